@@ -1,0 +1,30 @@
+"""Array types, and the few array routines that NumPy lacks."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer]
+Flags = NDArray[np.bool_]
+
+
+def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
+    """R's default quantiles of the values, each repeated `weight` times."""
+    if (weight == 1).all():
+        return np.atleast_1d(np.quantile(values, np.asarray(shares, dtype=float)))
+    if (weight != np.round(weight)).any():
+        weight = weight / weight.mean()
+    order = np.argsort(values)
+    ordered, ends = values[order], np.cumsum(weight[order])
+    position = np.atleast_1d(np.asarray(shares, dtype=float)) * (ends[-1] - 1)
+    whole = np.floor(position)
+    below, above = (
+        ordered[np.minimum(np.searchsorted(ends, rank, side="right"), len(ordered) - 1)]
+        for rank in (whole, whole + 1)
+    )
+    return np.asarray(below + (position - whole) * (above - below))
+
+
+def share(part: float, whole: float) -> float:
+    """A ratio that is undefined, not zero, when there is nothing to divide by."""
+    return float(part / whole) if whole else np.nan

@@ -1,0 +1,40 @@
+"""The look that every chart shares. Colours suit colour-blind readers, in light and dark."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+MODEL_COLOURS = ("#3B7DDD", "#E08A00", "#00A178", "#CC6FA8", "#8B6FE0", "#4FB3D9", "#A68A3A", "#7A8699")
+EVENT_COLOUR, NON_EVENT_COLOUR = "#E2603F", "#7C8DA6"
+GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
+
+
+def model_colour(index: int) -> str:
+    return MODEL_COLOURS[index % len(MODEL_COLOURS)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red}, {green}, {blue}, {opacity})"
+
+
+def literal(text: str) -> str:
+    """A user's text for any label: Plotly obeys tags, %{templates} and $maths$."""
+    return html.escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout: Any) -> go.Figure:
+    """The axis titles are taken literally."""
+    return go.Figure(
+        layout={
+            "template": "none",
+            "height": height,
+            "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
+            "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "zeroline": False},
+            "yaxis": {"title": {"text": literal(y_title)}, "automargin": True, "zeroline": False},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            "paper_bgcolor": "rgba(0, 0, 0, 0)",
+            "plot_bgcolor": "rgba(0, 0, 0, 0)",
+        }
+    ).update_layout(**layout)

@@ -1,0 +1,1 @@
+"""From formula text to terms to a design matrix."""

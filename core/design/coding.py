@@ -1,0 +1,160 @@
+"""How one variable becomes columns of numbers. Whatever that needs is learnt from training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats, Ints, quantiles
+from ..errors import InputError, named, quoted
+from ..table.columns import as_categorical, as_numbers, kind_of, level_name, levels_of
+from .terms import Variable
+
+
+@dataclass(frozen=True)
+class Factor:
+    variable: Variable
+    levels: tuple[str, ...]  # the reference first
+
+    def codes(self, column: pd.Series) -> Ints:
+        """Each row's index into `levels`; -1 for a missing or unseen one."""
+        found = as_categorical(column).cat
+        return np.append(pd.Index(self.levels).get_indexer(found.categories), -1)[found.codes.to_numpy()]
+
+    def usable(self, column: pd.Series) -> Flags:
+        return self.codes(column) >= 0
+
+    def fault(self, value: object) -> str:
+        return f"{quoted(self.variable.column)} is {quoted(level_name(value))}, which no training row has"
+
+    def columns(self, column: pd.Series) -> "_Dummies":
+        return _Dummies(self.codes(column))
+
+
+@dataclass(frozen=True)
+class _Dummies:
+    """One 0/1 column a level, made on request so that only the design matrix holds them all."""
+
+    codes: Ints
+
+    def __getitem__(self, level: int) -> Flags:
+        return np.asarray(self.codes == level)
+
+
+@dataclass(frozen=True)
+class Numeric:
+    variable: Variable
+    low: float  # the training range, before any transform
+    high: float
+    is_date: bool = False
+    knots: tuple[float, ...] = ()  # ns: the inner knots
+    centres: tuple[float, ...] = ()  # poly: R's `alpha`
+    norms: tuple[float, ...] = ()  # poly: R's `norm2`, less its leading 1
+
+    @property
+    def width(self) -> int:
+        return int(self.variable.order) if self.variable.transform in ("poly", "ns") else 1
+
+    def usable(self, column: pd.Series) -> Flags:
+        return np.isfinite(_transformed(self.variable, as_numbers(column)))
+
+    def fault(self, value: object) -> str:
+        found = f"{quoted(self.variable.column)} is {quoted(level_name(value))}"
+        if self.variable.transform in ("log", "sqrt", "power") and isinstance(value, float):
+            return f"{found}, for which {self.variable.name} does not exist"
+        return f"{found}, which is not a finite number"
+
+    def columns(self, column: pd.Series) -> list[Floats]:
+        values = _transformed(self.variable, as_numbers(column))
+        if self.variable.transform == "poly":
+            return self._orthogonal_powers(values)
+        return self._natural_spline(values) if self.variable.transform == "ns" else [values]
+
+    def _orthogonal_powers(self, values: Floats) -> list[Floats]:
+        powers = [np.ones_like(values)]
+        for degree in range(self.width):
+            powers.append(_next_power(values, powers, self.centres[degree], self.norms))
+        return [power / np.sqrt(norm) for power, norm in zip(powers[1:], self.norms[1:], strict=True)]
+
+    def _natural_spline(self, values: Floats) -> list[Floats]:
+        """The truncated power basis: it spans R's ns, and is plain arithmetic in any language."""
+        span = self.high - self.low
+        unit = (values - self.low) / span
+        beyond_last = np.maximum(unit - 1, 0) ** 3
+        knots = [0.0, *((knot - self.low) / span for knot in self.knots)]
+        bends = [(np.maximum(unit - knot, 0) ** 3 - beyond_last) / (1 - knot) for knot in knots]
+        return [unit, *(bend - bends[-1] for bend in bends[:-1])]
+
+
+Coding = Factor | Numeric
+
+
+def learn_coding(
+    variable: Variable, column: pd.Series, weight: Floats, categorical: bool, reference: str | None
+) -> Coding:
+    """`column` holds the training rows, none of them missing."""
+    kind = kind_of(column)
+    if variable.transform == "factor" or ((categorical or kind == "categorical") and not variable.transform):
+        return Factor(variable, _reference_first(variable.column, levels_of(column), reference))
+    if categorical or kind == "categorical":
+        raise InputError(f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical.")
+    values = as_numbers(column)
+    plain = Numeric(variable, float(values.min()), float(values.max()), kind == "date")
+    usable = plain.usable(column)
+    if not usable.all():
+        at = int(usable.argmin())
+        others = f" The same goes for {(~usable).sum() - 1:,} more." if (~usable).sum() > 1 else ""
+        raise InputError(f"In row {column.index[at] + 1}, {plain.fault(float(values[at]))}.{others}")
+    if variable.transform not in ("poly", "ns"):
+        return plain
+    if len(np.unique(values)) <= plain.width:
+        raise InputError(f"{quoted(variable.column)} has too few different values for {variable.name}.")
+    if variable.transform == "poly":
+        return Numeric(
+            variable, plain.low, plain.high, plain.is_date, (), *_recurrence(values, weight, plain.width)
+        )
+    knots = tuple(quantiles(values, np.arange(1, plain.width) / plain.width, weight).tolist())
+    if (np.diff([plain.low, *knots, plain.high]) <= 0).any():
+        raise InputError(
+            f"So many rows share one value of {quoted(variable.column)} that the knots of "
+            f"{variable.name} fall together. Give the spline fewer degrees of freedom."
+        )
+    return Numeric(variable, plain.low, plain.high, plain.is_date, knots)
+
+
+def _reference_first(name: str, levels: list[str], reference: str | None) -> tuple[str, ...]:
+    if reference is None:
+        return tuple(levels)
+    if reference not in levels:
+        raise InputError(
+            f"The reference level {quoted(reference)} is not in {quoted(name)} on the rows fitted, "
+            f"which hold {named(levels)}."
+        )
+    return (reference, *(level for level in levels if level != reference))
+
+
+def _transformed(variable: Variable, values: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        if variable.transform == "power":
+            return np.where(np.isfinite(values), values**variable.order, np.nan)
+        if variable.transform == "log":
+            return np.log(values)
+        return np.sqrt(values) if variable.transform == "sqrt" else values
+
+
+def _next_power(values: Floats, powers: list[Floats], centre: float, norms: tuple[float, ...]) -> Floats:
+    degree = len(powers) - 1
+    lower = norms[degree] / norms[degree - 1] * powers[-2] if degree else 0
+    return (values - centre) * powers[-1] - lower
+
+
+def _recurrence(values: Floats, weight: Floats, degree: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The constants of the three-term recurrence behind R's orthogonal polynomials."""
+    powers = [np.ones_like(values)]
+    centres: tuple[float, ...] = ()
+    norms: tuple[float, ...] = (float(weight.sum()),)
+    for _ in range(degree):
+        centres += (float(weight @ (values * powers[-1] ** 2)) / norms[-1],)
+        powers.append(_next_power(values, powers, centres[-1], norms))
+        norms += (float(weight @ powers[-1] ** 2),)
+    return centres, norms

@@ -1,0 +1,136 @@
+"""The design: which columns a model's terms make, in R's order and under R's names."""
+
+import itertools
+import math
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+import psutil
+
+from ..arrays import Flags, Floats
+from ..errors import InputError, counted, quoted
+from .coding import Coding, Factor, learn_coding
+from .terms import Term, Variable, term_name, variables_of
+
+MOST_COEFFICIENTS = 1_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """One variable's share in a design column: one of its levels or basis columns."""
+
+    variable: Variable
+    index: int = 0
+    suffix: str = ""  # the level, or the basis column's number
+    reference: str | None = None  # set where the level is contrasted with a reference
+    is_level: bool = False
+
+
+@dataclass(frozen=True)
+class DesignColumn:
+    """The product of its parts. The intercept has none."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def term(self) -> Term:
+        return tuple(part.variable for part in self.parts)
+
+    @property
+    def name(self) -> str:
+        return ":".join(part.variable.name + part.suffix for part in self.parts) or "(Intercept)"
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    terms: tuple[Term, ...]
+    codings: Mapping[Variable, Coding]
+    columns: tuple[DesignColumn, ...]  # the intercept first
+
+    def usable(self, frame: pd.DataFrame) -> Flags:
+        """Which rows have a value that the design knows in every column it needs."""
+        usable = np.ones(len(frame), bool)
+        for variable, coding in self.codings.items():
+            usable &= coding.usable(frame[variable.column])
+        return usable
+
+    def faults(self, frame: pd.DataFrame) -> list[str]:
+        """Why each row cannot be scored; empty where it can."""
+        faults: list[dict[str, None]] = [{} for _ in range(len(frame))]
+        for variable, coding in self.codings.items():
+            column = frame[variable.column]
+            unusable = np.flatnonzero(~coding.usable(column))
+            for at, value in zip(unusable, column.iloc[unusable], strict=True):
+                missing = f"{quoted(variable.column)} is missing"
+                faults[at][missing if pd.isna(value) else coding.fault(value)] = None
+        return ["; ".join(found) for found in faults]
+
+    def each_column(self, frame: pd.DataFrame) -> Iterator[Floats | Flags]:
+        """The matrix's columns one at a time, for usable rows."""
+        coded = {v: coding.columns(frame[v.column]) for v, coding in self.codings.items()}
+        yield np.ones(len(frame))
+        for column in self.columns[1:]:
+            yield reduce(np.multiply, (coded[part.variable][part.index] for part in column.parts))
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """Shape (rows, columns), for usable rows."""
+        needed, free = 8 * len(frame) * len(self.columns), psutil.virtual_memory().available
+        if needed > free / 2:
+            raise InputError(
+                f"{counted(len(frame), 'row')} by {counted(len(self.columns), 'coefficient')} need "
+                f"{needed / 1e9:.1f} GB, more than half of the {free / 1e9:.1f} GB of memory that is free. "
+                "Use fewer rows, terms or levels."
+            )
+        matrix = np.empty((len(frame), len(self.columns)), order="F")
+        for at, values in enumerate(self.each_column(frame)):
+            matrix[:, at] = values
+        return matrix
+
+
+def learn_design(
+    terms: tuple[Term, ...],
+    frame: pd.DataFrame,
+    weight: Floats,
+    categorical: Collection[str] = (),
+    references: Mapping[str, str] | None = None,
+) -> Design:
+    """`frame` holds the training rows, none of them incomplete."""
+    codings = {
+        v: learn_coding(v, frame[v.column], weight, v.column in categorical, (references or {}).get(v.column))
+        for v in variables_of(terms)
+    }
+    choices = [
+        [_parts(codings[variable], _is_contrasted(variable, at, terms)) for variable in term]
+        for at, term in enumerate(terms)
+    ]
+    widths = [math.prod(map(len, parts)) for parts in choices]
+    if sum(widths) + 1 > MOST_COEFFICIENTS:
+        widest = terms[widths.index(max(widths))]
+        blame = f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > 1 else ""
+        raise InputError(
+            f"This model has {sum(widths) + 1:,} coefficients; the limit is {MOST_COEFFICIENTS:,}.{blame}"
+        )
+    # R lets the first variable of an interaction vary fastest.
+    columns = (DesignColumn(parts[::-1]) for term in choices for parts in itertools.product(*term[::-1]))
+    return Design(terms, codings, (DesignColumn(()), *columns))
+
+
+def _is_contrasted(variable: Variable, at: int, terms: tuple[Term, ...]) -> bool:
+    """R's rule: a factor drops its reference level when an earlier term covers the rest of its own."""
+    rest = set(terms[at]) - {variable}
+    return not rest or any(rest.issubset(earlier) for earlier in terms[:at])
+
+
+def _parts(coding: Coding, contrasted: bool) -> list[Part]:
+    variable = coding.variable
+    if isinstance(coding, Factor):
+        # A lone level keeps its column, so that it is reported as aliased instead of vanishing.
+        reference = coding.levels[0] if contrasted and len(coding.levels) > 1 else None
+        levels = enumerate(coding.levels)
+        return [Part(variable, at, level, reference, True) for at, level in levels if level != reference]
+    if coding.width == 1:
+        return [Part(variable)]
+    return [Part(variable, at, str(at + 1)) for at in range(coding.width)]

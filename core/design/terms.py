@@ -1,0 +1,80 @@
+"""Variables and terms: the parts of a model formula."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
+
+PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?=[^\W\d]|\.))[\w.]*")
+
+
+def backticked(name: str) -> str:
+    """A column's name as a formula must spell it."""
+    if PLAIN_NAME.fullmatch(name):
+        return name
+    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column, perhaps transformed. `order` is the power, the degree or the spline's df."""
+
+    column: str
+    transform: Transform = ""
+    order: float = 1
+
+    def around(self, name: str) -> str:
+        match self.transform:
+            case "":
+                return name
+            case "power":
+                return f"I({name}^{self.order:.15g})"
+            case "poly" | "ns":
+                return f"{self.transform}({name}, {self.order:g})"
+            case _:
+                return f"{self.transform}({name})"
+
+    @property
+    def name(self) -> str:
+        """As R prints it, less the backticks."""
+        return self.around(self.column)
+
+    @property
+    def code(self) -> str:
+        """As it is typed in a formula."""
+        return self.around(backticked(self.column))
+
+
+# A main effect is one variable; an interaction is several.
+Term = tuple[Variable, ...]
+
+
+def term_name(term: Term) -> str:
+    return ":".join(variable.name for variable in term)
+
+
+def term_label(term: Term) -> str:
+    """As pages show it."""
+    return " × ".join(v.column if v.transform == "factor" else v.name for v in term)
+
+
+def variables_of(terms: Iterable[Term]) -> tuple[Variable, ...]:
+    return tuple(dict.fromkeys(variable for term in terms for variable in term))
+
+
+def columns_of(terms: Iterable[Term]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(variable.column for term in terms for variable in term))
+
+
+def arranged(terms: Iterable[Term], first: Iterable[Variable] = ()) -> tuple[Term, ...]:
+    """In R's order, without repeats: main effects first, and variables by first mention."""
+    by_degree = sorted(terms, key=lambda term: len(set(term)))
+    place = {v: at for at, v in enumerate(dict.fromkeys([*first, *variables_of(by_degree)]))}
+    return tuple(dict.fromkeys(tuple(sorted(set(term), key=place.__getitem__)) for term in by_degree))
+
+
+def formula_text(outcome: str, terms: Iterable[Term]) -> str:
+    right = " + ".join(":".join(variable.code for variable in term) for term in terms)
+    return f"{backticked(outcome)} ~ {right or '1'}"

@@ -1,0 +1,1 @@
+"""Results as words: number formats, tables, sentences and the glossary."""

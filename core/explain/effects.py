@@ -1,0 +1,153 @@
+"""A fitted model in words: its equation, and one plain sentence for each effect."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..design.coding import Numeric
+from ..design.matrix import DesignColumn, Part
+from ..design.terms import variables_of
+from ..errors import listed
+from ..model.fitted import Model
+from .names import coefficient_label, described, event_name
+from .numbers import interval_name, number, percent, plain, ratio
+
+
+@dataclass(frozen=True)
+class Effect:
+    label: str
+    sentence: str
+    direction: int = 0  # 1 or -1 where the interval excludes no effect
+
+
+def equation_terms(model: Model) -> list[tuple[str, str, str]]:
+    """The linear predictor as (sign, size, what it multiplies). [race = black] is 1 or 0."""
+    terms = []
+    for column, estimate in zip(model.design.columns, model.estimates, strict=True):
+        if not np.isnan(estimate):
+            factors = (
+                f"[{part.variable.column} = {part.suffix}]"
+                if part.is_level
+                else part.variable.name + part.suffix
+                for part in column.parts
+            )
+            terms.append(("−" if estimate < 0 else "+", number(abs(estimate), 5), " × ".join(factors)))
+    return terms
+
+
+def equation_text(model: Model) -> str:
+    (sign, intercept, _), *slopes = equation_terms(model)
+    return sign.strip("+") + intercept + "".join(f" {sign} {size} × {name}" for sign, size, name in slopes)
+
+
+def curved_columns(model: Model) -> list[str]:
+    """Predictors whose effect is spread over several coefficients that mean little one by one."""
+    variables = variables_of(model.spec.terms)
+    columns = [variable.column for variable in variables]
+    curved = (v.column for v in variables if v.transform in ("poly", "ns") or columns.count(v.column) > 1)
+    return list(dict.fromkeys(curved))
+
+
+def effects(model: Model) -> Iterator[Effect]:
+    curved = curved_columns(model)
+    found = model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
+    for column, values in zip(model.design.columns[1:], found[1:], strict=True):
+        if not np.isnan(values[0]) and not any(part.variable.column in curved for part in column.parts):
+            direction = int(values[1] > 0) - int(values[2] < 0)
+            yield Effect(coefficient_label(column), _sentence(model, column, *values), direction)
+    for name in curved:
+        yield Effect(
+            name,
+            f"The effect of {described(model.table, name)} on {event_name(model.spec)} is curved, "
+            "so no single number describes it: read it off the fitted curve.",
+        )
+
+
+def _sentence(model: Model, column: DesignColumn, estimate: float, low: float, high: float) -> str:
+    # A level with no reference is no contrast: it only says among which rows the effect holds.
+    within = [part for part in column.parts if part.is_level and part.reference is None]
+    moving = [part for part in column.parts if part not in within]
+    settings = _settings(model, column)
+    if not moving or settings is None or (len(moving) > 1 and not _has_margins(model, column, moving)):
+        subject, step, settings = f"One more unit of the term {coefficient_label(column)}", 1.0, []
+        moving, within = [], []
+    else:
+        subject, step = _change(model, moving[0])
+    when = [f"{part.variable.column} is {part.suffix}" for part in within] + settings
+    condition = f", when {listed(when)}" if when else ""
+    modifiers = [_change(model, part) for part in moving[1:]]
+    step *= math.prod(size for _, size in modifiers)
+    values = np.array([estimate, low, high]) * step
+    if not modifiers:
+        return f"{subject} {_consequence(model, *values)}{condition}.{_doubt(low, high)}"
+    by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
+    first = subject[0].lower() + subject[1:]
+    return f"The effect on {event_name(model.spec)} of {first} {_shift(model, *values)} with {by}{condition}.{_doubt(low, high)}"
+
+
+def _has_margins(model: Model, column: DesignColumn, moving: list[Part]) -> bool:
+    terms = [set(term) for term in model.spec.terms]
+    return all(set(column.term) - {part.variable} in terms for part in moving)
+
+
+def _settings(model: Model, column: DesignColumn) -> list[str] | None:
+    """Where the variables that interact with this term must be for its coefficient to stand alone."""
+    own, settings = set(column.term), {}
+    for other in model.design.columns:
+        if own < set(other.term):
+            for part in other.parts:
+                if part.variable in own:
+                    continue
+                if part.reference is None and (part.suffix or part.variable.order < 0):
+                    return None
+                vanishes_at = "1" if part.variable.transform == "log" else "0"
+                settings[part.variable.column] = vanishes_at if part.reference is None else part.reference
+    return [f"{name} is {value}" for name, value in settings.items()]
+
+
+def _change(model: Model, part: Part) -> tuple[str, float]:
+    """A readable change in one variable, and how many of the coefficient's units it is."""
+    variable, coding = part.variable, model.design.codings[part.variable]
+    name = described(model.table, variable.column)
+    if not isinstance(coding, Numeric):
+        return f"Having {name} = {part.suffix} rather than {part.reference}", 1.0
+    if variable.transform == "log":
+        return f"Each doubling of {name}", math.log(2)
+    if variable.transform:
+        return f"Each 1-unit rise in {variable.name}", 1.0
+    if coding.is_date:
+        return f"Each day later in {name}", 1.0
+    spread = coding.high - coding.low
+    unit = 1.0 if 1 <= spread < 5000 else 10.0 ** math.floor(math.log10(spread / 5))
+    return (f"Each 1-unit rise in {name}" if unit == 1 else f"Each rise of {plain(unit)} in {name}"), unit
+
+
+def _consequence(model: Model, estimate: float, low: float, high: float) -> str:
+    event, interval = event_name(model.spec), interval_name(model.spec.confidence)
+    if model.method.has_odds_ratios:
+        with np.errstate(over="ignore"):
+            factor, lowest, highest = np.exp([estimate, low, high])
+        way = "higher" if estimate > 0 else "lower"
+        change = f"{percent(abs(factor - 1))} {way}; " if factor < 10 else ""
+        return f"multiplies the odds of {event} by {ratio(factor)} ({change}{interval} {ratio(lowest)} to {ratio(highest)})"
+    verb = "raises" if estimate > 0 else "lowers"
+    return (
+        f"{verb} the probability of {event} by {number(100 * abs(estimate), 3)} percentage points "
+        f"({interval} for the change: {number(100 * low, 3)} to {number(100 * high, 3)})"
+    )
+
+
+def _shift(model: Model, estimate: float, low: float, high: float) -> str:
+    interval = interval_name(model.spec.confidence)
+    if model.method.has_odds_ratios:
+        with np.errstate(over="ignore"):
+            factor, lowest, highest = map(ratio, np.exp([estimate, low, high]))
+        return f"has its odds ratio multiplied by {factor} ({interval} {lowest} to {highest})"
+    change, lowest, highest = (number(100 * value, 3) for value in (estimate, low, high))
+    return f"changes by {change} percentage points ({interval} {lowest} to {highest})"
+
+
+def _doubt(low: float, high: float) -> str:
+    return " The data cannot rule out no effect." if low <= 0 <= high else ""

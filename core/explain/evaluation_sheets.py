@@ -1,0 +1,100 @@
+"""The tables that show how well models classify, and what they predict."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..evaluate.assessment import ROW_SETS
+from ..evaluate.scores import Scores
+from ..model.fitted import Model
+from .names import event_name
+from .numbers import count, interval_name, number, plain, proportion
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
+
+COUNT_KEYS = ("tn", "fp", "fn", "tp")
+RATE_KEYS = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
+
+
+def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
+    figures = [one.figures(cutoff) for one in scores.values()]
+    keys = ("n", *COUNT_KEYS, RATE_KEYS[0], "baseline_accuracy", *RATE_KEYS[1:], "auc", "brier")
+    rows = [
+        [
+            named_cell(key),
+            *(figure(found[key], count if key in ("n", *COUNT_KEYS) else proportion) for found in figures),
+        ]
+        for key in keys
+    ]
+    headings = [Heading("Measure"), *(Heading(ROW_SETS[name]) for name in scores)]
+    return Sheet(f"Classification at a cutoff of {plain(cutoff)}", headings, rows)
+
+
+def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, int]) -> Sheet:
+    """`scores` is by model name, then by row set."""
+    flat = [(name, rows, one) for name, sets in scores.items() for rows, one in sets.items()]
+    headings = [
+        Heading("Model"),
+        Heading("Scored on", is_text=True),
+        named_heading("n"),
+        named_heading("auc"),
+        Heading(interval_name(flat[0][2].confidence), "interval", LIMITS),
+        named_heading("average_precision"),
+    ]
+    body = [
+        [
+            Cell(name, colour=colours[name]),
+            Cell(ROW_SETS[rows]),
+            figure(one.cases.size, count),
+            figure(one.auc.value, proportion, strong=True),
+            span(one.auc.low, one.auc.high, proportion),
+            figure(one.overall["average_precision"], proportion),
+        ]
+        for name, rows, one in flat
+    ]
+    undefined = (
+        " A dash means that those rows lack one of the outcomes."
+        if any(np.isnan(one.auc.low) for *_, one in flat)
+        else ""
+    )
+    return Sheet("Area under the curves", headings, body, f"DeLong intervals.{undefined}")
+
+
+def prediction_sheet(
+    scored: Mapping[str, pd.DataFrame], model: Model, cutoff: float, colours: Mapping[str, int]
+) -> Sheet:
+    """`scored` holds each model's `classify` result for the same cases; `model` is any of them."""
+    headings = [
+        Heading("Case"),
+        Heading("Model", is_text=True),
+        named_heading("log_odds"),
+        named_heading("odds"),
+        named_heading("probability"),
+        Heading(interval_name(model.spec.confidence), "interval", LIMITS),
+        Heading("Class", "cutoff", is_text=True),
+        Heading("", is_text=True),
+    ]
+    rows = []
+    for case, found in enumerate(
+        zip(*(frame.to_dict("records") for frame in scored.values()), strict=True), 1
+    ):
+        for name, one in zip(scored, found, strict=True):
+            outside = (
+                f"outside the training range: {', '.join(one['outside_range'])}"
+                if one["outside_range"]
+                else ""
+            )
+            rows.append(
+                [
+                    figure(case, count),
+                    Cell(name, colour=colours.get(name)),
+                    figure(one["log_odds"], number),
+                    figure(one["odds"], number),
+                    figure(one["probability"], proportion, strong=True),
+                    span(one["ci_low"], one["ci_high"], proportion),
+                    Cell(one["class"] or ""),
+                    Cell(one["reason"] or outside, quiet=True),
+                ]
+            )
+    note = f"Probability of {event_name(model.spec)}, which is the class from {plain(cutoff)} up."
+    return Sheet("Predictions", headings, rows, note)

@@ -1,0 +1,1 @@
+"""The model specification, the methods that fit it, and the fitted model."""

@@ -1,0 +1,56 @@
+"""The edits that clicks make to a specification. Each gives a new one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..design.terms import Term, Variable, arranged, variables_of
+from .spec import Spec
+
+
+def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
+    changed = replace(spec, terms=arranged(terms))
+    references = tuple(pair for pair in spec.references if pair[0] in changed.predictors)
+    return replace(changed, references=references)
+
+
+def with_predictors(spec: Spec, columns: Sequence[str]) -> Spec:
+    """A column that leaves takes its interactions and transforms along."""
+    kept = [term for term in spec.terms if all(v.column in columns for v in term)]
+    covered = {variable.column for variable in variables_of(kept)}
+    known = {variable.column: variable for variable in reversed(variables_of(spec.terms))}
+    added = [(known.get(column, Variable(column)),) for column in columns if column not in covered]
+    return with_terms(spec, [*kept, *added])
+
+
+def without_term(spec: Spec, dropped: Term) -> Spec:
+    """Interactions that contain the term go with it."""
+    return with_terms(spec, (term for term in spec.terms if not set(dropped) <= set(term)))
+
+
+def with_interactions(spec: Spec, interactions: Iterable[Term]) -> Spec:
+    return with_terms(spec, [*(term for term in spec.terms if len(term) == 1), *interactions])
+
+
+def with_factors(spec: Spec, numeric: Iterable[str], factors: Iterable[str]) -> Spec:
+    """Of the `numeric` columns, treat `factors` as categorical and the others as numbers."""
+    chosen = set(factors)
+    released = set(factor_columns(spec)).intersection(numeric) - chosen
+
+    def recoded(variable: Variable) -> Variable:
+        if variable.column in chosen:
+            return Variable(variable.column, "factor")
+        return Variable(variable.column) if variable.column in released else variable
+
+    references = tuple(pair for pair in spec.references if pair[0] not in released)
+    cleared = replace(spec, references=references, categorical=())
+    return with_terms(cleared, (tuple(map(recoded, term)) for term in spec.terms))
+
+
+def factor_columns(spec: Spec) -> list[str]:
+    """The predictors that the specification itself makes categorical."""
+    wrapped = {v.column for v in variables_of(spec.terms) if v.transform == "factor"}
+    return [column for column in spec.predictors if column in wrapped or column in spec.categorical]
+
+
+def with_reference(spec: Spec, column: str, level: str) -> Spec:
+    return replace(spec, references=tuple((dict(spec.references) | {column: level}).items()))

@@ -1,0 +1,80 @@
+"""Firth's penalised likelihood, with profile intervals and tests as in R's logistf.
+
+firthmodels stalls before full precision on wide separated tables, and cannot profile the
+intercept of a centred design, so the search is our own. The tests compare the two.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import expit
+
+from ...arrays import Floats
+from ...errors import InputError
+from ..measures import logistic_measures
+from ..method import Estimate, Inference, Method, Problem
+from ..newton import climb, evaluate
+from ..profile import maximise, profile_inference
+from ..separation import Separation, find_separation
+
+_MOST_ROUNDS = 40
+
+
+def _leverage(problem: Problem, params: Floats, information: Floats) -> Floats:
+    log_odds = problem.matrix @ params
+    spread = np.einsum("ij,ij->i", problem.matrix @ np.linalg.inv(information), problem.matrix)
+    return np.asarray(problem.cases.weight * expit(log_odds) * expit(-log_odds) * spread)
+
+
+def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
+    point = evaluate(problem.matrix, problem.events, problem.cases.weight, params)
+    curvatures = np.linalg.eigvalsh(point.information)
+    if curvatures[0] <= 1e-15 * curvatures[-1] or curvatures[0] < 1e-200:
+        # So far out that the penalty is minus infinity; the line search needs a finite floor.
+        return point.log_likelihood - 1e4 * len(params), point.score
+    pull = _leverage(problem, params, point.information) * (0.5 - expit(problem.matrix @ params))
+    return point.log_likelihood + np.log(curvatures).sum() / 2, point.score + pull @ problem.matrix
+
+
+def _covariance(problem: Problem, params: Floats) -> Floats:
+    """logistf's: the inverse information of the data with each row's leverage added to its weight."""
+    matrix, events, weight = problem.matrix, problem.events, problem.cases.weight
+    leverage = _leverage(problem, params, evaluate(matrix, events, weight, params).information)
+    return np.asarray(np.linalg.inv(evaluate(matrix, events, weight + leverage, params).information), float)
+
+
+def firth_estimate(problem: Problem, log_likelihood: float, separation: Separation | None) -> Estimate:
+    """`log_likelihood` is the ordinary one, at its maximum or supremum."""
+    params, steps = np.zeros(problem.matrix.shape[1]), 0
+    for _ in range(_MOST_ROUNDS):
+        covariance = _covariance(problem, params)
+        axes = np.asarray(np.linalg.cholesky(covariance), float)
+        summit = maximise(partial(_penalised, problem), params, axes)
+        params, steps = params + axes @ summit.shift, steps + summit.steps
+        if np.abs(summit.shift).max() < 1e-6:
+            return Estimate(
+                FIRTH,
+                params,
+                covariance,
+                log_likelihood,
+                steps,
+                separated_completely=bool(separation and separation.complete),
+                notices=(separation.notice(),) if separation else (),
+            )
+    raise InputError("Firth's method does not converge for this model. Remove some predictors.")
+
+
+def _estimate(problem: Problem) -> Estimate:
+    ascent = climb(problem.matrix, problem.events, problem.cases.weight)
+    separation = None if ascent.settled else find_separation(problem, ascent)
+    return firth_estimate(
+        problem, separation.log_likelihood if separation else ascent.top.log_likelihood, separation
+    )
+
+
+def _infer(problem: Problem, estimate: Estimate) -> Inference:
+    description = "Profile penalised-likelihood intervals and tests"
+    return profile_inference(problem, estimate, partial(_penalised, problem), description)
+
+
+FIRTH = Method("firth", "Firth logistic", _estimate, expit, _infer, logistic_measures, penalised=True)

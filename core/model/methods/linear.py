@@ -1,0 +1,54 @@
+"""The linear probability model: least squares on a 0/1 outcome."""
+
+import numpy as np
+from scipy.special import fdtrc
+
+from ...arrays import Floats, share
+from ...errors import InputError
+from ..measures import information_criteria, residual_quartiles
+from ..method import Estimate, Method, Problem
+from ..wald import wald_inference
+
+
+def _estimate(problem: Problem) -> Estimate:
+    from statsmodels.regression.linear_model import WLS
+
+    weight = problem.cases.weight
+    fitted = WLS(problem.events, problem.matrix, weight, hasconst=True).fit(method="qr")
+    # Counted here, since WLS takes a weight for a precision and not for repeated rows.
+    n = weight.sum()
+    df = n - problem.matrix.shape[1]
+    if fitted.ssr < 1e-20 * n:
+        raise InputError(
+            "The predictors reproduce the outcome exactly, so a linear model has no error to test "
+            f"against. One of them gives “{problem.spec.outcome}” away: remove it."
+        )
+    log_likelihood = -n / 2 * (np.log(2 * np.pi * fitted.ssr / n) + 1)
+    return Estimate(
+        LINEAR, fitted.params, fitted.normalized_cov_params * fitted.ssr / df, log_likelihood, df=df
+    )
+
+
+def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:
+    weight, residuals = problem.cases.weight, problem.events - fitted
+    n, slopes = weight.sum(), problem.matrix.shape[1] - 1
+    unexplained, total = weight @ residuals**2, problem.cases.class_totals.prod() / n
+    explained = max(total - unexplained, 0) if slopes else 0.0
+    f_statistic = share(explained, slopes) / (unexplained / estimate.df)
+    return {
+        # The error variance is a parameter too, as in R.
+        **information_criteria(estimate.log_likelihood, slopes + 2, n),
+        "df_residual": estimate.df,
+        "r2": explained / total,
+        "r2_adjusted": 1 - (1 - explained / total) * (n - 1) / estimate.df,
+        "sigma": np.sqrt(unexplained / estimate.df),
+        "f_statistic": f_statistic,
+        "f_df": slopes,
+        "f_p": fdtrc(slopes, estimate.df, f_statistic),
+        **residual_quartiles(residuals, weight),
+    }
+
+
+LINEAR = Method(
+    "linear", "Linear probability", _estimate, np.asarray, wald_inference, _measures, "normal", "probability"
+)

@@ -1,0 +1,84 @@
+"""Newton's method for the logistic likelihood, with a verdict on whether a maximum exists.
+
+statsmodels gives no such verdict: on separated data it reports convergence, or overshoots.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from ..arrays import Floats
+
+_BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
+_MOST_STEPS = 80
+_MOST_HALVINGS = 40
+_SETTLED = 1e-8  # a step this small leaves an error of about its square
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """The log-likelihood and its derivatives at `params`."""
+
+    params: Floats
+    log_likelihood: float
+    score: Floats
+    information: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Climb:
+    top: Point
+    steps: int
+    settled: bool  # False when the likelihood kept rising towards infinite coefficients
+
+
+def evaluate(
+    matrix: Floats, events: Floats, weight: Floats, params: Floats, offset: Floats | None = None
+) -> Point:
+    """One pass over the rows."""
+    width = len(params)
+    log_likelihood, score, information = 0.0, np.zeros(width), np.zeros((width, width))
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block, sign, size = matrix[rows], 2 * events[rows] - 1, weight[rows]
+        margin = sign * (block @ params if offset is None else block @ params + offset[rows])
+        # Written in exp(-|margin|), so that probabilities near 1 keep their distance from it.
+        small = np.exp(-np.abs(margin))
+        large = 1 / (1 + small)
+        log_likelihood += size @ (np.minimum(margin, 0) - np.log1p(small))
+        score += (size * sign * large * np.where(margin > 0, small, 1)) @ block
+        scaled = block * (np.sqrt(size * small) * large)[:, None]
+        information += scaled.T @ scaled
+    return Point(params, float(log_likelihood), score, information)
+
+
+def climb(
+    matrix: Floats, events: Floats, weight: Floats, start: Floats | None = None, offset: Floats | None = None
+) -> Climb:
+    """Maximise, halving any step that overshoots. Without `start`, column 0 is the intercept."""
+    if start is None:
+        start = np.zeros(matrix.shape[1])
+        start[0] = logit(np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9))
+    point = evaluate(matrix, events, weight, start, offset)
+    for steps in range(1, _MOST_STEPS + 1):
+        curvatures, axes = np.linalg.eigh(point.information)
+        # Along an axis this flat the likelihood is rising for ever, by less than rounding.
+        curved = curvatures > 1e-13 * curvatures[-1]
+        step = axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved])
+        if np.abs(step).max(initial=0) < _SETTLED * max(1, np.abs(point.params).max() / 100):
+            return Climb(
+                evaluate(matrix, events, weight, point.params + step, offset), steps, bool(curved.all())
+            )
+        slack = 1e-13 * abs(point.log_likelihood)
+        for _ in range(_MOST_HALVINGS):
+            trial = evaluate(matrix, events, weight, point.params + step, offset)
+            if trial.log_likelihood >= point.log_likelihood - slack:
+                break
+            step /= 2
+        else:
+            break
+        point = trial
+        if point.log_likelihood > -1e-12 * weight.min():
+            break
+    return Climb(point, steps, settled=False)

@@ -1,0 +1,112 @@
+"""Separation: predictors that foretell the outcome of some rows without error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..design.terms import Term, columns_of, term_label
+from ..errors import Notice, counted, named
+from .method import Problem
+from .newton import Climb, climb
+
+# Newton's method leaves every separable row with at least this log-odds of its own outcome.
+_SURE = 12.0
+
+
+@dataclass(frozen=True)
+class Separation:
+    terms: tuple[Term, ...]
+    individuals: int  # how many are foretold
+    complete: bool
+    log_likelihood: float  # the supremum
+
+    def notice(self) -> Notice:
+        who = named(map(term_label, self.terms))
+        verb = "predicts" if len(self.terms) == 1 else "together predict"
+        rows = "every row" if self.complete else counted(self.individuals, "row")
+        message = (
+            f"{who} {verb} the outcome of {rows} without error, so ordinary estimates would be "
+            "infinite. This is a Firth fit, whose estimates stay finite."
+        )
+        if self.complete:
+            message += " Does a column give the outcome away? Such a model is never favoured in a comparison."
+        return Notice("separation", message, columns_of(self.terms), serious=True)
+
+
+def find_separation(problem: Problem, ascent: Climb) -> Separation | None:
+    """Decide why Newton's method did not settle. None means that a maximum does exist."""
+    foretold = _foretold_rows(problem.matrix, problem.events, ascent.top.params)
+    if not foretold.any():
+        return None
+    complete = bool(foretold.all())
+    return Separation(
+        _separating_terms(problem, foretold),
+        int(problem.cases.individuals[foretold].sum()),
+        complete,
+        0.0 if complete else ascent.top.log_likelihood,
+    )
+
+
+def _foretold_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
+    """The rows that some direction fits better and better while no other row fits worse."""
+    sign = 2 * events - 1
+    margin = sign * (matrix @ params)
+    if (margin > 1).all():
+        return np.ones(len(matrix), bool)
+    foretold = margin > _SURE
+    # The direction must leave the doubtful rows as they are, which keeps the programme small.
+    directions = _null_space(matrix[~foretold])
+    if not foretold.any() or not directions.size:
+        return np.zeros(len(matrix), bool)
+    foretold[foretold] = _can_be_positive(sign[foretold, None] * (matrix[foretold] @ directions))
+    return foretold
+
+
+def _null_space(matrix: Floats) -> Floats:
+    _, sizes, axes = np.linalg.svd(np.linalg.qr(matrix, mode="r"))
+    return np.asarray(axes[(sizes > 1e-9 * sizes.max(initial=0)).sum() :].T)
+
+
+def _can_be_positive(rows: Floats) -> Flags:
+    """The most rows that one vector can make positive while it makes none negative."""
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    unit = np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-7)
+    distinct, back = np.unique(unit.round(10), axis=0, return_inverse=True)
+    count, width = distinct.shape
+    answer = linprog(
+        np.r_[np.zeros(width), -np.ones(count)],
+        A_ub=sparse.hstack([sparse.csr_array(-distinct), sparse.eye_array(count)]),
+        b_ub=np.zeros(count),
+        bounds=[(-1e6, 1e6)] * width + [(0, 1)] * count,
+    )
+    return np.asarray(answer.x[width:] > 0.5)[back] if answer.success else np.zeros(len(rows), bool)
+
+
+def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
+    """A smallest set of terms that foretells the same rows: none of them can be spared."""
+    terms = [column.term for column in problem.columns]
+    change = problem.basis.to_original
+
+    def suffice(chosen: list[Term]) -> bool:
+        unused = change[[bool(term) and term not in chosen for term in terms]]
+        matrix = problem.matrix @ _null_space(unused / np.linalg.norm(unused, axis=1, keepdims=True))
+        ascent = climb(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
+        return not ascent.settled and bool(
+            _foretold_rows(matrix, problem.events, ascent.top.params)[foretold].all()
+        )
+
+    def pruned(kept: list[Term], doubtful: list[Term]) -> list[Term]:
+        """Spare terms by halves, so that one culprit among hundreds takes few refits."""
+        if not doubtful or suffice(kept):
+            return []
+        if len(doubtful) == 1:
+            return doubtful
+        early, late = doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]
+        late = pruned(kept + early, late)
+        return pruned(kept + late, early) + late
+
+    return tuple(pruned([], list(dict.fromkeys(terms[1:]))))

@@ -1,0 +1,1 @@
+"""Preparation steps: values that change a table and replay on new data."""

@@ -1,0 +1,1 @@
+"""Searching among the terms of a model."""

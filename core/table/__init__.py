@@ -1,0 +1,1 @@
+"""Tables: reading files, column kinds, the cases a model sees, and splits."""

@@ -1,0 +1,59 @@
+"""The table: the user's data, never changed once made."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ..arrays import Ints
+from ..errors import InputError, Notice, named, unknown_column
+from .columns import Kind, kind_of, standard_column
+from .step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Tables compare and hash by identity, so a cache key never reads the cells.
+
+    The frame's index holds the stable row ids: each row's place in the source, from 0.
+    """
+
+    frame: pd.DataFrame
+    name: str = "data"
+    labels: Mapping[str, str] = field(default_factory=dict)  # what a column's name stands for
+    notices: tuple[Notice, ...] = ()
+    steps: tuple[Step, ...] = ()  # those that made this table from its source
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Table":
+        return cls(standard_frame(frame).reset_index(drop=True), name)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def column(self, name: str) -> pd.Series:
+        if name not in self.frame.columns:
+            raise unknown_column(name, self.columns)
+        return self.frame[name]
+
+    def kind(self, name: str) -> Kind:
+        return kind_of(self.column(name))
+
+    def take(self, rows: Ints, columns: Iterable[str]) -> pd.DataFrame:
+        """The given columns at the given row positions."""
+        chosen = {name: self.column(name) for name in columns}
+        return pd.DataFrame(chosen, self.frame.index, copy=False).take(rows)
+
+
+def standard_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """Any DataFrame with string names and standard columns."""
+    names = pd.Index([str(name) for name in frame.columns])
+    if names.has_duplicates:
+        repeated = named(names[names.duplicated()].unique())
+        raise InputError(f"More than one column is named {repeated}. Give each its own name.")
+    columns = {name: standard_column(frame.iloc[:, at]).array for at, name in enumerate(names)}
+    return pd.DataFrame(columns, frame.index, copy=False)

@@ -1,0 +1,121 @@
+"""The workspace: all that a user has done with one data set, as one frozen value."""
+
+import itertools
+from dataclasses import dataclass, field, replace
+
+from .errors import InputError, quoted
+from .evaluate.decision import Decision
+from .evaluate.validation import Validation
+from .model.spec import Spec
+from .prepare.replay import prepared
+from .table.outcome import coded_event
+from .table.profile import Profile, guess_outcome, guess_split
+from .table.split import Split
+from .table.step import Step
+from .table.table import Table
+
+MOST_NAME_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    id: int  # never reused within a workspace
+    name: str
+    spec: Spec
+    colour: int  # an index into the palette
+    typed: str = ""  # the formula as the user typed it, until a click changes the terms
+
+    @property
+    def formula(self) -> str:
+        return self.typed or self.spec.formula
+
+
+@dataclass(frozen=True)
+class Workspace:
+    source: Table
+    steps: tuple[Step, ...] = ()
+    outcome: str | None = None
+    event: str | None = None  # None until the coding or the user says which
+    split: Split | None = None
+    all_models: tuple[SavedModel, ...] = ()  # those of other outcomes wait here for their turn
+    active_id: int = 0
+    last_id: int = 0
+    cutoff: float = 0.5
+    pins: tuple[float, ...] = ()  # cutoffs kept for comparison
+    decision: Decision = field(default_factory=Decision)
+    validation: Validation = field(default_factory=Validation)
+    external: Table | None = None  # a second file, laid out like the source, to validate on
+
+    @classmethod
+    def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
+        """A workspace for a new table, with the likely outcome and split filled in."""
+        workspace = cls(table, split=guess_split(profiles))
+        outcome = guess_outcome(profiles)
+        return workspace if outcome is None else workspace.with_outcome(profiles[outcome])
+
+    @property
+    def table(self) -> Table:
+        return prepared(self.source, self.steps)
+
+    @property
+    def models(self) -> tuple[SavedModel, ...]:
+        """The models of the current outcome."""
+        return tuple(model for model in self.all_models if model.spec.outcome == self.outcome)
+
+    @property
+    def active(self) -> SavedModel | None:
+        models = self.models
+        return next((m for m in models if m.id == self.active_id), models[-1] if models else None)
+
+    @property
+    def reserved(self) -> tuple[str, ...]:
+        """Columns with a role other than outcome or predictor."""
+        return self.split.columns if self.split else ()
+
+    def model(self, model_id: int) -> SavedModel:
+        return next(model for model in self.all_models if model.id == model_id)
+
+    def with_outcome(self, profile: Profile) -> "Workspace":
+        earlier = (m.spec.event for m in self.all_models if m.spec.outcome == profile.name)
+        return replace(self, outcome=profile.name, event=next(earlier, coded_event(list(profile.two_levels))))
+
+    def with_event(self, event: str) -> "Workspace":
+        """The event belongs to the outcome, so all of its models follow."""
+        models = (
+            replace(m, spec=replace(m.spec, event=event)) if m in self.models else m for m in self.all_models
+        )
+        return replace(self, event=event, all_models=tuple(models))
+
+    def add_model(self, spec: Spec, name: str = "", typed: str = "") -> "Workspace":
+        """The new model becomes the active one."""
+        taken = {model.name for model in self.all_models}
+        stem = name[: MOST_NAME_CHARACTERS - 5]
+        if name:
+            names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+        else:
+            names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
+        used = {model.colour for model in self.all_models if model.spec.outcome == spec.outcome}
+        colour = next(index for index in itertools.count() if index not in used)
+        model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
+        return replace(self, all_models=(*self.all_models, model), active_id=model.id, last_id=model.id)
+
+    def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
+        model = self.model(model_id)
+        same_formula = spec.formula == model.spec.formula
+        return self._with_model(
+            replace(model, spec=spec, typed=typed or (model.typed if same_formula else ""))
+        )
+
+    def rename_model(self, model_id: int, name: str) -> "Workspace":
+        name = " ".join(name.split())
+        if not 0 < len(name) <= MOST_NAME_CHARACTERS:
+            raise InputError(f"A model's name needs 1 to {MOST_NAME_CHARACTERS} characters.")
+        if any(model.name == name and model.id != model_id for model in self.all_models):
+            raise InputError(f"Another model is already named {quoted(name)}.")
+        return self._with_model(replace(self.model(model_id), name=name))
+
+    def delete_model(self, model_id: int) -> "Workspace":
+        return replace(self, all_models=tuple(m for m in self.all_models if m.id != model_id))
+
+    def _with_model(self, changed: SavedModel) -> "Workspace":
+        return replace(self, all_models=tuple(changed if m.id == changed.id else m for m in self.all_models))
