@@ -1,0 +1,65 @@
+"""What the model commands share: from the flags to fitted models, and one model's summary."""
+
+from argparse import ArgumentParser, Namespace
+
+from core.errors import InputError, Notice
+from core.evaluate.assessment import Assessment, assess
+from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
+from core.explain.names import event_name
+from core.model.fitted import Model
+
+from .evaluation import add_evaluation_arguments, reserved_columns, split_of
+from .files import add_file_arguments, table_of
+from .model_options import add_model_arguments, spec_of
+from .output import Output
+
+
+def add_analysis_arguments(parser: ArgumentParser) -> None:
+    add_file_arguments(parser)
+    parser.add_argument(
+        "--formula", metavar="F", action="append", required=True, help="in R's notation: 'y ~ x1 + x2'"
+    )
+    add_model_arguments(parser)
+    add_evaluation_arguments(parser)
+
+
+def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]:
+    """By name, with the notices from reading the file and the options."""
+    table = table_of(options)
+    assessments, notices = {}, list(table.notices)
+    for number, formula in enumerate(options.formula, 1):
+        spec, guesses = spec_of(options, table, formula, reserved_columns(options))
+        assessments[f"Model {number}"] = assess(table, spec, split_of(options))
+        notices += guesses
+    return assessments, notices
+
+
+def assessed_model(options: Namespace) -> tuple[Assessment, list[Notice]]:
+    assessments, notices = assessed_models(options)
+    if len(assessments) > 1:
+        raise InputError(f"`{options.command}` takes one model; use `compare` for several.")
+    return next(iter(assessments.values())), notices
+
+
+def heading_output(assessment: Assessment) -> Output:
+    model = assessment.model
+    return Output(
+        {
+            "formula": model.spec.formula,
+            "method": model.method.name,
+            "outcome": model.spec.outcome,
+            "event": model.spec.event,
+            "n": model.n,
+            "n_dropped": assessment.n_dropped,
+        },
+        [
+            f"{model.method.label} model of {event_name(model.spec)}, fitted to {model.n:,} rows\n{model.spec.formula}"
+        ],
+    )
+
+
+def estimates_output(model: Model) -> Output:
+    return Output(
+        {"coefficients": model.coefficients, "fit": model.measures},
+        [coefficient_sheet(model), fit_sheet(model), r2_sheet(model)],
+    )

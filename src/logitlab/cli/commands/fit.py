@@ -1,0 +1,28 @@
+"""Fit one model."""
+
+from argparse import ArgumentParser, Namespace
+
+from .. import sections
+from ..analysis import add_analysis_arguments, assessed_model, estimates_output, heading_output
+from ..evaluation import evaluation_output
+from ..output import Output
+from ..plugins import modules_in
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_analysis_arguments(parser)
+    parser.add_argument(
+        "--show", action="append", default=[], choices=modules_in(sections), help="add a section (repeatable)"
+    )
+
+
+def run(options: Namespace) -> Output:
+    assessment, notices = assessed_model(options)
+    output = (
+        heading_output(assessment)
+        + estimates_output(assessment.model)
+        + evaluation_output(assessment, options)
+    )
+    for name in dict.fromkeys(options.show):
+        output += modules_in(sections)[name].show(assessment, options)
+    return Output({}, notices=[*notices, *assessment.notices]) + output

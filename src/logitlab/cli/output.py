@@ -1,0 +1,54 @@
+"""What a command prints: JSON for programs, or sentences and tables for people."""
+
+import json
+import math
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.errors import Notice
+from core.explain.sheet import Sheet
+
+
+@dataclass(frozen=True)
+class Output:
+    data: Mapping[str, object]
+    blocks: Sequence[str | Sheet] = ()
+    notices: Sequence[Notice] = ()
+
+    def __add__(self, other: "Output") -> "Output":
+        return Output(
+            {**self.data, **other.data}, [*self.blocks, *other.blocks], [*self.notices, *other.notices]
+        )
+
+    def to_json(self) -> str:
+        notices = [{"code": notice.code, "message": notice.message} for notice in dict.fromkeys(self.notices)]
+        return json.dumps(_plain({**self.data, "notices": notices}), indent=2, allow_nan=False)
+
+    def to_text(self) -> str:
+        blocks = [*self.blocks, *(f"Note: {notice.message}" for notice in dict.fromkeys(self.notices))]
+        return "\n\n".join(
+            block.to_text()
+            if isinstance(block, Sheet)
+            else "\n".join(textwrap.fill(line, 100) for line in block.splitlines())
+            for block in blocks
+        )
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, pd.DataFrame):
+        return _plain(value.to_dict("records"))
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        if not math.isfinite(value):
+            return None
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    return value

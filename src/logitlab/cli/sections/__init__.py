@@ -1,0 +1,1 @@
+"""One module a `--show` section, each with `show(assessment, options) -> Output`."""
