@@ -151,7 +151,8 @@ def _common_rows_notices(originals: list[Assessment], common: list[Assessment]) 
         yield Notice(
             "common_rows",
             f"Missing cells give these models different rows, so they are refitted here on the "
-            f"{counted(common[0].model.n, 'row')} they share. Their figures can differ from those of each model alone.",
+            f"{counted(common[0].model.n, 'row')} they share. Their figures can differ from those "
+            "of each model alone.",
         )
     elif (test := common[0].test) and any(b is not a for b, a in zip(originals, common, strict=True)):
         yield Notice(

@@ -197,7 +197,8 @@ class _Parser:
             self.unquoted_name()
             or self.unquoted_name(previous)
             or InputError(
-                f"The formula has {quoted(token.text)} at position {token.start + 1}, where {wanted} should be."
+                f"The formula has {quoted(token.text)} at position {token.start + 1}, where "
+                f"{wanted} should be."
             )
         )
 

@@ -42,7 +42,8 @@ def prediction_notices(scored: pd.DataFrame) -> Iterator[Notice]:
         columns = tuple(dict.fromkeys(name for names in beyond for name in names))
         yield Notice(
             "outside_training_range",
-            f"In {counted(len(beyond), 'case')}, {named(columns, last='or')} lies outside the training range, "
+            f"In {counted(len(beyond), 'case')}, {named(columns, last='or')} lies outside the "
+            "training range, "
             "where the model is guessing.",
             columns,
         )

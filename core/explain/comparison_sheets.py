@@ -43,7 +43,8 @@ def journal_sheet(
         *_classification_rows(entries, cutoff),
     ]
     notes = [
-        f"Event: {event_name(entries[0].model.spec)}. Standard errors in brackets; {star_legend(star_levels)}.",
+        f"Event: {event_name(entries[0].model.spec)}. Standard errors in brackets; "
+        f"{star_legend(star_levels)}.",
         *dict.fromkeys(likelihood_note(entry.model) for entry in entries),
     ]
     return Sheet("Models side by side", headings, rows, " ".join(filter(None, notes)))

@@ -84,7 +84,10 @@ def _sentence(model: Model, column: DesignColumn, estimate: float, low: float, h
         return f"{subject} {_consequence(model, *values)}{condition}.{_doubt(low, high)}"
     by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
     first = subject[0].lower() + subject[1:]
-    return f"The effect on {event_name(model.spec)} of {first} {_shift(model, *values)} with {by}{condition}.{_doubt(low, high)}"
+    return (
+        f"The effect on {event_name(model.spec)} of {first} {_shift(model, *values)} with "
+        f"{by}{condition}.{_doubt(low, high)}"
+    )
 
 
 def _has_margins(model: Model, column: DesignColumn, moving: list[Part]) -> bool:
@@ -131,7 +134,10 @@ def _consequence(model: Model, estimate: float, low: float, high: float) -> str:
             factor, lowest, highest = np.exp([estimate, low, high])
         way = "higher" if estimate > 0 else "lower"
         change = f"{percent(abs(factor - 1))} {way}; " if factor < 10 else ""
-        return f"multiplies the odds of {event} by {ratio(factor)} ({change}{interval} {ratio(lowest)} to {ratio(highest)})"
+        return (
+            f"multiplies the odds of {event} by {ratio(factor)} ({change}{interval} {ratio(lowest)} to "
+            f"{ratio(highest)})"
+        )
     verb = "raises" if estimate > 0 else "lowers"
     return (
         f"{verb} the probability of {event} by {number(100 * abs(estimate), 3)} percentage points "

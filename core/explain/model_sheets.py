@@ -115,7 +115,10 @@ def likelihood_note(model: Model) -> str:
     if model.method.likelihood == "normal":
         return "A linear model's AIC and BIC cannot be compared with a logistic model's."
     if model.method.penalised:
-        return "Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum or supremum."
+        return (
+            "Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum "
+            "or supremum."
+        )
     return ""
 
 

@@ -26,14 +26,20 @@ def model_verdict(assessment: Assessment, cutoff: float) -> str:
         else ("likelihood-ratio test", model.measures["lr_p"])
     )
     tells = "tells" if p < 1 - model.spec.confidence else "cannot be shown to tell"
-    return f"This model {tells} {event} from {non_event} better than chance ({test}, {p_phrase(p)}). {accuracy_verdict(assessment.scores, cutoff)}"
+    return (
+        f"This model {tells} {event} from {non_event} better than chance ({test}, {p_phrase(p)}). "
+        f"{accuracy_verdict(assessment.scores, cutoff)}"
+    )
 
 
 def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
     figures = {ROW_SETS[rows].lower(): one.figures(cutoff) for rows, one in scores.items() if len(one.cases)}
     right = listed(f"{percent(found['accuracy'])} of {rows} rows" for rows, found in figures.items())
     guessing = listed(percent(found["baseline_accuracy"]) for found in figures.values())
-    return f"At a cutoff of {plain(cutoff)} it is right on {right}; always guessing the commoner class gets {guessing}."
+    return (
+        f"At a cutoff of {plain(cutoff)} it is right on {right}; always guessing the commoner class "
+        f"gets {guessing}."
+    )
 
 
 def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
@@ -49,7 +55,8 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
         return "These models share too few rows for an ROC curve: it needs both outcomes."
     flattery = " Training rows flatter a model; a split gives a fairer figure." if rows == "train" else ""
     return (
-        f"On {ROW_SETS[rows].lower()} rows, {quoted(name)} scores a random {quoted(event)} above a random {quoted(non_event)} "
+        f"On {ROW_SETS[rows].lower()} rows, {quoted(name)} scores a random {quoted(event)} above a "
+        f"random {quoted(non_event)} "
         f"{percent(area.value)} of the time (AUC {proportion(area.value)}, {interval_name(one.confidence)} "
         f"{proportion(area.low)} to {proportion(area.high)}); guessing gets 50%.{flattery}"
     )
@@ -65,8 +72,10 @@ def comparison_verdict(comparison: Comparison) -> str:
         simplest = min([best, *close], key=lambda entry: len(entry.model.estimate.params))
         simpler = "" if simplest is best else f" The simplest of them is {quoted(simplest.name)}."
         sentences = [
-            f"{quoted(best.name)} has the lowest AIC ({fixed(best.measures['aic'])}), but the evidence cannot "
-            f"tell it from {named((entry.name for entry in close), last='or')} (ΔAIC under {TOO_CLOSE}).{simpler}"
+            f"{quoted(best.name)} has the lowest AIC ({fixed(best.measures['aic'])}), but the "
+            "evidence cannot "
+            f"tell it from {named((entry.name for entry in close), last='or')} (ΔAIC under "
+            f"{TOO_CLOSE}).{simpler}"
         ]
     else:
         sentences = [

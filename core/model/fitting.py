@@ -124,7 +124,8 @@ def _dropped(offered: Cases, used: Cases, missing: pd.DataFrame) -> Iterator[Not
     if used is not offered:
         yield Notice(
             "rows_dropped",
-            f"Missing cells leave out {offered.size - used.size:,} of {counted(offered.size, 'training row')}: "
+            f"Missing cells leave out {offered.size - used.size:,} of "
+            f"{counted(offered.size, 'training row')}: "
             f"{_missing_by_column(missing)}.",
             tuple(missing.columns[missing.any()]),
         )

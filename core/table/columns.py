@@ -63,10 +63,10 @@ def as_numbers(column: pd.Series) -> Floats:
     """Any column as numbers: dates are days since 1970, as in R, and words are NaN."""
     kind = kind_of(column)
     if kind == "date":
-        return ((column - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+        return np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), np.float64)
     if kind == "categorical":
         numbers = [float(c) if _NUMBER.fullmatch(c) else np.nan for c in column.cat.categories]
-        return np.array([*numbers, np.nan])[column.cat.codes.to_numpy()]
+        return np.append(numbers, np.nan)[column.cat.codes.to_numpy()]
     return column.to_numpy(float)
 
 

@@ -21,7 +21,8 @@ def run(arguments: list[str]) -> int:
             return 0
         parser = _Parser(
             prog="logitlab",
-            description="Logistic regression without code. With no command it opens the app, and takes Streamlit's flags.",
+            description="Logistic regression without code. With no command it opens the app, and takes "
+            "Streamlit's flags.",
         )
         parser.add_argument("--version", action="version", version=f"%(prog)s {version('logitlab')}")
         subparsers = parser.add_subparsers(dest="command", required=True)

@@ -53,7 +53,8 @@ def heading_output(assessment: Assessment) -> Output:
             "n_dropped": assessment.n_dropped,
         },
         [
-            f"{model.method.label} model of {event_name(model.spec)}, fitted to {model.n:,} rows\n{model.spec.formula}"
+            f"{model.method.label} model of {event_name(model.spec)}, fitted to {model.n:,} "
+            f"rows\n{model.spec.formula}"
         ],
     )
 
