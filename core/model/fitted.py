@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from ..arrays import Floats
 from ..design.matrix import Design
@@ -13,6 +14,7 @@ from ..table.cases import Cases
 from ..table.step import LearntStep, Step
 from ..table.table import Table, standard_frame
 from .method import Estimate, Inference, Method, Problem
+from .rules import why_no_likelihood
 from .spec import Spec
 from .wald import critical_value, standard_errors
 
@@ -46,16 +48,51 @@ class Model:
 
     @property
     def n(self) -> int:
-        return self.cases.size
+        return self.cases.n
+
+    @property
+    def why_no_errors(self) -> str:
+        """Why there are no standard errors, intervals or p-values; empty when there are."""
+        if self.method.has_errors:
+            return ""
+        return f"{self.method.label} estimates are shrunk, so they have no standard errors or p-values."
+
+    @property
+    def why_no_likelihood(self) -> str:
+        """Why there is no AIC, BIC or likelihood-ratio test; empty when there are."""
+        return why_no_likelihood(self.spec)
+
+    @property
+    def why_no_single_score(self) -> str:
+        """Why nothing that needs one probability a row applies; empty when it does."""
+        if self.method.single_score:
+            return ""
+        return (
+            f"This model gives each row a probability for each of {len(self.cases.classes)} classes, "
+            "not one probability of an event."
+        )
 
     @property
     def aic(self) -> float:
         return self.measures["aic"]
 
     @cached_property
+    def shift(self) -> float:
+        """What the population's prevalence adds to the intercept."""
+        if self.spec.prevalence is None:
+            return 0.0
+        non_events, events = self.cases.class_totals
+        return float(logit(self.spec.prevalence) - np.log(events / non_events))
+
+    @cached_property
+    def params(self) -> Floats:
+        """The coefficients on the working basis, with the shift."""
+        return np.r_[self.estimate.params[0] + self.shift, self.estimate.params[1:]]
+
+    @cached_property
     def estimates(self) -> Floats:
         """One a design column, in the predictors' own units; NaN where aliased."""
-        return self._by_design_column(self.problem.basis.to_original @ self.estimate.params)
+        return self._by_design_column(self.problem.basis.to_original @ self.params)
 
     @cached_property
     def inference(self) -> Inference:
@@ -86,7 +123,7 @@ class Model:
 
     @cached_property
     def measures(self) -> dict[str, float]:
-        found = self.method.measure(self.problem, self.estimate, self.fitted_linear)
+        found = self.method.measure(self.problem, self.estimate, self.sample_linear)
         counted = {} if self.estimate.iterations is None else {"iterations": self.estimate.iterations}
         return {name: float(value) for name, value in {**found, **counted}.items()}
 
@@ -94,6 +131,11 @@ class Model:
     def fitted_linear(self) -> Floats:
         """The linear predictor of each case fitted."""
         return self.linear_predictor(self.frame_of(self.cases))
+
+    @property
+    def sample_linear(self) -> Floats:
+        """`fitted_linear` without the shift: what residuals and measures of fit are made of."""
+        return self.fitted_linear - self.shift if self.shift else self.fitted_linear
 
     def frame_of(self, cases: Cases) -> pd.DataFrame:
         """The predictors of some of the table's cases, ready for the design."""
@@ -108,9 +150,7 @@ class Model:
         """Of rows that are ready for the design; NaN where one cannot be scored."""
         basis = self.problem.basis
         slopes = dict(
-            zip(
-                basis.kept, zip(basis.centre, basis.rotation @ self.estimate.params, strict=True), strict=True
-            )
+            zip(basis.kept, zip(basis.centre, basis.rotation @ self.params, strict=True), strict=True)
         )
         total = np.zeros(len(frame))
         # Summed column by column: a matrix product can round identical rows differently.

@@ -25,10 +25,16 @@ def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases 
     """The training and test cases on offer to a model, before it drops incomplete rows."""
     cases = cases_of(table, spec.outcome, event_last(table, spec.outcome, spec.event), spec.weighting)
     if split is None:
-        return cases, None
+        return _within_subset(table, spec, cases), None
     if used := [name for name in split.columns if name == spec.outcome]:
         raise InputError(f"{named(used)} cannot be both the outcome and the split column.")
-    return split.divide(table, cases)
+    # The split comes first, so that a row is on the same side of it in every model.
+    training, held_out = split.divide(table, cases)
+    return _within_subset(table, spec, training), _within_subset(table, spec, held_out)
+
+
+def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
+    return cases.where(spec.subset.holds(table)[cases.rows]) if spec.subset else cases
 
 
 def fit_model(table: Table, spec: Spec, cases: Cases) -> Model:

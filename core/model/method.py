@@ -11,6 +11,8 @@ from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..table.cases import Cases
+from .links import Link, logistic_density, logistic_link
+from .newton import climb
 from .spec import Spec
 
 
@@ -71,11 +73,26 @@ class Method:
     infer: Callable[[Problem, Estimate], Inference]
     # Goodness of fit, from the problem, the estimate and each case's linear predictor.
     measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]]
-    likelihood: Literal["bernoulli", "normal"] = "bernoulli"
-    scale: Literal["log-odds", "probability"] = "log-odds"  # of the linear predictor
-    penalised: bool = False
+    likelihood: Literal["bernoulli", "normal", "multinomial"] = "bernoulli"
+    scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
+    penalised: bool = False  # the estimates are not those of maximum likelihood
+    shrinks: bool = False  # takes `Spec.penalty`; has no errors, intervals, tests or AIC
     single_score: bool = True  # one probability a row, so that a cutoff applies
+    ordered: bool = False  # several classes share one slope a column
+    slope: Callable[[Floats], Floats] = logistic_density  # the derivative of `probability`
+    link: Link = logistic_link  # for `newton.climb`, where the likelihood is Bernoulli
+    maximum: Callable[[Floats, Cases], float] | None = None  # where it is not
 
     @property
     def has_odds_ratios(self) -> bool:
         return self.scale == "log-odds"
+
+    @property
+    def has_errors(self) -> bool:
+        return not self.shrinks
+
+    def best_likelihood(self, matrix: Floats, cases: Cases) -> float:
+        """The maximum or supremum of the ordinary log-likelihood. Column 0 is the intercept."""
+        if self.maximum:
+            return self.maximum(matrix, cases)
+        return climb(matrix, cases.outcome.astype(float), cases.weight, link=self.link).top.log_likelihood

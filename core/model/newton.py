@@ -1,14 +1,16 @@
-"""Newton's method for the logistic likelihood, with a verdict on whether a maximum exists.
+"""Newton's method for a concave likelihood, with a verdict on whether a maximum exists.
 
 statsmodels gives no such verdict: on separated data it reports convergence, or overshoots.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import logit, ndtri
 
 from ..arrays import Floats
+from .links import Link, logistic_link
 
 _BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
 _MOST_STEPS = 80
@@ -34,7 +36,12 @@ class Climb:
 
 
 def evaluate(
-    matrix: Floats, events: Floats, weight: Floats, params: Floats, offset: Floats | None = None
+    matrix: Floats,
+    events: Floats,
+    weight: Floats,
+    params: Floats,
+    offset: Floats | None = None,
+    link: Link = logistic_link,
 ) -> Point:
     """One pass over the rows."""
     width = len(params)
@@ -43,42 +50,49 @@ def evaluate(
         rows = slice(start, start + _BLOCK_ROWS)
         block, sign, size = matrix[rows], 2 * events[rows] - 1, weight[rows]
         margin = sign * (block @ params if offset is None else block @ params + offset[rows])
-        # Written in exp(-|margin|), so that probabilities near 1 keep their distance from it.
-        small = np.exp(-np.abs(margin))
-        large = 1 / (1 + small)
-        log_likelihood += size @ (np.minimum(margin, 0) - np.log1p(small))
-        score += (size * sign * large * np.where(margin > 0, small, 1)) @ block
-        scaled = block * (np.sqrt(size * small) * large)[:, None]
+        heights, slopes, curvatures = link(margin)
+        log_likelihood += size @ heights
+        score += (size * sign * slopes) @ block
+        scaled = block * np.sqrt(size * curvatures)[:, None]
         information += scaled.T @ scaled
     return Point(params, float(log_likelihood), score, information)
 
 
 def climb(
-    matrix: Floats, events: Floats, weight: Floats, start: Floats | None = None, offset: Floats | None = None
+    matrix: Floats,
+    events: Floats,
+    weight: Floats,
+    start: Floats | None = None,
+    offset: Floats | None = None,
+    link: Link = logistic_link,
 ) -> Climb:
-    """Maximise, halving any step that overshoots. Without `start`, column 0 is the intercept."""
+    """Maximise the likelihood of a yes/no outcome. Without `start`, column 0 is the intercept."""
     if start is None:
         start = np.zeros(matrix.shape[1])
-        start[0] = logit(np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9))
-    point = evaluate(matrix, events, weight, start, offset)
+        rate = np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9)
+        start[0] = logit(rate) if link is logistic_link else ndtri(rate)
+    return ascend(lambda params: evaluate(matrix, events, weight, params, offset, link), start, weight.min())
+
+
+def ascend(point_at: Callable[[Floats], Point], start: Floats, least_weight: float) -> Climb:
+    """Maximise, halving any step that overshoots."""
+    point = point_at(start)
     for steps in range(1, _MOST_STEPS + 1):
         curvatures, axes = np.linalg.eigh(point.information)
         # Along an axis this flat the likelihood is rising for ever, by less than rounding.
         curved = curvatures > 1e-13 * curvatures[-1]
         step = axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved])
         if np.abs(step).max(initial=0) < _SETTLED * max(1, np.abs(point.params).max() / 100):
-            return Climb(
-                evaluate(matrix, events, weight, point.params + step, offset), steps, bool(curved.all())
-            )
+            return Climb(point_at(point.params + step), steps, bool(curved.all()))
         slack = 1e-13 * abs(point.log_likelihood)
         for _ in range(_MOST_HALVINGS):
-            trial = evaluate(matrix, events, weight, point.params + step, offset)
+            trial = point_at(point.params + step)
             if trial.log_likelihood >= point.log_likelihood - slack:
                 break
             step /= 2
         else:
             break
         point = trial
-        if point.log_likelihood > -1e-12 * weight.min():
+        if point.log_likelihood > -1e-12 * least_weight:
             break
     return Climb(point, steps, settled=False)

@@ -3,17 +3,22 @@
 Widgets, the formula box, the command line and cache keys all use this one frozen value.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from ..design.terms import Term, columns_of, formula_text
 from ..table.cases import Weighting
+from ..table.subset import Subset
 from .search_spec import Search
+
+Errors = Literal["model", "HC0", "HC1", "HC3"]
+Intervals = Literal["wald", "profile"]
 
 
 @dataclass(frozen=True)
 class Spec:
     outcome: str
-    event: str
+    event: str  # "yes" with trials; not used by a model of several classes
     terms: tuple[Term, ...] = ()
     method: str = "logit"
     categorical: tuple[str, ...] = ()  # numeric columns to treat as levels
@@ -21,6 +26,13 @@ class Spec:
     weighting: Weighting | None = None
     confidence: float = 0.95
     search: Search | None = None  # the search that chose the terms
+    subset: Subset = field(default_factory=Subset)
+    levels: tuple[str, ...] = ()  # the order of several classes, where it is not the column's own
+    penalty: float | None = None  # of ridge and lasso; None chooses it by cross-validation
+    errors: Errors = "model"
+    cluster: str | None = None
+    intervals: Intervals = "wald"
+    prevalence: float | None = None  # the event's share in the population, if not the sample's
 
     @property
     def formula(self) -> str:
@@ -29,3 +41,17 @@ class Spec:
     @property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The columns that give weights, trials or clusters."""
+        return tuple(filter(None, (self.weighting and self.weighting.column, self.cluster)))
+
+    @property
+    def sampled(self) -> bool:
+        return self.weighting is not None and self.weighting.kind == "sampling"
+
+    @property
+    def robust(self) -> bool:
+        """Whether the errors are a sandwich, and so the tests Wald's."""
+        return self.errors != "model" or self.cluster is not None or self.sampled

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import gammaln
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, quoted
@@ -30,6 +31,7 @@ class Cases:
     weight: Floats  # above zero
     classes: tuple[str, ...]
     sampled: bool = False  # sampling weights: a case is one individual, whatever its weight
+    grouped: bool = False  # events out of trials
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -42,6 +44,25 @@ class Cases:
     @property
     def size(self) -> int:
         return int(self.individuals.sum())
+
+    @property
+    def n(self) -> int:
+        """R's `nobs`: the individuals, but with trials the rows."""
+        return len(self.groups[0]) if self.grouped else self.size
+
+    @property
+    def groups(self) -> tuple[Floats, Floats]:
+        """Of each distinct row, the events and the trials."""
+        starts = np.flatnonzero(np.diff(self.rows, prepend=-1))
+        return np.add.reduceat(self.weight * self.outcome, starts), np.add.reduceat(self.weight, starts)
+
+    @property
+    def log_orderings(self) -> float:
+        """What R's binomial log-likelihood adds to that of the trials taken one by one."""
+        if not self.grouped:
+            return 0.0
+        events, trials = self.groups
+        return float((gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)).sum())
 
     @property
     def class_totals(self) -> Floats:
@@ -72,7 +93,13 @@ def cases_of(
         events, trials = _amounts(table, outcome), _amounts(table, weighting.column)
         _refuse(table, outcome, events > trials, f"is more than {quoted(weighting.column)}")
         weight = np.column_stack([trials - events, np.where(np.isnan(trials), np.nan, events)])
-        both = Cases(rows.repeat(2), np.tile(np.array([0, 1], np.int8), len(rows)), weight.ravel(), classes)
+        both = Cases(
+            rows.repeat(2),
+            np.tile(np.array([0, 1], np.int8), len(rows)),
+            weight.ravel(),
+            classes,
+            grouped=True,
+        )
         return both.where(both.weight > 0)
     sampled = weighting is not None and weighting.kind == "sampling"
     weight = _amounts(table, weighting.column, whole=not sampled) if weighting else np.ones(len(rows))

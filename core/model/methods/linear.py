@@ -5,9 +5,20 @@ from scipy.special import fdtrc
 
 from ...arrays import Floats, share
 from ...errors import InputError
+from ...table.cases import Cases
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
 from ..wald import wald_inference
+
+
+def _log_likelihood(unexplained: float, n: float) -> float:
+    return float(-n / 2 * (np.log(2 * np.pi * max(unexplained, 1e-300) / n) + 1))
+
+
+def _maximum(matrix: Floats, cases: Cases) -> float:
+    root = np.sqrt(cases.weight)
+    residuals = cases.outcome - matrix @ np.linalg.lstsq(matrix * root[:, None], cases.outcome * root)[0]
+    return _log_likelihood(cases.weight @ residuals**2, cases.weight.sum())
 
 
 def _estimate(problem: Problem) -> Estimate:
@@ -23,7 +34,7 @@ def _estimate(problem: Problem) -> Estimate:
             "The predictors reproduce the outcome exactly, so a linear model has no error to test "
             f"against. One of them gives “{problem.spec.outcome}” away: remove it."
         )
-    log_likelihood = -n / 2 * (np.log(2 * np.pi * fitted.ssr / n) + 1)
+    log_likelihood = _log_likelihood(fitted.ssr, n)
     return Estimate(
         LINEAR, fitted.params, fitted.normalized_cov_params * fitted.ssr / df, log_likelihood, df=df
     )
@@ -50,5 +61,14 @@ def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str,
 
 
 LINEAR = Method(
-    "linear", "Linear probability", _estimate, np.asarray, wald_inference, _measures, "normal", "probability"
+    "linear",
+    "Linear probability",
+    _estimate,
+    np.asarray,
+    wald_inference,
+    _measures,
+    "normal",
+    "probability",
+    slope=np.ones_like,
+    maximum=_maximum,
 )
