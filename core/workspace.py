@@ -2,16 +2,20 @@
 
 import itertools
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import pandas as pd
 
 from .errors import InputError, quoted
 from .evaluate.decision import Decision
 from .evaluate.validation import Validation
+from .model.methods import method_named
 from .model.spec import Spec
-from .prepare.replay import prepared
+from .prepare.replay import prepared, relatives
+from .prepare.steps import Preparation
 from .table.outcome import coded_event
 from .table.profile import Profile, guess_outcome, guess_split
 from .table.split import Split
-from .table.step import Step
 from .table.table import Table
 
 MOST_NAME_CHARACTERS = 60
@@ -30,10 +34,16 @@ class SavedModel:
         return self.typed or self.spec.formula
 
 
+def has_event(spec: Spec) -> bool:
+    """Whether its event is a value of the outcome column: not so with trials or several classes."""
+    counts_trials = spec.weighting is not None and spec.weighting.kind == "trials"
+    return method_named(spec.method).single_score and not counts_trials
+
+
 @dataclass(frozen=True)
 class Workspace:
     source: Table
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Preparation, ...] = ()  # in the order added
     outcome: str | None = None
     event: str | None = None  # None until the coding or the user says which
     split: Split | None = None
@@ -44,6 +54,8 @@ class Workspace:
     pins: tuple[float, ...] = ()  # cutoffs kept for comparison
     decision: Decision = field(default_factory=Decision)
     validation: Validation = field(default_factory=Validation)
+    left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
+    shelved: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
 
     @classmethod
@@ -53,7 +65,7 @@ class Workspace:
         outcome = guess_outcome(profiles)
         return workspace if outcome is None else workspace.with_outcome(profiles[outcome])
 
-    @property
+    @cached_property
     def table(self) -> Table:
         return prepared(self.source, self.steps)
 
@@ -69,26 +81,39 @@ class Workspace:
 
     @property
     def reserved(self) -> tuple[str, ...]:
-        """Columns with a role other than outcome or predictor."""
-        return self.split.columns if self.split else ()
+        """Columns that are no predictors: the split's, those left out, and the outcome's relatives."""
+        split = self.split.columns if self.split else ()
+        kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
+        return tuple(
+            dict.fromkeys(name for name in (*split, *self.left_out, *kin) if name in self.table.frame)
+        )
+
+    @property
+    def cases_to_score(self) -> pd.DataFrame:
+        """The prepared rows that have no outcome."""
+        frame = self.table.frame
+        return frame[frame[self.outcome].isna()] if self.outcome else frame.iloc[:0]
 
     def model(self, model_id: int) -> SavedModel:
         return next(model for model in self.all_models if model.id == model_id)
 
     def with_outcome(self, profile: Profile) -> "Workspace":
-        earlier = (m.spec.event for m in self.all_models if m.spec.outcome == profile.name)
+        earlier = (
+            m.spec.event for m in self.all_models if m.spec.outcome == profile.name and has_event(m.spec)
+        )
         return replace(self, outcome=profile.name, event=next(earlier, coded_event(list(profile.two_levels))))
 
     def with_event(self, event: str) -> "Workspace":
         """The event belongs to the outcome, so all of its models follow."""
         models = (
-            replace(m, spec=replace(m.spec, event=event)) if m in self.models else m for m in self.all_models
+            replace(m, spec=replace(m.spec, event=event)) if m in self.models and has_event(m.spec) else m
+            for m in self.all_models
         )
         return replace(self, event=event, all_models=tuple(models))
 
     def add_model(self, spec: Spec, name: str = "", typed: str = "") -> "Workspace":
         """The new model becomes the active one."""
-        taken = {model.name for model in self.all_models}
+        taken = {model.name for model in (*self.all_models, *self.shelved)}
         stem = name[: MOST_NAME_CHARACTERS - 5]
         if name:
             names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
@@ -110,12 +135,16 @@ class Workspace:
         name = " ".join(name.split())
         if not 0 < len(name) <= MOST_NAME_CHARACTERS:
             raise InputError(f"A model's name needs 1 to {MOST_NAME_CHARACTERS} characters.")
-        if any(model.name == name and model.id != model_id for model in self.all_models):
+        if any(model.name == name and model.id != model_id for model in (*self.all_models, *self.shelved)):
             raise InputError(f"Another model is already named {quoted(name)}.")
         return self._with_model(replace(self.model(model_id), name=name))
 
     def delete_model(self, model_id: int) -> "Workspace":
-        return replace(self, all_models=tuple(m for m in self.all_models if m.id != model_id))
+        return replace(
+            self,
+            all_models=tuple(m for m in self.all_models if m.id != model_id),
+            shelved=tuple(m for m in self.shelved if m.id != model_id),
+        )
 
     def _with_model(self, changed: SavedModel) -> "Workspace":
         return replace(self, all_models=tuple(changed if m.id == changed.id else m for m in self.all_models))

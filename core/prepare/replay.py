@@ -1,10 +1,19 @@
-"""From a source table and its steps to the prepared table."""
+"""From a source table and its steps to the prepared table, and the same for new rows."""
 
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
-from ..table.step import Step
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, named, quoted, unknown_column
+from ..table.step import LearntStep, Step
 from ..table.table import Table
+from .base import require_name, with_column
+from .columns import Rename
+from .conditions import KeepRows
+from .renaming import renamed
 
 # Fits are cached by their table's identity, so the same steps must give the same object for as
 # long as anything holds it.
@@ -12,12 +21,133 @@ _PREPARED: WeakValueDictionary[tuple[Table, tuple[Step, ...]], Table] = WeakValu
 
 
 def prepared(source: Table, steps: tuple[Step, ...]) -> Table:
+    """The table after its fixed steps. Its own `steps` are in running order: see `running_order`."""
     if not steps:
         return source
     table = _PREPARED.get((source, steps))
     if table is None:
-        frame = source.frame
-        for step in steps:
-            frame = step.apply(frame)
-        table = _PREPARED[source, steps] = replace(source, frame=frame, steps=steps)
+        table = _PREPARED[source, steps] = _run(source, running_order(steps))
     return table
+
+
+def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The fixed steps, then the learnt ones under their final names.
+
+    Refuses a fixed step whose result would change by running before a learnt one.
+    """
+    fixed: list[Step] = []
+    learnt: tuple[LearntStep, ...] = ()
+    for step in steps:
+        if isinstance(step, LearntStep):
+            learnt += (step,)
+        elif isinstance(step, Rename):
+            if not any(made.writes == step.column != made.reads for made in learnt):
+                fixed.append(step)
+            learnt = renamed(learnt, step.column, step.into)
+        else:
+            _refuse_after_learnt(step, learnt)
+            fixed.append(step)
+    return (*fixed, *learnt)
+
+
+def _refuse_after_learnt(step: Step, learnt: Iterable[LearntStep]) -> None:
+    for earlier in learnt:
+        if earlier.writes in step.inputs or earlier.reads == step.output:
+            remedy = (
+                f"Work from {quoted(earlier.reads)} instead"
+                if earlier.writes != earlier.reads != step.output
+                else "Remove that step, add this one, and then add that one again"
+            )
+            raise InputError(
+                f"This step cannot follow the step “{earlier.describe()}”, which is worked out "
+                f"afresh inside each fit. {remedy}."
+            )
+
+
+def _run(source: Table, steps: tuple[Step, ...]) -> Table:
+    frame, labels = source.frame, dict(source.labels)
+    for step in steps:
+        if not isinstance(step, LearntStep):
+            frame = _checked(step, frame)
+        if isinstance(step, Rename) and step.column in labels:
+            labels[step.into] = labels.pop(step.column)
+    # Pages list the columns that learnt steps make. No fit reads them, and no gap is filled here.
+    shown = frame
+    for step in steps:
+        if isinstance(step, LearntStep):
+            shown = _checked(step, shown)
+            if step.writes != step.reads:
+                frame = with_column(frame, step.writes, shown[step.writes])
+    return replace(source, frame=frame, labels=labels, steps=steps)
+
+
+def _checked(step: Step, frame: pd.DataFrame) -> pd.DataFrame:
+    for name in step.inputs:
+        if name not in frame.columns:
+            raise unknown_column(name, frame.columns)
+    if (into := getattr(step, "into", None)) is not None:
+        require_name(into, "column")
+        if into in frame.columns:
+            raise InputError(f"There is already a column named {quoted(into)}. Choose another name.")
+    step.check(frame)
+    return step.apply(frame)
+
+
+def source_columns(steps: Sequence[Step], columns: Iterable[str]) -> tuple[str, ...]:
+    """The columns of the file that these prepared columns come from. `steps` are a table's own."""
+    wanted = dict.fromkeys(columns)
+    for step in reversed(steps):
+        wanted = {name: None for old in wanted for name in (step.inputs if old == step.output else (old,))}
+    return tuple(wanted)
+
+
+def relatives(steps: Sequence[Step], column: str) -> list[str]:
+    """The other columns that a column was made from, or that were made from it or from those."""
+    sources = set(source_columns(steps, [column]))
+    touched = dict.fromkeys(name for step in steps for name in (*step.inputs, step.output) if name)
+    return [name for name in touched if name != column and sources & set(source_columns(steps, [name]))]
+
+
+@dataclass(frozen=True, eq=False)
+class Replayed:
+    frame: pd.DataFrame  # every row, in order, with the columns asked for
+    reasons: pd.Series  # why a filter leaves the row out; empty where none does
+
+
+def replay(
+    frame: pd.DataFrame, steps: Sequence[Step], needed: Collection[str], outcome: str | None = None
+) -> Replayed:
+    """Run a table's fixed steps on new rows, as far as the `needed` columns call for.
+
+    A filter is skipped if the rows lack its column, or if it asks about `outcome`, which cases to
+    score do not have yet.
+    """
+    if absent := [name for name in source_columns(steps, needed) if name not in frame.columns]:
+        raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
+    fixed = [step for step in steps if not isinstance(step, LearntStep)]
+    unknown = set(source_columns(steps, [] if outcome is None else [outcome]))
+    reasons = np.full(len(frame), "", object)
+    for at, step in reversed(list(enumerate(fixed))):
+        if isinstance(step, KeepRows):
+            sources = set(source_columns(fixed[:at], step.inputs))
+            if sources.issubset(frame.columns) and sources.isdisjoint(unknown):
+                kept = step.keeps(_columns_after(frame, fixed[:at], step.inputs))
+                reasons[~kept] = f"the model is only for rows where {step.condition.describe()}"
+    # A column that a learnt step makes is left to the model, which gets what that step reads.
+    ready = source_columns([step for step in steps if isinstance(step, LearntStep)], needed)
+    return Replayed(_columns_after(frame, fixed, ready), pd.Series(reasons, frame.index, dtype=object))
+
+
+def _columns_after(frame: pd.DataFrame, steps: Sequence[Step], wanted: Collection[str]) -> pd.DataFrame:
+    """Runs only the steps that the wanted columns come through, so that no other can fail."""
+    frame = frame[list(source_columns(steps, wanted))]
+    for at, step in enumerate(steps):
+        if step.output in source_columns(steps[at + 1 :], wanted):
+            frame = step.apply(frame)
+    return frame[list(wanted)]
+
+
+def replayed_table(new: Table, steps: Sequence[Step], needed: Collection[str]) -> Table:
+    """A second file to validate on: the `needed` columns, outcome included, of the rows that filters keep."""
+    replayed = replay(new.frame, steps, needed)
+    return replace(new, frame=replayed.frame[replayed.reasons == ""], steps=tuple(steps))

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
+from ..errors import InputError, quoted
 
 Kind = Literal["numeric", "categorical", "date"]
 
@@ -36,7 +37,7 @@ def sorted_levels(levels: Iterable[str]) -> list[str]:
     """Numbers by value, then words ignoring case and accents."""
 
     def order(level: str) -> tuple[int, float, str, str]:
-        if _NUMBER.fullmatch(level):
+        if is_number(level):
             return 0, float(level), "", level
         letters = unicodedata.normalize("NFKD", level.casefold())
         return 1, 0, "".join(c for c in letters if not unicodedata.combining(c)), level.swapcase()
@@ -65,9 +66,44 @@ def as_numbers(column: pd.Series) -> Floats:
     if kind == "date":
         return np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), np.float64)
     if kind == "categorical":
-        numbers = [float(c) if _NUMBER.fullmatch(c) else np.nan for c in column.cat.categories]
+        numbers = [float(c) if is_number(c) else np.nan for c in column.cat.categories]
         return np.append(numbers, np.nan)[column.cat.codes.to_numpy()]
     return column.to_numpy(float)
+
+
+def as_dates(column: pd.Series, spelling: str = "ISO8601") -> pd.Series:
+    """Any column as dates, missing where a value is not spelled so."""
+    if kind_of(column) == "date":
+        return column
+    levels = as_categorical(column).cat
+    dates = pd.to_datetime(levels.categories, format=spelling, errors="coerce", utc=True).tz_localize(None)
+    return pd.Series(dates.array.take(levels.codes.to_numpy(), allow_fill=True), column.index)
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def at_limit_scale(column: pd.Series, limit: str) -> tuple[Floats, float]:
+    """A column and a limit, ready to compare. The limit is a number, or a date as year-month-day."""
+    if is_number(limit):
+        return as_numbers(column), float(limit)
+    day = float(as_numbers(as_dates(pd.Series([limit])))[0])
+    if np.isnan(day):
+        raise InputError(f"{quoted(limit)} is neither a number nor a date such as 2024-03-31.")
+    return as_numbers(as_dates(column)), day
+
+
+def holds_any(column: pd.Series, levels: Iterable[str]) -> Flags:
+    """Which rows hold one of these values, given as the names of levels."""
+    if kind_of(column) == "numeric":
+        return np.isin(column.to_numpy(), [float(level) for level in levels if is_number(level)])
+    return as_categorical(column).isin(list(levels)).to_numpy()
+
+
+def coded_column(codes: Ints, levels: Iterable[str], index: pd.Index) -> pd.Series:
+    """A categorical column from each row's place among the levels; -1 is missing."""
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=str)), index)
 
 
 def levels_of(column: pd.Series) -> list[str]:
@@ -88,6 +124,6 @@ def standard_column(column: pd.Series) -> pd.Series:
     if pd.api.types.infer_dtype(column) in ("date", "datetime"):
         return standard_column(pd.to_datetime(column))
     levels = as_categorical(column)
-    if all(_NUMBER.fullmatch(level) for level in levels.cat.categories):
+    if all(is_number(level) for level in levels.cat.categories):
         return pd.Series(as_numbers(levels), column.index, name=column.name)
     return levels

@@ -6,11 +6,12 @@ from fractions import Fraction
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError, named, quoted
 from .cases import Cases
-from .columns import as_categorical, levels_of
+from .columns import as_categorical, at_limit_scale, levels_of
 from .table import Table
 
 MOST_INDIVIDUALS = 200_000_000
@@ -29,15 +30,12 @@ class RandomSplit:
         return ()
 
     def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
-        if not 0 < self.share < 1:
-            raise InputError(f"The training share must lie between 0 and 1, not {self.share:g}.")
         owners = shuffled_individuals(cases, self.seed)
         strata = cases.outcome[owners] if self.stratified else np.zeros(len(owners), np.int8)
         training = np.zeros(len(cases), np.int64)
         for stratum in range(len(cases.classes)):
             members = owners[strata == stratum]
-            # In floats 0.55 × 100 is just over 55, and its ceiling would be 56.
-            size = min(math.ceil(Fraction(str(self.share)) * len(members)), len(members) - 1)
+            size = _training_size(self.share, len(members))
             training += np.bincount(members[:size], minlength=len(cases))
         return cases.holding(training), cases.holding(cases.individuals - training)
 
@@ -72,7 +70,73 @@ class ColumnSplit:
         return f"by the column {quoted(self.column)}"
 
 
-Split = RandomSplit | ColumnSplit
+@dataclass(frozen=True)
+class DateSplit:
+    """Train on the past and test on what came after."""
+
+    column: str
+    start: str  # the first test day as year-month-day, or a number such as a year
+    kind: Literal["date"] = "date"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
+        values, start = at_limit_scale(table.column(self.column), self.start)
+        earlier, later = values[cases.rows] < start, values[cases.rows] >= start
+        if not earlier.any() or not later.any():
+            side, rows = ("from", "test") if earlier.any() else ("before", "training")
+            raise InputError(
+                f"No row has {quoted(self.column)} {side} {self.start}, so the split leaves no {rows} rows."
+            )
+        return cases.where(earlier), cases.where(later)
+
+    def describe(self) -> str:
+        return f"by {quoted(self.column)}, testing from {self.start} on"
+
+
+@dataclass(frozen=True)
+class GroupSplit:
+    """Whole groups go to one side, so that a patient is never on both."""
+
+    column: str
+    share: float = 0.7  # of the groups
+    seed: int = 1
+    kind: Literal["group"] = "group"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+    def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
+        # Groups are numbered over the whole table, so every model of it gets the same sides.
+        groups, names = pd.factorize(table.column(self.column), sort=True)
+        if len(names) < 2:
+            raise InputError(f"{quoted(self.column)} needs at least two groups to split by.")
+        trains = _seeded(self.seed).permutation(len(names)) < _training_size(self.share, len(names))
+        own = groups[cases.rows]
+        return cases.where((own >= 0) & trains[own]), cases.where((own >= 0) & ~trains[own])
+
+    def describe(self) -> str:
+        return f"by the groups in {quoted(self.column)}, {self.share * 100:g}% for training, seed {self.seed}"
+
+
+Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
+
+
+def _training_size(share: float, members: int) -> int:
+    if not 0 < share < 1:
+        raise InputError(f"The training share must lie between 0 and 1, not {share:g}.")
+    # In floats 0.55 × 100 is just over 55, and its ceiling would be 56.
+    return min(math.ceil(Fraction(str(share)) * members), members - 1)
+
+
+def _seeded(seed: int) -> np.random.RandomState:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed}.")
+    # RandomState's stream is frozen across NumPy releases, so a stored seed keeps its rows.
+    return np.random.RandomState(seed)
 
 
 def training_marks(levels: list[str]) -> list[str]:
@@ -84,13 +148,10 @@ def training_marks(levels: list[str]) -> list[str]:
 
 def shuffled_individuals(cases: Cases, seed: int) -> Ints:
     """The case that each individual belongs to, with the individuals in a seeded random order."""
-    if not 0 <= seed < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1:,}, not {seed}.")
     if cases.size > MOST_INDIVIDUALS:
         raise InputError(
             f"The counts add up to {cases.size:,} individuals; at most {MOST_INDIVIDUALS:,} can be shuffled."
         )
     owners = np.repeat(np.arange(len(cases), dtype=np.int32), cases.individuals)
-    # RandomState's stream is frozen across NumPy releases, so a stored seed keeps its rows.
-    np.random.RandomState(seed).shuffle(owners)
+    _seeded(seed).shuffle(owners)
     return owners

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
@@ -9,6 +10,16 @@ from ..arrays import Floats
 
 class Step(ABC):
     """A step that does the same whatever the rows, so it runs once for the whole table."""
+
+    @property
+    @abstractmethod
+    def inputs(self) -> tuple[str, ...]:
+        """The columns it reads."""
+
+    @property
+    @abstractmethod
+    def output(self) -> str | None:
+        """The column it makes or changes; None if it only leaves rows out."""
 
     @abstractmethod
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -18,23 +29,28 @@ class Step(ABC):
     def describe(self) -> str:
         """What the step does, as a sentence."""
 
+    def check(self, frame: pd.DataFrame) -> None:
+        """Refuse a table that the step makes no sense for. New rows to score are not checked."""
+        return
+
 
 class LearntStep(Step):
     """A step that learns from the data, and so runs inside each fit, on that fit's rows.
 
-    Its own `apply` only gives the prepared table the column that pages list and show.
+    Its own `apply` learns from every row, and only serves to show a new column on pages.
     """
 
     @property
-    @abstractmethod
     def reads(self) -> str:
-        """The column it learns from."""
+        return self.inputs[0]
 
     @property
-    @abstractmethod
     def writes(self) -> str:
-        """The column it makes or changes."""
+        return self.output or self.reads
 
     @abstractmethod
     def learn(self, column: pd.Series, weight: Floats) -> Step:
         """The fixed step that these training values call for."""
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return self.learn(frame[self.reads], np.ones(len(frame))).apply(frame)

@@ -1,0 +1,122 @@
+"""Steps that ask a question of each row: to keep it, or to make a yes/no outcome."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags
+from ..errors import InputError, quoted
+from ..table.columns import at_limit_scale, coded_column, holds_any, is_number
+from ..table.step import Step
+from ..table.subset import Condition
+from .base import require_kind, with_column
+
+_COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+
+
+def _answers(condition: Condition, frame: pd.DataFrame) -> tuple[Flags, Flags]:
+    """Where it holds, and where it can be told at all.
+
+    Unlike a model's subset this refuses nothing: new rows need not hold every level.
+    """
+    column = frame[condition.column]
+    if condition.relation in _COMPARISONS:
+        values, limit = at_limit_scale(column, condition.values[0])
+        return _COMPARISONS[condition.relation](values, limit), ~np.isnan(values)
+    present = column.notna().to_numpy()
+    return present & (holds_any(column, condition.values) == (condition.relation == "=")), present
+
+
+def _check(condition: Condition, frame: pd.DataFrame) -> None:
+    if not condition.values:
+        raise InputError(f"Choose a value to compare {quoted(condition.column)} with.")
+    if condition.relation in _COMPARISONS:
+        at_limit_scale(frame[condition.column].iloc[:0], condition.values[0])
+        require_kind(frame, condition.column, "numeric" if is_number(condition.values[0]) else "date")
+
+
+@dataclass(frozen=True)
+class MakeOutcome(Step):
+    """A column of "no" and "yes", missing where the condition cannot be told."""
+
+    condition: Condition
+    into: str
+    kind: Literal["make_outcome"] = "make_outcome"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.condition.column,)
+
+    @property
+    def output(self) -> str:
+        return self.into
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        holds, known = _answers(self.condition, frame)
+        answer = coded_column(np.where(known, holds, -1), ("no", "yes"), frame.index)
+        return with_column(frame, self.into, answer)
+
+    def check(self, frame: pd.DataFrame) -> None:
+        _check(self.condition, frame)
+        holds, known = _answers(self.condition, frame)
+        if not holds.any() or holds[known].all():
+            raise InputError(
+                f"“{self.condition.describe()}” holds in {'every' if holds.any() else 'no'} row, "
+                "so there would be nothing to predict."
+            )
+
+    def describe(self) -> str:
+        return f"Make {quoted(self.into)}: yes where {self.condition.describe()}"
+
+
+@dataclass(frozen=True)
+class KeepRows(Step):
+    """A row whose cell is missing goes too, as with R's `subset`."""
+
+    condition: Condition
+    kind: Literal["keep_rows"] = "keep_rows"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.condition.column,)
+
+    @property
+    def output(self) -> None:
+        return None
+
+    def keeps(self, frame: pd.DataFrame) -> Flags:
+        return _answers(self.condition, frame)[0]
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame[self.keeps(frame)]
+
+    def check(self, frame: pd.DataFrame) -> None:
+        _check(self.condition, frame)
+        if not self.keeps(frame).any():
+            raise InputError(f"There is no row where {self.condition.describe()}, so none would be left.")
+
+    def describe(self) -> str:
+        return f"Keep the rows where {self.condition.describe()}"
+
+
+@dataclass(frozen=True)
+class DropDuplicates(Step):
+    """Keeps the first of the rows that agree in every column. New rows are all kept."""
+
+    kind: Literal["drop_duplicates"] = "drop_duplicates"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return ()
+
+    @property
+    def output(self) -> None:
+        return None
+
+    def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
+        return frame.drop_duplicates()
+
+    def describe(self) -> str:
+        return "Leave out rows that repeat an earlier row"

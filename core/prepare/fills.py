@@ -1,0 +1,72 @@
+"""Steps that fill missing predictors. They act inside each fit: the table keeps its gaps."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, quantiles
+from ..errors import InputError, quoted
+from ..table.columns import as_categorical, as_numbers, kind_of, level_name
+from ..table.step import LearntStep
+from .base import ColumnStep, FixedColumnStep, require_kind, require_name
+
+
+@dataclass(frozen=True)
+class FillWith(FixedColumnStep):
+    """What a fill learns: a number, or a level that comes last."""
+
+    value: float | str
+    filled: int = 0  # how many training rows needed it
+    into: str | None = None
+    kind: Literal["fill_with"] = "fill_with"
+
+    def values(self, column: pd.Series) -> pd.Series:
+        if not isinstance(self.value, str) and kind_of(column) == "numeric":
+            return column.fillna(self.value)
+        # A stray word among new numbers stays, so that its row is refused instead of filled.
+        found, level = as_categorical(column).cat, level_name(self.value)
+        return found.set_categories(list(dict.fromkeys([*found.categories, level]))).fillna(level)
+
+    def describe(self) -> str:
+        if isinstance(self.value, str):
+            return f"{quoted(self.column)} with the level {quoted(self.value)}"
+        return f"{quoted(self.column)} with its training median, {self.value:.10g}"
+
+
+@dataclass(frozen=True)
+class FillMedian(ColumnStep, LearntStep):
+    into: str | None = None
+    kind: Literal["fill_median"] = "fill_median"
+
+    def learn(self, column: pd.Series, weight: Floats) -> FillWith:
+        values = as_numbers(column)
+        known = np.isfinite(values)
+        if not known.any():
+            raise InputError(f"{quoted(self.column)} is missing in every training row, so it has no median.")
+        median = float(quantiles(values[known], 0.5, weight[known])[0])
+        return FillWith(self.column, median, int(column.isna().sum()), self.into)
+
+    def check(self, frame: pd.DataFrame) -> None:
+        require_kind(frame, self.column, "numeric")
+
+    def describe(self) -> str:
+        return f"Fill the gaps in {quoted(self.column)} with the median of the training rows{self._in_copy()}"
+
+
+@dataclass(frozen=True)
+class FillLevel(ColumnStep, LearntStep):
+    name: str = "missing"
+    into: str | None = None
+    kind: Literal["fill_level"] = "fill_level"
+
+    def learn(self, column: pd.Series, weight: Floats) -> FillWith:
+        return FillWith(self.column, self.name, int(column.isna().sum()), self.into)
+
+    def check(self, frame: pd.DataFrame) -> None:
+        require_kind(frame, self.column, "categorical")
+        require_name(self.name, "level for missing cells")
+
+    def describe(self) -> str:
+        return f"Fill the gaps in {quoted(self.column)} with the level {quoted(self.name)}{self._in_copy()}"

@@ -1,0 +1,118 @@
+"""Steps that merge, order and pool the levels of a categorical column."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..errors import InputError, named, quoted
+from ..table.columns import as_categorical, coded_column
+from ..table.step import LearntStep
+from .base import ColumnStep, FixedColumnStep, require_kind, require_name
+
+
+@dataclass(frozen=True)
+class MergeLevels(FixedColumnStep):
+    """The merged level stands where the first of its members stood. The column becomes categorical."""
+
+    levels: tuple[str, ...]
+    name: str
+    into: str | None = None
+    kind: Literal["merge_levels"] = "merge_levels"
+
+    def values(self, column: pd.Series) -> pd.Series:
+        return _recoded(column, self.level_for)
+
+    def level_for(self, level: str) -> str:
+        return self.name if level in self.levels else level
+
+    def check(self, frame: pd.DataFrame) -> None:
+        if not self.levels:
+            raise InputError("Choose the levels to merge.")
+        require_name(self.name, "merged level")
+
+    def describe(self) -> str:
+        return (
+            f"In {quoted(self.column)}, turn {named(self.levels)} into {quoted(self.name)}{self._in_copy()}"
+        )
+
+
+@dataclass(frozen=True)
+class OrderLevels(FixedColumnStep):
+    """Levels that are not listed follow in their old order. The column becomes categorical."""
+
+    levels: tuple[str, ...]
+    kind: Literal["order_levels"] = "order_levels"
+
+    def values(self, column: pd.Series) -> pd.Series:
+        found = as_categorical(column).cat
+        first = [level for level in self.levels if level in found.categories]
+        return found.reorder_categories(list(dict.fromkeys([*first, *found.categories])))
+
+    def check(self, frame: pd.DataFrame) -> None:
+        if not self.levels:
+            raise InputError("Choose the levels in the order that you want.")
+
+    def describe(self) -> str:
+        return f"Order the levels of {quoted(self.column)}: {named(self.levels, last='then')}"
+
+
+@dataclass(frozen=True)
+class KeepLevels(FixedColumnStep):
+    """What `PoolRare` learns. Every other level, seen before or not, becomes `name`, which comes last."""
+
+    into: str
+    levels: tuple[str, ...]
+    name: str
+    kind: Literal["keep_levels"] = "keep_levels"
+
+    def values(self, column: pd.Series) -> pd.Series:
+        kept = set(self.levels)
+        pooled = _recoded(column, lambda level: level if level in kept else self.name)
+        return pooled.cat.set_categories(list(dict.fromkeys([*self.levels, self.name])))
+
+    def describe(self) -> str:
+        return (
+            f"{quoted(self.into)} keeps {named(self.levels)} of {quoted(self.column)}, "
+            f"and calls every other level {quoted(self.name)}"
+        )
+
+
+@dataclass(frozen=True)
+class PoolRare(ColumnStep, LearntStep):
+    into: str
+    share: float = 0.05  # a level is rare below this share of the training rows that have one
+    name: str = "Other"
+    kind: Literal["pool_rare"] = "pool_rare"
+
+    def learn(self, column: pd.Series, weight: Floats) -> KeepLevels:
+        found = as_categorical(column).cat
+        totals = np.bincount(found.codes.to_numpy(np.intp) + 1, weight, len(found.categories) + 1)[1:]
+        common = found.categories[totals / (totals.sum() or 1) >= self.share]
+        if common.empty:
+            raise InputError(
+                f"No level of {quoted(self.column)} has {self.share * 100:g}% of the rows, so all "
+                "would be pooled into one. Choose a smaller share."
+            )
+        return KeepLevels(self.column, self.into, tuple(common), self.name)
+
+    def check(self, frame: pd.DataFrame) -> None:
+        require_kind(frame, self.column, "categorical")
+        require_name(self.name, "pooled level")
+        if not 0 < self.share < 1:
+            raise InputError("The share below which a level is rare must lie between 0 and 100%.")
+
+    def describe(self) -> str:
+        return (
+            f"Make {quoted(self.into)} from {quoted(self.column)}, with levels under "
+            f"{self.share * 100:g}% of the training rows pooled as {quoted(self.name)}"
+        )
+
+
+def _recoded(column: pd.Series, level_for: Callable[[str], str]) -> pd.Series:
+    found = as_categorical(column).cat
+    places, levels = pd.factorize(pd.Index([level_for(level) for level in found.categories], dtype=str))
+    return coded_column(np.append(places, -1)[found.codes.to_numpy()], levels, column.index)

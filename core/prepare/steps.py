@@ -1,0 +1,51 @@
+"""Every step that a user can add, and what a fit says about those it learnt."""
+
+from collections.abc import Iterator, Sequence
+
+from ..errors import Notice, counted, listed
+from ..table.step import Step
+from .bins import CutAt, QuantileBins
+from .columns import ChangeKind, MarkMissing, Rename
+from .conditions import DropDuplicates, KeepRows, MakeOutcome
+from .dates import DatePart, ElapsedDays
+from .fills import FillLevel, FillMedian, FillWith
+from .levels import MergeLevels, OrderLevels, PoolRare
+
+Preparation = (
+    ChangeKind
+    | Rename
+    | MarkMissing
+    | MergeLevels
+    | OrderLevels
+    | PoolRare
+    | CutAt
+    | QuantileBins
+    | MakeOutcome
+    | KeepRows
+    | DropDuplicates
+    | DatePart
+    | ElapsedDays
+    | FillMedian
+    | FillLevel
+)
+
+
+def fill_caveat(learnt: Sequence[Step]) -> str:
+    """The sentence that stands beside a model's intervals; empty if none of its cells was filled."""
+    fills = [step for step in learnt if isinstance(step, FillWith) and step.filled]
+    if not fills:
+        return ""
+    filled = listed((f"{fill.describe()} ({counted(fill.filled, 'row')})" for fill in fills), len(fills))
+    return (
+        f"Missing cells were filled: {filled}. The fit takes them as known, "
+        "so its intervals are too narrow and its p-values too small."
+    )
+
+
+def learnt_notices(learnt: Sequence[Step]) -> Iterator[Notice]:
+    if caveat := fill_caveat(learnt):
+        filled = (step.column for step in learnt if isinstance(step, FillWith) and step.filled)
+        yield Notice("cells_filled", caveat, tuple(filled))
+    for step in learnt:
+        if not isinstance(step, FillWith):
+            yield Notice("step_learnt", f"From the training rows, {step.describe()}.", step.inputs)
