@@ -1,0 +1,226 @@
+"""The picture of each check. None grows with the number of rows."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..design.terms import term_label
+from ..diagnose.check import Check
+from ..diagnose.collinearity import HIGH, Collinearity
+from ..diagnose.events import ENOUGH, Events
+from ..diagnose.influence import Influence
+from ..diagnose.interactions import Cells, Grouping, Interactions
+from ..diagnose.linearity import Linearity, Shape
+from ..diagnose.missing import Missing
+from ..diagnose.residuals import Binned, Residuals
+from ..diagnose.separation import Separation
+from ..explain.numbers import number, percent, plain
+from ..model.fitted import Model
+from .style import EVENT_COLOUR, GUIDE_COLOUR, NON_EVENT_COLOUR, faded, literal, model_colour, new_figure
+
+MOST_BARS, MOST_SHAPES = 25, 30
+_GUIDE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dash"}
+
+
+def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figure]:
+    """By caption, the most telling first. `colour` is the model's."""
+    several = not model.method.single_score
+
+    def caption(name: str, outcome: str) -> str:
+        return f"{name} ({outcome})" if several else name
+
+    match check:
+        case Events():
+            return {"Cases of each outcome": _events(check, colour)}
+        case Separation():
+            return {"Overlap of the outcomes": _separation(check, model)}
+        case Collinearity():
+            return {"Variance inflation": _inflation(check, colour)}
+        case Linearity():
+            shapes = check.shapes[:MOST_SHAPES]
+            return {caption(one.column, one.outcome): _shape(one, model, colour) for one in shapes}
+        case Interactions():
+            return {
+                caption(term_label(one.pair.term), one.pair.outcome): _cells(one) for one in check.pictures
+            }
+        case Influence():
+            return {"Leverage and residuals": _influence(check, colour)}
+        case Residuals():
+            return {one.outcome: _binned(one, colour) for one in check.fits}
+        case Missing():
+            return {"Rows kept and lost": _missing(check, model)}
+    return {}
+
+
+def _bars(values: dict[str, float], texts: list[str], colours: list[str] | str, title: str) -> go.Figure:
+    figure = new_figure(title, height=110 + 32 * len(values))
+    names = [literal(name) for name in values]
+    figure.add_bar(
+        x=list(values.values()), y=names, text=texts, orientation="h", marker_color=colours, hoverinfo="skip"
+    )
+    figure.update_traces(textposition="outside", cliponaxis=False)
+    return figure.update_yaxes(type="category", autorange="reversed", ticksuffix=" ").update_layout(
+        margin_r=50
+    )
+
+
+def _limit(figure: go.Figure, at: float, text: str) -> go.Figure:
+    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line=_GUIDE)
+    return figure.add_annotation(x=at, y=1, yref="paper", yanchor="bottom", text=text, showarrow=False)
+
+
+def _events(check: Events, colour: str) -> go.Figure:
+    counts = {name: float(value) for name, value in check.counts.items()}
+    figure = _bars(counts, [f"{value:,}" for value in check.counts.values()], colour, "Cases")
+    return _limit(figure, ENOUGH * check.coefficients, f"{ENOUGH * check.coefficients:,} wanted")
+
+
+def _inflation(check: Collinearity, colour: str) -> go.Figure:
+    values = dict(list(check.predictors.items())[:MOST_BARS])
+    colours = [EVENT_COLOUR if value >= HIGH else colour for value in values.values()]
+    which = f", largest {MOST_BARS}" if len(check.predictors) > MOST_BARS else ""
+    # Cut off, so that one enormous value does not flatten the rest; its label is exact.
+    lengths = {name: min(value, 5 * HIGH) for name, value in values.items()}
+    texts = [number(value, 3) for value in values.values()]
+    return _limit(_bars(lengths, texts, colours, f"Variance inflation{which}"), HIGH, "high")
+
+
+def _class_colours(count: int) -> list[str]:
+    return [NON_EVENT_COLOUR, EVENT_COLOUR] if count == 2 else [model_colour(at) for at in range(count)]
+
+
+def _separation(check: Separation, model: Model) -> go.Figure:
+    counts, by_level = check.counts, check.column is not None
+    if by_level and len(counts) > MOST_BARS:
+        counts = counts.iloc[np.argsort(counts.min(axis=1).to_numpy(), kind="stable")[:MOST_BARS]]
+    figure = new_figure(check.column or f"Fitted {model.method.scale}", "Cases", 300, bargap=0.15)
+    x = [literal(level) for level in counts.index] if by_level else counts.index.to_numpy()
+    for level, colour in zip(counts, _class_colours(counts.shape[1]), strict=True):
+        name = literal(f"{model.spec.outcome} = {level}")
+        figure.add_bar(x=x, y=counts[level], name=name, marker_color=colour, hovertemplate="%{y:,}")
+    if by_level:
+        figure.update_traces(texttemplate="%{y:,}", textposition="outside", cliponaxis=False)
+        return figure.update_xaxes(type="category")
+    return figure.update_layout(barmode="stack")
+
+
+def _band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, colour: str, name: str) -> None:
+    edge = {"mode": "lines", "line_width": 0, "hoverinfo": "skip"}
+    figure.add_scatter(x=x, y=low, showlegend=False, **edge)
+    figure.add_scatter(x=x, y=high, fill="tonexty", fillcolor=faded(colour, 0.18), name=name, **edge)
+
+
+def _shape(shape: Shape, model: Model, colour: str) -> go.Figure:
+    curve, points = shape.curve, shape.points
+    figure = new_figure(shape.column, f"{model.method.scale.capitalize()} of {shape.outcome}", 340)
+    _band(figure, curve.x, curve.low, curve.high, EVENT_COLOUR, f"{model.spec.confidence * 100:g}% band")
+    smooth = {"color": EVENT_COLOUR, "dash": "dash"}
+    figure.add_scatter(x=curve.x, y=curve.smooth, mode="lines", line=smooth, name="Smooth", hoverinfo="skip")
+    figure.add_scatter(
+        x=curve.x, y=curve.model, mode="lines", line_color=colour, name="Model", hoverinfo="skip"
+    )
+    figure.add_scatter(
+        x=points.x,
+        y=points.observed,
+        customdata=points.rows,
+        mode="markers",
+        marker={"color": NON_EVENT_COLOUR, "size": 8},
+        name="Groups of rows",
+        hovertemplate="%{customdata:,} rows around %{x}<extra></extra>",
+    )
+    return figure.update_layout(legend_traceorder="reversed")
+
+
+def _group_names(grouping: Grouping) -> list[str]:
+    def end(value: float) -> str:
+        return str(pd.Timestamp(value, unit="D").date()) if grouping.is_date else plain(value)
+
+    return [
+        literal(group) if isinstance(group, str) else " to ".join(dict.fromkeys(map(end, group)))
+        for group in grouping.groups
+    ]
+
+
+def _cells(cells: Cells) -> go.Figure:
+    figure = new_figure(cells.across.column, f"Share with {cells.pair.outcome}", 340)
+    across = np.array(_group_names(cells.across))
+    for at, name in enumerate(_group_names(cells.lines)):
+        rates, colour = cells.rates[cells.rates.line == at], model_colour(at)
+        shared = {"x": across[rates.across], "legendgroup": str(at)}
+        figure.add_scatter(
+            y=rates.model, mode="lines", line_color=colour, showlegend=False, hoverinfo="skip", **shared
+        )
+        figure.add_scatter(
+            y=rates.observed,
+            customdata=rates.rows,
+            mode="markers",
+            marker={"color": colour, "size": 10, "symbol": at % 5},
+            name=f"{literal(cells.lines.column)}: {name}",
+            hovertemplate="%{y:.1%} of %{customdata:,} rows<extra></extra>",
+            **shared,
+        )
+    return figure.update_xaxes(type="category", categoryarray=across).update_yaxes(tickformat=".0%")
+
+
+def _influence(check: Influence, colour: str) -> go.Figure:
+    """Each point's custom data starts with its row's number, for a click to name."""
+    rows = check.rows.iloc[::-1]  # the largest on top
+    thinned = (
+        f" ({len(rows):,} of {check.total:,} rows: crowds are thinned)" if len(rows) < check.total else ""
+    )
+    figure = new_figure(f"Leverage{thinned}", "Standardised residual", 380, hovermode="closest")
+    largest = max(check.max_cook, check.limit / 4)
+    figure.add_scatter(
+        x=rows.leverage,
+        y=rows.residual,
+        customdata=[
+            [row + 1, cook] for row, cook in zip(rows.row_id.tolist(), rows.cook.tolist(), strict=True)
+        ],
+        text=[f"Row {row + 1}" if row in check.influential[:5] else "" for row in rows.row_id],
+        textposition="middle left",
+        mode="markers+text",
+        marker={
+            "size": 6 + 18 * np.sqrt(rows.cook / largest),
+            "color": np.where(rows.influential, EVENT_COLOUR, faded(colour, 0.6)).tolist(),
+            "line_width": 0,
+        },
+        hovertemplate="Row %{customdata[0]}<br>Cook's distance %{customdata[1]:.3~g}<extra></extra>",
+    )
+    return figure.add_hline(0, line=_GUIDE)
+
+
+def _binned(binned: Binned, colour: str) -> go.Figure:
+    bins = binned.bins
+    figure = new_figure(f"Fitted probability of {binned.outcome}", "Observed − expected", 340)
+    _band(figure, bins.probability, -bins.reach, bins.reach, NON_EVENT_COLOUR, "Range of chance")
+    outside = bins.residual.abs() > bins.reach
+    figure.add_scatter(
+        x=bins.probability,
+        y=bins.residual,
+        customdata=bins.rows,
+        mode="markers",
+        marker={"color": np.where(outside, EVENT_COLOUR, colour).tolist(), "size": 9},
+        showlegend=False,
+        hovertemplate="%{customdata:,} rows: expected %{x:.1%}, off by %{y:+.1%}<extra></extra>",
+    )
+    figure.update_layout(showlegend=True, xaxis_tickformat=".1~%", yaxis_tickformat="+.1~%")
+    return figure.add_hline(0, line=_GUIDE)
+
+
+def _missing(check: Missing, model: Model) -> go.Figure:
+    sizes = {"kept": check.offered - check.lost, "lost": check.lost}
+    sides = [f"{sizes[side]:,} {side} " for side in check.shares.index]
+    figure = new_figure(
+        "Share of rows", height=130 + 45 * len(sides), barmode="stack", legend_traceorder="normal"
+    )
+    for level, colour in zip(check.shares, _class_colours(check.shares.shape[1]), strict=True):
+        figure.add_bar(
+            x=check.shares[level],
+            y=sides,
+            text=[percent(share) for share in check.shares[level]],
+            orientation="h",
+            name=literal(f"{model.spec.outcome} = {level}"),
+            marker_color=colour,
+            hoverinfo="skip",
+        )
+    return figure.update_xaxes(tickformat=".0%").update_yaxes(autorange="reversed")

@@ -1,0 +1,1 @@
+"""Checks on a fitted model, and the remedies for what they find."""

@@ -1,0 +1,132 @@
+"""Any model as one or more yes/no fits, which is the form that the checks work on.
+
+A multinomial model becomes each class against the first, and an ordinal one each cut of its
+scale. Ridge and lasso become the same terms without the penalty, since shrinkage is itself a
+departure that every test would find.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..model.fitted import Model
+from ..model.method import Method
+from ..model.methods.logit import LOGIT
+from ..model.newton import climb
+from ..table.cases import Cases
+
+_BLOCK_ROWS = 4096
+_LEAST_VARIANCE = 1e-14
+
+
+@dataclass(frozen=True, eq=False)
+class BinaryFit:
+    """Parallel arrays, one entry a case. A case that takes no part has weight 0."""
+
+    label: str  # the event; among several classes, also what it is set against
+    method: Method
+    matrix: Floats  # the working basis
+    params: Floats
+    events: Floats
+    weight: Floats  # sampling weights add up to the effective number of rows
+    sampled: bool = False
+    clusters: Ints | None = None
+
+    @cached_property
+    def linear(self) -> Floats:
+        return self.matrix @ self.params
+
+    @cached_property
+    def probability(self) -> Floats:
+        return self.method.probability(self.linear)
+
+    @property
+    def is_least_squares(self) -> bool:
+        return self.method.likelihood == "normal"
+
+    @cached_property
+    def variance(self) -> Floats:
+        """Of one individual's outcome."""
+        if self.is_least_squares:
+            df = self.weight.sum() - len(self.params)
+            return np.full(len(self.events), self.weight @ (self.events - self.linear) ** 2 / max(df, 1))
+        return np.maximum(self.probability * self.method.probability(-self.linear), _LEAST_VARIANCE)
+
+    @cached_property
+    def slope(self) -> Floats:
+        """How fast each case's probability rises with its linear predictor."""
+        return np.ones(len(self.events)) if self.is_least_squares else self.method.slope(self.linear)
+
+    @cached_property
+    def curvature(self) -> Floats:
+        """Each case's share of the expected information: R's working weights."""
+        return self.weight * self.slope**2 / self.variance
+
+    @cached_property
+    def score(self) -> Floats:
+        """The derivative of each case's log-likelihood by its linear predictor."""
+        return self.weight * (self.events - self.probability) * self.slope / self.variance
+
+    @cached_property
+    def information(self) -> Floats:
+        return weighted_products(self.matrix, self.curvature, self.matrix)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.pinv(self.information, rcond=1e-12, hermitian=True), float)
+
+    @cached_property
+    def evidence(self) -> float:
+        """The variance of the number of events: nearly that number itself, where they are rare."""
+        return float(self.weight @ self.variance)
+
+
+def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
+    """left' diag(weight) right, without a weighted copy of either."""
+    total = np.zeros((left.shape[1], right.shape[1]))
+    for start in range(0, len(weight), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        total += left[rows].T @ (right[rows] * weight[rows, None])
+    return total
+
+
+def effective_weight(cases: Cases) -> Floats:
+    """Sampling weights scaled to Kish's effective size, so that their units do not matter."""
+    weight = cases.weight
+    return weight * (weight.sum() / (weight @ weight)) if cases.sampled else weight
+
+
+def cluster_codes(model: Model, cases: Cases) -> Ints | None:
+    if model.spec.cluster is None:
+        return None
+    return pd.factorize(model.table.column(model.spec.cluster).take(cases.rows), use_na_sentinel=False)[0]
+
+
+def binary_fits(model: Model) -> list[BinaryFit]:
+    cases, method, matrix = model.cases, model.method, model.problem.matrix
+    weight, clusters = effective_weight(cases), cluster_codes(model, cases)
+
+    def refitted(label: str, events: Floats, weight: Floats) -> BinaryFit:
+        params = climb(matrix, events, weight).top.params
+        return BinaryFit(label, LOGIT, matrix, params, events, weight, cases.sampled, clusters)
+
+    outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]
+    if method.single_score:
+        label, events = f"{outcome} = {cases.classes[1]}", model.problem.events
+        if method.shrinks:
+            return [refitted(label, events, weight)]
+        params = model.estimate.params
+        return [BinaryFit(label, method, matrix, params, events, weight, cases.sampled, clusters)]
+    if method.ordered:
+        return [refitted(f"{outcome} ≥ {name}", 1.0 * (cases.outcome >= at), weight) for at, name in levels]
+    return [
+        refitted(
+            f"{outcome} = {name} vs {cases.classes[0]}",
+            1.0 * (cases.outcome == at),
+            weight * np.isin(cases.outcome, (0, at)),
+        )
+        for at, name in levels
+    ]

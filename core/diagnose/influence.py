@@ -1,0 +1,109 @@
+"""Does any one row steer the fit? Leverage, Cook's distance and standardised residuals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, xlogy
+
+from ..arrays import Floats
+from ..model.fitted import Model
+from .check import Check, warning_if
+from .departure import LEVEL
+from .fits import BinaryFit
+from .remedies import without_rows
+
+# A row is influential when leaving it out would move some combination of the coefficients by this
+# many standard errors, which is the square root of Cook's distance times their number.
+SHIFT = 2.0
+_LARGEST, _GRID = 200, 40
+_BLOCK_ROWS = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Influence(Check):
+    # By falling Cook's distance: row_id, leverage, cook, residual, probability, observed, individuals,
+    # outcome, influential. In a long table, the largest distances and one row for each crowd of the rest.
+    rows: pd.DataFrame
+    total: int  # how many rows there were to show
+    influential: tuple[int, ...]  # row ids
+    limit: float  # of Cook's distance
+    max_leverage: float
+    max_abs_residual: float
+
+    @property
+    def max_cook(self) -> float:
+        return float(self.rows.cook.iloc[0])
+
+
+def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
+    tables = [row_influence(model, fit) for fit in fits]
+    rows = pd.concat(tables, ignore_index=True)
+    largest = float(rows.leverage.max()), float(rows.residual.abs().max())
+    if len(tables) > 1:
+        rows = rows.sort_values("cook", ascending=False).drop_duplicates("row_id")
+    limit = SHIFT**2 / model.problem.matrix.shape[1]
+    rows["influential"] = rows.cook >= limit
+    if model.cases.grouped:
+        # A row of many trials is meant to weigh heavily, so it must also be an outlier.
+        rows["influential"] &= (rows.residual.abs() > -ndtri(LEVEL / 2 / len(rows))) | (rows.individuals == 1)
+    found = tuple(rows[rows.influential].sort_values("cook", ascending=False).row_id.tolist())
+    remedies = tuple(without_rows(model.spec, ids) for ids in dict.fromkeys([found[:1], found]) if ids)
+    return Influence(warning_if(found), remedies, _thinned(rows), len(rows), found, limit, *largest)
+
+
+def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
+    """As R's: with trials, of whole rows; with frequencies, of one of the individuals in a row."""
+    cases = model.cases
+    at, observed, weight, individuals = np.flatnonzero(fit.weight), fit.events, fit.weight, cases.individuals
+    if cases.grouped:
+        at = np.flatnonzero(np.diff(cases.rows, prepend=-1))
+        events, weight = cases.groups
+        observed, individuals = events / weight, weight.astype(int)
+    else:
+        observed, individuals = observed[at], individuals[at]
+        weight = weight[at] if cases.sampled else np.ones(len(at))
+    probability, variance = fit.probability[at], fit.variance[at]
+    leverage = np.minimum(weight * fit.slope[at] ** 2 / variance * _spread(fit)[at], 1)
+    pearson = (observed - probability) * np.sqrt(weight / variance)
+    deviance = pearson if fit.is_least_squares else _deviance_residuals(fit, fit.linear[at], observed, weight)
+    # A row with a coefficient to itself is fitted exactly, and has no residual to standardise.
+    free = np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
+    return pd.DataFrame(
+        {
+            "row_id": model.table.frame.index.to_numpy()[cases.rows[at]],
+            "leverage": leverage,
+            "cook": (pearson / free) ** 2 * leverage / len(fit.params),
+            "residual": deviance / np.sqrt(free),
+            "probability": probability,
+            "observed": observed,
+            "individuals": individuals,
+            "outcome": pd.Categorical.from_codes(np.zeros(len(at), np.int8), pd.Index([fit.label])),
+        }
+    )
+
+
+def _spread(fit: BinaryFit) -> Floats:
+    """The variance of each case's linear predictor."""
+    blocks = (fit.matrix[start : start + _BLOCK_ROWS] for start in range(0, len(fit.matrix), _BLOCK_ROWS))
+    return np.concatenate([np.einsum("ij,ij->i", block @ fit.covariance, block) for block in blocks])
+
+
+def _deviance_residuals(fit: BinaryFit, linear: Floats, observed: Floats, weight: Floats) -> Floats:
+    best = xlogy(observed, observed) + xlogy(1 - observed, 1 - observed)
+    fitted = observed * fit.method.link(linear)[0] + (1 - observed) * fit.method.link(-linear)[0]
+    sign = np.where(observed > fit.method.probability(linear), 1, -1)
+    return np.asarray(sign * np.sqrt(np.maximum(2 * weight * (best - fitted), 0)))
+
+
+def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
+    if len(rows) > _GRID**2:
+        across, up = (
+            ((values - values.min()) / (np.ptp(values) or 1) * (_GRID - 1)).astype(int)
+            for values in (rows.leverage.to_numpy(), rows.residual.to_numpy())
+        )
+        keep = ~pd.Series(across * _GRID + up).duplicated().to_numpy()
+        keep[np.argpartition(-rows.cook.to_numpy(), _LARGEST)[:_LARGEST]] = True
+        rows = rows[keep]
+    return rows.sort_values("cook", ascending=False, kind="stable", ignore_index=True)

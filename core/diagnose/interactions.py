@@ -1,0 +1,157 @@
+"""Does the effect of one predictor depend on another?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..design.coding import Factor
+from ..design.terms import Term, Variable, columns_of, term_label
+from ..errors import quoted
+from ..jobs import Progress
+from ..model.editing import with_terms
+from ..model.fitted import Model
+from ..table.columns import as_numbers
+from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
+from .departure import Departure, adjusted, equal_groups, group_means, try_adding
+from .fits import BinaryFit
+
+MOST_PREDICTORS = 25  # 300 pairs
+MOST_DF = 30
+_PICTURED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    term: Term
+    outcome: str  # the yes/no fit's label
+    departure: Departure
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    column: str
+    groups: Sequence[str | tuple[float, float]]  # levels, or ranges of numbers
+    is_date: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The event rate in groups of two predictors."""
+
+    pair: Pair
+    across: Grouping
+    lines: Grouping
+    rates: pd.DataFrame  # across, line, observed, model, rows
+
+
+@dataclass(frozen=True, eq=False)
+class Interactions(Check):
+    pairs: tuple[Pair, ...]  # the most telling first
+    untried: int  # pairs past the limits
+    pictures: tuple[Cells, ...]  # of the first few pairs
+
+
+def check_interactions(
+    model: Model, frame: pd.DataFrame, fits: Sequence[BinaryFit], progress: Progress
+) -> Check:
+    effects = _main_effects(model, frame)
+    present = {frozenset(columns_of([term])) for term in model.spec.terms}
+    absent = [(a, b) for a, b in combinations(effects, 2) if frozenset((a.column, b.column)) not in present]
+    strongest = _strongest(model, fits, list(effects))
+    chosen = [
+        (a, b) for a, b in absent if {a, b} <= strongest and len(effects[a]) * len(effects[b]) <= MOST_DF
+    ]
+    tried = []
+    for at, (a, b) in enumerate(chosen):
+        progress(at / len(chosen))
+        products = (effects[a][:, None] * effects[b]).reshape(-1, len(frame)).T
+        tried += [((a, b), fit, found.departure) for fit in fits if (found := try_adding(fit, products))]
+    if not tried:
+        return skipped(_why_none(len(effects), len(absent), len(chosen)))
+    departures = adjusted([departure for _, _, departure in tried])
+    found_in = {
+        Pair(term, fit.label, one): fit for (term, fit, _), one in zip(tried, departures, strict=True)
+    }
+    pairs = sorted(found_in, key=lambda pair: pair.departure.rank)
+    telling = dict.fromkeys(pair.term for pair in pairs if pair.departure.matters)
+    return Interactions(
+        warning_if(telling),
+        tuple(_remedy(model, term) for term in telling)[:MOST_REMEDIES],
+        tuple(pairs),
+        len(absent) - len(chosen),
+        tuple(_cells(model, frame, found_in[pair], pair) for pair in pairs[:_PICTURED]),
+    )
+
+
+def _why_none(predictors: int, absent: int, chosen: int) -> str:
+    if predictors < 2:
+        return "An interaction needs two predictors."
+    if not absent:
+        return "Every pair of predictors already interacts in the model."
+    if not chosen:
+        return f"Every interaction would add more than {MOST_DF} coefficients."
+    return "These rows leave nothing for an interaction to explain."
+
+
+def _main_effects(model: Model, frame: pd.DataFrame) -> dict[Variable, Floats]:
+    """Each column's first main effect, standardised; shape (coefficients, rows)."""
+    first: dict[str, Variable] = {}
+    found: dict[Variable, list[Floats]] = {}
+    kept = set(model.problem.basis.kept.tolist())
+    columns = zip(model.design.columns, model.design.each_column(frame), strict=True)
+    for at, (column, values) in enumerate(columns):
+        if at in kept and len(column.term) == 1:
+            variable = column.term[0]
+            if first.setdefault(variable.column, variable) == variable:
+                found.setdefault(variable, []).append((values - values.mean()) / values.std())
+    return {variable: np.array(found.pop(variable)) for variable in list(found)}
+
+
+def _strongest(model: Model, fits: Sequence[BinaryFit], variables: list[Variable]) -> set[Variable]:
+    """Those with the largest z statistics: a strong effect is the likeliest to interact."""
+    change, strength = model.problem.basis.to_original, dict.fromkeys(variables, 0.0)
+    for fit in fits:
+        variances = np.maximum(((change @ fit.covariance) * change).sum(axis=1), 1e-300)
+        for column, z in zip(model.problem.columns, change @ fit.params / np.sqrt(variances), strict=True):
+            if len(column.term) == 1 and column.term[0] in strength:
+                strength[column.term[0]] = max(strength[column.term[0]], abs(z))
+    return set(sorted(strength, key=strength.__getitem__)[-MOST_PREDICTORS:])
+
+
+def _remedy(model: Model, term: Term) -> Remedy:
+    label = term_label(term)
+    return Remedy(f"Add {quoted(label)}", f"with {label}", with_terms(model.spec, [*model.spec.terms, term]))
+
+
+def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Pair) -> Cells:
+    def variety(variable: Variable) -> float:
+        coding = model.design.codings[variable]
+        return len(coding.levels) if isinstance(coding, Factor) else frame[variable.column].nunique()
+
+    fewer, more = sorted(pair.term, key=variety)
+    across, by_across = _grouped(model, frame, more, 4)
+    lines, by_line = _grouped(model, frame, fewer, 2 if fit.evidence < 100 else 3)
+    cell = by_line * len(across.groups) + by_across
+    rates = pd.DataFrame(
+        {
+            "observed": group_means(cell, fit.events, fit.weight),
+            "model": group_means(cell, fit.probability, fit.weight),
+            "rows": np.bincount(cell, model.cases.individuals * (fit.weight > 0)),
+        }
+    )
+    rates["line"], rates["across"] = np.divmod(np.arange(len(rates)), len(across.groups))
+    return Cells(pair, across, lines, rates.dropna())
+
+
+def _grouped(model: Model, frame: pd.DataFrame, variable: Variable, most: int) -> tuple[Grouping, Ints]:
+    coding, column = model.design.codings[variable], frame[variable.column]
+    if isinstance(coding, Factor):
+        return Grouping(variable.column, coding.levels), coding.codes(column)
+    values = as_numbers(column)
+    groups = equal_groups(values, model.cases.weight, most)
+    ranges = pd.Series(values).groupby(groups).agg(["min", "max"])
+    return Grouping(variable.column, list(ranges.itertuples(index=False, name=None)), coding.is_date), groups

@@ -1,0 +1,101 @@
+"""Which rows were lost to missing cells, and does their outcome differ from that of the rest?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from ..arrays import Flags
+from ..evaluate.assessment import Assessment
+from ..model.fitted import Model
+from ..model.methods.logit import LOGIT
+from ..model.editing import factor_columns
+from ..prepare.fills import FillLevel, FillMedian
+from ..table.cases import Cases
+from .check import Check, Remedy, Status
+from .departure import Departure, adjusted, try_adding
+from .fits import BinaryFit, cluster_codes, effective_weight
+from .remedies import is_learnt, unused_name, with_stand_in, without_column
+
+# Fewer rows than this share cannot shift the results much, nor can a smaller odds ratio.
+LEAST_SHARE, LEAST_RATIO = 0.05, 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Missing(Check):
+    offered: int  # individuals with an outcome
+    lost: int
+    by_column: dict[str, int]  # largest first; a row can lack several
+    unplaced: dict[str, int]  # rows with no outcome, weight or side of the split
+    shares: pd.DataFrame  # of each class (columns) among rows "kept" and, if any, "lost"
+    level: str  # the class whose share differs most surely
+    departure: Departure | None
+
+
+def check_missing(assessment: Assessment) -> Missing:
+    model, offered, unplaced = assessment.model, assessment.offered, assessment.unplaced
+    lost = ~np.isin(offered.keys, model.cases.keys, kind="table")
+    sides = {"kept": model.cases} | ({"lost": offered.where(lost)} if lost.any() else {})
+    totals = pd.DataFrame(
+        [cases.class_totals for cases in sides.values()], list(sides), list(offered.classes)
+    )
+    shares, count = totals.div(totals.sum(axis=1), axis=0), offered.size - model.cases.size
+    status: Status = "note" if count + sum(unplaced.values()) >= LEAST_SHARE * offered.size else "fine"
+    if not count:
+        return Missing(status, (), offered.size, 0, {}, unplaced, shares, offered.classes[-1], None)
+    gaps = model.frame_of(sides["lost"])[list(model.spec.predictors)].isna()
+    if model.spec.cluster:
+        gaps[model.spec.cluster] = (
+            model.table.column(model.spec.cluster).take(sides["lost"].rows).isna().array
+        )
+    by_column = gaps.mul(sides["lost"].individuals, axis=0).sum().sort_values(ascending=False, kind="stable")
+    level, departure = _difference(model, offered, lost)
+    gap = abs(logit(shares[level]["lost"]) - logit(shares[level]["kept"]))
+    if (
+        departure
+        and departure.significant
+        and count >= LEAST_SHARE * offered.size
+        and gap >= np.log(LEAST_RATIO)
+    ):
+        status = "warning"
+    columns = {str(name): int(rows) for name, rows in by_column.items() if rows}
+    remedies = (
+        () if status == "fine" else _remedies(model, [c for c in columns if c in model.spec.predictors])
+    )
+    return Missing(status, remedies, offered.size, count, columns, unplaced, shares, level, departure)
+
+
+def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, Departure | None]:
+    """Pearson's test of each class against the rest; with two classes, of the event alone."""
+    weight, clusters = effective_weight(offered), cluster_codes(model, offered)
+    ones, found = np.ones((len(offered), 1)), {}
+    for at, level in list(enumerate(offered.classes))[len(offered.classes) == 2 :]:
+        events = 1.0 * (offered.outcome == at)
+        params = logit([np.average(events, weights=weight)])
+        fit = BinaryFit(level, LOGIT, ones, params, events, weight, offered.sampled, clusters)
+        if addition := try_adding(fit, 1.0 * lost[:, None]):
+            found[level] = addition.departure
+    tests = zip(found, adjusted(list(found.values())), strict=True)
+    return min(tests, key=lambda pair: pair[1].p, default=(offered.classes[-1], None))
+
+
+def _remedies(model: Model, columns: list[str]) -> tuple[Remedy, ...]:
+    """Two ways to win the rows back, whose results can be set beside the model's own."""
+    if not columns:
+        return ()
+    spec, steps, dropping = model.spec, list[FillMedian | FillLevel](), without_column(model.spec, columns[0])
+    for column in columns:
+        kind, name = model.table.kind(column), unused_name(model.table, f"{column}_filled")
+        if (
+            kind == "date"
+            or is_learnt(model.table, column)
+            or (kind == "numeric" and column in factor_columns(spec))
+        ):
+            return (dropping,)
+        steps.append(FillMedian(column, into=name) if kind == "numeric" else FillLevel(column, into=name))
+        spec = with_stand_in(spec, column, name)
+    ways = dict.fromkeys(
+        "the median" if isinstance(step, FillMedian) else "a “missing” level" for step in steps
+    )
+    return dropping, Remedy(f"Fill the gaps with {' or '.join(ways)}", "gaps filled", spec, tuple(steps))

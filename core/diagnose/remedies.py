@@ -1,0 +1,61 @@
+"""The remedies that more than one check offers."""
+
+from dataclasses import replace
+
+from ..design.terms import Term, Variable
+from ..errors import quoted
+from ..model.editing import with_predictors, with_terms
+from ..model.fitted import Model
+from ..model.methods import method_named
+from ..model.spec import Spec
+from ..table.step import LearntStep
+from ..table.table import Table
+from .check import Remedy
+
+
+def without_column(spec: Spec, column: str) -> Remedy:
+    kept = [name for name in spec.predictors if name != column]
+    return Remedy(f"Refit without {quoted(column)}", f"no {column}", with_predictors(spec, kept))
+
+
+def without_rows(spec: Spec, row_ids: tuple[int, ...]) -> Remedy:
+    rows = f"row {row_ids[0] + 1}" if len(row_ids) == 1 else f"{len(row_ids)} rows"
+    return Remedy(
+        f"Refit without {rows}", f"without {rows}", replace(spec, subset=spec.subset.without(row_ids))
+    )
+
+
+def by_method(model: Model, name: str) -> tuple[Remedy, ...]:
+    """Nothing where the method is already in use or does not go with the model's options."""
+    if model.method.name == name or not model.method.single_score:
+        return ()
+    if method_named(name).penalised and model.spec.robust:
+        return ()
+    label = method_named(name).label
+    return (Remedy(f"Refit as a {label} model", label, replace(model.spec, method=name, penalty=None)),)
+
+
+def with_variables(spec: Spec, changed: dict[Variable, Variable]) -> Spec:
+    terms: list[Term] = [tuple(changed.get(variable, variable) for variable in term) for term in spec.terms]
+    return with_terms(spec, terms)
+
+
+def with_stand_in(spec: Spec, column: str, stand_in: str) -> Spec:
+    """The same model with another column in the place of `column`."""
+    renamed = {v: replace(v, column=stand_in) for term in spec.terms for v in term if v.column == column}
+    moved = replace(
+        spec,
+        categorical=tuple(stand_in if name == column else name for name in spec.categorical),
+        references=tuple((stand_in if name == column else name, level) for name, level in spec.references),
+    )
+    return with_variables(moved, renamed)
+
+
+def is_learnt(table: Table, column: str) -> bool:
+    """Such a column is made again inside each fit, so no fixed step can build on it."""
+    return any(isinstance(step, LearntStep) and step.writes == column for step in table.steps)
+
+
+def unused_name(table: Table, name: str) -> str:
+    numbered = (f"{name}_{number}" for number in range(2, len(table.columns) + 3))
+    return next(found for found in (name, *numbered) if found not in table.columns)

@@ -1,0 +1,73 @@
+"""Binned residuals: among rows of like probability, do as many events occur as the model expects?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..model.fitted import Model
+from ..model.wald import critical_value
+from .check import Check, skipped, warning_if
+from .departure import Departure, adjusted, equal_groups, group_means, try_adding
+from .fits import BinaryFit
+from .remedies import by_method
+
+_FEWEST_BINS, _MOST_BINS = 4, 25
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    outcome: str  # the yes/no fit's label
+    departure: Departure
+    bins: pd.DataFrame  # probability, residual, reach (of chance), rows
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals(Check):
+    fits: tuple[Binned, ...]  # the most telling first
+
+
+def check_residuals(model: Model, fits: Sequence[BinaryFit]) -> Check:
+    tested = []
+    for fit in fits:
+        # Bins of equal variance, not of equal size, so that none expects next to no events.
+        count = int(np.clip(np.sqrt(fit.evidence), _FEWEST_BINS, _MOST_BINS))
+        groups = equal_groups(fit.linear.round(9), fit.weight * fit.variance, count)
+        if addition := try_adding(fit, 1.0 * (groups == np.arange(groups.max() + 1)[:, None]).T):
+            tested.append((fit, groups, addition.departure))
+    if not tested:
+        return skipped("The model has a coefficient for every group of rows, so it fits each exactly.")
+    departures = adjusted([departure for _, _, departure in tested])
+    found = [
+        Binned(fit.label, departure, _bins(model, fit, groups))
+        for (fit, groups, _), departure in zip(tested, departures, strict=True)
+    ]
+    found.sort(key=lambda binned: binned.departure.rank)
+    astray = found[0].departure.matters
+    remedies = by_method(model, "logit") if astray and not model.method.has_odds_ratios else ()
+    return Residuals(warning_if(astray), remedies, tuple(found))
+
+
+def _bins(model: Model, fit: BinaryFit, groups: Ints) -> pd.DataFrame:
+    residuals = fit.events - fit.probability
+    errors = np.sqrt(_variances(fit, groups, residuals)) / np.bincount(groups, fit.weight)
+    return pd.DataFrame(
+        {
+            "probability": group_means(groups, fit.probability, fit.weight),
+            "residual": group_means(groups, residuals, fit.weight),
+            "reach": critical_value(model.spec.confidence) * errors,
+            "rows": np.bincount(groups, model.cases.individuals * (fit.weight > 0)),
+        }
+    )
+
+
+def _variances(fit: BinaryFit, groups: Ints, residuals: Floats) -> Floats:
+    """Of each bin's weighted sum of residuals."""
+    if fit.clusters is not None:
+        centred = fit.weight * (residuals - group_means(groups, residuals, fit.weight)[groups])
+        totals = pd.Series(centred).groupby([groups, fit.clusters]).sum()
+        return (totals**2).groupby(level=0).sum().to_numpy(float)
+    each = residuals**2 if fit.is_least_squares else fit.variance
+    return np.bincount(groups, each * fit.weight ** (2 if fit.sampled else 1)).astype(float)

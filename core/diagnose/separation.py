@@ -1,0 +1,101 @@
+"""Do the predictors foretell some outcomes without error, and is a sparse level to blame?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..design.coding import Factor
+from ..errors import Notice, listed, named
+from ..model.fitted import Model
+from ..prepare.levels import MergeLevels
+from ..table.columns import levels_of
+from .check import MOST_REMEDIES, Check, Remedy, skipped
+from .fits import BinaryFit
+from .remedies import is_learnt, unused_name, with_stand_in, without_column
+
+# A larger level with one outcome is a finding, which pooling would only hide.
+SPARSE = 30
+_BINS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Separation(Check):
+    notice: Notice | None
+    column: str | None  # a factor that has a level with one outcome
+    sparse: tuple[str, ...]  # those of its levels that are worth pooling
+    counts: pd.DataFrame  # individuals by class; by that factor's level, or else by linear predictor
+
+
+def check_separation(model: Model, frame: pd.DataFrame, fit: BinaryFit) -> Check:
+    if model.method.shrinks:
+        return skipped("The penalty keeps every estimate finite, even where the classes are separated.")
+    if fit.is_least_squares:
+        return skipped("Least squares has finite estimates even where the classes are separated.")
+    notice = next((notice for notice in model.notices if notice.code == "separation"), None)
+    if notice is None:
+        return Separation("fine", (), None, None, (), _by_linear_predictor(model, fit))
+    tables = dict(_with_pure_levels(model, frame, notice.columns))
+    pooling = [remedy for name, counts in tables.items() for remedy in _pooling(model, name, counts)]
+    remedies = (*pooling, *(without_column(model.spec, name) for name in notice.columns))[:MOST_REMEDIES]
+    # Whoever chose Firth's method has already applied the usual remedy.
+    chosen = model.spec.method == model.method.name and not model.estimate.separated_completely
+    column = next(iter(tables), None)
+    counts = _by_linear_predictor(model, fit) if column is None else tables[column]
+    sparse = () if column is None else tuple(_sparse_levels(counts))
+    return Separation("note" if chosen else "warning", remedies, notice, column, sparse, counts)
+
+
+def _tally(model: Model, codes: np.ndarray, labels: pd.Index) -> pd.DataFrame:
+    cases = model.cases
+    width = len(cases.classes)
+    counts = np.bincount(codes * width + cases.outcome, cases.individuals, len(labels) * width)
+    return pd.DataFrame(counts.reshape(-1, width).astype(int), labels, list(cases.classes))
+
+
+def _by_linear_predictor(model: Model, fit: BinaryFit) -> pd.DataFrame:
+    # The bins meet at zero, where the classes part when they are completely separated.
+    width = np.ptp(fit.linear) / _BINS or 1.0
+    codes = np.floor(fit.linear / width).astype(int)
+    middles = (np.arange(codes.min(), codes.max() + 1) + 0.5) * width
+    return _tally(model, codes - codes.min(), pd.Index(middles))
+
+
+def _with_pure_levels(
+    model: Model, frame: pd.DataFrame, columns: tuple[str, ...]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    for variable, coding in model.design.codings.items():
+        if variable.column not in columns:
+            continue
+        column = frame[variable.column]
+        if isinstance(coding, Factor) or column.nunique() == 2:
+            factor = Factor(variable, tuple(levels_of(column)))
+            counts = _tally(model, factor.codes(column), pd.Index(factor.levels))
+            if (counts == 0).any(axis=None):
+                yield variable.column, counts
+
+
+def _sparse_levels(counts: pd.DataFrame) -> list[str]:
+    return list(counts.index[(counts == 0).any(axis=1) & (counts.sum(axis=1) <= SPARSE)])
+
+
+def _pooling(model: Model, column: str, counts: pd.DataFrame) -> Iterator[Remedy]:
+    """The sparse levels together; if they still lack an outcome, with the smallest level that has it."""
+    pooled = _sparse_levels(counts)
+    lacking = counts.columns[counts.loc[pooled].sum() == 0]
+    if pooled and len(lacking):
+        pooled.append(str(counts[(counts[lacking] > 0).all(axis=1)].sum(axis=1).idxmin()))
+    if not 0 < len(pooled) < len(counts) or is_learnt(model.table, column):
+        return
+    name, level = unused_name(model.table, f"{column}_pooled"), listed(pooled, most=4, last="or")
+    if level in counts.index:
+        level += " (pooled)"
+    spec = with_stand_in(model.spec, column, name)
+    references = tuple((c, level if c == name and old in pooled else old) for c, old in spec.references)
+    yield Remedy(
+        f"Pool {named(pooled, most=4)}",
+        f"{column} pooled",
+        replace(spec, references=references),
+        (MergeLevels(column, tuple(pooled), level, name),),
+    )
