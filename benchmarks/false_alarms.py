@@ -21,7 +21,7 @@ from core.table.table import Table
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 BIRTH = "low ~ age + lwt + race + smoke"
-DIABETES = "Outcome ~ Pregnancies + Glucose + BloodPressure + SkinThickness + Insulin + BMI + DiabetesPedigreeFunction + Age"
+DIABETES = "Outcome ~ . - Split"
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,9 @@ def alarms(setting: Setting, trials: int, seed: int = 0) -> Counter[str]:
         drawn = (random.random((len(rows), 1)) > chances[rows].cumsum(axis=1)[:, :-1]).sum(axis=1)
         frame[truth.spec.outcome] = drawn
         frame.loc[random.random(len(rows)) < setting.gaps, truth.spec.predictors[0]] = np.nan
-        frame["weight"] = random.lognormal(0, 0.5, len(rows))
-        table = Table.from_frame(frame)
+        table = Table.from_frame(frame.assign(weight=random.lognormal(0, 0.5, len(rows))))
         options = {"sampling_weights": "weight"} if setting.sampling else {}
-        spec, _ = specify(table, setting.formula, method=setting.method, **options)
+        spec, _ = specify(table, truth.spec.formula, method=setting.method, **options)
         diagnosis = diagnose(assess(table, spec))
         found.update(diagnosis.warnings)
         found["any"] += bool(diagnosis.warnings)

@@ -8,9 +8,9 @@ from scipy.special import logit
 
 from ..arrays import Flags
 from ..evaluate.assessment import Assessment
+from ..model.editing import factor_columns
 from ..model.fitted import Model
 from ..model.methods.logit import LOGIT
-from ..model.editing import factor_columns
 from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
 from .check import Check, Remedy, Status

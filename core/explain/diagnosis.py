@@ -175,7 +175,9 @@ def _(check: Collinearity, model: Model) -> str:
     if sentences:
         return " ".join(sentences)
     if check.status == "note":
-        return f"{quoted(name)} overlaps with other predictors, which inflates its variance {fixed(worst, 1)} times."
+        return (
+            f"Overlap with other predictors inflates the variance of {quoted(name)} {fixed(worst, 1)} times."
+        )
     return f"No predictor repeats the others: the largest variance inflation is {fixed(worst)}."
 
 
@@ -232,8 +234,9 @@ def _(check: Residuals, model: Model) -> str:
     if first.departure.matters:
         worst = first.bins.iloc[int((first.bins.residual.abs() - first.bins.reach).argmax())]
         return (
-            f"The probabilities are off in places ({p}): where the model expects {percent(worst.probability)} "
-            f"of {quoted(first.outcome)}, there are {percent(worst.probability + worst.residual)}. "
+            f"The probabilities are off in places ({p}): where the model expects {quoted(first.outcome)} "
+            f"in {percent(worst.probability)} of cases, it occurs in "
+            f"{percent(worst.probability + worst.residual)}. "
             "A curve, an interaction or a predictor may be missing."
         )
     if first.departure.significant:

@@ -13,7 +13,8 @@ inflation <- function(m) {
 # Rao's test of each term added alone, adjusted over all of them.
 added <- function(m, terms, data, link = "logit") {
   found <- sapply(terms, function(term) {
-    larger <- logit(update(formula(m), paste("~ . +", term)), data, link)
+    replaced <- if (startsWith(term, "ns(")) paste("-", all.vars(str2lang(term))) else ""
+    larger <- logit(update(formula(m), paste("~ . +", term, replaced)), data, link)
     unlist(anova(m, larger, test = "Rao")[2, c("Rao", "Df", "Pr(>Chi)")])
   })
   rows(data.frame(term = terms, statistic = found[1, ], df = found[2, ], p = found[3, ], adjusted_p = p.adjust(found[3, ], "holm")))
