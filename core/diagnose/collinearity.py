@@ -90,6 +90,6 @@ def _largest(roots: Sequence[Floats], groups: Sequence[Hashable]) -> Floats:
 
     logs = []
     for root in roots:
-        inverse = np.linalg.pinv(root, rcond=0)
+        inverse = np.asarray(np.linalg.pinv(root, rcond=0), float)
         logs.append([log_volume(root[:, own]) + log_volume(inverse[own]) for own in members])
     return np.asarray(np.exp(np.clip(np.max(logs, axis=0), 0, 700)))

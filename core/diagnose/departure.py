@@ -110,4 +110,4 @@ def group_means(groups: Ints, values: Floats, weight: Floats) -> Floats:
     """NaN for a group with no weight."""
     totals = np.bincount(groups, weight)
     sums = np.bincount(groups, weight * values)
-    return np.divide(sums, totals, out=np.full(len(totals), np.nan), where=totals > 0)
+    return np.asarray(sums / np.where(totals > 0, totals, np.nan))

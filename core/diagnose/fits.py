@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..model.fitted import Model
 from ..model.method import Method
 from ..model.methods.logit import LOGIT
@@ -109,7 +109,8 @@ def binary_fits(model: Model) -> list[BinaryFit]:
     cases, method, matrix = model.cases, model.method, model.problem.matrix
     weight, clusters = effective_weight(cases), cluster_codes(model, cases)
 
-    def refitted(label: str, events: Floats, weight: Floats) -> BinaryFit:
+    def refitted(label: str, is_event: Flags, weight: Floats) -> BinaryFit:
+        events = is_event.astype(float)
         params = climb(matrix, events, weight).top.params
         return BinaryFit(label, LOGIT, matrix, params, events, weight, cases.sampled, clusters)
 
@@ -117,15 +118,15 @@ def binary_fits(model: Model) -> list[BinaryFit]:
     if method.single_score:
         label, events = f"{outcome} = {cases.classes[1]}", model.problem.events
         if method.shrinks:
-            return [refitted(label, events, weight)]
+            return [refitted(label, cases.outcome == 1, weight)]
         params = model.estimate.params
         return [BinaryFit(label, method, matrix, params, events, weight, cases.sampled, clusters)]
     if method.ordered:
-        return [refitted(f"{outcome} ≥ {name}", 1.0 * (cases.outcome >= at), weight) for at, name in levels]
+        return [refitted(f"{outcome} ≥ {name}", cases.outcome >= at, weight) for at, name in levels]
     return [
         refitted(
             f"{outcome} = {name} vs {cases.classes[0]}",
-            1.0 * (cases.outcome == at),
+            cases.outcome == at,
             weight * np.isin(cases.outcome, (0, at)),
         )
         for at, name in levels

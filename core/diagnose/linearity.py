@@ -107,9 +107,9 @@ def _shapes(
     for fit in fits:
         if addition := try_adding(fit, added):
             curve = _curve(
-                fit, addition, grid.to_numpy(), own_grid, added_grid, values, model.spec.confidence
+                fit, addition, as_numbers(grid), own_grid, added_grid, values, model.spec.confidence
             )
-            points = _points(model, fit, values, grid.to_numpy(), curve.model.to_numpy())
+            points = _points(model, fit, values, as_numbers(grid), curve.model.to_numpy())
             if coding.is_date:
                 points["x"] = pd.to_datetime(points.x, unit="D")
             yield Shape(

@@ -74,7 +74,7 @@ def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, Departu
         events = 1.0 * (offered.outcome == at)
         params = logit([np.average(events, weights=weight)])
         fit = BinaryFit(level, LOGIT, ones, params, events, weight, offered.sampled, clusters)
-        if addition := try_adding(fit, 1.0 * lost[:, None]):
+        if addition := try_adding(fit, lost[:, None].astype(float)):
             found[level] = addition.departure
     tests = zip(found, adjusted(list(found.values())), strict=True)
     return min(tests, key=lambda pair: pair[1].p, default=(offered.classes[-1], None))

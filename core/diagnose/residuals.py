@@ -68,6 +68,6 @@ def _variances(fit: BinaryFit, groups: Ints, residuals: Floats) -> Floats:
     if fit.clusters is not None:
         centred = fit.weight * (residuals - group_means(groups, residuals, fit.weight)[groups])
         totals = pd.Series(centred).groupby([groups, fit.clusters]).sum()
-        return (totals**2).groupby(level=0).sum().to_numpy(float)
+        return np.asarray((totals**2).groupby(level=0).sum(), np.float64)
     each = residuals**2 if fit.is_least_squares else fit.variance
     return np.bincount(groups, each * fit.weight ** (2 if fit.sampled else 1)).astype(float)
