@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import Notice, counted, listed, quoted
+from ..errors import InputError, Notice, counted, listed, quoted
+from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec
 from ..table.cases import Cases
 from ..table.split import Split
 from ..table.table import Table
+from .cross_validation import CrossValidation, cross_validate
 from .scores import Scores
+from .validation import Validation
 
-ROW_SETS = {"train": "Training", "test": "Test"}
+ROW_SETS = {"train": "Training", "test": "Test", "cross_validated": "Cross-validated", "external": "External"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,9 @@ class Assessment:
     split: Split | None
     offered: Cases  # the training cases before incomplete rows were dropped
     held_out: Cases | None
+    # Set by `cross_validated`, to the result or to why there is none. `replace` leaves it behind,
+    # so a refitted model never shows the old one's folds.
+    folding: CrossValidation | Notice | None = field(default=None, init=False)
 
     @cached_property
     def train(self) -> Scores:
@@ -36,9 +42,20 @@ class Assessment:
         return None if self.held_out is None else Scores.of(self.model, self.held_out)
 
     @property
+    def cross_validation(self) -> CrossValidation | None:
+        return self.folding if isinstance(self.folding, CrossValidation) else None
+
+    @cached_property
+    def out_of_fold(self) -> Scores | None:
+        if (found := self.cross_validation) is None:
+            return None
+        return Scores.given(self.model, found.cases, found.probability, found.folds.validation.repeats)
+
+    @property
     def scores(self) -> dict[str, Scores]:
         """By the keys of ROW_SETS, in the order that pages show them."""
-        return {"train": self.train} | ({} if self.test is None else {"test": self.test})
+        found = {"train": self.train, "test": self.test, "cross_validated": self.out_of_fold}
+        return {rows: scores for rows, scores in found.items() if scores is not None}
 
     @cached_property
     def unplaced(self) -> dict[str, int]:
@@ -73,10 +90,17 @@ class Assessment:
         )
         return (*self.model.notices, *unplaced)
 
+    @property
+    def validation_notices(self) -> tuple[Notice, ...]:
+        if isinstance(self.folding, CrossValidation):
+            return tuple(self.folding.notices)
+        return (self.folding,) if self.folding else ()
+
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        probability = np.concatenate([scores.probability for scores in self.scores.values()])
-        return (*self.fit_notices, *self._unscored(), *outside_unit_interval(probability))
+        probability = np.concatenate([scores.probability for scores in (self.train, self.test) if scores])
+        outside = outside_unit_interval(probability)
+        return (*self.fit_notices, *self._unscored(), *outside, *self.validation_notices)
 
     def _unscored(self) -> Iterator[Notice]:
         if self.held_out is None or self.test is None or self.test.cases is self.held_out:
@@ -94,6 +118,27 @@ class Assessment:
 def assess(table: Table, spec: Spec, split: Split | None = None) -> Assessment:
     training, held_out = divide(table, spec, split)
     return Assessment(fit_model(table, spec, training), split, training, held_out)
+
+
+def cross_validated(
+    assessment: Assessment, validation: Validation, progress: Progress = unwatched, *, despite_test: bool = False
+) -> Assessment:
+    """A copy that also has out-of-fold scores of the training rows, or a notice of why it cannot.
+
+    Test rows make that needless, unless `despite_test`.
+    """
+    if assessment.folding or (assessment.held_out and not despite_test):
+        return assessment
+    folding: CrossValidation | Notice
+    try:
+        folding = cross_validate(assessment.model, validation, progress)
+    except InputError as error:
+        folding = Notice("not_cross_validated", f"There are no cross-validated figures. {error}")
+    copy = replace(assessment)
+    # The training and test scores are the same, and may have taken long to sort.
+    kept = {name: vars(assessment)[name] for name in ("train", "test") if name in vars(assessment)}
+    vars(copy).update(kept, folding=folding)
+    return copy
 
 
 def outside_unit_interval(probability: Floats) -> Iterator[Notice]:

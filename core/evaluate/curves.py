@@ -16,6 +16,20 @@ class Interval:
     low: float
     high: float
 
+    def named(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+
+UNDEFINED = Interval(np.nan, np.nan, np.nan)
+
+
+def around(
+    value: float, variance: float, confidence: float, limits: tuple[float, float] = (-np.inf, np.inf)
+) -> Interval:
+    """A normal interval, cut to the limits."""
+    half = critical_value(confidence) * np.sqrt(variance)
+    return Interval(float(value), *np.clip([value - half, value + half], *limits).tolist())
+
 
 def coordinates(table: ThresholdTable) -> pd.DataFrame:
     """Every point of both curves, from nothing flagged to everything flagged."""
@@ -51,11 +65,11 @@ def placements(table: ThresholdTable) -> tuple[Floats, Floats]:
 
 
 def area_under_roc(table: ThresholdTable, confidence: float = 0.95) -> Interval:
-    """AUC with DeLong's interval, cut to [0, 1]."""
+    """AUC with DeLong's interval, cut to [0, 1]. The interval takes the weights for counts."""
     from sklearn.metrics import auc
 
     if not table.events or not table.non_events:
-        return Interval(np.nan, np.nan, np.nan)
+        return UNDEFINED
     area = float(auc(table.fp, table.tp)) / (table.events * table.non_events)
     if min(table.events, table.non_events) < 2:
         return Interval(area, np.nan, np.nan)
@@ -63,8 +77,7 @@ def area_under_roc(table: ThresholdTable, confidence: float = 0.95) -> Interval:
         np.diff(counts) @ (placed - area) ** 2 / (counts[-1] * (counts[-1] - 1))
         for counts, placed in zip((table.tp, table.fp), placements(table), strict=True)
     )
-    half = critical_value(confidence) * float(np.sqrt(variance))
-    return Interval(area, max(area - half, 0.0), min(area + half, 1.0))
+    return around(area, variance, confidence, (0, 1))
 
 
 def average_precision(table: ThresholdTable) -> float:

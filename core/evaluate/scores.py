@@ -1,59 +1,161 @@
 """A model's probabilities for a set of cases, and what follows from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, reduce
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Flags, Floats, share
 from ..model.fitted import Model
 from ..table.cases import Cases
-from .curves import Interval, area_under_roc, average_precision
-from .thresholds import ThresholdTable
+from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements
+from .rates import rate_intervals
+from .thresholds import Confusion, ThresholdTable
+
+# As in scikit-learn: a probability that rounds to 0 or 1 is taken to be this far from it.
+LEAST_PROBABILITY = float(np.finfo(float).eps)
+
+
+def probabilities(model: Model, frame: pd.DataFrame) -> Floats:
+    """Of the event, or one column a class where the model has no single score. NaN where unscorable."""
+    return model.probability(model.linear_predictor(frame))
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scored:
+    """Cases with their probabilities. Count with `size` and `weight`, which allow for repeats."""
+
     cases: Cases
     probability: Floats
     confidence: float = 0.95
+    repeats: int = 1  # repeated cross-validation scores each individual this many times
 
-    @classmethod
-    def of(cls, model: Model, cases: Cases) -> "Scores":
-        """Cases that the model cannot score are left out."""
-        linear = (
-            model.fitted_linear if cases is model.cases else model.linear_predictor(model.frame_of(cases))
-        )
-        return cls(cases, model.probability(linear), model.spec.confidence).where(~np.isnan(linear))
-
-    def where(self, keep: Flags) -> "Scores":
+    def where(self, keep: Flags) -> Self:
         if keep.all():
             return self
         return replace(self, cases=self.cases.where(keep), probability=self.probability[keep])
 
+    @property
+    def size(self) -> int:
+        return self.cases.size // self.repeats
+
+    @property
+    def weight(self) -> Floats:
+        return self.cases.weight if self.repeats == 1 else self.cases.weight / self.repeats
+
+    @property
+    def squares(self) -> Floats:
+        """The total squared weight of each case's individuals, on which variances rest."""
+        return self.weight * self.cases.weight if self.cases.sampled else self.weight
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(Scored):
+    prevalence: float | None = None  # the real event rate, where the sample's own is by design
+
+    @classmethod
+    def of(cls, model: Model, cases: Cases) -> "Scores":
+        """Cases that the model cannot score are left out."""
+        if cases is model.cases:
+            return cls.given(model, cases, model.probability(model.fitted_linear))
+        return cls.given(model, cases, probabilities(model, model.frame_of(cases)))
+
+    @classmethod
+    def given(cls, model: Model, cases: Cases, probability: Floats, repeats: int = 1) -> "Scores":
+        scores = cls(cases, probability, model.spec.confidence, repeats, getattr(model.spec, "prevalence", None))
+        return scores.where(~np.isnan(probability))
+
     @cached_property
     def thresholds(self) -> ThresholdTable:
-        return ThresholdTable.of(self.cases.outcome, self.probability, self.cases.weight)
+        """The counts as observed; with repeats, their mean."""
+        table = ThresholdTable.of(self.cases.outcome, self.probability, self.cases.weight)
+        return replace(table, tp=table.tp / self.repeats, fp=table.fp / self.repeats)
+
+    @cached_property
+    def reweighted(self) -> bool:
+        return self.prevalence is not None and bool(self.cases.class_totals.all())
+
+    @cached_property
+    def class_weights(self) -> Floats:
+        """What a non-event and an event count for at the real prevalence. The total stays the same."""
+        if self.prevalence is None or not self.reweighted:
+            return np.ones(2)
+        totals = self.cases.class_totals
+        return np.asarray(np.array([1 - self.prevalence, self.prevalence]) * totals.sum() / totals)
+
+    @property
+    def population_weight(self) -> Floats:
+        return self.weight * self.class_weights[self.cases.outcome] if self.reweighted else self.weight
+
+    @cached_property
+    def population(self) -> ThresholdTable:
+        """`thresholds` at the real prevalence: the table for predictive values, costs and gains."""
+        table, (non_event, event) = self.thresholds, self.class_weights
+        return replace(table, tp=table.tp * event, fp=table.fp * non_event) if self.reweighted else table
+
+    @cached_property
+    def placements(self) -> Floats:
+        """The share of the other class that each case is ranked rightly against. Ties count half."""
+        entry = self.thresholds.index(self.probability) - 1
+        of_events, of_non_events = placements(self.thresholds)
+        return np.where(self.cases.outcome == 1, of_events[entry], of_non_events[entry])
+
+    def placement_variance(self, values: Floats) -> float:
+        """DeLong's: the variance of the mean of `values` among events, plus that among non-events."""
+        variance = 0.0
+        for members in (self.cases.outcome == 0, self.cases.outcome == 1):
+            size = self.cases.individuals[members].sum() / self.repeats
+            if size < 2:
+                return np.nan
+            weight = self.weight[members]
+            gaps = values[members] - np.average(values[members], weights=weight)
+            variance += self.squares[members] @ gaps**2 / weight.sum() ** 2 * size / (size - 1)
+        return variance
 
     @cached_property
     def auc(self) -> Interval:
-        return area_under_roc(self.thresholds, self.confidence)
+        area = area_under_roc(self.thresholds, self.confidence)
+        if not self.cases.sampled:
+            return area
+        if np.isnan(area.value):
+            return UNDEFINED
+        return around(area.value, self.placement_variance(self.placements), self.confidence, (0, 1))
 
     @cached_property
     def overall(self) -> dict[str, float]:
         """The figures that need no cutoff."""
-        weight = self.cases.weight
+        weight = self.population_weight
+        total, events = float(weight.sum()), self.cases.outcome
         return {
-            "auc": self.auc.value,
-            "auc_low": self.auc.low,
-            "auc_high": self.auc.high,
-            "average_precision": average_precision(self.thresholds),
-            "brier": share(float(weight @ (self.cases.outcome - self.probability) ** 2), float(weight.sum())),
+            **self.auc.named("auc"),
+            "average_precision": average_precision(self.population),
+            "brier": share(float(weight @ (events - self.probability) ** 2), total),
+            "log_loss": share(float(weight @ log_losses(events == 1, self.probability)), total),
         }
 
+    def rate_intervals(self, cutoff: float) -> dict[str, Interval]:
+        counts = squares = self.thresholds.at(cutoff)
+        if self.cases.sampled:
+            cells = 2 * self.cases.outcome + (self.probability >= cutoff)
+            squares = Confusion(*np.bincount(cells, self.squares, 4).tolist())
+        return rate_intervals(counts, squares, self.confidence, self.prevalence if self.reweighted else None)
+
     def figures(self, cutoff: float) -> dict[str, float]:
-        return {"n": self.cases.size} | self.thresholds.at(cutoff).figures | self.overall
+        """The four counts are as observed; every other figure is at the real prevalence."""
+        confusion = self.population.at(cutoff)
+        found: dict[str, float] = {"n": self.size} | confusion.figures | asdict(self.thresholds.at(cutoff))
+        for name, interval in self.rate_intervals(cutoff).items():
+            found |= interval.named(name) | {name: found[name]}
+        return found | {"net_benefit": confusion.net_benefit(cutoff)} | self.overall
+
+
+def log_losses(happened: Flags, probability: Floats) -> Floats:
+    """NaN for a linear model's “probability” below 0 or above 1."""
+    of_outcome = np.maximum(np.where(happened, probability, 1 - probability), LEAST_PROBABILITY)
+    return np.where((probability < 0) | (probability > 1), np.nan, -np.log(of_outcome))
 
 
 def shared_cases(groups: Sequence[Cases]) -> list[Flags]:

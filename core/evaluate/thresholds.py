@@ -36,7 +36,23 @@ class Confusion:
 
     @property
     def figures(self) -> dict[str, float]:
-        return asdict(self) | {name: share(*fraction) for name, fraction in self.fractions.items()}
+        tn, fp, fn, tp = self.tn, self.fp, self.fn, self.tp
+        rates = {name: share(*fraction) for name, fraction in self.fractions.items()}
+        events, non_events, flagged, unflagged = tp + fn, tn + fp, tp + fp, tn + fn
+        agreement = tp * tn - fp * fn
+        return {
+            **asdict(self),
+            **rates,
+            "balanced_accuracy": (rates["sensitivity"] + rates["specificity"]) / 2,
+            "lr_positive": share(tp * non_events, fp * events),
+            "lr_negative": share(fn * non_events, tn * events),
+            "mcc": share(agreement, (events * non_events * flagged * unflagged) ** 0.5),
+            "kappa": share(2 * agreement, flagged * non_events + events * unflagged),
+        }
+
+    def net_benefit(self, cutoff: float) -> float:
+        """True positives per case, less false ones at the price that the cutoff implies."""
+        return share(self.tp - self.fp * share(cutoff, 1 - cutoff), self.total)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,66 @@
+"""Cross-validation: every case is scored by a model that never saw it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError, Notice
+from ..jobs import Progress, unwatched
+from ..model.fitted import Model
+from ..table.cases import Cases
+from .folds import Folds
+from .refitting import Resample, Trouble, rescored, trouble_notices
+from .validation import Validation
+
+MOST_SCORES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """A case appears once for each fold that holds some of its individuals, in every repeat."""
+
+    folds: Folds
+    cases: Cases
+    probability: Floats  # one column a class where the model has no single score
+    troubles: tuple[Trouble, ...]
+
+    @property
+    def notices(self) -> Iterator[Notice]:
+        return trouble_notices(self.troubles, len(self.folds), "fold")
+
+
+def keeping_clusters(model: Model, validation: Validation) -> Validation:
+    """Rows of one cluster are alike, so learning from some would flatter the scores of the rest."""
+    cluster = getattr(model.spec, "cluster", None)
+    return replace(validation, group_column=cluster) if cluster and not validation.columns else validation
+
+
+def cross_validate(model: Model, validation: Validation, progress: Progress = unwatched) -> CrossValidation:
+    cases, individuals = model.cases, model.cases.individuals
+    if validation.repeats > 1 and len(cases) * validation.repeats > MOST_SCORES:
+        raise InputError(
+            f"{validation.repeats} repeats of {len(cases):,} rows make more than {MOST_SCORES:,} scores. "
+            "With so many rows one repeat is enough."
+        )
+    folds = Folds.of(model.table, cases, keeping_clusters(model, validation))
+    resamples = (Resample(individuals - held, np.flatnonzero(held)) for held in folds)
+    places, counts, probabilities, troubles = [], [], [], list[Trouble]()
+    for fold in rescored(model, resamples, len(folds), progress):
+        held = fold.resample.scored
+        places.append(held)
+        counts.append(individuals[held] - fold.resample.individuals[held])
+        probabilities.append(fold.probability)
+        troubles += fold.troubles
+    if len(failed := [trouble for trouble in troubles if trouble.kind == "failed"]) == len(folds):
+        raise InputError(f"The model could not be fitted in any fold. {failed[0].reason}")
+    order = np.argsort(at := np.concatenate(places), kind="stable")
+    at = at[order]
+    stacked = replace(cases, rows=cases.rows[at], outcome=cases.outcome[at], weight=cases.weight[at])
+    return CrossValidation(
+        folds,
+        stacked.holding(np.concatenate(counts)[order]),
+        np.concatenate(probabilities)[order],
+        tuple(troubles),
+    )

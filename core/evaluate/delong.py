@@ -1,0 +1,33 @@
+"""DeLong's test of whether two models' areas under the ROC curve differ on the same rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from .curves import around
+from .scores import Scores, on_shared_rows
+
+
+@dataclass(frozen=True)
+class PairedAuc:
+    difference: float = np.nan  # the second model's AUC less the first's
+    low: float = np.nan
+    high: float = np.nan
+    z: float = np.nan
+    p: float = np.nan
+
+
+def delong_test(first: Scores, second: Scores) -> PairedAuc:
+    """On the rows that both score. Undefined unless both weigh those rows alike."""
+    first, second = on_shared_rows([first, second])
+    paired = np.array_equal(first.cases.rows, second.cases.rows) and np.array_equal(first.squares, second.squares)
+    if not paired or not first.cases.class_totals.all():
+        return PairedAuc()
+    variance = first.placement_variance(second.placements - first.placements)
+    gap = around(second.auc.value - first.auc.value, variance, first.confidence, (-1, 1))
+    if variance < 1e-24:  # the same ranking is no evidence of a difference
+        z = 0.0 if abs(gap.value) < 1e-12 else np.nan
+    else:
+        z = gap.value / float(np.sqrt(variance))
+    return PairedAuc(gap.value, gap.low, gap.high, z, float(2 * ndtr(-abs(z))))

@@ -1,0 +1,149 @@
+"""Learning a model again on part of its cases, and scoring others with it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import InputError, Notice, named
+from ..jobs import Progress
+from ..model.fitted import Model
+from ..model.fitting import fit_model
+from ..search.relearn import relearn
+from ..table.cases import Cases
+from .batch import fit_together
+from .scores import probabilities
+
+_BATCH_CELLS = 10_000_000  # of the weights, or the information matrices, of fits made together
+_MOST_TOGETHER = 125
+
+
+@dataclass(frozen=True, eq=False)
+class Resample:
+    individuals: Ints  # how many of each of the model's cases to learn from
+    scored: Ints  # positions of the cases to score
+
+
+@dataclass(frozen=True)
+class Trouble:
+    kind: Literal["separated", "lacked_level", "failed"]
+    columns: tuple[str, ...] = ()
+    reason: str = ""
+    rows: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Rescored:
+    resample: Resample
+    probability: Floats  # of every case asked for, whatever the trouble
+    troubles: tuple[Trouble, ...] = ()
+
+
+def rescored(model: Model, resamples: Iterable[Resample], count: int, progress: Progress) -> Iterator[Rescored]:
+    """`count` is the number of resamples."""
+    cells = max(len(model.cases), len(model.estimate.params) ** 2)
+    size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if _shares_its_matrix(model) else 1
+    remaining, done = iter(resamples), 0
+    while batch := list(islice(remaining, size)):
+        for resample, params in zip(batch, _fitted_together(model, batch, progress, done / count), strict=True):
+            progress(done / count)
+            yield relearnt(model, resample) if np.isnan(params).any() else _scored(model, resample, params)
+            done += 1
+    progress(1)
+
+
+def _shares_its_matrix(model: Model) -> bool:
+    """Whether the coefficients of a plain logistic fit are all that is learnt from the rows."""
+    spec = model.spec
+    return (
+        spec.method == model.method.name == "logit"
+        and not (spec.search or model.learnt or getattr(spec, "prevalence", None))
+        and all(variable.transform != "ns" for variable in model.design.codings)
+    )
+
+
+def _fitted_together(model: Model, batch: list[Resample], progress: Progress, share_done: float) -> Floats:
+    if not _shares_its_matrix(model):
+        return np.full((len(batch), 1), np.nan)
+    problem = model.problem
+    weights = np.array([resample.individuals for resample in batch], float)
+    if model.cases.sampled:
+        weights *= model.cases.weight
+    return fit_together(
+        problem.matrix, problem.events, weights, model.estimate.params, lambda: progress(share_done)
+    )
+
+
+def _scored(model: Model, resample: Resample, params: Floats) -> Rescored:
+    linear = np.zeros(len(resample.scored))
+    # Column by column, so that identical rows get identical scores.
+    for column, slope in zip(model.problem.matrix.T, params, strict=True):
+        linear += column[resample.scored] * slope
+    return Rescored(resample, model.probability(linear))
+
+
+def relearnt(model: Model, resample: Resample) -> Rescored:
+    """The plain way, which learns everything again: search, penalty, knots and fills."""
+    training = model.cases.holding(resample.individuals)
+    scored = model.cases.where(np.bincount(resample.scored, minlength=len(model.cases)) > 0)
+    try:
+        probability, troubles = _probabilities(_relearn(model, training), training, scored)
+    except InputError as error:
+        shares = training.class_totals / training.class_totals.sum()
+        guess = (getattr(model.spec, "prevalence", None) or shares[1]) if model.method.single_score else shares
+        probability = np.full((len(scored), *np.shape(guess)), guess)
+        troubles = [Trouble("failed", reason=str(error))]
+    return Rescored(resample, probability, tuple(troubles))
+
+
+def _relearn(model: Model, training: Cases) -> Model:
+    try:
+        return relearn(model.table, model.spec, training)
+    except InputError:
+        if not model.spec.references:
+            raise
+    # The chosen reference level may be the one that these rows lack.
+    return relearn(model.table, replace(model.spec, references=()), training)
+
+
+def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[Trouble]]:
+    troubles = [Trouble("separated", n.columns) for n in fitted.notices if n.code == "separation"]
+    frame = fitted.frame_of(scored)
+    probability = probabilities(fitted, frame)
+    unseen = ~fitted.design.usable(frame)
+    if unseen.any():
+        codings = fitted.design.codings.items()
+        columns = {v.column: None for v, coding in codings if not coding.usable(frame[v.column]).all()}
+        terms = tuple(term for term in fitted.spec.terms if not any(v.column in columns for v in term))
+        reduced = fit_model(fitted.table, replace(fitted.spec, terms=terms, search=None), training)
+        probability[unseen] = probabilities(reduced, reduced.frame_of(scored.where(unseen)))
+        troubles.append(Trouble("lacked_level", tuple(columns), rows=int(unseen.sum())))
+    return probability, troubles
+
+
+def trouble_counts(troubles: Iterable[Trouble]) -> dict[str, int]:
+    counts = Counter(trouble.kind for trouble in troubles)
+    return {str(kind): counts[kind] for kind in ("separated", "lacked_level", "failed")}
+
+
+def trouble_notices(troubles: Iterable[Trouble], total: int, noun: str) -> Iterator[Notice]:
+    """`noun` is "fold" or "draw"."""
+    by_kind: dict[str, list[Trouble]] = {}
+    for trouble in troubles:
+        by_kind.setdefault(trouble.kind, []).append(trouble)
+    for kind, found in by_kind.items():
+        columns = tuple(dict.fromkeys(name for trouble in found for name in trouble.columns))
+        rows = sum(trouble.rows for trouble in found)
+        what = {
+            "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
+            "lacked_level": f"the rows learnt from lacked a level of {named(columns, last='or')}, so the "
+            f"rows that have it ({rows:,} in all) were scored by the model without that column",
+            "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone. "
+            f"The first reason: {found[0].reason.removesuffix('.')}",
+        }[kind]
+        message = f"In {len(found):,} of {total:,} validation {noun}s {what}."
+        yield Notice(f"{noun}s_{kind}", message, columns, serious=kind == "failed")
