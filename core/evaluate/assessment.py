@@ -14,7 +14,7 @@ from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec
 from ..table.cases import Cases
-from ..table.split import Split
+from ..table.split import GroupSplit, Split
 from ..table.table import Table
 from .cross_validation import CrossValidation, cross_validate
 from .scores import Scores
@@ -39,7 +39,9 @@ class Assessment:
 
     @cached_property
     def test(self) -> Scores | None:
-        return None if self.held_out is None else Scores.of(self.model, self.held_out)
+        if self.held_out is None or not self.model.method.single_score:
+            return None
+        return Scores.of(self.model, self.held_out)
 
     @property
     def cross_validation(self) -> CrossValidation | None:
@@ -47,15 +49,22 @@ class Assessment:
 
     @cached_property
     def out_of_fold(self) -> Scores | None:
-        if (found := self.cross_validation) is None:
+        if (found := self.cross_validation) is None or not self.model.method.single_score:
             return None
         return Scores.given(self.model, found.cases, found.probability, found.folds.validation.repeats)
 
     @property
     def scores(self) -> dict[str, Scores]:
-        """By the keys of ROW_SETS, in the order that pages show them."""
+        """By the keys of ROW_SETS, in the order that pages show them. Empty without a single score."""
+        if not self.model.method.single_score:
+            return {}
         found = {"train": self.train, "test": self.test, "cross_validated": self.out_of_fold}
         return {rows: scores for rows, scores in found.items() if scores is not None}
+
+    def keeping_groups(self, validation: Validation) -> Validation:
+        """Rows of one cluster or split group are alike: learning from some would flatter the rest."""
+        group = self.split.column if isinstance(self.split, GroupSplit) else self.model.spec.cluster
+        return validation if validation.columns else replace(validation, group_column=group)
 
     @cached_property
     def unplaced(self) -> dict[str, int]:
@@ -76,7 +85,7 @@ class Assessment:
 
     @property
     def n_dropped(self) -> int:
-        return self.offered.size - self.model.n + sum(self.unplaced.values())
+        return self.offered.n - self.model.n + sum(self.unplaced.values())
 
     @property
     def fit_notices(self) -> tuple[Notice, ...]:
@@ -98,21 +107,13 @@ class Assessment:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        probability = np.concatenate([scores.probability for scores in (self.train, self.test) if scores])
-        outside = outside_unit_interval(probability)
-        return (*self.fit_notices, *self._unscored(), *outside, *self.validation_notices)
+        unscored = unscored_notices(self.model, self.held_out, "test row") if self.held_out else ()
+        return (*self.fit_notices, *unscored, *self._outside(), *self.validation_notices)
 
-    def _unscored(self) -> Iterator[Notice]:
-        if self.held_out is None or self.test is None or self.test.cases is self.held_out:
-            return
-        frame = self.model.frame_of(self.held_out)
-        faults = Counter(self.model.design.faults(frame[~self.model.design.usable(frame)]))
-        reasons = listed((f"{fault} ({rows:,})" for fault, rows in faults.most_common()), most=4)
-        lost = self.held_out.size - self.test.cases.size
-        yield Notice(
-            "rows_unscored",
-            f"{lost:,} of {counted(self.held_out.size, 'test row')} cannot be scored: {reasons}.",
-        )
+    def _outside(self) -> Iterator[Notice]:
+        if self.model.method.scale == "probability":
+            fitted = [scores.probability for scores in (self.train, self.test) if scores]
+            yield from outside_unit_interval(np.concatenate(fitted))
 
 
 def assess(table: Table, spec: Spec, split: Split | None = None) -> Assessment:
@@ -131,7 +132,7 @@ def cross_validated(
         return assessment
     folding: CrossValidation | Notice
     try:
-        folding = cross_validate(assessment.model, validation, progress)
+        folding = cross_validate(assessment.model, assessment.keeping_groups(validation), progress)
     except InputError as error:
         folding = Notice("not_cross_validated", f"There are no cross-validated figures. {error}")
     copy = replace(assessment)
@@ -148,3 +149,13 @@ def outside_unit_interval(probability: Floats) -> Iterator[Notice]:
             f"The linear model gives {counted(outside, 'row')} a “probability” below 0 or above 1. "
             "A logistic model cannot do that.",
         )
+
+
+def unscored_notices(model: Model, cases: Cases, noun: str) -> Iterator[Notice]:
+    frame = model.frame_of(cases)
+    unusable = ~model.design.usable(frame)
+    if unusable.any():
+        faults = Counter(model.design.faults(frame[unusable]))
+        reasons = listed((f"{fault} ({rows:,})" for fault, rows in faults.most_common()), most=4)
+        lost = cases.where(unusable).size
+        yield Notice("rows_unscored", f"{lost:,} of {counted(cases.size, noun)} cannot be scored: {reasons}.")

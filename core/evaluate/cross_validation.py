@@ -31,12 +31,6 @@ class CrossValidation:
         return trouble_notices(self.troubles, len(self.folds), "fold")
 
 
-def keeping_clusters(model: Model, validation: Validation) -> Validation:
-    """Rows of one cluster are alike, so learning from some would flatter the scores of the rest."""
-    cluster = getattr(model.spec, "cluster", None)
-    return replace(validation, group_column=cluster) if cluster and not validation.columns else validation
-
-
 def cross_validate(model: Model, validation: Validation, progress: Progress = unwatched) -> CrossValidation:
     cases, individuals = model.cases, model.cases.individuals
     if validation.repeats > 1 and len(cases) * validation.repeats > MOST_SCORES:
@@ -44,7 +38,7 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
             f"{validation.repeats} repeats of {len(cases):,} rows make more than {MOST_SCORES:,} scores. "
             "With so many rows one repeat is enough."
         )
-    folds = Folds.of(model.table, cases, keeping_clusters(model, validation))
+    folds = Folds.of(model.table, cases, validation)
     resamples = (Resample(individuals - held, np.flatnonzero(held)) for held in folds)
     places, counts, probabilities, troubles = [], [], [], list[Trouble]()
     for fold in rescored(model, resamples, len(folds), progress):

@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, named
-from ..jobs import Progress
+from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..search.relearn import relearn
 from ..table.cases import Cases
 from .batch import fit_together
 from .scores import probabilities
+
+Item = TypeVar("Item")
 
 _BATCH_CELLS = 10_000_000  # of the weights, or the information matrices, of fits made together
 _MOST_TOGETHER = 125
@@ -47,13 +49,28 @@ def rescored(model: Model, resamples: Iterable[Resample], count: int, progress: 
     """`count` is the number of resamples."""
     cells = max(len(model.cases), len(model.estimate.params) ** 2)
     size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if _shares_its_matrix(model) else 1
-    remaining, done = iter(resamples), 0
-    while batch := list(islice(remaining, size)):
+    done = 0
+    for batch in batches(resamples, size):
         for resample, params in zip(batch, _fitted_together(model, batch, progress, done / count), strict=True):
             progress(done / count)
-            yield relearnt(model, resample) if np.isnan(params).any() else _scored(model, resample, params)
+            if np.isnan(params).any():
+                yield relearnt(model, resample, stage(progress, done, count))
+            else:
+                yield _scored(model, resample, params)
             done += 1
     progress(1)
+
+
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def weights_of(cases: Cases, resamples: list[Resample]) -> Floats:
+    """Shape (resamples, cases)."""
+    counts = np.array([resample.individuals for resample in resamples], float)
+    return counts * cases.weight if cases.sampled else counts
 
 
 def _shares_its_matrix(model: Model) -> bool:
@@ -61,7 +78,7 @@ def _shares_its_matrix(model: Model) -> bool:
     spec = model.spec
     return (
         spec.method == model.method.name == "logit"
-        and not (spec.search or model.learnt or getattr(spec, "prevalence", None))
+        and not (spec.search or model.learnt or spec.prevalence)
         and all(variable.transform != "ns" for variable in model.design.codings)
     )
 
@@ -69,10 +86,7 @@ def _shares_its_matrix(model: Model) -> bool:
 def _fitted_together(model: Model, batch: list[Resample], progress: Progress, share_done: float) -> Floats:
     if not _shares_its_matrix(model):
         return np.full((len(batch), 1), np.nan)
-    problem = model.problem
-    weights = np.array([resample.individuals for resample in batch], float)
-    if model.cases.sampled:
-        weights *= model.cases.weight
+    problem, weights = model.problem, weights_of(model.cases, batch)
     return fit_together(
         problem.matrix, problem.events, weights, model.estimate.params, lambda: progress(share_done)
     )
@@ -86,28 +100,28 @@ def _scored(model: Model, resample: Resample, params: Floats) -> Rescored:
     return Rescored(resample, model.probability(linear))
 
 
-def relearnt(model: Model, resample: Resample) -> Rescored:
+def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:
     """The plain way, which learns everything again: search, penalty, knots and fills."""
     training = model.cases.holding(resample.individuals)
     scored = model.cases.where(np.bincount(resample.scored, minlength=len(model.cases)) > 0)
     try:
-        probability, troubles = _probabilities(_relearn(model, training), training, scored)
+        probability, troubles = _probabilities(_relearn(model, training, progress), training, scored)
     except InputError as error:
         shares = training.class_totals / training.class_totals.sum()
-        guess = (getattr(model.spec, "prevalence", None) or shares[1]) if model.method.single_score else shares
+        guess = (model.spec.prevalence or shares[1]) if model.method.single_score else shares
         probability = np.full((len(scored), *np.shape(guess)), guess)
         troubles = [Trouble("failed", reason=str(error))]
     return Rescored(resample, probability, tuple(troubles))
 
 
-def _relearn(model: Model, training: Cases) -> Model:
+def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
     try:
-        return relearn(model.table, model.spec, training)
+        return relearn(model.table, model.spec, training, progress)
     except InputError:
         if not model.spec.references:
             raise
     # The chosen reference level may be the one that these rows lack.
-    return relearn(model.table, replace(model.spec, references=()), training)
+    return relearn(model.table, replace(model.spec, references=()), training, progress)
 
 
 def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[Trouble]]:
@@ -140,8 +154,8 @@ def trouble_notices(troubles: Iterable[Trouble], total: int, noun: str) -> Itera
         rows = sum(trouble.rows for trouble in found)
         what = {
             "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
-            "lacked_level": f"the rows learnt from lacked a level of {named(columns, last='or')}, so the "
-            f"rows that have it ({rows:,} in all) were scored by the model without that column",
+            "lacked_level": f"some rows ({rows:,} in all) had a value of {named(columns, last='or')} that the "
+            "rows learnt from lacked, so they were scored by the model without that column",
             "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone. "
             f"The first reason: {found[0].reason.removesuffix('.')}",
         }[kind]

@@ -12,7 +12,7 @@ from ..arrays import Flags, Floats, share
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements
-from .rates import rate_intervals
+from .rates import Tally, rate_intervals, wilson
 from .thresholds import Confusion, ThresholdTable
 
 # As in scikit-learn: a probability that rounds to 0 or 1 is taken to be this far from it.
@@ -21,6 +21,8 @@ LEAST_PROBABILITY = float(np.finfo(float).eps)
 
 def probabilities(model: Model, frame: pd.DataFrame) -> Floats:
     """Of the event, or one column a class where the model has no single score. NaN where unscorable."""
+    if not model.method.single_score:
+        return model.class_probabilities(frame)
     return model.probability(model.linear_predictor(frame))
 
 
@@ -65,7 +67,7 @@ class Scores(Scored):
 
     @classmethod
     def given(cls, model: Model, cases: Cases, probability: Floats, repeats: int = 1) -> "Scores":
-        scores = cls(cases, probability, model.spec.confidence, repeats, getattr(model.spec, "prevalence", None))
+        scores = cls(cases, probability, model.spec.confidence, repeats, model.spec.prevalence)
         return scores.where(~np.isnan(probability))
 
     @cached_property
@@ -135,6 +137,13 @@ class Scores(Scored):
             "brier": share(float(weight @ (events - self.probability) ** 2), total),
             "log_loss": share(float(weight @ log_losses(events == 1, self.probability)), total),
         }
+
+    def event_rate(self, class_weights: Floats | None = None) -> Interval:
+        """Under these scores' own class weights, or those of a whole that they are part of."""
+        non_event, event = self.class_weights if class_weights is None else class_weights
+        totals = (np.bincount(self.cases.outcome, values, 2) for values in (self.weight, self.squares))
+        non_events, events = map(Tally, *totals)
+        return wilson(events, non_events, self.confidence, event / non_event)
 
     def rate_intervals(self, cutoff: float) -> dict[str, Interval]:
         counts = squares = self.thresholds.at(cutoff)

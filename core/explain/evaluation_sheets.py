@@ -9,11 +9,21 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
 from ..model.fitted import Model
 from .names import event_name
-from .numbers import count, interval_name, number, plain, proportion
-from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
+from .numbers import count, fixed, interval_name, number, percent, plain, proportion, ratio
+from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
 RATE_KEYS = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
+WITH_LIMITS = ("", *LIMITS)
+
+_CUTOFF_KEYS = (*RATE_KEYS, "balanced_accuracy", "lr_positive", "lr_negative", "mcc", "kappa", "net_benefit")
+_OVERALL_KEYS = ("auc", "average_precision", "brier", "log_loss")
+_FORMATS: dict[str, Format] = {
+    "lr_positive": ratio,
+    "lr_negative": ratio,
+    "intercept": lambda value: fixed(value, 3),
+    "slope": lambda value: fixed(value, 3),
+}
 
 
 def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
@@ -27,7 +37,40 @@ def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
         for key in keys
     ]
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name]) for name in scores)]
-    return Sheet(f"Classification at a cutoff of {plain(cutoff)}", headings, rows)
+    return Sheet(f"Classification at a cutoff of {plain(cutoff)}", headings, rows, weighting_note(scores))
+
+
+def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
+    """Every measure, with its interval where it has one."""
+    figures = [one.figures(cutoff) for one in scores.values()]
+    rows: list[list[Cell]] = []
+    for title, keys in ((f"At a cutoff of {plain(cutoff)}", _CUTOFF_KEYS), ("At any cutoff", _OVERALL_KEYS)):
+        rows.append([Cell(title)])
+        rows += [[named_cell(key), *(with_interval(found, key) for found in figures)] for key in keys]
+    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
+    level = interval_name(next(iter(scores.values())).confidence)
+    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC. {weighting_note(scores)}"
+    return Sheet("All measures", headings, rows, note.strip())
+
+
+def with_interval(figures: Mapping[str, float], key: str) -> Cell:
+    """A figure over its interval, under a heading whose parts are WITH_LIMITS."""
+    value, low, high = figures[key], figures.get(f"{key}_low", np.nan), figures.get(f"{key}_high", np.nan)
+    show = _FORMATS.get(key, proportion)
+    return Cell(show(value), (value, low, high), below="" if np.isnan(low) else f"({show(low)} to {show(high)})")
+
+
+def weighting_note(scores: Mapping[str, Scores]) -> str:
+    """What a reader must know before checking the rates against the counts."""
+    notes = []
+    for one in scores.values():
+        if one.cases.sampled:
+            notes.append("Figures use the sampling weights; intervals rest on the rows observed.")
+        if one.prevalence is not None:
+            notes.append(f"Counts are as observed; other figures are for a prevalence of {percent(one.prevalence)}.")
+        if one.repeats > 1:
+            notes.append(f"Cross-validated counts are means of {one.repeats} repeats.")
+    return " ".join(dict.fromkeys(notes))
 
 
 def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, int]) -> Sheet:
@@ -45,7 +88,7 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         [
             Cell(name, colour=colours[name]),
             Cell(ROW_SETS[rows]),
-            figure(one.cases.size, count),
+            figure(one.size, count),
             figure(one.auc.value, proportion, strong=True),
             span(one.auc.low, one.auc.high, proportion),
             figure(one.overall["average_precision"], proportion),

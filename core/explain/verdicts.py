@@ -8,34 +8,78 @@ from ..compare.comparison import Comparison
 from ..errors import listed, named, quoted
 from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.scores import Scores
+from ..model.fitted import Model
 from .names import class_names
 from .numbers import fixed, interval_name, p_phrase, percent, plain, proportion
 
 TOO_CLOSE = 2  # a difference in AIC below this decides nothing
+ON_ROWS = {
+    "train": "On training rows",
+    "test": "On test rows",
+    "cross_validated": "In cross-validation",
+    "external": "In the second file",
+}
+
+_OF_ROWS = {
+    "train": "of training rows",
+    "test": "of test rows",
+    "cross_validated": "in cross-validation",
+    "external": "of the second file",
+}
+_MODEL_TESTS = {"wald_p": "Wald test", "f_p": "F test", "lr_p": "likelihood-ratio test"}
 
 
 def model_verdict(assessment: Assessment, cutoff: float) -> str:
     model = assessment.model
+    if not model.method.single_score:
+        return _test_verdict(model, f"the {len(model.cases.classes)} classes of {quoted(model.spec.outcome)} apart")
     non_event, event = class_names(model)
     if len(model.estimate.params) == 1:
-        rate = percent(model.cases.class_totals[1] / model.cases.class_totals.sum())
+        rate = percent(assessment.train.probability[0])
         return f"With no predictors, the model gives every row the same probability of {event}: {rate}."
-    test, p = (
-        ("F test", model.measures["f_p"])
-        if "f_p" in model.measures
-        else ("likelihood-ratio test", model.measures["lr_p"])
-    )
-    tells = "tells" if p < 1 - model.spec.confidence else "cannot be shown to tell"
-    return (
-        f"This model {tells} {event} from {non_event} better than chance ({test}, {p_phrase(p)}). "
-        f"{accuracy_verdict(assessment.scores, cutoff)}"
-    )
+    task = f"{event} from {non_event}"
+    opening = _test_verdict(model, task) or _area_verdict(assessment.scores, task)
+    return f"{opening} {accuracy_verdict(assessment.scores, cutoff)}".strip()
+
+
+def _test_verdict(model: Model, task: str) -> str:
+    """Empty where there is no test of the whole model, or a search has already used up its meaning."""
+    key = next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
+    if key is None or model.spec.search:
+        return ""
+    p = model.measures[key]
+    return _tells(p < 1 - model.spec.confidence, task, f"{_MODEL_TESTS[key]}, {p_phrase(p)}")
+
+
+def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:
+    rows = most_honest(scores)
+    one = scores[rows]
+    if rows == "train" or np.isnan(one.auc.low):
+        return ""
+    return _tells(one.auc.low > 0.5, task, f"{ROW_SETS[rows].lower()} {_area_phrase(one)}")
+
+
+def _tells(shown: bool, task: str, evidence: str) -> str:
+    return f"This model {'tells' if shown else 'cannot be shown to tell'} {task} better than chance ({evidence})."
+
+
+def _area_phrase(scores: Scores) -> str:
+    area, level = scores.auc, interval_name(scores.confidence)
+    interval = "" if np.isnan(area.low) else f", {level} {proportion(area.low)} to {proportion(area.high)}"
+    return f"AUC {proportion(area.value)}{interval}"
+
+
+def most_honest(scores: Mapping[str, Scores]) -> str:
+    """The row set to quote: the one least used in fitting, among those with both outcomes."""
+    usable = (rows for rows in ("external", "test", "cross_validated") if rows in scores and scores[rows].cases.class_totals.all())
+    return next(usable, "train")
 
 
 def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
-    figures = {ROW_SETS[rows].lower(): one.figures(cutoff) for rows, one in scores.items() if len(one.cases)}
-    right = listed(f"{percent(found['accuracy'])} of {rows} rows" for rows, found in figures.items())
-    guessing = listed(percent(found["baseline_accuracy"]) for found in figures.values())
+    figures = {rows: one.population.at(cutoff).figures for rows, one in scores.items() if len(one.cases)}
+    right = listed(f"{percent(found['accuracy'])} {_OF_ROWS[rows]}" for rows, found in figures.items())
+    baselines = [percent(found["baseline_accuracy"]) for found in figures.values()]
+    guessing = listed(baselines if len(set(baselines)) > 1 else baselines[:1])
     return (
         f"At a cutoff of {plain(cutoff)} it is right on {right}; always guessing the commoner class "
         f"gets {guessing}."
@@ -44,28 +88,23 @@ def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
 
 def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     """Quotes the most honest rows that have an AUC."""
-    rows, one = next(
-        (rows, one)
-        for rows, one in reversed(list(scores.items()))
-        if rows == "train" or not np.isnan(one.auc.value)
-    )
+    one = scores[rows := most_honest(scores)]
     area = one.auc
     non_event, event = one.cases.classes
     if np.isnan(area.value):
         return "These models share too few rows for an ROC curve: it needs both outcomes."
-    flattery = " Training rows flatter a model; a split gives a fairer figure." if rows == "train" else ""
+    flattery = " Training rows flatter a model." if rows == "train" else ""
     return (
-        f"On {ROW_SETS[rows].lower()} rows, {quoted(name)} scores a random {quoted(event)} above a "
+        f"{ON_ROWS[rows]}, {quoted(name)} scores a random {quoted(event)} above a "
         f"random {quoted(non_event)} "
-        f"{percent(area.value)} of the time (AUC {proportion(area.value)}, {interval_name(one.confidence)} "
-        f"{proportion(area.low)} to {proportion(area.high)}); guessing gets 50%.{flattery}"
+        f"{percent(area.value)} of the time ({_area_phrase(one)}); guessing gets 50%.{flattery}"
     )
 
 
 def comparison_verdict(comparison: Comparison) -> str:
     left_out = [f"{quoted(e.name)} is not ranked: {e.unranked}." for e in comparison.entries if e.unranked]
     if len(comparison.ranked) < 2:
-        return " ".join(["AIC needs two models that it can rank.", *left_out])
+        return " ".join(filter(None, ["AIC needs two models that it can rank.", _best_area(comparison), *left_out]))
     best, *others = comparison.ranked
     close = [entry for entry in others if entry.measures["delta_aic"] < TOO_CLOSE]
     if close:
@@ -89,4 +128,14 @@ def comparison_verdict(comparison: Comparison) -> str:
         sentences.append(
             f"AIC and BIC disagree: BIC, which prices coefficients differently, picks {quoted(by_bic.name)}."
         )
-    return " ".join([*sentences, *left_out])
+    return " ".join(filter(None, [*sentences, _best_area(comparison), *left_out]))
+
+
+def _best_area(comparison: Comparison) -> str:
+    """Empty unless every model has scores on rows that it was not fitted to."""
+    scores = {entry.name: entry.assessment.scores for entry in comparison.entries}
+    rows, *others = {most_honest(sets) for sets in scores.values()}
+    if others or rows == "train":
+        return ""
+    best = max(scores, key=lambda name: round(scores[name][rows].auc.value, 12))
+    return f"{ON_ROWS[rows]}, {quoted(best)} ranks cases best ({_area_phrase(scores[best][rows])})."

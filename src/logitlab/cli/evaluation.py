@@ -1,12 +1,22 @@
 """The flags that say how a model is judged, and the figures that they lead to."""
 
 from argparse import ArgumentParser, Namespace
+from functools import lru_cache
 
-from core.errors import InputError
-from core.evaluate.assessment import Assessment
+from core.errors import InputError, Notice
+from core.evaluate.assessment import Assessment, cross_validated
+from core.evaluate.external import validate_externally
+from core.evaluate.optimism import bootstrap_optimism
+from core.evaluate.refitting import trouble_counts
+from core.evaluate.scores import Scores
+from core.evaluate.subgroups import subgroup_figures, subgroups
 from core.evaluate.thresholds import checked_cutoff
-from core.explain.evaluation_sheets import classification_sheet
-from core.table.split import ColumnSplit, RandomSplit, Split
+from core.evaluate.validation import Validation
+from core.explain.evaluation_sheets import classification_sheet, measures_sheet
+from core.explain.validation_sheets import folding_sentence, optimism_sheet, subgroup_sheet
+from core.explain.verdicts import model_verdict, most_honest
+from core.table.reading import read_table
+from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split
 
 from .output import Output
 
@@ -17,6 +27,8 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
     group.add_argument(
         "--train-share", metavar="X", type=float, help="split at random, with this share for training"
     )
+    group.add_argument("--split-group", metavar="COL", help="split at random, keeping each group on one side")
+    group.add_argument("--split-date", metavar="COL=START", help="test on the rows from this date on")
     group.add_argument(
         "--seed",
         metavar="N",
@@ -32,26 +44,124 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
         default=0.5,
         help="predict the event from this probability up (default %(default)s)",
     )
+    group.add_argument("--all-measures", action="store_true", help="print every measure, with intervals")
+    group.add_argument("--external", metavar="FILE", help="also score the fitted model on a second file")
+    group.add_argument("--subgroup", metavar="COL", help="give the figures within each level of a column")
+    _add_resampling_arguments(parser)
+
+
+def _add_resampling_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("cross-validation (unasked where there are no test rows) and bootstrap")
+    group.add_argument("--folds", metavar="K", type=int, help=f"how many (default {Validation.folds})")
+    group.add_argument("--repeats", metavar="N", type=int, help="shuffle into new folds this many times")
+    group.add_argument("--fold-column", metavar="COL", help="a column that gives each row's fold")
+    group.add_argument("--fold-groups", metavar="COL", help="keep rows that share a value in one fold")
+    group.add_argument(
+        "--bootstrap", metavar="N", type=int, default=0, help="correct for optimism, with this many draws"
+    )
 
 
 def split_of(options: Namespace) -> Split | None:
-    if options.train_share is None:
-        return ColumnSplit(options.split_column) if options.split_column else None
-    if options.split_column:
-        raise InputError("Give either --split-column or --train-share, not both.")
-    return RandomSplit(options.train_share, options.seed, not options.no_stratify)
+    given = [options.split_column, options.split_date, options.split_group or options.train_share]
+    if sum(flag is not None for flag in given) > 1:
+        raise InputError("Give only one split: --split-column, --split-date, or --train-share and --split-group.")
+    if options.split_date:
+        column, equals, start = options.split_date.rpartition("=")
+        if not equals:
+            raise InputError("--split-date takes a column, then =, then the first test date.")
+        return DateSplit(column, start)
+    if options.split_group:
+        share = GroupSplit.share if options.train_share is None else options.train_share
+        return GroupSplit(options.split_group, share, options.seed)
+    if options.train_share is not None:
+        return RandomSplit(options.train_share, options.seed, not options.no_stratify)
+    return ColumnSplit(options.split_column) if options.split_column else None
+
+
+def validation_of(options: Namespace) -> Validation:
+    numbers = {name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None}
+    return Validation(
+        seed=options.seed,
+        group_column=options.fold_groups,
+        fold_column=options.fold_column,
+        draws=options.bootstrap,
+        **numbers,
+    )
 
 
 def reserved_columns(options: Namespace) -> tuple[str, ...]:
     """Columns that these flags give a role, so that `.` leaves them out."""
     split = split_of(options)
-    return split.columns if split else ()
+    return (*(split.columns if split else ()), *validation_of(options).columns)
+
+
+@lru_cache(maxsize=1)  # the summary and each section ask in turn
+def _cross_validated(assessment: Assessment, validation: Validation, asked: bool) -> Assessment:
+    return cross_validated(assessment, validation, despite_test=asked)
+
+
+def validated(assessment: Assessment, options: Namespace) -> Assessment:
+    """Cross-validated where there are no test rows. A flag that asks for it must be met, or is refused."""
+    asked = any((options.folds, options.repeats, options.fold_column, options.fold_groups))
+    found = _cross_validated(assessment, validation_of(options), asked)
+    if asked and isinstance(found.folding, Notice):
+        raise InputError(found.folding.message)
+    return found
+
+
+def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Scores], tuple[Notice, ...]]:
+    """By row set, the second file's included, with the notices on that file."""
+    if not options.external:
+        return assessment.scores, ()
+    external = validate_externally(assessment.model, read_table(options.external))
+    return assessment.scores | {"external": external.scores}, external.notices
 
 
 def evaluation_output(assessment: Assessment, options: Namespace) -> Output:
-    cutoff = checked_cutoff(options.cutoff)
-    figures = {rows: scores.figures(cutoff) for rows, scores in assessment.scores.items()}
+    cutoff, assessment = checked_cutoff(options.cutoff), validated(assessment, options)
+    scores, notices = scores_of(assessment, options)
+    output = Output({}, notices=notices)
+    if scores:
+        figures = {rows: one.figures(cutoff) for rows, one in scores.items()}
+        output += Output(
+            {"cutoff": cutoff, "train": None, "test": None, "cross_validated": None, **figures},
+            [
+                model_verdict(assessment, cutoff),
+                classification_sheet(scores, cutoff),
+                *([measures_sheet(scores, cutoff)] if options.all_measures else []),
+            ],
+        )
+    output += _folding_output(assessment)
+    if options.bootstrap:
+        output += _optimism_output(assessment, validation_of(options))
+    return output + _subgroup_output(assessment, options.subgroup, cutoff) if options.subgroup else output
+
+
+def _folding_output(assessment: Assessment) -> Output:
+    if (found := assessment.cross_validation) is None:
+        return Output({}, notices=assessment.validation_notices)
+    settings = found.folds.validation
+    record = {
+        "folds": found.folds.count,
+        **{name: getattr(settings, name) for name in ("repeats", "seed", "fold_column", "group_column")},
+        **trouble_counts(found.troubles),
+    }
+    return Output({"cross_validation": record}, [folding_sentence(assessment)], assessment.validation_notices)
+
+
+def _optimism_output(assessment: Assessment, validation: Validation) -> Output:
+    optimism = bootstrap_optimism(assessment, validation)
+    record = {"draws": validation.draws, "measures": optimism.table, **trouble_counts(optimism.troubles)}
+    return Output({"optimism": record}, [optimism_sheet(optimism)], list(optimism.notices))
+
+
+def _subgroup_output(assessment: Assessment, column: str, cutoff: float) -> Output:
+    if why := assessment.model.why_no_single_score:
+        raise InputError(f"Results by subgroup need one probability a row. {why}")
+    whole = assessment.scores[rows := most_honest(assessment.scores)]
+    groups = subgroups(whole, assessment.model.table, column)
+    levels = [{"name": level, **subgroup_figures(one, cutoff)} for level, one in groups.items()]
     return Output(
-        {"cutoff": cutoff, "train": None, "test": None, **figures},
-        [classification_sheet(assessment.scores, cutoff)],
+        {"subgroups": {"column": column, "rows": rows, "levels": levels}},
+        [subgroup_sheet(groups, whole, column, rows, cutoff)],
     )

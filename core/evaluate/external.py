@@ -1,0 +1,73 @@
+"""External validation: a model, frozen as it is, scored on a second file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..errors import InputError, Notice, counted, named, quoted
+from ..model.fitted import Model
+from ..prepare.replay import replayed_table, source_columns
+from ..table.cases import Cases, Weighting, cases_of
+from ..table.columns import levels_of
+from ..table.subset import Subset
+from ..table.table import Table
+from .assessment import outside_unit_interval, unscored_notices
+from .scores import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class External:
+    scores: Scores
+    notices: tuple[Notice, ...]
+
+
+def validate_externally(model: Model, second: Table) -> External:
+    """`second` is laid out like the source file, and goes through the same preparation steps."""
+    if model.why_no_single_score:
+        raise InputError(f"External validation needs one probability a row. {model.why_no_single_score}")
+    spec, weighting = model.spec, _weighting_in(second, model)
+    subset = Subset(spec.subset.conditions)  # rows excluded by number are rows of the first file
+    needed = [spec.outcome, *model.inputs, *(condition.column for condition in subset.conditions)]
+    needed += [weighting.column] if weighting else []
+    try:
+        table = replayed_table(second, model.table.steps, dict.fromkeys(needed))
+        cases = _cases(table, model, weighting)
+        cases = cases.where(subset.holds(table)[cases.rows])
+    except InputError as error:
+        raise InputError(f"{quoted(second.name)} cannot be used. {error}") from error
+    frozen = replace(model, table=table)
+    scores = Scores.of(frozen, cases)
+    unscored = list(unscored_notices(frozen, cases, "external row"))
+    if not len(scores.cases):
+        why = unscored[0].message if unscored else "None has an outcome and passes the filters."
+        raise InputError(f"No row of {quoted(second.name)} can be scored. {why}")
+    notices = [*_left_out(second, table, cases), *unscored, *outside_unit_interval(scores.probability)]
+    if spec.weighting and not weighting:
+        message = f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
+        notices.append(Notice("external_unweighted", message))
+    return External(scores, tuple(notices))
+
+
+def _weighting_in(second: Table, model: Model) -> Weighting | None:
+    weighting = model.spec.weighting
+    if weighting is None or weighting.kind == "trials":
+        return weighting
+    return weighting if set(source_columns(model.table.steps, [weighting.column])) <= set(second.columns) else None
+
+
+def _cases(table: Table, model: Model, weighting: Weighting | None) -> Cases:
+    outcome, classes = model.spec.outcome, model.cases.classes
+    levels = [] if model.cases.grouped else levels_of(table.column(outcome))
+    if strange := [level for level in levels if level not in classes]:
+        raise InputError(f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}.")
+    return cases_of(table, outcome, classes, weighting)
+
+
+def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:
+    kept = len(cases.groups[0])
+    if kept < len(second):
+        reasons = {
+            "fail a filter": len(second) - len(filtered),
+            "lack an outcome or a weight, or are outside the model's subset": len(filtered) - kept,
+        }
+        why = "; ".join(f"those that {reason} ({rows:,})" for reason, rows in reasons.items() if rows)
+        yield Notice("rows_dropped", f"Left out of the {counted(len(second), 'row')} in {quoted(second.name)}: {why}.")

@@ -1,0 +1,132 @@
+"""The bootstrap correction for optimism (Efron, Harrell).
+
+The model is learnt again on each draw. How much better it looks on that draw than on all the
+rows is how much training figures flatter.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats
+from ..errors import InputError, Notice
+from ..jobs import Progress, unwatched
+from ..model.fitted import Model
+from ..model.newton import climb
+from ..table.cases import Cases
+from .assessment import Assessment
+from .calibration import log_odds_of
+from .folds import bootstrap_draws, groups_of
+from .refitting import Resample, Rescored, Trouble, batches, rescored, trouble_notices, weights_of
+from .scores import log_losses
+from .validation import Validation
+
+MEASURES = ("auc", "brier", "log_loss", "calibration_slope")
+_BATCH_CELLS = 40_000
+_PLAIN_STEPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Optimism:
+    validation: Validation
+    table: pd.DataFrame  # one row a measure: name, apparent, optimism, corrected, draws
+    troubles: tuple[Trouble, ...]
+    one_class: int  # draws of whole groups that held only one outcome
+
+    @property
+    def notices(self) -> Iterator[Notice]:
+        draws = self.validation.draws
+        yield from trouble_notices(self.troubles, draws, "draw")
+        if self.one_class:
+            message = f"{self.one_class:,} of {draws:,} draws held only one outcome, and were left out."
+            yield Notice("draws_left_out", message)
+
+
+def bootstrap_optimism(assessment: Assessment, validation: Validation, progress: Progress = unwatched) -> Optimism:
+    model = assessment.model
+    if model.why_no_single_score:
+        raise InputError(f"The bootstrap correction needs one probability a row. {model.why_no_single_score}")
+    validation = assessment.keeping_groups(replace(validation, fold_column=None))
+    cases, prevalence = model.cases, model.spec.prevalence
+    gaps, troubles = [np.empty((0, len(MEASURES)))], list[Trouble]()
+    for batch in batches(bootstrapped(model, validation, progress), max(_BATCH_CELLS // len(cases), 1)):
+        probability = np.array([draw.probability for draw in batch])
+        drawn = weights_of(cases, [draw.resample for draw in batch])
+        on_draw, on_all = _measured(cases, probability, [drawn, cases.weight], prevalence)
+        gaps.append(on_draw - on_all)
+        troubles += [trouble for draw in batch for trouble in draw.troubles]
+    ((apparent,),) = _measured(cases, assessment.train.probability[None], [cases.weight], prevalence)
+    found = pd.DataFrame(np.concatenate(gaps), columns=MEASURES)
+    optimism = found.mean().to_numpy()
+    columns = {"name": MEASURES, "apparent": apparent, "optimism": optimism, "corrected": apparent - optimism}
+    table = pd.DataFrame(columns | {"draws": found.count().to_numpy()})
+    return Optimism(validation, table, tuple(troubles), validation.draws - len(found))
+
+
+def bootstrapped(model: Model, validation: Validation, progress: Progress = unwatched) -> Iterator[Rescored]:
+    """The model learnt again on each draw that has both outcomes, with its scores for all of its cases."""
+    cases, everyone = model.cases, np.arange(len(model.cases))
+    groups = groups_of(model.table, cases, validation.group_column) if validation.group_column else None
+    draws = bootstrap_draws(cases, validation.draws, validation.seed, groups)
+    resamples = (Resample(draw, everyone) for draw in draws if np.bincount(cases.outcome, draw, 2).all())
+    return rescored(model, resamples, validation.draws, progress)
+
+
+def _measured(
+    cases: Cases, probability: Floats, weightings: list[Floats], prevalence: float | None
+) -> Iterator[Floats]:
+    """For each weighting, MEASURES of each row of `probability`: what `Scores` gives, many at a time."""
+    is_event = cases.outcome == 1
+    order = np.argsort(probability, axis=1)
+    rises = np.diff(np.take_along_axis(probability, order, axis=1), axis=1) > 0
+    errors, losses = (is_event - probability) ** 2, log_losses(is_event, probability)
+    log_odds = np.where(np.isnan(losses), np.nan, log_odds_of(probability))
+    for weights in weightings:
+        weights = np.broadcast_to(weights, probability.shape)
+        events, non_events = (part / part.sum(axis=1, keepdims=True) for part in (weights * is_event, weights * ~is_event))
+        if prevalence is None:
+            shares = weights / weights.sum(axis=1, keepdims=True)
+        else:
+            shares = prevalence * events + (1 - prevalence) * non_events
+        yield np.column_stack(
+            [
+                _areas(*(np.take_along_axis(part, order, axis=1) for part in (events, non_events)), rises),
+                np.vecdot(shares, errors),
+                np.vecdot(shares, losses),
+                _slopes(log_odds, is_event.astype(float), shares),
+            ]
+        )
+
+
+def _areas(events: Floats, non_events: Floats, rises: Flags) -> Floats:
+    """AUC, from each class's shares in order of score. `rises` is False between tied scores."""
+    passed = non_events.cumsum(axis=1)
+    below, through = np.zeros_like(passed), np.ones_like(passed)
+    below[:, 1:] = np.maximum.accumulate(np.where(rises, passed[:, :-1], 0), axis=1)
+    through[:, -2::-1] = np.minimum.accumulate(np.where(rises, passed[:, :-1], 1)[:, ::-1], axis=1)
+    return np.asarray(np.vecdot(events, below + through) / 2)
+
+
+def _slopes(log_odds: Floats, events: Floats, shares: Floats) -> Floats:
+    """Calibration slopes by plain Newton steps from a perfect one; NaN where there is none."""
+    intercept, slope = np.zeros((len(shares), 1)), np.ones((len(shares), 1))
+    with np.errstate(all="ignore"):  # a fit that runs away is done again below
+        for _ in range(_PLAIN_STEPS):
+            fitted = 1 / (1 + np.exp(-intercept - slope * log_odds))
+            pull, curvature = shares * (events - fitted), shares * fitted * (1 - fitted)
+            total = curvature.sum(axis=1)
+            centre = np.vecdot(curvature, log_odds) / total
+            gaps = log_odds - centre[:, None]
+            step = np.vecdot(pull, gaps) / np.vecdot(curvature * gaps, gaps)
+            rise = pull.sum(axis=1) / total - step * centre
+            intercept, slope = intercept + rise[:, None], slope + step[:, None]
+            if (settled := np.abs(step) + np.abs(rise) < 1e-5).all():
+                break
+    slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, slope[:, 0], np.nan)
+    for at in np.flatnonzero(exists & ~settled):
+        held = shares[at] > 0
+        ascent = climb(np.column_stack([np.ones(held.sum()), log_odds[at, held]]), events[held], shares[at, held])
+        slopes[at] = ascent.top.params[1] if ascent.settled else np.nan
+    return slopes

@@ -1,0 +1,156 @@
+"""Tables and sentences on calibration, optimism and subgroups."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..errors import quoted
+from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.calibration import Calibration
+from ..evaluate.optimism import Optimism
+from ..evaluate.scores import Scores
+from ..evaluate.subgroups import subgroup_figures
+from .evaluation_sheets import WITH_LIMITS, weighting_note, with_interval
+from .numbers import count, fixed, interval_name, p_value, percent, plain, proportion
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
+from .verdicts import ON_ROWS, most_honest
+
+_SUBGROUP_KEYS = ("event_rate", "mean_probability", "auc", "sensitivity", "specificity", "precision")
+
+
+def folding_sentence(assessment: Assessment) -> str:
+    """How the cross-validated figures were made; empty where there are none."""
+    if (found := assessment.cross_validation) is None:
+        return ""
+    search = ", with the search run again in each fold" if assessment.model.spec.search else ""
+    return f"Cross-validated in {found.folds.describe()}{search}."
+
+
+def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> str:
+    rows = most_honest({rows: one.scores for rows, one in calibrations.items()})
+    found = calibrations[rows]
+    if found.why_undefined:
+        return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"
+    if rows == "train":
+        return "A model is calibrated to its own training rows almost by construction: judge it on others."
+    intercept, slope = found.intercept, found.slope
+    faults = {
+        "too low on the whole": intercept.low > 0,
+        "too high on the whole": intercept.high < 0,
+        "too extreme": slope.high < 1,
+        "too cautious": slope.low > 1,
+    }
+    fault = " and ".join(words for words, shown in faults.items() if shown)
+    if fault:
+        finding = f"are {fault}"
+    elif found.hosmer_lemeshow.p < 1 - found.scores.confidence:
+        finding = "are right on the whole, but stray from what happened in places"
+    else:
+        finding = "show no clear sign of being off"
+    return (
+        f"{ON_ROWS[rows]}, the probabilities from {quoted(name)} {finding}: calibration intercept "
+        f"{fixed(intercept.value)} (0 is ideal) and slope {fixed(slope.value)} (1 is ideal)."
+    )
+
+
+def calibration_sheet(calibrations: Mapping[str, Calibration]) -> Sheet:
+    """`calibrations` is by row set."""
+    figures = [one.figures for one in calibrations.values()]
+    tests = [one.hosmer_lemeshow for one in calibrations.values()]
+    rows = [
+        *(
+            [named_cell(f"calibration_{key}"), *(with_interval(found, key) for found in figures)]
+            for key in ("intercept", "slope")
+        ),
+        [named_cell("hosmer_lemeshow"), *(figure(test.statistic, fixed) for test in tests)],
+        [named_cell("df"), *(figure(test.df, count) for test in tests)],
+        [named_cell("p"), *(figure(test.p, p_value) for test in tests)],
+    ]
+    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in calibrations)]
+    scores = next(iter(calibrations.values())).scores
+    notes = [
+        f"{interval_name(scores.confidence)} in brackets. The intercept is with the slope held at 1.",
+        *([f"For a prevalence of {percent(scores.prevalence)}."] if scores.prevalence else []),
+        *(f"{ROW_SETS[name]}: {one.why_undefined}" for name, one in calibrations.items() if one.why_undefined),
+    ]
+    return Sheet("Calibration", headings, rows, " ".join(notes))
+
+
+def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
+    headings = [
+        Heading("Group"),
+        named_heading("n"),
+        Heading("Events"),
+        named_heading("mean_probability"),
+        named_heading("event_rate"),
+        Heading(interval_name(calibration.scores.confidence), "interval", LIMITS),
+    ]
+    body = [
+        [
+            figure(number, count),
+            figure(group["n"], count),
+            figure(group["events"], count),
+            figure(group["predicted"], proportion),
+            figure(group["observed"], proportion),
+            span(group["low"], group["high"], proportion),
+        ]
+        for number, group in enumerate(calibration.bins.to_dict("records"), 1)
+    ]
+    title = f"Predicted and observed, {ROW_SETS[rows].lower()} rows"
+    return Sheet(title, headings, body, f"Tenths of the probabilities. {weighting_note({rows: calibration.scores})}".strip())
+
+
+def optimism_sheet(optimism: Optimism) -> Sheet:
+    validation, records = optimism.validation, optimism.table.to_dict("records")
+    headings = [Heading("Measure"), Heading("Training"), named_heading("optimism"), Heading("Corrected")]
+    rows = [
+        [
+            named_cell(found["name"]),
+            figure(found["apparent"], proportion),
+            figure(found["optimism"], lambda value: fixed(value, 3)),
+            figure(found["corrected"], proportion, strong=True),
+        ]
+        for found in records
+    ]
+    unit = f"whole groups of {quoted(validation.group_column)}" if validation.group_column else "rows"
+    notes = [
+        f"The model was learnt again on {validation.draws:,} bootstrap draws of {unit}, seed {validation.seed}.",
+        *(
+            f"{named_cell(found['name']).text} exists in {found['draws']:,} of them."
+            for found in records
+            if found["draws"] < validation.draws - optimism.one_class
+        ),
+    ]
+    return Sheet("Corrected for optimism", headings, rows, " ".join(notes))
+
+
+def subgroup_name(level: str | None) -> str:
+    return "(missing)" if level is None else level
+
+
+def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: str, rows: str, cutoff: float) -> Sheet:
+    """`rows` names the row set that was divided."""
+    headings = [
+        Heading(column),
+        named_heading("n"),
+        *(
+            Heading(named_heading(key).label, key, () if key == "mean_probability" else WITH_LIMITS)
+            for key in _SUBGROUP_KEYS
+        ),
+    ]
+    named = [*((Cell(subgroup_name(level)), one) for level, one in groups.items()), (Cell("All", strong=True), whole)]
+    body = []
+    for name, scores in named:
+        found = subgroup_figures(scores, cutoff)
+        cells = (
+            figure(found[key], proportion) if key == "mean_probability" else with_interval(found, key)
+            for key in _SUBGROUP_KEYS
+        )
+        body.append([name, figure(scores.size, count), *cells])
+    lacking = any(np.isnan(one.auc.value) for one in groups.values())
+    notes = [
+        f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets.",
+        "A dash means that the subgroup lacks the cases to measure it." if lacking else "",
+        weighting_note({rows: whole}),
+    ]
+    return Sheet(f"By subgroup, {ROW_SETS[rows].lower()} rows", headings, body, " ".join(filter(None, notes)))
