@@ -122,7 +122,11 @@ def assess(table: Table, spec: Spec, split: Split | None = None) -> Assessment:
 
 
 def cross_validated(
-    assessment: Assessment, validation: Validation, progress: Progress = unwatched, *, despite_test: bool = False
+    assessment: Assessment,
+    validation: Validation,
+    progress: Progress = unwatched,
+    *,
+    despite_test: bool = False,
 ) -> Assessment:
     """A copy that also has out-of-fold scores of the training rows, or a notice of why it cannot.
 

@@ -75,7 +75,9 @@ class Calibration:
         if self.why_unfit or np.ptp(self.log_odds) == 0:
             return UNDEFINED
         spread = float(self.log_odds.std())
-        matrix = np.column_stack([np.ones(len(self.log_odds)), (self.log_odds - self.log_odds.mean()) / spread])
+        matrix = np.column_stack(
+            [np.ones(len(self.log_odds)), (self.log_odds - self.log_odds.mean()) / spread]
+        )
         return self._last_coefficient(matrix, None, spread)
 
     def _last_coefficient(self, matrix: Floats, offset: Floats | None, unit: float) -> Interval:
@@ -138,7 +140,9 @@ class Calibration:
             edges = np.unique(quantiles(probability, np.arange(GROUPS + 1) / GROUPS, scores.cases.weight))
             groups = np.searchsorted(edges[1:-1], probability, side="left")
             records = [self._bin(scores.where(groups == group)) for group in np.unique(groups)]
-        return pd.DataFrame(records, columns=["n", "events", "predicted", "observed", "low", "high", "chi_square"])
+        return pd.DataFrame(
+            records, columns=["n", "events", "predicted", "observed", "low", "high", "chi_square"]
+        )
 
     def _bin(self, part: Scores) -> tuple[float, ...]:
         outcome, class_weights = part.cases.outcome, self.scores.class_weights

@@ -21,7 +21,9 @@ class PairedAuc:
 def delong_test(first: Scores, second: Scores) -> PairedAuc:
     """On the rows that both score. Undefined unless both weigh those rows alike."""
     first, second = on_shared_rows([first, second])
-    paired = np.array_equal(first.cases.rows, second.cases.rows) and np.array_equal(first.squares, second.squares)
+    paired = np.array_equal(first.cases.rows, second.cases.rows) and np.array_equal(
+        first.squares, second.squares
+    )
     if not paired or not first.cases.class_totals.all():
         return PairedAuc()
     variance = first.placement_variance(second.placements - first.placements)

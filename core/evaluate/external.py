@@ -42,7 +42,9 @@ def validate_externally(model: Model, second: Table) -> External:
         raise InputError(f"No row of {quoted(second.name)} can be scored. {why}")
     notices = [*_left_out(second, table, cases), *unscored, *outside_unit_interval(scores.probability)]
     if spec.weighting and not weighting:
-        message = f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
+        message = (
+            f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
+        )
         notices.append(Notice("external_unweighted", message))
     return External(scores, tuple(notices))
 
@@ -51,14 +53,20 @@ def _weighting_in(second: Table, model: Model) -> Weighting | None:
     weighting = model.spec.weighting
     if weighting is None or weighting.kind == "trials":
         return weighting
-    return weighting if set(source_columns(model.table.steps, [weighting.column])) <= set(second.columns) else None
+    return (
+        weighting
+        if set(source_columns(model.table.steps, [weighting.column])) <= set(second.columns)
+        else None
+    )
 
 
 def _cases(table: Table, model: Model, weighting: Weighting | None) -> Cases:
     outcome, classes = model.spec.outcome, model.cases.classes
     levels = [] if model.cases.grouped else levels_of(table.column(outcome))
     if strange := [level for level in levels if level not in classes]:
-        raise InputError(f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}.")
+        raise InputError(
+            f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}."
+        )
     return cases_of(table, outcome, classes, weighting)
 
 
@@ -70,4 +78,6 @@ def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:
             "lack an outcome or a weight, or are outside the model's subset": len(filtered) - kept,
         }
         why = "; ".join(f"those that {reason} ({rows:,})" for reason, rows in reasons.items() if rows)
-        yield Notice("rows_dropped", f"Left out of the {counted(len(second), 'row')} in {quoted(second.name)}: {why}.")
+        yield Notice(
+            "rows_dropped", f"Left out of the {counted(len(second), 'row')} in {quoted(second.name)}: {why}."
+        )

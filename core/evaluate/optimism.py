@@ -44,7 +44,9 @@ class Optimism:
             yield Notice("draws_left_out", message)
 
 
-def bootstrap_optimism(assessment: Assessment, validation: Validation, progress: Progress = unwatched) -> Optimism:
+def bootstrap_optimism(
+    assessment: Assessment, validation: Validation, progress: Progress = unwatched
+) -> Optimism:
     model = assessment.model
     if model.why_no_single_score:
         raise InputError(f"The bootstrap correction needs one probability a row. {model.why_no_single_score}")
@@ -85,7 +87,9 @@ def _measured(
     log_odds = np.where(np.isnan(losses), np.nan, log_odds_of(probability))
     for weights in weightings:
         weights = np.broadcast_to(weights, probability.shape)
-        events, non_events = (part / part.sum(axis=1, keepdims=True) for part in (weights * is_event, weights * ~is_event))
+        events, non_events = (
+            part / part.sum(axis=1, keepdims=True) for part in (weights * is_event, weights * ~is_event)
+        )
         if prevalence is None:
             shares = weights / weights.sum(axis=1, keepdims=True)
         else:
@@ -127,6 +131,8 @@ def _slopes(log_odds: Floats, events: Floats, shares: Floats) -> Floats:
     slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, slope[:, 0], np.nan)
     for at in np.flatnonzero(exists & ~settled):
         held = shares[at] > 0
-        ascent = climb(np.column_stack([np.ones(held.sum()), log_odds[at, held]]), events[held], shares[at, held])
+        ascent = climb(
+            np.column_stack([np.ones(held.sum()), log_odds[at, held]]), events[held], shares[at, held]
+        )
         slopes[at] = ascent.top.params[1] if ascent.settled else np.nan
     return slopes

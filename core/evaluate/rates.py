@@ -86,7 +86,8 @@ def _ratio(above: tuple[Tally, Tally], below: tuple[Tally, Tally], confidence: f
         return UNDEFINED
     rates = [hits.weight / (hits + misses).weight for hits, misses in (above, below)]
     variance = sum(
-        (1 - rate) / (rate * effective_size(*tallies)) for rate, tallies in zip(rates, (above, below), strict=True)
+        (1 - rate) / (rate * effective_size(*tallies))
+        for rate, tallies in zip(rates, (above, below), strict=True)
     )
     ratio, reach = rates[0] / rates[1], float(np.exp(critical_value(confidence) * np.sqrt(variance)))
     return Interval(ratio, ratio / reach, ratio * reach)

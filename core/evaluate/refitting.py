@@ -45,13 +45,17 @@ class Rescored:
     troubles: tuple[Trouble, ...] = ()
 
 
-def rescored(model: Model, resamples: Iterable[Resample], count: int, progress: Progress) -> Iterator[Rescored]:
+def rescored(
+    model: Model, resamples: Iterable[Resample], count: int, progress: Progress
+) -> Iterator[Rescored]:
     """`count` is the number of resamples."""
     cells = max(len(model.cases), len(model.estimate.params) ** 2)
     size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if _shares_its_matrix(model) else 1
     done = 0
     for batch in batches(resamples, size):
-        for resample, params in zip(batch, _fitted_together(model, batch, progress, done / count), strict=True):
+        for resample, params in zip(
+            batch, _fitted_together(model, batch, progress, done / count), strict=True
+        ):
             progress(done / count)
             if np.isnan(params).any():
                 yield relearnt(model, resample, stage(progress, done, count))
@@ -116,12 +120,12 @@ def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -
 
 def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
     try:
-        return relearn(model.table, model.spec, training, progress)
+        return relearn(model.table, model.spec, training)
     except InputError:
         if not model.spec.references:
             raise
     # The chosen reference level may be the one that these rows lack.
-    return relearn(model.table, replace(model.spec, references=()), training, progress)
+    return relearn(model.table, replace(model.spec, references=()), training)
 
 
 def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[Trouble]]:
@@ -154,8 +158,8 @@ def trouble_notices(troubles: Iterable[Trouble], total: int, noun: str) -> Itera
         rows = sum(trouble.rows for trouble in found)
         what = {
             "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
-            "lacked_level": f"some rows ({rows:,} in all) had a value of {named(columns, last='or')} that the "
-            "rows learnt from lacked, so they were scored by the model without that column",
+            "lacked_level": f"some rows ({rows:,} in all) had a value of {named(columns, last='or')} that "
+            "the rows learnt from lacked, so they were scored by the model without that column",
             "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone. "
             f"The first reason: {found[0].reason.removesuffix('.')}",
         }[kind]

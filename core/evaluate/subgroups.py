@@ -22,7 +22,9 @@ def subgroups(scores: Scores, table: Table, column: str) -> dict[str | None, Sco
         )
     levels = as_categorical(values).cat
     codes = levels.codes.to_numpy()
-    parts = {level: scores.where(codes == code) for code, level in [*enumerate(levels.categories), (-1, None)]}
+    parts = {
+        level: scores.where(codes == code) for code, level in [*enumerate(levels.categories), (-1, None)]
+    }
     return {level: _as_part_of(scores, part) for level, part in parts.items() if len(part.cases)}
 
 

@@ -57,7 +57,9 @@ def with_interval(figures: Mapping[str, float], key: str) -> Cell:
     """A figure over its interval, under a heading whose parts are WITH_LIMITS."""
     value, low, high = figures[key], figures.get(f"{key}_low", np.nan), figures.get(f"{key}_high", np.nan)
     show = _FORMATS.get(key, proportion)
-    return Cell(show(value), (value, low, high), below="" if np.isnan(low) else f"({show(low)} to {show(high)})")
+    return Cell(
+        show(value), (value, low, high), below="" if np.isnan(low) else f"({show(low)} to {show(high)})"
+    )
 
 
 def weighting_note(scores: Mapping[str, Scores]) -> str:
@@ -67,7 +69,9 @@ def weighting_note(scores: Mapping[str, Scores]) -> str:
         if one.cases.sampled:
             notes.append("Figures use the sampling weights; intervals rest on the rows observed.")
         if one.prevalence is not None:
-            notes.append(f"Counts are as observed; other figures are for a prevalence of {percent(one.prevalence)}.")
+            notes.append(
+                f"Counts are as observed; other figures are for a prevalence of {percent(one.prevalence)}."
+            )
         if one.repeats > 1:
             notes.append(f"Cross-validated counts are means of {one.repeats} repeats.")
     return " ".join(dict.fromkeys(notes))

@@ -71,7 +71,11 @@ def calibration_sheet(calibrations: Mapping[str, Calibration]) -> Sheet:
     notes = [
         f"{interval_name(scores.confidence)} in brackets. The intercept is with the slope held at 1.",
         *([f"For a prevalence of {percent(scores.prevalence)}."] if scores.prevalence else []),
-        *(f"{ROW_SETS[name]}: {one.why_undefined}" for name, one in calibrations.items() if one.why_undefined),
+        *(
+            f"{ROW_SETS[name]}: {one.why_undefined}"
+            for name, one in calibrations.items()
+            if one.why_undefined
+        ),
     ]
     return Sheet("Calibration", headings, rows, " ".join(notes))
 
@@ -97,7 +101,12 @@ def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
         for number, group in enumerate(calibration.bins.to_dict("records"), 1)
     ]
     title = f"Predicted and observed, {ROW_SETS[rows].lower()} rows"
-    return Sheet(title, headings, body, f"Tenths of the probabilities. {weighting_note({rows: calibration.scores})}".strip())
+    return Sheet(
+        title,
+        headings,
+        body,
+        f"Tenths of the probabilities. {weighting_note({rows: calibration.scores})}".strip(),
+    )
 
 
 def optimism_sheet(optimism: Optimism) -> Sheet:
@@ -114,7 +123,8 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
     ]
     unit = f"whole groups of {quoted(validation.group_column)}" if validation.group_column else "rows"
     notes = [
-        f"The model was learnt again on {validation.draws:,} bootstrap draws of {unit}, seed {validation.seed}.",
+        f"The model was learnt again on {validation.draws:,} bootstrap draws of {unit}, "
+        f"seed {validation.seed}.",
         *(
             f"{named_cell(found['name']).text} exists in {found['draws']:,} of them."
             for found in records
@@ -128,7 +138,9 @@ def subgroup_name(level: str | None) -> str:
     return "(missing)" if level is None else level
 
 
-def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: str, rows: str, cutoff: float) -> Sheet:
+def subgroup_sheet(
+    groups: Mapping[str | None, Scores], whole: Scores, column: str, rows: str, cutoff: float
+) -> Sheet:
     """`rows` names the row set that was divided."""
     headings = [
         Heading(column),
@@ -138,7 +150,10 @@ def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: s
             for key in _SUBGROUP_KEYS
         ),
     ]
-    named = [*((Cell(subgroup_name(level)), one) for level, one in groups.items()), (Cell("All", strong=True), whole)]
+    named = [
+        *((Cell(subgroup_name(level)), one) for level, one in groups.items()),
+        (Cell("All", strong=True), whole),
+    ]
     body = []
     for name, scores in named:
         found = subgroup_figures(scores, cutoff)

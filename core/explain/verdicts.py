@@ -32,7 +32,9 @@ _MODEL_TESTS = {"wald_p": "Wald test", "f_p": "F test", "lr_p": "likelihood-rati
 def model_verdict(assessment: Assessment, cutoff: float) -> str:
     model = assessment.model
     if not model.method.single_score:
-        return _test_verdict(model, f"the {len(model.cases.classes)} classes of {quoted(model.spec.outcome)} apart")
+        return _test_verdict(
+            model, f"the {len(model.cases.classes)} classes of {quoted(model.spec.outcome)} apart"
+        )
     non_event, event = class_names(model)
     if len(model.estimate.params) == 1:
         rate = percent(assessment.train.probability[0])
@@ -60,7 +62,8 @@ def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:
 
 
 def _tells(shown: bool, task: str, evidence: str) -> str:
-    return f"This model {'tells' if shown else 'cannot be shown to tell'} {task} better than chance ({evidence})."
+    tells = "tells" if shown else "cannot be shown to tell"
+    return f"This model {tells} {task} better than chance ({evidence})."
 
 
 def _area_phrase(scores: Scores) -> str:
@@ -71,7 +74,11 @@ def _area_phrase(scores: Scores) -> str:
 
 def most_honest(scores: Mapping[str, Scores]) -> str:
     """The row set to quote: the one least used in fitting, among those with both outcomes."""
-    usable = (rows for rows in ("external", "test", "cross_validated") if rows in scores and scores[rows].cases.class_totals.all())
+    usable = (
+        rows
+        for rows in ("external", "test", "cross_validated")
+        if rows in scores and scores[rows].cases.class_totals.all()
+    )
     return next(usable, "train")
 
 
@@ -104,7 +111,9 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
 def comparison_verdict(comparison: Comparison) -> str:
     left_out = [f"{quoted(e.name)} is not ranked: {e.unranked}." for e in comparison.entries if e.unranked]
     if len(comparison.ranked) < 2:
-        return " ".join(filter(None, ["AIC needs two models that it can rank.", _best_area(comparison), *left_out]))
+        return " ".join(
+            filter(None, ["AIC needs two models that it can rank.", _best_area(comparison), *left_out])
+        )
     best, *others = comparison.ranked
     close = [entry for entry in others if entry.measures["delta_aic"] < TOO_CLOSE]
     if close:

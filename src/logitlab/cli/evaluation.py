@@ -64,7 +64,9 @@ def _add_resampling_arguments(parser: ArgumentParser) -> None:
 def split_of(options: Namespace) -> Split | None:
     given = [options.split_column, options.split_date, options.split_group or options.train_share]
     if sum(flag is not None for flag in given) > 1:
-        raise InputError("Give only one split: --split-column, --split-date, or --train-share and --split-group.")
+        raise InputError(
+            "Give only one split: --split-column, --split-date, or --train-share and --split-group."
+        )
     if options.split_date:
         column, equals, start = options.split_date.rpartition("=")
         if not equals:
@@ -79,7 +81,9 @@ def split_of(options: Namespace) -> Split | None:
 
 
 def validation_of(options: Namespace) -> Validation:
-    numbers = {name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None}
+    numbers = {
+        name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None
+    }
     return Validation(
         seed=options.seed,
         group_column=options.fold_groups,
