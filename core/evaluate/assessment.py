@@ -141,7 +141,7 @@ def cross_validated(
         folding = Notice("not_cross_validated", f"There are no cross-validated figures. {error}")
     copy = replace(assessment)
     # The training and test scores are the same, and may have taken long to sort.
-    kept = {name: vars(assessment)[name] for name in ("train", "test") if name in vars(assessment)}
+    kept = {name: scores for name, scores in dict(vars(assessment)).items() if isinstance(scores, Scores)}
     vars(copy).update(kept, folding=folding)
     return copy
 

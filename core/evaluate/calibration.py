@@ -18,7 +18,7 @@ from .curves import UNDEFINED, Interval, around
 from .scores import LEAST_PROBABILITY, Scores
 
 GROUPS = 10
-_CURVE_POINTS = 120
+_CURVE_POINTS = 60
 _ROWS_A_BEND = 15  # of the rarer class, for each degree of freedom of the smooth curve
 _MOST_BENDS = 4
 
@@ -110,8 +110,8 @@ class Calibration:
         cases, probability = self.scores.cases, expit(self.log_odds)
         rarer = np.bincount(cases.outcome, cases.individuals).min() / self.scores.repeats
         # Evenly spaced, and also where the rows are, since rare events crowd into one corner.
-        steps = np.linspace(0, 1, _CURVE_POINTS // 2)
-        grid = np.unique([probability.min() + steps * np.ptp(probability), np.quantile(probability, steps)])
+        crowded = np.quantile(probability, np.linspace(0, 1, _CURVE_POINTS))
+        grid = np.union1d(crowded, np.linspace(crowded[0], crowded[-1], _CURVE_POINTS))
         bends = range(int(np.clip(rarer // _ROWS_A_BEND, 1, _MOST_BENDS)), 0, -1)
         curves = (self._spline(df, grid) for df in bends)
         return next(curve for curve in curves if curve is not None)

@@ -96,7 +96,7 @@ def _measured(
             shares = prevalence * events + (1 - prevalence) * non_events
         yield np.column_stack(
             [
-                _areas(*(np.take_along_axis(part, order, axis=1) for part in (events, non_events)), rises),
+                _areas(np.take_along_axis(events, order, 1), np.take_along_axis(non_events, order, 1), rises),
                 np.vecdot(shares, errors),
                 np.vecdot(shares, losses),
                 _slopes(log_odds, is_event.astype(float), shares),
