@@ -1,1 +1,5 @@
-"""Starts Logit Lab."""
+"""Starts Logit Lab: `streamlit run app.py`."""
+
+from ui.shell import run_app
+
+run_app()

@@ -54,3 +54,8 @@ class Job(Generic[Result]):
 
     def result(self) -> Result:
         return self._future.result()
+
+    @property
+    def value(self) -> Result | None:
+        """The result if there is one by now."""
+        return self.result() if self._future.done() and not self._future.exception() else None

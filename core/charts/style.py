@@ -3,10 +3,13 @@
 import html
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 MODEL_COLOURS = ("#3B7DDD", "#E08A00", "#00A178", "#CC6FA8", "#8B6FE0", "#4FB3D9", "#A68A3A", "#7A8699")
 EVENT_COLOUR, NON_EVENT_COLOUR = "#E2603F", "#7C8DA6"
+CLASS_COLOURS = (NON_EVENT_COLOUR, EVENT_COLOUR)
 GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
 
 
@@ -28,7 +31,6 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
     """The axis titles are taken literally."""
     return go.Figure(
         layout={
-            "template": "none",
             "height": height,
             "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
             "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "zeroline": False},
@@ -38,3 +40,27 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
             "plot_bgcolor": "rgba(0, 0, 0, 0)",
         }
     ).update_layout(**layout)
+
+
+def shortened(text: str, most: int = 42) -> str:
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def whiskers(value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> dict[str, object]:
+    """An interval, as a trace's `error_x` or `error_y`."""
+    reach = {"array": np.subtract(high, value), "arrayminus": np.subtract(value, low)}
+    return {**reach, "color": colour, "thickness": 2, "width": 0}
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> go.Scatter:
+    """The shaded interval around a line."""
+    along = np.asarray(x)
+    return go.Scatter(
+        x=np.concatenate([along, along[::-1]]),
+        y=np.concatenate([np.asarray(low), np.asarray(high)[::-1]]),
+        mode="none",
+        fill="toself",
+        fillcolor=faded(colour, 0.16),
+        hoverinfo="skip",
+        showlegend=False,
+    )

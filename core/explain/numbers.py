@@ -63,8 +63,9 @@ def percent(value: float) -> str:
 
 def ratio(value: float) -> str:
     """An odds ratio, with enough digits to show its distance from 1."""
-    if 1e-9 < abs(value - 1) < 0.1:
-        return fixed(value, max(3, -math.floor(math.log10(abs(value - 1)))))
+    if 0.1 <= value < 10:
+        distance = abs(value - 1)
+        return fixed(value, max(3, -math.floor(math.log10(distance))) if distance > 1e-9 else 3)
     if value == 0:
         return "< 1e−300"
     return "> 1e300" if value == math.inf else number(value, 3)

@@ -1,0 +1,53 @@
+"""Pictures that put models side by side."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+from ..compare.comparison import Comparison
+from ..explain.numbers import fixed, percent
+from ..explain.verdicts import TOO_CLOSE
+from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened
+
+
+def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Figure:
+    ranked = comparison.ranked
+    deltas = [entry.measures["delta_aic"] for entry in ranked]
+    shades = [model_colour(colours[entry.name]) for entry in ranked]
+    places = list(range(len(ranked)))
+    figure = new_figure(
+        "ΔAIC: distance from the best model (lower is better)",
+        height=100 + 36 * len(ranked),
+        showlegend=False,
+    )
+    figure.add_vrect(
+        x0=0,
+        x1=TOO_CLOSE,
+        fillcolor=GUIDE_COLOUR,
+        opacity=0.16,
+        line_width=0,
+        layer="below",
+    )
+    figure.add_annotation(
+        x=0, y=1, yref="paper", text="too close to call", showarrow=False, xanchor="left", yanchor="bottom"
+    )
+    figure.add_bar(x=deltas, y=places, orientation="h", width=0.1, marker_color=shades, hoverinfo="skip")
+    figure.add_scatter(
+        x=deltas,
+        y=places,
+        mode="markers+text",
+        marker={"size": 14, "color": shades},
+        text=[
+            f"  {fixed(delta)} · weight {percent(e.measures['akaike_weight'])}"
+            for delta, e in zip(deltas, ranked, strict=True)
+        ],
+        textposition="middle right",
+        hoverinfo="skip",
+        cliponaxis=False,
+    )
+    reach = max(*deltas, TOO_CLOSE)
+    figure.update_xaxes(range=[-0.02 * reach, 1.3 * reach])
+    names = [literal(shortened(entry.name)) for entry in ranked]
+    return figure.update_yaxes(
+        tickvals=places, ticktext=names, range=[len(ranked) - 0.5, -0.5], showgrid=False
+    )

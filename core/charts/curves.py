@@ -1,0 +1,86 @@
+"""ROC and precision-recall curves, models overlaid."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..arrays import Floats, Ints
+from ..evaluate.assessment import ROW_SETS
+from ..evaluate.curves import drawn_points
+from ..evaluate.scores import Scores
+from ..evaluate.thresholds import ThresholdTable
+from .style import GUIDE_COLOUR, literal, model_colour, new_figure
+
+_POINTS_IN_ALL = 8000
+
+
+def curve_plot(
+    kind: Literal["roc", "precision"],
+    scores: Mapping[str, Mapping[str, Scores]],
+    colours: Mapping[str, int],
+    cutoff: float,
+) -> go.Figure:
+    """`scores` is by model name, then by row set. The last row set is drawn solid, others dotted."""
+    is_roc = kind == "roc"
+    x_name, y_name = ("1 − specificity", "Sensitivity") if is_roc else ("Sensitivity", "Precision")
+    figure = new_figure(x_name, y_name, 430, showlegend=False, margin_t=6)
+    figure.update_xaxes(range=[-0.02, 1.02], showgrid=True).update_yaxes(range=[-0.02, 1.02])
+    hover = f"cutoff %{{customdata:.4~g}}<br>{x_name} %{{x:.3f}}<br>{y_name} %{{y:.3f}}"
+    most = min(2000, _POINTS_IN_ALL // sum(map(len, scores.values())))
+    for name, sets in scores.items():
+        for at, (rows, one) in enumerate(sets.items(), 1):
+            table, solid, shade = one.thresholds, at == len(sets), model_colour(colours[name])
+            if not table.events or not table.non_events:
+                continue
+            label = f"{literal(name)}, {ROW_SETS[rows].lower()}"
+            drawn = drawn_points(table, most)
+            x, y = _points(table, drawn, is_roc)
+            # Precision holds from the previous sensitivity up to this one, as average precision has it.
+            line = {
+                "color": shade,
+                "width": 2.5 if solid else 1.3,
+                "dash": "solid" if solid else "dot",
+                "shape": "linear" if is_roc else "vh",
+            }
+            figure.add_scatter(
+                x=x,
+                y=y,
+                customdata=table.thresholds[drawn],
+                mode="lines",
+                line=line,
+                name=label,
+                hovertemplate=hover,
+            )
+            x, y = _points(table, table.index([cutoff]), is_roc)
+            marker = {
+                "color": shade,
+                "size": 12 if solid else 8,
+                "symbol": "circle" if solid else "circle-open",
+                "line_width": 0 if solid else 2,
+            }
+            figure.add_scatter(
+                x=x, y=y, customdata=[cutoff], mode="markers", marker=marker, name=label, hovertemplate=hover
+            )
+    chance = (0.0, 1.0) if is_roc else (table.events / (table.events + table.non_events or 1),) * 2
+    figure.add_shape(
+        type="line",
+        x0=0,
+        x1=1,
+        y0=chance[0],
+        y1=chance[1],
+        line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1},
+    )
+    return figure
+
+
+def _points(table: ThresholdTable, entries: Ints, is_roc: bool) -> tuple[Floats, Floats]:
+    tp, fp = table.tp[entries], table.fp[entries]
+    if is_roc:
+        return fp / table.non_events, tp / table.events
+    with np.errstate(invalid="ignore"):
+        precision = tp / (tp + fp)
+    if len(entries) > 1:
+        precision[0] = precision[1]  # undefined where nothing is flagged; this starts the line at the axis
+    return tp / table.events, precision

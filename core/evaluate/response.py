@@ -1,0 +1,93 @@
+"""The fitted curve: how the probability follows one predictor while the others stay typical."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, quantiles
+from ..design.coding import Coding, Factor, Numeric
+from ..model.fitted import Model
+from ..table.columns import as_numbers
+
+_GRID_POINTS = 120
+_MOST_LINES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    column: str
+    coding: Coding
+    lines: dict[str, pd.DataFrame]  # x, probability, ci_low, ci_high; by level of `split_by`
+    split_by: str | None  # a factor that interacts with the column
+    held: dict[str, float | str]
+    observed: pd.DataFrame  # x, rate, size: the event rate by level or bin
+
+
+def codings_by_column(model: Model) -> dict[str, Coding]:
+    """A column that is both a number and a factor can only take the factor's values."""
+    ordered = sorted(model.design.codings.values(), key=lambda coding: isinstance(coding, Factor))
+    found = {coding.variable.column: coding for coding in ordered}
+    return {column: found[column] for column in model.spec.predictors}
+
+
+def typical_values(model: Model) -> dict[str, float | str]:
+    """The median of each numeric predictor and the commonest level of each factor."""
+    frame, weight = model.frame_of(model.cases), model.cases.weight
+    return {
+        name: coding.levels[int(np.bincount(coding.codes(frame[name]), weight).argmax())]
+        if isinstance(coding, Factor)
+        else float(quantiles(as_numbers(frame[name]), 0.5, weight)[0])
+        for name, coding in codings_by_column(model).items()
+    }
+
+
+def response_to(model: Model, column: str) -> Response:
+    codings = codings_by_column(model)
+    coding = codings[column]
+    grid = (
+        list(coding.levels)
+        if isinstance(coding, Factor)
+        else np.linspace(coding.low, coding.high, _GRID_POINTS)
+    )
+    partners = (
+        codings[v.column] for term in model.spec.terms if column in (v.column for v in term) for v in term
+    )
+    partner = next(
+        (c for c in partners if isinstance(c, Factor) and c is not coding and len(c.levels) <= _MOST_LINES),
+        None,
+    )
+    split_by = partner.variable.column if partner else None
+    held = {name: value for name, value in typical_values(model).items() if name not in (column, split_by)}
+    lines = {}
+    for level in partner.levels if partner else ("",):
+        frame = pd.DataFrame({column: grid, **held, **({split_by: level} if split_by else {})})
+        frame = frame.astype(
+            {name: "category" for name, found in codings.items() if isinstance(found, Factor)}
+        )
+        lines[level] = model.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(x=grid)
+    return Response(column, coding, lines, split_by, held, _observed_rates(model, coding))
+
+
+def _observed_rates(model: Model, coding: Coding) -> pd.DataFrame:
+    cases = model.cases
+    column = model.frame_of(cases)[coding.variable.column]
+    if isinstance(coding, Numeric):
+        values = as_numbers(column)
+        groups = np.searchsorted(_inner_edges(values, cases.weight), values)
+    else:
+        groups = np.asarray(coding.codes(column), np.intp)
+    size = np.bincount(groups, cases.weight)
+    used = size > 0
+    rate = np.bincount(groups, cases.weight * cases.outcome)[used] / size[used]
+    x = (
+        np.bincount(groups, cases.weight * values)[used] / size[used]
+        if isinstance(coding, Numeric)
+        else list(coding.levels)
+    )
+    return pd.DataFrame({"x": x, "rate": rate, "size": size[used]})
+
+
+def _inner_edges(values: Floats, weight: Floats) -> Floats:
+    bins = int(np.clip(weight.sum() // 10, 2, 12))
+    return np.unique(quantiles(values, np.arange(1, bins) / bins, weight))

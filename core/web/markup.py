@@ -1,0 +1,94 @@
+"""Sheets, notices and figures as HTML. All text is escaped here; base.css styles it."""
+
+from collections.abc import Iterable
+from html import escape
+
+from ..charts.style import model_colour
+from ..errors import Notice
+from ..explain.glossary import GLOSSARY
+from ..explain.sheet import Cell, Heading, Sheet
+
+
+def dot(colour: int | None) -> str:
+    return "" if colour is None else f'<span class="ll-dot" style="background:{model_colour(colour)}"></span>'
+
+
+def helped(text: str, key: str) -> str:
+    """Text that shows its glossary entry on hover and on keyboard focus."""
+    if not key:
+        return escape(text)
+    return (
+        f'<span class="ll-help" tabindex="0" data-help="{escape(GLOSSARY[key].help)}">{escape(text)}</span>'
+    )
+
+
+def sheet_html(sheet: Sheet) -> str:
+    head = "".join(
+        f'<th scope="col" class="{"ll-text" if heading.is_text or not at else ""}">'
+        f"{dot(heading.colour)}{helped(heading.label, heading.help)}</th>"
+        for at, heading in enumerate(sheet.headings)
+    )
+    # Once one cell of a column has stars, all leave room for them, so that the digits line up.
+    starred = [
+        any(len(row) > at and row[at].stars for row in sheet.rows) for at in range(len(sheet.headings))
+    ]
+    body = []
+    for first, *others in sheet.rows:
+        if others or len(sheet.headings) == 1:
+            cells = "".join(map(_cell, others, sheet.headings[1:], starred[1:]))
+            body.append(
+                f'<tr><th scope="row" class="ll-text {_tone(first)}">{_content(first)}</th>{cells}</tr>'
+            )
+        else:
+            body.append(
+                f'<tr class="ll-group"><th colspan="{len(sheet.headings)}">{_content(first)}</th></tr>'
+            )
+    note = f'<p class="ll-note">{escape(sheet.note)}</p>' if sheet.note else ""
+    return (
+        f'<div class="ll-sheet"><table aria-label="{escape(sheet.title)}"><thead><tr>{head}</tr></thead>'
+        f"<tbody>{''.join(body)}</tbody></table></div>{note}"
+    )
+
+
+def _tone(cell: Cell) -> str:
+    return "ll-strong" if cell.strong else "ll-quiet" if cell.quiet else ""
+
+
+def _content(cell: Cell) -> str:
+    stars = f'<span class="ll-stars">{cell.stars}</span>' if cell.stars else ""
+    below = f'<span class="ll-below">{escape(cell.below)}</span>' if cell.below else ""
+    return f"{dot(cell.colour)}{helped(cell.text, cell.help)}{stars}{below}"
+
+
+def _cell(cell: Cell, heading: Heading, starred: bool) -> str:
+    classes = f"{'ll-text' if heading.is_text else ''} {'ll-starred' if starred else ''} {_tone(cell)}"
+    return f'<td class="{classes.strip()}">{_content(cell)}</td>'
+
+
+def notice_html(notice: Notice) -> str:
+    tone = "ll-serious" if notice.serious else ""
+    attributes = f'class="ll-notice {tone}" role="note" data-notice="{escape(notice.code)}"'
+    return f"<div {attributes}>{escape(notice.message)}</div>"
+
+
+def tiles_html(tiles: Iterable[tuple[Cell, Cell]]) -> str:
+    """Headline figures, each a name and a value."""
+    items = (f"<div><dt>{_content(name)}</dt><dd>{_content(value)}</dd></div>" for name, value in tiles)
+    return f'<dl class="ll-tiles">{"".join(items)}</dl>'
+
+
+def equation_html(terms: list[tuple[str, str, str]], scale: str, event: str) -> str:
+    """`terms` are from `equation_terms`; `scale` is that of the linear predictor."""
+    (sign, intercept, _), *slopes = terms
+    pieces = (f"<span>{sign} {size} × <var>{escape(name)}</var></span>" for sign, size, name in slopes)
+    linear = " ".join([f"{sign.strip('+')}{intercept}", *pieces])
+    chance = f"P({escape(event)})"
+    if scale == "probability":
+        lines = [(chance, linear)]
+    elif scale == "log-odds":
+        fraction = f'<span class="ll-fraction"><span>1</span><span>1 + exp(−({linear}))</span></span>'
+        lines = [("log-odds", linear), (chance, fraction)]
+    else:
+        lines = [(escape(scale), linear), (chance, f"Φ({escape(scale)})")]
+    rows = "".join(f"<div>{left}</div><div>=</div><div>{right}</div>" for left, right in lines)
+    return f'<div class="ll-equation">{rows}</div>'

@@ -1,0 +1,73 @@
+// The two pictures that follow the cutoff: scores by class, and the ROC curves.
+
+// Events stand above the axis and non-events hang below it, each class on its own scale.
+function scoreHistogram(rows, data) {
+  const bars = (counts, direction, kind) => {
+    const tallest = Math.max(...counts) || 1;
+    const width = 1000 / counts.length;
+    const outline = counts.map((count, at) => {
+      const height = count && Math.max(2, (80 * count) / tallest);
+      return count ? `M${at * width + 1} ${100 + direction}h${width - 2}v${direction * height}h${2 - width}z` : "";
+    });
+    return svg("path", { class: kind, d: outline.join("") });
+  };
+  const layer = (kind) =>
+    svg(
+      "svg",
+      { class: kind, viewBox: "0 0 1000 200", preserveAspectRatio: "none", "aria-hidden": true },
+      bars(rows.histogram[1], -1, "event"),
+      bars(rows.histogram[0], 1, "non-event"),
+    );
+  const words = { fn: "missed", tp: "caught", tn: "rightly cleared", fp: "false alarms" };
+  const corners = Object.fromEntries(Object.keys(words).map((name) => [name, html("span", { class: `corner ${name}` })]));
+  const node = html("div", { class: "histogram" }, layer("all"), layer("flagged"), Object.values(corners), html("i", { class: "line" }));
+  return {
+    node,
+    show(step) {
+      const counts = countsAt(rows, step);
+      for (const [name, corner] of Object.entries(corners)) setText(corner, `${formatCount(counts[name])} ${words[name]}`);
+    },
+  };
+}
+
+// `chosen` is the set of rows in focus; the other sets are drawn faintly.
+function rocPlot(data, chosen) {
+  const [left, top, side] = [40, 6, 214];
+  const toX = (share) => left + side * share;
+  const toY = (share) => top + side * (1 - share);
+  const curves = data.models
+    .flatMap((model) => model.rows.map((rows, at) => ({ rows, colour: model.colour, kind: at === chosen ? "chosen" : "other" })))
+    .filter(({ rows }) => rows.events && rows.nonEvents)
+    .reverse();
+  const dots = curves.map(({ colour, kind }) => svg("circle", { class: kind, r: kind === "chosen" ? 5.5 : 3, fill: colour }));
+  const node = svg(
+    "svg",
+    { class: "roc", viewBox: "0 0 262 256", role: "img", "aria-label": "ROC curves, with a dot at the cutoff" },
+    [0, 0.25, 0.5, 0.75, 1].map((tick) => svg("path", { class: "grid", d: `M${toX(tick)} ${top}v${side}M${left} ${toY(tick)}h${side}` })),
+    [0, 0.5, 1].map((tick) => [
+      svg("text", { x: toX(tick), y: toY(0) + 14, "text-anchor": "middle" }, String(tick)),
+      svg("text", { x: left - 6, y: toY(tick) + 4, "text-anchor": "end" }, String(tick)),
+    ]),
+    svg("text", { x: toX(0.5), y: 251, "text-anchor": "middle" }, "1 − specificity"),
+    svg("text", { transform: `translate(10 ${toY(0.5)}) rotate(-90)`, "text-anchor": "middle" }, "Sensitivity"),
+    svg("path", { class: "chance", d: `M${toX(0)} ${toY(0)}L${toX(1)} ${toY(1)}` }),
+    curves.map(({ rows, colour, kind }) => svg("path", { class: `curve ${kind}`, stroke: colour, d: pathThrough(...rows.roc, toX, toY) })),
+    data.models[0].rows.map((rows, at, all) => {
+      const y = toY(0) - 12 - 15 * (all.length - 1 - at);
+      return [
+        svg("text", { x: toX(1) - 30, y: y + 4, "text-anchor": "end" }, rows.label),
+        svg("path", { class: `curve ${at === chosen ? "chosen" : "other"}`, stroke: "currentColor", d: `M${toX(1) - 25} ${y}h18` }),
+      ];
+    }),
+    dots,
+  );
+  return {
+    node,
+    show(step) {
+      curves.forEach(({ rows }, at) => {
+        dots[at].setAttribute("cx", toX(rows.fp[step] / rows.nonEvents));
+        dots[at].setAttribute("cy", toY(rows.tp[step] / rows.events));
+      });
+    },
+  };
+}

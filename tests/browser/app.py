@@ -1,0 +1,152 @@
+"""Starts the app and drives it in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.support import ROOT
+
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_app(*arguments, command=None, port=None, cwd=None, env=None):
+    """Yields the server's process, with its address as `.url`."""
+    port = port or free_port()
+    environment = os.environ | ({} if command else {"PYTHONPATH": str(ROOT / "src")}) | (env or {})
+    flags = ["--server.port", str(port), "--server.headless", "true"]
+    process = subprocess.Popen(
+        [*(command or [sys.executable, "-m", "logitlab"]), *arguments, *flags], env=environment, cwd=cwd
+    )
+    process.url = f"http://127.0.0.1:{port}"
+    try:
+        _wait_until_healthy(process)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _wait_until_healthy(process):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 2 * PATIENCE_MS / 1000
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            direct.open(f"{process.url}/_stcore/health", timeout=2).close()
+            return
+        except OSError:
+            time.sleep(0.2)
+    raise AssertionError("the server did not start")
+
+
+def launch_chromium(playwright):
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return playwright.chromium.launch(executable_path=found, args=QUIET_FLAGS)
+
+
+class App:
+    """One user's browser window. Each action waits until the page has answered."""
+
+    def __init__(self, browser, url, **context):
+        self.url = url
+        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **context})
+        self.context.set_default_timeout(PATIENCE_MS)
+        self.requests, self.script_errors = [], []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+
+    @property
+    def main(self):
+        return self.page.get_by_test_id("stMain")
+
+    @property
+    def sidebar(self):
+        return self.page.get_by_test_id("stSidebar")
+
+    def open(self, path=""):
+        self.page.goto(f"{self.url}/{path}")
+        expect(self.main.locator("h1").first).to_be_visible()
+        self.settle()
+
+    def settle(self):
+        """Waits until the script has been idle, with no job or placeholder showing, for a moment."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+              const idle = document.querySelector('[data-test-script-state=notRunning]')
+                && !document.querySelector('[data-testid=stSkeleton], .ll-progress, [data-stale=true]');
+              if (!idle || !window.busyAt) window.busyAt = performance.now();
+              return performance.now() - window.busyAt > 400;
+            }""",
+            polling=50,
+        )
+        assert self.page.get_by_test_id("stException").count() == 0, "the page shows an exception"
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNavLink").filter(
+            has=self.page.get_by_text(title, exact=True)
+        ).click()
+        self.page.wait_for_function("title => document.title.startsWith(title)", arg=title)
+        self.settle()
+
+    def upload(self, path):
+        with self.page.expect_response(lambda response: "upload_file" in response.url):
+            self.main.locator("input[type=file]").first.set_input_files(path)
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def tab(self, name):
+        self.click(name, "tab")
+
+    def choose(self, label, *options):
+        """Picks from a select box or a multiselect."""
+        for option in options:
+            self.page.get_by_role("combobox", name=label).first.click()
+            self.page.get_by_role("option").filter(has_text=option).first.click()
+            self.page.keyboard.press("Escape")
+            self.settle()
+
+    def type(self, label, text):
+        box = self.main.get_by_label(label, exact=True).and_(self.page.locator("input")).first
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def row(self, sheet, name):
+        """The texts in one row of a table, after the row's name."""
+        rows = self.main.get_by_role("table", name=sheet, exact=True).locator("tr")
+        return rows.filter(has=self.page.get_by_role("rowheader", name=name, exact=True)).first.locator("td")
+
+    def screenshot(self, path, height=None):
+        """Streamlit scrolls inside the window, so a long page needs a tall one."""
+        size = self.page.viewport_size
+        if height:
+            self.page.set_viewport_size({"width": size["width"], "height": height})
+            self.settle()
+        self.page.screenshot(path=path)
+        self.page.set_viewport_size(size)

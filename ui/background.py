@@ -1,0 +1,62 @@
+"""Work that may take over a second: it runs as a job, shows progress and can be cancelled."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import streamlit as st
+
+from core.jobs import Job, Progress
+
+from . import libraries, show
+from .memory import Key, forget, remembered
+
+Result = TypeVar("Result")
+
+# How long a page waits for a new job before it shows progress instead, in seconds.
+PATIENCE = 1.0
+_POLL_SECONDS = 0.5
+
+
+def when_ready(
+    key: Key, work: Callable[[Progress], Result], doing: str, *, wait: bool = True
+) -> Result | None:
+    """The result, or None with a progress bar in its place; the page reruns when it is done.
+
+    `work` runs in another thread, so it must not call Streamlit. `doing` is as in "Fitting the model".
+    """
+
+    def start() -> Job[Result]:
+        libraries.load()
+        job = Job(work)
+        job.finished(within=PATIENCE if wait else 0)
+        return job
+
+    job = remembered(key, start)
+    widget = f"job {id(job)} {st.session_state.setdefault('jobs shown', []).count(job)}"
+    st.session_state["jobs shown"].append(job)
+    if job.cancelled:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.note(f"{doing} was cancelled.")
+            st.button("Start again", key=widget, on_click=forget, args=(key,), size="small")
+        return None
+    if job.finished():
+        return job.result()
+    _progress(job, doing, widget)
+    return None
+
+
+def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result:
+    """As `when_ready`, for a result without which the rest of the page cannot be drawn."""
+    result = when_ready(key, work, doing)
+    if result is None:
+        st.stop()
+    return result
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _progress(job: Job[Result], doing: str, widget: str) -> None:
+    if job.finished() or job.cancelled:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.progress(f"{doing}…", job.share_done)
+        st.button("Cancel", key=widget, on_click=job.cancel, size="small")

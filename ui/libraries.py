@@ -1,0 +1,29 @@
+"""Loads the slow libraries once, after the first page is on screen.
+
+Core imports them inside functions, and two threads importing one of them at the same time can
+each be handed a half-made module. So nothing is fitted before `load` has returned.
+"""
+
+from functools import cache
+from importlib import import_module
+from threading import Lock, Thread
+
+_SLOW = (
+    "scipy.optimize",
+    "scipy.stats",
+    "sklearn.metrics",
+    "statsmodels.discrete.discrete_model",
+    "statsmodels.genmod.generalized_linear_model",
+)
+_LOADING = Lock()
+
+
+def load() -> None:
+    with _LOADING:
+        for name in _SLOW:
+            import_module(name)
+
+
+@cache
+def start_loading() -> None:
+    Thread(target=load, daemon=True).start()

@@ -1,0 +1,53 @@
+"""Hosts a live picture from core/web on a page: the only JavaScript that knows Streamlit."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from core.web.assets import bundle
+
+from .widgets import scoped
+
+_ADAPTER = """
+const mounted = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".ll-live");
+  if (!mounted.has(root)) {
+    const link = {};
+    link.picture = mount(root, (message) => link.send("message", message));
+    mounted.set(root, link);
+  }
+  mounted.get(root).send = setTriggerValue;
+  mounted.get(root).picture.update(data);
+}
+"""
+
+
+def live_picture(
+    name: str,
+    scripts: tuple[str, ...],
+    styles: tuple[str, ...],
+    data: Mapping[str, object],
+    on_message: Callable[[dict[str, Any]], object],
+) -> None:
+    """`data` must be plain JSON: one NumPy number, NaN or infinity spoils all of it."""
+    key = scoped(f"live {name}")
+
+    def receive() -> None:
+        message = st.session_state[key]["message"]
+        st.session_state[f"{key} seen"] = message.get("id", 0)
+        on_message(message)
+
+    # Registering again is cheap, and each Streamlit runtime keeps a registry of its own.
+    component = st.components.v2.component(
+        name,
+        html='<div class="ll-live">\n</div>',
+        css=bundle(*styles),
+        js=bundle(*scripts) + _ADAPTER,
+        isolate_styles=False,
+    )
+    component(
+        key=key, data={**data, "seen": st.session_state.get(f"{key} seen", 0)}, on_message_change=receive
+    )

@@ -1,0 +1,173 @@
+"""The terms of a model, by clicking or by formula. Both show and edit one specification."""
+
+import itertools
+
+import streamlit as st
+
+from core.design.formula import parse_formula
+from core.design.terms import Term, term_label
+from core.errors import InputError, quoted
+from core.model import editing
+from core.table.columns import levels_of
+from core.table.profile import MOST_LEVELS
+from core.workspace import SavedModel, Workspace
+
+from .. import show, state
+from ..data.roles import fair_predictors, left_out
+from ..memory import remembered
+from ..results import profiles
+from ..widgets import bound, scoped
+from .editing import edit_spec, spec_widget
+
+_MOST_INTERACTIONS_OFFERED = 2000
+
+
+def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
+    spec, found = model.spec, profiles(workspace.table)
+    offered = [name for name in found if name != spec.outcome and name not in workspace.reserved]
+    with st.container(gap=None):
+        spec_widget(
+            st.multiselect,
+            "Predictors",
+            model,
+            list(spec.predictors),
+            editing.with_predictors,
+            options=list(dict.fromkeys([*offered, *spec.predictors])),
+            format_func=lambda name: (
+                f"{name} ({found[name].unsuited})" if name in found and found[name].unsuited else name
+            ),
+            placeholder="Click to add",
+            select_all=False,
+            wrap=True,
+        )
+        everything = list(dict.fromkeys([*spec.predictors, *fair_predictors(workspace)]))
+        if len(everything) > len(spec.predictors):
+            st.button(
+                "Add all predictors",
+                type="tertiary",
+                icon=":material/playlist_add:",
+                size="small",
+                on_click=edit_spec,
+                args=(model, lambda now: editing.with_predictors(now, everything)),
+            )
+    if skipped := left_out(workspace):
+        show.note(skipped)
+
+
+def formula_box(workspace: Workspace, model: SavedModel) -> None:
+    """A formula that is refused stays in the box, with the reason, until the model changes."""
+    key = scoped(f"refused formula of {model.id}")
+    text, reason, of_formula = st.session_state.get(key, ("", "", None))
+    refused = of_formula == model.formula
+
+    def apply(typed: str) -> None:
+        try:
+            changed = _with_formula(workspace, model, typed.strip())
+        except InputError as error:
+            st.session_state[key] = typed, str(error), model.formula
+        else:
+            st.session_state.pop(key, None)
+            state.change(lambda _: changed)
+
+    notation = (
+        "R's notation: + adds a term, a:b is an interaction, a*b is a + b + a:b, and . is every "
+        "column. Press Enter to apply."
+    )
+    bound(
+        st.text_input,
+        "Formula",
+        text if refused else model.formula,
+        apply,
+        key=f"formula of {model.id}",
+        help=notation,
+        autocomplete="off",
+    )
+    if refused:
+        show.error(f"{reason} The model is unchanged.")
+
+
+def _with_formula(workspace: Workspace, model: SavedModel, typed: str) -> Workspace:
+    outcome, terms = parse_formula(typed, workspace.table.columns, workspace.reserved)
+    if outcome == model.spec.outcome:
+        return workspace.edit_model(model.id, editing.with_terms(model.spec, terms), typed)
+    raise InputError(
+        f"This is a model of {quoted(model.spec.outcome)}. To predict {quoted(outcome)}, choose it "
+        "as the outcome on the Data page."
+    )
+
+
+def interaction_picker(model: SavedModel) -> None:
+    terms = model.spec.terms
+    chosen = [term for term in terms if len(term) > 1]
+    widened = (
+        (*term, *other)
+        for at, term in enumerate(terms)
+        for other in (terms[at + 1 :] if len(term) == 1 else terms)
+        if _can_cross(term, other)
+    )
+    offered: dict[frozenset[object], Term] = {}
+    for term in itertools.chain(chosen, itertools.islice(widened, _MOST_INTERACTIONS_OFFERED)):
+        offered.setdefault(frozenset(term), term)
+    spec_widget(
+        st.multiselect,
+        "Interactions",
+        model,
+        chosen,
+        editing.with_interactions,
+        options=list(offered.values()),
+        format_func=term_label,
+        placeholder="Click to add" if offered else "Needs two predictors",
+        disabled=not offered,
+        select_all=False,
+        wrap=True,
+        help=show.help_for("interaction"),
+    )
+
+
+def _can_cross(term: Term, other: Term) -> bool:
+    return len(other) == 1 and all(variable.column != other[0].column for variable in term)
+
+
+def category_pickers(workspace: Workspace, model: SavedModel) -> None:
+    spec, table = model.spec, workspace.table
+    found = {name: profile for name, profile in profiles(table).items() if name in spec.predictors}
+    factors = [
+        name for name in editing.factor_columns(spec) if name in found and found[name].kind != "categorical"
+    ]
+    numeric = [
+        name
+        for name, p in found.items()
+        if name in factors or (p.kind == "numeric" and p.distinct <= MOST_LEVELS)
+    ]
+    if numeric:
+        spec_widget(
+            st.multiselect,
+            "Treat as categorical",
+            model,
+            factors,
+            lambda now, chosen: editing.with_factors(now, numeric, chosen),
+            options=numeric,
+            placeholder="Numbers that are really codes",
+            select_all=False,
+            wrap=True,
+            help="Each value gets its own estimate, in place of one slope.",
+        )
+    for name, profile in found.items():
+        if (profile.kind == "categorical" or name in factors) and 1 < profile.distinct <= 1000:
+            _reference_picker(workspace, model, name)
+
+
+def _reference_picker(workspace: Workspace, model: SavedModel, column: str) -> None:
+    levels = remembered(
+        ("levels", workspace.table, column), lambda: levels_of(workspace.table.column(column))
+    )
+    reference = dict(model.spec.references).get(column, levels[0])
+    spec_widget(
+        st.selectbox,
+        f"Reference level of {show.code(column)}",
+        model,
+        reference,
+        lambda spec, level: editing.with_reference(spec, column, level),
+        options=list(dict.fromkeys([*levels, reference])),
+        help=show.help_for("reference"),
+    )

@@ -1,0 +1,74 @@
+"""The ROC page's curves."""
+
+from collections.abc import Mapping
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from core.charts.curves import curve_plot
+from core.evaluate.assessment import ROW_SETS
+from core.evaluate.curves import coordinates
+from core.evaluate.scores import Scores
+from core.explain.evaluation_sheets import auc_sheet
+from core.explain.numbers import plain
+from core.web.markup import dot
+from core.workspace import Workspace
+
+from . import results, show
+from .widgets import scoped
+
+ByModel = Mapping[str, Mapping[str, Scores]]
+
+
+def curves(workspace: Workspace, scores: ByModel) -> None:
+    colours, offered = results.colours(workspace), list(next(iter(scores.values())))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(" &emsp; ".join(dot(colours[name]) + escape(name) for name in scores))
+        shown = _row_sets(offered)
+    drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
+    roc, precision = st.columns(2, gap="medium")
+    with roc:
+        show.heading("ROC curve")
+        show.chart(curve_plot("roc", drawn, colours, workspace.cutoff), "ROC curves")
+    with precision:
+        show.heading("Precision and recall")
+        show.chart(curve_plot("precision", drawn, colours, workspace.cutoff), "Precision-recall curves")
+    *dotted, solid = (ROW_SETS[rows].lower() for rows in shown)
+    lines = (
+        f"Solid: {solid} rows. Dotted: {' and '.join(dotted)} rows."
+        if dotted
+        else f"{solid.capitalize()} rows."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.note(
+            f"{lines} Dots mark the cutoff, {plain(workspace.cutoff)}; the dashed line is guessing. "
+            "Hover for any point's cutoff."
+        )
+        show.download("Coordinates", lambda: _all_coordinates(scores), "ROC coordinates")
+    show.sheet(auc_sheet(scores, colours))
+
+
+def _row_sets(offered: list[str]) -> list[str]:
+    if len(offered) == 1:
+        return offered
+    picked = st.segmented_control(
+        "Rows",
+        offered,
+        selection_mode="multi",
+        default=offered,
+        format_func=ROW_SETS.__getitem__,
+        key=scoped(f"curve rows {offered}"),
+        label_visibility="collapsed",
+        size="small",
+    )
+    return [rows for rows in offered if rows in picked] or offered
+
+
+def _all_coordinates(scores: ByModel) -> pd.DataFrame:
+    parts = {
+        (name, ROW_SETS[rows]): coordinates(one.thresholds)
+        for name, sets in scores.items()
+        for rows, one in sets.items()
+    }
+    return pd.concat(parts, names=["model", "rows"]).reset_index(["model", "rows"])

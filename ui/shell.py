@@ -1,0 +1,87 @@
+"""What surrounds every page: navigation, styles, the sidebar, links to samples, and errors."""
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+from core.errors import InputError
+from core.web.assets import bundle
+
+from . import libraries, show, sidebar, state
+from .data.samples import open_sample_named
+from .privacy import stop_address_lookups
+
+FOLDER = Path(__file__).parent
+
+# By group: (file and URL, title, icon).
+PAGES = {
+    "Prepare": [("data", "Data", "table"), ("explore", "Explore", "query_stats")],
+    "Fit": [
+        ("model", "Model", "function"),
+        ("diagnose", "Diagnose", "stethoscope"),
+        ("compare", "Compare", "balance"),
+    ],
+    "Evaluate": [("cutoff", "Cutoff", "tune"), ("roc", "ROC", "show_chart")],
+    "Use": [("predict", "Predict", "online_prediction"), ("report", "Report", "description")],
+    "Learn": [("learn", "Learn", "school")],
+}
+
+_in_shell = ContextVar("in_shell", default=False)
+
+
+def enter_page() -> None:
+    """Every page calls this first. A cold server runs a deep-linked page without app.py."""
+    if not _in_shell.get():
+        run_app()
+        st.stop()
+
+
+def run_app() -> None:
+    stop_address_lookups()
+    st.set_page_config(None, str(FOLDER / "icon.svg"), "wide", 232)
+    page = st.navigation(
+        {
+            group: [
+                _page(*entry) for entry in entries if (FOLDER.parent / "pages" / f"{entry[0]}.py").exists()
+            ]
+            for group, entries in PAGES.items()
+        },
+        expanded=True,
+    )
+    st.set_page_config(f"{page.title} · Logit Lab")
+    st.logo(str(FOLDER / "logo.svg"), size="large", icon_image=str(FOLDER / "icon.svg"))
+    st.html(f"<style>{bundle('base.css')}{(FOLDER / 'app.css').read_text('utf-8')}</style>")
+    st.session_state.update({"page": page.url_path, "jobs shown": []})
+    inside = _in_shell.set(True)
+    try:
+        _follow_sample_link()
+        if workspace := state.current():
+            with st.sidebar:
+                sidebar.summary(workspace)
+        # Always there, so that a refusal does not shift the page and remount what is below it.
+        banner = st.empty()
+        if refusal := state.take_refusal():
+            with banner:
+                show.error(refusal)
+        if page.url_path:
+            libraries.load()
+        page.run()
+    except InputError as error:
+        show.error(str(error))
+    finally:
+        _in_shell.reset(inside)
+        libraries.start_loading()
+
+
+def _page(name: str, title: str, icon: str) -> st.Page:
+    return st.Page(
+        FOLDER.parent / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "data"
+    )
+
+
+def _follow_sample_link() -> None:
+    """`?sample=NAME` is used once and leaves the URL, so that a refresh does not start over."""
+    if name := st.query_params.get("sample"):
+        open_sample_named(name)
+        del st.query_params["sample"]

@@ -1,0 +1,43 @@
+"""The sidebar's summary: the data set, the outcome and its event, the active model and the cutoff."""
+
+from dataclasses import replace
+from html import escape
+
+import streamlit as st
+
+from core.explain.numbers import plain
+from core.web.markup import helped
+from core.workspace import Workspace
+
+from . import state
+from .widgets import bound
+
+
+def summary(workspace: Workspace) -> None:
+    outcome = "not chosen" if workspace.outcome is None else workspace.outcome
+    facts = {
+        "Data": workspace.table.name,
+        "Rows": f"{len(workspace.table):,}" + (", split" if workspace.split else ""),
+        "Outcome": outcome,
+        **({} if workspace.event is None else {helped("Event", "event"): workspace.event}),
+        helped("Cutoff", "cutoff"): plain(workspace.cutoff),
+    }
+    rows = "".join(
+        f'<dt>{name}</dt><dd title="{escape(value)}">{escape(value)}</dd>' for name, value in facts.items()
+    )
+    st.html(f'<dl class="ll-facts">{rows}</dl>')
+    if workspace.active:
+        active_model_picker(workspace, "Active model", "sidebar model")
+
+
+def active_model_picker(workspace: Workspace, label: str, key: str, **options: object) -> None:
+    ids = {model.name: model.id for model in workspace.models}
+    bound(
+        st.selectbox,
+        label,
+        workspace.active.name if workspace.active else "",
+        lambda name: state.change(lambda now: replace(now, active_id=ids[name])),
+        key=key,
+        options=list(ids),
+        **options,
+    )
