@@ -39,7 +39,7 @@ def enter_page() -> None:
 
 def run_app() -> None:
     stop_address_lookups()
-    st.set_page_config(None, str(FOLDER / "icon.svg"), "wide", 232)
+    st.set_page_config(None, str(FOLDER / "icon.svg"), "wide")
     page = st.navigation(
         {
             group: [

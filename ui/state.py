@@ -32,23 +32,21 @@ def open_workspace(workspace: Workspace) -> None:
     st.session_state.update(workspace=workspace, earlier=shelf, opened=opened() + 1)
 
 
-def change(edit: Edit) -> bool:
+def change(edit: Edit) -> None:
     """For widget callbacks. A refused edit leaves the workspace as it was and says why."""
 
     def apply() -> None:
         st.session_state["workspace"] = edit(st.session_state["workspace"])
 
-    return attempt(apply)
+    attempt(apply)
 
 
-def attempt(action: Callable[[], object]) -> bool:
+def attempt(action: Callable[[], object]) -> None:
     """For widget callbacks, which cannot draw: a refusal waits for the top of the page."""
     try:
         action()
     except InputError as error:
         st.session_state["refusal"] = str(error)
-        return False
-    return True
 
 
 def take_refusal() -> str:

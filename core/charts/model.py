@@ -1,6 +1,7 @@
 """Pictures of one fitted model: its effects, its curve and its scores."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -141,7 +142,7 @@ def response_plot(model: Model, response: Response, colour: int) -> go.Figure:
     return figure
 
 
-def _axis(coding: Factor | Numeric, values: pd.Series | Floats) -> list[object]:
+def _axis(coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
     if isinstance(coding, Factor):
         return [literal(level) for level in values]
     return list(pd.to_datetime(np.asarray(values), unit="D").round("s")) if coding.is_date else list(values)

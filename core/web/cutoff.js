@@ -96,7 +96,7 @@ function mount(root, send) {
     const lead = data.models[0];
     const chosen = (lead.rows.findIndex((rows) => rows.label === chosenRows) + lead.rows.length) % lead.rows.length;
     const live = data.models.map((model) => matrixCard(model, data));
-    const scores = scoreHistogram(lead.rows[chosen], data);
+    const scores = scoreHistogram(lead.rows[chosen]);
     const curves = rocPlot(data, chosen);
     scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * value}%` })));
     legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), `${data.outcome} = ${data.classes[at]}`)));

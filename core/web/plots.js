@@ -1,9 +1,12 @@
 // The two pictures that follow the cutoff: scores by class, and the ROC curves.
 
-// Events stand above the axis and non-events hang below it, each class on its own scale.
-function scoreHistogram(rows, data) {
+// Events stand above the axis and non-events hang below it. They share a scale, unless one class
+// is so rare that it would vanish.
+function scoreHistogram(rows) {
+  const peaks = rows.histogram.map((counts) => Math.max(...counts) || 1);
+  const shared = Math.max(...peaks) < 5 * Math.min(...peaks);
   const bars = (counts, direction, kind) => {
-    const tallest = Math.max(...counts) || 1;
+    const tallest = Math.max(...(shared ? peaks : counts)) || 1;
     const width = 1000 / counts.length;
     const outline = counts.map((count, at) => {
       const height = count && Math.max(2, (80 * count) / tallest);

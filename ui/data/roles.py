@@ -73,7 +73,7 @@ def outcome_picker(workspace: Workspace) -> None:
         st.selectbox,
         "Outcome",
         workspace.outcome,
-        lambda name: name is None or state.change(lambda now: now.with_outcome(found[name])),
+        lambda name: state.change(lambda now: now if name is None else now.with_outcome(found[name])),
         key="outcome",
         options=[profile.name for profile in sorted(possible, key=lambda profile: profile.distinct > 2)],
         format_func=lambda name: (
@@ -92,7 +92,7 @@ def event_picker(workspace: Workspace) -> None:
         st.selectbox,
         "Event",
         workspace.event,
-        lambda level: level is None or state.change(lambda now: now.with_event(level)),
+        lambda level: state.change(lambda now: now if level is None else now.with_event(level)),
         key=f"event {workspace.outcome}",
         options=list(rows),
         format_func=lambda level: f"{level} ({counted(rows[level], 'row')})",
