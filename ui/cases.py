@@ -72,7 +72,9 @@ def _case_picker(cases: list[Case]) -> int:
             size="small",
         )
         if len(cases) > 1:
-            st.button("Remove", icon=":material/delete:", on_click=cases.__delitem__, args=(at,), size="small")
+            st.button(
+                "Remove", icon=":material/delete:", on_click=cases.__delitem__, args=(at,), size="small"
+            )
     return at
 
 

@@ -1,6 +1,7 @@
 """What surrounds every page: navigation, styles, the sidebar, links to samples, and errors."""
 
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -51,7 +52,7 @@ def run_app() -> None:
     )
     st.set_page_config(f"{page.title} · Logit Lab")
     st.logo(str(FOLDER / "logo.svg"), size="large", icon_image=str(FOLDER / "icon.svg"))
-    st.html(f"<style>{bundle('base.css')}{(FOLDER / 'app.css').read_text('utf-8')}</style>")
+    st.html(f"<style>{bundle('base.css')}{_app_styles()}</style>")
     st.session_state.update({"page": page.url_path, "jobs shown": []})
     inside = _in_shell.set(True)
     try:
@@ -72,6 +73,11 @@ def run_app() -> None:
     finally:
         _in_shell.reset(inside)
         libraries.start_loading()
+
+
+@cache
+def _app_styles() -> str:
+    return "".join(sheet.read_text("utf-8") for sheet in sorted(FOLDER.rglob("*.css")))
 
 
 def _page(name: str, title: str, icon: str) -> st.Page:
