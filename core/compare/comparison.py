@@ -143,7 +143,7 @@ def _shared_surrogate(models: list[Model], pairs: tuple[Pair, ...], at: int) -> 
     if not fuller or "r2_surrogate" not in models[at].measures:
         return {}
     fullest = max(fuller, key=lambda model: len(model.estimate.params))
-    return {"r2_surrogate": surrogate_r2(models[at].problem, fullest.fitted_linear)}
+    return {"r2_surrogate": surrogate_r2(models[at].problem, fullest.sample_linear, fullest.method)}
 
 
 def _common_rows_notices(originals: list[Assessment], common: list[Assessment]) -> Iterator[Notice]:

@@ -43,8 +43,7 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     matrix -= centre
     with np.errstate(over="ignore", invalid="ignore"):
         products = matrix.T @ matrix / len(matrix)
-    if not np.isfinite(products).all():
-        raise InputError("A predictor holds numbers too large to square (above 1e150). Rescale it.")
+    _refuse_overflow(products)
     spread = np.sqrt(products.diagonal())
     length = np.hypot(spread, centre)
     if (spread > _ALIASED * length).all() and _well_conditioned(products / np.outer(spread, spread)):
@@ -53,6 +52,26 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     kept, triangle = _orthonormalise(matrix, length)
     rotation = solve_triangular(triangle, np.eye(len(kept)))
     return Basis(kept, centre[kept], rotation), matrix[:, : len(kept)]
+
+
+def standardise_all(matrix: Floats, weight: Floats) -> tuple[Basis, Floats]:
+    """For a penalty, which can share an effect among collinear columns: only constant ones go."""
+    centre = weight @ matrix / weight.sum()
+    centre[0] = 0
+    matrix -= centre
+    with np.errstate(over="ignore", invalid="ignore"):
+        spread = np.sqrt(np.einsum("i,ij,ij->j", weight / weight.sum(), matrix, matrix))
+    _refuse_overflow(spread)
+    spread[0] = 1
+    kept = np.flatnonzero(spread > _ALIASED * np.hypot(spread, centre))
+    matrix = matrix if len(kept) == len(spread) else matrix[:, kept]
+    matrix /= spread[kept]
+    return Basis(kept, centre[kept], np.diag(1 / spread[kept])), matrix
+
+
+def _refuse_overflow(squares: Floats) -> None:
+    if not np.isfinite(squares).all():
+        raise InputError("A predictor holds numbers too large to square (above 1e150). Rescale it.")
 
 
 def _well_conditioned(correlations: Floats) -> bool:

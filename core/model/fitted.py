@@ -1,22 +1,27 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..design.matrix import Design
 from ..errors import InputError, Notice, named
+from ..prepare.replay import replay
 from ..table.cases import Cases
-from ..table.step import LearntStep, Step
+from ..table.step import Step
 from ..table.table import Table, standard_frame
-from .method import Estimate, Inference, Method, Problem
+from .measures import meaningful
+from .method import Estimate, Inference, Method, PenaltyPath, Problem
+from .parameters import Layout, Parameter, layout_of
+from .profile import profile_inference
 from .rules import why_no_likelihood
+from .sandwich import errors_name, joint_wald
 from .spec import Spec
-from .wald import critical_value, standard_errors
+from .wald import critical_value, standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,11 @@ class Model:
         return self.cases.n
 
     @property
+    def robust(self) -> bool:
+        """Whether the covariance is a sandwich. A Firth fit of separated data has none."""
+        return self.spec.robust and self.method.gradients is not None
+
+    @property
     def why_no_errors(self) -> str:
         """Why there are no standard errors, intervals or p-values; empty when there are."""
         if self.method.has_errors:
@@ -74,7 +84,7 @@ class Model:
 
     @property
     def aic(self) -> float:
-        return self.measures["aic"]
+        return self.measures.get("aic", np.nan)
 
     @cached_property
     def shift(self) -> float:
@@ -87,45 +97,84 @@ class Model:
     @cached_property
     def params(self) -> Floats:
         """The coefficients on the working basis, with the shift."""
-        return np.r_[self.estimate.params[0] + self.shift, self.estimate.params[1:]]
+        params = self.estimate.params.copy()
+        params[0] += self.shift
+        return params
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.problem, self.method)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """What each row of `coefficients` is. With a single score, one a design column."""
+        return self.layout.parameters
+
+    @property
+    def to_original(self) -> Floats:
+        """Multiplies `params` into the parameters that are not aliased."""
+        return self.layout.to_original
 
     @cached_property
     def estimates(self) -> Floats:
-        """One a design column, in the predictors' own units; NaN where aliased."""
-        return self._by_design_column(self.problem.basis.to_original @ self.params)
+        """One a parameter, in the predictors' own units; NaN where aliased."""
+        return self.layout.spread(self.to_original @ self.params + 0.0)
+
+    def infer(self, combinations: Floats) -> Inference:
+        """The model's own kind of test and interval, for each row times `params`."""
+        method, values = self.method, combinations @ self.params
+        asked = self.estimate, combinations, values, self.spec.confidence
+        if method.objective and (method.penalised or self.spec.intervals == "profile"):
+            return profile_inference(*asked, partial(method.objective, self.problem))
+        found = wald_inference(*asked)
+        if self.robust:
+            return replace(found, description=f"{found.description}, with {errors_name(self.problem)}")
+        return found if method.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
 
     @cached_property
     def inference(self) -> Inference:
-        return self.method.infer(self.problem, self.estimate)
+        return self.infer(self.to_original)
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        """One row a design column: term, estimate, se, statistic, p, ci_low, ci_high."""
+        """One row a parameter: term, estimate, se, statistic, p, ci_low, ci_high."""
         tests = self.inference
-        errors = standard_errors(self.problem.basis.to_original, self.estimate.covariance)
         found = {
-            "se": errors,
+            "se": standard_errors(self.to_original, self.estimate.covariance),
             "statistic": tests.statistic,
             "p": tests.p,
             "ci_low": tests.low,
             "ci_high": tests.high,
         }
         table = pd.DataFrame(
-            {"term": [column.name for column in self.design.columns], "estimate": self.estimates}
-            | {name: self._by_design_column(values) for name, values in found.items()}
+            {"term": [parameter.name for parameter in self.parameters], "estimate": self.estimates}
+            | {name: self.layout.spread(values) for name, values in found.items()}
         )
         if self.method.has_odds_ratios:
             with np.errstate(over="ignore"):
-                table[["odds_ratio", "odds_ratio_low", "odds_ratio_high"]] = np.exp(
-                    table[["estimate", "ci_low", "ci_high"]]
-                )
+                ratios = np.exp(table[["estimate", "ci_low", "ci_high"]].to_numpy())
+            ratios[[parameter.column is None for parameter in self.parameters]] = np.nan
+            table[["odds_ratio", "odds_ratio_low", "odds_ratio_high"]] = ratios
         return table
 
     @cached_property
     def measures(self) -> dict[str, float]:
-        found = self.method.measure(self.problem, self.estimate, self.sample_linear)
-        counted = {} if self.estimate.iterations is None else {"iterations": self.estimate.iterations}
-        return {name: float(value) for name, value in {**found, **counted}.items()}
+        """Of the sample. A measure that has no meaning for this model is absent."""
+        linear = self.sample_linear if self.method.single_score else np.empty(0)
+        found = dict(self.method.measure(self.problem, self.estimate, linear))
+        if self.robust:
+            slopes = np.array([bool(p.column and p.column.parts) for p in self.parameters])
+            tested = self.to_original[slopes[self.layout.estimable]]
+            test = joint_wald(tested, self.estimate.params, self.estimate.covariance)
+            found |= dict(zip(("wald_statistic", "wald_df", "wald_p"), test, strict=True))
+        if self.estimate.iterations is not None:
+            found["iterations"] = self.estimate.iterations
+        return meaningful(found, self.spec, self.method)
+
+    @cached_property
+    def path(self) -> PenaltyPath | None:
+        """Of ridge and lasso: the fits at every penalty."""
+        return self.estimate.path or (self.method.trace(self.problem) if self.method.trace else None)
 
     @cached_property
     def fitted_linear(self) -> Floats:
@@ -148,6 +197,8 @@ class Model:
 
     def linear_predictor(self, frame: pd.DataFrame) -> Floats:
         """Of rows that are ready for the design; NaN where one cannot be scored."""
+        if self.why_no_single_score:
+            raise InputError(self.why_no_single_score)
         basis = self.problem.basis
         slopes = dict(
             zip(basis.kept, zip(basis.centre, basis.rotation @ self.params, strict=True), strict=True)
@@ -168,43 +219,66 @@ class Model:
         extreme = (np.minimum(probability, 1 - probability) < 1e-3) & (self.method.scale != "probability")
         return np.where(extreme, probability, probability.round(12) + 0.0)
 
+    def class_probabilities(self, frame: pd.DataFrame) -> Floats:
+        """Shape (rows, classes), of rows that are ready for the design; NaN where one cannot be scored."""
+        if self.method.class_probabilities is None:
+            probability = self.probability(self.linear_predictor(frame))
+            return np.column_stack([1 - probability, probability])
+        usable, found = self.design.usable(frame), np.full((len(frame), len(self.cases.classes)), np.nan)
+        working = self.problem.basis.working(self.design.matrix(frame[usable]))
+        # Rounded so that identical rows, and classes that are equally likely, tie exactly.
+        found[usable] = _evened(self.method.class_probabilities(working, self.params))
+        return found
+
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Score new rows that are laid out like the source file. See `predict_prepared`."""
         frame = new.frame if isinstance(new, Table) else standard_frame(new)
-        for step in self.table.steps:
-            if not isinstance(step, LearntStep):
-                frame = step.apply(frame)
-        return self.predict_prepared(frame)
+        replayed = replay(frame, self.table.steps, self.inputs, self.spec.outcome)
+        scored, filtered = self.predict_prepared(replayed.frame), (replayed.reasons != "").to_numpy()
+        scored.iloc[filtered, :-1] = np.nan
+        scored.iloc[filtered, -1] = replayed.reasons.to_numpy()[filtered]
+        return scored
 
     def predict_prepared(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """One row a row: log_odds, odds, probability, ci_low, ci_high, and why it has none."""
+        """One row a row: log_odds, odds, probability, ci_low, ci_high, and why it has none.
+
+        With several classes: probability_<class> for each, and the likeliest class.
+        """
         if absent := [name for name in self.inputs if name not in frame.columns]:
             raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
         return self.predict_ready(self.with_learnt_steps(frame))
 
     def predict_ready(self, frame: pd.DataFrame) -> pd.DataFrame:
         """As `predict_prepared`, for rows that are ready for the design."""
-        linear = self.linear_predictor(frame)
-        usable, half = ~np.isnan(linear), np.full(len(frame), np.nan)
+        usable, reasons = self.design.usable(frame), np.full(len(frame), "", object)
+        reasons[~usable] = self.design.faults(frame[~usable])
+        scored = self._scores(frame, usable) if self.method.single_score else self._classes(frame, usable)
+        return pd.DataFrame({**scored, "reason": reasons}, frame.index)
+
+    def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
+        linear, half = self.linear_predictor(frame), np.full(len(frame), np.nan)
         working = self.problem.basis.working(self.design.matrix(frame[usable]))
         reach = critical_value(self.spec.confidence, self.estimate.df)
         half[usable] = reach * standard_errors(working, self.estimate.covariance)
         log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
         with np.errstate(over="ignore"):
             odds = np.exp(log_odds)
-        reasons = np.full(len(frame), "", object)
-        reasons[~usable] = self.design.faults(frame[~usable])
-        scored = {
+        return {
             "log_odds": log_odds,
             "odds": odds,
             "probability": self.probability(linear),
             "ci_low": self.method.probability(linear - half),
             "ci_high": self.method.probability(linear + half),
-            "reason": reasons,
         }
-        return pd.DataFrame(scored, frame.index)
 
-    def _by_design_column(self, values: Floats) -> Floats:
-        spread = np.full(len(self.design.columns), np.nan)
-        spread[self.problem.basis.kept] = values
-        return spread
+    def _classes(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
+        classes, found = self.cases.classes, self.class_probabilities(frame)
+        likeliest = np.array([*classes, None], object)[np.where(usable, found.argmax(axis=1), -1)]
+        names = (f"probability_{level}" for level in classes)
+        return {**dict(zip(names, found.T, strict=True)), "class": likeliest}
+
+
+def _evened(probabilities: Floats) -> Floats:
+    """To 12 significant digits."""
+    fractions, exponents = np.frexp(probabilities)
+    return np.asarray(np.ldexp(fractions.round(12), exponents))

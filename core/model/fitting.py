@@ -2,28 +2,53 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..design.basis import standardise
+from ..arrays import Ints
+from ..design.basis import standardise, standardise_all
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
-from ..table.cases import Cases, cases_of
-from ..table.outcome import event_last
+from ..prepare.steps import learnt_notices
+from ..table.cases import TRIAL_CLASSES, Cases, cases_of
+from ..table.outcome import class_order, event_last
 from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
 from .method import Problem
 from .methods import method_named
+from .rules import refuse_impossible
+from .sandwich import with_robust_errors
 from .spec import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """A model made ready to fit."""
+
+    problem: Problem
+    frame: pd.DataFrame  # the predictors of the problem's cases, ready for the design
+    learnt: tuple[Step, ...]
+    inputs: tuple[str, ...]
+    notices: tuple[Notice, ...]
+
+
+def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
+    refuse_impossible(spec)
+    if spec.grouped:
+        return TRIAL_CLASSES
+    if method_named(spec.method).single_score:
+        return event_last(table, spec.outcome, spec.event)
+    return class_order(table, spec.outcome, spec.levels)
 
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
     """The training and test cases on offer to a model, before it drops incomplete rows."""
-    cases = cases_of(table, spec.outcome, event_last(table, spec.outcome, spec.event), spec.weighting)
+    cases = cases_of(table, spec.outcome, classes_of(table, spec), spec.weighting)
     if split is None:
         return _within_subset(table, spec, cases), None
     if used := [name for name in split.columns if name == spec.outcome]:
@@ -39,24 +64,44 @@ def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
 
 def fit_model(table: Table, spec: Spec, cases: Cases) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call."""
-    method = method_named(spec.method)
+    method, posed = method_named(spec.method), pose(table, spec, cases)
+    problem = posed.problem
+    if not method.shrinks:
+        _refuse_too_few_rows(problem)
+    estimate = method.estimate(problem)
+    if spec.robust:
+        estimate = with_robust_errors(problem, estimate)
+    caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
+    notices = (*estimate.notices, *posed.notices, *([Notice("searched", caveat)] if caveat else []))
+    return Model(table, problem, estimate, posed.learnt, posed.inputs, notices)
+
+
+def pose(table: Table, spec: Spec, cases: Cases) -> Posed:
+    """Drops incomplete cases, learns the design and builds its matrix."""
+    refuse_impossible(spec)
     frame, learnt, inputs = _prepared(table, spec, cases)
     missing = frame[list(spec.predictors)].isna()
+    if spec.cluster is not None:
+        missing[spec.cluster] = table.column(spec.cluster).isna().to_numpy()[cases.rows]
     complete = ~missing.any(axis=1).to_numpy()
     used = cases.where(complete)
-    _refuse_without_classes(spec, used, missing)
-    design = learn_design(
-        spec.terms,
-        frame := frame if used is cases else frame[complete],
-        used.weight,
-        spec.categorical,
-        dict(spec.references),
+    _refuse_without_classes(spec, cases, used, missing)
+    frame = frame if used is cases else frame[complete]
+    # Knots count rows as R does: repeated by a frequency, and by no other weight.
+    counts = used.counts.astype(float)
+    design = learn_design(spec.terms, frame, counts, spec.categorical, dict(spec.references))
+    matrix = design.matrix(frame)
+    working = (
+        standardise_all(matrix, used.weight) if method_named(spec.method).shrinks else standardise(matrix)
     )
-    problem = Problem(spec, used, design, *standardise(design.matrix(frame)))
-    _refuse_too_few_rows(problem)
-    estimate = method.estimate(problem)
-    notices = (*estimate.notices, *_aliased(problem), *_dropped(cases, used, missing))
-    return Model(table, problem, estimate, learnt, inputs, notices)
+    problem = Problem(spec, used, design, *working, cluster_codes(table, spec, used))
+    notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
+    return Posed(problem, frame, learnt, inputs, notices)
+
+
+def cluster_codes(table: Table, spec: Spec, cases: Cases) -> Ints | None:
+    """Each case's cluster, numbered from 0; -1 where it is missing."""
+    return None if spec.cluster is None else pd.factorize(table.column(spec.cluster).take(cases.rows))[0]
 
 
 def _prepared(
@@ -76,12 +121,12 @@ def _prepared(
     return frame, tuple(learnt), tuple(inputs)
 
 
-def _missing_by_column(missing: pd.DataFrame) -> str:
-    rows = missing.sum()
+def _missing_by_column(offered: Cases, missing: pd.DataFrame) -> str:
+    rows = pd.Series({name: offered.counts[gaps.to_numpy()].sum() for name, gaps in missing.items()})
     return listed(f"{quoted(str(name))} in {count:,}" for name, count in rows[rows > 0].items())
 
 
-def _refuse_without_classes(spec: Spec, used: Cases, missing: pd.DataFrame) -> None:
+def _refuse_without_classes(spec: Spec, offered: Cases, used: Cases, missing: pd.DataFrame) -> None:
     absent = [name for name, total in zip(used.classes, used.class_totals, strict=True) if not total]
     if not absent:
         return
@@ -90,7 +135,9 @@ def _refuse_without_classes(spec: Spec, used: Cases, missing: pd.DataFrame) -> N
         if len(used)
         else "No row is left to fit"
     )
-    if gaps := _missing_by_column(missing):
+    if spec.subset:
+        fault += f" in this model's subset ({spec.subset.describe()})"
+    if gaps := _missing_by_column(offered, missing):
         raise InputError(f"{fault} once rows with missing cells are left out ({gaps}).")
     raise InputError(f"{fault}, so there is nothing to tell apart.")
 
@@ -130,8 +177,8 @@ def _dropped(offered: Cases, used: Cases, missing: pd.DataFrame) -> Iterator[Not
     if used is not offered:
         yield Notice(
             "rows_dropped",
-            f"Missing cells leave out {offered.size - used.size:,} of "
-            f"{counted(offered.size, 'training row')}: "
-            f"{_missing_by_column(missing)}.",
+            f"Missing cells leave out {offered.n - used.n:,} of "
+            f"{counted(offered.n, 'training row')}: "
+            f"{_missing_by_column(offered, missing)}.",
             tuple(missing.columns[missing.any()]),
         )

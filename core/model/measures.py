@@ -1,12 +1,19 @@
-"""Goodness of fit for a model of a yes/no outcome. Pseudo-R² follow R's DescTools."""
+"""Goodness of fit. Pseudo-R² follow R's DescTools."""
+
+from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import chdtrc, expit, log_expit, xlogy
+from scipy.special import chdtrc, ndtri_exp, xlogy
 
 from ..arrays import Floats, quantiles, share
-from .method import Estimate, Problem
+from ..table.cases import Cases
+from .method import Estimate, Method, Problem
+from .spec import Spec
 
 RESIDUAL_KEYS = ("residual_min", "residual_q1", "residual_median", "residual_q3", "residual_max")
+
+# Tests that take the rows to be independent and the likelihood to be true.
+_TESTS = {"lr_statistic", "lr_df", "lr_p", "f_statistic", "f_df", "f_p"}
 
 # Latent values drawn in all. The surrogate R² then has a standard error of about 0.001.
 _SURROGATE_DRAWS = 300_000
@@ -25,36 +32,80 @@ def residual_quartiles(residuals: Floats, weight: Floats) -> dict[str, float]:
     return dict(zip(RESIDUAL_KEYS, quantiles(residuals, np.linspace(0, 1, 5), weight).tolist(), strict=True))
 
 
-def logistic_measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[str, float]:
-    events, weight, totals = problem.events, problem.cases.weight, problem.cases.class_totals
-    n, width = totals.sum(), problem.matrix.shape[1]
-    deviance, null_deviance = 0 - 2 * estimate.log_likelihood, -2 * xlogy(totals, totals / n).sum()
-    gain = max(null_deviance - deviance, 0) if width > 1 else 0.0
-    cox_snell = -np.expm1(-gain / n)
-    explained = np.average((log_odds - np.average(log_odds, weights=weight)) ** 2, weights=weight)
-    class_means = np.bincount(problem.cases.outcome, weight * expit(log_odds)) / totals
-    sign = 2 * events - 1
+def likelihood_measures(problem: Problem, estimate: Estimate) -> dict[str, float]:
+    """With trials, deviances and criteria are R's for the rows; R² stay those of the single trials."""
+    cases, totals = problem.cases, np.bincount(problem.cases.outcome, problem.weight)
+    size, width, cuts = totals.sum(), len(estimate.params), len(totals) - 1
+    deviance, null_deviance = 0 - 2 * estimate.log_likelihood, -2 * xlogy(totals, totals / size).sum()
+    gain = max(null_deviance - deviance, 0) if width > cuts else 0.0
+    cox_snell, floor = -np.expm1(-gain / size), _saturated_deviance(cases)
     return {
-        **information_criteria(estimate.log_likelihood, width, n),
-        "deviance": deviance,
-        "df_residual": n - width,
-        "null_deviance": null_deviance,
-        "df_null": n - 1,
-        "mean_deviance": share(deviance, n - width),
+        **information_criteria(estimate.log_likelihood + cases.log_orderings, width, cases.n),
+        **({"trials": size} if cases.grouped else {}),
+        "deviance": max(deviance - floor, 0),
+        "df_residual": cases.n - width,
+        "null_deviance": null_deviance - floor,
+        "df_null": cases.n - cuts,
+        "mean_deviance": share(max(deviance - floor, 0), cases.n - width),
         "lr_statistic": gain,
-        "lr_df": width - 1,
-        "lr_p": chdtrc(width - 1, gain) if width > 1 else np.nan,
+        "lr_df": width - cuts,
+        "lr_p": chdtrc(width - cuts, gain) if width > cuts else np.nan,
         "r2_mcfadden": gain / null_deviance,
-        "r2_mckelvey_zavoina": explained / (explained + np.pi**2 / 3),
-        "r2_surrogate": surrogate_r2(problem, log_odds),
         "r2_cox_snell": cox_snell,
-        "r2_nagelkerke": cox_snell / -np.expm1(-null_deviance / n),
-        "r2_tjur": class_means[1] - class_means[0],
-        **residual_quartiles(sign * np.sqrt(-2 * log_expit(sign * log_odds)), weight),
+        "r2_nagelkerke": cox_snell / -np.expm1(-null_deviance / size),
     }
 
 
-def surrogate_r2(problem: Problem, log_odds: Floats) -> float:
+def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dict[str, float]:
+    method, cases, weight = estimate.method, problem.cases, problem.cases.weight
+    explained = np.average((linear - np.average(linear, weights=weight)) ** 2, weights=weight)
+    noise = np.pi**2 / 3 if method.has_odds_ratios else 1
+    class_means = np.bincount(cases.outcome, weight * method.probability(linear)) / cases.class_totals
+    # The surrogate R² refits by least squares, which knows neither a penalty nor a sampling design.
+    plain = not (method.shrinks or cases.sampled)
+    return {
+        **likelihood_measures(problem, estimate),
+        "r2_mckelvey_zavoina": explained / (explained + noise),
+        **({"r2_surrogate": surrogate_r2(problem, linear, method)} if plain else {}),
+        "r2_tjur": class_means[1] - class_means[0],
+        **_deviance_residuals(cases, linear, method),
+    }
+
+
+def _saturated_deviance(cases: Cases) -> float:
+    """What even a model that matched every row's share of events would leave."""
+    if not cases.grouped:
+        return 0.0
+    events, trials = cases.groups
+    return float(-2 * (xlogy(events, events / trials) + xlogy(trials - events, 1 - events / trials)).sum())
+
+
+def _deviance_residuals(cases: Cases, linear: Floats, method: Method) -> dict[str, float]:
+    if not cases.grouped:
+        sign = 2.0 * cases.outcome - 1
+        return residual_quartiles(sign * np.sqrt(-2 * method.link(sign * linear)[0]), cases.weight)
+    (events, trials), linear = cases.groups, linear[cases.counts > 0]
+    halves = sum(
+        xlogy(count, count / trials) - count * method.link(side * linear)[0]
+        for count, side in ((events, 1), (trials - events, -1))
+    )
+    sign = np.sign(events / trials - method.probability(linear))
+    return residual_quartiles(sign * np.sqrt(2 * np.maximum(halves, 0)), np.ones(len(trials)))
+
+
+def meaningful(measures: Mapping[str, float], spec: Spec, method: Method) -> dict[str, float]:
+    """Leaves out the measures that the method or the sampling design gives no meaning."""
+    void: set[str] = set()
+    if method.shrinks or spec.sampled:
+        void |= {"aic", "bic", "df_residual", "df_null", "mean_deviance", *_TESTS}
+    if spec.sampled:
+        void |= {"log_likelihood", "deviance", "null_deviance", "sigma"}
+    if spec.cluster is not None:
+        void |= _TESTS
+    return {key: float(value) for key, value in measures.items() if key not in void}
+
+
+def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     """Liu et al. (2023): the mean OLS R² of latent responses that agree with each outcome.
 
     `log_odds` may come from a fuller model than `problem`'s, as nested comparisons require.
@@ -75,8 +126,9 @@ def surrogate_r2(problem: Problem, log_odds: Floats) -> float:
     uniform = np.empty((len(order), -(-_SURROGATE_DRAWS // len(order))))
     uniform[order] = 1 - np.random.default_rng(1).random(uniform.shape)
     margin = (sign * log_odds)[:, None]
-    log_tail = np.log(uniform) + log_expit(margin)
-    latent = sign[:, None] * (margin - log_tail + np.log(-np.expm1(np.minimum(log_tail, -1e-300))))
+    log_tail = np.minimum(np.log(uniform) + method.link(margin)[0], -1e-300)
+    quantile = log_tail - np.log(-np.expm1(log_tail)) if method.has_odds_ratios else ndtri_exp(log_tail)
+    latent = sign[:, None] * (margin - quantile)
     latent -= latent.mean(axis=0)
     overlap = matrix.T @ latent
     explained = (overlap * np.linalg.lstsq(matrix.T @ matrix, overlap)[0]).sum(axis=0)

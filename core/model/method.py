@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
@@ -18,22 +20,44 @@ from .spec import Spec
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Everything a method fits: `matrix` is the working basis, one row a case."""
+    """Everything a method fits: `matrix` is the working basis, one row a case, the intercept first."""
 
     spec: Spec
     cases: Cases
     design: Design
     basis: Basis
     matrix: Floats
+    clusters: Ints | None = None  # each case's cluster, numbered from 0
 
-    @property
+    @cached_property
     def events(self) -> Floats:
         return self.cases.outcome.astype(float)
+
+    @cached_property
+    def weight(self) -> Floats:
+        """Adds up to the number of individuals, since sampling weights come on any scale."""
+        weight = self.cases.weight
+        return weight / weight.mean() if self.cases.sampled else weight
 
     @property
     def columns(self) -> list[DesignColumn]:
         """The design columns that have an estimate."""
         return [self.design.columns[at] for at in self.basis.kept]
+
+
+@dataclass(frozen=True, eq=False)
+class PenaltyPath:
+    """Ridge or lasso fits from the heaviest penalty to the lightest."""
+
+    penalties: Floats
+    params: Floats  # (penalties, kept columns), on the standardised basis
+    deviance: Floats  # cross-validated, for one individual; NaN when there are too few events
+    deviance_se: Floats
+    folds: int
+
+    @property
+    def best(self) -> int:
+        return int(np.argmin(self.deviance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +72,14 @@ class Estimate:
     df: float = np.inf  # of the t distribution for tests and intervals; infinite for z
     separated_completely: bool = False
     notices: tuple[Notice, ...] = ()
+    bread: Floats | None = None  # of a sandwich, where that is not the method's own covariance
+    penalty: float | None = None
+    path: PenaltyPath | None = None  # where it was traced to choose the penalty
 
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """Tests and intervals, one a kept column, in the predictors' own units."""
+    """Tests and intervals, one a combination of the coefficients."""
 
     statistic: Floats
     p: Floats
@@ -68,20 +95,35 @@ class Method:
 
     name: str
     label: str
+    summary: str  # when to choose it
     estimate: Callable[[Problem], Estimate]
-    probability: Callable[[Floats], Floats]  # from the linear predictor
-    infer: Callable[[Problem, Estimate], Inference]
-    # Goodness of fit, from the problem, the estimate and each case's linear predictor.
+    # Goodness of fit, from the problem, the estimate and each case's linear predictor, if any.
     measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]]
+    # What the estimate maximises, and its gradient: the ground of profile intervals.
+    objective: Callable[[Problem, Floats], tuple[float, Floats]] | None = None
+    # (cases, params): one individual's share of that gradient, the ground of robust errors.
+    gradients: Callable[[Problem, Floats], Floats] | None = None
+    probability: Callable[[Floats], Floats] = expit  # from the linear predictor
+    slope: Callable[[Floats], Floats] = logistic_density  # the derivative of `probability`
+    # With several classes: (rows, classes), from working rows and params.
+    class_probabilities: Callable[[Floats, Floats], Floats] | None = None
+    link: Link = logistic_link  # for `newton.climb`, where the likelihood is Bernoulli
+    maximum: Callable[[Floats, Cases], float] | None = None  # where it is not
     likelihood: Literal["bernoulli", "normal", "multinomial"] = "bernoulli"
     scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
     penalised: bool = False  # the estimates are not those of maximum likelihood
-    shrinks: bool = False  # takes `Spec.penalty`; has no errors, intervals, tests or AIC
-    single_score: bool = True  # one probability a row, so that a cutoff applies
+    trace: Callable[[Problem], PenaltyPath] | None = None
     ordered: bool = False  # several classes share one slope a column
-    slope: Callable[[Floats], Floats] = logistic_density  # the derivative of `probability`
-    link: Link = logistic_link  # for `newton.climb`, where the likelihood is Bernoulli
-    maximum: Callable[[Floats, Cases], float] | None = None  # where it is not
+
+    @property
+    def single_score(self) -> bool:
+        """One probability a row, so that a cutoff applies."""
+        return self.class_probabilities is None
+
+    @property
+    def shrinks(self) -> bool:
+        """Takes `Spec.penalty`, and has no errors, intervals, tests or AIC."""
+        return self.trace is not None
 
     @property
     def has_odds_ratios(self) -> bool:

@@ -3,7 +3,7 @@
 statsmodels gives no such verdict: on separated data it reports convergence, or overshoots.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,12 +27,20 @@ class Point:
     score: Floats
     information: Floats
 
+    @property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.information), float)
+
 
 @dataclass(frozen=True, eq=False)
 class Climb:
     top: Point
     steps: int
     settled: bool  # False when the likelihood kept rising towards infinite coefficients
+
+
+def blocks(rows: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS))
 
 
 def evaluate(
@@ -46,16 +54,15 @@ def evaluate(
     """One pass over the rows."""
     width = len(params)
     log_likelihood, score, information = 0.0, np.zeros(width), np.zeros((width, width))
-    for start in range(0, len(matrix), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in blocks(len(matrix)):
         block, sign, size = matrix[rows], 2 * events[rows] - 1, weight[rows]
         margin = sign * (block @ params if offset is None else block @ params + offset[rows])
         heights, slopes, curvatures = link(margin)
-        log_likelihood += size @ heights
+        log_likelihood += float(size @ heights)
         score += (size * sign * slopes) @ block
         scaled = block * np.sqrt(size * curvatures)[:, None]
         information += scaled.T @ scaled
-    return Point(params, float(log_likelihood), score, information)
+    return Point(params, log_likelihood, score, information)
 
 
 def climb(

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats
-from .method import Estimate, Inference, Problem
+from .method import Estimate, Inference
 from .wald import critical_value
 
 # The log-likelihood and its gradient, at coefficients on the working basis.
@@ -82,17 +82,25 @@ class _Profile:
 
 
 def profile_inference(
-    problem: Problem, estimate: Estimate, objective: Objective, description: str
+    estimate: Estimate, combinations: Floats, values: Floats, confidence: float, objective: Objective
 ) -> Inference:
-    reach, top = critical_value(problem.spec.confidence), objective(estimate.params)[0]
+    """`values` are the combinations' estimates, which may include a fixed shift."""
+    reach, top = critical_value(confidence), objective(estimate.params)[0]
     whitening = np.linalg.cholesky(estimate.covariance)
     rows = []
-    for combination in problem.basis.to_original:
-        value, loading = combination @ estimate.params, combination @ whitening
+    for value, loading in zip(values, combinations @ whitening, strict=True):
         error = np.linalg.norm(loading)
+        if not error > 0:
+            rows.append([np.nan, value, value])
+            continue
         others = np.linalg.qr(loading[:, None], mode="complete").Q[:, 1:]
         profile = _Profile(objective, estimate.params, top, whitening @ loading / error, whitening @ others)
         limits = [value + error * profile.limit(side * reach) for side in (-1, 1)]
         rows.append([profile.statistic(-value / error), *limits])
-    statistic, low, high = np.array(rows).T
+    statistic, low, high = np.reshape(rows, (-1, 3)).T
+    description = (
+        "Profile penalised-likelihood intervals and tests"
+        if estimate.method.penalised
+        else "Profile-likelihood intervals and likelihood-ratio tests"
+    )
     return Inference(statistic, chdtrc(1, statistic), low, high, "χ²", description)

@@ -1,12 +1,13 @@
 """Separation: predictors that foretell the outcome of some rows without error."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..design.terms import Term, columns_of, term_label
-from ..errors import Notice, counted, named
+from ..errors import InputError, Notice, counted, named
 from .method import Problem
 from .newton import Climb, climb
 
@@ -21,17 +22,33 @@ class Separation:
     complete: bool
     log_likelihood: float  # the supremum
 
-    def notice(self) -> Notice:
+    @property
+    def finding(self) -> str:
         who = named(map(term_label, self.terms))
         verb = "predicts" if len(self.terms) == 1 else "together predict"
         rows = "every row" if self.complete else counted(self.individuals, "row")
+        return f"{who} {verb} the outcome of {rows} without error"
+
+    def notice(self) -> Notice:
         message = (
-            f"{who} {verb} the outcome of {rows} without error, so ordinary estimates would be "
-            "infinite. This is a Firth fit, whose estimates stay finite."
+            f"{self.finding}, so ordinary estimates would be infinite. "
+            "This is a Firth fit, whose estimates stay finite."
         )
         if self.complete:
             message += " Does a column give the outcome away? Such a model is never favoured in a comparison."
         return Notice("separation", message, columns_of(self.terms), serious=True)
+
+
+class SeparatedError(InputError):
+    """Separation where Firth's method does not apply. Pages offer to remove `terms`."""
+
+    def __init__(self, finding: str, obstacle: str, terms: tuple[Term, ...], last_remedy: str) -> None:
+        super().__init__(
+            f"{finding}. This is separation: the estimates would be infinite, and Firth's method does "
+            f"not apply with {obstacle}. Remove {named(map(term_label, terms), last='or')}, pool rare "
+            f"levels, or {last_remedy}."
+        )
+        self.terms = terms
 
 
 def find_separation(problem: Problem, ascent: Climb) -> Separation | None:
@@ -87,17 +104,24 @@ def _can_be_positive(rows: Floats) -> Flags:
 
 
 def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
-    """A smallest set of terms that foretells the same rows: none of them can be spared."""
-    terms = [column.term for column in problem.columns]
-    change = problem.basis.to_original
-
-    def suffice(chosen: list[Term]) -> bool:
-        unused = change[[bool(term) and term not in chosen for term in terms]]
-        matrix = problem.matrix @ _null_space(unused / np.linalg.norm(unused, axis=1, keepdims=True))
+    def foretells(matrix: Floats) -> bool:
         ascent = climb(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
         return not ascent.settled and bool(
             _foretold_rows(matrix, problem.events, ascent.top.params)[foretold].all()
         )
+
+    return fewest_terms(problem, foretells)
+
+
+def fewest_terms(problem: Problem, holds: Callable[[Floats], bool]) -> tuple[Term, ...]:
+    """Terms of whose matrix, the intercept first, something `holds`: none of them can be spared."""
+    terms = [column.term for column in problem.columns[1:]]
+    change = problem.basis.to_original[1:, 1:]
+
+    def suffice(chosen: list[Term]) -> bool:
+        unused = change[[term not in chosen for term in terms]]
+        directions = _null_space(unused / np.linalg.norm(unused, axis=1, keepdims=True))
+        return holds(np.hstack([problem.matrix[:, :1], problem.matrix[:, 1:] @ directions]))
 
     def pruned(kept: list[Term], doubtful: list[Term]) -> list[Term]:
         """Spare terms by halves, so that one culprit among hundreds takes few refits."""
@@ -109,4 +133,4 @@ def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
         late = pruned(kept + early, late)
         return pruned(kept + late, early) + late
 
-    return tuple(pruned([], list(dict.fromkeys(terms[1:]))))
+    return tuple(pruned([], list(dict.fromkeys(terms))))

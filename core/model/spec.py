@@ -18,7 +18,7 @@ Intervals = Literal["wald", "profile"]
 @dataclass(frozen=True)
 class Spec:
     outcome: str
-    event: str  # "yes" with trials; not used by a model of several classes
+    event: str  # "yes" with trials; empty in a model of several classes
     terms: tuple[Term, ...] = ()
     method: str = "logit"
     categorical: tuple[str, ...] = ()  # numeric columns to treat as levels
@@ -45,7 +45,13 @@ class Spec:
     @property
     def roles(self) -> tuple[str, ...]:
         """The columns that give weights, trials or clusters."""
-        return tuple(filter(None, (self.weighting and self.weighting.column, self.cluster)))
+        weights = () if self.weighting is None else (self.weighting.column,)
+        return weights if self.cluster is None else (*weights, self.cluster)
+
+    @property
+    def grouped(self) -> bool:
+        """Whether the outcome counts events out of trials."""
+        return self.weighting is not None and self.weighting.kind == "trials"
 
     @property
     def sampled(self) -> bool:

@@ -1,16 +1,21 @@
 """From a typed formula and options to a specification."""
 
+import csv
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 from ..design.formula import parse_formula
 from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
+from ..table.cases import TRIAL_CLASSES, Weighting, WeightKind
 from ..table.columns import level_name
-from ..table.outcome import binary_levels, coded_event, rarer_level
+from ..table.outcome import binary_levels, checked_order, class_order, coded_event, natural_order, rarer_level
+from ..table.subset import parse_subset
 from ..table.table import Table
 from .editing import factor_columns
 from .methods import method_named
-from .spec import Spec
+from .rules import refuse_impossible
+from .spec import Errors, Intervals, Spec
 
 
 def starting_spec(table: Table, outcome: str, event: str | None, predictors: Iterable[str] = ()) -> Spec:
@@ -27,30 +32,112 @@ def specify(
     reserved: Collection[str] = (),
     *,
     event: object = None,
+    levels: str | Iterable[object] = (),
     method: str = "logit",
     categorical: str | Iterable[str] = (),
     reference: Mapping[str, object] | None = None,
+    penalty: float | None = None,
+    weights: str | None = None,
+    sampling_weights: str | None = None,
+    trials: str | None = None,
+    se: Errors | None = None,
+    cluster: str | None = None,
+    ci: Intervals | None = None,
+    confidence: float = 0.95,
+    prevalence: float | None = None,
+    subset: str | Iterable[str] = (),
+    exclude_rows: Iterable[int] = (),
 ) -> tuple[Spec, tuple[Notice, ...]]:
-    """`reserved` are columns with another role, which `.` leaves out."""
-    outcome, terms = parse_formula(formula, table.columns, reserved)
-    levels = binary_levels(table, outcome)
-    chosen = coded_event(levels) if event is None else level_name(event)
-    notices: tuple[Notice, ...] = ()
-    if chosen is None:
-        chosen = rarer_level(table, outcome)
-        message = (
-            f"{quoted(outcome)} holds {named(levels)}, and {quoted(chosen)} was taken as the event, "
-            "since it is not the commoner. Name the event to choose the other."
-        )
-        notices = (Notice("event_guessed", message, (outcome,)),)
-    factors = (categorical,) if isinstance(categorical, str) else tuple(categorical)
-    references = tuple((column, level_name(level)) for column, level in (reference or {}).items())
-    spec = Spec(outcome, chosen, terms, method_named(method).name, factors, references)
-    for column in factors:
+    """`reserved` are columns with another role, which `.` leaves out. Rows count from 1."""
+    options = Spec(
+        "",
+        "",
+        method=method,
+        categorical=_several(categorical),
+        references=tuple((column, level_name(level)) for column, level in (reference or {}).items()),
+        weighting=_weighting({"frequency": weights, "sampling": sampling_weights, "trials": trials}),
+        confidence=confidence,
+        subset=parse_subset(table, _several(subset), exclude_rows),
+        penalty=penalty,
+        errors=se or "model",
+        cluster=cluster,
+        intervals=ci or "wald",
+        prevalence=prevalence,
+    )
+    outcome, terms = parse_formula(formula, table.columns, (*reserved, *options.roles))
+    spec = replace(options, outcome=outcome, terms=terms)
+    refuse_impossible(spec)
+    if ci == "wald" and method_named(method).penalised:
+        raise InputError(f"Wald intervals do not apply to {method_named(method).label} estimates.")
+    _check_columns(table, spec)
+    order = next(csv.reader([levels], skipinitialspace=True)) if isinstance(levels, str) else levels
+    return _with_classes(
+        table, spec, None if event is None else level_name(event), tuple(map(level_name, order))
+    )
+
+
+def _several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _weighting(columns: Mapping[WeightKind, str | None]) -> Weighting | None:
+    given = [Weighting(kind, column) for kind, column in columns.items() if column is not None]
+    if len(given) > 1:
+        raise InputError("A model takes one of frequency weights, sampling weights and trials, not several.")
+    return given[0] if given else None
+
+
+def _check_columns(table: Table, spec: Spec) -> None:
+    for column in (*spec.categorical, *spec.roles):
         table.column(column)
-    for column, _ in references:
-        if table.kind(column) != "categorical" and column not in (*factors, *factor_columns(spec)):
+    for column, _ in spec.references:
+        if table.kind(column) != "categorical" and column not in (*spec.categorical, *factor_columns(spec)):
             raise InputError(
                 f"{quoted(column)} is numeric, so it has no reference level. Make it categorical first."
             )
-    return spec, notices
+        if column == spec.outcome:
+            raise InputError(
+                f"{quoted(column)} is the outcome: name its event, or give its levels with the base first."
+            )
+
+
+def _with_classes(
+    table: Table, spec: Spec, event: str | None, order: tuple[str, ...]
+) -> tuple[Spec, tuple[Notice, ...]]:
+    outcome, method = spec.outcome, method_named(spec.method)
+    if spec.grouped:
+        if event is not None or order:
+            raise InputError(f"With trials, {quoted(outcome)} counts the events: it has no event or levels.")
+        return replace(spec, event=TRIAL_CLASSES[1]), ()
+    if not method.single_score:
+        if event is not None:
+            raise InputError(
+                "A model of several classes has no single event. Give the levels' order instead."
+            )
+        return replace(spec, levels=_class_order(table, spec, order)), ()
+    levels = binary_levels(table, outcome)
+    if order:
+        last = checked_order(outcome, levels, order)[1]
+        if event not in (None, last):
+            raise InputError(f"The last of two levels is the event, so it cannot be {quoted(event)}.")
+        event = last
+    if chosen := coded_event(levels) if event is None else event:
+        return replace(spec, event=chosen), ()
+    chosen = rarer_level(table, outcome, spec.weighting)
+    message = (
+        f"{quoted(outcome)} holds {named(levels)}, and {quoted(chosen)} was taken as the event, "
+        "since it is not the commoner. Name the event to choose the other."
+    )
+    return replace(spec, event=chosen), (Notice("event_guessed", message, (outcome,)),)
+
+
+def _class_order(table: Table, spec: Spec, order: tuple[str, ...]) -> tuple[str, ...]:
+    classes = class_order(table, spec.outcome, order)
+    if order or not method_named(spec.method).ordered:
+        return classes
+    if natural := natural_order(list(classes)):
+        return natural
+    raise InputError(
+        f"An ordinal model needs the values of {quoted(spec.outcome)} from lowest to highest, and the "
+        f"alphabet is no guide to that. Give the order of {named(classes, 20)} as its levels."
+    )

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..arrays import Floats
-from .method import Estimate, Inference, Problem
+from .method import Estimate, Inference
 
 
 def critical_value(confidence: float, df: float = np.inf) -> float:
@@ -14,16 +14,15 @@ def critical_value(confidence: float, df: float = np.inf) -> float:
 
 def standard_errors(combinations: Floats, covariance: Floats) -> Floats:
     """Of each row of `combinations` times the coefficients."""
-    return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1)))
+    return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1).clip(0)))
 
 
-def wald_inference(problem: Problem, estimate: Estimate) -> Inference:
-    change = problem.basis.to_original
-    values, errors = change @ estimate.params, standard_errors(change, estimate.covariance)
+def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, confidence: float) -> Inference:
+    errors = standard_errors(combinations, estimate.covariance)
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = values / errors
     normal = np.isinf(estimate.df)
     tail = ndtr(-np.abs(statistic)) if normal else stdtr(estimate.df, -np.abs(statistic))
-    half = critical_value(problem.spec.confidence, estimate.df) * errors
+    half = critical_value(confidence, estimate.df) * errors
     name, description = ("z", "Wald intervals and z tests") if normal else ("t", "t intervals and tests")
     return Inference(statistic, 2 * tail, values - half, values + half, name, description)

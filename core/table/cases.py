@@ -15,10 +15,15 @@ from ..errors import InputError, quoted
 from .columns import as_categorical, as_numbers, level_name
 from .table import Table
 
+MOST_COUNT = 10**12
+TRIAL_CLASSES = ("no", "yes")
+
+WeightKind = Literal["frequency", "sampling", "trials"]
+
 
 @dataclass(frozen=True)
 class Weighting:
-    kind: Literal["frequency", "sampling", "trials"]
+    kind: WeightKind
     column: str
 
 
@@ -46,9 +51,14 @@ class Cases:
         return int(self.individuals.sum())
 
     @property
+    def counts(self) -> Ints:
+        """What each case adds to `n`."""
+        return (np.diff(self.rows, prepend=-1) != 0).astype(np.int64) if self.grouped else self.individuals
+
+    @property
     def n(self) -> int:
         """R's `nobs`: the individuals, but with trials the rows."""
-        return len(self.groups[0]) if self.grouped else self.size
+        return int(self.counts.sum())
 
     @property
     def groups(self) -> tuple[Floats, Floats]:
@@ -115,6 +125,7 @@ def _amounts(table: Table, name: str, whole: bool = True) -> Floats:
     _refuse(table, name, present & ~np.isfinite(values), "is not a number")
     _refuse(table, name, values < 0, "is negative")
     if whole:
+        _refuse(table, name, values > MOST_COUNT, f"is more than {MOST_COUNT:,}, the limit for a count")
         _refuse(
             table, name, present & (values != np.round(values)), "is not a whole number, as a count must be"
         )

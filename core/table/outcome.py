@@ -1,13 +1,29 @@
 """The outcome column and which of its values is the event."""
 
+import re
+
 from ..errors import InputError, named, quoted
-from .columns import as_categorical, levels_of
+from .cases import Weighting, cases_of
+from .columns import levels_of, sorted_levels
 from .table import Table
 
 MOST_CLASSES = 20
 
 # (non-event, event), in lower case.
 _CODINGS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+
+_LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?![\d,])")
+_SCALES = [
+    scale.split(", ")
+    for scale in (
+        "none, very low, low, medium, moderate, high, very high",
+        "none, mild, moderate, severe",
+        "very poor, poor, fair, good, very good, excellent",
+        "never, rarely, sometimes, often, always",
+        "strongly disagree, disagree, neutral, agree, strongly agree",
+        "i, ii, iii, iv, v",
+    )
+]
 
 
 def outcome_levels(table: Table, outcome: str) -> list[str]:
@@ -31,9 +47,42 @@ def binary_levels(table: Table, outcome: str) -> list[str]:
     if len(levels) > 2:
         raise InputError(
             f"The outcome {quoted(outcome)} has {len(levels)} values ({named(levels)}), "
-            "but this model needs exactly two."
+            "but this model needs exactly two. Choose a multinomial or an ordinal model, or merge values."
         )
     return levels
+
+
+def class_order(table: Table, outcome: str, order: tuple[str, ...]) -> tuple[str, ...]:
+    """Three classes or more, in the given order or else the column's own."""
+    levels = outcome_levels(table, outcome)
+    if len(levels) == 2:
+        raise InputError(
+            f"The outcome {quoted(outcome)} has only two values ({named(levels)}), but this model needs "
+            "three or more. Choose a logistic model."
+        )
+    return checked_order(outcome, levels, order) if order else tuple(levels)
+
+
+def checked_order(outcome: str, levels: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
+    if sorted(order) != sorted(levels):
+        raise InputError(
+            f"The order of {quoted(outcome)} must name each of its values once ({named(levels, 20)}), "
+            f"not {named(order, 20)}."
+        )
+    return order
+
+
+def natural_order(levels: list[str]) -> tuple[str, ...] | None:
+    """From low to high, where numbers, well-known words or a file's own order say which that is."""
+    folded = {level.casefold().replace("_", " "): level for level in levels}
+    for scale in _SCALES:
+        if len(folded) == len(levels) and set(folded) <= set(scale):
+            return tuple(folded[word] for word in scale if word in folded)
+    numbers = [_LEADING_NUMBER.match(level) for level in levels]
+    ranks = {float(found[0]): level for found, level in zip(numbers, levels, strict=True) if found}
+    if len(ranks) == len(levels):
+        return tuple(ranks[rank] for rank in sorted(ranks))
+    return None if levels == sorted_levels(levels) else tuple(levels)
 
 
 def coded_event(levels: list[str]) -> str | None:
@@ -42,10 +91,11 @@ def coded_event(levels: list[str]) -> str | None:
     return next((folded[yes] for no, yes in _CODINGS if set(folded) == {no, yes}), None)
 
 
-def rarer_level(table: Table, outcome: str) -> str:
+def rarer_level(table: Table, outcome: str, weighting: Weighting | None = None) -> str:
     """The best guess at an event: the rarer value, or the later one in a tie."""
-    rows = as_categorical(table.column(outcome)).value_counts()
-    return min(reversed(outcome_levels(table, outcome)), key=lambda level: rows[level])
+    levels = outcome_levels(table, outcome)
+    totals = cases_of(table, outcome, tuple(levels), weighting).class_totals
+    return levels[::-1][totals[::-1].argmin()]
 
 
 def event_last(table: Table, outcome: str, event: str) -> tuple[str, str]:

@@ -1,14 +1,17 @@
 """A model's own subset of rows, for a sensitivity analysis."""
 
+import csv
 import operator
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Flags
-from ..errors import InputError, listed, named, quoted
+from ..errors import InputError, listed, named, quoted, unknown_column
 from .columns import as_categorical, as_numbers, kind_of, levels_of
 from .table import Table
 
@@ -22,6 +25,7 @@ RELATIONS: dict[Relation, str] = {
     ">": "is above",
     ">=": "is at least",
 }
+_RELATION = re.compile(r"\s*(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -97,3 +101,24 @@ class Subset:
             return rows
         numbers = listed(str(row + 1) for row in self.excluded)
         return f"{rows} except row{'s' * (len(self.excluded) > 1)} {numbers}"
+
+
+def parse_subset(table: Table, conditions: Iterable[str], rows: Iterable[int]) -> Subset:
+    """Conditions such as "age>=20" or "race=white,black", and rows numbered from 1."""
+    row_ids = tuple(row - 1 for row in rows)
+    if unknown := [row for row in row_ids if row not in table.frame.index]:
+        raise InputError(f"There is no row {unknown[0] + 1} to exclude.")
+    return Subset(tuple(_parse_condition(table, text) for text in conditions)).without(row_ids)
+
+
+def _parse_condition(table: Table, text: str) -> Condition:
+    # A column's name may itself hold = or <, so the longest name that fits wins.
+    for name in sorted(table.columns, key=len, reverse=True):
+        if text.startswith(name) and (found := _RELATION.fullmatch(text, len(name))) and found[2].strip():
+            values = next(csv.reader([" ".join(found[2].strip().splitlines())], skipinitialspace=True))
+            return Condition(name, cast(Relation, found[1].replace("==", "=")), tuple(values))
+    if (found := _RELATION.search(text)) and text[: found.start()] not in table.columns:
+        raise unknown_column(text[: found.start()], table.columns)
+    raise InputError(
+        f"A condition is a column, then {listed(RELATIONS, last='or')}, then a value; {quoted(text)} is not."
+    )

@@ -5,8 +5,14 @@ from ..method import Method
 from .firth import FIRTH
 from .linear import LINEAR
 from .logit import LOGIT
+from .multinomial import MULTINOMIAL
+from .ordinal import ORDINAL
+from .probit import PROBIT
+from .shrinkage import LASSO, RIDGE
 
-METHODS = {method.name: method for method in (LOGIT, LINEAR, FIRTH)}
+METHODS = {
+    method.name: method for method in (LOGIT, LINEAR, PROBIT, FIRTH, RIDGE, LASSO, MULTINOMIAL, ORDINAL)
+}
 
 
 def method_named(name: str) -> Method:

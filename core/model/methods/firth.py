@@ -11,10 +11,10 @@ from scipy.special import expit
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..measures import logistic_measures
-from ..method import Estimate, Inference, Method, Problem
+from ..measures import binary_measures
+from ..method import Estimate, Method, Problem
 from ..newton import climb, evaluate
-from ..profile import maximise, profile_inference
+from ..profile import maximise
 from ..separation import Separation, find_separation
 
 _MOST_ROUNDS = 40
@@ -72,9 +72,12 @@ def _estimate(problem: Problem) -> Estimate:
     )
 
 
-def _infer(problem: Problem, estimate: Estimate) -> Inference:
-    description = "Profile penalised-likelihood intervals and tests"
-    return profile_inference(problem, estimate, partial(_penalised, problem), description)
-
-
-FIRTH = Method("firth", "Firth logistic", _estimate, expit, _infer, logistic_measures, penalised=True)
+FIRTH = Method(
+    "firth",
+    "Firth logistic",
+    "For few events or small samples: less biased, and finite even when a predictor separates.",
+    _estimate,
+    binary_measures,
+    _penalised,
+    penalised=True,
+)

@@ -8,7 +8,6 @@ from ...errors import InputError
 from ...table.cases import Cases
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
-from ..wald import wald_inference
 
 
 def _log_likelihood(unexplained: float, n: float) -> float:
@@ -18,16 +17,16 @@ def _log_likelihood(unexplained: float, n: float) -> float:
 def _maximum(matrix: Floats, cases: Cases) -> float:
     root = np.sqrt(cases.weight)
     residuals = cases.outcome - matrix @ np.linalg.lstsq(matrix * root[:, None], cases.outcome * root)[0]
-    return _log_likelihood(cases.weight @ residuals**2, cases.weight.sum())
+    return _log_likelihood(float(cases.weight @ residuals**2), cases.weight.sum())
 
 
 def _estimate(problem: Problem) -> Estimate:
     from statsmodels.regression.linear_model import WLS
 
-    weight = problem.cases.weight
+    weight = problem.weight
     fitted = WLS(problem.events, problem.matrix, weight, hasconst=True).fit(method="qr")
     # Counted here, since WLS takes a weight for a precision and not for repeated rows.
-    n = weight.sum()
+    n = problem.cases.size
     df = n - problem.matrix.shape[1]
     if fitted.ssr < 1e-20 * n:
         raise InputError(
@@ -35,15 +34,14 @@ def _estimate(problem: Problem) -> Estimate:
             f"against. One of them gives “{problem.spec.outcome}” away: remove it."
         )
     log_likelihood = _log_likelihood(fitted.ssr, n)
-    return Estimate(
-        LINEAR, fitted.params, fitted.normalized_cov_params * fitted.ssr / df, log_likelihood, df=df
-    )
+    bread = fitted.normalized_cov_params
+    return Estimate(LINEAR, fitted.params, bread * fitted.ssr / df, log_likelihood, df=df, bread=bread)
 
 
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:
-    weight, residuals = problem.cases.weight, problem.events - fitted
+    weight, residuals = problem.weight, problem.events - fitted
     n, slopes = weight.sum(), problem.matrix.shape[1] - 1
-    unexplained, total = weight @ residuals**2, problem.cases.class_totals.prod() / n
+    unexplained, total = weight @ residuals**2, np.bincount(problem.cases.outcome, weight).prod() / n
     explained = max(total - unexplained, 0) if slopes else 0.0
     f_statistic = share(explained, slopes) / (unexplained / estimate.df)
     return {
@@ -60,15 +58,20 @@ def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str,
     }
 
 
+def _gradients(problem: Problem, params: Floats) -> Floats:
+    return problem.matrix * (problem.events - problem.matrix @ params)[:, None]
+
+
 LINEAR = Method(
     "linear",
     "Linear probability",
+    "A straight line through the 0s and 1s. Easy to read, but it can leave the range 0 to 1.",
     _estimate,
-    np.asarray,
-    wald_inference,
     _measures,
-    "normal",
-    "probability",
+    gradients=_gradients,
+    probability=np.asarray,
     slope=np.ones_like,
     maximum=_maximum,
+    likelihood="normal",
+    scale="probability",
 )

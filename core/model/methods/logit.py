@@ -1,14 +1,17 @@
 """Logistic regression by maximum likelihood."""
 
-import numpy as np
-from scipy.special import expit
+from dataclasses import replace
+from functools import partial
 
+import numpy as np
+
+from ...arrays import Floats
 from ...errors import InputError
-from ..measures import logistic_measures
+from ..links import Link, logistic_link
+from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..newton import climb
-from ..separation import find_separation
-from ..wald import wald_inference
+from ..newton import Climb, climb
+from ..separation import SeparatedError, find_separation
 from .firth import firth_estimate
 
 
@@ -17,15 +20,10 @@ def _estimate(problem: Problem) -> Estimate:
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
 
-    matrix, events, weight = problem.matrix, problem.events, problem.cases.weight
+    matrix, events, weight = problem.matrix, problem.events, problem.weight
     ascent = climb(matrix, events, weight)
     if not ascent.settled:
-        if separation := find_separation(problem, ascent):
-            return firth_estimate(problem, separation.log_likelihood, separation)
-        raise InputError(
-            "The fit does not converge: the predictors all but separate the outcome. "
-            "Remove a predictor, or choose Firth's method."
-        )
+        return without_maximum(problem, ascent)
     start = ascent.top.params
     with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
         if (weight == 1).all():
@@ -37,4 +35,43 @@ def _estimate(problem: Problem) -> Estimate:
     return Estimate(LOGIT, fitted.params, fitted.cov_params(), ascent.top.log_likelihood, ascent.steps)
 
 
-LOGIT = Method("logit", "Logistic", _estimate, expit, wald_inference, logistic_measures)
+def without_maximum(problem: Problem, ascent: Climb) -> Estimate:
+    """Firth's fit of separated data, where it applies. `ascent` is the logistic one."""
+    spec, separation = problem.spec, find_separation(problem, ascent)
+    if separation is None:
+        raise InputError(
+            "The fit does not converge: the predictors all but separate the outcome. "
+            "Remove a predictor, or choose Firth's method."
+        )
+    if spec.sampled or spec.cluster is not None:
+        obstacle = "sampling weights" if spec.sampled else "clustered errors"
+        raise SeparatedError(separation.finding, obstacle, separation.terms, "choose ridge")
+    estimate = firth_estimate(problem, separation.log_likelihood, separation)
+    changes = [
+        *([" Its coefficients are log-odds, not a probit's."] if spec.method != LOGIT.name else []),
+        *([f" Its intervals are profile ones, not from {spec.errors} errors."] if spec.robust else []),
+    ]
+    (notice,) = estimate.notices
+    return replace(estimate, notices=(replace(notice, message=notice.message + "".join(changes)),))
+
+
+def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[float, Floats]:
+    sign = 2 * problem.events - 1
+    heights, slopes, _ = link(sign * (problem.matrix @ params))
+    return float(problem.weight @ heights), (problem.weight * sign * slopes) @ problem.matrix
+
+
+def binary_gradients(link: Link, problem: Problem, params: Floats) -> Floats:
+    sign = 2 * problem.events - 1
+    return problem.matrix * (sign * link(sign * (problem.matrix @ params))[1])[:, None]
+
+
+LOGIT = Method(
+    "logit",
+    "Logistic",
+    "The usual choice for a yes/no outcome. Gives odds ratios.",
+    _estimate,
+    binary_measures,
+    partial(binary_objective, logistic_link),
+    partial(binary_gradients, logistic_link),
+)

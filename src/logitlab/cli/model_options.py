@@ -9,6 +9,11 @@ from core.model.spec import Spec
 from core.model.specifying import specify
 from core.table.table import Table
 
+_PASSED_ON = (
+    *("event", "levels", "method", "categorical", "penalty", "prevalence", "subset"),
+    *("weights", "sampling_weights", "trials", "se", "cluster", "ci", "confidence"),
+)
+
 
 def add_model_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("model")
@@ -20,6 +25,49 @@ def add_model_arguments(parser: ArgumentParser) -> None:
         "--reference", metavar="COL=LEVEL", action="append", default=[], help="a column's reference level"
     )
     group.add_argument("--method", default="logit", choices=METHODS)
+    group.add_argument(
+        "--levels", metavar="A,B,C", default=(), help="the outcome's values, the lowest or the base first"
+    )
+    group.add_argument(
+        "--penalty", metavar="X", type=float, help="of ridge or lasso (default: chosen by cross-validation)"
+    )
+    group.add_argument(
+        "--prevalence", metavar="X", type=float, help="the event's real share, for a case-control sample"
+    )
+    _add_row_arguments(parser)
+    _add_inference_arguments(parser)
+
+
+def _add_row_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("rows and weights")
+    group.add_argument("--weights", metavar="COL", help="frequencies: how many times each row occurred")
+    group.add_argument("--sampling-weights", metavar="COL", help="survey weights; gives robust errors")
+    group.add_argument("--trials", metavar="COL", help="the outcome counts events out of this many trials")
+    group.add_argument(
+        "--subset",
+        metavar="COND",
+        action="append",
+        default=[],
+        help="use only rows such as 'age>=20' or 'race=white,black' (repeatable)",
+    )
+    group.add_argument(
+        "--exclude-row",
+        metavar="N",
+        type=int,
+        action="append",
+        default=[],
+        help="leave out a row (repeatable)",
+    )
+
+
+def _add_inference_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("errors and intervals")
+    group.add_argument("--se", choices=("HC0", "HC1", "HC3"), help="robust standard errors")
+    group.add_argument("--cluster", metavar="COL", help="errors clustered by this column")
+    group.add_argument("--ci", choices=("wald", "profile"), help="the kind of interval (default wald)")
+    group.add_argument(
+        "--confidence", metavar="X", type=float, default=Spec.confidence, help="level (default %(default)s)"
+    )
 
 
 def spec_of(
@@ -29,9 +77,8 @@ def spec_of(
         table,
         formula,
         reserved,
-        event=options.event,
-        method=options.method,
-        categorical=options.categorical,
+        **{name: getattr(options, name) for name in _PASSED_ON},
+        exclude_rows=options.exclude_row,
         reference=dict(column_and_value(table, pair, "--reference") for pair in options.reference),
     )
 

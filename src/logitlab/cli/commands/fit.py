@@ -14,6 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--show", action="append", default=[], choices=modules_in(sections), help="add a section (repeatable)"
     )
+    for section in modules_in(sections).values():
+        if hasattr(section, "add_arguments"):
+            section.add_arguments(parser)
 
 
 def run(options: Namespace) -> Output:

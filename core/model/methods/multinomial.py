@@ -1,0 +1,75 @@
+"""Multinomial logistic regression: each class against the first, as R's nnet::multinom.
+
+statsmodels' MNLogit takes no weights. The coefficients run class by class.
+"""
+
+from functools import partial
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import log_softmax
+
+from ...arrays import Floats, Ints
+from ..method import Method, Problem
+from ..newton import Climb, Point, ascend, blocks
+from .classes import class_estimate, class_measures
+
+
+def _log_probabilities(matrix: Floats, params: Floats) -> Floats:
+    against_base = matrix @ params.reshape(-1, matrix.shape[1]).T
+    return np.asarray(log_softmax(np.column_stack([np.zeros(len(matrix)), against_base]), axis=1))
+
+
+def _fitted(matrix: Floats, outcome: Ints, params: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each case's log-likelihood; and for the classes after the base, its probabilities and residuals."""
+    logs = _log_probabilities(matrix, params)
+    probabilities = np.exp(logs[:, 1:])
+    residuals = (outcome[:, None] == np.arange(1, logs.shape[1])) - probabilities
+    return logs[np.arange(len(logs)), outcome], probabilities, residuals
+
+
+def _by_class(matrix: Floats, factors: Floats) -> Floats:
+    return (factors[:, :, None] * matrix[:, None, :]).reshape(len(matrix), -1)
+
+
+def _point(matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Point:
+    log_likelihood, score, information = 0.0, np.zeros(len(params)), np.zeros((len(params), len(params)))
+    for rows in blocks(len(matrix)):
+        block, size = matrix[rows], weight[rows, None]
+        heights, probabilities, residuals = _fitted(block, outcome[rows], params)
+        log_likelihood += float(weight[rows] @ heights)
+        score += ((size * residuals).T @ block).ravel()
+        scaled = _by_class(block, probabilities * np.sqrt(size))
+        own = np.split(scaled.T @ (block * np.sqrt(size)), probabilities.shape[1])
+        information += block_diag(*own) - scaled.T @ scaled
+    return Point(params, log_likelihood, score, information)
+
+
+def _climb(matrix: Floats, outcome: Ints, weight: Floats) -> Climb:
+    totals = np.bincount(outcome, weight)
+    start = np.zeros((len(totals) - 1, matrix.shape[1]))
+    start[:, 0] = np.log(totals[1:] / totals[0])
+    return ascend(partial(_point, matrix, outcome, weight), start.ravel(), weight.min())
+
+
+def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:
+    heights, _, residuals = _fitted(problem.matrix, problem.cases.outcome, params)
+    return float(problem.weight @ heights), ((residuals.T * problem.weight) @ problem.matrix).ravel()
+
+
+def _gradients(problem: Problem, params: Floats) -> Floats:
+    return _by_class(problem.matrix, _fitted(problem.matrix, problem.cases.outcome, params)[2])
+
+
+MULTINOMIAL: Method = Method(
+    "multinomial",
+    "Multinomial",
+    "For three classes or more, in no order. Compares each class with the first.",
+    lambda problem: class_estimate(MULTINOMIAL, _climb, problem),
+    class_measures,
+    _objective,
+    _gradients,
+    class_probabilities=lambda matrix, params: np.exp(_log_probabilities(matrix, params)),
+    maximum=lambda matrix, cases: _climb(matrix, cases.outcome, cases.weight).top.log_likelihood,
+    likelihood="multinomial",
+)

@@ -1,0 +1,105 @@
+"""Ridge and lasso on glmnet's scale, with the penalty chosen by cross-validation unless given."""
+
+from functools import partial
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...errors import InputError, counted
+from ...table.cases import Cases
+from ...table.split import shuffled_individuals
+from ..links import logistic_link
+from ..measures import binary_measures
+from ..method import Estimate, Method, PenaltyPath, Problem
+from ..newton import blocks
+from ..proximal import Shrinker
+
+FOLDS, FEWEST_FOLDS, SEED = 10, 3, 1
+_PENALTIES_A_DECADE = 10
+_EXACT, _ROUGH = 1e-7, 1e-2  # the last step's size; the error left is about its square
+
+
+def penalty_grid(problem: Problem, lasso: bool) -> Floats:
+    """From where the slopes vanish to where the penalty hardly matters, with glmnet's ends."""
+    shares = problem.weight / problem.weight.sum()
+    pulls = (shares * (problem.events - shares @ problem.events)) @ problem.matrix
+    heaviest = max(np.abs(pulls[1:]).max(initial=0), 1e-6)
+    top, bottom = 0 if lasso else 3, -4 if problem.cases.size > problem.matrix.shape[1] else -2
+    return np.asarray(heaviest * np.logspace(top, bottom, (top - bottom) * _PENALTIES_A_DECADE + 1))
+
+
+def inner_folds(cases: Cases) -> list[Ints]:
+    """How many of each case's individuals each stratified fold holds out."""
+    count = int(min(FOLDS, np.bincount(cases.outcome, cases.individuals).min()))
+    if count < FEWEST_FOLDS:
+        return []
+    owners = shuffled_individuals(cases, SEED)
+    dealt = owners[np.argsort(cases.outcome[owners], kind="stable")]
+    return [np.bincount(dealt[fold::count], minlength=len(cases)) for fold in range(count)]
+
+
+def validated_deviance(problem: Problem, lasso: bool, penalties: Floats, folds: list[Ints]) -> Floats:
+    """Shape (2, penalties): the held-out mean deviance and its standard error, as cv.glmnet's."""
+    matrix, sign, totals, sizes = problem.matrix, 2 * problem.events - 1, [], []
+    for fold in folds:
+        held = problem.weight * (fold / problem.cases.individuals)
+        params = Shrinker(matrix, problem.events, problem.weight - held, lasso).path(penalties, _ROUGH)
+        rows = np.flatnonzero(held)
+        parts = (rows[block] for block in blocks(len(rows)))
+        totals.append(
+            sum(held[at] @ logistic_link(sign[at, None] * (matrix[at] @ params.T))[0] for at in parts)
+        )
+        sizes.append(held.sum())
+    means = -2 * np.array(totals) / np.array(sizes)[:, None]
+    mean = np.average(means, axis=0, weights=sizes)
+    variance = np.average((means - mean) ** 2, axis=0, weights=sizes) / (len(folds) - 1)
+    return np.array([mean, np.sqrt(variance)])
+
+
+def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
+    penalties, folds = penalty_grid(problem, lasso), inner_folds(problem.cases)
+    params = Shrinker(problem.matrix, problem.events, problem.weight, lasso).path(penalties, _ROUGH)
+    deviance, se = (
+        validated_deviance(problem, lasso, penalties, folds)
+        if folds
+        else np.full((2, len(penalties)), np.nan)
+    )
+    return PenaltyPath(penalties, params, deviance, se, len(folds))
+
+
+def _estimate(lasso: bool, problem: Problem) -> Estimate:
+    shrinker = Shrinker(problem.matrix, problem.events, problem.weight, lasso)
+    penalty, path = problem.spec.penalty, None
+    if penalty is None:
+        path = _trace(lasso, problem)
+        if not path.folds:
+            raise InputError(
+                f"Choosing the penalty by cross-validation needs {counted(FEWEST_FOLDS, 'row')} of each "
+                "outcome. Give the penalty yourself."
+            )
+        penalty = float(path.penalties[path.best])
+        params = shrinker.path(np.array([penalty]), _EXACT, path.params[path.best])[0]
+    else:
+        heavier = penalty_grid(problem, lasso)[:: _PENALTIES_A_DECADE // 2]
+        start = shrinker.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
+        params = shrinker.path(np.array([penalty]), _EXACT, start)[0]
+    heights = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
+    unknown = np.full((len(params), len(params)), np.nan)
+    method = LASSO if lasso else RIDGE
+    return Estimate(method, params, unknown, float(problem.weight @ heights), penalty=penalty, path=path)
+
+
+def _measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[str, float]:
+    found = {"penalty": float(estimate.penalty or 0), "nonzero": float(np.count_nonzero(estimate.params[1:]))}
+    return found | binary_measures(problem, estimate, log_odds)
+
+
+def _method(name: str, summary: str, lasso: bool) -> Method:
+    estimate, trace = partial(_estimate, lasso), partial(_trace, lasso)
+    return Method(name, f"{name.title()} logistic", summary, estimate, _measures, penalised=True, trace=trace)
+
+
+RIDGE = _method(
+    "ridge", "Shrinks every coefficient, to predict well from many or correlated predictors.", False
+)
+LASSO = _method("lasso", "Shrinks coefficients, some of them to zero, and so picks predictors.", True)
