@@ -11,8 +11,11 @@ from ..design.matrix import DesignColumn, Part
 from ..design.terms import variables_of
 from ..errors import listed
 from ..model.fitted import Model
-from .names import coefficient_label, described, event_name
+from .names import coefficient_label, described, event_name, parameter_label
 from .numbers import interval_name, number, percent, plain, ratio
+
+# What a coefficient moves, what to multiply it by, and its unit.
+_LINEAR_SCALES = {"probability": ("probability", 100, " percentage points"), "z-score": ("z-score", 1, "")}
 
 
 @dataclass(frozen=True)
@@ -22,11 +25,19 @@ class Effect:
     direction: int = 0  # 1 or -1 where the interval excludes no effect
 
 
-def equation_terms(model: Model) -> list[tuple[str, str, str]]:
-    """The linear predictor as (sign, size, what it multiplies). [race = black] is 1 or 0."""
-    terms = []
-    for column, estimate in zip(model.design.columns, model.estimates, strict=True):
-        if not np.isnan(estimate):
+def equation_terms(model: Model, level: str = "") -> list[tuple[str, str, str]]:
+    """The linear predictor as (sign, size, what it multiplies). [race = black] is 1 or 0.
+
+    With several classes it is that of `level`: against the base, or with all the classes above it.
+    """
+    terms: list[tuple[str, str, str]] = []
+    for parameter, estimate in zip(model.parameters, model.estimates, strict=True):
+        column = parameter.column
+        if parameter.level not in ("", level):
+            continue
+        if column is None:
+            terms.insert(0, ("−" if estimate > 0 else "+", number(abs(estimate), 5), ""))
+        elif not np.isnan(estimate) and (estimate or not column.parts):
             factors = (
                 f"[{part.variable.column} = {part.suffix}]"
                 if part.is_level
@@ -37,8 +48,8 @@ def equation_terms(model: Model) -> list[tuple[str, str, str]]:
     return terms
 
 
-def equation_text(model: Model) -> str:
-    (sign, intercept, _), *slopes = equation_terms(model)
+def equation_text(model: Model, level: str = "") -> str:
+    (sign, intercept, _), *slopes = equation_terms(model, level)
     return sign.strip("+") + intercept + "".join(f" {sign} {size} × {name}" for sign, size, name in slopes)
 
 
@@ -53,10 +64,17 @@ def curved_columns(model: Model) -> list[str]:
 def effects(model: Model) -> Iterator[Effect]:
     curved = curved_columns(model)
     found = model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
-    for column, values in zip(model.design.columns[1:], found[1:], strict=True):
-        if not np.isnan(values[0]) and not any(part.variable.column in curved for part in column.parts):
+    for parameter, values in zip(model.parameters, found, strict=True):
+        column = parameter.column
+        if not column or not column.parts or np.isnan(values[0]):
+            continue
+        if model.method.shrinks and not values[0]:
+            label = coefficient_label(column)
+            yield Effect(label, f"The penalty leaves {label} out of the model.")
+        elif not any(part.variable.column in curved for part in column.parts):
             direction = int(values[1] > 0) - int(values[2] < 0)
-            yield Effect(coefficient_label(column), _sentence(model, column, *values), direction)
+            sentence = _sentence(model, column, odds_name(model, parameter.level), *values)
+            yield Effect(parameter_label(parameter), sentence, direction)
     for name in curved:
         yield Effect(
             name,
@@ -65,7 +83,15 @@ def effects(model: Model) -> Iterator[Effect]:
         )
 
 
-def _sentence(model: Model, column: DesignColumn, estimate: float, low: float, high: float) -> str:
+def odds_name(model: Model, level: str = "") -> str:
+    """What the odds are of."""
+    outcome = model.spec.outcome
+    if model.method.ordered:
+        return f"{outcome} ≥ {level}" if level else f"a higher {outcome}"
+    return f"{outcome} = {level} rather than {model.cases.classes[0]}" if level else event_name(model.spec)
+
+
+def _sentence(model: Model, column: DesignColumn, event: str, estimate: float, low: float, high: float) -> str:
     # A level with no reference is no contrast: it only says among which rows the effect holds.
     within = [part for part in column.parts if part.is_level and part.reference is None]
     moving = [part for part in column.parts if part not in within]
@@ -81,11 +107,11 @@ def _sentence(model: Model, column: DesignColumn, estimate: float, low: float, h
     step *= math.prod(size for _, size in modifiers)
     values = np.array([estimate, low, high]) * step
     if not modifiers:
-        return f"{subject} {_consequence(model, *values)}{condition}.{_doubt(low, high)}"
+        return f"{subject} {_consequence(model, event, *values)}{condition}.{_doubt(low, high)}"
     by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
     first = subject[0].lower() + subject[1:]
     return (
-        f"The effect on {event_name(model.spec)} of {first} {_shift(model, *values)} with "
+        f"The effect on {event} of {first} {_shift(model, *values)} with "
         f"{by}{condition}.{_doubt(low, high)}"
     )
 
@@ -127,32 +153,35 @@ def _change(model: Model, part: Part) -> tuple[str, float]:
     return (f"Each 1-unit rise in {name}" if unit == 1 else f"Each rise of {plain(unit)} in {name}"), unit
 
 
-def _consequence(model: Model, estimate: float, low: float, high: float) -> str:
-    event, interval = event_name(model.spec), interval_name(model.spec.confidence)
+def _consequence(model: Model, event: str, estimate: float, low: float, high: float) -> str:
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             factor, lowest, highest = np.exp([estimate, low, high])
-        way = "higher" if estimate > 0 else "lower"
-        change = f"{percent(abs(factor - 1))} {way}; " if factor < 10 else ""
-        return (
-            f"multiplies the odds of {event} by {ratio(factor)} ({change}{interval} {ratio(lowest)} to "
-            f"{ratio(highest)})"
-        )
+        change = f"{percent(abs(factor - 1))} {'higher' if estimate > 0 else 'lower'}" if factor < 10 else ""
+        aside = _bracketed(change, _interval(model, ratio(lowest), ratio(highest)))
+        return f"multiplies the odds of {event} by {ratio(factor)}{aside}"
+    what, size, unit = _LINEAR_SCALES[model.method.scale]
+    limits = _interval(model, number(size * low, 3), number(size * high, 3), " for the change:")
     verb = "raises" if estimate > 0 else "lowers"
-    return (
-        f"{verb} the probability of {event} by {number(100 * abs(estimate), 3)} percentage points "
-        f"({interval} for the change: {number(100 * low, 3)} to {number(100 * high, 3)})"
-    )
+    return f"{verb} the {what} of {event} by {number(size * abs(estimate), 3)}{unit}{_bracketed(limits)}"
 
 
 def _shift(model: Model, estimate: float, low: float, high: float) -> str:
-    interval = interval_name(model.spec.confidence)
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             factor, lowest, highest = map(ratio, np.exp([estimate, low, high]))
-        return f"has its odds ratio multiplied by {factor} ({interval} {lowest} to {highest})"
-    change, lowest, highest = (number(100 * value, 3) for value in (estimate, low, high))
-    return f"changes by {change} percentage points ({interval} {lowest} to {highest})"
+        return f"has its odds ratio multiplied by {factor}{_bracketed(_interval(model, lowest, highest))}"
+    _, size, unit = _LINEAR_SCALES[model.method.scale]
+    change, lowest, highest = (number(size * value, 3) for value in (estimate, low, high))
+    return f"changes by {change}{unit}{_bracketed(_interval(model, lowest, highest))}"
+
+
+def _interval(model: Model, low: str, high: str, of: str = "") -> str:
+    return f"{interval_name(model.spec.confidence)}{of} {low} to {high}" if model.method.has_errors else ""
+
+
+def _bracketed(*asides: str) -> str:
+    return f" ({'; '.join(filter(None, asides))})" if any(asides) else ""
 
 
 def _doubt(low: float, high: float) -> str:

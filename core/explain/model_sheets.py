@@ -1,13 +1,14 @@
 """The tables that describe one fitted model."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from ..design.matrix import DesignColumn
 from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
-from .names import coefficient_label, event_name
+from ..model.parameters import Parameter
+from .names import coefficient_label, option_notes, outcome_note
 from .numbers import (
     count,
     fixed,
@@ -35,6 +36,9 @@ R2_KEYS = (
 
 # (key, format, key of its degrees of freedom, key of its p-value)
 _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
+    ("trials", count, "", ""),
+    ("penalty", number, "", ""),
+    ("nonzero", count, "", ""),
     ("aic", fixed, "", ""),
     ("bic", fixed, "", ""),
     ("log_likelihood", fixed, "", ""),
@@ -42,6 +46,7 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
     ("deviance", fixed, "df_residual", ""),
     ("mean_deviance", number, "", ""),
     ("lr_statistic", fixed, "lr_df", "lr_p"),
+    ("wald_statistic", fixed, "wald_df", "wald_p"),
     ("sigma", number, "df_residual", ""),
     ("f_statistic", fixed, "f_df", "f_p"),
     ("iterations", count, "", ""),
@@ -49,61 +54,83 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
 
 
 def coefficient_sheet(model: Model) -> Sheet:
-    ratios, interval = model.method.has_odds_ratios, interval_name(model.spec.confidence)
-    headings = [
-        Heading("Term"),
-        named_heading("estimate"),
-        named_heading("se"),
-        Heading(model.inference.statistic_name, "statistic"),
-        named_heading("p"),
-        *([named_heading("odds_ratio")] if ratios else []),
-        Heading(interval, "interval", LIMITS),
-    ]
-    rows: list[list[Cell]] = []
-    previous = model.design.columns[0]
-    for column, found in zip(model.design.columns, model.coefficients.to_dict("records"), strict=True):
-        if column.term != previous.term:
-            rows.extend(_reference_rows(column, ratios))
-        previous = column
-        label = Cell(coefficient_label(column))
-        if np.isnan(found["estimate"]):
-            rows.append([label, Cell("aliased", quiet=True), *[Cell()] * (len(headings) - 2)])
-            continue
-        p = Cell(p_value(found["p"]), (found["p"],), stars(found["p"]))
-        row = [label, figure(found["estimate"]), figure(found["se"]), figure(found["statistic"], fixed), p]
-        if ratios:
-            row += [
-                figure(found["odds_ratio"], ratio, strong=bool(column.parts)),
-                span(found["odds_ratio_low"], found["odds_ratio_high"], ratio),
-            ]
-        else:
-            row.append(span(found["ci_low"], found["ci_high"]))
-        rows.append(row)
-    baseline = " The intercept's “odds ratio” is the odds when every term is 0." if ratios else ""
-    note = f"Event: {event_name(model.spec)}. {model.inference.description}; {star_legend()}.{baseline}"
-    return Sheet("Coefficients", headings, rows, note)
+    headings, rows, previous = _coefficient_headings(model), list[Sequence[Cell]](), Parameter(DesignColumn(()))
+    for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
+        opening = list(_opening_rows(model, previous, parameter))
+        for cells in (*opening, _coefficient_cells(model, parameter, found)):
+            # A subheading has only its first cell.
+            shown = headings if len(cells) > 1 else {"term": None}
+            rows.append([cells.get(key, Cell()) for key in shown])
+        previous = parameter
+    return Sheet("Coefficients", list(headings.values()), rows, _coefficient_note(model))
 
 
-def _reference_rows(column: DesignColumn, ratios: bool) -> Iterator[list[Cell]]:
-    if len(column.parts) == 1 and (reference := column.parts[0].reference) is not None:
-        label = Cell(f"{column.parts[0].variable.column}: {reference}", quiet=True)
-        baseline = [Cell("1", (1.0,), quiet=True)] if ratios else []
-        yield [
-            label,
-            Cell("reference", help="reference", quiet=True),
-            Cell(),
-            Cell(),
-            Cell(),
-            *baseline,
-            Cell(),
-        ]
+def _coefficient_headings(model: Model) -> dict[str, Heading]:
+    headings = {"term": Heading("Term"), "estimate": named_heading("estimate")}
+    if model.method.has_errors:
+        statistic = Heading(model.inference.statistic_name, "statistic")
+        headings |= {"se": named_heading("se"), "statistic": statistic, "p": named_heading("p")}
+    if model.method.has_odds_ratios:
+        headings["odds_ratio"] = named_heading("odds_ratio")
+    if model.method.has_errors:
+        headings["interval"] = Heading(interval_name(model.spec.confidence), "interval", LIMITS)
+    return headings
+
+
+def _opening_rows(model: Model, previous: Parameter, parameter: Parameter) -> Iterator[dict[str, Cell]]:
+    """The subheading or reference level that comes before a parameter's own row."""
+    column = parameter.column
+    if column is None:
+        if previous.column is not None:
+            yield {"term": Cell("Thresholds", help="threshold")}
+    elif parameter.level != previous.level:
+        yield {"term": Cell(f"{model.spec.outcome}: {parameter.level} vs {parameter.below}")}
+    elif len(column.parts) == 1 and previous.column and column.term != previous.column.term:
+        (part,) = column.parts
+        if part.reference is not None:
+            yield {
+                "term": Cell(f"{part.variable.column}: {part.reference}", quiet=True),
+                "estimate": Cell("reference", help="reference", quiet=True),
+                "odds_ratio": Cell("1", (1.0,), quiet=True),
+            }
+
+
+def _coefficient_cells(model: Model, parameter: Parameter, found: Mapping[Hashable, float]) -> dict[str, Cell]:
+    column, estimate, p = parameter.column, found["estimate"], found["p"]
+    label = Cell(coefficient_label(column) if column else f"{parameter.below} | {parameter.level}")
+    if np.isnan(estimate):
+        return {"term": label, "estimate": Cell("aliased", quiet=True)}
+    cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}
+    if model.method.shrinks and not estimate:
+        return cells | {"estimate": Cell("0 (left out)", (0.0,), quiet=True)}
+    if column is None:  # a threshold of 0 is no hypothesis
+        return cells
+    cells |= {"statistic": figure(found["statistic"], fixed), "p": Cell(p_value(p), (p,), stars(p))}
+    if not model.method.has_odds_ratios:
+        return cells | {"interval": span(found["ci_low"], found["ci_high"])}
+    if any(part.suffix and not part.is_level for part in column.parts):
+        return cells  # one piece of a curve cannot move while the others stay
+    return cells | {
+        "odds_ratio": figure(found["odds_ratio"], ratio, strong=bool(column.parts)),
+        "interval": span(found["odds_ratio_low"], found["odds_ratio_high"], ratio),
+    }
+
+
+def _coefficient_note(model: Model) -> str:
+    method = model.method
+    tests = f"{model.inference.description}; {star_legend()}." if method.has_errors else model.why_no_errors
+    if method.ordered:
+        reading = "An odds ratio above 1 favours the higher classes."
+    else:
+        reading = "The intercept's “odds ratio” is the odds when every term is 0." * method.has_odds_ratios
+    return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 
 
 def fit_sheet(model: Model) -> Sheet:
     measures, rows = model.measures, [[named_cell("n"), figure(model.n, count), Cell()]]
     for key, show, df, p in _FIT_ROWS:
         if key in measures:
-            details = [f"{count(measures[df])} df"] if df else []
+            details = [f"{count(measures[df])} df"] if df in measures else []
             if p and not np.isnan(measures[p]):
                 details.append(p_phrase(measures[p]))
             rows.append([named_cell(key), figure(measures[key], show), Cell(", ".join(details), quiet=True)])
@@ -112,6 +139,10 @@ def fit_sheet(model: Model) -> Sheet:
 
 
 def likelihood_note(model: Model) -> str:
+    if model.why_no_likelihood:
+        return model.why_no_likelihood
+    if model.spec.cluster is not None:
+        return "The likelihood takes rows to be independent, so with clusters the tests are Wald's."
     if model.method.likelihood == "normal":
         return "A linear model's AIC and BIC cannot be compared with a logistic model's."
     if model.method.penalised:
@@ -131,6 +162,6 @@ def r2_sheet(model: Model) -> Sheet:
 
 def residual_sheet(model: Model) -> Sheet:
     name = Cell("Residuals") if model.method.likelihood == "normal" else named_cell("residuals")
-    cells = [figure(model.measures[key], lambda value: fixed(value, 3)) for key in RESIDUAL_KEYS]
+    cells = [figure(model.measures.get(key, np.nan), lambda value: fixed(value, 3)) for key in RESIDUAL_KEYS]
     headings = [Heading(label) for label in ("", "Min", "Q1", "Median", "Q3", "Max")]
     return Sheet("Residual quartiles", headings, [[name, *cells]])

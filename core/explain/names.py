@@ -1,13 +1,51 @@
 """What pages call outcomes and coefficients. R's spellings stay in the JSON."""
 
+from collections.abc import Iterator
+
 from ..design.matrix import DesignColumn, Part
 from ..model.fitted import Model
+from ..model.parameters import Parameter
 from ..model.spec import Spec
+from ..prepare.steps import fill_caveat
 from ..table.table import Table
+from .numbers import number, percent
 
 
 def event_name(spec: Spec) -> str:
-    return f"{spec.outcome} = {spec.event}"
+    """Of a model of several classes, which has no event, the outcome."""
+    return f"{spec.outcome} = {spec.event}" if spec.event else spec.outcome
+
+
+def outcome_note(model: Model) -> str:
+    """What the model predicts, as every output names it."""
+    spec, classes = model.spec, model.cases.classes
+    if model.method.ordered:
+        return f"Order of {spec.outcome}: {' < '.join(classes)}."
+    if not model.method.single_score:
+        return f"Base class: {spec.outcome} = {classes[0]}."
+    if spec.weighting and spec.grouped:
+        return f"Events: {spec.outcome} out of {spec.weighting.column} trials."
+    return f"Event: {event_name(spec)}."
+
+
+def option_notes(model: Model) -> Iterator[str]:
+    """A sentence for each choice that a reader of the estimates must know of."""
+    spec = model.spec
+    if spec.weighting and not spec.grouped:
+        yield f"{spec.weighting.kind.title()} weights: {spec.weighting.column}."
+    if spec.subset:
+        yield f"Subset: {spec.subset.describe()}."
+    if model.estimate.penalty is not None:
+        path = model.estimate.path
+        chosen = f"chosen by {path.folds}-fold cross-validation" if path else "as given"
+        yield f"Penalty: {number(model.estimate.penalty, 3)}, {chosen}."
+    if spec.prevalence is not None:
+        yield (
+            f"The intercept is shifted by {number(model.shift)} to a prevalence of {percent(spec.prevalence)}; "
+            "measures of fit are the sample's."
+        )
+    if model.method.has_errors:
+        yield from filter(None, [spec.search.caveat(spec.terms) if spec.search else "", fill_caveat(model.learnt)])
 
 
 def class_names(model: Model) -> list[str]:
@@ -22,6 +60,13 @@ def described(table: Table, column: str) -> str:
 
 def coefficient_label(column: DesignColumn) -> str:
     return " × ".join(map(_part_label, column.parts)) or "Intercept"
+
+
+def parameter_label(parameter: Parameter) -> str:
+    if parameter.column is None:
+        return f"Threshold: {parameter.below} | {parameter.level}"
+    label = coefficient_label(parameter.column)
+    return f"{label} ({parameter.level} vs {parameter.below})" if parameter.level else label
 
 
 def _part_label(part: Part) -> str:

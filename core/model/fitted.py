@@ -234,10 +234,9 @@ class Model:
         """Score new rows that are laid out like the source file. See `predict_prepared`."""
         frame = new.frame if isinstance(new, Table) else standard_frame(new)
         replayed = replay(frame, self.table.steps, self.inputs, self.spec.outcome)
-        scored, filtered = self.predict_prepared(replayed.frame), (replayed.reasons != "").to_numpy()
-        scored.iloc[filtered, :-1] = np.nan
-        scored.iloc[filtered, -1] = replayed.reasons.to_numpy()[filtered]
-        return scored
+        scored, kept = self.predict_prepared(replayed.frame), (replayed.reasons == "").to_numpy()
+        reasons = np.where(kept, scored["reason"], replayed.reasons)
+        return scored.where(np.broadcast_to(kept[:, None], scored.shape)).assign(reason=reasons)
 
     def predict_prepared(self, frame: pd.DataFrame) -> pd.DataFrame:
         """One row a row: log_odds, odds, probability, ci_low, ci_high, and why it has none.

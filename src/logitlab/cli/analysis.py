@@ -1,6 +1,7 @@
 """What the model commands share: from the flags to fitted models, and one model's summary."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, assess
@@ -48,7 +49,8 @@ def heading_output(assessment: Assessment) -> Output:
             "formula": model.spec.formula,
             "method": model.method.name,
             "outcome": model.spec.outcome,
-            "event": model.spec.event,
+            "event": model.spec.event or None,
+            "classes": model.cases.classes,
             "n": model.n,
             "n_dropped": assessment.n_dropped,
         },
@@ -59,8 +61,14 @@ def heading_output(assessment: Assessment) -> Output:
     )
 
 
+def measures_record(measures: Mapping[str, float]) -> dict[str, float | None]:
+    """A program can count on the usual keys; they are null where a model has no such measure."""
+    usual = ("log_likelihood", "deviance", "aic", "bic", "lr_statistic", "lr_p")
+    return {**dict.fromkeys(usual), **measures}
+
+
 def estimates_output(model: Model) -> Output:
     return Output(
-        {"coefficients": model.coefficients, "fit": model.measures},
+        {"coefficients": model.coefficients, "fit": measures_record(model.measures)},
         [coefficient_sheet(model), fit_sheet(model), r2_sheet(model)],
     )
