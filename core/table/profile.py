@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .columns import Kind, as_categorical, kind_of, levels_of
+from ..arrays import Floats
+from .columns import Kind, is_number, kind_of, levels_of
 from .outcome import coded_event
 from .split import ColumnSplit, training_marks
 from .table import Table
 
 MOST_LEVELS = 50
+_FEW_IDS = 20
+ID_LIKE = "looks like an ID"
 
 _ID_NAME = re.compile(
     r"(?i:^(record|row|row[ ._]?names?|index|obs|case|no|nr|number|key|subject|patient|#)\.?$)"
@@ -21,6 +25,7 @@ _OUTCOME_NAME = re.compile(
     r"(?i)(^|[\W_])(y|outcome|target|label|class|response|event|result|status|diagnosis|churn|default"
     r"|survived|died|death|admit|admitted|approved|passed|converted|conversion|fraud|spam)($|[\W_])"
 )
+_PREDICTOR_NAME = re.compile(r"(?i)sex|gender|male|female|group|arm|treatment")
 
 
 @dataclass(frozen=True)
@@ -38,38 +43,49 @@ def profile_columns(table: Table) -> dict[str, Profile]:
 
 
 def _profile(name: str, column: pd.Series) -> Profile:
-    present = column.dropna()
-    distinct = present.nunique()
-    return Profile(
-        name,
-        kind_of(column),
-        len(column) - len(present),
-        distinct,
-        _unsuited(name, present, distinct),
-        tuple(levels_of(present)) if distinct == 2 else (),
-    )
+    kind, missing = kind_of(column), int(column.isna().sum())
+    values = _distinct_values(column)
+    two_levels = tuple(levels_of(column)) if len(values) == 2 else ()
+    if len(values) < 2:
+        unsuited = "never varies" if len(values) else "is empty"
+    elif kind == "date":
+        unsuited = "holds dates"
+    elif kind == "numeric":
+        unsuited = _unsuited_numbers(name, column, values, len(column) - missing)
+    else:
+        unsuited = _unsuited_levels(name, pd.Index(values), len(column) - missing)
+    return Profile(name, kind, missing, len(values), unsuited, two_levels)
 
 
-def _unsuited(name: str, present: pd.Series, distinct: int) -> str:
-    if distinct < 2:
-        return "never varies" if distinct else "is empty"
-    kind = kind_of(present)
-    if kind == "date":
-        return "holds dates"
-    named_as_id = bool(_ID_NAME.search(name))
-    if kind == "numeric":
-        values = present.to_numpy()
-        if (values != np.round(values)).any():
-            return ""
-        counts_rows = distinct >= 20 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        is_id = named_as_id and distinct > min(MOST_LEVELS, len(values) / 2)
-        return "looks like an ID" if counts_rows or is_id else ""
-    if distinct <= min(MOST_LEVELS, max(len(present) / 2, 4)) and not (named_as_id and distinct > 20):
+def _distinct_values(column: pd.Series) -> Any:
+    if kind_of(column) == "categorical":
+        levels = column.cat
+        rows = np.bincount(levels.codes.to_numpy(np.intp) + 1, minlength=len(levels.categories) + 1)
+        return levels.categories[rows[1:] > 0]
+    # Sorting is several times faster than hashing when most values differ.
+    ordered = np.sort(column.dropna().to_numpy())
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
+def _unsuited_numbers(name: str, column: pd.Series, values: Floats, rows: int) -> str:
+    if (values != np.round(values)).any():
         return ""
-    words = as_categorical(present).cat.categories[:200].str.count(" ").to_numpy().mean() + 1
-    if words >= 3:
+    if _ID_NAME.search(name) and len(values) > min(_FEW_IDS, rows / 2):
+        return ID_LIKE
+    cells = column.to_numpy()
+    return ID_LIKE if len(values) >= _FEW_IDS and cells[0] in (0, 1) and (np.diff(cells) == 1).all() else ""
+
+
+def _unsuited_levels(name: str, levels: pd.Index, rows: int) -> str:
+    named_as_id = bool(_ID_NAME.search(name))
+    if len(levels) <= min(MOST_LEVELS, max(rows / 2, 4)) and not (named_as_id and len(levels) > _FEW_IDS):
+        return ""
+    some = [str(level) for level in levels[:: max(len(levels) // 200, 1)]]
+    if np.mean([level.count(" ") for level in some]) >= 2:
         return "looks like free text"
-    return "looks like an ID" if named_as_id or distinct > 0.9 * len(present) else f"has {distinct:,} levels"
+    if not named_as_id and np.mean([is_number(level) for level in some]) > 0.8:
+        return "holds numbers as categories"
+    return ID_LIKE if named_as_id or len(levels) > 0.9 * rows else f"has {len(levels):,} levels"
 
 
 def guess_split(profiles: dict[str, Profile]) -> ColumnSplit | None:
@@ -94,5 +110,12 @@ def guess_outcome(profiles: dict[str, Profile]) -> str | None:
             coded,
         )
 
-    candidates = [p for p in variables if p.two_levels]
+    # A two-valued column that has neither the name nor the place of an outcome is most often a predictor.
+    candidates = [
+        p
+        for p in variables
+        if p.two_levels
+        and not _PREDICTOR_NAME.fullmatch(p.name)
+        and (p is variables[0] or p is variables[-1] or _OUTCOME_NAME.search(p.name))
+    ]
     return max(candidates, key=likelihood).name if candidates else None

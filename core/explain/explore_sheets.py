@@ -1,0 +1,196 @@
+"""The tables and sentences of exploring."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, share
+from ..errors import counted, listed, named, quoted
+from ..explore.baseline import Characteristic, characteristic
+from ..explore.rates import Groups, event_rates
+from ..explore.summary import MissingPattern, Spread, level_counts
+from ..explore.view import View
+from ..table.columns import level_name
+from ..table.table import Table
+from .numbers import count, fixed, number, p_value, percent, plain
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
+
+
+def summary_sheets(table: Table, names: Sequence[str]) -> list[Sheet]:
+    """One for each kind of column that there is."""
+    start = [Heading("Column"), Heading("Values"), Heading("Missing")]
+    ends = [
+        Heading("Min"),
+        Heading("Q1", "quartiles"),
+        Heading("Median"),
+        Heading("Q3", "quartiles"),
+        Heading("Max"),
+    ]
+    kinds = {
+        "numeric": ("Numbers", [Heading("Mean"), named_heading("standard_deviation"), *ends], _number_cells),
+        "categorical": ("Categories", [Heading("Levels"), Heading("Commonest", is_text=True)], _level_cells),
+        "date": (
+            "Dates",
+            [Heading(label, is_text=True) for label in ("First", "Median", "Last")],
+            _date_cells,
+        ),
+    }
+    sheets = []
+    for kind, (title, headings, cells) in kinds.items():
+        present = ((name, table.column(name).dropna()) for name in names if table.kind(name) == kind)
+        rows = [
+            [Cell(name), figure(len(values), count), figure(len(table) - len(values), count), *cells(values)]
+            for name, values in present
+        ]
+        if rows:
+            sheets.append(Sheet(title, [*start, *headings], rows, f"From all {counted(len(table), 'row')}."))
+    return sheets
+
+
+def _number_cells(column: pd.Series) -> list[Cell]:
+    values = column.to_numpy()[np.isfinite(column.to_numpy())]
+    found = Spread.of(values, np.ones(len(values)))
+    ends = (found.low, found.q1, found.median, found.q3, found.high)
+    return [figure(found.mean), figure(found.sd), *(figure(value, plain) for value in ends)]
+
+
+def _level_cells(column: pd.Series) -> list[Cell]:
+    counts = level_counts(column)
+    shown = [f"{str(level)[:40]} ({rows:,})" for level, rows in counts.head(6).items()]
+    return [figure(len(counts), count), Cell(", ".join(shown) + (", …" if len(counts) > 6 else ""))]
+
+
+def _date_cells(column: pd.Series) -> list[Cell]:
+    return [Cell("" if pd.isna(day) else level_name(day)) for day in column.quantile([0, 0.5, 1], "lower")]
+
+
+def group_names(groups: Groups) -> list[str]:
+    return groups.names or [
+        plain(low) if low == high else f"{plain(low)} to {plain(high)}" for low, _, high in groups.ranges
+    ]
+
+
+def with_missing_group(groups: Groups) -> tuple[list[str], Floats]:
+    """The groups' names and counts, and last the cases without a value, if there are any."""
+    if not groups.missing.any():
+        return group_names(groups), groups.counts
+    return [*group_names(groups), "(missing)"], np.vstack([groups.counts, groups.missing])
+
+
+def rate_sheet(view: View, name: str, groups: Groups, event: int) -> Sheet:
+    names, counts = with_missing_group(groups)
+    events, totals = counts[:, event], counts.sum(axis=1)
+    rows = [
+        [
+            Cell(group),
+            figure(total, count),
+            figure(hits, count),
+            figure(rate, percent),
+            span(low, high, percent),
+        ]
+        for group, total, hits, rate, low, high in zip(
+            names, totals, events, *event_rates(events, totals), strict=True
+        )
+    ]
+    headings = [
+        Heading(name),
+        Heading("Cases"),
+        Heading("Events"),
+        named_heading("event_rate"),
+        Heading("95% CI", parts=LIMITS),
+    ]
+    return Sheet(
+        f"{view.class_names[event]} by {name}", headings, rows, f"From {view.rows}. Wilson intervals."
+    )
+
+
+def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
+    if len(groups.counts) < 2:
+        return f"{quoted(name)} does not vary in {view.rows}."
+    rates, names = groups.counts[:, event] / groups.counts.sum(axis=1), group_names(groups)
+    low, high = int(rates.argmin()), int(rates.argmax())
+    if low == high:
+        return f"{view.class_names[event]} in {percent(rates[0])} of cases, whatever {name} is."
+    return (
+        f"The rate of {view.class_names[event]} runs from {percent(rates[low])} where {name} is {names[low]} "
+        f"to {percent(rates[high])} where it is {names[high]}."
+    )
+
+
+def correlation_verdict(found: pd.DataFrame, has_outcome: bool) -> str:
+    """The outcome, where there is one, is the last column."""
+    names = list(found.columns[:-1] if has_outcome else found.columns)
+    among = np.triu(np.nan_to_num(found.to_numpy()[: len(names), : len(names)]), 1)
+    if not among.any():
+        return "No two of these predictors are correlated."
+    first, second = np.unravel_index(np.abs(among).argmax(), among.shape)
+    close = abs(among[first, second]) >= 0.8
+    return (
+        f"The most closely related predictors are {named([names[first], names[second]])} "
+        f"(r = {fixed(among[first, second])})."
+        + " A model will find it hard to tell their effects apart."
+        * int(close)
+    )
+
+
+def missing_verdict(table: Table) -> str:
+    gaps = table.frame.isna()
+    rows, columns = int(gaps.any(axis=1).sum()), gaps.sum().sort_values(ascending=False, kind="stable")
+    if not rows:
+        return "No cell is missing."
+    where = listed((f"{quoted(str(name))} in {cells:,}" for name, cells in columns[columns > 0].items()), 5)
+    how_many = f"{rows:,} of {counted(len(table), 'row')} ({percent(rows / len(table))})"
+    return f"Cells are missing in {how_many}: {where}."
+
+
+def missing_sheet(table: Table, patterns: Sequence[MissingPattern]) -> Sheet:
+    rows = [
+        [Cell(listed(p.columns) or "Nothing"), figure(p.rows, count), figure(p.rows / len(table), percent)]
+        for p in patterns
+    ]
+    rest = len(table) - sum(pattern.rows for pattern in patterns)
+    note = f"Rarer patterns make up the other {counted(rest, 'row')}." if rest else ""
+    return Sheet(
+        "Patterns of missing cells", [Heading("Missing"), Heading("Rows"), Heading("Share")], rows, note
+    )
+
+
+def baseline_sheet(view: View, names: Sequence[str], medians: bool = False) -> Sheet:
+    totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
+    headings = [
+        Heading("Characteristic"),
+        *(
+            Heading(f"{name} (n = {count(n)})")
+            for name, n in zip([*view.class_names, "All"], totals, strict=True)
+        ),
+        named_heading("baseline_p"),
+        Heading("Test", is_text=True),
+    ]
+    rows = [row for name in names for row in _baseline_rows(characteristic(view, name, medians), medians)]
+    note = f"From {view.rows}. Percentages are of the cases that have a value."
+    return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
+
+
+def _baseline_rows(found: Characteristic, medians: bool) -> Iterator[list[Cell]]:
+    test, untested = [figure(found.p, p_value), Cell(found.test, quiet=True)], [Cell(), Cell()]
+    if found.groups is None:
+        label = f"{found.column}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
+        yield [Cell(label), *(_spread_cell(spread, medians) for spread in found.spreads), *test]
+    else:
+        counts = np.column_stack([found.groups.counts, found.groups.counts.sum(axis=1)])
+        yield [Cell(f"{found.column}, n (%)"), *[Cell()] * counts.shape[1], *test]
+        for level, row in zip(found.groups.names, counts, strict=True):
+            cells = (
+                f"{count(n)} ({percent(share(n, of))})" for n, of in zip(row, counts.sum(axis=0), strict=True)
+            )
+            yield [Cell(f"\u2003{level}"), *map(Cell, cells), *untested]
+    if found.missing.any():
+        gaps = (Cell(count(n), (n,), quiet=True) for n in (*found.missing, found.missing.sum()))
+        yield [Cell("\u2003missing", quiet=True), *gaps, *untested]
+
+
+def _spread_cell(spread: Spread, medians: bool) -> Cell:
+    if medians:
+        return Cell(f"{plain(spread.median)} ({plain(spread.q1)} to {plain(spread.q3)})")
+    return Cell(f"{number(spread.mean)} ({number(spread.sd, 3)})")

@@ -1,0 +1,219 @@
+"""What a careful analyst would catch before fitting, each with its remedies."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..errors import Notice, counted, listed, named, quoted
+from ..model.editing import factor_columns
+from ..prepare.columns import ChangeKind, MarkMissing
+from ..prepare.conditions import DropDuplicates
+from ..prepare.fills import FillLevel, FillMedian
+from ..prepare.steps import Preparation
+from ..table.columns import as_categorical, level_name, levels_of
+from ..table.profile import ID_LIKE, Profile
+from ..table.split import GroupSplit, RandomSplit
+from ..table.step import LearntStep
+from ..table.table import Table
+from ..workspace import Workspace, has_event
+from .remedies import AddSteps, LeaveOut, Remedy, UseCutoff, UseFirth, UseSplit
+from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
+from .view import view_of
+
+RARE_SHARE = 0.05
+_FEW_EVENTS = 100
+_COSTLY_GAPS = 0.1
+_MOST_BUTTONS = 8
+
+
+@dataclass(frozen=True)
+class Finding:
+    notice: Notice
+    remedies: tuple[Remedy, ...]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What the cells of one table show, whatever the models."""
+
+    giveaways: dict[str, str]
+    zeros: dict[str, int]
+    sentinels: dict[str, tuple[str, ...]]
+    codes: list[str]
+    duplicates: int
+
+
+_SURVEYS: WeakKeyDictionary[Table, dict[str | None, _Survey]] = WeakKeyDictionary()
+
+
+def findings(workspace: Workspace, profiles: Mapping[str, Profile]) -> list[Finding]:
+    """The gravest first. `profiles` are those of the prepared table."""
+    surveys = _SURVEYS.setdefault(workspace.table, {})
+    if workspace.outcome not in surveys:
+        surveys[workspace.outcome] = _survey(workspace.table, workspace.outcome, profiles)
+    survey = surveys[workspace.outcome]
+    active = workspace.active.spec if workspace.active else None
+    other_roles = {workspace.outcome, *workspace.reserved, *(active.roles if active else ())}
+    # A column that a model uses counts, even if it is no longer on offer.
+    open_ = (set(profiles) - other_roles) | set(active.predictors if active else ())
+    factors = factor_columns(active) if active else []
+    return [
+        *(_giveaway(workspace, name, how) for name, how in survey.giveaways.items() if name in open_),
+        *(_identifier(workspace, p) for p in profiles.values() if p.unsuited == ID_LIKE and p.name in open_),
+        *_zeros({name: rows for name, rows in survey.zeros.items() if name in open_}),
+        *_sentinels({name: codes for name, codes in survey.sentinels.items() if name in open_}),
+        *_duplicates(survey.duplicates),
+        *_codes([name for name in survey.codes if name in open_ and name not in factors]),
+        *_costly_gaps(workspace, profiles),
+        *_rare_event(workspace, profiles),
+    ]
+
+
+def _survey(table: Table, outcome: str | None, profiles: Mapping[str, Profile]) -> _Survey:
+    unique = any(profile.distinct == len(table) for profile in profiles.values())
+    survey = _Survey({}, {}, {}, [], 0 if unique else unlikely_duplicates(table.frame))
+    for name in (p.name for p in profiles.values() if p.kind == "numeric" and not p.unsuited):
+        cells = table.column(name).to_numpy()
+        values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
+        if zeros_stand_apart(values, counts):
+            survey.zeros[name] = int(counts[0])
+        if found := sentinels(values, counts):
+            survey.sentinels[name] = tuple(map(level_name, found))
+        elif looks_like_codes(values, counts):
+            survey.codes.append(name)
+    if outcome and profiles[outcome].two_levels:
+        classes = as_categorical(table.column(outcome))
+        known = classes.notna().to_numpy()
+        events = (classes == levels_of(classes)[1]).to_numpy()[known]
+        for name in (p.name for p in profiles.values() if p.name != outcome and p.unsuited != ID_LIKE):
+            if how := gives_away(table.column(name)[known], events):
+                survey.giveaways[name] = how
+    return survey
+
+
+def _giveaway(workspace: Workspace, name: str, how: str) -> Finding:
+    message = (
+        f"{quoted(name)} gives the outcome away: {how} alone tells {quoted(str(workspace.outcome))} all but "
+        "perfectly. If it is only known afterwards, or defines the outcome, no model should use it."
+    )
+    return Finding(
+        Notice("gives_outcome_away", message, (name,), True), (LeaveOut(f"Leave out {name}", (name,)),)
+    )
+
+
+def _identifier(workspace: Workspace, profile: Profile) -> Finding:
+    name, split, rows = profile.name, workspace.split, len(workspace.table) - profile.missing
+    if isinstance(split, RandomSplit) and profile.distinct < rows:
+        message = (
+            f"{quoted(name)} looks like an ID, and its {profile.distinct:,} values recur over {rows:,} rows. "
+            "A random split can put one of them on both sides, which flatters the test results."
+        )
+        remedy = UseSplit(f"Split by {name}", GroupSplit(name, split.share, split.seed))
+        return Finding(Notice("repeated_ids", message, (name,), True), (remedy,))
+    message = f"{quoted(name)} looks like an ID: it names rows, and says nothing about new ones."
+    return Finding(Notice("id_column", message, (name,)), (LeaveOut(f"Leave out {name}", (name,)),))
+
+
+def _all_or_each(label: str, steps: Mapping[str, Preparation]) -> tuple[Remedy, ...]:
+    if len(steps) == 1:
+        return (AddSteps(label, tuple(steps.values())),)
+    each = [AddSteps(f"Only {name}", (step,)) for name, step in steps.items()]
+    return (AddSteps(f"{label} in all {len(steps)}", tuple(steps.values())), *each[:_MOST_BUTTONS])
+
+
+def _zeros(zeros: Mapping[str, int]) -> Iterator[Finding]:
+    if zeros:
+        where = listed(f"{quoted(name)} ({counted(rows, 'row')})" for name, rows in zeros.items())
+        message = (
+            f"Zeros lie far below every other value in {where}. If 0 is not a possible measurement, "
+            "it probably means “not measured”."
+        )
+        steps = {name: MarkMissing(name, ("0",)) for name in zeros}
+        yield Finding(
+            Notice("suspicious_zeros", message, tuple(zeros), True),
+            _all_or_each("Mark zeros as missing", steps),
+        )
+
+
+def _sentinels(found: Mapping[str, tuple[str, ...]]) -> Iterator[Finding]:
+    if found:
+        where = listed(f"{listed(codes)} in {quoted(name)}" for name, codes in found.items())
+        message = f"Some values stand apart from the rest and look like codes for “missing”: {where}."
+        steps = {name: MarkMissing(name, codes) for name, codes in found.items()}
+        yield Finding(
+            Notice("sentinels", message, tuple(found), True), _all_or_each("Mark as missing", steps)
+        )
+
+
+def _duplicates(repeats: int) -> Iterator[Finding]:
+    if repeats:
+        message = (
+            f"An earlier row is repeated exactly in {counted(repeats, 'row')}, more than chance explains. "
+            "Cases that were entered twice count twice, and make intervals too narrow."
+        )
+        yield Finding(
+            Notice("duplicated_rows", message), (AddSteps("Leave out the repeats", (DropDuplicates(),)),)
+        )
+
+
+def _codes(names: list[str]) -> Iterator[Finding]:
+    if names:
+        message = (
+            f"Only a few small whole numbers occur in {named(names)}. If they are codes for categories, "
+            "a model should not treat them as amounts."
+        )
+        steps = {name: ChangeKind(name, "categorical") for name in names}
+        yield Finding(
+            Notice("integer_codes", message, tuple(names)), _all_or_each("Treat as categories", steps)
+        )
+
+
+def _costly_gaps(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterator[Finding]:
+    table, model = workspace.table, workspace.active
+    if model is None:
+        return
+    learnt = {step.writes for step in table.steps if isinstance(step, LearntStep)}
+    gappy = [
+        p for p in profiles.values() if p.name in model.spec.predictors and p.missing and p.name not in learnt
+    ]
+    lost = int(table.frame[[profile.name for profile in gappy]].isna().any(axis=1).sum())
+    if lost <= _COSTLY_GAPS * len(table):
+        return
+    gappy.sort(key=lambda profile: -profile.missing)
+    worst = tuple(p.name for p in gappy if p.missing > _COSTLY_GAPS * len(table)) or (gappy[0].name,)
+    message = (
+        f"Missing cells cost {quoted(model.name)} {lost:,} of {counted(len(table), 'row')}, mostly in "
+        f"{named(worst)}. Filling them keeps the rows, but makes the intervals too narrow."
+    )
+    fills = tuple(
+        FillMedian(p.name) if p.kind == "numeric" else FillLevel(p.name) for p in gappy if p.kind != "date"
+    )
+    remedies = (LeaveOut(f"Leave out {listed(worst, 3)}", worst), AddSteps("Fill the gaps", fills))
+    yield Finding(Notice("many_missing", message, worst), remedies if fills else remedies[:1])
+
+
+def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterator[Finding]:
+    outcome, model = workspace.outcome, workspace.active
+    if not outcome or workspace.event not in profiles[outcome].two_levels or workspace.cutoff != 0.5:
+        return
+    if model and not has_event(model.spec):
+        return
+    view = view_of(
+        workspace.table, outcome, workspace.event, model.spec.weighting if model else None, workspace.split
+    )
+    totals = view.cases.class_totals
+    if not 0 < totals.min() < RARE_SHARE * totals.sum():
+        return
+    message = (
+        f"{view.class_names[int(totals.argmin())]} is rare: {totals.min():,.0f} of {view.rows}. "
+        "At a cutoff of 0.5 a model will hardly ever predict it, and yet its accuracy will look good."
+    )
+    rate = totals[1] / totals.sum()
+    cutoff = float(f"{rate:.2g}") if rate < 0.5 else 1 - float(f"{1 - rate:.2g}")
+    remedies: list[Remedy] = [UseCutoff(f"Set the cutoff to the event rate, {cutoff:g}", cutoff)]
+    if model and totals.min() < _FEW_EVENTS and model.spec.method == "logit" and not model.spec.robust:
+        message += " With so few, Firth's method gives less biased odds ratios."
+        remedies.append(UseFirth("Fit with Firth's method", model.id))
+    yield Finding(Notice("rare_event", message, (outcome,)), tuple(remedies))

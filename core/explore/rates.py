@@ -1,0 +1,72 @@
+"""How often the event happens at each level of a column, or in each bin of a number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, quantiles
+from ..model.wald import critical_value
+from ..table.columns import level_name
+from .view import View
+
+MOST_GROUPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The groups that have cases, in order."""
+
+    names: list[str]  # of levels; empty for a number
+    ranges: Floats  # for a number, shape (groups, 3): the lowest, mean and highest value
+    counts: Floats  # shape (groups, classes)
+    missing: Floats  # the cases without a value, by class
+
+
+def groups_of(view: View, name: str, bins: int = 10) -> Groups:
+    if view.table.kind(name) == "categorical":
+        return level_groups(view, name)
+    values = view.numbers(name)
+    known = ~np.isnan(values)
+    present, weight = values[known], view.cases.weight[known]
+    edges = np.unique(present)
+    if len(edges) > bins:
+        edges = np.unique(quantiles(present, np.arange(1, bins + 1) / bins, weight))
+    codes = np.where(known, np.searchsorted(edges, values), -1)
+    counts = view.crosstab(codes, len(edges))
+    used = np.flatnonzero(counts[:-1].sum(axis=1))
+    members = (codes[known] == group for group in used)
+    ranges = [
+        (present[m].min(), np.average(present[m], weights=weight[m]), present[m].max()) for m in members
+    ]
+    return Groups([], np.array(ranges).reshape(-1, 3), counts[used], counts[-1])
+
+
+def level_groups(view: View, name: str) -> Groups:
+    """Beyond MOST_GROUPS, the rarest levels share the last group."""
+    codes, levels = view.levels(name)
+    counts = view.crosstab(codes, len(levels))
+    totals = counts[:-1].sum(axis=1)
+    used: Ints = np.flatnonzero(totals)
+    if len(used) <= MOST_GROUPS:
+        return Groups(
+            [level_name(level) for level in levels[used]], np.empty((0, 3)), counts[used], counts[-1]
+        )
+    kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_GROUPS - 1])
+    rest = counts[:-1].sum(axis=0) - counts[kept].sum(axis=0)
+    names = [*levels[kept], f"({len(used) - len(kept):,} rarer levels)"]
+    return Groups(names, np.empty((0, 3)), np.vstack([counts[kept], rest]), counts[-1])
+
+
+def event_rates(events: Floats, totals: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each rate with its 95% Wilson interval."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    low, high = proportion_confint(events, totals, method="wilson")
+    return events / totals, np.where(events == 0, 0.0, low), np.where(events == totals, 1.0, high)
+
+
+def empirical_logits(events: Floats, totals: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each group's log-odds with its 95% interval. Half a case on each side keeps them finite."""
+    yes, no = events + 0.5, totals - events + 0.5
+    logit, half = np.log(yes / no), critical_value(0.95) * np.sqrt(1 / yes + 1 / no)
+    return logit, logit - half, logit + half

@@ -1,0 +1,67 @@
+"""What one click does about a finding. Each is a value that gives a changed workspace."""
+
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from ..errors import listed
+from ..model.editing import with_predictors
+from ..prepare.steps import Preparation
+from ..revising import add_step
+from ..table.split import Split
+from ..workspace import Workspace
+
+
+@dataclass(frozen=True)
+class AddSteps:
+    label: str
+    steps: tuple[Preparation, ...]
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        return reduce(add_step, self.steps, workspace)
+
+
+@dataclass(frozen=True)
+class LeaveOut:
+    """If the active model uses the columns, a new one without them takes its turn."""
+
+    label: str
+    columns: tuple[str, ...]
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        changed = replace(workspace, left_out=tuple(dict.fromkeys((*workspace.left_out, *self.columns))))
+        model = workspace.active
+        if model is None or not (used := [name for name in model.spec.predictors if name in self.columns]):
+            return changed
+        spec = with_predictors(model.spec, [name for name in model.spec.predictors if name not in used])
+        return changed.add_model(replace(spec, search=None), f"Without {listed(used, 3)}")
+
+
+@dataclass(frozen=True)
+class UseSplit:
+    label: str
+    split: Split
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        return replace(workspace, split=self.split)
+
+
+@dataclass(frozen=True)
+class UseCutoff:
+    label: str
+    cutoff: float
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        return replace(workspace, cutoff=self.cutoff)
+
+
+@dataclass(frozen=True)
+class UseFirth:
+    label: str
+    model_id: int
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        model = workspace.model(self.model_id)
+        return workspace.add_model(replace(model.spec, method="firth", search=None), f"{model.name}, Firth")
+
+
+Remedy = AddSteps | LeaveOut | UseSplit | UseCutoff | UseFirth

@@ -1,0 +1,76 @@
+"""The rows that are explored by outcome."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..table.cases import Cases, Weighting, cases_of
+from ..table.columns import as_categorical, as_numbers
+from ..table.outcome import outcome_levels
+from ..table.split import Split
+from ..table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Counts and trials stand for their individuals. Sampling weights are not applied."""
+
+    table: Table
+    outcome: str
+    cases: Cases
+    rows: str  # which rows these are, such as "all rows"
+
+    @property
+    def class_names(self) -> list[str]:
+        return [f"{self.outcome} = {level}" for level in self.cases.classes]
+
+    def numbers(self, name: str) -> Floats:
+        """NaN where missing or infinite."""
+        values = as_numbers(self.table.column(name))[self.cases.rows]
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def levels(self, name: str) -> tuple[Ints, pd.Index]:
+        """Each case's place among the levels, or -1, and the levels."""
+        found = as_categorical(self.table.column(name)).cat
+        return found.codes.to_numpy(np.intp)[self.cases.rows], found.categories
+
+    def by_class(self, name: str) -> list[tuple[Floats, Floats]]:
+        """Each class's known values and their weights."""
+        values = self.numbers(name)
+        chosen = ((self.cases.outcome == at) & ~np.isnan(values) for at in range(len(self.cases.classes)))
+        return [(values[rows], self.cases.weight[rows]) for rows in chosen]
+
+    def crosstab(self, codes: Ints, size: int) -> Floats:
+        """Shape (size + 1, classes). The last row counts the code -1."""
+        classes = len(self.cases.classes)
+        cells = np.where(codes < 0, size, codes) * classes + self.cases.outcome
+        return np.bincount(cells, self.cases.weight, (size + 1) * classes).reshape(-1, classes).astype(float)
+
+
+def view_of(
+    table: Table,
+    outcome: str,
+    event: str | None = None,
+    weighting: Weighting | None = None,
+    split: Split | None = None,
+) -> View:
+    """With a split, only its training rows. Of two classes the event comes last, as in a model."""
+    if weighting and weighting.kind == "trials":
+        classes = ["no", "yes"]
+    else:
+        classes = outcome_levels(table, outcome)
+        if len(classes) == 2:
+            classes.sort(key=lambda level: level == event)
+    cases = cases_of(table, outcome, tuple(classes), weighting)
+    if split:
+        cases = split.divide(table, cases)[0]
+    rows = (
+        f"{'the' if split else 'all'} {cases.size:,} {'training rows' if split else 'rows with an outcome'}"
+    )
+    if cases.sampled:
+        cases, rows = replace(cases, weight=np.ones(len(cases)), sampled=False), f"{rows}, unweighted"
+    elif weighting:
+        rows += f", as counted by {weighting.column}"
+    return View(table, outcome, cases, rows)
