@@ -1,29 +1,115 @@
-"""From a file to a table. The browser and the command line share this reader."""
+"""From a file to a table. The browser and the command line share this reader.
+
+A format's module gives named columns (text and sheets by way of a grid and its layout), and `assemble`
+reads those that are still text. The libraries for other formats are imported only when one turns up.
+"""
 
 import io
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-
-import pandas as pd
-from charset_normalizer import from_bytes
+from typing import BinaryIO
 
 from ...errors import InputError, quoted
 from ..table import Table
+from . import limits
+from .assemble import assembled
+from .formats import format_of
+from .layout import laid_out
+from .options import ColumnOptions, ReadOptions
+from .questions import Choice, Question
+from .record import ColumnReading, FileTable, Reading, reading_of
+from .source import Source
+from .text import text_grid
+
+__all__ = [
+    "Choice",
+    "ColumnOptions",
+    "ColumnReading",
+    "FileTable",
+    "Question",
+    "ReadOptions",
+    "Reading",
+    "read_bytes",
+    "read_table",
+    "reading_of",
+]
 
 
-def read_table(path: str | Path) -> Table:
-    file = Path(path)
+def read_table(
+    path: str | Path,
+    options: ReadOptions | None = None,
+    *,
+    like: Table | None = None,
+    needed: Callable[[str], bool] | None = None,
+) -> FileTable:
+    """Raises a `Question` where the file is ambiguous, and any other `InputError` where it is unreadable.
+
+    `like` is the table, as read, that a model was fitted to: columns of the same name get its kinds and
+    its spelling of levels, and its decimal mark and date order where this file leaves them open.
+    A doubtful column that is not `needed` is left as text, with a notice instead of a question.
+    """
     try:
-        return read_bytes(file.read_bytes(), file.name)
+        with Path(path).open("rb") as opened:
+            file = opened if opened.seekable() else io.BytesIO(opened.read(limits.MOST_BYTES + 1))
+            return _read(file, Path(path).name, options, like, needed)
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from error
 
 
-def read_bytes(data: bytes, name: str) -> Table:
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{quoted(name)} is not a text file.")
+def read_bytes(
+    data: bytes, name: str, options: ReadOptions | None = None, *, like: Table | None = None
+) -> FileTable:
+    """As `read_table`, for an upload or pasted cells."""
+    return _read(io.BytesIO(data), name, options, like, None)
+
+
+def _read(
+    file: BinaryIO,
+    name: str,
+    options: ReadOptions | None,
+    like: Table | None,
+    needed: Callable[[str], bool] | None,
+) -> FileTable:
     try:
-        frame = pd.read_csv(io.StringIO(str(text)), keep_default_na=False, na_values=["", "NA"])
-    except (pd.errors.EmptyDataError, pd.errors.ParserError) as error:
-        raise InputError(f"{quoted(name)} cannot be read as CSV: {error}") from error
-    return Table.from_frame(frame, name)
+        limits.check_size(file.seek(0, io.SEEK_END))
+        file.seek(0)
+        reading = Reading(name, format_of(file), _inheriting(options or ReadOptions(), like))
+        return assembled(_source(file, reading, like), like, needed or (lambda _: True))
+    except Question:
+        raise
+    except InputError as error:
+        raise InputError(f"Cannot read {quoted(name)}. {error}") from error
+
+
+def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
+    """What the user said about the values in the earlier file holds for this one too."""
+    earlier = reading_of(like) if like is not None else None
+    if earlier is None:
+        return options
+    said = earlier.options
+    return replace(
+        options,
+        missing=tuple(dict.fromkeys((*said.missing, *options.missing))),
+        value_labels=said.value_labels and options.value_labels,
+        user_missing=said.user_missing and options.user_missing,
+        columns=tuple({column.name: column for column in (*said.columns, *options.columns)}.values()),
+    )
+
+
+def _source(file: BinaryIO, reading: Reading, like: Table | None) -> Source:
+    if reading.format == "parquet":
+        from .parquet import parquet_source
+
+        return parquet_source(file, reading)
+    if reading.format in ("sav", "dta", "sas7bdat", "xpt"):
+        from .labelled import labelled_source
+
+        return labelled_source(file, reading)
+    if reading.format == "text":
+        grid, reading = text_grid(file.read(), reading)
+    else:
+        from .workbook import sheet_grid
+
+        grid, reading = sheet_grid(file, reading)
+    return laid_out(grid, reading, set(like.columns if like is not None else ()))

@@ -1,14 +1,94 @@
 """The data file and the flags that say how to read it."""
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from core.table.reading import read_table
+from core.table.reading import FileTable, Question, ReadOptions, read_table
+from core.table.reading.options import QUOTES, SEPARATORS
 from core.table.table import Table
+
+_EVERY_COLUMN = re.compile(r"(?<![\w.`])\.(?![\w.`])")
+_COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
+    "--as-number": ({"read_as": "numeric"}, "read COL as numbers, and any word in it as missing"),
+    "--as-date": ({"read_as": "date"}, "read COL as dates, and anything else in it as missing"),
+    "--as-text": ({"read_as": "categorical"}, "read COL as levels, spelled as in the file"),
+    "--keep-case": ({"merge_case": False}, "keep yes and Yes apart in COL"),
+    "--merge-case": ({"merge_case": True}, "make a and A one level in COL"),
+}
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the data")
+    parser.add_argument("file", metavar="FILE", help="the data: text, Excel, SPSS, Stata, SAS or Parquet")
+    flag = parser.add_argument_group("reading FILE", "`logitlab inspect FILE` shows what was decided").add_argument
+    flag("--sheet", metavar="NAME", help="a workbook's sheet, by name or number")
+    flag("--encoding", metavar="NAME", help="such as utf-8, cp1250 or shift_jis")
+    flag("--separator", metavar="MARK", help=f"{', '.join(SEPARATORS)}, or any one character")
+    flag("--quote", choices=QUOTES, help="the quotation mark around cells")
+    flag("--header-row", metavar="N", type=int, help="the row of names, or 0 for none")
+    rows = {"metavar": "N,N", "type": _row_numbers, "action": "extend", "default": []}
+    flag("--skip-rows", help="leave these rows out", **rows)  # type: ignore[arg-type]
+    flag("--keep-rows", help="keep rows that look like units, totals or notes", **rows)  # type: ignore[arg-type]
+    flag("--keep-row-names", action="store_true", help="keep a first column that only names the rows")
+    flag("--decimal", choices=("point", "comma"), help="the decimal mark")
+    flag("--date-order", choices=("dmy", "mdy"), help="whether 03/04 is day first or month first")
+    flag("--missing", metavar="TEXT", action="append", default=[], help="read TEXT as missing")
+    flag("--not-missing", metavar="TEXT", action="append", default=[], help="keep TEXT, such as NA, as a level")
+    for name, (_, meaning) in _COLUMN_FLAGS.items():
+        flag(name, metavar="COL", action="append", default=[], help=meaning)
+    flag("--correct", nargs=3, metavar=("COL", "OLD", "NEW"), action="append", default=[], help="read OLD as NEW")
+    flag("--no-value-labels", action="store_true", help="read the codes of a labelled file")
+    flag("--keep-user-missing", action="store_true", help="keep the codes that an SPSS file declares missing")
 
 
-def table_of(options: Namespace) -> Table:
-    return read_table(options.file)
+def table_of(options: Namespace) -> FileTable:
+    return read_table(options.file, read_options(options), needed=lambda name: _may_use(options, name))
+
+
+def new_table_of(options: Namespace, path: str, training: Table) -> FileTable:
+    """Rows to score, read as the training file was."""
+    fallback = ReadOptions(encoding=options.encoding, decimal=options.decimal, date_order=options.date_order)
+    try:
+        return read_table(path, like=training, needed=lambda name: _may_use(options, name))
+    except Question:  # the flags describe FILE, so they only settle what this file leaves open
+        return read_table(path, fallback, like=training, needed=lambda name: _may_use(options, name))
+
+
+def read_options(options: Namespace) -> ReadOptions:
+    chosen = ReadOptions(
+        sheet=options.sheet,
+        encoding=options.encoding,
+        separator={**SEPARATORS, "\\t": "\t"}.get(options.separator, options.separator),
+        quote=QUOTES.get(options.quote),
+        header_row=options.header_row,
+        keep_rows=tuple(options.keep_rows),
+        skip_rows=tuple(options.skip_rows),
+        keep_row_names=options.keep_row_names,
+        decimal=options.decimal,
+        date_order=options.date_order,
+        missing=tuple(options.missing),
+        not_missing=tuple(options.not_missing),
+        value_labels=not options.no_value_labels,
+        user_missing=not options.keep_user_missing,
+    )
+    for flag, (changes, _) in _COLUMN_FLAGS.items():
+        for name in getattr(options, flag[2:].replace("-", "_")):
+            chosen = chosen.with_column(name, **changes)
+    for name, old, new in options.correct:
+        chosen = chosen.with_column(name, corrections=(*chosen.column(name).corrections, (old, new)))
+    return chosen
+
+
+def _may_use(options: Namespace, column: str) -> bool:
+    """Errs towards yes: any mention of the name in a formula or flag counts."""
+    formulas = getattr(options, "formula", None)
+    if not formulas or any(_EVERY_COLUMN.search(formula) for formula in formulas):
+        return True
+    values = (value for key, value in vars(options).items() if key not in ("file", "new", "out", "command"))
+    words = (word for value in values for word in (value if isinstance(value, list) else [value]))
+    return any(column in str(word) for word in words if word and word is not True)
+
+
+def _row_numbers(text: str) -> list[int]:
+    if not re.fullmatch(r"\d+(,\d+)*", text):
+        raise ArgumentTypeError("give row numbers with commas between them, such as 2,15")
+    return [int(number) for number in text.split(",")]

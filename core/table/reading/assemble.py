@@ -1,0 +1,178 @@
+"""From a format's columns to the table: names, kinds, and what is left out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...errors import InputError, unknown_column
+from ..columns import as_categorical, as_numbers, kind_of, level_name
+from ..table import Table
+from .cells import matches, tidy
+from .column import Customs, Precedent, Read, TextColumn
+from .grid import blank
+from .limits import check_shape
+from .questions import Question
+from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOut, reading_of
+from .source import Source, SourceColumn
+from .summary import notices_of
+
+T = TypeVar("T")
+
+_ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
+
+
+def assembled(source: Source, like: Table | None, needed: Callable[[str], bool]) -> FileTable:
+    reading = source.reading
+    if not len(source.row_numbers):
+        raise InputError("The file has column names but no rows of data.")
+    kept, left_out = _columns_to_read(source, like)
+    check_shape(len(source.row_numbers), len(kept))
+    for chosen in reading.options.columns:
+        if chosen.name not in kept and like is None:
+            raise unknown_column(chosen.name, kept)
+    read = dict(zip(kept, _read_columns(kept, source, like, needed), strict=True))
+    frame = pd.DataFrame({name: column for name, (column, _) in read.items()}, copy=False)
+    reading = replace(
+        reading,
+        columns=tuple(record for _, record in read.values()),
+        columns_left_out=(*reading.columns_left_out, *left_out),
+    )
+    if reading.last_row and reading.last_row not in reading.options.keep_rows and _ends_in_sums(frame):
+        totals = RowsLeftOut("totals", 1, (reading.last_row,))
+        frame = frame.iloc[:-1]
+        reading = replace(reading, last_row=int(source.row_numbers[-2]), rows_left_out=(*reading.rows_left_out, totals))
+    reading = replace(reading, rows=len(frame))
+    labels = {name: column.label for name, column in kept.items() if column.label}
+    return FileTable(frame, reading.file, labels, notices_of(reading), reading=reading)
+
+
+def _columns_to_read(source: Source, like: Table | None) -> tuple[dict[str, SourceColumn], list[ColumnLeftOut]]:
+    options = source.reading.options
+    wanted = {column.name for column in options.columns} | set(like.columns if like else ())
+    empty = [_is_empty(column) for column in source.columns]
+    if all(empty):
+        raise InputError("The file has column names but no values.")
+    margin = next(at for at, column in enumerate(source.columns) if column.heading or not empty[at])
+    kept: dict[str, SourceColumn] = {}
+    left_out = []
+    for at, (name, column) in enumerate(zip(_names(source.columns, margin), source.columns, strict=True)):
+        if empty[at] and (name not in wanted or at < margin):
+            left_out.append(ColumnLeftOut("empty", name if column.heading else "", column.position))
+        elif at == margin and not options.keep_row_names and name not in wanted and _is_row_names(column, source):
+            left_out.append(ColumnLeftOut("row_names", name, column.position))
+        else:
+            kept[name] = column
+    return kept, left_out
+
+
+def _names(columns: Sequence[SourceColumn], margin: int) -> Iterator[str]:
+    """V1, V2, ... for columns without a name, and age, age.1, ... for a repeated one, as in R."""
+    headings = [tidy(column.heading) for column in columns]
+    taken, given = set(headings), set()
+    copies: dict[str, int] = {}
+    for at, heading in enumerate(headings):
+        name = stem = heading or f"V{at - margin + 1}"
+        while name in given or (name != heading and name in taken):
+            copies[stem] = copies.get(stem, 0) + 1
+            name = f"{stem}.{copies[stem]}"
+        given.add(name)
+        yield name
+
+
+def _is_empty(column: SourceColumn) -> bool:
+    if isinstance(column.cells, pd.Series):
+        return bool(column.cells.iloc[:50].isna().all() and column.cells.isna().all())
+    return bool(blank(column.cells[:50]).all() and blank(column.cells).all())
+
+
+def _is_row_names(column: SourceColumn, source: Source) -> bool:
+    if not source.reading.header_row or column.heading not in _ROW_NAME_HEADINGS or len(source.columns) < 2:
+        return False
+    distinct = pc.count_distinct(column.cells).as_py() == len(column.cells)
+    return distinct and not matches(column.cells, r"^\s*-?\d*[.,]\d+\s*$").any()
+
+
+def _read_columns(
+    columns: dict[str, SourceColumn], source: Source, like: Table | None, needed: Callable[[str], bool]
+) -> Iterator[Read]:
+    earlier = reading_of(like) if like else None
+    pending: list[TextColumn | Read] = []
+    for name, column in columns.items():
+        record = ColumnReading(
+            name,
+            column.position,
+            column.heading,
+            missing=column.missing,
+            value_labels=column.value_labels,
+            caveats=column.caveats,
+        )
+        precedent = None
+        if like and name in like.frame.columns:
+            precedent = Precedent(like.column(name), earlier.column(name) if earlier else None)
+        if isinstance(column.cells, pd.Series):
+            if not _must_be_reread(column.cells, source.reading, name, precedent):
+                pending.append((column.cells, replace(record, read_as=kind_of(column.cells))))
+                continue
+            column = _as_text(column)
+        pending.append(TextColumn(column, record, source.reading, source.row_numbers, precedent))
+    texts = [column for column in pending if isinstance(column, TextColumn)]
+    before = earlier.columns if earlier else ()
+    customs = Customs(
+        _only(column.evident_mark for column in texts) or _only(column.decimal for column in before),
+        _only(column.evident_order for column in texts) or _only(column.date_order for column in before),
+    )
+    for item in pending:
+        yield _read_text(item, customs, needed) if isinstance(item, TextColumn) else item
+
+
+def _must_be_reread(cells: pd.Series, reading: Reading, name: str, precedent: Precedent | None) -> bool:
+    """Whether the user's options, or an earlier file, change a column that came with its own type."""
+    chosen = reading.options.column(name)
+    wanted = chosen.read_as or (kind_of(precedent.column) if precedent else None)
+    if chosen.corrections or wanted not in (None, kind_of(cells)):
+        return True
+    marks = pd.Series(reading.options.missing, dtype="category")
+    if marks.empty or kind_of(cells) == "date":
+        return False
+    return bool(cells.isin(marks if kind_of(cells) == "categorical" else as_numbers(marks)).any())
+
+
+def _as_text(column: SourceColumn) -> SourceColumn:
+    levels = as_categorical(column.cells).cat
+    names = pa.array(map(level_name, levels.categories), pa.string())
+    codes = levels.codes.to_numpy()
+    cells = pa.chunked_array([names.take(pa.array(codes, mask=codes < 0))])
+    return replace(column, cells=cells, stored_numbers=names)
+
+
+def _read_text(column: TextColumn, customs: Customs, needed: Callable[[str], bool]) -> Read:
+    try:
+        return column.read(customs)
+    except Question:
+        if needed(column.record.name):
+            raise
+        return column.as_levels("unasked")
+
+
+def _only(findings: Iterable[T | None]) -> T | None:
+    found = {finding for finding in findings if finding is not None}
+    return found.pop() if len(found) == 1 else None
+
+
+def _ends_in_sums(frame: pd.DataFrame) -> bool:
+    """A totals row without a label: each of its cells is the sum of the column above."""
+    filled = [column for _, column in frame.items() if pd.notna(column.iloc[-1])]
+    if len(frame) < 6 or not filled or (len(filled) == 1 and len(frame.columns) == 1):
+        return False
+    for column in filled:
+        if kind_of(column) != "numeric":
+            return False
+        above, last = column.to_numpy()[:-1], column.iloc[-1]
+        if not np.isclose(np.nansum(above), last, rtol=1e-9, atol=0) or not abs(last) > np.nanmax(above, initial=0):
+            return False
+    return True

@@ -1,0 +1,303 @@
+"""Reads one column of text as numbers, dates or levels, and asks where that is in doubt."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Flags, Ints
+from ...errors import counted, quoted
+from ..columns import Kind, kind_of, level_name
+from . import levels
+from .cells import Cells, matches, tidy
+from .dates import Dates, may_be_dates, read_dates
+from .numbers import Numbers, plain_numbers
+from .options import DateOrder, Decimal, ReadOptions
+from .questions import Choice, Question, shown
+from .record import Caveat, ColumnReading, Reading
+from .source import SourceColumn
+from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
+
+Read = tuple[pd.Series, ColumnReading]
+
+_PROBED = 2_000
+_MANY_VALUES = 10
+_REGION_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """The same column in the file that a model was fitted to."""
+
+    column: pd.Series
+    reading: ColumnReading | None
+
+
+@dataclass(frozen=True)
+class Customs:
+    """What the rest of the file says about cells that could be read either way."""
+
+    decimal: Decimal | None
+    date_order: DateOrder | None
+
+
+class TextColumn:
+    def __init__(
+        self,
+        source: SourceColumn,
+        record: ColumnReading,
+        reading: Reading,
+        row_numbers: Ints | range,
+        precedent: Precedent | None,
+    ) -> None:
+        self.source, self.record, self.reading = source, record, reading
+        self.options: ReadOptions = reading.options
+        self.chosen = self.options.column(record.name)
+        self.row_numbers, self.precedent = row_numbers, precedent
+        self.wanted = self.chosen.read_as or (kind_of(precedent.column) if precedent else None)
+        overridden = self.options.missing or self.options.not_missing or self.chosen.corrections
+        quick = self.wanted in (None, "numeric") and not overridden and self.options.decimal != "comma"
+        self.plain = plain_numbers(source.cells) if quick else None
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.of(self.source.cells, self.chosen.corrections)
+
+    @cached_property
+    def numbers(self) -> Numbers:
+        return Numbers(self.cells, self.source.stored_numbers)
+
+    @cached_property
+    def dates(self) -> dict[DateOrder, Dates]:
+        day_first = read_dates(self.cells.texts, "dmy")
+        has_order = matches(self.cells.texts, r"^\d\d?[-/.]\d").any()
+        return {"dmy": day_first, "mdy": read_dates(self.cells.texts, "mdy") if has_order else day_first}
+
+    def _missing(self, usual: frozenset[str]) -> Flags:
+        marks = self.cells.among_any_case(usual) & ~self.cells.among(self.options.not_missing)
+        return marks | self.cells.among(["", *map(tidy, self.options.missing)])
+
+    @cached_property
+    def _present(self) -> Flags:
+        """The texts that should be numbers or dates, if the column is."""
+        return ~self._missing(MISSING_AMONG_NUMBERS)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.plain or self.wanted:
+            return self.wanted or "numeric"
+        if not self._present.any():
+            return "numeric"
+        if matches(self.cells.texts[:_PROBED], r"^\PL{0,4}\pN|^\pL{1,3}[$. ]*\pN").any():
+            if self._dominate(self.numbers.readable):
+                return "categorical" if self._code_caveats else "numeric"
+        if self._dominate(may_be_dates(self.cells.texts)) and self._dominate(
+            self.dates["dmy"].readable | self.dates["mdy"].readable
+        ):
+            return "date"
+        return "categorical"
+
+    def _dominate(self, values: Flags) -> bool:
+        """Whether anything else in the column is a stray word, rather than a level as 3+ is beside 1 and 2."""
+        values, words = values & self._present, ~values & self._present
+        value_rows, word_rows = self.cells.rows(values), self.cells.rows(words)
+        if not word_rows or (value_rows >= 3 and word_rows <= max(1, value_rows / 50)):
+            return True
+        return bool(values.sum() > _MANY_VALUES and words.sum() <= max(3, values.sum() / 10))
+
+    @cached_property
+    def _code_caveats(self) -> tuple[Caveat, ...]:
+        if self.numbers.has_leading_zeros:
+            return ("leading_zeros",)
+        return ("long_digits",) if self.numbers.has_long_digits else ()
+
+    @cached_property
+    def evident_mark(self) -> Decimal | None:
+        if self.plain:
+            return "point" if self.plain.has_point and self.source.stored_numbers is None else None
+        return self.numbers.evident_mark if self.kind == "numeric" else None
+
+    @cached_property
+    def evident_order(self) -> DateOrder | None:
+        if self.kind != "date":
+            return None
+        day, month = (self.cells.rows(self.dates[order].readable) for order in ("dmy", "mdy"))
+        return None if day == month else "dmy" if day > month else "mdy"
+
+    def read(self, customs: Customs) -> Read:
+        if self.plain:
+            decimal: Decimal | None = "point" if self.plain.has_point else None
+            missing = (*self.record.missing, *self.plain.missing)
+            return pd.Series(self.plain.values, copy=False), replace(self.record, decimal=decimal, missing=missing)
+        if self.kind == "numeric":
+            return self._as_numbers(customs)
+        return self._as_dates(customs) if self.kind == "date" else self.as_levels()
+
+    def _as_numbers(self, customs: Customs) -> Read:
+        mark = self.options.decimal or self.evident_mark
+        ambiguous = self.numbers.ambiguous & self._present
+        if mark is None and ambiguous.any():
+            mark = customs.decimal or self._customary_mark(ambiguous)
+        values = np.where(self._present, self.numbers.under[mark or "point"], np.nan)
+        record = replace(
+            self._settled(~np.isnan(values), "numeric"),
+            decimal=mark,
+            formatted=self.numbers.is_formatted(mark or "point"),
+            symbol=self.numbers.symbol,
+        )
+        return pd.Series(values[self.cells.codes], copy=False), record
+
+    def _customary_mark(self, ambiguous: Flags) -> Decimal:
+        if self.precedent and self.precedent.reading and self.precedent.reading.decimal:
+            return self.precedent.reading.decimal
+        row, text = self.cells.first(ambiguous)
+        # Where commas separate the cells, a comma in a number is in doubt only if every number has one.
+        some_without = (self.numbers.readable & ~matches(self.cells.texts, ",")).any()
+        if (self.reading.separator == "," and some_without) or self.numbers.symbol in ("$", "£"):
+            return "point"
+        at = self.cells.codes[row]
+        marks: tuple[Decimal, ...] = ("point", "comma")
+        meanings = {mark: level_name(self.numbers.under[mark][at]) for mark in marks}
+        raise Question(
+            f"{self._place(row)} holds {shown(text)}. Is that {' or '.join(meanings.values())}? "
+            "Nothing else in the file settles the decimal mark.",
+            *(
+                Choice(f"{meaning} (decimal {mark})", ("--decimal", mark), replace(self.options, decimal=mark))
+                for mark, meaning in meanings.items()
+            ),
+        )
+
+    def _as_dates(self, customs: Customs) -> Read:
+        order = self.options.date_order or self.evident_order
+        day, month = self.dates["dmy"], self.dates["mdy"]
+        ambiguous = day.readable & month.readable & (day.values != month.values)
+        if order is None and ambiguous.any():
+            order = customs.date_order or self._customary_order(ambiguous)
+        dates = self.dates[order or "dmy"]
+        values = np.where(self._present, dates.values, np.datetime64("NaT", "us"))
+        record = replace(
+            self._settled(~np.isnat(values), "date"),
+            date_order=None if day is month else order,
+            date_formats=dates.formats,
+        )
+        return pd.Series(values[self.cells.codes]), record
+
+    def _customary_order(self, ambiguous: Flags) -> DateOrder:
+        if self.precedent and self.precedent.reading and self.precedent.reading.date_order:
+            return self.precedent.reading.date_order
+        row, text = self.cells.first(ambiguous)
+        if re.match(r"\d+\.\d+\.\d{4}", text):  # nobody who writes dots puts the month first
+            return "dmy"
+        days = {order: pd.Timestamp(dates.values[self.cells.codes[row]]) for order, dates in self.dates.items()}
+        meanings = {order: f"{day.day} {day.month_name()} {day.year}" for order, day in days.items()}
+        raise Question(
+            f"{self._place(row)} holds {shown(text)}. Is that {' or '.join(meanings.values())}?",
+            *(
+                Choice(
+                    f"{meaning} ({'day' if order == 'dmy' else 'month'} first)",
+                    ("--date-order", order),
+                    replace(self.options, date_order=order),
+                )
+                for order, meaning in meanings.items()
+            ),
+        )
+
+    def _settled(self, read: Flags, kind: Kind) -> ColumnReading:
+        """The record of a column of numbers or dates, once its stray words may be taken as missing."""
+        strays = self._present & ~read
+        if strays.any() and not self.wanted:
+            raise self._stray_question(strays, kind)
+        return replace(
+            self.record,
+            read_as=kind,
+            missing=(*self.record.missing, *filter(None, self.cells.where(~read))),
+            strays=tuple(self.cells.where(strays)),
+            recoded=self.chosen.corrections,
+        )
+
+    def _stray_question(self, strays: Flags, kind: Kind) -> Question:
+        name, (row, text), count = self.record.name, self.cells.first(strays), self.cells.rows(strays)
+        noun = "number" if kind == "numeric" else "date"
+        choices = [
+            Choice(
+                "Treat that cell as missing" if count == 1 else f"Treat those {count:,} cells as missing",
+                (f"--as-{noun}", name),
+                self.options.with_column(name, read_as=kind),
+            ),
+            Choice(
+                "Keep the column as categories",
+                ("--as-text", name),
+                self.options.with_column(name, read_as="categorical"),
+            ),
+        ]
+        if kind == "numeric" and (meant := self._number_within(text)):
+            corrected = self.options.with_column(name, corrections=(*self.chosen.corrections, (text, meant)))
+            choices.insert(1, Choice(f"Read it as {meant}", ("--correct", name, text, meant), corrected))
+        if self.reading.header_row == 0 and row == 0:
+            number = int(self.row_numbers[0])
+            headed = replace(self.options, header_row=number)
+            choices.append(Choice("Take that row as the names", ("--header-row", str(number)), headed))
+        others = f" The same goes for {counted(count - 1, 'more cell')}." if count > 1 else ""
+        return Question(
+            f"{self._place(row)} holds {shown(text)}, which is not a {noun} like the rest of the column.{others}",
+            *choices,
+        )
+
+    def _number_within(self, text: str) -> str | None:
+        found = re.findall(r"-?\d+(?:[.,]\d+)?", text)
+        if len(found) != 1 or re.search(r",\d{3}$", found[0]) or text.endswith("%"):
+            return None
+        decimal_comma = (self.options.decimal or self.evident_mark) == "comma"
+        meant = found[0].replace(*((".", ",") if decimal_comma else (",", ".")))
+        return None if meant == text else str(meant)
+
+    def _place(self, row: int) -> str:
+        return f"Row {self.row_numbers[row]:,} of {quoted(self.record.name)}"
+
+    def as_levels(self, *caveats: Caveat) -> Read:
+        cells, found = self.cells, list(caveats)
+        present = ~self._missing(MISSING_ANYWHERE)
+        if self.precedent and kind_of(self.precedent.column) == "categorical":
+            known = self.precedent.column.cat.categories
+            present |= cells.among(known) & ~cells.among(self.options.missing)
+            labels = dict(self.precedent.reading.value_labels) if self.precedent.reading else {}
+            recoded = {text: labels[text] for text in cells.where(cells.among(labels) & ~cells.among(known))}
+            recoded |= levels.as_known(cells, present, known)
+        else:
+            if self._na_is_a_code(present):
+                present |= cells.among(["NA"])
+                found.append("na_kept")
+            recoded = self._merged_spellings(present, found)
+        if not self.wanted and not caveats and "numbers" in vars(self):
+            if self._dominate(self.numbers.readable):
+                found += self._code_caveats
+            elif (self.numbers.readable & present).sum() > max(_MANY_VALUES, present.sum() / 2):
+                found.append("mixed")
+        record = replace(
+            self.record,
+            read_as="categorical",
+            missing=(*self.record.missing, *filter(None, cells.where(~present))),
+            recoded=(*self.chosen.corrections, *recoded.items()),
+            caveats=tuple(found),
+        )
+        return pd.Series(levels.categorical(cells, present, recoded)), record
+
+    def _na_is_a_code(self, present: Flags) -> bool:
+        """North America or Namibia, when it stands among codes like itself."""
+        if "NA" in self.options.missing or not (self.cells.among(["NA"]) & ~present).any():
+            return False
+        codes = matches(self.cells.texts, _REGION_CODE) & ~self.cells.among(["NO", "OK", "SI", "JA"])
+        return bool((codes & present).sum() > present.sum() / 2)
+
+    def _merged_spellings(self, present: Flags, caveats: list[Caveat]) -> dict[str, str]:
+        if self.chosen.merge_case is False:
+            return {}
+        if logical := levels.as_logical(self.cells, present):
+            return logical
+        groups = levels.spellings(self.cells, present)
+        if self.chosen.merge_case is None and levels.case_has_meaning(groups):
+            caveats.append("case_kept")
+            return {}
+        return {other: commonest for commonest, *others in groups for other in others}

@@ -1,0 +1,105 @@
+"""Dates in the usual spellings. Each spelling in a column becomes one strptime format."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...arrays import Flags
+from .cells import matches
+from .options import DateOrder
+
+LAST_SHORT_YEAR = 2039  # a two-digit year is in the hundred years that end here
+
+_MOST_FORMATS = 12
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MAY_BE_DATE = rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d|\d\d?(st|nd|rd|th)?[-/. ]*{_MONTH}[-/., ]*\d|{_MONTH}[-. ]+\d+\D+\d)"
+_YEAR = r"(?P<y>\d{4}|\d\d)"
+_SPELLINGS = [
+    re.compile(f"{date}(?P<rest>(?:[T :,].*)?)", re.IGNORECASE)
+    for date in (
+        r"(?P<y>\d{4})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+        r"(?P<a>\d\d?)([-/.])(?P<b>\d\d?)\2(?P<y>\d{4})",
+        r"(?P<a>\d\d?)/(?P<b>\d\d?)/(?P<y>\d\d)",
+        r"(?P<a>\d\d)([-.])(?P<b>\d\d)\2(?P<y>\d\d)",
+        rf"(?P<d>\d\d?)(?:st|nd|rd|th)?[-/. ]*(?P<month>{_MONTH})[-/., ]*{_YEAR}",
+        rf"(?P<month>{_MONTH})[-. ]+(?P<d>\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}",
+    )
+]
+_TIME = re.compile(
+    r"([T :]|, )\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?(?:( ?)(Z|[-+]\d\d(?::?\d\d)?)|( UTC| GMT))?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Dates:
+    values: "np.ndarray[tuple[int], np.dtype[np.datetime64]]"  # one for each distinct text
+    formats: tuple[str, ...]
+
+    @property
+    def readable(self) -> Flags:
+        return ~np.isnat(self.values)
+
+
+def may_be_dates(texts: pa.Array) -> Flags:
+    return matches(texts, _MAY_BE_DATE)
+
+
+def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
+    values = np.full(len(texts), np.datetime64("NaT", "us"))
+    waiting = np.flatnonzero(may_be_dates(texts))
+    formats: list[str] = []
+    failures = 0
+    while len(waiting) and len(formats) < _MOST_FORMATS and failures < 50:
+        spelling = _format_of(texts[waiting[0]].as_py(), order)
+        if spelling and spelling not in formats:
+            values[waiting] = _parsed(texts.take(waiting), spelling)
+            formats += [spelling] if not np.isnat(values[waiting]).all() else []
+        failures += bool(np.isnat(values[waiting[0]]))
+        waiting = waiting[1:][np.isnat(values[waiting[1:]])]
+    return Dates(values, tuple(formats))
+
+
+def _parsed(texts: pa.Array, spelling: str) -> pd.Series:
+    dates = pd.to_datetime(texts.to_pandas(), format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
+    if "%y" in spelling:
+        dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))
+    return pd.Series(dates.dt.as_unit("us"))
+
+
+def _format_of(text: str, order: DateOrder) -> str | None:
+    found = next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
+    if found is None or (time := _time_format(found["rest"])) is None:
+        return None
+    parts = found.groupdict()
+    directives = {
+        "y": "%Y" if len(parts["y"]) == 4 else "%y",
+        "m": "%m",
+        "d": "%d",
+        "month": "%b" if len(parts.get("month", "")) == 3 else "%B",
+        "a": "%d" if order == "dmy" else "%m",
+        "b": "%m" if order == "dmy" else "%d",
+        "rest": time,
+    }
+    for name in sorted(parts, key=found.start, reverse=True):
+        text = text[: found.start(name)] + directives[name] + text[found.end(name) :]
+    return text
+
+
+def _time_format(rest: str) -> str | None:
+    found = _TIME.fullmatch(rest)
+    if found is None:
+        return None if rest else ""
+    lead, seconds, fraction, half_day, gap, offset, zone = found.groups("")
+    return "".join(
+        [
+            f"{lead}{'%I' if half_day else '%H'}:%M",
+            seconds and ":%S",
+            fraction and ".%f",
+            half_day and f"{half_day[:-2]}%p",
+            offset and f"{gap}%z",
+            zone,
+        ]
+    )

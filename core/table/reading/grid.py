@@ -1,0 +1,81 @@
+"""A text file or a sheet as it stands: cells of text, before any row is taken for the header."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Flags, Ints
+from .limits import check_memory, check_shape
+
+_BATCH = 10_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A cell is null where its row ended before it, and "" where it is blank."""
+
+    columns: Sequence[pa.ChunkedArray]
+    stored_numbers: Sequence[pa.Array] = ()  # in a sheet: each column's texts that came from number cells
+    ends_mid_line: bool = False
+    split_at_spaces: bool = False
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        cells = zip(*(column[start:stop].to_pylist() for column in self.columns), strict=True)
+        return [[(cell or "").strip() for cell in row] for row in cells]
+
+    def row(self, at: int) -> list[str]:
+        return self.rows(at, at + 1)[0]
+
+    def lengths(self) -> Ints:
+        """How many cells each row has."""
+        lengths = np.full(len(self), len(self.columns))
+        for column in self.columns:
+            if column.null_count:
+                lengths -= flags(column.is_null())
+        return lengths
+
+    def blank_rows(self, columns: Iterable[int]) -> Ints:
+        """The rows that are blank in all of these columns."""
+        rows = np.arange(len(self))
+        for at in columns:
+            if len(rows):
+                column = self.columns[at]
+                rows = rows[blank(column if len(rows) == len(self) else column.take(rows))]
+        return rows
+
+
+def flags(tests: pa.Array) -> Flags:
+    return np.asarray(tests.fill_null(False).to_numpy(zero_copy_only=False), bool)
+
+
+def blank(cells: pa.Array) -> Flags:
+    return ~flags(pc.and_(pc.not_equal(cells, ""), pc.invert(pc.utf8_is_space(cells))))
+
+
+def blocks_of(rows: Iterator[Sequence[str]]) -> Iterator[list[pa.Array]]:
+    """Rows as blocks of columns, so that only one block is ever held as Python strings."""
+    count = 0
+    while batch := list(islice(rows, _BATCH)):
+        count += len(batch)
+        width = max(map(len, batch))
+        check_shape(0, width - 1)  # less a trailing separator
+        check_memory(count, width)
+        yield [pa.array(cells, pa.string()) for cells in zip_longest(*batch)] or [pa.nulls(len(batch), pa.string())]
+
+
+def stacked(blocks: Sequence[Sequence[pa.Array]]) -> list[pa.ChunkedArray]:
+    width = max(map(len, blocks), default=0)
+    check_memory(sum(len(block[0]) for block in blocks), width, 4)
+    return [
+        pa.chunked_array(
+            [block[at] if at < len(block) else pa.nulls(len(block[0]), pa.string()) for block in blocks]
+        )
+        for at in range(width)
+    ]

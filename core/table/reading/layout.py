@@ -1,0 +1,215 @@
+"""From a grid to named columns of data, with every other row and column accounted for."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Flags, Ints
+from ...errors import InputError, counted
+from .grid import Grid, blank, flags
+from .header import Head, Header
+from .options import ReadOptions
+from .questions import Choice, Question
+from .record import Reading, RowReason, RowsLeftOut
+from .source import Source, SourceColumn
+from .text import HEAD_ROWS
+from .vocabulary import NOTE, SUMMARY, TOTAL
+
+_FOOT_ROWS = 30
+_EMPTY_ROWS_LISTED = 20
+_MOST_ROWS_OFFERED = 50
+_SUBTOTAL = r"(?i)^\s*(sub-? ?total|zwischensumme|sous-total)\W*$"
+
+
+class _Rows:
+    """Which of the grid's rows are data, and why each of the others is not."""
+
+    def __init__(self, count: int, options: ReadOptions) -> None:
+        self.kept: Flags = np.ones(count, bool)
+        self.left_out: dict[RowReason, Ints] = {}
+        self._protected = [row - 1 for row in options.keep_rows]
+
+    def leave_out(self, reason: RowReason, rows: Collection[int] | Ints) -> None:
+        found = np.asarray(rows, int)
+        found = found[self.kept[found] & ~np.isin(found, self._protected)]
+        self.kept[found] = False
+        if len(found):
+            self.left_out[reason] = np.union1d(self.left_out.get(reason, found), found)
+
+    def record(self) -> tuple[RowsLeftOut, ...]:
+        return tuple(
+            RowsLeftOut(why, len(rows), tuple((rows[: _EMPTY_ROWS_LISTED if why == "empty" else None] + 1).tolist()))
+            for why, rows in self.left_out.items()
+        )
+
+
+def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
+    options = reading.options
+    for row in (options.header_row or 1, *options.skip_rows, *options.keep_rows):
+        if len(grid) and not 1 <= row <= len(grid):
+            raise InputError(f"There is no row {row:,}: the file has {counted(len(grid), 'row')}.")
+    rows = _Rows(len(grid), options)
+    rows.leave_out("empty", grid.blank_rows(range(len(grid.columns))))
+    rows.leave_out("chosen", [row - 1 for row in options.skip_rows])
+    if not rows.kept.any():
+        raise InputError("There is nothing in it: every cell is empty.")
+    stop = max(int(rows.kept.argmax()), options.header_row or 0) + HEAD_ROWS
+    first_rows = grid.rows(0, stop)
+    head = Head([row if rows.kept[at] else [""] * len(row) for at, row in enumerate(first_rows)])
+    header = head.header(options.header_row, known)
+    if header.names is not None:
+        rows.kept[header.names] = False
+    rows.leave_out("header", header.rows)
+    rows.leave_out("title", range(header.data))
+    _leave_out_interruptions(grid, rows, header)
+    _check_not_cut_short(grid, rows, options)
+    for at, reason in _footer(grid, rows.kept.copy(), head):
+        rows.leave_out(reason, [at])
+    data = np.flatnonzero(rows.kept)
+    if not len(data):
+        raise InputError("The file has column names but no rows of data.")
+    headings, short_rows = _fitted_headings(grid, data, _headings(head, header, rows.kept), header, options)
+    together = data[-1] - data[0] + 1 == len(data)
+    columns = [
+        SourceColumn(
+            heading,
+            at + 1,
+            cells[data[0] : data[-1] + 1] if together else cells.filter(pa.array(rows.kept)),
+            grid.stored_numbers[at] if grid.stored_numbers else None,
+        )
+        for at, (heading, cells) in enumerate(zip(headings, grid.columns, strict=True))
+    ]
+    reading = replace(
+        reading,
+        header_row=0 if header.names is None else header.names + 1,
+        first_row=int(data[0]) + 1,
+        last_row=int(data[-1]) + 1,
+        short_rows=short_rows,
+        rows_left_out=rows.record(),
+    )
+    return Source(columns, data + 1, reading)
+
+
+def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
+    """Comments, subtotals, and the header again where two exports were joined."""
+    first = grid.columns[0]
+    names = None if header.names is None else grid.row(header.names)
+    if names is not None and header.names is not None:
+        again = flags(pc.equal(first, first[header.names])) & rows.kept
+        for column in grid.columns[1:]:
+            if again.any() and (name := column[header.names]).is_valid:
+                again &= flags(pc.equal(column, name))
+        if sum(map(bool, names)) > 1:
+            rows.leave_out("header", np.flatnonzero(again))
+    rows.leave_out("totals", np.flatnonzero(flags(pc.match_substring_regex(first, _SUBTOTAL))))
+    comments = flags(pc.starts_with(first, "# ")) & rows.kept
+    if comments.any() and len(grid.columns) > 1:
+        alone = grid.blank_rows(range(1, len(grid.columns)))
+        rows.leave_out("note", alone[comments[alone]])
+
+
+def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
+    last = len(grid) - 1
+    if not grid.ends_mid_line or not rows.kept[last] or last + 1 in options.keep_rows or rows.kept.sum() < 2:
+        return
+    lengths = grid.lengths()[rows.kept]
+    first = grid.row(last)[0]
+    is_footer = NOTE.match(first) or TOTAL.fullmatch(first) or (lengths[-1] == 1 and first.count(" ") > 1)
+    if lengths[-1] < lengths[:-1].min() and not is_footer:
+        raise Question(
+            f"The file seems to be cut short: its last row, row {last + 1:,}, stops after {lengths[-1]} of "
+            f"{lengths[:-1].min()} cells. If there should be more rows, save or download it again.",
+            _skipping(np.array([last]), options),
+        )
+
+
+def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReason]]:
+    """Totals and notes, from the last row up to the first that is data."""
+    data = np.flatnonzero(kept)
+    for at in data[1:][::-1][:_FOOT_ROWS].tolist():
+        filled = {column: cell for column, cell in enumerate(grid.row(at)) if cell}
+        if not filled:
+            return
+        column, label = next(iter(filled.items()))
+        words = [other for other in filled if other != column and other not in head.numeric]
+        among_numbers = column in head.numeric
+        others_blank = len(filled) < head.usual_count and not words
+        is_total = TOTAL.fullmatch(label) or (SUMMARY.fullmatch(label) and (among_numbers or others_blank))
+        if is_total and pc.sum(pc.equal(grid.columns[column], label)).as_py() <= 1:
+            yield at, "totals"
+        elif _is_note(label, len(filled), head.usual_count, among_numbers, after_gap=not kept[at - 1]):
+            yield at, "note"
+        else:
+            return
+
+
+def _is_note(label: str, filled: int, usual: int, among_numbers: bool, after_gap: bool) -> bool:
+    if filled >= usual:
+        return False
+    if NOTE.match(label) and not re.fullmatch(r"#\S+", label):
+        return filled <= max(1, usual / 2)
+    is_prose = bool(re.search(r"[^\W\d]{3}", label)) and (among_numbers or after_gap or label.count(" ") > 2)
+    return filled == 1 and is_prose
+
+
+def _headings(head: Head, header: Header, kept: Flags) -> list[str]:
+    if header.names is None:
+        return [""] * len(head.rows[0])
+    names = list(head.rows[header.names])
+    names[0] = names[0].removeprefix("# ") if names[0].count(" ") == 1 and len(names) > 1 else names[0]
+    if header.names and not kept[header.names - 1]:
+        # A name in cells merged across two header rows stands in the upper one.
+        above = head.rows[header.names - 1]
+        if sum(map(bool, above)) > 1:
+            names = [name or upper for name, upper in zip(names, above, strict=True)]
+    return names
+
+
+def _fitted_headings(
+    grid: Grid, data: Ints, headings: list[str], header: Header, options: ReadOptions
+) -> tuple[list[str], int]:
+    """The headings over their own columns, and the number of short rows. Refuses rows that do not fit."""
+    if not any(column.null_count for column in grid.columns):
+        return headings, 0
+    lengths = grid.lengths()
+    usual = int(np.bincount(lengths[data]).argmax())
+    named = usual if header.names is None else int(lengths[header.names])
+    if usual == named + 1 and _has_row_names(grid, data, usual):
+        headings, named = ["", *headings[:-1]], usual
+    last_name = max((at + 1 for at, heading in enumerate(headings) if heading), default=usual)
+    fits = max(named, last_name) if named > usual or header.names is None else named
+    too_long = np.setdiff1d(data, grid.blank_rows(range(fits, len(grid.columns))), assume_unique=True)
+    short = data[lengths[data] < last_name]
+    misfits = np.union1d(too_long, short) if grid.split_at_spaces else too_long
+    if len(misfits):
+        others = f", and {counted(len(misfits) - 1, 'more row')} likewise" if len(misfits) > 1 else ""
+        cause = "is blank or has a space in it" if grid.split_at_spaces else "has the separator in it"
+        asks = (
+            f"Row {misfits[0] + 1:,} has {counted(lengths[misfits[0]], 'cell')} where the table has "
+            f"{counted(last_name, 'column')}{others}. Probably a cell {cause}; mend the file, or check the "
+            "separator and the header row."
+        )
+        if len(misfits) > min(_MOST_ROWS_OFFERED, len(data) / 2):
+            raise InputError(asks)
+        raise Question(asks, _skipping(misfits, options))
+    return headings, len(short)
+
+
+def _has_row_names(grid: Grid, data: Ints, usual: int) -> bool:
+    """R's write.table starts each row with a name of its own, and gives that column no heading."""
+    if blank(grid.columns[usual - 1].take(data)).all():
+        return False
+    return bool(pc.count_distinct(grid.columns[0].take(data)).as_py() == len(data))
+
+
+def _skipping(rows: Ints, options: ReadOptions) -> Choice:
+    numbers = (rows + 1).tolist()
+    return Choice(
+        "Leave that row out" if len(numbers) == 1 else f"Leave those {len(numbers)} rows out",
+        ("--skip-rows", ",".join(map(str, numbers))),
+        replace(options, skip_rows=(*options.skip_rows, *numbers)),
+    )

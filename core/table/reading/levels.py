@@ -1,0 +1,99 @@
+"""Words as levels: yes, Yes and YES are one, while AA, Aa and aa are three."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Flags
+from ..columns import sorted_levels
+from .cells import Cells, matches, plain_forms
+
+_INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"m", "w"}, {"j", "n"}, {"h", "f"}, {"o", "n"})
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_SORTED_IN_PYTHON = 1_000
+
+
+def _keys(texts: pa.Array) -> pa.Array:
+    """The same for spellings of one word."""
+    return pc.utf8_rtrim(pc.utf8_lower(plain_forms(texts)), ".")
+
+
+def spellings(cells: Cells, present: Flags) -> list[list[str]]:
+    """Each set of texts that differ only in case or typography, the commonest first."""
+    texts, counts = cells.texts.filter(present), cells.counts[present]
+    keys = pc.dictionary_encode(_keys(texts)).indices.to_numpy()
+    groups = defaultdict(list)
+    shared = np.flatnonzero(np.bincount(keys)[keys] > 1)
+    for at in shared[np.argsort(-counts[shared], kind="stable")]:
+        groups[keys[at]].append(texts[at].as_py())
+    return list(groups.values())
+
+
+def case_has_meaning(groups: Sequence[Sequence[str]]) -> bool:
+    """Whether the texts are codes, such as genotypes, grades or mixed-case IDs, and not words."""
+    cased = [group for group in groups if len({text.rstrip(".") for text in group}) > 1]
+    letters = {group[0].lower() for group in cased if len(group[0]) == 1}
+    if letters and not any(letters <= initials for initials in _INITIALS):
+        return True
+    return any(_is_code(text) for group in cased for text in group)
+
+
+def _is_code(text: str) -> bool:
+    if re.fullmatch(r"(([a-z])/?\2[ /]?)+", text.lower()):
+        return True
+    ordinary = text in (text.lower(), text.upper(), text.title(), text.capitalize())
+    return not ordinary and (len(text) <= 2 or (" " not in text and bool(re.search(r"\d", text))))
+
+
+def as_logical(cells: Cells, present: Flags) -> dict[str, str]:
+    """True and false as R spells them, if the column holds nothing else."""
+    if not cells.among_any_case(["true", "false"])[present].all():
+        return {}
+    return {text: text.upper() for text in cells.where(present) if not text.isupper()}
+
+
+def as_known(cells: Cells, present: Flags, known: pd.Index) -> dict[str, str]:
+    """Other spellings of levels that an earlier file had: YES for Yes, 1 or 1.0 for 01."""
+
+    def keys(texts: pa.Array) -> list[object]:
+        numeric = matches(texts, r"^-?\d{1,15}([.,]0+)?$")
+        words = _keys(texts).to_pylist()
+        return [int(re.split("[.,]", word)[0]) if whole else word for word, whole in zip(words, numeric, strict=True)]
+
+    levels = pa.array(known.to_list(), pa.string())
+    unseen = cells.texts.filter(present & ~cells.among(known))
+    if not len(unseen):
+        return {}
+    by_key = defaultdict(list)
+    for key, level in zip(keys(levels), known, strict=True):
+        by_key[key].append(level)
+    pairs = zip(unseen.to_pylist(), keys(unseen), strict=True)
+    return {text: by_key[key][0] for text, key in pairs if len(by_key[key]) == 1}
+
+
+def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.Categorical:
+    texts = cells.texts
+    if recoded:
+        changed = pa.array(recoded.values()).take(pc.index_in(texts, pa.array(recoded.keys())))
+        texts = pc.coalesce(changed, texts)
+    encoded = pc.dictionary_encode(texts.filter(present))
+    order = _order(encoded.dictionary)
+    codes = np.full(len(texts), -1, np.int32)
+    codes[present] = np.argsort(order)[encoded.indices.to_numpy()]
+    levels = pd.Index(encoded.dictionary.take(order).to_pandas(), dtype=str)
+    return pd.Categorical.from_codes(codes[cells.codes], levels, validate=False)
+
+
+def _order(levels: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+    """That of `sorted_levels`, which is too slow for a million IDs."""
+    if len(levels) <= _SORTED_IN_PYTHON or not pc.all(pc.string_is_ascii(levels)).as_py():
+        ordered = pa.array(sorted_levels(levels.to_pylist()), pa.string())
+        return np.asarray(pc.index_in(ordered, levels), np.intp)
+    numbers = pc.if_else(matches(levels, _NUMBER), levels, pa.scalar(None, pa.string()))
+    keys = pa.table([pc.cast(numbers, pa.float64()), pc.ascii_lower(levels), pc.ascii_swapcase(levels)], list("abc"))
+    return np.asarray(pc.sort_indices(keys, [(name, "ascending") for name in "abc"]), np.intp)

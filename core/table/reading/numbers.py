@@ -1,0 +1,149 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, $12, 12%, (12) and 12 kg."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...arrays import Flags, Floats
+from .cells import Cells, matches, plain_forms
+from .grid import flags
+from .options import Decimal
+from .vocabulary import CURRENCY, UNIT
+
+LARGEST_EXACT = 2**53
+
+_PROBED = 200
+_BARE = r"^-?\d[\d.,]*$"
+_PARTS = (
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|) ?(?P<late_sign>[-(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?)"
+    rf" ?(?P<after>{CURRENCY}|{UNIT}|)(?P<close>[-)]?)$"
+)
+_GRAMMAR: dict[Decimal, str] = {
+    "point": r"^((\d+|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
+    "comma": r"^((\d+|[1-9]\d{0,2}([. ']\d{3})+)(,\d+)?|,\d+)([eE][-+]?\d+)?$",
+}
+_SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+_ONLY_A_DECIMAL_POINT = re.compile(r"(?![-+]?[1-9]\d{0,2}\.\d{3}$).*\.")
+_COMMON_MISSING = ("", "NA")
+
+
+@dataclass(frozen=True)
+class PlainNumbers:
+    values: Floats
+    has_point: bool
+    missing: tuple[str, ...]
+
+
+def plain_numbers(column: pa.ChunkedArray) -> PlainNumbers | None:
+    """The quick way, for a column that plainly holds numbers and leaves nothing to decide."""
+    probe = [cell for cell in column[:_PROBED].to_pylist() if cell and cell not in _COMMON_MISSING]
+    has_point = any(map(_ONLY_A_DECIMAL_POINT.match, probe))
+    kind = pa.float64() if has_point else pa.int64()
+    if not probe or _cast(pa.array(probe), kind) is None:
+        return None
+    missing: tuple[str, ...] = ()
+    gaps = flags(pc.is_in(column[:_PROBED], pa.array(_COMMON_MISSING))).any()
+    if gaps or (numbers := _cast(column, kind)) is None:
+        missing = ("NA",) if pc.any(pc.equal(column, "NA")).as_py() else ()
+        column = pc.if_else(pc.is_in(column, pa.array(_COMMON_MISSING)), pa.scalar(None, pa.string()), column)
+        if (numbers := _cast(column, kind)) is None:
+            return None
+    values = np.asarray(numbers.to_numpy(), float)
+    if has_point:
+        unusual = np.count_nonzero(np.isfinite(values)) + numbers.null_count < len(values)
+    else:
+        padded = pc.and_(pc.starts_with(column, "0"), pc.greater(pc.binary_length(column), 1))
+        unusual = pc.any(padded).as_py() or np.nanmax(np.abs(values)) >= LARGEST_EXACT
+    return None if unusual else PlainNumbers(values, has_point, missing)
+
+
+def _cast(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:
+    try:
+        return pc.cast(texts, kind)
+    except pa.ArrowInvalid:
+        return None
+
+
+class Numbers:
+    """Each distinct text as a number under either decimal mark; NaN where it is none."""
+
+    def __init__(self, cells: Cells, stored: pa.Array | None) -> None:
+        self.cells = cells
+        self._sign = np.full(len(cells.texts), np.nan)
+        self.symbol = ""
+        self.stored = np.zeros(len(cells.texts), bool) if stored is None else flags(pc.is_in(cells.texts, stored))
+        texts = plain_forms(cells.texts)
+        if matches(texts, _BARE).sum() >= len(texts) - cells.among([""]).sum():  # spares the long pattern
+            self._digits = pc.utf8_ltrim(texts, "-")
+            self._sign = np.where(flags(pc.starts_with(texts, "-")), -1.0, 1.0)
+            self._dressed = np.zeros(len(texts), bool)
+        else:
+            self._undress(texts)
+        self.under = {mark: self._values(mark) for mark in _GRAMMAR}
+        self.under["comma"][self.stored] = self.under["point"][self.stored]
+
+    def _undress(self, texts: pa.Array) -> None:
+        """Takes off signs and the column's commonest symbol. A cell with another symbol is no number."""
+        found = pc.extract_regex(texts, _PARTS)
+        part = {field.name: cells.fill_null("") for field, cells in zip(found.type, found.flatten(), strict=True)}
+        self._digits = part["digits"]
+        signs = pc.binary_join_element_wise(part["open"], part["sign"], part["late_sign"], part["close"], "")
+        for spelling, sign in _SIGNS.items():
+            self._sign[flags(pc.equal(signs, spelling))] = sign
+        symbols = pc.binary_join_element_wise(part["before"], part["after"], "")
+        symbols = pc.replace_substring_regex(symbols, r"^(year|yr|month|week|day|hour|hr|lb)$", r"\1s")
+        marked = flags(pc.not_equal(symbols, ""))
+        if marked.any():
+            tally = pc.value_counts(symbols.filter(marked))
+            self.symbol = tally.field("values")[int(tally.field("counts").to_numpy().argmax())].as_py()
+            self._sign[marked & flags(pc.not_equal(symbols, self.symbol))] = np.nan
+        if self.symbol == "%" and _are_fractions(self._digits.filter(~marked)):
+            self._sign[marked] = np.nan  # 12% among 0.3 and 0.25 is not 12
+        self._dressed = flags(pc.not_equal(pc.utf8_ltrim(self.cells.texts, "-+"), self._digits))
+
+    def _values(self, mark: Decimal) -> Floats:
+        valid = matches(self._digits, _GRAMMAR[mark])
+        digits = self._digits.filter(valid)
+        for old, new in {" ": "", "'": "", **({",": ""} if mark == "point" else {".": "", ",": "."})}.items():
+            digits = pc.replace_substring(digits, old, new)
+        values = np.full(len(valid), np.nan)
+        values[valid] = pc.cast(digits, pa.float64()).to_numpy()
+        return np.where(np.isfinite(values), values * self._sign, np.nan)
+
+    @property
+    def readable(self) -> Flags:
+        return ~(np.isnan(self.under["point"]) & np.isnan(self.under["comma"]))
+
+    @property
+    def ambiguous(self) -> Flags:
+        """Such as 1.200, which is a number either way, but not the same one."""
+        return np.asarray(np.abs(self.under["point"] - self.under["comma"]) > 0)
+
+    @property
+    def evident_mark(self) -> Decimal | None:
+        """The decimal mark that more of the column's own cells call for."""
+        point, comma = (self.cells.rows(~np.isnan(self.under[mark])) for mark in ("point", "comma"))
+        return None if point == comma else "point" if point > comma else "comma"
+
+    def is_formatted(self, mark: Decimal) -> bool:
+        grouped = matches(self._digits, "[, ']" if mark == "point" else "[. ']") & ~self.stored
+        return bool(((grouped | self._dressed) & ~np.isnan(self.under[mark])).any())
+
+    @property
+    def has_leading_zeros(self) -> bool:
+        return bool(matches(self.cells.texts, r"^0\d+$").any()) and not matches(self._digits, "[.,]").any()
+
+    @property
+    def has_long_digits(self) -> bool:
+        """Whole numbers that float64 would round. A round 10000000000000000 is an amount, not a code."""
+        long = matches(self.cells.texts, r"^-?\d{16,}$") & ~matches(self.cells.texts, r"^-?\d{1,15}0*$")
+        too_long = (np.abs(self.under["point"][long]) >= LARGEST_EXACT).any()
+        return bool(too_long) and not matches(self._digits, "[.,]").any()
+
+
+def _are_fractions(digits: pa.Array) -> bool:
+    return bool(matches(digits, r"^0?[.,]\d").any()) and not matches(digits, r"^([2-9]|1\d)").any()

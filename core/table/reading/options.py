@@ -1,0 +1,51 @@
+"""What the user can say about a file. Whatever is left at None, the reader decides."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from ..columns import Kind
+
+Decimal = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy"]
+
+WHITESPACE = " "  # as a separator: any run of spaces and tabs
+ONE_COLUMN = ""  # as a separator: none
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": WHITESPACE, "none": ONE_COLUMN}
+QUOTES = {"double": '"', "single": "'", "none": ""}
+
+
+@dataclass(frozen=True)
+class ColumnOptions:
+    name: str
+    read_as: Kind | None = None  # as numbers or dates, any other cell is missing
+    merge_case: bool | None = None  # whether yes, Yes and YES are one level
+    corrections: tuple[tuple[str, str], ...] = ()  # (a cell's text, what to read instead)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Rows are numbered as a spreadsheet would show the file: from 1, empty ones included."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    quote: str | None = None  # "" when quotation marks are ordinary characters
+    header_row: int | None = None  # 0 when the file has no names
+    keep_rows: tuple[int, ...] = ()  # data, though they look like units, totals or notes
+    skip_rows: tuple[int, ...] = ()
+    keep_row_names: bool = False
+    decimal: Decimal | None = None
+    date_order: DateOrder | None = None
+    missing: tuple[str, ...] = ()  # more words that mean missing
+    not_missing: tuple[str, ...] = ()  # usual marks of a missing value that are levels here
+    value_labels: bool = True  # False reads the codes of a labelled file
+    user_missing: bool = True  # False keeps the codes that an SPSS file declares missing
+    columns: tuple[ColumnOptions, ...] = ()
+
+    def column(self, name: str) -> ColumnOptions:
+        return next((column for column in self.columns if column.name == name), ColumnOptions(name))
+
+    def with_column(self, name: str, **changes: Any) -> "ReadOptions":
+        changed = replace(self.column(name), **changes)
+        others = tuple(column for column in self.columns if column.name != name)
+        return replace(self, columns=others if changed == ColumnOptions(name) else (*others, changed))

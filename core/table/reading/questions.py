@@ -1,0 +1,31 @@
+"""What the reader asks where a file can be read in more than one way."""
+
+import shlex
+from dataclasses import dataclass
+
+from ...errors import InputError, quoted
+from .options import ReadOptions
+
+_LONGEST_SHOWN = 40
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    flag: tuple[str, ...]  # the words that make this choice on the command line
+    options: ReadOptions  # read the file again with these
+
+
+class Question(InputError):
+    """A page shows `asks` and a button for each choice. As a message, it names the flags."""
+
+    def __init__(self, asks: str, *choices: Choice) -> None:
+        flags = (f"  {shlex.join(choice.flag)}: {choice.label}" for choice in choices)
+        super().__init__("\n".join([asks, *flags]))
+        self.asks = asks
+        self.choices = choices
+
+
+def shown(cell: str) -> str:
+    """A cell's text, short enough for a sentence."""
+    return quoted(cell if len(cell) <= _LONGEST_SHOWN else f"{cell[: _LONGEST_SHOWN - 1]}…")

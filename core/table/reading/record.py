@@ -1,0 +1,84 @@
+"""What was decided about a file: enough to say so, and for a script to read it the same way."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..columns import Kind
+from ..table import Table
+from .options import DateOrder, Decimal, ReadOptions
+
+Format = Literal["text", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "sas7bdat", "xpt", "parquet"]
+RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
+ColumnReason = Literal["empty", "row_names", "nested"]
+Caveat = Literal["leading_zeros", "long_digits", "mixed", "unasked", "case_kept", "na_kept", "partly_labelled"]
+
+
+@dataclass(frozen=True)
+class RowsLeftOut:
+    reason: RowReason
+    count: int
+    rows: tuple[int, ...]  # all of them, but only the first few empty ones
+
+
+@dataclass(frozen=True)
+class ColumnLeftOut:
+    reason: ColumnReason
+    name: str
+    position: int
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    """A cell is trimmed, its inner spaces and accents made uniform (NFC), and then looked up in
+    `missing` and `recoded`; what is left is read as `read_as` says."""
+
+    name: str
+    position: int  # among the file's columns, from 1
+    heading: str  # the name as the file has it; empty when it has none
+    read_as: Kind = "numeric"
+    decimal: Decimal | None = None  # None when no cell of text has a decimal or thousands mark
+    formatted: bool = False  # some number has thousands marks, a symbol, or brackets or a trailing minus
+    symbol: str = ""  # the currency, unit or % that was taken off; 12% is 12
+    date_order: DateOrder | None = None
+    date_formats: tuple[str, ...] = ()  # strptime's, tried in turn; %y is 1940 to 2039, %z goes to UTC
+    missing: tuple[str, ...] = ()  # the texts or codes read as missing, besides a blank
+    strays: tuple[str, ...] = ()  # those of `missing` that are no usual mark of a missing value
+    recoded: tuple[tuple[str, str], ...] = ()  # (text, what it was read as): merged levels, corrections
+    value_labels: tuple[tuple[str, str], ...] = ()  # (code, level), in the levels' order
+    caveats: tuple[Caveat, ...] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Rows are numbered as in `ReadOptions`. Fields that a format does not have keep their default."""
+
+    file: str
+    format: Format
+    options: ReadOptions  # reading the same bytes with these gives the same table
+    rows: int = 0
+    columns: tuple[ColumnReading, ...] = ()
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    encoding: str | None = None  # Python's name for it
+    separator: str | None = None
+    quote: str | None = None
+    escape: str | None = None  # what precedes a quotation mark inside a cell, if it is not doubled
+    header_row: int | None = None  # 0 when the file has no names
+    first_row: int | None = None  # the first and last rows of data
+    last_row: int | None = None
+    short_rows: int = 0  # rows that end early, whose last cells are missing
+    rows_left_out: tuple[RowsLeftOut, ...] = ()
+    columns_left_out: tuple[ColumnLeftOut, ...] = ()
+
+    def column(self, name: str) -> ColumnReading | None:
+        return next((column for column in self.columns if column.name == name), None)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FileTable(Table):
+    reading: Reading
+
+
+def reading_of(table: Table) -> Reading | None:
+    """How the table was read, if it came from a file."""
+    return table.reading if isinstance(table, FileTable) else None

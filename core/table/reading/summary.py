@@ -1,0 +1,152 @@
+"""The record of a reading, in words."""
+
+from collections.abc import Iterator
+
+from ...errors import Notice, counted, listed, named, quoted
+from .cells import tidy
+from .dates import LAST_SHORT_YEAR
+from .options import SEPARATORS
+from .questions import shown
+from .record import Caveat, ColumnReading, Format, Reading, RowReason, RowsLeftOut
+
+FORMATS: dict[Format, str] = {
+    "text": "Text",
+    "xlsx": "Excel workbook",
+    "xls": "Excel workbook",
+    "xlsb": "Excel workbook",
+    "ods": "OpenDocument spreadsheet",
+    "sav": "SPSS",
+    "dta": "Stata",
+    "sas7bdat": "SAS",
+    "xpt": "SAS transport",
+    "parquet": "Parquet",
+}
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows-1252",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "mac_roman": "Mac Roman",
+    "cp932": "Japanese (Shift JIS)",
+    "gb18030": "Simplified Chinese (GB18030)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp949": "Korean (Windows-949)",
+    "utf_16le": "UTF-16 without a byte-order mark",
+}
+ROW_REASONS: dict[RowReason, str] = {
+    "title": "above the table",
+    "header": "of units or further headings",
+    "totals": "of totals",
+    "note": "of notes",
+    "chosen": "at your request",
+}
+_CAVEATS: dict[Caveat, str] = {
+    "leading_zeros": "Kept as codes, because numbers would lose their leading zeros: {}.",
+    "long_digits": "Kept as codes, because numbers this long would be rounded: {}.",
+    "mixed": "Read as categories, because many words stand among the numbers: {}.",
+    "unasked": "Not used here, and left as text because of a stray word or an unclear number or date: {}.",
+    "case_kept": "Levels that differ only in case look like codes, and were kept apart in {}.",
+    "na_kept": "“NA” stands among codes like itself, and was kept as a level in {}.",
+    "partly_labelled": "Read without value labels, because most values have none: {}. "
+    "Check that no labelled code means missing.",
+}
+
+
+def decisions(reading: Reading) -> list[tuple[str, str]]:
+    """(topic, what was decided), for those topics that the file has."""
+    columns = reading.columns
+    separators = {mark: name for name, mark in SEPARATORS.items()}
+    orders = {"dmy": "day first", "mdy": "month first"}
+    found = {
+        "Format": FORMATS[reading.format],
+        "Sheet": reading.sheet,
+        "Encoding": reading.encoding and ENCODINGS.get(reading.encoding, reading.encoding),
+        "Separator": None if reading.separator is None else separators.get(reading.separator, reading.separator),
+        "Decimal mark": listed(sorted({column.decimal for column in columns if column.decimal})),
+        "Dates": listed(sorted({orders[column.date_order] for column in columns if column.date_order})),
+        "Header row": None if reading.header_row is None else str(reading.header_row or "none"),
+        "Rows left out": f"{sum(rows.count for rows in reading.rows_left_out):,}",
+        "Read as missing": listed(map(shown, missing_marks(reading))),
+        "Symbols taken off": listed(f"{c.symbol} in {quoted(c.name)}" for c in columns if c.symbol),
+        "Value labels": named(column.name for column in columns if column.value_labels),
+    }
+    return [(topic, text) for topic, text in found.items() if text]
+
+
+def missing_marks(reading: Reading) -> list[str]:
+    return list(dict.fromkeys(mark for column in reading.columns for mark in column.missing))
+
+
+def merged_levels(column: ColumnReading) -> list[tuple[str, str]]:
+    if column.read_as != "categorical":
+        return []
+    return [(old, new) for old, new in column.recoded if new not in ("TRUE", "FALSE")]
+
+
+def notices_of(reading: Reading) -> tuple[Notice, ...]:
+    """The decisions that change what a model sees. A clean file has none."""
+    return (*_layout_notices(reading), *_column_notices(reading), *_cell_notices(reading))
+
+
+def _layout_notices(reading: Reading) -> Iterator[Notice]:
+    if len(reading.sheets) > 1 and reading.options.sheet is None and reading.sheet:
+        others = named(sheet for sheet in reading.sheets if sheet != reading.sheet)
+        yield Notice("sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The workbook also has {others}.")
+    if reading.header_row == 0:
+        yield Notice("no_header", "The file has no row of names, so its columns are V1, V2 and so on.")
+    if reading.rows_left_out:
+        yield Notice("rows_left_out", f"Left out {listed(map(_rows_phrase, reading.rows_left_out))}.")
+    if reading.short_rows:
+        yield Notice(
+            "short_rows",
+            f"In {counted(reading.short_rows, 'row')} there are fewer cells than columns. "
+            "The last columns are missing there.",
+        )
+
+
+def _rows_phrase(left_out: RowsLeftOut) -> str:
+    count, rows = left_out.count, [str(row) for row in left_out.rows[:5]]
+    what = counted(count, "empty row") if left_out.reason == "empty" else f"{counted(count, 'row')} {ROW_REASONS[left_out.reason]}"
+    return f"{what} ({'row' if count == 1 else 'rows'} {', '.join(rows)}{', …' if count > len(rows) else ''})"
+
+
+def _column_notices(reading: Reading) -> Iterator[Notice]:
+    for reason, sentence in (
+        ("empty", "Left out for holding no values: {}."),
+        ("row_names", "Left out the first column, which only names or numbers the rows."),
+        ("nested", "Left out for holding lists, records or raw bytes: {}."),
+    ):
+        if names := [column.name for column in reading.columns_left_out if column.reason == reason and column.name]:
+            yield Notice("columns_left_out", sentence.format(named(names)))
+    renamed = [c for c in reading.columns if reading.header_row != 0 and c.name != c.heading and _is_made_up(c)]
+    if renamed:
+        names = [column.name for column in renamed]
+        yield Notice("names_made", f"Columns with a repeated name or none became {named(names)}.", tuple(names))
+    for caveat, sentence in _CAVEATS.items():
+        if names := [column.name for column in reading.columns if caveat in column.caveats]:
+            yield Notice(caveat, sentence.format(named(names)), tuple(names))
+
+
+def _is_made_up(column: ColumnReading) -> bool:
+    return tidy(column.heading) != column.name
+
+
+def _cell_notices(reading: Reading) -> Iterator[Notice]:
+    if merged := [column for column in reading.columns if merged_levels(column)]:
+        pairs = (f"{shown(old)} as {shown(new)} in {quoted(c.name)}" for c in merged for old, new in merged_levels(c))
+        yield Notice("levels_merged", f"Read {listed(pairs, 6)}.", tuple(column.name for column in merged))
+    blanked = {c.name: c.missing if c.read_as == "categorical" else c.strays for c in reading.columns}
+    if blanked := {name: words for name, words in blanked.items() if set(words) - {"NA"}}:
+        places = (f"{listed(map(shown, words), 4)} in {quoted(name)}" for name, words in blanked.items())
+        yield Notice("words_as_missing", f"Read as missing: {listed(places, 6)}.", tuple(blanked))
+    if names := [column.name for column in reading.columns if any("%y" in f for f in column.date_formats)]:
+        yield Notice(
+            "short_years",
+            f"The two-digit years in {named(names)} were read as {LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}.",
+            tuple(names),
+        )

@@ -1,0 +1,102 @@
+"""Excel and OpenDocument workbooks."""
+
+import datetime
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+from typing import BinaryIO
+
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from ...errors import InputError, named, quoted
+from ..columns import level_name
+from .formats import damaged
+from .grid import Grid
+from .limits import check_memory, check_shape
+from .record import Reading
+
+_BYTES_A_CELL = 64
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_LOCKED = "This workbook is protected by a password. Save a copy without one."
+
+
+def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
+    try:
+        if reading.format == "xlsx":
+            _check_extent(file)
+        elif reading.format == "xls" and _ENCRYPTED in file.read():
+            raise InputError(_LOCKED)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as workbook:
+            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            sheet = _chosen_sheet(workbook, names, reading.options.sheet)
+            grid = _grid(sheet)
+    except PasswordError as error:
+        raise InputError(_LOCKED) from error
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        raise damaged("workbook") from error
+    return grid, replace(reading, sheet=sheet.name, sheets=tuple(names))
+
+
+def _check_extent(file: BinaryIO) -> None:
+    """A sheet is loaded as a full rectangle, so one cell in a far corner could take all the memory."""
+    with zipfile.ZipFile(file) as archive:
+        for part in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                continue
+            rows = columns = 0
+            with archive.open(part) as xml:
+                text = b""
+                while block := xml.read(1 << 22):
+                    text = text[-200:] + block
+                    if cells := _FILLED_CELL.findall(text):
+                        rows = max(rows, int(cells[-1][1]))
+                        columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+            check_memory(rows, columns, _BYTES_A_CELL)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _chosen_sheet(workbook: CalamineWorkbook, names: list[str], wanted: str | None) -> CalamineSheet:
+    """Unless told, the first visible sheet that is not a page of notes beside a far larger table."""
+    if wanted is not None:
+        if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+            wanted = names[int(wanted) - 1]
+        if wanted not in names:
+            raise InputError(f"There is no sheet named {quoted(wanted)}. The sheets are {named(names)}.")
+        return workbook.get_sheet_by_name(wanted, load_merged_cells=False)
+    hidden = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if name not in hidden]
+    if not sheets:
+        raise InputError("This workbook has no visible sheet of cells.")
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 4)
+
+
+def _grid(sheet: CalamineSheet) -> Grid:
+    if not sheet.height:
+        raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
+    check_shape(0, sheet.width)
+    columns, stored = [], []
+    for cells in zip(*sheet.to_python(skip_empty_area=False), strict=True):
+        texts = [cell if isinstance(cell, str) else _text(cell) for cell in cells]
+        columns.append(pa.chunked_array([texts], pa.string()))
+        numbers = {text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, float)}
+        stored.append(pa.array(numbers, pa.string()))
+    return Grid(columns, stored)
+
+
+def _text(cell: object) -> str:
+    return cell.isoformat(sep=" ") if isinstance(cell, datetime.datetime) else level_name(cell)
