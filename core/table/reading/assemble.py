@@ -45,13 +45,17 @@ def assembled(source: Source, like: Table | None, needed: Callable[[str], bool])
     if reading.last_row and reading.last_row not in reading.options.keep_rows and _ends_in_sums(frame):
         totals = RowsLeftOut("totals", 1, (reading.last_row,))
         frame = frame.iloc[:-1]
-        reading = replace(reading, last_row=int(source.row_numbers[-2]), rows_left_out=(*reading.rows_left_out, totals))
+        reading = replace(
+            reading, last_row=int(source.row_numbers[-2]), rows_left_out=(*reading.rows_left_out, totals)
+        )
     reading = replace(reading, rows=len(frame))
     labels = {name: column.label for name, column in kept.items() if column.label}
     return FileTable(frame, reading.file, labels, notices_of(reading), reading=reading)
 
 
-def _columns_to_read(source: Source, like: Table | None) -> tuple[dict[str, SourceColumn], list[ColumnLeftOut]]:
+def _columns_to_read(
+    source: Source, like: Table | None
+) -> tuple[dict[str, SourceColumn], list[ColumnLeftOut]]:
     options = source.reading.options
     wanted = {column.name for column in options.columns} | set(like.columns if like else ())
     empty = [_is_empty(column) for column in source.columns]
@@ -63,7 +67,12 @@ def _columns_to_read(source: Source, like: Table | None) -> tuple[dict[str, Sour
     for at, (name, column) in enumerate(zip(_names(source.columns, margin), source.columns, strict=True)):
         if empty[at] and (name not in wanted or at < margin):
             left_out.append(ColumnLeftOut("empty", name if column.heading else "", column.position))
-        elif at == margin and not options.keep_row_names and name not in wanted and _is_row_names(column, source):
+        elif (
+            at == margin
+            and not options.keep_row_names
+            and name not in wanted
+            and _is_row_names(column, source)
+        ):
             left_out.append(ColumnLeftOut("row_names", name, column.position))
         else:
             kept[name] = column
@@ -173,6 +182,8 @@ def _ends_in_sums(frame: pd.DataFrame) -> bool:
         if kind_of(column) != "numeric":
             return False
         above, last = column.to_numpy()[:-1], column.iloc[-1]
-        if not np.isclose(np.nansum(above), last, rtol=1e-9, atol=0) or not abs(last) > np.nanmax(above, initial=0):
+        if not np.isclose(np.nansum(above), last, rtol=1e-9, atol=0) or not abs(last) > np.nanmax(
+            above, initial=0
+        ):
             return False
     return True

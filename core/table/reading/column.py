@@ -13,7 +13,7 @@ from ..columns import Kind, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
 from .dates import Dates, may_be_dates, read_dates
-from .numbers import Numbers, plain_numbers
+from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import DateOrder, Decimal, ReadOptions
 from .questions import Choice, Question, shown
 from .record import Caveat, ColumnReading, Reading
@@ -90,17 +90,21 @@ class TextColumn:
             return self.wanted or "numeric"
         if not self._present.any():
             return "numeric"
-        if matches(self.cells.texts[:_PROBED], r"^\PL{0,4}\pN|^\pL{1,3}[$. ]*\pN").any():
-            if self._dominate(self.numbers.readable):
-                return "categorical" if self._code_caveats else "numeric"
+        if self._may_be_numbers and self._dominate(self.numbers.readable):
+            return "categorical" if self._code_caveats else "numeric"
         if self._dominate(may_be_dates(self.cells.texts)) and self._dominate(
             self.dates["dmy"].readable | self.dates["mdy"].readable
         ):
             return "date"
         return "categorical"
 
+    @cached_property
+    def _may_be_numbers(self) -> bool:
+        """Spares a million IDs or timestamps the full treatment."""
+        return bool(may_be_numbers(self.cells.texts[:_PROBED]).any())
+
     def _dominate(self, values: Flags) -> bool:
-        """Whether anything else in the column is a stray word, rather than a level as 3+ is beside 1 and 2."""
+        """Whether all else in the column is a stray word, and not a level as 3+ is beside 1 and 2."""
         values, words = values & self._present, ~values & self._present
         value_rows, word_rows = self.cells.rows(values), self.cells.rows(words)
         if not word_rows or (value_rows >= 3 and word_rows <= max(1, value_rows / 50)):
@@ -130,7 +134,9 @@ class TextColumn:
         if self.plain:
             decimal: Decimal | None = "point" if self.plain.has_point else None
             missing = (*self.record.missing, *self.plain.missing)
-            return pd.Series(self.plain.values, copy=False), replace(self.record, decimal=decimal, missing=missing)
+            return pd.Series(self.plain.values, copy=False), replace(
+                self.record, decimal=decimal, missing=missing
+            )
         if self.kind == "numeric":
             return self._as_numbers(customs)
         return self._as_dates(customs) if self.kind == "date" else self.as_levels()
@@ -164,7 +170,9 @@ class TextColumn:
             f"{self._place(row)} holds {shown(text)}. Is that {' or '.join(meanings.values())}? "
             "Nothing else in the file settles the decimal mark.",
             *(
-                Choice(f"{meaning} (decimal {mark})", ("--decimal", mark), replace(self.options, decimal=mark))
+                Choice(
+                    f"{meaning} (decimal {mark})", ("--decimal", mark), replace(self.options, decimal=mark)
+                )
                 for mark, meaning in meanings.items()
             ),
         )
@@ -190,7 +198,9 @@ class TextColumn:
         row, text = self.cells.first(ambiguous)
         if re.match(r"\d+\.\d+\.\d{4}", text):  # nobody who writes dots puts the month first
             return "dmy"
-        days = {order: pd.Timestamp(dates.values[self.cells.codes[row]]) for order, dates in self.dates.items()}
+        days = {
+            order: pd.Timestamp(dates.values[self.cells.codes[row]]) for order, dates in self.dates.items()
+        }
         meanings = {order: f"{day.day} {day.month_name()} {day.year}" for order, day in days.items()}
         raise Question(
             f"{self._place(row)} holds {shown(text)}. Is that {' or '.join(meanings.values())}?",
@@ -241,7 +251,8 @@ class TextColumn:
             choices.append(Choice("Take that row as the names", ("--header-row", str(number)), headed))
         others = f" The same goes for {counted(count - 1, 'more cell')}." if count > 1 else ""
         return Question(
-            f"{self._place(row)} holds {shown(text)}, which is not a {noun} like the rest of the column.{others}",
+            f"{self._place(row)} holds {shown(text)}, which is not a {noun} "
+            f"like the rest of the column.{others}",
             *choices,
         )
 
@@ -270,7 +281,7 @@ class TextColumn:
                 present |= cells.among(["NA"])
                 found.append("na_kept")
             recoded = self._merged_spellings(present, found)
-        if not self.wanted and not caveats and "numbers" in vars(self):
+        if not self.wanted and not caveats and self._may_be_numbers:
             if self._dominate(self.numbers.readable):
                 found += self._code_caveats
             elif (self.numbers.readable & present).sum() > max(_MANY_VALUES, present.sum() / 2):

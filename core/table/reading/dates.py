@@ -15,7 +15,9 @@ LAST_SHORT_YEAR = 2039  # a two-digit year is in the hundred years that end here
 
 _MOST_FORMATS = 12
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_MAY_BE_DATE = rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d|\d\d?(st|nd|rd|th)?[-/. ]*{_MONTH}[-/., ]*\d|{_MONTH}[-. ]+\d+\D+\d)"
+_MAY_BE_DATE = (
+    rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d|\d\d?(st|nd|rd|th)?[-/. ]*{_MONTH}[-/., ]*\d|{_MONTH}[-. ]+\d+\D+\d)"
+)
 _YEAR = r"(?P<y>\d{4}|\d\d)"
 _SPELLINGS = [
     re.compile(f"{date}(?P<rest>(?:[T :,].*)?)", re.IGNORECASE)
@@ -29,7 +31,8 @@ _SPELLINGS = [
     )
 ]
 _TIME = re.compile(
-    r"([T :]|, )\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?(?:( ?)(Z|[-+]\d\d(?::?\d\d)?)|( UTC| GMT))?", re.IGNORECASE
+    r"([T :]|, )\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?(?:( ?)(Z|[-+]\d\d(?::?\d\d)?)|( UTC| GMT))?",
+    re.IGNORECASE,
 )
 
 

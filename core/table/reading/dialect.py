@@ -55,7 +55,9 @@ def dialect_of(lines: list[str], options: ReadOptions) -> Dialect:
 
 def _quote(sample: str) -> str:
     def cells_within(mark: str) -> int:
-        return len(re.findall(rf"(?m)(?:^|[,;\t|]|{mark} ) ?{mark}[^{mark}\r\n]*{mark}(?=[,;\t| \r\n]|$)", sample))
+        return len(
+            re.findall(rf"(?m)(?:^|[,;\t|]|{mark} ) ?{mark}[^{mark}\r\n]*{mark}(?=[,;\t| \r\n]|$)", sample)
+        )
 
     return "'" if "'" in sample and cells_within("'") > max(1, cells_within('"')) else '"'
 
@@ -94,6 +96,8 @@ def _spaces_may_separate(lines: list[str], quote: str) -> bool:
 
     def has_other(line: str) -> bool:
         bare = re.sub(f"{quote}[^{quote}]*{quote}", "", line) if quote else line
-        return any(re.search("[,;|]", word) and not _NUMBER_WITH_COMMA.fullmatch(word) for word in bare.split())
+        return any(
+            re.search("[,;|]", word) and not _NUMBER_WITH_COMMA.fullmatch(word) for word in bare.split()
+        )
 
     return sum(map(has_other, lines)) <= len(lines) / 2

@@ -67,7 +67,9 @@ def blocks_of(rows: Iterator[Sequence[str]]) -> Iterator[list[pa.Array]]:
         width = max(map(len, batch))
         check_shape(0, width - 1)  # less a trailing separator
         check_memory(count, width)
-        yield [pa.array(cells, pa.string()) for cells in zip_longest(*batch)] or [pa.nulls(len(batch), pa.string())]
+        yield [pa.array(cells, pa.string()) for cells in zip_longest(*batch)] or [
+            pa.nulls(len(batch), pa.string())
+        ]
 
 
 def stacked(blocks: Sequence[Sequence[pa.Array]]) -> list[pa.ChunkedArray]:

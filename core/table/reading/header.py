@@ -51,7 +51,9 @@ class Head:
         """The table's first row: the first that is as full as the data, or one just above it."""
         full = [at for at in self.filled if self._is_full(self.rows[at])]
         start = full[0] if full else self.filled[0]
-        if self.usual_count <= 2 and self.numeric:  # notes such as "Exported,2024-05-01" are as full as the data
+        if (
+            self.usual_count <= 2 and self.numeric
+        ):  # notes such as "Exported,2024-05-01" are as full as the data
             after_gap = (at for at in full[1:10] if at - 1 not in self.filled and self._is_names(at))
             start = next((at for at in after_gap if self.rows[at] != self.rows[start]), start)
         for above in reversed([at for at in self.filled if at < start]):
@@ -124,9 +126,21 @@ class Head:
         words = self._words(row)
         if not words or self._values(row) or self._recurring(at):
             return False
-        if set(words) & {word for other in self.rows[at + 2 :] if self._values(other) for word in self._words(other)}:
+        if set(words) & {
+            word for other in self.rows[at + 2 :] if self._values(other) for word in self._words(other)
+        }:
             return False  # "refused" or "<5", which other rows of data have too
-        return len(set(words)) > 1 or self._is_units(row) or _count(row) > _count(self.rows[at - 1])
+        fuller = _count(row) > _count(self.rows[at - 1])
+        return len(set(words)) > 1 or self._is_units(row) or fuller or self._heads_levels(at)
+
+    def _heads_levels(self, at: int) -> bool:
+        """Whether the row has a word above a column of a few levels."""
+        below = self.rows[at + 1 :]
+        return not re.search(r"\d", "".join(self._words(self.rows[at]))) and any(
+            _is_word(cell) and len({row[column] for row in below}) <= len(below) / 10
+            for column, cell in enumerate(self.rows[at])
+            if column not in self.numeric
+        )
 
     @staticmethod
     def _is_units(row: Row) -> bool:

@@ -34,7 +34,9 @@ def labelled_source(file: BinaryIO, reading: Reading) -> Source:
         cells, missing = frame[name], ()
         if reading.options.user_missing:
             cells, missing = _without_user_missing(cells, meta.missing_ranges.get(name, ()))
-        column = SourceColumn(name, at + 1, cells, None, tidy(meta.column_names_to_labels.get(name) or ""), (), missing)
+        column = SourceColumn(
+            name, at + 1, cells, None, tidy(meta.column_names_to_labels.get(name) or ""), (), missing
+        )
         as_codes = not reading.options.value_labels or reading.options.column(name).read_as == "numeric"
         columns.append(_finished(column, {} if as_codes else meta.variable_value_labels.get(name, {})))
     return Source(columns, range(1, len(frame) + 1), replace(reading, encoding=reading.options.encoding))
@@ -67,7 +69,9 @@ def _without_user_missing(cells: pd.Series, ranges: Sequence[Mapping[str, Any]])
     for codes in ranges:
         is_text = isinstance(codes["lo"], str)
         if is_text or pd.api.types.is_numeric_dtype(cells):
-            declared |= (cells == codes["lo"] if is_text else cells.between(codes["lo"], codes["hi"])).to_numpy()
+            declared |= (
+                cells == codes["lo"] if is_text else cells.between(codes["lo"], codes["hi"])
+            ).to_numpy()
     if not declared.any():
         return cells, ()
     return cells.mask(declared), tuple(map(level_name, sorted(cells[declared].unique())))
@@ -80,11 +84,16 @@ def _finished(column: SourceColumn, labels: Mapping[Any, str]) -> SourceColumn:
     if labelled > len(codes) / 2:
         names = [tidy(labels.get(code, "")) or level_name(code) for code in codes]
         uses = Counter(names)
-        names = [f"{name} ({level_name(code)})" if uses[name] > 1 else name for code, name in zip(codes, names, strict=True)]
+        names = [
+            f"{name} ({level_name(code)})" if uses[name] > 1 else name
+            for code, name in zip(codes, names, strict=True)
+        ]
         levels = pd.Categorical.from_codes(pd.Index(codes).get_indexer(cells), pd.Index(names, dtype=str))
         pairs = tuple(zip(map(level_name, codes), names, strict=True))
         return replace(column, cells=pd.Series(levels), value_labels=pairs)
     column = replace(column, caveats=("partly_labelled",) if labelled else ())
     if pd.api.types.infer_dtype(cells) == "string":
-        return replace(column, cells=pa.chunked_array([pa.array(cells.astype(object), pa.string(), from_pandas=True)]))
+        return replace(
+            column, cells=pa.chunked_array([pa.array(cells.astype(object), pa.string(), from_pandas=True)])
+        )
     return replace(column, cells=standard_column(cells))

@@ -42,7 +42,9 @@ class _Rows:
 
     def record(self) -> tuple[RowsLeftOut, ...]:
         return tuple(
-            RowsLeftOut(why, len(rows), tuple((rows[: _EMPTY_ROWS_LISTED if why == "empty" else None] + 1).tolist()))
+            RowsLeftOut(
+                why, len(rows), tuple((rows[: _EMPTY_ROWS_LISTED if why == "empty" else None] + 1).tolist())
+            )
             for why, rows in self.left_out.items()
         )
 

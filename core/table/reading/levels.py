@@ -63,7 +63,10 @@ def as_known(cells: Cells, present: Flags, known: pd.Index) -> dict[str, str]:
     def keys(texts: pa.Array) -> list[object]:
         numeric = matches(texts, r"^-?\d{1,15}([.,]0+)?$")
         words = _keys(texts).to_pylist()
-        return [int(re.split("[.,]", word)[0]) if whole else word for word, whole in zip(words, numeric, strict=True)]
+        return [
+            int(re.split("[.,]", word)[0]) if whole else word
+            for word, whole in zip(words, numeric, strict=True)
+        ]
 
     levels = pa.array(known.to_list(), pa.string())
     unseen = cells.texts.filter(present & ~cells.among(known))
@@ -95,5 +98,7 @@ def _order(levels: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
         ordered = pa.array(sorted_levels(levels.to_pylist()), pa.string())
         return np.asarray(pc.index_in(ordered, levels), np.intp)
     numbers = pc.if_else(matches(levels, _NUMBER), levels, pa.scalar(None, pa.string()))
-    keys = pa.table([pc.cast(numbers, pa.float64()), pc.ascii_lower(levels), pc.ascii_swapcase(levels)], list("abc"))
+    keys = pa.table(
+        [pc.cast(numbers, pa.float64()), pc.ascii_lower(levels), pc.ascii_swapcase(levels)], list("abc")
+    )
     return np.asarray(pc.sort_indices(keys, [(name, "ascending") for name in "abc"]), np.intp)

@@ -68,6 +68,10 @@ def _cast(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:
         return None
 
 
+def may_be_numbers(texts: pa.Array) -> Flags:
+    return matches(plain_forms(texts), _PARTS)
+
+
 class Numbers:
     """Each distinct text as a number under either decimal mark; NaN where it is none."""
 
@@ -75,7 +79,9 @@ class Numbers:
         self.cells = cells
         self._sign = np.full(len(cells.texts), np.nan)
         self.symbol = ""
-        self.stored = np.zeros(len(cells.texts), bool) if stored is None else flags(pc.is_in(cells.texts, stored))
+        self.stored = (
+            np.zeros(len(cells.texts), bool) if stored is None else flags(pc.is_in(cells.texts, stored))
+        )
         texts = plain_forms(cells.texts)
         if matches(texts, _BARE).sum() >= len(texts) - cells.among([""]).sum():  # spares the long pattern
             self._digits = pc.utf8_ltrim(texts, "-")
@@ -89,7 +95,9 @@ class Numbers:
     def _undress(self, texts: pa.Array) -> None:
         """Takes off signs and the column's commonest symbol. A cell with another symbol is no number."""
         found = pc.extract_regex(texts, _PARTS)
-        part = {field.name: cells.fill_null("") for field, cells in zip(found.type, found.flatten(), strict=True)}
+        part = {
+            field.name: cells.fill_null("") for field, cells in zip(found.type, found.flatten(), strict=True)
+        }
         self._digits = part["digits"]
         signs = pc.binary_join_element_wise(part["open"], part["sign"], part["late_sign"], part["close"], "")
         for spelling, sign in _SIGNS.items():

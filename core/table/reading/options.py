@@ -10,7 +10,14 @@ DateOrder = Literal["dmy", "mdy"]
 
 WHITESPACE = " "  # as a separator: any run of spaces and tabs
 ONE_COLUMN = ""  # as a separator: none
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": WHITESPACE, "none": ONE_COLUMN}
+SEPARATORS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "bar": "|",
+    "space": WHITESPACE,
+    "none": ONE_COLUMN,
+}
 QUOTES = {"double": '"', "single": "'", "none": ""}
 
 

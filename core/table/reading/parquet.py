@@ -25,13 +25,19 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
         check_shape(rows, len(fields))
         check_memory(rows, len(fields))
         for at, field in enumerate(fields):
-            if field.type.num_fields or "binary" in str(field.type) or isinstance(field.type, pa.BaseExtensionType):
+            if (
+                field.type.num_fields
+                or "binary" in str(field.type)
+                or isinstance(field.type, pa.BaseExtensionType)
+            ):
                 left_out.append(ColumnLeftOut("nested", field.name, at + 1))
             elif field.name == "__index_level_0__" and not reading.options.keep_row_names:
                 left_out.append(ColumnLeftOut("row_names", field.name, at + 1))
             else:
                 namesakes = parquet.read([field.name])
-                earlier = sum(other.name == field.name for other in fields[:at]) if namesakes.num_columns > 1 else 0
+                earlier = (
+                    sum(other.name == field.name for other in fields[:at]) if namesakes.num_columns > 1 else 0
+                )
                 columns.append(SourceColumn(field.name, at + 1, _cells(namesakes.column(earlier))))
     except (pa.ArrowException, OSError) as error:
         raise damaged("Parquet file") from error
@@ -40,10 +46,17 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
 
 def _cells(column: pa.ChunkedArray) -> "pa.ChunkedArray | pd.Series":
     kind, types = column.type, pa.types
-    if types.is_decimal(kind) or "string" in str(kind) and not types.is_dictionary(kind):
+    if types.is_decimal(kind) or ("string" in str(kind) and not types.is_dictionary(kind)):
         text = pc.cast(column, pa.string())
-        return pd.Series(pc.cast(text, pa.float64()).to_numpy()) if types.is_decimal(kind) and kind.scale else text
-    if types.is_integer(kind) and max(abs(end or 0) for end in pc.min_max(column).as_py().values()) > LARGEST_EXACT:
+        return (
+            pd.Series(pc.cast(text, pa.float64()).to_numpy())
+            if types.is_decimal(kind) and kind.scale
+            else text
+        )
+    if (
+        types.is_integer(kind)
+        and max(abs(end or 0) for end in pc.min_max(column).as_py().values()) > LARGEST_EXACT
+    ):
         return pc.cast(column, pa.string())
     if types.is_integer(kind) or types.is_floating(kind) or types.is_null(kind):
         return pd.Series(np.asarray(pc.cast(column, pa.float64()).to_numpy()), copy=False)

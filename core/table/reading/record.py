@@ -10,7 +10,9 @@ from .options import DateOrder, Decimal, ReadOptions
 Format = Literal["text", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "sas7bdat", "xpt", "parquet"]
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
 ColumnReason = Literal["empty", "row_names", "nested"]
-Caveat = Literal["leading_zeros", "long_digits", "mixed", "unasked", "case_kept", "na_kept", "partly_labelled"]
+Caveat = Literal[
+    "leading_zeros", "long_digits", "mixed", "unasked", "case_kept", "na_kept", "partly_labelled"
+]
 
 
 @dataclass(frozen=True)

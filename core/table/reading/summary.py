@@ -66,7 +66,9 @@ def decisions(reading: Reading) -> list[tuple[str, str]]:
         "Format": FORMATS[reading.format],
         "Sheet": reading.sheet,
         "Encoding": reading.encoding and ENCODINGS.get(reading.encoding, reading.encoding),
-        "Separator": None if reading.separator is None else separators.get(reading.separator, reading.separator),
+        "Separator": None
+        if reading.separator is None
+        else separators.get(reading.separator, reading.separator),
         "Decimal mark": listed(sorted({column.decimal for column in columns if column.decimal})),
         "Dates": listed(sorted({orders[column.date_order] for column in columns if column.date_order})),
         "Header row": None if reading.header_row is None else str(reading.header_row or "none"),
@@ -96,7 +98,9 @@ def notices_of(reading: Reading) -> tuple[Notice, ...]:
 def _layout_notices(reading: Reading) -> Iterator[Notice]:
     if len(reading.sheets) > 1 and reading.options.sheet is None and reading.sheet:
         others = named(sheet for sheet in reading.sheets if sheet != reading.sheet)
-        yield Notice("sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The workbook also has {others}.")
+        yield Notice(
+            "sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The workbook also has {others}."
+        )
     if reading.header_row == 0:
         yield Notice("no_header", "The file has no row of names, so its columns are V1, V2 and so on.")
     if reading.rows_left_out:
@@ -111,7 +115,11 @@ def _layout_notices(reading: Reading) -> Iterator[Notice]:
 
 def _rows_phrase(left_out: RowsLeftOut) -> str:
     count, rows = left_out.count, [str(row) for row in left_out.rows[:5]]
-    what = counted(count, "empty row") if left_out.reason == "empty" else f"{counted(count, 'row')} {ROW_REASONS[left_out.reason]}"
+    what = (
+        counted(count, "empty row")
+        if left_out.reason == "empty"
+        else f"{counted(count, 'row')} {ROW_REASONS[left_out.reason]}"
+    )
     return f"{what} ({'row' if count == 1 else 'rows'} {', '.join(rows)}{', …' if count > len(rows) else ''})"
 
 
@@ -121,12 +129,18 @@ def _column_notices(reading: Reading) -> Iterator[Notice]:
         ("row_names", "Left out the first column, which only names or numbers the rows."),
         ("nested", "Left out for holding lists, records or raw bytes: {}."),
     ):
-        if names := [column.name for column in reading.columns_left_out if column.reason == reason and column.name]:
+        if names := [
+            column.name for column in reading.columns_left_out if column.reason == reason and column.name
+        ]:
             yield Notice("columns_left_out", sentence.format(named(names)))
-    renamed = [c for c in reading.columns if reading.header_row != 0 and c.name != c.heading and _is_made_up(c)]
+    renamed = [
+        c for c in reading.columns if reading.header_row != 0 and c.name != c.heading and _is_made_up(c)
+    ]
     if renamed:
         names = [column.name for column in renamed]
-        yield Notice("names_made", f"Columns with a repeated name or none became {named(names)}.", tuple(names))
+        yield Notice(
+            "names_made", f"Columns with a repeated name or none became {named(names)}.", tuple(names)
+        )
     for caveat, sentence in _CAVEATS.items():
         if names := [column.name for column in reading.columns if caveat in column.caveats]:
             yield Notice(caveat, sentence.format(named(names)), tuple(names))
@@ -138,7 +152,11 @@ def _is_made_up(column: ColumnReading) -> bool:
 
 def _cell_notices(reading: Reading) -> Iterator[Notice]:
     if merged := [column for column in reading.columns if merged_levels(column)]:
-        pairs = (f"{shown(old)} as {shown(new)} in {quoted(c.name)}" for c in merged for old, new in merged_levels(c))
+        pairs = (
+            f"{shown(old)} as {shown(new)} in {quoted(c.name)}"
+            for c in merged
+            for old, new in merged_levels(c)
+        )
         yield Notice("levels_merged", f"Read {listed(pairs, 6)}.", tuple(column.name for column in merged))
     blanked = {c.name: c.missing if c.read_as == "categorical" else c.strays for c in reading.columns}
     if blanked := {name: words for name, words in blanked.items() if set(words) - {"NA"}}:
@@ -147,6 +165,7 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
     if names := [column.name for column in reading.columns if any("%y" in f for f in column.date_formats)]:
         yield Notice(
             "short_years",
-            f"The two-digit years in {named(names)} were read as {LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}.",
+            f"The two-digit years in {named(names)} were read as "
+            f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}.",
             tuple(names),
         )

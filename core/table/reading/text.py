@@ -49,7 +49,9 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     else:
         if encoding is None:
             match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-            encoding = next((name for name in _ENCODINGS if any(name in m.could_be_from_charset for m in match)), "")
+            encoding = next(
+                (name for name in _ENCODINGS if any(name in m.could_be_from_charset for m in match)), ""
+            )
         if not encoding:
             raise InputError(
                 "The file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding."
@@ -112,8 +114,8 @@ def _rows(lines: Iterator[str], dialect: Dialect, options: ReadOptions) -> Itera
             yield row
     except csv.Error as error:
         raise Question(
-            f"A quotation mark in row {count + 1:,} is not closed at the end of its cell. The file may be cut "
-            "short, or its quotation marks may be part of the text.",
+            f"A quotation mark in row {count + 1:,} is not closed at the end of its cell. "
+            "The file may be cut short, or its quotation marks may be part of the text.",
             Choice("Read quotation marks as ordinary text", ("--quote", "none"), replace(options, quote="")),
         ) from error
 
@@ -132,7 +134,9 @@ def _bulk(data: bytes, start: int, width: int, dialect: Dialect) -> pa.Table | N
         return pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[start:]),
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(dialect.separator, dialect.quote or False, ignore_empty_lines=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=dialect.separator, quote_char=dialect.quote or False, ignore_empty_lines=False
+            ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid:

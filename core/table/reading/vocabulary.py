@@ -7,7 +7,9 @@ _SPREADSHEET_ERRORS = (
     "#nv #wert! #bezug! #zahl! #valeur! #nom? #nombre! #n/d #¡valor! #¡div/0! #¡ref!"
 )
 # In lower case. A dash or "null" can be a level, but is never a number.
-MISSING_ANYWHERE = frozenset({"na", "n/a", "n.a.", "nan", "<na>", ".", "?", "\\n", *_SPREADSHEET_ERRORS.split()})
+MISSING_ANYWHERE = frozenset(
+    {"na", "n/a", "n.a.", "nan", "<na>", ".", "?", "\\n", *_SPREADSHEET_ERRORS.split()}
+)
 MISSING_AMONG_NUMBERS = MISSING_ANYWHERE | {"-", "--", "–", "—", "..", "...", "null", "nat", "n.a", "missing"}
 
 CURRENCY = r"(?:US|[RACS]|NZ|HK)?\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
@@ -29,5 +31,7 @@ TOTAL = re.compile(
     r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtergebnis|insgesamt)"
     r"( general| général)?\W*(\(.*\))?"
 )
-SUMMARY = re.compile(r"(?i)(mean|average|avg|median|sd|std|stdev|min|max|count|n|all|overall|mittelwert|moyenne)\W*")
+SUMMARY = re.compile(
+    r"(?i)(mean|average|avg|median|sd|std|stdev|min|max|count|n|all|overall|mittelwert|moyenne)\W*"
+)
 NOTE = re.compile(r"(?i)[#*©]|```|(source|notes?|exported|generated|created|printed)\b|\(?\d+ rows?\b")

@@ -78,7 +78,9 @@ def _chosen_sheet(workbook: CalamineWorkbook, names: list[str], wanted: str | No
             raise InputError(f"There is no sheet named {quoted(wanted)}. The sheets are {named(names)}.")
         return workbook.get_sheet_by_name(wanted, load_merged_cells=False)
     hidden = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
-    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if name not in hidden]
+    sheets = [
+        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if name not in hidden
+    ]
     if not sheets:
         raise InputError("This workbook has no visible sheet of cells.")
     largest = max(sheet.height * sheet.width for sheet in sheets)

@@ -19,7 +19,9 @@ _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
 
 def add_file_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the data: text, Excel, SPSS, Stata, SAS or Parquet")
-    flag = parser.add_argument_group("reading FILE", "`logitlab inspect FILE` shows what was decided").add_argument
+    flag = parser.add_argument_group(
+        "reading FILE", "`logitlab inspect FILE` shows what was decided"
+    ).add_argument
     flag("--sheet", metavar="NAME", help="a workbook's sheet, by name or number")
     flag("--encoding", metavar="NAME", help="such as utf-8, cp1250 or shift_jis")
     flag("--separator", metavar="MARK", help=f"{', '.join(SEPARATORS)}, or any one character")
@@ -32,10 +34,19 @@ def add_file_arguments(parser: ArgumentParser) -> None:
     flag("--decimal", choices=("point", "comma"), help="the decimal mark")
     flag("--date-order", choices=("dmy", "mdy"), help="whether 03/04 is day first or month first")
     flag("--missing", metavar="TEXT", action="append", default=[], help="read TEXT as missing")
-    flag("--not-missing", metavar="TEXT", action="append", default=[], help="keep TEXT, such as NA, as a level")
+    flag(
+        "--not-missing", metavar="TEXT", action="append", default=[], help="keep TEXT, such as NA, as a level"
+    )
     for name, (_, meaning) in _COLUMN_FLAGS.items():
         flag(name, metavar="COL", action="append", default=[], help=meaning)
-    flag("--correct", nargs=3, metavar=("COL", "OLD", "NEW"), action="append", default=[], help="read OLD as NEW")
+    flag(
+        "--correct",
+        nargs=3,
+        metavar=("COL", "OLD", "NEW"),
+        action="append",
+        default=[],
+        help="read OLD as NEW",
+    )
     flag("--no-value-labels", action="store_true", help="read the codes of a labelled file")
     flag("--keep-user-missing", action="store_true", help="keep the codes that an SPSS file declares missing")
 

@@ -30,9 +30,16 @@ def run(options: Namespace) -> Output:
         present, kind = column.dropna(), kind_of(column)
         figures, sentence = _summary(present) if len(present) else ({}, "")
         missing = len(column) - len(present)
-        columns.append({"name": name, "label": table.labels.get(name), "kind": kind, "missing": missing, **figures})
+        columns.append(
+            {"name": name, "label": table.labels.get(name), "kind": kind, "missing": missing, **figures}
+        )
         rows.append([Cell(name), Cell(kind), Cell(f"{missing:,}"), Cell(sentence)])
-    headings = [Heading("Column"), Heading("Kind", is_text=True), Heading("Missing"), Heading("Values", is_text=True)]
+    headings = [
+        Heading("Column"),
+        Heading("Kind", is_text=True),
+        Heading("Missing"),
+        Heading("Values", is_text=True),
+    ]
     return Output(
         {"n": len(table), "columns": columns, "reading": asdict(table.reading)},
         [
@@ -52,11 +59,23 @@ def _summary(present: pd.Series) -> tuple[dict[str, object], str]:
         first = {str(level): int(count) for level, count in counts.iloc[:_MOST_LEVELS].items()}
         words = [f"{level} ({count:,})" for level, count in list(first.items())[:4]]
         more = [f"{len(counts) - 4:,} more"] if len(counts) > 4 else []
-        return {"distinct": len(counts), "levels": list(first), "counts": list(first.values())}, listed(words + more)
+        return {"distinct": len(counts), "levels": list(first), "counts": list(first.values())}, listed(
+            words + more
+        )
     if kind == "date":
         first_day, last_day = level_name(present.min()), level_name(present.max())
-        return {"distinct": present.nunique(), "min": first_day, "max": last_day}, f"{first_day} to {last_day}"
+        return {
+            "distinct": present.nunique(),
+            "min": first_day,
+            "max": last_day,
+        }, f"{first_day} to {last_day}"
     with np.errstate(invalid="ignore", over="ignore"):
-        figures = {"mean": present.mean(), "sd": present.std(), "min": present.min(), "median": present.median(), "max": present.max()}
+        figures = {
+            "mean": present.mean(),
+            "sd": present.std(),
+            "min": present.min(),
+            "median": present.median(),
+            "max": present.max(),
+        }
     low, high, median, mean = (number(figures[key]) for key in ("min", "max", "median", "mean"))
     return {"distinct": present.nunique(), **figures}, f"{low} to {high}, median {median}, mean {mean}"
