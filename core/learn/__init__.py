@@ -1,0 +1,1 @@
+"""The arithmetic behind the lessons, and what a teacher needs to set homework."""

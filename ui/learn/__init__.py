@@ -1,0 +1,1 @@
+"""The Learn page, and links that set homework."""
