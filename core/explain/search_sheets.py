@@ -1,0 +1,75 @@
+"""A search in words and as a table."""
+
+import math
+
+from ..design.terms import term_label
+from ..errors import counted, listed, named
+from ..search.path import Path, Step
+from ..search.stepwise import LEVEL
+from .numbers import count, fixed, p_value
+from .sheet import Cell, Heading, Sheet, figure, named_heading
+
+
+def search_verdict(path: Path) -> str:
+    search, kept = path.search, path.best.terms
+    name = search.name[0].upper() + search.name[1:]
+    left_out = [term_label(term) for term in search.scope if term not in kept]
+    if not left_out:
+        return f"{name} keeps every term."
+    if not kept:
+        return f"{name} keeps no term: none does enough better than the intercept alone."
+    return (
+        f"{name} keeps {len(kept):,} of {counted(len(search.scope), 'term')}: "
+        f"{named(map(term_label, kept))}. It leaves out {named(left_out)}."
+    )
+
+
+def step_label(path: Path, step: Step) -> str:
+    if path.search.direction == "all":
+        return listed(map(term_label, step.terms), most=16) or "Intercept only"
+    if step.changed is None:
+        return f"Start with {counted(len(step.terms), 'term') if step.terms else 'the intercept only'}"
+    return f"{'Add' if step.changed in step.terms else 'Remove'} {term_label(step.changed)}"
+
+
+def path_sheet(path: Path) -> Sheet:
+    stepwise = path.search.direction != "all"
+    criteria = [] if math.isnan(path.best.aic) else ["aic", "bic"]
+    headings = [
+        Heading("Step" if stepwise else "Terms"),
+        Heading("Change" if stepwise else "Best model of this size", is_text=True),
+        *([named_heading("p")] if stepwise else []),
+        Heading("Coefficients"),
+        *map(named_heading, criteria),
+        Heading("", is_text=True),
+    ]
+    rows = []
+    for step in path.steps:
+        best = step == path.best
+        p = Cell() if step.changed is None else figure(step.p, p_value)
+        scores = (
+            figure(getattr(step, name), fixed, strong=best and name == path.search.criterion)
+            for name in criteria
+        )
+        rows.append(
+            [
+                Cell(str(step.number), (step.number,)),
+                Cell(step_label(path, step), strong=best),
+                *([p] if stepwise else []),
+                figure(step.width, count),
+                *scores,
+                Cell("chosen" if best else "separated" if step.separated else "", quiet=not best),
+            ]
+        )
+    return Sheet("Search path", headings, rows, _note(path))
+
+
+def _note(path: Path) -> str:
+    search = path.search
+    sentences = [f"{counted(path.tried, 'model')} tried on the same {counted(path.cases.n, 'training row')}."]
+    if search.locked:
+        sentences.append(f"Locked in: {named(map(term_label, search.locked))}.")
+    if search.direction != "all":
+        rule = f"; a term leaves above {LEVEL} and enters below it" if search.criterion == "p" else ""
+        sentences.append(f"{path.test_name} tests, which do not allow for the search{rule}.")
+    return " ".join(sentences)

@@ -1,0 +1,154 @@
+"""The likelihoods of models made from some of one model's terms, all on the same rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats
+from ..design.coding import Factor
+from ..design.matrix import Design
+from ..design.terms import Term
+from ..jobs import Progress, stage, unwatched
+from ..table.cases import Cases
+from ..table.table import Table
+from .fitted import Model
+from .fitting import fit_model
+from .method import Problem
+from .methods import method_named
+from .newton import Point, evaluate
+from .spec import Spec
+from .subspaces import climb_subspaces
+
+Terms = tuple[Term, ...]
+
+_BATCH_CELLS = 100_000  # of all the information matrices that one batch holds
+_ALIASED = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Submodel:
+    terms: Terms
+    log_likelihood: float  # at its maximum or supremum
+    width: int  # coefficients that are not aliased
+    separated: bool  # completely
+    params: Floats | None = None  # on the whole model's working basis
+
+
+class Submodels(Protocol):
+    def fit(
+        self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
+    ) -> list[Submodel]:
+        """`near` is an earlier answer that these are close to, which makes them quicker."""
+
+
+def submodels(table: Table, problem: Problem, frame: pd.DataFrame) -> Submodels:
+    """`frame` holds the problem's rows, ready for its design."""
+    if method_named(problem.spec.method).likelihood != "normal" and _coding_is_fixed(problem.design):
+        return _Subspaces(problem, frame)
+    return Refits(table, problem.spec, problem.cases)
+
+
+def _coding_is_fixed(design: Design) -> bool:
+    """In `a:g + a:h`, the columns of one term depend on whether the other is there."""
+    terms = {frozenset(term) for term in ((), *design.terms)}
+    return all(
+        frozenset(term) - {variable} in terms
+        for term in design.terms
+        for variable in term
+        if isinstance(design.codings[variable], Factor)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Refits:
+    """Each submodel fitted from scratch."""
+
+    table: Table
+    spec: Spec
+    cases: Cases
+
+    def model(self, terms: Terms) -> Model:
+        return fit_model(self.table, replace(self.spec, terms=terms, search=None), self.cases)
+
+    def fit(
+        self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
+    ) -> list[Submodel]:
+        found = []
+        for at, terms in enumerate(wanted):
+            progress(at / len(wanted))
+            best = self.model(terms).estimate
+            found.append(Submodel(terms, best.log_likelihood, len(best.params), best.separated_completely))
+        return found
+
+
+class _Subspaces:
+    """Each submodel is a subspace of the one working matrix, so nothing is built twice."""
+
+    def __init__(self, problem: Problem, frame: pd.DataFrame) -> None:
+        self._cases = replace(problem.cases, weight=problem.weight)
+        self._method = method_named(problem.spec.method)
+        self._data = problem.matrix, problem.events, problem.weight
+        self._place = {term: at for at, term in enumerate(problem.design.terms, 1)}
+        self._owner = np.array([self._place.get(column.term, 0) for column in problem.design.columns])
+        self._coordinates = _coordinates(problem, frame)
+
+    def fit(
+        self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
+    ) -> list[Submodel]:
+        anchor = None if near is None or near.params is None else evaluate(*self._data, near.params)
+        # Above this, every row is given better than even odds of its own outcome.
+        perfect = -np.log(2) * self._cases.weight.min() * (1 - 1e-6)
+        size = max(1, _BATCH_CELLS // len(self._owner) ** 2)
+        starts, found = range(0, len(wanted), size), []
+        for at, start in enumerate(starts):
+            batch = wanted[start : start + size]
+            axes = self._axes(batch)
+            tops = self._climb(axes, anchor, stage(progress, at, len(starts)))
+            for terms, rank, (height, params) in zip(batch, axes.any(axis=1).sum(axis=1), tops, strict=True):
+                found.append(Submodel(terms, height, self._width(int(rank)), bool(height > perfect), params))
+        return found
+
+    def _climb(
+        self, axes: Floats, anchor: Point | None, progress: Progress
+    ) -> Iterator[tuple[float, Floats | None]]:
+        if self._method.single_score and self._method.has_odds_ratios:
+            heights, params = climb_subspaces(*self._data, axes, anchor, progress)
+            yield from zip(heights.tolist(), params, strict=True)
+            return
+        for at, own in enumerate(axes):
+            progress(at / len(axes))
+            yield self._method.best_likelihood(self._data[0] @ own[:, own.any(axis=0)], self._cases), None
+
+    def _width(self, rank: int) -> int:
+        contrasts = len(self._cases.classes) - 1
+        return rank + contrasts - 1 if self._method.ordered else rank * contrasts
+
+    def _axes(self, batch: Sequence[Terms]) -> Floats:
+        """Shape (models, working columns, axes): orthonormal, padded with zeros, the intercept first."""
+        has_term: Flags = np.zeros((len(batch), len(self._place) + 1), bool)
+        for row, terms in zip(has_term, batch, strict=True):
+            row[[0, *map(self._place.__getitem__, terms)]] = True
+        used = has_term[:, None, self._owner]
+        axes = np.eye(self._data[0].shape[1]) * np.ones((len(batch), 1, 1))
+        if self._coordinates is None:
+            axes *= used
+        else:
+            spans, sizes, _ = np.linalg.svd((self._coordinates * used)[:, 1:, 1:], full_matrices=False)
+            axes[:, 1:, 1:] = spans * (sizes > _ALIASED)[:, None, :]
+        return np.asarray(axes[:, :, axes.any(axis=(0, 1))])
+
+
+def _coordinates(problem: Problem, frame: pd.DataFrame) -> Floats | None:
+    """Every design column, aliased or not, on the working basis. None where they are the same."""
+    basis, working = problem.basis, problem.matrix
+    if len(basis.kept) == len(problem.design.columns) and not np.triu(basis.rotation, 1).any():
+        return None
+    matrix = problem.design.matrix(frame)
+    length = np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / len(matrix))
+    matrix[:, 1:] -= matrix[:, 1:].mean(axis=0)
+    return np.asarray(
+        np.linalg.solve(working.T @ working, working.T @ matrix) / np.where(length > 0, length, 1), float
+    )

@@ -1,0 +1,120 @@
+"""Running a search among the terms of a model."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..design.terms import Term, columns_of, term_label
+from ..errors import InputError, Notice, counted, named
+from ..jobs import Progress, unwatched
+from ..model.fitting import pose
+from ..model.methods import method_named
+from ..model.nested import Submodel
+from ..model.rules import why_no_likelihood
+from ..model.search_spec import Criterion, Direction, Search
+from ..model.spec import Spec
+from ..table.cases import Cases
+from ..table.table import Table
+from .hierarchy import Hierarchy
+from .judge import Judge
+from .path import Path, Step
+from .stepwise import Walk
+
+MOST_SUBSET_TERMS = 15  # not counting locked ones
+MOST_STEPWISE_TERMS = 200
+
+
+def search_in(spec: Spec, direction: Direction, criterion: Criterion, locked: Iterable[Term] = ()) -> Search:
+    """A search among the terms of `spec`. A locked term may name its variables in any order."""
+    known = {frozenset(term): term for term in spec.terms}
+    wanted = {frozenset(term): term for term in locked}
+    if strangers := [term_label(term) for key, term in wanted.items() if key not in known]:
+        raise InputError(f"Only a term of the formula can be locked in, and it has no {named(strangers)}.")
+    kept = tuple(term for key, term in known.items() if key in wanted)
+    return Search(spec.terms, direction, criterion, kept, method=spec.method)
+
+
+def why_not(spec: Spec, search: Search) -> str:
+    """Why this search cannot be run; empty when it can."""
+    method = method_named(search.method)
+    free = len(search.scope) - len(search.locked)
+    if method.shrinks:
+        return (
+            f"{method.label} has no AIC or p-values to search by: its penalty takes the place of a search. "
+            "Search in a logistic model instead."
+        )
+    if not search.scope:
+        return "The model has no terms to search among. Add every candidate to it first."
+    if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):
+        return f"{reason} Search backward, forward or both ways by p instead."
+    if search.direction == "all" and search.criterion == "p":
+        return "All subsets are ranked by AIC or BIC: a p-value can only compare one step with the next."
+    most = MOST_SUBSET_TERMS if search.direction == "all" else MOST_STEPWISE_TERMS
+    if free > most:
+        remedy = "search backward" if search.direction == "all" else "use the lasso"
+        return (
+            f"This search takes up to {most} terms that are not locked in, and the model has {free:,}. "
+            f"Remove or lock some, or {remedy}."
+        )
+    return ""
+
+
+def run_search(
+    table: Table, spec: Spec, search: Search, cases: Cases, progress: Progress = unwatched
+) -> Path:
+    """`spec` gives everything but the terms and the method, which are the search's."""
+    if reason := why_not(spec, search):
+        raise InputError(reason)
+    whole = replace(spec, terms=search.scope, method=search.method, search=None, penalty=None)
+    posed = pose(table, whole, cases)
+    problem = posed.problem
+    judge, hierarchy = Judge(table, problem, posed.frame), Hierarchy(search.scope, search.locked)
+    if judge.fit([hierarchy.locked])[0].separated:
+        raise InputError(
+            f"The terms locked in ({named(map(term_label, hierarchy.locked))}) predict every row without "
+            "error, so no model can be chosen. Does one of them give the outcome away?"
+        )
+    if search.direction == "all":
+        steps = _best_of_each_size(judge, hierarchy, search.criterion, progress)
+        best = min(steps, key=lambda step: round(getattr(step, search.criterion), 7))
+    else:
+        steps = Walk(search, hierarchy, judge, progress).steps()
+        best = steps[-1]
+    notices = (*_common_rows(cases, problem.cases), *_separated(judge.tried.values()))
+    return Path(whole, search, problem.cases, tuple(steps), best, len(judge.tried), judge.test_name, notices)
+
+
+def _best_of_each_size(judge: Judge, hierarchy: Hierarchy, criterion: str, progress: Progress) -> list[Step]:
+    best: dict[int, tuple[float, Submodel]] = {}
+    for model in judge.fit(hierarchy.subsets(), judge.fit([hierarchy.scope])[0], progress):
+        size, score = len(model.terms), round(judge.score(model, criterion), 7)
+        if not model.separated and (size not in best or score < best[size][0]):
+            best[size] = score, model
+    return [judge.step(size, best[size][1]) for size in sorted(best)]
+
+
+def _common_rows(offered: Cases, used: Cases) -> Iterator[Notice]:
+    if used.n < offered.n:
+        yield Notice(
+            "common_rows",
+            f"Every model was tried on the {used.n:,} of {counted(offered.n, 'training row')} that have all "
+            "of the candidates. A model that is kept is fitted to every row that has its own predictors, "
+            "so its figures can differ from the path's.",
+        )
+
+
+def _separated(tried: Iterable[Submodel]) -> Iterator[Notice]:
+    separated = [model.terms for model in tried if model.separated]
+    if not separated:
+        return
+    fewest = min(map(len, separated))
+    shared = set(separated[0]).intersection(*separated)
+    blamed = dict.fromkeys(
+        term for terms in separated if len(terms) == fewest for term in terms if term in shared or not shared
+    )
+    yield Notice(
+        "separation",
+        f"The search passed over {counted(len(separated), 'model')} that predicted every row without error, "
+        f"with the help of {named(map(term_label, blamed))}. Does a column give the outcome away?",
+        columns_of(blamed),
+        serious=True,
+    )
