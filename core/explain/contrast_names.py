@@ -1,0 +1,55 @@
+"""What pages call a comparison of two values of a predictor, and the figure that it gives."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from ..infer.changes import Pair, Setting
+from ..infer.predictor import Predictor, Value
+from ..model.fitted import Model
+from ..table.columns import level_name
+from .numbers import number, plain, ratio
+
+
+def value_label(predictor: Predictor, value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    if predictor.is_date and abs(value) < 100_000:
+        return level_name(pd.Timestamp(round(value * 86_400), unit="s"))
+    return plain(value)
+
+
+def pair_label(predictor: Predictor, pair: Pair) -> str:
+    days = (" day" if pair.unit == 1 else " days") if predictor.is_date else ""
+    if not math.isnan(pair.unit):
+        return (
+            f"per SD ({number(pair.unit, 3)}{days})" if pair.way == "sd" else f"per {plain(pair.unit)}{days}"
+        )
+    aside = {"sd": " (1 SD above the median)", "quartiles": " (Q3 vs Q1)"}.get(pair.way, "")
+    return f"{value_label(predictor, pair.value)} vs {value_label(predictor, pair.base)}{aside}"
+
+
+def setting_label(predictor: Predictor, setting: Setting, outcome: str = "") -> str:
+    """Where the modifiers are held and, in a multinomial model, which class is meant."""
+    modifiers = {other.name: other for other in predictor.modifiers}
+    held = [f"{name} = {value_label(modifiers[name], value)}" for name, value in setting]
+    return ", ".join([*([f"{outcome} vs {predictor.model.cases.classes[0]}"] if outcome else []), *held])
+
+
+def measure_name(model: Model) -> str:
+    """A model without odds ratios gives the difference on its own scale."""
+    if model.method.has_odds_ratios:
+        return "Odds ratio"
+    return "Percentage points" if model.method.scale == "probability" else "Change in z-score"
+
+
+def on_scale(model: Model, difference: float) -> float:
+    if model.method.has_odds_ratios:
+        with np.errstate(over="ignore"):
+            return float(np.exp(difference))
+    return 100 * difference if model.method.scale == "probability" else difference
+
+
+def measure_text(model: Model, value: float) -> str:
+    return ratio(value) if model.method.has_odds_ratios else number(value, 3)

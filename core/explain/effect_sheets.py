@@ -1,0 +1,139 @@
+"""Tests of whole terms, marginal effects, and odds ratios between chosen values, as tables."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ..design.terms import term_label
+from ..errors import listed, named
+from ..infer.margins import Margin
+from ..infer.ratios import Ratio, Ratios
+from ..infer.terms import TermTests
+from ..model.fitted import Model
+from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
+from .names import option_notes, outcome_note
+from .numbers import count, fixed, interval_name, number, p_value, percent, stars
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
+
+
+def p_cell(p: float) -> Cell:
+    return Cell(p_value(p), (p,), stars(p))
+
+
+def note(model: Model, *sentences: str) -> str:
+    return " ".join(filter(None, [outcome_note(model), *sentences, *option_notes(model)]))
+
+
+def terms_sheet(found: TermTests) -> Sheet:
+    model, tests = found.model, found.tests
+    headings = [
+        Heading("Term", "term_test"),
+        Heading("F" if found.name == "F" else "χ²", "statistic"),
+        named_heading("df"),
+        named_heading("p"),
+    ]
+    rows = [
+        [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(test.p)]
+        for term, test in tests.items()
+    ]
+    aliased = [term_label(term) for term, test in tests.items() if not test.df]
+    starved = [term_label(term) for term, test in tests.items() if test.df and math.isnan(test.p)]
+    remark = note(
+        model,
+        f"{found.name} tests{' with robust errors' if model.robust else ''}, Type II: each term is "
+        "tested after all the others but its own interactions.",
+        f"The other terms already hold all that is in {named(aliased)}." if aliased else "",
+        f"There are too few clusters or rows to test {named(starved)}." if starved else "",
+    )
+    return Sheet("Tests of whole terms", headings, rows, remark)
+
+
+def margin_label(margin: Margin) -> str:
+    predictor = margin.predictor
+    if margin.level:
+        return f"{predictor.name}: {margin.level} vs {predictor.levels[0]}"
+    return f"{predictor.name}: per {'day' if predictor.is_date else '1'}"
+
+
+def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
+    headings = [Heading("Predictor"), Heading("Percentage points", "marginal_effect")]
+    if not model.why_no_errors:
+        interval = Heading(interval_name(model.spec.confidence), "interval", LIMITS)
+        headings += [named_heading("se"), interval, named_heading("p")]
+    show = partial(number, digits=3)
+    rows: list[list[Cell]] = []
+    for outcome in dict.fromkeys(margin.outcome for margin in margins):
+        rows += [[Cell(f"{model.spec.outcome} = {outcome}")]] if outcome else []
+        rows += [
+            [
+                Cell(margin_label(m)),
+                figure(100 * m.estimate, show, strong=True),
+                figure(100 * m.se, show),
+                span(100 * m.low, 100 * m.high, show),
+                p_cell(m.p),
+            ][: len(headings)]
+            for m in margins
+            if m.outcome == outcome
+        ]
+    target = "the event" if model.method.single_score else "each class"
+    prevalence = model.spec.prevalence
+    reweighted = "" if prevalence is None else f", weighted to a prevalence of {percent(prevalence)}"
+    undefined = dict.fromkeys(margin_label(m) for m in margins if math.isnan(m.estimate))
+    remark = note(
+        model,
+        f"Change in the probability of {target}, averaged over the training rows{reweighted}.",
+        model.why_no_errors
+        or f"Delta-method intervals and tests{', from robust errors' if model.robust else ''}.",
+        f"No average exists for {named(undefined)}: a coefficient that it needs is aliased, or its "
+        "transform has no slope at 0."
+        if undefined
+        else "",
+    )
+    return Sheet("Average marginal effects", headings, rows, remark)
+
+
+def ratio_cells(model: Model, row: Ratio) -> list[Cell]:
+    """The figure, its interval and its p-value."""
+    show = partial(measure_text, model)
+    estimate, low, high = (on_scale(model, value) for value in (row.estimate, row.low, row.high))
+    return [figure(estimate, show, strong=True), span(low, high, show), p_cell(row.p)]
+
+
+def ratio_remarks(model: Model, found: Sequence[Ratios]) -> Iterator[str]:
+    if not model.method.has_odds_ratios:
+        yield f"A {model.method.label.lower()} model has no odds ratios, so these are differences."
+    if model.method.ordered:
+        yield "The odds are those of a higher class."
+    if outside := [ratios.predictor.name for ratios in found if ratios.extrapolated]:
+        yield f"Some values chosen for {named(outside)} lie outside the rows fitted, so are extrapolated."
+    if unknown := [r.predictor.name for r in found if any(math.isnan(row.estimate) for row in r.rows)]:
+        yield f"A dash marks a comparison of {named(unknown)} that the rows cannot tell: it is aliased."
+
+
+def ratios_sheet(model: Model, found: Sequence[Ratios]) -> Sheet:
+    held = any(row.setting or row.outcome for ratios in found for row in ratios.rows)
+    figures = [Heading(measure_name(model), "chosen_ratio")]
+    if not model.why_no_errors:
+        figures += [Heading(interval_name(model.spec.confidence), "interval", LIMITS), named_heading("p")]
+    rows = [
+        [
+            Cell(f"{ratios.predictor.name}: {pair_label(ratios.predictor, row.pair)}"),
+            *([Cell(setting_label(ratios.predictor, row.setting, row.outcome))] if held else []),
+            *ratio_cells(model, row)[: len(figures)],
+        ]
+        for ratios in found
+        for row in ratios.rows
+    ]
+    described = listed(dict.fromkeys(ratios.description for ratios in found if ratios.description))
+    remark = note(
+        model,
+        model.why_no_errors or (described and f"{described}."),
+        *ratio_remarks(model, found),
+    )
+    headings = [
+        Heading("Comparison"),
+        *([Heading("Where", "held_at", is_text=True)] if held else []),
+        *figures,
+    ]
+    title = "Odds ratios" if model.method.has_odds_ratios else "Differences"
+    return Sheet(f"{title} between chosen values", headings, rows, remark)

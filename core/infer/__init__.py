@@ -1,0 +1,1 @@
+"""What a fitted model says: tests of whole terms, odds ratios and marginal effects."""

@@ -1,0 +1,74 @@
+"""Crude and adjusted odds ratios side by side, with the counts behind them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats, Ints
+from ..design.terms import columns_of, variables_of
+from ..errors import InputError
+from ..jobs import Progress, stage, unwatched
+from ..model.fitted import Model
+from ..model.fitting import fit_model
+from ..table.columns import as_categorical
+from .changes import Choices
+from .predictor import Predictor
+from .ratios import Ratios, compared, odds_ratios
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One value a class of the outcome."""
+
+    individuals: Ints
+    shares: Floats  # weighted
+
+
+@dataclass(frozen=True, eq=False)
+class CrudeAndAdjusted:
+    crude: Ratios
+    adjusted: Ratios
+    tallies: dict[str, Tally]  # by level; a numeric predictor has one, under ""
+
+
+def crude_and_adjusted(
+    model: Model, choices: Choices, progress: Progress = unwatched
+) -> list[CrudeAndAdjusted]:
+    """The crude models have the adjusted one's rows, so that only the adjustment differs."""
+    if model.why_no_errors:
+        raise InputError(f"{model.why_no_errors} Use a logistic model for crude and adjusted odds ratios.")
+    every, found = odds_ratios(model, choices, progress=stage(progress, 0, 2)), []
+    for at, adjusted in enumerate(every):
+        stage(progress, 1, 2)(at / len(every))
+        predictor = adjusted.predictor
+        pairs = list(dict.fromkeys(row.pair for row in adjusted.rows))
+        found.append(
+            CrudeAndAdjusted(compared(_alone(predictor), pairs, [()]), adjusted, _tallies(predictor))
+        )
+    return found
+
+
+def _alone(predictor: Predictor) -> Predictor:
+    """In a model that has only its own terms, with the same transforms."""
+    model, own = predictor.model, (predictor.name,)
+    terms = tuple(term for term in model.spec.terms if columns_of([term]) == own)
+    terms = terms or tuple((v,) for v in variables_of(model.spec.terms) if v.column in own)
+    crude = fit_model(model.table, replace(model.spec, terms=terms, search=None), model.cases)
+    return Predictor(crude, predictor.name, crude.frame_of(crude.cases))
+
+
+def _tallies(predictor: Predictor) -> dict[str, Tally]:
+    cases, levels = predictor.model.cases, predictor.levels or ("",)
+    cell = cases.outcome.astype(np.intp)
+    if predictor.levels:
+        found = as_categorical(predictor.frame[predictor.name]).cat
+        cell += len(cases.classes) * pd.Index(levels).get_indexer(found.categories)[found.codes.to_numpy()]
+    individuals, weights = (
+        np.bincount(cell, amount, len(levels) * len(cases.classes)).reshape(len(levels), -1)
+        for amount in (cases.individuals, cases.weight)
+    )
+    return {
+        level: Tally(counts.astype(np.int64), weight / weight.sum())
+        for level, counts, weight in zip(levels, individuals, weights, strict=True)
+    }

@@ -1,0 +1,135 @@
+"""Average marginal effects: what a predictor does to the probability, averaged over the rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, stdtr
+
+from ..arrays import Floats
+from ..jobs import Progress, stage, unwatched
+from ..model.fitted import Model
+from ..model.wald import critical_value, standard_errors
+from .predictor import Predictor, predictors_of
+from .scales import class_response, reported_classes, working_maps
+
+_NUDGE = 1e-4  # of an SD. A central difference errs by about the square of this.
+
+
+@dataclass(frozen=True, eq=False)
+class Margin:
+    """In probability: per unit of a number, or for a level against the reference."""
+
+    predictor: Predictor
+    level: str  # empty for a number
+    outcome: str  # the class whose probability it is, where there are several
+    estimate: float  # NaN where none exists
+    se: float
+    low: float
+    high: float
+    p: float
+
+    @property
+    def name(self) -> str:
+        """As R spells a coefficient."""
+        term = self.predictor.name + (self.level if self.predictor.is_factor else "")
+        return f"{self.outcome}: {term}" if self.outcome else term
+
+
+def marginal_effects(model: Model, progress: Progress = unwatched) -> list[Margin]:
+    predictors = predictors_of(model).values()
+    found: list[Margin] = []
+    weight = _population_shares(model)
+    linear = model.problem.matrix @ (working_maps(model) @ model.params).T
+    for at, predictor in enumerate(predictors):
+        averages = _Averages(predictor, linear, predictor.columns(predictor.frame))
+        for level, change in _changes(averages, weight, stage(progress, at, len(predictors))):
+            found += _margins(predictor, level, change)
+    return found
+
+
+def _population_shares(model: Model) -> Floats:
+    """With a prevalence given, the rows are weighted to make the population that it describes."""
+    cases, prevalence = model.cases, model.spec.prevalence
+    if prevalence is None:
+        return np.asarray(cases.weight / cases.weight.sum())
+    return np.asarray(cases.weight * ([1 - prevalence, prevalence] / cases.class_totals)[cases.outcome])
+
+
+@dataclass(frozen=True, eq=False)
+class _Average:
+    probability: Floats  # one a class reported
+    gradient: Floats  # (classes, parameters)
+    columns: Floats  # the predictor's design columns
+
+    def __sub__(self, other: "_Average") -> "_Average":
+        return _Average(
+            self.probability - other.probability, self.gradient - other.gradient, self.columns - other.columns
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Averages:
+    """Weighted sums over the rows, with one predictor given other values."""
+
+    predictor: Predictor
+    linear: Floats  # (rows, linear predictors), as fitted
+    columns: Floats  # the predictor's design columns, as fitted
+
+    def at(self, values: Floats | pd.Series, weight: Floats) -> _Average:
+        predictor, model = self.predictor, self.predictor.model
+        maps = working_maps(model)
+        moved = predictor.columns(predictor.frame.assign(**{predictor.name: values})) - self.columns
+        linear = self.linear + moved @ (predictor.to_working @ (maps @ model.params).T)
+        probability, slopes = class_response(model, linear)
+        pull = (slopes * weight[:, None, None]).reshape(len(weight), -1).T
+        working = pull @ model.problem.matrix + pull @ moved @ predictor.to_working
+        gradient = np.einsum("clk,lkp->cp", working.reshape(*slopes.shape[1:], -1), maps)
+        return _Average(weight @ probability, gradient, weight @ moved)
+
+
+def _changes(
+    averages: _Averages, weight: Floats, progress: Progress
+) -> Iterator[tuple[str, _Average | None]]:
+    predictor = averages.predictor
+    if not predictor.levels:
+        progress(0)
+        yield "", _slope(averages, weight)
+        return
+
+    def everyone_at(level: str) -> _Average:
+        progress(predictor.levels.index(level) / len(predictor.levels))
+        return averages.at(pd.Series(level, predictor.frame.index, "category"), weight)
+
+    reference = everyone_at(predictor.levels[0])
+    for level in predictor.levels[1:]:
+        yield level, everyone_at(level) - reference
+
+
+def _slope(averages: _Averages, weight: Floats) -> _Average | None:
+    """None where some row has no slope, as a square root has none at 0."""
+    predictor = averages.predictor
+    values, nudge = predictor.numbers, np.full(len(weight), _NUDGE * predictor.sd)
+    variables = [coding.variable for coding in predictor.codings]
+    if any(v.transform in ("log", "sqrt") or v.order < 0 or v.order % 1 for v in variables):
+        nudge = np.minimum(nudge, _NUDGE * np.abs(values))
+    below, above = values - nudge, values + nudge
+    if not (above > below).all():
+        return None
+    per_unit = weight / (above - below)
+    return averages.at(above, per_unit) - averages.at(below, per_unit)
+
+
+def _margins(predictor: Predictor, level: str, change: _Average | None) -> Iterator[Margin]:
+    model, classes = predictor.model, reported_classes(predictor.model)
+    estimates = errors = np.full(len(classes), np.nan)
+    if change is not None and predictor.estimable(change.columns[None])[0]:
+        estimates, errors = change.probability, standard_errors(change.gradient, model.estimate.covariance)
+    df = model.estimate.df
+    with np.errstate(divide="ignore", invalid="ignore"):
+        distance = -np.abs(estimates / errors)
+    p = 2 * (ndtr(distance) if np.isinf(df) else stdtr(df, distance))
+    half = critical_value(model.spec.confidence, df) * errors
+    figures = np.column_stack([estimates, errors, estimates - half, estimates + half, p]).tolist()
+    return (Margin(predictor, level, name, *row) for name, row in zip(classes, figures, strict=True))

@@ -1,0 +1,138 @@
+"""One predictor of a fitted model: its values, and the design columns that move with it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats, Ints, quantiles
+from ..design.coding import Coding, Factor
+from ..design.matrix import Design
+from ..design.terms import columns_of, variables_of
+from ..errors import InputError, named, quoted
+from ..model.fitted import Model
+from ..table.columns import as_numbers, kind_of
+
+Value = float | str  # a number (for a date, days since 1970) or a level
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    model: Model
+    name: str
+    frame: pd.DataFrame  # the rows fitted, ready for the design
+
+    @cached_property
+    def codings(self) -> list[Coding]:
+        return [coding for v, coding in self.model.design.codings.items() if v.column == self.name]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return as_numbers(self.frame[self.name])
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        """Of a factor or a 0/1 column, the reference first; otherwise none."""
+        for coding in self.codings:
+            if isinstance(coding, Factor):
+                return coding.levels
+        ones = self.numbers == 1
+        return ("0", "1") if (ones | (self.numbers == 0)).all() and 0 < ones.sum() < len(ones) else ()
+
+    @property
+    def is_factor(self) -> bool:
+        return any(isinstance(coding, Factor) for coding in self.codings)
+
+    @property
+    def is_date(self) -> bool:
+        return kind_of(self.frame[self.name]) == "date"
+
+    @property
+    def curved(self) -> bool:
+        """Whether the effect of a rise depends on where it starts."""
+        return not self.levels and any(coding.variable.transform for coding in self.codings)
+
+    @cached_property
+    def modifiers(self) -> list["Predictor"]:
+        """The predictors that it interacts with."""
+        others = (name for name in columns_of(self._design.terms) if name != self.name)
+        return [Predictor(self.model, name, self.frame) for name in others]
+
+    def quantiles(self, *shares: float) -> list[float]:
+        return [float(value) for value in quantiles(self.numbers, shares, self.model.cases.weight)]
+
+    @cached_property
+    def sd(self) -> float:
+        weight, size = self.model.cases.weight, self.model.cases.size
+        variance = np.average((self.numbers - np.average(self.numbers, weights=weight)) ** 2, weights=weight)
+        return float(np.sqrt(variance * size / (size - 1)))
+
+    def parsed(self, text: str) -> Value:
+        """A value as the user typed it."""
+        if self.levels:
+            return text
+        try:
+            if self.is_date:
+                return float(as_numbers(pd.Series([pd.Timestamp.fromisoformat(text).tz_localize(None)]))[0])
+            return float(text.replace("−", "-"))
+        except ValueError:
+            wanted = "a date like 2024-12-31" if self.is_date else "a number"
+            raise InputError(
+                f"A value of {quoted(self.name)} must be {wanted}, not {quoted(text)}."
+            ) from None
+
+    def column_of(self, values: list[Value]) -> pd.Series:
+        """Refuses a value that the model cannot score."""
+        if self.levels and (unknown := [str(value) for value in values if value not in self.levels]):
+            raise InputError(
+                f"{quoted(self.name)} has no level {named(dict.fromkeys(unknown))} on the rows fitted, "
+                f"which hold {named(self.levels)}."
+            )
+        if not self.levels and any(isinstance(value, str) for value in values):
+            raise InputError(f"{quoted(self.name)} is numeric, so its values must be numbers.")
+        column = pd.Series(values, dtype="category" if self.levels else float)
+        for coding in self.codings:
+            if not (usable := coding.usable(column)).all():
+                raise InputError(f"No odds ratio exists where {coding.fault(values[usable.argmin()])}.")
+        return column
+
+    @cached_property
+    def _own(self) -> Ints:
+        columns = enumerate(self.model.design.columns)
+        return np.array([at for at, column in columns if self.name in columns_of([column.term])])
+
+    @cached_property
+    def _design(self) -> Design:
+        whole = self.model.design
+        terms = tuple(term for term in whole.terms if self.name in columns_of([term]))
+        codings = {variable: whole.codings[variable] for variable in variables_of(terms)}
+        return Design(terms, codings, tuple(whole.columns[at] for at in (0, *self._own)))
+
+    def columns(self, frame: pd.DataFrame) -> Floats:
+        """The design columns that hold this predictor. `frame` needs only it and its modifiers."""
+        return self._design.matrix(frame)[:, 1:]
+
+    @cached_property
+    def to_working(self) -> Floats:
+        """Takes a change in `columns` to the change in the working matrix."""
+        basis = self.model.problem.basis
+        return np.asarray((self._own[:, None] == basis.kept) @ basis.rotation)
+
+    def estimable(self, changes: Floats) -> Flags:
+        """False for a change in `columns` that the data say nothing about, as with an empty cell."""
+        aliased = ~np.isin(self._own, self.model.problem.basis.kept)
+        if not aliased.any():
+            return np.ones(len(changes), bool)
+        working, fitted = self.model.problem.matrix, self.columns(self.frame)[:, aliased]
+        follows = np.linalg.lstsq(working.T @ working, working.T @ fitted)[0]
+        gap = changes @ self.to_working @ follows - changes[:, aliased]
+        size = np.abs(changes[:, aliased]) + np.abs(changes @ self.to_working).max(axis=1, keepdims=True) * (
+            fitted.std(axis=0)
+        )
+        return np.asarray((np.abs(gap) <= 1e-6 * size).all(axis=1))
+
+
+def predictors_of(model: Model) -> dict[str, Predictor]:
+    frame = model.frame_of(model.cases)
+    return {name: Predictor(model, name, frame) for name in model.spec.predictors}

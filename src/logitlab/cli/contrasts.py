@@ -1,0 +1,87 @@
+"""The flags that choose what an odds ratio compares, and its JSON."""
+
+import csv
+from argparse import Action, ArgumentParser, Namespace
+
+from core.errors import InputError, quoted
+from core.explain.contrast_names import on_scale, pair_label
+from core.infer.changes import Change, Choices
+from core.infer.predictor import Predictor, Value, predictors_of
+from core.infer.ratios import Ratios
+from core.model.fitted import Model
+
+from .model_options import column_and_value
+
+
+class _AskForRatios(Action):
+    """Appends, and shows the section that the flag is for."""
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: object, option_string: str | None = None
+    ) -> None:
+        setattr(namespace, self.dest, [*getattr(namespace, self.dest), values])
+        namespace.show = [*namespace.show, "ratios"]
+
+
+def add_contrast_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("odds ratios, for --show ratios and crude (repeatable)")
+    for flag, shape, meaning in (
+        ("--per", "COL=UNIT", "per this many units, per `sd`, or across the `quartiles`"),
+        ("--between", "COL=A,B,...", "each later value against A"),
+        ("--at", "COL=A,B,...", "where to hold a predictor that another interacts with"),
+    ):
+        group.add_argument(flag, metavar=shape, action=_AskForRatios, default=[], help=meaning)
+
+
+def choices_of(options: Namespace, model: Model) -> Choices:
+    predictors = predictors_of(model)
+
+    def given(flag: str) -> list[tuple[Predictor, str]]:
+        pairs = [column_and_value(model.table, pair, f"--{flag}") for pair in getattr(options, flag)]
+        for column, _ in pairs:
+            if column not in predictors:
+                raise InputError(f"--{flag} names {quoted(column)}, which is not a predictor of this model.")
+        return [(predictors[column], text) for column, text in pairs]
+
+    changes = [_per(predictor.name, text) for predictor, text in given("per")]
+    changes += [Change(p.name, "values", values=_values(p, text)) for p, text in given("between")]
+    if len({change.column for change in changes}) < len(changes):
+        raise InputError("Give each predictor only one --per or --between.")
+    for predictor, _ in given("at"):
+        if not predictor.modifiers:
+            raise InputError(f"{quoted(predictor.name)} is in no interaction, so --at would change nothing.")
+    return Choices(tuple(changes), tuple((p.name, _values(p, text)) for p, text in given("at")))
+
+
+def _per(column: str, text: str) -> Change:
+    if text.lower() in ("sd", "quartiles"):
+        return Change(column, "sd" if text.lower() == "sd" else "quartiles")
+    try:
+        return Change(column, "unit", float(text))
+    except ValueError:
+        raise InputError(f"--per takes a number, sd or quartiles, not {quoted(text)}.") from None
+
+
+def _values(predictor: Predictor, text: str) -> tuple[Value, ...]:
+    words = next(csv.reader(text.splitlines(), skipinitialspace=True), [])
+    return tuple(map(predictor.parsed, words))
+
+
+def ratio_records(ratios: Ratios) -> list[dict[str, object]]:
+    predictor, model = ratios.predictor, ratios.predictor.model
+    records: list[dict[str, object]] = []
+    for row in ratios.rows:
+        figures = {"estimate": row.estimate, "ci_low": row.low, "ci_high": row.high}
+        names = ("odds_ratio", "odds_ratio_low", "odds_ratio_high") if model.method.has_odds_ratios else ()
+        records.append(
+            {
+                "column": predictor.name,
+                "comparison": pair_label(predictor, row.pair),
+                "at": dict(row.setting),
+                "class": row.outcome or None,
+                **figures,
+                "p": row.p,
+                **{name: on_scale(model, x) for name, x in zip(names, figures.values(), strict=False)},
+            }
+        )
+    return records
