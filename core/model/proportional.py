@@ -1,0 +1,95 @@
+"""Brant's (1990) check of proportional odds: a logistic fit at every cut, and tests that they agree."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import block_diag
+from scipy.special import expit
+
+from ..arrays import Floats
+from ..design.matrix import DesignColumn
+from ..design.terms import Term
+from ..errors import InputError, quoted
+from .fitted import Model
+from .newton import Point, climb
+from .sandwich import joint_wald, meat
+
+LEVEL = 0.05
+# Two cuts' log-odds must part by this standard deviation over the rows: about 15% in the odds.
+_LARGE_ENOUGH = 0.15
+
+
+@dataclass(frozen=True)
+class BrantTest:
+    statistic: float
+    df: int
+    p: float
+
+
+@dataclass(frozen=True, eq=False)
+class ProportionalOdds:
+    columns: list[DesignColumn]
+    slopes: Floats  # (cuts, columns): of the log-odds of being above each cut
+    overall: BrantTest
+    terms: dict[Term, BrantTest]
+    departure: float  # the widest spread between two cuts' log-odds
+
+    @property
+    def matters(self) -> bool:
+        return self.overall.p < LEVEL and self.departure > _LARGE_ENOUGH
+
+    @property
+    def doubtful(self) -> list[Term]:
+        return [term for term, test in self.terms.items() if test.p < LEVEL]
+
+
+def proportional_odds(model: Model) -> ProportionalOdds:
+    problem = model.problem
+    if not model.method.ordered:
+        raise InputError("Only an ordinal model assumes proportional odds.")
+    if problem.matrix.shape[1] == 1:
+        raise InputError("A model with no predictors has no odds ratios to check.")
+    fits = [_fit_above(model, cut) for cut in range(1, len(model.cases.classes))]
+    params, covariance = np.array([fit.params for fit in fits]), _joint_covariance(model, fits)
+    change, columns = problem.basis.to_original[1:], problem.columns[1:]
+    steps = np.diff(np.eye(len(fits)), axis=0)
+
+    def test(rows: Floats) -> BrantTest:
+        return BrantTest(*joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance))
+
+    terms = {
+        term: test(change[[column.term == term for column in columns]])
+        for term in dict.fromkeys(column.term for column in columns)
+    }
+    spread = np.atleast_2d(np.cov(problem.matrix.T, aweights=problem.weight, ddof=0))
+    departure = max((a - b) @ spread @ (a - b) for a, b in itertools.combinations(params, 2))
+    return ProportionalOdds(columns, params @ change.T, test(change), terms, float(np.sqrt(abs(departure))))
+
+
+def _fit_above(model: Model, cut: int) -> Point:
+    problem, classes = model.problem, model.cases.classes
+    ascent = climb(problem.matrix, (problem.events >= cut).astype(float), problem.weight)
+    if not ascent.settled:
+        raise InputError(
+            f"Proportional odds cannot be checked: the predictors separate the rows at the cut between "
+            f"{quoted(classes[cut - 1])} and {quoted(classes[cut])}. Pool rare levels or classes."
+        )
+    return ascent.top
+
+
+def _joint_covariance(model: Model, fits: list[Point]) -> Floats:
+    problem, matrix = model.problem, model.problem.matrix
+    above = [expit(matrix @ fit.params) for fit in fits]
+    if model.robust:
+        residuals = ((problem.events > cut) - fitted for cut, fitted in enumerate(above))
+        products = meat(problem, np.hstack([matrix * r[:, None] for r in residuals]), model.estimate)
+    else:
+
+        def between(one: int, other: int) -> Floats:
+            shared = above[max(one, other)] * (1 - above[min(one, other)])
+            return np.asarray((matrix.T * (problem.weight * shared)) @ matrix)
+
+        products = np.block([[between(j, k) for k in range(len(fits))] for j in range(len(fits))])
+    bread = block_diag(*(fit.covariance for fit in fits))
+    return np.asarray(bread @ products @ bread)
