@@ -39,5 +39,5 @@ def open_sample(name: str) -> Workspace:
     workspace = Workspace(table, split=ColumnSplit(sample.split_column) if sample.split_column else None)
     for title, options in sample.models.items():
         spec, _ = specify(table, reserved=workspace.reserved, **options)
-        workspace = replace(workspace, outcome=spec.outcome, event=spec.event).add_model(spec, title)
+        workspace = replace(workspace, outcome=spec.outcome, event=spec.event or None).add_model(spec, title)
     return replace(workspace, active_id=workspace.models[0].id)

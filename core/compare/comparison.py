@@ -1,50 +1,42 @@
 """Models side by side on the rows they share."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
-from scipy.special import chdtrc
 
+from ..arrays import Flags
 from ..errors import InputError, Notice, counted, named
-from ..evaluate.assessment import Assessment
-from ..evaluate.scores import shared_cases
+from ..evaluate.assessment import Assessment, cross_validated
+from ..evaluate.validation import Validation
+from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.measures import surrogate_r2
+from ..table.cases import Cases
+from .pairs import Pair, tested_pair
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
     name: str
-    assessment: Assessment  # on the common rows
+    assessment: Assessment  # on the rows it shares with the models of its subset and weighting
     measures: dict[str, float]  # the model's own, with delta_aic, delta_bic and akaike_weight
     unranked: str  # why it has no delta AIC; empty when it has one
+    apart: bool  # it has another subset or weighting than the main models
 
     @property
     def model(self) -> Model:
         return self.assessment.model
 
 
-@dataclass(frozen=True)
-class Pair:
-    """`first` and `second` count from 0. The test is NaN unless one model is nested in the other."""
-
-    first: int
-    second: int
-    larger: int | None = None
-    lr_statistic: float = np.nan
-    lr_df: float = np.nan
-    lr_p: float = np.nan
-
-
 @dataclass(frozen=True, eq=False)
 class Comparison:
     entries: tuple[Entry, ...]
     pairs: tuple[Pair, ...]
-    notices: tuple[Notice, ...]
+    row_notices: tuple[Notice, ...]
 
     @cached_property
     def ranked(self) -> list[Entry]:
@@ -53,29 +45,78 @@ class Comparison:
 
     @property
     def n(self) -> int:
-        return self.entries[0].model.n
+        return next(entry.model.n for entry in self.entries if not entry.apart)
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        return (*self.row_notices, *_model_notices(self.entries))
+
+    def reassessed(self, assessments: Iterable[Assessment]) -> "Comparison":
+        """With the same fits, now cross-validated."""
+        entries = (replace(e, assessment=a) for e, a in zip(self.entries, assessments, strict=True))
+        return replace(self, entries=tuple(entries))
+
+    def cross_validated(self, validation: Validation, progress: Progress = unwatched) -> "Comparison":
+        return self.reassessed(
+            cross_validated(entry.assessment, validation, stage(progress, at, len(self.entries)))
+            for at, entry in enumerate(self.entries)
+        )
 
 
 def compare(assessments: Mapping[str, Assessment]) -> Comparison:
-    """Where the models' rows differ they are refitted on the common ones; the originals stay."""
+    """Models of one subset and weighting are refitted on their common rows; the originals stay."""
     outcomes = dict.fromkeys(a.model.spec.outcome for a in assessments.values())
     if len(outcomes) > 1:
         raise InputError(f"Models of different outcomes ({named(outcomes)}) cannot be compared.")
-    originals = list(assessments.values())
-    common = _on_common_rows(originals)
+    common, notices = list(assessments.values()), list[Notice]()
+    groups = _groups([assessment.model for assessment in common])
+    for group in groups:
+        originals = [common[at] for at in group]
+        refitted = _on_common_rows(originals)
+        who = "these models" if len(groups) == 1 else named(list(assessments)[at] for at in group)
+        notices += _common_rows_notices(originals, refitted, who)
+        for at, assessment in zip(group, refitted, strict=True):
+            common[at] = assessment
     models = [assessment.model for assessment in common]
-    pairs = tuple(_pair(models, *places) for places in itertools.combinations(range(len(models)), 2))
-    reasons = [_why_unranked(model) for model in models]
+    pairs = tuple(
+        tested_pair(common, *places) if any(set(places) <= set(group) for group in groups) else Pair(*places)
+        for places in itertools.combinations(range(len(models)), 2)
+    )
+    reasons = [_why_unranked(model, models[groups[0][0]]) for model in models]
     measures = [
         model.measures | ranking | _shared_surrogate(models, pairs, at)
         for at, (model, ranking) in enumerate(zip(models, _rankings(models, reasons), strict=True))
     ]
-    entries = tuple(map(Entry, assessments, common, measures, reasons))
-    return Comparison(entries, pairs, (*_common_rows_notices(originals, common), *_model_notices(entries)))
+    apart = [at not in groups[0] for at in range(len(models))]
+    return Comparison(tuple(map(Entry, assessments, common, measures, reasons, apart)), pairs, tuple(notices))
+
+
+def _rows_chosen(model: Model) -> object:
+    return frozenset(model.spec.subset.conditions), model.spec.subset.excluded
+
+
+def _groups(models: list[Model]) -> list[list[int]]:
+    """The places of the models of each subset and weighting, the main group first."""
+    groups: dict[object, list[int]] = {}
+    for at, model in enumerate(models):
+        groups.setdefault((_rows_chosen(model), model.spec.weighting), []).append(at)
+
+    def claim(group: list[int]) -> tuple[bool, ...]:
+        rankable = sum(not _why_unranked(models[at], models[at]) for at in group)
+        return rankable < 2, bool(models[group[0]].spec.subset), not rankable
+
+    return sorted(groups.values(), key=claim)
+
+
+def _shared_rows(groups: list[Cases], table_rows: int) -> list[Flags]:
+    """By row and not by case, since models may number the classes differently."""
+    shared = reduce(np.logical_and, (np.bincount(cases.rows, minlength=table_rows) > 0 for cases in groups))
+    return [shared[cases.rows] for cases in groups]
 
 
 def _on_common_rows(assessments: list[Assessment]) -> list[Assessment]:
-    shared = shared_cases([assessment.model.cases for assessment in assessments])
+    table_rows = len(assessments[0].model.table)
+    shared = _shared_rows([assessment.model.cases for assessment in assessments], table_rows)
     if not shared[0].any():
         raise InputError(
             "These models have no row in common: each row lacks a column that one of them needs."
@@ -86,16 +127,27 @@ def _on_common_rows(assessments: list[Assessment]) -> list[Assessment]:
         else replace(a, model=fit_model(a.model.table, a.model.spec, a.model.cases.where(keep)))
         for a, keep in zip(assessments, shared, strict=True)
     ]
-    scored = [a.test.cases for a in refitted if a.test is not None]
-    if not scored or all(keep.all() for keep in shared_cases(scored)):
+    scored = [
+        a.held_out.where(a.model.design.usable(a.model.frame_of(a.held_out))) for a in refitted if a.held_out
+    ]
+    if not scored or all(keep.all() for keep in _shared_rows(scored, table_rows)):
         return refitted
     return [
         replace(a, held_out=cases.where(keep))
-        for a, cases, keep in zip(refitted, scored, shared_cases(scored), strict=True)
+        for a, cases, keep in zip(refitted, scored, _shared_rows(scored, table_rows), strict=True)
     ]
 
 
-def _why_unranked(model: Model) -> str:
+def _why_unranked(model: Model, main: Model) -> str:
+    spec = model.spec
+    if _rows_chosen(model) != _rows_chosen(main):
+        return f"it is fitted to other rows ({spec.subset.describe()})"
+    if model.method.shrinks:
+        return "a penalised model has no AIC"
+    if spec.sampled:
+        return "sampling weights give no AIC"
+    if spec.weighting != main.spec.weighting:
+        return "its rows are weighted differently"
     if model.method.likelihood == "normal":
         return "a linear model's AIC is on another scale"
     if model.estimate.separated_completely:
@@ -115,28 +167,6 @@ def _rankings(models: list[Model], reasons: list[str]) -> list[dict[str, float]]
     return [{name: float(values[at]) for name, values in deltas.items()} for at in range(len(models))]
 
 
-def _pair(models: list[Model], first: int, second: int) -> Pair:
-    small, large = sorted((first, second), key=lambda at: len(models[at].estimate.params))
-    df = len(models[large].estimate.params) - len(models[small].estimate.params)
-    if not df or not _is_nested(models[small], models[large]):
-        return Pair(first, second)
-    statistic = max(2 * (models[large].estimate.log_likelihood - models[small].estimate.log_likelihood), 0.0)
-    return Pair(first, second, large, statistic, df, float(chdtrc(df, statistic)))
-
-
-def _is_nested(small: Model, large: Model) -> bool:
-    """Judged by the columns, not their names: x is nested in poly(x, 2) and in factor(x)."""
-    if (small.method.likelihood, small.method.scale) != (large.method.likelihood, large.method.scale):
-        return False
-    outer = large.problem.matrix
-    # If one random blend of the smaller model's columns lies in the larger's span, they all do.
-    blend = small.problem.matrix @ np.random.default_rng(0).uniform(1, 2, small.problem.matrix.shape[1])
-    products = outer.T @ outer
-    for _ in range(2):
-        blend = blend - outer @ np.linalg.solve(products, outer.T @ blend)
-    return bool(np.abs(blend).max() < 1e-6)
-
-
 def _shared_surrogate(models: list[Model], pairs: tuple[Pair, ...], at: int) -> dict[str, float]:
     """Nested models share the fullest one's latent draws, so that their R² rise with their terms."""
     fuller = [models[p.larger] for p in pairs if at in (p.first, p.second) and p.larger not in (None, at)]
@@ -146,18 +176,17 @@ def _shared_surrogate(models: list[Model], pairs: tuple[Pair, ...], at: int) -> 
     return {"r2_surrogate": surrogate_r2(models[at].problem, fullest.sample_linear, fullest.method)}
 
 
-def _common_rows_notices(originals: list[Assessment], common: list[Assessment]) -> Iterator[Notice]:
+def _common_rows_notices(originals: list[Assessment], common: list[Assessment], who: str) -> Iterator[Notice]:
     if any(before.model is not after.model for before, after in zip(originals, common, strict=True)):
         yield Notice(
             "common_rows",
-            f"Missing cells give these models different rows, so they are refitted here on the "
+            f"Missing cells give {who} different rows, so they are refitted here on the "
             f"{counted(common[0].model.n, 'row')} they share. Their figures can differ from those "
             "of each model alone.",
         )
-    elif (test := common[0].test) and any(b is not a for b, a in zip(originals, common, strict=True)):
+    elif (test := common[0].held_out) is not None and common != originals:
         yield Notice(
-            "common_rows",
-            f"Test figures are from the {counted(test.cases.size, 'test row')} that every model can score.",
+            "common_rows", f"Test figures are from the {counted(test.size, 'test row')} that {who} can all score."
         )
 
 

@@ -1,16 +1,20 @@
 """The tables that put models side by side."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
 from ..compare.comparison import Comparison, Entry
+from ..errors import named
 from ..evaluate.assessment import ROW_SETS
+from ..evaluate.classes import class_scores
+from ..model.fitted import Model
+from ..model.sandwich import errors_name
 from .glossary import GLOSSARY
 from .model_sheets import R2_KEYS, likelihood_note
-from .names import coefficient_label, event_name
-from .numbers import STAR_LEVELS, count, fixed, number, p_value, proportion, star_legend, stars
-from .sheet import Cell, Format, Heading, Sheet, figure, named_cell, named_heading
+from .names import option_notes, outcome_note, parameter_label
+from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, proportion, star_legend, stars
+from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 _CRITERIA: tuple[tuple[str, Format], ...] = (
     ("log_likelihood", fixed),
@@ -29,6 +33,7 @@ def journal_sheet(
 ) -> Sheet:
     """A column a model: estimates over their errors, then fit, then classification."""
     entries = comparison.entries
+    single = entries[0].model.method.single_score
     headings = [
         Heading(""),
         *(Heading(e.name, parts=("", "std. error", "p"), colour=colours.get(e.name)) for e in entries),
@@ -39,37 +44,48 @@ def journal_sheet(
         [Cell("Method"), *(Cell(entry.model.method.label, quiet=True) for entry in entries)],
         [named_cell("n"), *(figure(entry.model.n, count) for entry in entries)],
         *_fit_rows(comparison),
-        [Cell(f"Classification at a cutoff of {cutoff:g}")],
+        [Cell(f"Classification at a cutoff of {cutoff:g}" if single else "Classification by the likeliest class")],
         *_classification_rows(entries, cutoff),
     ]
-    notes = [
-        f"Event: {event_name(entries[0].model.spec)}. Standard errors in brackets; "
-        f"{star_legend(star_levels)}.",
-        *dict.fromkeys(likelihood_note(entry.model) for entry in entries),
-    ]
-    return Sheet("Models side by side", headings, rows, " ".join(filter(None, notes)))
+    return Sheet("Models side by side", headings, rows, " ".join(filter(None, _notes(entries, star_levels))))
+
+
+def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterator[str]:
+    yield from _attributed(entries, lambda model: [outcome_note(model)])
+    yield f"Standard errors in brackets; {star_legend(star_levels)}."
+    if len({(entry.model.method.scale, entry.model.method.ordered) for entry in entries}) > 1:
+        yield "The methods differ, so the estimates are not on one scale."
+    yield from _attributed(entries, lambda model: [f"With {errors_name(model.problem)}."] * model.robust)
+    yield from _attributed(entries, option_notes)
+    yield from dict.fromkeys(likelihood_note(entry.model) for entry in entries)
+
+
+def _attributed(entries: tuple[Entry, ...], notes_of: Callable[[Model], Iterable[str]]) -> Iterator[str]:
+    """Each note once, after the names of its models unless it holds for all."""
+    names: dict[str, list[str]] = {}
+    for entry in entries:
+        for note in notes_of(entry.model):
+            names.setdefault(note, []).append(entry.name)
+    for note, concerned in names.items():
+        yield note if len(concerned) == len(entries) else f"{named(concerned)}: {note}"
 
 
 def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> list[list[Cell]]:
-    rows: dict[frozenset[object], list[Cell]] = {}
+    rows: dict[tuple[bool, object], list[Cell]] = {}
     for place, entry in enumerate(entries, 1):
-        model = entry.model
-        for column, (estimate, se, p) in zip(
-            model.design.columns, model.coefficients[["estimate", "se", "p"]].to_numpy(), strict=True
-        ):
-            # a:b and b:a are one term.
+        found = entry.model.coefficients[["estimate", "se", "p"]].to_numpy()
+        for parameter, (estimate, se, p) in zip(entry.model.parameters, found, strict=True):
             row = rows.setdefault(
-                frozenset(column.parts), [Cell(coefficient_label(column)), *[Cell()] * len(entries)]
+                (not parameter.is_slope, parameter.meaning), [Cell(parameter_label(parameter)), *[Cell()] * len(entries)]
             )
             shown = Cell(
                 number(estimate),
                 (estimate, se, p),
-                stars(p, star_levels),
+                stars(p, star_levels) if parameter.column else "",
                 "" if np.isnan(se) else f"({number(se)})",
             )
             row[place] = Cell("aliased", quiet=True) if np.isnan(estimate) else shown
-    intercept = rows.pop(frozenset())
-    return [*rows.values(), intercept]
+    return [rows[key] for key in sorted(rows, key=lambda key: key[0])]
 
 
 def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
@@ -89,28 +105,31 @@ def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
             *(figure(e.measures.get(key, np.nan), show, strong=is_best(key)(e)) for e in entries),
         ]
         for key, show in (*_CRITERIA, *((key, proportion) for key in R2_KEYS))
-        if any(key in entry.measures for entry in entries)
+        if any(not np.isnan(entry.measures.get(key, np.nan)) for entry in entries)
     ]
 
 
 def _classification_rows(entries: tuple[Entry, ...], cutoff: float) -> list[list[Cell]]:
     figures = [
-        {rows: one.figures(cutoff) for rows, one in entry.assessment.scores.items()} for entry in entries
+        {rows: one.figures(cutoff) for rows, one in entry.assessment.scores.items()}
+        or {rows: one.figures for rows, one in class_scores(entry.assessment).items()}
+        for entry in entries
     ]
     return [
         [
-            Cell(
-                f"{GLOSSARY[key].name}, {ROW_SETS[rows].lower()}", help=key, quiet=key == "baseline_accuracy"
-            ),
-            *(figure(found[rows][key], proportion) for found in figures),
+            Cell(f"{GLOSSARY[key].name}, {name.lower()}", help=key, quiet=key == "baseline_accuracy"),
+            *(figure(found.get(rows, {}).get(key, np.nan), proportion) for found in figures),
         ]
-        for key in ("accuracy", "baseline_accuracy", "auc")
-        for rows in figures[0]
+        for key in ("accuracy", "baseline_accuracy", "auc", "mean_auc", "log_loss")
+        for rows, name in ROW_SETS.items()
+        if any(key in found.get(rows, {}) for found in figures)
     ]
 
 
 def nested_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
     """One row for each pair in which one model contains the other."""
+    nested = [(pair, pair.larger) for pair in comparison.pairs if pair.larger is not None]
+    robust = any(not np.isnan(pair.wald_df) for pair, _ in nested)
     headings = [
         Heading("Larger model"),
         Heading("Smaller model", is_text=True),
@@ -118,15 +137,49 @@ def nested_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         named_heading("df"),
         named_heading("p"),
         Heading("The extra terms", is_text=True),
+        *[Heading("Test", is_text=True)] * robust,
     ]
     rows = []
-    for pair in comparison.pairs:
-        if pair.larger is not None:
-            names = (
-                comparison.entries[at].name for at in (pair.larger, pair.first + pair.second - pair.larger)
-            )
-            reading = "improve the fit" if pair.lr_p < 0.05 else "could be chance"
-            test = [figure(pair.lr_statistic, fixed), figure(pair.lr_df, count), figure(pair.lr_p, p_value)]
-            rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *test, Cell(reading)])
+    for pair, larger in nested:
+        names = (comparison.entries[at].name for at in (larger, pair.first + pair.second - larger))
+        kind, statistic, df, p = (
+            ("likelihood ratio", pair.lr_statistic, pair.lr_df, pair.lr_p)
+            if np.isnan(pair.wald_df)
+            else ("robust Wald", pair.wald_statistic, pair.wald_df, pair.wald_p)
+        )
+        reading = "cannot be tested" if np.isnan(p) else "improve the fit" if p < 0.05 else "could be chance"
+        test = [figure(statistic, fixed), figure(df, count), figure(p, p_value), Cell(reading)]
+        rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *test, *[Cell(kind)] * robust])
     note = "Only a model that contains all of another's terms can be tested against it. Read at the 5% level."
-    return Sheet("Likelihood-ratio tests", headings, rows, note)
+    return Sheet("Tests of nested models" if robust else "Likelihood-ratio tests", headings, rows, note)
+
+
+def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
+    """One row for each pair whose AUCs can be tested, the higher first."""
+    entries, rows = comparison.entries, []
+    for pair in comparison.pairs:
+        test = pair.delong
+        if np.isnan(test.p):
+            continue
+        sign = 1 if test.difference > 0 else -1
+        names = [entries[pair.second].name, entries[pair.first].name][::sign]
+        low, high = sorted([sign * test.low, sign * test.high])
+        gap = [figure(sign * test.difference, _area), span(low, high, _area), figure(test.p, p_value)]
+        rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *gap])
+    levels = {interval_name(entry.model.spec.confidence) for entry in entries}
+    headings = [
+        Heading("Higher AUC"),
+        Heading("Lower AUC", is_text=True),
+        Heading("Difference", "auc"),
+        Heading(levels.pop() if len(levels) == 1 else "CI at the earlier model's level", "interval", LIMITS),
+        named_heading("p"),
+    ]
+    tested = entries[0].assessment.held_out is not None
+    note = "On test rows." if tested else "On training rows, where the test does not hold for nested models."
+    if any(entry.model.spec.cluster is not None for entry in entries):
+        note += " It takes rows to be independent, so it is left out for clustered models."
+    return Sheet("DeLong's test of the AUCs", headings, rows, note)
+
+
+def _area(value: float) -> str:
+    return fixed(value, 3)

@@ -163,7 +163,7 @@ class Model:
         linear = self.sample_linear if self.method.single_score else np.empty(0)
         found = dict(self.method.measure(self.problem, self.estimate, linear))
         if self.robust:
-            slopes = np.array([bool(p.column and p.column.parts) for p in self.parameters])
+            slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]
             test = joint_wald(tested, self.estimate.params, self.estimate.covariance)
             found |= dict(zip(("wald_statistic", "wald_df", "wald_p"), test, strict=True))

@@ -18,6 +18,16 @@ class Parameter:
     below: str = ""  # that base, or the class just below the threshold
 
     @property
+    def is_slope(self) -> bool:
+        return self.column is not None and bool(self.column.parts)
+
+    @property
+    def meaning(self) -> object:
+        """Equal for the same quantity in another model: a:b is b:a, whatever other levels there are."""
+        parts = self.column and frozenset((p.variable, p.suffix, p.reference) for p in self.column.parts)
+        return parts, self.level, self.below
+
+    @property
     def name(self) -> str:
         """As R spells it."""
         if self.column is None:

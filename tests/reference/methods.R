@@ -18,6 +18,7 @@ no_likelihood <- list(aic = NA, bic = NA, lr_p = NA)
 set.seed(1)
 birth <- within(load("birthweight"), { w <- round(runif(189, 20, 200), 1); k <- sample(0:3, 189, TRUE); site <- sample(35, 189, TRUE) })
 write.csv(birth, "../data/birthweight_weights.csv", row.names = FALSE, quote = FALSE)
+birth$low <- as.integer(birth$low) - 1
 housing <- within(load("housing"), { w <- round(runif(1681, 1, 9), 1); block <- sample(60, 1681, TRUE) })
 write.csv(housing, "../data/housing_weights.csv", row.names = FALSE, quote = FALSE)
 housing$Sat <- factor(housing$Sat, c("Low", "Medium", "High"))

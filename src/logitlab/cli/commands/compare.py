@@ -4,14 +4,17 @@ from argparse import Namespace
 
 from core.compare.comparison import compare
 from core.errors import InputError
-from core.explain.comparison_sheets import journal_sheet, nested_sheet
+from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet
 from core.explain.verdicts import comparison_verdict
 
-from ..analysis import add_analysis_arguments, assessed_models, heading_output
-from ..evaluation import evaluation_output
+from ..analysis import add_analysis_arguments, assessed_models, heading_output, measures_record
+from ..classes import performance_output
+from ..evaluation import validated
 from ..output import Output
 
 add_arguments = add_analysis_arguments
+
+_TEST_KEYS = ("lr_statistic", "lr_df", "lr_p", "wald_statistic", "wald_df", "wald_p")
 
 
 def run(options: Namespace) -> Output:
@@ -19,12 +22,13 @@ def run(options: Namespace) -> Output:
     if len(assessments) < 2:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
     comparison = compare(assessments)
+    comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
     models = [
         {
             **heading_output(entry.assessment).data,
-            **entry.measures,
+            **measures_record(entry.measures),
             "coefficients": entry.model.coefficients,
-            **evaluation_output(entry.assessment, options).data,
+            **performance_output(entry.assessment, options).data,
         }
         for entry in comparison.entries
     ]
@@ -32,13 +36,13 @@ def run(options: Namespace) -> Output:
         {
             "first": pair.first + 1,
             "second": pair.second + 1,
-            "lr_statistic": pair.lr_statistic,
-            "lr_df": pair.lr_df,
-            "lr_p": pair.lr_p,
+            **{key: getattr(pair, key) for key in _TEST_KEYS},
+            "auc_difference": pair.delong.difference,
+            "delong_p": pair.delong.p,
         }
         for pair in comparison.pairs
     ]
-    verdict, tests = comparison_verdict(comparison), nested_sheet(comparison, {})
+    verdict, tests = comparison_verdict(comparison), (nested_sheet(comparison, {}), delong_sheet(comparison, {}))
     return Output(
         {
             "event": models[0]["event"],
@@ -51,7 +55,7 @@ def run(options: Namespace) -> Output:
             "\n".join(f"{entry.name}: {entry.model.spec.formula}" for entry in comparison.entries),
             verdict,
             journal_sheet(comparison, options.cutoff, {}),
-            *([tests] if tests.rows else []),
+            *(sheet for sheet in tests if sheet.rows),
         ],
         [*notices, *comparison.notices],
     )

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from .. import sections
 from ..analysis import add_analysis_arguments, assessed_model, estimates_output, heading_output
-from ..evaluation import evaluation_output
+from ..classes import performance_output, proportional_odds_output
 from ..output import Output
 from ..plugins import modules_in
 
@@ -24,7 +24,8 @@ def run(options: Namespace) -> Output:
     output = (
         heading_output(assessment)
         + estimates_output(assessment.model)
-        + evaluation_output(assessment, options)
+        + proportional_odds_output(assessment.model)
+        + performance_output(assessment, options)
     )
     for name in dict.fromkeys(options.show):
         output += modules_in(sections)[name].show(assessment, options)

@@ -1,0 +1,83 @@
+"""Tests of one model against another that was fitted to the same cases."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.linalg import block_diag, null_space
+from scipy.special import chdtrc
+
+from ..arrays import Floats
+from ..evaluate.assessment import Assessment
+from ..evaluate.delong import PairedAuc, delong_test
+from ..model.fitted import Model
+from ..model.sandwich import joint_wald
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`first` and `second` count from 0. A test that does not apply is NaN."""
+
+    first: int
+    second: int
+    larger: int | None = None  # set where the other is nested in it
+    lr_statistic: float = np.nan
+    lr_df: float = np.nan
+    lr_p: float = np.nan
+    wald_statistic: float = np.nan  # where the larger model has robust errors
+    wald_df: float = np.nan
+    wald_p: float = np.nan
+    delong: PairedAuc = field(default_factory=PairedAuc)
+
+
+def tested_pair(assessments: list[Assessment], first: int, second: int) -> Pair:
+    smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.matrix.shape[1])
+    small, large = assessments[smaller].model, assessments[larger].model
+    within = _spans(large.problem.matrix, small.problem.matrix)
+    pair = Pair(first, second, delong=_delong(assessments[first], assessments[second], within))
+    df = len(large.estimate.params) - len(small.estimate.params)
+    if not (within and df and _of_one_kind(small, large)):
+        return pair
+    if all("lr_p" in model.measures or "f_p" in model.measures for model in (small, large)):
+        gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
+        pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=float(chdtrc(df, gain)))
+    if large.robust:
+        statistic, df, p = joint_wald(_extra(small, large), large.estimate.params, large.estimate.covariance)
+        pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)
+    return pair
+
+
+def _of_one_kind(small: Model, large: Model) -> bool:
+    kinds = {
+        (m.method.likelihood, m.method.scale, m.cases.classes if m.method.ordered else ()) for m in (small, large)
+    }
+    return len(kinds) == 1 and not (small.method.shrinks or large.method.shrinks)
+
+
+def _spans(outer: Floats, inner: Floats) -> bool:
+    """Judged by the columns, not their names: x is nested in poly(x, 2) and in factor(x)."""
+    # If one random blend of the inner columns lies in the outer ones' span, they all do.
+    blend = inner @ np.random.default_rng(0).uniform(1, 2, inner.shape[1])
+    inverse = np.linalg.pinv(outer.T @ outer, hermitian=True, rtol=1e-13)
+    for _ in range(2):
+        blend = blend - outer @ (inverse @ (outer.T @ blend))
+    return bool(np.abs(blend).max() < 1e-6)
+
+
+def _extra(small: Model, large: Model) -> Floats:
+    """The combinations of the larger model's coefficients that the smaller holds at 0."""
+    outer, cuts = large.problem.matrix, len(large.cases.classes) - 1
+    extra = null_space(np.linalg.solve(outer.T @ outer, outer.T @ small.problem.matrix).T).T
+    if large.method.ordered:
+        return np.hstack([extra[:, 1:], np.zeros((len(extra), cuts))])
+    return np.asarray(block_diag(*[extra] * cuts))
+
+
+def _delong(first: Assessment, second: Assessment, nested: bool) -> PairedAuc:
+    """On the rows that nested models were fitted to, the test is far too slow to reject."""
+    if not (first.scores and second.scores) or first.model.cases.classes != second.model.cases.classes:
+        return PairedAuc()
+    if first.model.spec.cluster is not None or second.model.spec.cluster is not None:
+        return PairedAuc()  # it takes the rows to be independent
+    if first.test and second.test:
+        return delong_test(first.test, second.test)
+    return PairedAuc() if nested else delong_test(first.train, second.train)

@@ -1,0 +1,128 @@
+"""The tables and sentences of a model of three or more classes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..design.terms import term_label
+from ..errors import listed, named, quoted
+from ..evaluate.assessment import ROW_SETS
+from ..evaluate.classes import ClassScores
+from ..model.fitted import Model
+from ..model.proportional import LEVEL, BrantTest, ProportionalOdds
+from .evaluation_sheets import WITH_LIMITS, with_interval
+from .names import coefficient_label, outcome_note
+from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
+from .sheet import Cell, Heading, Sheet, figure, named_cell, named_heading
+from .verdicts import ON_ROWS
+
+
+def fairest_rows(scores: Mapping[str, ClassScores]) -> str:
+    """The row set to quote: the one least used in fitting."""
+    return next((rows for rows in ("test", "cross_validated") if rows in scores and scores[rows].size), "train")
+
+
+def class_accuracy_verdict(scores: Mapping[str, ClassScores]) -> str:
+    one = scores[rows := fairest_rows(scores)]
+    unused = [level for at, level in enumerate(one.cases.classes) if not one.confusion[:, at].any()]
+    never = f" No row has {named(unused, last='or')} as its likeliest class." if unused else ""
+    return (
+        f"{ON_ROWS[rows]}, the likeliest class is right for {percent(one.figures['accuracy'])} of rows; "
+        f"always guessing the commonest gets {percent(one.figures['baseline_accuracy'])}.{never}"
+    )
+
+
+def class_ranking_verdict(name: str, scores: Mapping[str, ClassScores]) -> str:
+    one = scores[rows := fairest_rows(scores)]
+    areas = {level: found["auc"] for level, found in one.by_class.items() if not np.isnan(found["auc"])}
+    if not areas:
+        return f"{ON_ROWS[rows]} only one class occurs, and an ROC curve needs two."
+    each = listed((f"{proportion(area)} for {quoted(level)}" for level, area in areas.items()), len(areas))
+    return f"{ON_ROWS[rows]}, {quoted(name)} tells each class from the rest with an AUC of {each}; guessing gets 0.5."
+
+
+def confusion_sheet(scores: ClassScores, rows: str) -> Sheet:
+    classes = scores.cases.classes
+    headings = [Heading("Observed"), *(Heading(f"Predicted {level}") for level in classes), Heading("Total")]
+    body = [
+        [
+            Cell(level),
+            *(figure(cell, count, strong=at == across) for across, cell in enumerate(counts)),
+            figure(counts.sum(), count),
+        ]
+        for at, (level, counts) in enumerate(zip(classes, scores.confusion, strict=True))
+    ]
+    note = "Counts use the sampling weights." if scores.cases.sampled else ""
+    note += f" Counts are means of {scores.repeats} repeats." * (scores.repeats > 1)
+    return Sheet(f"Confusion matrix, {ROW_SETS[rows].lower()} rows", headings, body, note.strip())
+
+
+def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
+    first = next(iter(scores.values()))
+    rows = [[named_cell("n"), *(figure(one.size, count) for one in scores.values())]]
+    for key in ("accuracy", "baseline_accuracy", "kappa", "log_loss", "mean_auc"):
+        rows.append([named_cell(key), *(with_interval(one.figures, key) for one in scores.values())])
+    for level in first.cases.classes:
+        rows.append([Cell(f"{level} against the rest", help="one_against_rest")])
+        for key in ("sensitivity", "precision", "auc"):
+            rows.append([named_cell(key), *(with_interval(one.by_class[level], key) for one in scores.values())])
+    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
+    note = f"Each row is given its likeliest class. {interval_name(first.confidence)} in brackets."
+    return Sheet("Classification", headings, rows, note)
+
+
+def class_prediction_sheet(scored: Mapping[str, pd.DataFrame], model: Model, colours: Mapping[str, int]) -> Sheet:
+    """`scored` holds each model's predictions for the same cases; `model` is any of them."""
+    classes = model.cases.classes
+    headings = [Heading("Case"), Heading("Model", is_text=True), *(Heading(level, "probability") for level in classes)]
+    headings += [Heading("Likeliest class", is_text=True), Heading("", is_text=True)]
+    rows = [
+        [
+            figure(case, count),
+            Cell(name, colour=colours.get(name)),
+            *(figure(one[f"probability_{level}"], proportion, strong=level == one["class"]) for level in classes),
+            Cell("" if one["reason"] else one["class"]),
+            Cell(one["reason"], quiet=True),
+        ]
+        for case, found in enumerate(zip(*(frame.to_dict("records") for frame in scored.values()), strict=True), 1)
+        for name, one in zip(scored, found, strict=True)
+    ]
+    return Sheet("Predictions", headings, rows, f"Probability of each class of {model.spec.outcome}.")
+
+
+def proportional_odds_verdict(check: ProportionalOdds) -> str:
+    test = f"Brant test, {p_phrase(check.overall.p)}"
+    if np.isnan(check.overall.p):
+        return "There are too few clusters to test proportional odds; compare the odds ratios by eye."
+    if check.overall.p >= LEVEL:
+        return f"Nothing speaks against proportional odds: the odds ratios are alike at every cut ({test})."
+    if not check.matters:
+        return f"The odds ratios differ between the cuts ({test}), but by too little to matter."
+    whose = f" of {named(map(term_label, check.doubtful))}" if check.doubtful else ""
+    return (
+        f"Proportional odds is in doubt: the odds ratios{whose} differ between the cuts ({test}). "
+        "A multinomial model does not assume it."
+    )
+
+
+def proportional_odds_sheet(model: Model, check: ProportionalOdds) -> Sheet:
+    cuts = [Heading(f"≥ {level}", "odds_ratio") for level in model.cases.classes[1:]]
+    headings = [Heading("Term"), *cuts, Heading("χ²", "brant"), named_heading("df"), named_heading("p")]
+    rows, untold = [], dict(check.terms)
+    with np.errstate(over="ignore"):
+        for column, ratios in zip(check.columns, np.exp(check.slopes.T), strict=True):
+            cells = (figure(value, ratio) for value in ratios)
+            rows.append([Cell(coefficient_label(column)), *cells, *_test_cells(untold.pop(column.term, None))])
+    rows.append([Cell("All terms", strong=True), *[Cell()] * len(cuts), *_test_cells(check.overall)])
+    note = (
+        f"{outcome_note(model)} Odds ratios from a separate logistic fit at each cut. Brant's test of a "
+        f"whole term is on its first row{', with robust errors' * model.robust}."
+    )
+    return Sheet("Odds ratios at each cut", headings, rows, note)
+
+
+def _test_cells(test: BrantTest | None) -> list[Cell]:
+    if test is None:
+        return [Cell()] * 3
+    return [figure(test.statistic, fixed), figure(test.df, count), figure(test.p, p_value)]
