@@ -18,7 +18,7 @@ from .formats import format_of
 from .layout import laid_out
 from .options import ColumnOptions, ReadOptions
 from .questions import Choice, Question
-from .record import ColumnReading, FileTable, Reading, reading_of
+from .record import LABELLED, ColumnReading, FileTable, Reading, reading_of
 from .source import Source
 from .text import text_grid
 
@@ -102,7 +102,7 @@ def _source(file: BinaryIO, reading: Reading, like: Table | None) -> Source:
         from .parquet import parquet_source
 
         return parquet_source(file, reading)
-    if reading.format in ("sav", "dta", "sas7bdat", "xpt"):
+    if reading.format in LABELLED:
         from .labelled import labelled_source
 
         return labelled_source(file, reading)

@@ -52,6 +52,14 @@ class ReadOptions:
     def column(self, name: str) -> ColumnOptions:
         return next((column for column in self.columns if column.name == name), ColumnOptions(name))
 
+    def for_another_layout(self) -> "ReadOptions":
+        """Without what names rows or columns, for when those may have moved."""
+        return replace(self, header_row=None, keep_rows=(), skip_rows=(), columns=())
+
+    def for_another_version(self) -> "ReadOptions":
+        """What still holds for a corrected file, whose rows may have moved."""
+        return replace(self.for_another_layout(), columns=self.columns, separator=None, quote=None)
+
     def with_column(self, name: str, **changes: Any) -> "ReadOptions":
         changed = replace(self.column(name), **changes)
         others = tuple(column for column in self.columns if column.name != name)

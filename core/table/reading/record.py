@@ -8,6 +8,8 @@ from ..table import Table
 from .options import DateOrder, Decimal, ReadOptions
 
 Format = Literal["text", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "sas7bdat", "xpt", "parquet"]
+WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
+LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt")
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
 ColumnReason = Literal["empty", "row_names", "nested"]
 Caveat = Literal[
@@ -84,3 +86,11 @@ class FileTable(Table):
 def reading_of(table: Table) -> Reading | None:
     """How the table was read, if it came from a file."""
     return table.reading if isinstance(table, FileTable) else None
+
+
+def labelled_event(table: Table, name: str) -> str | None:
+    """The label of 1, in a column that a labelled file codes as 0 and 1."""
+    reading = reading_of(table)
+    column = reading.column(name) if reading else None
+    labels = dict(column.value_labels) if column else {}
+    return labels["1"] if set(labels) == {"0", "1"} else None

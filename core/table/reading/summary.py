@@ -40,10 +40,11 @@ ENCODINGS = {
 }
 ROW_REASONS: dict[RowReason, str] = {
     "title": "above the table",
-    "header": "of units or further headings",
-    "totals": "of totals",
-    "note": "of notes",
-    "chosen": "at your request",
+    "header": "units or extra headings",
+    "empty": "empty",
+    "totals": "totals",
+    "note": "notes",
+    "chosen": "your choice",
 }
 _CAVEATS: dict[Caveat, str] = {
     "leading_zeros": "Kept as codes, because numbers would lose their leading zeros: {}.",
@@ -104,7 +105,9 @@ def _layout_notices(reading: Reading) -> Iterator[Notice]:
     if reading.header_row == 0:
         yield Notice("no_header", "The file has no row of names, so its columns are V1, V2 and so on.")
     if reading.rows_left_out:
-        yield Notice("rows_left_out", f"Left out {listed(map(_rows_phrase, reading.rows_left_out))}.")
+        total = counted(sum(rows.count for rows in reading.rows_left_out), "row")
+        places = "; ".join(map(_rows_phrase, reading.rows_left_out))
+        yield Notice("rows_left_out", f"Left out {total} of the file: {places}.")
     if reading.short_rows:
         yield Notice(
             "short_rows",
@@ -115,12 +118,8 @@ def _layout_notices(reading: Reading) -> Iterator[Notice]:
 
 def _rows_phrase(left_out: RowsLeftOut) -> str:
     count, rows = left_out.count, [str(row) for row in left_out.rows[:5]]
-    what = (
-        counted(count, "empty row")
-        if left_out.reason == "empty"
-        else f"{counted(count, 'row')} {ROW_REASONS[left_out.reason]}"
-    )
-    return f"{what} ({'row' if count == 1 else 'rows'} {', '.join(rows)}{', …' if count > len(rows) else ''})"
+    more = [f"{count - len(rows):,} more"] if count > len(rows) else []
+    return f"{'row' if count == 1 else 'rows'} {listed(rows + more)} ({ROW_REASONS[left_out.reason]})"
 
 
 def _column_notices(reading: Reading) -> Iterator[Notice]:

@@ -34,7 +34,7 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
     line_ends = data.count(b"\n") or data.count(b"\r")
     if line_ends > limits.MOST_ROWS + HEAD_ROWS:
         limits.check_shape(line_ends - 1, 0)
-    dialect = dialect_of(_first_lines(data), reading.options)
+    dialect = dialect_of(_sample(data), reading.options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
     blocks = _blocks(data, line_ends + ends_mid_line, dialect, reading.options)
     grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE)
@@ -71,7 +71,11 @@ def _lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
 
 
-def _first_lines(data: bytes) -> list[str]:
+def first_lines(data: bytes, encoding: str | None, count: int) -> list[str]:
+    return list(islice(_lines(_as_utf8(data, encoding)[0]), count))
+
+
+def _sample(data: bytes) -> list[str]:
     lines: list[str] = []
     size = 0
     for line in filter(str.strip, _lines(data)):

@@ -4,6 +4,8 @@ import datetime
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO
 
@@ -22,7 +24,7 @@ from ..columns import level_name
 from .formats import damaged
 from .grid import Grid
 from .limits import check_memory, check_shape
-from .record import Reading
+from .record import Format, Reading
 
 _BYTES_A_CELL = 64
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
@@ -31,21 +33,34 @@ _LOCKED = "This workbook is protected by a password. Save a copy without one."
 
 
 def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
+    with _opened(file, reading.format) as (workbook, names):
+        sheet = _chosen_sheet(workbook, names, reading.options.sheet)
+        return _grid(sheet), replace(reading, sheet=sheet.name, sheets=tuple(names))
+
+
+def first_rows(file: BinaryIO, kind: Format, wanted: str | None, count: int) -> tuple[list[str], list[list[str]]]:
+    """The names of the sheets, and the top of one."""
+    with _opened(file, kind) as (workbook, names):
+        sheet = _chosen_sheet(workbook, names, wanted)
+        rows = sheet.to_python(skip_empty_area=False, nrows=count) if sheet.height else []
+        return names, [list(map(_text, row)) for row in rows]
+
+
+@contextmanager
+def _opened(file: BinaryIO, kind: Format) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
     try:
-        if reading.format == "xlsx":
+        if kind == "xlsx":
             _check_extent(file)
-        elif reading.format == "xls" and _ENCRYPTED in file.read():
+        elif kind == "xls" and _ENCRYPTED in file.read():
             raise InputError(_LOCKED)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
-            names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            sheet = _chosen_sheet(workbook, names, reading.options.sheet)
-            grid = _grid(sheet)
+            sheets = workbook.sheets_metadata
+            yield workbook, [sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
     except PasswordError as error:
         raise InputError(_LOCKED) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise damaged("workbook") from error
-    return grid, replace(reading, sheet=sheet.name, sheets=tuple(names))
 
 
 def _check_extent(file: BinaryIO) -> None:

@@ -1,0 +1,157 @@
+"""One attempt to read a file: its progress, its questions, and what becomes of the table.
+
+The work in hand changes only when an attempt succeeds.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+
+from core.errors import InputError, Notice
+from core.revising import with_corrected_file
+from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
+from core.table.table import Table
+from core.workspace import Workspace
+
+from .. import background, show, state
+from ..memory import forget
+from ..results import profiles
+from ..widgets import scoped
+from .reading_options import Upload, file_options, top_of_file
+
+# Other data; the same file read another way; a corrected version of it.
+Purpose = Literal["open", "reread", "correct"]
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    upload: Upload
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+
+def start(purpose: Purpose, upload: Upload, options: ReadOptions) -> None:
+    _end(purpose)
+    st.session_state[_key(purpose)] = Attempt(upload, options)
+
+
+def under_way(purpose: Purpose) -> bool:
+    return _key(purpose) in st.session_state
+
+
+def upload_of(table: Table) -> Upload | None:
+    """The file behind a table, for as long as the session holds the table."""
+    return _uploads().get(table)
+
+
+def uploader(label: str, purpose: Purpose, options: ReadOptions, hint: str) -> None:
+    # A new key empties the box, so that the same file can be given again.
+    key = scoped(f"upload to {purpose} {st.session_state.get('uploads begun', 0)}")
+
+    def begin() -> None:
+        if file := st.session_state[key]:
+            st.session_state["uploads begun"] = st.session_state.get("uploads begun", 0) + 1
+            start(purpose, Upload(file.getvalue(), file.name), options)
+
+    st.file_uploader(label, key=key, on_change=begin, help=hint)
+
+
+def follow(purpose: Purpose) -> None:
+    """Shows how the attempt stands, and takes its table once it has one."""
+    attempt: Attempt | None = st.session_state.get(_key(purpose))
+    if attempt is None:
+        return
+    result = background.when_ready(("read", attempt), lambda _: _read(attempt, purpose), "Reading the file")
+    if isinstance(result, InputError):
+        _ask(purpose, attempt, result)
+    elif result is not None:
+        _end(purpose)
+        _uploads()[result] = attempt.upload
+        state.attempt(lambda: _adopt(purpose, result))
+        st.rerun()
+
+
+def recent_losses() -> tuple[Notice, ...]:
+    """What no longer applied after the last change of file. It shows until the work next changes."""
+    workspace, notices = st.session_state.get("losses", (None, ()))
+    if workspace is not state.current():
+        st.session_state.pop("losses", None)
+        return ()
+    return tuple(notices)
+
+
+def _key(purpose: Purpose) -> str:
+    return scoped(f"attempt to {purpose}")
+
+
+def _uploads() -> WeakKeyDictionary[Table, Upload]:
+    uploads: WeakKeyDictionary[Table, Upload] = st.session_state.setdefault("files", WeakKeyDictionary())
+    return uploads
+
+
+def _end(purpose: Purpose) -> None:
+    if attempt := st.session_state.pop(_key(purpose), None):
+        forget(("read", attempt))
+
+
+def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
+    try:
+        return read_bytes(attempt.upload.data, attempt.upload.name, attempt.options)
+    except InputError as refusal:
+        inherited = purpose == "correct" and attempt.options != ReadOptions()
+        if inherited and not isinstance(refusal, Question):  # they may name a sheet or column that has gone
+            return _read(Attempt(attempt.upload), purpose)
+        return refusal.with_traceback(None)
+
+
+def _adopt(purpose: Purpose, table: FileTable) -> None:
+    now = state.current()
+    has_work = now is not None and bool(now.steps or now.all_models or now.shelved)
+    before = reading_of(now.source) if now else None
+    other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
+    if now is None or purpose == "open" or (other_sheet and has_work):
+        state.open_workspace(Workspace.guessed(table, profiles(table)))
+    elif not has_work and (other_sheet or now.outcome not in table.columns):
+        state.change(lambda _: Workspace.guessed(table, profiles(table)))
+    else:
+        changed, notices = with_corrected_file(now, table)
+        if purpose == "correct":  # the earlier version stays on the shelf
+            state.open_workspace(changed)
+            notices = (Notice("file_corrected", f"Your work now uses the corrected file, {table.name}."), *notices)
+        else:
+            state.change(lambda _: changed)
+        st.session_state["losses"] = (state.current(), [n for n in notices if n.code != "model_shelved"])
+
+
+def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
+    def retry(options: ReadOptions) -> None:
+        start(purpose, attempt.upload, options)
+
+    with st.container(border=True):
+        if isinstance(refusal, Question):
+            show.heading(f"A question about {attempt.upload.name}")
+            show.answer(refusal.asks)
+        else:
+            show.error(str(refusal))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if isinstance(refusal, Question):
+                _choice_buttons(refusal, purpose, retry)
+            st.button("Cancel", f"cancel {purpose}", on_click=_end, args=(purpose,), type="tertiary")
+            if state.current():
+                show.note("Your current work is unchanged.")
+        seen = attempt.upload.glimpse(attempt.options)
+        if seen.format not in (None, "parquet") and (seen.format == "text" or seen.sheets or _is_undecodable(refusal)):
+            with st.expander("See the file, or read it another way", expanded=len(seen.sheets) > 1):
+                file_options(seen, attempt.options, None, retry, f"attempt {purpose}")
+                top_of_file(seen)
+
+
+def _is_undecodable(refusal: InputError) -> bool:
+    return "encoding" in str(refusal)
+
+
+def _choice_buttons(question: Question, purpose: Purpose, retry: Callable[[ReadOptions], None]) -> None:
+    for at, choice in enumerate(question.choices):  # a label holds no text from the file but a number
+        st.button(choice.label, f"choice {purpose} {at}", on_click=retry, args=(choice.options,))
