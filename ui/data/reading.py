@@ -34,7 +34,9 @@ def summary(workspace: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if upload and len(reading.sheets) > 1:
-            sheet_picker(reading.sheets, reading.sheet, partial(attempt.start, "reread", upload), "preview", width=240)
+            sheet_picker(
+                reading.sheets, reading.sheet, partial(attempt.start, "reread", upload), "preview", width=240
+            )
         show.note(decision_line(reading))
     attempt.follow("reread")
 
@@ -163,7 +165,11 @@ def _switches(reading: Reading, retry: Retry) -> None:
     for option, label, applies in (
         ("keep_row_names", "Keep the column of row names", has_row_names or options.keep_row_names),
         ("value_labels", "Use the file's value labels in place of its codes", reading.format in LABELLED[:2]),
-        ("user_missing", "Treat the codes that the file declares missing as missing", reading.format == "sav"),
+        (
+            "user_missing",
+            "Treat the codes that the file declares missing as missing",
+            reading.format == "sav",
+        ),
     ):
         if applies:
             edit = partial(_switch, retry, options, option)
@@ -171,7 +177,7 @@ def _switches(reading: Reading, retry: Retry) -> None:
 
 
 def _switch(retry: Retry, options: ReadOptions, option: str, on: bool) -> None:
-    retry(replace(options, **{option: on}))  # type: ignore[arg-type]
+    retry(options.with_option(option, on))
 
 
 def _one_column(reading: Reading, retry: Retry) -> None:
@@ -190,4 +196,6 @@ def _one_column(reading: Reading, retry: Retry) -> None:
             help="As numbers or dates, any other cell becomes missing.",
         )
         if chosen.corrections:
-            st.button("Undo corrections", on_click=retry, args=(reading.options.with_column(name, corrections=()),))
+            st.button(
+                "Undo corrections", on_click=retry, args=(reading.options.with_column(name, corrections=()),)
+            )

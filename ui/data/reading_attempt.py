@@ -119,7 +119,10 @@ def _adopt(purpose: Purpose, table: FileTable) -> None:
         changed, notices = with_corrected_file(now, table)
         if purpose == "correct":  # the earlier version stays on the shelf
             state.open_workspace(changed)
-            notices = (Notice("file_corrected", f"Your work now uses the corrected file, {table.name}."), *notices)
+            notices = (
+                Notice("file_corrected", f"Your work now uses the corrected file, {table.name}."),
+                *notices,
+            )
         else:
             state.change(lambda _: changed)
         st.session_state["losses"] = (state.current(), [n for n in notices if n.code != "model_shelved"])
@@ -142,7 +145,9 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
             if state.current():
                 show.note("Your current work is unchanged.")
         seen = attempt.upload.glimpse(attempt.options)
-        if seen.format not in (None, "parquet") and (seen.format == "text" or seen.sheets or _is_undecodable(refusal)):
+        if seen.format not in (None, "parquet") and (
+            seen.format == "text" or seen.sheets or _is_undecodable(refusal)
+        ):
             with st.expander("See the file, or read it another way", expanded=len(seen.sheets) > 1):
                 file_options(seen, attempt.options, None, retry, f"attempt {purpose}")
                 top_of_file(seen)

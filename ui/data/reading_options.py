@@ -47,7 +47,9 @@ def sheet_picker(sheets: tuple[str, ...], shown: str | None, retry: Retry, key: 
     )
 
 
-def file_options(seen: Glimpse, options: ReadOptions, reading: Reading | None, retry: Retry, key: str) -> None:
+def file_options(
+    seen: Glimpse, options: ReadOptions, reading: Reading | None, retry: Retry, key: str
+) -> None:
     """Those that hold for the whole file. Each says what "Automatic" came to."""
     decided = dict(decisions(reading)) if reading else {}
 
@@ -61,7 +63,7 @@ def file_options(seen: Glimpse, options: ReadOptions, reading: Reading | None, r
             st.selectbox,
             label,
             next(name for name, choice in labels.items() if choice == value),
-            lambda name: retry(replace(base, **{option: labels[name]})),
+            lambda name: retry(base.with_option(option, labels[name])),
             key=f"{option} {key}",
             options=list(labels),
         )
@@ -71,7 +73,12 @@ def file_options(seen: Glimpse, options: ReadOptions, reading: Reading | None, r
         if len(seen.sheets) > 1:
             sheet_picker(seen.sheets, reading.sheet if reading else options.sheet, retry, key)
         if seen.format == "text":
-            choice("Separator", "separator", {mark: name.capitalize() for name, mark in SEPARATORS.items()}, afresh)
+            choice(
+                "Separator",
+                "separator",
+                {mark: name.capitalize() for name, mark in SEPARATORS.items()},
+                afresh,
+            )
         if seen.format in ("text", *WORKBOOKS):
             rows = {0: "No header"} | {row: f"Row {row}" for row in range(1, 201)}
             choice("Header row", "header_row", rows, afresh)
@@ -80,7 +87,9 @@ def file_options(seen: Glimpse, options: ReadOptions, reading: Reading | None, r
         if seen.format in ("text", *LABELLED):
             choice("Encoding", "encoding", ENCODINGS, replace(options, columns=()))
         if seen.format == "text":
-            choice("Quotation marks", "quote", {mark: name.capitalize() for name, mark in QUOTES.items()}, afresh)
+            choice(
+                "Quotation marks", "quote", {mark: name.capitalize() for name, mark in QUOTES.items()}, afresh
+            )
 
 
 def top_of_file(seen: Glimpse) -> None:

@@ -52,6 +52,9 @@ class ReadOptions:
     def column(self, name: str) -> ColumnOptions:
         return next((column for column in self.columns if column.name == name), ColumnOptions(name))
 
+    def with_option(self, option: str, value: Any) -> "ReadOptions":
+        return replace(self, **{option: value})
+
     def for_another_layout(self) -> "ReadOptions":
         """Without what names rows or columns, for when those may have moved."""
         return replace(self, header_row=None, keep_rows=(), skip_rows=(), columns=())

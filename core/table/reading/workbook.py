@@ -38,7 +38,9 @@ def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
         return _grid(sheet), replace(reading, sheet=sheet.name, sheets=tuple(names))
 
 
-def first_rows(file: BinaryIO, kind: Format, wanted: str | None, count: int) -> tuple[list[str], list[list[str]]]:
+def first_rows(
+    file: BinaryIO, kind: Format, wanted: str | None, count: int
+) -> tuple[list[str], list[list[str]]]:
     """The names of the sheets, and the top of one."""
     with _opened(file, kind) as (workbook, names):
         sheet = _chosen_sheet(workbook, names, wanted)
