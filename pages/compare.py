@@ -1,10 +1,16 @@
 """Compare: which model is better?"""
 
-from ui import comparing, needs
+from ui import comparing, needs, searching, show
 from ui.shell import enter_page
 from ui.widgets import title_with_models
 
 enter_page()
-workspace, _ = needs.model("Compare")
+workspace, active = needs.model("Compare")
 models = title_with_models("Compare", workspace, active_first=False)
-comparing.side_by_side(workspace, models)
+show.lazy_tabs(
+    "compare tabs",
+    {
+        "Side by side": lambda: comparing.side_by_side(workspace, models),
+        "Search": lambda: searching.search(workspace, active),
+    },
+)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..infer.changes import Pair, Setting
 from ..infer.predictor import Predictor, Value
+from ..infer.ratios import Ratio
 from ..model.fitted import Model
 from ..table.columns import level_name
 from .numbers import number, plain, ratio
@@ -35,6 +36,12 @@ def setting_label(predictor: Predictor, setting: Setting, outcome: str = "") -> 
     modifiers = {other.name: other for other in predictor.modifiers}
     held = [f"{name} = {value_label(modifiers[name], value)}" for name, value in setting]
     return ", ".join([*([f"{outcome} vs {predictor.model.cases.classes[0]}"] if outcome else []), *held])
+
+
+def ratio_label(predictor: Predictor, row: Ratio, with_name: bool = True) -> str:
+    name = f"{predictor.name}: " if with_name else ""
+    where = setting_label(predictor, row.setting, row.outcome)
+    return f"{name}{pair_label(predictor, row.pair)}{where and f', {where}'}"
 
 
 def measure_name(model: Model) -> str:

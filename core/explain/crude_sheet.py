@@ -89,9 +89,9 @@ def _remarks(model: Model, found: Sequence[CrudeAndAdjusted]) -> Iterator[str]:
     others: dict[str, list[str]] = {}
     for entry in found:
         if entry.crude.description not in (adjusted, ""):
-            label = f"{entry.crude.predictor.model.method.label}. {entry.crude.description}"
+            label = f"{entry.crude.predictor.model.method.label} models. {entry.crude.description}"
             others.setdefault(label, []).append(entry.crude.predictor.name)
     if adjusted:
-        yield f"{model.method.label}{' for the adjusted figures' if others else ''}. {adjusted}."
+        yield f"{model.method.label} {'adjusted model' if others else 'models'}. {adjusted}."
     yield from (f"Crude figures of {named(names)}: {label}." for label, names in others.items())
     yield from ratio_remarks(model, [entry.adjusted for entry in found])

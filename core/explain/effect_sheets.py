@@ -6,13 +6,14 @@ from functools import partial
 
 from ..design.terms import term_label
 from ..errors import listed, named
+from ..infer.changes import Pair
 from ..infer.margins import Margin
 from ..infer.ratios import Ratio, Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
 from .names import option_notes, outcome_note
-from .numbers import count, fixed, interval_name, number, p_value, percent, stars
+from .numbers import count, fixed, interval_name, number, p_value, percent, star_legend, stars
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 
 
@@ -21,7 +22,8 @@ def p_cell(p: float) -> Cell:
 
 
 def note(model: Model, *sentences: str) -> str:
-    return " ".join(filter(None, [outcome_note(model), *sentences, *option_notes(model)]))
+    legend = "" if model.why_no_errors else f"{star_legend()}."
+    return " ".join(filter(None, [outcome_note(model), *sentences, legend, *option_notes(model)]))
 
 
 def terms_sheet(found: TermTests) -> Sheet:
@@ -52,7 +54,7 @@ def margin_label(margin: Margin) -> str:
     predictor = margin.predictor
     if margin.level:
         return f"{predictor.name}: {margin.level} vs {predictor.levels[0]}"
-    return f"{predictor.name}: per {'day' if predictor.is_date else '1'}"
+    return f"{predictor.name}: {pair_label(predictor, Pair(0.0, margin.unit, 'unit', margin.unit))}"
 
 
 def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
@@ -67,9 +69,9 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
         rows += [
             [
                 Cell(margin_label(m)),
-                figure(100 * m.estimate, show, strong=True),
-                figure(100 * m.se, show),
-                span(100 * m.low, 100 * m.high, show),
+                figure(100 * m.unit * m.estimate, show, strong=True),
+                figure(100 * m.unit * m.se, show),
+                span(100 * m.unit * m.low, 100 * m.unit * m.high, show),
                 p_cell(m.p),
             ][: len(headings)]
             for m in margins

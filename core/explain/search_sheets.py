@@ -4,6 +4,7 @@ import math
 
 from ..design.terms import term_label
 from ..errors import counted, listed, named
+from ..model.search_spec import CRITERIA, DIRECTIONS
 from ..search.path import Path, Step
 from ..search.stepwise import LEVEL
 from .numbers import count, fixed, p_value
@@ -30,6 +31,14 @@ def step_label(path: Path, step: Step) -> str:
     if step.changed is None:
         return f"Start with {counted(len(step.terms), 'term') if step.terms else 'the intercept only'}"
     return f"{'Add' if step.changed in step.terms else 'Remove'} {term_label(step.changed)}"
+
+
+def kept_name(path: Path, step: Step) -> str:
+    search = path.search
+    name = f"{DIRECTIONS[search.direction]} by {CRITERIA[search.criterion]}"
+    if step is path.best:
+        return name
+    return f"{name}, {counted(step.number, 'term') if search.direction == 'all' else f'step {step.number}'}"
 
 
 def path_sheet(path: Path) -> Sheet:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -63,6 +63,12 @@ class Pair:
     unit: float = math.nan  # set where only the distance between the two matters
 
 
+def spread_of(predictor: Predictor) -> tuple[float, ...]:
+    """The median, then the 10th, 25th, 75th and 90th percentiles, or the extremes where those tie."""
+    median, least, most, *percentiles = predictor.quantiles(0.5, 0, 1, 0.1, 0.25, 0.75, 0.9)
+    return median, *sorted(set(percentiles) - {median} or {least, most} - {median})
+
+
 def pairs_of(predictor: Predictor, change: Change) -> list[Pair]:
     if change.way == "values":
         if len(set(change.values)) < 2:
@@ -73,29 +79,29 @@ def pairs_of(predictor: Predictor, change: Change) -> list[Pair]:
         if change.way != "usual":
             raise InputError(f"{quoted(change.column)} has levels, not units: compare one with another.")
         return [Pair(predictor.levels[0], level) for level in predictor.levels[1:]]
-    least, tenth, first, median, third, ninetieth, most = predictor.quantiles(0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
+    first, median, third = predictor.quantiles(0.25, 0.5, 0.75)
     if change.way == "quartiles":
         if first == third:
             raise InputError(f"The quartiles of {quoted(change.column)} are the same. Choose a unit instead.")
         return [Pair(first, third, "quartiles")]
     if change.way == "usual" and predictor.curved:
-        spread = {tenth, first, third, ninetieth} - {median} or {least, most} - {median}
-        return [Pair(median, value) for value in sorted(spread)]
+        return [Pair(median, value) for value in spread_of(predictor)[1:]]
     if not math.isfinite(change.unit) or not change.unit:
         raise InputError(f"The unit of {quoted(change.column)} must be a number other than 0.")
-    unit = predictor.sd if change.way == "sd" else change.unit
+    unit = predictor.sd if change.way == "sd" else change.unit if change.way == "unit" else predictor.unit
     if predictor.curved:
         return [Pair(median, median + unit, change.way)]
     return [Pair(0.0, unit, change.way, unit)]
 
 
+def held_values(modifier: Predictor, choices: Choices) -> Sequence[Value]:
+    chosen = dict(choices.held).get(modifier.name)
+    return chosen or modifier.levels or sorted(set(modifier.quantiles(0.25, 0.5, 0.75)))
+
+
 def settings_of(predictor: Predictor, choices: Choices) -> list[Setting]:
     """Each level or quartile of every modifier: crossed, or one at a time where that is too many."""
-    chosen = dict(choices.held)
-    options = {
-        other.name: chosen.get(other.name) or other.levels or sorted(set(other.quantiles(0.25, 0.5, 0.75)))
-        for other in predictor.modifiers
-    }
+    options = {other.name: held_values(other, choices) for other in predictor.modifiers}
     if math.prod(map(len, options.values())) <= _MOST_CROSSED:
         return [tuple(zip(options, values, strict=True)) for values in itertools.product(*options.values())]
     usual = {

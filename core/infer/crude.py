@@ -8,13 +8,13 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..design.terms import columns_of, variables_of
 from ..errors import InputError
-from ..jobs import Progress, stage, unwatched
+from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..table.columns import as_categorical
 from .changes import Choices
-from .predictor import Predictor
-from .ratios import Ratios, compared, odds_ratios
+from .predictor import Predictor, predictors_of
+from .ratios import Ratios, compared, ratios_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +38,10 @@ def crude_and_adjusted(
     """The crude models have the adjusted one's rows, so that only the adjustment differs."""
     if model.why_no_errors:
         raise InputError(f"{model.why_no_errors} Use a logistic model for crude and adjusted odds ratios.")
-    every, found = odds_ratios(model, choices, progress=stage(progress, 0, 2)), []
-    for at, adjusted in enumerate(every):
-        stage(progress, 1, 2)(at / len(every))
-        predictor = adjusted.predictor
+    found: list[CrudeAndAdjusted] = []
+    for at, predictor in enumerate(predictors_of(model).values()):
+        progress(at / len(model.spec.predictors))
+        adjusted = ratios_of(predictor, choices)
         pairs = list(dict.fromkeys(row.pair for row in adjusted.rows))
         found.append(
             CrudeAndAdjusted(compared(_alone(predictor), pairs, [()]), adjusted, _tallies(predictor))

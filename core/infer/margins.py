@@ -31,6 +31,11 @@ class Margin:
     p: float
 
     @property
+    def unit(self) -> float:
+        """How many units a table shows it for."""
+        return 1.0 if self.level else self.predictor.unit
+
+    @property
     def name(self) -> str:
         """As R spells a coefficient."""
         term = self.predictor.name + (self.level if self.predictor.is_factor else "")

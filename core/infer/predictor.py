@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, Ints, quantiles
-from ..design.coding import Coding, Factor
+from ..design.coding import Coding, Factor, Numeric
 from ..design.matrix import Design
 from ..design.terms import columns_of, variables_of
+from ..design.units import readable_unit
 from ..errors import InputError, named, quoted
 from ..model.fitted import Model
 from ..table.columns import as_numbers, kind_of
@@ -67,6 +68,12 @@ class Predictor:
         weight, size = self.model.cases.weight, self.model.cases.size
         variance = np.average((self.numbers - np.average(self.numbers, weights=weight)) ** 2, weights=weight)
         return float(np.sqrt(variance * size / (size - 1)))
+
+    @property
+    def unit(self) -> float:
+        """A step that can be read, whatever the scale."""
+        units = (readable_unit(coding) for coding in self.codings if isinstance(coding, Numeric))
+        return next(units, 1.0)
 
     def parsed(self, text: str) -> Value:
         """A value as the user typed it."""

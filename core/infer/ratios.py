@@ -1,14 +1,13 @@
 """Odds ratios between chosen values of a predictor, through every term that holds it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..errors import InputError, named, quoted
-from ..jobs import Progress, unwatched
+from ..errors import InputError, quoted
 from ..model.fitted import Model
 from .changes import Choices, Pair, Setting, pairs_of, settings_of
 from .predictor import Predictor, predictors_of
@@ -53,22 +52,13 @@ class Ratios:
         )
 
 
-def odds_ratios(
-    model: Model, choices: Choices, columns: Iterable[str] | None = None, progress: Progress = unwatched
-) -> list[Ratios]:
-    """Of the given predictors, or of all."""
-    predictors = predictors_of(model)
-    names = list(predictors if columns is None else columns)
-    chosen = [*names, *(change.column for change in choices.changes), *dict(choices.held)]
-    if strangers := [name for name in chosen if name not in predictors]:
-        raise InputError(f"{named(dict.fromkeys(strangers))} is not a predictor of this model.")
-    found = []
-    for at, name in enumerate(names):
-        progress(at / len(names))
-        predictor = predictors[name]
-        pairs = pairs_of(predictor, choices.change(name))
-        found.append(compared(predictor, pairs, settings_of(predictor, choices)))
-    return found
+def odds_ratios(model: Model, choices: Choices) -> list[Ratios]:
+    return [ratios_of(predictor, choices) for predictor in predictors_of(model).values()]
+
+
+def ratios_of(predictor: Predictor, choices: Choices) -> Ratios:
+    pairs = pairs_of(predictor, choices.change(predictor.name))
+    return compared(predictor, pairs, settings_of(predictor, choices))
 
 
 def effect_curve(predictor: Predictor, choices: Choices) -> Ratios:

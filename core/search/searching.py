@@ -8,7 +8,7 @@ from ..errors import InputError, Notice, counted, named
 from ..jobs import Progress, unwatched
 from ..model.fitting import pose
 from ..model.methods import method_named
-from ..model.nested import Submodel
+from ..model.nested import Submodel, Terms
 from ..model.rules import why_no_likelihood
 from ..model.search_spec import Criterion, Direction, Search
 from ..model.spec import Spec
@@ -23,14 +23,20 @@ MOST_SUBSET_TERMS = 15  # not counting locked ones
 MOST_STEPWISE_TERMS = 200
 
 
+def candidates_of(spec: Spec) -> Terms:
+    """A model that a search chose is searched again among that search's candidates."""
+    return spec.search.scope if spec.search and spec.search.chosen == spec.terms else spec.terms
+
+
 def search_in(spec: Spec, direction: Direction, criterion: Criterion, locked: Iterable[Term] = ()) -> Search:
     """A search among the terms of `spec`. A locked term may name its variables in any order."""
-    known = {frozenset(term): term for term in spec.terms}
+    scope = candidates_of(spec)
+    known = {frozenset(term): term for term in scope}
     wanted = {frozenset(term): term for term in locked}
     if strangers := [term_label(term) for key, term in wanted.items() if key not in known]:
         raise InputError(f"Only a term of the formula can be locked in, and it has no {named(strangers)}.")
     kept = tuple(term for key, term in known.items() if key in wanted)
-    return Search(spec.terms, direction, criterion, kept, method=spec.method)
+    return Search(scope, direction, criterion, kept, method=spec.method)
 
 
 def why_not(spec: Spec, search: Search) -> str:

@@ -90,7 +90,7 @@ def test_firth_tests_a_term_under_the_whole_penalty():
 def test_an_empty_cell_gives_no_number():
     frame = simulated(5, 300).assign(h=lambda f: np.where((f.index % 2 == 0) & (f.g != "p"), "v", "u"))
     model = fit(frame, "y ~ g * h")
-    (ratios,) = odds_ratios(model, USUAL, ["h"])
+    _, ratios = odds_ratios(model, USUAL)
     assert [np.isnan(row.estimate) for row in ratios.rows] == [True, False, False]
     odds = frame[frame.g == "q"].groupby("h").y.agg(lambda y: y.sum() / (1 - y).sum())
     assert ratios.rows[1].estimate == pytest.approx(np.log(odds["v"] / odds["u"]))
