@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .design.terms import columns_of
 from .errors import InputError, Notice, quoted, unknown_column
 from .model.editing import factor_columns
 from .model.fitting import divide
@@ -74,6 +75,11 @@ def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace,
     if fault := _split_fault(changed.table, changed.split):
         lost.append(f"The split no longer applies, so there are no test rows. {fault}")
         changed = replace(changed, split=None)
+    if absent := [name for name in workspace.validation.columns if name not in changed.table.columns]:
+        lost.append(f"Cross-validation no longer follows {quoted(absent[0])}, which is not in this file.")
+        changed = replace(
+            changed, validation=replace(workspace.validation, fold_column=None, group_column=None)
+        )
     for model in workspace.all_models:
         if not _same_rows(workspace.source, source, model.spec.subset.excluded):
             lost.append(f"The rows that {quoted(model.name)} left out have moved, so it now leaves none out.")
@@ -86,12 +92,12 @@ def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace,
     return changed, (*notices, *shelved_notices(changed))
 
 
-def shelved_notices(workspace: Workspace) -> list[Notice]:
+def shelved_notices(workspace: Workspace, verb: str = "is") -> list[Notice]:
     """One for each shelved model, in order, saying why."""
     return [
         Notice(
             "model_shelved",
-            f"{quoted(model.name)} is set aside until the data suit it again. "
+            f"{quoted(model.name)} {verb} set aside until the data suit it again. "
             f"{_model_fault(workspace.table, model.spec)}",
             serious=True,
         )
@@ -141,7 +147,8 @@ def _split_fault(table: Table, split: Split | None) -> str:
 
 def _model_fault(table: Table, spec: Spec) -> str:
     """Why the table does not suit a model, as far as can be told without fitting it."""
-    for name in (spec.outcome, *spec.predictors, *spec.roles):
+    searched = columns_of(spec.search.scope) if spec.search else ()
+    for name in (spec.outcome, *spec.predictors, *spec.roles, *searched):
         if name not in table.columns:
             return str(unknown_column(name, table.columns))
     for variable in (variable for term in spec.terms for variable in term):
@@ -170,6 +177,7 @@ def _with_column_name(workspace: Workspace, old: str, new: str) -> Workspace:
         split=renamed(workspace.split, old, new),
         validation=renamed(workspace.validation, old, new),
         decision=renamed(workspace.decision, old, new),
+        contrasts=renamed(workspace.contrasts, old, new),
         left_out=tuple(new if name == old else name for name in workspace.left_out),
         all_models=tuple(map(followed, workspace.all_models)),
         shelved=tuple(map(followed, workspace.shelved)),

@@ -9,12 +9,14 @@ import pandas as pd
 from .errors import InputError, quoted
 from .evaluate.decision import Decision
 from .evaluate.validation import Validation
+from .infer.changes import Choices
 from .model.methods import method_named
 from .model.spec import Spec
 from .prepare.replay import prepared, relatives
 from .prepare.steps import Preparation
 from .table.outcome import coded_event
 from .table.profile import Profile, guess_outcome, guess_split
+from .table.reading.record import labelled_event
 from .table.split import Split
 from .table.table import Table
 
@@ -36,8 +38,7 @@ class SavedModel:
 
 def has_event(spec: Spec) -> bool:
     """Whether its event is a value of the outcome column: not so with trials or several classes."""
-    counts_trials = spec.weighting is not None and spec.weighting.kind == "trials"
-    return method_named(spec.method).single_score and not counts_trials
+    return method_named(spec.method).single_score and not spec.grouped
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Workspace:
     pins: tuple[float, ...] = ()  # cutoffs kept for comparison
     decision: Decision = field(default_factory=Decision)
     validation: Validation = field(default_factory=Validation)
+    contrasts: Choices = field(default_factory=Choices)  # the units and values that odds ratios compare
     left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
     shelved: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
@@ -85,7 +87,11 @@ class Workspace:
         split = self.split.columns if self.split else ()
         kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
         return tuple(
-            dict.fromkeys(name for name in (*split, *self.left_out, *kin) if name in self.table.frame)
+            dict.fromkeys(
+                name
+                for name in (*split, *self.validation.columns, *self.left_out, *kin)
+                if name in self.table.frame
+            )
         )
 
     @property
@@ -101,7 +107,11 @@ class Workspace:
         earlier = (
             m.spec.event for m in self.all_models if m.spec.outcome == profile.name and has_event(m.spec)
         )
-        return replace(self, outcome=profile.name, event=next(earlier, coded_event(list(profile.two_levels))))
+        coded = coded_event(list(profile.two_levels))
+        if profile.two_levels and not coded and profile.name in self.source.frame:
+            coded = labelled_event(self.source, profile.name)
+        event = next(earlier, coded if coded in profile.two_levels else None)
+        return replace(self, outcome=profile.name, event=event)
 
     def with_event(self, event: str) -> "Workspace":
         """The event belongs to the outcome, so all of its models follow."""

@@ -4,7 +4,8 @@ import streamlit as st
 
 from core.workspace import Workspace
 from ui import show, state
-from ui.data import opening, preview, recent, roles, samples, splitting
+from ui.data import opening, preview, reading, recent, roles, samples, splitting, steps
+from ui.explore.findings import serious_findings
 from ui.shell import enter_page
 from ui.widgets import scoped
 
@@ -27,7 +28,12 @@ if workspace is None:
 
 st.title("Data", anchor=False)
 show.answer(roles.outcome_sentence(workspace))
-show.notices(workspace.table.notices)
+with st.container():
+    show.notices(workspace.table.notices)
+    reading.recent_losses()
+    steps.shelved_models(workspace)
+    if workspace.outcome:
+        serious_findings(workspace)
 
 with st.container(border=True):
     outcome, event, split = st.columns(3)
@@ -37,11 +43,18 @@ with st.container(border=True):
         roles.event_picker(workspace)
     with split:
         splitting.split_picker(workspace)
+    steps.outcome_maker(workspace)
     splitting.split_details(workspace)
     roles.first_model_buttons(workspace)
 
 show.lazy_tabs(
     scoped("data tabs"),
-    {"Preview": preview.rows, "Columns": preview.columns, "Open other data": other_data},
+    {
+        "Preview": preview.rows,
+        "Columns": preview.columns,
+        "Prepare": steps.view,
+        "How it was read": reading.view,
+        "Open other data": other_data,
+    },
     workspace,
 )

@@ -96,7 +96,10 @@ def rate_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
         _hovers(names, events, totals),
     )
     figure.add_hline(events.sum() / totals.sum(), line=_GUIDE)
-    figure.update_xaxes(_named_ticks(names), range=[-0.5, len(names) - 0.5])
+    ticks = _named_ticks(names)
+    if not groups.names:
+        ticks["ticktext"] = [bin_name.replace(" to ", " to<br>") for bin_name in names]
+    figure.update_xaxes(ticks, range=[-0.5, len(names) - 0.5])
     return figure.update_yaxes(tickformat="~%", rangemode="tozero")
 
 

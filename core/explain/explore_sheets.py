@@ -113,8 +113,8 @@ def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
     if low == high:
         return f"{view.class_names[event]} in {percent(rates[0])} of cases, whatever {name} is."
     return (
-        f"The rate of {view.class_names[event]} runs from {percent(rates[low])} where {name} is {names[low]} "
-        f"to {percent(rates[high])} where it is {names[high]}."
+        f"{view.class_names[event]} is commonest where {name} is {names[high]} ({percent(rates[high])}), "
+        f"and rarest where it is {names[low]} ({percent(rates[low])})."
     )
 
 

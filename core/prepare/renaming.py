@@ -7,6 +7,7 @@ Value = TypeVar("Value")
 
 # Fields that hold a column's name or a tuple of names, as does any that ends in "column".
 _NAMING_FIELDS = {"into", "outcome", "categorical", "cluster"}
+_KEYED_BY_COLUMN = {"references", "held"}
 
 
 def renamed(value: Value, old: str, new: str) -> Value:
@@ -17,8 +18,8 @@ def renamed(value: Value, old: str, new: str) -> Value:
 def _renamed(value: Any, field: str, old: str, new: str) -> Any:
     if isinstance(value, str):
         return new if value == old and (field in _NAMING_FIELDS or field.endswith("column")) else value
-    if field == "references":
-        return tuple((new if column == old else column, level) for column, level in value)
+    if field in _KEYED_BY_COLUMN:
+        return tuple((new if column == old else column, rest) for column, rest in value)
     if isinstance(value, tuple):
         return tuple(_renamed(item, field, old, new) for item in value)
     if is_dataclass(value) and not isinstance(value, type):

@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import InputError, named, quoted
 from .cases import Cases
-from .columns import as_categorical, at_limit_scale, levels_of
+from .columns import as_categorical, at_limit_scale, level_name, levels_of
 from .table import Table
 
 MOST_INDIVIDUALS = 200_000_000
@@ -77,6 +77,16 @@ class DateSplit:
     column: str
     start: str  # the first test day as year-month-day, or a number such as a year
     kind: Literal["date"] = "date"
+
+    @classmethod
+    def usual(cls, table: Table, name: str) -> "DateSplit":
+        """With about the first 70% of the rows for training."""
+        column = table.column(name).dropna()
+        if table.kind(name) == "date":
+            column = column.dt.normalize()
+        later = column[column > column.min()]
+        start = column.quantile(0.7, "higher")
+        return cls(name, level_name(max(start, later.min()) if len(later) else start))
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -8,11 +8,13 @@ from core.workspace import Workspace
 from .. import show
 from ..memory import remembered
 from ..results import profiles
+from . import reading
 
 _MOST_CELLS = 20_000
 
 
 def rows(workspace: Workspace) -> None:
+    reading.summary(workspace)
     table = workspace.table
     shown = table.frame.head(min(1000, max(_MOST_CELLS // len(table.columns), 5)))
     # A categorical column would carry every one of its levels to the browser.

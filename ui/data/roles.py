@@ -1,12 +1,14 @@
 """Choosing the outcome and its event, and the step from there to a first model."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import streamlit as st
 
 from core.errors import InputError, counted, listed, quoted
 from core.explain.numbers import percent
 from core.model.specifying import starting_spec
+from core.prepare.replay import relatives
 from core.table.columns import as_categorical
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import Profile
@@ -30,6 +32,9 @@ def left_out(workspace: Workspace) -> str:
         for name, profile in _candidates(workspace).items()
         if profile.unsuited
     ]
+    if workspace.outcome:
+        kin = relatives(workspace.table.steps, workspace.outcome)
+        skipped += [f"{quoted(name)} gives the outcome away" for name in kin if name in workspace.table.frame]
     return f"Left out of “all predictors”: {listed(skipped)}." if skipped else ""
 
 
@@ -43,17 +48,24 @@ def outcome_sentence(workspace: Workspace) -> str:
     size = (
         f"{quoted(table.name)} has {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     )
+    if dropped := len(workspace.source) - len(table):
+        size += f" Your steps leave out another {counted(dropped, 'row')}."
     if workspace.outcome is None:
-        return f"{size} Choose the outcome: a column with two values, such as yes and no."
-    if workspace.event is None:
-        return size
-    rows = _rows_by_level(workspace, workspace.outcome)
-    events = rows.get(workspace.event, 0)
-    share = percent(events / sum(rows.values()))
-    return (
-        f"{size} You are predicting {workspace.outcome} = {workspace.event}, which holds in "
-        f"{counted(events, 'row')} ({share})."
-    )
+        return f"{size} Choose the outcome, or make one."
+    if workspace.event is not None:
+        rows = _rows_by_level(workspace, workspace.outcome)
+        events = rows.get(workspace.event, 0)
+        size += (
+            f" You are predicting {workspace.outcome} = {workspace.event}, which holds in "
+            f"{counted(events, 'row')} ({percent(events / sum(rows.values()))})."
+        )
+    elif profiles(table)[workspace.outcome].two_levels:
+        size += f" Choose which value of {quoted(workspace.outcome)} is the event."
+    if unknown := profiles(table)[workspace.outcome].missing:
+        size += (
+            f" The outcome is missing in {counted(unknown, 'row')}, kept to be scored on the Predict page."
+        )
+    return size
 
 
 def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
@@ -66,8 +78,11 @@ def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
 
 def outcome_picker(workspace: Workspace) -> None:
     found = profiles(workspace.table)
+    splitting = workspace.split.columns if workspace.split else ()
     possible = [
-        p for p in found.values() if 2 <= p.distinct <= MOST_CLASSES and p.name not in workspace.reserved
+        p
+        for p in found.values()
+        if p.name == workspace.outcome or (2 <= p.distinct <= MOST_CLASSES and p.name not in splitting)
     ]
     bound(
         st.selectbox,
@@ -104,7 +119,9 @@ def event_picker(workspace: Workspace) -> None:
 def first_model_buttons(workspace: Workspace) -> None:
     if workspace.outcome is None:
         return
-    predictors = fair_predictors(workspace)
+    outcome, predictors = profiles(workspace.table)[workspace.outcome], fair_predictors(workspace)
+    if outcome.two_levels and workspace.event is None:
+        return
     try:
         spec = starting_spec(workspace.table, workspace.outcome, workspace.event, predictors)
     except InputError as error:
@@ -117,7 +134,9 @@ def first_model_buttons(workspace: Workspace) -> None:
             ):
                 st.switch_page("pages/model.py")
         else:
-            if st.button("Fit a model with all predictors", type="primary", disabled=not predictors):
+            what = "a model" if outcome.two_levels else f"a model of all {outcome.distinct} values"
+            look: Literal["primary", "secondary"] = "primary" if outcome.two_levels else "secondary"
+            if st.button(f"Fit {what} with all predictors", type=look, disabled=not predictors):
                 empty = workspace.active
                 state.change(lambda now: now.edit_model(empty.id, spec) if empty else now.add_model(spec))
                 st.switch_page("pages/model.py")

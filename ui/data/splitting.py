@@ -1,6 +1,8 @@
 """Choosing which rows train a model and which test it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -8,8 +10,9 @@ import streamlit as st
 from core.errors import InputError, counted
 from core.model.fitting import divide
 from core.model.specifying import starting_spec
-from core.table.profile import guess_split
-from core.table.split import ColumnSplit, RandomSplit, Split, training_marks
+from core.table.columns import is_number, level_name
+from core.table.profile import ID_LIKE, guess_split
+from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split, training_marks
 from core.workspace import Workspace
 
 from .. import show, state
@@ -17,7 +20,13 @@ from ..memory import remembered
 from ..results import profiles
 from ..widgets import bound
 
-_KINDS = {"none": "None: fit on all rows", "random": "Random", "column": "By a column"}
+_KINDS = {
+    "none": "None: fit on all rows",
+    "random": "Random",
+    "column": "By a column",
+    "date": "By date",
+    "group": "By group, such as patient",
+}
 
 
 def _set(split: Split | None) -> None:
@@ -36,22 +45,48 @@ def _by_column(name: str, levels: tuple[str, ...]) -> ColumnSplit:
     return ColumnSplit(name, None if training_marks(list(levels)) else levels[0])
 
 
-def split_picker(workspace: Workspace) -> None:
-    def choose(kind: str) -> None:
-        if kind != "column":
-            return _set(RandomSplit() if kind == "random" else None)
-        columns = _split_columns(workspace)
-        if not columns:
-            raise InputError(
-                "To split by a column, the table needs one with two values, such as “train” and “test”."
-            )
-        return _set(guess_split(profiles(workspace.table)) or _by_column(*columns.popitem()))
+def _date_columns(workspace: Workspace) -> list[str]:
+    """Dates first, then numbers, which may be years."""
+    found = [p for p in profiles(workspace.table).values() if p.distinct > 1 and p.name != workspace.outcome]
+    return [p.name for kind in ("date", "numeric") for p in found if p.kind == kind]
 
+
+def _group_columns(workspace: Workspace) -> list[str]:
+    """Those whose values recur: IDs first, then categories."""
+    rows = len(workspace.table)
+    found = [
+        p for p in profiles(workspace.table).values() if 1 < p.distinct < rows and p.name != workspace.outcome
+    ]
+    return [
+        p.name
+        for p in sorted(found, key=lambda p: (p.unsuited != ID_LIKE, p.kind != "categorical", -p.distinct))
+    ]
+
+
+def _first_split(workspace: Workspace, kind: str) -> Split | None:
+    if kind == "column":
+        if columns := _split_columns(workspace):
+            return guess_split(profiles(workspace.table)) or _by_column(*columns.popitem())
+        raise InputError(
+            "To split by a column, the table needs one with two values, such as “train” and “test”."
+        )
+    if kind == "date":
+        if dates := _date_columns(workspace):
+            return DateSplit.usual(workspace.table, dates[0])
+        raise InputError("To split by date, the table needs a column of dates or years.")
+    if kind == "group":
+        if groups := _group_columns(workspace):
+            return GroupSplit(groups[0])
+        raise InputError("To split by group, the table needs a column whose values recur.")
+    return RandomSplit() if kind == "random" else None
+
+
+def split_picker(workspace: Workspace) -> None:
     bound(
         st.selectbox,
         "Split into training and test rows",
         workspace.split.kind if workspace.split else "none",
-        lambda kind: state.attempt(lambda: choose(kind)),
+        lambda kind: state.change(lambda now: replace(now, split=_first_split(now, kind))),
         key="split",
         options=list(_KINDS),
         format_func=_KINDS.get,
@@ -65,14 +100,25 @@ def split_details(workspace: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if isinstance(split, RandomSplit):
-            _random_details(split)
-        elif isinstance(split, ColumnSplit):
+            _share_and_seed(split)
+            _stratified(split)
+        elif isinstance(split, GroupSplit):
+            _column_picker(
+                "Group column",
+                split.column,
+                _group_columns(workspace),
+                lambda name: replace(split, column=name),
+            )
+            _share_and_seed(split)
+        elif isinstance(split, DateSplit):
+            _date_details(workspace, split)
+        else:
             _column_details(workspace, split)
     if workspace.outcome is not None and workspace.event is not None:
         _sizes(workspace, workspace.outcome)
 
 
-def _random_details(split: RandomSplit) -> None:
+def _share_and_seed(split: RandomSplit | GroupSplit) -> None:
     def edit(**changes: Any) -> None:
         _set(replace(split, **changes))
 
@@ -100,29 +146,66 @@ def _random_details(split: RandomSplit) -> None:
         width=170,
         help=seeds,
     )
+
+
+def _stratified(split: RandomSplit) -> None:
     balance = "Gives the training and test rows the same event rate."
     bound(
         st.toggle,
         "Stratified",
         split.stratified,
-        lambda new: edit(stratified=new),
+        lambda new: _set(replace(split, stratified=new)),
         key="stratified",
         help=balance,
     )
 
 
+def _column_picker(label: str, column: str, offered: Iterable[str], split_by: Callable[[str], Split]) -> None:
+    options = list(dict.fromkeys([*offered, column]))
+    bound(
+        st.selectbox, label, column, lambda name: _set(split_by(name)), key=label, options=options, width=260
+    )
+
+
+def _date_details(workspace: Workspace, split: DateSplit) -> None:
+    def start_at(start: object) -> None:
+        if start is not None:
+            _set(replace(split, start=level_name(start)))
+
+    _column_picker(
+        "Date column",
+        split.column,
+        _date_columns(workspace),
+        lambda name: DateSplit.usual(workspace.table, name),
+    )
+    if is_number(split.start):
+        bound(
+            st.number_input,
+            "Test rows start at",
+            float(split.start),
+            start_at,
+            key="start",
+            format="%.10g",
+            step=1.0,
+            width=200,
+        )
+    else:
+        bound(
+            st.date_input,
+            "Test rows start on",
+            date.fromisoformat(split.start[:10]),
+            start_at,
+            key="first day",
+            min_value=date(1000, 1, 1),
+            max_value=date(3000, 1, 1),
+            format="YYYY-MM-DD",
+            width=200,
+        )
+
+
 def _column_details(workspace: Workspace, split: ColumnSplit) -> None:
     columns = _split_columns(workspace)
-    options = list(dict.fromkeys([*columns, split.column]))
-    bound(
-        st.selectbox,
-        "Split column",
-        split.column,
-        lambda name: _set(_by_column(name, columns[name])),
-        key="split column",
-        options=options,
-        width=260,
-    )
+    _column_picker("Split column", split.column, columns, lambda name: _by_column(name, columns[name]))
     if split.training is not None and split.column in columns:
         levels = columns[split.column]
         bound(

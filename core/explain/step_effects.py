@@ -1,0 +1,27 @@
+"""What a preparation step does to this table, in figures."""
+
+from ..errors import counted, listed
+from ..prepare.fills import FillLevel, FillMedian
+from ..prepare.replay import prepared
+from ..prepare.steps import Preparation
+from ..table.columns import kind_of, level_name
+from ..table.table import Table
+
+
+def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
+    """Of the last step; empty where its description says it all."""
+    step, before, after = steps[-1], prepared(source, steps[:-1]), prepared(source, steps)
+    if step.output is None:
+        return f"Leaves out {len(before) - len(after):,} of {counted(len(before), 'row')}."
+    old, new = before.column(step.inputs[0]), after.column(step.output)
+    if isinstance(step, FillMedian | FillLevel):
+        return f"{counted(int(old.isna().sum()), 'gap')} to fill. Intervals will be too narrow."
+    sentences = []
+    if len(lost := old[old.notna() & new.isna()]):
+        examples = listed((level_name(value)[:30] for value in lost.unique()[:4]), last="or")
+        sentences.append(f"Makes {counted(len(lost), 'cell')} missing ({examples}).")
+    if kind_of(new) == "categorical":
+        rows = new.value_counts(sort=False)
+        some = [f"{str(level)[:30]} ({count:,})" for level, count in rows[rows > 0].items()]
+        sentences.append(f"Levels: {listed(some, 6)}.")
+    return " ".join(sentences)

@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.model.specifying import specify
+from core.prepare.bins import QuantileBins
+from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
+from core.prepare.dates import DatePart
+from core.prepare.fills import FillMedian
+from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
+from core.table.split import DateSplit, GroupSplit
+from core.table.subset import Condition
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import simulated
+
+FRAME = simulated(1).assign(
+    gappy=lambda f: f.a.mask(f.index < 9),
+    day=pd.date_range("2024-01-01", periods=200),
+    patient_id=np.arange(200) % 40,
+)
+START = Workspace(Table.from_frame(FRAME), outcome="y", event="1")
+
+
+def run_in_tab(session, tabs, tab):
+    """AppTest forgets the open tab at each run."""
+    session.app.session_state[f"{tabs} tabs 0"] = tab
+    return session.run()
+
+
+def filled_in(workspace, form, answers):
+    session = run_in_tab(Session(workspace), "data", "Prepare")
+    for kind, label, value in [("selectbox", "Step", form), *answers]:
+        session.widget(kind, label).set_value(value)
+        run_in_tab(session, "data", "Prepare")
+    return session
+
+
+def column(name):
+    return "selectbox", "Column", name
+
+
+@pytest.mark.parametrize(
+    ("form", "answers", "step"),
+    [
+        ("Mark values as missing", [column("b"), ("multiselect", "Values", ["1"])], MarkMissing("b", ("1",))),
+        ("Change a column's kind", [column("b")], ChangeKind("b", "categorical")),
+        ("Rename a column", [column("y"), ("text_input", "New name", " *ill* ")], Rename("y", "*ill*")),
+        (
+            "Merge or rename levels",
+            [column("g"), ("multiselect", "Levels", ["p", "q"])],
+            MergeLevels("g", ("p", "q"), "p or q"),
+        ),
+        ("Order levels", [("multiselect", "Levels", ["r", "q"])], OrderLevels("g", ("r", "q"))),
+        ("Pool rare levels", [], PoolRare("g", "g_pooled")),
+        ("Bin a number", [column("a")], QuantileBins("a", "a_group")),
+        ("Make a yes/no outcome", [column("b")], MakeOutcome(Condition("b", ">", ("3",)), "b_above_3")),
+        ("Filter rows", [column("day")], KeepRows(Condition("day", ">=", ("2024-04-09",)))),
+        ("Leave out repeated rows", [], DropDuplicates()),
+        ("Take a year, month or days from a date", [], DatePart("day", "day_year", "year")),
+        ("Fill missing cells", [], FillMedian("gappy")),
+    ],
+)
+def test_each_form_adds_its_step(form, answers, step):
+    session = filled_in(START, form, answers)
+    session.widget("button", "Add step").click()
+    assert run_in_tab(session, "data", "Prepare").workspace.steps == (step,)
+
+
+def test_a_form_warns_before_it_sets_a_model_aside():
+    workspace = START.add_model(specify(START.table, "y ~ poly(b, 2)")[0], "Curved")
+    assert "“Curved” would be set aside" in filled_in(workspace, "Change a column's kind", [column("b")]).text
+
+
+@pytest.mark.parametrize(
+    ("kind", "split", "sizes"),
+    [
+        ("date", DateSplit("day", "2024-05-20"), "140 training rows and 60 test rows"),
+        ("group", GroupSplit("patient_id"), "140 training rows and 60 test rows"),
+    ],
+)
+def test_a_split_starts_on_the_likely_column(kind, split, sizes):
+    session = Session(START)
+    session.widget("selectbox", "Split into").set_value(kind)
+    assert (session.run().workspace.split, sizes in session.text) == (split, True)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "tab", "says"),
+    [
+        ("y", "By outcome", "y = 1 is commonest where a is"),
+        ("g", "By outcome", "g = r is commonest"),
+        (None, "By outcome", "needs an outcome"),
+        (None, "Summary", "From all 200 rows"),
+        ("y", "Correlations", "“a” and “gappy” (r = 1.00)"),
+        (None, "Missing cells", "missing in 9 of 200 rows"),
+        ("g", "Baseline table", "Welch's ANOVA"),
+    ],
+)
+def test_explore_tabs(outcome, tab, says):
+    workspace = START if outcome == "y" else replace(START, outcome=outcome, event=None)
+    assert says in run_in_tab(Session(workspace, "explore"), "explore", tab).text

@@ -1,0 +1,154 @@
+"""The preparation steps: their list, and adding, undoing and removing one."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from core.errors import InputError, Notice
+from core.explain.step_effects import step_effect
+from core.prepare.steps import Preparation
+from core.revising import add_step, remove_step, shelved_notices, undo_step
+from core.table.step import Step
+from core.workspace import Workspace
+
+from .. import show, state
+from ..memory import forget_derived_from, remembered
+from ..results import profiles
+from ..widgets import bound, scoped
+from .forms import FORMS, MAKE_OUTCOME, Fields, Form
+
+
+def revise(edit: state.Edit) -> None:
+    """As `state.change`, and lets go of what was computed from a table that is no more."""
+    before = state.current()
+    state.change(edit)
+    after = state.current()
+    if before and after and before.table is not after.table and before.table is not after.source:
+        forget_derived_from(before.table)
+
+
+def view(workspace: Workspace) -> None:
+    adding, added = st.columns([2, 3], gap="large")
+    with adding:
+        show.heading("Add a step")
+        kind = st.selectbox(
+            "Step",
+            list(FORMS),
+            index=None,
+            key=scoped(f"step after {hash(workspace.steps)}"),
+            placeholder="What do you want to do?",
+            label_visibility="collapsed",
+        )
+        if kind:
+            _form(workspace, FORMS[kind], f"step {kind}", "Add step")
+    with added:
+        _step_list(workspace)
+        _left_out(workspace)
+
+
+def outcome_maker(workspace: Workspace) -> None:
+    """Offered until there is an outcome with two values."""
+    if workspace.outcome is None or not profiles(workspace.table)[workspace.outcome].two_levels:
+        with st.expander(MAKE_OUTCOME, expanded=workspace.active is None):
+            _form(
+                workspace,
+                FORMS[MAKE_OUTCOME],
+                "outcome maker",
+                "Make it the outcome",
+                workspace.outcome,
+                True,
+            )
+
+
+def shelved_models(workspace: Workspace) -> None:
+    key = "shelved", workspace.table, workspace.shelved
+    for model, notice in zip(
+        workspace.shelved, remembered(key, lambda: shelved_notices(workspace)), strict=True
+    ):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show.notice(notice)
+            delete = partial(Workspace.delete_model, model_id=model.id)
+            st.button("Delete it", key=f"delete shelved {model.id}", on_click=state.change, args=(delete,))
+
+
+def _form(
+    workspace: Workspace, form: Form, key: str, action: str, column: str | None = None, wide: bool = False
+) -> None:
+    key = scoped(f"{key} after {hash(workspace.steps)} {column}")
+    try:
+        with st.container(horizontal=wide, vertical_alignment="bottom"):
+            step = _step_asked(workspace, form, key, column)
+    except InputError as error:
+        show.error(str(error))
+        return
+    if step is None:
+        return
+    fault, effect, warnings = _trial(workspace, step)
+    show.notices(warnings)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        # Not a callback, whose arguments would miss text that was typed just before the click.
+        clicked = st.button(action, type="primary", key=f"{key} add")
+        (show.error if clicked and fault else show.note)(fault or effect)
+    if clicked and not fault:
+        revise(lambda now: add_step(now, step))
+        st.rerun()
+
+
+def _step_asked(workspace: Workspace, form: Form, key: str, column: str | None) -> Preparation | None:
+    if isinstance(form.build, Step):
+        return form.build
+    found = profiles(workspace.table)
+    names = [name for name, profile in found.items() if profile.distinct and form.suits(profile)]
+    if not names:
+        raise InputError(f"This table has no {form.needs or 'values'}.")
+    index = names.index(column) if column in names else 0 if len(names) == 1 else None
+    name = st.selectbox("Column", names, index, key=f"{key} column", placeholder="Choose a column")
+    return None if name is None else form.build(Fields(workspace.table, found[name], f"{key} {name}"))
+
+
+def _trial(workspace: Workspace, step: Preparation) -> tuple[str, str, list[Notice]]:
+    """Why the step would be refused, or what it would do and which models it would set aside."""
+    try:
+        changed = add_step(workspace, step)
+    except InputError as error:
+        return str(error), "", []
+    shelved = replace(changed, shelved=tuple(m for m in changed.shelved if m not in workspace.shelved))
+    return "", step_effect(changed.source, changed.steps), shelved_notices(shelved, "would be")
+
+
+def _step_list(workspace: Workspace) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show.heading("Steps so far")
+        if workspace.steps:
+            st.button(
+                "Undo the last", icon=":material/undo:", type="tertiary", on_click=revise, args=(undo_step,)
+            )
+    if not workspace.steps:
+        show.note(
+            "None yet. Steps never change your file, and they run again on any new rows that you score."
+        )
+    for at, step in enumerate(workspace.steps):
+        so_far = workspace.source, workspace.steps[: at + 1]
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{at}"):
+            with st.container(gap=None):
+                st.text(f"{at + 1}. {step.describe()}")
+                if effect := remembered(("step effect", *so_far), partial(step_effect, *so_far)):
+                    show.note(effect)
+            remove = partial(remove_step, at=at)
+            st.button("Remove", key=f"remove step {at}", type="tertiary", on_click=revise, args=(remove,))
+
+
+def _left_out(workspace: Workspace) -> None:
+    names = [name for name in workspace.table.columns if name != workspace.outcome]
+    bound(
+        st.multiselect,
+        "Never offer as predictors",
+        [name for name in workspace.left_out if name in names],
+        lambda chosen: state.change(lambda now: replace(now, left_out=tuple(chosen))),
+        key="left out",
+        options=names,
+        placeholder="No column",
+        select_all=False,
+        help="For IDs, and what is only known after the outcome. Models that use one already keep it.",
+    )

@@ -1,0 +1,52 @@
+"""Findings about the data, each beside the buttons that mend it."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from core.errors import counted
+from core.explore.findings import Finding, findings
+from core.workspace import Workspace
+
+from .. import show
+from ..background import when_ready
+from ..data.steps import revise
+from ..results import profiles
+
+_BUTTONS_IN_SIGHT = 2
+_MOST_SHOWN = 12
+
+
+def found_in(workspace: Workspace) -> list[Finding] | None:
+    """None while the check is still running."""
+    columns = profiles(workspace.table)
+    chosen = workspace.outcome, workspace.event, workspace.split, workspace.reserved, workspace.active
+    key = "findings", workspace.table, *chosen, workspace.cutoff == 0.5
+    return when_ready(key, lambda _: findings(workspace, columns), "Checking the data")
+
+
+def with_remedies(found: Iterable[Finding]) -> None:
+    for at, finding in zip(range(_MOST_SHOWN), found, strict=False):
+        message, buttons = st.columns([5, 2], vertical_alignment="center")
+        with message:
+            show.notice(finding.notice)
+        with buttons, st.container(gap="xsmall"):
+            place = st.container(gap="xsmall")
+            for number, remedy in enumerate(finding.remedies):
+                if number == 1 and len(finding.remedies) > _BUTTONS_IN_SIGHT:
+                    place = st.popover("One column at a time", type="tertiary", width="stretch")
+                place.button(
+                    show.code(remedy.label),
+                    key=f"remedy {at} {remedy.label}",
+                    on_click=revise,
+                    args=(remedy.apply,),
+                    width="stretch",
+                )
+
+
+def serious_findings(workspace: Workspace) -> None:
+    """For the Data page: what should be seen before a first model."""
+    found = found_in(workspace) or []
+    with_remedies(finding for finding in found if finding.notice.serious)
+    if others := sum(not finding.notice.serious for finding in found):
+        show.link("explore", f"See {counted(others, 'suggestion')} about this data on the Explore page")

@@ -1,0 +1,186 @@
+"""The tabs of the Explore page."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import streamlit as st
+
+from core.charts import explore as charts
+from core.explain import explore_sheets as sheets
+from core.explain.names import described
+from core.explore.correlations import MOST_COLUMNS, correlations
+from core.explore.rates import Groups, groups_of
+from core.explore.summary import missing_patterns
+from core.explore.view import View, view_of
+from core.workspace import Workspace
+
+from .. import show
+from ..background import required
+from ..data.roles import fair_predictors
+from ..memory import remembered
+from ..results import profiles
+from ..widgets import scoped
+
+Result = TypeVar("Result")
+
+_MOST_SUMMARISED = 200
+
+
+def _computed(compute: Callable[[], Result], *key: Hashable) -> Result:
+    return required(("explore", *key), lambda _: compute(), "Summarising")
+
+
+def _view(workspace: Workspace) -> View:
+    """Draws the switch between training rows and all rows, where there is a split."""
+    table, outcome, split = workspace.table, workspace.outcome, workspace.split
+    if outcome is None:
+        show.dead_end("This view needs an outcome.", "data", "Choose or make one on the Data page")
+    reason = "Choosing predictors with the test rows in sight makes the test results too good."
+    if split and st.toggle(
+        "Include test rows", key=scoped("explore all"), help=reason, persist_state="session"
+    ):
+        split = None
+    chosen = (
+        table,
+        outcome,
+        workspace.event,
+        workspace.active.spec.weighting if workspace.active else None,
+        split,
+    )
+    return remembered(("view", *chosen), lambda: view_of(*chosen))
+
+
+def _predictors(workspace: Workspace) -> list[str]:
+    roles = workspace.active.spec.roles if workspace.active else ()
+    return [name for name in fair_predictors(workspace) if name not in roles]
+
+
+def _some_columns(label: str, offered: list[str], usual: list[str], most: int) -> tuple[str, ...]:
+    with st.popover("Columns"):
+        key = scoped(f"{label} {hash((*offered, *usual))}")
+        chosen = st.multiselect(
+            label, offered, usual[:most], max_selections=most, key=key, width=480, wrap=True
+        )
+    if len(usual) > most:
+        show.note(f"Up to {most} of {len(offered):,} columns are shown at a time.")
+    return tuple(chosen)
+
+
+def by_outcome(workspace: Workspace) -> None:
+    table, found = workspace.table, profiles(workspace.table)
+    others = (
+        name
+        for name, profile in found.items()
+        if name != workspace.outcome and profile.distinct and profile.kind != "date"
+    )
+    names = list(dict.fromkeys([*_predictors(workspace), *others]))
+    if not names:
+        show.answer("There is no other column to set against the outcome.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Column",
+            names,
+            format_func=lambda name: described(table, name),
+            key=scoped("explored"),
+            width=340,
+            persist_state="session",
+        )
+        numeric = table.kind(name) == "numeric" and found[name].distinct > 2
+        bins = (
+            st.number_input("Bins", 2, 30, 10 if len(table) >= 300 else 5, key=scoped("bins"), width=130)
+            if numeric
+            else 10
+        )
+        view, event = _view(workspace), 1
+        if len(classes := view.class_names) > 2:
+            event = st.selectbox(
+                "Rate of", range(len(classes)), len(classes) - 1, classes.__getitem__, width=220
+            )
+    groups = _computed(lambda: groups_of(view, name, bins), "groups", view, name, bins)
+    show.answer(sheets.rate_verdict(view, name, groups, event))
+    if numeric:
+        _number_charts(view, name, groups, event)
+    else:
+        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by level")
+    show.sheet(sheets.rate_sheet(view, name, groups, event))
+
+
+def _number_charts(view: View, name: str, groups: Groups, event: int) -> None:
+    box, density = _computed(
+        lambda: (charts.box_chart(view, name), charts.density_chart(view, name)), "spread", view, name
+    )
+    rate, logit = st.columns(2, gap="medium")
+    with rate:
+        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by bin")
+        show.note(f"From {view.rows}, with 95% intervals. Dotted: the overall rate.")
+    with logit:
+        show.chart(charts.logit_chart(view, name, groups, event), "Empirical logit")
+        show.note("A logistic model takes these points to lie on a line. A clear bend calls for a curve.")
+    for place, figure, title in zip(
+        st.columns(2, gap="medium"), (box, density), ("Box plots", "Densities"), strict=True
+    ):
+        with place:
+            show.chart(figure, f"{title} by outcome")
+
+
+def summary(workspace: Workspace) -> None:
+    table = workspace.table
+    names = tuple(table.columns)
+    if len(names) > _MOST_SUMMARISED:
+        names = _some_columns("Columns to summarise", table.columns, table.columns, _MOST_SUMMARISED)
+    for sheet in _computed(lambda: sheets.summary_sheets(table, names), "summary", table, names):
+        show.sheet(sheet)
+
+
+def correlated(workspace: Workspace) -> None:
+    found = profiles(workspace.table)
+    offered = [
+        p.name
+        for p in found.values()
+        if p.name != workspace.outcome and (p.kind == "numeric" or p.two_levels)
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        usual = [name for name in _predictors(workspace) if name in offered]
+        names = _some_columns("Columns to correlate", offered, usual, MOST_COLUMNS)
+        view = _view(workspace)
+    matrix = _computed(lambda: correlations(view, names), "correlations", view, names)
+    if len(matrix) < 2:
+        show.answer("Correlations need two columns that hold numbers or have two levels.")
+        return
+    show.answer(sheets.correlation_verdict(matrix, len(view.cases.classes) == 2))
+    show.chart(charts.correlation_chart(matrix), "Correlations")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show.note(f"From {view.rows}. {show.help_for('correlation')}")
+        show.download(
+            "CSV",
+            lambda: matrix.reset_index(names="", allow_duplicates=True),
+            "Correlations",
+            type="tertiary",
+        )
+
+
+def missing(workspace: Workspace) -> None:
+    table = workspace.table
+    verdict, patterns = _computed(
+        lambda: (sheets.missing_verdict(table), missing_patterns(table)), "missing", table
+    )
+    show.answer(verdict)
+    if any(pattern.columns for pattern in patterns):
+        show.chart(charts.missing_chart(patterns), "Which cells are missing together")
+        show.note("Each line is a set of rows, and a coloured cell is a column that they lack.")
+        show.sheet(sheets.missing_sheet(table, patterns))
+
+
+def baseline(workspace: Workspace) -> None:
+    table = workspace.table
+    offered = [name for name in table.columns if name != workspace.outcome and table.kind(name) != "date"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        names = _some_columns("Columns to describe", offered, _predictors(workspace), MOST_COLUMNS)
+        medians = st.toggle(
+            "Medians and quartiles", key=scoped("medians"), help="Better than means for skewed numbers."
+        )
+        view = _view(workspace)
+    show.sheet(
+        _computed(lambda: sheets.baseline_sheet(view, names, medians), "baseline", view, names, medians)
+    )
