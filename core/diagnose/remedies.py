@@ -7,6 +7,7 @@ from ..errors import quoted
 from ..model.editing import with_predictors, with_terms
 from ..model.fitted import Model
 from ..model.methods import method_named
+from ..model.rules import why_impossible
 from ..model.spec import Spec
 from ..table.step import LearntStep
 from ..table.table import Table
@@ -27,12 +28,11 @@ def without_rows(spec: Spec, row_ids: tuple[int, ...]) -> Remedy:
 
 def by_method(model: Model, name: str) -> tuple[Remedy, ...]:
     """Nothing where the method is already in use or does not go with the model's options."""
-    if model.method.name == name or not model.method.single_score:
-        return ()
-    if method_named(name).penalised and model.spec.robust:
+    spec = replace(model.spec, method=name, penalty=None)
+    if model.method.name == name or not model.method.single_score or why_impossible(spec):
         return ()
     label = method_named(name).label
-    return (Remedy(f"Refit as a {label} model", label, replace(model.spec, method=name, penalty=None)),)
+    return (Remedy(f"Refit as a {label} model", label, spec),)
 
 
 def with_variables(spec: Spec, changed: dict[Variable, Variable]) -> Spec:
