@@ -12,8 +12,10 @@ from ..diagnose.influence import Influence
 from ..diagnose.interactions import Cells, Grouping, Interactions
 from ..diagnose.linearity import Linearity, Shape
 from ..diagnose.missing import Missing
+from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
+from ..explain.names import coefficient_label
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
 from .style import EVENT_COLOUR, GUIDE_COLOUR, NON_EVENT_COLOUR, faded, literal, model_colour, new_figure
@@ -47,6 +49,8 @@ def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figur
             return {"Leverage and residuals": _influence(check, colour)}
         case Residuals():
             return {one.outcome: _binned(one, colour) for one in check.fits}
+        case Proportional():
+            return {"Odds ratios at each cut": _cuts(check, model)}
         case Missing():
             return {"Rows kept and lost": _missing(check, model)}
     return {}
@@ -224,3 +228,19 @@ def _missing(check: Missing, model: Model) -> go.Figure:
             hoverinfo="skip",
         )
     return figure.update_xaxes(tickformat=".0%").update_yaxes(autorange="reversed")
+
+
+def _cuts(check: Proportional, model: Model) -> go.Figure:
+    columns, spec = check.found.columns[:MOST_BARS], model.spec
+    which = f", first {MOST_BARS} coefficients" if len(check.found.columns) > MOST_BARS else ""
+    figure = new_figure(f"Odds ratio{which}", height=130 + 32 * len(columns))
+    for at, level in enumerate(model.cases.classes[1:]):
+        figure.add_scatter(
+            x=np.exp(np.clip(check.found.slopes[at, :MOST_BARS], -700, 700)),
+            y=[literal(coefficient_label(column)) for column in columns],
+            mode="markers",
+            marker={"color": model_colour(at), "size": 10, "symbol": at % 5},
+            name=literal(f"{spec.outcome} ≥ {level}"),
+            hovertemplate="%{x:.3~g}",
+        )
+    return figure.update_xaxes(type="log").update_yaxes(type="category", autorange="reversed", ticksuffix=" ")

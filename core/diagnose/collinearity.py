@@ -11,6 +11,7 @@ from ..design.terms import term_label, term_name
 from ..errors import Notice
 from ..model.editing import without_term
 from ..model.fitted import Model
+from ..model.methods import method_named
 from .check import MOST_REMEDIES, Check, Remedy, Status, skipped
 from .fits import BinaryFit
 from .remedies import without_column
@@ -65,7 +66,7 @@ def _judged(
     high = [name for name, value in predictors.items() if value >= HIGH]
     remedies = (*empty, *(without_column(spec, name) for name in high if name in spec.predictors))
     if high or aliased:
-        return "note" if model.method.shrinks else "warning", remedies[:MOST_REMEDIES]
+        return "note" if method_named(spec.method).shrinks else "warning", remedies[:MOST_REMEDIES]
     return "note" if max(predictors.values()) >= RAISED else "fine", ()
 
 

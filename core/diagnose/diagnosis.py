@@ -1,10 +1,12 @@
 """Every check on one model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..errors import InputError
 from ..evaluate.assessment import Assessment
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
+from ..model.fitting import fit_model
 from .check import Check, skipped
 from .collinearity import check_collinearity
 from .events import check_events
@@ -13,6 +15,7 @@ from .influence import check_influence
 from .interactions import check_interactions
 from .linearity import check_linearity
 from .missing import check_missing
+from .proportional import check_proportional_odds
 from .residuals import check_residuals
 from .separation import check_separation
 
@@ -31,7 +34,7 @@ CHECKS = (
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
     model: Model
-    checks: dict[str, Check]  # in the order of CHECKS
+    checks: dict[str, Check]  # CHECKS, and for an ordinal model "proportional_odds"
 
     @property
     def warnings(self) -> list[str]:
@@ -40,23 +43,37 @@ class Diagnosis:
 
 def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosis:
     """Of the training rows: test rows are kept for judging the model that comes out."""
+    progress(0)
     model = assessment.model
     checks: dict[str, Check] = {"missing": check_missing(assessment)}
-    reason = "The model has no predictor with an estimate."
-    if model.problem.matrix.shape[1] > 1:
-        checks |= _of_predictors(model, progress)
-        reason = "The predictors foretell every outcome, which leaves no errors to examine."
+    if model.problem.matrix.shape[1] == 1:
+        reason = "The model has no predictor with an estimate."
+    else:
+        checks["events"] = check_events(model)
+        reason = _check_fit(model, checks, progress)
     progress(1)
-    return Diagnosis(model, {name: checks.get(name) or skipped(reason) for name in CHECKS})
+    found = {name: checks.get(name) or skipped(reason) for name in CHECKS}
+    if model.method.ordered:
+        found["proportional_odds"] = check_proportional_odds(model)
+    return Diagnosis(model, found)
 
 
-def _of_predictors(model: Model, progress: Progress) -> dict[str, Check]:
-    progress(0)
+def _check_fit(model: Model, checks: dict[str, Check], progress: Progress) -> str:
+    """Adds the checks that read the fit, or says why the rest cannot be run."""
+    if model.method.shrinks:
+        checks["separation"] = skipped(
+            "The penalty keeps estimates finite, even where classes are separated."
+        )
+        try:
+            model = _unshrunk(model)
+        except InputError:
+            return "This check needs a fit without the penalty, which these rows cannot support."
     frame, fits = model.frame_of(model.cases), binary_fits(model)
-    checks = {"events": check_events(model), "separation": check_separation(model, frame, fits[0])}
+    if "separation" not in checks:
+        checks["separation"] = check_separation(model, frame, fits[0])
     fits = [fit for fit in fits if fit.evidence > 1e-6]
     if model.estimate.separated_completely or not fits:
-        return checks
+        return "The predictors can foretell every outcome, which leaves no errors to examine."
     checks["collinearity"] = check_collinearity(model, fits)
     progress(0.08)
     checks["influence"] = check_influence(model, fits)
@@ -64,4 +81,13 @@ def _of_predictors(model: Model, progress: Progress) -> dict[str, Check]:
     checks["residuals"] = check_residuals(model, fits)
     checks["linearity"] = check_linearity(model, frame, fits, stage(progress, 1, 4))
     checks["interactions"] = check_interactions(model, frame, fits, stage(progress, 1, 2))
-    return checks
+    return ""
+
+
+def _unshrunk(model: Model) -> Model:
+    """Shrinkage is itself a departure that every test would find, so the checks do without it.
+
+    The specification stays the user's, since remedies are made from it.
+    """
+    plain = fit_model(model.table, replace(model.spec, method="logit", penalty=None), model.cases)
+    return replace(plain, problem=replace(plain.problem, spec=model.spec))

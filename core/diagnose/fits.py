@@ -1,15 +1,13 @@
 """Any model as one or more yes/no fits, which is the form that the checks work on.
 
 A multinomial model becomes each class against the first, and an ordinal one each cut of its
-scale. Ridge and lasso become the same terms without the penalty, since shrinkage is itself a
-departure that every test would find.
+scale.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
 from ..model.fitted import Model
@@ -99,15 +97,9 @@ def effective_weight(cases: Cases) -> Floats:
     return weight * (weight.sum() / (weight @ weight)) if cases.sampled else weight
 
 
-def cluster_codes(model: Model, cases: Cases) -> Ints | None:
-    if model.spec.cluster is None:
-        return None
-    return pd.factorize(model.table.column(model.spec.cluster).take(cases.rows), use_na_sentinel=False)[0]
-
-
 def binary_fits(model: Model) -> list[BinaryFit]:
     cases, method, matrix = model.cases, model.method, model.problem.matrix
-    weight, clusters = effective_weight(cases), cluster_codes(model, cases)
+    weight, clusters = effective_weight(cases), model.problem.clusters
 
     def refitted(label: str, is_event: Flags, weight: Floats) -> BinaryFit:
         events = is_event.astype(float)
@@ -117,8 +109,6 @@ def binary_fits(model: Model) -> list[BinaryFit]:
     outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]
     if method.single_score:
         label, events = f"{outcome} = {cases.classes[1]}", model.problem.events
-        if method.shrinks:
-            return [refitted(label, cases.outcome == 1, weight)]
         params = model.estimate.params
         return [BinaryFit(label, method, matrix, params, events, weight, cases.sampled, clusters)]
     if method.ordered:

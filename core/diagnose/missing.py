@@ -10,12 +10,13 @@ from ..arrays import Flags
 from ..evaluate.assessment import Assessment
 from ..model.editing import factor_columns
 from ..model.fitted import Model
+from ..model.fitting import cluster_codes
 from ..model.methods.logit import LOGIT
 from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
 from .check import Check, Remedy, Status
 from .departure import Departure, adjusted, try_adding
-from .fits import BinaryFit, cluster_codes, effective_weight
+from .fits import BinaryFit, effective_weight
 from .remedies import is_learnt, unused_name, with_stand_in, without_column
 
 # Fewer rows than this share cannot shift the results much, nor can a smaller odds ratio.
@@ -68,7 +69,11 @@ def check_missing(assessment: Assessment) -> Missing:
 
 def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, Departure | None]:
     """Pearson's test of each class against the rest; with two classes, of the event alone."""
-    weight, clusters = effective_weight(offered), cluster_codes(model, offered)
+    weight, clusters = effective_weight(offered), cluster_codes(model.table, model.spec, offered)
+    if clusters is not None:
+        clusters = np.where(
+            clusters < 0, clusters.max() + 1 + np.cumsum(clusters < 0), clusters
+        )  # each alone
     ones, found = np.ones((len(offered), 1)), {}
     for at, level in list(enumerate(offered.classes))[len(offered.classes) == 2 :]:
         events = 1.0 * (offered.outcome == at)

@@ -6,11 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ..arrays import Ints
 from ..design.coding import Factor
+from ..design.terms import columns_of
 from ..errors import Notice, listed, named
 from ..model.fitted import Model
+from ..model.fitting import divide, pose
+from ..model.method import Problem
+from ..model.separation import SeparatedError
+from ..model.spec import Spec
 from ..prepare.levels import MergeLevels
+from ..table.cases import Cases
 from ..table.columns import levels_of
+from ..table.split import Split
+from ..table.table import Table
 from .check import MOST_REMEDIES, Check, Remedy, skipped
 from .fits import BinaryFit
 from .remedies import is_learnt, unused_name, with_stand_in, without_column
@@ -29,16 +38,13 @@ class Separation(Check):
 
 
 def check_separation(model: Model, frame: pd.DataFrame, fit: BinaryFit) -> Check:
-    if model.method.shrinks:
-        return skipped("The penalty keeps every estimate finite, even where the classes are separated.")
     if fit.is_least_squares:
         return skipped("Least squares has finite estimates even where the classes are separated.")
     notice = next((notice for notice in model.notices if notice.code == "separation"), None)
     if notice is None:
         return Separation("fine", (), None, None, (), _by_linear_predictor(model, fit))
-    tables = dict(_with_pure_levels(model, frame, notice.columns))
-    pooling = [remedy for name, counts in tables.items() for remedy in _pooling(model, name, counts)]
-    remedies = (*pooling, *(without_column(model.spec, name) for name in notice.columns))[:MOST_REMEDIES]
+    tables = dict(_with_pure_levels(model.problem, frame, notice.columns))
+    remedies = _remedies(model.table, model.spec, tables, notice.columns)
     # Whoever chose Firth's method has already applied the usual remedy.
     chosen = model.spec.method == model.method.name and not model.estimate.separated_completely
     column = next(iter(tables), None)
@@ -47,8 +53,22 @@ def check_separation(model: Model, frame: pd.DataFrame, fit: BinaryFit) -> Check
     return Separation("note" if chosen else "warning", remedies, notice, column, sparse, counts)
 
 
-def _tally(model: Model, codes: np.ndarray, labels: pd.Index) -> pd.DataFrame:
-    cases = model.cases
+def remedies_for_refusal(
+    table: Table, spec: Spec, split: Split | None, refusal: SeparatedError
+) -> tuple[Remedy, ...]:
+    """For a separated model that Firth's method cannot stand in for, and so has no fit to check."""
+    posed, columns = pose(table, spec, divide(table, spec, split)[0]), columns_of(refusal.terms)
+    return _remedies(table, spec, dict(_with_pure_levels(posed.problem, posed.frame, columns)), columns)
+
+
+def _remedies(
+    table: Table, spec: Spec, tables: dict[str, pd.DataFrame], columns: tuple[str, ...]
+) -> tuple[Remedy, ...]:
+    pooling = [remedy for name, counts in tables.items() for remedy in _pooling(table, spec, name, counts)]
+    return (*pooling, *(without_column(spec, name) for name in columns))[:MOST_REMEDIES]
+
+
+def _tally(cases: Cases, codes: Ints, labels: pd.Index) -> pd.DataFrame:
     width = len(cases.classes)
     counts = np.bincount(codes * width + cases.outcome, cases.individuals, len(labels) * width)
     return pd.DataFrame(counts.reshape(-1, width).astype(int), labels, list(cases.classes))
@@ -59,19 +79,19 @@ def _by_linear_predictor(model: Model, fit: BinaryFit) -> pd.DataFrame:
     width = np.ptp(fit.linear) / _BINS or 1.0
     codes = np.floor(fit.linear / width).astype(int)
     middles = (np.arange(codes.min(), codes.max() + 1) + 0.5) * width
-    return _tally(model, codes - codes.min(), pd.Index(middles))
+    return _tally(model.cases, codes - codes.min(), pd.Index(middles))
 
 
 def _with_pure_levels(
-    model: Model, frame: pd.DataFrame, columns: tuple[str, ...]
+    problem: Problem, frame: pd.DataFrame, columns: tuple[str, ...]
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    for variable, coding in model.design.codings.items():
+    for variable, coding in problem.design.codings.items():
         if variable.column not in columns:
             continue
         column = frame[variable.column]
         if isinstance(coding, Factor) or column.nunique() == 2:
             factor = Factor(variable, tuple(levels_of(column)))
-            counts = _tally(model, factor.codes(column), pd.Index(factor.levels))
+            counts = _tally(problem.cases, factor.codes(column), pd.Index(factor.levels))
             if (counts == 0).any(axis=None):
                 yield variable.column, counts
 
@@ -80,18 +100,19 @@ def _sparse_levels(counts: pd.DataFrame) -> list[str]:
     return list(counts.index[(counts == 0).any(axis=1) & (counts.sum(axis=1) <= SPARSE)])
 
 
-def _pooling(model: Model, column: str, counts: pd.DataFrame) -> Iterator[Remedy]:
+def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Iterator[Remedy]:
     """The sparse levels together; if they still lack an outcome, with the smallest level that has it."""
     pooled = _sparse_levels(counts)
     lacking = counts.columns[counts.loc[pooled].sum() == 0]
+    partners = counts[(counts[lacking] > 0).all(axis=1)]
     if pooled and len(lacking):
-        pooled.append(str(counts[(counts[lacking] > 0).all(axis=1)].sum(axis=1).idxmin()))
-    if not 0 < len(pooled) < len(counts) or is_learnt(model.table, column):
+        pooled += list(partners.sum(axis=1).nsmallest(1).index) or list(counts.index)
+    if not 0 < len(pooled) < len(counts) or is_learnt(table, column):
         return
-    name, level = unused_name(model.table, f"{column}_pooled"), listed(pooled, most=4, last="or")
+    name, level = unused_name(table, f"{column}_pooled"), listed(pooled, most=4, last="or")
     if level in counts.index:
         level += " (pooled)"
-    spec = with_stand_in(model.spec, column, name)
+    spec = with_stand_in(spec, column, name)
     references = tuple((c, level if c == name and old in pooled else old) for c, old in spec.references)
     yield Remedy(
         f"Pool {named(pooled, most=4)}",

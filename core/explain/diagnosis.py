@@ -13,6 +13,7 @@ from ..diagnose.influence import SHIFT, Influence
 from ..diagnose.interactions import MOST_DF, MOST_PREDICTORS, Interactions
 from ..diagnose.linearity import Linearity
 from ..diagnose.missing import LEAST_RATIO, LEAST_SHARE, Missing
+from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
 from ..diagnose.separation import Separation
 from ..errors import counted, listed, named, quoted
@@ -71,6 +72,12 @@ _ABOUT = {
         "Rows lost",
         f"A row that lacks a predictor is left out. It is a warning when at least {LEAST_SHARE:.0%} of rows "
         f"go and their outcome differs, with p below {LEVEL:g} and an odds ratio of {LEAST_RATIO:g} or more.",
+    ),
+    "proportional_odds": (
+        "Proportional odds",
+        "An ordinal model gives each predictor one odds ratio for every cut of the scale, so its dots, one "
+        "for each cut, should lie close together. A warning needs Brant's test to be significant and the "
+        "cuts to differ by enough to matter.",
     ),
 }
 
@@ -265,3 +272,12 @@ def _(check: Missing, model: Model) -> str:
     )
     ending = ", so the rows fitted are not typical." if check.status == "warning" else "."
     return f"{lost} The outcome is {compared}{ending}{unplaced}"
+
+
+@_sentence.register
+def _(check: Proportional, model: Model) -> str:
+    test = f"Brant's test, {p_phrase(check.found.overall.p)}"
+    if check.status == "fine":
+        return f"The odds ratios are alike enough at every cut of the scale ({test})."
+    terms = named(map(term_label, check.found.doubtful))
+    return f"The odds ratios{f' of {terms}' if terms else ''} differ from one cut of the scale to another ({test})."

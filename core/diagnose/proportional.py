@@ -1,0 +1,24 @@
+"""Does an ordinal model's one odds ratio suit every cut of the scale?"""
+
+from dataclasses import dataclass, replace
+
+from ..errors import InputError
+from ..model.fitted import Model
+from ..model.proportional import ProportionalOdds, proportional_odds
+from ..model.rules import why_impossible
+from .check import Check, Remedy, skipped, warning_if
+
+
+@dataclass(frozen=True, eq=False)
+class Proportional(Check):
+    found: ProportionalOdds
+
+
+def check_proportional_odds(model: Model) -> Check:
+    try:
+        found = proportional_odds(model)
+    except InputError as reason:
+        return skipped(str(reason))
+    freed = Remedy("Refit as a multinomial model", "multinomial", replace(model.spec, method="multinomial"))
+    remedies = (freed,) if found.matters and not why_impossible(freed.spec) else ()
+    return Proportional(warning_if(found.matters), remedies, found)

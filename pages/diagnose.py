@@ -1,0 +1,31 @@
+"""Diagnose: can I trust it?"""
+
+import streamlit as st
+
+from core.diagnose.diagnosis import diagnose
+from core.errors import InputError, quoted
+from core.explain.diagnosis import diagnosis_basis, diagnosis_verdict, findings
+from ui import background, diagnosing, needs, results, show
+from ui.shell import enter_page
+
+enter_page()
+workspace, saved = needs.model("Diagnose")
+st.title("Diagnose", anchor=False)
+diagnosing.latest_remedy(workspace, saved)
+
+try:
+    assessment = results.assessed(workspace, saved)
+except InputError as refusal:
+    diagnosing.not_fitted(workspace, saved, refusal)
+
+diagnosis = background.required(
+    ("diagnosis", assessment),
+    lambda progress: diagnose(assessment, progress),
+    f"Checking {quoted(saved.name)}",
+)
+with st.container(gap=None):
+    show.answer(diagnosis_verdict(diagnosis))
+    show.note(f"{quoted(saved.name)}: {saved.formula}. {diagnosis_basis(diagnosis.model)}")
+with st.container(key="verdicts", gap="xsmall"):
+    for finding in findings(diagnosis):
+        diagnosing.verdict_line(finding, diagnosis.model, saved)
