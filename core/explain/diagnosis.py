@@ -280,4 +280,5 @@ def _(check: Proportional, model: Model) -> str:
     if check.status == "fine":
         return f"The odds ratios are alike enough at every cut of the scale ({test})."
     terms = named(map(term_label, check.found.doubtful))
-    return f"The odds ratios{f' of {terms}' if terms else ''} differ from one cut of the scale to another ({test})."
+    whose = f" of {terms}" if terms else ""
+    return f"The odds ratios{whose} differ from one cut of the scale to another ({test})."

@@ -164,3 +164,26 @@ def test_progress_only_rises_and_can_cancel():
 
     with pytest.raises(CancelledError):
         diagnose(assessment, cancel)
+
+
+def test_odds_that_are_not_proportional():
+    frame = planted(lambda frame: frame.a)
+    frame["y"] *= 1 + (frame.a + np.random.default_rng(4).logistic(size=len(frame)) < 0.5)
+    found = diagnosed(frame, method="ordinal")
+    assert "proportional_odds" in found.warnings
+    assert remedied(found, "proportional_odds").model.method.name == "multinomial"
+
+
+def test_a_lasso_with_more_coefficients_than_rows_says_why_it_is_not_checked():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 40))).add_prefix("x")
+    found = diagnosed(frame.assign(y=np.arange(30) % 2), "y ~ .", method="lasso", penalty=0.1)
+    assert found.checks["events"].status == "note"
+    assert "without the penalty" in found.checks["influence"].reason
+
+
+def test_a_ridge_models_remedies_are_ridge_models():
+    frame = planted(lambda frame: 0.6 * frame.b**2).assign(c=lambda frame: 2 * frame.a)
+    found = diagnosed(frame, "y ~ a + b + g + c", method="ridge", penalty=0.1)
+    assert found.checks["collinearity"].status == "note"
+    spec = remedied(found, "linearity").model.spec
+    assert (spec.method, spec.penalty) == ("ridge", 0.1)
