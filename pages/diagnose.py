@@ -27,5 +27,5 @@ with st.container(gap=None):
     show.answer(diagnosis_verdict(diagnosis))
     show.note(f"{quoted(saved.name)}: {saved.formula}. {diagnosis_basis(diagnosis.model)}")
 with st.container(key="verdicts", gap="xsmall"):
-    for finding in findings(diagnosis):
-        diagnosing.verdict_line(finding, diagnosis.model, saved)
+    for at, finding in enumerate(findings(diagnosis)):
+        diagnosing.verdict_line(finding, diagnosis.model, saved, first=at == 0)

@@ -32,7 +32,8 @@ _BADGES = {
 }
 
 
-def verdict_line(finding: Finding, model: Model, saved: SavedModel) -> None:
+def verdict_line(finding: Finding, model: Model, saved: SavedModel, *, first: bool) -> None:
+    """Only the first warning starts open, so that the whole list stays in view."""
     status = finding.check.status
     colour, icon = _BADGES[status]
     badge = f":{colour}-badge[:material/{icon}: {STATUS_NAMES[status]}]"
@@ -40,7 +41,7 @@ def verdict_line(finding: Finding, model: Model, saved: SavedModel) -> None:
     key = scoped(f"{finding.key} {hash(model.spec)} {status}")
     line = st.expander(
         f"{badge} **{finding.title}** {show.code(finding.sentence)}",
-        expanded=status == "warning",
+        expanded=first and status == "warning",
         key=f"line {key}",
         on_change="rerun",
     )
@@ -71,7 +72,8 @@ def _details(finding: Finding, model: Model, saved: SavedModel, key: str) -> Non
         with picture:
             show.chart(figures[caption], f"{finding.title}: {caption}")
     if sheet := check_sheet(check, model):
-        show.sheet(sheet)
+        with st.expander("The numbers", type="compact"):
+            show.sheet(sheet)
 
 
 def _clickable_rows(figure: go.Figure, name: str, key: str) -> None:

@@ -48,6 +48,7 @@ class Addition:
     overlap: Floats  # the regression of the added columns on the model's own
     params: Floats
     covariance: Floats
+    axes: Floats  # the combinations of the added columns that are new to the model
 
 
 def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
@@ -68,7 +69,7 @@ def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
         statistic = min(statistic, float(score @ np.linalg.pinv(spread, hermitian=True) @ score))
     p = float(chdtrc(df, statistic))
     return Addition(
-        Departure(statistic, df, p, p, float(size)), overlap, axes @ score, axes @ spread @ axes.T
+        Departure(statistic, df, p, p, float(size)), overlap, axes @ score, axes @ spread @ axes.T, axes
     )
 
 

@@ -32,10 +32,11 @@ class BinaryFit:
     weight: Floats  # sampling weights add up to the effective number of rows
     sampled: bool = False
     clusters: Ints | None = None
+    offset: Floats | float = 0.0
 
     @cached_property
     def linear(self) -> Floats:
-        return self.matrix @ self.params
+        return self.matrix @ self.params + self.offset
 
     @cached_property
     def probability(self) -> Floats:

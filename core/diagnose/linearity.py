@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, quantiles
+from ..arrays import Floats, Ints, quantiles
 from ..design.coding import Coding, Factor, Numeric, learn_coding
 from ..design.terms import Variable
 from ..errors import quoted
 from ..jobs import Progress
 from ..model.editing import with_terms
 from ..model.fitted import Model
+from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
 from ..table.columns import as_numbers
 from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
@@ -21,6 +22,17 @@ from .fits import BinaryFit
 from .remedies import with_variables
 
 _GRID, _MOST_POINTS = 60, 20
+# The test's one Newton step draws a slight bend well enough, but overshoots a larger one.
+_LONG_STEP = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    """Evenly spaced values of one column."""
+
+    own: Floats  # the working basis at each
+    added: Floats  # the curve's columns at each
+    nearest: Ints  # to each case
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,35 +111,46 @@ def _shapes(
     added = np.array(coding.columns(column)).T
     centre, spread = added.mean(axis=0), added.std(axis=0)
     added = (added - centre) / spread
-    grid = pd.Series(np.linspace(coding.low, coding.high, _GRID))
-    own_grid = model.problem.basis.working(model.design.matrix(typical.assign(**{name: grid})))
-    added_grid = (np.array(coding.columns(grid)).T - centre) / spread
+    x = np.linspace(coding.low, coding.high, _GRID)
+    grid = _Grid(
+        model.problem.basis.working(model.design.matrix(typical.assign(**{name: x}))),
+        (np.array(coding.columns(pd.Series(x))).T - centre) / spread,
+        np.rint((values - x[0]) / (x[1] - x[0])).astype(int),
+    )
     straight = all(not v.transform for v in model.design.codings if v.column == name)
-    x = pd.to_datetime(grid, unit="D") if coding.is_date else grid
     for fit in fits:
         if addition := try_adding(fit, added):
-            curve = _curve(
-                fit, addition, as_numbers(grid), own_grid, added_grid, values, model.spec.confidence
-            )
-            points = _points(model, fit, values, as_numbers(grid), curve.model.to_numpy())
+            curve = _curve(fit, added, addition, grid, model.spec.confidence).assign(x=x)
+            points = _points(model, fit, values, x, curve.model.to_numpy())
             if coding.is_date:
-                points["x"] = pd.to_datetime(points.x, unit="D")
-            yield Shape(
-                name, fit.label, coding.variable, straight, addition.departure, curve.assign(x=x), points
-            )
+                curve, points = (one.assign(x=pd.to_datetime(one.x, unit="D")) for one in (curve, points))
+            yield Shape(name, fit.label, coding.variable, straight, addition.departure, curve, points)
 
 
-def _curve(
-    fit: BinaryFit, addition: Addition, grid: Floats, own: Floats, added: Floats, values: Floats, level: float
-) -> pd.DataFrame:
-    new = added - own @ addition.overlap
+def _curve(fit: BinaryFit, added: Floats, addition: Addition, grid: _Grid, confidence: float) -> pd.DataFrame:
+    shares = np.bincount(grid.nearest, fit.curvature, _GRID) / fit.curvature.sum()
+    fitted = grid.own @ fit.params
+    bend = (grid.added - grid.own @ addition.overlap) @ addition.params
+    if np.abs(bend).max() > _LONG_STEP and (refit := _refitted(fit, added, addition)):
+        own, extra, addition = refit
+        bend = grid.own @ own + grid.added @ extra - fitted
     # Centred over the rows, as the partial residuals are.
-    nearest = np.rint((values - grid[0]) / (grid[1] - grid[0])).astype(int)
-    new -= np.bincount(nearest, fit.curvature, len(grid)) @ new / fit.curvature.sum()
-    fitted = own @ fit.params
-    smooth = fitted + new @ addition.params
-    half = critical_value(level) * np.nan_to_num(standard_errors(new, addition.covariance))
+    new = grid.added - grid.own @ addition.overlap
+    smooth = fitted + bend - shares @ bend
+    half = critical_value(confidence) * standard_errors(new - shares @ new, addition.covariance)
     return pd.DataFrame({"model": fitted, "smooth": smooth, "low": smooth - half, "high": smooth + half})
+
+
+def _refitted(fit: BinaryFit, added: Floats, addition: Addition) -> tuple[Floats, Floats, Addition] | None:
+    """The coefficients of the model's and the added columns at their maximum, and the errors there."""
+    if fit.is_least_squares:
+        return None
+    axes, width = addition.axes * np.sqrt(fit.curvature.sum()), len(fit.params)
+    start = np.r_[fit.params, np.zeros(axes.shape[1])]
+    ascent = climb(np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.link)
+    own, extra = ascent.top.params[:width], axes @ ascent.top.params[width:]
+    at_top = ascent.settled and try_adding(replace(fit, params=own, offset=added @ extra), added)
+    return (own, extra, at_top) if at_top else None
 
 
 def _points(model: Model, fit: BinaryFit, values: Floats, grid: Floats, fitted: Floats) -> pd.DataFrame:

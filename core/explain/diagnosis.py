@@ -48,7 +48,7 @@ _ABOUT = {
         "a predictor with its own powers and interactions.",
     ),
     "linearity": (
-        "Shape of numeric predictors",
+        "Linearity",
         "The model's line should stay within the band of the smooth curve, and near the dots, which are "
         f"groups of rows. Other predictors are held at typical values. A warning needs {_TESTED}.",
     ),

@@ -14,6 +14,9 @@ def test_clicking_an_influential_row_shows_it_and_refits_without_it(app, tmp_pat
     app.go("Diagnose")
     expect(app.main).to_contain_text("Row 18 steers the fit")
     line = app.main.get_by_test_id("stExpander").filter(has_text="Influential rows")
+    if not line.locator("details").first.evaluate("details => details.open"):
+        line.locator("summary").first.click()
+        app.settle()
     dots = line.locator(".scatterlayer .point")
 
     def click(dot):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.false_alarms import SETTINGS, alarms
+from core import fit
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess
 from core.jobs import CancelledError
@@ -187,3 +188,11 @@ def test_a_ridge_models_remedies_are_ridge_models():
     assert found.checks["collinearity"].status == "note"
     spec = remedied(found, "linearity").model.spec
     assert (spec.method, spec.penalty) == ("ridge", 0.1)
+
+
+def test_the_smooth_follows_the_refitted_spline_into_a_thin_tail():
+    shape = diagnosed(table("diabetes"), "Outcome ~ Glucose").checks["linearity"].shapes[0]
+    spline = fit(table("diabetes"), "Outcome ~ ns(Glucose, 3)")
+    gap = spline.predict(pd.DataFrame({"Glucose": shape.curve.x})).log_odds - shape.curve.smooth
+    assert np.ptp(gap) < 1e-6
+    assert abs(gap[0]) < 0.05
