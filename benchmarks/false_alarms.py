@@ -3,7 +3,7 @@
 Each trial keeps a sample's predictors (or draws rows from them, for other sizes), draws new outcomes
 from the model fitted to the sample, refits it and runs every check.
 
-    python -m benchmarks.false_alarms [--trials 300] [NAME ...]
+    python -m benchmarks.false_alarms [--trials 100] [NAME ...]
 """
 
 import argparse
@@ -44,10 +44,11 @@ SETTINGS = {
     "diabetes": Setting("diabetes", DIABETES),
     "diabetes-gaps": Setting("diabetes", DIABETES, gaps=0.15),
     "diabetes-sampling": Setting("diabetes", DIABETES, sampling=True),
-    "housing-multinomial": Setting("housing", "Sat ~ Infl + Type + Cont", method="multinomial"),
+    "housing-multinomial": Setting("housing", "Sat ~ Infl + Type + Cont", method="multinomial", effort=0.5),
+    "housing-ordinal": Setting("housing", "Sat ~ Infl + Type + Cont", method="ordinal", effort=0.5),
     "birthweight-2000": Setting("birthweight", BIRTH, 2_000),
     "diabetes-20000": Setting("diabetes", DIABETES, 20_000, effort=0.2),
-    "birthweight-300000": Setting("birthweight", BIRTH, 300_000, effort=0.05),
+    "birthweight-300000": Setting("birthweight", BIRTH, 300_000, effort=0.1),
 }
 
 
@@ -82,7 +83,7 @@ def alarms(setting: Setting, trials: int, seed: int = 0) -> Counter[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SETTINGS))
-    parser.add_argument("--trials", type=int, default=300)
+    parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for name in options.names or SETTINGS:

@@ -18,6 +18,7 @@ from ..diagnose.residuals import Residuals
 from ..diagnose.separation import Separation
 from ..errors import counted, listed, named, quoted
 from ..model.fitted import Model
+from .class_sheets import proportional_odds_verdict
 from .numbers import fixed, number, p_phrase, percent
 
 STATUS_NAMES = {
@@ -276,9 +277,4 @@ def _(check: Missing, model: Model) -> str:
 
 @_sentence.register
 def _(check: Proportional, model: Model) -> str:
-    test = f"Brant's test, {p_phrase(check.found.overall.p)}"
-    if check.status == "fine":
-        return f"The odds ratios are alike enough at every cut of the scale ({test})."
-    terms = named(map(term_label, check.found.doubtful))
-    whose = f" of {terms}" if terms else ""
-    return f"The odds ratios{whose} differ from one cut of the scale to another ({test})."
+    return proportional_odds_verdict(check.found)

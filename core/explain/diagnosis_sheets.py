@@ -10,10 +10,12 @@ from ..diagnose.influence import Influence
 from ..diagnose.interactions import Interactions
 from ..diagnose.linearity import Linearity
 from ..diagnose.missing import Missing
+from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
 from ..errors import counted
 from ..model.fitted import Model
 from ..table.columns import level_name
+from .class_sheets import proportional_odds_sheet
 from .numbers import count, fixed, number, p_value, percent, proportion
 from .sheet import Cell, Heading, Sheet, figure, named_heading
 
@@ -44,6 +46,8 @@ def check_sheet(check: Check, model: Model) -> Sheet | None:
         case Residuals():
             tests = [(binned.outcome, binned.departure) for binned in check.fits]
             return _test_sheet("Test of the binned residuals", "Outcome", tests)
+        case Proportional():
+            return proportional_odds_sheet(model, check.found)
         case Missing() if check.lost:
             rows = [
                 [Cell(name), figure(lost, count), figure(lost / check.offered, percent)]
