@@ -35,7 +35,9 @@ def setting_label(predictor: Predictor, setting: Setting, outcome: str = "") -> 
     """Where the modifiers are held and, in a multinomial model, which class is meant."""
     modifiers = {other.name: other for other in predictor.modifiers}
     held = [f"{name} = {value_label(modifiers[name], value)}" for name, value in setting]
-    return ", ".join([*([f"{outcome} vs {predictor.model.cases.classes[0]}"] if outcome else []), *held])
+    model = predictor.model
+    classes = [f"{model.spec.outcome}: {outcome} vs {model.cases.classes[0]}"] if outcome else []
+    return ", ".join([*classes, *held])
 
 
 def ratio_label(predictor: Predictor, row: Ratio, with_name: bool = True) -> str:

@@ -43,11 +43,8 @@ def why_not(spec: Spec, search: Search) -> str:
     """Why this search cannot be run; empty when it can."""
     method = method_named(search.method)
     free = len(search.scope) - len(search.locked)
-    if method.shrinks:
-        return (
-            f"{method.label} has no AIC or p-values to search by: its penalty takes the place of a search. "
-            "Search in a logistic model instead."
-        )
+    if not method.has_errors:
+        return f"This model ({method.label}) has no AIC or p-values to search by. Use a logistic model."
     if not search.scope:
         return "The model has no terms to search among. Add every candidate to it first."
     if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):

@@ -179,7 +179,7 @@ def test_progress_is_reported_and_can_cancel(direction):
     [
         ("y ~ (a + b + g + n0 + n1 + n2)^2", {"direction": "all"}, "up to 15 terms"),
         ("y ~ a", {"direction": "all", "by": "p"}, "AIC or BIC"),
-        ("y ~ a", {"method": "lasso"}, "Lasso logistic has no AIC"),
+        ("y ~ a", {"method": "lasso"}, "no AIC or p-values"),
         ("y ~ a", {"sampling_weights": "b"}, "by p instead"),
         ("y ~ 1", {}, "no terms"),
         ("y ~ a", {"locked": ["b"]}, "has no “b”"),

@@ -13,7 +13,8 @@ from core.search.path import Path, Step
 from core.search.searching import run_search, search_in
 
 from ..analysis import add_analysis_arguments, estimates_output, heading_output
-from ..evaluation import evaluation_output, reserved_columns, split_of
+from ..classes import performance_output
+from ..evaluation import reserved_columns, split_of
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
@@ -51,7 +52,7 @@ def run(options: Namespace) -> Output:
         found
         + heading_output(assessment)
         + estimates_output(assessment.model)
-        + evaluation_output(assessment, options)
+        + performance_output(assessment, options)
     )
 
 
