@@ -1,20 +1,28 @@
 """What pages compute from the workspace, each thing once a session."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
-from core.errors import InputError, Notice, quoted
-from core.evaluate.assessment import Assessment, assess
+import streamlit as st
+
+from core.errors import InputError, Notice, named, quoted
+from core.evaluate.assessment import ROW_SETS, Assessment, assess, cross_validated
 from core.evaluate.scores import Scores, on_shared_rows
+from core.evaluate.validation import Validation
+from core.jobs import Progress
 from core.table.profile import Profile, profile_columns
 from core.table.table import Table
 from core.workspace import SavedModel, Workspace
 
 from . import show
-from .background import required
-from .memory import Key, entries, forget, remembered
+from .background import required, when_ready
+from .memory import Key, entries, forget, forget_derived_from, remembered
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
 _SPARE_FITS = 3
+# Below this size of design matrix, folds take less time than drawing the page twice would.
+_QUICK_CELLS = 100_000
 
 
 def profiles(table: Table) -> dict[str, Profile]:
@@ -29,7 +37,7 @@ def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     """The fitted model. Raises InputError when it cannot be fitted."""
     in_hand = {_fit_key(workspace, other) for other in workspace.models}
     for key in [key for key in entries() if key[0] == "fit" and key not in in_hand][:-_SPARE_FITS]:
-        forget(key)
+        _forget_with_scores(key)
     table, split = workspace.table, workspace.split
     return required(
         _fit_key(workspace, model),
@@ -51,20 +59,84 @@ def assessed_all(workspace: Workspace, models: Sequence[SavedModel]) -> dict[str
     return fitted
 
 
-def overlaid(assessments: dict[str, Assessment]) -> dict[str, dict[str, Scores]]:
-    """Each model's scores by row set, on the rows that all of them can score."""
-    fitted = tuple(assessments.values())
+def validated(name: str, assessment: Assessment, *, despite_test: bool = False) -> Assessment:
+    """With cross-validated scores once they are ready; until then as it is, with a progress bar here."""
+    if assessment.held_out and not despite_test:
+        return assessment
+    workspace = st.session_state["workspace"]
+    validation = replace(workspace.validation, draws=0)
+    _forget_other_folds(workspace, validation)
 
-    def share_rows() -> list[dict[str, Scores]]:
-        shared = {rows: on_shared_rows([one.scores[rows] for one in fitted]) for rows in fitted[0].scores}
-        return [{rows: scores[at] for rows, scores in shared.items()} for at in range(len(fitted))]
+    def work(progress: Progress) -> Assessment:
+        found = cross_validated(assessment, validation, progress, despite_test=True)
+        _ = found.out_of_fold and found.out_of_fold.overall  # sorted here, off the page's thread
+        return found
 
-    found = remembered(("overlaid", fitted), share_rows)
-    if any(
-        sets[rows] is not one.scores[rows] for sets, one in zip(found, fitted, strict=True) for rows in sets
-    ):
+    model = assessment.model
+    quick = model.problem.matrix.size * validation.repeats < _QUICK_CELLS
+    quick = quick and not (model.spec.search or model.method.shrinks)
+    key = ("validated", assessment, validation, model.spec)
+    return when_ready(key, work, f"Cross-validating {quoted(name)}", wait=quick) or assessment
+
+
+def _forget_other_folds(workspace: Workspace, validation: Validation) -> None:
+    """Stops the work on settings and models that the user has left behind."""
+    in_hand = {(validation, model.spec) for model in workspace.all_models}
+    for key in [key for key in entries() if key[0] == "validated" and key[2:] not in in_hand]:
+        _forget_with_scores(key)
+
+
+def _forget_with_scores(key: Key) -> None:
+    """Calibrations and shared rows are kept under the scores they come from, not under the fit."""
+    job = entries().get(key)
+    forget(key)
+    if job is not None and job.value is not None:
+        for part in list(vars(job.value).values()):
+            if isinstance(part, Scores):
+                forget_derived_from(part)
+
+
+def validated_all(assessments: Mapping[str, Assessment], *, despite_test: bool = False) -> dict[str, Assessment]:
+    """One model after another, under one progress bar. All have their folds, or none yet."""
+    found = {}
+    for name, assessment in assessments.items():
+        found[name] = validated(name, assessment, despite_test=despite_test)
+        if found[name].folding is None and (despite_test or not assessment.held_out):
+            return dict(assessments)
+    return found
+
+
+def single_scored(assessments: Mapping[str, Assessment]) -> dict[str, Assessment]:
+    """Those that give each row one probability. The others are named on the page."""
+    kept = {name: one for name, one in assessments.items() if one.model.method.single_score}
+    if not kept:
+        raise InputError(next(iter(assessments.values())).model.why_no_single_score)
+    if others := [name for name in assessments if name not in kept]:
+        show.note(f"Left out, since each gives a probability for every class: {named(others)}.")
+    return kept
+
+
+def overlaid(assessments: Mapping[str, Assessment]) -> dict[str, dict[str, Scores]]:
+    """`on_common_rows`, cross-validated when ready. Progress goes in the sidebar, so nothing shifts."""
+    assessments = single_scored(assessments)
+    with st.sidebar:
+        assessments = validated_all(assessments)
+        if any(one.validation_notices for one in assessments.values()):
+            show.link("roc", "Notes on the folds")
+    return on_common_rows({name: one.scores for name, one in assessments.items()})
+
+
+def on_common_rows(scores: Mapping[str, Mapping[str, Scores]]) -> dict[str, dict[str, Scores]]:
+    """By model name, the row sets that all the models have, on the rows that all of them can score."""
+    found: dict[str, dict[str, Scores]] = {name: {} for name in scores}
+    for rows in ROW_SETS:
+        if all(rows in sets for sets in scores.values()):
+            own = tuple(sets[rows] for sets in scores.values())
+            for name, one in zip(scores, remembered(("shared", own), partial(on_shared_rows, own)), strict=True):
+                found[name][rows] = one
+    if any(one is not scores[name][rows] for name, sets in found.items() for rows, one in sets.items()):
         show.note("These models use different rows, so all are scored here on the rows they share.")
-    return dict(zip(assessments, found, strict=True))
+    return found
 
 
 def colours(workspace: Workspace) -> dict[str, int]:

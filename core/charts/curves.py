@@ -22,7 +22,7 @@ def curve_plot(
     colours: Mapping[str, int],
     cutoff: float,
 ) -> go.Figure:
-    """`scores` is by model name, then by row set. The last row set is drawn solid, others dotted."""
+    """`scores` is by model name, then by row set. The last row set is drawn solid, others broken."""
     is_roc = kind == "roc"
     x_name, y_name = ("1 − specificity", "Sensitivity") if is_roc else ("Sensitivity", "Precision")
     figure = new_figure(x_name, y_name, 430, showlegend=False, margin_t=6)
@@ -31,7 +31,7 @@ def curve_plot(
     most = min(2000, _POINTS_IN_ALL // sum(map(len, scores.values())))
     for name, sets in scores.items():
         for at, (rows, one) in enumerate(sets.items(), 1):
-            table, solid, shade = one.thresholds, at == len(sets), model_colour(colours[name])
+            table, solid, shade = one.population, at == len(sets), model_colour(colours[name])
             if not table.events or not table.non_events:
                 continue
             label = f"{literal(name)}, {ROW_SETS[rows].lower()}"
@@ -41,7 +41,7 @@ def curve_plot(
             line = {
                 "color": shade,
                 "width": 2.5 if solid else 1.3,
-                "dash": "solid" if solid else "dot",
+                "dash": "solid" if solid else line_style(rows),
                 "shape": "linear" if is_roc else "vh",
             }
             figure.add_scatter(
@@ -70,9 +70,14 @@ def curve_plot(
         x1=1,
         y0=chance[0],
         y1=chance[1],
-        line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1},
+        line={"color": GUIDE_COLOUR, "width": 1},
     )
     return figure
+
+
+def line_style(rows: str) -> str:
+    """Of a row set that is not the last one drawn."""
+    return "dot" if rows == "train" else "dash"
 
 
 def _points(table: ThresholdTable, entries: Ints, is_roc: bool) -> tuple[Floats, Floats]:

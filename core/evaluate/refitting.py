@@ -50,7 +50,7 @@ def rescored(
 ) -> Iterator[Rescored]:
     """`count` is the number of resamples."""
     cells = max(len(model.cases), len(model.estimate.params) ** 2)
-    size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if _shares_its_matrix(model) else 1
+    size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if shares_its_matrix(model) else 1
     done = 0
     for batch in batches(resamples, size):
         for resample, params in zip(
@@ -77,7 +77,7 @@ def weights_of(cases: Cases, resamples: list[Resample]) -> Floats:
     return counts * cases.weight if cases.sampled else counts
 
 
-def _shares_its_matrix(model: Model) -> bool:
+def shares_its_matrix(model: Model) -> bool:
     """Whether the coefficients of a plain logistic fit are all that is learnt from the rows."""
     spec = model.spec
     return (
@@ -88,7 +88,7 @@ def _shares_its_matrix(model: Model) -> bool:
 
 
 def _fitted_together(model: Model, batch: list[Resample], progress: Progress, share_done: float) -> Floats:
-    if not _shares_its_matrix(model):
+    if not shares_its_matrix(model):
         return np.full((len(batch), 1), np.nan)
     problem, weights = model.problem, weights_of(model.cases, batch)
     return fit_together(
@@ -120,12 +120,12 @@ def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -
 
 def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
     try:
-        return relearn(model.table, model.spec, training)
+        return relearn(model.table, model.spec, training, progress)
     except InputError:
         if not model.spec.references:
             raise
     # The chosen reference level may be the one that these rows lack.
-    return relearn(model.table, replace(model.spec, references=()), training)
+    return relearn(model.table, replace(model.spec, references=()), training, progress)
 
 
 def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[Trouble]]:
@@ -158,8 +158,8 @@ def trouble_notices(troubles: Iterable[Trouble], total: int, noun: str) -> Itera
         rows = sum(trouble.rows for trouble in found)
         what = {
             "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
-            "lacked_level": f"some rows ({rows:,} in all) had a value of {named(columns, last='or')} that "
-            "the rows learnt from lacked, so they were scored by the model without that column",
+            "lacked_level": f"some rows ({rows:,} in all) had a new level or no value in "
+            f"{named(columns, last='or')}, so they were scored by the model without that column",
             "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone. "
             f"The first reason: {found[0].reason.removesuffix('.')}",
         }[kind]

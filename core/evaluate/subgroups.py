@@ -28,6 +28,10 @@ def subgroups(scores: Scores, table: Table, column: str) -> dict[str | None, Sco
     return {level: _as_part_of(scores, part) for level, part in parts.items() if len(part.cases)}
 
 
+def subgroup_name(level: str | None) -> str:
+    return "(missing)" if level is None else level
+
+
 def subgroup_figures(scores: Scores, cutoff: float) -> dict[str, float]:
     mean = float(np.average(scores.probability, weights=scores.population_weight))
     return scores.figures(cutoff) | scores.event_rate().named("event_rate") | {"mean_probability": mean}

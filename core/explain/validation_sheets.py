@@ -9,11 +9,11 @@ from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.calibration import Calibration
 from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
-from ..evaluate.subgroups import subgroup_figures
+from ..evaluate.subgroups import subgroup_figures, subgroup_name
 from .evaluation_sheets import WITH_LIMITS, weighting_note, with_interval
 from .numbers import count, fixed, interval_name, p_value, percent, plain, proportion
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
-from .verdicts import ON_ROWS, most_honest
+from .verdicts import ON_ROWS, most_honest, was_searched
 
 _SUBGROUP_KEYS = ("event_rate", "mean_probability", "auc", "sensitivity", "specificity", "precision")
 
@@ -22,7 +22,7 @@ def folding_sentence(assessment: Assessment) -> str:
     """How the cross-validated figures were made; empty where there are none."""
     if (found := assessment.cross_validation) is None:
         return ""
-    search = ", with the search run again in each fold" if assessment.model.spec.search else ""
+    search = ", with the search run again in each fold" if was_searched(assessment.model) else ""
     return f"Cross-validated in {found.folds.describe()}{search}."
 
 
@@ -53,7 +53,7 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     )
 
 
-def calibration_sheet(calibrations: Mapping[str, Calibration]) -> Sheet:
+def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -> Sheet:
     """`calibrations` is by row set."""
     figures = [one.figures for one in calibrations.values()]
     tests = [one.hosmer_lemeshow for one in calibrations.values()]
@@ -77,7 +77,7 @@ def calibration_sheet(calibrations: Mapping[str, Calibration]) -> Sheet:
             if one.why_undefined
         ),
     ]
-    return Sheet("Calibration", headings, rows, " ".join(notes))
+    return Sheet(f"Calibration of {quoted(name)}" if name else "Calibration", headings, rows, " ".join(notes))
 
 
 def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
@@ -109,6 +109,34 @@ def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
     )
 
 
+def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str, int]) -> Sheet:
+    """Training figures beside cross-validated ones, for the models that have those."""
+    headings = [Heading("Model"), Heading("Scored on", is_text=True)]
+    headings += [Heading(named_heading("auc").label, "auc", WITH_LIMITS), named_heading("brier"), named_heading("log_loss")]
+    body = [
+        [
+            Cell(name, colour=colours[name]),
+            Cell(ROW_SETS[rows]),
+            with_interval(scores.overall, "auc"),
+            *(figure(scores.overall[key], proportion) for key in ("brier", "log_loss")),
+        ]
+        for name, assessment in assessments.items()
+        for rows, scores in assessment.scores.items()
+    ]
+    note = " ".join(filter(None, dict.fromkeys(map(folding_sentence, assessments.values()))))
+    return Sheet("Cross-validation", headings, body, note)
+
+
+def flattery_verdict(name: str, assessment: Assessment) -> str:
+    """How far the training AUC is above the cross-validated one; empty where there is none."""
+    if assessment.out_of_fold is None:
+        return ""
+    return (
+        f"{quoted(name)} has an AUC of {proportion(assessment.train.auc.value)} on the rows it learnt from, and "
+        f"{proportion(assessment.out_of_fold.auc.value)} when each row is scored by a model that never saw it."
+    )
+
+
 def optimism_sheet(optimism: Optimism) -> Sheet:
     validation, records = optimism.validation, optimism.table.to_dict("records")
     headings = [Heading("Measure"), Heading("Training"), named_heading("optimism"), Heading("Corrected")]
@@ -134,8 +162,22 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
     return Sheet("Corrected for optimism", headings, rows, " ".join(notes))
 
 
-def subgroup_name(level: str | None) -> str:
-    return "(missing)" if level is None else level
+def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str, rows: str) -> str:
+    areas = {subgroup_name(level): one.auc for level, one in groups.items() if not np.isnan(one.auc.low)}
+    if len(areas) < 2:
+        return f"Fewer than two subgroups of {quoted(column)} have enough of both outcomes to compare."
+    worst, *_, best = sorted(areas, key=lambda level: areas[level].value)
+    doubt = (
+        "Their intervals overlap, so the gap may be chance."
+        if areas[worst].high >= areas[best].low
+        else "Their intervals do not overlap."
+    )
+    return (
+        f"{ON_ROWS[rows]}, the AUC of {quoted(name)} runs from {proportion(areas[worst].value)} where "
+        f"{quoted(column)} is {quoted(worst)} to {proportion(areas[best].value)} where it is {quoted(best)}. {doubt}"
+    )
+
+
 
 
 def subgroup_sheet(

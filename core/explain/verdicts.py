@@ -47,10 +47,14 @@ def model_verdict(assessment: Assessment, cutoff: float) -> str:
 def _test_verdict(model: Model, task: str) -> str:
     """Empty where there is no test of the whole model, or a search has already used up its meaning."""
     key = next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
-    if key is None or model.spec.search:
+    if key is None or was_searched(model):
         return ""
     p = model.measures[key]
     return _tells(p < 1 - model.spec.confidence, task, f"{_MODEL_TESTS[key]}, {p_phrase(p)}")
+
+
+def was_searched(model: Model) -> bool:
+    return model.spec.search is not None and model.spec.search.explains(model.spec.terms)
 
 
 def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:

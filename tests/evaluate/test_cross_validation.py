@@ -47,9 +47,9 @@ def test_fitting_folds_together_equals_fitting_each(monkeypatch, formula, weight
     frame = weighted(1).assign(twice=lambda rows: 2 * rows.a, rare=["z"] * 2 + ["x", "y"] * 59, w=lambda rows: rows.w.where(rows.index > 1, 1))
     frame.loc[:1, "y"] = [0, 1]
     assessment = assessed(frame, formula, weighting=weighting)
-    assert refitting._shares_its_matrix(assessment.model)
+    assert refitting.shares_its_matrix(assessment.model)
     fast = folded(assessment, folds=4, repeats=2).cross_validation
-    monkeypatch.setattr(refitting, "_shares_its_matrix", lambda model: False)
+    monkeypatch.setattr(refitting, "shares_its_matrix", lambda model: False)
     plain = folded(assessment, folds=4, repeats=2).cross_validation
     assert fast.probability == pytest.approx(plain.probability, abs=1e-9)
     assert fast.troubles == plain.troubles
@@ -108,7 +108,8 @@ def test_a_level_that_one_fold_holds_is_scored_without_its_column(references):
     assert found.out_of_fold.probability[[0, 4]] == pytest.approx(expected)
     assert found.out_of_fold.size == 200
     (notice,) = found.validation_notices
-    assert notice.message.startswith("In 1 of 4 validation folds some rows (2 in all) had a value of “g”")
+    assert notice.message.startswith("In 1 of 4 validation folds some rows (2 in all) had a new level")
+    assert notice.columns == ("g",)
 
 
 def test_a_separated_fold_is_a_firth_fit_and_is_counted():

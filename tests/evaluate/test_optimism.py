@@ -50,9 +50,9 @@ def test_frequencies_equal_repeated_rows():
 
 
 def test_separated_draws_are_counted_and_the_same_on_the_plain_path(monkeypatch):
-    assessment, validation = assessed(table("mortgage"), "y ~ x1 + x2"), Validation(draws=40)
+    assessment, validation = assessed(table("exam_six"), "passed ~ hours"), Validation(draws=40)
     fast = bootstrap_optimism(assessment, validation)
-    monkeypatch.setattr(refitting, "_shares_its_matrix", lambda model: False)
+    monkeypatch.setattr(refitting, "shares_its_matrix", lambda model: False)
     plain = bootstrap_optimism(assessment, validation)
     assert fast.table.corrected.to_numpy() == pytest.approx(plain.table.corrected.to_numpy())
     assert fast.troubles == plain.troubles

@@ -6,26 +6,31 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from core.charts.curves import curve_plot
+from core.charts.curves import curve_plot, line_style
 from core.evaluate.assessment import ROW_SETS
 from core.evaluate.curves import coordinates
 from core.evaluate.scores import Scores
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.numbers import plain
+from core.explain.verdicts import ranking_verdict
 from core.web.markup import dot
 from core.workspace import Workspace
 
-from . import results, show
-from .widgets import scoped
+from .. import results, show
+from ..widgets import scoped
+from .judged import Judged, legend
+
+_STYLE_NAMES = {"dot": "Dotted", "dash": "Dashed"}
 
 ByModel = Mapping[str, Mapping[str, Scores]]
 
 
-def curves(workspace: Workspace, scores: ByModel) -> None:
-    colours, offered = results.colours(workspace), list(next(iter(scores.values())))
+def view(workspace: Workspace, judged: Judged) -> None:
+    colours, scores = results.colours(workspace), judged.scores
+    show.answer(ranking_verdict(judged.leader, scores[judged.leader]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(" &emsp; ".join(dot(colours[name]) + escape(name) for name in scores))
-        shown = _row_sets(offered)
+        legend(judged, colours)
+        shown = _row_sets(judged.row_sets)
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
     roc, precision = st.columns(2, gap="medium")
     with roc:
@@ -34,18 +39,16 @@ def curves(workspace: Workspace, scores: ByModel) -> None:
     with precision:
         show.heading("Precision and recall")
         show.chart(curve_plot("precision", drawn, colours, workspace.cutoff), "Precision-recall curves")
-    *dotted, solid = (ROW_SETS[rows].lower() for rows in shown)
-    lines = (
-        f"Solid: {solid} rows. Dotted: {' and '.join(dotted)} rows."
-        if dotted
-        else f"{solid.capitalize()} rows."
-    )
+    *broken, solid = shown
+    styles = {solid: "Solid"} | {rows: _STYLE_NAMES[line_style(rows)] for rows in broken}
+    lines = " ".join(f"{style}: {ROW_SETS[rows].lower()} rows." for rows, style in styles.items())
     with st.container(horizontal=True, vertical_alignment="center"):
         show.note(
-            f"{lines} Dots mark the cutoff, {plain(workspace.cutoff)}; the dashed line is guessing. "
+            f"{lines} Dots mark the cutoff, {plain(workspace.cutoff)}; the grey line is guessing. "
             "Hover for any point's cutoff."
         )
         show.download("Coordinates", lambda: _all_coordinates(scores), "ROC coordinates")
+    show.notices(judged.fold_notices)
     show.sheet(auc_sheet(scores, colours))
 
 
@@ -67,7 +70,7 @@ def _row_sets(offered: list[str]) -> list[str]:
 
 def _all_coordinates(scores: ByModel) -> pd.DataFrame:
     parts = {
-        (name, ROW_SETS[rows]): coordinates(one.thresholds)
+        (name, ROW_SETS[rows]): coordinates(one.thresholds).assign(precision=coordinates(one.population)["precision"])
         for name, sets in scores.items()
         for rows, one in sets.items()
     }

@@ -1,0 +1,69 @@
+"""The calibration plot: how often events happened, against how often they were said to."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from ..evaluate.calibration import Calibration
+from .style import GUIDE_COLOUR, faded, literal, model_colour, new_figure
+
+_HOVER = "predicted %{x:.3~g}<br>observed %{y:.3~g}"
+
+
+def calibration_plot(calibrations: Mapping[str, Calibration], colours: Mapping[str, int]) -> go.Figure:
+    """`calibrations` is by model name. The first model also gets its band and its binned points."""
+    figure = new_figure("Predicted probability", "Observed event rate", 400, showlegend=False, margin_t=6)
+    (first, leading), *others = calibrations.items()
+    low, high = _reach(leading)
+    figure.add_shape(type="line", x0=0, x1=1, y0=0, y1=1, line={"color": GUIDE_COLOUR, "width": 1})
+    shade, curve, bins = model_colour(colours[first]), leading.curve, leading.bins
+    figure.add_scatter(
+        x=np.r_[curve["predicted"], curve["predicted"][::-1]],
+        y=np.r_[curve["high"], curve["low"][::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=faded(shade, 0.16),
+        hoverinfo="skip",
+    )
+    for name, one in [*others, (first, leading)]:
+        figure.add_scatter(
+            x=one.curve["predicted"],
+            y=one.curve["observed"],
+            mode="lines",
+            line={"color": model_colour(colours[name]), "width": 2.5 if name == first else 1.3},
+            name=literal(name),
+            hovertemplate=_HOVER,
+        )
+    figure.add_scatter(
+        x=bins["predicted"],
+        y=bins["observed"],
+        error_y=whiskers(bins["observed"], bins["low"], bins["high"], faded(shade, 0.55)),
+        customdata=bins["n"],
+        mode="markers",
+        marker={"color": shade, "size": 8},
+        name=literal(first),
+        hovertemplate=f"{_HOVER}<br>%{{customdata:,.0f}} rows",
+    )
+    limits = [low - 0.02 * high, 1.02 * high]
+    return figure.update_xaxes(range=limits, showgrid=True).update_yaxes(range=limits)
+
+
+def _reach(calibration: Calibration) -> tuple[float, float]:
+    """0 to 1, but closer in where the event is so rare that everything would sit in one corner."""
+    bins = calibration.bins
+    if bins.empty:
+        return 0.0, 1.0
+    top = float(max(bins["predicted"].max(), bins["high"].max()))
+    return min(0.0, float(bins["predicted"].min())), 2 * top if top < 0.25 else max(top, 1.0)
+
+
+def whiskers(value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> dict[str, object]:
+    return {
+        "array": np.subtract(high, value),
+        "arrayminus": np.subtract(value, low),
+        "color": colour,
+        "thickness": 1.5,
+        "width": 0,
+    }

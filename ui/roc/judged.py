@@ -1,0 +1,102 @@
+"""The scores that every tab of the ROC page draws on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from core.errors import InputError, Notice, named, quoted
+from core.evaluate.assessment import ROW_SETS, Assessment
+from core.evaluate.external import External, validate_externally
+from core.evaluate.scores import Scores
+from core.explain.verdicts import most_honest
+from core.jobs import Progress
+from core.table.table import Table
+from core.web.markup import dot
+from core.workspace import Workspace
+
+from .. import results
+from ..background import when_ready
+from ..widgets import scoped
+
+
+@dataclass(frozen=True)
+class Judged:
+    """All by model name, the leading model first."""
+
+    fitted: dict[str, Assessment]
+    scores: dict[str, dict[str, Scores]]  # then by row set, on the rows that the models share
+    fold_notices: list[Notice]
+    external_notices: list[Notice]
+
+    @property
+    def leader(self) -> str:
+        return next(iter(self.scores))
+
+    @property
+    def row_sets(self) -> list[str]:
+        return list(self.scores[self.leader])
+
+
+def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> Judged:
+    fitted = results.single_scored(fitted)
+    validated = results.validated_all(fitted)
+    scores = {name: assessment.scores for name, assessment in validated.items()}
+    external: dict[str, tuple[Notice, ...]] = {}
+    for name, assessment in fitted.items():
+        if workspace.external is None:
+            break
+        key = ("external", assessment, workspace.external)
+        try:
+            work = partial(_externally, assessment, workspace.external)
+            if found := when_ready(key, work, f"Scoring the second file with {quoted(name)}"):
+                scores[name]["external"], external[name] = found.scores, found.notices
+        except InputError as error:
+            external[name] = (Notice("external_refused", str(error), serious=True),)
+    folds = {name: assessment.validation_notices for name, assessment in validated.items()}
+    return Judged(fitted, results.on_common_rows(scores), attributed(folds), attributed(external))
+
+
+def _externally(assessment: Assessment, second: Table, _: Progress) -> External:
+    return validate_externally(assessment.model, second)
+
+
+def attributed(by_model: dict[str, tuple[Notice, ...]]) -> list[Notice]:
+    names: dict[Notice, list[str]] = {}
+    for name, notices in by_model.items():
+        for notice in notices:
+            names.setdefault(notice, []).append(name)
+    return [
+        notice if len(concerned) == len(by_model) else replace(notice, message=f"{named(concerned)}: {notice.message}")
+        for notice, concerned in names.items()
+    ]
+
+
+def pick_rows(scores: dict[str, Scores], key: str) -> str:
+    """One row set, the most honest until the user picks another."""
+    honest = most_honest(scores)
+    if len(scores) == 1:
+        return honest
+    picked = st.segmented_control(
+        "Rows",
+        list(scores),
+        default=honest,
+        format_func=ROW_SETS.__getitem__,
+        key=scoped(f"{key} {list(scores)}"),
+        label_visibility="collapsed",
+        size="small",
+    )
+    return picked or honest
+
+
+def pick_model(judged: Judged) -> str:
+    if len(judged.scores) == 1:
+        return judged.leader
+    names = list(judged.scores)
+    return st.selectbox("Model", names, key=scoped(f"judged model {names}"), persist_state="session", width=260)
+
+
+def legend(judged: Judged, colours: Mapping[str, int]) -> None:
+    st.html(" &emsp; ".join(dot(colours[name]) + escape(name) for name in judged.scores))

@@ -1,0 +1,68 @@
+"""The tabs of figures: every measure, and the main ones by subgroup."""
+
+import streamlit as st
+
+from core.charts.subgroups import subgroup_plot
+from core.evaluate.subgroups import MOST_SUBGROUPS, subgroups
+from core.explain.evaluation_sheets import measures_sheet
+from core.explain.validation_sheets import subgroup_sheet, subgroup_verdict
+from core.explain.verdicts import accuracy_verdict
+from core.workspace import Workspace
+
+from .. import results, show
+from ..background import required
+from ..memory import remembered
+from ..widgets import scoped
+from .judged import Judged, pick_model, pick_rows
+
+
+def all_measures(workspace: Workspace, judged: Judged) -> None:
+    answer = st.container()
+    scores = judged.scores[pick_model(judged)]
+    with answer:
+        show.answer(accuracy_verdict(scores, workspace.cutoff))
+    show.sheet(measures_sheet(scores, workspace.cutoff))
+    show.link("cutoff", "Move the cutoff")
+
+
+def by_subgroup(workspace: Workspace, judged: Judged) -> None:
+    table, cutoff = workspace.table, workspace.cutoff
+    roles = (workspace.outcome, *(workspace.split.columns if workspace.split else ()))
+    columns = [
+        name
+        for name, profile in results.profiles(table).items()
+        if 2 <= profile.distinct <= MOST_SUBGROUPS and name not in roles
+    ]
+    if not columns:
+        show.answer(f"Subgroups need a column with 2 to {MOST_SUBGROUPS} different values, such as site or sex.")
+        show.link("data", "Cut a column into bands on the Data page")
+        return
+    answer = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        # Columns of levels come first, and among those the ones with the fewest.
+        columns.sort(key=lambda name: (table.kind(name) != "categorical", results.profiles(table)[name].distinct))
+        column = st.selectbox(
+            "Subgroups of",
+            columns,
+            key=scoped("subgroup column"),
+            help=show.help_for("subgroup"),
+            persist_state="session",
+            width=260,
+        )
+        name = pick_model(judged)
+        own = {rows: one for rows, one in judged.scores[name].items() if rows != "external"}
+        rows = pick_rows(own, "subgroup rows")
+    whole = own[rows]
+    if not whole.size:
+        show.answer("There are no such rows to divide.")
+        return
+    groups = remembered(("subgroups", whole, column), lambda: subgroups(whole, table, column))
+    sheet = required(
+        ("subgroup sheet", whole, column, cutoff),
+        lambda _: subgroup_sheet(groups, whole, column, rows, cutoff),
+        "Scoring the subgroups",
+    )
+    with answer:
+        show.answer(subgroup_verdict(name, groups, column, rows))
+    show.chart(subgroup_plot(groups, whole, results.colours(workspace)[name]), "AUC by subgroup")
+    show.sheet(sheet)

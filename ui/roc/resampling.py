@@ -1,0 +1,115 @@
+"""The tab that sets how models are cross-validated, and corrects for optimism."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.errors import quoted
+from core.evaluate.optimism import bootstrap_optimism
+from core.evaluate.validation import MOST_DRAWS, MOST_FOLDS, MOST_REPEATS, Validation
+from core.explain.validation_sheets import flattery_verdict, optimism_sheet, resampling_sheet
+from core.workspace import Workspace
+
+from .. import results, show, state
+from ..background import when_ready
+from ..memory import entries, forget
+from ..widgets import bound
+from .judged import Judged, attributed, pick_model
+
+USUAL_DRAWS = 200
+
+
+def view(workspace: Workspace, judged: Judged) -> None:
+    answer = st.container()
+    settings, findings = st.columns([3, 7], gap="medium")
+    with settings, st.container(border=True):
+        _fold_settings(workspace)
+        _bootstrap_settings(workspace.validation)
+    with findings:
+        _cross_validation(workspace, judged, answer)
+        if workspace.validation.draws:
+            _optimism(workspace, judged)
+
+
+def _edit(field: str, **others: Any) -> Callable[[Any], None]:
+    """`others` are the settings that a value of `field` rules out."""
+
+    def apply(value: Any) -> None:
+        changes = {field: value} | (others if value else {})
+        state.change(lambda now: replace(now, validation=replace(now.validation, **changes)))
+
+    return apply
+
+
+def _number(validation: Validation, field: str, label: str, limits: tuple[int, int], **options: Any) -> None:
+    value, (least, most) = getattr(validation, field), limits
+    bound(st.number_input, label, value, _edit(field), key=f"validation {field}", min_value=least, max_value=most, **options)
+
+
+def _column(workspace: Workspace, field: str, label: str, help_key: str, **others: Any) -> None:
+    value = getattr(workspace.validation, field)
+    columns = [name for name in workspace.table.columns if name != workspace.outcome]
+    bound(
+        st.selectbox,
+        label,
+        value,
+        _edit(field, **others),
+        key=f"validation {field}",
+        options=list(dict.fromkeys([*columns, *filter(None, [value])])),
+        index=None,
+        placeholder="No column",
+        help=show.help_for(help_key),
+    )
+
+
+def _fold_settings(workspace: Workspace) -> None:
+    validation = workspace.validation
+    fixed = validation.fold_column is not None
+    with st.container(horizontal=True, wrap=False):
+        _number(validation, "folds", "Folds", (2, MOST_FOLDS), disabled=fixed, help=show.help_for("folds"))
+        _number(validation, "repeats", "Repeats", (1, MOST_REPEATS), disabled=fixed, help=show.help_for("repeats"))
+    _column(workspace, "group_column", "Keep together rows with the same", "fold_groups", fold_column=None)
+    _column(workspace, "fold_column", "Take the folds from", "fold_column", group_column=None, repeats=1)
+    _number(validation, "seed", "Seed", (0, 2**32 - 1), help=show.help_for("fold_seed"))
+
+
+def _bootstrap_settings(validation: Validation) -> None:
+    bound(
+        st.toggle,
+        "Correct for optimism",
+        bool(validation.draws),
+        lambda on: _edit("draws")(USUAL_DRAWS if on else 0),
+        key="validation bootstrap",
+        help=show.help_for("optimism"),
+    )
+    if validation.draws:
+        _number(validation, "draws", "Bootstrap draws", (1, MOST_DRAWS), step=100)
+
+
+def _cross_validation(workspace: Workspace, judged: Judged, answer: Any) -> None:
+    validated = results.validated_all(judged.fitted, despite_test=True)
+    if verdict := flattery_verdict(judged.leader, validated[judged.leader]):
+        with answer:
+            show.answer(verdict)
+    show.notices(attributed({name: one.validation_notices for name, one in validated.items()}))
+    show.sheet(resampling_sheet(validated, results.colours(workspace)))
+    if validated[judged.leader].held_out:
+        show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
+
+
+def _optimism(workspace: Workspace, judged: Judged) -> None:
+    name, chosen = pick_model(judged), workspace.validation
+    assessment = judged.fitted[name]
+    validation = Validation(seed=chosen.seed, group_column=chosen.group_column, draws=chosen.draws)
+    for key in [key for key in entries() if key[0] == "optimism" and key[2] != validation]:
+        forget(key)
+    optimism = when_ready(
+        ("optimism", assessment, validation),
+        lambda progress: bootstrap_optimism(assessment, validation, progress),
+        f"Bootstrapping {quoted(name)}",
+    )
+    if optimism:
+        show.sheet(optimism_sheet(optimism))
+        show.notices(optimism.notices)
