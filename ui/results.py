@@ -17,7 +17,7 @@ from core.workspace import SavedModel, Workspace
 
 from . import show
 from .background import required, when_ready
-from .memory import Key, entries, forget, forget_derived_from, remembered
+from .memory import Key, entries, forget, remembered
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
 _SPARE_FITS = 3
@@ -37,7 +37,7 @@ def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     """The fitted model. Raises InputError when it cannot be fitted."""
     in_hand = {_fit_key(workspace, other) for other in workspace.models}
     for key in [key for key in entries() if key[0] == "fit" and key not in in_hand][:-_SPARE_FITS]:
-        _forget_with_scores(key)
+        forget(key)
     table, split = workspace.table, workspace.split
     return required(
         _fit_key(workspace, model),
@@ -83,20 +83,12 @@ def _forget_other_folds(workspace: Workspace, validation: Validation) -> None:
     """Stops the work on settings and models that the user has left behind."""
     in_hand = {(validation, model.spec) for model in workspace.all_models}
     for key in [key for key in entries() if key[0] == "validated" and key[2:] not in in_hand]:
-        _forget_with_scores(key)
+        forget(key)
 
 
-def _forget_with_scores(key: Key) -> None:
-    """Calibrations and shared rows are kept under the scores they come from, not under the fit."""
-    job = entries().get(key)
-    forget(key)
-    if job is not None and job.value is not None:
-        for part in list(vars(job.value).values()):
-            if isinstance(part, Scores):
-                forget_derived_from(part)
-
-
-def validated_all(assessments: Mapping[str, Assessment], *, despite_test: bool = False) -> dict[str, Assessment]:
+def validated_all(
+    assessments: Mapping[str, Assessment], *, despite_test: bool = False
+) -> dict[str, Assessment]:
     """One model after another, under one progress bar. All have their folds, or none yet."""
     found = {}
     for name, assessment in assessments.items():
@@ -123,16 +115,21 @@ def overlaid(assessments: Mapping[str, Assessment]) -> dict[str, dict[str, Score
         assessments = validated_all(assessments)
         if any(one.validation_notices for one in assessments.values()):
             show.link("roc", "Notes on the folds")
-    return on_common_rows({name: one.scores for name, one in assessments.items()})
+    return on_common_rows({name: one.scores for name, one in assessments.items()}, tuple(assessments.values()))
 
 
-def on_common_rows(scores: Mapping[str, Mapping[str, Scores]]) -> dict[str, dict[str, Scores]]:
-    """By model name, the row sets that all the models have, on the rows that all of them can score."""
+def on_common_rows(scores: Mapping[str, Mapping[str, Scores]], source: Key) -> dict[str, dict[str, Scores]]:
+    """By model name, the row sets that all the models have, on the rows that all of them can score.
+
+    `source` holds the assessments behind them, with which the result is forgotten.
+    """
     found: dict[str, dict[str, Scores]] = {name: {} for name in scores}
     for rows in ROW_SETS:
         if all(rows in sets for sets in scores.values()):
             own = tuple(sets[rows] for sets in scores.values())
-            for name, one in zip(scores, remembered(("shared", own), partial(on_shared_rows, own)), strict=True):
+            for name, one in zip(
+                scores, remembered(("shared", own, source), partial(on_shared_rows, own)), strict=True
+            ):
                 found[name][rows] = one
     if any(one is not scores[name][rows] for name, sets in found.items() for rows, one in sets.items()):
         show.note("These models use different rows, so all are scored here on the rows they share.")

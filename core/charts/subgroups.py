@@ -11,8 +11,12 @@ from .style import GUIDE_COLOUR, literal, model_colour, new_figure
 
 
 def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: int) -> go.Figure:
-    figure = new_figure("AUC (the grey line is all rows)", "", 70 + 30 * len(groups), showlegend=False, margin_t=6)
-    value, low, high = zip(*((one.auc.value, one.auc.low, one.auc.high) for one in groups.values()), strict=True)
+    figure = new_figure(
+        "AUC (the grey line is all rows)", "", 70 + 30 * len(groups), showlegend=False, margin_t=6
+    )
+    value, low, high = zip(
+        *((one.auc.value, one.auc.low, one.auc.high) for one in groups.values()), strict=True
+    )
     places, shade = list(range(len(groups))), model_colour(colour)
     figure.add_scatter(
         x=value,
@@ -25,4 +29,6 @@ def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: in
     if whole.cases.class_totals.all():
         figure.add_vline(whole.auc.value, line={"color": GUIDE_COLOUR, "width": 1})
     labels = [literal(subgroup_name(level)) for level in groups]
-    return figure.update_yaxes(tickvals=places, ticktext=labels, range=[len(groups) - 0.5, -0.5], showgrid=False)
+    return figure.update_yaxes(
+        tickvals=places, ticktext=labels, range=[len(groups) - 0.5, -0.5], showgrid=False
+    )

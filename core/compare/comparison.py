@@ -186,7 +186,8 @@ def _common_rows_notices(originals: list[Assessment], common: list[Assessment], 
         )
     elif (test := common[0].held_out) is not None and common != originals:
         yield Notice(
-            "common_rows", f"Test figures are from the {counted(test.size, 'test row')} that {who} can all score."
+            "common_rows",
+            f"Test figures are from the {counted(test.size, 'test row')} that {who} can all score.",
         )
 
 

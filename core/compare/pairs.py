@@ -48,7 +48,8 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Pair:
 
 def _of_one_kind(small: Model, large: Model) -> bool:
     kinds = {
-        (m.method.likelihood, m.method.scale, m.cases.classes if m.method.ordered else ()) for m in (small, large)
+        (m.method.likelihood, m.method.scale, m.cases.classes if m.method.ordered else ())
+        for m in (small, large)
     }
     return len(kinds) == 1 and not (small.method.shrinks or large.method.shrinks)
 

@@ -1,14 +1,14 @@
 """A model fitted to its training rows, with its scores on those and on the test rows."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError, Notice, counted, listed, quoted
+from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
@@ -163,3 +163,19 @@ def unscored_notices(model: Model, cases: Cases, noun: str) -> Iterator[Notice]:
         reasons = listed((f"{fault} ({rows:,})" for fault, rows in faults.most_common()), most=4)
         lost = cases.where(unusable).size
         yield Notice("rows_unscored", f"{lost:,} of {counted(cases.size, noun)} cannot be scored: {reasons}.")
+
+
+def attributed(by_model: Mapping[str, Iterable[Notice]]) -> list[Notice]:
+    """Each notice once, with the names of the models that it concerns, unless it concerns them all."""
+    names: dict[Notice, list[str]] = {}
+    for name, notices in by_model.items():
+        for notice in notices:
+            names.setdefault(notice, []).append(name)
+    return [
+        notice
+        if len(concerned) == len(by_model)
+        else replace(notice, message=f"{named(concerned)}: {notice.message}")
+        for notice, concerned in names.items()
+    ]
+
+

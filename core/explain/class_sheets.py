@@ -20,7 +20,9 @@ from .verdicts import ON_ROWS
 
 def fairest_rows(scores: Mapping[str, ClassScores]) -> str:
     """The row set to quote: the one least used in fitting."""
-    return next((rows for rows in ("test", "cross_validated") if rows in scores and scores[rows].size), "train")
+    return next(
+        (rows for rows in ("test", "cross_validated") if rows in scores and scores[rows].size), "train"
+    )
 
 
 def class_accuracy_verdict(scores: Mapping[str, ClassScores]) -> str:
@@ -66,26 +68,39 @@ def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
     for level in first.cases.classes:
         rows.append([Cell(f"{level} against the rest", help="one_against_rest")])
         for key in ("sensitivity", "precision", "auc"):
-            rows.append([named_cell(key), *(with_interval(one.by_class[level], key) for one in scores.values())])
+            rows.append(
+                [named_cell(key), *(with_interval(one.by_class[level], key) for one in scores.values())]
+            )
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
     note = f"Each row is given its likeliest class. {interval_name(first.confidence)} in brackets."
     return Sheet("Classification", headings, rows, note)
 
 
-def class_prediction_sheet(scored: Mapping[str, pd.DataFrame], model: Model, colours: Mapping[str, int]) -> Sheet:
+def class_prediction_sheet(
+    scored: Mapping[str, pd.DataFrame], model: Model, colours: Mapping[str, int]
+) -> Sheet:
     """`scored` holds each model's predictions for the same cases; `model` is any of them."""
     classes = model.cases.classes
-    headings = [Heading("Case"), Heading("Model", is_text=True), *(Heading(level, "probability") for level in classes)]
+    headings = [
+        Heading("Case"),
+        Heading("Model", is_text=True),
+        *(Heading(level, "probability") for level in classes),
+    ]
     headings += [Heading("Likeliest class", is_text=True), Heading("", is_text=True)]
     rows = [
         [
             figure(case, count),
             Cell(name, colour=colours.get(name)),
-            *(figure(one[f"probability_{level}"], proportion, strong=level == one["class"]) for level in classes),
+            *(
+                figure(one[f"probability_{level}"], proportion, strong=level == one["class"])
+                for level in classes
+            ),
             Cell("" if one["reason"] else one["class"]),
             Cell(one["reason"], quiet=True),
         ]
-        for case, found in enumerate(zip(*(frame.to_dict("records") for frame in scored.values()), strict=True), 1)
+        for case, found in enumerate(
+            zip(*(frame.to_dict("records") for frame in scored.values()), strict=True), 1
+        )
         for name, one in zip(scored, found, strict=True)
     ]
     return Sheet("Predictions", headings, rows, f"Probability of each class of {model.spec.outcome}.")
@@ -113,7 +128,9 @@ def proportional_odds_sheet(model: Model, check: ProportionalOdds) -> Sheet:
     with np.errstate(over="ignore"):
         for column, ratios in zip(check.columns, np.exp(check.slopes.T), strict=True):
             cells = (figure(value, ratio) for value in ratios)
-            rows.append([Cell(coefficient_label(column)), *cells, *_test_cells(untold.pop(column.term, None))])
+            rows.append(
+                [Cell(coefficient_label(column)), *cells, *_test_cells(untold.pop(column.term, None))]
+            )
     rows.append([Cell("All terms", strong=True), *[Cell()] * len(cuts), *_test_cells(check.overall)])
     note = (
         f"{outcome_note(model)} Odds ratios from a separate logistic fit at each cut. Brant's test of a "

@@ -44,7 +44,13 @@ def journal_sheet(
         [Cell("Method"), *(Cell(entry.model.method.label, quiet=True) for entry in entries)],
         [named_cell("n"), *(figure(entry.model.n, count) for entry in entries)],
         *_fit_rows(comparison),
-        [Cell(f"Classification at a cutoff of {cutoff:g}" if single else "Classification by the likeliest class")],
+        [
+            Cell(
+                f"Classification at a cutoff of {cutoff:g}"
+                if single
+                else "Classification by the likeliest class"
+            )
+        ],
         *_classification_rows(entries, cutoff),
     ]
     return Sheet("Models side by side", headings, rows, " ".join(filter(None, _notes(entries, star_levels))))
@@ -76,7 +82,8 @@ def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -
         found = entry.model.coefficients[["estimate", "se", "p"]].to_numpy()
         for parameter, (estimate, se, p) in zip(entry.model.parameters, found, strict=True):
             row = rows.setdefault(
-                (not parameter.is_slope, parameter.meaning), [Cell(parameter_label(parameter)), *[Cell()] * len(entries)]
+                (not parameter.is_slope, parameter.meaning),
+                [Cell(parameter_label(parameter)), *[Cell()] * len(entries)],
             )
             shown = Cell(
                 number(estimate),
@@ -149,7 +156,9 @@ def nested_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         )
         reading = "cannot be tested" if np.isnan(p) else "improve the fit" if p < 0.05 else "could be chance"
         test = [figure(statistic, fixed), figure(df, count), figure(p, p_value), Cell(reading)]
-        rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *test, *[Cell(kind)] * robust])
+        rows.append(
+            [*(Cell(name, colour=colours.get(name)) for name in names), *test, *[Cell(kind)] * robust]
+        )
     note = "Only a model that contains all of another's terms can be tested against it. Read at the 5% level."
     return Sheet("Tests of nested models" if robust else "Likelihood-ratio tests", headings, rows, note)
 

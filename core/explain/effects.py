@@ -91,7 +91,9 @@ def odds_name(model: Model, level: str = "") -> str:
     return f"{outcome} = {level} rather than {model.cases.classes[0]}" if level else event_name(model.spec)
 
 
-def _sentence(model: Model, column: DesignColumn, event: str, estimate: float, low: float, high: float) -> str:
+def _sentence(
+    model: Model, column: DesignColumn, event: str, estimate: float, low: float, high: float
+) -> str:
     # A level with no reference is no contrast: it only says among which rows the effect holds.
     within = [part for part in column.parts if part.is_level and part.reference is None]
     moving = [part for part in column.parts if part not in within]
@@ -111,8 +113,7 @@ def _sentence(model: Model, column: DesignColumn, event: str, estimate: float, l
     by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
     first = subject[0].lower() + subject[1:]
     return (
-        f"The effect on {event} of {first} {_shift(model, *values)} with "
-        f"{by}{condition}.{_doubt(low, high)}"
+        f"The effect on {event} of {first} {_shift(model, *values)} with {by}{condition}.{_doubt(low, high)}"
     )
 
 

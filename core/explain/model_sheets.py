@@ -54,7 +54,11 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
 
 
 def coefficient_sheet(model: Model) -> Sheet:
-    headings, rows, previous = _coefficient_headings(model), list[Sequence[Cell]](), Parameter(DesignColumn(()))
+    headings, rows, previous = (
+        _coefficient_headings(model),
+        list[Sequence[Cell]](),
+        Parameter(DesignColumn(())),
+    )
     for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
         opening = list(_opening_rows(model, previous, parameter))
         for cells in (*opening, _coefficient_cells(model, parameter, found)):
@@ -95,7 +99,9 @@ def _opening_rows(model: Model, previous: Parameter, parameter: Parameter) -> It
             }
 
 
-def _coefficient_cells(model: Model, parameter: Parameter, found: Mapping[Hashable, float]) -> dict[str, Cell]:
+def _coefficient_cells(
+    model: Model, parameter: Parameter, found: Mapping[Hashable, float]
+) -> dict[str, Cell]:
     column, estimate, p = parameter.column, found["estimate"], found["p"]
     label = Cell(coefficient_label(column) if column else f"{parameter.below} | {parameter.level}")
     if np.isnan(estimate):

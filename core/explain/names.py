@@ -45,7 +45,9 @@ def option_notes(model: Model) -> Iterator[str]:
             "measures of fit are the sample's."
         )
     if model.method.has_errors:
-        yield from filter(None, [spec.search.caveat(spec.terms) if spec.search else "", fill_caveat(model.learnt)])
+        yield from filter(
+            None, [spec.search.caveat(spec.terms) if spec.search else "", fill_caveat(model.learnt)]
+        )
 
 
 def class_names(model: Model) -> list[str]:

@@ -112,7 +112,11 @@ def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
 def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str, int]) -> Sheet:
     """Training figures beside cross-validated ones, for the models that have those."""
     headings = [Heading("Model"), Heading("Scored on", is_text=True)]
-    headings += [Heading(named_heading("auc").label, "auc", WITH_LIMITS), named_heading("brier"), named_heading("log_loss")]
+    headings += [
+        Heading(named_heading("auc").label, "auc", WITH_LIMITS),
+        named_heading("brier"),
+        named_heading("log_loss"),
+    ]
     body = [
         [
             Cell(name, colour=colours[name]),
@@ -132,8 +136,9 @@ def flattery_verdict(name: str, assessment: Assessment) -> str:
     if assessment.out_of_fold is None:
         return ""
     return (
-        f"{quoted(name)} has an AUC of {proportion(assessment.train.auc.value)} on the rows it learnt from, and "
-        f"{proportion(assessment.out_of_fold.auc.value)} when each row is scored by a model that never saw it."
+        f"{quoted(name)} has an AUC of {proportion(assessment.train.auc.value)} on the rows it learnt "
+        f"from, and {proportion(assessment.out_of_fold.auc.value)} when each row is scored by a model that "
+        "never saw it."
     )
 
 
@@ -174,10 +179,9 @@ def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str
     )
     return (
         f"{ON_ROWS[rows]}, the AUC of {quoted(name)} runs from {proportion(areas[worst].value)} where "
-        f"{quoted(column)} is {quoted(worst)} to {proportion(areas[best].value)} where it is {quoted(best)}. {doubt}"
+        f"{quoted(column)} is {quoted(worst)} to {proportion(areas[best].value)} "
+        f"where it is {quoted(best)}. {doubt}"
     )
-
-
 
 
 def subgroup_sheet(

@@ -36,5 +36,3 @@ def scores_of(outcome, probability, weight=None, **fields):
     sampled, weight = weight is not None, np.ones(len(outcome)) if weight is None else weight
     cases = Cases(np.arange(len(outcome)), np.asarray(outcome, np.int8), weight, ("0", "1"), sampled)
     return Scores(cases, np.asarray(probability, float), **fields)
-
-

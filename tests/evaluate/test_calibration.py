@@ -50,7 +50,9 @@ def test_hosmer_lemeshow_keeps_its_size_when_classes_are_sampled_unequally(desig
         whole = bent(seed, lambda z: z, 4000)
         y, kept = whole.cases.outcome, (whole.cases.outcome == 1) | (np.arange(4000) % 3 == 0)
         fields = {"prevalence": y.mean()} if design == "prevalence" else {"weight": 3.0 - 2 * y[kept]}
-        statistics.append(Calibration(scores_of(y[kept], whole.probability[kept], **fields)).hosmer_lemeshow.statistic)
+        statistics.append(
+            Calibration(scores_of(y[kept], whole.probability[kept], **fields)).hosmer_lemeshow.statistic
+        )
     assert np.mean(statistics) == pytest.approx(10, abs=2)
 
 

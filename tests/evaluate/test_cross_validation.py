@@ -34,7 +34,9 @@ def test_a_search_on_noise_flatters_training_rows_but_not_folds():
         random = np.random.default_rng(seed)
         frame = pd.DataFrame(random.normal(size=(200, 40))).add_prefix("x").assign(y=np.arange(200) % 2)
         start = assessed(frame, "y ~ 1", search=Search(scope, "forward", "aic"))
-        found = folded(replace(start, model=relearn(start.model.table, start.model.spec, start.offered)), folds=5)
+        found = folded(
+            replace(start, model=relearn(start.model.table, start.model.spec, start.offered)), folds=5
+        )
         training.append(found.train.auc.value)
         honest.append(found.out_of_fold.auc.value)
     assert np.mean(training) > 0.66
@@ -44,7 +46,11 @@ def test_a_search_on_noise_flatters_training_rows_but_not_folds():
 @pytest.mark.parametrize("weighting", [None, FREQUENCIES, SAMPLING])
 @pytest.mark.parametrize("formula", ["y ~ a * g + poly(b, 2)", "y ~ a + twice", "y ~ a + rare", "y ~ 1"])
 def test_fitting_folds_together_equals_fitting_each(monkeypatch, formula, weighting):
-    frame = weighted(1).assign(twice=lambda rows: 2 * rows.a, rare=["z"] * 2 + ["x", "y"] * 59, w=lambda rows: rows.w.where(rows.index > 1, 1))
+    frame = weighted(1).assign(
+        twice=lambda rows: 2 * rows.a,
+        rare=["z"] * 2 + ["x", "y"] * 59,
+        w=lambda rows: rows.w.where(rows.index > 1, 1),
+    )
     frame.loc[:1, "y"] = [0, 1]
     assessment = assessed(frame, formula, weighting=weighting)
     assert refitting.shares_its_matrix(assessment.model)
@@ -63,7 +69,9 @@ def test_a_plain_model_needs_no_single_fits(monkeypatch):
 def test_fills_are_learnt_from_each_folds_own_rows():
     frame = with_folds(simulated(2))
     frame.loc[::7, "a"] = np.nan
-    found = folded(assessed(prepared(Table.from_frame(frame), (FillMedian("a"),)), "y ~ a"), fold_column="fold")
+    found = folded(
+        assessed(prepared(Table.from_frame(frame), (FillMedian("a"),)), "y ~ a"), fold_column="fold"
+    )
     for fold in range(4):
         held = frame.fold == fold
         filled = frame.fillna({"a": frame.a[~held].median()})

@@ -6,8 +6,6 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from core.evaluate.delong import delong_test
-from core.evaluate.scores import Scores
-from core.table.cases import Cases
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, folded, repeated, scores_of, weighted
 
 
@@ -29,7 +27,10 @@ def test_weighted_auc_has_the_variance_of_the_jackknife():
     random = np.random.default_rng(2)
     y, weight = np.arange(300) % 2, random.uniform(1, 9, 300)
     p = expit(y + random.normal(size=300)).round(1)
-    left_out = [roc_auc_score(*(np.delete(v, at) for v in (y, p)), sample_weight=np.delete(weight, at)) for at in range(300)]
+    left_out = [
+        roc_auc_score(*(np.delete(v, at) for v in (y, p)), sample_weight=np.delete(weight, at))
+        for at in range(300)
+    ]
     area = scores_of(y, p, weight).auc
     assert area.value == pytest.approx(roc_auc_score(y, p, sample_weight=weight))
     assert (area.high - area.value) / 1.96 == pytest.approx(np.std(left_out) * np.sqrt(299), rel=0.02)

@@ -1,27 +1,56 @@
 """The answer at the top of the Model page: a sentence and four figures."""
 
+from collections.abc import Mapping
+
+import streamlit as st
+
 from core.evaluate.assessment import ROW_SETS, Assessment
+from core.evaluate.classes import class_scores
+from core.explain.class_sheets import class_verdict
 from core.explain.numbers import fixed, percent, proportion
-from core.explain.sheet import Cell, named_cell
+from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
+from core.model.fitted import Model
 from core.workspace import Workspace
 
-from .. import show
+from .. import results, show
+
+Tile = tuple[Cell, Cell]
 
 
 def headline(workspace: Workspace, assessment: Assessment) -> None:
-    show.answer(model_verdict(assessment, workspace.cutoff))
+    # One element whatever it holds, so that what is below keeps its place when the folds arrive.
+    with st.container():
+        top = st.container()
+        assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
+        with top:
+            _findings(assessment, workspace.cutoff)
+
+
+def _findings(assessment: Assessment, cutoff: float) -> None:
+    verdict = model_verdict(assessment, cutoff)
+    if assessment.model.method.single_score:
+        area, figures = "auc", {rows: one.figures(cutoff) for rows, one in assessment.scores.items()}
+    else:
+        scores = class_scores(assessment)
+        area, figures = "mean_auc", {rows: one.figures for rows, one in scores.items()}
+        verdict = f"{verdict} {class_verdict(scores)}".strip()
+    show.answer(verdict)
     show.notices(assessment.notices)
-    model = assessment.model
-    (rows, figures), *others = (
-        (ROW_SETS[rows].lower(), one.figures(workspace.cutoff)) for rows, one in assessment.scores.items()
-    )
-    r2 = "r2" if "r2" in model.measures else "r2_mcfadden"
-    tiles = [
-        (named_cell("aic"), Cell(fixed(model.aic), below=f"{model.method.label}, {model.n:,} rows")),
-        (named_cell(r2), Cell(proportion(model.measures[r2]), below=rows)),
-    ]
-    for key, format_ in (("accuracy", percent), ("auc", proportion)):
-        beside = "".join(f"; {name} {format_(found[key])}" for name, found in others)
-        tiles.append((named_cell(key), Cell(format_(figures[key]), below=rows + beside)))
-    show.tiles(tiles)
+    show.tiles([*_fit_tiles(assessment.model), _beside(figures, "accuracy", percent), _beside(figures, area, proportion)])
+
+
+def _fit_tiles(model: Model) -> list[Tile]:
+    measures = model.measures
+    if "aic" in measures:
+        tiles = [(named_cell("aic"), Cell(fixed(model.aic), below=f"{model.method.label}, {model.n:,} rows"))]
+    else:
+        tiles = [(named_cell("n"), Cell(f"{model.n:,}", below=model.method.label))]
+    r2 = [key for key in ("r2", "r2_mcfadden", "r2_tjur") if key in measures][:1]
+    return tiles + [(named_cell(key), Cell(proportion(measures[key]), below="training")) for key in r2]
+
+
+def _beside(figures: Mapping[str, Mapping[str, float]], key: str, format_: Format) -> Tile:
+    """The training figure, which never stands alone where there is another."""
+    others = (f"{ROW_SETS[rows].lower()} {format_(found[key])}" for rows, found in figures.items() if rows != "train")
+    return named_cell(key), Cell(format_(figures["train"][key]), below="; ".join(["training", *others]))

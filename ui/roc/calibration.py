@@ -18,12 +18,12 @@ from .judged import Judged, legend, pick_rows
 
 def view(workspace: Workspace, judged: Judged) -> None:
     name, colours = judged.leader, results.colours(workspace)
-    leading = {rows: _calibrated(rows, scores) for rows, scores in judged.scores[name].items()}
+    leading = {rows: _calibrated(judged, rows, scores) for rows, scores in judged.scores[name].items()}
     show.answer(calibration_verdict(name, leading))
     with st.container(horizontal=True, vertical_alignment="center"):
         legend(judged, colours)
         rows = pick_rows(judged.scores[name], "calibration rows")
-    drawn = {other: _calibrated(rows, sets[rows]) for other, sets in judged.scores.items()}
+    drawn = {other: _calibrated(judged, rows, sets[rows]) for other, sets in judged.scores.items()}
     picture, table = st.columns([5, 4], gap="medium")
     with picture:
         show.chart(calibration_plot(drawn, colours), "Calibration curve")
@@ -38,8 +38,10 @@ def view(workspace: Workspace, judged: Judged) -> None:
         show.sheet(calibration_bins_sheet(leading[rows], rows))
 
 
-def _calibrated(rows: str, scores: Scores) -> Calibration:
-    return required(("calibration", scores), partial(_worked_out, rows, scores), "Working out the calibration")
+def _calibrated(judged: Judged, rows: str, scores: Scores) -> Calibration:
+    return required(
+        ("calibration", scores, judged.source), partial(_worked_out, rows, scores), "Working out the calibration"
+    )
 
 
 def _worked_out(rows: str, scores: Scores, progress: Progress) -> Calibration:

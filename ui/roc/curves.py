@@ -1,7 +1,6 @@
 """The ROC page's curves."""
 
 from collections.abc import Mapping
-from html import escape
 
 import pandas as pd
 import streamlit as st
@@ -13,7 +12,6 @@ from core.evaluate.scores import Scores
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.numbers import plain
 from core.explain.verdicts import ranking_verdict
-from core.web.markup import dot
 from core.workspace import Workspace
 
 from .. import results, show
@@ -70,7 +68,9 @@ def _row_sets(offered: list[str]) -> list[str]:
 
 def _all_coordinates(scores: ByModel) -> pd.DataFrame:
     parts = {
-        (name, ROW_SETS[rows]): coordinates(one.thresholds).assign(precision=coordinates(one.population)["precision"])
+        (name, ROW_SETS[rows]): coordinates(one.thresholds).assign(
+            precision=coordinates(one.population)["precision"]
+        )
         for name, sets in scores.items()
         for rows, one in sets.items()
     }

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from core.errors import counted, quoted
-from core.explain.evaluation_sheets import auc_sheet, measures_sheet
+from core.explain.evaluation_sheets import auc_sheet
 from core.explain.verdicts import ranking_verdict
 from core.table.reading import read_bytes
 from core.workspace import Workspace
@@ -18,8 +18,8 @@ from .judged import Judged
 def view(workspace: Workspace, judged: Judged) -> None:
     if workspace.external is None:
         show.answer(
-            "The hardest test is data from another time or place. Upload a second file with the same columns, "
-            "outcome included, and the models are scored on it just as they are."
+            "The hardest test is data from another time or place. Upload a second file with the same "
+            "columns, outcome included, and the models are scored on it just as they are."
         )
         _uploader()
         return
@@ -29,7 +29,12 @@ def view(workspace: Workspace, judged: Judged) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         also = " It also appears as “External” in Curves, Calibration and All measures." if scored else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
-        st.button("Remove the file", on_click=state.change, args=(lambda now: replace(now, external=None),), size="small")
+        st.button(
+            "Remove the file",
+            on_click=state.change,
+            args=(lambda now: replace(now, external=None),),
+            size="small",
+        )
     show.notices(judged.external_notices)
     if scored:
         show.sheet(auc_sheet(judged.scores, results.colours(workspace)))
@@ -42,4 +47,6 @@ def _uploader() -> None:
         file = st.session_state[key]
         return replace(now, external=read_bytes(file.getvalue(), file.name, like=now.source)) if file else now
 
-    st.file_uploader("Second file", key=key, on_change=state.change, args=(with_upload,), help=show.help_for("external"))
+    st.file_uploader(
+        "Second file", key=key, on_change=state.change, args=(with_upload,), help=show.help_for("external")
+    )

@@ -8,7 +8,7 @@ from html import escape
 import streamlit as st
 
 from core.errors import InputError, Notice, named, quoted
-from core.evaluate.assessment import ROW_SETS, Assessment
+from core.evaluate.assessment import ROW_SETS, Assessment, attributed
 from core.evaluate.external import External, validate_externally
 from core.evaluate.scores import Scores
 from core.explain.verdicts import most_honest
@@ -19,6 +19,7 @@ from core.workspace import Workspace
 
 from .. import results
 from ..background import when_ready
+from ..memory import Key
 from ..widgets import scoped
 
 
@@ -30,6 +31,7 @@ class Judged:
     scores: dict[str, dict[str, Scores]]  # then by row set, on the rows that the models share
     fold_notices: list[Notice]
     external_notices: list[Notice]
+    source: Key  # part of the key of whatever is computed from the scores, so that it goes when they do
 
     @property
     def leader(self) -> str:
@@ -56,22 +58,12 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> Judged:
         except InputError as error:
             external[name] = (Notice("external_refused", str(error), serious=True),)
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
-    return Judged(fitted, results.on_common_rows(scores), attributed(folds), attributed(external))
+    source = (*validated.values(), workspace.external)
+    return Judged(fitted, results.on_common_rows(scores, source), attributed(folds), attributed(external), source)
 
 
 def _externally(assessment: Assessment, second: Table, _: Progress) -> External:
     return validate_externally(assessment.model, second)
-
-
-def attributed(by_model: dict[str, tuple[Notice, ...]]) -> list[Notice]:
-    names: dict[Notice, list[str]] = {}
-    for name, notices in by_model.items():
-        for notice in notices:
-            names.setdefault(notice, []).append(name)
-    return [
-        notice if len(concerned) == len(by_model) else replace(notice, message=f"{named(concerned)}: {notice.message}")
-        for notice, concerned in names.items()
-    ]
 
 
 def pick_rows(scores: dict[str, Scores], key: str) -> str:
@@ -95,7 +87,9 @@ def pick_model(judged: Judged) -> str:
     if len(judged.scores) == 1:
         return judged.leader
     names = list(judged.scores)
-    return st.selectbox("Model", names, key=scoped(f"judged model {names}"), persist_state="session", width=260)
+    return st.selectbox(
+        "Model", names, key=scoped(f"judged model {names}"), persist_state="session", width=260
+    )
 
 
 def legend(judged: Judged, colours: Mapping[str, int]) -> None:

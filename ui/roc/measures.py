@@ -34,13 +34,17 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
         if 2 <= profile.distinct <= MOST_SUBGROUPS and name not in roles
     ]
     if not columns:
-        show.answer(f"Subgroups need a column with 2 to {MOST_SUBGROUPS} different values, such as site or sex.")
+        show.answer(
+            f"Subgroups need a column with 2 to {MOST_SUBGROUPS} different values, such as site or sex."
+        )
         show.link("data", "Cut a column into bands on the Data page")
         return
     answer = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # Columns of levels come first, and among those the ones with the fewest.
-        columns.sort(key=lambda name: (table.kind(name) != "categorical", results.profiles(table)[name].distinct))
+        columns.sort(
+            key=lambda name: (table.kind(name) != "categorical", results.profiles(table)[name].distinct)
+        )
         column = st.selectbox(
             "Subgroups of",
             columns,
@@ -56,9 +60,9 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
     if not whole.size:
         show.answer("There are no such rows to divide.")
         return
-    groups = remembered(("subgroups", whole, column), lambda: subgroups(whole, table, column))
+    groups = remembered(("subgroups", whole, column, judged.source), lambda: subgroups(whole, table, column))
     sheet = required(
-        ("subgroup sheet", whole, column, cutoff),
+        ("subgroup sheet", whole, column, cutoff, judged.source),
         lambda _: subgroup_sheet(groups, whole, column, rows, cutoff),
         "Scoring the subgroups",
     )

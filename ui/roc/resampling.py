@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import quoted
+from core.evaluate.assessment import attributed
 from core.evaluate.optimism import bootstrap_optimism
 from core.evaluate.validation import MOST_DRAWS, MOST_FOLDS, MOST_REPEATS, Validation
 from core.explain.validation_sheets import flattery_verdict, optimism_sheet, resampling_sheet
@@ -16,7 +17,7 @@ from .. import results, show, state
 from ..background import when_ready
 from ..memory import entries, forget
 from ..widgets import bound
-from .judged import Judged, attributed, pick_model
+from .judged import Judged, pick_model
 
 USUAL_DRAWS = 200
 
@@ -45,7 +46,16 @@ def _edit(field: str, **others: Any) -> Callable[[Any], None]:
 
 def _number(validation: Validation, field: str, label: str, limits: tuple[int, int], **options: Any) -> None:
     value, (least, most) = getattr(validation, field), limits
-    bound(st.number_input, label, value, _edit(field), key=f"validation {field}", min_value=least, max_value=most, **options)
+    bound(
+        st.number_input,
+        label,
+        value,
+        _edit(field),
+        key=f"validation {field}",
+        min_value=least,
+        max_value=most,
+        **options,
+    )
 
 
 def _column(workspace: Workspace, field: str, label: str, help_key: str, **others: Any) -> None:
@@ -69,7 +79,9 @@ def _fold_settings(workspace: Workspace) -> None:
     fixed = validation.fold_column is not None
     with st.container(horizontal=True, wrap=False):
         _number(validation, "folds", "Folds", (2, MOST_FOLDS), disabled=fixed, help=show.help_for("folds"))
-        _number(validation, "repeats", "Repeats", (1, MOST_REPEATS), disabled=fixed, help=show.help_for("repeats"))
+        _number(
+            validation, "repeats", "Repeats", (1, MOST_REPEATS), disabled=fixed, help=show.help_for("repeats")
+        )
     _column(workspace, "group_column", "Keep together rows with the same", "fold_groups", fold_column=None)
     _column(workspace, "fold_column", "Take the folds from", "fold_column", group_column=None, repeats=1)
     _number(validation, "seed", "Seed", (0, 2**32 - 1), help=show.help_for("fold_seed"))

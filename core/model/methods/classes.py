@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from ...arrays import Floats, Ints
 from ...design.matrix import MOST_COEFFICIENTS
 from ...design.terms import term_label

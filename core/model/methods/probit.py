@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from scipy.special import ndtr
 
 from ..links import normal_density, probit_link

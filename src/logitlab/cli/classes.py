@@ -48,7 +48,9 @@ def proportional_odds_output(model: Model) -> Output:
     try:
         check = proportional_odds(model)
     except InputError as error:
-        return Output({"proportional_odds": None}, notices=[Notice("proportional_odds_unchecked", str(error))])
+        return Output(
+            {"proportional_odds": None}, notices=[Notice("proportional_odds_unchecked", str(error))]
+        )
     terms = [{"term": term_name(term), **asdict(test)} for term, test in check.terms.items()]
     return Output(
         {"proportional_odds": {**asdict(check.overall), "terms": terms}},

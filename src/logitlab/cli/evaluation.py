@@ -117,7 +117,10 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
     """By row set, the second file's included, with the notices on that file."""
     if not options.external:
         return assessment.scores, ()
-    external = validate_externally(assessment.model, read_table(options.external))
+    model = assessment.model
+    needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
+    second = read_table(options.external, like=model.table, needed=needed.__contains__)
+    external = validate_externally(model, second)
     return assessment.scores | {"external": external.scores}, external.notices
 
 

@@ -42,7 +42,10 @@ def run(options: Namespace) -> Output:
         }
         for pair in comparison.pairs
     ]
-    verdict, tests = comparison_verdict(comparison), (nested_sheet(comparison, {}), delong_sheet(comparison, {}))
+    verdict, tests = (
+        comparison_verdict(comparison),
+        (nested_sheet(comparison, {}), delong_sheet(comparison, {})),
+    )
     return Output(
         {
             "event": models[0]["event"],
