@@ -60,7 +60,7 @@ def assessed_all(workspace: Workspace, models: Sequence[SavedModel]) -> dict[str
 
 
 def validated(name: str, assessment: Assessment, *, despite_test: bool = False) -> Assessment:
-    """With cross-validated scores once they are ready; until then as it is, with a progress bar here."""
+    """A workspace model, cross-validated once that is ready; until then as it is, with a progress bar."""
     if assessment.held_out and not despite_test:
         return assessment
     workspace = st.session_state["workspace"]
@@ -115,7 +115,9 @@ def overlaid(assessments: Mapping[str, Assessment]) -> dict[str, dict[str, Score
         assessments = validated_all(assessments)
         if any(one.validation_notices for one in assessments.values()):
             show.link("roc", "Notes on the folds")
-    return on_common_rows({name: one.scores for name, one in assessments.items()}, tuple(assessments.values()))
+    return on_common_rows(
+        {name: one.scores for name, one in assessments.items()}, tuple(assessments.values())
+    )
 
 
 def on_common_rows(scores: Mapping[str, Mapping[str, Scores]], source: Key) -> dict[str, dict[str, Scores]]:

@@ -177,5 +177,3 @@ def attributed(by_model: Mapping[str, Iterable[Notice]]) -> list[Notice]:
         else replace(notice, message=f"{named(concerned)}: {notice.message}")
         for notice, concerned in names.items()
     ]
-
-

@@ -19,6 +19,7 @@ from .scores import LEAST_PROBABILITY, Scores
 
 GROUPS = 10
 _CURVE_POINTS = 60
+_TAIL_ROWS = 10  # at each end: too few for the curve to be drawn over
 _ROWS_A_BEND = 15  # of the rarer class, for each degree of freedom of the smooth curve
 _MOST_BENDS = 4
 
@@ -109,8 +110,9 @@ class Calibration:
             return pd.DataFrame(columns=["predicted", "observed", "low", "high"], dtype=float)
         cases, probability = self.scores.cases, expit(self.log_odds)
         rarer = np.bincount(cases.outcome, cases.individuals).min() / self.scores.repeats
+        tail = min(_TAIL_ROWS / self.scores.size, 0.02)
         # Evenly spaced, and also where the rows are, since rare events crowd into one corner.
-        crowded = np.quantile(probability, np.linspace(0, 1, _CURVE_POINTS))
+        crowded = quantiles(probability, np.linspace(tail, 1 - tail, _CURVE_POINTS), cases.weight)
         grid = np.union1d(crowded, np.linspace(crowded[0], crowded[-1], _CURVE_POINTS))
         bends = range(int(np.clip(rarer // _ROWS_A_BEND, 1, _MOST_BENDS)), 0, -1)
         curves = (self._spline(df, grid) for df in bends)

@@ -1,6 +1,7 @@
 """The tables that show how well models classify, and what they predict."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,8 @@ _OVERALL_KEYS = ("auc", "average_precision", "brier", "log_loss")
 _FORMATS: dict[str, Format] = {
     "lr_positive": ratio,
     "lr_negative": ratio,
-    "intercept": lambda value: fixed(value, 3),
-    "slope": lambda value: fixed(value, 3),
+    **dict.fromkeys(("intercept", "slope", "mcc", "kappa"), partial(fixed, places=3)),
+    "net_benefit": lambda value: proportion(round(value, 12)),  # a difference, so 0 can be 1e-17
 }
 
 

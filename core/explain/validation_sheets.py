@@ -1,6 +1,7 @@
 """Tables and sentences on calibration, optimism and subgroups."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -145,12 +146,14 @@ def flattery_verdict(name: str, assessment: Assessment) -> str:
 def optimism_sheet(optimism: Optimism) -> Sheet:
     validation, records = optimism.validation, optimism.table.to_dict("records")
     headings = [Heading("Measure"), Heading("Training"), named_heading("optimism"), Heading("Corrected")]
+    show = partial(fixed, places=4 if 0 < records[1]["apparent"] < 0.02 else 3)  # a rare event's Brier score
     rows = [
         [
             named_cell(found["name"]),
-            figure(found["apparent"], proportion),
-            figure(found["optimism"], lambda value: fixed(value, 3)),
-            figure(found["corrected"], proportion, strong=True),
+            *(
+                figure(found[part], show, strong=part == "corrected")
+                for part in ("apparent", "optimism", "corrected")
+            ),
         ]
         for found in records
     ]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.evaluate.assessment import ROW_SETS, Assessment
 from core.evaluate.classes import class_scores
-from core.explain.class_sheets import class_verdict
+from core.explain.class_sheets import class_accuracy_verdict
 from core.explain.numbers import fixed, percent, proportion
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
@@ -34,10 +34,16 @@ def _findings(assessment: Assessment, cutoff: float) -> None:
     else:
         scores = class_scores(assessment)
         area, figures = "mean_auc", {rows: one.figures for rows, one in scores.items()}
-        verdict = f"{verdict} {class_verdict(scores)}".strip()
+        verdict = f"{verdict} {class_accuracy_verdict(scores)}".strip()
     show.answer(verdict)
     show.notices(assessment.notices)
-    show.tiles([*_fit_tiles(assessment.model), _beside(figures, "accuracy", percent), _beside(figures, area, proportion)])
+    show.tiles(
+        [
+            *_fit_tiles(assessment.model),
+            _beside(figures, "accuracy", percent),
+            _beside(figures, area, proportion),
+        ]
+    )
 
 
 def _fit_tiles(model: Model) -> list[Tile]:
@@ -52,5 +58,9 @@ def _fit_tiles(model: Model) -> list[Tile]:
 
 def _beside(figures: Mapping[str, Mapping[str, float]], key: str, format_: Format) -> Tile:
     """The training figure, which never stands alone where there is another."""
-    others = (f"{ROW_SETS[rows].lower()} {format_(found[key])}" for rows, found in figures.items() if rows != "train")
-    return named_cell(key), Cell(format_(figures["train"][key]), below="; ".join(["training", *others]))
+    others = (
+        f"{ROW_SETS[rows].lower()} {format_(found[key])}"
+        for rows, found in figures.items()
+        if rows != "train"
+    )
+    return named_cell(key), Cell(format_(figures["train"][key]), below="\n".join(["training", *others]))

@@ -40,7 +40,9 @@ def view(workspace: Workspace, judged: Judged) -> None:
 
 def _calibrated(judged: Judged, rows: str, scores: Scores) -> Calibration:
     return required(
-        ("calibration", scores, judged.source), partial(_worked_out, rows, scores), "Working out the calibration"
+        ("calibration", scores, judged.source),
+        partial(_worked_out, rows, scores),
+        "Working out the calibration",
     )
 
 

@@ -1,13 +1,13 @@
 """The scores that every tab of the ROC page draws on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from html import escape
 
 import streamlit as st
 
-from core.errors import InputError, Notice, named, quoted
+from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import ROW_SETS, Assessment, attributed
 from core.evaluate.external import External, validate_externally
 from core.evaluate.scores import Scores
@@ -59,7 +59,9 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> Judged:
             external[name] = (Notice("external_refused", str(error), serious=True),)
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
     source = (*validated.values(), workspace.external)
-    return Judged(fitted, results.on_common_rows(scores, source), attributed(folds), attributed(external), source)
+    return Judged(
+        fitted, results.on_common_rows(scores, source), attributed(folds), attributed(external), source
+    )
 
 
 def _externally(assessment: Assessment, second: Table, _: Progress) -> External:

@@ -1,0 +1,72 @@
+from dataclasses import replace
+
+import pytest
+
+from core.evaluate.validation import Validation
+from core.model.specifying import specify
+from core.table.split import RandomSplit
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import simulated
+
+TABS = ["Curves", "Calibration", "All measures", "Subgroups", "External validation", "Cross-validation"]
+
+
+def workspace_of(frame, *formulas, options=None, **fields):
+    table = Table.from_frame(frame)
+    workspace = Workspace(table, outcome="y", event="1", **fields)
+    for formula in formulas:
+        workspace = workspace.add_model(specify(table, formula, **options or {})[0])
+    return workspace
+
+
+def opened(session, tab):
+    session.app.session_state["roc tabs"] = tab
+    return session.run()
+
+
+@pytest.mark.parametrize(
+    "workspace",
+    [
+        workspace_of(
+            simulated(0), "y ~ a + g", "y ~ 1", external=Table.from_frame(simulated(1).query("y == 1"))
+        ),
+        workspace_of(simulated(0), "y ~ a", options={"method": "linear"}, split=RandomSplit()),
+        workspace_of(
+            simulated(0), "y ~ a", options={"prevalence": 0.01}, validation=Validation(repeats=2, draws=5)
+        ),
+        workspace_of(simulated(0, 12).assign(y=[1] + [0] * 11), "y ~ a", validation=Validation(draws=5)),
+    ],
+    ids=["second file of one class", "linear with a split", "prevalence and repeats", "one event"],
+)
+def test_every_tab_answers(workspace):
+    session = Session(workspace, "roc")
+    for tab in TABS:
+        bodies = [element.proto.body for element in opened(session, tab).app.main.get("html")]
+        assert any("ll-answer" in body or "data-notice" in body for body in bodies), tab
+        assert not any("ll-error" in body for body in bodies), tab
+
+
+def test_without_a_test_set_the_verdicts_quote_cross_validation():
+    workspace = workspace_of(simulated(0), "y ~ a")
+    session = Session(workspace, "roc")
+    assert "In cross-validation, “Model 1” scores" in session.text
+    assert "in cross-validation; always guessing" in session.go("model").text
+    assert "cross-validat" not in Session(replace(workspace, split=RandomSplit()), "model").text
+
+
+def test_a_fold_column_replaces_groups_and_repeats():
+    validation = Validation(repeats=3, group_column="b")
+    session = opened(Session(workspace_of(simulated(0), "y ~ a", validation=validation), "roc"), TABS[-1])
+    assert "folds that keep each “b” together" in session.text
+    session.widget("selectbox", "Take the folds from").select("g")
+    assert "3 folds given by “g”" in opened(session, TABS[-1]).text
+    assert session.workspace.validation == Validation(fold_column="g")
+
+
+def test_a_second_file_that_cannot_be_used_says_why_and_spoils_nothing_else():
+    second = Table.from_frame(simulated(1).drop(columns="a"), "later.csv")
+    session = Session(workspace_of(simulated(0), "y ~ a", external=second), "roc")
+    assert "In cross-validation" in session.text
+    assert "“later.csv” cannot be used" in opened(session, "External validation").text
