@@ -1,12 +1,14 @@
 """Model: what does this model say?"""
 
 import streamlit as st
+from ui.effects.view import effects
 
 from core.errors import InputError
 from core.model.specifying import starting_spec
-from ui import needs, results, show, state
-from ui.model import managing, options, terms, views
+from ui import classes, needs, results, show, state
+from ui.model import managing, options, rows, terms, views
 from ui.model.headline import headline
+from ui.model.refusals import refusal
 from ui.shell import enter_page
 
 enter_page()
@@ -32,20 +34,33 @@ with editor, st.container(border=True):
     terms.predictor_picker(workspace, saved)
     terms.interaction_picker(saved)
     terms.category_pickers(workspace, saved)
-    options.method_picker(saved)
+    options.method_picker(workspace, saved)
+    with st.container(gap="xsmall"):
+        spec = saved.spec
+        for label, in_use, section in (
+            ("Transforms and curves", terms.has_shapes(saved), terms.shape_pickers),
+            ("Weights and trials", spec.weighting is not None, rows.weight_pickers),
+            ("Subset of rows", bool(spec.subset), rows.subset_pickers),
+            ("Errors and intervals", options.has_own_inference(spec), options.inference_pickers),
+        ):
+            options.folded(label, in_use, section, workspace, saved)
 
 with findings:
     terms.formula_box(workspace, saved)
     try:
         assessment = results.assessed(workspace, saved)
     except InputError as error:
-        show.error(f"This model cannot be fitted. {error}")
+        refusal(saved, error)
         st.stop()
-    headline(workspace, assessment)
-    show.lazy_tabs(
-        "model tabs",
-        {"Estimates": views.estimates, "Curve": views.curve, "Fit": views.fit},
-        workspace,
-        saved,
-        assessment,
-    )
+    method = assessment.model.method
+    with st.container():  # progress bars come and go in here, and the tabs keep their place
+        if method.single_score:
+            headline(workspace, assessment)
+        else:
+            classes.headline(workspace, saved, assessment)
+    tabs = {"Estimates": views.estimates, "Effects": effects, "Curve": views.curve, "Fit": views.fit}
+    if method.shrinks:
+        tabs["Penalty"] = views.penalty
+    if method.ordered:
+        tabs["Proportional odds"] = views.odds_at_cuts
+    show.lazy_tabs("model tabs", tabs, workspace, saved, assessment)

@@ -3,14 +3,16 @@
 import streamlit as st
 
 from core.charts.comparison import delta_aic_plot
-from core.compare.comparison import compare
-from core.explain.comparison_sheets import journal_sheet, nested_sheet
+from core.charts.model import shared_forest_plot
+from core.compare.comparison import Comparison, compare
+from core.explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_sheet, nested_sheet
 from core.explain.numbers import STAR_LEVELS
 from core.explain.verdicts import comparison_verdict
 from core.workspace import SavedModel, Workspace
 
 from . import results, show
 from .background import required
+from .memory import remembered
 
 _STAR_NAMES = {"R": "0.05, 0.01, 0.001 (R)", "economics": "0.1, 0.05, 0.01 (economics)"}
 
@@ -24,11 +26,15 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
     comparison = required(
         ("comparison", tuple(assessments.items())), lambda _: compare(assessments), "Comparing the models"
     )
+    with st.container():  # a progress bar comes and goes in here
+        comparison = _with_folds(comparison)
     colours = results.colours(workspace)
     show.answer(comparison_verdict(comparison))
     show.notices(comparison.notices)
     if len(comparison.ranked) > 1:
         show.chart(delta_aic_plot(comparison, colours), "Difference in AIC from the best model")
+    if any(entry.apart for entry in comparison.entries):
+        _shared_forest(comparison, colours)
     levels = STAR_LEVELS[st.session_state.get("star levels") or "R"]
     key = ("journal", comparison, workspace.cutoff, tuple(colours.items()), levels)
     show.sheet(
@@ -50,4 +56,35 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
     if tests.rows:
         show.sheet(tests)
     else:
-        show.note("There is no likelihood-ratio test: none of these models contains another of its kind.")
+        show.note(
+            "There is no likelihood-ratio test: it needs one unpenalised model that contains another of its "
+            "kind, on the same rows."
+        )
+    areas = delong_sheet(comparison, colours)
+    if areas.rows:
+        show.sheet(areas)
+    elif not comparison.entries[0].model.method.single_score:
+        show.note("There is no DeLong test: it needs one probability a row.")
+    else:
+        show.note(f"There is no DeLong test of these models' AUCs. {DELONG_NEEDS}")
+
+
+def _with_folds(comparison: Comparison) -> Comparison:
+    found = tuple(
+        results.validated_all({entry.name: entry.assessment for entry in comparison.entries}).values()
+    )
+    return remembered(("reassessed", comparison, found), lambda: comparison.reassessed(found))
+
+
+def _shared_forest(comparison: Comparison, colours: dict[str, int]) -> None:
+    """A sensitivity analysis asks whether the estimates move."""
+    first = comparison.entries[0].model.method
+    models = {
+        entry.name: entry.model
+        for entry in comparison.entries
+        if (entry.model.method.scale, entry.model.method.ordered) == (first.scale, first.ordered)
+    }
+    key = ("shared forest", tuple(models.items()), tuple(colours.items()))
+    (figure,) = required(key, lambda _: (shared_forest_plot(models, colours),), "Working out the intervals")
+    if figure and len(models) > 1:
+        show.chart(figure, "The models' estimates side by side")

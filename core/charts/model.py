@@ -1,6 +1,7 @@
 """Pictures of one fitted model: its effects, its curve and its scores."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..design.coding import Factor, Numeric
+from ..errors import listed
 from ..evaluate.response import Response
-from ..explain.names import class_names, coefficient_label, described, event_name
-from ..explain.numbers import interval_name, number, plain, ratio
-from ..explain.units import readable_unit
+from ..explain.effects import odds_name
+from ..explain.names import class_names, described, event_name, parameter_label
+from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
+from ..design.units import readable_unit
 from ..model.fitted import Model
 from ..table.columns import as_numbers
 from .style import (
@@ -32,55 +35,88 @@ MOST_POINTS = 1500
 
 
 def forest_plot(model: Model, colour: int) -> go.Figure | None:
-    """None when there is no slope to draw. Odds ratios are drawn as log-odds under ratio labels."""
-    labels, found = [], []
-    for column, values in zip(
-        model.design.columns, model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy(), strict=True
-    ):
-        if column.parts and not np.isnan(values[0]):
+    """None when there is no slope to draw."""
+    return shared_forest_plot({"": model}, {"": colour})
+
+
+def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) -> go.Figure | None:
+    """Models on one scale, by name. Odds ratios are drawn as log-odds under ratio labels."""
+    rows: dict[object, tuple[str, float]] = {}
+    found = {name: _slopes(model, rows) for name, model in models.items()}
+    if not rows:
+        return None
+    cut = f" (first {MOST_FOREST_ROWS} of {len(rows)})" if len(rows) > MOST_FOREST_ROWS else ""
+    shown = list(rows)[:MOST_FOREST_ROWS]
+    labels, first = [rows[key][0] for key in shown], next(iter(models.values()))
+    tables = {name: np.array([one.get(key, [np.nan] * 3) for key in shown]) for name, one in found.items()}
+    ratios, levels = (
+        first.method.has_odds_ratios,
+        {m.spec.confidence for m in models.values() if m.method.has_errors},
+    )
+    what = "Odds ratio" if ratios else f"Change in {first.method.scale}"
+    interval = f", with {listed(map(interval_name, sorted(levels)), last='or')}" if levels else ""
+    several = len(models) > 1
+    height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)
+    figure = new_figure(
+        f"{what} for {odds_name(first)}{interval}{cut}",
+        height=height,
+        margin_t=30 if several else 6,
+        showlegend=several,
+    )
+    for at, (name, table) in enumerate(tables.items()):
+        places = np.arange(len(labels), dtype=np.float64) + 0.7 * ((at + 0.5) / len(models) - 0.5)
+        figure.add_trace(_forest_trace(name, labels, places, table, ratios, model_colour(colours[name])))
+    figure.add_vline(0, line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1})
+    figure.update_yaxes(
+        tickvals=list(range(len(labels))),
+        ticktext=[literal(shortened(label, 48)) for label in labels],
+        range=[len(labels) - 0.5, -0.5],
+        showgrid=False,
+    )
+    if ratios:
+        reach = np.append(list(tables.values()), 0)
+        ticks = ratio_ticks(float(np.nanmin(reach)), float(np.nanmax(reach)))
+        figure.update_xaxes(tickvals=np.log(ticks), ticktext=[plain(tick) for tick in ticks], showgrid=True)
+    return figure
+
+
+def _slopes(model: Model, rows: dict[object, tuple[str, float]]) -> dict[object, Floats]:
+    """Estimates and limits. `rows` gains the label and unit of each that no earlier model had."""
+    found, table = {}, model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
+    for parameter, values in zip(model.parameters, table, strict=True):
+        column = parameter.column
+        if column and column.parts and not column.is_curve_piece and not np.isnan(values[0]):
             codings = (model.design.codings[variable] for variable in column.term)
             unit = math.prod(readable_unit(coding) for coding in codings if isinstance(coding, Numeric))
-            labels.append(coefficient_label(column) + ("" if unit == 1 else f", per {plain(unit)}"))
-            found.append(values * unit)
-    if not labels:
-        return None
-    cut = f" (first {MOST_FOREST_ROWS} of {len(labels)})" if len(labels) > MOST_FOREST_ROWS else ""
-    labels, table = labels[:MOST_FOREST_ROWS], np.array(found[:MOST_FOREST_ROWS])
-    ratios = model.method.has_odds_ratios
-    name = "Odds ratio" if ratios else f"Change in {model.method.scale}"
+            label = parameter_label(parameter) + ("" if unit == 1 else f", per {plain(unit)}")
+            found[parameter.meaning] = values * rows.setdefault(parameter.meaning, (label, unit))[1]
+    return found
+
+
+def _forest_trace(
+    name: str, labels: list[str], places: Floats, table: Floats, ratios: bool, shade: str
+) -> go.Scatter:
     with np.errstate(over="ignore"):
         texts = (
             [[ratio(v) for v in row] for row in np.exp(table)]
             if ratios
             else [[number(v) for v in row] for row in table]
         )
-    interval = "" if np.isnan(table[:, 1]).all() else f", with {interval_name(model.spec.confidence)}"
-    figure = new_figure(
-        f"{name} for {event_name(model.spec)}{interval}{cut}", height=90 + 30 * len(labels), margin_t=6
-    )
     estimate, low, high = table.T
-    figure.add_scatter(
+    limits = ("" if b == UNDEFINED else f" ({b} to {c})" for _, b, c in texts)
+    return go.Scatter(
         x=estimate,
-        y=list(range(len(labels))),
+        y=places,
+        name=literal(shortened(name)),
         mode="markers",
-        marker={"size": 10, "color": model_colour(colour)},
-        error_x=whiskers(estimate, low, high, model_colour(colour)),
+        marker={"size": 10, "color": shade},
+        error_x=whiskers(estimate, low, high, shade),
         hovertext=[
-            f"{literal(label)}<br>{a} ({b} to {c})" for label, (a, b, c) in zip(labels, texts, strict=True)
+            f"{literal(label)}<br>{text[0]}{span}"
+            for label, text, span in zip(labels, texts, limits, strict=True)
         ],
         hoverinfo="text",
     )
-    figure.add_vline(0, line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1})
-    figure.update_yaxes(
-        tickvals=list(range(len(labels))),
-        ticktext=[literal(shortened(label)) for label in labels],
-        range=[len(labels) - 0.5, -0.5],
-        showgrid=False,
-    )
-    if ratios:
-        ticks = ratio_ticks(float(np.nanmin([0, *table.flat])), float(np.nanmax([0, *table.flat])))
-        figure.update_xaxes(tickvals=np.log(ticks), ticktext=[plain(tick) for tick in ticks], showgrid=True)
-    return figure
 
 
 def ratio_ticks(low: float, high: float) -> list[float]:
@@ -100,15 +136,17 @@ def ratio_ticks(low: float, high: float) -> list[float]:
 
 
 def response_plot(model: Model, response: Response, colour: int) -> go.Figure:
-    coding = response.coding
+    coding, single = response.coding, model.method.single_score
     figure = new_figure(
-        described(model.table, response.column), f"Probability of {event_name(model.spec)}", 400
+        described(model.table, response.column),
+        f"Probability of {'' if single else 'each '}{event_name(model.spec)}",
+        400,
     )
-    if isinstance(coding, Numeric):
+    if isinstance(coding, Numeric) and single:
         _add_rows(figure, model, coding)
     for at, (level, line) in enumerate(response.lines.items()):
-        shade = model_colour(colour + at)
-        name = literal(f"{response.split_by} = {level}") if response.split_by else "Fitted"
+        shade = model_colour(colour * single + at)
+        name = literal(f"{response.split_by} = {level}") if response.split_by else literal(level) or "Fitted"
         trace = {"y": line["probability"], "name": name, "hovertemplate": "%{x}: %{y:.3f}"}
         if isinstance(coding, Factor):
             limits = whiskers(line["probability"], line["ci_low"], line["ci_high"], shade)
@@ -125,16 +163,19 @@ def response_plot(model: Model, response: Response, colour: int) -> go.Figure:
             figure.add_scatter(
                 x=_axis(coding, line["x"]), mode="lines", line={"color": shade, "width": 3}, **trace
             )
-    observed = response.observed
-    figure.add_scatter(
-        x=_axis(coding, observed["x"]),
-        y=observed["rate"],
-        customdata=observed["size"],
-        mode="markers",
-        name="Observed rate",
-        marker={"symbol": "diamond-open", "size": 9, "color": GUIDE_COLOUR, "line_width": 2},
-        hovertemplate="%{y:.1%} of %{customdata:,.0f} rows<extra></extra>",
-    )
+    for at, observed in enumerate(response.observed.values()):
+        shade = GUIDE_COLOUR if single else model_colour(at)
+        figure.add_scatter(
+            x=_axis(coding, observed["x"]),
+            y=observed["rate"],
+            customdata=observed["size"],
+            mode="markers",
+            name="Observed rate",
+            showlegend=not at,
+            offsetgroup=None if single else at,
+            marker={"symbol": "diamond-open", "size": 9, "color": shade, "line_width": 2},
+            hovertemplate="%{y:.1%} of %{customdata:,.0f} rows<extra></extra>",
+        )
     if isinstance(coding, Factor):
         figure.update_layout(
             xaxis_type="category", scattermode="group", scattergap=0.7, yaxis_rangemode="tozero"

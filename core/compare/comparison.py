@@ -142,6 +142,8 @@ def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
         return f"it is fitted to other rows ({spec.subset.describe()})"
+    if model.method.given:
+        return "it was entered by hand, not fitted to these rows"
     if model.method.shrinks:
         return "a penalised model has no AIC"
     if spec.sampled:

@@ -51,7 +51,7 @@ def _of_one_kind(small: Model, large: Model) -> bool:
         (m.method.likelihood, m.method.scale, m.cases.classes if m.method.ordered else ())
         for m in (small, large)
     }
-    return len(kinds) == 1 and not (small.method.shrinks or large.method.shrinks)
+    return len(kinds) == 1 and small.method.has_errors and large.method.has_errors
 
 
 def _spans(outer: Floats, inner: Floats) -> bool:

@@ -40,6 +40,11 @@ class DesignColumn:
         return tuple(part.variable for part in self.parts)
 
     @property
+    def is_curve_piece(self) -> bool:
+        """One of a spline's or polynomial's columns, which cannot move while the others stay."""
+        return any(part.suffix and not part.is_level for part in self.parts)
+
+    @property
     def name(self) -> str:
         return ":".join(part.variable.name + part.suffix for part in self.parts) or "(Intercept)"
 

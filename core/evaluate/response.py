@@ -18,10 +18,10 @@ _MOST_LINES = 6
 class Response:
     column: str
     coding: Coding
-    lines: dict[str, pd.DataFrame]  # x, probability, ci_low, ci_high; by level of `split_by`
+    lines: dict[str, pd.DataFrame]  # x, probability, ci_low, ci_high; by level of `split_by`, or by class
     split_by: str | None  # a factor that interacts with the column
     held: dict[str, float | str]
-    observed: pd.DataFrame  # x, rate, size: the event rate by level or bin
+    observed: dict[str, pd.DataFrame]  # x, rate, size by level or bin: of the event, or of each class
 
 
 def codings_by_column(model: Model) -> dict[str, Coding]:
@@ -57,6 +57,7 @@ def response_to(model: Model, column: str) -> Response:
         (c for c in partners if isinstance(c, Factor) and c is not coding and len(c.levels) <= _MOST_LINES),
         None,
     )
+    partner = partner if model.method.single_score else None
     split_by = partner.variable.column if partner else None
     held = {name: value for name, value in typical_values(model).items() if name not in (column, split_by)}
     lines = {}
@@ -65,27 +66,39 @@ def response_to(model: Model, column: str) -> Response:
         frame = frame.astype(
             {name: "category" for name, found in codings.items() if isinstance(found, Factor)}
         )
-        lines[level] = model.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(x=grid)
+        if model.method.single_score:
+            lines[level] = model.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(x=grid)
+        else:
+            for name, found in zip(model.cases.classes, model.class_probabilities(frame).T, strict=True):
+                lines[name] = pd.DataFrame(
+                    {"x": grid, "probability": found, "ci_low": np.nan, "ci_high": np.nan}
+                )
     return Response(column, coding, lines, split_by, held, _observed_rates(model, coding))
 
 
-def _observed_rates(model: Model, coding: Coding) -> pd.DataFrame:
+def _observed_rates(model: Model, coding: Coding) -> dict[str, pd.DataFrame]:
     cases = model.cases
+    # At the prevalence that the curve is shifted to.
+    weight = cases.weight * np.exp(model.shift * cases.outcome)
     column = model.frame_of(cases)[coding.variable.column]
     if isinstance(coding, Numeric):
         values = as_numbers(column)
-        groups = np.searchsorted(_inner_edges(values, cases.weight), values)
+        groups = np.searchsorted(_inner_edges(values, model.problem.weight), values)
     else:
         groups = np.asarray(coding.codes(column), np.intp)
-    size = np.bincount(groups, cases.weight)
+    size = np.bincount(groups, weight)
     used = size > 0
-    rate = np.bincount(groups, cases.weight * cases.outcome)[used] / size[used]
     x = (
-        np.bincount(groups, cases.weight * values)[used] / size[used]
+        np.bincount(groups, weight * values)[used] / size[used]
         if isinstance(coding, Numeric)
         else list(coding.levels)
     )
-    return pd.DataFrame({"x": x, "rate": rate, "size": size[used]})
+    shown = pd.DataFrame({"x": x, "size": np.bincount(groups, cases.individuals)[used]})
+    return {
+        level: shown.assign(rate=np.bincount(groups, weight * (cases.outcome == at))[used] / size[used])
+        for at, level in enumerate(cases.classes)
+        if at or not model.method.single_score
+    }
 
 
 def _inner_edges(values: Floats, weight: Floats) -> Floats:

@@ -16,6 +16,8 @@ from .names import option_notes, outcome_note, parameter_label
 from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, proportion, star_legend, stars
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
+DELONG_NEEDS = ("The test needs two unclustered models of the same rows and weights; " "for nested models, it also needs a test set.")
+
 _CRITERIA: tuple[tuple[str, Format], ...] = (
     ("log_likelihood", fixed),
     ("aic", fixed),
@@ -184,9 +186,7 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         named_heading("p"),
     ]
     tested = entries[0].assessment.held_out is not None
-    note = "On test rows." if tested else "On training rows, where the test does not hold for nested models."
-    if any(entry.model.spec.cluster is not None for entry in entries):
-        note += " It takes rows to be independent, so it is left out for clustered models."
+    note = f"On {'test' if tested else 'training'} rows. {DELONG_NEEDS}"
     return Sheet("DeLong's test of the AUCs", headings, rows, note)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..design.coding import Numeric
 from ..design.matrix import DesignColumn, Part
 from ..design.terms import variables_of
+from ..design.units import readable_unit
 from ..errors import listed
 from ..model.fitted import Model
 from .names import coefficient_label, described, event_name, parameter_label
@@ -79,7 +80,7 @@ def effects(model: Model) -> Iterator[Effect]:
         yield Effect(
             name,
             f"The effect of {described(model.table, name)} on {event_name(model.spec)} is curved, "
-            "so no single number describes it: read it off the fitted curve.",
+            "so no single number describes it: compare chosen values of it, or read it off the curve.",
         )
 
 
@@ -149,8 +150,7 @@ def _change(model: Model, part: Part) -> tuple[str, float]:
         return f"Each 1-unit rise in {variable.name}", 1.0
     if coding.is_date:
         return f"Each day later in {name}", 1.0
-    spread = coding.high - coding.low
-    unit = 1.0 if 1 <= spread < 5000 else 10.0 ** math.floor(math.log10(spread / 5))
+    unit = readable_unit(coding)
     return (f"Each 1-unit rise in {name}" if unit == 1 else f"Each rise of {plain(unit)} in {name}"), unit
 
 

@@ -114,8 +114,8 @@ def _coefficient_cells(
     cells |= {"statistic": figure(found["statistic"], fixed), "p": Cell(p_value(p), (p,), stars(p))}
     if not model.method.has_odds_ratios:
         return cells | {"interval": span(found["ci_low"], found["ci_high"])}
-    if any(part.suffix and not part.is_level for part in column.parts):
-        return cells  # one piece of a curve cannot move while the others stay
+    if column.is_curve_piece:
+        return cells
     return cells | {
         "odds_ratio": figure(found["odds_ratio"], ratio, strong=bool(column.parts)),
         "interval": span(found["odds_ratio_low"], found["odds_ratio_high"], ratio),

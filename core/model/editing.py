@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..design.terms import Term, Variable, arranged, variables_of
+from ..table.outcome import natural_order
+from .methods import method_named
 from .spec import Spec
 
 
@@ -54,3 +56,39 @@ def factor_columns(spec: Spec) -> list[str]:
 
 def with_reference(spec: Spec, column: str, level: str) -> Spec:
     return replace(spec, references=tuple((dict(spec.references) | {column: level}).items()))
+
+
+def without_column(spec: Spec, column: str) -> Spec:
+    return with_terms(spec, (term for term in spec.terms if all(v.column != column for v in term)))
+
+
+def with_shape(spec: Spec, shape: Variable) -> Spec:
+    """Every use of a numeric column, in interactions too, takes this shape."""
+    return with_terms(
+        spec, (tuple(shape if v.column == shape.column else v for v in term) for term in spec.terms)
+    )
+
+
+def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> Spec:
+    """`levels` are the outcome's. What belongs to the old method alone goes with it."""
+    method = method_named(name)
+    changed = replace(
+        spec,
+        method=name,
+        penalty=spec.penalty if method.shrinks else None,
+        coefficients=spec.coefficients if method.given else (),
+    )
+    if method.single_score:
+        return replace(changed, levels=(), event=spec.event or event or "")
+    # A base class says nothing of an order, and half an order nothing of a base.
+    keeps = not method.ordered and sorted(spec.levels) == sorted(levels)
+    return replace(changed, event="", levels=spec.levels if keeps else natural_order(levels) or ())
+
+
+def with_cluster(spec: Spec, column: str | None) -> Spec:
+    """The column stops being a predictor."""
+    return replace(spec if column is None else without_column(spec, column), cluster=column)
+
+
+def with_usual_inference(spec: Spec) -> Spec:
+    return replace(spec, errors="model", cluster=None, intervals="wald")

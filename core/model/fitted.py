@@ -65,6 +65,8 @@ class Model:
         """Why there are no standard errors, intervals or p-values; empty when there are."""
         if self.method.has_errors:
             return ""
+        if self.method.given:
+            return "These coefficients were entered by hand, so they have no standard errors or p-values."
         return f"{self.method.label} estimates are shrunk, so they have no standard errors or p-values."
 
     @property

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
-from ..design.basis import standardise, standardise_all
+from ..arrays import Floats, Ints
+from ..design.basis import Basis, standardise, standardise_all
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
@@ -19,7 +19,7 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
-from .method import Problem
+from .method import Method, Problem
 from .methods import method_named
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
@@ -43,7 +43,7 @@ def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
         return TRIAL_CLASSES
     if method_named(spec.method).single_score:
         return event_last(table, spec.outcome, spec.event)
-    return class_order(table, spec.outcome, spec.levels)
+    return class_order(table, spec.outcome, spec.levels, method_named(spec.method).ordered)
 
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
@@ -66,7 +66,7 @@ def fit_model(table: Table, spec: Spec, cases: Cases) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call."""
     method, posed = method_named(spec.method), pose(table, spec, cases)
     problem = posed.problem
-    if not method.shrinks:
+    if method.has_errors:
         _refuse_too_few_rows(problem)
     estimate = method.estimate(problem)
     if spec.robust:
@@ -90,13 +90,17 @@ def pose(table: Table, spec: Spec, cases: Cases) -> Posed:
     # Knots count rows as R does: repeated by a frequency, and by no other weight.
     counts = used.counts.astype(float)
     design = learn_design(spec.terms, frame, counts, spec.categorical, dict(spec.references))
-    matrix = design.matrix(frame)
-    working = (
-        standardise_all(matrix, used.weight) if method_named(spec.method).shrinks else standardise(matrix)
-    )
+    working = _working(method_named(spec.method), design.matrix(frame), used)
     problem = Problem(spec, used, design, *working, cluster_codes(table, spec, used))
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
     return Posed(problem, frame, learnt, inputs, notices)
+
+
+def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Floats]:
+    if method.given:
+        width = matrix.shape[1]
+        return Basis(np.arange(width), np.zeros(width), np.eye(width)), matrix
+    return standardise_all(matrix, cases.weight) if method.shrinks else standardise(matrix)
 
 
 def cluster_codes(table: Table, spec: Spec, cases: Cases) -> Ints | None:

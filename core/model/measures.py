@@ -37,8 +37,10 @@ def likelihood_measures(problem: Problem, estimate: Estimate) -> dict[str, float
     cases, totals = problem.cases, np.bincount(problem.cases.outcome, problem.weight)
     size, width, cuts = totals.sum(), len(estimate.params), len(totals) - 1
     deviance, null_deviance = 0 - 2 * estimate.log_likelihood, -2 * xlogy(totals, totals / size).sum()
-    gain = max(null_deviance - deviance, 0) if width > cuts else 0.0
-    cox_snell, floor = -np.expm1(-gain / size), _saturated_deviance(cases)
+    gain = null_deviance - deviance
+    if not estimate.method.given:  # only coefficients from elsewhere can do worse than none
+        gain = max(gain, 0) if width > cuts else 0.0
+    cox_snell, floor = -np.expm1(min(-gain / size, 700)), _saturated_deviance(cases)
     return {
         **information_criteria(estimate.log_likelihood + cases.log_orderings, width, cases.n),
         **({"trials": size} if cases.grouped else {}),
@@ -62,7 +64,7 @@ def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dic
     noise = np.pi**2 / 3 if method.has_odds_ratios else 1
     class_means = np.bincount(cases.outcome, weight * method.probability(linear)) / cases.class_totals
     # The surrogate R² refits by least squares, which knows neither a penalty nor a sampling design.
-    plain = not (method.shrinks or cases.sampled)
+    plain = method.has_errors and not cases.sampled
     return {
         **likelihood_measures(problem, estimate),
         "r2_mckelvey_zavoina": explained / (explained + noise),
@@ -96,7 +98,7 @@ def _deviance_residuals(cases: Cases, linear: Floats, method: Method) -> dict[st
 def meaningful(measures: Mapping[str, float], spec: Spec, method: Method) -> dict[str, float]:
     """Leaves out the measures that the method or the sampling design gives no meaning."""
     void: set[str] = set()
-    if method.shrinks or spec.sampled:
+    if not method.has_errors or spec.sampled:
         void |= {"aic", "bic", "df_residual", "df_null", "mean_deviance", *_TESTS}
     if spec.sampled:
         void |= {"log_likelihood", "deviance", "null_deviance", "sigma"}

@@ -114,6 +114,7 @@ class Method:
     penalised: bool = False  # the estimates are not those of maximum likelihood
     trace: Callable[[Problem], PenaltyPath] | None = None
     ordered: bool = False  # several classes share one slope a column
+    given: bool = False  # takes `Spec.coefficients`, and estimates nothing
 
     @property
     def single_score(self) -> bool:
@@ -131,7 +132,7 @@ class Method:
 
     @property
     def has_errors(self) -> bool:
-        return not self.shrinks
+        return not (self.shrinks or self.given)
 
     def best_likelihood(self, matrix: Floats, cases: Cases) -> float:
         """The maximum or supremum of the ordinary log-likelihood. Column 0 is the intercept."""

@@ -13,6 +13,8 @@ from .spec import Errors, Intervals, Spec
 def why_no_likelihood(spec: Spec) -> str:
     """Why such a model has no AIC, BIC or likelihood-ratio test; empty when it has."""
     method = method_named(spec.method)
+    if method.given:
+        return "A model entered by hand was not fitted here, so it has no AIC or likelihood-ratio test."
     if method.shrinks:
         return f"{method.label} does not maximise the likelihood, so it has no AIC or likelihood-ratio test."
     if spec.sampled:
@@ -23,7 +25,7 @@ def why_no_likelihood(spec: Spec) -> str:
 def why_impossible(spec: Spec) -> str:
     """Why these options cannot be fitted together, whatever the rows; empty when they can."""
     method = method_named(spec.method)
-    checks = (_values, _weights, _errors, _intervals, _prevalence)
+    checks = (_values, _weights, _errors, _intervals, _prevalence, _given)
     return next((fault for check in checks for fault in check(spec, method)), "")
 
 
@@ -57,7 +59,7 @@ def _errors(spec: Spec, method: Method) -> Iterator[str]:
     if spec.errors == "model" and spec.cluster is None:
         return
     kind = "Robust" if spec.cluster is None else "Clustered"
-    if method.shrinks:
+    if not method.has_errors:
         yield f"{kind} errors do not apply: {_a_model(method)} has no standard errors."
     elif method.gradients is None:
         yield f"{kind} errors do not apply: {_a_model(method)} has its own profile intervals and tests."
@@ -70,7 +72,7 @@ def _errors(spec: Spec, method: Method) -> Iterator[str]:
 def _intervals(spec: Spec, method: Method) -> Iterator[str]:
     if spec.intervals != "profile":
         return
-    if method.shrinks:
+    if not method.has_errors:
         yield f"Profile intervals do not apply: {_a_model(method)} has no intervals."
     elif method.objective is None:
         yield f"Profile intervals do not apply: {_a_model(method)} has t intervals."
@@ -90,6 +92,22 @@ def _prevalence(spec: Spec, method: Method) -> Iterator[str]:
         yield "Sampling weights already restore the population's prevalence, so it cannot be given as well."
 
 
+def _given(spec: Spec, method: Method) -> Iterator[str]:
+    if not method.given:
+        if spec.coefficients:
+            yield f"Coefficients cannot be entered by hand in {_a_model(method)}, which estimates them."
+    elif not all(abs(value) < 1e100 for _, value in spec.coefficients):
+        yield "A coefficient entered by hand must be a number, and below 1e100 in size."
+    elif any(variable.transform in ("poly", "ns") for term in spec.terms for variable in term):
+        yield "poly() and ns() are learnt from the rows, so they cannot be entered by hand. Use I(x^2)."
+    elif spec.prevalence is not None:
+        yield "A model entered by hand was not fitted to this sample, so its prevalence needs no correcting."
+    elif spec.search:
+        yield "A model entered by hand cannot come from a search of these rows. Start a new model."
+
+
 def _a_model(method: Method) -> str:
+    if method.given:
+        return "a model entered by hand"
     label = method.label if method.label.startswith("Firth") else method.label.lower()
     return f"{'an' if label[0] in 'aeiou' else 'a'} {label} model"

@@ -33,6 +33,7 @@ class Spec:
     cluster: str | None = None
     intervals: Intervals = "wald"
     prevalence: float | None = None  # the event's share in the population, if not the sample's
+    coefficients: tuple[tuple[str, float], ...] = ()  # entered by hand, by design column; others are 0
 
     @property
     def formula(self) -> str:

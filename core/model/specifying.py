@@ -9,21 +9,53 @@ from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
 from ..table.cases import TRIAL_CLASSES, Weighting, WeightKind
 from ..table.columns import level_name
-from ..table.outcome import binary_levels, checked_order, class_order, coded_event, natural_order, rarer_level
+from ..table.outcome import (
+    MOST_CLASSES,
+    binary_levels,
+    checked_order,
+    class_order,
+    coded_event,
+    natural_order,
+    outcome_levels,
+    rarer_level,
+)
+from ..table.reading.record import labelled_event
 from ..table.subset import parse_subset
 from ..table.table import Table
-from .editing import factor_columns
-from .methods import method_named
+from .editing import factor_columns, without_column
+from .methods import LOGIT, MULTINOMIAL, method_named
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
 
 
 def starting_spec(table: Table, outcome: str, event: str | None, predictors: Iterable[str] = ()) -> Spec:
     """The plainest model of an outcome, from which clicks go on."""
-    levels = binary_levels(table, outcome)
+    spec = Spec(outcome, "", tuple((Variable(column),) for column in predictors))
+    if table.kind(outcome) == "numeric" and table.column(outcome).nunique() > MOST_CLASSES:
+        return spec  # a count of events, which waits for its column of trials
+    levels = outcome_levels(table, outcome)
+    if len(levels) > 2:
+        # It is right whether or not the classes have an order, which only the user knows.
+        return replace(spec, method=MULTINOMIAL.name, levels=natural_order(levels) or ())
     if event is None:
         raise InputError(f"Choose which value of {quoted(outcome)} is the event: {named(levels, last='or')}.")
-    return Spec(outcome, event, tuple((Variable(column),) for column in predictors))
+    return replace(spec, event=event)
+
+
+def with_weighting(table: Table, spec: Spec, weighting: Weighting | None, event: str | None) -> Spec:
+    """The column stops being a predictor. Trials turn the outcome into a count, and `event` turns it back."""
+    changed = replace(without_column(spec, weighting.column) if weighting else spec, weighting=weighting)
+    if changed.grouped == spec.grouped:
+        return changed
+    start = (
+        Spec("", TRIAL_CLASSES[1], method=LOGIT.name)
+        if changed.grouped
+        else starting_spec(table, spec.outcome, event)
+    )
+    suits = method_named(start.method).single_score == method_named(spec.method).single_score
+    if not suits:
+        changed = replace(changed, method=start.method, penalty=None, coefficients=())
+    return replace(changed, event=start.event, levels=start.levels)
 
 
 def specify(
@@ -114,14 +146,14 @@ def _with_classes(
             raise InputError(
                 "A model of several classes has no single event. Give the levels' order instead."
             )
-        return replace(spec, levels=_class_order(table, spec, order)), ()
+        return replace(spec, levels=class_order(table, outcome, order, method.ordered)), ()
     levels = binary_levels(table, outcome)
     if order:
         last = checked_order(outcome, levels, order)[1]
         if event not in (None, last):
             raise InputError(f"The last of two levels is the event, so it cannot be {quoted(event)}.")
         event = last
-    if chosen := coded_event(levels) if event is None else event:
+    if chosen := (coded_event(levels) or labelled_event(table, outcome)) if event is None else event:
         return replace(spec, event=chosen), ()
     chosen = rarer_level(table, outcome, spec.weighting)
     message = (
@@ -129,15 +161,3 @@ def _with_classes(
         "since it is not the commoner. Name the event to choose the other."
     )
     return replace(spec, event=chosen), (Notice("event_guessed", message, (outcome,)),)
-
-
-def _class_order(table: Table, spec: Spec, order: tuple[str, ...]) -> tuple[str, ...]:
-    classes = class_order(table, spec.outcome, order)
-    if order or not method_named(spec.method).ordered:
-        return classes
-    if natural := natural_order(list(classes)):
-        return natural
-    raise InputError(
-        f"An ordinal model needs the values of {quoted(spec.outcome)} from lowest to highest, and the "
-        f"alphabet is no guide to that. Give the order of {named(classes, 20)} as its levels."
-    )

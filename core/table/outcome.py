@@ -33,7 +33,8 @@ def outcome_levels(table: Table, outcome: str) -> list[str]:
     if distinct > MOST_CLASSES:
         raise InputError(
             f"The outcome {quoted(outcome)} has {distinct:,} different values. "
-            "Logistic regression needs an outcome with two, such as 0 and 1 or no and yes."
+            "Logistic regression needs an outcome with two, such as 0 and 1 or no and yes. "
+            "If it counts events, name the column of trials."
         )
     levels = levels_of(column)
     if len(levels) < 2:
@@ -52,15 +53,22 @@ def binary_levels(table: Table, outcome: str) -> list[str]:
     return levels
 
 
-def class_order(table: Table, outcome: str, order: tuple[str, ...]) -> tuple[str, ...]:
-    """Three classes or more, in the given order or else the column's own."""
+def class_order(table: Table, outcome: str, order: tuple[str, ...], ranked: bool) -> tuple[str, ...]:
+    """Three classes or more, in the given order or else the column's own. `ranked` needs a true one."""
     levels = outcome_levels(table, outcome)
     if len(levels) == 2:
         raise InputError(
             f"The outcome {quoted(outcome)} has only two values ({named(levels)}), but this model needs "
             "three or more. Choose a logistic model."
         )
-    return checked_order(outcome, levels, order) if order else tuple(levels)
+    if order:
+        return checked_order(outcome, levels, order)
+    if found := natural_order(levels) if ranked else tuple(levels):
+        return found
+    raise InputError(
+        f"An ordinal model needs the values of {quoted(outcome)} from lowest to highest, and the "
+        f"alphabet is no guide to that. Give the order of its levels, {named(levels, 20)}."
+    )
 
 
 def checked_order(outcome: str, levels: list[str], order: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,22 +1,175 @@
-"""How a model is fitted."""
+"""How a model is fitted: its method, and its errors and intervals."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from core.model.methods import METHODS
-from core.workspace import SavedModel
+from core.errors import InputError
+from core.model import editing
+from core.model.methods import METHODS, method_named
+from core.model.spec import Errors, Intervals, Spec
+from core.table.outcome import natural_order, outcome_levels
+from core.workspace import SavedModel, Workspace
 
+from .. import show
+from ..memory import remembered
+from ..results import profiles
 from .editing import spec_widget
 
+_ERRORS: dict[Errors, str] = {
+    "model": "Ordinary",
+    "HC0": "Robust, HC0",
+    "HC1": "Robust, HC1",
+    "HC3": "Robust, HC3",
+}
+_INTERVALS: dict[Intervals, str] = {"wald": "Wald", "profile": "Profile likelihood"}
 
-def method_picker(model: SavedModel) -> None:
+Section = Callable[[Workspace, SavedModel], None]
+
+
+def folded(label: str, in_use: bool, section: Section, workspace: Workspace, model: SavedModel) -> None:
+    """Options that most models never need. A tick shows that this one does."""
+    icon = ":material/check_circle:" if in_use else None
+    fold = st.expander(label, key=f"fold {label}", icon=icon, on_change="rerun")
+    if fold.open:
+        with fold:
+            section(workspace, model)
+
+
+def _levels(workspace: Workspace, spec: Spec) -> list[str]:
+    """Empty where the outcome is no set of classes."""
+    try:
+        return remembered(
+            ("classes", workspace.table, spec.outcome), lambda: outcome_levels(workspace.table, spec.outcome)
+        )
+    except InputError:
+        return []
+
+
+def method_picker(workspace: Workspace, model: SavedModel) -> None:
+    spec, levels = model.spec, _levels(workspace, model.spec)
+    several, method = len(levels) > 2 and not spec.grouped, method_named(spec.method)
     spec_widget(
         st.selectbox,
         "Method",
         model,
-        model.spec.method,
-        lambda spec, name: replace(spec, method=name),
-        options=["logit", "linear", "firth"],
+        spec.method,
+        lambda now, name: editing.with_method(now, name, levels, workspace.event),
+        options=[name for name, one in METHODS.items() if one.single_score != several or one is method],
         format_func=lambda name: METHODS[name].label,
+        help=show.help_for("method"),
     )
+    if spec.method != Spec.method:
+        show.note(method.summary)
+    if method.shrinks:
+        _penalty_box(model)
+    elif several and method.ordered:
+        _order_picker(model, levels)
+    elif several and not method.single_score:
+        _base_picker(model, levels)
+
+
+def _penalty_box(model: SavedModel) -> None:
+    spec_widget(
+        partial(st.number_input, value=None),
+        "Penalty",
+        model,
+        model.spec.penalty,
+        lambda spec, penalty: replace(spec, penalty=penalty),
+        step=0.01,
+        format="%g",
+        placeholder="By cross-validation",
+        help=show.help_for("penalty"),
+    )
+
+
+def _order_picker(model: SavedModel, levels: list[str]) -> None:
+    spec_widget(
+        st.multiselect,
+        "Order, lowest first",
+        model,
+        list(model.spec.levels),
+        lambda spec, order: replace(spec, levels=tuple(order)),
+        options=list(dict.fromkeys([*(natural_order(levels) or levels), *model.spec.levels])),
+        placeholder="Click the values in order",
+        select_all=False,
+        wrap=True,
+        help=show.help_for("class_order"),
+    )
+
+
+def _base_picker(model: SavedModel, levels: list[str]) -> None:
+    order = natural_order(levels) or levels
+    current = model.spec.levels or levels
+    spec_widget(
+        st.selectbox,
+        "Base class",
+        model,
+        current[0] if sorted(current) == sorted(levels) else None,
+        lambda spec, base: replace(spec, levels=tuple(sorted(order, key=lambda level: level != base))),
+        options=order,
+        help="Every other class is compared with this one. The predictions are the same whichever it is.",
+    )
+
+
+def inference_pickers(workspace: Workspace, model: SavedModel) -> None:
+    spec, method = model.spec, method_named(model.spec.method)
+    ordinary = "Robust, by design" if spec.sampled or spec.cluster else _ERRORS["model"]
+    spec_widget(
+        st.selectbox,
+        "Standard errors",
+        model,
+        spec.errors,
+        lambda now, errors: replace(now, errors=errors),
+        options=list(_ERRORS),
+        format_func=(_ERRORS | {"model": ordinary}).get,
+        help=show.help_for("robust_errors"),
+    )
+    columns = [name for name in profiles(workspace.table) if name != spec.outcome]
+    spec_widget(
+        column_box,
+        "Clustered by",
+        model,
+        spec.cluster,
+        editing.with_cluster,
+        options=list(dict.fromkeys([*columns, *filter(None, [spec.cluster])])),
+        placeholder="No clusters",
+        help=show.help_for("cluster"),
+    )
+    if method.penalised and method.has_errors:
+        show.note("Firth's method always has profile intervals.")
+    else:
+        spec_widget(
+            st.selectbox,
+            "Intervals",
+            model,
+            spec.intervals,
+            lambda now, intervals: replace(now, intervals=intervals),
+            options=list(_INTERVALS),
+            format_func=_INTERVALS.get,
+            help=show.help_for("profile_interval"),
+        )
+    spec_widget(
+        st.number_input,
+        "Confidence level, %",
+        model,
+        round(100 * spec.confidence, 8),
+        lambda now, level: replace(now, confidence=round(level / 100, 10)),
+        min_value=50.0,
+        max_value=99.99,
+        step=1.0,
+        format="%g",
+        help=show.help_for("confidence"),
+    )
+
+
+def column_box(label: str, **options: Any) -> None:
+    """A select box that can be cleared."""
+    st.selectbox(label, index=None, **options)
+
+
+def has_own_inference(spec: Spec) -> bool:
+    return spec != replace(editing.with_usual_inference(spec), confidence=Spec.confidence)

@@ -5,7 +5,7 @@ import itertools
 import streamlit as st
 
 from core.design.formula import parse_formula
-from core.design.terms import Term, term_label
+from core.design.terms import Term, Transform, Variable, term_label, variables_of
 from core.errors import InputError, quoted
 from core.model import editing
 from core.table.columns import levels_of
@@ -20,11 +20,22 @@ from ..widgets import bound, scoped
 from .editing import edit_spec, spec_widget
 
 _MOST_INTERACTIONS_OFFERED = 2000
+_SHAPES: dict[tuple[Transform, float], str] = {
+    ("", 1): "Straight line",
+    ("log", 1): "Logarithm",
+    ("sqrt", 1): "Square root",
+    ("poly", 2): "Quadratic",
+    ("poly", 3): "Cubic",
+    ("ns", 2): "Spline, 2 df (stiff)",
+    ("ns", 3): "Spline, 3 df",
+    ("ns", 4): "Spline, 4 df",
+    ("ns", 5): "Spline, 5 df (supple)",
+}
 
 
 def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
     spec, found = model.spec, profiles(workspace.table)
-    offered = [name for name in found if name != spec.outcome and name not in workspace.reserved]
+    offered = [name for name in found if name not in (spec.outcome, *spec.roles, *workspace.reserved)]
     with st.container(gap=None):
         spec_widget(
             st.multiselect,
@@ -40,7 +51,11 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
             select_all=False,
             wrap=True,
         )
-        everything = list(dict.fromkeys([*spec.predictors, *fair_predictors(workspace)]))
+        everything = list(
+            dict.fromkeys(
+                [*spec.predictors, *(name for name in fair_predictors(workspace) if name in offered)]
+            )
+        )
         if len(everything) > len(spec.predictors):
             st.button(
                 "Add all predictors",
@@ -87,7 +102,7 @@ def formula_box(workspace: Workspace, model: SavedModel) -> None:
 
 
 def _with_formula(workspace: Workspace, model: SavedModel, typed: str) -> Workspace:
-    outcome, terms = parse_formula(typed, workspace.table.columns, workspace.reserved)
+    outcome, terms = parse_formula(typed, workspace.table.columns, (*workspace.reserved, *model.spec.roles))
     if outcome == model.spec.outcome:
         return workspace.edit_model(model.id, editing.with_terms(model.spec, terms), typed)
     raise InputError(
@@ -171,3 +186,33 @@ def _reference_picker(workspace: Workspace, model: SavedModel, column: str) -> N
         options=list(dict.fromkeys([*levels, reference])),
         help=show.help_for("reference"),
     )
+
+
+def has_shapes(model: SavedModel) -> bool:
+    return any(variable.transform not in ("", "factor") for variable in variables_of(model.spec.terms))
+
+
+def shape_pickers(workspace: Workspace, model: SavedModel) -> None:
+    spec, found = model.spec, profiles(workspace.table)
+    numeric = [
+        name
+        for name in spec.predictors
+        if name in found and found[name].kind != "categorical" and found[name].distinct > 2
+        if name not in editing.factor_columns(spec)
+    ]
+    show.note(
+        show.help_for("transform") if numeric else "Add a numeric predictor, and choose its shape here."
+    )
+    for name in numeric:
+        used = [variable for variable in variables_of(spec.terms) if variable.column == name]
+        offered = {Variable(name, *shape): label for shape, label in _SHAPES.items()}
+        spec_widget(
+            st.selectbox,
+            f"Shape of {show.code(name)}",
+            model,
+            used[0] if len(used) == 1 and used[0] in offered else None,
+            lambda now, shape: now if shape is None else editing.with_shape(now, shape),
+            options=list(offered),
+            format_func=offered.get,
+            placeholder="As in the formula",
+        )

@@ -1,22 +1,29 @@
 """The Model page's tabs: what the model says, its curve, and how well it fits."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from core.charts.model import forest_plot, response_plot, score_histogram
+from core.charts.penalty import deviance_plot, path_plot
 from core.design.coding import Numeric
 from core.errors import listed
 from core.evaluate.assessment import Assessment
 from core.evaluate.response import codings_by_column, response_to
-from core.explain.effects import effects, equation_terms
+from core.explain.class_sheets import proportional_odds_sheet, proportional_odds_verdict
+from core.explain.effects import effects, equation_terms, equation_text, odds_name
 from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet, residual_sheet
 from core.explain.names import event_name
 from core.explain.numbers import interval_name, plain
+from core.explain.penalty import path_frame, penalty_verdict
 from core.model.fitted import Model
+from core.model.methods import MULTINOMIAL
+from core.model.proportional import proportional_odds
 from core.web.markup import equation_html
 from core.workspace import SavedModel, Workspace
 
-from .. import show
+from .. import show, state
 from ..background import required
 from ..memory import remembered
 from ..widgets import scoped
@@ -38,7 +45,13 @@ def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -
         )
         show.bullets(sentences)
     show.heading("Equation")
-    st.html(equation_html(equation_terms(model), model.method.scale, event_name(model.spec)))
+    if model.method.single_score:
+        st.html(equation_html(equation_terms(model), model.method.scale, event_name(model.spec)))
+    else:
+        levels = model.cases.classes[1:]
+        show.bullets(
+            f"Log-odds of {odds_name(model, level)} = {equation_text(model, level)}" for level in levels
+        )
     if any(part.is_level for column in model.design.columns for part in column.parts):
         show.note("A statement in square brackets counts as 1 when it is true and 0 when it is not.")
 
@@ -63,7 +76,17 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
         )
         held = listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items())
         others = f" The other predictors are held at their median or commonest level: {held}." if held else ""
-        show.note(f"Training rows, with the curve's {interval_name(model.spec.confidence)}.{others}")
+        banded = model.method.has_errors and model.method.single_score
+        interval = f", with the curve's {interval_name(model.spec.confidence)}" if banded else ""
+        show.note(f"Training rows{interval}.{others}")
+    if model.method.single_score:
+        _histograms(assessment)
+    elif not model.spec.predictors:
+        show.note("Add a predictor to see how the classes' probabilities follow it.")
+
+
+def _histograms(assessment: Assessment) -> None:
+    model = assessment.model
     show.heading("Fitted values")
     scores = {"Fitted probability": assessment.train.probability}
     if model.method.scale != "probability":
@@ -90,4 +113,32 @@ def fit(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None
         show.sheet(fit_sheet(assessment.model))
     with right:
         show.sheet(r2_sheet(assessment.model))
-    show.sheet(residual_sheet(assessment.model))
+    if assessment.model.method.single_score:
+        show.sheet(residual_sheet(assessment.model))
+
+
+def penalty(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
+    model = assessment.model
+    (path,) = required(("path", assessment), lambda _: (model.path,), "Tracing the penalty's path")
+    if path is None or len(model.params) == 1:
+        show.note("Add a predictor to see how the penalty shrinks it.")
+        return
+    show.answer(penalty_verdict(model, path))
+    show.chart(path_plot(model, path), "Coefficients at each penalty")
+    if path.folds:
+        show.chart(deviance_plot(model, path, saved.colour), "Cross-validated deviance at each penalty")
+        show.note(f"Lower is better. The band is one standard error over {path.folds} folds.")
+    show.download("Download the path", lambda: path_frame(model, path), "Penalty path")
+
+
+def odds_at_cuts(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
+    model = assessment.model
+    check = required(
+        ("proportional odds", assessment), lambda _: proportional_odds(model), "Fitting each cut"
+    )
+    show.answer(proportional_odds_verdict(check))
+    show.note(show.help_for("proportional_odds"))
+    if check.matters:
+        free = replace(saved.spec, method=MULTINOMIAL.name, levels=model.cases.classes)
+        st.button("New multinomial model", on_click=state.change, args=(lambda now: now.add_model(free),))
+    show.sheet(proportional_odds_sheet(model, check))

@@ -8,10 +8,14 @@ from .logit import LOGIT
 from .multinomial import MULTINOMIAL
 from .ordinal import ORDINAL
 from .probit import PROBIT
+from .published import PUBLISHED
 from .shrinkage import LASSO, RIDGE
 
+__all__ = ["LOGIT", "METHODS", "MULTINOMIAL", "RIDGE", "method_named"]
+
 METHODS = {
-    method.name: method for method in (LOGIT, LINEAR, PROBIT, FIRTH, RIDGE, LASSO, MULTINOMIAL, ORDINAL)
+    method.name: method
+    for method in (LOGIT, LINEAR, PROBIT, FIRTH, RIDGE, LASSO, MULTINOMIAL, ORDINAL, PUBLISHED)
 }
 
 

@@ -24,7 +24,9 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     group.add_argument(
         "--reference", metavar="COL=LEVEL", action="append", default=[], help="a column's reference level"
     )
-    group.add_argument("--method", default="logit", choices=METHODS)
+    group.add_argument(
+        "--method", default="logit", choices=[name for name, method in METHODS.items() if not method.given]
+    )
     group.add_argument(
         "--levels", metavar="A,B,C", default=(), help="the outcome's values, the lowest or the base first"
     )

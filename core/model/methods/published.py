@@ -1,0 +1,25 @@
+"""A published model, entered by hand. Nothing is estimated: the rows only judge it."""
+
+import numpy as np
+
+from ..links import logistic_link
+from ..measures import binary_measures
+from ..method import Estimate, Method, Problem
+
+
+def _estimate(problem: Problem) -> Estimate:
+    given = dict(problem.spec.coefficients)
+    params = np.array([given.get(column.name, 0.0) for column in problem.columns])
+    heights = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
+    unknown = np.full((len(params), len(params)), np.nan)
+    return Estimate(PUBLISHED, params, unknown, float(problem.weight @ heights))
+
+
+PUBLISHED = Method(
+    "published",
+    "Entered by hand",
+    "Type the coefficients of a published logistic model, and see how it does on these rows.",
+    _estimate,
+    binary_measures,
+    given=True,
+)

@@ -1,0 +1,72 @@
+"""Every method on every page and tab, with each kind of weight, a split and missing cells."""
+
+import re
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from core import fit
+from core.errors import InputError
+from core.evaluate.validation import Validation
+from core.explain.numbers import number
+from core.model.methods import METHODS
+from core.model.specifying import specify
+from core.table.split import ColumnSplit
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import ROOT, simulated
+from ui import show
+
+PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"learn"})
+FITTED = [name for name, method in METHODS.items() if not method.given]
+# (weighting, split). Each kind of weight meets every method, and each method both with and without a split.
+DESIGNS = [("weights", "part"), ("sampling_weights", None), ("trials", "part")]
+IMPOSSIBLE = {("firth", "sampling_weights"), *((name, "trials") for name in ("linear", "multinomial", "ordinal"))}
+
+
+def data_for(method, weighting):
+    frame, random = simulated(1, 120), np.random.default_rng(2)
+    if weighting == "trials" or not METHODS[method].single_score:
+        frame["y"] += random.random(120) < 0.4
+    frame["k"] = random.integers(2, 5, 120) + 0.25 * (weighting == "sampling_weights")
+    frame["part"] = np.where(np.arange(120) % 4, "train", "test")
+    for column, first in (("a", 0), ("g", 5), ("y", 10), ("k", 15)):
+        frame.loc[first : first + 3, column] = np.nan
+    return Table.from_frame(frame)
+
+
+def every_tab(key, views, *arguments):
+    for view in views.values():
+        try:
+            view(*arguments)
+        except InputError as refusal:
+            show.error(str(refusal))
+
+
+@pytest.mark.parametrize(("weighting", "split"), DESIGNS)
+@pytest.mark.parametrize("method", FITTED)
+def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
+    data, options = data_for(method, weighting), {"method": method, weighting: "k"}
+    if (method, weighting) in IMPOSSIBLE:
+        with pytest.raises(InputError, match="likelihood"):
+            specify(data, "y ~ a", **options)
+        return
+    workspace = Workspace(data, outcome="y", split=split and ColumnSplit(split), validation=Validation(folds=2))
+    for formula in ("y ~ b", "y ~ a + b + g"):
+        workspace = workspace.add_model(specify(data, formula, **options)[0])
+    complete = data.frame.dropna().query("part == 'train'" if split else "k > 0")
+    expected = fit(complete, "y ~ a + b + g", **options)
+    with patch("ui.show.lazy_tabs", every_tab):
+        session = Session(workspace, "model")
+        said = {page: session.go(page).text for page in PAGES}
+    for page, text in said.items():
+        assert not re.search(r"\b(nan|None|inf)\b", text), page
+        assert not re.search("cannot be fitted|can be fitted", text), page
+    for page in ("model", "compare"):
+        assert all(number(estimate) in said[page] for estimate in expected.estimates), page
+    assert "Missing cells leave out" in said["model"]
+    assert "refitted here" in said["compare"]
+    assert expected.why_no_likelihood in said["model"]
+    assert ("There is no cutoff" in said["cutoff"]) == bool(expected.why_no_single_score)

@@ -1,0 +1,105 @@
+"""The Model page's options, set as a user would."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.design.terms import Variable
+from core.model.specifying import starting_spec
+from core.samples import open_sample
+from core.table.cases import Weighting
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import table
+
+
+class ModelPage(Session):
+    def __init__(self, workspace, fold=""):
+        self.fold = fold
+        super().__init__(workspace, "model")
+
+    def run(self):
+        self.app.session_state[f"fold {self.fold}"] = True
+        return super().run()
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        return self.run()
+
+    def click(self, label):
+        return self.set("button", label, True)
+
+    @property
+    def spec(self):
+        return self.workspace.active.spec
+
+
+def first_model(data, outcome, event, *predictors):
+    return Workspace(data, outcome=outcome, event=event).add_model(starting_spec(data, outcome, event, predictors))
+
+
+def test_a_weight_is_not_used_until_its_kind_is_chosen():
+    workspace = first_model(table("admissions_counts"), "Admit", "Admitted", "Gender", "Dept", "Freq")
+    page = ModelPage(workspace, "Weights and trials").set("selectbox", "Column of weights", "Freq")
+    assert page.spec.weighting is None
+    assert page.widget("radio", "Which kind").value is None
+    page.set("radio", "Which kind", "frequency")
+    assert (page.spec.weighting, page.spec.predictors) == (Weighting("frequency", "Freq"), ("Gender", "Dept"))
+    assert "4,526" in page.text
+
+
+def test_a_count_becomes_a_model_once_it_has_its_trials():
+    page = ModelPage(first_model(table("menarche"), "Menarche", None, "Age", "Total"), "Weights and trials")
+    assert "column of trials" in page.text
+    page.set("selectbox", "Column of weights", "Total").set("radio", "Which kind", "trials")
+    assert "114.76" in page.text  # R's AIC
+
+
+def test_a_shape_reaches_the_interactions():
+    page = ModelPage(open_sample("birthweight"), "Transforms and curves")
+    page.set("text_input", "Formula", "low ~ lwt * smoke").set("selectbox", "Shape of", Variable("lwt", "ns", 3))
+    assert page.spec.formula == "low ~ ns(lwt, 3) + smoke + ns(lwt, 3):smoke"
+
+
+def test_a_subset_makes_a_model_that_stands_beside_the_main_one():
+    page = ModelPage(open_sample("birthweight"), "Subset of rows").set("selectbox", "Add a condition", "race")
+    page.set("multiselect", "Values", ["white", "black"]).click("In a new model")
+    page.set("text_input", "Leave out row", "1, 3")
+    assert page.spec.subset.describe() == "rows where race is white or black except rows 1 and 3"
+    assert not page.workspace.models[0].spec.subset
+    assert "is not ranked: it is fitted to other rows" in page.go("compare").text
+
+
+def test_headings_follow_the_confidence_level():
+    page = ModelPage(open_sample("birthweight"), "Errors and intervals").set("number_input", "Confidence", 90)
+    assert "90% CI" in page.text
+    assert "95%" not in page.text
+
+
+def test_options_that_clash_have_a_way_out():
+    page = ModelPage(open_sample("birthweight"), "Errors and intervals")
+    page.set("selectbox", "Standard errors", "HC3").set("selectbox", "Method", "lasso")
+    assert "has no standard errors" in page.text
+    page.click("usual errors").set("number_input", "Penalty", 0.05)
+    assert "Penalty: 0.0500, as given" in page.text
+    assert page.set("selectbox", "Method", "logit").spec.penalty is None
+
+
+def test_an_ordinal_model_asks_for_an_order_that_it_cannot_know():
+    frame = table("housing").frame
+    data = Table.from_frame(frame.assign(Sat=frame.Sat.astype(str).replace({"Low": "sad", "High": "glad"})))
+    page = ModelPage(first_model(data, "Sat", None, "Infl", "Type", "Cont"))
+    page.set("selectbox", "Base class", "sad").set("selectbox", "Method", "ordinal")
+    assert "lowest to highest" in page.text
+    page.set("multiselect", "Order", ["sad", "Medium", "glad"])
+    assert "3,495.15" in page.text  # R's AIC
+
+
+@pytest.mark.parametrize(("remedy", "formula"), [("without", "HG ~ PI + EH"), ("ridge", "HG ~ NV + PI + EH")])
+def test_refused_separation_offers_new_models(remedy, formula):
+    workspace = open_sample("endometrial")
+    workspace = workspace.edit_model(workspace.active.id, replace(workspace.active.spec, cluster="PI"))
+    page = ModelPage(workspace).click(remedy)
+    assert (len(page.workspace.models), page.spec.formula) == (2, formula)
+    assert "cannot be fitted" not in page.text

@@ -1,0 +1,91 @@
+"""What the Model, Cutoff and ROC pages show for a model of three or more classes."""
+
+import streamlit as st
+
+from core.charts.classes import class_roc_plot, confusion_plot
+from core.errors import quoted
+from core.evaluate.assessment import ROW_SETS, Assessment
+from core.evaluate.classes import ClassScores, class_scores
+from core.explain import class_sheets
+from core.explain.numbers import fixed, percent, proportion
+from core.explain.sheet import Cell, named_cell
+from core.explain.verdicts import model_verdict
+from core.workspace import SavedModel, Workspace
+
+from . import results, show
+from .background import required
+
+
+def _scored(name: str, assessment: Assessment) -> tuple[Assessment, dict[str, ClassScores]]:
+    """Cross-validated once that is ready."""
+    found = results.validated(name, assessment)
+
+    def work(_: object) -> dict[str, ClassScores]:
+        scores = class_scores(found)
+        for one in scores.values():
+            _ = one.figures  # sorted here, off the page's thread
+        return scores
+
+    return found, required(("class scores", assessment, found), work, "Scoring the rows")
+
+
+def headline(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
+    assessment, scores = _scored(saved.name, assessment)
+    model, rows = assessment.model, class_sheets.fairest_rows(scores)
+    show.answer(
+        f"{model_verdict(assessment, workspace.cutoff)} {class_sheets.class_accuracy_verdict(scores)}".strip()
+    )
+    show.notices(assessment.notices)
+    tiles = [
+        (named_cell("aic"), Cell(fixed(model.aic), below=f"{model.method.label}, {model.n:,} rows")),
+        (named_cell("r2_mcfadden"), Cell(proportion(model.measures["r2_mcfadden"]), below="training")),
+    ]
+    for key, shown in (("accuracy", percent), ("mean_auc", proportion)):
+        beside = "" if rows == "train" else f"; training {shown(scores['train'].figures[key])}"
+        tiles.append(
+            (named_cell(key), Cell(shown(scores[rows].figures[key]), below=ROW_SETS[rows].lower() + beside))
+        )
+    show.tiles(tiles)
+
+
+def confusion(name: str, assessment: Assessment) -> None:
+    """In place of the Cutoff page."""
+    assessment, scores = _scored(name, assessment)
+    model = assessment.model
+    show.answer(class_sheets.class_accuracy_verdict(scores))
+    show.note(
+        f"There is no cutoff to choose: {quoted(name)} gives each row a probability for each of "
+        f"{len(model.cases.classes)} classes, and predicts the likeliest. To weigh one kind of mistake "
+        "against another, make a yes/no outcome on the Data page."
+    )
+    show.notices(assessment.validation_notices)
+    for place, (rows, one) in zip(st.columns(len(scores), gap="medium"), scores.items(), strict=True):
+        table = class_sheets.confusion_sheet(one, rows)
+        with place:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                show.heading(table.title)
+                show.download("CSV", table.to_frame, table.title, type="tertiary")
+            show.chart(confusion_plot(one, model.spec.outcome), table.title)
+            show.note(table.note)
+    show.sheet(class_sheets.class_summary_sheet(scores))
+
+
+def ranking(assessments: dict[str, Assessment]) -> None:
+    """In place of the ROC page: each model's classes against the rest."""
+    scored = {name: _scored(name, one) for name, one in assessments.items()}
+    first = next(iter(scored))
+    show.answer(class_sheets.class_ranking_verdict(first, scored[first][1]))
+    show.note(
+        "Calibration, subgroups and external validation need one probability a row, so they are not shown."
+    )
+    for name, (assessment, scores) in scored.items():
+        rows = class_sheets.fairest_rows(scores)
+        left, right = st.columns(2, gap="medium")
+        with left:
+            show.heading(f"{name}: each class against the rest")
+            show.chart(class_roc_plot(scores, rows), f"ROC curves of {name}")
+            dotted = "" if rows == "train" else " Dotted: training rows."
+            show.note(f"{ROW_SETS[rows]} rows, with each AUC in brackets.{dotted}")
+            show.notices(assessment.validation_notices)
+        with right:
+            show.sheet(class_sheets.class_summary_sheet(scores), key=name)
