@@ -54,10 +54,7 @@ with findings:
         st.stop()
     method = assessment.model.method
     with st.container():  # progress bars come and go in here, and the tabs keep their place
-        if method.single_score:
-            headline(workspace, assessment)
-        else:
-            classes.headline(workspace, saved, assessment)
+        headline(workspace, assessment)
     tabs = {"Estimates": views.estimates, "Effects": effects, "Curve": views.curve, "Fit": views.fit}
     if method.shrinks:
         tabs["Penalty"] = views.penalty

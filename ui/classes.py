@@ -1,4 +1,4 @@
-"""What the Model, Cutoff and ROC pages show for a model of three or more classes."""
+"""What the Cutoff and ROC pages show for a model of three or more classes."""
 
 import streamlit as st
 
@@ -27,25 +27,6 @@ def _scored(name: str, assessment: Assessment) -> tuple[Assessment, dict[str, Cl
         return scores
 
     return found, required(("class scores", assessment, found), work, "Scoring the rows")
-
-
-def headline(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
-    assessment, scores = _scored(saved.name, assessment)
-    model, rows = assessment.model, class_sheets.fairest_rows(scores)
-    show.answer(
-        f"{model_verdict(assessment, workspace.cutoff)} {class_sheets.class_accuracy_verdict(scores)}".strip()
-    )
-    show.notices(assessment.notices)
-    tiles = [
-        (named_cell("aic"), Cell(fixed(model.aic), below=f"{model.method.label}, {model.n:,} rows")),
-        (named_cell("r2_mcfadden"), Cell(proportion(model.measures["r2_mcfadden"]), below="training")),
-    ]
-    for key, shown in (("accuracy", percent), ("mean_auc", proportion)):
-        beside = "" if rows == "train" else f"; training {shown(scores['train'].figures[key])}"
-        tiles.append(
-            (named_cell(key), Cell(shown(scores[rows].figures[key]), below=ROW_SETS[rows].lower() + beside))
-        )
-    show.tiles(tiles)
 
 
 def confusion(name: str, assessment: Assessment) -> None:

@@ -1,5 +1,8 @@
 """The Compare page's models side by side."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
 from core.charts.comparison import delta_aic_plot
@@ -8,11 +11,11 @@ from core.compare.comparison import Comparison, compare
 from core.explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_sheet, nested_sheet
 from core.explain.numbers import STAR_LEVELS
 from core.explain.verdicts import comparison_verdict
+from core.evaluate.validation import Validation
 from core.workspace import SavedModel, Workspace
 
 from . import results, show
-from .background import required
-from .memory import remembered
+from .background import required, when_ready
 
 _STAR_NAMES = {"R": "0.05, 0.01, 0.001 (R)", "economics": "0.1, 0.05, 0.01 (economics)"}
 
@@ -27,7 +30,7 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
         ("comparison", tuple(assessments.items())), lambda _: compare(assessments), "Comparing the models"
     )
     with st.container():  # a progress bar comes and goes in here
-        comparison = _with_folds(comparison)
+        comparison = _with_folds(comparison, replace(workspace.validation, draws=0))
     colours = results.colours(workspace)
     show.answer(comparison_verdict(comparison))
     show.notices(comparison.notices)
@@ -69,11 +72,12 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
         show.note(f"There is no DeLong test of these models' AUCs. {DELONG_NEEDS}")
 
 
-def _with_folds(comparison: Comparison) -> Comparison:
-    found = tuple(
-        results.validated_all({entry.name: entry.assessment for entry in comparison.entries}).values()
-    )
-    return remembered(("reassessed", comparison, found), lambda: comparison.reassessed(found))
+def _with_folds(comparison: Comparison, validation: Validation) -> Comparison:
+    """Cross-validated once that is ready, unless there are test rows."""
+    if all(entry.assessment.held_out for entry in comparison.entries):
+        return comparison
+    work = partial(comparison.cross_validated, validation)
+    return when_ready(("folds of", comparison, validation), work, "Cross-validating") or comparison
 
 
 def _shared_forest(comparison: Comparison, colours: dict[str, int]) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Flags
 from ..errors import InputError, Notice, counted, named
-from ..evaluate.assessment import Assessment, cross_validated
+from ..evaluate.assessment import Assessment, attributed, cross_validated
 from ..evaluate.validation import Validation
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
@@ -49,7 +49,7 @@ class Comparison:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        return (*self.row_notices, *_model_notices(self.entries))
+        return (*self.row_notices, *attributed({entry.name: entry.assessment.notices for entry in self.entries}))
 
     def reassessed(self, assessments: Iterable[Assessment]) -> "Comparison":
         """With the same fits, now cross-validated."""
@@ -191,13 +191,3 @@ def _common_rows_notices(originals: list[Assessment], common: list[Assessment], 
             "common_rows",
             f"Test figures are from the {counted(test.size, 'test row')} that {who} can all score.",
         )
-
-
-def _model_notices(entries: tuple[Entry, ...]) -> Iterator[Notice]:
-    names: dict[Notice, list[str]] = {}
-    for entry in entries:
-        for notice in entry.assessment.notices:
-            names.setdefault(notice, []).append(entry.name)
-    for notice, concerned in names.items():
-        everyone = len(concerned) == len(entries)
-        yield notice if everyone else replace(notice, message=f"{named(concerned)}: {notice.message}")
