@@ -1,11 +1,11 @@
 """Model: what does this model say?"""
 
 import streamlit as st
-from ui.effects.view import effects
 
 from core.errors import InputError
 from core.model.specifying import starting_spec
-from ui import classes, needs, results, show, state
+from ui import needs, results, show, state
+from ui.effects.view import effects
 from ui.model import managing, options, rows, terms, views
 from ui.model.headline import headline
 from ui.model.refusals import refusal

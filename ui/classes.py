@@ -7,10 +7,6 @@ from core.errors import quoted
 from core.evaluate.assessment import ROW_SETS, Assessment
 from core.evaluate.classes import ClassScores, class_scores
 from core.explain import class_sheets
-from core.explain.numbers import fixed, percent, proportion
-from core.explain.sheet import Cell, named_cell
-from core.explain.verdicts import model_verdict
-from core.workspace import SavedModel, Workspace
 
 from . import results, show
 from .background import required

@@ -8,10 +8,10 @@ import streamlit as st
 from core.charts.comparison import delta_aic_plot
 from core.charts.model import shared_forest_plot
 from core.compare.comparison import Comparison, compare
+from core.evaluate.validation import Validation
 from core.explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_sheet, nested_sheet
 from core.explain.numbers import STAR_LEVELS
 from core.explain.verdicts import comparison_verdict
-from core.evaluate.validation import Validation
 from core.workspace import SavedModel, Workspace
 
 from . import results, show
