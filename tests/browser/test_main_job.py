@@ -1,0 +1,124 @@
+"""From a file to a chosen model, by clicking."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.app import App, running_app
+from tests.support import DATA, ROOT, simulated
+
+PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
+
+
+def formula_box(app):
+    return app.main.get_by_role("textbox", name="Formula")
+
+
+def test_four_diabetes_models_are_built_by_dropping_terms_and_compared(app):
+    app.open()
+    app.upload(DATA / "diabetes.csv")
+    expect(app.main).to_contain_text("538 training rows and 230 test rows")
+    app.click("Fit a model with all predictors")
+    for term in ("Insulin", "SkinThickness", "BloodPressure"):
+        app.click("Drop a term")
+        app.click(term, "menuitem")
+    app.go("Compare")
+    expect(app.row("Models side by side", "AIC")).to_have_text(["505.97", "504.17", "504.62", "506.30"])
+    expect(app.row("Models side by side", "Accuracy, test")).to_have_text(
+        ["0.765", "0.770", "0.761", "0.770"]
+    )
+    expect(app.main).to_contain_text("“Model 2” has the lowest AIC")
+    expect(app.main).to_contain_text("picks “Model 4”")
+
+
+def test_clicks_and_the_formula_box_edit_one_model_and_a_bad_formula_loses_nothing(app):
+    app.open("model?sample=birthweight")
+    app.choose("Interactions", "lwt × smoke")
+    expect(formula_box(app)).to_have_value("low ~ age + lwt + race + smoke + lwt:smoke")
+    app.type("Formula", "low~lwt*smoke+race*smoke")
+    expect(app.main.locator("[data-tag]")).to_have_text(
+        ["lwt", "smoke", "race", "lwt × smoke", "smoke × race"]
+    )
+    expect(formula_box(app)).to_have_value("low~lwt*smoke+race*smoke")
+    expect(app.main).to_contain_text("228.08")
+    app.type("Formula", "low ~ lwt + wieght")
+    expect(app.main.get_by_role("alert")).to_contain_text("no column named “wieght”")
+    expect(app.main).to_contain_text("228.08")
+
+
+def test_a_typed_case_gets_rs_prediction_and_a_warning_beyond_the_data(app):
+    app.open("predict?sample=mortgage")
+    app.type("x1", "20")
+    app.type("x2", "30")
+    expect(app.main.get_by_role("table", name="Predictions").first).to_contain_text("0.063 to 0.514")
+    app.type("x2", "300")
+    expect(app.main).to_contain_text("outside the training range")
+
+
+def test_the_roc_coordinates_download_in_full(app):
+    app.open("roc?sample=exam")
+    with app.page.expect_download() as download:
+        app.click("Coordinates")
+    points = pd.read_csv(download.value.path()).query("model == 'Logistic' and rows == 'Training'")
+    assert list(zip(points.fp, points.tp, strict=True)) == [
+        (0, 0),
+        (0, 1),
+        (0, 2),
+        (1, 2),
+        (1, 3),
+        (2, 3),
+        (3, 3),
+    ]
+
+
+def test_names_and_levels_stay_text_on_every_page(app, tmp_path):
+    names = {
+        "a": "a*b*c <b>x</b>",
+        "b": "![i](/fetched.png) $x$ :red[y]",
+        "g": "`g` %{x}",
+        "y": "<img src=/fetched.png>",
+    }
+    levels = {"p": "> 50", "q": "=1+1", "r": "<i>r</i>"}
+    simulated(0).replace(levels).rename(columns=names).to_csv(tmp_path / "odd.csv", index=False)
+    app.open()
+    app.upload(tmp_path / "odd.csv")
+    app.click("Fit a model with all predictors")
+    expect(app.main.get_by_role("table", name="Coefficients")).to_contain_text("`g` %{x}: > 50 vs <i>r</i>")
+    expect(app.main.locator(".ytick").first).to_have_text(names["a"])
+    app.click("Duplicate")
+    app.type("Name", "**<u>m</u>**")
+    for title in ("Explore", "Diagnose", "Compare", "Cutoff", "ROC", "Predict"):
+        app.go(title)
+        assert app.main.locator("img, u, .katex").count() == 0, title
+    labels = [
+        text.replace("\u200b", "") for text in app.main.get_by_test_id("stWidgetLabel").all_inner_texts()
+    ]
+    assert {names["a"], names["b"], names["g"]} <= set(labels)
+    assert not [url for url in app.requests if "fetched" in url]
+
+
+def test_two_browsers_never_see_each_others_data(app, browser):
+    other = App(browser, app.url)
+    app.open()
+    app.upload(DATA / "mortgage.csv")
+    other.open()
+    expect(other.main).to_contain_text("Open a table")
+    assert "mortgage.csv" not in other.page.inner_text("body")
+    other.upload(DATA / "spam.csv")
+    expect(other.main).to_contain_text("“Record” looks like an ID")
+    app.click("Fit a model with all predictors")
+    expect(app.main).to_contain_text("27.83")
+    other.context.close()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_opens_by_deep_link_on_a_cold_server(browser, page):
+    with running_app() as server:
+        user = App(browser, server.url)
+        user.open(f"{page}?sample=diabetes")
+        expect(user.sidebar).to_contain_text("Diabetes")
+        assert user.page.title().lower().startswith(page)
+        assert "sample=" not in user.page.url
+        assert user.page.get_by_role("dialog").count() == 0
+        assert user.main.locator(".ll-error").count() == 0
+        user.context.close()

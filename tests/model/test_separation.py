@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+from firthmodels import FirthLogisticRegression
+from scipy.optimize import linprog
+
+from core import fit
+from tests.support import simulated
+
+
+def separation(model):
+    return next((notice for notice in model.notices if notice.code == "separation"), None)
+
+
+def is_separated(matrix, events):
+    """Konis's linear programme on all the rows."""
+    signed = matrix * (2 * events - 1)[:, None]
+    return -linprog(-signed.sum(axis=0), A_ub=-signed, b_ub=np.zeros(len(signed)), bounds=(-1, 1)).fun > 1e-7
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_separation_is_found_exactly_where_a_linear_programme_finds_it(seed):
+    random = np.random.default_rng(seed)
+    rows = int(random.integers(10, 30))
+    frame = pd.DataFrame(
+        {"a": random.normal(size=rows), "b": random.integers(0, 4, rows), "c": np.arange(rows) < 3},
+        dtype=float,
+    )
+    events = (2 * frame.a + frame.b - 1.5 + random.logistic(size=rows) > 0).to_numpy(int)
+    events[-2:] = 0, 1
+    model = fit(frame.assign(y=events), "y ~ .")
+    assert (model.method.name == "firth") == is_separated(np.column_stack([np.ones(rows), frame]), events)
+    assert (separation(model) is not None) == (model.method.name == "firth")
+
+
+def test_a_column_that_gives_the_outcome_away_is_named_alone():
+    frame = simulated(1).assign(leak=lambda found: found.y * 10 + found.a / 10)
+    model = fit(frame, "y ~ a + leak + b + g")
+    assert separation(model).columns == ("leak",)
+    assert "give the outcome away" in separation(model).message
+    assert model.measures["deviance"] == 0
+
+
+def test_a_rare_pure_level_leaves_the_likelihood_of_the_other_rows():
+    frame = simulated(2, 20_000)
+    frame.loc[:1, ["g", "y"]] = "rare", 1
+    model = fit(frame, "y ~ a + g")
+    assert separation(model).columns == ("g",)
+    assert "2 rows" in separation(model).message
+    assert model.measures["deviance"] == pytest.approx(
+        fit(frame[2:], "y ~ a + g").measures["deviance"], abs=1e-6
+    )
+
+
+@pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9])
+def test_a_far_outlier_on_the_right_side_is_not_separation(outlier):
+    frame = simulated(3)
+    frame.loc[0, ["a", "y"]] = outlier, 1
+    model = fit(frame, "y ~ a + b")
+    assert model.method.name == "logit"
+    expected = fit(frame[1:], "y ~ a + b").coefficients
+    assert model.coefficients.estimate.to_numpy() == pytest.approx(expected.estimate.to_numpy(), rel=1e-5)
+    assert model.coefficients.se.to_numpy() == pytest.approx(expected.se.to_numpy(), rel=1e-5)
+
+
+def test_one_overlapping_pair_is_enough_for_an_ordinary_fit():
+    events = (np.arange(2000) >= 1000).astype(int)
+    events[999:1001] = 1, 0
+    assert fit(pd.DataFrame({"x": np.arange(2000), "y": events}), "y ~ x").method.name == "logit"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_firth_agrees_with_firthmodels(seed):
+    frame = simulated(seed, 40).assign(y=lambda found: (found.a > 0).astype(int))
+    ours = fit(frame, "y ~ a + b").coefficients.iloc[[1, 2, 0]]
+    theirs = (
+        FirthLogisticRegression(max_iter=500, gtol=1e-6, xtol=1e-6)
+        .fit(frame[["a", "b"]].to_numpy(), frame.y)
+        .lrt()
+    )
+    assert ours.estimate.to_numpy() == pytest.approx([*theirs.coef_, theirs.intercept_], rel=1e-4)
+    assert ours.se.to_numpy() == pytest.approx(theirs.bse_, rel=1e-4)
+    assert ours.p.to_numpy() == pytest.approx(theirs.lrt_pvalues_, rel=1e-3)
