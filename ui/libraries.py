@@ -9,11 +9,14 @@ from importlib import import_module
 from threading import Lock, Thread
 
 _SLOW = (
+    "scipy.ndimage",
     "scipy.optimize",
     "scipy.stats",
     "sklearn.metrics",
     "statsmodels.discrete.discrete_model",
     "statsmodels.genmod.generalized_linear_model",
+    "statsmodels.stats.oneway",
+    "statsmodels.stats.proportion",
 )
 _LOADING = Lock()
 

@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.web.assets import bundle
 
 from . import libraries, show, sidebar, state
-from .data.samples import open_sample_named
+from .learn.homework import follow_sample_link
 from .privacy import stop_address_lookups
 
 FOLDER = Path(__file__).parent
@@ -56,7 +56,7 @@ def run_app() -> None:
     st.session_state.update({"page": page.url_path, "jobs shown": []})
     inside = _in_shell.set(True)
     try:
-        _follow_sample_link()
+        follow_sample_link()
         if workspace := state.current():
             with st.sidebar:
                 sidebar.summary(workspace)
@@ -84,10 +84,3 @@ def _page(name: str, title: str, icon: str) -> st.Page:
     return st.Page(
         FOLDER.parent / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "data"
     )
-
-
-def _follow_sample_link() -> None:
-    """`?sample=NAME` is used once and leaves the URL, so that a refresh does not start over."""
-    if name := st.query_params.get("sample"):
-        open_sample_named(name)
-        del st.query_params["sample"]

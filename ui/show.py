@@ -16,19 +16,37 @@ import streamlit as st
 from core.errors import InputError, Notice
 from core.explain.glossary import GLOSSARY
 from core.explain.sheet import Cell, Sheet, csv_bytes
+from core.learn.lessons import EXPLAINED_BY
 from core.web.markup import notice_html, sheet_html, tiles_html
 
 
 def code(text: str) -> str:
     """A user's text for a Markdown label."""
     line = " ".join(text.split()) or " "
+    if re.fullmatch(r"[^\W\d_][^\W_]*([ _][^\W_]+)*", line):
+        return line
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     # A zero-width space stops Streamlit's own :directives: and $maths$, which ignore code spans.
     return f"{fence} {line.replace(':', ':' + chr(0x200B))} {fence}"
 
 
 def help_for(key: str) -> str:
-    return GLOSSARY[key].help
+    lesson = EXPLAINED_BY.get(key)
+    return GLOSSARY[key].help + (f" [Lesson: {lesson.title}]({lesson.link})" if lesson else "")
+
+
+def _with_lesson_links(markup: str) -> str:
+    """Follows each glossary term with a link to its lesson, in a new tab so that the page stays."""
+
+    def linked(term: re.Match[str]) -> str:
+        lesson = EXPLAINED_BY.get(term[1])
+        if lesson is None:
+            return term[0]
+        name = escape(f"Lesson: {lesson.title}")
+        attributes = f'href="{lesson.link}" target="_blank" aria-label="{name}" title="{name}"'
+        return f'{term[0]}<a class="ll-lesson-link" {attributes}></a>'
+
+    return re.sub(r'<span class="ll-help" data-term="(\w+)".*?</span>', linked, markup)
 
 
 def answer(sentence: str) -> None:
@@ -67,7 +85,7 @@ def progress(text: str, share_done: float) -> None:
 
 
 def tiles(figures: Iterable[tuple[Cell, Cell]]) -> None:
-    st.html(tiles_html(figures))
+    st.html(_with_lesson_links(tiles_html(figures)))
 
 
 def sheet(table: Sheet, key: str = "") -> None:
@@ -76,7 +94,7 @@ def sheet(table: Sheet, key: str = "") -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             heading(table.title)
             download("CSV", table.to_frame, table.title, key=key, type="tertiary")
-        st.html(sheet_html(table))
+        st.html(_with_lesson_links(sheet_html(table)))
 
 
 def download(label: str, frame: Callable[[], pd.DataFrame], name: str, key: str = "", **style: Any) -> None:

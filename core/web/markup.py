@@ -17,9 +17,8 @@ def helped(text: str, key: str) -> str:
     """Text that shows its glossary entry on hover and on keyboard focus."""
     if not key:
         return escape(text)
-    return (
-        f'<span class="ll-help" tabindex="0" data-help="{escape(GLOSSARY[key].help)}">{escape(text)}</span>'
-    )
+    attributes = f'data-term="{key}" tabindex="0" data-help="{escape(GLOSSARY[key].help)}"'
+    return f'<span class="ll-help" {attributes}>{escape(text)}</span>'
 
 
 def sheet_html(sheet: Sheet) -> str:

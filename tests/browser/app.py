@@ -17,6 +17,7 @@ PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 QUIET_FLAGS = [
+    "--disable-gpu",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -61,7 +62,13 @@ def _wait_until_healthy(process):
 
 
 def launch_chromium(playwright):
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    found = next(
+        filter(
+            None,
+            map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")),
+        ),
+        None,
+    )
     return playwright.chromium.launch(executable_path=found, args=QUIET_FLAGS)
 
 
@@ -126,9 +133,12 @@ class App:
     def choose(self, label, *options):
         """Picks from a select box or a multiselect."""
         for option in options:
-            self.page.get_by_role("combobox", name=label).first.click()
+            box = self.page.get_by_role("combobox", name=label).first
+            box.click()
+            box.fill(option)  # a long list only draws the options in sight
             self.page.get_by_role("option").filter(has_text=option).first.click()
-            self.page.keyboard.press("Escape")
+            if self.page.locator("[role=listbox][aria-multiselectable=true]").count():
+                self.page.keyboard.press("Escape")
             self.settle()
 
     def type(self, label, text):

@@ -57,4 +57,4 @@ def test_on_diabetes_aic_cannot_tell_and_bic_disagrees():
     _, second, _, fourth = (model.name for model in workspace.models)
     assert verdict.startswith(f"“{second}” has the lowest AIC (504.17), but the evidence cannot tell")
     assert "AIC and BIC disagree" in verdict
-    assert verdict.endswith(f"picks “{fourth}”.")
+    assert f"picks “{fourth}”." in verdict

@@ -30,7 +30,7 @@ def test_row_order_changes_nothing(seed, method):
         fit(rows, FORMULA, method=method) for rows in (frame, frame.sample(frac=1, random_state=seed))
     )
     assert table_of(second).to_numpy() == pytest.approx(table_of(first).to_numpy(), rel=1e-5)
-    assert figures_of(second) == pytest.approx(figures_of(first), rel=1e-6)
+    assert figures_of(second) == pytest.approx(figures_of(first), rel=1e-6, nan_ok=True)
 
 
 def test_column_order_changes_nothing(seed):

@@ -1,5 +1,7 @@
 # Writes formulas.json: how R expands, names and codes formulas. Run from this folder.
 source("oracle.R")
+# glm ties its tolerance for aliasing to epsilon, and at 1e-13 would miss aliased columns.
+TIGHT <- glm.control(epsilon = 1e-9, maxit = 200)
 birth <- read.csv("../data/birthweight.csv", stringsAsFactors = TRUE)
 for (text in c(
   "low ~ 1", "low ~ age:lwt", "low ~ lwt:smoke + smoke", "low ~ race:smoke", "low ~ race + race:smoke", "low ~ race:lwt",

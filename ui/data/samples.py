@@ -5,21 +5,23 @@ import streamlit as st
 from core.samples import SAMPLES, open_sample
 
 from .. import state
+from ..learn.homework import hosted_cards
 
 
-def open_sample_named(name: str) -> None:
+def _open(name: str) -> None:
     state.attempt(lambda: state.open_workspace(open_sample(name)))
 
 
 def sample_cards() -> None:
     with st.grid(min_column_width=230):
+        hosted_cards()
         for name, sample in SAMPLES.items():
             with st.container(border=True, height="stretch", gap="xsmall"):
                 st.button(
                     f"**{sample.title}**",
                     f"sample {name}",
                     sample.credit,
-                    open_sample_named,
+                    _open,
                     (name,),
                     width="stretch",
                 )

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from importlib.metadata import version
 from typing import NoReturn
@@ -34,7 +35,9 @@ def run(arguments: list[str]) -> int:
         output = known[options.command].run(options)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a legacy code page has no χ or Δ
-        print(output.to_json() if options.json else output.to_text())
+        print(output.to_json() if options.json else output.to_text(), flush=True)
+    except BrokenPipeError:  # as with `| head`; Python would complain again on its last flush
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
         print(f"logitlab: {error}", file=sys.stderr)
         return 2
