@@ -14,6 +14,8 @@ class Lesson:
     explains: list[str]  # glossary keys
     task: str
     prose: list[str]
+    along: str | None = None  # the example's predictor, where the picture runs along one
+    splits: bool = False  # it makes its own test rows, so it takes the whole table
 
     @property
     def link(self) -> str:

@@ -5,6 +5,7 @@ import streamlit as st
 from core.learn.homework import hosted_tables, open_linked
 
 from .. import show, state
+from .choosing import OWN, choose
 
 
 def _open(name: str, seed: str | None = None, models: str | None = None) -> None:
@@ -16,6 +17,8 @@ def follow_sample_link() -> None:
     if st.query_params.get("sample"):
         name = st.query_params.pop("sample")
         _open(name, st.query_params.pop("seed", None), st.query_params.pop("models", None))
+        if st.session_state["page"] == "learn":
+            choose("data", OWN)
 
 
 def hosted_cards() -> None:

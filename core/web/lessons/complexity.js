@@ -1,0 +1,88 @@
+// Fit against complexity: columns of noise, and the luck of one split.
+
+// `series` are [key, label, colour].
+function noisePlot(path, series, scene, options) {
+  const values = series.flatMap(([key]) => path[key]);
+  const counts = [...path.deviance.keys()];
+  const most = counts.at(-1);
+  const y = padded(Math.min(...values), Math.max(...values), 0.1);
+  const chart = plot({ width: 495, height: 200, x: [0, most], y, xTitle: "Columns of noise", xTicks: ticksOf([0, most], Math.min(most, 6)), ...options });
+  const guide = chart.path("guide");
+  const markers = series.map(([key, , colour]) => {
+    chart.path("curve", colour).through(counts, path[key]);
+    return chart.marker(colour, 5);
+  });
+  chart.drag(scene, (value) => ({ noise: Math.round(value) }));
+  return {
+    node: chart.node,
+    show(noise) {
+      guide.through([noise, noise], y);
+      markers.forEach((marker, at) => marker(noise, path[series[at][0]][noise]));
+    },
+  };
+}
+
+function luckPlot(aucs, scene) {
+  const x = padded(Math.min(...aucs), Math.max(...aucs), 0.06);
+  const stacks = {};
+  const heights = aucs.map((auc) => {
+    const bin = Math.round((70 * (auc - x[0])) / (x[1] - x[0]));
+    return (stacks[bin] = (stacks[bin] ?? 0) + 1);
+  });
+  const chart = plot({ name: "The test AUC of each random split", width: 990, height: 112, x, y: [0, Math.max(...heights) + 1], xTitle: `Test AUC without noise, in each of ${aucs.length} random splits`, yTitle: "", yTicks: [] });
+  chart.dots({ x: aucs, y: heights, weight: aucs.map(() => 1) }, { shake: 0, colour: CLASS_COLOURS[0] });
+  const marker = chart.marker("currentColor", 6);
+  chart.drag(scene, (value) => ({ split: 1 + aucs.reduce((best, auc, at) => (Math.abs(auc - value) < Math.abs(aucs[best] - value) ? at : best), 0) }));
+  return { node: chart.node, show: (split) => marker(aucs[split - 1], heights[split - 1]) };
+}
+
+const mount = lesson(({ aucs, first, width, training, test, guessing, size }, scene) => {
+  const fits = [["deviance", "Deviance", MODEL_COLOURS[0]], ["aic", "AIC", MODEL_COLOURS[1]], ["bic", "BIC", "#00a178"]];
+  const accuracies = [["training", "Training accuracy", CLASS_COLOURS[0]], ["test", "Test accuracy", "#cc6fa8"]];
+  const tiles = Object.fromEntries([...fits, ...accuracies].map(([key, label, colour]) => [key, tile(label, key, colour)]));
+  const [stage, luck, scores] = [box("row"), luckPlot(aucs, scene), box("row five", Object.values(tiles).map(({ node }) => node))];
+  const counter = (label, key, range) => control(scene, { label, key, range, step: 1, limits: range, whole: true });
+  const another = button("Another split", () => scene.jump({ split: (scene.state.split % aucs.length) + 1 }));
+  const luckText = html("p", { class: "ll-answer" });
+  let path, pathSplit, charts;
+
+  function follow(next, split) {
+    [path, pathSplit] = [next, split];
+    charts = [
+      noisePlot(path, fits, scene, { name: "Deviance, AIC and BIC as noise is added", yTitle: "Lower is better" }),
+      noisePlot(path, accuracies, scene, { name: "Training and test accuracy as noise is added", yTitle: "Higher is better", yText: (tick) => `${figure(100 * tick)}%` }),
+    ];
+    stage.replaceChildren(...charts.map(({ node }) => node));
+  }
+  follow(first, 1);
+
+  return {
+    nodes: [
+      stage,
+      counter("Columns of noise", "noise", [0, first.deviance.length - 1]),
+      scores,
+      luckText,
+      box("row", luck.node),
+      box("row", counter("Split", "split", [1, aucs.length]), another),
+      note(
+        training + test < size && `This lesson uses ${whole(training + test)} rows drawn at random from the ${whole(size)}: with more, noise does too little harm to see. `,
+        `Each split trains on ${whole(training)} rows and tests on ${whole(test)}. Accuracy is at a cutoff of 0.5; always guessing the commoner outcome scores ${formatShare(guessing)}.`,
+      ),
+    ],
+    draw(exact) {
+      const { noise, split } = scene.state;
+      if (exact && pathSplit !== split) follow(exact, split);
+      for (const node of [stage, scores]) node.classList.toggle("waiting", pathSplit !== split);
+      for (const chart of charts) chart.show(noise);
+      luck.show(split);
+      const at = (key, count = noise) => path[key][count].toFixed(1);
+      tiles.deviance.show(at("deviance"), `${at("deviance", 0)} without noise`);
+      tiles.aic.show(at("aic"), `${at("deviance")} + 2 × ${width + noise} coefficients`);
+      tiles.bic.show(at("bic"), `${at("deviance")} + ln(${training}) × ${width + noise}`);
+      for (const [key] of accuracies) tiles[key].show(formatShare(path[key][noise]), `${formatShare(path[key][0])} without noise`);
+      const moved = (key) => `${path[key][noise] < path[key][0] ? "falls" : "rises"} by ${Math.abs(path[key][noise] - path[key][0]).toFixed(1)}`;
+      scene.say(noise ? `With ${noise} column${noise > 1 ? "s" : ""} of noise the deviance ${moved("deviance")}, while AIC ${moved("aic")} and BIC ${moved("bic")}.` : "This is the model with its real predictors alone.");
+      setText(luckText, `Split ${split} gives a test AUC of ${aucs[split - 1].toFixed(3)}. Luck alone moves it from ${Math.min(...aucs).toFixed(2)} to ${Math.max(...aucs).toFixed(2)}.`);
+    },
+  };
+});
