@@ -18,7 +18,8 @@ from .material import Material, State
 
 TRAINING_SHARE = 0.8
 SPLITS = 100
-MOST_NOISE = 40
+AVERAGED = 20
+MOST_NOISE = 80
 # With more rows than this, a few dozen columns of noise do too little harm to see.
 MOST_ROWS = 5000
 _FEWEST_OF_A_CLASS = 10
@@ -55,55 +56,53 @@ class Complexity:
         return int(self.material.model.problem.matrix.shape[1])
 
     @cached_property
-    def _matrix(self) -> Floats:
-        """The real columns, then the noise."""
-        size = len(self._cases)
-        noise = max(min(MOST_NOISE, (int(TRAINING_SHARE * size) - self._width) // 3), 1)
-        real = self.material.model.problem.matrix[self._drawn]
-        return np.hstack([real, np.random.RandomState(1).standard_normal((size, noise))])
+    def _real(self) -> Floats:
+        return self.material.model.problem.matrix[self._drawn]
+
+    @cached_property
+    def noise(self) -> range:
+        """The numbers of noise columns that are tried."""
+        most = max(min(MOST_NOISE, (int(TRAINING_SHARE * len(self._cases)) - self._width) // 3), 1)
+        return range(0, most + 1, max(most // 16, 1))
 
     def _divided(self, seed: int) -> tuple[Cases, Cases]:
         return RandomSplit(TRAINING_SHARE, seed).divide(self.material.model.table, self._cases)
 
-    def _fit(self, training: Cases, width: int) -> Climb:
-        return climb(self._matrix[training.rows, :width], training.outcome.astype(float), training.weight)
-
-    def _scores(self, fit: Climb, cases: Cases) -> Floats:
-        params = fit.top.params
-        return np.asarray((self._matrix[cases.rows, : len(params)] @ params).round(10))
-
     def test_auc(self, seed: int) -> float:
         """Of the model without noise."""
-        self.progress(seed / SPLITS)
+        self.progress(seed / SPLITS / 2)
         training, test = self._divided(seed)
-        scores = self._scores(self._fit(training, self._width), test)
+        scores = _scores(self._real, _fit(self._real, training), test)
         return area_under_roc(ThresholdTable.of(test.outcome, scores, test.weight)).value
 
     def path(self, seed: int) -> dict[str, list[float]]:
-        """Each figure with no noise, one column of it, two, and so on."""
+        """Each figure at each amount of noise. Every split has noise of its own."""
         if seed not in self._paths:
             training, test = self._divided(seed)
-            widths = range(self._width, self._matrix.shape[1] + 1)
-            rows = [self._figures(self._fit(training, width), training, test) for width in widths]
+            noise = np.random.RandomState(seed).standard_normal((len(self._real), self.noise[-1]))
+            rows = [
+                _figures(np.hstack([self._real, noise[:, :count]]), training, test) for count in self.noise
+            ]
             self._paths[seed] = {name: [row[name] for row in rows] for name in rows[0]}
         return self._paths[seed]
 
-    def _figures(self, fit: Climb, training: Cases, test: Cases) -> dict[str, float]:
-        log_likelihood = fit.top.log_likelihood
-        return {
-            **information_criteria(log_likelihood, len(fit.top.params), len(training)),
-            "deviance": -2 * log_likelihood,
-            **{
-                name: float(np.mean((self._scores(fit, cases) >= 0) == cases.outcome))
-                for name, cases in (("training", training), ("test", test))
-            },
-        }
+    def _mean_test_accuracy(self) -> Floats:
+        """One split's is too jumpy to show the trend."""
+        for seed in range(1, AVERAGED + 1):
+            self.progress((1 + seed / AVERAGED) / 2)
+            self.path(seed)
+        return np.asarray(np.mean([self.path(seed)["test"] for seed in range(1, AVERAGED + 1)], axis=0))
 
     @cached_property
     def picture(self) -> dict[str, object]:
         training, test = self._divided(1)
+        aucs = [self.test_auc(seed) for seed in range(1, SPLITS + 1)]
         return {
-            "aucs": [self.test_auc(seed) for seed in range(1, SPLITS + 1)],
+            "aucs": aucs,
+            "usual": np.quantile(aucs, [0.025, 0.975]),
+            "counts": list(self.noise),
+            "mean": self._mean_test_accuracy(),
+            "averaged": AVERAGED,
             "first": self.path(1),
             "width": self._width,
             "training": len(training),
@@ -114,7 +113,28 @@ class Complexity:
 
     @property
     def start(self) -> State:
-        return {"noise": (self._matrix.shape[1] - self._width) // 2, "split": 1}
+        return {"noise": self.noise[len(self.noise) * 3 // 4], "split": 1}
 
     def answer(self, state: State) -> dict[str, list[float]]:
         return self.path(int(np.clip(state["split"], 1, SPLITS)))
+
+
+def _fit(matrix: Floats, training: Cases) -> Climb:
+    return climb(matrix[training.rows], training.outcome.astype(float), training.weight)
+
+
+def _scores(matrix: Floats, fit: Climb, cases: Cases) -> Floats:
+    """Rounded, so that identical rows tie."""
+    return np.asarray((matrix[cases.rows] @ fit.top.params).round(10))
+
+
+def _figures(matrix: Floats, training: Cases, test: Cases) -> dict[str, float]:
+    fit = _fit(matrix, training)
+    return {
+        **information_criteria(fit.top.log_likelihood, matrix.shape[1], len(training)),
+        "deviance": -2 * fit.top.log_likelihood,
+        **{
+            name: float(np.mean((_scores(matrix, fit, cases) >= 0) == cases.outcome))
+            for name, cases in (("training", training), ("test", test))
+        },
+    }

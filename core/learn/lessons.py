@@ -10,10 +10,10 @@ class Lesson:
     name: str
     tab: str
     title: str
-    sample: str  # the example that it opens on
     explains: list[str]  # glossary keys
     task: str
     prose: list[str]
+    sample: str | None = None  # the example that it opens on; without one, a made-up trial
     along: str | None = None  # the example's predictor, where the picture runs along one
     splits: bool = False  # it makes its own test rows, so it takes the whole table
 

@@ -30,10 +30,6 @@ class Stop:
     halvings: int = 0
     pulled_in: bool = False  # no Newton step: both coefficients were scaled towards zero
 
-    @property
-    def likelihood(self) -> float:
-        return math.exp(-self.penalty)
-
 
 @dataclass(frozen=True, eq=False)
 class Likelihood:

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
 from ..arrays import Flags, Floats, quantiles
 from ..errors import quoted
 from ..jobs import Progress, unwatched
 from ..model.newton import Climb, climb
+from ..table.table import Table
+from ..workspace import Workspace
 from .material import Material, Predictor, State, rounded
 from .points import Points, penalty, points_of, rates_of
 
@@ -19,6 +23,16 @@ _POINTS = 500
 
 # From standardised x and each row's group, 0 or 1: the columns of a model, the missing term last.
 Columns = Callable[[Floats, Floats], list[Floats]]
+
+
+def made_up_trial() -> Workspace:
+    """A middling dose works best, and a higher one suits smokers while a lower one suits the rest."""
+    random, size = np.random.RandomState(1), 1200
+    dose, smoker = random.randint(0, 101, size), random.randint(0, 2, size)
+    z = (dose - 50) / 30
+    recovered = random.random(size) < expit(1.3 - 1.1 * z**2 + 1.3 * z * (2 * smoker - 1))
+    frame = pd.DataFrame({"dose": dose, "smoker": smoker, "recovered": recovered.astype(int)})
+    return Workspace(Table.from_frame(frame, "A made-up trial"), outcome="recovered", event="1")
 
 
 def _bend(z: Floats, group: Floats) -> list[Floats]:

@@ -89,9 +89,11 @@ class Material:
     def describe(self) -> str:
         model = self.model
         noun = "trial" if model.spec.grouped else "training row" if self.training_only else "row"
+        meaning = model.table.labels.get(model.spec.outcome)
         return (
             f"{model.table.name}: {counted(model.cases.size, noun)} with a value for "
-            f"{listed([model.spec.outcome, *model.spec.predictors])}. The event is {self.class_names[1]}."
+            f"{listed([model.spec.outcome, *model.spec.predictors])}. The event is {self.class_names[1]}"
+            + (f" ({model.spec.outcome} stands for {quoted(meaning)})." if meaning else ".")
         )
 
     def _predictor(self, place: int, x: Floats) -> Predictor:
@@ -104,7 +106,7 @@ class Material:
         binary = bool(((x == 0) | (x == 1)).all())
         step = 1.0 if binary else power_of_ten((high - low) / 100)
         typical = 0.0 if binary else rounded(mean, step * 10)
-        label = f"{name} ({meaning})" if meaning else name
+        label = name if not meaning else meaning if name in meaning.split() else f"{name} ({meaning})"
         return Predictor(name, label, place, low, high, mean, spread, binary, step, typical)
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.learn.lessons import FIRST_SHOWN, LESSONS, Lesson
+from core.learn.limits import made_up_trial
 from core.samples import SAMPLES, open_sample
 from core.workspace import Workspace
 
@@ -73,7 +74,7 @@ def data_picker(lesson: Lesson) -> Workspace:
     if own and choice == OWN:
         return own
     name = lesson.sample if choice == EXAMPLE else choice
-    return remembered(("lesson sample", name), lambda: open_sample(name))
+    return remembered(("lesson sample", name), lambda: open_sample(name) if name else made_up_trial())
 
 
 def unsuitable(reason: str) -> None:

@@ -21,7 +21,7 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
   shortcut.path("guide").of((change) => 100 * change);
   shortcut.path("curve", MODEL_COLOURS[0]).of((change) => 100 * Math.expm1(change));
   shortcut.label("The truth", 1, 205, "end", MODEL_COLOURS[0]);
-  shortcut.label("The shortcut", 1.47, 35, "end");
+  shortcut.label("The shortcut: b × 100%", 1.47, -45, "end");
   const marks = [shortcut.marker("var(--ll-non-event)", 5), shortcut.marker(MODEL_COLOURS[0], 6)];
 
   const controls = [
@@ -29,10 +29,10 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
     control(scene, { label: "Step", key: "step", range: [along.step, longest], step: along.step, limits: [0, scene.mostTyped], digits: 12 }),
   ];
   const working = table("One step on three scales", ["", "Before", "After", "Change", "Depends on the start?"]);
-  const judged = table("The shortcut", ["Step", "Shortcut", "Truth", ""]);
+  const judged = table("The shortcut", ["Step", "Shortcut", "Truth", "Shortcut is"]);
   const verdict = (step) => {
     const change = slope * step;
-    return [figure(step, 7), percentChange(change), percentChange(Math.expm1(change)), Math.abs(change) <= fair ? "fair" : "misleads"];
+    return [figure(step, 7), percentChange(change), percentChange(Math.expm1(change)), Math.abs(change) <= fair ? "fair" : "misleading"];
   };
 
   return {
@@ -58,8 +58,8 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
       marks[0](change, 100 * change);
       marks[1](change, 100 * Math.expm1(change));
       working.show([
-        ["Log-odds", figure(before.logOdds), figure(after.logOdds), `${bracketed(slope)} × ${figure(step, 7)} = ${signed(change)}`, "no"],
-        ["Odds", figure(before.odds), figure(after.odds), `× exp(${figure(change)}) = × ${figure(multiplier)}`, "no"],
+        ["Log-odds", figure(before.logOdds), figure(after.logOdds), `plus ${bracketed(slope)} × ${figure(step, 7)} = ${figure(change)}`, "no"],
+        ["Odds", figure(before.odds), figure(after.odds), `times exp(${figure(change)}) = ${figure(multiplier)}`, "no"],
         ["Probability", chance(low), chance(high), signed(gain, 3), "yes"],
       ]);
       const steps = [...new Set([1, step, longest])].sort((a, b) => a - b);

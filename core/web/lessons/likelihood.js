@@ -59,7 +59,7 @@ function penaltyMap({ mapPoints, reach, steps, best }, scene, guessOf, setGuess)
 
 function outcomeBars(rows, xName) {
   const count = rows.x.length;
-  const chart = plot({ name: "The probability that each model gave to each row's outcome", width: 310, height: 215, x: [0, count], y: [0, 1], xTitle: `Rows, by ${xName}`, yTitle: "Probability of its outcome", xTicks: [], yTicks: [0, 0.5, 1] });
+  const chart = plot({ name: "The probability that each model gave to each row's outcome", width: 310, height: 215, x: [0, count], y: [0, 1], xTitle: `Rows, by ${xName}`, yTitle: "Taller is better", xTicks: [], yTicks: [0, 0.5, 1] });
   if (count <= 8) rows.x.forEach((value, at) => chart.label("", 0, 0, "middle")(figure(value, 3), at + 0.5, 0, 15));
   const bars = MODEL_COLOURS.map((colour) => chart.path("area solid", colour));
   return {
@@ -92,7 +92,7 @@ const mount = lesson((picture, scene) => {
 
   const cards = NAMES.map((name, at) => {
     const equation = html("span", { class: "equation" });
-    const tiles = [["Likelihood ↑", "likelihood"], ["Negative log-likelihood ↓", "penalty"], ["Deviance ↓", "deviance"]].map(([label, id]) => tile(label, `${id}${name}`));
+    const tiles = [["Likelihood (raise it)", "likelihood"], ["Negative log-likelihood", "penalty"], ["Deviance (lower it)", "deviance"]].map(([label, id]) => tile(label, `${id}${name}`));
     const sliders = ["Intercept", "Slope"].map((label, axis) => {
       const key = `${label.toLowerCase()}${name}`;
       return control(scene, { label, name: `${label} of ${name}`, key, range: [-reach[axis], reach[axis]], step: steps[axis], digits: 6, write: (value) => ({ [key]: value, walk: -1 }) });
@@ -121,15 +121,15 @@ const mount = lesson((picture, scene) => {
 
   function verdict(penalties) {
     const lead = Number(penalties[1] < penalties[0]);
-    const standing = figure(penalties[0], 7) === figure(penalties[1], 7) ? "A and B fit equally well" : `${NAMES[lead]} fits better`;
+    const standing = figure(penalties[0], 7) === figure(penalties[1], 7) ? "A and B fit equally well" : `Model ${NAMES[lead]} fits better`;
     if (!best) return `${standing}. No fit is best here: ${along.name} separates the outcomes, so a steeper curve always wins.`;
     if (Math.abs(penalties[lead] - best.penalty) < 1e-7 * best.penalty) return `${NAMES[lead]} has reached the best fit, ${formula([best.intercept, best.slope], [xName], 6)}. No other intercept and slope do better.`;
-    return `${standing}, with a negative log-likelihood of ${figure(penalties[lead])}. The best possible, at the star, is ${figure(best.penalty)}.`;
+    return `${standing}, with a negative log-likelihood of ${figure(penalties[lead])}. The lowest possible, at the star, is ${figure(best.penalty)}.`;
   }
 
   return {
     nodes: [
-      box("row", panel("Their curves", chart), panel("How likely each found what happened", bars), panel("Map: deeper green fits better. Drag A or B.", map)),
+      box("row", panel("Their curves", chart), panel("Probability given to what happened", bars), panel("Drag A or B: deeper green fits better", map)),
       box("row", cards.map(({ node }) => node)),
       box("ledger", working.node),
       log.node,

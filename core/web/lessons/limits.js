@@ -17,7 +17,7 @@ function missingTerm({ names, rates, pooled, frames }, chart, along, scene) {
   const tiles = [tile("Deviance without it", "plain"), tile("Deviance now", "deviance"), tile("Gain", "gain")];
   const equation = html("p", { class: "equation" });
   return {
-    label: `Let in ${term}, %`,
+    label: `Add ${term}, %`,
     top: legend(...names.map((name, group) => [MODEL_COLOURS[group], `${name} (group = ${group})`])),
     below: [
       box("row", tiles.map(({ node }) => node)),
@@ -37,8 +37,8 @@ function missingTerm({ names, rates, pooled, frames }, chart, along, scene) {
       tiles[2].show(gain.toFixed(1), `AIC charges ${PRICE} for the extra coefficient`);
       setText(equation, `log-odds = ${formula(coefficients, terms)}`);
       const blind = grouped ? `Without an interaction, ${along.name} must have the same effect in both groups.` : `With ${along.name} alone, the curve can only rise or only fall.`;
-      const worth = gain > PRICE ? "more than it costs" : "less than it costs";
-      scene.say(amount ? `Letting in ${term} lowers the deviance by ${gain.toFixed(1)}: by AIC, ${worth}.` : `${blind} Does that suit the dots?`);
+      const worth = gain > PRICE ? "worth an extra coefficient" : "too little to pay for an extra coefficient";
+      scene.say(amount ? `Adding ${term} lowers the deviance by ${gain.toFixed(1)}, which is ${worth}.` : `${blind} Does that suit the dots?`);
     },
   };
 }
@@ -81,7 +81,7 @@ const mount = lesson(({ along, steps, scenes }, scene) => {
       return stage.replaceChildren(note("Choose another predictor, or the lesson's example, at the top of the page."));
     }
     const x = padded(along.low, along.high, 0.03);
-    const chart = plot({ name: SCENES[at], width: 990, height: 310, x, y: [-0.06, 1.06], xTitle: along.label, yTitle: `Probability of ${scene.classes[1]}` });
+    const chart = plot({ name: SCENES[at], width: 990, height: 310, x, y: [-0.08, 1.08], xTitle: along.label, yTitle: `Probability of ${scene.classes[1]}` });
     view = (at < 2 ? missingTerm : separation)(scenes[at], chart, along, scene);
     const [read, write] = [() => (100 * scene.state.amount) / steps, (percent) => ({ amount: Math.round((percent * steps) / 100) })];
     const slider = control(scene, { label: view.label, range: [0, 100], step: 100 / steps, limits: [0, 100], read, write });

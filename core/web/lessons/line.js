@@ -11,8 +11,10 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
   const chart = plot({ name: "A straight line and a logistic curve through the same rows", width: 990, height: 320, x, y, xTitle: main.label, yTitle: `Probability of ${scene.classes[1]}` });
   chart.band("impossible", x, [1, y[1]]);
   chart.band("impossible", x, [y[0], 0]);
-  chart.label("Impossible: above 1", (x[0] + x[1]) / 2, 1.36, "middle");
-  chart.label("Impossible: below 0", (x[0] + x[1]) / 2, -0.42, "middle");
+  const rising = line[along + 1] > 0;
+  const corner = (height, left) => [padded(...x, -0.01)[left ? 0 : 1], height, left ? "start" : "end"];
+  chart.label("Impossible: above 1", ...corner(1.36, rising));
+  chart.label("Impossible: below 0", ...corner(-0.42, !rising));
   chart.dots(points);
   const guide = chart.path("guide");
   const colours = [...MODEL_COLOURS].reverse();

@@ -1,8 +1,7 @@
 // Probability, odds and log-odds: move one and the others follow.
 
 function inWords(odds) {
-  const [more, less] = [figure(Math.max(odds, 1 / odds), 3), "1"];
-  return odds >= 1 ? `${more} to ${less}` : `${less} to ${more}`;
+  return odds >= 1 ? `${figure(odds, 3)} to 1` : `1 to ${figure(1 / odds, 3)}`;
 }
 
 const mount = lesson(({ familiar, own, points, most }, scene) => {

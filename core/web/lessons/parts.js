@@ -106,7 +106,7 @@ const pooledNote = (points) => points.pooled && "There are too many rows to draw
 
 // A slider with a box to type in. It edits `state[key]`, unless given `read` and `write`.
 // A typed value may lie beyond the slider, as far as `limits`.
-function control(scene, { label, name = label, key, range, step, limits, read, write, digits = 7, whole = false }) {
+function control(scene, { label, name = label, key, range, step, limits, read, write, digits = 7 }) {
   read ??= () => scene.state[key];
   write ??= (value) => ({ [key]: value });
   const [low, high] = limits ?? [-scene.mostTyped, scene.mostTyped];
@@ -118,10 +118,10 @@ function control(scene, { label, name = label, key, range, step, limits, read, w
   slider.onchange = scene.commit;
   typed.onchange = () => {
     const value = Number(typed.value.trim().replace("−", "-").replace(",", ".") || NaN);
-    if (value >= low && value <= high && (!whole || Number.isInteger(value))) {
+    if (value >= low && value <= high) {
       shown = undefined;
       scene.jump(write(value));
-    } else setText(problem, `Type a ${whole ? "whole " : ""}number from ${figure(low, 7)} to ${figure(high, 7)}.`);
+    } else setText(problem, `Type a number from ${figure(low, 7)} to ${figure(high, 7)}.`);
   };
   scene.controls.push({
     show() {

@@ -7,6 +7,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
   const strip = plot({ name: "The rows by their probability, and the cutoff", width: 570, height: 250, x: [-0.015, 1.015], y: [-0.55, 1.55], xTitle: "The probability that the model gives each row", yTitle: "", yTicks: [] });
   const flagged = strip.path("area", MODEL_COLOURS[0]);
   const dots = strip.dots(points, { shake: 0.33 });
+  strip.label("flagged →", 1, 0.45, "end", MODEL_COLOURS[0]);
   const line = strip.path("curve", MODEL_COLOURS[0]);
   const handle = strip.marker(MODEL_COLOURS[0], 8);
   strip.drag(scene, (value) => ({ cutoff: snap(clamp(value, 0, 1), 1 / last) }));
@@ -28,7 +29,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
 
   const slider = control(scene, { label: "Cutoff", key: "cutoff", range: [0, 1], step: 1 / last, limits: [0, 1] });
   const sweep = button("Sweep from 1 to 0", () => scene.play(spaced(last, 0, last).map((step) => [{ cutoff: Math.round(step) / last }, 35])));
-  const tiles = [tile("Up: events flagged", "sensitivity", CLASS_COLOURS[1]), tile("Right: non-events flagged", "alarms", CLASS_COLOURS[0])];
+  const tiles = [tile("Events flagged: steps up", "sensitivity", CLASS_COLOURS[1]), tile("Non-events flagged: steps right", "alarms", CLASS_COLOURS[0])];
   const pairs = [tile("Shaded so far", "shaded"), tile("AUC: the whole area under the curve", "auc")];
   const total = events * nonEvents;
   const counted = ({ right, tied }) => `${whole(right)} pairs in the right order${tied ? ` + half of ${whole(tied)} ties` : ""}`;
@@ -36,7 +37,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
 
   return {
     nodes: [
-      box("row", box("wide", legend(...classLegend(scene)), strip.node, box("row", slider, sweep), box("row", tiles.map(({ node }) => node))), square.node),
+      box("row", box("wide", legend([CLASS_COLOURS[1], `Event: ${scene.classes[1]}`], [CLASS_COLOURS[0], `Non-event: ${scene.classes[0]}`]), strip.node, box("row", slider, sweep), box("row", tiles.map(({ node }) => node))), square.node),
       box("row", pairs.map(({ node }) => node)),
       note(ruled && "Each cell of the square is one event paired with one non-event. ", pooledNote(points), thinned && "The curve is drawn through some of its corners; the counts are exact."),
     ],
