@@ -6,7 +6,7 @@ from core.errors import InputError
 from core.model.specifying import starting_spec
 from ui import needs, results, show, state
 from ui.effects.view import effects
-from ui.model import managing, options, rows, terms, views
+from ui.model import managing, options, published, rows, terms, views
 from ui.model.headline import headline
 from ui.model.refusals import refusal
 from ui.shell import enter_page
@@ -35,6 +35,7 @@ with editor, st.container(border=True):
     terms.interaction_picker(saved)
     terms.category_pickers(workspace, saved)
     options.method_picker(workspace, saved)
+    published.coefficient_boxes(workspace, saved)
     with st.container(gap="xsmall"):
         spec = saved.spec
         for label, in_use, section in (

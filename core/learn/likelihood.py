@@ -91,10 +91,13 @@ class Likelihood:
             return None
         # A step this long is sure to overshoot, so these halvings need no pass over the rows.
         first = max(math.ceil(math.log2(length / (1000 * max(size, 1)))), 0)
+        lowest = here
         for halvings in range(first, first + _MOST_HALVINGS):
-            if (stop := self._stop(params + step * 0.5**halvings, halvings)).penalty < here.penalty:
-                return stop
-        return None
+            if (stop := self._stop(params + step * 0.5**halvings, halvings)).penalty < lowest.penalty:
+                lowest = stop
+            elif lowest is not here:
+                break
+        return None if lowest is here else lowest
 
     @cached_property
     def _reach(self) -> tuple[float, float]:

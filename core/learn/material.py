@@ -28,6 +28,8 @@ State = Mapping[str, float]
 class Exercise(Protocol):
     """One lesson on one material."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def picture(self) -> Mapping[str, object]:
         """What the browser needs to draw the lesson and to answer during a drag."""
@@ -90,8 +92,9 @@ class Material:
         model = self.model
         noun = "trial" if model.spec.grouped else "training row" if self.training_only else "row"
         meaning = model.table.labels.get(model.spec.outcome)
+        subset = f" in the subset ({model.spec.subset.describe()})" if model.spec.subset else ""
         return (
-            f"{model.table.name}: {counted(model.cases.size, noun)} with a value for "
+            f"{model.table.name}: {counted(model.cases.size, noun)}{subset} with a value for "
             f"{listed([model.spec.outcome, *model.spec.predictors])}. The event is {self.class_names[1]}"
             + (f" ({model.spec.outcome} stands for {quoted(meaning)})." if meaning else ".")
         )

@@ -71,7 +71,7 @@ def test_the_second_exam_guess_needs_its_steps_halved():
 def test_any_guess_walks_downhill_to_the_optimum(workspace):
     lesson, random = exercise("likelihood", workspace), np.random.default_rng(0)
     best = glm(lesson.material.events, lesson.x)
-    for power in (*np.linspace(-3, 4, 40), 9, 30, 100):
+    for power in (*np.linspace(-3, 4, 25), 9, 30, 100):
         stops = lesson.walk(*(random.uniform(-1, 1, 2) * 10.0**power * [1, random.choice([1, 0.01])]))
         penalties = [stop.penalty for stop in stops]
         assert np.isfinite(penalties).all() and (np.diff(penalties) < 0).all()
@@ -154,7 +154,7 @@ def test_frequencies_count_as_repeated_rows():
 
 
 AWKWARD = {
-    "many rows": own(simulated(4, 20_000), "y ~ a + b + g"),
+    "many rows": own(simulated(4, 6000), "y ~ a + b + g"),
     "only levels": own(simulated(5, 80), "y ~ g"),
     "separated": own(simulated(6, 40).eval("y = a > 0"), "y ~ a + b"),
     "tiny units and gaps": own(

@@ -9,6 +9,7 @@ from core.workspace import Workspace
 
 from .. import show, state
 from ..memory import remembered
+from ..model.published import entry_button
 from ..widgets import bound
 
 EXAMPLE, OWN = "example", "mine"
@@ -91,3 +92,5 @@ def way_on(lesson: Lesson) -> None:
             show.link("model", "Build a model of your own")
         if state.current() is None:
             show.link("data", "Open a file to try this on your own data")
+        elif lesson.name == "likelihood":
+            entry_button()

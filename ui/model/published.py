@@ -1,0 +1,64 @@
+"""Typing in the coefficients of a published model."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.design.matrix import DesignColumn
+from core.design.terms import Variable
+from core.errors import InputError
+from core.explain.names import coefficient_label
+from core.learn.published import coefficient_columns, with_coefficient
+from core.model.methods import method_named
+from core.model.methods.published import PUBLISHED
+from core.model.spec import Spec
+from core.table.columns import level_name
+from core.workspace import SavedModel, Workspace
+
+from .. import show, state
+from ..memory import remembered
+from .editing import spec_widget
+
+
+def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
+    if not method_named(model.spec.method).given:
+        return
+    table, split, blank = workspace.table, workspace.split, replace(model.spec, coefficients=())
+    try:
+        columns = remembered(
+            ("design columns", table, blank, split), lambda: coefficient_columns(table, blank, split)
+        )
+    except InputError:
+        return  # the page says why, where the results would be
+    show.note(
+        "Type each coefficient in log-odds, for this file's units. For an odds ratio, type its natural log."
+    )
+    for column in columns:
+        _box(model, column)
+
+
+def _box(model: SavedModel, column: DesignColumn) -> None:
+    given = dict(model.spec.coefficients).get(column.name)
+    spec_widget(
+        st.text_input,
+        show.code(coefficient_label(column)),
+        model,
+        "" if given is None else level_name(given),
+        lambda spec, typed: with_coefficient(spec, column.name, typed),
+        key=f"coefficient {column.name}",
+        placeholder="0",
+    )
+
+
+def entry_button() -> None:
+    """Adds a model with the active one's predictors, and opens it for typing."""
+    workspace = state.current()
+    if workspace is None or workspace.outcome is None or workspace.event is None:
+        return
+    if st.button("Enter a published model by hand", help=PUBLISHED.summary):
+        columns = workspace.active.spec.predictors if workspace.active else ()
+        spec = Spec(
+            workspace.outcome, workspace.event, tuple((Variable(c),) for c in columns), PUBLISHED.name
+        )
+        state.change(lambda now: now.add_model(spec, "Published model"))
+        st.switch_page("pages/model.py")
