@@ -89,7 +89,9 @@ def main() -> None:
     for name in options.names or SETTINGS:
         trials = max(round(options.trials * SETTINGS[name].effort), 1)
         found = alarms(SETTINGS[name], trials, options.seed)
-        by_check = ", ".join(f"{check} {found[check]}" for check in CHECKS if found[check])
+        by_check = ", ".join(
+            f"{check} {found[check]}" for check in (*CHECKS, "proportional_odds") if found[check]
+        )
         print(
             f"{name:22}{found['any']:4} of {trials:4} ({found['any'] / trials:5.1%})  "
             f"notes only {found['notes']:3}  {by_check}",
