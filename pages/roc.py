@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui import needs, results, show
+from ui import classes, needs, results, show
 from ui.roc import calibration, curves, external, measures, resampling
 from ui.roc.judged import judge
 from ui.shell import enter_page
@@ -12,7 +12,14 @@ enter_page()
 workspace, _ = needs.model("ROC")
 models = title_with_models("ROC", workspace)
 with st.container():  # progress bars come and go in here, and the tabs keep their place
-    judged = judge(workspace, results.assessed_all(workspace, models))
+    fitted = results.assessed_all(workspace, models)
+    if not next(iter(fitted.values())).model.method.single_score:
+        classes.ranking({name: one for name, one in fitted.items() if not one.model.method.single_score})
+        if workspace.split is None:
+            with st.expander("Cross-validation settings", key="fold settings", width=360):
+                resampling.fold_settings(workspace)
+        st.stop()
+    judged = judge(workspace, fitted)
 tabs = {
     "Curves": curves.view,
     "Calibration": calibration.view,

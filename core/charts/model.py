@@ -10,12 +10,12 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..design.coding import Factor, Numeric
+from ..design.units import readable_unit
 from ..errors import listed
 from ..evaluate.response import Response
 from ..explain.effects import odds_name
 from ..explain.names import class_names, described, event_name, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
-from ..design.units import readable_unit
 from ..model.fitted import Model
 from ..table.columns import as_numbers
 from .style import (

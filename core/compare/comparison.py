@@ -49,7 +49,10 @@ class Comparison:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        return (*self.row_notices, *attributed({entry.name: entry.assessment.notices for entry in self.entries}))
+        return (
+            *self.row_notices,
+            *attributed({entry.name: entry.assessment.notices for entry in self.entries}),
+        )
 
     def reassessed(self, assessments: Iterable[Assessment]) -> "Comparison":
         """With the same fits, now cross-validated."""

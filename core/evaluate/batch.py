@@ -10,7 +10,7 @@ _BLOCK_CELLS = 40_000  # fits × rows that stay in the processor's cache
 _MOST_STEPS = 25
 _SETTLED = 1e-10
 _FLAT = 1e-8  # of the steepest curvature: a level is absent, or the outcome is separated
-_FAST = 1e-3  # after a step this small the curvature has hardly changed
+_SMALL = 0.02  # while steps are this small, and shrink by this factor, the last curvature will do
 
 
 def fit_together(
@@ -22,17 +22,18 @@ def fit_together(
     """
     params = np.tile(start, (len(weights), 1))
     found = np.full_like(params, np.nan)
-    going, size = np.arange(len(weights)), np.full(len(weights), np.inf)
-    inverse = np.empty((len(weights), len(start), len(start)))
+    going, size = np.arange(len(weights)), np.ones(len(weights))
+    inverse, stale = np.empty((len(weights), len(start), len(start))), True
     for _ in range(_MOST_STEPS):
         check()
-        score, information = _derivatives(matrix, events, weights, params, bool(size.max() > _FAST))
+        score, information = _derivatives(matrix, events, weights, params, stale)
         if information is not None:
             inverse = _inverses(information)
         step = np.einsum("fij,fj->fi", inverse, score)
-        params, size = params + step, np.abs(step).max(axis=1)
+        params, before, size = params + step, size, np.abs(step).max(axis=1)
         found[going[size < _SETTLED]] = params[size < _SETTLED]
         keep = size >= _SETTLED  # NaN is neither
+        stale = bool((keep & (size > _SMALL * np.minimum(before, 1))).any())
         if not keep.any():
             break
         if not keep.all():

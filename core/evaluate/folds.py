@@ -48,10 +48,9 @@ class Folds:
         for repeat in range(self.validation.repeats):
             seed = (self.validation.seed + repeat) % 2**32
             if self.groups is None:
-                owners = shuffled_individuals(self.cases, seed)
-                # Dealt like cards, one class after another, so every fold gets its share of each.
-                strata = self.cases.outcome[owners]
-                owners = np.concatenate([owners[strata == at] for at in range(len(self.cases.classes))])
+                owners = _lined_up(
+                    self.cases, seed
+                )  # dealt like cards, so each fold gets its share of a class
                 for fold in range(self.count):
                     yield np.bincount(owners[fold :: self.count], minlength=len(individuals))
             else:
@@ -83,17 +82,25 @@ class Folds:
 
 def bootstrap_draws(cases: Cases, count: int, seed: int, groups: Ints | None = None) -> Iterator[Ints]:
     """Individuals drawn with replacement within each class, or else whole groups."""
-    random = np.random.RandomState(seed)
+    random = np.random.RandomState([seed, 1])  # not the stream that shuffles
     if groups is None:
-        owners = shuffled_individuals(cases, seed)
-        strata = [owners[cases.outcome[owners] == at] for at in range(len(cases.classes))]
+        owners = _lined_up(cases, seed)
+        totals = np.bincount(cases.outcome[owners])
+        starts, sizes = (totals.cumsum() - totals).repeat(totals), totals.repeat(totals)
         for _ in range(count):
-            drawn = [members[random.randint(len(members), size=len(members))] for members in strata]
-            yield np.bincount(np.concatenate(drawn), minlength=len(cases))
+            # Each place in the line is filled from its own class.
+            drawn = starts + (random.random_sample(len(owners)) * sizes).astype(np.intp)
+            yield np.bincount(owners[drawn], minlength=len(cases))
     else:
         size, individuals = int(groups.max()) + 1, cases.individuals
         for _ in range(count):
             yield np.bincount(random.randint(size, size=size), minlength=size)[groups] * individuals
+
+
+def _lined_up(cases: Cases, seed: int) -> Ints:
+    """Each individual's case, one class after another, shuffled within the class."""
+    owners = shuffled_individuals(cases, seed)
+    return owners[np.argsort(cases.outcome[owners], kind="stable")]
 
 
 def groups_of(table: Table, cases: Cases, name: str) -> Ints:

@@ -1,8 +1,9 @@
 """Learning a model again on part of its cases, and scoring others with it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Literal, TypeVar
 
@@ -53,14 +54,12 @@ def rescored(
     size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if shares_its_matrix(model) else 1
     done = 0
     for batch in batches(resamples, size):
-        for resample, params in zip(
-            batch, _fitted_together(model, batch, progress, done / count), strict=True
-        ):
+        quick = (
+            _together(model, batch, partial(progress, done / count)) if shares_its_matrix(model) else [None]
+        )
+        for resample, found in zip(batch, quick, strict=True):
             progress(done / count)
-            if np.isnan(params).any():
-                yield relearnt(model, resample, stage(progress, done, count))
-            else:
-                yield _scored(model, resample, params)
+            yield found or relearnt(model, resample, stage(progress, done, count))
             done += 1
     progress(1)
 
@@ -87,21 +86,19 @@ def shares_its_matrix(model: Model) -> bool:
     )
 
 
-def _fitted_together(model: Model, batch: list[Resample], progress: Progress, share_done: float) -> Floats:
-    if not shares_its_matrix(model):
-        return np.full((len(batch), 1), np.nan)
-    problem, weights = model.problem, weights_of(model.cases, batch)
-    return fit_together(
-        problem.matrix, problem.events, weights, model.estimate.params, lambda: progress(share_done)
-    )
-
-
-def _scored(model: Model, resample: Resample, params: Floats) -> Rescored:
-    linear = np.zeros(len(resample.scored))
+def _together(model: Model, batch: list[Resample], check: Callable[[], None]) -> list[Rescored | None]:
+    """The fast way. None for a resample that needs the plain one."""
+    matrix, weights = model.problem.matrix, weights_of(model.cases, batch)
+    params = fit_together(matrix, model.problem.events, weights, model.estimate.params, check)
+    lengths = [len(resample.scored) for resample in batch]
+    scored = np.concatenate([resample.scored for resample in batch])
+    linear = np.zeros(len(scored))
     # Column by column, so that identical rows get identical scores.
-    for column, slope in zip(model.problem.matrix.T, params, strict=True):
-        linear += column[resample.scored] * slope
-    return Rescored(resample, model.probability(linear))
+    for column, slopes in zip(matrix.T, params.T, strict=True):
+        linear += column.take(scored) * slopes.repeat(lengths)
+    parts = np.split(model.probability(linear), np.cumsum(lengths)[:-1])
+    failed = np.isnan(params).any(axis=1)
+    return [None if failed[at] else Rescored(batch[at], part) for at, part in enumerate(parts)]
 
 
 def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:

@@ -16,7 +16,10 @@ from .names import option_notes, outcome_note, parameter_label
 from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, proportion, star_legend, stars
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
-DELONG_NEEDS = ("The test needs two unclustered models of the same rows and weights; " "for nested models, it also needs a test set.")
+DELONG_NEEDS = (
+    "The test needs two unclustered models of the same rows and weights; "
+    "for nested models, it also needs a test set."
+)
 
 _CRITERIA: tuple[tuple[str, Format], ...] = (
     ("log_likelihood", fixed),

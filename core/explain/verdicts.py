@@ -115,9 +115,12 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
 def comparison_verdict(comparison: Comparison) -> str:
     left_out = [f"{quoted(e.name)} is not ranked: {e.unranked}." for e in comparison.entries if e.unranked]
     if len(comparison.ranked) < 2:
-        return " ".join(
-            filter(None, ["AIC needs two models that it can rank.", _best_area(comparison), *left_out])
+        opening = (
+            "These models use different rows or weights, so compare their estimates and not their AIC."
+            if any(entry.apart for entry in comparison.entries)
+            else "AIC needs two models that it can rank."
         )
+        return " ".join(filter(None, [opening, _best_area(comparison), *left_out]))
     best, *others = comparison.ranked
     close = [entry for entry in others if entry.measures["delta_aic"] < TOO_CLOSE]
     if close:
@@ -146,9 +149,9 @@ def comparison_verdict(comparison: Comparison) -> str:
 
 def _best_area(comparison: Comparison) -> str:
     """Empty unless every model has scores on rows that it was not fitted to."""
-    scores = {entry.name: entry.assessment.scores for entry in comparison.entries}
+    scores = {entry.name: entry.assessment.scores for entry in comparison.entries if not entry.apart}
     rows, *others = {most_honest(sets) for sets in scores.values()}
-    if others or rows == "train":
+    if others or len(scores) < 2 or rows == "train":
         return ""
     best = max(scores, key=lambda name: round(scores[name][rows].auc.value, 12))
     return f"{ON_ROWS[rows]}, {quoted(best)} ranks cases best ({_area_phrase(scores[best][rows])})."

@@ -21,7 +21,9 @@ def compared(data, *models, split=None):
 @pytest.mark.parametrize("split", [None, RandomSplit()])
 def test_a_subset_stands_beside_the_main_models_untouched(split):
     data, older = table("birthweight"), {"subset": "age>=22"}
-    found = compared(data, ("low ~ lwt + race", older), ("low ~ lwt + race", {}), ("low ~ lwt", {}), split=split)
+    found = compared(
+        data, ("low ~ lwt + race", older), ("low ~ lwt + race", {}), ("low ~ lwt", {}), split=split
+    )
     alone = assess(data, specify(data, "low ~ lwt + race", **older)[0], split).model
     side, main, _ = found.entries
     np.testing.assert_array_equal(side.model.estimates, alone.estimates)

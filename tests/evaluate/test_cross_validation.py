@@ -13,6 +13,7 @@ from core.evaluate.validation import Validation
 from core.jobs import CancelledError
 from core.model.search_spec import Search
 from core.model.spec import Spec
+from core.model.specifying import specify
 from core.prepare.fills import FillMedian
 from core.prepare.replay import prepared
 from core.search.relearn import relearn
@@ -96,6 +97,18 @@ def test_folds_divide_trials():
     assert found.out_of_fold.size == 3918
     assert found.out_of_fold.cases.class_totals.tolist() == [1610, 2308]
     assert found.out_of_fold.auc.value == pytest.approx(found.train.auc.value, abs=0.005)
+
+
+@pytest.mark.parametrize("method", ["multinomial", "ordinal"])
+def test_several_classes_get_out_of_fold_probabilities(method):
+    frame = with_folds(simulated(7)).assign(y=lambda rows: rows.y + (rows.b > 3))
+    source = Table.from_frame(frame)
+    found = folded(assess(source, specify(source, "y ~ a + g", method=method)[0]), fold_column="fold")
+    expected = fit(frame[frame.fold > 0], "y ~ a + g", method=method).predict(frame[frame.fold == 0])
+    assert found.cross_validation.probability[::4] == pytest.approx(
+        expected.filter(like="probability_").to_numpy()
+    )
+    assert (found.scores, found.notices) == ({}, ())
 
 
 def test_repeats_do_not_narrow_intervals():

@@ -33,14 +33,18 @@ def test_ordinal_predictions_follow_the_reported_coefficients():
 
 def test_the_base_class_changes_no_prediction():
     frame = graded(2)
-    one, other = (fit(frame, "y ~ x * g", method="multinomial", levels=o) for o in ([0, 1, 2, 3], [2, 0, 3, 1]))
+    one, other = (
+        fit(frame, "y ~ x * g", method="multinomial", levels=o) for o in ([0, 1, 2, 3], [2, 0, 3, 1])
+    )
     pd.testing.assert_frame_equal(one.predict(frame), other.predict(frame), check_like=True)
     assert other.coefficients.term[0] == "0: (Intercept)"
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_unseen_level_gets_a_reason_and_no_class(method):
-    scored = fit(graded(3), "y ~ x + g", method=method).predict(pd.DataFrame({"x": [900, 0], "g": ["p", "z"]}))
+    scored = fit(graded(3), "y ~ x + g", method=method).predict(
+        pd.DataFrame({"x": [900, 0], "g": ["p", "z"]})
+    )
     assert scored["class"].isna().tolist() == [False, True]
     assert scored["probability_3"][0] == pytest.approx(1)
     assert "“z”" in scored["reason"][1]
@@ -66,7 +70,9 @@ def test_multinomial_profile_limits_of_a_saturated_model_are_the_logistic_ones()
     frame = graded(6)
     whole = fit(frame, "y ~ g", method="multinomial", ci="profile").coefficients
     pair = fit(frame[frame.y < 2], "y ~ g", ci="profile").coefficients
-    np.testing.assert_allclose(whole[["ci_low", "ci_high", "p"]][:2], pair[["ci_low", "ci_high", "p"]], rtol=1e-4)
+    np.testing.assert_allclose(
+        whole[["ci_low", "ci_high", "p"]][:2], pair[["ci_low", "ci_high", "p"]], rtol=1e-4
+    )
 
 
 def test_the_check_of_proportional_odds_is_quiet_when_it_holds_and_loud_when_not():

@@ -22,7 +22,9 @@ def frame_for(method, seed=1, rows=150):
     frame, random = simulated(seed, rows), np.random.default_rng(seed + 100)
     if method in CLASSES:
         frame["y"] += random.random(rows) < 0.4
-    return frame.assign(k=random.integers(0, 4, rows), w=random.uniform(1, 9, rows), site=np.arange(rows) % 40)
+    return frame.assign(
+        k=random.integers(0, 4, rows), w=random.uniform(1, 9, rows), site=np.arange(rows) % 40
+    )
 
 
 def assert_same_fit(one, other):
@@ -63,7 +65,9 @@ def test_trials_give_the_estimates_of_single_rows(method):
     grouped = frame.groupby(["b", "g"], as_index=False).agg(y=("y", "sum"), tries=("y", "size"))
     counted = fit(grouped, "y ~ .", method=method, trials="tries", penalty=penalty)
     single = fit(frame, "y ~ b + g", method=method, penalty=penalty)
-    np.testing.assert_allclose(counted.coefficients[NUMBERS], single.coefficients[NUMBERS], rtol=1e-5, atol=1e-8)
+    np.testing.assert_allclose(
+        counted.coefficients[NUMBERS], single.coefficients[NUMBERS], rtol=1e-5, atol=1e-8
+    )
     assert (counted.n, counted.measures["trials"]) == (len(grouped), len(frame))
 
 
@@ -103,7 +107,9 @@ def test_a_prevalence_moves_the_intercept_and_predictions_alone(options):
     plain, shifted = (fit(frame, "y ~ a + g", prevalence=share, **options) for share in (None, 0.02))
     shift = np.log(0.02 / 0.98) - np.log(frame.y.mean() / (1 - frame.y.mean()))
     for key in ("estimate", "ci_low", "ci_high"):
-        np.testing.assert_allclose(shifted.coefficients[key], plain.coefficients[key] + [shift, 0, 0, 0], atol=1e-5)
+        np.testing.assert_allclose(
+            shifted.coefficients[key], plain.coefficients[key] + [shift, 0, 0, 0], atol=1e-5
+        )
     np.testing.assert_allclose(shifted.predict(frame).log_odds, plain.predict(frame).log_odds + shift)
     assert shifted.measures == pytest.approx(plain.measures)
 
@@ -162,7 +168,9 @@ def test_separation_is_refused_where_firth_does_not_apply(method, options):
         fit(table("endometrial"), "HG ~ EH + NV", method=method, **options)
 
 
-@pytest.mark.parametrize(("options", "said"), [({"method": "probit"}, "not a probit's"), ({"se": "HC3"}, "HC3")])
+@pytest.mark.parametrize(
+    ("options", "said"), [({"method": "probit"}, "not a probit's"), ({"se": "HC3"}, "HC3")]
+)
 def test_a_firth_fit_says_what_it_replaces(options, said):
     model = fit(table("endometrial"), "HG ~ EH + NV", **options)
     assert_same_fit(model, fit(table("endometrial"), "HG ~ EH + NV", method="firth"))

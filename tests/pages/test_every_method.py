@@ -23,7 +23,10 @@ PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"learn"}
 FITTED = [name for name, method in METHODS.items() if not method.given]
 # (weighting, split). Each kind of weight meets every method, and each method both with and without a split.
 DESIGNS = [("weights", "part"), ("sampling_weights", None), ("trials", "part")]
-IMPOSSIBLE = {("firth", "sampling_weights"), *((name, "trials") for name in ("linear", "multinomial", "ordinal"))}
+IMPOSSIBLE = {
+    ("firth", "sampling_weights"),
+    *((name, "trials") for name in ("linear", "multinomial", "ordinal")),
+}
 
 
 def data_for(method, weighting):
@@ -53,7 +56,9 @@ def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
         with pytest.raises(InputError, match="likelihood"):
             specify(data, "y ~ a", **options)
         return
-    workspace = Workspace(data, outcome="y", split=split and ColumnSplit(split), validation=Validation(folds=2))
+    workspace = Workspace(
+        data, outcome="y", split=split and ColumnSplit(split), validation=Validation(folds=2)
+    )
     for formula in ("y ~ b", "y ~ a + b + g"):
         workspace = workspace.add_model(specify(data, formula, **options)[0])
     complete = data.frame.dropna().query("part == 'train'" if split else "k > 0")

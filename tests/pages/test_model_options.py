@@ -36,7 +36,9 @@ class ModelPage(Session):
 
 
 def first_model(data, outcome, event, *predictors):
-    return Workspace(data, outcome=outcome, event=event).add_model(starting_spec(data, outcome, event, predictors))
+    return Workspace(data, outcome=outcome, event=event).add_model(
+        starting_spec(data, outcome, event, predictors)
+    )
 
 
 def test_a_weight_is_not_used_until_its_kind_is_chosen():
@@ -58,7 +60,9 @@ def test_a_count_becomes_a_model_once_it_has_its_trials():
 
 def test_a_shape_reaches_the_interactions():
     page = ModelPage(open_sample("birthweight"), "Transforms and curves")
-    page.set("text_input", "Formula", "low ~ lwt * smoke").set("selectbox", "Shape of", Variable("lwt", "ns", 3))
+    page.set("text_input", "Formula", "low ~ lwt * smoke").set(
+        "selectbox", "Shape of", Variable("lwt", "ns", 3)
+    )
     assert page.spec.formula == "low ~ ns(lwt, 3) + smoke + ns(lwt, 3):smoke"
 
 

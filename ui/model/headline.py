@@ -7,7 +7,7 @@ import streamlit as st
 from core.evaluate.assessment import ROW_SETS, Assessment
 from core.evaluate.classes import class_scores
 from core.explain.class_sheets import class_accuracy_verdict
-from core.explain.numbers import fixed, percent, proportion
+from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
 from core.model.fitted import Model
@@ -19,12 +19,10 @@ Tile = tuple[Cell, Cell]
 
 
 def headline(workspace: Workspace, assessment: Assessment) -> None:
-    # One element whatever it holds, so that what is below keeps its place when the folds arrive.
-    with st.container():
-        top = st.container()
-        assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
-        with top:
-            _findings(assessment, workspace.cutoff)
+    top = st.container()  # the progress bar goes below it
+    assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
+    with top:
+        _findings(assessment, workspace.cutoff)
 
 
 def _findings(assessment: Assessment, cutoff: float) -> None:
@@ -48,8 +46,11 @@ def _findings(assessment: Assessment, cutoff: float) -> None:
 
 def _fit_tiles(model: Model) -> list[Tile]:
     measures = model.measures
-    if "aic" in measures:
-        tiles = [(named_cell("aic"), Cell(fixed(model.aic), below=f"{model.method.label}, {model.n:,} rows"))]
+    fitted = f"{model.method.label}, {model.n:,} rows"
+    if not model.why_no_likelihood:
+        tiles = [(named_cell("aic"), Cell(fixed(model.aic), below=fitted))]
+    elif "penalty" in measures:
+        tiles = [(named_cell("penalty"), Cell(number(measures["penalty"], 3), below=fitted))]
     else:
         tiles = [(named_cell("n"), Cell(f"{model.n:,}", below=model.method.label))]
     r2 = [key for key in ("r2", "r2_mcfadden", "r2_tjur") if key in measures][:1]

@@ -26,7 +26,7 @@ def view(workspace: Workspace, judged: Judged) -> None:
     answer = st.container()
     settings, findings = st.columns([3, 7], gap="medium")
     with settings, st.container(border=True):
-        _fold_settings(workspace)
+        fold_settings(workspace)
         _bootstrap_settings(workspace.validation)
     with findings:
         _cross_validation(workspace, judged, answer)
@@ -74,7 +74,7 @@ def _column(workspace: Workspace, field: str, label: str, help_key: str, **other
     )
 
 
-def _fold_settings(workspace: Workspace) -> None:
+def fold_settings(workspace: Workspace) -> None:
     validation = workspace.validation
     fixed = validation.fold_column is not None
     with st.container(horizontal=True, wrap=False):
