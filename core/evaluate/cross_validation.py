@@ -33,7 +33,8 @@ class CrossValidation:
 
 def cross_validate(model: Model, validation: Validation, progress: Progress = unwatched) -> CrossValidation:
     cases, individuals = model.cases, model.cases.individuals
-    if validation.repeats > 1 and len(cases) * validation.repeats > MOST_SCORES:
+    each = int(np.minimum(individuals, validation.folds).sum())  # a counted row can be in every fold
+    if validation.repeats > 1 and each * validation.repeats > MOST_SCORES:
         raise InputError(
             f"{validation.repeats} repeats of {len(cases):,} rows make more than {MOST_SCORES:,} scores. "
             "With so many rows one repeat is enough."

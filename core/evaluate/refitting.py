@@ -97,8 +97,7 @@ def _together(model: Model, batch: list[Resample], check: Callable[[], None]) ->
     for column, slopes in zip(matrix.T, params.T, strict=True):
         linear += column.take(scored) * slopes.repeat(lengths)
     parts = np.split(model.probability(linear), np.cumsum(lengths)[:-1])
-    failed = np.isnan(params).any(axis=1)
-    return [None if failed[at] else Rescored(batch[at], part) for at, part in enumerate(parts)]
+    return [None if np.isnan(params[at, 0]) else Rescored(batch[at], part) for at, part in enumerate(parts)]
 
 
 def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:
