@@ -1,9 +1,73 @@
-"""What the user's mistakes cost."""
+"""How the user turns probabilities into actions: costs, targets, and the cases they have typed."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from ..errors import InputError
+
+Rule = Literal["least_cost", "youden", "f1", "accuracy", "sensitivity", "specificity", "top"]
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+MOST_COST = 10**12
+MOST_TOP = 10**12
+MOST_CASES = 12
+
+
+@dataclass(frozen=True)
+class TypedValue:
+    column: str
+    value: float | str  # a level, a number, or a date as days since 1970
+
+
+# What a case does not mention is typical of the training rows.
+TypedCase = tuple[TypedValue, ...]
 
 
 @dataclass(frozen=True)
 class Decision:
     cost_fp: float = 1.0
     cost_fn: float = 1.0
+    sensitivity: float = 0.9  # the least that the rule of that name accepts
+    specificity: float = 0.9
+    top: int = 100  # how many cases the user can act on
+    rule: Rule | None = None  # the rule that set the cutoff. With "top", files are scored by rank
+    out_of_fold: bool = False  # rules look at out-of-fold scores in place of fitted ones
+    by_rank: bool = False  # the slider's scale
+    cases: tuple[TypedCase, ...] = ((),)
+
+    def __post_init__(self) -> None:
+        for mistake, cost in (("a false alarm", self.cost_fp), ("a miss", self.cost_fn)):
+            if not 0 <= cost <= MOST_COST:
+                raise InputError(f"The cost of {mistake} must be from 0 to {MOST_COST:,}, not {cost:g}.")
+        if not self.cost_fp and not self.cost_fn:
+            raise InputError("A false alarm and a miss cannot both cost nothing.")
+        for name, least in (("sensitivity", self.sensitivity), ("specificity", self.specificity)):
+            if not 0 <= least <= 1:
+                raise InputError(f"The required {name} must be from 0 to 1, not {least:g}.")
+        if not 1 <= self.top <= MOST_TOP or self.top != math.floor(self.top):
+            raise InputError(f"The number of cases to act on must be a whole number from 1 to {MOST_TOP:,}.")
+        if self.rule is not None and self.rule not in RULES:
+            raise InputError(f"The cutoff rules are {', '.join(RULES)}.")
+        if not 1 <= len(self.cases) <= MOST_CASES:
+            raise InputError(f"Type 1 to {MOST_CASES} cases; score a file for more.")
+
+    @property
+    def targets(self) -> "Decision":
+        """Only what the rules' answers depend on, for a cache key."""
+        return replace(self, rule=None, out_of_fold=False, by_rank=False, cases=((),))
+
+    @property
+    def flagged_top(self) -> int | None:
+        """How many rows of a scored file to flag, where that takes the cutoff's place."""
+        return self.top if self.rule == "top" else None
+
+    @property
+    def break_even(self) -> float:
+        """The least-cost cutoff for probabilities that are exactly right."""
+        return self.cost_fp / (self.cost_fp + self.cost_fn)
+
+    def with_case(self, at: int, case: TypedCase | None) -> "Decision":
+        """Replaces a case, adds one after the last, or with None removes one."""
+        kept = () if case is None else (case,)
+        return replace(self, cases=(*self.cases[:at], *kept, *self.cases[at + 1 :]))

@@ -1,0 +1,139 @@
+"""Choosing a cutoff by a rule, and how far that choice moves under the bootstrap.
+
+Callers give these functions training or out-of-fold scores, never those of test rows.
+"""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..jobs import Progress, unwatched
+from .assessment import Assessment
+from .decision import RULES, Decision, Rule
+from .folds import bootstrap_draws, groups_of
+from .scores import Scores
+from .thresholds import ThresholdTable
+from .validation import Validation
+
+DRAWS = 400
+
+# Sums of weights and costs that are equal on paper differ in their last digits.
+_TIE = 1e-12
+
+Spread = dict[Rule, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A rule's cutoff, and how it does on the rows that it was chosen on."""
+
+    cutoff: float
+    flagged: float  # as observed, like the counts; the other figures are at the real prevalence
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    sensitivity: float
+    specificity: float
+    precision: float
+    accuracy: float
+    f1: float
+    j: float
+    cost: float
+
+    @classmethod
+    def at(cls, scores: Scores, decision: Decision, cutoff: float) -> "Choice":
+        seen, real = scores.thresholds.at(cutoff), scores.population.at(cutoff)
+        rates = real.figures
+        return cls(
+            cutoff,
+            seen.tp + seen.fp,
+            **asdict(seen),
+            **{key: rates[key] for key in ("sensitivity", "specificity", "precision", "accuracy", "f1")},
+            j=rates["sensitivity"] + rates["specificity"] - 1,
+            cost=decision.cost_fp * real.fp + decision.cost_fn * real.fn,
+        )
+
+
+def choose_cutoffs(scores: Scores, decision: Decision) -> dict[Rule, Choice]:
+    """A rule that no cutoff from 0 to 1 can meet is absent."""
+    found = _cutoffs(scores.thresholds, scores.class_weights, decision)
+    return {rule: Choice.at(scores, decision, cutoff) for rule, cutoff in found.items()}
+
+
+def cutoff_for(table: ThresholdTable, entry: int) -> float:
+    """A short decimal that flags just this entry's cases, from the middle of the gap below them."""
+    high = min(float(table.thresholds[entry]), 1.0)
+    low = max(float(table.thresholds[entry + 1]), 0.0) if entry + 1 < len(table.thresholds) else 0.0
+    middle, reach = (low + high) / 2, (high - low) / 4
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(2, 18))
+    return next((value for value in rounded if low < value and abs(value - middle) <= reach), high)
+
+
+def _cutoffs(table: ThresholdTable, class_weights: Floats, decision: Decision) -> dict[Rule, float]:
+    if not table.events or not table.non_events:
+        return {}
+    # A linear model's scores can lie beyond 0 and 1, where no cutoff does.
+    first, last = table.index([1.0, 0.0]).tolist()
+    found = {}
+    for rule in RULES:
+        merit = _merit(rule, table, class_weights, decision)[first : last + 1]
+        if np.isfinite(best := merit.max()):
+            tied = np.flatnonzero(merit >= best - _TIE * abs(best))
+            # Of equals, flag the fewest; but with the same false alarms, more sensitivity is free.
+            found[rule] = cutoff_for(table, first + int(tied[-1 if rule == "sensitivity" else 0]))
+    return found
+
+
+def _merit(rule: Rule, table: ThresholdTable, class_weights: Floats, decision: Decision) -> Floats:
+    """What a rule maximises, at each entry; minus infinity where its requirement is not met."""
+    tp, fp, events, non_events = table.tp, table.fp, table.events, table.non_events
+    non_event, event = class_weights.tolist()
+    match rule:
+        case "least_cost":
+            return -(decision.cost_fp * non_event * fp + decision.cost_fn * event * (events - tp))
+        case "youden":
+            return tp / events + (1 - fp / non_events)
+        case "f1":
+            return event * tp / (event * (tp + events) + non_event * fp)
+        case "accuracy":
+            return -(non_event * fp + event * (events - tp))
+        case "sensitivity":
+            return np.where(tp / events >= decision.sensitivity - _TIE, -fp, -np.inf)
+        case "specificity":
+            return np.where(1 - fp / non_events >= decision.specificity - _TIE, tp, -np.inf)
+        case "top":
+            return np.where(tp + fp <= decision.top * (1 + _TIE), tp + fp, -np.inf)
+
+
+def bootstrap_spread(
+    assessment: Assessment,
+    scores: Scores,
+    decision: Decision,
+    validation: Validation,
+    progress: Progress = unwatched,
+) -> Spread:
+    """The middle 95% of each rule's cutoff over resampled training rows, whose scores stay as they are."""
+    cases, table = assessment.model.cases, scores.thresholds
+    column = assessment.keeping_groups(validation).group_column
+    groups = groups_of(assessment.model.table, cases, column) if column else None
+    # Out-of-fold scores can hold a case several times. Its copies are drawn together.
+    owner = np.searchsorted(cases.keys, scores.cases.keys)
+    each = scores.weight / cases.individuals[owner]
+    cell = 2 * table.index(scores.probability) + scores.cases.outcome
+    found: dict[Rule, list[float]] = {}
+    for done, draw in enumerate(bootstrap_draws(cases, DRAWS, validation.seed, groups)):
+        progress(done / DRAWS)
+        counts = np.bincount(cell, each * draw[owner], 2 * len(table.thresholds))
+        non_events, events = counts[::2], counts[1::2]
+        present = np.flatnonzero(np.r_[True, (non_events + events)[1:] > 0])
+        drawn = ThresholdTable(
+            table.thresholds[present], events[present].cumsum(), non_events[present].cumsum()
+        )
+        for rule, cutoff in _cutoffs(drawn, scores.class_weights, decision).items():
+            found.setdefault(rule, []).append(cutoff)
+    return {
+        rule: (float(np.quantile(cutoffs, 0.025)), float(np.quantile(cutoffs, 0.975)))
+        for rule, cutoffs in found.items()
+    }
