@@ -58,7 +58,8 @@ def _add_model(
     hover: str,
 ) -> None:
     shade = model_colour(colour)
-    shared = {"name": literal(name), "legendgroup": str(colour), "hovertemplate": hover}
+    shared: dict[str, object] = {"name": literal(name), "legendgroup": str(colour), "hovertemplate": hover}
+    shared["zorder"] = -len(figure.data)  # the leading model stays on top
     figure.add_scatter(x=line[0], y=line[1], mode="lines", line={"color": shade, "width": 2.2}, **shared)
     figure.add_scatter(
         x=dot[0], y=dot[1], mode="markers", marker={"color": shade, "size": 11}, showlegend=False, **shared

@@ -88,7 +88,7 @@ def gains_verdict(name: str, scores: Scores, rows: str, event: str) -> str:
     tenth, half = gains(scores.population, np.array([0.1, 0.5]))
     return (
         f"{ON_ROWS[rows]}, the tenth of cases that {quoted(name)} scores highest holds {percent(tenth)} of "
-        f"those with {event}, {fixed(10 * tenth, 1)} times as many as a random tenth. The top half holds "
+        f"those with {event} (a lift of {fixed(10 * tenth, 1)}). The top half holds "
         f"{percent(half)}."
     )
 

@@ -1,29 +1,77 @@
 // The cutoff explorer. Python sends exact counts at each step; dragging only looks them up.
 
+// The slider's 201 stops. By rank, tied scores give several stops the same cutoff.
+function sliderScale(data, byRank) {
+  const { cutoffs, ticks } = data.scales[byRank ? "rank" : "linear"];
+  const last = cutoffs.length - 1;
+  return {
+    last,
+    ticks,
+    steps: cutoffs.map((cutoff) => data.steps.indexOf(cutoff)),
+    cutoffAt: (place) => cutoffs[Math.round(last * Math.min(Math.max(place, 0), 1))],
+    place(cutoff) {
+      const above = cutoffs.findIndex((stop) => stop >= cutoff);
+      if (above <= 0) return above ? 1 : 0;
+      return (above - (cutoffs[above] - cutoff) / (cutoffs[above] - cutoffs[above - 1])) / last;
+    },
+  };
+}
+
 function mount(root, send) {
   const host = conversation(send);
-  let data, cutoff, pins;
+  let data, cutoff, pins, settings, scale, rules;
   let chosenRows = null; // the label of the rows in focus; the last set until the user picks
+  let wanted = null; // a rule that the host has yet to apply
   let dragging = false;
   let views = [];
 
-  const sentence = html("p", { class: "ll-answer" });
+  const edit = send && changeSettings;
+  const [sentence, frequencies] = [html("p", { class: "ll-answer" }), html("p", { class: "ll-answer frequencies" })];
   const slider = html("input", { type: "range", min: 0, max: 1, "aria-label": "Cutoff" });
   const typed = html("input", { type: "text", inputmode: "decimal", "aria-label": "Exact value", autocomplete: "off" });
   const problem = html("span", { class: "problem", role: "alert" });
   const pin = html("button", { type: "button", title: "Keep this cutoff's matrices beside the live ones" }, "Pin");
-  const [legend, tabs, histogram, roc, cards] = ["legend", "tabs", "plot", "side", "cards"].map((name) => html("div", { class: name }));
-  const ticks = html("div", { class: "ticks", "aria-hidden": true }, [0, 0.25, 0.5, 0.75, 1].map((tick) => html("span", {}, String(tick))));
-  const controls = html("div", { class: "controls" }, html("b", {}, "Cutoff"), typed, pin, problem, legend, tabs);
+  const rank = html("button", { type: "button", onclick: () => changeSettings({ by_rank: !settings.by_rank }) }, "By rank");
+  const [legend, tabs, histogram, roc, cards, costs, rates] = ["legend", "tabs", "plot", "side", "cards", "track costs", "track"].map((name) => html("div", { class: name }));
+  const ticks = html("div", { class: "ticks", "aria-hidden": true });
+  const controls = html("div", { class: "controls" }, html("b", {}, "Cutoff"), typed, pin, rank, problem, legend, tabs);
   const stage = html("div", { class: "stage" }, controls, histogram, slider, ticks);
-  root.replaceChildren(html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards));
+  const [note, ratesRows] = [html("p", { class: "ll-note" }), html("span", { class: "ll-quiet" })];
+  const prices = ["cost_fp", "cost_fn"].map((key) => settingBox(key, edit));
+  const panel = (title, aside, plot) => html("section", {}, html("header", {}, html("h3", { class: "ll-title" }, title), aside), plot);
+  const tracks = html(
+    "div",
+    { class: "tracks" },
+    panel("Cost per case", html("span", {}, "A false alarm costs", prices[0].node, "and a miss", prices[1].node), costs),
+    panel("Each rate against the cutoff", ratesRows, rates),
+  );
+  const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, frequencies, tracks);
+  root.replaceChildren(frame);
 
-  const commit = () => host.tell({ cutoff, pins });
+  const commit = () => host.tell({ cutoff, pins, decision: settings, apply: wanted });
 
   slider.onpointerdown = () => (dragging = true);
   slider.onpointerup = slider.onpointercancel = slider.onblur = () => (dragging = false);
-  slider.oninput = () => moveTo(slider.valueAsNumber);
+  slider.oninput = () => moveTo(scale.cutoffAt(slider.valueAsNumber));
   slider.onchange = commit;
+
+  for (const box of [costs, rates]) {
+    box.onpointerdown = (event) => {
+      if (event.button || event.pointerType === "touch" || !event.target.closest("svg[role]")) return;
+      box.setPointerCapture(event.pointerId);
+      dragging = true;
+      box.onpointermove(event);
+    };
+    box.onpointermove = (event) => {
+      if (!box.hasPointerCapture(event.pointerId)) return;
+      slider.value = placeInTrack(box, event);
+      slider.oninput();
+    };
+    box.onlostpointercapture = () => {
+      dragging = false;
+      commit();
+    };
+  }
 
   typed.onchange = () => {
     const text = typed.value.trim().replace(",", ".");
@@ -42,23 +90,51 @@ function mount(root, send) {
     commit();
   }
 
-  function moveTo(value) {
-    cutoff = value;
+  // "top" also decides how files are scored, so it stays in use when a new fit moves its cutoff.
+  function ruleInUse() {
+    const { rule } = settings;
+    return wanted || rule === "top" || data.advice?.choices[rule]?.cutoff === cutoff ? rule : null;
+  }
+
+  function useRule(rule) {
+    moveTo(data.advice.choices[rule].cutoff, rule);
+    commit();
+  }
+
+  // The rule in use follows a new cost or target.
+  function changeSettings(changes) {
+    if (Object.keys(changes).some((key) => SETTING_BOXES[key])) wanted = ruleInUse();
+    settings = { ...settings, ...changes };
+    build();
+    commit();
+  }
+
+  function moveTo(value, rule = null) {
+    const ruled = rule || settings.rule;
+    [cutoff, wanted, settings] = [value, rule, { ...settings, rule }];
     typed.value = String(cutoff);
     setText(problem, "");
+    if (ruled) showSettings();
     draw();
+  }
+
+  function showSettings() {
+    for (const box of prices) box.show(settings);
+    rank.setAttribute("aria-pressed", String(settings.by_rank));
+    rules?.show(data, settings, scale, ruleInUse());
   }
 
   function draw() {
     const step = data.steps.indexOf(cutoff);
     // A typed cutoff has no counts until the host sends it back as one more step.
-    root.firstChild.classList.toggle("waiting", step < 0);
+    frame.classList.toggle("waiting", step < 0);
     pin.disabled = step < 0 || pins.includes(cutoff) || pins.length >= data.mostPins;
     if (step < 0) return;
-    if (!dragging) slider.value = cutoff;
+    const place = scale.cutoffAt(slider.valueAsNumber) === cutoff ? slider.valueAsNumber : scale.place(cutoff);
+    if (!dragging) slider.value = place;
     slider.setAttribute("aria-valuetext", String(cutoff));
-    stage.style.setProperty("--at", cutoff);
-    for (const view of views) view.show(step);
+    stage.style.setProperty("--at", place);
+    for (const view of views) view.show(step, place);
   }
 
   function summary(model, rows) {
@@ -71,6 +147,7 @@ function mount(root, send) {
           `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${formatCount(tp)} of the ${formatCount(rows.events)} ` +
             `with ${event}, and wrongly flags ${formatCount(fp)} of the ${formatCount(rows.nonEvents)} with ${nonEvent}.`,
         );
+        setText(frequencies, frequencySentence(rows, step));
       },
     };
   }
@@ -95,33 +172,46 @@ function mount(root, send) {
   function build() {
     const lead = data.models[0];
     const chosen = (lead.rows.findIndex((rows) => rows.label === chosenRows) + lead.rows.length) % lead.rows.length;
+    const rows = lead.rows[chosen];
+    scale = sliderScale(data, settings.by_rank);
     const live = data.models.map((model) => matrixCard(model, data));
-    const scores = scoreHistogram(lead.rows[chosen]);
-    const curves = rocPlot(data, chosen);
-    scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * value}%` })));
+    const [scores, curves] = [scoreHistogram(rows, scale, data.flags), rocPlot(data, chosen)];
+    const [costView, ratesView] = [costPlot(data, chosen, scale, settings), ratesPlot(data, rows, scale)];
+    scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * scale.place(value)}%` })));
     legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), `${data.outcome} = ${data.classes[at]}`)));
     tabs.replaceChildren(...(lead.rows.length > 1 ? rowTabs(lead.rows, chosen) : []));
+    ticks.replaceChildren(...scale.ticks.map(([place, label]) => html("span", { style: `left:${100 * place}%` }, label)));
     histogram.replaceChildren(scores.node);
     roc.replaceChildren(curves.node);
     cards.replaceChildren(...live.map((card) => card.node), ...pins.map(pinnedCard));
-    views = [summary(lead, lead.rows[chosen]), scores, curves, ...live];
+    costs.replaceChildren(...costView.nodes);
+    rates.replaceChildren(...ratesView.nodes);
+    rank.title = data.help.rank_scale[1];
+    setText(note, data.note);
+    setText(ratesRows, `${rows.label} rows`);
+    views = [summary(lead, rows), scores, curves, costView, ratesView, ...live];
+    showSettings();
     draw();
   }
 
+  const drawnFrom = () => JSON.stringify([data?.models, data?.steps, data?.flags, data?.outcome, data?.classes, pins, { ...settings, rule: null }]);
+
   return {
     update(next) {
-      const current = host.isCurrent(next);
+      const current = host.isCurrent(next) && !dragging;
       // An answer that lacks a step in use is an old one; the host's next will have it.
       if (data && !current && ![cutoff, ...pins].every((value) => next.steps.includes(value))) return;
-      const redrawn = JSON.stringify([next.models, next.classes]) !== JSON.stringify([data?.models, data?.classes]);
-      const repinned = current && String(next.pins) !== String(pins);
-      const moved = current && !dragging && next.cutoff !== cutoff;
+      const before = drawnFrom();
       data = next;
       slider.step = data.step;
-      if (repinned || !pins) pins = data.pins;
-      if (moved) typed.value = String((cutoff = data.cutoff));
-      if (redrawn || repinned) build();
-      else draw();
+      if (current || !settings) {
+        if (data.cutoff !== cutoff) typed.value = String(data.cutoff);
+        [cutoff, pins, settings, wanted] = [data.cutoff, data.pins, data.decision, null];
+      }
+      if (!rules && (send || data.advice)) frame.append((rules = ruleTable(data, edit, useRule)).node);
+      if (drawnFrom() !== before) return build();
+      showSettings();
+      draw();
     },
   };
 }

@@ -1,6 +1,8 @@
 """What the cutoff explorer needs: exact counts at each slider step, never a row per case."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,15 +10,39 @@ from ..arrays import Floats
 from ..charts.style import model_colour
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
+from ..evaluate.cutoff_rules import Choice, Spread, cutoff_for
+from ..evaluate.decision import RULES, Decision, Rule
 from ..evaluate.scores import Scores
-from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS
+from ..explain.deciding import CHOICE_COLUMNS, in_predictor_units, rules_note
+from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS, weighting_note
 from ..explain.glossary import GLOSSARY
+from ..explain.numbers import proportion
+from ..explain.sheet import span
+from ..model.fitted import Model
 
-SCRIPTS = ("kit.js", "matrices.js", "plots.js", "cutoff.js")
-STYLES = ("cutoff.css",)
+SCRIPTS = ("kit.js", "matrices.js", "plots.js", "costs.js", "rules.js", "cutoff.js")
+STYLES = ("cutoff.css", "costs.css")
 
 SLIDER_STEPS = 200
 MOST_PINS = 6
+
+_SETTINGS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top", "rule", "out_of_fold", "by_rank")
+_HELP_KEYS = (
+    *COUNT_KEYS,
+    *RATE_KEYS,
+    *CHOICE_COLUMNS,
+    *(f"rule_{rule}" for rule in RULES),
+    *("baseline_accuracy", "cross_validated", "cutoff_spread", "rank_scale"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """What the rules make of the leading model's training or out-of-fold scores."""
+
+    scores: Scores
+    choices: Mapping[Rule, Choice]
+    spread: Spread
 
 
 def cutoff_data(
@@ -25,19 +51,32 @@ def cutoff_data(
     outcome: str,
     cutoff: float,
     pins: Sequence[float] = (),
+    *,
+    decision: Decision | None = None,
+    advice: Advice | None = None,
+    model: Model | None = None,
 ) -> dict[str, object]:
-    """`scores` is by model name, the leading model first, and then by row set."""
-    # k / 200 is the same double that the browser parses from the slider's text.
-    steps = np.union1d(np.arange(SLIDER_STEPS + 1) / SLIDER_STEPS, [cutoff, *pins])
+    """`scores` is by model name, the leading model first, and then by row set. `model` is the leader."""
+    decision, lead = decision or Decision(), next(iter(scores.values()))
+    scales = {"linear": _linear_scale(), "rank": _rank_scale(lead["train"])}
+    chosen = [choice.cutoff for choice in advice.choices.values()] if advice else []
+    steps = np.unique([*scales["linear"]["cutoffs"], *scales["rank"]["cutoffs"], cutoff, *pins, *chosen])
     return {
         "outcome": outcome,
-        "classes": list(next(iter(scores.values()))["train"].cases.classes),
+        "classes": list(lead["train"].cases.classes),
         "step": 1 / SLIDER_STEPS,
         "steps": steps.tolist(),
+        "scales": scales,
+        "flags": in_predictor_units(model, steps.tolist()) if model else None,
         "cutoff": cutoff,
         "pins": list(pins),
         "mostPins": MOST_PINS,
-        "help": {key: list(GLOSSARY[key]) for key in (*COUNT_KEYS, *RATE_KEYS, "baseline_accuracy")},
+        "decision": {name: getattr(decision, name) for name in _SETTINGS},
+        "ruleKeys": list(RULES),
+        "ruleColumns": list(CHOICE_COLUMNS),
+        "advice": _advice(advice, decision) if advice else None,
+        "note": weighting_note(lead),
+        "help": {key: list(GLOSSARY[key]) for key in _HELP_KEYS},
         "models": [
             {
                 "name": name,
@@ -49,17 +88,57 @@ def cutoff_data(
     }
 
 
+def told_decision(decision: Decision, message: Mapping[str, Any]) -> Decision:
+    """With the settings that a message from the explorer carries."""
+    return replace(decision, **{name: message["decision"][name] for name in _SETTINGS})
+
+
+def _linear_scale() -> dict[str, list[Any]]:
+    # k / 200 is the same double that the browser parses from the slider's text.
+    cutoffs = np.arange(SLIDER_STEPS + 1) / SLIDER_STEPS
+    return {"cutoffs": cutoffs.tolist(), "ticks": [[k / 4, f"{k / 4:g}"] for k in range(5)]}
+
+
+def _rank_scale(scores: Scores) -> dict[str, list[Any]]:
+    """From every row flagged down to one and then none, each step a fixed fraction of the last."""
+    table, size = scores.thresholds, max(scores.size, 2)
+    flagged, last = table.tp + table.fp, SLIDER_STEPS - 1
+    wanted = flagged[-1] * float(size) ** (-np.arange(1, SLIDER_STEPS) / last)
+    entries = np.clip([*np.searchsorted(flagged, wanted * (1 - 1e-12)), 0], *table.index([1.0, 0.0]))
+    shares = [share for share in (0.3, *10.0 ** -np.arange(1, 10)) if share * size > 1]
+    return {
+        "cutoffs": [0.0, *(cutoff_for(table, entry) for entry in entries.tolist())],
+        "ticks": [
+            [0, "all"],
+            *([float(-np.log(s) / np.log(size)) * last / SLIDER_STEPS, f"top {100 * s:g}%"] for s in shares),
+        ],
+    }
+
+
 def _counts(scores: Scores, steps: Floats) -> dict[str, object]:
     table = scores.thresholds
     at, drawn = table.index(steps), drawn_points(table, 400)
-    bins = 50 if scores.cases.size > 400 else 40 if scores.cases.size > 100 else 25
-    # A linear model's scores beyond 0 and 1 fall into the end bins.
-    edges = table.index(np.r_[-np.inf, np.arange(1, bins) / bins, np.inf])
     return {
         "events": table.events,
         "nonEvents": table.non_events,
+        "weights": scores.class_weights.tolist(),
         "tp": table.tp[at].tolist(),
         "fp": table.fp[at].tolist(),
-        "histogram": [(-np.diff(counts[edges])).tolist() for counts in (table.fp, table.tp)],
+        "bins": 50 if len(scores.cases) > 400 else 40 if len(scores.cases) > 100 else 25,
         "roc": [(counts[drawn] / (counts[-1] or 1)).round(4).tolist() for counts in (table.fp, table.tp)],
+    }
+
+
+def _advice(advice: Advice, decision: Decision) -> dict[str, object]:
+    return {
+        "note": rules_note(advice.scores, decision),
+        "choices": {
+            rule: {
+                "cutoff": choice.cutoff,
+                "spread": list(advice.spread.get(rule, ())),
+                "spreadText": span(*advice.spread[rule], proportion).text if rule in advice.spread else "",
+                "figures": [show(getattr(choice, key)) for key, show in CHOICE_COLUMNS.items()],
+            }
+            for rule, choice in advice.choices.items()
+        },
     }

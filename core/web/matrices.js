@@ -17,6 +17,13 @@ function countsAt(rows, step) {
   return { tn: rows.nonEvents - fp, fp, fn: rows.events - tp, tp };
 }
 
+// At the real prevalence, where the sample's own is by design.
+function realCountsAt(rows, step) {
+  const { tn, fp, fn, tp } = countsAt(rows, step);
+  const [nonEvent, event] = rows.weights;
+  return { tn: tn * nonEvent, fp: fp * nonEvent, fn: fn * event, tp: tp * event };
+}
+
 function confusionMatrix(rows, data) {
   const cells = {};
   const label = (kind, level) => html("span", { class: kind, title: `${data.outcome} = ${level}` }, level);
@@ -59,7 +66,7 @@ function rateTable(model, data) {
   const name = (key) => html("th", { scope: "row" }, helped(...data.help[key]));
   const rateRow = (key) =>
     html("tr", {}, name(key), cells.map((column) => (column[key] = html("td", { "data-rate": key }))));
-  const guessing = (rows) => Math.max(rows.events, rows.nonEvents) / (rows.events + rows.nonEvents);
+  const guessing = ({ nonEvents, events, weights }) => Math.max(nonEvents * weights[0], events * weights[1]) / (events + nonEvents);
   const [accuracy, ...others] = Object.keys(RATES).map(rateRow);
   const node = html(
     "table",
@@ -95,9 +102,8 @@ function matrixCard(model, data, ...extras) {
   return {
     node,
     show(step) {
-      const counts = model.rows.map((rows) => countsAt(rows, step));
-      matrices.forEach((matrix, at) => matrix.show(counts[at]));
-      rates.show(counts);
+      matrices.forEach((matrix, at) => matrix.show(countsAt(model.rows[at], step)));
+      rates.show(model.rows.map((rows) => realCountsAt(rows, step)));
     },
   };
 }

@@ -1,9 +1,18 @@
 // The two pictures that follow the cutoff: scores by class, and the ROC curves.
 
+// Non-events and events in equal stretches of the slider. Scores beyond 0 and 1 fall into the end bins.
+function binnedScores(rows, scale) {
+  return [[rows.fp, rows.nonEvents], [rows.tp, rows.events]].map(([flagged, total]) => {
+    const above = (edge) => (edge === rows.bins ? 0 : edge ? flagged[scale.steps[(edge * scale.last) / rows.bins]] : total);
+    return Array.from({ length: rows.bins }, (_, at) => above(at) - above(at + 1));
+  });
+}
+
 // Events stand above the axis and non-events hang below it. They share a scale, unless one class
-// is so rare that it would vanish.
-function scoreHistogram(rows) {
-  const peaks = rows.histogram.map((counts) => Math.max(...counts) || 1);
+// is so rare that it would vanish. `flags` says what each step flags in a lone predictor's units.
+function scoreHistogram(rows, scale, flags) {
+  const histogram = binnedScores(rows, scale);
+  const peaks = histogram.map((counts) => Math.max(...counts) || 1);
   const shared = Math.max(...peaks) < 5 * Math.min(...peaks);
   const bars = (counts, direction, kind) => {
     const tallest = Math.max(...(shared ? peaks : counts)) || 1;
@@ -18,15 +27,17 @@ function scoreHistogram(rows) {
     svg(
       "svg",
       { class: kind, viewBox: "0 0 1000 200", preserveAspectRatio: "none", "aria-hidden": true },
-      bars(rows.histogram[1], -1, "event"),
-      bars(rows.histogram[0], 1, "non-event"),
+      bars(histogram[1], -1, "event"),
+      bars(histogram[0], 1, "non-event"),
     );
   const words = { fn: "missed", tp: "caught", tn: "rightly cleared", fp: "false alarms" };
   const corners = Object.fromEntries(Object.keys(words).map((name) => [name, html("span", { class: `corner ${name}` })]));
-  const node = html("div", { class: "histogram" }, layer("all"), layer("flagged"), Object.values(corners), html("i", { class: "line" }));
+  const units = flags && html("span", { class: "units" });
+  const node = html("div", { class: "histogram" }, layer("all"), layer("flagged"), Object.values(corners), html("i", { class: "line" }), units);
   return {
     node,
     show(step) {
+      if (units) setText(units, `Flags ${flags[step]}`);
       const counts = countsAt(rows, step);
       for (const [name, corner] of Object.entries(corners)) setText(corner, `${formatCount(counts[name])} ${words[name]}`);
     },
@@ -45,7 +56,7 @@ function rocPlot(data, chosen) {
   const dots = curves.map(({ colour, kind }) => svg("circle", { class: kind, r: kind === "chosen" ? 5.5 : 3, fill: colour }));
   const node = svg(
     "svg",
-    { class: "roc", viewBox: "0 0 262 256", role: "img", "aria-label": "ROC curves, with a dot at the cutoff" },
+    { class: "roc", viewBox: "0 0 262 256", role: "img", "aria-label": "ROC curves" },
     [0, 0.25, 0.5, 0.75, 1].map((tick) => svg("path", { class: "grid", d: `M${toX(tick)} ${top}v${side}M${left} ${toY(tick)}h${side}` })),
     [0, 0.5, 1].map((tick) => [
       svg("text", { x: toX(tick), y: toY(0) + 14, "text-anchor": "middle" }, String(tick)),

@@ -1,0 +1,115 @@
+// Below the matrices: cost, and each rate, against the cutoff. Both share the slider's scale.
+
+const TRACK = { width: 480, height: 196, left: 40, right: 12, top: 8, bottom: 22 };
+const RATE_LINES = {
+  sensitivity: ["var(--ll-event)", ""],
+  specificity: ["var(--ll-non-event)", ""],
+  accuracy: ["currentColor", ""],
+  precision: ["var(--ll-event)", "6 4"],
+  npv: ["var(--ll-non-event)", "6 4"],
+  f1: ["currentColor", "1 4"],
+};
+
+function formatAmount(amount, digits = 3) {
+  if (Number.isNaN(amount)) return "–";
+  return amount.toLocaleString("en-US", amount >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits });
+}
+
+function strokeOf({ colour, dash = "", width = 2 }) {
+  return { fill: "none", stroke: colour, "stroke-width": width, "stroke-dasharray": dash, "stroke-linecap": "round", "stroke-linejoin": "round" };
+}
+
+// A line is { colour, dash, width, value(step) }; one with a `label` and `text(step)` is also read out.
+function trackPlot(description, scale, lines, yTicks, formatTick) {
+  const { width, height, left, right, top, bottom } = TRACK;
+  const ceiling = yTicks.at(-1);
+  const toX = (place) => left + (width - left - right) * place;
+  const toY = (value) => top + (height - top - bottom) * (1 - value / ceiling);
+  const path = (line) => {
+    const points = scale.steps.map((step, at) => [at / scale.last, line.value(step)]).filter(([, value]) => !Number.isNaN(value));
+    return svg("path", { ...strokeOf(line), d: pathThrough(points.map(([x]) => x), points.map(([, y]) => y), toX, toY) });
+  };
+  const marker = svg("path", { class: "marker", d: `M0 ${top}V${toY(0)}` });
+  const read = lines.filter((line) => line.label).map((line) => ({ line, point: svg("circle", { r: 4, fill: line.colour }), value: html("b") }));
+  const picture = svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
+    svg("svg", { width, height: toY(0) + 3 }, [...lines].reverse().map(path)),
+    yTicks.map((tick) => [
+      svg("path", { class: "grid", d: `M${left} ${toY(tick)}H${toX(1)}` }),
+      svg("text", { x: left - 6, y: toY(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
+    ]),
+    scale.ticks.map(([place, label]) => svg("text", { x: toX(place), y: height - 6, "text-anchor": "middle" }, label)),
+    marker,
+    read.map(({ point }) => point),
+  );
+  const swatch = (line) => svg("svg", { width: 20, height: 8, "aria-hidden": true }, svg("path", { ...strokeOf(line), d: "M1 4h18" }));
+  return {
+    nodes: [picture, html("div", { class: "readout" }, read.map(({ line, value }) => html("span", {}, swatch(line), line.label, value)))],
+    show(step, place) {
+      marker.setAttribute("transform", `translate(${toX(place)})`);
+      for (const { line, point, value } of read) {
+        const found = line.value(step);
+        point.setAttribute("transform", Number.isNaN(found) ? "scale(0)" : `translate(${toX(place)} ${toY(Math.min(found, ceiling))})`);
+        setText(value, line.text(step));
+      }
+    },
+  };
+}
+
+// Where along the scale the pointer is, in a box that holds a track plot.
+function placeInTrack(box, event) {
+  const { x, width } = box.getBoundingClientRect();
+  return (((event.clientX - x) / width) * TRACK.width - TRACK.left) / (TRACK.width - TRACK.left - TRACK.right);
+}
+
+function roundTicks(most) {
+  const power = 10 ** Math.floor(Math.log10(most / 4));
+  const gap = power * [1, 2, 2.5, 5, 10].find((factor) => 4 * factor * power >= most);
+  return Array.from({ length: Math.ceil(most / gap - 1e-9) + 1 }, (_, at) => at * gap);
+}
+
+// Drawn per case, so that sets of rows of different sizes can be compared.
+function costPlot(data, chosen, scale, settings) {
+  const total = (rows, step) => {
+    const { fp, fn } = realCountsAt(rows, step);
+    return settings.cost_fp * fp + settings.cost_fn * fn;
+  };
+  const perCase = (rows) => (step) => total(rows, step) / (rows.events + rows.nonEvents);
+  const [lead, ...others] = data.models;
+  const lines = [
+    ...lead.rows.map((rows, at) => ({
+      colour: lead.colour,
+      ...(at === chosen ? { width: 2.4 } : { width: 1.5, dash: "1 4" }),
+      value: perCase(rows),
+      label: `${rows.label} total`,
+      text: (step) => formatAmount(total(rows, step), 4),
+    })),
+    ...others.map((model) => ({ colour: model.colour, width: 1, value: perCase(model.rows[chosen]) })),
+  ];
+  // With uneven costs one end would flatten the valley, so the axis stops a little above the cheaper end.
+  const costs = scale.steps.map(perCase(lead.rows[chosen])).filter((cost) => !Number.isNaN(cost));
+  const most = Math.min(Math.max(...costs, 0), 3 * Math.min(costs[0], costs.at(-1)) || Infinity) || 1;
+  const compact = (tick) => tick.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+  return trackPlot("Cost per case along the slider", scale, lines, roundTicks(most), compact);
+}
+
+function ratesPlot(data, rows, scale) {
+  const lines = Object.entries(RATE_LINES).map(([key, [colour, dash]]) => {
+    const value = (step) => RATES[key](realCountsAt(rows, step));
+    return { colour, dash, width: colour === "currentColor" ? 1.3 : 2, value, label: data.help[key][0], text: (step) => formatShare(value(step)) };
+  });
+  return trackPlot("Each rate along the slider", scale, lines, [0, 0.25, 0.5, 0.75, 1], (tick) => `${100 * tick}%`);
+}
+
+// As Python's `frequency_sentence`.
+function frequencySentence(rows, step) {
+  const { tn, fp, fn, tp } = realCountsAt(rows, step);
+  const total = tn + fp + fn + tp;
+  if (!total) return "";
+  let cases = 1000;
+  while (tp + fn > 0 && ((tp + fn) / total) * cases < 10) cases *= 10;
+  const [events, rightly, flagged] = [tp + fn, tp, tp + fp].map((part) => Math.round((cases * part) / total));
+  const [of, all, right, wrong, missed] = [cases, flagged, rightly, flagged - rightly, events - rightly].map((count) => count.toLocaleString("en-US"));
+  return `Of ${of} such cases, it flags ${all}: ${right} rightly and ${wrong} wrongly. It misses ${missed}.`;
+}

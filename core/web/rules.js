@@ -1,0 +1,88 @@
+// The costs, and the table of rules. Its nodes are made once, so that a click or a half-typed
+// number outlives whatever the host sends meanwhile.
+
+const SETTING_BOXES = {
+  cost_fp: { label: "Cost of a false alarm", most: 1e12, wanted: "a cost of 0 or more" },
+  cost_fn: { label: "Cost of a miss", most: 1e12, wanted: "a cost of 0 or more" },
+  sensitivity: { label: "Required sensitivity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
+  specificity: { label: "Required specificity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
+  top: { label: "Cases to act on", least: 1, most: 1e12, whole: true, wanted: "a whole number from 1 up" },
+};
+
+// `edit(changes)` is null on a page with no server, where the rules could not follow.
+function settingBox(key, edit) {
+  const { label, least = 0, most, percent, whole, wanted } = SETTING_BOXES[key];
+  const box = html("input", { type: "number", min: least, max: most, step: whole ? 1 : "any", "aria-label": label, readonly: !edit && "" });
+  let shown;
+  box.oninput = () => box.setCustomValidity("");
+  box.onchange = () => {
+    const value = box.valueAsNumber;
+    box.setCustomValidity(value >= least && value <= most && (!whole || Number.isInteger(value)) ? "" : `Type ${wanted}.`);
+    if (box.reportValidity()) edit({ [key]: (shown = percent ? value / 100 : value) });
+  };
+  return {
+    node: html("span", { class: "setting" }, box, percent && "%"),
+    show(settings) {
+      if (settings[key] === shown) return;
+      shown = settings[key];
+      box.value = percent ? Number((100 * shown).toPrecision(12)) : shown;
+    },
+  };
+}
+
+function ruleRow(key, data, edit, use) {
+  const [name, help] = data.help[`rule_${key}`];
+  const box = SETTING_BOXES[key] && settingBox(key, edit);
+  const button = html("button", { type: "button", "aria-label": `Use ${name}`, onclick: () => use(key) });
+  const [cutoff, spreadText, bar, point] = [html("b"), html("span"), html("i", { class: "reach" }), html("i", { class: "point" })];
+  const figures = data.ruleColumns.map(() => html("td"));
+  const node = html(
+    "tr",
+    { "data-rule": key },
+    html("td", {}, button),
+    html("th", { scope: "row" }, helped(name, help), box?.node),
+    html("td", {}, cutoff),
+    html("td", {}, html("div", { class: "spread" }, html("span", { class: "lane" }, bar, point), spreadText)),
+    figures,
+  );
+  return {
+    node,
+    show(choice, settings, scale, inUse) {
+      box?.show(settings);
+      node.classList.toggle("in-use", inUse);
+      button.disabled = !choice;
+      button.setAttribute("aria-pressed", String(inUse));
+      setText(button, inUse ? "In use" : "Use");
+      setText(cutoff, choice ? String(choice.cutoff) : "–");
+      setText(spreadText, choice?.spreadText ?? "");
+      figures.forEach((cell, at) => setText(cell, choice?.figures[at] ?? ""));
+      const [low, high] = (choice?.spread ?? []).map((end) => 100 * scale.place(end));
+      bar.style.cssText = low >= 0 ? `left:${low}%;width:${high - low}%` : "display:none";
+      point.style.cssText = choice ? `left:${100 * scale.place(choice.cutoff)}%` : "display:none";
+    },
+  };
+}
+
+function ruleTable(data, edit, use) {
+  const rows = data.ruleKeys.map((key) => ruleRow(key, data, edit, use));
+  const [title, note] = [html("h3", { class: "ll-title" }), html("p", { class: "ll-note" })];
+  const bases = [["Training scores"], ["Out-of-fold scores", data.help.cross_validated[1]]].map(([label, help], at) =>
+    html("button", { type: "button", title: help, onclick: () => edit({ out_of_fold: Boolean(at) }) }, label),
+  );
+  const heading = (content) => html("th", { scope: "col" }, content);
+  const table = html(
+    "table",
+    { "aria-label": "Rules" },
+    html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns].map((key) => heading(helped(...data.help[key]))))),
+    html("tbody", {}, rows.map((row) => row.node)),
+  );
+  return {
+    node: html("section", { class: "rules" }, html("header", {}, title, edit && html("div", { class: "tabs" }, bases)), html("div", { class: "ll-sheet" }, table), note),
+    show({ advice, models, ruleKeys }, settings, scale, inUse) {
+      setText(title, `Let a rule choose for “${models[0].name}”`);
+      setText(note, advice?.note ?? "");
+      bases.forEach((button, at) => button.setAttribute("aria-pressed", String(Boolean(at) === settings.out_of_fold)));
+      ruleKeys.forEach((key, at) => rows[at].show(advice?.choices[key], settings, scale, key === inUse));
+    },
+  };
+}

@@ -1,0 +1,93 @@
+"""Hosts the cutoff explorer, and works out what its rules choose."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from core.errors import InputError
+from core.evaluate.assessment import Assessment, cross_validated
+from core.evaluate.cutoff_rules import Choice, Spread, bootstrap_spread, choose_cutoffs
+from core.evaluate.decision import Decision, Rule
+from core.evaluate.scores import Scores
+from core.evaluate.thresholds import checked_cutoff
+from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
+from core.workspace import Workspace
+
+from .. import results, show, state
+from ..background import when_ready
+from ..live import live_picture
+from ..memory import entries, forget, remembered
+from ..roc import ByModel
+
+# With more rows than this the bootstrap takes many seconds, so it waits to be asked.
+_MOST_ROWS_UNASKED = 50_000
+
+
+def explorer(workspace: Workspace, lead: Assessment, scores: ByModel) -> None:
+    # Progress bars and notices go below, so that the picture keeps its place and is not remounted.
+    picture, decision = st.container(), workspace.decision
+    with st.container():
+        basis = _rule_scores(workspace, lead)
+        advice = Advice(basis, _choices(basis, decision), _spread(workspace, lead, basis)) if basis else None
+
+    def told(now: Workspace, message: dict[str, Any]) -> Workspace:
+        settings, cutoff = told_decision(now.decision, message), checked_cutoff(message["cutoff"])
+        # The rule is applied here, since the costs may have changed in the same breath as the click.
+        applies = message["apply"] and settings.out_of_fold == decision.out_of_fold
+        if applies and basis and (choice := _choices(basis, settings).get(message["apply"])):
+            cutoff = choice.cutoff
+        pins = tuple(map(checked_cutoff, message["pins"][:MOST_PINS]))
+        return replace(now, cutoff=cutoff, pins=pins, decision=settings)
+
+    data = cutoff_data(
+        scores,
+        results.colours(workspace),
+        lead.model.spec.outcome,
+        workspace.cutoff,
+        workspace.pins,
+        decision=decision,
+        advice=advice,
+        model=lead.model,
+    )
+    with picture:
+        live_picture("cutoff", SCRIPTS, STYLES, data, lambda said: state.change(lambda now: told(now, said)))
+
+
+def _choices(scores: Scores, decision: Decision) -> dict[Rule, Choice]:
+    return remembered(("choices", scores, decision.targets), lambda: choose_cutoffs(scores, decision))
+
+
+def _rule_scores(workspace: Workspace, lead: Assessment) -> Scores | None:
+    """None while the out-of-fold scores are on their way, or where there can be none."""
+    if not workspace.decision.out_of_fold:
+        return lead.train
+    validation = workspace.validation
+    folded = when_ready(
+        ("folds for rules", lead, validation),
+        lambda progress: cross_validated(lead, validation, progress, despite_test=True),
+        "Cross-validating",
+    )
+    show.notices(folded.validation_notices if folded else ())
+    return folded.out_of_fold if folded else None
+
+
+def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
+    targets, validation = workspace.decision.targets, workspace.validation
+    key = ("cutoff spread", scores, targets, validation)
+    for outdated in [other for other in entries() if other[:2] == key[:2] and other != key]:
+        forget(outdated)
+    unasked = len(scores.cases) <= _MOST_ROWS_UNASKED or key in entries()
+    if not unasked and not st.button("Show how far each rule's cutoff moves", size="small"):
+        return {}
+    try:
+        found = when_ready(
+            key,
+            lambda progress: bootstrap_spread(lead, scores, targets, validation, progress),
+            "Resampling the rules",
+            wait=False,
+        )
+    except InputError as refusal:
+        show.note(f"The rules cannot be resampled. {refusal}")
+        return {}
+    return found or {}
