@@ -1,6 +1,8 @@
 """Cutoff: where do I draw the line, and what does that cost?"""
 
-from ui import needs, results, show
+import streamlit as st
+
+from ui import classes, needs, results, show
 from ui.cutoff import views
 from ui.cutoff.explorer import explorer
 from ui.shell import enter_page
@@ -11,8 +13,11 @@ workspace, _ = needs.model("Cutoff")
 models = title_with_models("Cutoff", workspace)
 assessments = results.assessed_all(workspace, models)
 lead = next(model for model in models if model.name in assessments)
+if not assessments[lead.name].model.method.single_score:
+    classes.confusion(lead.name, assessments[lead.name])
+    st.stop()
 scores = results.overlaid(assessments)
-explorer(workspace, assessments[lead.name], scores)
+explorer(workspace, lead.name, assessments[lead.name], scores)
 tabs = {
     "Gains and lift": views.gains,
     "Decision curve": views.decision_curve,

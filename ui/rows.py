@@ -1,5 +1,7 @@
 """The first rows of a long result."""
 
+from collections.abc import Collection
+
 import pandas as pd
 import streamlit as st
 
@@ -7,20 +9,25 @@ from core.errors import counted
 
 from . import show
 
-_MOST_ROWS = 1_000
+MOST_ROWS = 1_000
 _MOST_CELLS = 15_000
 
 
-def first_rows(frame: pd.DataFrame, total: int, description: str) -> None:
-    """`frame` is the result or its beginning, and `total` its whole length."""
-    shown = frame.head(min(_MOST_ROWS, max(_MOST_CELLS // len(frame.columns), 5)))
+def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
+    """`frame` is the result or its beginning, and `total` its whole length. Only `rounded` columns lose digits."""
+    shown = frame.head(min(MOST_ROWS, max(_MOST_CELLS // len(frame.columns), 5)))
     # A categorical column would carry every one of its levels to the browser.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+    formats = {
+        name: st.column_config.NumberColumn(format="%.4g" if name in rounded else "%g")
+        for name in shown.select_dtypes("float").columns
+    }
     st.dataframe(
         shown,
+        column_config=formats,
         hide_index=True,
         placeholder="",
-        height=min(390, 38 + 35 * len(shown)),
+        height=390 if len(shown) > 10 else "content",
         alt=description,
     )
     if len(shown) < total:

@@ -89,7 +89,7 @@ def _cutoffs(table: ThresholdTable, class_weights: Floats, decision: Decision) -
 def _merit(rule: Rule, table: ThresholdTable, class_weights: Floats, decision: Decision) -> Floats:
     """What a rule maximises, at each entry; minus infinity where its requirement is not met."""
     tp, fp, events, non_events = table.tp, table.fp, table.events, table.non_events
-    non_event, event = class_weights.tolist()
+    non_event, event = map(float, class_weights)
     match rule:
         case "least_cost":
             return -(decision.cost_fp * non_event * fp + decision.cost_fn * event * (events - tp))

@@ -19,6 +19,7 @@ from ..table.columns import level_name
 from .glossary import GLOSSARY
 from .numbers import count, fixed, number, percent, plain, proportion
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
+from .user_rows import as_typed, named_apart
 from .verdicts import ON_ROWS
 
 CHOICE_COLUMNS: dict[str, Format] = {
@@ -42,11 +43,17 @@ def rule_name(rule: Rule, decision: Decision) -> str:
 def rules_note(scores: Scores, decision: Decision) -> str:
     rows = counted(scores.size, "training row")
     basis = f"out-of-fold scores of the {rows}" if decision.out_of_fold else f"the {rows}"
-    return (
-        f"Chosen and measured on {basis}, never on test rows. Ranges are from {DRAWS} bootstrap draws "
-        f"of those scores. If the probabilities were exactly right, these costs would call for a cutoff of "
-        f"{number(decision.break_even, 3)}. {prevalence_note(scores)}"
-    ).strip()
+    notes = (
+        f"Chosen and measured on {basis}, never on test rows.",
+        f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
+        "If the probabilities were exactly right, these costs would call for a cutoff of "
+        f"{number(decision.break_even, 3)}.",
+        prevalence_note(scores),
+        f"A file scored on the Predict page has its own top {decision.top:,} flagged, whatever the cutoff."
+        if decision.flagged_top
+        else "",
+    )
+    return " ".join(filter(None, notes))
 
 
 def prevalence_note(scores: Scores) -> str:
@@ -79,8 +86,8 @@ def frequency_sentence(scores: Scores, cutoff: float) -> str:
     """The explorer's script says the same while the slider moves."""
     found = Frequencies.of(scores.population.at(cutoff))
     return (
-        f"Of {found.cases:,} such cases, it flags {found.rightly + found.wrongly:,}: {found.rightly:,} rightly "
-        f"and {found.wrongly:,} wrongly. It misses {found.missed:,}."
+        f"Of {found.cases:,} such cases, it flags {found.rightly + found.wrongly:,}: "
+        f"{found.rightly:,} rightly and {found.wrongly:,} wrongly. It misses {found.missed:,}."
     )
 
 
@@ -153,17 +160,8 @@ def mistakes_frame(wrong: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
         "Probability": wrong["probability"].to_numpy(),
         **({"Count": wrong["count"].to_numpy()} if (wrong["count"] != 1).any() else {}),
     }
-    rows = columns.loc[wrong.index].reset_index(drop=True)
-    own = pd.DataFrame({unused_name(name, rows.columns): values for name, values in front.items()})
-    return pd.concat([own, rows], axis=1)
-
-
-def unused_name(name: str, taken: pd.Index) -> str:
-    """For a column of ours that goes beside the user's."""
-    folded = {str(column).casefold() for column in taken}
-    while name.casefold() in folded:
-        name = f"model_{name}"
-    return name
+    rows = as_typed(columns.loc[wrong.index].reset_index(drop=True))
+    return pd.concat([named_apart(pd.DataFrame(front), rows), rows], axis=1)
 
 
 def in_predictor_units(model: Model, cutoffs: Sequence[float]) -> list[str] | None:

@@ -1,16 +1,13 @@
-"""The tables that show how well models classify, and what they predict."""
+"""The tables that show how well models classify."""
 
 from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
-from ..model.fitted import Model
-from .names import event_name
-from .numbers import count, fixed, interval_name, number, percent, plain, proportion, ratio
+from .numbers import count, fixed, interval_name, percent, plain, proportion, ratio
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
@@ -106,43 +103,3 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         else ""
     )
     return Sheet("Area under the curves", headings, body, f"DeLong intervals.{undefined}")
-
-
-def prediction_sheet(
-    scored: Mapping[str, pd.DataFrame], model: Model, cutoff: float, colours: Mapping[str, int]
-) -> Sheet:
-    """`scored` holds each model's `classify` result for the same cases; `model` is any of them."""
-    headings = [
-        Heading("Case"),
-        Heading("Model", is_text=True),
-        named_heading("log_odds"),
-        named_heading("odds"),
-        named_heading("probability"),
-        Heading(interval_name(model.spec.confidence), "interval", LIMITS),
-        Heading("Class", "cutoff", is_text=True),
-        Heading("", is_text=True),
-    ]
-    rows = []
-    for case, found in enumerate(
-        zip(*(frame.to_dict("records") for frame in scored.values()), strict=True), 1
-    ):
-        for name, one in zip(scored, found, strict=True):
-            outside = (
-                f"outside the training range: {', '.join(one['outside_range'])}"
-                if one["outside_range"]
-                else ""
-            )
-            rows.append(
-                [
-                    figure(case, count),
-                    Cell(name, colour=colours.get(name)),
-                    figure(one["log_odds"], number),
-                    figure(one["odds"], number),
-                    figure(one["probability"], proportion, strong=True),
-                    span(one["ci_low"], one["ci_high"], proportion),
-                    Cell(one["class"] or ""),
-                    Cell(one["reason"] or outside, quiet=True),
-                ]
-            )
-    note = f"Probability of {event_name(model.spec)}, which is the class from {plain(cutoff)} up."
-    return Sheet("Predictions", headings, rows, note)

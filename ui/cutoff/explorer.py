@@ -1,12 +1,13 @@
 """Hosts the cutoff explorer, and works out what its rules choose."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from core.errors import InputError
-from core.evaluate.assessment import Assessment, cross_validated
+from core.evaluate.assessment import Assessment
 from core.evaluate.cutoff_rules import Choice, Spread, bootstrap_spread, choose_cutoffs
 from core.evaluate.decision import Decision, Rule
 from core.evaluate.scores import Scores
@@ -16,19 +17,21 @@ from core.workspace import Workspace
 
 from .. import results, show, state
 from ..background import when_ready
+from ..latest import keep_only
 from ..live import live_picture
-from ..memory import entries, forget, remembered
-from ..roc import ByModel
+from ..memory import entries, remembered
+
+ByModel = Mapping[str, Mapping[str, Scores]]
 
 # With more rows than this the bootstrap takes many seconds, so it waits to be asked.
 _MOST_ROWS_UNASKED = 50_000
 
 
-def explorer(workspace: Workspace, lead: Assessment, scores: ByModel) -> None:
+def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
     # Progress bars and notices go below, so that the picture keeps its place and is not remounted.
     picture, decision = st.container(), workspace.decision
     with st.container():
-        basis = _rule_scores(workspace, lead)
+        basis = _rule_scores(workspace, name, lead)
         advice = Advice(basis, _choices(basis, decision), _spread(workspace, lead, basis)) if basis else None
 
     def told(now: Workspace, message: dict[str, Any]) -> Workspace:
@@ -58,25 +61,19 @@ def _choices(scores: Scores, decision: Decision) -> dict[Rule, Choice]:
     return remembered(("choices", scores, decision.targets), lambda: choose_cutoffs(scores, decision))
 
 
-def _rule_scores(workspace: Workspace, lead: Assessment) -> Scores | None:
+def _rule_scores(workspace: Workspace, name: str, lead: Assessment) -> Scores | None:
     """None while the out-of-fold scores are on their way, or where there can be none."""
     if not workspace.decision.out_of_fold:
         return lead.train
-    validation = workspace.validation
-    folded = when_ready(
-        ("folds for rules", lead, validation),
-        lambda progress: cross_validated(lead, validation, progress, despite_test=True),
-        "Cross-validating",
-    )
-    show.notices(folded.validation_notices if folded else ())
-    return folded.out_of_fold if folded else None
+    folded = results.validated(name, lead, despite_test=True)
+    show.notices(folded.validation_notices)
+    return folded.out_of_fold
 
 
 def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
     targets, validation = workspace.decision.targets, workspace.validation
     key = ("cutoff spread", scores, targets, validation)
-    for outdated in [other for other in entries() if other[:2] == key[:2] and other != key]:
-        forget(outdated)
+    keep_only(key)
     unasked = len(scores.cases) <= _MOST_ROWS_UNASKED or key in entries()
     if not unasked and not st.button("Show how far each rule's cutoff moves", size="small"):
         return {}

@@ -27,11 +27,12 @@ from core.model.spec import Spec
 from core.workspace import SavedModel, Workspace
 
 from .. import results, show
+from ..latest import keep_only
 from ..memory import remembered
 from ..model.editing import spec_widget
-from ..roc import ByModel
-from ..rows import first_rows
+from ..rows import MOST_ROWS, first_rows
 from ..widgets import scoped
+from .explorer import ByModel
 
 
 def gains(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
@@ -57,12 +58,14 @@ def decision_curve(workspace: Workspace, lead: SavedModel, scores: ByModel) -> N
 def mistakes(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
     answer, rows, shown = _on_chosen_rows(lead, scores)
     one, table, cutoff = shown[lead.name], workspace.table, workspace.cutoff
-    wrong = remembered(("mistakes", one, cutoff), lambda: misclassified(one, table, cutoff))
+    keep_only(key := ("mistakes", one, cutoff))
+    wrong = remembered(key, lambda: misclassified(one, table, cutoff))
     with answer:
         show.answer(mistakes_verdict(lead.name, wrong, rows, cutoff))
     if len(wrong):
         frame = table.frame[list(dict.fromkeys([lead.spec.outcome, *lead.spec.predictors, *table.columns]))]
-        first_rows(mistakes_frame(wrong.head(1000), frame), len(wrong), "Misclassified rows")
+        first = mistakes_frame(wrong.head(MOST_ROWS), frame)
+        first_rows(first, len(wrong), "Misclassified rows", first.columns.difference(frame.columns))
         with st.container(horizontal=True, vertical_alignment="center"):
             show.note("The surest mistakes come first. They are worth checking for errors in the data.")
             show.download("Download all", lambda: mistakes_frame(wrong, frame), "Misclassified rows")

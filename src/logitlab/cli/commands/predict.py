@@ -1,27 +1,117 @@
 """Fit a model and score the rows of another file."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
 
-from core.evaluate.prediction import classify, prediction_notices
+import pandas as pd
+
+from core.errors import InputError, counted, quoted
+from core.evaluate.assessment import Assessment
+from core.evaluate.contributions import Breakdown
+from core.evaluate.cutoff_rules import choose_cutoffs
+from core.evaluate.decision import RULES
+from core.evaluate.new_rows import NewRows
+from core.evaluate.prediction import prediction_notices, score_rows
 from core.evaluate.thresholds import checked_cutoff
-from core.explain.evaluation_sheets import prediction_sheet
+from core.explain.class_sheets import class_prediction_sheet
+from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, scored_file
+from core.explain.sheet import csv_bytes
+from core.model.fitted import Model
 from core.table.reading import read_table
 
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
+from ..files import new_table_of
 from ..output import Output
+from ..sections import cutoffs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_analysis_arguments(parser)
-    parser.add_argument("--new", metavar="NEWFILE", required=True, help="the rows to score")
+    parser.add_argument(
+        "--new", metavar="NEWFILE", help="the rows to score (default: those of FILE that have no outcome)"
+    )
+    parser.add_argument("--out", metavar="PATH", help="write those rows with their scores, as CSV")
+    parser.add_argument(
+        "--rule", choices=RULES, help="set the cutoff by a rule; top flags the top N of the rows scored"
+    )
+    cutoffs.add_arguments(parser)
 
 
 def run(options: Namespace) -> Output:
     assessment, notices = assessed_model(options)
-    model, cutoff = assessment.model, checked_cutoff(options.cutoff)
-    scored = classify(model, read_table(options.new).frame, cutoff)
-    return heading_output(assessment) + Output(
-        {"cutoff": cutoff, "predictions": scored},
-        [prediction_sheet({model.method.label: scored}, model, cutoff, {})],
-        [*notices, *assessment.fit_notices, *prediction_notices(scored)],
+    model, rows = assessment.model, _rows(assessment.model, options)
+    cutoff, top = _flagging(assessment, options)
+    scored, name = score_rows(model, rows, cutoff, top), model.method.label
+    output = heading_output(assessment) + Output(
+        {"cutoff": cutoff if top is None and model.method.single_score else None, "top": top},
+        [file_sentence(model.spec.formula, model, scored, cutoff)],
+        [*notices, *assessment.fit_notices, *rows.notices, *prediction_notices(model, scored)],
     )
+    if options.out:
+        _write(scored_file(rows.written, scored), options)
+        done = f"Wrote {counted(len(scored), 'row')} to {options.out}."
+        return output + Output({"predictions": scored, "out": options.out}, [done])
+    if options.json:  # a long table is not worth laying out unseen
+        sheets = []
+    elif model.method.single_score:
+        sheets = [prediction_sheet({name: scored}, model, cutoff, {})]
+    else:
+        sheets = [class_prediction_sheet({name: scored}, model, {})]
+    return output + Output({"predictions": scored}, sheets) + _contributions(model, rows, scored)
+
+
+def _rows(model: Model, options: Namespace) -> NewRows:
+    table = model.table
+    if options.new:
+        read_again = partial(read_table, options.new, like=table, needed=lambda _: False)
+        return NewRows.from_file(new_table_of(options, options.new, table), read_again)
+    lacking = table.column(model.spec.outcome).isna()
+    if not lacking.any():
+        raise InputError("Every row has an outcome, so give the rows to score with --new.")
+    return NewRows.of(table.frame[lacking])
+
+
+def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | None]:
+    """The cutoff, and how many rows to flag in its place."""
+    decision, cutoff = cutoffs.decision_of(options), checked_cutoff(options.cutoff)
+    settings = {
+        "least_cost": options.cost_fn if options.cost_fp is None else options.cost_fp,
+        **{rule: getattr(options, rule) for rule in ("sensitivity", "specificity", "top")},
+    }
+    asked = [rule for rule in RULES if rule == options.rule or settings.get(rule) is not None]
+    if len(asked) + (cutoff != 0.5) > 1:
+        raise InputError("Give either --cutoff or the flags of one rule.")
+    if not asked:
+        return cutoff, None
+    rule, scores = asked.pop(), cutoffs.rule_scores(assessment, options)
+    if rule == "top":
+        return cutoff, decision.top
+    if (choice := choose_cutoffs(scores, decision).get(rule)) is None:
+        raise InputError(f"No cutoff from 0 to 1 gives the required {rule}.")
+    return choice.cutoff, None
+
+
+def _contributions(model: Model, rows: NewRows, scored: pd.DataFrame) -> Output:
+    """Only for a single case."""
+    if len(scored) != 1 or scored["reason"].iloc[0] or not model.method.single_score:
+        return Output({})
+    breakdown = Breakdown.of(model)
+    parts = {str(name): float(part.iloc[0]) for name, part in breakdown.contributions(rows.frame).items()}
+    return Output(
+        {"contributions": {"average": breakdown.average, "predictors": parts}},
+        [contribution_sheet(breakdown, parts)],
+    )
+
+
+def _write(frame: pd.DataFrame, options: Namespace) -> None:
+    path = Path(options.out)
+    if path.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"--out writes CSV, so name the file {quoted(path.with_suffix('.csv').name)}.")
+    inputs = (Path(name) for name in (options.file, options.new) if name)
+    if path.is_file() and any(map(path.samefile, inputs)):
+        raise InputError(f"--out would overwrite {quoted(options.out)}, which is being read.")
+    try:
+        path.write_bytes(csv_bytes(frame))
+    except OSError as error:
+        raise InputError(f"Cannot write {quoted(options.out)}: {error.strerror}.") from error

@@ -67,12 +67,12 @@ def show(assessment: Assessment, options: Namespace) -> Output:
     decision, scores = decision_of(options), rule_scores(assessment, options)
     choices = choose_cutoffs(scores, decision)
     spread = bootstrap_spread(assessment, scores, decision, validation_of(options))
-    record = {
+    record: dict[str, object] = {
         "rows": "cross_validated" if decision.out_of_fold else "train",
         "cost_fp": decision.cost_fp,
         "cost_fn": decision.cost_fn,
         **{
-            rule: asdict(choice) | dict(zip(LIMITS, spread.get(rule, (None, None)), strict=True))
+            str(rule): asdict(choice) | dict(zip(LIMITS, spread.get(rule, (None, None)), strict=True))
             for rule, choice in choices.items()
         },
     }

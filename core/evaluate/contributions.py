@@ -1,0 +1,56 @@
+"""A case's score as that of the average training row, plus a part for each predictor.
+
+These are R's `predict(type = "terms")`, with terms of the same columns (age and age²) added together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..design.matrix import DesignColumn
+from ..model.fitted import Model
+from .inputs import input_behind
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Of a model with a single score. Arrays have one entry for each design column that is not aliased."""
+
+    model: Model
+    slopes: Floats
+    means: Floats
+    sources: tuple[tuple[str, ...], ...]  # the input columns behind each; none for the intercept
+
+    @classmethod
+    def of(cls, model: Model) -> "Breakdown":
+        basis, weight = model.problem.basis, model.cases.weight
+        columns = model.design.each_column(model.frame_of(model.cases))
+        means = np.array([weight @ values for values in columns]) / weight.sum()
+        sources = tuple(_sources(model, model.design.columns[at]) for at in basis.kept)
+        return cls(model, basis.rotation @ model.params, means[basis.kept], sources)
+
+    @property
+    def average(self) -> float:
+        """The mean linear predictor of the training rows."""
+        return float((self.means - self.model.problem.basis.centre) @ self.slopes)
+
+    @property
+    def groups(self) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys(self.sources[1:]))
+
+    def contributions(self, ready: pd.DataFrame) -> pd.DataFrame:
+        """One column a group, for usable rows that are ready for the design."""
+        matrix = self.model.design.matrix(ready)[:, self.model.problem.basis.kept]
+        parts = (matrix - self.means) * self.slopes
+        sums = {
+            " × ".join(group): parts[:, [source == group for source in self.sources]].sum(axis=1)
+            for group in self.groups
+        }
+        return pd.DataFrame(sums, ready.index)
+
+
+def _sources(model: Model, column: DesignColumn) -> tuple[str, ...]:
+    behind = {input_behind(model, variable.column)[0] for variable in column.term}
+    return tuple(name for name in model.inputs if name in behind)

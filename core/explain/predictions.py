@@ -1,0 +1,107 @@
+"""Sentences and tables on new cases. `scored` is what `classify` or `score_rows` gives."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..errors import counted, listed, quoted
+from ..evaluate.contributions import Breakdown
+from ..model.fitted import Model
+from ..table.columns import level_name
+from .names import event_name
+from .numbers import count, interval_name, number, percent, plain, proportion
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
+from .user_rows import as_typed, named_apart
+
+
+def case_sentence(name: str, model: Model, scored: pd.DataFrame, at: int) -> str:
+    case, spec = scored.iloc[at], model.spec
+    if case["reason"]:
+        return f"{quoted(name)} cannot score case {at + 1}: {case['reason']}."
+    verdict = f"{spec.outcome} = {case['class']}"
+    if not model.method.single_score:
+        chance = percent(case[f"probability_{case['class']}"])
+        return f"For case {at + 1}, {quoted(name)} finds {verdict} likeliest, with a probability of {chance}."
+    ends = f"{percent(case['ci_low'])} to {percent(case['ci_high'])}"
+    interval = "" if np.isnan(case["ci_low"]) else f" ({interval_name(spec.confidence)} {ends})"
+    return (
+        f"{quoted(name)} gives case {at + 1} a probability of {percent(case['probability'])} for "
+        f"{event_name(spec)}{interval}, so it predicts {verdict}."
+    )
+
+
+def file_sentence(name: str, model: Model, scored: pd.DataFrame, cutoff: float) -> str:
+    tally, outcome = scored["class"].value_counts(), model.spec.outcome
+    some = "" if tally.sum() == len(scored) else f"{tally.sum():,} of "
+    opening = f"{quoted(name)} scores {some}{counted(len(scored), 'row')}"
+    if not model.method.single_score:
+        classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.cases.classes)
+        return f"{opening}. The likeliest {outcome} is {classes}."
+    flagged = tally.get(model.cases.classes[1], 0)
+    if "rank" in scored:
+        return f"{opening}, and flags the top {flagged:,} as {event_name(model.spec)}."
+    return (
+        f"{opening}, and at a cutoff of {level_name(cutoff)} flags {flagged:,} as {event_name(model.spec)}."
+    )
+
+
+def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
+    """The user's own columns, then ours, under names that cannot clash with theirs."""
+    ours = scored.drop(columns=["log_odds", "odds"], errors="ignore")
+    codes, kinds = pd.factorize(scored["outside_range"])
+    ours["outside_range"] = np.array([", ".join(names) for names in kinds], object)[codes]
+    if "rank" in ours:
+        ours["rank"] = ours["rank"].astype("Int64")
+    return pd.concat([as_typed(written), named_apart(ours, written)], axis=1)
+
+
+def prediction_sheet(
+    scored: Mapping[str, pd.DataFrame], model: Model, cutoff: float, colours: Mapping[str, int]
+) -> Sheet:
+    """`scored` holds each model's results for the same cases; `model` is any of them."""
+    headings = [
+        Heading("Case"),
+        Heading("Model", is_text=True),
+        *map(named_heading, ("log_odds", "odds", "probability")),
+        Heading(interval_name(model.spec.confidence), "interval", LIMITS),
+        Heading("Class", "cutoff", is_text=True),
+        Heading("", is_text=True),
+    ]
+    records = zip(*(frame.to_dict("records") for frame in scored.values()), strict=True)
+    rows = [
+        [
+            figure(case, count),
+            Cell(name, colour=colours.get(name)),
+            figure(one["log_odds"], number),
+            figure(one["odds"], number),
+            figure(one["probability"], proportion, strong=True),
+            span(one["ci_low"], one["ci_high"], proportion),
+            Cell("" if one["reason"] else one["class"]),
+            Cell(one["reason"] or _outside_remark(one["outside_range"]), quiet=True),
+        ]
+        for case, found in enumerate(records, 1)
+        for name, one in zip(scored, found, strict=True)
+    ]
+    ranked = any("rank" in frame for frame in scored.values())
+    rule = "of the top rows" if ranked else f"from {plain(cutoff)} up"
+    return Sheet(
+        "Predictions", headings, rows, f"Probability of {event_name(model.spec)}, which is the class {rule}."
+    )
+
+
+def _outside_remark(columns: tuple[str, ...]) -> str:
+    return f"outside the training range: {', '.join(columns)}" if columns else ""
+
+
+def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Sheet:
+    """`parts` is one case's row of `Breakdown.contributions`."""
+    rows = [
+        [Cell("Average training row"), figure(breakdown.average)],
+        *([Cell(name), figure(part)] for name, part in parts.items()),
+        [Cell("This case"), figure(breakdown.average + sum(parts.values()), strong=True)],
+    ]
+    note = f"On the {breakdown.model.method.scale} scale, where the parts add up."
+    return Sheet(
+        "What each predictor adds", [Heading("Predictor"), named_heading("contribution")], rows, note
+    )

@@ -1,0 +1,55 @@
+// Scores one case from what `what_if_data` sends. It mirrors core/design/coding.py.
+
+function normalProbability(z) {
+  if (Math.abs(z) > 7) return Number(z > 0);
+  let sum = z;
+  for (let term = z, odd = 3; Math.abs(term) > 1e-17 * Math.abs(sum); odd += 2) sum += term *= (z * z) / odd;
+  return 0.5 + (sum * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI);
+}
+
+const TO_PROBABILITY = {
+  "log-odds": (linear) => 1 / (1 + Math.exp(-linear)),
+  "z-score": normalProbability,
+  probability: (linear) => linear,
+};
+
+const BASES = {
+  "": (x) => [x],
+  log: (x) => [Math.log(x)],
+  sqrt: (x) => [Math.sqrt(x)],
+  power: (x, { order }) => [x ** order],
+  poly(x, { centres, norms }) {
+    const powers = [1];
+    centres.forEach((centre, degree) => powers.push((x - centre) * powers[degree] - (degree && (norms[degree] / norms[degree - 1]) * powers[degree - 1])));
+    return powers.map((power, degree) => power / Math.sqrt(norms[degree])).slice(1);
+  },
+  ns(x, { low, high, knots }) {
+    const [unit, ...inner] = [x, ...knots].map((value) => (value - low) / (high - low));
+    const bends = [0, ...inner].map((knot) => (Math.max(unit - knot, 0) ** 3 - Math.max(unit - 1, 0) ** 3) / (1 - knot));
+    return [unit, ...bends.slice(0, -1).map((bend) => bend - bends.at(-1))];
+  },
+};
+
+// A variable's columns. A level that the model never saw gives NaN, never the reference.
+function codeVariable(variable, value) {
+  if (!variable.levels) return BASES[variable.transform](Number(value), variable);
+  const level = variable.bins.length ? variable.bins[variable.edges.filter((edge) => edge < Number(value)).length] : value;
+  const at = variable.levels.indexOf(level);
+  return variable.levels.map((_, other) => (at < 0 ? NaN : Number(other === at)));
+}
+
+// `fault` is the input that the model cannot use, if there is one.
+function scoreCase(model, values) {
+  const coded = model.variables.map((variable) => codeVariable(variable, values[variable.input]));
+  const fault = model.variables.find((_, at) => !coded[at].every(Number.isFinite))?.input;
+  const row = model.columns.map(({ parts }) => parts.reduce((product, [variable, at]) => product * coded[variable][at], 1));
+  const parts = model.groups.map(() => 0);
+  model.columns.forEach(({ group, slope, mean }, at) => group !== null && (parts[group] += slope * (row[at] - mean)));
+  const linear = fault === undefined ? parts.reduce((sum, part) => sum + part, model.average) : NaN;
+  const along = (axis) => model.columns.reduce((sum, { centre }, at) => sum + (row[at] - centre) * model.reach[at][axis], 0);
+  const half = model.reach ? Math.hypot(...row.map((_, axis) => along(axis))) : NaN;
+  const [low, exact, high] = [linear - half, linear, linear + half].map(TO_PROBABILITY[model.scale]);
+  // Rounded as in Python, so that a probability of exactly a half is on the same side of 0.5.
+  const probability = Math.abs(exact - 0.5) < 0.499 ? Number(exact.toFixed(12)) : exact;
+  return { fault, parts, linear, probability, low, high };
+}

@@ -1,0 +1,113 @@
+"""What the what-if calculator needs: enough of each model to score a case in the browser."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..charts.style import model_colour
+from ..design.coding import Coding, Factor
+from ..evaluate.contributions import Breakdown
+from ..evaluate.decision import TypedCase
+from ..evaluate.inputs import Input, input_behind
+from ..explain.glossary import GLOSSARY
+from ..explain.names import class_names, event_name
+from ..explain.numbers import interval_name
+from ..model.fitted import Model
+from ..model.wald import critical_value
+
+SCRIPTS = ("kit.js", "scoring.js", "what_if.js")
+STYLES = ("what_if.css",)
+
+# An interval needs a number for each pair of coefficients. Beyond this many, the picture has none.
+_MOST_COVARIANCES = 20_000
+
+
+def what_if_data(
+    breakdowns: Mapping[str, Breakdown],
+    inputs: Sequence[Input],
+    colours: Mapping[str, int],
+    cutoff: float,
+    case: TypedCase = (),
+    labels: Mapping[str, str] | None = None,
+) -> dict[str, object]:
+    """`breakdowns` is by model name; the first one's contributions are drawn. `inputs` serve them all."""
+    places = {one.column: at for at, one in enumerate(inputs)}
+    affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
+    return {
+        "cutoff": cutoff,
+        "help": GLOSSARY["contribution"].help,
+        "inputs": [_input(one, (labels or {}).get(one.column, "")) for one in inputs],
+        "values": [one.value_in(case) for one in inputs],
+        "models": [
+            {"name": name, "colour": model_colour(colours[name]), **_model(one, places, with_interval)}
+            for (name, one), with_interval in zip(breakdowns.items(), affordable, strict=True)
+        ],
+    }
+
+
+def _input(one: Input, label: str) -> dict[str, object]:
+    step = 10.0 ** math.floor(math.log10((one.high - one.low) / 100 or 1))
+    return {
+        "name": one.column,
+        "label": label,
+        "typical": one.typical,
+        "levels": list(one.levels),
+        "low": one.low,
+        "high": one.high,
+        "step": max(step, 1) if one.whole or one.is_date else step,
+        "isDate": one.is_date,
+    }
+
+
+def _model(breakdown: Breakdown, places: Mapping[str, int], with_interval: bool) -> dict[str, object]:
+    model, groups = breakdown.model, breakdown.groups
+    basis, variables = model.problem.basis, list(model.design.codings)
+    return {
+        "event": event_name(model.spec),
+        "classes": class_names(model),
+        "scale": model.method.scale,
+        "interval": interval_name(model.spec.confidence),
+        "average": breakdown.average,
+        "groups": [[places[name] for name in group] for group in groups],
+        "variables": [_variable(model, coding, places) for coding in model.design.codings.values()],
+        "columns": [
+            {
+                "parts": [[variables.index(p.variable), p.index] for p in model.design.columns[kept].parts],
+                "slope": float(breakdown.slopes[at]),
+                "mean": float(breakdown.means[at]),
+                "centre": float(basis.centre[at]),
+                "group": groups.index(breakdown.sources[at]) if at else None,
+            }
+            for at, kept in enumerate(basis.kept)
+        ],
+        "reach": _reach(model) if with_interval else None,
+    }
+
+
+def _reach(model: Model) -> list[list[float]] | None:
+    """A centred design row times this matrix is a vector as long as half the interval."""
+    covariance = model.estimate.covariance
+    critical = critical_value(model.spec.confidence, model.estimate.df)
+    if not (np.isfinite(covariance).all() and math.isfinite(critical)):
+        return None
+    variances, axes = np.linalg.eigh(covariance)
+    reach: list[list[float]] = (
+        critical * model.problem.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
+    ).tolist()
+    return reach
+
+
+def _variable(model: Model, coding: Coding, places: Mapping[str, int]) -> dict[str, object]:
+    column, edges = input_behind(model, coding.variable.column)
+    if isinstance(coding, Factor):
+        bins = [f"Q{rank}" for rank in range(1, len(edges) + 2)] if edges else []
+        return {"input": places[column], "levels": list(coding.levels), "edges": list(edges), "bins": bins}
+    return {
+        "input": places[column],
+        "transform": coding.variable.transform,
+        "order": coding.variable.order,
+        "low": coding.low,
+        "high": coding.high,
+        **{name: list(getattr(coding, name)) for name in ("knots", "centres", "norms")},
+    }
