@@ -14,7 +14,7 @@ _MOST_CELLS = 15_000
 
 
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
-    """`frame` is the result or its beginning, and `total` its whole length. Only `rounded` columns lose digits."""
+    """`frame` begins a result of `total` rows. Only the `rounded` columns lose digits."""
     shown = frame.head(min(MOST_ROWS, max(_MOST_CELLS // len(frame.columns), 5)))
     # A categorical column would carry every one of its levels to the browser.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
