@@ -1,0 +1,174 @@
+import io
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from core.errors import InputError
+from core.table.reading import Question, ReadOptions, limits, read_bytes, read_table
+from tests.support import DATA, ROOT
+
+MANY = "".join(f"{n},w{n % 3},{n % 2}\n" for n in range(400))
+
+
+def read(text, **options):
+    return read_bytes(text.encode(), "file.csv", ReadOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("x\n1,5\n2,5\n", ["x"], 2),
+        ("town\nNew York\nBoston\nLos Angeles\n", ["town"], 3),
+        ("blood pressure\n120\n130\n", ["blood pressure"], 2),
+        ("a,b\n1,2", ["a", "b"], 1),
+        ("1,5;2,5\n3,5;4,5\n", ["V1", "V2"], 2),
+        ("x y\n1,5 2,5\n3,5 4,5\n", ["x", "y"], 2),
+        ("a   b\tc\n 1  2\t3\n10 20\t30\n", ["a", "b", "c"], 2),
+        ('a, b\n1, "x, y"\n2, "z" \n', ["a", "b"], 2),
+        ('a,b\n1,"say \\"no\\" twice"\n2,z\n', ["a", "b"], 2),
+        ('a,b\n1,"two\nlines"\n2,5" pipe\n', ["a", "b"], 2),
+        ("colour,size\nred,big\nblue,big\nred,small\n", ["colour", "size"], 3),
+        ("red,big\nblue,big\nred,small\n", ["V1", "V2"], 3),
+        ("town,2019,2020\nBern,1,2\nBasel,3,4\n", ["town", "2019", "2020"], 2),
+        ("id,1,2,3\n7,5,6,7\n8,5,6,7\n", ["id", "1", "2", "3"], 2),
+        ("#,age,y\n1,20,0\n2,30,1\n", ["#", "age", "y"], 2),
+        ("# x,y\n1,0\n2,1\n", ["x", "y"], 2),
+        ("a,,c,,e\n1,2,3,4,5\n6,7,8,9,0\n", ["a", "V2", "c", "V4", "e"], 2),
+        ("a,b,c\n1,,\n,2,\n1,2,3\n4,5,6\n7,,\n", ["a", "b", "c"], 5),
+        (",2,\n1,,\n1,2,3\n4,5,6\n7,8,9\n", ["V1", "V2", "V3"], 5),
+        ("Exported,2024-01-31\nBy,the clinic\n\nx,y\n1,0\n2,1\n3,1\n4,0\n", ["x", "y"], 4),
+        ("age,weight\nyears,kg\n20,70\n30,80\n40,60\n", ["age", "weight"], 3),
+        ("age,dose\nAge at entry,Dose each day\n20,70\n30,80\n40,60\n", ["age", "dose"], 3),
+        ("Q1,Q2\nHow old are you?,How tall are you?\n20,170\n30,180\n40,160\n", ["Q1", "Q2"], 3),
+        ("x,y,z\nm,s,degrees\n20,70,1\n30,80,2\n40,60,3\n", ["x", "y", "z"], 3),
+        ("age,dose,y\nunknown,refused,1\n30,80,0\n40,60,1\n50,70,0\n60,50,1\n", None, 0),
+        ("knee,age\nTotal,60\nPartial,70\nTotal,65\n", ["knee", "age"], 3),
+        ("rating,age\nGood,60\nPoor,70\nAverage,65\n", ["rating", "age"], 3),
+        ("name,age,y\nAnn,60,1\nBob,70,0\nCy,50,0\nMax,,1\n", ["name", "age", "y"], 4),
+        ("name,age,y\nAnn,60,1\nBob,70,0\nCy,50,0\nDee,,\n", ["name", "age", "y"], 4),
+        ("name,age,y\nAnn,60,1\nBob,70,0\nCy,50,0\nMean,60,0.33\nTotal,180,1\n", ["name", "age", "y"], 3),
+        ("x,y\n0,0\n0,0\n1,1\n0,0\n0,0\n1,1\n", ["x", "y"], 6),
+        ("n,w,y\n" + MANY + "Total,,200\n\nNote: invented\n", ["n", "w", "y"], 400),
+        ("n,w,y\n" + MANY + "\n" + MANY + '1,"two\nlines",0\n', ["n", "w", "y"], 801),
+        ("n,w,y\n" + MANY + '1,"w1" ,0\n', ["n", "w", "y"], 401),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_names_and_rows(text, names, rows):
+    if names is None:
+        with pytest.raises(Question, match="Row 2 of “age”"):
+            read(text)
+    else:
+        table = read(text)
+        assert (table.columns, len(table)) == (names, rows)
+
+
+def test_decisions_about_rows_can_be_overridden():
+    text = "Report\nname,age\nAnn,60\nBob,70\nTotal,130\n"
+    assert len(read(text)) == 2
+    assert read(text, keep_rows=(5,), skip_rows=(3,)).column("name").tolist() == ["Bob", "Total"]
+    assert read(text, header_row=3).columns == ["Ann", "60"]
+    assert read("a,b\nx,y\n", header_row=0).column("V1").tolist() == ["a", "x"]
+    assert read("a:b\n1:2\n", separator=":").columns == ["a", "b"]
+    assert read(",a\nr1,1\nr2,2\n", keep_row_names=True).columns == ["V1", "a"]
+    assert read_bytes("имя,y\nда,1\n".encode("cp1251"), "f", ReadOptions(encoding="cp1251")).columns[0] == "имя"
+
+
+@pytest.mark.parametrize("before", ["1,w,0\n2,w,1\n", MANY], ids=["short", "long"])
+@pytest.mark.parametrize(
+    ("ending", "asks", "rows_kept"),
+    [
+        ("1,Smith, J,0\n2,w,1\n", "has 4 cells where the table has 3", 1),
+        ("2,w,1\n3,w", "cut short", 1),
+        ('1,"open,0\n2,w,1\n3,"w,1\n', "quotation mark", 3),
+    ],
+)
+def test_broken_rows_are_asked_about(before, ending, asks, rows_kept):
+    text = "n,w,y\n" + before + ending
+    with pytest.raises(Question, match=asks) as asked:
+        read(text)
+    assert len(read(text, **vars(asked.value.choices[0].options))) == before.count("\n") + rows_kept
+
+
+def test_short_rows_are_counted():
+    table = read("a,b,c\n1,2,3\n4,5\n6,7,8\n")
+    assert (table.column("c").isna().tolist(), table.notices[0].code) == ([False, True, False], "short_rows")
+    with pytest.raises(Question, match="Row 3 has 2 cells"):
+        read("a b c\n1 2 3\n4 5\n6 7 8\n")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf \r\n", "empty"),
+        (b",,\n,,\n", "every cell is empty"),
+        (b"a,b\n", "no rows"),
+        (b"%PDF-1.7", "PDF"),
+        (b"\x89PNG\r\n", "picture"),
+        (b"\x1f\x8b\x08", "compressed"),
+        (b'[{"a": 1}]', "JSON"),
+        (b"<!DOCTYPE html>", "web page"),
+        (bytes(range(128)), "binary"),
+        (bytes(range(256)), "not text"),
+    ],
+)
+def test_wrong_files_are_refused(data, cause):
+    with pytest.raises(InputError, match=f"“f.csv”.*{cause}"):
+        read_bytes(data, "f.csv")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"encoding": "klingon"}, "no text encoding"),
+        ({"separator": "ab"}, "cannot be the separator"),
+        ({"header_row": 9}, "no row 9"),
+        ({"sheet": "Two"}, "not a workbook"),
+        ({"columns": ReadOptions().with_column("c", read_as="date").columns}, "no column named"),
+    ],
+)
+def test_wrong_options_are_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a,b\n1,2\n", **options)
+
+
+def test_the_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read("a,b\n" + "1,2\n" * 3000)
+    with zipfile.ZipFile(tmp_path / "f.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * 20_000)
+    with pytest.raises(InputError, match="once unpacked"):
+        read_table(tmp_path / "f.xlsx")
+
+
+@pytest.mark.parametrize("name", ["clean.csv", "workbook.xlsx", "spss.sav", "table.parquet"])
+@pytest.mark.parametrize(("limit", "most"), [("MOST_ROWS", 24), ("MOST_COLUMNS", 6)])
+def test_the_row_and_column_limits(name, limit, most, monkeypatch):
+    monkeypatch.setattr(limits, limit, most)
+    assert len(read_table(DATA / "forms" / name)) == 24
+    monkeypatch.setattr(limits, limit, most - 1)
+    with pytest.raises(InputError, match=f"the limit is {most - 1}"):
+        read_table(DATA / "forms" / name)
+
+
+def test_one_cell_in_the_far_corner_does_not_take_the_memory():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "x")
+        sheet.write("XFD1048576", 1)
+    with pytest.raises(InputError, match="1,048,576 rows and 16,384 columns"):
+        read_bytes(file.getvalue(), "f.xlsx")
+
+
+def test_a_clean_csv_loads_no_other_reader():
+    script = (
+        "import sys, core; core.read_table('data/diabetes.csv');"
+        "assert not {'clevercsv', 'pyreadstat', 'python_calamine', 'pyarrow.parquet'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
