@@ -18,7 +18,7 @@ from .formats import format_of
 from .layout import laid_out
 from .options import ColumnOptions, ReadOptions
 from .questions import Choice, Question
-from .record import LABELLED, ColumnReading, FileTable, Reading, reading_of
+from .record import LABELLED, WORKBOOKS, ColumnReading, FileTable, Reading, reading_of
 from .source import Source
 from .text import text_grid
 
@@ -98,6 +98,11 @@ def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
 
 
 def _source(file: BinaryIO, reading: Reading, like: Table | None) -> Source:
+    options = reading.options
+    if options.sheet is not None and reading.format not in WORKBOOKS:
+        raise InputError("It is not a workbook, so it has no sheets.")
+    if reading.format in (*LABELLED, "parquet") and (options.header_row is not None or options.skip_rows):
+        raise InputError("A header row and rows to skip can be chosen only for text and workbooks.")
     if reading.format == "parquet":
         from .parquet import parquet_source
 

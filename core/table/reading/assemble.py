@@ -1,6 +1,7 @@
 """From a format's columns to the table: names, kinds, and what is left out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
@@ -23,6 +24,7 @@ from .summary import notices_of
 
 T = TypeVar("T")
 
+_LONG = 50_000  # rows
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 
 
@@ -59,9 +61,7 @@ def _columns_to_read(
     options = source.reading.options
     wanted = {column.name for column in options.columns} | set(like.columns if like else ())
     empty = [_is_empty(column) for column in source.columns]
-    if all(empty):
-        raise InputError("The file has column names but no values.")
-    margin = next(at for at, column in enumerate(source.columns) if column.heading or not empty[at])
+    margin = next((at for at, column in enumerate(source.columns) if column.heading or not empty[at]), 0)
     kept: dict[str, SourceColumn] = {}
     left_out = []
     for at, (name, column) in enumerate(zip(_names(source.columns, margin), source.columns, strict=True)):
@@ -76,6 +76,8 @@ def _columns_to_read(
             left_out.append(ColumnLeftOut("row_names", name, column.position))
         else:
             kept[name] = column
+    if not kept:
+        raise InputError("The file has column names but no values.")
     return kept, left_out
 
 
@@ -108,10 +110,11 @@ def _is_row_names(column: SourceColumn, source: Source) -> bool:
 
 def _read_columns(
     columns: dict[str, SourceColumn], source: Source, like: Table | None, needed: Callable[[str], bool]
-) -> Iterator[Read]:
+) -> list[Read]:
     earlier = reading_of(like) if like else None
-    pending: list[TextColumn | Read] = []
-    for name, column in columns.items():
+
+    def prepare(name: str) -> TextColumn | Read:
+        column = columns[name]
         record = ColumnReading(
             name,
             column.position,
@@ -125,18 +128,24 @@ def _read_columns(
             precedent = Precedent(like.column(name), earlier.column(name) if earlier else None)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):
-                pending.append((column.cells, replace(record, read_as=kind_of(column.cells))))
-                continue
+                return column.cells, replace(record, read_as=kind_of(column.cells))
             column = _as_text(column)
-        pending.append(TextColumn(column, record, source.reading, source.row_numbers, precedent))
-    texts = [column for column in pending if isinstance(column, TextColumn)]
+        return TextColumn(column, record, source.reading, source.row_numbers, precedent)
+
+    # pyarrow lets go of the interpreter, so long columns are read side by side.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each = pool.map if len(source.row_numbers) > _LONG else map
+        pending = list(each(prepare, columns))
+        customs = _customs([column for column in pending if isinstance(column, TextColumn)], earlier)
+        return list(each(lambda column: _finished(column, customs, needed), pending))
+
+
+def _customs(columns: Sequence[TextColumn], earlier: Reading | None) -> Customs:
     before = earlier.columns if earlier else ()
-    customs = Customs(
-        _only(column.evident_mark for column in texts) or _only(column.decimal for column in before),
-        _only(column.evident_order for column in texts) or _only(column.date_order for column in before),
+    return Customs(
+        _only(column.evident_mark for column in columns) or _only(column.decimal for column in before),
+        _only(column.evident_order for column in columns) or _only(column.date_order for column in before),
     )
-    for item in pending:
-        yield _read_text(item, customs, needed) if isinstance(item, TextColumn) else item
 
 
 def _must_be_reread(cells: pd.Series, reading: Reading, name: str, precedent: Precedent | None) -> bool:
@@ -159,7 +168,9 @@ def _as_text(column: SourceColumn) -> SourceColumn:
     return replace(column, cells=cells, stored_numbers=names)
 
 
-def _read_text(column: TextColumn, customs: Customs, needed: Callable[[str], bool]) -> Read:
+def _finished(column: TextColumn | Read, customs: Customs, needed: Callable[[str], bool]) -> Read:
+    if not isinstance(column, TextColumn):
+        return column
     try:
         return column.read(customs)
     except Question:

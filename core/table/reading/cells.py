@@ -21,6 +21,7 @@ class Cells:
     texts: pa.Array  # distinct and tidy
     codes: Ints  # each row's place in `texts`
     counts: Ints
+    lower_case: pa.Array
 
     @classmethod
     def of(cls, column: pa.ChunkedArray, corrections: Collection[tuple[str, str]] = ()) -> "Cells":
@@ -32,13 +33,15 @@ class Cells:
         if not tidied.equals(texts):
             merged = pc.dictionary_encode(tidied)
             texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
-        return cls(texts, codes, np.bincount(codes, minlength=len(texts)))
+        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), _lowered(texts))
 
     def among(self, words: Collection[str]) -> Flags:
+        if len(words) == 0:
+            return np.zeros(len(self.texts), bool)
         return flags(pc.is_in(self.texts, pa.array(list(words), pa.string())))
 
     def among_any_case(self, lower_case: Collection[str]) -> Flags:
-        return flags(pc.is_in(pc.utf8_lower(self.texts), pa.array(list(lower_case), pa.string())))
+        return flags(pc.is_in(self.lower_case, pa.array(list(lower_case), pa.string())))
 
     def where(self, chosen: Flags) -> list[str]:
         return list(self.texts.filter(chosen).to_pylist())
@@ -52,6 +55,14 @@ class Cells:
         return row, self.texts[self.codes[row]].as_py()
 
 
+def is_ascii(texts: pa.Array) -> bool:
+    return bool(pc.all(pc.string_is_ascii(texts)).as_py())
+
+
+def _lowered(texts: pa.Array) -> pa.Array:
+    return pc.ascii_lower(texts) if is_ascii(texts) else pc.utf8_lower(texts)
+
+
 def tidy(text: str) -> str:
     """Without stray spaces, and with each accent composed one way."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
@@ -59,6 +70,8 @@ def tidy(text: str) -> str:
 
 def plain_forms(texts: pa.Array) -> pa.Array:
     """Full-width characters, typographic dashes and curly quotes as their keyboard forms."""
+    if is_ascii(texts):
+        return texts
     return _mapped(texts, r"[\x{2013}-\x{2212}\x{ff01}-\x{ff5e}]", lambda text: text.translate(_PLAIN_FORMS))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Flags, Ints
-from ...errors import counted, quoted
+from ...errors import InputError, counted, quoted
 from ..columns import Kind, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
@@ -24,6 +24,7 @@ Read = tuple[pd.Series, ColumnReading]
 
 _PROBED = 2_000
 _MANY_VALUES = 10
+_BAND = r"\d ?(\+|or |and |- ?\d)|^>"
 _REGION_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
 
 
@@ -60,10 +61,7 @@ class TextColumn:
         overridden = self.options.missing or self.options.not_missing or self.chosen.corrections
         quick = self.wanted in (None, "numeric") and not overridden and self.options.decimal != "comma"
         self.plain = plain_numbers(source.cells) if quick else None
-
-    @cached_property
-    def cells(self) -> Cells:
-        return Cells.of(self.source.cells, self.chosen.corrections)
+        self.cells = Cells.of(source.cells[:0] if self.plain else source.cells, self.chosen.corrections)
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -76,8 +74,8 @@ class TextColumn:
         return {"dmy": day_first, "mdy": read_dates(self.cells.texts, "mdy") if has_order else day_first}
 
     def _missing(self, usual: frozenset[str]) -> Flags:
-        marks = self.cells.among_any_case(usual) & ~self.cells.among(self.options.not_missing)
-        return marks | self.cells.among(["", *map(tidy, self.options.missing)])
+        marks = self.cells.among_any_case({"", *usual}) & ~self.cells.among([*filter(None, self.options.not_missing)])
+        return marks | self.cells.among([*map(tidy, self.options.missing)])
 
     @cached_property
     def _present(self) -> Flags:
@@ -88,11 +86,11 @@ class TextColumn:
     def kind(self) -> Kind:
         if self.plain or self.wanted:
             return self.wanted or "numeric"
-        if not self._present.any():
+        if len(self.cells.texts) < _PROBED and not self._present.any():
             return "numeric"
         if self._may_be_numbers and self._dominate(self.numbers.readable):
             return "categorical" if self._code_caveats else "numeric"
-        if self._dominate(may_be_dates(self.cells.texts)) and self._dominate(
+        if may_be_dates(self.cells.texts[:_PROBED]).any() and self._dominate(
             self.dates["dmy"].readable | self.dates["mdy"].readable
         ):
             return "date"
@@ -107,9 +105,11 @@ class TextColumn:
         """Whether all else in the column is a stray word, and not a level as 3+ is beside 1 and 2."""
         values, words = values & self._present, ~values & self._present
         value_rows, word_rows = self.cells.rows(values), self.cells.rows(words)
-        if not word_rows or (value_rows >= 3 and word_rows <= max(1, value_rows / 50)):
+        if not word_rows or (value_rows >= 2 and word_rows <= max(1, value_rows / 50)):
             return True
-        return bool(values.sum() > _MANY_VALUES and words.sum() <= max(3, values.sum() / 10))
+        if values.sum() > _MANY_VALUES and words.sum() <= max(3, values.sum() / 4):
+            return True
+        return word_rows <= value_rows / 10 and not matches(self.cells.texts, _BAND)[words].all()
 
     @cached_property
     def _code_caveats(self) -> tuple[Caveat, ...]:
@@ -217,6 +217,9 @@ class TextColumn:
     def _settled(self, read: Flags, kind: Kind) -> ColumnReading:
         """The record of a column of numbers or dates, once its stray words may be taken as missing."""
         strays = self._present & ~read
+        if strays.any() and not read.any() and self.chosen.read_as and not self.precedent:
+            noun = "number" if kind == "numeric" else "date"
+            raise InputError(f"No cell of {quoted(self.record.name)} can be read as a {noun}.")
         if strays.any() and not self.wanted:
             raise self._stray_question(strays, kind)
         return replace(
@@ -284,7 +287,7 @@ class TextColumn:
         if not self.wanted and not caveats and self._may_be_numbers:
             if self._dominate(self.numbers.readable):
                 found += self._code_caveats
-            elif (self.numbers.readable & present).sum() > max(_MANY_VALUES, present.sum() / 2):
+            elif cells.rows(self.numbers.readable & present) > cells.rows(present) / 2:
                 found.append("mixed")
         record = replace(
             self.record,
@@ -297,7 +300,8 @@ class TextColumn:
 
     def _na_is_a_code(self, present: Flags) -> bool:
         """North America or Namibia, when it stands among codes like itself."""
-        if "NA" in self.options.missing or not (self.cells.among(["NA"]) & ~present).any():
+        declared = self.source.na_is_missing or "NA" in self.options.missing
+        if declared or "NA" not in self.cells.where(~present):
             return False
         codes = matches(self.cells.texts, _REGION_CODE) & ~self.cells.among(["NO", "OK", "SI", "JA"])
         return bool((codes & present).sum() > present.sum() / 2)

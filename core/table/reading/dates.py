@@ -13,6 +13,10 @@ from .options import DateOrder
 
 LAST_SHORT_YEAR = 2039  # a two-digit year is in the hundred years that end here
 
+SERIAL = "serial"  # in place of a format: days since 30 December 1899, as spreadsheets count
+
+# `may_be_dates` passes these over, so they are dates only in a column that is known to hold dates.
+_AS_NUMBERS = {"%Y%m%d": r"^(19|20)\d{6}$", SERIAL: r"^\d{5}(\.\d+)?$"}
 _MOST_FORMATS = 12
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _MAY_BE_DATE = (
@@ -62,10 +66,17 @@ def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
             formats += [spelling] if not np.isnat(values[waiting]).all() else []
         failures += bool(np.isnat(values[waiting[0]]))
         waiting = waiting[1:][np.isnat(values[waiting[1:]])]
+    for spelling, pattern in _AS_NUMBERS.items():
+        if len(found := np.flatnonzero(matches(texts, pattern))):
+            values[found] = _parsed(texts.take(found), spelling)
+            formats.append(spelling)
     return Dates(values, tuple(formats))
 
 
 def _parsed(texts: pa.Array, spelling: str) -> pd.Series:
+    if spelling == SERIAL:
+        days = pd.to_timedelta(texts.to_pandas().astype(float), "D").dt.round("s").dt.as_unit("us")
+        return pd.Series(pd.Timestamp("1899-12-30") + days)
     dates = pd.to_datetime(texts.to_pandas(), format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
     if "%y" in spelling:
         dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))

@@ -10,9 +10,10 @@ from ...errors import InputError, quoted
 from .options import ONE_COLUMN, WHITESPACE, ReadOptions
 
 _PREFERRED = ("\t", ";", ",", "|", WHITESPACE)  # in a tie: 1,5;2,5 is two numbers
-_CLEAR_SHARE = 0.8
+_FAIR_SHARE = 0.6
+_ALIGNED = re.compile(r"\d  +\d")
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
-_NUMBER_WITH_COMMA = re.compile(r"[-+]?(\d[\d.]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)")
+_NUMBER_WITH_COMMA = re.compile(r"[-+$€£]*(\d[\d.]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)[%€]?")
 _NO_SEPARATOR = "\x1f"
 
 csv.field_size_limit(2**31 - 1)
@@ -24,10 +25,13 @@ class Dialect:
     quote: str = '"'
     escape: str | None = None
 
-    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
-        """When strict, a quotation mark that is not closed is an error; otherwise it swallows rows."""
+    def rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        """Strictly: a quotation mark that is not closed would otherwise swallow rows."""
         if self.separator == WHITESPACE:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif self.quote and self.separator:
+            padding = re.compile(rf"(?<={self.quote}) +(?={re.escape(self.separator)}|[\r\n]*$)")
+            lines = (padding.sub("", line) if f"{self.quote} " in line else line for line in lines)
         return csv.reader(
             lines,
             delimiter=self.separator or _NO_SEPARATOR,
@@ -35,7 +39,7 @@ class Dialect:
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             escapechar=self.escape,
             skipinitialspace=True,
-            strict=strict,
+            strict=True,
         )
 
 
@@ -43,14 +47,14 @@ def dialect_of(lines: list[str], options: ReadOptions) -> Dialect:
     """From the file's first lines."""
     sample = "".join(lines)
     quote = _quote(sample) if options.quote is None else options.quote
+    escape = "\\" if quote and re.search(rf"\\{quote}\w", sample) else None
     separator = options.separator
     if separator is None:
         hint = _HINT.match(lines[0].rstrip("\r\n"))
-        separator = hint[1] if hint else _separator(lines, quote)
+        separator = hint[1] if hint else _separator(lines, quote, escape)
     if len(separator) > 1 or not separator.isascii() or (separator and separator in f"\r\n\0{quote}"):
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one plain character, such as ;")
-    escapes = quote and re.search(rf"\\{quote}[^{re.escape(separator)}\r\n{quote}]", sample)
-    return Dialect(separator, quote, "\\" if escapes else None)
+    return Dialect(separator, quote, escape)
 
 
 def _quote(sample: str) -> str:
@@ -62,21 +66,27 @@ def _quote(sample: str) -> str:
     return "'" if "'" in sample and cells_within("'") > max(1, cells_within('"')) else '"'
 
 
-def _separator(lines: list[str], quote: str) -> str:
+def _separator(lines: list[str], quote: str, escape: str | None) -> str:
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not line.startswith("# ")] or lines
     if "," not in lines[0] and _is_list_of_numbers(lines[1:]):
         return ONE_COLUMN
-    shares = {mark: _agreement(Dialect(mark, quote), lines) for mark in _PREFERRED}
-    if not _spaces_may_separate(lines, quote) or shares[WHITESPACE] < 0.5:
+    shares, widths = {}, {}
+    for mark in _PREFERRED:
+        shares[mark], widths[mark] = _agreement(Dialect(mark, quote, escape), lines)
+    rivals = [mark for mark in ",;|" if shares[mark] > _FAIR_SHARE and widths[mark] >= widths[WHITESPACE]]
+    if shares[WHITESPACE] < _FAIR_SHARE or (rivals and not _spaces_may_separate(lines, quote)):
         shares[WHITESPACE] = 0
+    elif sum(bool(_ALIGNED.search(line)) for line in lines) > len(lines) / 2:
+        shares["\t"] = 0
     viable = [mark for mark in _PREFERRED if shares[mark] > 0.2]
     best = max(viable, key=shares.__getitem__, default=ONE_COLUMN)
-    if len(viable) < 2 or shares[best] >= _CLEAR_SHARE:
+    if len(viable) < 2 or shares[best] > _FAIR_SHARE:
         return best
     from clevercsv import Detector  # slow to import, and few files need it
 
-    found = Detector().detect("".join(line[:2000] for line in lines), delimiters=viable)
+    sample = "".join(line[:2000] for line in lines).replace("\0", "")
+    found = Detector().detect(sample, delimiters=viable)
     return str(found.delimiter) if found and found.delimiter in viable else best
 
 
@@ -85,10 +95,19 @@ def _is_list_of_numbers(lines: list[str]) -> bool:
     return any("," in line for line in lines) and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", x) for x in lines)
 
 
-def _agreement(dialect: Dialect, lines: list[str]) -> float:
-    """The share of rows that have the commonest number of cells, if that is more than one."""
-    widths = [len(row) for row in dialect.rows(lines, strict=False)]
-    return max(Counter(width for width in widths if width > 1).values(), default=0) / len(widths)
+def _agreement(dialect: Dialect, lines: list[str]) -> tuple[float, int]:
+    """The share of rows that have the commonest number of cells above one, and that number."""
+    widths, rows = [], dialect.rows(lines)
+    while True:
+        try:
+            widths.append(len(next(rows)))
+        except csv.Error:  # under the wrong separator, quotation marks close in mid-cell
+            widths.append(0)
+        except StopIteration:
+            break
+    for width, count in Counter(width for width in widths if width > 1).most_common(1):
+        return count / len(widths), width
+    return 0, 0
 
 
 def _spaces_may_separate(lines: list[str], quote: str) -> bool:

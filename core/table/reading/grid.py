@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
-from .limits import check_memory, check_shape
+from .limits import MOST_COLUMNS, check_memory, check_shape
 
 _BATCH = 10_000
 
@@ -22,6 +22,7 @@ class Grid:
     stored_numbers: Sequence[pa.Array] = ()  # in a sheet: each column's texts that came from number cells
     ends_mid_line: bool = False
     split_at_spaces: bool = False
+    bare_na: bool = False  # words are quoted and NA never is, which is how R marks a missing one
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -65,7 +66,8 @@ def blocks_of(rows: Iterator[Sequence[str]]) -> Iterator[list[pa.Array]]:
     while batch := list(islice(rows, _BATCH)):
         count += len(batch)
         width = max(map(len, batch))
-        check_shape(0, width - 1)  # less a trailing separator
+        if width > MOST_COLUMNS + 2:  # row names and a trailing separator do not count
+            check_shape(0, width)
         check_memory(count, width)
         yield [pa.array(cells, pa.string()) for cells in zip_longest(*batch)] or [
             pa.nulls(len(batch), pa.string())

@@ -17,7 +17,7 @@ from .questions import Choice, Question
 from .record import Reading, RowReason, RowsLeftOut
 from .source import Source, SourceColumn
 from .text import HEAD_ROWS
-from .vocabulary import NOTE, SUMMARY, TOTAL
+from .vocabulary import MISSING_AMONG_NUMBERS, NOTE, SUMMARY, TOTAL
 
 _FOOT_ROWS = 30
 _EMPTY_ROWS_LISTED = 20
@@ -82,6 +82,7 @@ def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
             at + 1,
             cells[data[0] : data[-1] + 1] if together else cells.filter(pa.array(rows.kept)),
             grid.stored_numbers[at] if grid.stored_numbers else None,
+            na_is_missing=grid.bare_na,
         )
         for at, (heading, cells) in enumerate(zip(headings, grid.columns, strict=True))
     ]
@@ -107,7 +108,8 @@ def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
                 again &= flags(pc.equal(column, name))
         if sum(map(bool, names)) > 1:
             rows.leave_out("header", np.flatnonzero(again))
-    rows.leave_out("totals", np.flatnonzero(flags(pc.match_substring_regex(first, _SUBTOTAL))))
+    long = np.flatnonzero(flags(pc.greater_equal(pc.binary_length(first), len("subtotal"))))
+    rows.leave_out("totals", long[flags(pc.match_substring_regex(first.take(long), _SUBTOTAL))])
     comments = flags(pc.starts_with(first, "# ")) & rows.kept
     if comments.any() and len(grid.columns) > 1:
         alone = grid.blank_rows(range(1, len(grid.columns)))
@@ -137,16 +139,29 @@ def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReaso
         if not filled:
             return
         column, label = next(iter(filled.items()))
-        words = [other for other in filled if other != column and other not in head.numeric]
         among_numbers = column in head.numeric
-        others_blank = len(filled) < head.usual_count and not words
-        is_total = TOTAL.fullmatch(label) or (SUMMARY.fullmatch(label) and (among_numbers or others_blank))
-        if is_total and pc.sum(pc.equal(grid.columns[column], label)).as_py() <= 1:
+        words = {other: cell for other, cell in filled.items() if other not in head.numeric}
+        lacks_words = len(words) == 1 and head.usual_count - len(head.numeric) > 1
+        is_total = TOTAL.fullmatch(label) or (
+            SUMMARY.fullmatch(label) and (among_numbers or lacks_words or _is_average_of_cases(grid, column, label))
+        )
+        if is_total and not any(_recurs(grid.columns[other], cell) for other, cell in words.items()):
             yield at, "totals"
         elif _is_note(label, len(filled), head.usual_count, among_numbers, after_gap=not kept[at - 1]):
             yield at, "note"
         else:
             return
+
+
+def _recurs(cells: pa.ChunkedArray, text: str) -> bool:
+    """As a level does, and the label of a totals row does not."""
+    return text not in MISSING_AMONG_NUMBERS and bool(pc.sum(pc.equal(cells, text)).as_py() > 1)
+
+
+def _is_average_of_cases(grid: Grid, column: int, label: str) -> bool:
+    """Below a column of names, where it cannot be a rating."""
+    distinct = pc.count_distinct(grid.columns[column]).as_py()
+    return label.lower().startswith("average") and distinct > max(7, len(grid) / 2)
 
 
 def _is_note(label: str, filled: int, usual: int, among_numbers: bool, after_gap: bool) -> bool:

@@ -9,13 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...arrays import Flags
+from ...arrays import Flags, Ints
 from ..columns import sorted_levels
-from .cells import Cells, matches, plain_forms
+from .cells import Cells, is_ascii, matches, plain_forms
 
 _INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"m", "w"}, {"j", "n"}, {"h", "f"}, {"o", "n"})
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_SORTED_IN_PYTHON = 1_000
+_FEW = 1_000
+_PACKED = 16  # characters
 
 
 def _keys(texts: pa.Array) -> pa.Array:
@@ -26,12 +27,18 @@ def _keys(texts: pa.Array) -> pa.Array:
 def spellings(cells: Cells, present: Flags) -> list[list[str]]:
     """Each set of texts that differ only in case or typography, the commonest first."""
     texts, counts = cells.texts.filter(present), cells.counts[present]
+    if is_ascii(texts) and not pc.any(pc.ends_with(texts, ".")).as_py() and _in_one_case(texts):
+        return []
     keys = pc.dictionary_encode(_keys(texts)).indices.to_numpy()
     groups = defaultdict(list)
     shared = np.flatnonzero(np.bincount(keys)[keys] > 1)
     for at in shared[np.argsort(-counts[shared], kind="stable")]:
         groups[keys[at]].append(texts[at].as_py())
     return list(groups.values())
+
+
+def _in_one_case(texts: pa.Array) -> bool:
+    return bool(texts.equals(pc.ascii_upper(texts)) or texts.equals(pc.ascii_lower(texts)))
 
 
 def case_has_meaning(groups: Sequence[Sequence[str]]) -> bool:
@@ -52,7 +59,7 @@ def _is_code(text: str) -> bool:
 
 def as_logical(cells: Cells, present: Flags) -> dict[str, str]:
     """True and false as R spells them, if the column holds nothing else."""
-    if not cells.among_any_case(["true", "false"])[present].all():
+    if present.sum() > _FEW or not cells.among_any_case(["true", "false"])[present].all():
         return {}
     return {text: text.upper() for text in cells.where(present) if not text.isupper()}
 
@@ -80,25 +87,38 @@ def as_known(cells: Cells, present: Flags, known: pd.Index) -> dict[str, str]:
 
 
 def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.Categorical:
-    texts = cells.texts
+    texts = cells.texts.filter(present)
+    places = np.arange(len(texts))
     if recoded:
         changed = pa.array(recoded.values()).take(pc.index_in(texts, pa.array(recoded.keys())))
-        texts = pc.coalesce(changed, texts)
-    encoded = pc.dictionary_encode(texts.filter(present))
-    order = _order(encoded.dictionary)
-    codes = np.full(len(texts), -1, np.int32)
-    codes[present] = np.argsort(order)[encoded.indices.to_numpy()]
-    levels = pd.Index(encoded.dictionary.take(order).to_pandas(), dtype=str)
+        encoded = pc.dictionary_encode(pc.coalesce(changed, texts))
+        texts, places = encoded.dictionary, encoded.indices.to_numpy()
+    order = _order(texts)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    codes = np.full(len(present), -1, np.min_scalar_type(-len(texts) - 2))
+    codes[present] = ranks[places]
+    levels = pd.Index(texts.take(order).to_pandas(), dtype=str)
     return pd.Categorical.from_codes(codes[cells.codes], levels, validate=False)
 
 
-def _order(levels: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+def _order(levels: pa.Array) -> Ints:
     """That of `sorted_levels`, which is too slow for a million IDs."""
-    if len(levels) <= _SORTED_IN_PYTHON or not pc.all(pc.string_is_ascii(levels)).as_py():
+    if len(levels) <= _FEW or not is_ascii(levels):
         ordered = pa.array(sorted_levels(levels.to_pylist()), pa.string())
         return np.asarray(pc.index_in(ordered, levels), np.intp)
-    numbers = pc.if_else(matches(levels, _NUMBER), levels, pa.scalar(None, pa.string()))
-    keys = pa.table(
-        [pc.cast(numbers, pa.float64()), pc.ascii_lower(levels), pc.ascii_swapcase(levels)], list("abc")
-    )
-    return np.asarray(pc.sort_indices(keys, [(name, "ascending") for name in "abc"]), np.intp)
+    keys = [pc.ascii_lower(levels), pc.ascii_swapcase(levels)]
+    if (numeric := matches(levels, _NUMBER)).any():
+        keys.insert(0, pc.cast(pc.if_else(numeric, levels, pa.scalar(None, pa.string())), pa.float64()))
+    elif _in_one_case(levels) and pc.max(pc.binary_length(levels)).as_py() <= _PACKED:
+        return _packed_order(keys[0])
+    table = pa.table({str(at): key for at, key in enumerate(keys)})
+    return np.asarray(pc.sort_indices(table, [(name, "ascending") for name in table.column_names]), np.intp)
+
+
+def _packed_order(texts: pa.Array) -> Ints:
+    """Short texts sort far faster as big-endian integers."""
+    padded = pc.ascii_rpad(texts, _PACKED, "\0").buffers()[2]
+    high, low = np.frombuffer(padded, ">u8", 2 * len(texts)).astype(np.uint64).reshape(-1, 2).T
+    order = np.argsort(high)
+    return np.lexsort((low, high)) if (np.diff(high[order]) == 0).any() else order

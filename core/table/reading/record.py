@@ -44,7 +44,7 @@ class ColumnReading:
     formatted: bool = False  # some number has thousands marks, a symbol, or brackets or a trailing minus
     symbol: str = ""  # the currency, unit or % that was taken off; 12% is 12
     date_order: DateOrder | None = None
-    date_formats: tuple[str, ...] = ()  # strptime's, tried in turn; %y is 1940 to 2039, %z goes to UTC
+    date_formats: tuple[str, ...] = ()  # strptime's or `SERIAL`, in turn; %y is 1940-2039, %z goes to UTC
     missing: tuple[str, ...] = ()  # the texts or codes read as missing, besides a blank
     strays: tuple[str, ...] = ()  # those of `missing` that are no usual mark of a missing value
     recoded: tuple[tuple[str, str], ...] = ()  # (text, what it was read as): merged levels, corrections

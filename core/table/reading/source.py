@@ -20,6 +20,7 @@ class SourceColumn:
     value_labels: tuple[tuple[str, str], ...] = ()
     missing: tuple[str, ...] = ()  # the file's own codes for a missing value, already blanked
     caveats: tuple[Caveat, ...] = ()
+    na_is_missing: bool = False  # even where it could be a code
 
 
 @dataclass(frozen=True)

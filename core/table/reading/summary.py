@@ -49,7 +49,7 @@ ROW_REASONS: dict[RowReason, str] = {
 _CAVEATS: dict[Caveat, str] = {
     "leading_zeros": "Kept as codes, because numbers would lose their leading zeros: {}.",
     "long_digits": "Kept as codes, because numbers this long would be rounded: {}.",
-    "mixed": "Read as categories, because many words stand among the numbers: {}.",
+    "mixed": "Read as categories, because words stand among the numbers: {}.",
     "unasked": "Not used here, and left as text because of a stray word or an unclear number or date: {}.",
     "case_kept": "Levels that differ only in case look like codes, and were kept apart in {}.",
     "na_kept": "“NA” stands among codes like itself, and was kept as a level in {}.",
@@ -150,6 +150,13 @@ def _is_made_up(column: ColumnReading) -> bool:
 
 
 def _cell_notices(reading: Reading) -> Iterator[Notice]:
+    commas = [column.name for column in reading.columns if column.decimal == "comma"]
+    if commas and reading.format == "text" and any(column.decimal == "point" for column in reading.columns):
+        yield Notice(
+            "mixed_decimals",
+            f"The commas in {named(commas)} were read as decimal marks, though other columns use points.",
+            tuple(commas),
+        )
     if merged := [column for column in reading.columns if merged_levels(column)]:
         pairs = (
             f"{shown(old)} as {shown(new)} in {quoted(c.name)}"

@@ -1,5 +1,6 @@
 """From the bytes of a text file to its cells. The first rows settle the dialect; pyarrow reads the rest."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from charset_normalizer import from_bytes
@@ -23,6 +25,7 @@ from .record import Reading
 HEAD_ROWS = 200
 
 _SAMPLE_BYTES = 500_000
+_BLOCK = 1 << 19
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -31,21 +34,22 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
     data, encoding = _as_utf8(data, reading.options.encoding)
     if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
-    line_ends = data.count(b"\n") or data.count(b"\r")
+    line_ends = _count(data, "\n") or _count(data, "\r")
     if line_ends > limits.MOST_ROWS + HEAD_ROWS:
         limits.check_shape(line_ends - 1, 0)
     dialect = dialect_of(_sample(data), reading.options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
     blocks = _blocks(data, line_ends + ends_mid_line, dialect, reading.options)
-    grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE)
+    bare_na = data.startswith(b'"') and b"N" in data and b'"NA"' not in data
+    grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE, bare_na)
     return grid, replace(
         reading, encoding=encoding, separator=dialect.separator, quote=dialect.quote, escape=dialect.escape
     )
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None and data.isascii():  # already UTF-8, and a large file is spared two copies
-        encoding = "utf_8"
+    if encoding is None and _is_utf8(data):  # a large file is spared two copies
+        data, encoding = data.removeprefix(codecs.BOM_UTF8), "utf_8"
     else:
         if encoding is None:
             match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
@@ -65,6 +69,21 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if len(_CONTROL.findall(data[:4096])) > max(2, len(data[:4096]) / 20):
         raise wrong_kind("a binary file, or text whose encoding must be chosen")
     return data.removesuffix(b"\x1a"), encoding  # DOS's end-of-file mark
+
+
+def _count(data: bytes, mark: str) -> int:
+    """Several times as fast as `bytes.count`."""
+    codes = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + _BLOCK] == ord(mark))) for at in range(0, len(data), _BLOCK))
+
+
+def _is_utf8(data: bytes) -> bool:
+    ends = pa.array([0, len(data)]).buffers()[1]
+    try:
+        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -108,9 +127,6 @@ def _blocks(data: bytes, line_count: int, dialect: Dialect, options: ReadOptions
 
 
 def _rows(lines: Iterator[str], dialect: Dialect, options: ReadOptions) -> Iterator[list[str]]:
-    if dialect.quote and dialect.separator not in (ONE_COLUMN, WHITESPACE):
-        padding = re.compile(rf"(?<={dialect.quote}) +(?={re.escape(dialect.separator)}(?! )|[\r\n]*$)")
-        lines = (padding.sub("", line) if f"{dialect.quote} " in line else line for line in lines)
     count = 0
     try:
         for row in dialect.rows(lines):

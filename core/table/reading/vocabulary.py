@@ -28,10 +28,9 @@ LOOKS_LIKE_UNIT = re.compile(
     rf"[(\[].*[)\]]|{CURRENCY}|(?i:{UNIT})|[-–—]|\S+/\S+|(?i:units?|count|n|s|h|number|numeric|text|dollars)"
 )
 TOTAL = re.compile(
-    r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtergebnis|insgesamt)"
-    r"( general| général)?\W*(\(.*\))?"
+    r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtergebnis|insgesamt"
+    r"|mean|avg|median|std|stdev|mittelwert|moyenne)( general| général)?\W*(\(.*\))?"
 )
-SUMMARY = re.compile(
-    r"(?i)(mean|average|avg|median|sd|std|stdev|min|max|count|n|all|overall|mittelwert|moyenne)\W*"
-)
+# These may also be a name, a rating or a state.
+SUMMARY = re.compile(r"(?i)(average|sd|min|max|count|n|all|overall)\W*")
 NOTE = re.compile(r"(?i)[#*©]|```|(source|notes?|exported|generated|created|printed)\b|\(?\d+ rows?\b")

@@ -11,8 +11,8 @@ from core.table.columns import sorted_levels
 from core.table.reading import Question, ReadOptions, read_bytes
 
 
-def read(cells, separator=";", like=None, **options):
-    text = f"x{separator}y\n" + "".join(f"{cell}{separator}{at % 2}\n" for at, cell in enumerate(cells))
+def read(cells, mark=";", like=None, **options):
+    text = f"x{mark}y\n" + "".join(f"{cell}{mark}{at % 2}\n" for at, cell in enumerate(cells))
     return read_bytes(text.encode(), "file.csv", ReadOptions(**options), like=like)
 
 
@@ -167,8 +167,8 @@ def test_spellings_of_one_level(cells, expected):
 
 
 def test_r_quotes_its_levels_but_not_its_na():
-    assert values(read(['"NY"', '"CA"', "NA"])) == ["NY", "CA", None]
-    assert values(read(['"EU"', '"AS"', '"NA"'])) == ["EU", "AS", "NA"]
+    assert values(read_bytes(b'"x","y"\n"NY",1\n"CA",0\nNA,1\n', "f")) == ["NY", "CA", None]
+    assert values(read_bytes(b'"x","y"\n"EU",1\n"AS",0\n"NA",1\n', "f")) == ["EU", "AS", "NA"]
 
 
 def test_decisions_about_cells_can_be_overridden():
@@ -182,9 +182,10 @@ def test_decisions_about_cells_can_be_overridden():
         read(["red", "blue"], columns=column("x", read_as="numeric").columns)
 
 
-def test_many_levels_are_in_the_usual_order():
+@pytest.mark.parametrize(("letters", "longest"), [("aAbB12_", 7), ("ABC_-", 8), ("xy_", 16)])
+def test_many_levels_are_in_the_usual_order(letters, longest):
     random = np.random.default_rng(0)
-    words = {"".join(random.choice(list("aAbB12_"), random.integers(1, 7))) for _ in range(4000)}
+    words = {"".join(random.choice(list(letters), random.integers(1, longest))) for _ in range(4000)}
     levels = list(read(sorted(words)).column("x").cat.categories)
     assert len(levels) > 1000
     assert levels == sorted_levels(words)

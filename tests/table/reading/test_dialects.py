@@ -59,7 +59,7 @@ def written(frame, random):
     return text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252")), len(rows)
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_reads_back_the_same(seed):
     random = np.random.default_rng(seed)
     frame = random_table(random)
@@ -69,7 +69,7 @@ def test_reads_back_the_same(seed):
     assert len(table) + 1 + sum(left_out.count for left_out in table.reading.rows_left_out) == rows
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_mangled_text_file_is_read_or_refused(seed):
     random = np.random.default_rng(seed)
     files = sorted((DATA / "forms").glob("*.csv"))

@@ -26,7 +26,7 @@ def read(text, **options):
         ("a,b\n1,2", ["a", "b"], 1),
         ("1,5;2,5\n3,5;4,5\n", ["V1", "V2"], 2),
         ("x y\n1,5 2,5\n3,5 4,5\n", ["x", "y"], 2),
-        ("a   b\tc\n 1  2\t3\n10 20\t30\n", ["a", "b", "c"], 2),
+        ("a   b\tc\n 1  2\t3\n10  20\t30\n", ["a", "b", "c"], 2),
         ('a, b\n1, "x, y"\n2, "z" \n', ["a", "b"], 2),
         ('a,b\n1,"say \\"no\\" twice"\n2,z\n', ["a", "b"], 2),
         ('a,b\n1,"two\nlines"\n2,5" pipe\n', ["a", "b"], 2),
@@ -36,7 +36,7 @@ def read(text, **options):
         ("id,1,2,3\n7,5,6,7\n8,5,6,7\n", ["id", "1", "2", "3"], 2),
         ("#,age,y\n1,20,0\n2,30,1\n", ["#", "age", "y"], 2),
         ("# x,y\n1,0\n2,1\n", ["x", "y"], 2),
-        ("a,,c,,e\n1,2,3,4,5\n6,7,8,9,0\n", ["a", "V2", "c", "V4", "e"], 2),
+        ("a,,c,,e\n4,2,3,4,5\n6,7,8,9,0\n", ["a", "V2", "c", "V4", "e"], 2),
         ("a,b,c\n1,,\n,2,\n1,2,3\n4,5,6\n7,,\n", ["a", "b", "c"], 5),
         (",2,\n1,,\n1,2,3\n4,5,6\n7,8,9\n", ["V1", "V2", "V3"], 5),
         ("Exported,2024-01-31\nBy,the clinic\n\nx,y\n1,0\n2,1\n3,1\n4,0\n", ["x", "y"], 4),
@@ -44,7 +44,6 @@ def read(text, **options):
         ("age,dose\nAge at entry,Dose each day\n20,70\n30,80\n40,60\n", ["age", "dose"], 3),
         ("Q1,Q2\nHow old are you?,How tall are you?\n20,170\n30,180\n40,160\n", ["Q1", "Q2"], 3),
         ("x,y,z\nm,s,degrees\n20,70,1\n30,80,2\n40,60,3\n", ["x", "y", "z"], 3),
-        ("age,dose,y\nunknown,refused,1\n30,80,0\n40,60,1\n50,70,0\n60,50,1\n", None, 0),
         ("knee,age\nTotal,60\nPartial,70\nTotal,65\n", ["knee", "age"], 3),
         ("rating,age\nGood,60\nPoor,70\nAverage,65\n", ["rating", "age"], 3),
         ("name,age,y\nAnn,60,1\nBob,70,0\nCy,50,0\nMax,,1\n", ["name", "age", "y"], 4),
@@ -58,12 +57,13 @@ def read(text, **options):
     ids=lambda value: repr(value)[:30],
 )
 def test_names_and_rows(text, names, rows):
-    if names is None:
-        with pytest.raises(Question, match="Row 2 of “age”"):
-            read(text)
-    else:
-        table = read(text)
-        assert (table.columns, len(table)) == (names, rows)
+    table = read(text)
+    assert (table.columns, len(table)) == (names, rows)
+
+
+def test_a_first_case_with_stray_words_is_no_header():
+    with pytest.raises(Question, match="Row 2 of “age”"):
+        read("age,dose,y\nunknown,refused,1\n30,80,0\n40,60,1\n50,70,0\n60,50,1\n")
 
 
 def test_decisions_about_rows_can_be_overridden():
