@@ -42,9 +42,12 @@ def cells(**spellings):
 
 def text(name, rows=None, head=(NAMES,), foot=(), separator=",", end="\n", encoding="utf-8", quote=""):
     def field(cell):
-        return f'{quote or chr(34)}{cell}{quote or chr(34)}' if quote or separator in cell else cell
+        return f"{quote or chr(34)}{cell}{quote or chr(34)}" if quote or separator in cell else cell
 
-    lines = [row if isinstance(row, str) else separator.join(map(field, row)) for row in (*head, *(rows or cells()), *foot)]
+    lines = [
+        row if isinstance(row, str) else separator.join(map(field, row))
+        for row in (*head, *(rows or cells()), *foot)
+    ]
     (FOLDER / name).write_bytes((end.join(lines) + end).encode(encoding))
 
 
@@ -77,7 +80,11 @@ def text_files():
     }.items():
         text(f"dates_{name}.csv", cells(seen=lambda day, spelling=spelling: day.strftime(spelling)))
     text("title.csv", head=["Clinic visits, 2023", "", NAMES])
-    text("export_notes.csv", head=["# Exported: 2024-01-31", "Rows:,24", NAMES], foot=["", "Source: the clinic"])
+    text(
+        "export_notes.csv",
+        head=["# Exported: 2024-01-31", "Rows:,24", NAMES],
+        foot=["", "Source: the clinic"],
+    )
     text("second_header.csv", head=[[f"X{n}" for n in range(6)], NAMES])
     text("group_header.csv", head=[["Patient", "", "Measures", "", "", ""], NAMES])
     text("units_row.csv", head=[NAMES, UNITS])
@@ -122,13 +129,19 @@ def workbooks():
 def typed_files():
     clean.to_parquet(FOLDER / "table.parquet")
     coded = clean.assign(relapse=(clean.relapse == "yes").astype(int), seen=clean.seen.dt.date)
-    labels = {"column_labels": {"income": "Monthly income"}, "variable_value_labels": {"relapse": {0: "no", 1: "yes"}}}
-    pyreadstat.write_sav(coded.fillna({"visits": 99}), FOLDER / "spss.sav", missing_ranges={"visits": [99]}, **labels)
+    labels = {
+        "column_labels": {"income": "Monthly income"},
+        "variable_value_labels": {"relapse": {0: "no", 1: "yes"}},
+    }
+    pyreadstat.write_sav(
+        coded.fillna({"visits": 99}), FOLDER / "spss.sav", missing_ranges={"visits": [99]}, **labels
+    )
     stata = coded.assign(visits=coded.visits.astype(object).fillna("a"))
     pyreadstat.write_dta(stata, FOLDER / "stata.dta", missing_user_values={"visits": ["a"]}, **labels)
     pyreadstat.write_xport(clean.assign(seen=coded.seen), FOLDER / "sas.xpt")
     script = """d <- read.csv("clean.csv", encoding = "UTF-8"); d$seen <- as.Date(d$seen)
-        write.csv(d, "r_write_csv.csv"); write.table(d, "r_write_table.txt"); write.csv2(d, "r_write_csv2.csv")
+        write.csv(d, "r_write_csv.csv"); write.table(d, "r_write_table.txt")
+        write.csv2(d, "r_write_csv2.csv")
         haven::write_sas(d, "sas.sas7bdat")"""
     subprocess.run(["Rscript", "-e", script], cwd=FOLDER, check=True)
 

@@ -9,7 +9,9 @@ from tests.support import ROOT
 
 SHARED = ROOT.parent / "shared"
 ANSWERS = SHARED / "reference" / "files.json"
-CASES = json.loads(ANSWERS.read_text("utf-8")) if (SHARED / "real-files").is_dir() and ANSWERS.exists() else []
+CASES = (
+    json.loads(ANSWERS.read_text("utf-8")) if (SHARED / "real-files").is_dir() and ANSWERS.exists() else []
+)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])

@@ -72,10 +72,10 @@ def _read(
     needed: Callable[[str], bool] | None,
 ) -> FileTable:
     try:
-        limits.check_size(file.seek(0, io.SEEK_END))
+        limits.check_size(size := file.seek(0, io.SEEK_END))
         file.seek(0)
         reading = Reading(name, format_of(file), _inheriting(options or ReadOptions(), like))
-        return assembled(_source(file, reading, like), like, needed or (lambda _: True))
+        return assembled(_source(file, size, reading, like), like, needed or (lambda _: True))
     except Question:
         raise
     except InputError as error:
@@ -97,7 +97,7 @@ def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
     )
 
 
-def _source(file: BinaryIO, reading: Reading, like: Table | None) -> Source:
+def _source(file: BinaryIO, size: int, reading: Reading, like: Table | None) -> Source:
     options = reading.options
     if options.sheet is not None and reading.format not in WORKBOOKS:
         raise InputError("It is not a workbook, so it has no sheets.")
@@ -112,7 +112,7 @@ def _source(file: BinaryIO, reading: Reading, like: Table | None) -> Source:
 
         return labelled_source(file, reading)
     if reading.format == "text":
-        grid, reading = text_grid(file.read(), reading)
+        grid, reading = text_grid(file.read(size), reading)  # with its size, a large file is copied once
     else:
         from .workbook import sheet_grid
 

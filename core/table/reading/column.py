@@ -74,7 +74,9 @@ class TextColumn:
         return {"dmy": day_first, "mdy": read_dates(self.cells.texts, "mdy") if has_order else day_first}
 
     def _missing(self, usual: frozenset[str]) -> Flags:
-        marks = self.cells.among_any_case({"", *usual}) & ~self.cells.among([*filter(None, self.options.not_missing)])
+        marks = self.cells.among_any_case({"", *usual}) & ~self.cells.among(
+            [*filter(None, self.options.not_missing)]
+        )
         return marks | self.cells.among([*map(tidy, self.options.missing)])
 
     @cached_property

@@ -143,7 +143,8 @@ def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReaso
         words = {other: cell for other, cell in filled.items() if other not in head.numeric}
         lacks_words = len(words) == 1 and head.usual_count - len(head.numeric) > 1
         is_total = TOTAL.fullmatch(label) or (
-            SUMMARY.fullmatch(label) and (among_numbers or lacks_words or _is_average_of_cases(grid, column, label))
+            SUMMARY.fullmatch(label)
+            and (among_numbers or lacks_words or _is_average_of_cases(grid, column, label))
         )
         if is_total and not any(_recurs(grid.columns[other], cell) for other, cell in words.items()):
             yield at, "totals"

@@ -74,7 +74,9 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
 def _count(data: bytes, mark: str) -> int:
     """Several times as fast as `bytes.count`."""
     codes = np.frombuffer(data, np.uint8)
-    return sum(int(np.count_nonzero(codes[at : at + _BLOCK] == ord(mark))) for at in range(0, len(data), _BLOCK))
+    return sum(
+        int(np.count_nonzero(codes[at : at + _BLOCK] == ord(mark))) for at in range(0, len(data), _BLOCK)
+    )
 
 
 def _is_utf8(data: bytes) -> bool:

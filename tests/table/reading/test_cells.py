@@ -79,7 +79,10 @@ def test_a_number_cell_is_never_ambiguous():
         (["3/4/2024 1:30 PM", "4/13/2024"], ["2024-03-04 13:30", "2024-04-13"]),
         (["03.04.2024", "05.04.2024"], ["2024-04-03", "2024-04-05"]),
         (["3-Jan-55", "1st March 2024", "Sep 3, 2024"], ["1955-01-03", "2024-03-01", "2024-09-03"]),
-        (["2024-03-01T10:00:00+02:00", "2024-03-01 10:00:00.5Z"], ["2024-03-01 08:00", "2024-03-01 10:00:00.5"]),
+        (
+            ["2024-03-01T10:00:00+02:00", "2024-03-01 10:00:00.5Z"],
+            ["2024-03-01 08:00", "2024-03-01 10:00:00.5"],
+        ),
     ],
 )
 def test_dates(cells, expected):
@@ -89,7 +92,10 @@ def test_dates(cells, expected):
 @pytest.mark.parametrize("cells", [["45292", "45323.5"], ["20240101", "2024-02-01 12:00"]])
 def test_numbers_become_dates_on_request(cells):
     columns = ReadOptions().with_column("x", read_as="date").columns
-    assert values(read(cells, columns=columns)) == [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01 12:00")]
+    assert values(read(cells, columns=columns)) == [
+        pd.Timestamp("2024-01-01"),
+        pd.Timestamp("2024-02-01 12:00"),
+    ]
 
 
 def test_march_or_april_is_asked():
@@ -211,7 +217,12 @@ def test_new_rows_are_read_like_the_training_file(training, new, expected):
 
 def test_parquet_keeps_long_ids_and_the_order_of_levels():
     frame = pd.DataFrame(
-        {"x": [2**53 + 1, 2**53], "size": pd.Categorical(["S", "L"], ["S", "L"]), "tags": [[1], [2]], "b": [True, None]}
+        {
+            "x": [2**53 + 1, 2**53],
+            "size": pd.Categorical(["S", "L"], ["S", "L"]),
+            "tags": [[1], [2]],
+            "b": [True, None],
+        }
     )
     table = read_bytes(frame.to_parquet(), "f")
     assert values(table) == ["9007199254740993", "9007199254740992"]

@@ -79,7 +79,8 @@ def test_user_missing_codes_can_be_kept():
 
 
 @pytest.mark.parametrize(
-    "name", ["workbook.xlsx", "workbook.xls", "spss.sav", "stata.dta", "sas.sas7bdat", "sas.xpt", "table.parquet"]
+    "name",
+    ["workbook.xlsx", "workbook.xls", "spss.sav", "stata.dta", "sas.sas7bdat", "sas.xpt", "table.parquet"],
 )
 @pytest.mark.parametrize("share", [0.1, 0.5, 0.85])
 def test_a_truncated_file_is_refused(name, share):

@@ -74,7 +74,9 @@ def test_decisions_about_rows_can_be_overridden():
     assert read("a,b\nx,y\n", header_row=0).column("V1").tolist() == ["a", "x"]
     assert read("a:b\n1:2\n", separator=":").columns == ["a", "b"]
     assert read(",a\nr1,1\nr2,2\n", keep_row_names=True).columns == ["V1", "a"]
-    assert read_bytes("имя,y\nда,1\n".encode("cp1251"), "f", ReadOptions(encoding="cp1251")).columns[0] == "имя"
+    assert (
+        read_bytes("имя,y\nда,1\n".encode("cp1251"), "f", ReadOptions(encoding="cp1251")).columns[0] == "имя"
+    )
 
 
 @pytest.mark.parametrize("before", ["1,w,0\n2,w,1\n", MANY], ids=["short", "long"])
