@@ -38,7 +38,7 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
         changed = _with_merged_levels(changed, step)
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
-    return _settled(_keeping_split(workspace, changed))
+    return _settled(workspace, _keeping_split(workspace, changed))
 
 
 def remove_step(workspace: Workspace, at: int) -> Workspace:
@@ -57,7 +57,7 @@ def remove_step(workspace: Workspace, at: int) -> Workspace:
         levels = levels_of(changed.table.column(step.column))
         if step.name not in levels and (members := [level for level in levels if level in step.levels]):
             changed = _with_merged_levels(changed, MergeLevels(step.column, (step.name,), members[0]))
-    return _settled(_keeping_split(workspace, changed))
+    return _settled(workspace, _keeping_split(workspace, changed))
 
 
 def undo_step(workspace: Workspace) -> Workspace:
@@ -85,7 +85,7 @@ def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace,
             lost.append(f"The rows that {quoted(model.name)} left out have moved, so it now leaves none out.")
             subset = replace(model.spec.subset, excluded=())
             changed = changed.edit_model(model.id, replace(model.spec, subset=subset))
-    changed = _settled(changed)
+    changed = _settled(workspace, changed)
     if workspace.outcome and not changed.outcome:
         lost.append(f"The outcome {quoted(workspace.outcome)} is not in this file.")
     notices = (Notice("no_longer_applies", message, serious=True) for message in lost)
@@ -105,10 +105,16 @@ def shelved_notices(workspace: Workspace, verb: str = "is") -> list[Notice]:
     ]
 
 
-def _settled(workspace: Workspace) -> Workspace:
+def _settled(before: Workspace, workspace: Workspace) -> Workspace:
     table = workspace.table
+    # A model that is still being built, and could not be fitted before either, stays within reach.
+    unfinished = {model.id for model in before.all_models if _model_fault(before.table, model.spec)}
     models = sorted((*workspace.all_models, *workspace.shelved), key=lambda model: model.id)
-    shelved = tuple(model for model in models if _model_fault(table, model.spec))
+    shelved = tuple(
+        model
+        for model in models
+        if (_absent_column if model.id in unfinished else _model_fault)(table, model.spec)
+    )
     suited = tuple(model for model in models if model not in shelved)
     outcome, event = workspace.outcome, None
     if outcome not in table.columns:
@@ -145,12 +151,16 @@ def _split_fault(table: Table, split: Split | None) -> str:
     return ""
 
 
+def _absent_column(table: Table, spec: Spec) -> str:
+    searched = columns_of(spec.search.scope) if spec.search else ()
+    needed = spec.outcome, *spec.predictors, *spec.roles, *searched
+    return next((str(unknown_column(name, table.columns)) for name in needed if name not in table.frame), "")
+
+
 def _model_fault(table: Table, spec: Spec) -> str:
     """Why the table does not suit a model, as far as can be told without fitting it."""
-    searched = columns_of(spec.search.scope) if spec.search else ()
-    for name in (spec.outcome, *spec.predictors, *spec.roles, *searched):
-        if name not in table.columns:
-            return str(unknown_column(name, table.columns))
+    if fault := _absent_column(table, spec):
+        return fault
     for variable in (variable for term in spec.terms for variable in term):
         if variable.transform not in ("", "factor") and table.kind(variable.column) == "categorical":
             return f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical."

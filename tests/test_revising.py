@@ -119,3 +119,8 @@ def test_a_corrected_file_names_what_no_longer_applies():
         notices, ["The step", "The split", "The rows that “M”", "“M” is set aside"], strict=True
     ):
         assert notice.message.startswith(start)
+
+
+def test_an_unfinished_model_is_not_shelved_by_an_unrelated_step():
+    before = started(weighting=Weighting("frequency", "a"))
+    assert add_step(before, MarkMissing("b", ("0",))).models == before.models

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..explain.explore_sheets import group_names, with_missing_group
-from ..explain.numbers import count, percent
+from ..explain.numbers import count, fixed, percent
 from ..explore.distributions import box_of, density_of
 from ..explore.rates import Groups, empirical_logits, event_rates
 from ..explore.summary import MissingPattern
@@ -155,7 +155,7 @@ def correlation_chart(found: pd.DataFrame) -> go.Figure:
         zmax=1,
         colorscale=[[0, MODEL_COLOURS[0]], [0.5, "#EEF0F3"], [1, EVENT_COLOUR]],
         colorbar={"thickness": 10, "outlinewidth": 0},
-        text=[["" if np.isnan(r) else f"{r:.2f}" for r in row] for row in below],
+        text=[["" if np.isnan(r) else fixed(r) for r in row] for row in below],
         texttemplate="%{text}" if len(names) <= 18 else "",
         hovertext=[[literal(f"{row} and {column}") for column in names[:-1]] for row in names[1:]],
         hovertemplate="%{hovertext}: %{text}<extra></extra>",

@@ -1,6 +1,7 @@
 """What a preparation step does to this table, in figures."""
 
-from ..errors import counted, listed
+from ..errors import counted, listed, quoted
+from ..prepare.columns import MarkMissing
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.replay import prepared
 from ..prepare.steps import Preparation
@@ -18,8 +19,9 @@ def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
         return f"{counted(int(old.isna().sum()), 'gap')} to fill. Intervals will be too narrow."
     sentences = []
     if len(lost := old[old.notna() & new.isna()]):
-        examples = listed((level_name(value)[:30] for value in lost.unique()[:4]), last="or")
-        sentences.append(f"Makes {counted(len(lost), 'cell')} missing ({examples}).")
+        examples = listed((quoted(level_name(value)[:30]) for value in lost.unique()[:4]), last="or")
+        which = "" if isinstance(step, MarkMissing) else f", such as {examples}"
+        sentences.append(f"Makes {counted(len(lost), 'cell')} missing{which}.")
     if kind_of(new) == "categorical":
         rows = new.value_counts(sort=False)
         some = [f"{str(level)[:30]} ({count:,})" for level, count in rows[rows > 0].items()]

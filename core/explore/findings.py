@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..errors import Notice, counted, listed, named, quoted
+from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..model.editing import factor_columns
 from ..prepare.columns import ChangeKind, MarkMissing
 from ..prepare.conditions import DropDuplicates
@@ -200,9 +200,11 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
         return
     if model and not has_event(model.spec):
         return
-    view = view_of(
-        workspace.table, outcome, workspace.event, model.spec.weighting if model else None, workspace.split
-    )
+    weighting = model.spec.weighting if model else None
+    try:
+        view = view_of(workspace.table, outcome, workspace.event, weighting, workspace.split)
+    except InputError:  # a faulty split or weight is reported where it is chosen
+        return
     totals = view.cases.class_totals
     if not 0 < totals.min() < RARE_SHARE * totals.sum():
         return

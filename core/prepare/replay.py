@@ -102,10 +102,10 @@ def source_columns(steps: Sequence[Step], columns: Iterable[str]) -> tuple[str, 
 
 
 def relatives(steps: Sequence[Step], column: str) -> list[str]:
-    """The other columns that a column was made from, or that were made from it or from those."""
+    """The other columns that come from all that this one comes from, and so may give it away."""
     sources = set(source_columns(steps, [column]))
     touched = dict.fromkeys(name for step in steps for name in (*step.inputs, step.output) if name)
-    return [name for name in touched if name != column and sources & set(source_columns(steps, [name]))]
+    return [name for name in touched if name != column and sources <= set(source_columns(steps, [name]))]
 
 
 @dataclass(frozen=True, eq=False)

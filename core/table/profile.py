@@ -36,6 +36,7 @@ class Profile:
     distinct: int
     unsuited: str  # why "all predictors" leaves it out; empty when it is a fair predictor
     two_levels: tuple[str, ...]  # its values, when it has exactly two
+    is_count: bool = False  # holds only whole numbers from 0 up
 
 
 def profile_columns(table: Table) -> dict[str, Profile]:
@@ -54,7 +55,8 @@ def _profile(name: str, column: pd.Series) -> Profile:
         unsuited = _unsuited_numbers(name, column, values, len(column) - missing)
     else:
         unsuited = _unsuited_levels(name, pd.Index(values), len(column) - missing)
-    return Profile(name, kind, missing, len(values), unsuited, two_levels)
+    is_count = kind == "numeric" and bool(((values >= 0) & (values == np.round(values))).all())
+    return Profile(name, kind, missing, len(values), unsuited, two_levels, is_count)
 
 
 def _distinct_values(column: pd.Series) -> Any:

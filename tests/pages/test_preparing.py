@@ -104,3 +104,9 @@ def test_a_split_starts_on_the_likely_column(kind, split, sizes):
 def test_explore_tabs(outcome, tab, says):
     workspace = START if outcome == "y" else replace(START, outcome=outcome, event=None)
     assert says in run_in_tab(Session(workspace, "explore"), "explore", tab).text
+
+
+def test_a_faulty_split_can_still_be_mended():
+    session = Session(replace(START, split=DateSplit("day", "2030-01-01")))
+    assert "leaves no test rows" in session.text
+    assert session.widget("date_input", "Test rows start").value.year == 2030

@@ -52,16 +52,21 @@ def outcome_sentence(workspace: Workspace) -> str:
         size += f" Your steps leave out another {counted(dropped, 'row')}."
     if workspace.outcome is None:
         return f"{size} Choose the outcome, or make one."
-    if workspace.event is not None:
+    outcome = profiles(table)[workspace.outcome]
+    if workspace.event is not None and outcome.two_levels:
         rows = _rows_by_level(workspace, workspace.outcome)
         events = rows.get(workspace.event, 0)
         size += (
             f" You are predicting {workspace.outcome} = {workspace.event}, which holds in "
             f"{counted(events, 'row')} ({percent(events / sum(rows.values()))})."
         )
-    elif profiles(table)[workspace.outcome].two_levels:
+    elif outcome.two_levels:
         size += f" Choose which value of {quoted(workspace.outcome)} is the event."
-    if unknown := profiles(table)[workspace.outcome].missing:
+    elif 2 < (values := outcome.distinct) <= MOST_CLASSES:
+        size += f" {quoted(workspace.outcome)} has {values} values: predict which one, or make it yes/no."
+    elif outcome.is_count:
+        size += f" {quoted(outcome.name)} counts events out of trials, unless you make it yes/no."
+    if unknown := outcome.missing:
         size += (
             f" The outcome is missing in {counted(unknown, 'row')}, kept to be scored on the Predict page."
         )
@@ -76,13 +81,24 @@ def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
     return remembered(("rows by level", workspace.table, column), tally)
 
 
+def _can_be_outcome(profile: Profile) -> bool:
+    return 2 <= profile.distinct <= MOST_CLASSES or (profile.is_count and not profile.unsuited)
+
+
+def _outcome_option(profile: Profile) -> str:
+    if profile.two_levels:
+        return profile.name
+    counts = profile.is_count and profile.distinct > MOST_CLASSES
+    return f"{profile.name} ({'as a count of events' if counts else f'{profile.distinct:,} values'})"
+
+
 def outcome_picker(workspace: Workspace) -> None:
     found = profiles(workspace.table)
     splitting = workspace.split.columns if workspace.split else ()
     possible = [
         p
         for p in found.values()
-        if p.name == workspace.outcome or (2 <= p.distinct <= MOST_CLASSES and p.name not in splitting)
+        if p.name == workspace.outcome or (_can_be_outcome(p) and p.name not in splitting)
     ]
     bound(
         st.selectbox,
@@ -90,11 +106,12 @@ def outcome_picker(workspace: Workspace) -> None:
         workspace.outcome,
         lambda name: state.change(lambda now: now if name is None else now.with_outcome(found[name])),
         key="outcome",
-        options=[profile.name for profile in sorted(possible, key=lambda profile: profile.distinct > 2)],
-        format_func=lambda name: (
-            name if found[name].two_levels else f"{name} ({found[name].distinct} values)"
-        ),
-        placeholder="What do you want to predict?" if possible else "No column has two values",
+        options=[
+            profile.name
+            for profile in sorted(possible, key=lambda p: (p.distinct > 2, p.distinct > MOST_CLASSES))
+        ],
+        format_func=lambda name: _outcome_option(found[name]),
+        placeholder="What do you want to predict?" if possible else "Make one below",
         help="The column that the model predicts.",
     )
 
@@ -134,7 +151,11 @@ def first_model_buttons(workspace: Workspace) -> None:
             ):
                 st.switch_page("pages/model.py")
         else:
-            what = "a model" if outcome.two_levels else f"a model of all {outcome.distinct} values"
+            what = (
+                f"a model of all {outcome.distinct} values"
+                if 2 < outcome.distinct <= MOST_CLASSES
+                else "a model"
+            )
             look: Literal["primary", "secondary"] = "primary" if outcome.two_levels else "secondary"
             if st.button(f"Fit {what} with all predictors", type=look, disabled=not predictors):
                 empty = workspace.active

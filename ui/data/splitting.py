@@ -11,6 +11,7 @@ from core.errors import InputError, counted
 from core.model.fitting import divide
 from core.model.specifying import starting_spec
 from core.table.columns import is_number, level_name
+from core.table.outcome import MOST_CLASSES
 from core.table.profile import ID_LIKE, guess_split
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split, training_marks
 from core.workspace import Workspace
@@ -114,8 +115,9 @@ def split_details(workspace: Workspace) -> None:
             _date_details(workspace, split)
         else:
             _column_details(workspace, split)
-    if workspace.outcome is not None and workspace.event is not None:
-        _sizes(workspace, workspace.outcome)
+    outcome = profiles(workspace.table).get(workspace.outcome or "")
+    if outcome and (workspace.event is not None or 2 < outcome.distinct <= MOST_CLASSES):
+        _sizes(workspace, outcome.name)
 
 
 def _share_and_seed(split: RandomSplit | GroupSplit) -> None:

@@ -17,6 +17,7 @@ from ..memory import forget_derived_from, remembered
 from ..results import profiles
 from ..widgets import bound, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
+from .waiting import worked_out
 
 
 def revise(edit: state.Edit) -> None:
@@ -84,7 +85,11 @@ def _form(
         return
     if step is None:
         return
-    fault, effect, warnings = _trial(workspace, step)
+    chosen = step, workspace.all_models, workspace.split, workspace.outcome
+    trial = worked_out(workspace.table, chosen, lambda: _trial(workspace, step), "Trying the step")
+    if trial is None:
+        return
+    fault, effect, warnings = trial
     show.notices(warnings)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         # Not a callback, whose arguments would miss text that was typed just before the click.
@@ -130,7 +135,7 @@ def _step_list(workspace: Workspace) -> None:
         )
     for at, step in enumerate(workspace.steps):
         so_far = workspace.source, workspace.steps[: at + 1]
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{at}"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"listed-step-{at}"):
             with st.container(gap=None):
                 st.text(f"{at + 1}. {step.describe()}")
                 if effect := remembered(("step effect", *so_far), partial(step_effect, *so_far)):

@@ -1,7 +1,5 @@
 """Findings about the data, each beside the buttons that mend it."""
 
-from collections.abc import Iterable
-
 import streamlit as st
 
 from core.errors import counted
@@ -9,8 +7,8 @@ from core.explore.findings import Finding, findings
 from core.workspace import Workspace
 
 from .. import show
-from ..background import when_ready
 from ..data.steps import revise
+from ..data.waiting import worked_out
 from ..results import profiles
 
 _BUTTONS_IN_SIGHT = 2
@@ -21,12 +19,18 @@ def found_in(workspace: Workspace) -> list[Finding] | None:
     """None while the check is still running."""
     columns = profiles(workspace.table)
     chosen = workspace.outcome, workspace.event, workspace.split, workspace.reserved, workspace.active
-    key = "findings", workspace.table, *chosen, workspace.cutoff == 0.5
-    return when_ready(key, lambda _: findings(workspace, columns), "Checking the data")
+    return worked_out(
+        workspace.table,
+        (*chosen, workspace.cutoff == 0.5),
+        lambda: findings(workspace, columns),
+        "Checking the data",
+    )
 
 
-def with_remedies(found: Iterable[Finding]) -> None:
-    for at, finding in zip(range(_MOST_SHOWN), found, strict=False):
+def with_remedies(found: list[Finding]) -> None:
+    if len(found) > _MOST_SHOWN:
+        show.note(f"The first {_MOST_SHOWN} of {len(found):,}. More appear as you deal with these.")
+    for at, finding in enumerate(found[:_MOST_SHOWN]):
         message, buttons = st.columns([5, 2], vertical_alignment="center")
         with message:
             show.notice(finding.notice)
@@ -47,6 +51,6 @@ def with_remedies(found: Iterable[Finding]) -> None:
 def serious_findings(workspace: Workspace) -> None:
     """For the Data page: what should be seen before a first model."""
     found = found_in(workspace) or []
-    with_remedies(finding for finding in found if finding.notice.serious)
+    with_remedies([finding for finding in found if finding.notice.serious])
     if others := sum(not finding.notice.serious for finding in found):
         show.link("explore", f"See {counted(others, 'suggestion')} about this data on the Explore page")

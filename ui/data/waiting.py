@@ -1,0 +1,21 @@
+"""Work on a table that needs none of the slow libraries, for which a job would first wait."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from core.table.table import Table
+
+from ..background import when_ready
+from ..memory import remembered
+
+Result = TypeVar("Result")
+
+_MOST_CELLS_AT_ONCE = 1_000_000
+
+
+def worked_out(table: Table, choices: Hashable, compute: Callable[[], Result], doing: str) -> Result | None:
+    """At once for a small table. For a large one, None while a job runs."""
+    key = doing, table, choices
+    if table.frame.size <= _MOST_CELLS_AT_ONCE:
+        return remembered(key, compute)
+    return when_ready(key, lambda _: compute(), doing)
