@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,12 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
+from .links import logistic_density
 from .method import Method, Problem
 from .methods import method_named
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
+from .separation import StalledError
 from .spec import Spec
 
 
@@ -68,7 +70,11 @@ def fit_model(table: Table, spec: Spec, cases: Cases) -> Model:
     problem = posed.problem
     if method.has_errors:
         _refuse_too_few_rows(problem)
-    estimate = method.estimate(problem)
+    try:
+        estimate = method.estimate(problem)
+    except StalledError as stall:
+        problem = _rescaled(posed, stall.params)
+        estimate = method.estimate(problem)
     if spec.robust:
         estimate = with_robust_errors(problem, estimate)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
@@ -101,6 +107,17 @@ def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Float
         width = matrix.shape[1]
         return Basis(np.arange(width), np.zeros(width), np.eye(width)), matrix
     return standardise_all(matrix, cases.weight) if method.shrinks else standardise(matrix)
+
+
+def _rescaled(posed: Posed, params: Floats) -> Problem:
+    """Scaled by the rows still in doubt, whose spread one far-out value can squeeze to rounding."""
+    problem, old = posed.problem, posed.problem.basis
+    doubt = problem.weight * logistic_density(problem.matrix @ params)
+    basis, matrix = standardise_all(problem.design.matrix(posed.frame)[:, old.kept], doubt)
+    if len(basis.kept) < len(old.kept):
+        raise StalledError(params)
+    start = np.linalg.solve(basis.to_original, old.to_original @ params).astype(float)
+    return replace(problem, basis=replace(basis, kept=old.kept), matrix=matrix, start=start)
 
 
 def cluster_codes(table: Table, spec: Spec, cases: Cases) -> Ints | None:

@@ -28,6 +28,7 @@ class Problem:
     basis: Basis
     matrix: Floats
     clusters: Ints | None = None  # each case's cluster, numbered from 0
+    start: Floats | None = None  # log-odds coefficients that an earlier attempt reached
 
     @cached_property
     def events(self) -> Floats:

@@ -24,7 +24,7 @@ class Shrinker:
         self.shares = weight / weight.sum()
         variance = np.einsum("i,ij,ij->j", self.shares, matrix, matrix) - (self.shares @ matrix) ** 2
         # A column that a fold leaves constant is priced like any other, which holds it at 0.
-        self.prices = np.where(variance > 1e-12, variance, 1) ** (0.5 if lasso else 1)
+        self.prices = np.where(variance > 1e-9, variance, 1) ** (0.5 if lasso else 1)
         self.prices[0] = 0
 
     def path(self, penalties: Floats, tolerance: float, start: Floats | None = None) -> Floats:

@@ -51,6 +51,17 @@ class SeparatedError(InputError):
         self.terms = terms
 
 
+class StalledError(InputError):
+    """A maximum exists, but Newton's method lost its way at `params`."""
+
+    def __init__(self, params: Floats) -> None:
+        super().__init__(
+            "The fit does not converge: the predictors all but separate the outcome, or one holds a value "
+            "far from all the others. Check for codes such as 999999999, or remove a predictor."
+        )
+        self.params = params
+
+
 def find_separation(problem: Problem, ascent: Climb) -> Separation | None:
     """Decide why Newton's method did not settle. None means that a maximum does exist."""
     foretold = _foretold_rows(problem.matrix, problem.events, ascent.top.params)

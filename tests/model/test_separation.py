@@ -52,7 +52,7 @@ def test_a_rare_pure_level_leaves_the_likelihood_of_the_other_rows():
     )
 
 
-@pytest.mark.parametrize("outlier", [1e3, 1e6])
+@pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9])
 def test_a_far_outlier_on_the_right_side_is_not_separation(outlier):
     frame = simulated(3)
     frame.loc[0, ["a", "y"]] = outlier, 1

@@ -71,3 +71,10 @@ def test_too_few_events_need_a_given_penalty():
     with pytest.raises(InputError, match="Give the penalty"):
         fit(frame, "y ~ x", method="ridge")
     assert fit(frame, "y ~ x", method="ridge", penalty=0.1).path.folds == 0
+
+
+@pytest.mark.parametrize("outlier", [1e5, 1e6, 1e7, 1e9])
+def test_a_fold_without_the_far_outlier_still_converges(outlier):
+    frame = simulated(1)
+    frame.loc[0, ["a", "y"]] = outlier, 1
+    assert np.isfinite(fit(frame, "y ~ .", method="lasso").path.deviance).all()

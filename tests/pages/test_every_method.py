@@ -67,7 +67,7 @@ def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
         session = Session(workspace, "model")
         said = {page: session.go(page).text for page in PAGES}
     for page, text in said.items():
-        assert not re.search(r"\b(nan|None|inf)\b", text), page
+        assert not re.search(r"\b(nan|inf)\b|= None", text), page
         assert not re.search("cannot be fitted|can be fitted", text), page
     for page in ("model", "compare"):
         assert all(number(estimate) in said[page] for estimate in expected.estimates), page

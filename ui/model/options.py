@@ -33,7 +33,10 @@ Section = Callable[[Workspace, SavedModel], None]
 def folded(label: str, in_use: bool, section: Section, workspace: Workspace, model: SavedModel) -> None:
     """Options that most models never need. A tick shows that this one does."""
     icon = ":material/check_circle:" if in_use else None
-    fold = st.expander(label, key=f"fold {label}", icon=icon, on_change="rerun")
+    key = f"fold {label}"
+    # A new icon makes a new expander, which must open as the old one stood.
+    st.session_state[key] = st.session_state.get(key, False)
+    fold = st.expander(label, key=key, icon=icon, on_change="rerun")
     if fold.open:
         with fold:
             section(workspace, model)

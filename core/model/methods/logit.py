@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Floats
-from ...errors import InputError
 from ..links import Link, logistic_link
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
 from ..newton import Climb, climb
-from ..separation import SeparatedError, find_separation
+from ..separation import SeparatedError, StalledError, find_separation
 from .firth import firth_estimate
 
 
@@ -21,14 +20,14 @@ def _estimate(problem: Problem) -> Estimate:
     from statsmodels.genmod.generalized_linear_model import GLM
 
     matrix, events, weight = problem.matrix, problem.events, problem.weight
-    ascent = climb(matrix, events, weight)
+    ascent = climb(matrix, events, weight, problem.start)
     if not ascent.settled:
         return without_maximum(problem, ascent)
     start = ascent.top.params
     with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
         if (weight == 1).all():
             fitted = Logit(events, matrix, check_rank=False, hasconst=True).fit(
-                start, disp=False, ridge_factor=0
+                start, disp=False, ridge_factor=0, warn_convergence=False
             )
         else:  # Logit ignores weights
             fitted = GLM(events, matrix, Binomial(), freq_weights=weight).fit(start, tol=1e-10, rtol=1e-13)
@@ -39,10 +38,7 @@ def without_maximum(problem: Problem, ascent: Climb) -> Estimate:
     """Firth's fit of separated data, where it applies. `ascent` is the logistic one."""
     spec, separation = problem.spec, find_separation(problem, ascent)
     if separation is None:
-        raise InputError(
-            "The fit does not converge: the predictors all but separate the outcome. "
-            "Remove a predictor, or choose Firth's method."
-        )
+        raise StalledError(ascent.top.params)
     if spec.sampled or spec.cluster is not None:
         obstacle = "sampling weights" if spec.sampled else "clustered errors"
         raise SeparatedError(separation.finding, obstacle, separation.terms, "choose ridge")

@@ -12,10 +12,10 @@ from .logit import binary_gradients, binary_objective, without_maximum
 
 
 def _estimate(problem: Problem) -> Estimate:
-    ascent = climb(problem.matrix, problem.events, problem.weight, link=probit_link)
+    ascent = climb(problem.matrix, problem.events, problem.weight, problem.start, link=probit_link)
     if not ascent.settled:
         # Whether data are separated does not depend on the link.
-        return without_maximum(problem, climb(problem.matrix, problem.events, problem.weight))
+        return without_maximum(problem, climb(problem.matrix, problem.events, problem.weight, problem.start))
     top = ascent.top
     return Estimate(PROBIT, top.params, top.covariance, top.log_likelihood, ascent.steps)
 
