@@ -33,8 +33,9 @@ def bound(
     """
     # Each page has its own widget, which would not be told a value that another page's key holds.
     key = scoped(f"{key} on {st.session_state['page']}")
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # On every run: one that a rerun cuts short never reaches the browser, whose empty widget
+    # would then come back as an edit.
+    st.session_state[key] = value
     widget(label, key=key, on_change=lambda: on_edit(st.session_state[key]), **options)
 
 
