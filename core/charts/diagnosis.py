@@ -117,8 +117,8 @@ def _band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, colo
 def _shape(shape: Shape, model: Model, colour: str) -> go.Figure:
     curve, points = shape.curve, shape.points
     figure = new_figure(shape.column, f"{model.method.scale.capitalize()} of {shape.outcome}", 340)
-    _band(figure, curve.x, curve.low, curve.high, EVENT_COLOUR, f"{model.spec.confidence * 100:g}% band")
-    smooth = {"color": EVENT_COLOUR, "dash": "dash"}
+    _band(figure, curve.x, curve.low, curve.high, NON_EVENT_COLOUR, f"{model.spec.confidence * 100:g}% band")
+    smooth = {"color": NON_EVENT_COLOUR, "dash": "dash"}
     figure.add_scatter(x=curve.x, y=curve.smooth, mode="lines", line=smooth, name="Smooth", hoverinfo="skip")
     figure.add_scatter(
         x=curve.x, y=curve.model, mode="lines", line_color=colour, name="Model", hoverinfo="skip"
@@ -181,11 +181,13 @@ def _influence(check: Influence, colour: str) -> go.Figure:
             [row + 1, cook] for row, cook in zip(rows.row_id.tolist(), rows.cook.tolist(), strict=True)
         ],
         text=[f"Row {row + 1}" if row in check.influential[:5] else "" for row in rows.row_id],
-        textposition="middle left",
+        textposition="top center",
+        cliponaxis=False,
         mode="markers+text",
         marker={
             "size": 6 + 18 * np.sqrt(rows.cook / largest),
             "color": np.where(rows.influential, EVENT_COLOUR, faded(colour, 0.6)).tolist(),
+            "symbol": np.where(rows.influential, "diamond", "circle").tolist(),
             "line_width": 0,
         },
         hovertemplate="Row %{customdata[0]}<br>Cook's distance %{customdata[1]:.3~g}<extra></extra>",

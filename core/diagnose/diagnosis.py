@@ -23,9 +23,9 @@ CHECKS = (
     "events",
     "separation",
     "collinearity",
+    "influence",  # before the checks that one bad row can set off
     "linearity",
     "interactions",
-    "influence",
     "residuals",
     "missing",
 )

@@ -232,7 +232,10 @@ def _(check: Influence, model: Model) -> str:
     rows = listed((str(row + 1) for row in check.influential), most=5)
     who = f"Row {rows} steers" if len(check.influential) == 1 else f"Rows {rows} each steer"
     cook = number(check.rows.cook[check.rows.influential].max(), 2)
-    return f"{who} the fit (Cook's distance {'up to ' * (len(check.influential) > 1)}{cook})."
+    return (
+        f"{who} the fit (Cook's distance {'up to ' * (len(check.influential) > 1)}{cook}). "
+        "Look here first: one bad row can set off the other checks."
+    )
 
 
 @_sentence.register
