@@ -141,7 +141,8 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             if isinstance(refusal, Question):
                 _choice_buttons(refusal, purpose, retry)
-            st.button("Cancel", f"cancel {purpose}", on_click=_end, args=(purpose,), type="tertiary")
+            leave = "Cancel" if isinstance(refusal, Question) else "Dismiss"
+            st.button(leave, f"cancel {purpose}", on_click=_end, args=(purpose,), type="tertiary")
             if state.current():
                 show.note("Your current work is unchanged.")
         seen = attempt.upload.glimpse(attempt.options)

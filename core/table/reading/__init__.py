@@ -47,7 +47,8 @@ def read_table(
 
     `like` is the table, as read, that a model was fitted to: columns of the same name get its kinds and
     its spelling of levels, and its decimal mark and date order where this file leaves them open.
-    A doubtful column that is not `needed` is left as text, with a notice instead of a question.
+    A doubtful column that is not `needed` is left as text, with a notice instead of a question; by
+    default all are needed, or all that `like` has.
     """
     try:
         with Path(path).open("rb") as opened:
@@ -75,7 +76,8 @@ def _read(
         limits.check_size(size := file.seek(0, io.SEEK_END))
         file.seek(0)
         reading = Reading(name, format_of(file), _inheriting(options or ReadOptions(), like))
-        return assembled(_source(file, size, reading, like), like, needed or (lambda _: True))
+        needed = needed or (lambda column: like is None or column in like.frame)
+        return assembled(_source(file, size, reading, like), like, needed)
     except Question:
         raise
     except InputError as error:

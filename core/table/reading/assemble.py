@@ -128,7 +128,7 @@ def _read_columns(
             precedent = Precedent(like.column(name), earlier.column(name) if earlier else None)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):
-                return column.cells, replace(record, read_as=kind_of(column.cells))
+                return _as_it_came(column.cells, record, source.reading.options.missing)
             column = _as_text(column)
         return TextColumn(column, record, source.reading, source.row_numbers, precedent)
 
@@ -152,12 +152,19 @@ def _must_be_reread(cells: pd.Series, reading: Reading, name: str, precedent: Pr
     """Whether the user's options, or an earlier file, change a column that came with its own type."""
     chosen = reading.options.column(name)
     wanted = chosen.read_as or (kind_of(precedent.column) if precedent else None)
-    if chosen.corrections or wanted not in (None, kind_of(cells)):
-        return True
-    marks = pd.Series(reading.options.missing, dtype="category")
-    if marks.empty or kind_of(cells) == "date":
-        return False
-    return bool(cells.isin(marks if kind_of(cells) == "categorical" else as_numbers(marks)).any())
+    return bool(chosen.corrections) or wanted not in (None, kind_of(cells))
+
+
+def _as_it_came(cells: pd.Series, record: ColumnReading, missing: tuple[str, ...]) -> Read:
+    kind, found = kind_of(cells), []
+    if missing and kind == "categorical":
+        found = [mark for mark in missing if mark in cells.cat.categories]
+        cells = cells.cat.set_categories(cells.cat.categories.drop(found))
+    elif missing and kind == "numeric":
+        declared = cells.isin(as_numbers(pd.Series(missing, dtype="category"))) & cells.notna()
+        found = [level_name(value) for value in cells[declared].unique()]
+        cells = cells.mask(declared) if found else cells
+    return cells, replace(record, read_as=kind, missing=(*record.missing, *found))
 
 
 def _as_text(column: SourceColumn) -> SourceColumn:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted, quoted
-from ..columns import Kind, kind_of, level_name
+from ..columns import Kind, as_numbers, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
 from .dates import Dates, may_be_dates, read_dates
@@ -18,7 +18,7 @@ from .options import DateOrder, Decimal, ReadOptions
 from .questions import Choice, Question, shown
 from .record import Caveat, ColumnReading, Reading
 from .source import SourceColumn
-from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
+from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, UNIT
 
 Read = tuple[pd.Series, ColumnReading]
 
@@ -149,6 +149,10 @@ class TextColumn:
         if mark is None and ambiguous.any():
             mark = customs.decimal or self._customary_mark(ambiguous)
         values = np.where(self._present, self.numbers.under[mark or "point"], np.nan)
+        declared = np.isin(
+            values, as_numbers(pd.Series(self.options.missing, dtype="category"))
+        )  # 999 and 999.0
+        self._present, values[declared] = self._present & ~declared, np.nan
         record = replace(
             self._settled(~np.isnan(values), "numeric"),
             decimal=mark,
@@ -263,7 +267,7 @@ class TextColumn:
 
     def _number_within(self, text: str) -> str | None:
         found = re.findall(r"-?\d+(?:[.,]\d+)?", text)
-        if len(found) != 1 or re.search(r",\d{3}$", found[0]) or text.endswith("%"):
+        if len(found) != 1 or re.search(r",\d{3}$", found[0]) or re.search(rf"\d ?({UNIT})$", text):
             return None
         decimal_comma = (self.options.decimal or self.evident_mark) == "comma"
         meant = found[0].replace(*((".", ",") if decimal_comma else (",", ".")))

@@ -45,7 +45,7 @@ class _Rows:
             RowsLeftOut(
                 why, len(rows), tuple((rows[: _EMPTY_ROWS_LISTED if why == "empty" else None] + 1).tolist())
             )
-            for why, rows in self.left_out.items()
+            for why, rows in sorted(self.left_out.items(), key=lambda item: item[1][0])
         )
 
 

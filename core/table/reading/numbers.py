@@ -109,8 +109,11 @@ class Numbers:
             tally = pc.value_counts(symbols.filter(marked))
             self.symbol = tally.field("values")[int(tally.field("counts").to_numpy().argmax())].as_py()
             self._sign[marked & flags(pc.not_equal(symbols, self.symbol))] = np.nan
-        if self.symbol == "%" and _are_fractions(self._digits.filter(~marked)):
-            self._sign[marked] = np.nan  # 12% among 0.3 and 0.25 is not 12
+        bare = ~marked & flags(pc.not_equal(self._digits, ""))
+        # 6 months among ages in years is not 6, nor is 12% among 0.3 and 0.25 twelve.
+        is_rare = not re.fullmatch(CURRENCY, self.symbol) and self.cells.rows(marked) < self.cells.rows(bare)
+        if is_rare or (self.symbol == "%" and _are_fractions(self._digits.filter(bare))):
+            self._sign[marked], self.symbol = np.nan, ""
         self._dressed = flags(pc.not_equal(pc.utf8_ltrim(self.cells.texts, "-+"), self._digits))
 
     def _values(self, mark: Decimal) -> Floats:

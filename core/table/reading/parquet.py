@@ -39,12 +39,13 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
                     sum(other.name == field.name for other in fields[:at]) if namesakes.num_columns > 1 else 0
                 )
                 columns.append(SourceColumn(field.name, at + 1, _cells(namesakes.column(earlier))))
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged("Parquet file") from error
     return Source(columns, range(1, rows + 1), replace(reading, columns_left_out=tuple(left_out)))
 
 
 def _cells(column: pa.ChunkedArray) -> "pa.ChunkedArray | pd.Series":
+    column.validate(full=True)  # text that is not UTF-8
     kind, types = column.type, pa.types
     if types.is_decimal(kind) or ("string" in str(kind) and not types.is_dictionary(kind)):
         text = pc.cast(column, pa.string())

@@ -122,6 +122,7 @@ def test_a_stray_word_is_named_with_its_fixes(place):
         [*range(40), *(f"word{n}" for n in range(8))],
         ["$1", "$2", "$3", "€4"],
         ["0.1", "0.25", "0.3", "12%"],
+        ["34", "51", "28", "6 months"],
         ["1.5", "2.5", "3.5", "4,5"],
         ["1.5", "2.5", "3.5", "inf"],
         ["1.5", "2.5", "oops"],
@@ -183,7 +184,7 @@ def test_decisions_about_cells_can_be_overridden():
     assert values(read(["a", "A", "b"], columns=column("x", merge_case=True).columns)) == ["a", "a", "b"]
     assert values(read(["01", "02"], columns=column("x", read_as="numeric").columns)) == [1, 2]
     assert values(read(["yes", "n/a"], not_missing=("n/a",))) == ["yes", "n/a"]
-    assert values(read(["1", "-99"], missing=("-99",))) == [1, None]
+    assert values(read(["1", "-99", "-99.0"], missing=("-99",))) == [1, None, None]
     with pytest.raises(InputError, match="No cell of “x” can be read as a number"):
         read(["red", "blue"], columns=column("x", read_as="numeric").columns)
 
@@ -239,3 +240,6 @@ def test_value_labels_keep_their_order_and_never_join_codes(tmp_path):
     assert list(table.column("x").cat.categories) == ["low", "high (2)", "high (3)", "4"]
     assert (table.kind("age"), table.notices[0].code) == ("numeric", "partly_labelled")
     assert values(read(["1", "4"], like=table)) == ["low", "4"]
+    table = read_bytes((tmp_path / "f.sav").read_bytes(), "f.sav", ReadOptions(missing=("4", "99")))
+    assert list(table.column("x").cat.categories) == ["low", "high (2)", "high (3)"]
+    assert table.column("age").isna().tolist() == [False, False, False, True]

@@ -1,5 +1,6 @@
 """Show how a file was read: its rows, and each column's kind and summary."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
@@ -77,5 +78,10 @@ def _summary(present: pd.Series) -> tuple[dict[str, object], str]:
             "median": present.median(),
             "max": present.max(),
         }
-    low, high, median, mean = (number(figures[key]) for key in ("min", "max", "median", "mean"))
+    low, high, median, mean = (_short(figures[key]) for key in ("min", "max", "median", "mean"))
     return {"distinct": present.nunique(), **figures}, f"{low} to {high}, median {median}, mean {mean}"
+
+
+def _short(value: float) -> str:
+    text = number(value)
+    return text.rstrip("0").rstrip(".") if re.fullmatch(r"\W?[\d,]+\.\d+", text) else text
