@@ -63,7 +63,7 @@ class Complexity:
     def noise(self) -> range:
         """The numbers of noise columns that are tried."""
         most = max(min(MOST_NOISE, (int(TRAINING_SHARE * len(self._cases)) - self._width) // 3), 1)
-        return range(0, most + 1, max(most // 16, 1))
+        return range(0, most + 1, max(most // 8, 1))
 
     def _divided(self, seed: int) -> tuple[Cases, Cases]:
         return RandomSplit(TRAINING_SHARE, seed).divide(self.material.model.table, self._cases)

@@ -145,9 +145,11 @@ class Limits:
     def _scene(self, columns: Columns, groups: list[Points], names: list[str]) -> dict[str, object]:
         fit = self._pooled(columns, groups)
         if not fit.full.settled:
-            return {"lack": f"{quoted(self.along.name)} has too few values, or too few rows, to show a bend."}
+            name = quoted(self.along.name)
+            return {"lack": f"No bend can be fitted: {name} has only two values, or separates the outcomes."}
         return {
             "names": names,
+            "picked": len(self.material.predictors) > 2,
             "rates": [rates_of(group) for group in groups],
             "pooled": any(group.pooled for group in groups),
             "frames": [self._figures(fit, step) for step in range(STEPS + 1)],

@@ -45,6 +45,7 @@ class Exercise(Protocol):
 class Predictor:
     """A column of the design: a number, or 0 and 1 for a level."""
 
+    column: str
     name: str
     label: str
     place: int
@@ -110,7 +111,7 @@ class Material:
         step = 1.0 if binary else power_of_ten((high - low) / 100)
         typical = 0.0 if binary else rounded(mean, step * 10)
         label = name if not meaning else meaning if name in meaning.split() else f"{name} ({meaning})"
-        return Predictor(name, label, place, low, high, mean, spread, binary, step, typical)
+        return Predictor(column, name, label, place, low, high, mean, spread, binary, step, typical)
 
 
 def material_of(workspace: Workspace, *, whole: bool = False) -> Material:

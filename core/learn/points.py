@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +30,18 @@ def points_of(x: Floats, events: Floats, weight: Floats, most: int = 300) -> Poi
     return Points(xs, ys, weights, pooled)
 
 
-def _bins(values: Floats, sizes: Floats, most: int) -> np.typing.NDArray[np.intp]:
+def _bins(values: Floats, sizes: Floats, most: int) -> Ints:
     """Mostly of equal counts, but never wide, so that a far-out row stays where it is."""
-    along = 0.8 * np.cumsum(sizes) / sizes.sum() + 0.2 * (values - values[0]) / (values[-1] - values[0])
-    return np.unique((along * (most - 1)).astype(int), return_inverse=True)[1]
+    ranks = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+    along = 0.8 * ranks + 0.2 * (values - values[0]) / (values[-1] - values[0])
+    return np.unique((along * most).astype(int), return_inverse=True)[1]
 
 
 def rates_of(points: Points, groups: int = 9) -> Points:
     """The share of events among neighbours, in groups of about equal size."""
     values, at = np.unique(points.x, return_inverse=True)
     sizes = np.bincount(at, points.weight).astype(float)
-    bins = (_bins(values, sizes, groups + 1) if len(values) > groups else np.arange(len(values)))[at]
+    bins = (_bins(values, sizes, groups) if len(values) > groups else np.arange(len(values)))[at]
     totals = np.bincount(bins, points.weight).astype(float)
     x, y = (np.bincount(bins, points.weight * part) / totals for part in (points.x, points.y))
     return Points(x, y, totals, True)

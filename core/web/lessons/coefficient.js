@@ -30,6 +30,8 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
   ];
   const working = table("One step on three scales", ["", "Before", "After", "Change", "Depends on the start?"]);
   const judged = table("The shortcut", ["Step", "Shortcut", "Truth", "Shortcut is"]);
+  // One unit where the shortcut is fair for that, or else a step short enough.
+  const short = along.binary ? 1 : Math.min(1, Number(`1e${Math.floor(Math.log10(fair / Math.abs(slope || fair)))}`));
   const verdict = (step) => {
     const change = slope * step;
     return [figure(step, 7), percentChange(change), percentChange(Math.expm1(change)), Math.abs(change) <= fair ? "fair" : "misleading"];
@@ -62,7 +64,7 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
         ["Odds", figure(before.odds), figure(after.odds), `times exp(${figure(change)}) = ${figure(multiplier)}`, "no"],
         ["Probability", chance(low), chance(high), signed(gain, 3), "yes"],
       ]);
-      const steps = [...new Set([1, step, longest])].sort((a, b) => a - b);
+      const steps = [...new Set([short, step, longest])].sort((a, b) => a - b);
       judged.show(steps.map(verdict), steps.indexOf(step));
       scene.say(`Raising ${along.name} from ${figure(from, 10)} to ${figure(from + step, 10)} multiplies the odds by ${figure(multiplier)}, and takes the probability from ${chance(low)} to ${chance(high)}.`);
     },

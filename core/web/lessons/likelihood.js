@@ -39,7 +39,7 @@ function penaltyMap({ mapPoints, reach, steps, best }, scene, guessOf, setGuess)
   const [x, y] = reach.map((size) => [-size, size]);
   const chart = plot({ name: "Map of the negative log-likelihood", width: 330, height: 215, x, y, xTitle: "Intercept", yTitle: "Slope" });
   chart.add("image", { ...chart.inner, href: terrain(mapPoints, reach, chart.inner) });
-  const trail = chart.path("trail");
+  const [trail, footprints] = [chart.path("trail"), chart.path("footprints")];
   if (best) chart.label("★", best.intercept, best.slope, "middle", "currentColor")("★", best.intercept, best.slope, 4);
   const markers = NAMES.map((name, at) => chart.marker(MODEL_COLOURS[at], 9, name));
   let held;
@@ -53,6 +53,7 @@ function penaltyMap({ mapPoints, reach, steps, best }, scene, guessOf, setGuess)
     draw(stops) {
       markers.forEach((marker, at) => marker(...guessOf(at)));
       trail.through(stops.map((stop) => stop.intercept), stops.map((stop) => stop.slope));
+      place(footprints.node, { d: stops.map((stop) => `${chart.through([stop.intercept], [stop.slope])}h0`).join("") });
     },
   };
 }
@@ -129,7 +130,7 @@ const mount = lesson((picture, scene) => {
 
   return {
     nodes: [
-      box("row", panel("Their curves", chart), panel("Probability given to what happened", bars), panel("Drag A or B: deeper green fits better", map)),
+      box("row", panel("Their curves", chart), panel("Probability given to what happened", bars), panel("Drag A or B: stronger green fits better", map)),
       box("row", cards.map(({ node }) => node)),
       box("ledger", working.node),
       log.node,

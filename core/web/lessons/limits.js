@@ -4,7 +4,7 @@ const SCENES = ["A bend", "An interaction", "Separation"];
 // What AIC charges for one more coefficient.
 const PRICE = 2;
 
-function missingTerm({ names, rates, pooled, frames }, chart, along, scene) {
+function missingTerm({ names, picked, rates, pooled, frames }, chart, along, scene) {
   const grouped = names.length > 0;
   const term = grouped ? "the interaction" : `${along.name}²`;
   const terms = grouped ? [along.name, "group", `${along.name} × group`] : [along.name, term];
@@ -24,7 +24,7 @@ function missingTerm({ names, rates, pooled, frames }, chart, along, scene) {
       equation,
       note(
         "Each dot is the share of events among neighbouring rows; dashes are the model without the term. ",
-        grouped && "Of the other predictors, the one shown changes the effect most, so some gain is expected by chance. ",
+        grouped && picked && "Of the other predictors, the one shown changes the effect most, so some gain is expected by chance. ",
         pooled && "During a drag the figures pool neighbouring rows; on release they are exact.",
       ),
     ],

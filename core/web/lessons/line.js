@@ -7,6 +7,11 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
     return onSteps([low >= 0 ? Math.max(from, 0) : from, to], step);
   };
   const range = rangeOf(main);
+  // A case has one level of a category, so choosing one clears the others.
+  const setting = (at, value) => ({
+    ...Object.fromEntries(predictors.flatMap(({ column }, other) => (value && column === predictors[at].column ? [[`x${other}`, 0]] : []))),
+    [`x${at}`]: value,
+  });
   const [x, y] = [padded(...range, 0.015), [-0.5, 1.5]];
   const chart = plot({ name: "A straight line and a logistic curve through the same rows", width: 990, height: 320, x, y, xTitle: main.label, yTitle: `Probability of ${scene.classes[1]}` });
   chart.band("impossible", x, [1, y[1]]);
@@ -20,10 +25,10 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
   const colours = [...MODEL_COLOURS].reverse();
   const curves = colours.map((colour) => chart.path("curve", colour));
   const markers = colours.map((colour) => chart.marker(colour));
-  chart.drag(scene, (value) => ({ [`x${along}`]: snap(clamp(value, ...range), main.step) }));
+  chart.drag(scene, (value) => setting(along, snap(clamp(value, ...range), main.step)));
 
   const order = [along, ...[...predictors.keys()].filter((at) => at !== along)];
-  const controls = order.map((at) => control(scene, { label: predictors[at].label, name: predictors[at].name, key: `x${at}`, range: rangeOf(predictors[at]), step: predictors[at].step, digits: 12 }));
+  const controls = order.map((at) => control(scene, { label: predictors[at].label, name: predictors[at].name, key: `x${at}`, range: rangeOf(predictors[at]), step: predictors[at].step, digits: 12, write: (value) => setting(at, value) }));
   const tiles = [tile("The straight line says", "line", colours[0]), tile("The logistic model says", "logistic", colours[1])];
   const others = predictors.length > 1;
 

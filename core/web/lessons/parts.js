@@ -93,7 +93,9 @@ const signed = (value, digits) => `${value < 0 ? "−" : "+"}${figure(Math.abs(v
 const bracketed = (value, digits) => (value < 0 ? `(${figure(value, digits)})` : figure(value, digits));
 
 // The intercept, then each further coefficient times its name.
-function formula([intercept, ...slopes], names, digits = 4) {
+function formula([intercept, ...slopes], names, fewest = 4) {
+  // A large intercept cancels against the products, so the sum needs more digits to check by hand.
+  const digits = fewest + clamp(Math.floor(Math.log10(Math.abs(intercept))), 0, 8);
   return [figure(intercept, digits), ...slopes.map((slope, at) => `${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), digits)} × ${names[at]}`)].join(" ");
 }
 
