@@ -1,10 +1,15 @@
+import shutil
+
 import pandas as pd
 import pytest
 
 from core.evaluate.assessment import assess
+from core.learn.homework import FOLDER_VARIABLE
 from core.learn.lessons import LESSONS
 from core.samples import open_sample
+from core.table.split import RandomSplit
 from tests.pages.session import Session
+from tests.support import DATA
 
 
 def visit(session, **query):
@@ -40,7 +45,7 @@ def test_a_published_model_is_typed_in_and_used_like_a_fitted_one():
     session = Session(open_sample("exam"), "learn")
     session.widget("button", "published model").click()
     session.run().go("model")
-    for label, typed in (("Intercept", "−3.185091"), ("` hours `", "0.01966156"), ("` hours `", "many")):
+    for label, typed in (("Intercept", "−3.185091"), ("hours", "0.01966156"), ("hours", "many")):
         session.widget("text_input", label).set_value(typed)
         session.run()
     assert "“many” is not a number" in session.text
@@ -51,3 +56,13 @@ def test_a_published_model_is_typed_in_and_used_like_a_fitted_one():
     for page in ("predict", "cutoff", "roc", "compare"):
         bodies = [element.proto.body for element in session.go(page).app.main.get("html")]
         assert not any("ll-error" in body and "<style>" not in body for body in bodies)
+
+
+def test_a_homework_link_opens_a_hosts_table_with_a_fixed_split(tmp_path, monkeypatch):
+    shutil.copy(DATA / "diabetes.csv", tmp_path / "week3.csv")
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    session = Session()
+    assert session.widget("button", "week3")
+    workspace = visit(session, sample="week3", seed="7", models="none").workspace
+    assert (workspace.table.name, workspace.split, workspace.models) == ("week3", RandomSplit(seed=7), ())
+    assert not session.app.query_params
