@@ -40,12 +40,16 @@ def data_for(method, weighting):
     return Table.from_frame(frame)
 
 
-def every_tab(key, views, *arguments):
-    for view in views.values():
-        try:
-            view(*arguments)
-        except InputError as refusal:
-            show.error(str(refusal))
+def every_tab(session, page):
+    """All that a page says, with each of its tabs opened in turn."""
+    with patch("ui.show.lazy_tabs", wraps=show.lazy_tabs) as tabs:
+        said = [session.go(page).text]
+    if tabs.called and page not in ("data", "explore"):  # their tabs never see a model
+        key, views, *_ = tabs.call_args_list[0].args
+        for label in list(views)[1:]:
+            session.app.session_state[key] = label
+            said.append(session.run().text)
+    return " ".join(said)
 
 
 @pytest.mark.parametrize(("weighting", "split"), DESIGNS)
@@ -63,9 +67,8 @@ def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
         workspace = workspace.add_model(specify(data, formula, **options)[0])
     complete = data.frame.dropna().query("part == 'train'" if split else "k > 0")
     expected = fit(complete, "y ~ a + b + g", **options)
-    with patch("ui.show.lazy_tabs", every_tab):
-        session = Session(workspace, "model")
-        said = {page: session.go(page).text for page in PAGES}
+    session = Session(workspace)
+    said = {page: every_tab(session, page) for page in PAGES}
     for page, text in said.items():
         assert not re.search(r"\b(nan|inf)\b|= None", text), page
         assert not re.search("cannot be fitted|can be fitted", text), page
