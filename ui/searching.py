@@ -100,8 +100,10 @@ def _keep(workspace: Workspace, path: Path) -> None:
             width=380,
         )
         spec, name = path.spec_at(steps[number]), kept_name(path, steps[number])
-        if kept := next((model for model in workspace.models if model.spec == spec), None):
-            show.link("model", f"Kept as {show.code(kept.name)}")
+        if workspace.active and workspace.active.spec == spec:
+            show.link("model", f"Kept as {show.code(workspace.active.name)}")
+        elif kept := next((model for model in workspace.models if model.spec == spec), None):
+            show.note(f"Kept as {quoted(kept.name)}.")
         else:
             st.button(
                 "Keep as a model",

@@ -22,7 +22,7 @@ class Judge:
         # The criteria start from the method's own, which hold whatever constants it adds.
         empty = self._refits.model(())
         self._wald = uses_wald(empty)
-        self._base, self._empty = empty.measures, self.fit([()])[0]
+        self._base, self._empty = empty.measures, self._submodels.fit([()])[0]
         self._prices = {"aic": 2.0, "bic": float(np.log(empty.n))}
         self.test_name = wald_name(empty) if self._wald else "Likelihood-ratio"
 

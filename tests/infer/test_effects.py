@@ -30,7 +30,7 @@ def numbers(sheet):
     return [value for row in sheet.rows for cell in row for value in cell.values]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if not method.given])
 def test_frequencies_equal_repeated_rows_in_every_table(method):
     frame = simulated(1, 90).assign(w=lambda f: 1 + f.index % 3)
     frame.loc[::17, "a"] = np.nan
@@ -40,7 +40,7 @@ def test_frequencies_equal_repeated_rows_in_every_table(method):
     weighted = fit(frame, "y ~ a * g + ns(b, 2)", weights="w", **options)
     repeated = fit(frame.loc[frame.index.repeat(frame.w)], "y ~ a * g + ns(b, 2)", **options)
     for name, sheet in SHEETS.items():
-        if METHODS[method].shrinks and name in ("terms", "crude"):
+        if not METHODS[method].has_errors and name in ("terms", "crude"):
             with pytest.raises(InputError, match="no standard errors"):
                 sheet(weighted)
             continue

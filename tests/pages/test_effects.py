@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import pytest
+
+from core.infer.changes import Change
+from core.model.methods import METHODS
+from core.model.specifying import specify
+from core.table.split import RandomSplit
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import simulated, table
+
+VIEWS = {
+    "Between values": "between chosen values",
+    "Crude and adjusted": "Crude: each predictor alone",
+    "Percentage points": "Average marginal effects",
+    "Term tests": "Tests of whole terms",
+}
+
+
+def with_model(data, formula, **options):
+    spec, _ = specify(data, formula, **options)
+    return Workspace(data, outcome=spec.outcome, event=spec.event or None).add_model(spec)
+
+
+def run(session, **open_tabs):
+    """AppTest forgets which tab is open."""
+    for name, value in open_tabs.items():
+        session.app.session_state[name.replace("_", " ")] = value
+    return session.run()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_gives_each_table_or_a_reason(method):
+    frame = simulated(0, 160).assign(w=lambda f: 1 + f.index % 2)
+    frame.loc[::19, "a"] = None
+    if not METHODS[method].single_score:
+        frame["y"] += frame.index % 3 == 0
+    options = {"method": method, "weights": "w"} | ({"penalty": 0.01} if METHODS[method].shrinks else {})
+    workspace = with_model(Table.from_frame(frame), "y ~ a * g + b", **options)
+    session = Session(replace(workspace, split=RandomSplit(0.8)), "model")
+    for view, title in VIEWS.items():
+        text = run(session, model_tabs="Effects", kind_of_effect=view).text
+        refused = not METHODS[method].has_errors and view in ("Crude and adjusted", "Term tests")
+        assert ("no standard errors" if refused else title) in text
+    text = run(session.go("compare"), compare_tabs="Search").text
+    assert ("Search path" if METHODS[method].has_errors else "no AIC or p-values to search by") in text
+
+
+def test_chosen_values_are_kept_and_a_bad_one_is_refused():
+    session = run(Session(with_model(table("birthweight"), "low ~ log(lwt)"), "model"), model_tabs="Effects")
+    session.widget("selectbox", "Compare").set_value("values")
+    run(session, model_tabs="Effects").widget("text_input", "baseline").set_value("100, 200")
+    assert "lwt: 200 vs 100" in run(session, model_tabs="Effects").text
+    session.widget("text_input", "baseline").set_value("0, 200")
+    assert "log(lwt) does not exist" in run(session, model_tabs="Effects").text
+    assert session.workspace.contrasts.changes == (Change("lwt", "values", values=(100.0, 200.0)),)
+
+
+def test_a_kept_model_still_says_so_after_its_formula_is_retyped():
+    session = Session(with_model(table("birthweight"), "low ~ lwt + smoke + ftv"), "compare")
+    run(session, compare_tabs="Search").widget("button", "Keep as a model").click()
+    run(session, compare_tabs="Search")
+    assert "chosen from 3 candidates" in run(session, compare_tabs="Side by side").text
+    session.go("model").widget("text_input", "Formula").set_value("low ~ lwt + smoke + ht")
+    assert "by AIC and then edited" in session.run().text
