@@ -32,10 +32,10 @@ const BASES = {
 
 // A variable's columns. A level that the model never saw gives NaN, never the reference.
 function codeVariable(variable, value) {
-  if (!variable.levels) return BASES[variable.transform](Number(value), variable);
-  const level = variable.bins.length ? variable.bins[variable.edges.filter((edge) => edge < Number(value)).length] : value;
-  const at = variable.levels.indexOf(level);
-  return variable.levels.map((_, other) => (at < 0 ? NaN : Number(other === at)));
+  const { transform, codes, levels, edges, size } = variable;
+  if (!codes) return BASES[transform](Number(value), variable);
+  const code = codes[levels ? levels.indexOf(value) : edges.filter((edge) => edge < value).length];
+  return Array.from({ length: size }, (_, at) => (code >= 0 ? Number(at === code) : NaN));
 }
 
 // `fault` is the input that the model cannot use, if there is one.

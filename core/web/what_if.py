@@ -8,8 +8,8 @@ import numpy as np
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor
 from ..evaluate.contributions import Breakdown
-from ..evaluate.decision import TypedCase
-from ..evaluate.inputs import Input, input_behind
+from ..evaluate.decision import TypedCase, TypedValue
+from ..evaluate.inputs import Input, cases_frame, input_behind
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_name
 from ..explain.numbers import interval_name
@@ -32,7 +32,6 @@ def what_if_data(
     labels: Mapping[str, str] | None = None,
 ) -> dict[str, object]:
     """`breakdowns` is by model name; the first one's contributions are drawn. `inputs` serve them all."""
-    places = {one.column: at for at, one in enumerate(inputs)}
     affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
     return {
         "cutoff": cutoff,
@@ -40,7 +39,7 @@ def what_if_data(
         "inputs": [_input(one, (labels or {}).get(one.column, "")) for one in inputs],
         "values": [one.value_in(case) for one in inputs],
         "models": [
-            {"name": name, "colour": model_colour(colours[name]), **_model(one, places, with_interval)}
+            {"name": name, "colour": model_colour(colours[name]), **_model(one, inputs, with_interval)}
             for (name, one), with_interval in zip(breakdowns.items(), affordable, strict=True)
         ],
     }
@@ -60,7 +59,8 @@ def _input(one: Input, label: str) -> dict[str, object]:
     }
 
 
-def _model(breakdown: Breakdown, places: Mapping[str, int], with_interval: bool) -> dict[str, object]:
+def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -> dict[str, object]:
+    places = {one.column: at for at, one in enumerate(inputs)}
     model, groups = breakdown.model, breakdown.groups
     basis, variables = model.problem.basis, list(model.design.codings)
     return {
@@ -70,7 +70,7 @@ def _model(breakdown: Breakdown, places: Mapping[str, int], with_interval: bool)
         "interval": interval_name(model.spec.confidence),
         "average": breakdown.average,
         "groups": [[places[name] for name in group] for group in groups],
-        "variables": [_variable(model, coding, places) for coding in model.design.codings.values()],
+        "variables": [_variable(model, coding, inputs) for coding in model.design.codings.values()],
         "columns": [
             {
                 "parts": [[variables.index(p.variable), p.index] for p in model.design.columns[kept].parts],
@@ -98,13 +98,19 @@ def _reach(model: Model) -> list[list[float]] | None:
     return reach
 
 
-def _variable(model: Model, coding: Coding, places: Mapping[str, int]) -> dict[str, object]:
+def _variable(model: Model, coding: Coding, inputs: Sequence[Input]) -> dict[str, object]:
     column, edges = input_behind(model, coding.variable.column)
+    at = [one.column for one in inputs].index(column)
     if isinstance(coding, Factor):
-        bins = [f"Q{rank}" for rank in range(1, len(edges) + 2)] if edges else []
-        return {"input": places[column], "levels": list(coding.levels), "edges": list(edges), "bins": bins}
+        # One value of each level or bin goes through the learnt steps, which the browser need not know.
+        levels = inputs[at].levels
+        tried: Sequence[float | str] = levels or (*edges, math.nextafter(edges[-1], math.inf))
+        frame = cases_frame(inputs, [(TypedValue(column, value),) for value in tried])
+        codes = coding.codes(model.with_learnt_steps(frame)[coding.variable.column]).tolist()
+        found = {"levels": list(levels)} if levels else {"edges": list(edges)}
+        return {"input": at, "size": len(coding.levels), "codes": codes, **found}
     return {
-        "input": places[column],
+        "input": at,
         "transform": coding.variable.transform,
         "order": coding.variable.order,
         "low": coding.low,

@@ -1,6 +1,7 @@
 """The tabs below the explorer. Each takes the workspace, the leading model and everyone's scores."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -87,7 +88,7 @@ def prevalence(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
         else f"{found} {quoted(lead.name)} is corrected to a real prevalence of {percent(real)}."
     )
     spec_widget(
-        st.number_input,
+        partial(st.number_input, value=None),  # with no default, the box can be cleared
         "Real prevalence (%)",
         lead,
         None if real is None else float(f"{100 * real:.12g}"),
