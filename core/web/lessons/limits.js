@@ -44,7 +44,7 @@ function missingTerm({ names, picked, rates, pooled, frames }, chart, along, sce
 }
 
 function separation({ line, points: [kept, dropped], frames }, chart, along, scene) {
-  chart.dots(dropped).forEach((one) => one.classList.add("faint"));
+  chart.dots(dropped).forEach((one) => one.classList.add("aside"));
   chart.dots(kept);
   chart.path("guide").through([line, line], [-1, 2]);
   const curve = chart.path("curve", MODEL_COLOURS[0]);
