@@ -38,3 +38,16 @@ def test_a_stray_word_in_an_unused_column_is_only_noted(logitlab, stray):
     found = logitlab("fit", stray, "--formula", "y ~ x2")
     assert found["n"] == 30
     assert "unasked" in [notice["code"] for notice in found["notices"]]
+
+
+def test_new_rows_take_the_training_files_decimal_mark(logitlab, tmp_path):
+    def probability(name, new):
+        (tmp_path / "new.csv").write_text(new)
+        found = logitlab(
+            "predict", FORMS / name, "--formula", "relapse ~ income + town", "--new", tmp_path / "new.csv"
+        )
+        return found["predictions"][0]["probability"]
+
+    assert probability("decimal_commas.csv", "income;town\n1.200;NONE\n") == probability(
+        "clean.csv", "income,town\n1200,None\n"
+    )
