@@ -12,7 +12,7 @@ from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroup_name
 from .evaluation_sheets import WITH_LIMITS, weighting_note, with_interval
-from .numbers import count, fixed, interval_name, p_value, percent, plain, proportion
+from .numbers import UNDEFINED, count, fixed, interval_name, p_value, percent, plain, proportion
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
 from .verdicts import ON_ROWS, most_honest, was_searched
 
@@ -211,10 +211,10 @@ def subgroup_sheet(
             for key in _SUBGROUP_KEYS
         )
         body.append([name, figure(scores.size, count), *cells])
-    lacking = any(np.isnan(one.auc.value) for one in groups.values())
+    lacking = any(cell.text == UNDEFINED for row in body for cell in row[1:])
     notes = [
         f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets.",
-        "A dash means that the subgroup lacks the cases to measure it." if lacking else "",
+        "A dash means that the subgroup lacks an outcome, or has no flagged rows." if lacking else "",
         weighting_note({rows: whole}),
     ]
     return Sheet(f"By subgroup, {ROW_SETS[rows].lower()} rows", headings, body, " ".join(filter(None, notes)))

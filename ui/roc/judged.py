@@ -28,6 +28,7 @@ class Judged:
     """All by model name, the leading model first."""
 
     fitted: dict[str, Assessment]
+    validated: dict[str, Assessment]  # with their folds, once ready, where there are no test rows
     scores: dict[str, dict[str, Scores]]  # then by row set, on the rows that the models share
     fold_notices: list[Notice]
     external_notices: list[Notice]
@@ -60,7 +61,12 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> Judged:
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
     source = (*validated.values(), workspace.external)
     return Judged(
-        fitted, results.on_common_rows(scores, source), attributed(folds), attributed(external), source
+        fitted,
+        validated,
+        results.on_common_rows(scores, source),
+        attributed(folds),
+        attributed(external),
+        source,
     )
 
 

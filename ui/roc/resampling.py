@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import quoted
 from core.evaluate.assessment import attributed
@@ -100,14 +101,15 @@ def _bootstrap_settings(validation: Validation) -> None:
         _number(validation, "draws", "Bootstrap draws", (1, MOST_DRAWS), step=100)
 
 
-def _cross_validation(workspace: Workspace, judged: Judged, answer: Any) -> None:
-    validated = results.validated_all(judged.fitted, despite_test=True)
+def _cross_validation(workspace: Workspace, judged: Judged, answer: DeltaGenerator) -> None:
+    has_test = bool(judged.fitted[judged.leader].held_out)
+    validated = results.validated_all(judged.fitted, despite_test=True) if has_test else judged.validated
     if verdict := flattery_verdict(judged.leader, validated[judged.leader]):
         with answer:
             show.answer(verdict)
     show.notices(attributed({name: one.validation_notices for name, one in validated.items()}))
     show.sheet(resampling_sheet(validated, results.colours(workspace)))
-    if validated[judged.leader].held_out:
+    if has_test:
         show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
 
 
