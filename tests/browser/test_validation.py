@@ -11,7 +11,7 @@ def test_cross_validated_figures_appear_unasked_and_follow_the_settings(app):
     app.type("Folds", "5")
     expect(app.main).to_contain_text("Cross-validated in 5 stratified folds")
     app.main.get_by_text("Correct for optimism").click()
-    expect(app.row("Corrected for optimism", "AUC").first).to_have_text("0.684")
+    expect(app.row("Corrected for optimism", "Brier score").first).to_have_text("0.195")
     app.go("Model")
     expect(app.main).to_contain_text("in cross-validation")
 
