@@ -17,6 +17,8 @@ from .thresholds import ThresholdTable
 from .validation import Validation
 
 DRAWS = 400
+# With more rows than this the bootstrap takes many seconds, so it waits to be asked.
+MOST_ROWS_UNASKED = 50_000
 
 # Sums of weights and costs that are equal on paper differ in their last digits.
 _TIE = 1e-12

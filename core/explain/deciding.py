@@ -27,7 +27,7 @@ CHOICE_COLUMNS: dict[str, Format] = {
     "sensitivity": percent,
     "specificity": percent,
     "precision": percent,
-    "cost": lambda cost: plain(float(f"{cost:.6g}")),
+    "cost": lambda cost: fixed(cost, 0) if cost >= 1000 else plain(float(f"{cost:.4g}")),
 }
 
 

@@ -144,8 +144,8 @@ function mount(root, send) {
         const { tp, fp } = countsAt(rows, step);
         setText(
           sentence,
-          `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${formatCount(tp)} of the ${formatCount(rows.events)} ` +
-            `with ${event}, and wrongly flags ${formatCount(fp)} of the ${formatCount(rows.nonEvents)} with ${nonEvent}.`,
+          `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
+            `with ${event}, and wrongly flags ${groupedCount(fp)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
         );
         setText(frequencies, frequencySentence(rows, step));
       },

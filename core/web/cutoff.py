@@ -105,7 +105,8 @@ def _rank_scale(scores: Scores) -> dict[str, list[Any]]:
     flagged, last = table.tp + table.fp, SLIDER_STEPS - 1
     wanted = flagged[-1] * float(size) ** (-np.arange(1, SLIDER_STEPS) / last)
     entries = np.clip([*np.searchsorted(flagged, wanted * (1 - 1e-12)), 0], *table.index([1.0, 0.0]))
-    shares = [share for share in (0.3, *10.0 ** -np.arange(1, 10)) if share * size > 1]
+    tenths = [10.0**-power for power in range(1, 10) if 10**power < size]
+    shares = [0.3, *tenths] if 4 <= size <= 5000 else tenths
     return {
         "cutoffs": [0.0, *(cutoff_for(table, entry) for entry in entries.tolist())],
         "ticks": [

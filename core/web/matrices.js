@@ -11,6 +11,11 @@ const RATES = {
   f1: ({ fp, fn, tp }) => (2 * tp) / (2 * tp + fp + fn),
 };
 
+// For prose. A matrix's cell holds the bare number.
+function groupedCount(count) {
+  return formatCount(count).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
+}
+
 function countsAt(rows, step) {
   const tp = rows.tp[step];
   const fp = rows.fp[step];

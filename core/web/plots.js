@@ -39,7 +39,7 @@ function scoreHistogram(rows, scale, flags) {
     show(step) {
       if (units) setText(units, `Flags ${flags[step]}`);
       const counts = countsAt(rows, step);
-      for (const [name, corner] of Object.entries(corners)) setText(corner, `${formatCount(counts[name])} ${words[name]}`);
+      for (const [name, corner] of Object.entries(corners)) setText(corner, `${groupedCount(counts[name])} ${words[name]}`);
     },
   };
 }

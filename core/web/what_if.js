@@ -8,6 +8,16 @@ function formatSigned(value, places) {
   return `${Number(text) ? (value < 0 ? "−" : "+") : ""}${text}`;
 }
 
+// A rare event's probability keeps two digits.
+function formatChance(chance) {
+  return chance > 1e-7 && chance < 0.001 ? `${(100 * chance).toPrecision(2)}%` : formatShare(chance);
+}
+
+// The probability at the gauges' right end: less than 1 where a low cutoff would leave no room below it.
+function gaugeEnd(cutoff) {
+  return cutoff > 0 && cutoff < 0.05 ? 10 ** Math.ceil(Math.log10(2 * cutoff)) : 1;
+}
+
 function gauge(model, data) {
   const [figure, range, verdict] = [html("b", { "data-figure": "probability" }), html("span", { class: "ll-quiet" }), html("span", { class: "verdict" })];
   const lane = html("div", { class: "lane" }, html("i", { class: "reach" }), html("i", { class: "limit" }), html("i", { class: "point" }));
@@ -19,19 +29,21 @@ function gauge(model, data) {
       const scored = !Number.isNaN(probability);
       const ranged = scored && !Number.isNaN(low);
       node.classList.toggle("unscored", !scored);
-      setText(figure, formatShare(probability));
-      setText(range, ranged ? `${model.interval} ${formatShare(low)} to ${formatShare(high)}` : "");
+      setText(figure, formatChance(probability));
+      setText(range, ranged ? `${model.interval} ${formatChance(low)} to ${formatChance(high)}` : "");
       setText(verdict, scored ? `predicts ${model.classes[Number(probability >= data.cutoff)]}` : `cannot use this ${data.inputs[fault]?.name ?? "case"}`);
       verdict.title = verdict.textContent;
       const ends = { at: probability, low: ranged ? low : probability, high: ranged ? high : probability };
-      for (const [end, value] of Object.entries(ends)) lane.style.setProperty(`--${end}`, Math.min(Math.max(value || 0, 0), 1));
+      for (const [end, value] of Object.entries(ends)) lane.style.setProperty(`--${end}`, Math.min(Math.max(value / gaugeEnd(data.cutoff) || 0, 0), 1));
     },
   };
 }
 
 // An end's label gives way to the cutoff's.
 function gaugeAxis(cutoff) {
-  const ends = [html("span", {}, cutoff > 0.12 && "0%"), html("span", {}, cutoff < 0.88 && "100%")];
+  const end = gaugeEnd(cutoff);
+  const last = end < 1 ? `${Number((100 * end).toPrecision(1))}% or more` : "100%";
+  const ends = [html("span", {}, cutoff / end > 0.12 && "0%"), html("span", {}, cutoff < 0.88 && last)];
   return html("div", { class: "axis" }, ends, html("span", { class: "limit" }, `cutoff ${cutoff}`));
 }
 
@@ -134,7 +146,7 @@ function mount(root, send) {
     ];
     const legend = lead && helped(`Adds to the ${lead.scale}${data.models.length > 1 ? ` in “${lead.name}”` : ""}`, data.help);
     const heading = row(html("b", {}, "What if…"), html("span", {}, html("button", { type: "button", onclick: typical }, "Reset to typical")), html("span", { class: "legend" }, legend));
-    const scores = lead && html("div", { class: "gauges", "aria-label": `Probability of ${lead.event}`, role: "group", style: `--cutoff:${data.cutoff}` }, gauges.map((one) => one.node), gaugeAxis(data.cutoff));
+    const scores = lead && html("div", { class: "gauges", "aria-label": `Probability of ${lead.event}`, role: "group", style: `--cutoff:${data.cutoff / gaugeEnd(data.cutoff)}` }, gauges.map((one) => one.node), gaugeAxis(data.cutoff));
     root.replaceChildren(html("div", { class: "ll-what-if" }, scores, heading, html("div", { class: "rows" }, rows), lead && total));
   }
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.evaluate.assessment import Assessment
-from core.evaluate.cutoff_rules import Choice, Spread, bootstrap_spread, choose_cutoffs
+from core.evaluate.cutoff_rules import MOST_ROWS_UNASKED, Choice, Spread, bootstrap_spread, choose_cutoffs
 from core.evaluate.decision import Decision, Rule
 from core.evaluate.scores import Scores
 from core.evaluate.thresholds import checked_cutoff
@@ -22,9 +22,6 @@ from ..live import live_picture
 from ..memory import entries, remembered
 
 ByModel = Mapping[str, Mapping[str, Scores]]
-
-# With more rows than this the bootstrap takes many seconds, so it waits to be asked.
-_MOST_ROWS_UNASKED = 50_000
 
 
 def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
@@ -74,7 +71,7 @@ def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
     targets, validation = workspace.decision.targets, workspace.validation
     key = ("cutoff spread", scores, targets, validation)
     keep_only(key)
-    unasked = len(scores.cases) <= _MOST_ROWS_UNASKED or key in entries()
+    unasked = len(scores.cases) <= MOST_ROWS_UNASKED or key in entries()
     if not unasked and not st.button("Show how far each rule's cutoff moves", size="small"):
         return {}
     try:

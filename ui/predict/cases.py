@@ -17,6 +17,7 @@ from core.evaluate.prediction import classify, prediction_notices
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.names import event_name
 from core.explain.predictions import case_sentence, prediction_sheet
+from core.model.fitted import Model
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
 from core.workspace import Workspace
 
@@ -28,7 +29,7 @@ from ..widgets import bound, scoped
 
 def view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
     name, lead = next((name, one.model) for name, one in assessments.items())
-    alike = {name: one for name, one in assessments.items() if one.model.cases.classes == lead.cases.classes}
+    alike = {name: one for name, one in assessments.items() if _predicts(one.model) == _predicts(lead)}
     cases, cutoff, colours = workspace.decision.cases, workspace.cutoff, results.colours(workspace)
     own = (remembered(("inputs", one), partial(inputs_of, one.model)) for one in alike.values())
     inputs = merged(found for theirs in own for found in theirs)
@@ -49,6 +50,10 @@ def view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
         show.sheet(prediction_sheet(scored, lead, cutoff, colours))
     if others := [name for name in assessments if name not in alike]:
         show.note(f"Left out, for predicting other classes: {named(others)}.")
+
+
+def _predicts(model: Model) -> tuple[bool, frozenset[str]]:
+    return model.method.single_score, frozenset(model.cases.classes)
 
 
 def _calculator(

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rule", choices=RULES, help="set the cutoff by a rule; top flags the top N of the rows scored"
     )
-    cutoffs.add_arguments(parser)
+    cutoffs.add_rule_arguments(parser)
 
 
 def run(options: Namespace) -> Output:

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, cross_validated
-from core.evaluate.cutoff_rules import bootstrap_spread, choose_cutoffs
+from core.evaluate.cutoff_rules import MOST_ROWS_UNASKED, bootstrap_spread, choose_cutoffs
 from core.evaluate.decision import Decision
 from core.evaluate.gains import curve_cutoffs, deciles, decision_curve
 from core.evaluate.scores import Scores
@@ -33,6 +33,15 @@ _FLAGS = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_rule_arguments(parser)
+    parser.add_argument(
+        "--cutoff-ranges",
+        action="store_true",
+        help=f"bootstrap each rule's cutoff even with more than {MOST_ROWS_UNASKED:,} rows",
+    )
+
+
+def add_rule_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("cutoff rules")
     for flag, (field, meaning) in _FLAGS.items():
         default = getattr(Decision, field)
@@ -66,7 +75,9 @@ def rule_scores(assessment: Assessment, options: Namespace) -> Scores:
 def show(assessment: Assessment, options: Namespace) -> Output:
     decision, scores = decision_of(options), rule_scores(assessment, options)
     choices = choose_cutoffs(scores, decision)
-    spread = bootstrap_spread(assessment, scores, decision, validation_of(options))
+    resampled = options.cutoff_ranges or len(scores.cases) <= MOST_ROWS_UNASKED
+    spread = bootstrap_spread(assessment, scores, decision, validation_of(options)) if resampled else {}
+    skipped = Notice("not_resampled", "With this many rows, bootstrap ranges need --cutoff-ranges.")
     record: dict[str, object] = {
         "rows": "cross_validated" if decision.out_of_fold else "train",
         "cost_fp": decision.cost_fp,
@@ -80,6 +91,7 @@ def show(assessment: Assessment, options: Namespace) -> Output:
     return Output(
         {"cutoffs": {**record, **benefits.data}},
         [rules_sheet(choices, spread, scores, decision), *benefits.blocks],
+        [] if resampled else [skipped],
     )
 
 
