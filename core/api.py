@@ -1,23 +1,89 @@
 """The function behind `from logitlab.core import fit`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from .evaluate.assessment import assess
+from .errors import InputError, Notice
+from .evaluate.assessment import Assessment, assess, cross_validated
+from .evaluate.classes import class_scores
+from .evaluate.decision import Decision
+from .evaluate.thresholds import checked_cutoff
+from .evaluate.validation import Validation
 from .model.fitted import Model
 from .model.specifying import specify
 from .table.split import ColumnSplit
 from .table.table import Table
 
 
+@dataclass(frozen=True, eq=False)
+class Fit(Model):
+    """A model, with the choices that judge it."""
+
+    assessment: Assessment
+    validation: Validation
+    decision: Decision
+    cutoff: float
+
+    def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
+        """Also gives each row's class at the cutoff."""
+        scored = super().predict(new)
+        if self.method.single_score:
+            flagged = (scored["probability"] >= self.cutoff).map(
+                dict(zip((False, True), self.cases.classes, strict=True))
+            )
+            scored.insert(len(scored.columns) - 1, "class", flagged.where(scored["reason"] == ""))
+        return scored
+
+    @cached_property
+    def performance(self) -> pd.DataFrame:
+        """One row a measure; one column each for training and for test or cross-validated rows."""
+        asked = self.validation.fold_column is not None
+        found = cross_validated(self.assessment, self.validation, despite_test=asked)
+        if asked and isinstance(found.folding, Notice):
+            raise InputError(found.folding.message)
+        if not self.method.single_score:
+            return pd.DataFrame({rows: one.figures for rows, one in class_scores(found).items()})
+        figures = {}
+        for rows, scores in found.scores.items():
+            counts = scores.population.at(self.cutoff)
+            cost = self.decision.cost_fp * counts.fp + self.decision.cost_fn * counts.fn
+            figures[rows] = scores.figures(self.cutoff) | {"cost": cost}
+        return pd.DataFrame(figures)
+
+
 def fit(
-    data: Table | pd.DataFrame, formula: str, *, split_column: str | None = None, **options: Any
-) -> Model:
+    data: Table | pd.DataFrame,
+    formula: str,
+    *,
+    split_column: str | None = None,
+    fold_column: str | None = None,
+    cutoff: float = 0.5,
+    cost_fp: float = Decision.cost_fp,
+    cost_fn: float = Decision.cost_fn,
+    **options: Any,
+) -> Fit:
     """Fit an R-style formula. The options are the command line's, with underscores."""
     table = data if isinstance(data, Table) else Table.from_frame(data)
     split = ColumnSplit(split_column) if split_column else None
-    spec, notices = specify(table, formula, split.columns if split else (), **options)
+    validation, decision = Validation(fold_column=fold_column), Decision(cost_fp, cost_fn)
+    for name in validation.columns:
+        table.column(name)
+    spec, notices = specify(
+        table, formula, (*(split.columns if split else ()), *validation.columns), **options
+    )
     assessment = assess(table, spec, split)
-    return replace(assessment.model, notices=(*notices, *assessment.fit_notices))
+    model = assessment.model
+    if model.why_no_single_score and (cutoff, decision) != (0.5, Decision()):
+        raise InputError(f"A cutoff and costs do not apply. {model.why_no_single_score}")
+    parts = {field.name: getattr(model, field.name) for field in fields(model)}
+    parts["notices"] = (*notices, *assessment.fit_notices)
+    return Fit(
+        **parts,
+        assessment=assessment,
+        validation=validation,
+        decision=decision,
+        cutoff=checked_cutoff(cutoff),
+    )

@@ -33,7 +33,7 @@ def confusion(name: str, assessment: Assessment) -> None:
     show.note(
         f"There is no cutoff to choose: {quoted(name)} gives each row a probability for each of "
         f"{len(model.cases.classes)} classes, and predicts the likeliest. To weigh one kind of mistake "
-        "against another, make a yes/no outcome on the Data page."
+        "against another, make a yes/no outcome on the Data page. Only the active model is shown here."
     )
     show.notices(assessment.validation_notices)
     for place, (rows, one) in zip(st.columns(len(scores), gap="medium"), scores.items(), strict=True):

@@ -146,7 +146,7 @@ def response_plot(model: Model, response: Response, colour: int) -> go.Figure:
         _add_rows(figure, model, coding)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
-        name = literal(f"{response.split_by} = {level}") if response.split_by else literal(level) or "Fitted"
+        name = literal(f"{response.split_by or model.spec.outcome} = {level}") if level else "Fitted"
         trace = {"y": line["probability"], "name": name, "hovertemplate": "%{x}: %{y:.3f}"}
         if isinstance(coding, Factor):
             limits = whiskers(line["probability"], line["ci_low"], line["ci_high"], shade)

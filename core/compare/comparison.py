@@ -144,7 +144,7 @@ def _on_common_rows(assessments: list[Assessment]) -> list[Assessment]:
 def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
-        return f"it is fitted to other rows ({spec.subset.describe()})"
+        return f"it is fitted to {spec.subset.describe()}"
     if model.method.given:
         return "it was entered by hand, not fitted to these rows"
     if model.method.shrinks:

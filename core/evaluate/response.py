@@ -8,7 +8,8 @@ import pandas as pd
 from ..arrays import Floats, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..model.fitted import Model
-from ..table.columns import as_numbers
+from ..table.columns import as_numbers, sorted_levels
+from ..table.outcome import natural_order
 
 _GRID_POINTS = 120
 _MOST_LINES = 6
@@ -46,7 +47,7 @@ def response_to(model: Model, column: str) -> Response:
     codings = codings_by_column(model)
     coding = codings[column]
     grid = (
-        list(coding.levels)
+        list(natural_order(sorted_levels(coding.levels)) or coding.levels)
         if isinstance(coding, Factor)
         else np.linspace(coding.low, coding.high, _GRID_POINTS)
     )

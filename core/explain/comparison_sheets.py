@@ -66,6 +66,10 @@ def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterat
     yield f"Standard errors in brackets; {star_legend(star_levels)}."
     if len({(entry.model.method.scale, entry.model.method.ordered) for entry in entries}) > 1:
         yield "The methods differ, so the estimates are not on one scale."
+    if any(e.apart for e in entries) and any(
+        c.is_curve_piece for e in entries for c in e.model.design.columns
+    ):
+        yield "The parts of a curve depend on the rows fitted, so compare the curves and not their parts."
     yield from _attributed(entries, lambda model: [f"With {errors_name(model.problem)}."] * model.robust)
     yield from _attributed(entries, option_notes)
     yield from dict.fromkeys(likelihood_note(entry.model) for entry in entries)
@@ -118,6 +122,7 @@ def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
         ]
         for key, show in (*_CRITERIA, *((key, proportion) for key in R2_KEYS))
         if any(not np.isnan(entry.measures.get(key, np.nan)) for entry in entries)
+        and (len(comparison.ranked) > 1 or key not in ("delta_aic", "akaike_weight"))
     ]
 
 

@@ -1,6 +1,5 @@
 """From a typed formula and options to a specification."""
 
-import csv
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
@@ -20,7 +19,7 @@ from ..table.outcome import (
     rarer_level,
 )
 from ..table.reading.record import labelled_event
-from ..table.subset import parse_subset
+from ..table.subset import comma_separated, parse_subset
 from ..table.table import Table
 from .editing import factor_columns, without_column
 from .methods import LOGIT, MULTINOMIAL, method_named
@@ -102,7 +101,7 @@ def specify(
     if ci == "wald" and method_named(method).penalised:
         raise InputError(f"Wald intervals do not apply to {method_named(method).label} estimates.")
     _check_columns(table, spec)
-    order = next(csv.reader([levels], skipinitialspace=True)) if isinstance(levels, str) else levels
+    order = comma_separated(levels) if isinstance(levels, str) else levels
     return _with_classes(
         table, spec, None if event is None else level_name(event), tuple(map(level_name, order))
     )

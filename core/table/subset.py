@@ -111,12 +111,16 @@ def parse_subset(table: Table, conditions: Iterable[str], rows: Iterable[int]) -
     return Subset(tuple(_parse_condition(table, text) for text in conditions)).without(row_ids)
 
 
+def comma_separated(text: str) -> tuple[str, ...]:
+    """A value that holds a comma goes in double quotes."""
+    return tuple(next(csv.reader([" ".join(text.strip().splitlines())], skipinitialspace=True)))
+
+
 def _parse_condition(table: Table, text: str) -> Condition:
     # A column's name may itself hold = or <, so the longest name that fits wins.
     for name in sorted(table.columns, key=len, reverse=True):
         if text.startswith(name) and (found := _RELATION.fullmatch(text, len(name))) and found[2].strip():
-            values = next(csv.reader([" ".join(found[2].strip().splitlines())], skipinitialspace=True))
-            return Condition(name, cast(Relation, found[1].replace("==", "=")), tuple(values))
+            return Condition(name, cast(Relation, found[1].replace("==", "=")), comma_separated(found[2]))
     if (found := _RELATION.search(text)) and text[: found.start()] not in table.columns:
         raise unknown_column(text[: found.start()], table.columns)
     raise InputError(

@@ -183,3 +183,17 @@ def test_the_probit_surrogate_recovers_the_latent_r2():
     x = random.normal(size=20_000)
     frame = pd.DataFrame({"x": x, "y": x + random.normal(size=len(x)) > 0})
     assert fit(frame, "y ~ x", method="probit").measures["r2_surrogate"] == pytest.approx(0.5, abs=0.02)
+
+
+def test_fit_takes_folds_a_cutoff_and_costs():
+    frame = simulated(6).assign(fold=np.arange(200) % 3)
+    model = fit(frame, "y ~ .", fold_column="fold", cutoff=0.3, cost_fn=5)
+    assert model.spec.predictors == ("a", "b", "g")
+    flagged = pd.concat(
+        fit(frame[frame.fold != fold], "y ~ a + b + g").predict(held).probability >= 0.3
+        for fold, held in frame.groupby("fold")
+    ).sort_index()
+    cost = (flagged & (frame.y == 0)).sum() + 5 * (~flagged & (frame.y == 1)).sum()
+    assert model.performance.cross_validated["cost"] == cost
+    scored = model.predict(frame)
+    assert ((scored["class"] == "1") == (scored.probability >= 0.3)).all()

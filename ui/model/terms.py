@@ -7,6 +7,7 @@ import streamlit as st
 from core.design.formula import parse_formula
 from core.design.terms import Term, Transform, Variable, term_label, variables_of
 from core.errors import InputError, quoted
+from core.explain.glossary import GLOSSARY
 from core.model import editing
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
@@ -201,7 +202,7 @@ def shape_pickers(workspace: Workspace, model: SavedModel) -> None:
         if name not in editing.factor_columns(spec)
     ]
     show.note(
-        show.help_for("transform") if numeric else "Add a numeric predictor, and choose its shape here."
+        GLOSSARY["transform"].help if numeric else "Add a numeric predictor, and choose its shape here."
     )
     for name in numeric:
         used = [variable for variable in variables_of(spec.terms) if variable.column == name]

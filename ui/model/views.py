@@ -13,6 +13,7 @@ from core.evaluate.assessment import Assessment
 from core.evaluate.response import codings_by_column, response_to
 from core.explain.class_sheets import proportional_odds_sheet, proportional_odds_verdict
 from core.explain.effects import effects, equation_terms, equation_text, odds_name
+from core.explain.glossary import GLOSSARY
 from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet, residual_sheet
 from core.explain.names import event_name
 from core.explain.numbers import interval_name, plain
@@ -137,7 +138,7 @@ def odds_at_cuts(workspace: Workspace, saved: SavedModel, assessment: Assessment
         ("proportional odds", assessment), lambda _: proportional_odds(model), "Fitting each cut"
     )
     show.answer(proportional_odds_verdict(check))
-    show.note(show.help_for("proportional_odds"))
+    show.note(GLOSSARY["proportional_odds"].help)
     if check.matters:
         free = replace(saved.spec, method=MULTINOMIAL.name, levels=model.cases.classes)
         st.button("New multinomial model", on_click=state.change, args=(lambda now: now.add_model(free),))
