@@ -96,7 +96,7 @@ class Head:
         row = self.rows[at]
         values, words = self._values(row), self._words(row)
         if not values and not words:
-            return self._recurring(at) < _count(row) / 2
+            return self._recurring(at) <= _count(row) / 2
         if not values:
             return True
         return self._are_numbered_names(at, values) or (len(words) >= len(values) and not self._recurring(at))

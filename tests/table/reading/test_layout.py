@@ -31,6 +31,7 @@ def read(text, **options):
         ('a,b\n1,"say \\"no\\" twice"\n2,z\n', ["a", "b"], 2),
         ('a,b\n1,"two\nlines"\n2,5" pipe\n', ["a", "b"], 2),
         ("colour,size\nred,big\nblue,big\nred,small\n", ["colour", "size"], 3),
+        ("treatment,result\ncontrol,ill\ntreatment,well\n", ["treatment", "result"], 2),
         ("red,big\nblue,big\nred,small\n", ["V1", "V2"], 3),
         ("town,2019,2020\nBern,1,2\nBasel,3,4\n", ["town", "2019", "2020"], 2),
         ("id,1,2,3\n7,5,6,7\n8,5,6,7\n", ["id", "1", "2", "3"], 2),
