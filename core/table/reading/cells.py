@@ -22,18 +22,20 @@ class Cells:
     codes: Ints  # each row's place in `texts`
     counts: Ints
     lower_case: pa.Array
+    untidy: bool  # whether tidying changed any text
 
     @classmethod
     def of(cls, column: pa.ChunkedArray, corrections: Collection[tuple[str, str]] = ()) -> "Cells":
         encoded = pc.dictionary_encode(column.fill_null("") if column.null_count else column).combine_chunks()
         texts, codes = encoded.dictionary, encoded.indices.to_numpy()
         tidied = _mapped(pc.ascii_trim_whitespace(texts), _NEEDS_TIDYING, tidy)
+        untidy = not tidied.equals(texts)
         for old, new in corrections:
             tidied = pc.if_else(pc.equal(tidied, tidy(old)), tidy(new), tidied)
         if not tidied.equals(texts):
             merged = pc.dictionary_encode(tidied)
             texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
-        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), _lowered(texts))
+        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), _lowered(texts), untidy)
 
     def among(self, words: Collection[str]) -> Flags:
         if len(words) == 0:

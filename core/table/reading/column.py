@@ -53,7 +53,7 @@ class TextColumn:
         row_numbers: Ints | range,
         precedent: Precedent | None,
     ) -> None:
-        self.source, self.record, self.reading = source, record, reading
+        self.source, self.reading = source, reading
         self.options: ReadOptions = reading.options
         self.chosen = self.options.column(record.name)
         self.row_numbers, self.precedent = row_numbers, precedent
@@ -62,6 +62,7 @@ class TextColumn:
         quick = self.wanted in (None, "numeric") and not overridden and self.options.decimal != "comma"
         self.plain = plain_numbers(source.cells) if quick else None
         self.cells = Cells.of(source.cells[:0] if self.plain else source.cells, self.chosen.corrections)
+        self.record = replace(record, untidy=self.cells.untidy)
 
     @cached_property
     def numbers(self) -> Numbers:

@@ -34,6 +34,9 @@ class Grid:
     def row(self, at: int) -> list[str]:
         return self.rows(at, at + 1)[0]
 
+    def is_padded(self, row: int) -> bool:
+        return [column[row].as_py() or "" for column in self.columns] != self.row(row)
+
     def lengths(self) -> Ints:
         """How many cells each row has."""
         lengths = np.full(len(self), len(self.columns))

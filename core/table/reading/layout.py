@@ -92,6 +92,7 @@ def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
         first_row=int(data[0]) + 1,
         last_row=int(data[-1]) + 1,
         short_rows=short_rows,
+        padded=reading.padded or (header.names is not None and grid.is_padded(header.names)),
         rows_left_out=rows.record(),
     )
     return Source(columns, data + 1, reading)

@@ -50,6 +50,7 @@ class ColumnReading:
     recoded: tuple[tuple[str, str], ...] = ()  # (text, what it was read as): merged levels, corrections
     value_labels: tuple[tuple[str, str], ...] = ()  # (code, level), in the levels' order
     caveats: tuple[Caveat, ...] = ()
+    untidy: bool = False  # some cell had stray spaces or a differently composed accent
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Reading:
     short_rows: int = 0  # rows that end early, whose last cells are missing
     rows_left_out: tuple[RowsLeftOut, ...] = ()
     columns_left_out: tuple[ColumnLeftOut, ...] = ()
+    padded: bool = False  # any cell or name may have spaces around it, even if no column is `untidy`
 
     def column(self, name: str) -> ColumnReading | None:
         return next((column for column in self.columns if column.name == name), None)

@@ -39,11 +39,16 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
         limits.check_shape(line_ends - 1, 0)
     dialect = dialect_of(_sample(data), reading.options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
-    blocks = _blocks(data, line_ends + ends_mid_line, dialect, reading.options)
+    blocks, stripped = _blocks(data, line_ends + ends_mid_line, dialect, reading.options)
     bare_na = data.startswith(b'"') and b"N" in data and b'"NA"' not in data
     grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE, bare_na)
     return grid, replace(
-        reading, encoding=encoding, separator=dialect.separator, quote=dialect.quote, escape=dialect.escape
+        reading,
+        encoding=encoding,
+        separator=dialect.separator,
+        quote=dialect.quote,
+        escape=dialect.escape,
+        padded=_is_padded(data[:stripped], dialect.separator),
     )
 
 
@@ -109,7 +114,10 @@ def _sample(data: bytes) -> list[str]:
     return lines
 
 
-def _blocks(data: bytes, line_count: int, dialect: Dialect, options: ReadOptions) -> list[list[pa.Array]]:
+def _blocks(
+    data: bytes, line_count: int, dialect: Dialect, options: ReadOptions
+) -> tuple[list[list[pa.Array]], int]:
+    """The cells, and how many bytes went through `Dialect.rows`, which drops padding."""
     consumed: list[int] = []
 
     def measured() -> Iterator[str]:
@@ -120,12 +128,17 @@ def _blocks(data: bytes, line_count: int, dialect: Dialect, options: ReadOptions
     head = list(islice(_rows(measured(), dialect, options), HEAD_ROWS))
     blocks = list(blocks_of(iter(head)))
     if (start := sum(consumed)) == len(data):
-        return blocks
+        return blocks, start
     bulk = _bulk(data, start, max(map(len, head[-20:])), dialect)
     # Fewer rows than lines means line breaks inside quotation marks, which need the strict reader.
     if bulk is not None and bulk.num_rows == line_count - len(consumed):
-        return [*blocks, *(batch.columns for batch in bulk.to_batches())]
-    return list(blocks_of(_rows(_lines(data), dialect, options)))
+        return [*blocks, *(batch.columns for batch in bulk.to_batches())], start
+    return list(blocks_of(_rows(_lines(data), dialect, options))), len(data)
+
+
+def _is_padded(data: bytes, separator: str) -> bool:
+    edges = filter(None, (separator.encode(), b"\n", b"\r"))
+    return data.startswith(b" ") or any(edge + b" " in data or b" " + edge in data for edge in edges)
 
 
 def _rows(lines: Iterator[str], dialect: Dialect, options: ReadOptions) -> Iterator[list[str]]:

@@ -58,6 +58,12 @@ def test_the_record_says_what_was_decided():
     assert read_table(FORMS / "dates_month_first.csv").reading.column("seen").date_formats == ("%m/%d/%y",)
 
 
+def test_the_record_says_whether_cells_were_tidied():
+    clean, messy = (read_table(FORMS / name).reading for name in ("clean.csv", "spaces_accents_case.csv"))
+    assert (clean.padded, clean.column("town").untidy) == (False, False)
+    assert (messy.padded, messy.column("town").untidy) == (True, True)
+
+
 @pytest.mark.parametrize("sheet", ["First half", "3"])
 def test_another_sheet(sheet):
     table = read_table(FORMS / "workbook.xlsx", ReadOptions(sheet=sheet))
