@@ -1,0 +1,36 @@
+"""Measures Logit Lab and its peers in turn, and prints a table of ratios of medians."""
+
+import argparse
+import platform
+
+import psutil
+
+from . import classroom, files, fitting, pages
+
+BENCHMARKS = {
+    "fit": fitting.single_fit,
+    "factors": fitting.factor_fit,
+    "bootstrap": fitting.bootstrap,
+    "subsets": fitting.all_subsets,
+    "search": fitting.search_and_profile,
+    "folds": fitting.cross_validation,
+    "csv": files.clean_csv,
+    "ten-million": files.ten_million,
+    "launch": pages.launch,
+    "click": pages.adding_a_predictor,
+    "million": pages.a_million_rows,
+    "class": classroom.a_class_of_sixty,
+}
+
+parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default all")
+names = parser.parse_args().names or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    parser.error(f"there is no benchmark named {', '.join(unknown)}")
+
+memory = psutil.virtual_memory().total / 2**30
+print(f"{psutil.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}, Python {platform.python_version()}\n")
+print("| Work | Logit Lab | Compared with | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |")
+for name in names:
+    for row in BENCHMARKS[name]():
+        print(row, flush=True)
