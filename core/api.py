@@ -13,6 +13,7 @@ from .evaluate.decision import Decision
 from .evaluate.thresholds import checked_cutoff
 from .evaluate.validation import Validation
 from .model.fitted import Model
+from .model.methods import method_named
 from .model.specifying import specify
 from .table.split import ColumnSplit
 from .table.table import Table
@@ -74,6 +75,8 @@ def fit(
     spec, notices = specify(
         table, formula, (*(split.columns if split else ()), *validation.columns), **options
     )
+    if method_named(spec.method).given:
+        raise InputError("Coefficients are entered by hand on the Model page; `fit` estimates them.")
     assessment = assess(table, spec, split)
     model = assessment.model
     if model.why_no_single_score and (cutoff, decision) != (0.5, Decision()):

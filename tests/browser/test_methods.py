@@ -19,7 +19,7 @@ def test_three_levels_become_an_ordinal_model(app):
     app.open()
     app.upload(DATA / "housing.csv")
     app.choose("Outcome", "Sat")
-    app.click("Fit a model with all predictors")
+    app.click("Fit a model of all 3 values")
     app.choose("Method", "Ordinal")
     expect(app.main).to_contain_text("Order of Sat: Low < Medium < High")
     expect(app.row("Coefficients", "Infl: Low vs High").first).to_have_text("−1.289")

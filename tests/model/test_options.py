@@ -129,6 +129,7 @@ def test_a_prevalence_moves_the_intercept_and_predictions_alone(options):
         ({"method": "linear", "ci": "profile"}, "t intervals"),
         ({"method": "linear", "trials": "k"}, "binomial likelihood"),
         ({"method": "probit", "prevalence": 0.1}, "log-odds"),
+        ({"method": "published"}, "entered by hand"),
         ({"method": "ordinal"}, "three or more"),
         ({"method": "multinomial", "se": "HC3"}, "leverage"),
         ({"method": "multinomial", "event": 1}, "no single event"),
