@@ -52,7 +52,9 @@ async def _work(lesson: Lesson, page: Page, name: str, aic: str) -> None:
     dice, main = random.Random(name), page.get_by_test_id("stMain")
     await asyncio.sleep(dice.uniform(0, THINKING_SECONDS[0]))
     while time.monotonic() < lesson.ends:
-        other = dice.choice([("Cutoff", "wrongly flags"), ("ROC", "Area under"), ("Predict", "probability"), ("Data", name)])
+        other = dice.choice(
+            [("Cutoff", "wrongly flags"), ("ROC", "Area under"), ("Predict", "probability"), ("Data", name)]
+        )
         for title, text in (other, ("Model", aic)):
             try:
                 await page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click()
@@ -101,7 +103,21 @@ def a_class_of_sixty() -> Iterator[Row]:
         lesson = Lesson(server.url, folder)
         memory = asyncio.run(_teach(lesson, psutil.Process(server.pid)))
     faults = "; ".join([f"{len(lesson.faults)} errors or mix-ups", *lesson.faults[:3]])
-    yield Row("A class of 60 for five minutes", f"{lesson.checks} pages checked", "", faults, "none", not lesson.faults)
+    yield Row(
+        "A class of 60 for five minutes",
+        f"{lesson.checks} pages checked",
+        "",
+        faults,
+        "none",
+        not lesson.faults,
+    )
     taken, kept = (memory[stage] - memory["before"] for stage in ("at the end", "after leaving"))
     stages = ", ".join(f"{megabytes:.0f} MB {stage}" for stage, megabytes in memory.items())
-    yield Row("The server's memory", stages, "", f"{1 - kept / taken:.0%} given back", "bounded, and given back", kept < taken / 2)
+    yield Row(
+        "The server's memory",
+        stages,
+        "",
+        f"{1 - kept / taken:.0%} given back",
+        "bounded, and given back",
+        kept < taken / 2,
+    )

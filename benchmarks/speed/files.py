@@ -33,7 +33,10 @@ def clean_csv() -> Iterator[Row]:
     with scratch() as folder:
         path = folder / "million.csv"
         tables.numeric(1_000_000).round(4).to_csv(path, index=False)
-        contestants = {"ours": timed(lambda: read_table(path)), "`read_csv`": timed(lambda: pd.read_csv(path))}
+        contestants = {
+            "ours": timed(lambda: read_table(path)),
+            "`read_csv`": timed(lambda: pd.read_csv(path)),
+        }
         yield within("Reading a clean CSV, 1,000,000 × 21", in_turn(contestants, 5), "`read_csv`", 1.5)
 
 
@@ -41,7 +44,9 @@ def ten_million() -> Iterator[Row]:
     peaks: dict[Path, int] = {}
 
     def to_auc(path: Path) -> float:
-        seconds, peaks[path] = json.loads(subprocess.check_output([sys.executable, "-c", _PARQUET_TO_AUC, path]))
+        seconds, peaks[path] = json.loads(
+            subprocess.check_output([sys.executable, "-c", _PARQUET_TO_AUC, path])
+        )
         return float(seconds)
 
     with scratch() as folder:
@@ -51,4 +56,11 @@ def ten_million() -> Iterator[Row]:
         medians = in_turn({"ours": lambda: to_auc(large), "a million rows": lambda: to_auc(small)}, 3)
     yield within("Parquet to AUC, 10,000,000 × 20", medians, "a million rows", 12)
     size, peak = 10_000_000 * 21 * 8, peaks[large]
-    yield Row("Its peak memory", f"{peak / 1e9:.2f} GB", f"the table as float64, {size / 1e9:.2f} GB", f"{peak / size:.2f}×", "at most 3×", peak <= 3 * size)
+    yield Row(
+        "Its peak memory",
+        f"{peak / 1e9:.2f} GB",
+        f"the table as float64, {size / 1e9:.2f} GB",
+        f"{peak / size:.2f}×",
+        "at most 3×",
+        peak <= 3 * size,
+    )

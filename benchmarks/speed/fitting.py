@@ -45,7 +45,9 @@ def single_fit() -> Iterator[Row]:
         contestants = {
             "ours": timed(lambda: fit(frame, "y ~ .").coefficients),
             "`Logit`": timed(lambda: Logit(events, matrix).fit(disp=False)),
-            "newton-cholesky": timed(lambda: LogisticRegression(C=np.inf, solver="newton-cholesky").fit(predictors, events)),
+            "newton-cholesky": timed(
+                lambda: LogisticRegression(C=np.inf, solver="newton-cholesky").fit(predictors, events)
+            ),
             "R's `glm`": in_r(frame, folder, "glm(y ~ ., binomial, d)"),
         }
         medians = in_turn(contestants, 5)
@@ -92,7 +94,12 @@ def search_and_profile() -> Iterator[Row]:
     frame, fitted = tables.numeric(100_000), "m <- glm(y ~ ., binomial, d)"
     for work, ours, peer, call in (
         ("Backward search", lambda: _search(frame, "backward"), "R's `step`", "step(m, trace = 0)"),
-        ("Profile intervals", lambda: fit(frame, "y ~ .", ci="profile").coefficients, "R's `confint`", "confint(m)"),
+        (
+            "Profile intervals",
+            lambda: fit(frame, "y ~ .", ci="profile").coefficients,
+            "R's `confint`",
+            "confint(m)",
+        ),
     ):
         with scratch() as folder:
             # R takes about a minute a round, so one has to do.

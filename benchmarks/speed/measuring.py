@@ -53,12 +53,26 @@ def faster(work: str, medians: Mapping[str, float], peer: str, times: float) -> 
     if peer not in medians:
         return Row(work, f"{ours:.2f} s", f"{peer}, not installed", "", target, None)
     ratio = medians[peer] / ours
-    return Row(work, f"{ours:.2f} s", f"{peer}, {medians[peer]:.2f} s", f"{ratio:.1f}× as fast", target, ratio >= times)
+    return Row(
+        work,
+        f"{ours:.2f} s",
+        f"{peer}, {medians[peer]:.2f} s",
+        f"{ratio:.1f}× as fast",
+        target,
+        ratio >= times,
+    )
 
 
 def within(work: str, medians: Mapping[str, float], peer: str, times: float) -> Row:
     ours, ratio = medians["ours"], medians["ours"] / medians[peer]
-    return Row(work, f"{ours:.2f} s", f"{peer}, {medians[peer]:.2f} s", f"{ratio:.2f}× the time", f"at most {times:g}×", ratio <= times)
+    return Row(
+        work,
+        f"{ours:.2f} s",
+        f"{peer}, {medians[peer]:.2f} s",
+        f"{ratio:.2f}× the time",
+        f"at most {times:g}×",
+        ratio <= times,
+    )
 
 
 @contextmanager
@@ -74,7 +88,8 @@ def in_r(frame: pd.DataFrame, folder: Path, work: str, before: str = "") -> Cont
     frame.to_numpy(float).T.tofile(folder / "columns")
     names = ", ".join(f"'{name}'" for name in frame.columns)
     script = (
-        f"d <- setNames(as.data.frame(matrix(readBin('columns', 'double', {frame.size}), {len(frame)})), c({names}))\n"
+        f"d <- as.data.frame(matrix(readBin('columns', 'double', {frame.size}), {len(frame)}))\n"
+        f"names(d) <- c({names})\n"
         f"{before}\ncat(system.time(suppressMessages({work}))[['elapsed']])"
     )
     (folder / (name := f"{abs(hash(work))}.R")).write_text(script)

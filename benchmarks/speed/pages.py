@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, WebSocket, sync_playwright
@@ -16,7 +17,16 @@ from . import tables
 from .measuring import Row, in_turn, scratch, within
 
 TITLES = [title for group in PAGES.values() for _, title, _ in group]
-PREDICTORS = ["Glucose", "BMI", "Age", "Pregnancies", "Insulin", "SkinThickness", "BloodPressure", "DiabetesPedigreeFunction"]
+PREDICTORS = [
+    "Glucose",
+    "BMI",
+    "Age",
+    "Pregnancies",
+    "Insulin",
+    "SkinThickness",
+    "BloodPressure",
+    "DiabetesPedigreeFunction",
+]
 
 _ONE_LINE = 'import streamlit; streamlit.title("Ready")'
 _ONE_CHART = """
@@ -33,7 +43,7 @@ st.text(f"{clicks} clicks")
 _STOPWATCH = """condition => {
   const holds = new Function(`return ${condition}`);
   window.lap = new Promise(resolve => addEventListener('pointerdown', ({timeStamp}) => {
-    const look = () => holds() ? resolve((performance.now() - timeStamp) / 1000) : requestAnimationFrame(look);
+    const look = () => holds() ? resolve(performance.now() - timeStamp) : requestAnimationFrame(look);
     requestAnimationFrame(look);
   }, {once: true, capture: true}));
 }"""
@@ -56,14 +66,18 @@ def _chromium() -> Iterator[tuple[Browser, Path]]:
 
 def _bare(folder: Path, source: str) -> list[str]:
     (folder / "bare.py").write_text(source)
-    quiet = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.fileWatcherType=none"]
+    quiet = [
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+        "--server.fileWatcherType=none",
+    ]
     return [sys.executable, "-m", "streamlit", "run", str(folder / "bare.py"), *quiet]
 
 
 def _seconds(app: App, target: Locator, condition: str) -> float:
     app.page.evaluate(_STOPWATCH, condition)
     target.click()
-    seconds = float(app.page.evaluate("window.lap"))
+    seconds = float(app.page.evaluate("window.lap")) / 1000
     app.settle()
     return seconds
 
@@ -88,7 +102,11 @@ def launch() -> Iterator[Row]:
 
 
 def adding_a_predictor() -> Iterator[Row]:
-    with _chromium() as (browser, folder), running_app() as server, running_app(command=_bare(folder, _ONE_CHART), cwd=folder) as plain:
+    with (
+        _chromium() as (browser, folder),
+        running_app() as server,
+        running_app(command=_bare(folder, _ONE_CHART), cwd=folder) as plain,
+    ):
         app, bare = App(browser, server.url), App(browser, plain.url)
         app.open("model?sample=diabetes&models=none")
         bare.open()
@@ -97,13 +115,19 @@ def adding_a_predictor() -> Iterator[Row]:
         def add() -> float:
             name = next(predictors)
             app.page.get_by_role("combobox", name="Predictors").click()
-            listed = f"document.querySelector('table[aria-label=Coefficients]')?.textContent.includes('{name}')"
+            listed = (
+                f"document.querySelector('table[aria-label=Coefficients]')?.textContent.includes('{name}')"
+            )
             seconds = _seconds(app, app.page.get_by_role("option", name=name), listed)
             app.page.keyboard.press("Escape")
             return seconds
 
         def rerun() -> float:
-            return _seconds(bare, bare.page.get_by_role("button", name="Add"), f"document.body.textContent.includes('{next(clicks)} clicks')")
+            return _seconds(
+                bare,
+                bare.page.get_by_role("button", name="Add"),
+                f"document.body.textContent.includes('{next(clicks)} clicks')",
+            )
 
         add()  # the first chart makes the browser fetch Plotly
         medians = in_turn({"ours": add, "a bare rerun": rerun}, len(PREDICTORS) - 1)
@@ -131,10 +155,20 @@ def a_million_rows() -> Iterator[Row]:
             small.go(title)
             sent[title] = sum(received)
         heaviest = max(sent, key=sent.__getitem__)
-        yield Row(f"Sent for the heaviest page ({heaviest}), 1,000,000 rows", f"{sent[heaviest] / 1e6:.2f} MB", "", "", "under 1 MB", sent[heaviest] < 1e6)
+        yield Row(
+            f"Sent for the heaviest page ({heaviest}), 1,000,000 rows",
+            f"{sent[heaviest] / 1e6:.2f} MB",
+            "",
+            "",
+            "under 1 MB",
+            sent[heaviest] < 1e6,
+        )
 
         laps = [{title: (_visit(large, title), _visit(small, title)) for title in TITLES} for _ in range(3)]
-        medians = {title: [statistics.median(lap[title][side] for lap in laps) for side in (0, 1)] for title in TITLES}
+        medians = {
+            title: [statistics.median(lap[title][side] for lap in laps) for side in (0, 1)]
+            for title in TITLES
+        }
         worst = max(medians, key=lambda title: medians[title][0] / medians[title][1])
         times = dict(zip(("ours", "diabetes"), medians[worst], strict=True))
         yield within(f"Returning to a page, 1,000,000 rows (the worst: {worst})", times, "diabetes", 2)
@@ -168,5 +202,12 @@ def _dragging(app: App, size: str) -> Row:
         mouse.move(box["x"] + share * box["width"], height, steps=100)
     times = app.page.evaluate("cancelAnimationFrame(recording) ?? frames_")
     mouse.up()
-    smooth = statistics.mean(later - earlier <= 17 for earlier, later in zip(times, times[1:], strict=False))
-    return Row(f"Dragging the cutoff, four models, {size}", f"{len(times)} frames", "", f"{smooth:.1%} within 17 ms", "95%", smooth >= 0.95)
+    smooth = statistics.mean(later - earlier <= 17 for earlier, later in pairwise(times))
+    return Row(
+        f"Dragging the cutoff, four models, {size}",
+        f"{len(times)} frames",
+        "",
+        f"{smooth:.1%} within 17 ms",
+        "95%",
+        smooth >= 0.95,
+    )

@@ -19,4 +19,6 @@ def with_factors(rows: int) -> pd.DataFrame:
     """Half of the predictors cut into ten levels."""
     frame = numeric(rows)
     levels = list("abcdefghij")
-    return frame.assign(**{name: pd.qcut(frame[name], 10, levels).cat.as_unordered() for name in frame.columns[10:20]})
+    return frame.assign(
+        **{name: pd.qcut(frame[name], 10, levels).cat.as_unordered() for name in frame.columns[10:20]}
+    )

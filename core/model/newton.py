@@ -4,10 +4,10 @@ statsmodels gives no such verdict: on separated data it reports convergence, or 
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import expit, logit, ndtri
 
 from ..arrays import Floats
 from .links import Link, logistic_link
@@ -16,6 +16,9 @@ _BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
 _MOST_STEPS = 80
 _MOST_HALVINGS = 40
 _SETTLED = 1e-8  # a step this small leaves an error of about its square
+_NEGLIGIBLE = 1e-9  # and one this small changes the information by too little to sum it again
+_MANY_ROWS = 100_000
+_STRIDE = 13  # a prime, so that it does not keep step with a pattern in the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +81,45 @@ def climb(
         start = np.zeros(matrix.shape[1])
         rate = np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9)
         start[0] = logit(rate) if link is logistic_link else ndtri(rate)
+        if len(matrix) > _MANY_ROWS and offset is None:
+            start = _head_start(matrix, events, weight, start, link)
     return ascend(lambda params: evaluate(matrix, events, weight, params, offset, link), start, weight.min())
+
+
+def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, link: Link) -> Floats:
+    """A start close to the maximum, or else `plain`. It saves passes, and cannot change the answer.
+
+    A fit to some of the rows gives the curvature, so that steps on all of them need only the score.
+    """
+    some = slice(None, None, _STRIDE)
+    rough = climb(np.asfortranarray(matrix[some]), events[some], weight[some], link=link)
+    if not rough.settled:
+        return plain
+    inverse = rough.top.covariance * weight[some].sum() / weight.sum()
+    params, size = rough.top.params, 1.0
+    score = _score(matrix, events, weight, params, link)
+    while True:
+        step = inverse @ score
+        before, size = size, float(np.abs(step).max())
+        if not size < before / 2:
+            return params if before < 1 else plain
+        params = params + step
+        if size < _SETTLED:
+            return params
+        fall = score - (score := _score(matrix, events, weight, params, link))
+        # BFGS: what this step showed of the curvature improves the next.
+        turn = np.eye(len(step)) - np.outer(step, fall) / (step @ fall)
+        inverse = turn @ inverse @ turn.T + np.outer(step, step) / (step @ fall)
+
+
+def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:
+    score = np.zeros(len(params))
+    for rows in blocks(len(matrix)):
+        block, sign = matrix[rows], 2 * events[rows] - 1
+        margin = sign * (block @ params)
+        slopes = expit(-margin) if link is logistic_link else link(margin)[1]
+        score += (weight[rows] * sign * slopes) @ block
+    return score
 
 
 def ascend(point_at: Callable[[Floats], Point], start: Floats, least_weight: float) -> Climb:
@@ -89,7 +130,11 @@ def ascend(point_at: Callable[[Floats], Point], start: Floats, least_weight: flo
         # Along an axis this flat the likelihood is rising for ever, by less than rounding.
         curved = curvatures > 1e-13 * curvatures[-1]
         step = axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved])
-        if np.abs(step).max(initial=0) < _SETTLED * max(1, np.abs(point.params).max() / 100):
+        size = np.abs(step).max(initial=0)
+        if size < _NEGLIGIBLE:
+            top = replace(point, params=point.params + step, score=point.score - point.information @ step)
+            return Climb(top, steps, bool(curved.all()))
+        if size < _SETTLED * max(1, np.abs(point.params).max() / 100):
             return Climb(point_at(point.params + step), steps, bool(curved.all()))
         slack = 1e-13 * abs(point.log_likelihood)
         for _ in range(_MOST_HALVINGS):

@@ -2,6 +2,8 @@
 
 import re
 
+import pandas as pd
+
 from ..errors import InputError, named, quoted
 from .cases import Weighting, cases_of
 from .columns import levels_of, sorted_levels
@@ -28,8 +30,8 @@ _SCALES = [
 
 def outcome_levels(table: Table, outcome: str) -> list[str]:
     """The outcome's values in order. Refuses a column that has too few or too many."""
-    column = table.column(outcome)
-    distinct = column.nunique()
+    column = pd.Series(table.column(outcome).unique()).dropna()
+    distinct = len(column)
     if distinct > MOST_CLASSES:
         raise InputError(
             f"The outcome {quoted(outcome)} has {distinct:,} different values. "

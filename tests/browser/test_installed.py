@@ -29,7 +29,10 @@ def test_the_installed_command_runs_the_app_with_its_samples(browser, tmp_path, 
     subprocess.run([*PIP, "install", *ALONE, "--target", site, package], check=True)
     assert {path.name.split("-")[0] for path in site.iterdir()} == {"bin", "logitlab"}
 
-    script = "import logitlab.core as core; print(core.__file__, core.fit(core.read_table('site/logitlab/data/mortgage.csv'), 'y ~ .').aic)"
+    script = (
+        "import logitlab.core as core; table = core.read_table('site/logitlab/data/mortgage.csv');"
+        "print(core.__file__, core.fit(table, 'y ~ .').aic)"
+    )
     environment = {"PYTHONPATH": str(site)}
     where, aic = subprocess.check_output(
         [sys.executable, "-c", script], env=os.environ | environment, cwd=tmp_path, text=True

@@ -15,9 +15,10 @@ from .firth import firth_estimate
 
 
 def _estimate(problem: Problem) -> Estimate:
-    from statsmodels.discrete.discrete_model import Logit
     from statsmodels.genmod.families import Binomial
     from statsmodels.genmod.generalized_linear_model import GLM
+
+    from .summed_logit import SummedLogit
 
     matrix, events, weight = problem.matrix, problem.events, problem.weight
     ascent = climb(matrix, events, weight, problem.start)
@@ -26,9 +27,7 @@ def _estimate(problem: Problem) -> Estimate:
     start = ascent.top.params
     with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
         if (weight == 1).all():
-            fitted = Logit(events, matrix, check_rank=False, hasconst=True).fit(
-                start, disp=False, ridge_factor=0, warn_convergence=False
-            )
+            fitted = SummedLogit(events, matrix, ascent.top).fit_from_start()
         else:  # Logit ignores weights
             fitted = GLM(events, matrix, Binomial(), freq_weights=weight).fit(start, tol=1e-10, rtol=1e-13)
     return Estimate(LOGIT, fitted.params, fitted.cov_params(), ascent.top.log_likelihood, ascent.steps)
