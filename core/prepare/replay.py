@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -106,6 +107,21 @@ def relatives(steps: Sequence[Step], column: str) -> list[str]:
     sources = set(source_columns(steps, [column]))
     touched = dict.fromkeys(name for step in steps for name in (*step.inputs, step.output) if name)
     return [name for name in touched if name != column and sources <= set(source_columns(steps, [name]))]
+
+
+def rows_without_outcome(source: Table, steps: tuple[Step, ...], outcome: str) -> pd.DataFrame:
+    """The prepared rows to score. As with new rows, a filter on the outcome does not apply to them."""
+    table = prepared(source, steps)
+    frame, fixed = table.frame, [step for step in table.steps if not isinstance(step, LearntStep)]
+    unknown = set(source_columns(table.steps, [outcome]))
+    applying = [
+        step
+        for at, step in enumerate(fixed)
+        if not isinstance(step, KeepRows) or unknown.isdisjoint(source_columns(fixed[:at], step.inputs))
+    ]
+    if len(applying) < len(fixed):
+        frame = reduce(lambda rows, step: step.apply(rows), applying, source.frame)
+    return frame[frame[outcome].isna()] if outcome in frame else frame.iloc[:0]
 
 
 @dataclass(frozen=True, eq=False)

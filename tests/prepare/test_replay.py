@@ -13,7 +13,7 @@ from core.prepare.columns import MarkMissing, Rename
 from core.prepare.conditions import KeepRows, MakeOutcome
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, PoolRare
-from core.prepare.replay import prepared, replay, replayed_table
+from core.prepare.replay import prepared, replay, replayed_table, rows_without_outcome
 from core.prepare.steps import fill_caveat
 from core.table.split import ColumnSplit
 from core.table.subset import Condition
@@ -107,3 +107,15 @@ def test_a_stray_word_in_new_rows_is_not_filled():
 def test_labels_follow_a_rename():
     source = replace(table("mortgage"), labels={"x1": "down payment"})
     assert prepared(source, (Rename("x1", "down"),)).labels == {"down": "down payment"}
+
+
+def test_a_filter_on_the_outcome_keeps_the_cases_to_score():
+    frame = pd.DataFrame({"stage": [0, 1, 4, np.nan, np.nan, 2], "age": [30, 40, 50, 60, 10, 70]})
+    steps = (
+        KeepRows(Condition("stage", "<", ("4",))),
+        KeepRows(Condition("age", ">", ("18",))),
+        MakeOutcome(Condition("stage", ">", ("0",)), "ill"),
+    )
+    source = Table(standard_frame(frame), "stages")
+    assert list(prepared(source, steps).frame.index) == [0, 1, 5]
+    assert list(rows_without_outcome(source, steps, "ill").index) == [3]

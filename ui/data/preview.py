@@ -22,9 +22,14 @@ def rows(workspace: Workspace) -> None:
     exact = {
         name: st.column_config.NumberColumn(format="%g") for name in shown.select_dtypes("number").columns
     }
+    days = {
+        name: st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, dates in shown.select_dtypes("datetime").items()
+        if dates.equals(dates.dt.normalize())
+    }
     st.dataframe(
         shown.set_axis(shown.index + 1),
-        column_config=exact,
+        column_config=exact | days,
         placeholder="",
         height=min(390, 38 + 35 * len(shown)),
         alt="The first rows of the data",

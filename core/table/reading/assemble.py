@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...arrays import Ints
 from ...errors import InputError, unknown_column
 from ..columns import as_categorical, as_numbers, kind_of, level_name
 from ..table import Table
@@ -21,6 +22,7 @@ from .questions import Question
 from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOut, reading_of
 from .source import Source, SourceColumn
 from .summary import notices_of
+from .totals import totals_in
 
 T = TypeVar("T")
 
@@ -44,15 +46,26 @@ def assembled(source: Source, like: Table | None, needed: Callable[[str], bool])
         columns=tuple(record for _, record in read.values()),
         columns_left_out=(*reading.columns_left_out, *left_out),
     )
-    if reading.last_row and reading.last_row not in reading.options.keep_rows and _ends_in_sums(frame):
-        totals = RowsLeftOut("totals", 1, (reading.last_row,))
-        frame = frame.iloc[:-1]
-        reading = replace(
-            reading, last_row=int(source.row_numbers[-2]), rows_left_out=(*reading.rows_left_out, totals)
-        )
+    if reading.last_row:  # a sheet or a text file
+        totals = np.setdiff1d(np.asarray(source.row_numbers)[totals_in(frame)], reading.options.keep_rows)
+        if len(totals):  # read again, since their labels and sums have a say in kinds and levels
+            return assembled(_without_totals(source, totals), like, needed)
     reading = replace(reading, rows=len(frame))
     labels = {name: column.label for name, column in kept.items() if column.label}
     return FileTable(frame, reading.file, labels, notices_of(reading), reading=reading)
+
+
+def _without_totals(source: Source, totals: Ints) -> Source:
+    kept = ~np.isin(source.row_numbers, totals)
+    numbers = np.asarray(source.row_numbers)[kept]
+    groups = {group.reason: group for group in source.reading.rows_left_out}
+    rows = sorted([*totals.tolist(), *(groups["totals"].rows if "totals" in groups else ())])
+    groups["totals"] = RowsLeftOut("totals", len(rows), tuple(rows))
+    return Source(
+        [replace(column, cells=column.cells.filter(pa.array(kept))) for column in source.columns],
+        numbers,
+        replace(source.reading, last_row=int(numbers[-1]), rows_left_out=tuple(groups.values())),
+    )
 
 
 def _columns_to_read(
@@ -189,19 +202,3 @@ def _finished(column: TextColumn | Read, customs: Customs, needed: Callable[[str
 def _only(findings: Iterable[T | None]) -> T | None:
     found = {finding for finding in findings if finding is not None}
     return found.pop() if len(found) == 1 else None
-
-
-def _ends_in_sums(frame: pd.DataFrame) -> bool:
-    """A totals row without a label: each of its cells is the sum of the column above."""
-    filled = [column for _, column in frame.items() if pd.notna(column.iloc[-1])]
-    if len(frame) < 6 or not filled or (len(filled) == 1 and len(frame.columns) == 1):
-        return False
-    for column in filled:
-        if kind_of(column) != "numeric":
-            return False
-        above, last = column.to_numpy()[:-1], column.iloc[-1]
-        if not np.isclose(np.nansum(above), last, rtol=1e-9, atol=0) or not abs(last) > np.nanmax(
-            above, initial=0
-        ):
-            return False
-    return True

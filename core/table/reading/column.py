@@ -18,7 +18,8 @@ from .options import DateOrder, Decimal, ReadOptions
 from .questions import Choice, Question, shown
 from .record import Caveat, ColumnReading, Reading
 from .source import SourceColumn
-from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE, UNIT
+from .strays import NOUNS, corrections, kind_choices, row_choices
+from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
 
 Read = tuple[pd.Series, ColumnReading]
 
@@ -110,6 +111,9 @@ class TextColumn:
         value_rows, word_rows = self.cells.rows(values), self.cells.rows(words)
         if not word_rows or (value_rows >= 2 and word_rows <= max(1, value_rows / 50)):
             return True
+        if values.sum() > _MANY_VALUES and word_rows < value_rows:
+            # 63 kg among bare weights, or 2.5 among decimal commas, is a slip however often it is made.
+            words = words & ~may_be_numbers(self.cells.texts)
         if values.sum() > _MANY_VALUES and words.sum() <= max(3, values.sum() / 4):
             return True
         return word_rows <= value_rows / 10 and not matches(self.cells.texts, _BAND)[words].all()
@@ -225,8 +229,7 @@ class TextColumn:
         """The record of a column of numbers or dates, once its stray words may be taken as missing."""
         strays = self._present & ~read
         if strays.any() and not read.any() and self.chosen.read_as and not self.precedent:
-            noun = "number" if kind == "numeric" else "date"
-            raise InputError(f"No cell of {quoted(self.record.name)} can be read as a {noun}.")
+            raise InputError(f"No cell of {quoted(self.record.name)} can be read as a {NOUNS[kind]}.")
         if strays.any() and not self.wanted:
             raise self._stray_question(strays, kind)
         return replace(
@@ -239,40 +242,18 @@ class TextColumn:
 
     def _stray_question(self, strays: Flags, kind: Kind) -> Question:
         name, (row, text), count = self.record.name, self.cells.first(strays), self.cells.rows(strays)
-        noun = "number" if kind == "numeric" else "date"
-        choices = [
-            Choice(
-                "Treat that cell as missing" if count == 1 else f"Treat those {count:,} cells as missing",
-                (f"--as-{noun}", name),
-                self.options.with_column(name, read_as=kind),
-            ),
-            Choice(
-                "Keep the column as categories",
-                ("--as-text", name),
-                self.options.with_column(name, read_as="categorical"),
-            ),
-        ]
-        if kind == "numeric" and (meant := self._number_within(text)):
-            corrected = self.options.with_column(name, corrections=(*self.chosen.corrections, (text, meant)))
-            choices.insert(1, Choice(f"Read it as {meant}", ("--correct", name, text, meant), corrected))
-        if self.reading.header_row == 0 and row == 0:
-            number = int(self.row_numbers[0])
-            headed = replace(self.options, header_row=number)
-            choices.append(Choice("Take that row as the names", ("--header-row", str(number)), headed))
+        blank, keep = kind_choices(self.reading, name, kind, count)
+        texts = [text, *(other for other in self.cells.where(strays) if other != text)]
+        mark = self.options.decimal or self.evident_mark
         others = f" The same goes for {counted(count - 1, 'more cell')}." if count > 1 else ""
         return Question(
-            f"{self._place(row)} holds {shown(text)}, which is not a {noun} "
+            f"{self._place(row)} holds {shown(text)}, which is not a {NOUNS[kind]} "
             f"like the rest of the column.{others}",
-            *choices,
+            blank,
+            *(corrections(self.reading, name, texts, mark) if kind == "numeric" else ()),
+            keep,
+            *row_choices(self.reading, self.row_numbers, np.flatnonzero(strays[self.cells.codes])),
         )
-
-    def _number_within(self, text: str) -> str | None:
-        found = re.findall(r"-?\d+(?:[.,]\d+)?", text)
-        if len(found) != 1 or re.search(r",\d{3}$", found[0]) or re.search(rf"\d ?({UNIT})$", text):
-            return None
-        decimal_comma = (self.options.decimal or self.evident_mark) == "comma"
-        meant = found[0].replace(*((".", ",") if decimal_comma else (",", ".")))
-        return None if meant == text else str(meant)
 
     def _place(self, row: int) -> str:
         return f"Row {self.row_numbers[row]:,} of {quoted(self.record.name)}"

@@ -13,7 +13,7 @@ from ...errors import InputError, counted
 from .grid import Grid, blank, flags
 from .header import Head, Header
 from .options import ReadOptions
-from .questions import Choice, Question
+from .questions import MOST_OFFERED, Question, skipping
 from .record import Reading, RowReason, RowsLeftOut
 from .source import Source, SourceColumn
 from .text import HEAD_ROWS
@@ -21,7 +21,6 @@ from .vocabulary import MISSING_AMONG_NUMBERS, NOTE, SUMMARY, TOTAL
 
 _FOOT_ROWS = 30
 _EMPTY_ROWS_LISTED = 20
-_MOST_ROWS_OFFERED = 50
 _SUBTOTAL = r"(?i)^\s*(sub-? ?total|zwischensumme|sous-total)\W*$"
 
 
@@ -128,7 +127,7 @@ def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
         raise Question(
             f"The file seems to be cut short: its last row, row {last + 1:,}, stops after {lengths[-1]} of "
             f"{lengths[:-1].min()} cells. If there should be more rows, save or download it again.",
-            _skipping(np.array([last]), options),
+            skipping(np.array([last + 1]), options),
         )
 
 
@@ -212,9 +211,9 @@ def _fitted_headings(
             f"{counted(last_name, 'column')}{others}. Probably a cell {cause}; mend the file, or check the "
             "separator and the header row."
         )
-        if len(misfits) > min(_MOST_ROWS_OFFERED, len(data) / 2):
+        if len(misfits) > min(MOST_OFFERED, len(data) / 2):
             raise InputError(asks)
-        raise Question(asks, _skipping(misfits, options))
+        raise Question(asks, skipping(misfits + 1, options))
     return headings, len(short)
 
 
@@ -223,12 +222,3 @@ def _has_row_names(grid: Grid, data: Ints, usual: int) -> bool:
     if blank(grid.columns[usual - 1].take(data)).all():
         return False
     return bool(pc.count_distinct(grid.columns[0].take(data)).as_py() == len(data))
-
-
-def _skipping(rows: Ints, options: ReadOptions) -> Choice:
-    numbers = (rows + 1).tolist()
-    return Choice(
-        "Leave that row out" if len(numbers) == 1 else f"Leave those {len(numbers)} rows out",
-        ("--skip-rows", ",".join(map(str, numbers))),
-        replace(options, skip_rows=(*options.skip_rows, *numbers)),
-    )

@@ -1,10 +1,13 @@
 """What the reader asks where a file can be read in more than one way."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ...arrays import Ints
 from ...errors import InputError, quoted
 from .options import ReadOptions
+
+MOST_OFFERED = 50  # rows to leave out, or cells to correct, in one choice
 
 _LONGEST_SHOWN = 40
 
@@ -29,3 +32,12 @@ class Question(InputError):
 def shown(cell: str) -> str:
     """A cell's text, short enough for a sentence."""
     return quoted(cell if len(cell) <= _LONGEST_SHOWN else f"{cell[: _LONGEST_SHOWN - 1]}…")
+
+
+def skipping(row_numbers: Ints, options: ReadOptions) -> Choice:
+    numbers = row_numbers.tolist()
+    return Choice(
+        "Leave that row out" if len(numbers) == 1 else f"Leave those {len(numbers)} rows out",
+        ("--skip-rows", ",".join(map(str, numbers))),
+        replace(options, skip_rows=(*options.skip_rows, *numbers)),
+    )

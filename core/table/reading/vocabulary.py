@@ -13,9 +13,10 @@ MISSING_ANYWHERE = frozenset(
 MISSING_AMONG_NUMBERS = MISSING_ANYWHERE | {"-", "--", "–", "—", "..", "...", "null", "nat", "n.a", "missing"}
 
 CURRENCY = r"(?:US|[RACS]|NZ|HK)?\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
+TIME_UNIT = r"years?|yrs?|months?|weeks?|days?|hours?|hrs?|min|sec|ms"
 UNIT = (
     r"%|[kmµ]?g|lbs?|oz|[kcm]?m|ft|[md]?[lL]|mmHg|bpm|°[CF]|kg/m[2²]|[mµn]?g/[dm]?[lL]|[mµ]mol/[lL]"
-    r"|years?|yrs?|months?|weeks?|days?|hours?|hrs?|min|sec|ms|kcal|kWh"
+    rf"|{TIME_UNIT}|kcal|kWh"
 )
 
 # Loose on purpose: it only has to tell a row of data from a row of names.
@@ -31,6 +32,7 @@ TOTAL = re.compile(
     r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtergebnis|insgesamt"
     r"|mean|avg|median|std|stdev|mittelwert|moyenne)( general| général)?\W*(\(.*\))?"
 )
+MENTIONS_TOTAL = r"(?i)\b((sub)?totals?|totale|totaal|sum|summe|somme|gesamt|ergebnis)\b"
 # These may also be a name, a rating or a state.
 SUMMARY = re.compile(r"(?i)(average|sd|min|max|count|n|all|overall)\W*")
 NOTE = re.compile(r"(?i)[#*©]|```|(source|notes?|exported|generated|created|printed)\b|\(?\d+ rows?\b")

@@ -4,7 +4,7 @@ import datetime
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import BinaryIO
@@ -26,6 +26,8 @@ from .grid import Grid
 from .limits import check_memory, check_shape
 from .record import Format, Reading
 
+Place = tuple[int, int]  # row and column
+
 _BYTES_A_CELL = 64
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -34,8 +36,11 @@ _LOCKED = "This workbook is protected by a password. Save a copy without one."
 
 def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
     with _opened(file, reading.format) as (workbook, names):
-        sheet = _chosen_sheet(workbook, names, reading.options.sheet)
-        return _grid(sheet), replace(reading, sheet=sheet.name, sheets=tuple(names))
+        tells_merges = reading.format in ("xlsx", "xls")
+        sheet = _chosen_sheet(workbook, names, reading.options.sheet, tells_merges)
+        return _grid(sheet, sheet.merged_cell_ranges if tells_merges else ()), replace(
+            reading, sheet=sheet.name, sheets=tuple(names)
+        )
 
 
 def first_rows(
@@ -86,17 +91,19 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _chosen_sheet(workbook: CalamineWorkbook, names: list[str], wanted: str | None) -> CalamineSheet:
+def _chosen_sheet(
+    workbook: CalamineWorkbook, names: list[str], wanted: str | None, merges: bool = False
+) -> CalamineSheet:
     """Unless told, the first visible sheet that is not a page of notes beside a far larger table."""
     if wanted is not None:
         if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
             wanted = names[int(wanted) - 1]
         if wanted not in names:
             raise InputError(f"There is no sheet named {quoted(wanted)}. The sheets are {named(names)}.")
-        return workbook.get_sheet_by_name(wanted, load_merged_cells=False)
+        return workbook.get_sheet_by_name(wanted, load_merged_cells=merges)
     hidden = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
     sheets = [
-        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if name not in hidden
+        workbook.get_sheet_by_name(name, load_merged_cells=merges) for name in names if name not in hidden
     ]
     if not sheets:
         raise InputError("This workbook has no visible sheet of cells.")
@@ -104,12 +111,18 @@ def _chosen_sheet(workbook: CalamineWorkbook, names: list[str], wanted: str | No
     return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 4)
 
 
-def _grid(sheet: CalamineSheet) -> Grid:
+def _grid(sheet: CalamineSheet, merges: Iterable[tuple[Place, Place]]) -> Grid:
     if not sheet.height:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
     check_shape(0, sheet.width)
     columns, stored = [], []
-    for cells in zip(*sheet.to_python(skip_empty_area=False), strict=True):
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in merges:
+        # A cell merged down a column is stored in its top row alone, but speaks for them all.
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in filter(lambda row: any(cell != "" for cell in row), rows[top + 1 : bottom + 1]):
+                row[left] = rows[top][left]
+    for cells in zip(*rows, strict=True):
         texts = [cell if isinstance(cell, str) else _text(cell) for cell in cells]
         columns.append(pa.chunked_array([texts], pa.string()))
         numbers = {text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, float)}

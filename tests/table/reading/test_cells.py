@@ -108,7 +108,7 @@ def test_march_or_april_is_asked():
 def test_a_stray_word_is_named_with_its_fixes(place):
     cells = [f"{n}.5" for n in range(300)]
     cells[place] = "about 12"
-    question, (blanked, corrected, kept) = answers(cells)
+    question, (blanked, corrected, kept, *_) = answers(cells)
     assert f"Row {place + 2} of “x” holds “about 12”" in question.asks
     assert (blanked[place], corrected[place], kept[place]) == (None, 12, "about 12")
     assert blanked[1] == corrected[1] == 1.5
@@ -243,3 +243,14 @@ def test_value_labels_keep_their_order_and_never_join_codes(tmp_path):
     table = read_bytes((tmp_path / "f.sav").read_bytes(), "f.sav", ReadOptions(missing=("4", "99")))
     assert list(table.column("x").cat.categories) == ["low", "high (2)", "high (3)"]
     assert table.column("age").isna().tolist() == [False, False, False, True]
+
+
+@pytest.mark.parametrize(("usual", "slip"), [("{},5", "{}.5"), ("{}.5", "{}.5 kg")])
+def test_one_answer_mends_a_slip_that_is_made_often(usual, slip):
+    _, (_, corrected, *_) = answers([(usual if n % 3 else slip).format(n) for n in range(40, 100)])
+    assert corrected == [n + 0.5 for n in range(40, 100)]
+
+
+def test_an_accounting_dash_can_be_read_as_zero():
+    _, (_, corrected, *_) = answers(["$1.50", " $-   ", "$2.25", "$3.00"])
+    assert corrected == [1.5, 0, 2.25, 3]

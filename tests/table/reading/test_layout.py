@@ -175,3 +175,48 @@ def test_a_clean_csv_loads_no_other_reader():
         "assert not {'clevercsv', 'pyreadstat', 'python_calamine', 'pyarrow.parquet'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("label", ["Total", "{} Total", "Total for {}", "Summe {}"])
+def test_subtotals_that_add_up_are_left_out(label):
+    def group(site):
+        return f"{site},20,yes\n{site},30,no\n{site},41,no\n{label.format(site)},91,1\n"
+
+    text = f"site,age,ill\n{group('A')}{group('B')}Grand Total,182,2\n"
+    table = read(text)
+    assert list(table.column("age")) == [20, 30, 41] * 2
+    assert list(table.column("ill").cat.categories) == ["no", "yes"]
+    assert [(rows.reason, rows.rows) for rows in table.reading.rows_left_out] == [("totals", (5, 9, 10))]
+    assert 91 in list(read(text, keep_rows=(5,)).column("age"))
+
+
+def test_a_level_that_only_says_total_is_data():
+    text = "operation,days\nHip,1\nHip,2\nHip,3\nTotal knee,6\nHip,4\nTotal knee,9\nHip,2\n"
+    assert len(read(text)) == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"age,use,y\n{MANY}\nKey,,\n0,alive,\n1,dead,\n",
+        f"age,use,y\n{MANY}Balance,,12\n",
+        f"age,use,y\nOpen-Ended Response,w1,\n{MANY}",
+    ],
+    ids=["key", "balance", "second header"],
+)
+def test_a_stray_row_at_either_end_can_be_left_out(text):
+    with pytest.raises(Question) as asked:
+        read(text)
+    assert list(read(text, **vars(asked.value.choices[-1].options)).column("age")) == list(range(400))
+
+
+def test_a_cell_merged_down_a_column_holds_for_each_row():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:B2", "ward")
+        sheet.write_column("C1", ["age", "(years)", 30, 40, 50, 60, 70])
+        sheet.merge_range("B3:B5", "North")
+        sheet.merge_range("B6:B9", "South")
+    table = read_bytes(file.getvalue(), "wards.xlsx")
+    assert table.frame.to_dict("list") == {"ward": ["North"] * 3 + ["South"] * 2, "age": [30, 40, 50, 60, 70]}
