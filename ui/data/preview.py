@@ -23,7 +23,7 @@ def rows(workspace: Workspace) -> None:
         name: st.column_config.NumberColumn(format="%g") for name in shown.select_dtypes("number").columns
     }
     days = {
-        name: st.column_config.DateColumn(format="YYYY-MM-DD")
+        str(name): st.column_config.DateColumn(format="YYYY-MM-DD")
         for name, dates in shown.select_dtypes("datetime").items()
         if dates.equals(dates.dt.normalize())
     }

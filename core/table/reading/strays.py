@@ -35,7 +35,7 @@ def kind_choices(reading: Reading, name: str, kind: Kind, count: int) -> tuple[C
 
 
 def corrections(reading: Reading, name: str, texts: list[str], mark: Decimal | None) -> Iterator[Choice]:
-    """Take the number out of the first of these texts, and out of the others with the same words around it."""
+    """Take the number out of the first text, and out of others with the same words around it."""
     alike = [text for text in texts if _shape(text) == _shape(texts[0])][:MOST_OFFERED]
     pairs = [(text, meant) for text in alike if (meant := _number_within(text, mark))]
     if pairs and pairs[0][0] == texts[0]:
