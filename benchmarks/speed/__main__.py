@@ -28,10 +28,8 @@ names = parser.parse_args().names or list(BENCHMARKS)
 if unknown := set(names) - set(BENCHMARKS):
     parser.error(f"there is no benchmark named {', '.join(unknown)}")
 
-memory = psutil.virtual_memory().total / 2**30
-print(
-    f"{psutil.cpu_count()} cores, {memory:.0f} GiB, {platform.machine()}, Python {platform.python_version()}\n"
-)
+machine = f"{psutil.cpu_count()} cores, {psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.machine()}"
+print(f"{machine}, Python {platform.python_version()}\n")
 print("| Work | Logit Lab | Compared with | Result | Target | Met |\n| --- | --- | --- | --- | --- | --- |")
 for name in names:
     for row in BENCHMARKS[name]():

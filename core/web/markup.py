@@ -35,9 +35,8 @@ def sheet_html(sheet: Sheet) -> str:
     for first, *others in sheet.rows:
         if others or len(sheet.headings) == 1:
             cells = "".join(map(_cell, others, sheet.headings[1:], starred[1:]))
-            body.append(
-                f'<tr><th scope="row" class="ll-text {_tone(first)}">{_content(first)}</th>{cells}</tr>'
-            )
+            name = f'scope="row" aria-label="{escape(first.text)}" class="ll-text {_tone(first)}"'
+            body.append(f"<tr><th {name}>{_content(first)}</th>{cells}</tr>")
         else:
             body.append(
                 f'<tr class="ll-group"><th colspan="{len(sheet.headings)}">{_content(first)}</th></tr>'
