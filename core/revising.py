@@ -38,7 +38,7 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
         changed = _with_merged_levels(changed, step)
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
-    return _settled(workspace, _keeping_split(workspace, changed))
+    return settled(workspace, _keeping_split(workspace, changed))
 
 
 def remove_step(workspace: Workspace, at: int) -> Workspace:
@@ -57,7 +57,7 @@ def remove_step(workspace: Workspace, at: int) -> Workspace:
         levels = levels_of(changed.table.column(step.column))
         if step.name not in levels and (members := [level for level in levels if level in step.levels]):
             changed = _with_merged_levels(changed, MergeLevels(step.column, (step.name,), members[0]))
-    return _settled(workspace, _keeping_split(workspace, changed))
+    return settled(workspace, _keeping_split(workspace, changed))
 
 
 def undo_step(workspace: Workspace) -> Workspace:
@@ -66,7 +66,7 @@ def undo_step(workspace: Workspace) -> Workspace:
 
 def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace, tuple[Notice, ...]]:
     """The same work on another version of the file, and a notice for each part that no longer applies."""
-    changed, lost = replace(workspace, source=source, steps=()), []
+    changed, lost = replace(workspace, source=source, steps=(), fits=()), []
     for step in workspace.steps:
         if fault := _steps_fault(source, (*changed.steps, step)):
             lost.append(f"The step “{step.describe()}” no longer applies. {fault}")
@@ -85,7 +85,7 @@ def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace,
             lost.append(f"The rows that {quoted(model.name)} left out have moved, so it now leaves none out.")
             subset = replace(model.spec.subset, excluded=())
             changed = changed.edit_model(model.id, replace(model.spec, subset=subset))
-    changed = _settled(workspace, changed)
+    changed = settled(workspace, changed)
     if workspace.outcome and not changed.outcome:
         lost.append(f"The outcome {quoted(workspace.outcome)} is not in this file.")
     notices = (Notice("no_longer_applies", message, serious=True) for message in lost)
@@ -105,10 +105,10 @@ def shelved_notices(workspace: Workspace, verb: str = "is") -> list[Notice]:
     ]
 
 
-def _settled(before: Workspace, workspace: Workspace) -> Workspace:
+def settled(before: Workspace, workspace: Workspace) -> Workspace:
     table = workspace.table
     # A model that is still being built, and could not be fitted before either, stays within reach.
-    unfinished = {model.id for model in before.all_models if _model_fault(before.table, model.spec)}
+    unfinished = {m.id for m in before.all_models if before.has_data and _model_fault(before.table, m.spec)}
     models = sorted((*workspace.all_models, *workspace.shelved), key=lambda model: model.id)
     shelved = tuple(
         model

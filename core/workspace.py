@@ -7,12 +7,14 @@ from functools import cached_property
 import pandas as pd
 
 from .errors import InputError, quoted
+from .evaluate.assessment import Assessment
 from .evaluate.decision import Decision
+from .evaluate.sealed import SealedFit, unsealed
 from .evaluate.validation import Validation
 from .infer.changes import Choices
 from .model.methods import method_named
 from .model.spec import Spec
-from .prepare.replay import prepared, relatives
+from .prepare.replay import prepared, relatives, running_order
 from .prepare.steps import Preparation
 from .table.outcome import coded_event
 from .table.profile import Profile, guess_outcome, guess_split
@@ -59,6 +61,7 @@ class Workspace:
     left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
     shelved: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
+    fits: tuple[tuple[int, SealedFit], ...] = ()  # by model id, in a project saved without its data
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
@@ -67,9 +70,19 @@ class Workspace:
         outcome = guess_outcome(profiles)
         return workspace if outcome is None else workspace.with_outcome(profiles[outcome])
 
+    @property
+    def has_data(self) -> bool:
+        return not self.fits
+
     @cached_property
     def table(self) -> Table:
+        if not self.has_data:
+            return replace(self.source, steps=running_order(self.steps))
         return prepared(self.source, self.steps)
+
+    def unsealed(self, model: SavedModel) -> Assessment:
+        """A model of a project without data, ready to score new cases."""
+        return unsealed(dict(self.fits)[model.id], model.spec, self.table)
 
     @property
     def models(self) -> tuple[SavedModel, ...]:

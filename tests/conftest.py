@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from core.storage.shelf import FOLDER_VARIABLE, SAVING_VARIABLE
 from logitlab.cli import run
 
 
@@ -15,3 +16,19 @@ def logitlab(capsys):
         return json.loads(printed.out) if status == 0 else printed.err
 
     return call
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_real_work_folder(tmp_path_factory):
+    """For the servers that outlive one test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("work")))
+        patch.delenv(SAVING_VARIABLE, raising=False)
+        yield
+
+
+@pytest.fixture
+def work_folder(tmp_path, monkeypatch):
+    """An empty place for saved work, for this test alone."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "work"))
+    return tmp_path / "work"

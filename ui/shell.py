@@ -9,7 +9,7 @@ import streamlit as st
 from core.errors import InputError
 from core.web.assets import bundle
 
-from . import libraries, show, sidebar, state
+from . import keeping, libraries, show, sidebar, state, undo, visits, without_data
 from .learn.homework import follow_sample_link
 from .privacy import stop_address_lookups
 
@@ -56,7 +56,10 @@ def run_app() -> None:
     st.session_state.update({"page": page.url_path, "jobs shown": []})
     inside = _in_shell.set(True)
     try:
+        visits.register()
         follow_sample_link()
+        keeping.follow_launcher_link()
+        keeping.meet_browser()
         if workspace := state.current():
             with st.sidebar:
                 sidebar.summary(workspace)
@@ -65,9 +68,14 @@ def run_app() -> None:
         if refusal := state.take_refusal():
             with banner:
                 show.error(refusal)
+        keeping.saving_trouble()
+        undo.offer()
         if page.url_path:
             libraries.load()
-        page.run()
+        if workspace and not workspace.has_data and page.url_path not in ("", "learn"):
+            without_data.page(workspace, page.url_path, page.title)
+        else:
+            page.run()
     except InputError as error:
         show.error(str(error))
     finally:

@@ -1,13 +1,22 @@
-"""The session's workspace. Pages read it here and change it only through `change`."""
+"""The session's workspace. Pages read it here and change it only through `change`, which saves it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 
 from core.errors import InputError
+from core.storage.keeper import Keeper
+from core.undoing import Deletion
 from core.workspace import Workspace
 
+from .visits import watcher
+
 Edit = Callable[[Workspace], Workspace]
+
+# How long a click waits for the disk, in seconds. Only a new large table takes longer.
+_SAVING_PATIENCE = 0.3
+_MOST_UNDOS = 20
 
 
 def current() -> Workspace | None:
@@ -15,10 +24,23 @@ def current() -> Workspace | None:
     return workspace
 
 
-def earlier() -> list[Workspace]:
-    """Workspaces that others have replaced, the latest first."""
-    shelf: list[Workspace] = st.session_state.setdefault("earlier", [])
-    return shelf
+def keeper() -> Keeper | None:
+    """What saves the work in hand."""
+    found: Keeper | None = st.session_state.get("keeper")
+    return found
+
+
+def shelf() -> Path | None:
+    """Where this browser's work is saved; None where nothing is."""
+    found: Path | None = st.session_state.get("shelf")
+    return found
+
+
+def unsaved() -> list[Keeper]:
+    """Earlier work that only memory holds, the latest first."""
+    earlier = [one for one in st.session_state.get("earlier", ()) if not one.is_saved]
+    st.session_state["earlier"] = earlier
+    return earlier
 
 
 def opened() -> int:
@@ -26,19 +48,52 @@ def opened() -> int:
     return int(st.session_state.get("opened", 0))
 
 
-def open_workspace(workspace: Workspace) -> None:
-    """The work in hand goes onto the shelf, never away."""
-    shelf = [kept for kept in (current(), *earlier()) if kept is not None and kept is not workspace]
-    st.session_state.update(workspace=workspace, earlier=shelf, opened=opened() + 1)
+def open_workspace(workspace: Workspace, *, sample: bool = False) -> None:
+    """The work in hand is set aside, never lost. A `sample` is kept only once the user changes it."""
+    take_up(Keeper(workspace, sample))
+
+
+def take_up(new: Keeper) -> None:
+    old = keeper() or (Keeper(workspace) if (workspace := current()) else None)
+    earlier = [one for one in (old, *unsaved()) if one and one is not new and not one.untouched]
+    new.is_watched = watcher()
+    st.session_state.update(
+        workspace=new.workspace, keeper=new, earlier=earlier, opened=opened() + 1, deletions=[]
+    )
+    if old and old is not new:
+        old.leave()
+    save()
+
+
+def save() -> None:
+    """Whatever is not on disk yet, earlier work included."""
+    for one in filter(None, (keeper(), *unsaved())):
+        if not one.forgotten:
+            one.shelf = shelf()
+            one.save(_SAVING_PATIENCE)
 
 
 def change(edit: Edit) -> None:
     """For widget callbacks. A refused edit leaves the workspace as it was and says why."""
 
     def apply() -> None:
-        st.session_state["workspace"] = edit(st.session_state["workspace"])
+        before = st.session_state["workspace"]
+        after = edit(before)
+        if deletion := Deletion.between(before, after):
+            st.session_state["deletions"] = [*deletions(), deletion][-_MOST_UNDOS:]
+        if after != before:
+            if in_hand := keeper():
+                in_hand.workspace = after
+            st.session_state["workspace"] = after
+            save()
 
     attempt(apply)
+
+
+def deletions() -> list[Deletion]:
+    """What can be undone, the latest last."""
+    found: list[Deletion] = st.session_state.setdefault("deletions", [])
+    return found
 
 
 def attempt(action: Callable[[], object]) -> None:

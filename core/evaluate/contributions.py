@@ -4,6 +4,7 @@ These are R's `predict(type = "terms")`, with terms of the same columns (age and
 """
 
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -25,9 +26,7 @@ class Breakdown:
 
     @classmethod
     def of(cls, model: Model) -> "Breakdown":
-        basis, weight = model.problem.basis, model.cases.weight
-        columns = model.design.each_column(model.frame_of(model.cases))
-        means = np.array([weight @ values for values in columns]) / weight.sum()
+        basis, means = model.problem.basis, column_means(model)
         sources = tuple(_sources(model, model.design.columns[at]) for at in basis.kept)
         return cls(model, basis.rotation @ model.params, means[basis.kept], sources)
 
@@ -49,6 +48,13 @@ class Breakdown:
             for group in self.groups
         }
         return pd.DataFrame(sums, ready.index)
+
+
+@singledispatch
+def column_means(model: Model) -> Floats:
+    """Of each design column, over the training rows."""
+    weight, columns = model.cases.weight, model.design.each_column(model.frame_of(model.cases))
+    return np.asarray(np.array([weight @ values for values in columns]) / weight.sum())
 
 
 def _sources(model: Model, column: DesignColumn) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,7 @@ def input_behind(model: Model, predictor: str) -> tuple[str, tuple[float, ...]]:
     return source_columns(model.learnt, [predictor])[0], next((step.edges for step in cuts), ())
 
 
+@singledispatch
 def inputs_of(model: Model) -> list[Input]:
     frame, typical, found = model.frame_of(model.cases), typical_values(model), []
     for predictor, coding in codings_by_column(model).items():

@@ -1,13 +1,91 @@
-"""Starts the app."""
+"""Starts the app, perhaps with a file, a project or saved work for the person who started it."""
+
+import os
+import tempfile
+import time
+from argparse import ArgumentParser, Namespace
+from html import escape
+from pathlib import Path
+from threading import Thread
+
+from core.errors import InputError, quoted
+from core.learn.homework import offer_folder
+from core.storage.handover import offer
+from core.storage.project import is_project_file, read_project
+from core.storage.shelf import FOLDER_VARIABLE, SAVING_VARIABLE, version_named
+from core.table.profile import profile_columns
+from core.table.reading import ReadOptions, read_table
+from core.workspace import Workspace
 
 from . import ROOT
 
 
-def launch(arguments: list[str]) -> None:
-    """`arguments` are Streamlit's flags. Its safe defaults are in .streamlit/config.toml."""
+def add_launch_arguments(parser: ArgumentParser) -> None:
+    flag = parser.add_argument_group(
+        "opening the app: logitlab [FILE or PROJECT.logitlab] [flags]"
+    ).add_argument
+    flag("--reopen", metavar="ID", help="open saved work that `logitlab recent` lists")
+    flag("--samples", metavar="DIR", help="offer the tables in this folder as samples, to every visitor")
+    flag("--work-folder", metavar="DIR", help="save work here, in place of your data folder")
+    flag("--no-saving", action="store_true", help="write nobody's work to disk")
+
+
+def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
+    """`flags` are Streamlit's. Its safe defaults are in .streamlit/config.toml."""
+    if options.samples:
+        offer_folder(options.samples)
+    if options.work_folder:
+        os.environ[FOLDER_VARIABLE] = options.work_folder
+    if options.no_saving:
+        os.environ[SAVING_VARIABLE] = "off"
+    if options.file and options.reopen:
+        raise InputError("Give either a file or --reopen.")
+    if options.file or options.reopen:
+        code = offer(_opened(options.file, reading) if options.file else version_named(options.reopen).load())
+        with tempfile.TemporaryDirectory() as private:
+            _send_link(code, Path(private))
+            _serve([*flags, "--logger.hideWelcomeMessage", "true"])
+    else:
+        _serve(flags)
+
+
+def _opened(file: str, reading: ReadOptions) -> Workspace:
+    if not Path(file).exists():
+        raise InputError(f"{quoted(file)} is neither a command nor a file. See `logitlab --help`.")
+    if is_project_file(file):
+        return read_project(file)
+    table = read_table(file, reading)
+    return Workspace.guessed(table, profile_columns(table))
+
+
+def _serve(flags: list[str]) -> None:
     from streamlit.web.cli import main
 
     from ui.privacy import stop_address_lookups
 
     stop_address_lookups()
-    main(["run", str(ROOT / "app.py"), *arguments], prog_name="logitlab")
+    main(["run", str(ROOT / "app.py"), *flags], prog_name="logitlab")
+
+
+def _send_link(code: str, private: Path) -> None:
+    """To the terminal and to the launcher's own browser, once Streamlit has settled on a port."""
+    from streamlit import cli_util, config, runtime
+    from streamlit.web.server import server_util
+
+    def announce() -> None:
+        while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
+            time.sleep(0.05)
+        named = config.is_manually_set("browser.serverAddress")
+        host = config.get_option("browser.serverAddress" if named else "server.address") or "localhost"
+        url = server_util.get_url(server_util.get_display_address(host))
+        print("\n  Open your work with this link. It works once, and is for you alone:")
+        print(f"\n  {url}/?open={code}\n", flush=True)
+
+    def open_privately(url: str) -> None:
+        # Other users of this computer can see a browser's command line, but cannot read this file.
+        page = private / "open.html"
+        page.write_text(f'<meta http-equiv="refresh" content="0; url={escape(url)}/?open={code}">', "utf-8")
+        open_browser(page.as_uri())
+
+    open_browser, cli_util.open_browser = cli_util.open_browser, open_privately
+    Thread(target=announce, daemon=True).start()

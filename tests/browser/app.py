@@ -5,12 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from core.storage.shelf import FOLDER_VARIABLE
 from tests.support import ROOT
 
 PATIENCE_MS = 60_000
@@ -32,13 +34,18 @@ def free_port():
 
 
 @contextmanager
-def running_app(*arguments, command=None, port=None, cwd=None, env=None):
+def running_app(*arguments, command=None, port=None, cwd=None, env=None, stdout=None):
     """Yields the server's process, with its address as `.url`."""
     port = port or free_port()
     environment = os.environ | ({} if command else {"PYTHONPATH": str(ROOT / "src")}) | (env or {})
+    scratch = tempfile.TemporaryDirectory()
+    environment.setdefault(FOLDER_VARIABLE, scratch.name)  # never the real data folder
     flags = ["--server.port", str(port), "--server.headless", "true"]
     process = subprocess.Popen(
-        [*(command or [sys.executable, "-m", "logitlab"]), *arguments, *flags], env=environment, cwd=cwd
+        [*(command or [sys.executable, "-m", "logitlab"]), *arguments, *flags],
+        env=environment,
+        cwd=cwd,
+        stdout=stdout,
     )
     process.url = f"http://127.0.0.1:{port}"
     try:
@@ -47,6 +54,7 @@ def running_app(*arguments, command=None, port=None, cwd=None, env=None):
     finally:
         process.kill()
         process.wait()
+        scratch.cleanup()
 
 
 def _wait_until_healthy(process):

@@ -11,7 +11,7 @@ from .reading_options import Upload
 
 def file_picker() -> None:
     attempt.uploader(
-        "Upload a file: CSV or other text, Excel, SPSS, Stata, SAS or Parquet",
+        "Upload a file: CSV or other text, Excel, SPSS, Stata, SAS, Parquet or a Logit Lab project",
         "open",
         ReadOptions(),
         "Titles, totals, decimal commas and the like are fine. You will see how the file was read.",

@@ -20,6 +20,7 @@ from .. import background, show, state
 from ..memory import forget
 from ..results import profiles
 from ..widgets import scoped
+from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
 
 # Other data; the same file read another way; a corrected version of it.
@@ -53,7 +54,8 @@ def uploader(label: str, purpose: Purpose, options: ReadOptions, hint: str) -> N
     def begin() -> None:
         if file := st.session_state[key]:
             st.session_state["uploads begun"] = st.session_state.get("uploads begun", 0) + 1
-            start(purpose, Upload(file.getvalue(), file.name), options)
+            if purpose != "open" or not opened_as_project(file.getvalue(), file.name):
+                start(purpose, Upload(file.getvalue(), file.name), options)
 
     st.file_uploader(label, key=key, on_change=begin, help=hint)
 

@@ -8,30 +8,35 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from core.errors import InputError
+from core.table.reading import ReadOptions
 
-from ..launcher import launch
+from ..launcher import add_launch_arguments, launch
 from . import commands
+from .files import add_file_arguments, read_options
 from .plugins import modules_in
+from .projects import parsed
 
 
 def run(arguments: list[str]) -> int:
     known = modules_in(commands)
     try:
         if not arguments or arguments[0] not in (*known, "-h", "--help", "--version"):
-            launch(arguments)
+            _launch(arguments)
             return 0
         parser = _Parser(
             prog="logitlab",
             description="Logistic regression without code. With no command it opens the app, and takes "
             "Streamlit's flags.",
         )
+        add_launch_arguments(parser)
         parser.add_argument("--version", action="version", version=f"%(prog)s {version('logitlab')}")
         subparsers = parser.add_subparsers(dest="command", required=True)
         for name, module in known.items():
             command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
-        options = parser.parse_args(arguments)
+        name = parser.parse_args(arguments).command
+        options = parsed(subparsers.choices[name], name, arguments[1:])
         output = known[options.command].run(options)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a legacy code page has no χ or Δ
@@ -42,6 +47,19 @@ def run(arguments: list[str]) -> int:
         print(f"logitlab: {error}", file=sys.stderr)
         return 2
     return 0
+
+
+def _launch(arguments: list[str]) -> None:
+    parser = _Parser(prog="logitlab", add_help=False, allow_abbrev=False)
+    add_launch_arguments(parser)
+    _, others = parser.parse_known_args(arguments)
+    # Only a first word can be the file: a later one may be the value of one of Streamlit's flags.
+    has_file = bool(others) and not others[0].startswith("-")
+    parser.set_defaults(file=None)
+    if has_file:
+        add_file_arguments(parser)
+    options, flags = parser.parse_known_args(arguments)
+    launch(options, read_options(options) if has_file else ReadOptions(), flags)
 
 
 class _Parser(argparse.ArgumentParser):

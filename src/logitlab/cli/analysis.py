@@ -13,19 +13,22 @@ from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
+from .projects import saved_models
 
 
 def add_analysis_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
-    parser.add_argument(
-        "--formula", metavar="F", action="append", required=True, help="in R's notation: 'y ~ x1 + x2'"
-    )
+    models = parser.add_mutually_exclusive_group()
+    models.add_argument("--formula", metavar="F", action="append", help="in R's notation: 'y ~ x1 + x2'")
+    models.add_argument("--model", metavar="NAME", action="append", default=[], help="one of a project's own")
     add_model_arguments(parser)
     add_evaluation_arguments(parser)
 
 
 def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]:
     """By name, with the notices from reading the file and the options."""
+    if not options.formula:
+        return saved_models(options, split_of(options))
     table = table_of(options)
     assessments, notices = {}, list(table.notices)
     for number, formula in enumerate(options.formula, 1):

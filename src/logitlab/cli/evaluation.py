@@ -1,6 +1,7 @@
 """The flags that say how a model is judged, and the figures that they lead to."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from functools import lru_cache
 
 from core.errors import InputError, Notice
@@ -77,13 +78,18 @@ def split_of(options: Namespace) -> Split | None:
         return GroupSplit(options.split_group, share, options.seed)
     if options.train_share is not None:
         return RandomSplit(options.train_share, options.seed, not options.no_stratify)
-    return ColumnSplit(options.split_column) if options.split_column else None
+    if options.split_column:
+        return ColumnSplit(options.split_column)
+    return options.project.split if options.project else None
 
 
 def validation_of(options: Namespace) -> Validation:
     numbers = {
         name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None
     }
+    if options.project and not (numbers or options.fold_groups or options.fold_column):
+        saved: Validation = options.project.validation
+        return replace(saved, seed=options.seed, draws=options.bootstrap)
     return Validation(
         seed=options.seed,
         group_column=options.fold_groups,
@@ -96,7 +102,8 @@ def validation_of(options: Namespace) -> Validation:
 def reserved_columns(options: Namespace) -> tuple[str, ...]:
     """Columns that these flags give a role, so that `.` leaves them out."""
     split = split_of(options)
-    return (*(split.columns if split else ()), *validation_of(options).columns)
+    saved = options.project.reserved if options.project else ()
+    return (*(split.columns if split else ()), *validation_of(options).columns, *saved)
 
 
 @lru_cache(maxsize=1)  # the summary and each section ask in turn
@@ -119,7 +126,10 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
         return assessment.scores, ()
     model = assessment.model
     needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
-    second = read_table(options.external, like=model.table, needed=needed.__contains__)
+    if options.project:  # its steps may have renamed the columns, or changed their kinds
+        second = read_table(options.external, like=options.project.source)
+    else:
+        second = read_table(options.external, like=model.table, needed=needed.__contains__)
     external = validate_externally(model, second)
     return assessment.scores | {"external": external.scores}, external.notices
 

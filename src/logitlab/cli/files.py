@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from core.table.reading import FileTable, Question, ReadOptions, read_table
+from core.table.reading import FileTable, Question, Reading, ReadOptions, read_table
 from core.table.reading.options import QUOTES, SEPARATORS
 from core.table.table import Table
 
@@ -18,7 +18,9 @@ _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the data: text, Excel, SPSS, Stata, SAS or Parquet")
+    parser.add_argument(
+        "file", metavar="FILE", help="the data: text, Excel, SPSS, Stata, SAS, Parquet or a project"
+    )
     flag = parser.add_argument_group(
         "reading FILE", "`logitlab inspect FILE` shows what was decided"
     ).add_argument
@@ -52,6 +54,11 @@ def add_file_arguments(parser: ArgumentParser) -> None:
 
 
 def table_of(options: Namespace) -> FileTable:
+    if options.project:
+        if not isinstance(table := options.project.table, FileTable):  # it was made from a DataFrame
+            reading = Reading(table.name, "parquet", ReadOptions(), len(table))
+            return FileTable(**vars(table), reading=reading)
+        return table
     return read_table(options.file, read_options(options), needed=lambda name: _may_use(options, name))
 
 
@@ -92,7 +99,7 @@ def read_options(options: Namespace) -> ReadOptions:
 def _may_use(options: Namespace, column: str) -> bool:
     """Errs towards yes: any mention of the name in a formula or flag counts."""
     formulas = getattr(options, "formula", None)
-    if not formulas or any(_EVERY_COLUMN.search(formula) for formula in formulas):
+    if options.project or not formulas or any(_EVERY_COLUMN.search(formula) for formula in formulas):
         return True
     values = (value for key, value in vars(options).items() if key not in ("file", "new", "out", "command"))
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))

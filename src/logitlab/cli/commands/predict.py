@@ -62,14 +62,14 @@ def run(options: Namespace) -> Output:
 
 
 def _rows(model: Model, options: Namespace) -> NewRows:
-    table = model.table
+    table = options.project.source if options.project else model.table
     if options.new:
         read_again = partial(read_table, options.new, like=table, needed=lambda _: False)
         return NewRows.from_file(new_table_of(options, options.new, table), read_again)
-    lacking = table.column(model.spec.outcome).isna()
+    lacking = model.table.column(model.spec.outcome).isna()
     if not lacking.any():
         raise InputError("Every row has an outcome, so give the rows to score with --new.")
-    return NewRows.of(table.frame[lacking])
+    return NewRows.of(table.frame.loc[lacking.index[lacking]])
 
 
 def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | None]:

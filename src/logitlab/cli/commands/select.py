@@ -18,6 +18,7 @@ from ..evaluation import reserved_columns, split_of
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
+from ..projects import chosen_models
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,10 +33,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    if len(options.formula) > 1:
+    if len(options.formula or options.model) > 1:
         raise InputError("`select` takes one formula, which holds every candidate term.")
     table, split = table_of(options), split_of(options)
-    spec, guesses = spec_of(options, table, options.formula[0], reserved_columns(options))
+    spec, guesses = (
+        spec_of(options, table, options.formula[0], reserved_columns(options))
+        if options.formula
+        else (chosen_models(options)[0].spec, ())
+    )
     typed = (backticked(text) if text in table.columns else text for text in options.lock)
     formulas = (f"{backticked(spec.outcome)} ~ {text}" for text in typed)
     locked = [term for formula in formulas for term in parse_formula(formula, table.columns)[1]]

@@ -1,0 +1,1 @@
+"""Keeping work: on this computer as it is done, and in project files."""

@@ -1,0 +1,148 @@
+"""Saves one tab's work as it changes, beside the page and never over another tab's."""
+
+import errno
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock, Thread
+from weakref import WeakKeyDictionary, WeakSet
+
+from ..errors import InputError
+from ..table.table import Table
+from ..workspace import Workspace
+from .records import tables_of
+from .shelf import Version, add_version, new_id, remove_shelf, remove_version, versions_on
+
+_KEEPERS: WeakSet["Keeper"] = WeakSet()
+_REGISTRY = Lock()
+
+
+class Keeper:
+    """One piece of work, from when a tab opens it until the tab moves on."""
+
+    def __init__(self, workspace: Workspace, sample: bool = False) -> None:
+        self.workspace = workspace
+        self.is_watched: Callable[[], bool] = lambda: True  # whether its tab is still open
+        self.shelf: Path | None = None  # until there is one, nothing is saved
+        self.version: Version | None = None
+        self.failure = ""
+        self.forgotten = False
+        self._work, self._writer, self._count = new_id(), new_id(), itertools.count(1)
+        self._sample = workspace if sample else None
+        self._saved: Workspace | None = None
+        self._files: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
+        self._writing = Lock()
+        self._thread: Thread | None = None
+        with _REGISTRY:
+            _KEEPERS.add(self)
+
+    @classmethod
+    def reopening(cls, version: Version) -> "Keeper":
+        workspace = version.load()
+        keeper = cls(workspace, version.summary.untouched)
+        keeper.shelf, keeper._work = version.path.parents[1], version.path.parent.name
+        keeper.version, keeper._saved = version, workspace
+        keeper._files.update({t: version.summary.files[role] for role, t in tables_of(workspace).items()})
+        return keeper
+
+    @classmethod
+    def resuming(cls, shelf: Path, bookmark: object) -> "Keeper | None":
+        """Where a tab left off; else what became of that work; else, as for a new tab, the latest work."""
+        for old in _keepers():
+            if old.shelf == shelf and old.bookmark == bookmark:
+                with old._writing:
+                    if not old.is_saved:  # the disk is full, and a refresh must not lose the work
+                        return old._copy()
+        work, _, writer = str(bookmark).partition("/")
+        version = min(
+            versions_on(shelf),
+            key=lambda one: (one.path.parent.name != work, one.writer != writer),
+            default=None,
+        )
+        return cls.reopening(version) if version else None
+
+    def _copy(self) -> "Keeper":
+        copy = Keeper(self.workspace, self.untouched)
+        copy._work, copy.version, copy._files = self._work, self.version, self._files.copy()
+        return copy
+
+    @property
+    def bookmark(self) -> str:
+        """What the tab holds to find its way back."""
+        unchanged = self.version if self.workspace is self._saved else None
+        return f"{self._work}/{unchanged.writer if unchanged else self._writer}"
+
+    @property
+    def untouched(self) -> bool:
+        return self.workspace == self._sample
+
+    @property
+    def is_saved(self) -> bool:
+        return self._saved is self.workspace and self.version is not None and self.version.path.exists()
+
+    @property
+    def is_saving(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def save(self, patience: float | None = None) -> None:
+        """Waits up to `patience` seconds. The writing goes on after that, and holds up a normal exit."""
+        if self.shelf is not None and not self.is_saved:
+            thread = Thread(target=self._write, daemon=False)
+            thread.start()
+            self._thread = thread
+            thread.join(patience)
+
+    def leave(self) -> None:
+        """The tab moves on. A sample that it never changed is not worth keeping."""
+        self.is_watched = lambda: False
+        if self.untouched:
+            with self._writing:
+                self.shelf = None
+                if self.version:
+                    self._drop(self.version)
+
+    def _write(self) -> None:
+        with self._writing:
+            workspace, before = self.workspace, self.version
+            if self.shelf is None or self.is_saved:
+                return
+            files = {
+                role: self._files.setdefault(table, f"{new_id()}.parquet")
+                for role, table in tables_of(workspace).items()
+            }
+            path = self.shelf / self._work / f"{self._writer}-{next(self._count)}.json"
+            try:
+                self.version = add_version(path, workspace, files, workspace == self._sample)
+            except OSError as error:
+                full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+                self.failure = (
+                    "the disk is full" if full else f"its folder cannot be written to ({error.strerror})"
+                )
+                return
+            self._saved, self.failure = workspace, ""
+            outdated = [before] if before else [v for v in versions_on(self.shelf) if v.summary.untouched]
+            for version in outdated:
+                if version.path != path:
+                    self._drop(version)
+
+    def _drop(self, version: Version) -> None:
+        """Unless another open tab still stands on it."""
+        others = (keeper for keeper in _keepers() if keeper is not self and keeper.version)
+        if not any(k.version and k.version.path == version.path and k.is_watched() for k in others):
+            with suppress(InputError):  # it merely stays in the list
+                remove_version(version)
+
+
+def forget_shelf(shelf: Path) -> None:
+    """Deletes all that one browser has saved, and stops its tabs from saving any of it again."""
+    for keeper in _keepers():
+        if keeper.shelf == shelf:
+            with keeper._writing:
+                keeper.shelf, keeper.forgotten = None, True
+    remove_shelf(shelf)
+
+
+def _keepers() -> list[Keeper]:
+    with _REGISTRY:
+        return list(_KEEPERS)

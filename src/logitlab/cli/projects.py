@@ -1,0 +1,76 @@
+"""A project in place of FILE: its table, models and settings, unless a flag says otherwise."""
+
+from argparse import ArgumentParser, Namespace
+
+from core.errors import InputError, Notice, named, quoted
+from core.evaluate.assessment import Assessment, assess
+from core.evaluate.sealed import NO_DATA
+from core.storage.project import is_project_file, read_project
+from core.table.reading import ReadOptions
+from core.table.split import Split
+from core.workspace import SavedModel, Workspace
+
+from .files import read_options
+from .model_options import add_model_arguments
+
+_TARGETS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top")
+
+
+def parsed(command: ArgumentParser, name: str, arguments: list[str]) -> Namespace:
+    """A command's options. Their `project` is a workspace, or None where FILE is a plain file."""
+    given = command.parse_args(arguments, Namespace(command=name, cutoff=None))
+    return command.parse_args(arguments, Namespace(command=name, **_defaults(given)))
+
+
+def _defaults(options: Namespace) -> dict[str, object]:
+    if not hasattr(options, "file") or not is_project_file(options.file):
+        return {"project": None}
+    if read_options(options) != ReadOptions():
+        raise InputError("A project holds a table that is already read, so the reading flags do not apply.")
+    project = read_project(options.file)
+    if not project.has_data and (options.command != "predict" or options.formula or not options.new):
+        raise InputError(f"{NO_DATA} Use `logitlab predict {options.file} --new NEWFILE`, with no --formula.")
+    decision = project.decision
+    defaults = {"project": project, "seed": project.validation.seed}
+    if options.command != "predict":
+        targets = {name: getattr(decision, name) for name in _TARGETS}
+        return defaults | targets | {"cutoff": project.cutoff, "out_of_fold": decision.out_of_fold}
+    # There, naming a cost or a target asks for its rule in place of the cutoff.
+    if options.rule or any(getattr(options, name) is not None for name in _TARGETS):
+        return defaults
+    by_rank = decision.flagged_top is not None and options.cutoff is None
+    return defaults | ({"top": decision.top} if by_rank else {"cutoff": project.cutoff})
+
+
+def chosen_models(options: Namespace) -> list[SavedModel]:
+    """Those named by --model; else all for `compare`, and the active one for other commands."""
+    project: Workspace | None = options.project
+    if project is None:
+        raise InputError("Give the model with --formula, such as --formula 'y ~ x1 + x2'.")
+    _refuse_model_flags(options)
+    by_name = {model.name: model for model in project.all_models}
+    if unknown := [name for name in options.model if name not in by_name]:
+        raise InputError(f"The project has no model {quoted(unknown[0])}. It has {named(by_name) or 'none'}.")
+    if options.model:
+        return [by_name[name] for name in options.model]
+    if project.active is None:
+        raise InputError("The project has no model yet, so give one with --formula.")
+    return list(project.models) if options.command == "compare" else [project.active]
+
+
+def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
+    models, project = chosen_models(options), options.project
+    if not project.has_data:
+        return {model.name: project.unsealed(model) for model in models}, []
+    fitted = {model.name: assess(project.table, model.spec, split) for model in models}
+    return fitted, list(project.table.notices)
+
+
+def _refuse_model_flags(options: Namespace) -> None:
+    add_model_arguments(parser := ArgumentParser())
+    for name, default in vars(parser.parse_args([])).items():
+        if getattr(options, name) != default:
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(
+                f"{flag} describes a new model, so it needs --formula. Saved models keep their own."
+            )

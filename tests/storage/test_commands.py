@@ -1,0 +1,114 @@
+"""Projects and saved work on the command line."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.evaluate.assessment import assess
+from core.evaluate.decision import Decision
+from core.samples import open_sample
+from core.storage import handover
+from core.storage.keeper import Keeper
+from core.storage.project import project_bytes
+from core.storage.sealing import without_data
+from core.storage.shelf import SAVING_VARIABLE, saving_is_on, shelf_for
+from core.table.reading import read_table
+from logitlab import launcher
+from logitlab.cli import run
+from tests.storage.everything import clinic, clinic_csv
+from tests.support import DATA
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(workspace):
+        (path := tmp_path / "work.logitlab").write_bytes(project_bytes(workspace))
+        return path
+
+    return save
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    """Runs the launcher up to the server, and gives the work on offer and Streamlit's flags."""
+    flags, codes = [], []
+    monkeypatch.setattr(launcher, "_serve", flags.extend)
+    monkeypatch.setattr(launcher, "_send_link", lambda code, _: codes.append(code))
+
+    def launch(*arguments):
+        assert run(list(map(str, arguments))) == 0
+        return handover.claim(codes.pop()) if codes else None, flags
+
+    return launch
+
+
+def test_a_project_stands_in_for_its_file_and_flags(logitlab, saved):
+    workspace = replace(open_sample("diabetes"), cutoff=0.3, decision=Decision(cost_fn=5))
+    path, flags = saved(workspace), ["--split-column", "Split", "--cutoff", 0.3]
+    plain = [DATA / "diabetes.csv", *flags, "--formula", workspace.active.spec.formula]
+    assert logitlab("fit", path, "--show", "cutoffs") == logitlab(
+        "fit", *plain, "--show", "cutoffs", "--cost-fn", 5
+    )
+    assert logitlab("select", path) == logitlab("select", *plain)
+    assert logitlab("inspect", path)["n"] == 768
+    assert logitlab("fit", path, "--cutoff", 0.5)["cutoff"] == 0.5
+    assert [m["formula"] for m in logitlab("compare", path)["models"]] == [
+        m.spec.formula for m in workspace.models
+    ]
+    assert (
+        logitlab("fit", path, "--model", workspace.models[2].name)["formula"]
+        == workspace.models[2].spec.formula
+    )
+    assert logitlab("fit", path, "--formula", f"{workspace.outcome} ~ .")["n"] == logitlab("fit", path)["n"]
+
+
+def test_flags_that_would_be_ignored_are_refused(logitlab, saved):
+    path = saved(open_sample("mortgage"))
+    assert "needs --formula" in logitlab("fit", path, "--method", "probit")
+    assert "already read" in logitlab("fit", path, "--decimal", "comma")
+    assert "no model “Other”" in logitlab("fit", path, "--model", "Other")
+    assert "--formula" in logitlab("fit", DATA / "mortgage.csv")
+
+
+@pytest.mark.parametrize("with_data", [True, False])
+def test_a_project_scores_new_rows_through_its_steps(logitlab, saved, tmp_path, with_data):
+    workspace = clinic()
+    (new := tmp_path / "new.csv").write_bytes(clinic_csv(5))
+    path = saved(workspace if with_data else without_data(workspace)[0])
+    for model in workspace.models:
+        expected = assess(workspace.table, model.spec, workspace.split).model.predict(read_table(new))
+        found = logitlab("predict", path, "--new", new, "--model", model.name)
+        assert found["cutoff"] == workspace.cutoff
+        probabilities = [row["probability"] or float("nan") for row in found["predictions"]]
+        assert probabilities == pytest.approx(list(expected["probability"]), rel=1e-12, nan_ok=True)
+    if not with_data:
+        assert "without its data" in logitlab("fit", path)
+        assert "without its data" in logitlab("predict", path, "--new", new, "--rule", "youden")
+
+
+def test_stranded_work_is_listed_reopened_and_deleted(logitlab, launched, work_folder, capsys):
+    keeper = Keeper(replace(open_sample("mortgage"), cutoff=0.2))
+    keeper.shelf = shelf_for("ab" * 32)
+    keeper.save()
+    (listed,) = logitlab("recent")["work"]
+    assert listed["holds"].startswith("30 rows, outcome y")
+    assert launched("--reopen", listed["id"])[0].cutoff == 0.2
+    assert logitlab("recent", "--delete", listed["id"])["deleted"] == listed["id"]
+    assert run(["--reopen", listed["id"]]) == 2
+    assert "No saved work has the ID" in capsys.readouterr().err
+
+
+def test_the_launcher_opens_a_file_or_a_project(launched, saved, monkeypatch):
+    workspace, flags = launched(DATA / "mortgage.csv", "--as-text", "x1", "--server.port", 8600)
+    assert (workspace.source.kind("x1"), flags[:2]) == ("categorical", ["--server.port", "8600"])
+    assert len(launched(saved(open_sample("diabetes")))[0].models) == 4
+    monkeypatch.setenv(SAVING_VARIABLE, "on")
+    assert launched("--no-saving", "--server.port", 8600)[0] is None
+    assert not saving_is_on()
+
+
+def test_the_launcher_names_what_it_cannot_open(launched, capsys):
+    assert run(["fitt"]) == run(["--samples", "no such folder"]) == 2
+    refusals = capsys.readouterr().err
+    assert "“fitt” is neither a command nor a file" in refusals
+    assert "no folder “no such folder”" in refusals

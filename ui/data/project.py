@@ -1,0 +1,68 @@
+"""Downloading the work as a project file, and opening one."""
+
+import io
+from pathlib import PurePath
+
+import streamlit as st
+
+from core.errors import InputError
+from core.storage.project import SUFFIX, is_project, open_project, project_bytes
+from core.storage.sealing import without_data
+from core.workspace import Workspace
+
+from .. import show, state
+from ..background import when_ready
+from ..latest import keep_only
+from ..widgets import scoped
+
+_WITH, _WITHOUT = "With the data", "Without the data"
+_HOLDS = {
+    _WITH: "Everything: every row, the steps, split, models, costs and cutoff. "
+    "Whoever opens it gets the same numbers, and can carry on.",
+    _WITHOUT: "The fitted models of this outcome, the steps and the cutoff: enough to score new cases. "
+    "It holds no rows, but it does hold each predictor's levels, or its lowest, middle and highest value.",
+}
+
+
+def project_download(workspace: Workspace) -> None:
+    show.answer("A project file holds your work, to keep or to open in Logit Lab on another computer.")
+    choice = _WITHOUT
+    if workspace.has_data:
+        choice = st.segmented_control(
+            "Contents", list(_HOLDS), default=_WITH, required=True, key=scoped("project contents")
+        )
+    show.note(_HOLDS[choice])
+    saved = workspace if choice == _WITH else _sealed(workspace)
+    if saved is not None:
+        stem = show.file_stem(PurePath(workspace.source.name).stem) + ("" if saved.has_data else "-models")
+        st.download_button(
+            "Download the project",
+            lambda: project_bytes(saved),
+            stem + SUFFIX,
+            "application/octet-stream",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+
+
+def opened_as_project(data: bytes, name: str) -> bool:
+    """For an upload box's callback. False leaves the file to be read as a table."""
+    if not is_project(name, data[:64]):
+        return False
+    state.attempt(lambda: state.open_workspace(open_project(io.BytesIO(data), name)))
+    return True
+
+
+def _sealed(workspace: Workspace) -> Workspace | None:
+    key = "sealed", workspace.source, workspace
+    keep_only(key)
+    try:
+        ready = when_ready(key, lambda progress: without_data(workspace, progress), "Fitting the models")
+    except InputError as refusal:
+        show.error(str(refusal))
+        return None
+    if ready is None:
+        return None
+    show.notices(ready[1])
+    return ready[0]
