@@ -45,13 +45,13 @@ function trackPlot(description, scale, lines, yTicks, formatTick) {
   );
   const swatch = (line) => svg("svg", { width: 20, height: 8, "aria-hidden": true }, svg("path", { ...strokeOf(line), d: "M1 4h18" }));
   return {
-    nodes: [picture, html("div", { class: "readout" }, read.map(({ line, value }) => html("span", {}, swatch(line), line.label, value)))],
+    nodes: [picture, html("div", { class: "readout" }, read.map(({ line, value }) => html("span", {}, swatch(line), line.label, html("div", {}, value))))],
     show(step, place) {
       marker.setAttribute("transform", `translate(${toX(place)})`);
       for (const { line, point, value } of read) {
         const found = line.value(step);
         point.setAttribute("transform", Number.isNaN(found) ? "scale(0)" : `translate(${toX(place)} ${toY(Math.min(found, ceiling))})`);
-        setText(value, line.text(step));
+        setFigure(value, line.text(step));
       }
     },
   };

@@ -133,7 +133,7 @@ function mount(root, send) {
     const place = scale.cutoffAt(slider.valueAsNumber) === cutoff ? slider.valueAsNumber : scale.place(cutoff);
     if (!dragging) slider.value = place;
     slider.setAttribute("aria-valuetext", String(cutoff));
-    stage.style.setProperty("--at", place);
+    slider.style.setProperty("--at", place);
     for (const view of views) view.show(step, place);
   }
 
@@ -142,12 +142,12 @@ function mount(root, send) {
     return {
       show(step) {
         const { tp, fp } = countsAt(rows, step);
-        setText(
+        setFigure(
           sentence,
           `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
             `with ${event}, and wrongly flags ${groupedCount(fp)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
         );
-        setText(frequencies, frequencySentence(rows, step));
+        setFigure(frequencies, frequencySentence(rows, step));
       },
     };
   }

@@ -11,6 +11,12 @@ const RATES = {
   f1: ({ fp, fn, tp }) => (2 * tp) / (2 * tp + fp + fn),
 };
 
+// For text that changes on every frame. Replacing its node would have the host's selectors matched again.
+function setFigure(node, text) {
+  if (!node.firstChild) node.append(text);
+  else if (node.firstChild.data !== text) node.firstChild.data = text;
+}
+
 // For prose. A matrix's cell holds the bare number.
 function groupedCount(count) {
   return formatCount(count).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
@@ -33,15 +39,16 @@ function confusionMatrix(rows, data) {
   const cells = {};
   const label = (kind, level) => html("span", { class: kind, title: `${data.outcome} = ${level}` }, level);
   const cell = (name, actual) => {
-    const count = html("b", { "data-cell": name });
+    const [count, tint] = [html("b", { "data-cell": name }), html("i", { class: "tint" })];
     const box = html(
       "div",
       { class: `cell ${actual ? "event" : "non-event"} ${name}`, title: data.help[name][1] },
-      count,
+      tint,
+      html("div", { class: "count" }, count),
       html("small", { class: "long" }, CELL_NAMES[name]),
       html("small", { class: "short", "aria-hidden": true }, name.toUpperCase()),
     );
-    cells[name] = { box, count, total: actual ? rows.events : rows.nonEvents };
+    cells[name] = { tint, count, total: actual ? rows.events : rows.nonEvents };
     return box;
   };
   const digits = formatCount(Math.max(rows.events, rows.nonEvents)).length;
@@ -58,9 +65,9 @@ function confusionMatrix(rows, data) {
   return {
     node,
     show(counts) {
-      for (const [name, { box, count, total }] of Object.entries(cells)) {
-        setText(count, formatCount(counts[name]));
-        box.style.setProperty("--share", (counts[name] / total || 0).toFixed(2));
+      for (const [name, { tint, count, total }] of Object.entries(cells)) {
+        setFigure(count, formatCount(counts[name]));
+        tint.style.opacity = (0.07 + 0.5 * (counts[name] / total || 0)).toFixed(2);
       }
     },
   };
@@ -68,14 +75,15 @@ function confusionMatrix(rows, data) {
 
 function rateTable(model, data) {
   const cells = model.rows.map(() => ({}));
+  const barred = data.models.length === 1; // only a lone card is wide enough for bars
   const name = (key) => html("th", { scope: "row" }, helped(...data.help[key]));
   const rateRow = (key) =>
-    html("tr", {}, name(key), cells.map((column) => (column[key] = html("td", { "data-rate": key }))));
+    html("tr", {}, name(key), cells.map((column) => (column[key] = html("td", { "data-rate": key }, html("span")))));
   const guessing = ({ nonEvents, events, weights }) => Math.max(nonEvents * weights[0], events * weights[1]) / (events + nonEvents);
   const [accuracy, ...others] = Object.keys(RATES).map(rateRow);
   const node = html(
     "table",
-    { class: "rates" },
+    { class: barred ? "rates barred" : "rates" },
     html("tr", {}, html("td"), model.rows.map((rows) => html("th", { scope: "col" }, rows.label))),
     accuracy,
     html("tr", { class: "guessing" }, name("baseline_accuracy"), model.rows.map((rows) => html("td", {}, formatShare(guessing(rows))))),
@@ -87,8 +95,8 @@ function rateTable(model, data) {
       allCounts.forEach((counts, at) => {
         for (const [key, rate] of Object.entries(RATES)) {
           const value = rate(counts);
-          setText(cells[at][key], formatShare(value));
-          cells[at][key].style.setProperty("--share", (value || 0).toFixed(3));
+          setFigure(cells[at][key].firstChild, formatShare(value));
+          if (barred) cells[at][key].style.backgroundSize = `${(100 * value || 0).toFixed(1)}% 4px, 100% 4px`;
         }
       });
     },
@@ -100,7 +108,7 @@ function matrixCard(model, data, ...extras) {
   const rates = rateTable(model, data);
   const node = html(
     "section",
-    { class: "card", style: `--model:${model.colour}` },
+    { class: "card", style: `--model:${model.colour};--sets:${model.rows.length}` },
     html("header", {}, dot(model.colour), html("b", { title: model.name }, model.name), extras),
     html("div", { class: "body" }, html("div", { class: "matrices" }, matrices.map((matrix) => matrix.node)), rates.node),
   );

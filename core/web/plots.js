@@ -33,13 +33,18 @@ function scoreHistogram(rows, scale, flags) {
   const words = { fn: "missed", tp: "caught", tn: "rightly cleared", fp: "false alarms" };
   const corners = Object.fromEntries(Object.keys(words).map((name) => [name, html("span", { class: `corner ${name}` })]));
   const units = flags && html("span", { class: "units" });
-  const node = html("div", { class: "histogram" }, layer("all"), layer("flagged"), Object.values(corners), html("i", { class: "line" }), units);
+  const [flagged, shade, line] = [layer("flagged"), html("i", { class: "shade" }), html("i", { class: "line" })];
+  const node = html("div", { class: "histogram" }, shade, layer("all"), flagged, Object.values(corners), line, units);
   return {
     node,
-    show(step) {
-      if (units) setText(units, `Flags ${flags[step]}`);
+    show(step, place) {
+      const left = `${100 * place}%`;
+      shade.style.left = line.style.left = left;
+      flagged.style.clipPath = `inset(0 0 0 ${left})`;
+      if (units) Object.assign(units.style, { left, translate: `-${left}` });
+      if (units) setFigure(units, `Flags ${flags[step]}`);
       const counts = countsAt(rows, step);
-      for (const [name, corner] of Object.entries(corners)) setText(corner, `${groupedCount(counts[name])} ${words[name]}`);
+      for (const [name, corner] of Object.entries(corners)) setFigure(corner, `${groupedCount(counts[name])} ${words[name]}`);
     },
   };
 }
