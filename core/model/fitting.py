@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis, standardise, standardise_all
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
+from ..jobs import Progress, unwatched
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
 from ..table.outcome import class_order, event_last
@@ -19,13 +21,14 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
-from .links import logistic_density
-from .method import Method, Problem
+from .method import Estimate, Method, Problem
 from .methods import method_named
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
-from .separation import StalledError
+from .separation import SeparatedError, StalledError
 from .spec import Spec
+
+_FAR = 1e4  # times a column's typical distance from its median
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +67,13 @@ def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
     return cases.where(spec.subset.holds(table)[cases.rows]) if spec.subset else cases
 
 
-def fit_model(table: Table, spec: Spec, cases: Cases) -> Model:
+def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call."""
     method, posed = method_named(spec.method), pose(table, spec, cases)
     problem = posed.problem
     if method.has_errors:
         _refuse_too_few_rows(problem)
-    try:
-        estimate = method.estimate(problem)
-    except StalledError as stall:
-        problem = _rescaled(posed, stall.params)
-        estimate = method.estimate(problem)
+    problem, estimate = _estimated(method, posed, progress)
     if spec.robust:
         estimate = with_robust_errors(problem, estimate)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
@@ -109,15 +108,50 @@ def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Float
     return standardise_all(matrix, cases.weight) if method.shrinks else standardise(matrix)
 
 
-def _rescaled(posed: Posed, params: Floats) -> Problem:
-    """Scaled by the rows still in doubt, whose spread one far-out value can squeeze to rounding."""
-    problem, old = posed.problem, posed.problem.basis
-    doubt = problem.weight * logistic_density(problem.matrix @ params)
-    basis, matrix = standardise_all(problem.design.matrix(posed.frame)[:, old.kept], doubt)
-    if len(basis.kept) < len(old.kept):
-        raise StalledError(params)
-    start = np.linalg.solve(basis.to_original, old.to_original @ params).astype(float)
-    return replace(problem, basis=replace(basis, kept=old.kept), matrix=matrix, start=start)
+def _estimated(method: Method, posed: Posed, progress: Progress) -> tuple[Problem, Estimate]:
+    """One far-out value squeezes the others to rounding, which then passes for separation."""
+    try:
+        estimate = method.estimate(replace(posed.problem, progress=progress))
+    except (SeparatedError, StalledError):
+        if (found := _despite_far_rows(method, posed)) is None:
+            raise
+        return found
+    found = None if estimate.has_maximum else _despite_far_rows(method, posed)
+    return found or (posed.problem, estimate)
+
+
+def _despite_far_rows(method: Method, posed: Posed) -> tuple[Problem, Estimate] | None:
+    """Where the other rows have a maximum, so have all: theirs gives the scale and the start."""
+    problem, kept = posed.problem, posed.problem.basis.kept
+    matrix = problem.design.matrix(posed.frame)
+    far = np.column_stack([_far_out(matrix[:, at]) for at in kept])
+    near = np.asarray(~far.any(axis=1))
+    if near.all() or not problem.cases.where(near).class_totals.all():
+        return None
+    basis, working = standardise(matrix[np.ix_(near, kept)])
+    if len(basis.kept) < len(kept):
+        return None
+    problem = replace(problem, basis=replace(basis, kept=kept))
+    try:
+        first = method.estimate(replace(problem, cases=problem.cases.where(near), matrix=working))
+    except (SeparatedError, StalledError):
+        return None
+    if not first.has_maximum:
+        return None
+    problem = replace(problem, matrix=problem.basis.working(matrix), start=first.params)
+    with suppress(SeparatedError, StalledError):
+        if (estimate := method.estimate(problem)).has_maximum:
+            return problem, estimate
+    columns = columns_of(c.term for c, flags in zip(problem.columns, far.T, strict=True) if flags.any())
+    raise InputError(
+        f"The fit does not converge, because of values of {named(columns)} far from all the others "
+        f"({counted(int((~near).sum()), 'row')}). Check for codes such as 999999999."
+    )
+
+
+def _far_out(values: Floats) -> Flags:
+    distance = np.abs(values - np.median(values))
+    return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 
 
 def cluster_codes(table: Table, spec: Spec, cases: Cases) -> Ints | None:

@@ -12,6 +12,7 @@ from ..arrays import Floats, Ints
 from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
+from ..jobs import Progress, unwatched
 from ..table.cases import Cases
 from .links import Link, logistic_density, logistic_link
 from .newton import climb
@@ -28,7 +29,8 @@ class Problem:
     basis: Basis
     matrix: Floats
     clusters: Ints | None = None  # each case's cluster, numbered from 0
-    start: Floats | None = None  # log-odds coefficients that an earlier attempt reached
+    start: Floats | None = None  # coefficients that an earlier attempt reached
+    progress: Progress = unwatched  # for a method that fits many times
 
     @cached_property
     def events(self) -> Floats:
@@ -71,6 +73,7 @@ class Estimate:
     log_likelihood: float
     iterations: int | None = None
     df: float = np.inf  # of the t distribution for tests and intervals; infinite for z
+    has_maximum: bool = True  # of the ordinary likelihood, as far as Newton's method could find
     separated_completely: bool = False
     notices: tuple[Notice, ...] = ()
     bread: Floats | None = None  # of a sandwich, where that is not the method's own covariance

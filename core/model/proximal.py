@@ -9,6 +9,7 @@ from scipy.special import logit
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..jobs import Progress, unwatched
 from .newton import Point, evaluate
 
 _MOST_STEPS = 200
@@ -27,12 +28,15 @@ class Shrinker:
         self.prices = np.where(variance > 1e-9, variance, 1) ** (0.5 if lasso else 1)
         self.prices[0] = 0
 
-    def path(self, penalties: Floats, tolerance: float, start: Floats | None = None) -> Floats:
+    def path(
+        self, penalties: Floats, tolerance: float, start: Floats | None = None, progress: Progress = unwatched
+    ) -> Floats:
         """Shape (penalties, columns). Each fit starts from the one before."""
         if start is None:
             start = np.r_[logit(self.shares @ self.events), np.zeros(self.matrix.shape[1] - 1)]
         point, found = self._point(start), []
-        for penalty in penalties:
+        for at, penalty in enumerate(penalties):
+            progress(at / len(penalties))
             params, point = self._settle(point, penalty * self.prices, tolerance)
             found.append(params)
         return np.array(found)

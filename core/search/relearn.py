@@ -17,7 +17,7 @@ def relearn(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatch
     """Redoes the search up to the step that was kept, and then any hand edits."""
     search = spec.search
     if search is None or not search.explains(spec.terms):
-        return fit_model(table, spec, cases)
+        return fit_model(table, spec, cases, progress)
     found = run_search(table, spec, search, cases, progress).step_near(search.stop).terms
     terms = _edited(found, search.chosen, spec.terms)
     return fit_model(table, replace(spec, terms=terms, search=replace(search, chosen=found)), cases)

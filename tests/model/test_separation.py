@@ -5,6 +5,7 @@ from firthmodels import FirthLogisticRegression
 from scipy.optimize import linprog
 
 from core import fit
+from core.errors import InputError
 from tests.support import simulated
 
 
@@ -52,15 +53,34 @@ def test_a_rare_pure_level_leaves_the_likelihood_of_the_other_rows():
     )
 
 
-@pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9])
-def test_a_far_outlier_on_the_right_side_is_not_separation(outlier):
+@pytest.mark.parametrize("method", ["logit", "probit", "multinomial", "ordinal"])
+@pytest.mark.parametrize("outlier", [1e3, 1e6, 1e9, 1e12])
+def test_a_far_outlier_on_the_right_side_is_not_separation(outlier, method):
     frame = simulated(3)
-    frame.loc[0, ["a", "y"]] = outlier, 1
-    model = fit(frame, "y ~ a + b")
-    assert model.method.name == "logit"
-    expected = fit(frame[1:], "y ~ a + b").coefficients
+    if method in ("multinomial", "ordinal"):
+        frame["y"] += frame.a + np.random.default_rng(1).logistic(size=200) > 0
+    frame.loc[0, ["a", "y"]] = outlier, frame.y.max()
+    model = fit(frame, "y ~ a + b", method=method)
+    assert model.method.name == method
+    expected = fit(frame[1:], "y ~ a + b", method=method).coefficients
     assert model.coefficients.estimate.to_numpy() == pytest.approx(expected.estimate.to_numpy(), rel=1e-5)
     assert model.coefficients.se.to_numpy() == pytest.approx(expected.se.to_numpy(), rel=1e-5)
+
+
+@pytest.mark.parametrize("outlier", [1e8, 1e12])
+def test_a_far_outlier_leaves_firth_the_ordinary_deviance(outlier):
+    frame = simulated(3)
+    frame.loc[0, ["a", "y"]] = outlier, 1
+    model = fit(frame, "y ~ a + b", method="firth")
+    assert not model.notices
+    assert model.measures["deviance"] == pytest.approx(fit(frame[1:], "y ~ a + b").measures["deviance"])
+
+
+def test_an_outlier_that_stops_the_fit_is_named_and_not_called_separation():
+    frame = simulated(3)
+    frame.loc[0, ["a", "y"]] = 1e20, 0
+    with pytest.raises(InputError, match="values of “a” far from all the others"):
+        fit(frame, "y ~ a + b")
 
 
 def test_one_overlapping_pair_is_enough_for_an_ordinary_fit():

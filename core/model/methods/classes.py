@@ -13,7 +13,7 @@ from ..separation import SeparatedError, fewest_terms
 
 
 def class_estimate(
-    method: Method, climb: Callable[[Floats, Ints, Floats], Climb], problem: Problem
+    method: Method, climb: Callable[[Floats, Ints, Floats, Floats | None], Climb], problem: Problem
 ) -> Estimate:
     outcome, weight = problem.cases.outcome, problem.weight
     width, classes = problem.matrix.shape[1], len(problem.cases.classes)
@@ -22,9 +22,9 @@ def class_estimate(
             f"With {classes} classes this model has {counted(size, 'coefficient')}; the limit is "
             f"{MOST_COEFFICIENTS:,}. Use fewer predictors, or pool some classes."
         )
-    ascent = climb(problem.matrix, outcome, weight)
+    ascent = climb(problem.matrix, outcome, weight, problem.start)
     if not ascent.settled:
-        terms = fewest_terms(problem, lambda matrix: not climb(matrix, outcome, weight).settled)
+        terms = fewest_terms(problem, lambda matrix: not climb(matrix, outcome, weight, None).settled)
         verb = "separates" if len(terms) == 1 else "together separate"
         finding = (
             f"{named(map(term_label, terms))} {verb} the classes: for some rows a class is ruled out "

@@ -4,6 +4,7 @@ firthmodels stalls before full precision on wide separated tables, and cannot pr
 intercept of a centred design, so the search is our own. The tests compare the two.
 """
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -45,7 +46,7 @@ def _covariance(problem: Problem, params: Floats) -> Floats:
 
 def firth_estimate(problem: Problem, log_likelihood: float, separation: Separation | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
-    params, steps = np.zeros(problem.matrix.shape[1]), 0
+    params, steps = np.zeros(problem.matrix.shape[1]) if problem.start is None else problem.start, 0
     for _ in range(_MOST_ROUNDS):
         covariance = _covariance(problem, params)
         axes = np.asarray(np.linalg.cholesky(covariance), float)
@@ -58,6 +59,7 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: Separati
                 covariance,
                 log_likelihood,
                 steps,
+                has_maximum=separation is None,
                 separated_completely=bool(separation and separation.complete),
                 notices=(separation.notice(),) if separation else (),
             )
@@ -65,11 +67,10 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: Separati
 
 
 def _estimate(problem: Problem) -> Estimate:
-    ascent = climb(problem.matrix, problem.events, problem.cases.weight)
+    ascent = climb(problem.matrix, problem.events, problem.cases.weight, problem.start)
     separation = None if ascent.settled else find_separation(problem, ascent)
-    return firth_estimate(
-        problem, separation.log_likelihood if separation else ascent.top.log_likelihood, separation
-    )
+    height = separation.log_likelihood if separation else ascent.top.log_likelihood
+    return replace(firth_estimate(problem, height, separation), has_maximum=ascent.settled)
 
 
 FIRTH = Method(

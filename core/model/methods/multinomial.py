@@ -39,17 +39,18 @@ def _point(matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Poi
         heights, probabilities, residuals = _fitted(block, outcome[rows], params)
         log_likelihood += float(weight[rows] @ heights)
         score += ((size * residuals).T @ block).ravel()
+        size = size * (heights < 0)[:, None]  # a certain row adds nothing below but rounding
         scaled = _by_class(block, probabilities * np.sqrt(size))
         own = np.split(scaled.T @ (block * np.sqrt(size)), probabilities.shape[1])
         information += block_diag(*own) - scaled.T @ scaled
     return Point(params, log_likelihood, score, information)
 
 
-def _climb(matrix: Floats, outcome: Ints, weight: Floats) -> Climb:
-    totals = np.bincount(outcome, weight)
-    start = np.zeros((len(totals) - 1, matrix.shape[1]))
-    start[:, 0] = np.log(totals[1:] / totals[0])
-    return ascend(partial(_point, matrix, outcome, weight), start.ravel(), weight.min())
+def _climb(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> Climb:
+    if start is None:
+        totals = np.bincount(outcome, weight)
+        start = np.outer(np.log(totals[1:] / totals[0]), np.eye(1, matrix.shape[1])).ravel()
+    return ascend(partial(_point, matrix, outcome, weight), start, weight.min())
 
 
 def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:

@@ -61,9 +61,10 @@ def _point(matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Poi
     return Point(params, log_likelihood, score, information)
 
 
-def _climb(matrix: Floats, outcome: Ints, weight: Floats) -> Climb:
-    shares = np.cumsum(np.bincount(outcome, weight))[:-1] / weight.sum()
-    start = np.r_[np.zeros(matrix.shape[1] - 1), logit(shares)]
+def _climb(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> Climb:
+    if start is None:
+        shares = np.cumsum(np.bincount(outcome, weight))[:-1] / weight.sum()
+        start = np.r_[np.zeros(matrix.shape[1] - 1), logit(shares)]
     return ascend(partial(_point, matrix, outcome, weight), start, weight.min())
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...errors import InputError, counted
+from ...jobs import stage
 from ...table.cases import Cases
 from ...table.split import shuffled_individuals
 from ..links import logistic_link
@@ -41,13 +42,16 @@ def inner_folds(cases: Cases) -> list[Ints]:
 def validated_deviance(problem: Problem, lasso: bool, penalties: Floats, folds: list[Ints]) -> Floats:
     """Shape (2, penalties): the held-out mean deviance and its standard error, as cv.glmnet's."""
     matrix, sign, totals, sizes = problem.matrix, 2 * problem.events - 1, [], []
-    for fold in folds:
+    for at, fold in enumerate(folds, 1):
+        progress = stage(problem.progress, at, len(folds) + 1)
         held = problem.weight * (fold / problem.cases.individuals)
-        params = Shrinker(matrix, problem.events, problem.weight - held, lasso).path(penalties, _ROUGH)
+        params = Shrinker(matrix, problem.events, problem.weight - held, lasso).path(
+            penalties, _ROUGH, None, progress
+        )
         rows = np.flatnonzero(held)
         parts = (rows[block] for block in blocks(len(rows)))
         totals.append(
-            sum(held[at] @ logistic_link(sign[at, None] * (matrix[at] @ params.T))[0] for at in parts)
+            sum(held[part] @ logistic_link(sign[part, None] * (matrix[part] @ params.T))[0] for part in parts)
         )
         sizes.append(held.sum())
     means = -2 * np.array(totals) / np.array(sizes)[:, None]
@@ -58,7 +62,8 @@ def validated_deviance(problem: Problem, lasso: bool, penalties: Floats, folds: 
 
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     penalties, folds = penalty_grid(problem, lasso), inner_folds(problem.cases)
-    params = Shrinker(problem.matrix, problem.events, problem.weight, lasso).path(penalties, _ROUGH)
+    shrinker = Shrinker(problem.matrix, problem.events, problem.weight, lasso)
+    params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (
         validated_deviance(problem, lasso, penalties, folds)
         if folds
