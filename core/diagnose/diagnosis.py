@@ -46,7 +46,9 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
     progress(0)
     model = assessment.model
     checks: dict[str, Check] = {"missing": check_missing(assessment)}
-    if model.problem.matrix.shape[1] == 1:
+    if model.method.given:
+        reason = "A model entered by hand was not fitted here. Judge it by its calibration, on the ROC page."
+    elif model.problem.matrix.shape[1] == 1:
         reason = "The model has no predictor with an estimate."
     else:
         checks["events"] = check_events(model)

@@ -21,6 +21,11 @@ from .scores import Scores
 from .validation import Validation
 
 ROW_SETS = {"train": "Training", "test": "Test", "cross_validated": "Cross-validated", "external": "External"}
+_NOTHING_LEARNT = Notice(
+    "nothing_learnt",
+    "A model entered by hand learns no coefficient from these rows, so its training figures are already "
+    "fair, and cross-validation only repeats them.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +106,12 @@ class Assessment:
 
     @property
     def validation_notices(self) -> tuple[Notice, ...]:
-        if isinstance(self.folding, CrossValidation):
-            return tuple(self.folding.notices)
-        return (self.folding,) if self.folding else ()
+        if not isinstance(self.folding, CrossValidation):
+            return (self.folding,) if self.folding else ()
+        if self.model.method.given:
+            return (_NOTHING_LEARNT,)
+        pooling = pooling_notices(self.out_of_fold.auc.value) if self.out_of_fold else ()
+        return (*self.folding.notices, *pooling)
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
@@ -116,9 +124,11 @@ class Assessment:
             yield from outside_unit_interval(np.concatenate(fitted))
 
 
-def assess(table: Table, spec: Spec, split: Split | None = None) -> Assessment:
+def assess(
+    table: Table, spec: Spec, split: Split | None = None, progress: Progress = unwatched
+) -> Assessment:
     training, held_out = divide(table, spec, split)
-    return Assessment(fit_model(table, spec, training), split, training, held_out)
+    return Assessment(fit_model(table, spec, training, progress), split, training, held_out)
 
 
 def cross_validated(
@@ -144,6 +154,16 @@ def cross_validated(
     kept = {name: scores for name, scores in dict(vars(assessment)).items() if isinstance(scores, Scores)}
     vars(copy).update(kept, folding=folding)
     return copy
+
+
+def pooling_notices(cross_validated_auc: float) -> Iterator[Notice]:
+    if cross_validated_auc < 0.49:
+        yield Notice(
+            "pooled_folds",
+            "Read a cross-validated AUC below 0.5 as no better than guessing, not as worse. The folds' "
+            "scores are pooled, and holding an event out lowers its own score, which shows when a model "
+            "has little else to go on.",
+        )
 
 
 def outside_unit_interval(probability: Floats) -> Iterator[Notice]:

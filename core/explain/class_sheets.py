@@ -41,7 +41,10 @@ def class_ranking_verdict(name: str, scores: Mapping[str, ClassScores]) -> str:
     if not areas:
         return f"{ON_ROWS[rows]} only one class occurs, and an ROC curve needs two."
     each = listed((f"{proportion(area)} for {quoted(level)}" for level, area in areas.items()), len(areas))
-    return f"{ON_ROWS[rows]}, {quoted(name)} tells each class from the rest with an AUC of {each}; guessing gets 0.5."
+    return (
+        f"{ON_ROWS[rows]}, {quoted(name)} tells each class from the rest with an AUC of {each}; "
+        "guessing gets 0.5."
+    )
 
 
 def confusion_sheet(scores: ClassScores, rows: str) -> Sheet:
@@ -111,7 +114,7 @@ def proportional_odds_verdict(check: ProportionalOdds) -> str:
     if np.isnan(check.overall.p):
         return "There are too few clusters to test proportional odds; compare the odds ratios by eye."
     if check.overall.p >= LEVEL:
-        return f"Nothing speaks against proportional odds: the odds ratios are alike at every cut ({test})."
+        return f"Nothing speaks against proportional odds: no clear difference between the cuts ({test})."
     if not check.matters:
         return f"The odds ratios differ between the cuts ({test}), but by too little to matter."
     whose = f" of {named(map(term_label, check.doubtful))}" if check.doubtful else ""

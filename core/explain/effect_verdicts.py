@@ -64,6 +64,8 @@ def margins_verdict(model: Model, margins: Sequence[Margin]) -> str:
     known = [margin for margin in margins if not math.isnan(margin.estimate)]
     if not known:
         return "No average effect exists for this model."
+    if not (known := [margin for margin in known if margin.estimate]):
+        return "No predictor moves this model's probability."
     # Sizes in different units cannot be ranked, so the example is the surest effect.
     one = known[0] if model.why_no_errors else min(known, key=lambda margin: margin.p)
     target = f"{model.spec.outcome} = {one.outcome}" if one.outcome else event_name(model.spec)

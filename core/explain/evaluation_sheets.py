@@ -98,7 +98,7 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         for name, rows, one in flat
     ]
     undefined = (
-        " A dash means that those rows lack one of the outcomes."
+        " A dash means that those rows have too few of one outcome."
         if any(np.isnan(one.auc.low) for *_, one in flat)
         else ""
     )

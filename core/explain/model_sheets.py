@@ -8,7 +8,7 @@ from ..design.matrix import DesignColumn
 from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
 from ..model.parameters import Parameter
-from .names import coefficient_label, option_notes, outcome_note
+from .names import coefficient_label, option_notes, outcome_note, parameter_label
 from .numbers import (
     count,
     fixed,
@@ -67,6 +67,16 @@ def coefficient_sheet(model: Model) -> Sheet:
             rows.append([cells.get(key, Cell()) for key in shown])
         previous = parameter
     return Sheet("Coefficients", list(headings.values()), rows, _coefficient_note(model))
+
+
+def estimates_sheet(model: Model) -> Sheet:
+    """What is known at once, while profile intervals are still being worked out."""
+    rows = [
+        [Cell(parameter_label(parameter)), figure(estimate, number)]
+        for parameter, estimate in zip(model.parameters, model.estimates, strict=True)
+    ]
+    headings = [Heading("Term"), named_heading("estimate")]
+    return Sheet("Estimates so far", headings, rows, outcome_note(model))
 
 
 def _coefficient_headings(model: Model) -> dict[str, Heading]:

@@ -41,8 +41,8 @@ def option_notes(model: Model) -> Iterator[str]:
         yield f"Penalty: {number(model.estimate.penalty, 3)}, {chosen}."
     if spec.prevalence is not None:
         yield (
-            f"The intercept is shifted by {number(model.shift)} to a prevalence of {percent(spec.prevalence)}; "
-            "measures of fit are the sample's."
+            f"The intercept is shifted by {number(model.shift)} to a prevalence of "
+            f"{percent(spec.prevalence)}; measures of fit are the sample's."
         )
     if model.method.has_errors:
         yield from filter(

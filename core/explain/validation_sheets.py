@@ -35,6 +35,11 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     if rows == "train":
         return "A model is calibrated to its own training rows almost by construction: judge it on others."
     intercept, slope = found.intercept, found.slope
+    if slope.high < 0:  # pooled folds give a model with nothing to go on a steep negative slope
+        return (
+            f"{ON_ROWS[rows]}, events do not become commoner as the probabilities from {quoted(name)} rise, "
+            "so their calibration slope means little."
+        )
     faults = {
         "too low on the whole": intercept.low > 0,
         "too high on the whole": intercept.high < 0,

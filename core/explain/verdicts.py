@@ -40,8 +40,23 @@ def model_verdict(assessment: Assessment, cutoff: float) -> str:
         rate = percent(assessment.train.probability[0])
         return f"With no predictors, the model gives every row the same probability of {event}: {rate}."
     task = f"{event} from {non_event}"
+    if model.method.given:
+        return _given_verdict(assessment, task, cutoff)
     opening = _test_verdict(model, task) or _area_verdict(assessment.scores, task)
     return f"{opening} {accuracy_verdict(assessment.scores, cutoff)}".strip()
+
+
+def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
+    """Nothing was fitted, so any rows are a fair test."""
+    rows = "test" if most_honest(assessment.scores) == "test" else "train"
+    one = assessment.scores[rows]
+    where = "these rows" if assessment.split is None else f"{ROW_SETS[rows].lower()} rows"
+    found = one.population.at(cutoff).figures
+    opening = "" if np.isnan(one.auc.low) else _tells(one.auc.low > 0.5, task, _area_phrase(one))
+    return (
+        f"{opening} At a cutoff of {plain(cutoff)} it is right on {percent(found['accuracy'])} of {where}; "
+        f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
+    ).strip()
 
 
 def _test_verdict(model: Model, task: str) -> str:
@@ -104,7 +119,9 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     non_event, event = one.cases.classes
     if np.isnan(area.value):
         return "These models share too few rows for an ROC curve: it needs both outcomes."
-    flattery = " Training rows flatter a model." if rows == "train" else ""
+    if rows == "cross_validated" and area.value < 0.5:
+        return f"{ON_ROWS[rows]}, {quoted(name)} ranks cases no better than guessing ({_area_phrase(one)})."
+    flattery = " Training rows flatter a model fitted to them." if rows == "train" else ""
     return (
         f"{ON_ROWS[rows]}, {quoted(name)} scores a random {quoted(event)} above a "
         f"random {quoted(non_event)} "
@@ -153,5 +170,9 @@ def _best_area(comparison: Comparison) -> str:
     rows, *others = {most_honest(sets) for sets in scores.values()}
     if others or len(scores) < 2 or rows == "train":
         return ""
-    best = max(scores, key=lambda name: round(scores[name][rows].auc.value, 12))
-    return f"{ON_ROWS[rows]}, {quoted(best)} ranks cases best ({_area_phrase(scores[best][rows])})."
+    areas = {name: round(sets[rows].auc.value, 12) for name, sets in scores.items()}
+    if (top := max(areas.values())) <= 0.5:
+        return f"{ON_ROWS[rows]}, none of them ranks cases better than guessing."
+    best = [name for name, area in areas.items() if area == top]
+    finding = "ranks cases best" if len(best) == 1 else "share the highest AUC"
+    return f"{ON_ROWS[rows]}, {named(best)} {finding} ({_area_phrase(scores[best[0]][rows])})."

@@ -70,3 +70,12 @@ def test_a_second_file_that_cannot_be_used_says_why_and_spoils_nothing_else():
     session = Session(workspace_of(simulated(0), "y ~ a", external=second), "roc")
     assert "In cross-validation" in session.text
     assert "“later.csv” cannot be used" in opened(session, "External validation").text
+
+
+def test_a_question_about_the_second_file_can_be_answered():
+    text = simulated(1, 30).to_csv(index=False) + "1,2,p,0,extra\n" + "1,2,p,0\n"
+    session = opened(Session(workspace_of(simulated(0), "y ~ a"), "roc"), "External validation")
+    session.widget("file_uploader", "Second file").upload("later.csv", text.encode())
+    assert "has 5 cells where the table has 4" in opened(session, "External validation").text
+    session.widget("button", "Leave").click()
+    assert "“later.csv” has 31 rows" in opened(session, "External validation").text

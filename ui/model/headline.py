@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from core.evaluate.assessment import ROW_SETS, Assessment
+from core.evaluate.assessment import ROW_SETS, Assessment, pooling_notices
 from core.evaluate.classes import class_scores
 from core.explain.class_sheets import class_accuracy_verdict
 from core.explain.numbers import fixed, number, percent, proportion
@@ -20,31 +20,35 @@ Tile = tuple[Cell, Cell]
 
 def headline(workspace: Workspace, assessment: Assessment) -> None:
     top = st.container()  # the progress bar goes below it
-    assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
+    if not assessment.model.method.given:  # which has learnt nothing that folds could test
+        assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
     with top:
         _findings(assessment, workspace.cutoff)
 
 
 def _findings(assessment: Assessment, cutoff: float) -> None:
-    verdict = model_verdict(assessment, cutoff)
+    verdict, notices = model_verdict(assessment, cutoff), list(assessment.notices)
     if assessment.model.method.single_score:
         area, figures = "auc", {rows: one.figures(cutoff) for rows, one in assessment.scores.items()}
     else:
         scores = class_scores(assessment)
         area, figures = "mean_auc", {rows: one.figures for rows, one in scores.items()}
         verdict = f"{verdict} {class_accuracy_verdict(scores)}".strip()
+        if "cross_validated" in figures:
+            notices += pooling_notices(figures["cross_validated"][area])
     show.answer(verdict)
-    show.notices(assessment.notices)
+    show.notices(notices)
+    own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
     show.tiles(
         [
-            *_fit_tiles(assessment.model),
-            _beside(figures, "accuracy", percent),
-            _beside(figures, area, proportion),
+            *_fit_tiles(assessment.model, own),
+            _beside(figures, "accuracy", percent, own),
+            _beside(figures, area, proportion, own),
         ]
     )
 
 
-def _fit_tiles(model: Model) -> list[Tile]:
+def _fit_tiles(model: Model, own: str) -> list[Tile]:
     measures = model.measures
     fitted = f"{model.method.label}, {model.n:,} rows"
     if not model.why_no_likelihood:
@@ -54,14 +58,14 @@ def _fit_tiles(model: Model) -> list[Tile]:
     else:
         tiles = [(named_cell("n"), Cell(f"{model.n:,}", below=model.method.label))]
     r2 = [key for key in ("r2", "r2_mcfadden", "r2_tjur") if key in measures][:1]
-    return tiles + [(named_cell(key), Cell(proportion(measures[key]), below="training")) for key in r2]
+    return tiles + [(named_cell(key), Cell(proportion(measures[key]), below=own)) for key in r2]
 
 
-def _beside(figures: Mapping[str, Mapping[str, float]], key: str, format_: Format) -> Tile:
+def _beside(figures: Mapping[str, Mapping[str, float]], key: str, format_: Format, own: str) -> Tile:
     """The training figure, which never stands alone where there is another."""
     others = (
         f"{ROW_SETS[rows].lower()} {format_(found[key])}"
         for rows, found in figures.items()
         if rows != "train"
     )
-    return named_cell(key), Cell(format_(figures["train"][key]), below="\n".join(["training", *others]))
+    return named_cell(key), Cell(format_(figures["train"][key]), below="\n".join([own, *others]))

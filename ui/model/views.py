@@ -14,7 +14,7 @@ from core.evaluate.response import codings_by_column, response_to
 from core.explain.class_sheets import proportional_odds_sheet, proportional_odds_verdict
 from core.explain.effects import effects, equation_terms, equation_text, odds_name
 from core.explain.glossary import GLOSSARY
-from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet, residual_sheet
+from core.explain.model_sheets import coefficient_sheet, estimates_sheet, fit_sheet, r2_sheet, residual_sheet
 from core.explain.names import event_name
 from core.explain.numbers import interval_name, plain
 from core.explain.penalty import path_frame, penalty_verdict
@@ -25,16 +25,19 @@ from core.web.markup import equation_html
 from core.workspace import SavedModel, Workspace
 
 from .. import show, state
-from ..background import required
+from ..background import required, when_ready
 from ..memory import remembered
 from ..widgets import scoped
 
 
 def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
     model = assessment.model
-    table = required(
+    table = when_ready(
         ("coefficients", assessment), lambda _: coefficient_sheet(model), "Working out the intervals"
     )
+    if table is None:
+        show.sheet(estimates_sheet(model))
+        return
     if figure := forest_plot(model, saved.colour):
         show.chart(figure, "Forest plot of the effects")
     show.sheet(table)

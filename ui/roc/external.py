@@ -7,7 +7,7 @@ import streamlit as st
 from core.errors import counted, quoted
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.verdicts import ranking_verdict
-from core.table.reading import read_bytes
+from core.table.reading import Question, ReadOptions, read_bytes
 from core.workspace import Workspace
 
 from .. import results, show, state
@@ -41,12 +41,24 @@ def view(workspace: Workspace, judged: Judged) -> None:
 
 
 def _uploader() -> None:
-    key = scoped("second file")
+    key, asked = scoped("second file"), scoped("second file question")
 
-    def with_upload(now: Workspace) -> Workspace:
-        file = st.session_state[key]
-        return replace(now, external=read_bytes(file.getvalue(), file.name, like=now.source)) if file else now
+    def read(options: ReadOptions | None = None) -> None:
+        st.session_state.pop(asked, None)
+        state.change(lambda now: with_upload(now, options))
 
-    st.file_uploader(
-        "Second file", key=key, on_change=state.change, args=(with_upload,), help=show.help_for("external")
-    )
+    def with_upload(now: Workspace, options: ReadOptions | None) -> Workspace:
+        if not (file := st.session_state[key]):
+            return now
+        try:
+            return replace(now, external=read_bytes(file.getvalue(), file.name, options, like=now.source))
+        except Question as question:
+            st.session_state[asked] = question.with_traceback(None)
+            return now
+
+    file = st.file_uploader("Second file", key=key, on_change=read, help=show.help_for("external"))
+    if file and (question := st.session_state.get(asked)):
+        show.answer(question.asks)
+        with st.container(horizontal=True):
+            for at, choice in enumerate(question.choices):
+                st.button(show.code(choice.label), f"{asked} {at}", on_click=read, args=(choice.options,))

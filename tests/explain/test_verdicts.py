@@ -1,0 +1,70 @@
+"""The opening sentences stay true at the edges."""
+
+from dataclasses import replace
+
+import pytest
+
+from core.compare.comparison import compare
+from core.diagnose.diagnosis import diagnose
+from core.evaluate.assessment import assess, cross_validated
+from core.evaluate.validation import Validation
+from core.explain.verdicts import comparison_verdict, ranking_verdict
+from core.jobs import CancelledError
+from core.model.specifying import specify
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.pages.session import Session
+from tests.support import simulated
+
+TABLE = Table.from_frame(simulated(1, 45))
+
+
+def spec_of(formula, **options):
+    return specify(TABLE, formula, **options)[0]
+
+
+def by_hand():
+    return replace(spec_of("y ~ a"), method="published", coefficients=(("a", 1.0),))
+
+
+def test_pooled_folds_below_chance_are_explained():
+    found = cross_validated(assess(TABLE, spec_of("y ~ 1")), Validation())
+    assert found.out_of_fold.auc.value < 0.45
+    assert [notice.code for notice in found.notices] == ["pooled_folds"]
+    assert "no better than guessing" in ranking_verdict("Empty", found.scores)
+
+
+def test_a_useful_model_gets_no_word_on_pooling():
+    assert not cross_validated(assess(TABLE, spec_of("y ~ a")), Validation()).notices
+
+
+def test_models_that_tie_on_auc_are_both_named():
+    both = compare({name: assess(TABLE, spec_of("y ~ a")) for name in "AB"}).cross_validated(Validation())
+    assert "“A” and “B” share the highest AUC" in comparison_verdict(both)
+
+
+def test_a_model_entered_by_hand_has_no_training_rows_or_folds():
+    workspace = Workspace(TABLE, outcome="y", event="1").add_model(by_hand())
+    said = Session(workspace, "model").text.lower()
+    right = ((TABLE.frame.a >= 0) == TABLE.frame.y).mean()
+    assert f"right on {right:.1%} of these rows" in said
+    assert "training" not in said and "cross-valid" not in said
+
+
+def test_a_model_entered_by_hand_is_not_diagnosed_as_a_fit():
+    checks = diagnose(assess(TABLE, by_hand())).checks
+    assert [name for name, check in checks.items() if check.status != "skipped"] == ["missing"]
+
+
+@pytest.mark.parametrize("method", ["ridge", "lasso"])
+def test_the_penalty_search_reports_progress_and_can_be_cancelled(method):
+    shares = []
+
+    def progress(share):
+        shares.append(share)
+        if share > 0.3:
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        assess(TABLE, spec_of("y ~ a + b", method=method), None, progress)
+    assert shares == sorted(shares) and len(shares) > 50 and shares[-1] < 0.31
