@@ -7,6 +7,7 @@ from core.model.specifying import starting_spec
 from ui import needs, results, show, state
 from ui.effects.view import effects
 from ui.model import managing, options, published, rows, terms, views
+from ui.model.code import code
 from ui.model.headline import headline
 from ui.model.refusals import refusal
 from ui.shell import enter_page
@@ -61,4 +62,4 @@ with findings:
         tabs["Penalty"] = views.penalty
     if method.ordered:
         tabs["Proportional odds"] = views.odds_at_cuts
-    show.lazy_tabs("model tabs", tabs, workspace, saved, assessment)
+    show.lazy_tabs("model tabs", tabs | {"Code": code}, workspace, saved, assessment)

@@ -1,0 +1,1 @@
+"""Handing an analysis over: reports and code."""

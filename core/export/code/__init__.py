@@ -1,0 +1,87 @@
+"""An analysis as code that runs without Logit Lab: an R or Python script, or a query that scores rows."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ...errors import InputError
+from ...evaluate.assessment import Assessment
+from ...model.fitted import Model
+from ...table.reading.record import reading_of
+from . import python_models, r_models, wording
+from .analysis import write_analysis
+from .programs import PythonScript, RScript, Script
+from .sql import sql_query
+
+Language = Literal["r", "python", "sql"]
+
+_MOST_CHARACTERS_SHOWN = 40_000
+_LINES_OF_NUMBERS = re.compile(r"((?:^    [\d, ]+,\n){2})((?:    [\d, ]+,\n){3,})", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class FileKind:
+    label: str
+    suffix: str
+    mime: str = "text/plain"
+
+
+LANGUAGES: dict[Language, FileKind] = {
+    "r": FileKind("R", ".R"),
+    "python": FileKind("Python", ".py"),
+    "sql": FileKind("SQL", ".sql"),
+}
+
+
+def script(language: Language, assessment: Assessment) -> str:
+    """The whole file. Refuses, with the reason, what the language cannot bring to the same numbers."""
+    if language == "sql":
+        return sql_query(assessment.model)
+    model = assessment.model
+    if (reading := reading_of(model.table)) is None:
+        raise InputError("These data did not come from a file, so a script would have nothing to read.")
+    lines: Script
+    if language == "r":
+        lines = r = RScript()
+        r_models.write_model(r, write_analysis(r, assessment, reading))
+    else:
+        lines = python = PythonScript()
+        python_models.write_model(python, write_analysis(python, assessment, reading))
+    if assessment.split:
+        _test_rows(lines, assessment)
+    lines.say(wording.CHECK)
+    lines.check(model.method.single_score, f"{_spread(model):.8f}")
+    # No user's text here: Python would take "coding:" in its first two lines for an encoding.
+    return f"# Written by Logit Lab. Run it in the folder that holds the data file.\n{lines.body()}"
+
+
+def _test_rows(lines: Script, assessment: Assessment) -> None:
+    spec, split, frame = assessment.model.spec, assessment.split, assessment.model.table.frame
+    if split is None or (split.kind == "random" and spec.weighting and not spec.sampled):
+        return  # individuals were drawn, so there are no whole test rows
+    gapped = (name for name in (spec.outcome, *split.columns) if frame[name].hasnans)
+    tests = [lines.not_training, *(lines.known(lines.name(name)) for name in gapped)]
+    lines.say("The rows held back for testing.")
+    lines.let("test", lines.rows_where.format(frame="data", test=lines.syntax.all_of(tests)))
+
+
+def _spread(model: Model) -> float:
+    """The standard deviation of the probabilities, which nearly any other reading or fit would change."""
+    table = model.table
+    rows = np.flatnonzero(model.spec.subset.holds(table))
+    chances = model.class_probabilities(model.with_learnt_steps(table.take(rows, model.inputs)))
+    return float(np.nanstd(chances[:, 0], ddof=1))
+
+
+def abridged(code: str) -> str:
+    """For a page: without the middle of long lists of rows, and never more than a browser takes easily."""
+
+    def shortened(found: re.Match[str]) -> str:
+        return f"{found[1]}    … {found[2].count(','):,} more numbers, which the download holds …\n"
+
+    short = _LINES_OF_NUMBERS.sub(shortened, code)
+    if len(short) <= _MOST_CHARACTERS_SHOWN:
+        return short
+    return f"{short[:_MOST_CHARACTERS_SHOWN]}\n… the download holds the rest …\n"

@@ -1,0 +1,309 @@
+"""The start of a script: from the original file to `data`, one row for each row of the table."""
+
+import codecs
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from ...errors import InputError
+from ...table.reading.options import ONE_COLUMN, WHITESPACE
+from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
+from ...table.table import Table
+from .cells import from_text, from_typed, is_bare_number, spelled
+from .programs import PythonScript, RScript, Script
+from .syntax import PYTHON, R, bracketed, call
+
+_PANDAS_MISSING = {
+    "NA",
+    "N/A",
+    "n/a",
+    "NaN",
+    "nan",
+    "-NaN",
+    "-nan",
+    "NULL",
+    "null",
+    "None",
+    "<NA>",
+    "#N/A",
+} | {*("#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN")}
+_NOT_ONLY_WORDS = {"t", "f", "true", "false", "inf", "-inf", "infinity", "nan", "na"}
+_R_ENCODINGS = {"iso8859-1": "latin1", "mac-roman": "macintosh", "utf-8-sig": "UTF-8-BOM"}
+_R_TYPED = {
+    "sav": "haven::read_sav",
+    "dta": "haven::read_dta",
+    "sas7bdat": "haven::read_sas",
+    "xpt": "haven::read_xpt",
+    "parquet": "arrow::read_parquet",
+}
+_PYTHON_TYPED = {"sav": "read_sav", "dta": "read_dta", "sas7bdat": "read_sas7bdat", "xpt": "read_xport"}
+_NO_SEPARATOR = "\x1f"
+
+
+def file_name(reading: Reading) -> str:
+    """Never a path, nor what R or pandas would take for a home folder, an address or the clipboard."""
+    name = PurePosixPath(reading.file).name
+    return f"./{name}" if name.startswith("~") or ":" in name or "." not in name else name
+
+
+def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[str]) -> None:
+    columns = [column for column in reading.columns if column.name in wanted]
+    if isinstance(script, RScript) and reading.format in ("xlsb", "ods"):
+        raise InputError(
+            f"R's usual packages do not read .{reading.format} files. Save the sheet as .xlsx or CSV and "
+            "open that, or use the Python script."
+        )
+    levels = {
+        name: table.frame[name].cat.categories for name in table.columns if table.kind(name) == "categorical"
+    }
+    accents = any(not found.str.isascii().all() for found in levels.values())
+    quotes = bool(reading.quote) and (
+        any(found.str.contains(str(reading.quote), regex=False).any() for found in levels.values())
+        or any(str(reading.quote) in column.heading for column in reading.columns)
+    )
+    # R's own reader takes a quotation mark in the middle of a cell for the start of a quotation.
+    by_readr = isinstance(script, RScript) and (quotes or reading.escape is not None)
+    if _is_regular(reading) and not by_readr:
+        words = {
+            c.name: list(levels[c.name]) for c in columns if _is_untouched(table, c) and c.name in levels
+        }
+        _read_regular(script, reading, columns, words, accents)
+    elif reading.format == "text" or reading.format in WORKBOOKS:
+        script.say("Read every cell as text, and take the table's rows and columns by their places.")
+        script.let("cells", _grid(script, reading, by_readr))
+        _take(script, reading, columns)
+        for column in columns:
+            as_stored = is_bare_number(column) and not column.missing and column.decimal != "comma"
+            if isinstance(script, PythonScript) and reading.format in WORKBOOKS and not as_stored:
+                name = script.name(column.name)
+                script.assign(name, spelled(script, script.ref(name)))
+            from_text(script, reading, column, accents)
+    else:
+        script.let("cells", _typed(script, reading))
+        _take_columns(script, columns)
+        for column in columns:
+            from_typed(script, reading, column, accents)
+
+
+def _is_untouched(table: Table, column: ColumnReading) -> bool:
+    """Whether the table still shows the levels that the file has."""
+    return not column.recoded and all(step.output != column.name for step in table.steps)
+
+
+def _is_regular(reading: Reading) -> bool:
+    """Names in the first row and data under them, as any program expects of a CSV file."""
+    return (
+        reading.format == "text"
+        and reading.separator not in (WHITESPACE, ONE_COLUMN)
+        and (reading.quote, reading.escape, reading.padded, reading.short_rows) == ('"', None, False, 0)
+        and (reading.header_row, reading.first_row, reading.last_row) == (1, 2, reading.rows + 1)
+        and all(column.name == column.heading for column in reading.columns)
+        and all(column.reason == "empty" and column.name for column in reading.columns_left_out)
+    )
+
+
+def _read_regular(
+    script: Script,
+    reading: Reading,
+    columns: list[ColumnReading],
+    levels: dict[str, list[str]],
+    accents: bool,
+) -> None:
+    comma = reading.separator != "," and any(column.decimal == "comma" for column in columns)
+    marks = ("comma" if comma else "point", None)
+    numbers = [c for c in columns if is_bare_number(c) and c.decimal in marks and set(c.missing) <= {"NA"}]
+    words = [c for c in columns if c.name in levels and not c.untidy and _are_words(c, levels[c.name])]
+    texts = [column for column in columns if column not in numbers and column not in words]
+    # Whether some other column's value could be taken for a missing one.
+    usual = _PANDAS_MISSING if isinstance(script, PythonScript) else {"NA"}
+    careful = any(
+        c.read_as == "categorical" and (c.name not in levels or usual & set(levels[c.name])) for c in texts
+    ) or any(usual & set(dict(c.recoded)) for c in texts)
+    if careful:
+        with_na = [column for column in columns if column.missing and column not in texts]
+        numbers, texts = [c for c in numbers if c not in with_na], [*texts, *with_na]
+    write = _pandas_csv if isinstance(script, PythonScript) else _r_csv
+    script.let("data", write(script, reading, columns, texts, comma, careful))
+    for column in columns:
+        name, heading = script.name(column.name), script.syntax.text(column.name)
+        script.holds[name] = "numeric" if column in numbers else "categorical"
+        if name != column.name:
+            script.let(
+                script.ref(name), f"data[[{heading}]]" if isinstance(script, RScript) else f"data[{heading}]"
+            )
+    for column in texts:
+        from_text(script, reading, column, accents)
+
+
+def _are_words(column: ColumnReading, levels: list[str]) -> bool:
+    """Whether R and pandas will leave these levels as text without being told."""
+    return (
+        set(column.missing) <= {"NA"}
+        and not _PANDAS_MISSING.intersection(levels)
+        and all(level[0].isalpha() and level.lower() not in _NOT_ONLY_WORDS for level in levels)
+    )
+
+
+def _r_csv(
+    script: Script,
+    reading: Reading,
+    columns: list[ColumnReading],
+    texts: list[ColumnReading],
+    comma: bool,
+    careful: bool,
+) -> str:
+    classes = f'colClasses = setNames(rep("character", {len(texts)}), {R.texts(c.name for c in texts)})'
+    worded = any(column.read_as == "categorical" for column in columns)
+    return call(
+        "read.csv",
+        R.text(file_name(reading)),
+        "" if reading.separator == "," else f"sep = {R.text(str(reading.separator))}",
+        'dec = ","' if comma else "",
+        _r_encoding(reading),
+        f"nrows = {reading.rows}" if reading.rows_left_out else "",
+        'na.strings = ""' if careful else 'na.strings = c("", "NA")' if worded else "",
+        classes if texts else "",
+        "check.names = FALSE" if any(script.name(c.name) != c.name for c in columns) else "",
+    )
+
+
+def _pandas_csv(
+    script: Script,
+    reading: Reading,
+    columns: list[ColumnReading],
+    texts: list[ColumnReading],
+    comma: bool,
+    careful: bool,
+) -> str:
+    return call(
+        "pd.read_csv",
+        PYTHON.text(file_name(reading)),
+        "" if reading.separator == "," else f"sep={PYTHON.text(str(reading.separator))}",
+        'decimal=","' if comma else "",
+        _python_encoding(reading),
+        f"nrows={reading.rows}" if reading.rows_left_out else "",
+        'keep_default_na=False, na_values=[""]' if careful else "",
+        bracketed("dtype={", (f"{PYTHON.text(c.name)}: str" for c in texts), "}") if texts else "",
+    )
+
+
+def _codec(reading: Reading) -> str:
+    return codecs.lookup(reading.encoding or "utf-8").name
+
+
+def _iconv(reading: Reading) -> str:
+    return _R_ENCODINGS.get(_codec(reading), _codec(reading).upper().replace("-16-", "-16"))
+
+
+def _r_encoding(reading: Reading) -> str:
+    return "" if _codec(reading) == "utf-8" else f"fileEncoding = {R.text(_iconv(reading))}"
+
+
+def _python_encoding(reading: Reading) -> str:
+    return "" if _codec(reading) == "utf-8" else f"encoding={PYTHON.text(_codec(reading))}"
+
+
+def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
+    """Row 1 and column 1 are the file's own, empty or not."""
+    text, file = script.syntax.text, script.syntax.text(file_name(reading))
+    width = max([c.position for c in reading.columns] + [c.position for c in reading.columns_left_out])
+    separator, quote, spaces = (
+        reading.separator or _NO_SEPARATOR,
+        reading.quote or "",
+        reading.separator == WHITESPACE,
+    )
+    if isinstance(script, PythonScript):
+        if reading.format in WORKBOOKS:
+            options = "header=None, dtype=object, keep_default_na=False"
+            return call(
+                "pd.read_excel", file, f"sheet_name={text(str(reading.sheet))}", options, 'engine="calamine"'
+            )
+        return call(
+            "pd.read_csv",
+            file,
+            r'sep=r"\s+"' if spaces else f"sep={text(separator)}",
+            "" if quote == '"' else f"quotechar={text(quote)}" if quote else "quoting=3",
+            f"escapechar={text(reading.escape)}" if reading.escape else "",
+            _python_encoding(reading),
+            f"names=range({width})",
+            *("index_col=False", "dtype=str", "keep_default_na=False", "skip_blank_lines=False"),
+            "skipinitialspace=True" if reading.padded else "",
+        )
+    if reading.format in WORKBOOKS:
+        return call(
+            f"readxl::read_{reading.format}",
+            file,
+            f"sheet = {text(str(reading.sheet))}",
+            f"range = readxl::cell_limits(c(1, 1), c({reading.last_row}, {width}))",
+            *("col_names = FALSE", 'col_types = "text"', '.name_repair = "minimal"'),
+        )
+    names = f'paste0("V", 1:{width})'
+    if by_readr and not spaces:
+        # The first edition is the one that takes rows of unequal length.
+        found = call(
+            "readr::read_delim",
+            f"file({file})" if "\n" in reading.file else file,  # or readr takes the name for the data
+            f"delim = {text(separator)}",
+            f"quote = {text(quote)}",
+            "escape_backslash = TRUE, escape_double = FALSE" if reading.escape else "",
+            ""
+            if _codec(reading) == "utf-8"
+            else f"locale = readr::locale(encoding = {text(_iconv(reading))})",
+            *(f"col_names = {names}", f'col_types = strrep("c", {width})', "na = character()"),
+            *("skip_empty_rows = FALSE", "trim_ws = TRUE"),
+        )
+        return f"readr::with_edition(1, {found})"
+    return call(
+        "read.table",
+        file,
+        f"sep = {text('' if spaces else separator)}",
+        f"quote = {text(quote)}",
+        _r_encoding(reading),
+        *(f"col.names = {names}", 'colClasses = "character"', "na.strings = character()", "fill = TRUE"),
+        *("blank.lines.skip = FALSE", 'comment.char = ""'),
+    )
+
+
+def _take(script: Script, reading: Reading, columns: list[ColumnReading]) -> None:
+    first, last = int(reading.first_row or 1), int(reading.last_row or 1)
+    skipped = sorted(row for rows in reading.rows_left_out for row in rows.rows if first < row < last)
+    more_blanks = last - first + 1 - len(skipped) > reading.rows
+    if isinstance(script, PythonScript):
+        script.add("cells.index += 1")
+        dropped = f".drop({PYTHON.vector(map(str, skipped))})" if skipped else ""
+        script.let("cells", f"cells.loc[{first}:{last}]{dropped}")
+        if more_blanks:
+            script.keep('cells.fillna("").map(lambda cell: str(cell).strip() != "").any(axis=1)', "cells")
+    else:
+        rows = f"setdiff({first}:{last}, {R.vector(map(str, skipped))})" if skipped else f"{first}:{last}"
+        script.let("cells", f"cells[{rows}, , drop = FALSE]")
+        if more_blanks:
+            script.keep('Reduce("|", lapply(cells, grepl, pattern = "[^[:space:]]"))', "cells")
+    _take_columns(script, columns)
+
+
+def _take_columns(script: Script, columns: list[ColumnReading]) -> None:
+    if isinstance(script, PythonScript):
+        pairs = (f'"{script.name(c.name)}": cells.iloc[:, {c.position - 1}]' for c in columns)
+        script.let("data", bracketed("pd.DataFrame({", pairs, "}).reset_index(drop=True)"))
+    else:
+        pairs = (f"{script.name(c.name)} = cells[[{c.position}]]" for c in columns)
+        script.let("data", bracketed("as.data.frame(list(", pairs, "))"))
+
+
+def _typed(script: Script, reading: Reading) -> str:
+    file = script.syntax.text(file_name(reading))
+    encoding = script.syntax.text(_iconv(reading)) if reading.encoding else ""
+    if not isinstance(script, PythonScript):
+        if reading.format == "parquet":
+            return call(_R_TYPED["parquet"], file)
+        named = f"encoding = {encoding}" if encoding and reading.format != "xpt" else ""
+        found = call(
+            _R_TYPED[reading.format], file, named, "user_na = TRUE" if reading.format == "sav" else ""
+        )
+        return f"lapply({found}, function(x) if (haven::is.labelled(x)) as.vector(unclass(x)) else x)"
+    if reading.format == "parquet":
+        script.imports.add("import pyarrow.parquet as pq")
+        return f"pq.read_table({file}).to_pandas(ignore_metadata=True)"
+    script.imports.add("import pyreadstat")
+    options = (encoding and f"encoding={encoding}", "user_missing=True" if reading.format == "sav" else "")
+    return call(f"pyreadstat.{_PYTHON_TYPED[reading.format]}", file, *options) + "[0]"

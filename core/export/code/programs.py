@@ -1,0 +1,218 @@
+"""R and Python scripts: one statement after another, on a data frame named `data`."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+
+from ...table.reading.dates import LAST_SHORT_YEAR, SERIAL
+from .syntax import PYTHON, R, bracketed, call, number
+from .writer import Writer
+
+
+class Script(Writer):
+    gets: str
+    row_among: str  # whether a row's number, from 1, is among `rows`
+    rows_where: str
+    not_training: str
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[str] = []
+        self.helpers: dict[str, None] = {}
+
+    def add(self, *lines: str) -> None:
+        self.lines += filter(None, lines)
+
+    def let(self, variable: str, value: str) -> None:
+        self.add(f"{variable} {self.gets} {value}")
+
+    def say(self, words: str) -> None:
+        self.lines += ["", *self.syntax.comment(words)]
+
+    def keep(self, test: str, frame: str = "data") -> None:
+        self.let(frame, self.rows_where.format(frame=frame, test=test))
+
+    def _assign(self, name: str, values: str) -> None:
+        if values != self.ref(name):
+            self.let(self.ref(name), values)
+
+    def define(self, helper: str) -> None:
+        self.helpers[helper.strip()] = None
+
+    def body(self) -> str:
+        return "\n\n".join([*self.helpers, "\n".join(self.lines).strip()]) + "\n"
+
+    @abstractmethod
+    def ref(self, name: str, frame: str = "data") -> str: ...
+
+    @abstractmethod
+    def factor(self, name: str, levels: Iterable[str]) -> str:
+        """The column with these levels in this order; any other value becomes missing."""
+
+    @abstractmethod
+    def drop_duplicates(self, names: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def complete_rows(self, frame: str, names: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def median(self, name: str, rows: str) -> str:
+        """`rows` is a test, or empty for all rows."""
+
+    @abstractmethod
+    def repeated(self, frame: str, name: str) -> str:
+        """The frame with each row as often as the column says."""
+
+    @abstractmethod
+    def check(self, single_score: bool, spread: str) -> None:
+        """Stops the script unless the probabilities have this standard deviation."""
+
+
+_R_DATES = f"""
+# Dates, by the first format that fits the whole cell. "{SERIAL}" is a spreadsheet's count of days.
+read_dates <- function(text, formats) {{
+  dates <- .POSIXct(rep(NA_real_, length(text)), tz = "UTC")
+  for (format in formats) {{
+    if (format == "{SERIAL}") {{
+      days <- as.numeric(ifelse(grepl("^[0-9]{{5}}([.][0-9]+)?$", text), text, NA))
+      found <- as.POSIXct("1899-12-30", tz = "UTC") + round(days * 86400)
+    }} else {{
+      found <- strptime(paste0(text, "|"), paste0(format, "|"), tz = "UTC")
+      if (grepl("%y", format)) found$year <- found$year - 100L * (found$year > {LAST_SHORT_YEAR - 1900})
+      found$year[found$year < -900] <- NA  # %Y takes four digits
+    }}
+    dates[is.na(dates)] <- as.POSIXct(found)[is.na(dates)]
+  }}
+  dates
+}}
+"""
+
+
+class RScript(Script):
+    syntax = R
+    plain_name = re.compile(r"[A-Za-z][A-Za-z0-9_.]*")
+    gets = "<-"
+    not_training = "!training"
+    row_among = "as.integer(rownames(data)) %in% {rows}"
+    rows_where = "{frame}[which({test}), , drop = FALSE]"
+
+    def ref(self, name: str, frame: str = "data") -> str:
+        return f"{frame}${name}"
+
+    def recoded(self, x: str, changes: Mapping[str, str]) -> str:
+        self.define("recode <- function(x, old, new) ifelse(x %in% old, new[match(x, old)], x)")
+        return call("recode", x, R.texts(changes), R.texts(changes.values()))
+
+    def binned(self, x: str, edges: Sequence[float], levels: Sequence[str], edge_goes_up: bool) -> str:
+        breaks = R.vector(["-Inf", *map(number, edges), "Inf"])
+        side = "right = FALSE" if edge_goes_up else ""
+        return f"as.character({call('cut', x, breaks, R.texts(levels), side)})"
+
+    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
+        if any(re.search("%[bBp]", spelling) for spelling in formats):
+            self.define('invisible(Sys.setlocale("LC_TIME", "C"))  # the names of months are English')
+        self.define(_R_DATES)
+        spellings = R.texts(spelling.replace("%S.%f", "%OS") for spelling in formats)
+        self.assign(into, call("read_dates", self.ref(name), spellings), "date")
+
+    def factor(self, name: str, levels: Iterable[str]) -> str:
+        x, values = self.ref(name), self.literals(name, levels)
+        if self.holds[name] == "numeric" and any(value.endswith("0000") for value in values):
+            x = f"as.numeric({x})"  # factor compares spellings: an integer's 100000 is not 1e+05
+        return call("factor", x, f"levels = {R.vector(values)}")
+
+    def drop_duplicates(self, names: Sequence[str]) -> None:
+        self.keep(f"!duplicated(data[{R.texts(names)}])")
+
+    def complete_rows(self, frame: str, names: Sequence[str]) -> str:
+        return f"{frame}[complete.cases({frame}[{R.texts(names)}]), , drop = FALSE]"
+
+    def median(self, name: str, rows: str) -> str:
+        return f"median({self.ref(name)}{f'[which({rows})]' if rows else ''}, na.rm = TRUE)"
+
+    def repeated(self, frame: str, name: str) -> str:
+        return f"{frame}[rep(seq_len(nrow({frame})), {self.ref(name, frame)}), ]"
+
+    def check(self, single_score: bool, spread: str) -> None:
+        scores = "data$probability" if single_score else "data$probability[, 1]"
+        self.add(f"stopifnot(abs(sd({scores}, na.rm = TRUE) - {spread}) < 1e-6)")
+
+
+_PYTHON_DATES = f'''
+def read_dates(text, formats):
+    """By the first format that fits. "{SERIAL}" is a spreadsheet's count of days."""
+    dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
+    for spelling in formats:
+        if spelling == "{SERIAL}":
+            days = text.where(text.str.fullmatch("[0-9]{{5}}([.][0-9]+)?")).astype(float)
+            found = pd.Timestamp("1899-12-30") + pd.to_timedelta((days * 86400).round(), "s")
+        else:
+            found = pd.to_datetime(text, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
+        if "%y" in spelling:
+            found = found.mask(found.dt.year > {LAST_SHORT_YEAR}, found - pd.DateOffset(years=100))
+        dates = dates.fillna(found.dt.as_unit("us"))
+    return dates
+'''
+
+
+class PythonScript(Script):
+    syntax = PYTHON
+    gets = "="
+    not_training = "~training"
+    row_among = "(data.index + 1).isin({rows})"
+    rows_where = "{frame}[{test}]"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.imports = {"import pandas as pd"}
+
+    def ref(self, name: str, frame: str = "data") -> str:
+        return f'{frame}["{name}"]'
+
+    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
+        return bracketed("{", (f"{old}: {PYTHON.text(new)}" for old, new in pairs), "}")
+
+    def recoded(self, x: str, changes: Mapping[str, str]) -> str:
+        return f"{x}.replace({self.mapping((PYTHON.text(old), new) for old, new in changes.items())})"
+
+    def binned(self, x: str, edges: Sequence[float], levels: Sequence[str], edge_goes_up: bool) -> str:
+        breaks = PYTHON.vector(["-np.inf", *map(number, edges), "np.inf"])
+        side = "right=False" if edge_goes_up else ""
+        return call("pd.cut", x, breaks, f"labels={PYTHON.texts(levels)}", side) + ".astype(object)"
+
+    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
+        if len(formats) == 1 and not re.search(f"%y|%z|{SERIAL}", formats[0]):
+            dates = f'pd.to_datetime({self.ref(name)}, format={PYTHON.text(formats[0])}, errors="coerce")'
+        else:
+            self.define(_PYTHON_DATES)
+            dates = call("read_dates", self.ref(name), PYTHON.texts(formats))
+        self.assign(into, dates, "date")
+
+    def factor(self, name: str, levels: Iterable[str]) -> str:
+        return (
+            f"pd.Categorical({self.ref(name)}).set_categories({PYTHON.vector(self.literals(name, levels))})"
+        )
+
+    def drop_duplicates(self, names: Sequence[str]) -> None:
+        self.let("data", f"data.drop_duplicates({PYTHON.texts(names)})")
+
+    def complete_rows(self, frame: str, names: Sequence[str]) -> str:
+        return f"{frame}.dropna(subset={PYTHON.texts(names)})"
+
+    def median(self, name: str, rows: str) -> str:
+        return f"{self.ref(name)}{f'[{rows}]' if rows else ''}.median()"
+
+    def repeated(self, frame: str, name: str) -> str:
+        return (
+            f"{frame}.loc[{frame}.index.repeat({self.ref(name, frame)}.astype(int))].reset_index(drop=True)"
+        )
+
+    def check(self, single_score: bool, spread: str) -> None:
+        scores = 'data["probability"]' if single_score else "probability.iloc[:, 0]"
+        self.add(f"assert abs({scores}.std() - {spread}) < 1e-6")
+
+    def body(self) -> str:
+        code = super().body()
+        numpy = ["import numpy as np"] if re.search(r"\bnp\.", code) else []
+        imports = sorted([*self.imports, *numpy], key=lambda line: (line.startswith("from"), line))
+        return "\n".join([*imports, "", code])

@@ -1,0 +1,57 @@
+"""What the R and the Python script both say, and the figures that both take from the model."""
+
+from ...errors import quoted
+from ...model.fitted import Model
+from ...model.sandwich import errors_name
+from .syntax import number
+
+CHECK = "Stops if the result is not Logit Lab's. Remove this check if you change the file or the model."
+PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."
+SHIFT = "Move the intercept from the sample's prevalence to the population's."
+
+
+def about_fit(model: Model) -> str:
+    spec, penalty = model.spec, model.estimate.penalty
+    sentences = [f"{model.method.label} regression."]
+    if model.method.given:
+        sentences = ["The coefficients were entered by hand, so nothing is fitted."]
+    if model.method.name != spec.method:
+        sentences.append("The predictors separate the outcomes, so the ordinary estimates do not exist.")
+    if penalty is not None and spec.penalty is None:
+        sentences.append("Logit Lab chose the penalty by cross-validation on the training rows.")
+    if spec.search:
+        sentences.append(spec.search.caveat(spec.terms))
+    return " ".join(sentences)
+
+
+def about_errors(model: Model) -> str:
+    if model.robust:
+        return f"The covariance for {errors_name(model.problem)}."
+    if model.method.penalised:
+        return "The covariance as R's logistf has it, with each row's leverage added to its weight."
+    return "The covariance from the observed information."
+
+
+def about_scores(model: Model) -> str:
+    if not model.method.single_score:
+        return "Each row's probability of each class."
+    event = (
+        "an event" if model.spec.grouped else f"{quoted(model.spec.outcome)} being {quoted(model.spec.event)}"
+    )
+    return f"Each row's probability of {event}."
+
+
+def is_profiled(model: Model) -> bool:
+    return model.method.has_errors and (model.method.penalised or model.spec.intervals == "profile")
+
+
+def tails(model: Model) -> list[str]:
+    return [number(round((1 + side * model.spec.confidence) / 2, 12)) for side in (-1, 1)]
+
+
+def correction(model: Model, units: str) -> str:
+    """What multiplies a sandwich; `units` counts its independent units."""
+    spec = model.spec
+    if spec.cluster is not None or spec.errors == "model":
+        return f" * {units} / ({units} - 1)"
+    return f" * {units} / ({units} - {len(model.params)})" if spec.errors == "HC1" else ""

@@ -1,0 +1,349 @@
+"""Analyses that between them use everything that code must repeat."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from core import read_table
+from core.design.terms import Variable
+from core.evaluate.assessment import assess
+from core.model.search_spec import Search
+from core.model.specifying import specify
+from core.prepare.bins import CutAt, QuantileBins
+from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
+from core.prepare.dates import DatePart, ElapsedDays
+from core.prepare.fills import FillLevel, FillMedian
+from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
+from core.prepare.replay import prepared
+from core.table.reading import ColumnOptions, ReadOptions
+from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit
+from core.table.subset import Condition
+from tests.support import simulated
+
+ROWS = 240
+AWKWARD = ["=1+1", "<b>x</b>", "a\"b'c", "back`tick\\", "100% {x} {}", "if", "data", "C", "np", "Größe"]
+AWKWARD += ["probability", "select", "1", "T", "event", "print(1/0)", "'); DROP TABLE data; --"]
+
+
+def study():
+    random, frame = np.random.default_rng(5), simulated(5, ROWS)
+    frame = frame.assign(
+        h=random.choice(["u", "v"], ROWS),
+        code=random.choice([1, 2, 100000], ROWS),
+        positive=random.gamma(4, size=ROWS).round(2),
+        gappy=np.where(random.random(ROWS) < 0.1, np.nan, random.normal(size=ROWS).round(1)),
+        town=random.choice(
+            ["Ayr", "Bath", "Cork", "Deal", "Ely", None], ROWS, p=[0.4, 0.3, 0.1, 0.03, 0.03, 0.14]
+        ),
+        count=random.integers(0, 5, ROWS),
+        share=random.uniform(50, 400, ROWS).round(1),
+        site=random.integers(1, 31, ROWS),
+        trials=random.integers(1, 9, ROWS),
+        side=random.choice(["train", "test", None], ROWS, p=[0.7, 0.25, 0.05]),
+        start=pd.Timestamp("2019-11-20") + pd.to_timedelta(random.integers(0, 130, ROWS), "D"),
+        end=pd.Timestamp("2021-01-01") + pd.to_timedelta(random.integers(0, 10**8, ROWS), "s"),
+        year=random.integers(1995, 2021, ROWS),
+        income=random.integers(20_000, 150_000, ROWS),
+        answer=np.where(frame.y, "ill", "well"),
+        grade=pd.cut(
+            frame.a + random.logistic(size=ROWS), [-99, -1, 1, 99], labels=["low", "medium", "high"]
+        ),
+        double=2 * frame.a,
+        sure=frame.y * (random.random(ROWS) < 0.2),
+    )
+    frame["events"] = random.binomial(frame.trials, 1 / (1 + np.exp(-frame.a)))
+    frame["packed"] = frame.start.dt.strftime("%Y%m%d")
+    frame.loc[frame.side == "test", "positive"] -= 2
+    frame.loc[frame.index[frame.side == "test"][:2], ["g", "positive"]] = "unseen", 0
+    frame.loc[[3, 50], "answer"] = None
+    return frame
+
+
+def plain(folder):
+    study().to_csv(path := folder / "study.csv", index=False)
+    return path
+
+
+def written(name, text, encoding="utf-8"):
+    def write(folder):
+        (folder / name).write_bytes(text().encode(encoding))
+        return folder / name
+
+    return write
+
+
+def repeats():
+    frame = study()[["y", "b", "g", "h"]]
+    return frame.to_csv(index=False)
+
+
+def european():
+    return study()[["y", "a", "gappy", "h"]].replace("u", "süß").to_csv(index=False, sep=";", decimal=",")
+
+
+def messy():
+    frame = study()
+    spellings = np.where(frame.h == "u", "Big  town ", "village")
+    spellings[::7], spellings[5] = "VILLAGE", "n/a"
+    cells = pd.DataFrame(
+        {
+            "y": frame.y,
+            " paid ": [f"${v:,}" if v > 50_000 else f"(${v:,})" for v in frame.income],
+            "": frame.gappy.astype(object)
+            .fillna("?")
+            .mask(frame.index == 9, "1.5x")
+            .mask(frame.index == 11, 999),
+            "kind": spellings,
+            "when": frame.start.dt.strftime("%d/%m/%y").mask(
+                frame.h == "u", frame.end.dt.strftime("%d %b %Y %H:%M")
+            ),
+        }
+    )
+    head, *rows = cells.to_csv(index=False).splitlines()
+    rows = [row + "\n" * (at % 8 == 0) for at, row in enumerate(rows)]
+    return "\n".join(["Survey of 2020", "", head, *rows[:99], head, *rows[99:], "", "Source: made up here\n"])
+
+
+def marks():
+    frame = study()
+    return pd.DataFrame(
+        {
+            "y": frame.y.astype(bool),
+            "a": frame.gappy,
+            "region": frame.g.map({"p": "NA", "q": "EU", "r": "US"}),
+            "pain": frame.h.map({"u": "None", "v": "null"}),
+            "zip": frame.code.map({1: "01", 2: "02", 100000: "10"}),
+        }
+    ).to_csv(index=False, na_rep="NA")
+
+
+def awkward_names():
+    random, frame = np.random.default_rng(2), study()[["y", "g"]]
+    levels = dict(
+        zip(["p", "q", "r", "unseen"], ["a\"b'c`\\", "=1+1 {0} %s", "two\nlines", "<b>x</b>"], strict=True)
+    )
+    frame = frame.assign(
+        g=frame.g.map(levels), **{name: random.normal(size=ROWS).round(3) for name in AWKWARD}
+    )
+    return frame.replace("<b>x</b>", "=1+1 {0} %s").to_csv(index=False)
+
+
+def typed():
+    frame = study()[["y", "a", "gappy", "g", "code", "start", "end"]].rename(columns={"end": "stop"})
+    return frame[frame.g != "unseen"]
+
+
+def workbook(folder):
+    with pd.ExcelWriter(path := folder / "book.xlsx") as book:
+        pd.DataFrame({"Notes": ["none"]}).to_excel(book, sheet_name="About")
+        typed().assign(ill=lambda f: f.y == 1).to_excel(
+            book, sheet_name="It's {here}", index=False, startrow=2, startcol=1
+        )
+    return path
+
+
+def spss(folder):
+    import pyreadstat
+
+    frame = typed().fillna({"gappy": -9})
+    labels = {"code": {1: "one", 2: "two", 100000: "many"}}
+    pyreadstat.write_sav(
+        frame, path := folder / "study.sav", variable_value_labels=labels, missing_ranges={"gappy": [-9]}
+    )
+    return path
+
+
+def stata(folder):
+    typed().astype({"g": "category"}).to_stata(path := folder / "study.dta", write_index=False)
+    return path
+
+
+def parquet(folder):
+    typed().to_parquet(path := folder / "study.parquet")
+    return path
+
+
+@dataclass
+class Analysis:
+    formula: str
+    options: dict = field(default_factory=dict)
+    split: object = None
+    steps: tuple = ()
+    file: object = plain
+    reading: ReadOptions | None = None
+    changes: dict = field(default_factory=dict)  # to the spec
+    refused: tuple = ()  # languages
+
+    def run(self, folder):
+        source = read_table(self.file(folder), self.reading)
+        table = prepared(source, self.steps)
+        spec = replace(specify(table, self.formula, **self.options)[0], **self.changes)
+        return source, assess(table, spec, self.split)
+
+
+def fit(formula, **options):
+    return Analysis(formula, options)
+
+
+def _main(*columns):
+    return tuple((Variable(column),) for column in columns)
+
+
+SIDE = ColumnSplit("side")
+FREQUENCY, SAMPLING, TRIALS = {"weights": "count"}, {"sampling_weights": "share"}, {"trials": "trials"}
+TYPED = "y ~ a + gappy + g + factor(code) + start + stop"
+
+ANALYSES = {
+    "plain": fit("y ~ a + b"),
+    "no predictor": fit("y ~ 1"),
+    "factors": Analysis(
+        "answer ~ a * g + factor(code) + town", {"event": "ill", "reference": {"g": "q"}}, SIDE
+    ),
+    "factor and number": fit("y ~ factor(code) + a:code + h", categorical="b", subset="b<5"),
+    "no main effects": Analysis("y ~ h:g + a:h", split=SIDE),
+    "curves": Analysis(
+        "y ~ ns(a, 4) * h + poly(b, 3) + log(positive) + I(gappy^2) + sqrt(share)", split=SIDE
+    ),
+    "weighted curves": fit("y ~ ns(a, 2) + poly(b, 2) + I(share^-0.5)", **FREQUENCY),
+    "aliased": fit("y ~ a + double + h", subset="h=u"),
+    "large numbers": fit("y ~ year + I(year^2) + income + end"),
+    "subset": fit(
+        "y ~ a", subset=["g!=r", "start>=2019-12-15", "b<=5"], exclude_rows=[2, 7, 8], confidence=0.9
+    ),
+    "random split": Analysis("y ~ a + gappy", split=RandomSplit()),
+    "random split of counts": Analysis("y ~ a + gappy", FREQUENCY, RandomSplit()),
+    "random split of trials": Analysis("events ~ a + gappy", TRIALS, RandomSplit()),
+    "date split": Analysis("y ~ a", split=DateSplit("start", "2020-02-29")),
+    "group split": Analysis("y ~ a", split=GroupSplit("town")),
+    "profile": fit("y ~ a + h", ci="profile"),
+    "prevalence": fit("y ~ a + h", prevalence=0.05, **FREQUENCY),
+    "prevalence, profile": fit("events ~ a", prevalence=0.05, ci="profile", **TRIALS),
+    "HC0": fit("y ~ a + h", se="HC0"),
+    "HC1 of counts": fit("y ~ a + h", se="HC1", **FREQUENCY),
+    "HC3 of trials": fit("events ~ a + h", se="HC3", **TRIALS),
+    "clusters": fit("y ~ a + h", cluster="town"),
+    "sampling": fit("y ~ a + h", **SAMPLING),
+    "sampling, clusters": fit("y ~ a + gappy", cluster="site", **SAMPLING),
+    "sampling, HC3": fit("y ~ a + h", se="HC3", **SAMPLING),
+    "linear": fit("y ~ a + h", method="linear", **FREQUENCY),
+    "linear, HC3": fit("y ~ a + h", method="linear", se="HC3", **SAMPLING),
+    "linear, sampling": fit("y ~ a + h", method="linear", **SAMPLING),
+    "probit": fit("y ~ a + h + income", method="probit"),
+    "probit, profile": fit("y ~ a", method="probit", ci="profile", **FREQUENCY),
+    "probit, HC3": fit("events ~ a + h", method="probit", se="HC3", **TRIALS),
+    "probit, sampling": fit("y ~ a + h", method="probit", cluster="site", **SAMPLING),
+    "separated": fit("y ~ a + sure"),
+    "firth of trials": fit("events ~ income + h", method="firth", prevalence=0.2, **TRIALS),
+    "ridge": fit("y ~ a * h + income", method="ridge", **SAMPLING),
+    "lasso": fit("y ~ a + b + town + gappy", method="lasso", penalty=0.02, prevalence=0.1),
+    "lasso of one column": fit("events ~ a", method="lasso", penalty=0.05, **TRIALS),
+    "multinomial": fit("grade ~ a * h + gappy", method="multinomial", se="HC1", **FREQUENCY),
+    "multinomial, profile": fit("grade ~ a", method="multinomial", ci="profile"),
+    "multinomial, large numbers": fit(
+        "grade ~ year + income + ns(a, 3)", method="multinomial", cluster="site"
+    ),
+    "multinomial, sampling": Analysis(
+        "grade ~ a", {"method": "multinomial", **SAMPLING}, refused=("python",)
+    ),
+    "ordinal": Analysis("grade ~ a + g + gappy", {"method": "ordinal", "cluster": "site"}, SIDE),
+    "ordinal, profile": fit("grade ~ year", method="ordinal", ci="profile", **FREQUENCY),
+    "ordinal, large numbers": fit("grade ~ year + income", method="ordinal"),
+    "ordinal, curve": fit("grade ~ ns(a, 3) + share", method="ordinal", se="HC0"),
+    "ordinal, sampling": Analysis("grade ~ a", {"method": "ordinal", **SAMPLING}, refused=("python",)),
+    "by hand": Analysis(
+        "y ~ a + h + gappy",
+        changes={"method": "published", "coefficients": (("(Intercept)", -0.5), ("a", 1.25), ("hv", -2.0))},
+    ),
+    "searched": Analysis(
+        "y ~ a", changes={"search": Search(_main("a", "b"), "backward", "aic", chosen=_main("a"))}
+    ),
+    "fixed steps": Analysis(
+        "high ~ band + town + size + month + yr + stay + since + day + digits",
+        steps=(
+            KeepRows(Condition("g", "!=", ("unseen",))),
+            Rename("b", "size"),
+            MarkMissing("size", ("1", "8")),
+            MarkMissing("town", ("Ely",)),
+            MergeLevels("town", ("Cork", "Deal"), "else\nwhere"),
+            OrderLevels("town", ("Bath",)),
+            CutAt("gappy", "band", (-0.5, 0.3)),
+            MakeOutcome(Condition("a", ">", ("0.1",)), "high"),
+            DatePart("start", "month", "month"),
+            DatePart("end", "yr", "year"),
+            ElapsedDays("end", "stay", "start"),
+            ElapsedDays("start", "since", since="2019-06-01"),
+            ChangeKind("packed", "date", "%Y%m%d"),
+            KeepRows(Condition("packed", "<", ("2020-03-20",))),
+            Rename("year", "day"),
+            MergeLevels("code", ("1",), "7", "digits"),
+            ChangeKind("digits", "numeric"),
+        ),
+    ),
+    "levels from numbers and dates": Analysis(
+        "y ~ code + start + trials",
+        steps=(
+            MergeLevels("code", ("1", "2"), "few"),
+            ChangeKind("trials", "categorical"),
+            KeepRows(Condition("start", "!=", ("2019-12-01", "2020-01-05"))),
+            ChangeKind("start", "categorical"),
+            ChangeKind("start", "date"),
+            ChangeKind("start", "numeric"),
+        ),
+    ),
+    "learnt steps": Analysis(
+        "answer ~ gappy + pooled + quarter",
+        {"event": "ill"},
+        RandomSplit(),
+        (
+            FillMedian("gappy"),
+            FillLevel("town"),
+            PoolRare("town", "pooled", 0.08),
+            QuantileBins("b", "quarter"),
+        ),
+    ),
+    "learnt with weights": Analysis(
+        "y ~ filled + a",
+        {"subset": "third!=Q1", **FREQUENCY},
+        steps=(FillMedian("gappy", "filled"), QuantileBins("share", "third", 3)),
+    ),
+    "repeats": Analysis(
+        "y ~ b", split=RandomSplit(), steps=(DropDuplicates(),), file=written("a.csv", repeats)
+    ),
+    "european": Analysis("y ~ a + gappy + h", file=written("é.csv", european, "cp1252")),
+    "byte order mark": Analysis("y ~ b + h", file=written("bom.csv", repeats, "utf-8-sig")),
+    "utf-16": Analysis(
+        "y ~ a + h", file=written("wide.txt", lambda: european().replace(";", "\t"), "utf-16")
+    ),
+    "spaces, no names": Analysis(
+        "V1 ~ V2 + V4", file=written("raw", lambda: repeats().split("\n", 1)[1].replace(",", "  "))
+    ),
+    "row names": Analysis("y ~ a + g", split=RandomSplit(), file=written("r.csv", lambda: typed().to_csv())),
+    "messy": Analysis(
+        "y ~ paid + V3 + kind + when",
+        split=RandomSplit(),
+        file=written("messy.csv", messy),
+        reading=ReadOptions(missing=("999",), columns=(ColumnOptions("V3", corrections=(("1.5x", "1.5"),)),)),
+    ),
+    "marks of missing": Analysis(
+        "y ~ a + region + pain + zip",
+        file=written("marks.csv", marks),
+        reading=ReadOptions(not_missing=("NA",), missing=("NA ",)),
+    ),
+    "awkward names": Analysis("y ~ .", file=written('it\'s "a" `b` \\ {x}%\n.csv', awkward_names)),
+    "awkward names in a matrix": Analysis(
+        "y ~ . + `new 'one'`",
+        {"method": "ridge", "penalty": 0.1},
+        steps=(
+            CutAt("if", "new 'one'", (0.0,)),
+            Rename("C", "x\nstop('run')"),
+            MergeLevels("g", ("two lines",), '"\n'),
+        ),
+        file=written("names.csv", awkward_names),
+    ),
+    "workbook": Analysis(TYPED.replace("y ~", "ill ~"), split=RandomSplit(), file=workbook),
+    "spss": Analysis(TYPED, split=RandomSplit(), file=spss),
+    "stata": Analysis(TYPED, file=stata),
+    "parquet": Analysis(TYPED, split=RandomSplit(), file=parquet),
+}

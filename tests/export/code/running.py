@@ -1,0 +1,106 @@
+"""Runs exported code, and compares what it finds with the app's model."""
+
+import contextlib
+import io
+import json
+import sqlite3
+import subprocess
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from core.export.code import script
+
+# Each script runs alone, and reports what it left behind.
+R_DRIVER = """
+for (folder in commandArgs(TRUE)) {
+  setwd(folder)
+  own <- new.env()
+  found <- tryCatch({
+    capture.output(suppressMessages(source("analysis.R", own, print.eval = TRUE, encoding = "UTF-8")))
+    given <- function(name, otherwise) if (is.null(own[[name]])) otherwise else own[[name]]
+    found <- list(rows = as.integer(rownames(own$data)) - 1, probability = as.matrix(own$data$probability))
+    if (!is.null(own$test)) found$test <- as.integer(rownames(own$test)) - 1
+    if (!is.null(own$model)) found$estimates <- unname(given("estimates", coef(own$model)))
+    if (!is.null(own$model) && !inherits(own$model, "glmnet")) {
+      found$errors <- unname(sqrt(diag(given("covariance", vcov(own$model)))))
+      if (!is.null(own$intervals)) found$intervals <- unname(rbind(own$intervals)[, 1:2, drop = FALSE])
+    }
+    found
+  }, error = function(e) list(error = conditionMessage(e), absent = inherits(e, "packageNotFoundError")))
+  jsonlite::write_json(found, "found.json", digits = NA, na = "null")
+  options(scipen = 0)
+}
+"""
+
+
+def run_r(folders):
+    """Runs the analysis.R of every folder in one process."""
+    driver = folders[0] / "driver.R"
+    driver.write_text(R_DRIVER)
+    subprocess.run(["Rscript", driver, *folders], check=True, capture_output=True)
+    return [json.loads((folder / "found.json").read_text()) for folder in folders]
+
+
+def run_python(code, folder):
+    own = {}
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("error", pd.errors.PandasChangeWarning)
+        exec(compile(code, "analysis.py", "exec"), own)
+    data, model = own["data"], own.get("model")
+    found = {
+        "rows": data.index,
+        "probability": own["probability"] if "classes" in own else data["probability"],
+    }
+    if "test" in own:
+        found["test"] = own["test"].index
+    if "estimates" in own:
+        found |= {name: own[name] for name in ("estimates", "errors") if name in own}
+        if "intervals" in own:
+            found["intervals"] = own["intervals"][["low", "high"]]
+    elif model is not None:
+        found |= {"estimates": model.params, "errors": model.bse}
+    return found
+
+
+def run_sql(code, frame):
+    with contextlib.closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("data", database, index=False)
+        return pd.read_sql(code, database)
+
+
+def probabilities(scored):
+    return scored.filter(regex="^probability").to_numpy(float)
+
+
+def assert_same(found, assessment):
+    model, table = assessment.model, assessment.model.table
+    rows = table.frame[model.spec.subset.holds(table)]
+    assert list(found["rows"]) == list(rows.index)
+    wanted = probabilities(model.predict_prepared(rows))
+    np.testing.assert_allclose(np.array(found["probability"], float).reshape(wanted.shape), wanted, 0, 1e-6)
+    if "test" in found:
+        assert list(found["test"]) == list(table.frame.index[np.unique(assessment.held_out.rows)])
+    if model.method.given:
+        return
+    # The languages order and name coefficients in their own ways, so they are paired by size.
+    own = model.coefficients.dropna(subset="estimate").sort_values("estimate")
+    order = np.argsort(np.array(found["estimates"], float))
+    np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, 1e-6)
+    if model.method.has_errors:
+        # glm takes its errors from the step before its last, and confint interpolates.
+        np.testing.assert_allclose(np.array(found["errors"])[order], own["se"], 2e-4)
+    if "intervals" in found:
+        gaps = np.array(found["intervals"], float)[order] - own[["ci_low", "ci_high"]].to_numpy()
+        assert (np.abs(gaps) < 2e-3 * own[["se"]].to_numpy()).all()
+
+
+def assert_query_scores(assessment, source, stored=None):
+    """`stored` is what the database holds, if not the table as it was read."""
+    stored = source.frame if stored is None else stored
+    found = run_sql(script("sql", assessment), stored)
+    wanted = probabilities(assessment.model.predict(source))
+    assert list(found.columns[: -wanted.shape[1]]) == list(stored.columns)
+    np.testing.assert_allclose(found.iloc[:, -wanted.shape[1] :].to_numpy(float), wanted, 0, 1e-6)

@@ -1,0 +1,56 @@
+"""Exported code gives the app's coefficients, errors, intervals and probabilities."""
+
+import shutil
+
+import pytest
+
+from core.errors import InputError
+from core.export.code import script
+from tests.export.code.analyses import ANALYSES
+from tests.export.code.running import assert_query_scores, assert_same, run_python, run_r
+
+each_analysis = pytest.mark.parametrize("name", ANALYSES)
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """By name: the folder with the file, the table as read, and the assessment."""
+    folders = {name: tmp_path_factory.mktemp("code") for name in ANALYSES}
+    return {name: (folder, *ANALYSES[name].run(folder)) for name, folder in folders.items()}
+
+
+@pytest.fixture(scope="module")
+def found_by_r(made):
+    if shutil.which("Rscript") is None:
+        pytest.skip("R is not installed")
+    for folder, _, assessment in made.values():
+        (folder / "analysis.R").write_text(script("r", assessment), "utf-8")
+    return dict(zip(made, run_r([folder for folder, _, _ in made.values()]), strict=True))
+
+
+@each_analysis
+def test_python(made, name):
+    folder, _, assessment = made[name]
+    if "python" in ANALYSES[name].refused:
+        with pytest.raises(InputError, match="Use the R script"):
+            script("python", assessment)
+        return
+    code = script("python", assessment)
+    assert str(folder) not in code
+    assert_same(run_python(code, folder), assessment)
+
+
+@each_analysis
+def test_sql(made, name):
+    _, source, assessment = made[name]
+    assert_query_scores(assessment, source)
+
+
+def test_r(made, found_by_r, subtests):
+    """One test, so that R starts once however the tests are shared out."""
+    for name, found in found_by_r.items():
+        with subtests.test(name):
+            if found.get("absent") == [True]:
+                pytest.skip(found["error"][0])
+            assert "error" not in found
+            assert_same(found, made[name][2])
