@@ -1,5 +1,7 @@
 // The cutoff explorer. Python sends exact counts at each step; dragging only looks them up.
 
+const PAUSE_MS = 200;
+
 // The slider's 201 stops. By rank, tied scores give several stops the same cutoff.
 function sliderScale(data, byRank) {
   const { cutoffs, ticks } = data.scales[byRank ? "rank" : "linear"];
@@ -23,6 +25,7 @@ function mount(root, send) {
   let chosenRows = null; // the label of the rows in focus; the last set until the user picks
   let wanted = null; // a rule that the host has yet to apply
   let dragging = false;
+  let pause; // a timer: a run of key presses is reported once, since the host redraws its charts each time
   let views = [];
 
   const edit = send && changeSettings;
@@ -48,12 +51,22 @@ function mount(root, send) {
   const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, frequencies, tracks);
   root.replaceChildren(frame);
 
-  const commit = () => host.tell({ cutoff, pins, decision: settings, apply: wanted });
+  function commit() {
+    pause = clearTimeout(pause);
+    host.tell({ cutoff, pins, decision: settings, apply: wanted });
+  }
 
   slider.onpointerdown = () => (dragging = true);
-  slider.onpointerup = slider.onpointercancel = slider.onblur = () => (dragging = false);
+  slider.onpointerup = slider.onpointercancel = () => (dragging = false);
+  slider.onblur = () => {
+    dragging = false;
+    if (pause) commit();
+  };
   slider.oninput = () => moveTo(scale.cutoffAt(slider.valueAsNumber));
-  slider.onchange = commit;
+  slider.onchange = () => {
+    clearTimeout(pause);
+    pause = setTimeout(commit, PAUSE_MS);
+  };
 
   for (const box of [costs, rates]) {
     box.onpointerdown = (event) => {
@@ -198,7 +211,7 @@ function mount(root, send) {
 
   return {
     update(next) {
-      const current = host.isCurrent(next) && !dragging;
+      const current = host.isCurrent(next) && !dragging && !pause;
       // An answer that lacks a step in use is an old one; the host's next will have it.
       if (data && !current && ![cutoff, ...pins].every((value) => next.steps.includes(value))) return;
       const before = drawnFrom();
