@@ -25,6 +25,7 @@ function mount(root, send) {
   let chosenRows = null; // the label of the rows in focus; the last set until the user picks
   let wanted = null; // a rule that the host has yet to apply
   let dragging = false;
+  let keyed = false;
   let pause; // a timer: a run of key presses is reported once, since the host redraws its charts each time
   let views = [];
 
@@ -56,7 +57,8 @@ function mount(root, send) {
     host.tell({ cutoff, pins, decision: settings, apply: wanted });
   }
 
-  slider.onpointerdown = () => (dragging = true);
+  slider.onpointerdown = () => ([dragging, keyed] = [true, false]);
+  slider.onkeydown = () => (keyed = true);
   slider.onpointerup = slider.onpointercancel = () => (dragging = false);
   slider.onblur = () => {
     dragging = false;
@@ -64,6 +66,7 @@ function mount(root, send) {
   };
   slider.oninput = () => moveTo(scale.cutoffAt(slider.valueAsNumber));
   slider.onchange = () => {
+    if (!keyed) return commit();
     clearTimeout(pause);
     pause = setTimeout(commit, PAUSE_MS);
   };
