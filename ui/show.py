@@ -17,6 +17,7 @@ from core.errors import InputError, Notice
 from core.explain.glossary import GLOSSARY
 from core.explain.sheet import Cell, Sheet, csv_bytes
 from core.learn.lessons import EXPLAINED_BY
+from core.web.assets import bundle
 from core.web.markup import notice_html, sheet_html, tiles_html
 
 
@@ -124,6 +125,12 @@ def chart(figure: go.Figure, name: str, **options: Any) -> Any:
         "toImageButtonOptions": {"filename": file_stem(name), "scale": 2},
     }
     return st.plotly_chart(figure, key=f"chart {name}", config=config, alt=name, **options)
+
+
+def download_tools() -> None:
+    """Gives every chart and live picture on the page its PNG, SVG and CSV buttons."""
+    script = f'if (!document.querySelector(".ll-saving")) (() => {{\n{bundle("saving.js")}}})();'
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def lazy_tabs(key: str, views: Mapping[str, Callable[..., None]], *arguments: object) -> None:

@@ -158,10 +158,11 @@ def missing_sheet(table: Table, patterns: Sequence[MissingPattern]) -> Sheet:
 
 def baseline_sheet(view: View, names: Sequence[str], medians: bool = False) -> Sheet:
     totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
+    parts = ("median or n", "Q1 or share", "Q3") if medians else ("mean or n", "SD or share")
     headings = [
         Heading("Characteristic"),
         *(
-            Heading(f"{name} (n = {count(n)})")
+            Heading(f"{name} (n = {count(n)})", parts=parts)
             for name, n in zip([*view.class_names, "All"], totals, strict=True)
         ),
         named_heading("baseline_p"),
@@ -182,9 +183,10 @@ def _baseline_rows(found: Characteristic, medians: bool) -> Iterator[list[Cell]]
         yield [Cell(f"{found.column}, n (%)"), *[Cell()] * counts.shape[1], *test]
         for level, row in zip(found.groups.names, counts, strict=True):
             cells = (
-                f"{count(n)} ({percent(share(n, of))})" for n, of in zip(row, counts.sum(axis=0), strict=True)
+                Cell(f"{count(n)} ({percent(share(n, of))})", (n, share(n, of)))
+                for n, of in zip(row, counts.sum(axis=0), strict=True)
             )
-            yield [Cell(f"\u2003{level}"), *map(Cell, cells), *untested]
+            yield [Cell(f"\u2003{level}"), *cells, *untested]
     if found.missing.any():
         gaps = (Cell(count(n), (n,), quiet=True) for n in (*found.missing, found.missing.sum()))
         yield [Cell("\u2003missing", quiet=True), *gaps, *untested]
@@ -192,5 +194,6 @@ def _baseline_rows(found: Characteristic, medians: bool) -> Iterator[list[Cell]]
 
 def _spread_cell(spread: Spread, medians: bool) -> Cell:
     if medians:
-        return Cell(f"{plain(spread.median)} ({plain(spread.q1)} to {plain(spread.q3)})")
-    return Cell(f"{number(spread.mean)} ({number(spread.sd, 3)})")
+        values = spread.median, spread.q1, spread.q3
+        return Cell("{} ({} to {})".format(*map(plain, values)), values)
+    return Cell(f"{number(spread.mean)} ({number(spread.sd, 3)})", (spread.mean, spread.sd))

@@ -1,1 +1,1 @@
-"""Handing an analysis over: reports and code."""
+"""What is handed over: reports, and code that runs without Logit Lab."""

@@ -1,0 +1,115 @@
+"""The three files, read back by other libraries than those that wrote them."""
+
+import io
+import json
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+
+from core.charts.style import literal, new_figure
+from core.explain.sheet import Cell, Heading, Sheet, figure
+from core.export.document import Chapter, Picture, Report, printable
+from core.export.formats import rendered
+from core.samples import open_sample
+from logitlab.cli import run
+from tests.export.reports import NAMES, as_word, as_workbook, awkward_workspace, report_of
+from tests.support import DATA
+
+SHOWN = [name.replace("\x07", "␇") for name in NAMES]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    return report_of(awkward_workspace(), "write-up", "data", "estimates", "comparison", "what-if")
+
+
+def test_excel_holds_unrounded_numbers():
+    book = as_workbook(report_of(open_sample("mortgage"), "data", "estimates"))
+    rows = {row[0]: row[1:] for row in book["3 Coefficients"].iter_rows(values_only=True)}
+    # glm(y ~ x1 + x2, binomial)
+    assert rows["Intercept"][:2] == pytest.approx((-9.3671, 3.1960), abs=1e-4)
+    assert rows["x1"][0] != round(rows["x1"][0], 8)
+    described = next(
+        row for row in book.worksheets[3].iter_rows(values_only=True) if row[0] == "x1, mean (SD)"
+    )
+    assert all(isinstance(value, int | float) for value in described[1:8])
+
+
+def test_word_has_real_tables_with_repeated_headings_and_numbered_captions():
+    document = as_word(report_of(open_sample("mortgage"), "estimates"))
+    coefficients = document.tables[0]
+    assert [cell.text for cell in coefficients.rows[1].cells][:3] == ["Intercept", "−9.367", "3.196"]
+    assert coefficients._tbl.xpath("w:tr[1]/w:trPr/w:tblHeader")
+    assert (
+        len(document.inline_shapes)
+        == len(document.element.xpath("//w:fldSimple[contains(@w:instr, 'Figure')]"))
+        == 3
+    )
+
+
+def test_names_stay_text_in_excel(awkward):
+    names = Sheet("'a/b'[*]" + "𠀀" * 30, [Heading(name) for name in NAMES], [[Cell(name) for name in NAMES]])
+    odd = Sheet("Odd", [Heading("x")], [[figure(float(text))] for text in ("inf", "nan", "1e-300")])
+    book = as_workbook(Report("=1+1", "@x", [], [Chapter("All", [names, odd]), *awkward.chapters]))
+    assert {cell.data_type for page in book for row in page.iter_rows() for cell in row} == {"s", "n"}
+    assert [cell.value for cell in book.worksheets[2][4]] == SHOWN
+    assert [row[0].value for row in book["2 Odd"].iter_rows(4)] == ["∞", None, 1e-300]
+
+
+def test_names_stay_text_in_word(awkward):
+    document = as_word(awkward)
+    cells = " ".join(cell.text for table in document.tables for cell in table.column_cells(0))
+    assert all(name in cells for name in SHOWN)
+    with zipfile.ZipFile(io.BytesIO(rendered(awkward, "xlsx"))) as book:
+        assert ElementTree.fromstring(book.read("xl/sharedStrings.xml")) is not None
+
+
+def test_names_stay_text_in_html(awkward):
+    page = rendered(awkward, "html").decode()
+    assert page.count("<script") == page.count("</script") == 1
+    assert "<b>x" not in page
+    assert "\x07" not in page
+    assert "&lt;b&gt;x&lt;/b&gt;" in page
+
+
+def test_a_figure_shows_names_as_they_are():
+    chart = new_figure("_x $a$").add_bar(
+        x=[1] * len(NAMES), y=[literal(n) for n in NAMES], orientation="h", marker_color="#3B7DDD"
+    )
+    texts = {node.text for node in ElementTree.fromstring(Picture([chart], "").svg).iter()}
+    assert {*SHOWN, "_x $a$"} <= texts
+
+
+def test_no_character_is_left_that_xml_refuses():
+    every = printable("".join(map(chr, range(0x11000))).replace("<", "").replace("&", ""))
+    assert len(ElementTree.fromstring(f"<a>{every}</a>".encode()).text) == len(every)
+
+
+@pytest.mark.parametrize(
+    ("kind", "start"),
+    [("html", b"<!DOCTYPE"), ("docx", b"PK"), ("xlsx", b"PK"), ("python", b"#"), ("r", b"#"), ("sql", b"")],
+)
+def test_the_command_writes_each_kind(kind, start, tmp_path, capsys):
+    out = tmp_path / "result"
+    flags = ["--formula", "y ~ x1 + x2", "--to", kind, "--out", str(out), "--section", "data", "--json"]
+    assert run(["export", str(DATA / "mortgage.csv"), *flags]) == 0
+    assert json.loads(capsys.readouterr().out)["out"] == str(out)
+    assert out.read_bytes().startswith(start)
+    assert start == b"PK" or b"x2" in out.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("out", "cause"),
+    [("in.csv", "overwrite"), ("link", "overwrite"), ("second.csv", "overwrite"), ("no/out", "Cannot write")],
+)
+def test_the_command_never_overwrites_what_it_reads(out, cause, tmp_path, capsys):
+    original = (DATA / "mortgage.csv").read_bytes()
+    source, second = tmp_path / "in.csv", tmp_path / "second.csv"
+    source.write_bytes(original)
+    second.write_bytes(original)
+    (tmp_path / "link").hardlink_to(source)
+    flags = ["--formula", "y ~ x1", "--external", str(second), "--to", "sql", "--out", str(tmp_path / out)]
+    assert run(["export", str(source), *flags]) == 2
+    assert cause in capsys.readouterr().err
+    assert source.read_bytes() == second.read_bytes() == original

@@ -1,0 +1,32 @@
+from core.samples import open_sample
+from core.workspace import Workspace
+from tests.export.reports import with_model
+from tests.pages.session import Session
+from tests.support import table
+
+
+def preview(session):
+    return session.app.get("iframe")[0].proto.srcdoc
+
+
+def test_the_preview_follows_the_choices():
+    session = Session(open_sample("mortgage"), "report")
+    assert "Models side by side" in preview(session)
+    assert "Misclassified rows" not in preview(session)
+
+    session.widget("multiselect", "Compare with").set_value([])
+    session.run().widget("toggle", "individual rows").set_value(True)
+    session.widget("text_input", "Title").set_value("Loans <i>")
+    assert "Models side by side" not in preview(session.run())
+    assert "Misclassified rows" in preview(session)
+    assert "<h1>Loans &lt;i&gt;</h1>" in preview(session)
+
+
+def test_a_model_that_cannot_be_fitted_is_named():
+    workspace = with_model(Workspace(table("mortgage")), "y ~ x1", "Empty", subset=["x1>1000"])
+    assert "“Empty” cannot be fitted" in Session(workspace, "report").text
+    assert "“Empty” cannot be fitted" in preview(Session(with_model(workspace, "y ~ x2"), "report"))
+
+
+def test_without_a_model_the_page_says_where_to_get_one():
+    assert "no model to hand over" in Session(Workspace(table("mortgage")), "report").text

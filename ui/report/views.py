@@ -1,0 +1,174 @@
+"""The Report page's tabs: a report to look at and download, and code."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.errors import InputError, Notice, quoted
+from core.evaluate.assessment import Assessment, cross_validated
+from core.export.document import Report
+from core.export.formats import FORMATS, rendered
+from core.export.report import SECTIONS, build_report, offered_sections
+from core.export.study import Study
+from core.jobs import Progress, stage
+from core.workspace import SavedModel, Workspace
+
+from .. import results, show, state
+from ..background import when_ready
+from ..latest import keep_only
+from ..memory import remembered
+from ..model.code import downloads
+from ..widgets import bound, scoped
+
+_ROWS_HELP = (
+    "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "
+    "the case you typed on the Predict page. Leave it off for anyone who should not see the data."
+)
+_MOST_PREVIEWED = 950_000  # bytes
+
+
+def report(workspace: Workspace) -> None:
+    main = _needed_model(workspace)
+    choices, preview = st.columns([1, 3], gap="medium")
+    with choices:
+        _model_picker(workspace, main)
+        models = [main, *_others(workspace, main)]
+        sections = _sections(len(models))
+        with_rows = st.toggle(
+            "Show individual rows", key=scoped("report rows"), help=_ROWS_HELP, persist_state="session"
+        )
+        title = st.text_input(
+            "Title",
+            key=scoped("report title"),
+            placeholder="Optional",
+            max_chars=200,
+            persist_state="session",
+        )
+    with preview:
+        written = _written(workspace, models, sections, title, with_rows)
+        if written is None:
+            return
+        document, page = written
+        with st.container(horizontal=True):
+            _downloads(document, page)
+        if len(page) > _MOST_PREVIEWED and not st.button(f"Preview it ({len(page) / 1e6:.1f} MB)"):
+            show.note("This report is large, so it is sent to the browser only when you ask.")
+        else:
+            with st.container(key="report-preview"):
+                st.iframe(page.decode(), height=590, alt="Preview of the report")
+
+
+def code(workspace: Workspace) -> None:
+    saved = _needed_model(workspace)
+    show.answer(
+        "The R and Python scripts go from your original file to the same numbers, without Logit Lab. "
+        "The SQL scores rows in a database."
+    )
+    _model_picker(workspace, saved, width=300)
+    downloads(saved, results.assessed(workspace, saved))
+    show.link("model", "Read the code on the Model page")
+
+
+def _needed_model(workspace: Workspace) -> SavedModel:
+    if workspace.active is None:
+        show.dead_end("There is no model to hand over yet.", "model", "Build one on the Model page")
+    return workspace.active
+
+
+def _model_picker(workspace: Workspace, main: SavedModel, **look: Any) -> None:
+    ids = {model.name: model.id for model in workspace.models}
+    if len(ids) > 1:
+        bound(
+            st.selectbox,
+            "Main model",
+            main.name,
+            lambda name: state.change(lambda now: replace(now, active_id=ids[name])),
+            key="report model",
+            options=list(ids),
+            **look,
+        )
+
+
+def _ticked(widget: Any, label: str, offered: list[str], **look: Any) -> list[str]:
+    """Whatever is new on offer is ticked until the user says otherwise."""
+    dropped: set[str] = st.session_state.setdefault(scoped(f"report without {label}"), set())
+
+    def choose(picked: list[str]) -> None:
+        dropped.difference_update(offered)
+        dropped.update(name for name in offered if name not in picked)
+
+    ticked = [name for name in offered if name not in dropped]
+    bound(widget, label, ticked, choose, key=f"report {label}", options=offered, **look)
+    return ticked
+
+
+def _others(workspace: Workspace, main: SavedModel) -> list[SavedModel]:
+    others = {model.name: model for model in workspace.models if model is not main}
+    names = (
+        _ticked(st.multiselect, "Compare with", list(others), placeholder="No other model", wrap=True)
+        if others
+        else []
+    )
+    return [others[name] for name in names]
+
+
+def _sections(model_count: int) -> tuple[str, ...]:
+    offered, titles = offered_sections(model_count), {key: section.title for key, section in SECTIONS.items()}
+    return tuple(
+        _ticked(st.pills, "Sections", offered, selection_mode="multi", format_func=titles.get, wrap=True)
+    )
+
+
+def _written(
+    workspace: Workspace, models: list[SavedModel], sections: tuple[str, ...], title: str, with_rows: bool
+) -> tuple[Report, bytes] | None:
+    """The report and its HTML, or None while they are being written."""
+    fitted, refused = _fitted(workspace, models)
+    subject = workspace, tuple(fitted.items()), refused, with_rows
+    keep_only(key := ("report", "study", subject))
+    studies: list[Study] = remembered(key, list)  # the job fills it, and later jobs reuse its sections
+
+    def work(progress: Progress) -> tuple[Report, bytes]:
+        if not studies:
+            folding = stage(progress, 0, 3)
+            folded = {
+                name: cross_validated(one, workspace.validation, stage(folding, at, len(fitted)))
+                for at, (name, one) in enumerate(fitted.items())
+            }
+            studies.append(Study(workspace, folded, with_rows, refused))
+        document = build_report(studies[0], sections, title, stage(progress, 1, 3))
+        return document, rendered(document, "html", stage(progress, 2, 3))
+
+    keep_only(job := ("report", "page", subject, sections, title))
+    return when_ready(job, work, "Writing the report")
+
+
+def _fitted(
+    workspace: Workspace, models: list[SavedModel]
+) -> tuple[dict[str, Assessment], tuple[Notice, ...]]:
+    fitted, refused = {}, []
+    for model in models:
+        try:
+            fitted[model.name] = results.assessed(workspace, model)
+        except InputError as error:
+            message = f"{quoted(model.name)} cannot be fitted. {error}"
+            if not fitted:
+                show.dead_end(message, "model", "Mend it on the Model page")
+            refused.append(Notice("not_fitted", message, serious=True))
+    return fitted, tuple(refused)
+
+
+def _downloads(document: Report, page: bytes) -> None:
+    for form, (label, summary, mime) in FORMATS.items():
+        st.download_button(
+            f"Download {label}",
+            page if form == "html" else partial(rendered, document, form),
+            f"{show.file_stem(document.title)}.{form}",
+            mime,
+            help=summary,
+            on_click="ignore",
+            type="primary" if form == "html" else "secondary",
+            icon=":material/download:",
+        )
