@@ -27,8 +27,8 @@ def awkward():
 def test_excel_holds_unrounded_numbers():
     book = as_workbook(report_of(open_sample("mortgage"), "data", "estimates"))
     rows = {row[0]: row[1:] for row in book["3 Coefficients"].iter_rows(values_only=True)}
-    # glm(y ~ x1 + x2, binomial)
-    assert rows["Intercept"][:2] == pytest.approx((-9.3671, 3.1960), abs=1e-4)
+    # glm(y ~ x1 + x2, binomial, epsilon = 1e-14)
+    assert rows["Intercept"][:2] == pytest.approx((-9.367088078, 3.195993605), abs=1e-7)
     assert rows["x1"][0] != round(rows["x1"][0], 8)
     described = next(
         row for row in book.worksheets[3].iter_rows(values_only=True) if row[0] == "x1, mean (SD)"

@@ -4,11 +4,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from core.export.code import LANGUAGES, script
-
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.thresholds import checked_cutoff
+from core.export.code import LANGUAGES, script
 from core.export.formats import FORMATS, rendered
 from core.export.report import SECTIONS, build_report
 from core.export.study import Study
@@ -82,9 +81,10 @@ def _study(assessments: dict[str, Assessment], notices: list[Notice], options: N
     )
     if options.external:
         needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
+        used = (lambda _: True) if options.project else needed.__contains__  # steps may rename columns
         workspace = replace(
             workspace,
-            external=read_table(options.external, like=workspace.source, needed=needed.__contains__),
+            external=read_table(options.external, like=workspace.source, needed=used),
         )
     folded = {name: validated(one, options) for name, one in assessments.items()}
     # The reader's own notices can quote cells, so they stay on the terminal.
