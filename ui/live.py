@@ -36,9 +36,10 @@ def live_picture(
     key = scoped(f"live {name}")
 
     def receive() -> None:
-        message = st.session_state[key]["message"]
-        st.session_state[f"{key} seen"] = message.get("id", 0)
-        on_message(message)
+        # A change of page can take the picture's state away before its last message is read.
+        if message := st.session_state.get(key, {}).get("message"):
+            st.session_state[f"{key} seen"] = message.get("id", 0)
+            on_message(message)
 
     # Registering again is cheap, and each Streamlit runtime keeps a registry of its own.
     component = st.components.v2.component(

@@ -41,9 +41,15 @@ def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     table, split = workspace.table, workspace.split
     return required(
         _fit_key(workspace, model),
-        lambda _: assess(table, model.spec, split),
+        lambda progress: _with_figures(assess(table, model.spec, split, progress)),
         f"Fitting {quoted(model.name)}",
     )
+
+
+def _with_figures(assessment: Assessment) -> Assessment:
+    """Works out what every page shows, while there is still a progress bar to show for it."""
+    _ = assessment.model.measures, assessment.notices, [one.overall for one in assessment.scores.values()]
+    return assessment
 
 
 def assessed_all(workspace: Workspace, models: Sequence[SavedModel]) -> dict[str, Assessment]:

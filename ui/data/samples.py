@@ -9,7 +9,7 @@ from ..learn.homework import hosted_cards
 
 
 def _open(name: str) -> None:
-    state.attempt(lambda: state.open_workspace(open_sample(name)))
+    state.attempt(lambda: state.open_workspace(open_sample(name), sample=True))
 
 
 def sample_cards() -> None:

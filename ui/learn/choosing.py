@@ -55,7 +55,7 @@ def lesson_tabs() -> Lesson:
 
 def data_picker(lesson: Lesson) -> Workspace:
     """A sample chosen here is the lesson's own copy: the user's workspace stays as it is."""
-    own = state.current()
+    own = now if (now := state.current()) and now.has_data else None
     labels = {
         EXAMPLE: "The lesson's example",
         **({OWN: f"My data: {own.table.name}"} if own else {}),
@@ -90,7 +90,7 @@ def way_on(lesson: Lesson) -> None:
             st.button(f"Next: {later[0].title}", on_click=choose, args=("lesson", later[0].name))
         else:
             show.link("model", "Build a model of your own")
-        if state.current() is None:
+        if not ((now := state.current()) and now.has_data):
             show.link("data", "Open a file to try this on your own data")
         elif lesson.name == "likelihood":
             entry_button()

@@ -9,7 +9,7 @@ from .choosing import OWN, choose
 
 
 def _open(name: str, seed: str | None = None, models: str | None = None) -> None:
-    state.attempt(lambda: state.open_workspace(open_linked(name, seed, models)))
+    state.attempt(lambda: state.open_workspace(open_linked(name, seed, models), sample=True))
 
 
 def follow_sample_link() -> None:
