@@ -67,7 +67,7 @@ def _download(language: Language, saved: SavedModel, text: str) -> None:
     st.download_button(
         f"{kind.label} {'query' if language == 'sql' else 'script'}",
         text.encode,  # sent only on a click
-        show.file_stem(saved.name) + kind.suffix,
+        show.file_stem(f"{saved.name} code") + kind.suffix,  # random.py would hide Python's own module
         kind.mime,
         key=f"download code {language} {saved.id}",
         on_click="ignore",

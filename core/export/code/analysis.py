@@ -132,7 +132,7 @@ def _mark_training(script: Script, assessment: Assessment) -> None:
         levels = levels_of(table.column(split.column))
         marks = [str(split.training)] if split.training in levels else training_marks(levels)
         script.let("training", script.among(script.name(split.column), marks))
-    elif isinstance(split, DateSplit):
+    elif isinstance(split, DateSplit) and script.holds[script.name(split.column)] != "categorical":
         script.say(f"Split the rows {split.describe()}.")
         script.let("training", compared(script, script.name(split.column), "<", split.start))
     else:

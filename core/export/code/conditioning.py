@@ -1,6 +1,7 @@
 """How hard a design is on fitting routines that, unlike ours, take its columns as they come."""
 
 import numpy as np
+from scipy.special import expit
 
 from ...errors import InputError
 from ...model.fitted import Model
@@ -14,7 +15,21 @@ def condition_number(model: Model) -> float:
     return float(np.linalg.cond(model.problem.basis.to_original))
 
 
+def _has_rivals(model: Model) -> bool:
+    """A lasso has one solution if the columns that pull as hard as the penalty are independent."""
+    problem = model.problem
+    residuals = problem.events - expit(problem.matrix @ model.estimate.params)
+    pulls = np.abs((problem.weight * residuals) @ problem.matrix) / problem.weight.sum()
+    active = problem.matrix[:, pulls > (model.estimate.penalty or 0) * (1 - 1e-6)]
+    return bool(active.size and np.linalg.matrix_rank(active.T @ active, rtol=1e-12) < active.shape[1])
+
+
 def refuse_imprecise(model: Model, language: str) -> None:
+    if model.method.name == "lasso" and _has_rivals(model):
+        raise InputError(
+            "Some predictors repeat others exactly, so the lasso can share their effect in many ways, and "
+            f"{language} could choose another. Remove the repeats."
+        )
     problem, worst = model.problem, _WORST.get(model.method.name)
     if worst is None or problem.matrix.shape[1] == 1:
         return

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from ...errors import InputError
+from ...errors import InputError, quoted
 from ...table.reading.options import ONE_COLUMN, WHITESPACE
 from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
 from ...table.table import Table
@@ -282,6 +282,8 @@ def _take(script: Script, reading: Reading, columns: list[ColumnReading]) -> Non
 
 
 def _take_columns(script: Script, columns: list[ColumnReading]) -> None:
+    renamed = [f"{script.name(c.name)} is {quoted(c.name)}" for c in columns if script.name(c.name) != c.name]
+    script.add(*script.syntax.comment("; ".join(renamed)))
     if isinstance(script, PythonScript):
         pairs = (f'"{script.name(c.name)}": cells.iloc[:, {c.position - 1}]' for c in columns)
         script.let("data", bracketed("pd.DataFrame({", pairs, "}).reset_index(drop=True)"))

@@ -155,7 +155,7 @@ def _heading(model: Model) -> list[str]:
     sentences = [
         f"{model.method.label} model {spec.formula}, from Logit Lab, for SQLite 3.35+ and PostgreSQL.",
         *([f"The probability is that of {quoted(spec.event)}."] if spec.event and not spec.grouped else []),
-        "It is NULL for a missing value, an unseen level, or a row that a filter leaves out.",
+        "It is NULL for a missing value that no step fills, an unseen level, or a filtered-out row.",
         "The table has the file's columns, with numbers stored as numbers and dates as dates or "
         "year-month-day.",
         *subset,

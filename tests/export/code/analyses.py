@@ -1,5 +1,6 @@
 """Analyses that between them use everything that code must repeat."""
 
+import shutil
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from core.prepare.replay import prepared
 from core.table.reading import ColumnOptions, ReadOptions
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition
-from tests.support import simulated
+from tests.support import DATA, simulated
 
 ROWS = 240
 AWKWARD = ["=1+1", "<b>x</b>", "a\"b'c", "back`tick\\", "100% {x} {}", "if", "data", "C", "np", "Größe"]
@@ -72,6 +73,16 @@ def written(name, text, encoding="utf-8"):
         return folder / name
 
     return write
+
+
+def form(name):
+    """One of the reader's many forms of one small table."""
+
+    def copy(folder):
+        return shutil.copy(DATA / "forms" / name, folder)
+
+    formula = "relapse ~ town + income + change + visits + seen"
+    return Analysis(formula, {"method": "ridge", "penalty": 0.1}, RandomSplit(), file=copy)
 
 
 def repeats():
@@ -216,6 +227,9 @@ ANALYSES = {
     "random split of counts": Analysis("y ~ a + gappy", FREQUENCY, RandomSplit()),
     "random split of trials": Analysis("events ~ a + gappy", TRIALS, RandomSplit()),
     "date split": Analysis("y ~ a", split=DateSplit("start", "2020-02-29")),
+    "date split by text": Analysis(
+        "y ~ a", split=DateSplit("start", "2020-02-29"), steps=(ChangeKind("start", "categorical"),)
+    ),
     "group split": Analysis("y ~ a", split=GroupSplit("town")),
     "profile": fit("y ~ a + h", ci="profile"),
     "prevalence": fit("y ~ a + h", prevalence=0.05, **FREQUENCY),
@@ -234,6 +248,7 @@ ANALYSES = {
     "probit, profile": fit("y ~ a", method="probit", ci="profile", **FREQUENCY),
     "probit, HC3": fit("events ~ a + h", method="probit", se="HC3", **TRIALS),
     "probit, sampling": fit("y ~ a + h", method="probit", cluster="site", **SAMPLING),
+    "firth, no predictor": fit("y ~ 1", method="firth"),
     "separated": fit("y ~ a + sure"),
     "firth of trials": fit("events ~ income + h", method="firth", prevalence=0.2, **TRIALS),
     "ridge": fit("y ~ a * h + income", method="ridge", **SAMPLING),
@@ -347,3 +362,6 @@ ANALYSES = {
     "stata": Analysis(TYPED, file=stata),
     "parquet": Analysis(TYPED, split=RandomSplit(), file=parquet),
 }
+FORMS = "accounting.csv currency_percent.csv dates_month_names.csv r_write_csv2.csv r_write_table.txt sas.xpt"
+FORMS += " sep_line.csv single_quotes_cr.csv spaces_accents_case.csv totals.csv workbook.xls"
+ANALYSES |= {name: form(name) for name in FORMS.split()}

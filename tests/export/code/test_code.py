@@ -38,6 +38,11 @@ def test_a_design_too_hard_for_the_usual_routines_is_refused(tmp_path, language)
         script(language, assessment)
 
 
+def test_a_lasso_with_many_solutions_is_refused(tmp_path):
+    with pytest.raises(InputError, match="repeat others exactly"):
+        script("r", fit("y ~ a + double", method="lasso", penalty=0.01).run(tmp_path)[1])
+
+
 def test_without_a_file_there_is_only_a_query():
     table = Table.from_frame(simulated(1))
     assessment = assess(table, specify(table, "y ~ a + g")[0])
