@@ -9,11 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
-from .grid import flags
+from .grid import bytes_in, flags
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff\u00ad\u200e\u200f"))
 _PLAIN_FORMS = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("−–—’‘“”", "---''\"\"")
 _NEEDS_TIDYING = r"[^!-~ ]|^ | $|  "
+_PROBED = 2_000
+_PACKED = 16  # characters
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,12 @@ class Cells:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray, corrections: Collection[tuple[str, str]] = ()) -> "Cells":
-        encoded = pc.dictionary_encode(column.fill_null("") if column.null_count else column).combine_chunks()
-        texts, codes = encoded.dictionary, encoded.indices.to_numpy()
-        tidied = _mapped(pc.ascii_trim_whitespace(texts), _NEEDS_TIDYING, tidy)
+        texts, codes = _encoded(column.fill_null("") if column.null_count else column)
+        tidied = _tidied(texts)
         untidy = not tidied.equals(texts)
         for old, new in corrections:
             tidied = pc.if_else(pc.equal(tidied, tidy(old)), tidy(new), tidied)
-        if not tidied.equals(texts):
+        if untidy or corrections:
             merged = pc.dictionary_encode(tidied)
             texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
         return cls(texts, codes, np.bincount(codes, minlength=len(texts)), _lowered(texts), untidy)
@@ -57,8 +59,42 @@ class Cells:
         return row, self.texts[self.codes[row]].as_py()
 
 
+def _encoded(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    """The distinct texts, and each row's place among them."""
+    may_be_ids = len(column) > _PROBED and len(column[:_PROBED].unique()) == _PROBED
+    if may_be_ids and _surely_distinct(texts := column.combine_chunks()):
+        return texts, np.arange(len(texts))
+    encoded = pc.dictionary_encode(column).combine_chunks()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def _surely_distinct(texts: pa.Array) -> bool:
+    """Sorting integers takes a fraction of the time that a hash table of a million texts does."""
+    words = packed(texts)
+    return words is not None and bool(np.diff(np.sort(words[0] * _SCRAMBLE + words[1])).all())
+
+
+def packed(texts: pa.Array) -> "np.ndarray[tuple[int, int], np.dtype[np.uint64]] | None":
+    """Each text as two integers that sort as its bytes do. None if they differ over too great a length."""
+    if not is_ascii(texts):
+        return None
+    first, last = pc.min_max(texts).as_py().values()
+    shared = next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
+    if pc.max(pc.binary_length(texts)).as_py() > shared + _PACKED:
+        return None
+    padded = bytes_in(pc.ascii_rpad(texts, shared + _PACKED, "\0"))
+    words = np.ndarray((2, len(texts)), ">u8", padded, shared, (8, shared + _PACKED))
+    return words.astype(np.uint64, order="C")
+
+
+def _tidied(texts: pa.Array) -> pa.Array:
+    if is_ascii(texts) and bytes_in(texts).min(initial=0xFF) > ord(" "):
+        return texts
+    return _mapped(pc.ascii_trim_whitespace(texts), _NEEDS_TIDYING, tidy)
+
+
 def is_ascii(texts: pa.Array) -> bool:
-    return bool(pc.all(pc.string_is_ascii(texts)).as_py())
+    return bool(bytes_in(texts).max(initial=0) < 0x80 or pc.all(pc.string_is_ascii(texts)).as_py())
 
 
 def _lowered(texts: pa.Array) -> pa.Array:

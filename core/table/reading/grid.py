@@ -59,6 +59,11 @@ def flags(tests: pa.Array) -> Flags:
     return np.asarray(tests.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
+def bytes_in(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
+    """The texts' bytes, and perhaps their neighbours'. A look at these can rule out a slow search."""
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+
+
 def blank(cells: pa.Array) -> Flags:
     return ~flags(pc.and_(pc.not_equal(cells, ""), pc.invert(pc.utf8_is_space(cells))))
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted
-from .grid import Grid, blank, flags
+from .grid import Grid, blank, bytes_in, flags
 from .header import Head, Header
 from .options import ReadOptions
 from .questions import MOST_OFFERED, Question, skipping
@@ -108,12 +108,19 @@ def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
                 again &= flags(pc.equal(column, name))
         if sum(map(bool, names)) > 1:
             rows.leave_out("header", np.flatnonzero(again))
-    long = np.flatnonzero(flags(pc.greater_equal(pc.binary_length(first), len("subtotal"))))
-    rows.leave_out("totals", long[flags(pc.match_substring_regex(first.take(long), _SUBTOTAL))])
+    rows.leave_out("totals", np.flatnonzero(np.concatenate(list(map(_are_subtotals, first.chunks)))))
     comments = flags(pc.starts_with(first, "# ")) & rows.kept
     if comments.any() and len(grid.columns) > 1:
         alone = grid.blank_rows(range(1, len(grid.columns)))
         rows.leave_out("note", alone[comments[alone]])
+
+
+def _are_subtotals(labels: pa.Array) -> Flags:
+    if not (
+        (bytes_in(labels) | 0x20) == ord("u")
+    ).any():  # each spelling has a u, and numbers and IDs seldom do
+        return np.zeros(len(labels), bool)
+    return flags(pc.match_substring_regex(labels, _SUBTOTAL))
 
 
 def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:

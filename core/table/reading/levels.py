@@ -11,12 +11,11 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ..columns import sorted_levels
-from .cells import Cells, is_ascii, matches, plain_forms
+from .cells import Cells, is_ascii, matches, packed, plain_forms
 
 _INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"m", "w"}, {"j", "n"}, {"h", "f"}, {"o", "n"})
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _FEW = 1_000
-_PACKED = 16  # characters
 
 
 def _keys(texts: pa.Array) -> pa.Array:
@@ -107,18 +106,11 @@ def _order(levels: pa.Array) -> Ints:
     if len(levels) <= _FEW or not is_ascii(levels):
         ordered = pa.array(sorted_levels(levels.to_pylist()), pa.string())
         return np.asarray(pc.index_in(ordered, levels), np.intp)
-    keys = [pc.ascii_lower(levels), pc.ascii_swapcase(levels)]
-    if (numeric := matches(levels, _NUMBER)).any():
+    keys = [pc.ascii_lower(levels)]
+    if pc.min(levels).as_py() < "A" and (numeric := matches(levels, _NUMBER)).any():
         keys.insert(0, pc.cast(pc.if_else(numeric, levels, pa.scalar(None, pa.string())), pa.float64()))
-    elif _in_one_case(levels) and pc.max(pc.binary_length(levels)).as_py() <= _PACKED:
-        return _packed_order(keys[0])
-    table = pa.table({str(at): key for at, key in enumerate(keys)})
+    elif _in_one_case(levels) and (words := packed(keys[0])) is not None:
+        high, low = words
+        return np.lexsort((low, high)) if low.any() else np.argsort(high)
+    table = pa.table({str(at): key for at, key in enumerate([*keys, pc.ascii_swapcase(levels)])})
     return np.asarray(pc.sort_indices(table, [(name, "ascending") for name in table.column_names]), np.intp)
-
-
-def _packed_order(texts: pa.Array) -> Ints:
-    """Short texts sort far faster as big-endian integers."""
-    padded = pc.ascii_rpad(texts, _PACKED, "\0").buffers()[2]
-    high, low = np.frombuffer(padded, ">u8", 2 * len(texts)).astype(np.uint64).reshape(-1, 2).T
-    order = np.argsort(high)
-    return np.lexsort((low, high)) if (np.diff(high[order]) == 0).any() else order

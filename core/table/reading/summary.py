@@ -171,7 +171,7 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
     if names := [column.name for column in reading.columns if any("%y" in f for f in column.date_formats)]:
         yield Notice(
             "short_years",
-            f"The two-digit years in {named(names)} were read as "
-            f"{LAST_SHORT_YEAR - 99} to {LAST_SHORT_YEAR}.",
+            f"The two-digit years in {named(names)} were taken to lie between "
+            f"{LAST_SHORT_YEAR - 99} and {LAST_SHORT_YEAR}.",
             tuple(names),
         )

@@ -254,3 +254,13 @@ def test_one_answer_mends_a_slip_that_is_made_often(usual, slip):
 def test_an_accounting_dash_can_be_read_as_zero():
     _, (_, corrected, *_) = answers(["$1.50", " $-   ", "$2.25", "$3.00"])
     assert corrected == [1.5, 0, 2.25, 3]
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+@pytest.mark.parametrize("shape", ["C{}", "ORDER-2024-{:07}", "{0}x{0}-{0}", "{0:09}z{0:09}", "é{}", "a {}"])
+def test_thousands_of_ids_are_read_and_ordered_like_a_few(shape, repeated):
+    cells = [shape.format(n) for n in np.random.default_rng(3).permutation(3000)]
+    cells += cells[:2] * repeated
+    table = read(cells)
+    assert values(table) == cells
+    assert list(table.column("x").cat.categories) == list(sorted_levels(set(cells)))
