@@ -22,3 +22,21 @@ def test_a_workbook_reaches_a_model_by_clicking(app, tmp_path):
     app.upload(tmp_path / "cut.xlsx")
     expect(app.main.get_by_role("alert")).to_contain_text("cut short")
     expect(app.sidebar).to_contain_text("workbook.xlsx")
+
+
+def test_a_corrected_file_keeps_the_model_and_refits_it(app, tmp_path):
+    def visits(name, events):
+        rows = [f"{n % 2},{int(n < 2 * events if n % 2 else n < 10)}" for n in range(40)]
+        (tmp_path / name).write_text("\n".join(["smoker,outcome", *rows, ""]))
+        return tmp_path / name
+
+    app.open()
+    app.upload(visits("first.csv", 10))
+    app.click("Fit a model with all predictors")
+    expect(app.main).to_contain_text("1.099")  # the log of (10/10) / (5/15)
+    app.go("Data")
+    app.tab("How it was read")
+    app.upload(visits("second.csv", 15))
+    expect(app.main).to_contain_text("Your work now uses the corrected file, second.csv")
+    app.go("Model")
+    expect(app.main).to_contain_text("2.197")  # the log of (15/5) / (5/15)
