@@ -176,11 +176,7 @@ FORMS = {
         _pool, lambda p: p.kind == "categorical" and p.distinct > 2, "column of many categories"
     ),
     "Bin a number": Form(_bin, lambda p: p.kind == "numeric" and p.distinct > 2, "column of numbers"),
-    MAKE_OUTCOME: Form(
-        _make_outcome,
-        lambda p: p.distinct > 1,
-        "column that varies",
-    ),
+    MAKE_OUTCOME: Form(_make_outcome, lambda p: p.distinct > 1, "column that varies"),
     "Filter rows": Form(lambda ask: KeepRows(ask.condition("Keep rows where it"))),
     "Leave out repeated rows": Form(DropDuplicates()),
     "Take a year, month or days from a date": Form(_from_date, lambda p: p.kind == "date", "column of dates"),

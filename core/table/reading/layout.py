@@ -19,7 +19,8 @@ from .source import Source, SourceColumn
 from .text import HEAD_ROWS
 from .vocabulary import MISSING_AMONG_NUMBERS, NOTE, SUMMARY, TOTAL
 
-_FOOT_ROWS = 30
+FOOT_ROWS = 30  # how far up from the end totals and notes are looked for
+
 _EMPTY_ROWS_LISTED = 20
 _SUBTOTAL = r"(?i)^\s*(sub-? ?total|zwischensumme|sous-total)\W*$"
 
@@ -141,7 +142,7 @@ def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
 def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReason]]:
     """Totals and notes, from the last row up to the first that is data."""
     data = np.flatnonzero(kept)
-    for at in data[1:][::-1][:_FOOT_ROWS].tolist():
+    for at in data[1:][::-1][:FOOT_ROWS].tolist():
         filled = {column: cell for column, cell in enumerate(grid.row(at)) if cell}
         if not filled:
             return

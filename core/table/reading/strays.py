@@ -8,14 +8,13 @@ import numpy as np
 
 from ...arrays import Ints
 from ..columns import Kind
+from .layout import FOOT_ROWS
 from .options import Decimal
 from .questions import MOST_OFFERED, Choice, skipping
 from .record import Reading
 from .vocabulary import CURRENCY, TIME_UNIT
 
 NOUNS = {"numeric": "number", "date": "date"}
-
-_FOOT_ROWS = 30
 
 
 def kind_choices(reading: Reading, name: str, kind: Kind, count: int) -> tuple[Choice, Choice]:
@@ -70,7 +69,7 @@ def row_choices(reading: Reading, row_numbers: Ints | range, places: Ints) -> It
     if reading.header_row == 0 and first == 0:
         headed = replace(reading.options, header_row=int(numbers[0]))
         yield Choice("Take that row as the names", ("--header-row", str(numbers[0])), headed)
-    elif first and len(numbers) - first <= _FOOT_ROWS and numbers[first] - numbers[first - 1] > 1:
+    elif first and len(numbers) - first <= FOOT_ROWS and numbers[first] - numbers[first - 1] > 1:
         below = skipping(numbers[first:], reading.options)
         is_last = first == len(numbers) - 1
         yield below if is_last else replace(below, label="Leave out that row and all below it")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...arrays import Flags, Floats, Ints
+from ...arrays import Floats, Ints
 from ..columns import kind_of
 from .cells import matches
 from .vocabulary import MENTIONS_TOTAL
@@ -24,7 +24,7 @@ def totals_in(frame: pd.DataFrame) -> Ints:
 
 def _mentions_total(column: pd.Series) -> Ints:
     if kind_of(column) == "categorical" and len(column.cat.categories) <= _MOST_LEVELS:
-        found: Flags = matches(pa.array(column.cat.categories, pa.string()), MENTIONS_TOTAL)
+        found = matches(pa.array(column.cat.categories, pa.string()), MENTIONS_TOTAL)
         if found.any():
             return np.flatnonzero(np.isin(column.cat.codes, np.flatnonzero(found)))
     return np.array([], int)
