@@ -9,12 +9,12 @@ import pandas as pd
 from .errors import InputError, quoted
 from .evaluate.assessment import Assessment
 from .evaluate.decision import Decision
-from .evaluate.sealed import SealedFit, unsealed
+from .evaluate.sealed import NO_DATA, SealedFit, unsealed
 from .evaluate.validation import Validation
 from .infer.changes import Choices
 from .model.methods import method_named
 from .model.spec import Spec
-from .prepare.replay import prepared, relatives, running_order
+from .prepare.replay import prepared, relatives, rows_without_outcome, running_order
 from .prepare.steps import Preparation
 from .table.outcome import coded_event
 from .table.profile import Profile, guess_outcome, guess_split
@@ -107,11 +107,12 @@ class Workspace:
             )
         )
 
-    @property
+    @cached_property
     def cases_to_score(self) -> pd.DataFrame:
         """The prepared rows that have no outcome."""
-        frame = self.table.frame
-        return frame[frame[self.outcome].isna()] if self.outcome else frame.iloc[:0]
+        if not self.outcome:
+            return self.table.frame.iloc[:0]
+        return rows_without_outcome(self.source, self.steps, self.outcome)
 
     def model(self, model_id: int) -> SavedModel:
         return next(model for model in self.all_models if model.id == model_id)
@@ -136,6 +137,8 @@ class Workspace:
 
     def add_model(self, spec: Spec, name: str = "", typed: str = "") -> "Workspace":
         """The new model becomes the active one."""
+        if not self.has_data:
+            raise InputError(NO_DATA)
         taken = {model.name for model in (*self.all_models, *self.shelved)}
         stem = name[: MOST_NAME_CHARACTERS - 5]
         if name:

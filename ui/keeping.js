@@ -30,6 +30,14 @@ function store(data) {
   return { token: token(), bookmark: sessionStorage.getItem(BOOKMARK) };
 }
 
+// Streamlit leaves the old page showing after a restart, and the first click on it would be lost.
+function onReconnecting(act) {
+  const attribute = "data-test-connection-state";
+  const observer = new MutationObserver(([{ target }]) => target.getAttribute(attribute) === "CONNECTED" && act());
+  observer.observe(document.body, { subtree: true, attributeFilter: [attribute] });
+  return observer;
+}
+
 export default function ({ data, setTriggerValue }) {
   let hello = { token: null, bookmark: null };
   try {
@@ -38,11 +46,12 @@ export default function ({ data, setTriggerValue }) {
     // Storage is blocked. The app works without it, and the Data page says that nothing is saved.
   }
   clearInterval(link.retry);
+  link.greet = () => setTriggerValue("hello", hello);
   if (!data.known) {
-    const greet = () => setTriggerValue("hello", hello);
-    link.retry = setInterval(greet, 3000);
-    greet();
+    link.retry = setInterval(link.greet, 3000);
+    link.greet();
   }
+  link.observer ??= onReconnecting(() => link.greet());
   // Another tab has finished and forgotten, so this one must stop showing the work too.
   link.listener ??= (event) => event.key === TOKEN && event.oldValue && location.reload();
   addEventListener("storage", link.listener);

@@ -53,6 +53,7 @@ def run_app() -> None:
     st.set_page_config(f"{page.title} · Logit Lab")
     st.logo(str(FOLDER / "logo.svg"), size="large", icon_image=str(FOLDER / "icon.svg"))
     st.html(f"<style>{bundle('base.css')}{_app_styles()}</style>")
+    show.download_tools()
     st.session_state.update({"page": page.url_path, "jobs shown": []})
     inside = _in_shell.set(True)
     try:

@@ -47,7 +47,7 @@ def models(workspace: Workspace) -> None:
             key="cutoff",
             min_value=0.0,
             max_value=1.0,
-            format="%g",
+            format="%.4f",
             width=180,
             help=show.help_for("cutoff"),
         )

@@ -18,6 +18,7 @@ from core.explain.class_sheets import class_prediction_sheet
 from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, scored_file
 from core.explain.sheet import csv_bytes
 from core.model.fitted import Model
+from core.prepare.replay import rows_without_outcome
 from core.table.reading import read_table
 
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
@@ -66,10 +67,12 @@ def _rows(model: Model, options: Namespace) -> NewRows:
     if options.new:
         read_again = partial(read_table, options.new, like=table, needed=lambda _: False)
         return NewRows.from_file(new_table_of(options, options.new, table), read_again)
-    lacking = model.table.column(model.spec.outcome).isna()
-    if not lacking.any():
+    lacking = rows_without_outcome(
+        table, options.project.steps if options.project else (), model.spec.outcome
+    )
+    if lacking.empty:
         raise InputError("Every row has an outcome, so give the rows to score with --new.")
-    return NewRows.of(table.frame.loc[lacking.index[lacking]])
+    return NewRows.of(table.frame.loc[lacking.index])
 
 
 def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | None]:

@@ -1,0 +1,155 @@
+"""Work survives a refresh, a killed server and a second tab, and reaches nobody else."""
+
+import copy
+import re
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.app import App, free_port, running_app
+from tests.support import DATA
+
+
+def name_box(app):
+    return app.main.get_by_label("Name", exact=True)
+
+
+def start_work(app, name):
+    app.open("model?sample=mortgage")
+    app.type("Name", name)
+
+
+def refresh(app):
+    app.page.reload()
+    expect(app.main.locator("h1").first).to_be_visible()
+    app.settle()
+
+
+def another_tab(app):
+    tab = copy.copy(app)
+    tab.page = app.context.new_page()
+    return tab
+
+
+def expect_nothing_open(app):
+    expect(app.main.locator("h1")).to_have_text("Logistic regression, without code")
+    expect(app.main.get_by_role("button", name="Reopen")).to_have_count(0)
+
+
+def test_a_refresh_comes_back_to_the_page_and_a_sample_destroys_nothing(app):
+    start_work(app, "Mine")
+    app.click("Delete")
+    app.click("Undo")
+    refresh(app)
+    assert app.page.url == f"{app.url}/model"
+    expect(name_box(app)).to_have_value("Mine")
+    app.open("?sample=diabetes")
+    app.open("?sample=mortgage")
+    app.tab("Open other data")
+    expect(app.main.get_by_role("button", name="Reopen")).to_have_count(1)
+    app.click("Reopen")
+    app.go("Model")
+    expect(name_box(app)).to_have_value("Mine")
+    token = app.page.evaluate("localStorage.getItem('logitlab token')")
+    assert len(token) == 64
+    assert not [url for url in app.requests if token in url]
+
+
+def test_two_tabs_never_overwrite_each_other(app):
+    start_work(app, "Start")
+    second = another_tab(app)
+    second.open("model")
+    expect(name_box(second)).to_have_value("Start")
+    second.type("Name", "Second")
+    app.type("Name", "First")
+    for tab, name in ((second, "Second"), (app, "First")):
+        refresh(tab)
+        expect(name_box(tab)).to_have_value(name)
+
+
+def test_two_users_see_nothing_of_each_other_and_one_forgets(app, browser):
+    start_work(app, "Mine")
+    other = App(browser, app.url)
+    other.open()
+    expect_nothing_open(other)
+    start_work(other, "Theirs")
+    second = another_tab(other)
+    second.open()
+    other.go("Data")
+    other.tab("Save the project")
+    other.click("Finish and forget")
+    other.click("Delete all my work")
+    expect_nothing_open(other)
+    expect_nothing_open(second)
+    refresh(other)
+    expect_nothing_open(other)
+    other.context.close()
+    refresh(app)
+    expect(name_box(app)).to_have_value("Mine")
+
+
+def test_a_killed_server_and_a_closed_browser_lose_nothing(browser, work_folder):
+    with running_app(port=(port := free_port())) as server:
+        user = App(browser, server.url)
+        start_work(user, "Mine")
+        user.click("Duplicate")
+        user.click("Delete")
+    with running_app(port=port):
+        expect(user.page.get_by_role("button", name="Undo")).to_have_count(0)  # a new session has drawn
+        expect(name_box(user)).to_be_visible()
+        user.settle()
+        expect(user.sidebar).to_contain_text("Mortgage")
+        user.type("Name", "Still mine")
+        stored = user.context.storage_state()
+        user.context.close()
+        user = App(browser, server.url, storage_state=stored)
+        user.open("model")
+        expect(name_box(user)).to_have_value("Still mine")
+        user.context.close()
+
+
+def test_a_browser_that_stores_nothing_still_works(app):
+    app.context.add_init_script(
+        "Storage.prototype.setItem = () => { throw new DOMException('blocked', 'SecurityError'); }"
+    )
+    app.open("?sample=mortgage")
+    app.tab("Save the project")
+    expect(app.main).to_contain_text("lets Logit Lab store nothing")
+
+
+@pytest.mark.parametrize("contents", ["With the data", "Without the data"])
+def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path, contents):
+    app.open("predict?sample=mortgage")
+    answer = app.main.locator(".ll-answer").first.inner_text()
+    app.go("Data")
+    app.tab("Save the project")
+    app.main.get_by_text(contents, exact=True).click()
+    app.settle()
+    with app.page.expect_download() as download:
+        app.click("Download the project")
+    download.value.save_as(path := tmp_path / download.value.suggested_filename)
+    other = App(browser, app.url)
+    other.open()
+    other.upload(path)
+    other.go("Predict")
+    refresh(other)
+    expect(other.main.locator(".ll-answer").first).to_have_text(answer)
+    other.context.close()
+
+
+def test_the_launchers_file_reaches_only_who_holds_the_link(browser, work_folder):
+    with running_app(DATA / "mortgage.csv", stdout=subprocess.PIPE) as server:
+        link = next(filter(None, (re.search(rb"http\S+", line) for line in server.stdout)))[0].decode()
+        owner, visitor = App(browser, server.url), App(browser, server.url)
+        visitor.open()
+        expect_nothing_open(visitor)
+        owner.open(path := link.removeprefix(f"{server.url}/"))
+        assert "open=" not in owner.page.url
+        refresh(owner)
+        expect(owner.sidebar).to_contain_text("mortgage.csv")
+        visitor.open(path)
+        expect(visitor.main).to_contain_text("works only once")
+        expect_nothing_open(visitor)
+        owner.context.close()
+        visitor.context.close()

@@ -1,0 +1,106 @@
+"""Undo, work that only memory holds, and projects without data."""
+
+import errno
+from dataclasses import replace
+
+import pytest
+
+from core.prepare.columns import Rename
+from core.revising import add_step, remove_step, with_corrected_file
+from core.samples import open_sample
+from core.storage import shelf as shelves
+from core.storage.sealing import without_data
+from core.storage.shelf import SAVING_VARIABLE, shelf_for, versions_on
+from core.undoing import Deletion
+from tests.pages.session import Session
+from tests.storage.everything import clinic
+
+
+def click(session, label):
+    next(button for button in session.app.button if button.label == label).click()
+    return session.run()
+
+
+def test_deleted_models_come_back_in_their_places():
+    start = open_sample("diabetes")
+    session = Session(start, "model")
+    for _ in start.models:
+        click(session, "Delete")
+    for _ in start.models:
+        click(session, "Undo")
+    assert (session.workspace.models, session.workspace.active) == (start.models, start.active)
+    assert "Undo" not in [button.label for button in session.app.button]
+
+
+def test_undo_keeps_what_was_done_since():
+    start = open_sample("diabetes")
+    gone = start.active
+    deletion = Deletion.between(start, after := start.delete_model(gone.id))
+    later = replace(after, cutoff=0.2).add_model(gone.spec, gone.name)
+    undone = deletion.undone(later)
+    assert (undone.cutoff, undone.active.spec, undone.active.id) == (0.2, gone.spec, gone.id)
+    assert len({model.name for model in undone.models}) == len({model.colour for model in undone.models}) == 5
+
+
+@pytest.mark.parametrize("at", range(5))
+def test_a_removed_step_comes_back_with_its_models(at):
+    start = clinic()
+    deletion = Deletion.between(start, after := remove_step(start, at))
+    assert start.steps[at].describe().rstrip(".") in deletion.describe()
+    assert deletion.applies_to(later := replace(after, cutoff=0.2))
+    assert deletion.undone(later) == replace(start, cutoff=0.2)
+    assert not deletion.applies_to(add_step(after, Rename("name", "who")))
+
+
+def test_with_saving_off_earlier_work_stays_in_memory(work_folder, monkeypatch):
+    monkeypatch.setenv(SAVING_VARIABLE, "off")
+    session = Session(start := clinic())
+    for name in ("mortgage", "diabetes"):
+        session.app.query_params["sample"] = name
+        session.run()
+    session.app.session_state["data tabs 2"] = "Open other data"
+    assert "Saving is turned off" in session.run().text
+    assert [button.label for button in session.app.button].count("Reopen") == 1
+    session.app.session_state["data tabs 2"] = "Open other data"
+    assert click(session, "Reopen").workspace is start
+    assert not work_folder.exists()
+
+
+def test_a_full_disk_is_said_and_the_work_stays(work_folder, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("ui.state._SAVING_PATIENCE", None)
+    session = Session(page="model")
+    session.app.session_state["shelf"] = shelf = shelf_for("ab" * 32)
+    session.app.query_params["sample"] = "mortgage"
+    with monkeypatch.context() as patch:
+        patch.setattr(shelves.os, "fsync", full)
+        assert "because the disk is full" in click(session.run(), "Duplicate").text
+    assert "not saved" not in click(session, "Try again").text
+    assert [version.load().models for version in versions_on(shelf)] == [session.workspace.models]
+
+
+def test_a_link_cannot_name_a_file():
+    session = Session()
+    session.app.query_params["open"] = __file__
+    assert "works only once" in session.run().text
+    assert "workspace" not in session.app.session_state
+
+
+def test_a_project_without_data_predicts_as_the_full_one_does():
+    full = clinic()
+    full = replace(full, decision=replace(full.decision, cases=((),)))
+    session = Session(without_data(full)[0])
+    assert "fitted to" in session.text
+    assert session.go("predict").text == Session(full, "predict").text
+    assert "a probability of" in session.text
+    for page in ("explore", "model", "cutoff"):
+        assert "without its data" in session.go(page).text
+    assert "My data" not in str(session.go("learn").widget("selectbox", "Data").options)
+
+
+def test_adding_the_data_brings_the_models_back():
+    full = clinic()
+    joined, notices = with_corrected_file(without_data(full)[0], full.source)
+    assert (joined.has_data, joined.models, joined.table, notices) == (True, full.models, full.table, ())
