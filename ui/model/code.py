@@ -37,7 +37,7 @@ def code(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> Non
     with buttons:
         _sample_file(assessment)
         _download(language, saved, text)
-    st.code(abridged(text), language)
+    st.code(abridged(text), language, wrap_lines=True)
 
 
 def downloads(saved: SavedModel, assessment: Assessment) -> None:

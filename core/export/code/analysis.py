@@ -215,7 +215,7 @@ def _terms(script: Script, model: Model) -> tuple[tuple[str, ...], list[str], tu
     needed: dict[Variable, str] = {}
     factors = {v: coding for v, coding in design.codings.items() if isinstance(coding, Factor)}
     if factors:
-        script.say("The first level is the reference. A level that no training row has gets no probability.")
+        script.say("Each factor has the levels of the training rows, with its reference first.")
     for variable, factor in factors.items():
         source = predictors.level_source(script, factor)
         name = source if uses[variable.column] == 1 else script.fresh(f"{source}_factor")

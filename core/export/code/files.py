@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ...errors import InputError, quoted
@@ -37,6 +38,16 @@ _R_TYPED = {
 }
 _PYTHON_TYPED = {"sav": "read_sav", "dta": "read_dta", "sas7bdat": "read_sas7bdat", "xpt": "read_xport"}
 _NO_SEPARATOR = "\x1f"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How to read a regular CSV file."""
+
+    columns: list[ColumnReading]
+    texts: list[ColumnReading]  # those to take as text and convert afterwards
+    comma: bool  # as the decimal mark
+    careful: bool  # only a blank is missing, since NA or None may be a level
 
 
 def file_name(reading: Reading) -> str:
@@ -122,7 +133,7 @@ def _read_regular(
         with_na = [column for column in columns if column.missing and column not in texts]
         numbers, texts = [c for c in numbers if c not in with_na], [*texts, *with_na]
     write = _pandas_csv if isinstance(script, PythonScript) else _r_csv
-    script.let("data", write(script, reading, columns, texts, comma, careful))
+    script.let("data", write(script, reading, _Plan(columns, texts, comma, careful)))
     for column in columns:
         name, heading = script.name(column.name), script.syntax.text(column.name)
         script.holds[name] = "numeric" if column in numbers else "categorical"
@@ -143,46 +154,34 @@ def _are_words(column: ColumnReading, levels: list[str]) -> bool:
     )
 
 
-def _r_csv(
-    script: Script,
-    reading: Reading,
-    columns: list[ColumnReading],
-    texts: list[ColumnReading],
-    comma: bool,
-    careful: bool,
-) -> str:
-    classes = f'colClasses = setNames(rep("character", {len(texts)}), {R.texts(c.name for c in texts)})'
-    worded = any(column.read_as == "categorical" for column in columns)
+def _r_csv(script: Script, reading: Reading, plan: _Plan) -> str:
+    classes = (
+        f'colClasses = setNames(rep("character", {len(plan.texts)}), {R.texts(c.name for c in plan.texts)})'
+    )
+    worded = any(column.read_as == "categorical" for column in plan.columns)
     return call(
         "read.csv",
         R.text(file_name(reading)),
         "" if reading.separator == "," else f"sep = {R.text(str(reading.separator))}",
-        'dec = ","' if comma else "",
+        'dec = ","' if plan.comma else "",
         _r_encoding(reading),
         f"nrows = {reading.rows}" if reading.rows_left_out else "",
-        'na.strings = ""' if careful else 'na.strings = c("", "NA")' if worded else "",
-        classes if texts else "",
-        "check.names = FALSE" if any(script.name(c.name) != c.name for c in columns) else "",
+        'na.strings = ""' if plan.careful else 'na.strings = c("", "NA")' if worded else "",
+        classes if plan.texts else "",
+        "check.names = FALSE" if any(script.name(c.name) != c.name for c in plan.columns) else "",
     )
 
 
-def _pandas_csv(
-    script: Script,
-    reading: Reading,
-    columns: list[ColumnReading],
-    texts: list[ColumnReading],
-    comma: bool,
-    careful: bool,
-) -> str:
+def _pandas_csv(script: Script, reading: Reading, plan: _Plan) -> str:
     return call(
         "pd.read_csv",
         PYTHON.text(file_name(reading)),
         "" if reading.separator == "," else f"sep={PYTHON.text(str(reading.separator))}",
-        'decimal=","' if comma else "",
+        'decimal=","' if plan.comma else "",
         _python_encoding(reading),
         f"nrows={reading.rows}" if reading.rows_left_out else "",
-        'keep_default_na=False, na_values=[""]' if careful else "",
-        bracketed("dtype={", (f"{PYTHON.text(c.name)}: str" for c in texts), "}") if texts else "",
+        'keep_default_na=False, na_values=[""]' if plan.careful else "",
+        bracketed("dtype={", (f"{PYTHON.text(c.name)}: str" for c in plan.texts), "}") if plan.texts else "",
     )
 
 

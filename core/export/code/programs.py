@@ -108,9 +108,12 @@ class RScript(Script):
         side = "right = FALSE" if edge_goes_up else ""
         return f"as.character({call('cut', x, breaks, R.texts(levels), side)})"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
         if any(re.search("%[bBp]", spelling) for spelling in formats):
             self.define('invisible(Sys.setlocale("LC_TIME", "C"))  # the names of months are English')
+        if re.fullmatch("%Y-%m-%d( %H:%M:%S)?", "|".join(formats)) and read:
+            self.assign(into, f'as.POSIXct({self.ref(name)}, "UTC", format = "{formats[0]}")', "date")
+            return
         self.define(_R_DATES)
         spellings = R.texts(spelling.replace("%S.%f", "%OS") for spelling in formats)
         self.assign(into, call("read_dates", self.ref(name), spellings), "date")
@@ -180,7 +183,7 @@ class PythonScript(Script):
         side = "right=False" if edge_goes_up else ""
         return call("pd.cut", x, breaks, f"labels={PYTHON.texts(levels)}", side) + ".astype(object)"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
         if len(formats) == 1 and not re.search(f"%y|%z|{SERIAL}", formats[0]):
             dates = f'pd.to_datetime({self.ref(name)}, format={PYTHON.text(formats[0])}, errors="coerce")'
         else:

@@ -76,7 +76,7 @@ class Query(Writer):
         cases = (f"WHEN {test} THEN {SQL.text(level)}" for test, level in zip(tests, levels, strict=True))
         return "CASE " + "\n    ".join(cases) + " END"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
         self.assign(into, _year_first(self.ref(name), formats[0]), "categorical")
         self.check_dates(into)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ...errors import InputError
 
-WIDTH = 100
+_WIDTH = 78
 
 
 def number(value: float) -> str:
@@ -27,7 +27,7 @@ def packed(items: Iterable[str], joint: str = ",") -> list[str]:
     """The items on as few lines as will hold them. No item is broken."""
     lines: list[str] = []
     for item in items:
-        if lines and len(lines[-1]) + len(item) < WIDTH - 10:
+        if lines and len(lines[-1]) + len(item) < _WIDTH - 6:
             lines[-1] += f" {item}{joint}"
         else:
             lines.append(item + joint)
@@ -109,7 +109,7 @@ class Syntax:
     def comment(self, words: str) -> list[str]:
         printable = "".join(character if character.isprintable() else " " for character in words)
         return [
-            f"{self.remark} {line}" for line in textwrap.wrap(printable, WIDTH - 3, break_on_hyphens=False)
+            f"{self.remark} {line}" for line in textwrap.wrap(printable, _WIDTH - 3, break_on_hyphens=False)
         ]
 
 

@@ -5,7 +5,7 @@ from ...model.fitted import Model
 from ...model.sandwich import errors_name
 from .syntax import number
 
-CHECK = "Stops if the result is not Logit Lab's. Remove this check if you change the file or the model."
+CHECK = "Checks against Logit Lab's result. Remove this if you change anything."
 PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."
 SHIFT = "Move the intercept from the sample's prevalence to the population's."
 

@@ -123,5 +123,5 @@ class Writer(ABC):
     def binned(self, x: str, edges: Sequence[float], levels: Sequence[str], edge_goes_up: bool) -> str: ...
 
     @abstractmethod
-    def parse_dates(self, name: str, into: str, formats: Sequence[str]) -> None:
-        """From text, by the first of strptime's formats that fits."""
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
+        """From text, by the first of strptime's formats that fits. `read` says that one always does."""

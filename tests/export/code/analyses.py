@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ AWKWARD = ["=1+1", "<b>x</b>", "a\"b'c", "back`tick\\", "100% {x} {}", "if", "da
 AWKWARD += ["probability", "select", "1", "T", "event", "print(1/0)", "'); DROP TABLE data; --"]
 
 
+@cache
 def study():
     random, frame = np.random.default_rng(5), simulated(5, ROWS)
     frame = frame.assign(

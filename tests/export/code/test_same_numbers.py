@@ -1,6 +1,7 @@
 """Exported code gives the app's coefficients, errors, intervals and probabilities."""
 
 import shutil
+from functools import cache
 
 import pytest
 
@@ -15,22 +16,27 @@ each_analysis = pytest.mark.parametrize("name", ANALYSES)
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
     """By name: the folder with the file, the table as read, and the assessment."""
-    folders = {name: tmp_path_factory.mktemp("code") for name in ANALYSES}
-    return {name: (folder, *ANALYSES[name].run(folder)) for name, folder in folders.items()}
+
+    @cache
+    def make(name):
+        folder = tmp_path_factory.mktemp("code")
+        return folder, *ANALYSES[name].run(folder)
+
+    return make
 
 
 @pytest.fixture(scope="module")
 def found_by_r(made):
     if shutil.which("Rscript") is None:
         pytest.skip("R is not installed")
-    for folder, _, assessment in made.values():
+    for folder, _, assessment in map(made, ANALYSES):
         (folder / "analysis.R").write_text(script("r", assessment), "utf-8")
-    return dict(zip(made, run_r([folder for folder, _, _ in made.values()]), strict=True))
+    return dict(zip(ANALYSES, run_r([made(name)[0] for name in ANALYSES]), strict=True))
 
 
 @each_analysis
 def test_python(made, name):
-    folder, _, assessment = made[name]
+    folder, _, assessment = made(name)
     if "python" in ANALYSES[name].refused:
         with pytest.raises(InputError, match="Use the R script"):
             script("python", assessment)
@@ -42,7 +48,7 @@ def test_python(made, name):
 
 @each_analysis
 def test_sql(made, name):
-    _, source, assessment = made[name]
+    _, source, assessment = made(name)
     assert_query_scores(assessment, source)
 
 
@@ -53,4 +59,4 @@ def test_r(made, found_by_r, subtests):
             if found.get("absent") == [True]:
                 pytest.skip(found["error"][0])
             assert "error" not in found
-            assert_same(found, made[name][2])
+            assert_same(found, made(name)[2])
