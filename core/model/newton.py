@@ -105,7 +105,7 @@ def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, l
             return params if before < 1 else plain
         params = params + step
         if size < _SETTLED:
-            return params
+            return np.asarray(params)
         fall = score - (score := _score(matrix, events, weight, params, link))
         # BFGS: what this step showed of the curvature improves the next.
         turn = np.eye(len(step)) - np.outer(step, fall) / (step @ fall)
