@@ -14,6 +14,7 @@ from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec
 from ..table.cases import Cases
+from ..table.columns import as_numbers
 from ..table.split import GroupSplit, Split
 from ..table.table import Table
 from .cross_validation import CrossValidation, cross_validate
@@ -81,11 +82,14 @@ class Assessment:
             *([spec.weighting.column] if spec.weighting else ()),
         ]
         lacking, found = np.zeros(len(table), bool), {}
+        copies = np.ones(len(table))
+        if spec.weighting and spec.weighting.kind == "frequency":
+            copies = np.nan_to_num(as_numbers(table.column(spec.weighting.column)), nan=1)
         for name in roles:
             missing = table.column(name).isna().to_numpy() & ~lacking
-            if missing.any():
-                found[name] = int(missing.sum())
-                lacking |= missing
+            if rows := int(copies[missing].sum()):
+                found[name] = rows
+            lacking |= missing
         return found
 
     @property
@@ -97,10 +101,11 @@ class Assessment:
         unplaced = (
             Notice(
                 "rows_dropped",
-                f"{quoted(name)} is missing in {counted(rows, 'row')}, which no model can use.",
+                f"{quoted(name)} is missing in {counted(rows, 'more row' if at else 'row')}, "
+                "which no model can use.",
                 (name,),
             )
-            for name, rows in self.unplaced.items()
+            for at, (name, rows) in enumerate(self.unplaced.items())
         )
         return (*self.model.notices, *unplaced)
 
@@ -179,7 +184,11 @@ def unscored_notices(model: Model, cases: Cases, noun: str) -> Iterator[Notice]:
     frame = model.frame_of(cases)
     unusable = ~model.design.usable(frame)
     if unusable.any():
-        faults = Counter(model.design.faults(frame[unusable]))
+        faults = Counter[str]()
+        for fault, size in zip(
+            model.design.faults(frame[unusable]), cases.individuals[unusable], strict=True
+        ):
+            faults[fault] += int(size)
         reasons = listed((f"{fault} ({rows:,})" for fault, rows in faults.most_common()), most=4)
         lost = cases.where(unusable).size
         yield Notice("rows_unscored", f"{lost:,} of {counted(cases.size, noun)} cannot be scored: {reasons}.")

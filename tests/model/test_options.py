@@ -11,7 +11,8 @@ from core.model.separation import SeparatedError
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
-from tests.support import simulated, table
+from logitlab.cli import run
+from tests.support import DATA, simulated, table
 
 BINARY = ("logit", "linear", "probit", "firth", "ridge", "lasso")
 CLASSES = ("multinomial", "ordinal")
@@ -198,3 +199,23 @@ def test_fit_takes_folds_a_cutoff_and_costs():
     assert model.performance.cross_validated["cost"] == cost
     scored = model.predict(frame)
     assert ((scored["class"] == "1") == (scored.probability >= 0.3)).all()
+
+
+def test_rows_left_out_are_counted_as_repeated_rows(logitlab, tmp_path):
+    frame = simulated(2, 60).assign(k=3, part=["train", "test"] * 30)
+    frame.loc[0, "y"] = frame.loc[[0, 2], "part"] = frame.loc[1, "a"] = np.nan
+    frame.to_csv(path := tmp_path / "counts.csv", index=False)
+    found = logitlab("fit", path, "--formula", "y ~ a", "--weights", "k", "--split-column", "part")
+    said = " ".join(notice["message"] for notice in found["notices"])
+    assert found["n_dropped"] == 6
+    assert "“part” is missing in 3 more rows" in said
+    assert "3 of 90 test rows cannot be scored: “a” is missing (3)" in said
+
+
+def test_no_flag_is_silently_ignored(logitlab, capsys):
+    model = [str(DATA / "mortgage.csv"), "--formula", "y ~ x1"]
+    assert "--train-share" in logitlab("fit", *model, "--no-stratify")
+    assert "leave out --folds" in logitlab("fit", *model, "--fold-column", "x2", "--folds", 3)
+    assert "cutoffs" in logitlab("fit", *model, "--cost-fp", 5)
+    run(["compare", *model, "--formula", "y ~ x2", "--bootstrap", "3"])
+    assert capsys.readouterr().out.count("Corrected for optimism") == 2

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from functools import lru_cache
 
-from core.errors import InputError, Notice
+from core.errors import InputError, Notice, listed
 from core.evaluate.assessment import Assessment, cross_validated
 from core.evaluate.external import validate_externally
 from core.evaluate.optimism import bootstrap_optimism
@@ -62,12 +62,30 @@ def _add_resampling_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def further_flags(options: Namespace) -> list[str]:
+    """Those given that ask for more than the usual figures."""
+    return _given(options, "all_measures", "external", "subgroup", "bootstrap")
+
+
+def refuse_unused(options: Namespace) -> None:
+    """For a command that prints no figures of performance."""
+    folds = [] if options.out_of_fold else _given(options, "folds", "repeats", "fold_groups")
+    if unused := [*further_flags(options), *folds]:
+        raise InputError(f"`{options.command}` does not judge the model. Use `fit` for {listed(unused)}.")
+
+
+def _given(options: Namespace, *names: str) -> list[str]:
+    return [f"--{name.replace('_', '-')}" for name in names if getattr(options, name)]
+
+
 def split_of(options: Namespace) -> Split | None:
     given = [options.split_column, options.split_date, options.split_group or options.train_share]
     if sum(flag is not None for flag in given) > 1:
         raise InputError(
             "Give only one split: --split-column, --split-date, or --train-share and --split-group."
         )
+    if options.no_stratify and (options.train_share is None or options.split_group):
+        raise InputError("--no-stratify applies only to a random split of rows, made by --train-share.")
     if options.split_date:
         column, equals, start = options.split_date.rpartition("=")
         if not equals:
@@ -87,6 +105,8 @@ def validation_of(options: Namespace) -> Validation:
     numbers = {
         name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None
     }
+    if options.fold_column and options.folds:
+        raise InputError("--fold-column already says how many folds there are, so leave out --folds.")
     if options.project and not (numbers or options.fold_groups or options.fold_column):
         saved: Validation = options.project.validation
         return replace(saved, seed=options.seed, draws=options.bootstrap)

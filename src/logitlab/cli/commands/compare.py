@@ -4,12 +4,13 @@ from argparse import Namespace
 
 from core.compare.comparison import compare
 from core.errors import InputError
+from core.evaluate.assessment import attributed
 from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet
 from core.explain.verdicts import comparison_verdict
 
 from ..analysis import add_analysis_arguments, assessed_models, heading_output, measures_record
 from ..classes import performance_output
-from ..evaluation import validated
+from ..evaluation import further_flags, validated
 from ..output import Output
 
 add_arguments = add_analysis_arguments
@@ -23,12 +24,13 @@ def run(options: Namespace) -> Output:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
     comparison = compare(assessments)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
+    judged = {entry.name: performance_output(entry.assessment, options) for entry in comparison.entries}
     models = [
         {
             **heading_output(entry.assessment).data,
             **measures_record(entry.measures),
             "coefficients": entry.model.coefficients,
-            **performance_output(entry.assessment, options).data,
+            **judged[entry.name].data,
         }
         for entry in comparison.entries
     ]
@@ -59,6 +61,12 @@ def run(options: Namespace) -> Output:
             verdict,
             journal_sheet(comparison, options.cutoff, {}),
             *(sheet for sheet in tests if sheet.rows),
+            *(
+                block
+                for name, one in judged.items()
+                if further_flags(options)
+                for block in (name, *one.blocks)
+            ),
         ],
-        [*notices, *comparison.notices],
+        [*notices, *comparison.notices, *attributed({name: one.notices for name, one in judged.items()})],
     )

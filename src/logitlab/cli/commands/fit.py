@@ -2,11 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
+from core.evaluate.decision import Decision
+
 from .. import sections
 from ..analysis import add_analysis_arguments, assessed_model, estimates_output, heading_output
 from ..classes import performance_output, proportional_odds_output
 from ..output import Output
 from ..plugins import modules_in
+from ..sections import cutoffs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +30,7 @@ def run(options: Namespace) -> Output:
         + proportional_odds_output(assessment.model)
         + performance_output(assessment, options)
     )
-    for name in dict.fromkeys(options.show):
+    decides = options.cutoff_ranges or cutoffs.decision_of(options) != Decision()
+    for name in dict.fromkeys([*options.show, *["cutoffs"] * decides]):
         output += modules_in(sections)[name].show(assessment, options)
     return Output({}, notices=[*notices, *assessment.notices]) + output
