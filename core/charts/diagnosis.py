@@ -174,24 +174,26 @@ def _influence(check: Influence, colour: str) -> go.Figure:
     )
     figure = new_figure(f"Leverage{thinned}", "Standardised residual", 380, hovermode="closest")
     largest = max(check.max_cook, check.limit / 4)
-    figure.add_scatter(
-        x=rows.leverage,
-        y=rows.residual,
-        customdata=[
-            [row + 1, cook] for row, cook in zip(rows.row_id.tolist(), rows.cook.tolist(), strict=True)
-        ],
-        text=[f"Row {row + 1}" if row in check.influential[:5] else "" for row in rows.row_id],
-        textposition="top center",
-        cliponaxis=False,
-        mode="markers+text",
-        marker={
-            "size": 6 + 18 * np.sqrt(rows.cook / largest),
-            "color": np.where(rows.influential, EVENT_COLOUR, faded(colour, 0.6)).tolist(),
-            "symbol": np.where(rows.influential, "diamond", "circle").tolist(),
-            "line_width": 0,
-        },
-        hovertemplate="Row %{customdata[0]}<br>Cook's distance %{customdata[1]:.3~g}<extra></extra>",
-    )
+    for steers, part in rows.groupby("influential"):
+        figure.add_scatter(
+            x=part.leverage,
+            y=part.residual,
+            customdata=list(zip((part.row_id + 1).tolist(), part.cook.tolist(), strict=True)),
+            text=[f"Row {row + 1}" * (row in check.influential[:5]) for row in part.row_id]
+            if steers
+            else None,
+            textposition="top center",
+            cliponaxis=False,
+            mode="markers+text",
+            marker={
+                "size": 6 + 18 * np.sqrt(part.cook / largest),
+                "color": EVENT_COLOUR if steers else faded(colour, 0.6),
+                "symbol": "diamond" if steers else "circle",
+                "line_width": 0,
+            },
+            showlegend=False,
+            hovertemplate="Row %{customdata[0]}<br>Cook's distance %{customdata[1]:.3~g}<extra></extra>",
+        )
     return figure.add_hline(0, line=_GUIDE)
 
 

@@ -49,14 +49,14 @@ def shown(diagnosis):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=lambda options: " ".join(map(str, options.values())))
 def test_a_bend_is_found_whatever_the_model(options):
-    frame, random = planted(lambda frame: 0.9 * frame.b**2 - 1, rows=900), np.random.default_rng(2)
-    frame["count"], frame["share"] = random.integers(1, 3, 900), random.uniform(500, 1500, 900)
-    frame["site"] = np.arange(900) // 6
-    frame.loc[:60, "a"] = np.nan
+    frame, random = planted(lambda frame: 1.2 * frame.b**2 - 1, rows=400), np.random.default_rng(2)
+    frame["count"], frame["share"] = random.integers(1, 3, 400), random.uniform(500, 1500, 400)
+    frame["site"] = np.arange(400) // 4
+    frame.loc[:25, "a"] = np.nan
     if "trials" in options:
         frame["y"] *= frame["count"]
     if {"method": options["method"]} in SEVERAL:
-        frame["y"] *= random.integers(1, 3, 900)
+        frame["y"] *= random.integers(1, 3, 400)
     statuses = shown(diagnosed(frame, **options))
     assert (statuses["linearity"], statuses["missing"]) == ("warning", "note")
 

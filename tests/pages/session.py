@@ -8,6 +8,9 @@ from streamlit.testing.v1 import AppTest
 
 from tests.support import ROOT
 
+# It reads every installed package's metadata, once a session. The app's components are all inline.
+_SEARCH_FOR_COMPONENTS = "streamlit.testing.v1.app_test.BidiComponentManager.discover_and_register_components"
+
 
 class Session:
     def __init__(self, workspace=None, page="data"):
@@ -22,7 +25,7 @@ class Session:
 
     def run(self):
         """Call after setting a widget. Jobs finish within the run, where a browser would poll."""
-        with patch("ui.background.PATIENCE", 100):
+        with patch("ui.background.PATIENCE", 100), patch(_SEARCH_FOR_COMPONENTS):
             self.app.run()
         assert not self.app.exception, self.app.exception
         return self

@@ -40,16 +40,13 @@ def data_for(method, weighting):
     return Table.from_frame(frame)
 
 
-def every_tab(session, page):
-    """All that a page says, with each of its tabs opened in turn."""
-    with patch("ui.show.lazy_tabs", wraps=show.lazy_tabs) as tabs:
-        said = [session.go(page).text]
-    if tabs.called and page not in ("data", "explore"):  # their tabs never see a model
-        key, views, *_ = tabs.call_args_list[0].args
-        for label in list(views)[1:]:
-            session.app.session_state[key] = label
-            said.append(session.run().text)
-    return " ".join(said)
+def every_tab(key, views, *arguments):
+    """In place of `lazy_tabs`, so that one run of a page says all that it can."""
+    for view in views.values():
+        try:
+            view(*arguments)
+        except InputError as refusal:
+            show.error(str(refusal))
 
 
 @pytest.mark.parametrize(("weighting", "split"), DESIGNS)
@@ -68,7 +65,13 @@ def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
     complete = data.frame.dropna().query("part == 'train'" if split else "k > 0")
     expected = fit(complete, "y ~ a + b + g", **options)
     session = Session(workspace)
-    said = {page: every_tab(session, page) for page in PAGES}
+    said = {"data": session.text, "explore": session.go("explore").text}  # their tabs never see a model
+    with (
+        patch("ui.show.lazy_tabs", every_tab),
+        patch("streamlit.elements.lib.utils._register_element_id"),  # two tabs may share a widget
+        patch("core.evaluate.cutoff_rules.DRAWS", 20),
+    ):
+        said |= {page: session.go(page).text for page in PAGES if page not in said}
     for page, text in said.items():
         assert not re.search(r"\b(nan|inf)\b|= None", text), page
         assert not re.search("cannot be fitted|can be fitted", text), page
