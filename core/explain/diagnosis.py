@@ -186,7 +186,8 @@ def _(check: Collinearity, model: Model) -> str:
         return (
             f"Overlap with other predictors inflates the variance of {quoted(name)} {fixed(worst, 1)} times."
         )
-    return f"No predictor repeats the others: the largest variance inflation is {fixed(worst)}."
+    own = ", apart from their own powers and interactions" * (len(model.spec.terms) > len(check.predictors))
+    return f"No predictor repeats the others: the largest variance inflation is {fixed(worst)}{own}."
 
 
 @_sentence.register
@@ -258,8 +259,9 @@ def _(check: Residuals, model: Model) -> str:
 @_sentence.register
 def _(check: Missing, model: Model) -> str:
     unplaced = "".join(
-        f" {quoted(name)} is missing in {counted(rows, 'row')}, which cannot be used or compared."
-        for name, rows in check.unplaced.items()
+        f" {quoted(name)} is missing in {counted(rows, 'more row' if at else 'row')}, "
+        "which cannot be used or compared."
+        for at, (name, rows) in enumerate(check.unplaced.items())
     )
     if not check.lost:
         return f"No row was lost to a missing predictor.{unplaced}"

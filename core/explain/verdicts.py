@@ -174,5 +174,5 @@ def _best_area(comparison: Comparison) -> str:
     if (top := max(areas.values())) <= 0.5:
         return f"{ON_ROWS[rows]}, none of them ranks cases better than guessing."
     best = [name for name, area in areas.items() if area == top]
-    finding = "ranks cases best" if len(best) == 1 else "share the highest AUC"
-    return f"{ON_ROWS[rows]}, {named(best)} {finding} ({_area_phrase(scores[best[0]][rows])})."
+    verb, figures = "has" if len(best) == 1 else "share", _area_phrase(scores[best[0]][rows])
+    return f"{ON_ROWS[rows]}, {named(best)} {verb} the highest AUC ({figures.removeprefix('AUC ')})."

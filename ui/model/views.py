@@ -79,7 +79,12 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
             "Fitted curve over the data",
         )
         held = listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items())
-        others = f" The other predictors are held at their median or commonest level: {held}." if held else ""
+        others = (
+            f" The curve holds the other predictors at their median or commonest level: {held}. The observed "
+            "rates mix all rows, so they need not lie on it."
+            if held
+            else ""
+        )
         banded = model.method.has_errors and model.method.single_score
         interval = f", with the curve's {interval_name(model.spec.confidence)}" if banded else ""
         show.note(f"Training rows{interval}.{others}")
