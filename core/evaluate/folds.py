@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import InputError, counted, quoted
 from ..table.cases import Cases
-from ..table.split import shuffled_individuals
+from ..table.strata import lined_up
 from ..table.table import Table
 from .validation import MOST_FOLDS, Validation
 
@@ -48,9 +48,8 @@ class Folds:
         for repeat in range(self.validation.repeats):
             seed = (self.validation.seed + repeat) % 2**32
             if self.groups is None:
-                owners = _lined_up(
-                    self.cases, seed
-                )  # dealt like cards, so each fold gets its share of a class
+                # Dealt like cards, so each fold gets its share of a class.
+                owners = lined_up(self.cases, seed)
                 for fold in range(self.count):
                     yield np.bincount(owners[fold :: self.count], minlength=len(individuals))
             else:
@@ -75,7 +74,8 @@ class Folds:
             if validation.group_column
             else "stratified folds"
         )
-        fewer = " (as many as the rarer outcome allows)" if self.count < validation.folds else ""
+        limit = "the groups allow" if validation.group_column else "the rarer outcome allows"
+        fewer = f" (as many as {limit})" if self.count < validation.folds else ""
         repeats = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""
         return f"{self.count:,} {kind}{fewer}{repeats}, seed {validation.seed}"
 
@@ -84,7 +84,7 @@ def bootstrap_draws(cases: Cases, count: int, seed: int, groups: Ints | None = N
     """Individuals drawn with replacement within each class, or else whole groups."""
     random = np.random.RandomState([seed, 1])  # not the stream that shuffles
     if groups is None:
-        owners = _lined_up(cases, seed)
+        owners = lined_up(cases, seed)
         totals = np.bincount(cases.outcome[owners])
         starts, sizes = (totals.cumsum() - totals).repeat(totals), totals.repeat(totals)
         for _ in range(count):
@@ -95,12 +95,6 @@ def bootstrap_draws(cases: Cases, count: int, seed: int, groups: Ints | None = N
         size, individuals = int(groups.max()) + 1, cases.individuals
         for _ in range(count):
             yield np.bincount(random.randint(size, size=size), minlength=size)[groups] * individuals
-
-
-def _lined_up(cases: Cases, seed: int) -> Ints:
-    """Each individual's case, one class after another, shuffled within the class."""
-    owners = shuffled_individuals(cases, seed)
-    return owners[np.argsort(cases.outcome[owners], kind="stable")]
 
 
 def groups_of(table: Table, cases: Cases, name: str) -> Ints:

@@ -33,6 +33,7 @@ def test_there_are_only_as_many_folds_as_events():
     folds = folds_of(simulated(0).assign(y=[1] * 4 + [0] * 196))
     assert [held[:4].sum() for held in folds] == [1, 1, 1, 1]
     assert "as many as the rarer outcome allows" in folds.describe()
+    assert "as many as the groups allow" in folds_of(simulated(0), group_column="g").describe()
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints
 from ...errors import InputError, counted
 from ...jobs import stage
 from ...table.cases import Cases
-from ...table.split import shuffled_individuals
+from ...table.strata import lined_up
 from ..links import logistic_link
 from ..measures import binary_measures
 from ..method import Estimate, Method, PenaltyPath, Problem
@@ -34,8 +34,7 @@ def inner_folds(cases: Cases) -> list[Ints]:
     count = int(min(FOLDS, np.bincount(cases.outcome, cases.individuals).min()))
     if count < FEWEST_FOLDS:
         return []
-    owners = shuffled_individuals(cases, SEED)
-    dealt = owners[np.argsort(cases.outcome[owners], kind="stable")]
+    dealt = lined_up(cases, SEED)
     return [np.bincount(dealt[fold::count], minlength=len(cases)) for fold in range(count)]
 
 
