@@ -147,7 +147,10 @@ def _(check: Events, model: Model) -> str:
     if check.status == "fine":
         return f"{facts}, which is enough."
     if model.method.penalised:
-        return f"{facts}, short of the usual {ENOUGH}. This model's penalty guards against overfitting."
+        return (
+            f"{facts}, short of the usual {ENOUGH}. This model's penalty steadies the estimates, but cannot "
+            "make up for the missing cases."
+        )
     if check.status == "note":
         return f"{facts}, short of the usual {ENOUGH}. Add no more predictors."
     return f"{facts}, far short of the usual {ENOUGH}. Estimates may be too large; use fewer predictors."

@@ -51,6 +51,8 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
         finding = f"are {fault}"
     elif found.hosmer_lemeshow.p < 1 - found.scores.confidence:
         finding = "are right on the whole, but stray from what happened in places"
+    elif slope.low < 0:
+        finding = "can be neither trusted nor faulted on so little evidence"
     else:
         finding = "show no clear sign of being off"
     return (

@@ -65,7 +65,8 @@ def _test_verdict(model: Model, task: str) -> str:
     if key is None or was_searched(model):
         return ""
     p = model.measures[key]
-    return _tells(p < 1 - model.spec.confidence, task, f"{_MODEL_TESTS[key]}, {p_phrase(p)}")
+    doubt = ", unreliable with so few clusters" * any(n.code == "few_clusters" for n in model.notices)
+    return _tells(p < 1 - model.spec.confidence, task, f"{_MODEL_TESTS[key]}, {p_phrase(p)}{doubt}")
 
 
 def was_searched(model: Model) -> bool:
@@ -174,5 +175,7 @@ def _best_area(comparison: Comparison) -> str:
     if (top := max(areas.values())) <= 0.5:
         return f"{ON_ROWS[rows]}, none of them ranks cases better than guessing."
     best = [name for name, area in areas.items() if area == top]
+    if any(e.name in best and e.model.estimate.separated_completely for e in comparison.entries):
+        return ""  # such a model is never favoured
     verb, figures = "has" if len(best) == 1 else "share", _area_phrase(scores[best[0]][rows])
     return f"{ON_ROWS[rows]}, {named(best)} {verb} the highest AUC ({figures.removeprefix('AUC ')})."

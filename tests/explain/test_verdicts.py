@@ -7,10 +7,13 @@ import pytest
 from core.compare.comparison import compare
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess, cross_validated
+from core.evaluate.calibration import Calibration
 from core.evaluate.validation import Validation
-from core.explain.verdicts import comparison_verdict, ranking_verdict
+from core.explain.validation_sheets import calibration_verdict
+from core.explain.verdicts import comparison_verdict, model_verdict, ranking_verdict
 from core.jobs import CancelledError
 from core.model.specifying import specify
+from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace import Workspace
 from tests.pages.session import Session
@@ -68,3 +71,20 @@ def test_the_penalty_search_reports_progress_and_can_be_cancelled(method):
     with pytest.raises(CancelledError):
         assess(TABLE, spec_of("y ~ a + b", method=method), None, progress)
     assert shares == sorted(shares) and len(shares) > 50 and shares[-1] < 0.31
+
+
+def test_a_completely_separated_model_is_not_praised_for_its_auc():
+    table = Table.from_frame(TABLE.frame.assign(leak=TABLE.frame.y))
+    models = {x: assess(table, specify(table, f"y ~ {x}")[0]) for x in ("leak", "a", "b")}
+    assert "AUC" not in comparison_verdict(compare(models).cross_validated(Validation(folds=2)))
+
+
+def test_a_test_on_three_clusters_is_called_unreliable():
+    assert "so few clusters" in model_verdict(assess(TABLE, spec_of("y ~ a", cluster="g")), 0.5)
+
+
+def test_calibration_is_not_passed_on_next_to_no_evidence():
+    found = assess(TABLE, spec_of("y ~ a"), RandomSplit(0.8))
+    calibration = Calibration(found.test)
+    assert calibration.slope.low < 0
+    assert "so little evidence" in calibration_verdict("A", {"test": calibration})

@@ -216,6 +216,7 @@ def test_no_flag_is_silently_ignored(logitlab, capsys):
     model = [str(DATA / "mortgage.csv"), "--formula", "y ~ x1"]
     assert "--train-share" in logitlab("fit", *model, "--no-stratify")
     assert "leave out --folds" in logitlab("fit", *model, "--fold-column", "x2", "--folds", 3)
+    assert "Use `fit` for --bootstrap" in logitlab("predict", *model, "--new", model[0], "--bootstrap", 3)
     assert "cutoffs" in logitlab("fit", *model, "--cost-fp", 5)
     run(["compare", *model, "--formula", "y ~ x2", "--bootstrap", "3"])
     assert capsys.readouterr().out.count("Corrected for optimism") == 2

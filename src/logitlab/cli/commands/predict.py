@@ -22,6 +22,7 @@ from core.prepare.replay import rows_without_outcome
 from core.table.reading import read_table
 
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
+from ..evaluation import refuse_unused
 from ..files import new_table_of
 from ..output import Output
 from ..sections import cutoffs
@@ -40,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
+    refuse_unused(options)
     assessment, notices = assessed_model(options)
     model, rows = assessment.model, _rows(assessment.model, options)
     cutoff, top = _flagging(assessment, options)
