@@ -141,7 +141,7 @@ def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str
 
 def flattery_verdict(name: str, assessment: Assessment) -> str:
     """How far the training AUC is above the cross-validated one; empty where there is none."""
-    if assessment.out_of_fold is None:
+    if assessment.out_of_fold is None or assessment.model.method.given:
         return ""
     return (
         f"{quoted(name)} has an AUC of {proportion(assessment.train.auc.value)} on the rows it learnt "

@@ -60,9 +60,12 @@ def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
 
 
 def _test_verdict(model: Model, task: str) -> str:
-    """Empty where there is no test of the whole model, or a search has already used up its meaning."""
+    """Empty where no test of the whole model can be believed.
+
+    A search has used up its meaning, and enough columns of noise separate any small sample completely.
+    """
     key = next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
-    if key is None or was_searched(model):
+    if key is None or was_searched(model) or model.estimate.separated_completely:
         return ""
     p = model.measures[key]
     doubt = ", unreliable with so few clusters" * any(n.code == "few_clusters" for n in model.notices)

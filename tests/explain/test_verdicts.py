@@ -1,7 +1,10 @@
 """The opening sentences stay true at the edges."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from core.compare.comparison import compare
@@ -9,7 +12,8 @@ from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.calibration import Calibration
 from core.evaluate.validation import Validation
-from core.explain.validation_sheets import calibration_verdict
+from core.explain.numbers import number
+from core.explain.validation_sheets import calibration_verdict, flattery_verdict
 from core.explain.verdicts import comparison_verdict, model_verdict, ranking_verdict
 from core.jobs import CancelledError
 from core.model.specifying import specify
@@ -54,6 +58,12 @@ def test_a_model_entered_by_hand_has_no_training_rows_or_folds():
     assert "training" not in said and "cross-valid" not in said
 
 
+def test_a_model_entered_by_hand_is_not_said_to_have_learnt():
+    found = cross_validated(assess(TABLE, by_hand()), Validation(folds=2))
+    assert not flattery_verdict("A", found)
+    assert [notice.code for notice in found.notices] == ["nothing_learnt"]
+
+
 def test_a_model_entered_by_hand_is_not_diagnosed_as_a_fit():
     checks = diagnose(assess(TABLE, by_hand())).checks
     assert [name for name, check in checks.items() if check.status != "skipped"] == ["missing"]
@@ -88,3 +98,18 @@ def test_calibration_is_not_passed_on_next_to_no_evidence():
     calibration = Calibration(found.test)
     assert calibration.slope.low < 0
     assert "so little evidence" in calibration_verdict("A", {"test": calibration})
+
+
+def test_noise_that_separates_is_not_said_to_beat_chance():
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 15))).add_prefix("x")
+    table = Table.from_frame(noise.assign(y=np.arange(24) % 2))
+    found = cross_validated(assess(table, specify(table, "y ~ .")[0]), Validation(folds=4))
+    assert found.model.estimate.separated_completely and found.model.measures["lr_p"] < 0.01
+    assert "cannot be shown to tell" in model_verdict(found, 0.5)
+
+
+def test_estimates_show_while_their_intervals_are_worked_out():
+    workspace = Workspace(TABLE, outcome="y", event="1").add_model(spec := spec_of("y ~ a", method="firth"))
+    with patch("ui.model.views.when_ready", return_value=None):
+        said = Session(workspace, "model").text
+    assert "Estimates so far" in said and number(assess(TABLE, spec).model.estimates[1]) in said
