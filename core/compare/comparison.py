@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..errors import InputError, Notice, counted, named
 from ..evaluate.assessment import Assessment, attributed, cross_validated
 from ..evaluate.validation import Validation
 from ..jobs import Progress, stage, unwatched
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.measures import surrogate_r2

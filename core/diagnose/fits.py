@@ -5,11 +5,11 @@ scale.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.method import Method
 from ..model.methods.logit import LOGIT

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, unwatched
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec

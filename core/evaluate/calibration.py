@@ -1,7 +1,6 @@
 """Calibration: whether events happen as often as their probabilities say."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ..design.basis import standardise
 from ..design.matrix import learn_design
 from ..design.terms import Variable
 from ..errors import InputError
+from ..lazy import cached_property
 from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
 from .curves import UNDEFINED, Interval, around

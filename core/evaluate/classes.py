@@ -1,12 +1,12 @@
 """How well a model of three or more classes does. Each row is given its likeliest class."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..arrays import Floats, Ints, share
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .assessment import Assessment

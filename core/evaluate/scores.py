@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, share
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements

@@ -1,7 +1,6 @@
 """One predictor of a fitted model: its values, and the design columns that move with it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ..design.matrix import Design
 from ..design.terms import columns_of, variables_of
 from ..design.units import readable_unit
 from ..errors import InputError, named, quoted
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.columns import as_numbers, kind_of
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..jobs import Progress, unwatched
+from ..lazy import cached_property
 from ..table.cases import Cases
 from .links import Link, logistic_density, logistic_link
 from .newton import climb
