@@ -82,7 +82,7 @@ def estimates(study: Study) -> Iterator[Block]:
     curved = model.spec.predictors if len(model.spec.predictors) < 3 else curved_columns(model)
     yield from (_curve(study, column) for column in curved[:_MOST_CURVES])
     if len(model.params) > 1 and (path := model.path):
-        yield penalty_verdict(model, path)
+        yield Answer(penalty_verdict(model, path))
         yield Picture([path_plot(model, path)], "The coefficients at each penalty.")
         if path.folds:
             caption = "Cross-validated deviance at each penalty, with one standard error. Lower is better."
@@ -134,14 +134,14 @@ def _crude(study: Study) -> Iterator[Block]:
 
 def _margins(study: Study) -> Iterator[Block]:
     found = marginal_effects(study.model, stage(study.progress, 1, 3))
-    yield margins_verdict(study.model, found)
+    yield Answer(margins_verdict(study.model, found))
     if found:
         yield margins_sheet(study.model, found)
 
 
 def _terms(study: Study) -> Iterator[Block]:
     found = term_tests(study.model, stage(study.progress, 2, 3))
-    yield terms_verdict(found)
+    yield Answer(terms_verdict(found))
     yield terms_sheet(found)
 
 

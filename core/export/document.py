@@ -100,8 +100,8 @@ class Report:
 
 
 def printable(text: str) -> str:
-    """With a visible sign for each control character, so that two names never look the same."""
-    return _UNPRINTABLE.sub(lambda found: chr(0x2400 + ord(found[0])) if found[0] < " " else "\ufffd", text)
+    """With each control character spelled out, so that two names never look the same."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def in_parts(sheet: Sheet) -> list[Sheet]:

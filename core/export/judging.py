@@ -116,10 +116,10 @@ def cutoff(study: Study) -> Iterator[Block]:
     yield replace(explorer(study, advice), instead=still)
     counts = classification_sheet(scores, chosen)
     yield replace(counts, rows=[row for row in counts.rows if row[0].help in _COUNTED])
-    yield deciding.benefit_verdict(name, one, rows, chosen)
+    yield Answer(deciding.benefit_verdict(name, one, rows, chosen))
     curve = decision_curve_plot({name: one}, study.colours, chosen).update_layout(height=320)
     yield Picture([curve], f"The decision curve {where}. The dot marks the cutoff.")
-    yield deciding.gains_verdict(name, one, rows, event_name(study.model.spec))
+    yield Answer(deciding.gains_verdict(name, one, rows, event_name(study.model.spec)))
     gains, lift = (gains_plot(kind, {name: one}, study.colours, chosen) for kind in ("gains", "lift"))
     yield Picture([gains, lift.update_layout(showlegend=False)], f"Gains (left) and lift (right) {where}.")
     yield Detail(deciding.decile_sheet(one, rows))
@@ -145,7 +145,7 @@ def _advice(study: Study) -> Advice | None:
 def _mistakes(study: Study) -> Iterator[Block]:
     model, chosen, rows = study.model, study.workspace.cutoff, most_honest(study.main.scores)
     wrong = misclassified(study.main.scores[rows], model.table, chosen)
-    yield deciding.mistakes_verdict(study.name, wrong, rows, chosen)
+    yield Answer(deciding.mistakes_verdict(study.name, wrong, rows, chosen))
     if len(wrong):
         frame = deciding.mistakes_frame(wrong.head(_MOST_MISTAKES), model.table.frame[list(model.inputs)])
         body = [

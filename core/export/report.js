@@ -2,6 +2,6 @@
 for (const link of document.querySelectorAll("nav a")) {
   link.onclick = (event) => {
     event.preventDefault();
-    scrollBy(0, document.querySelector(link.getAttribute("href")).getBoundingClientRect().top - 56);
+    scrollBy(0, document.querySelector(link.getAttribute("href")).getBoundingClientRect().top - link.parentNode.offsetHeight - 12);
   };
 }

@@ -103,6 +103,8 @@ def _add(document: Any, block: Block, number: int) -> None:
         case Picture():
             paragraph = document.add_paragraph()
             picture = paragraph.add_run().add_picture(io.BytesIO(block.png), Cm(_TEXT_WIDTH - 0.1))
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})
+            paragraph.paragraph_format.space_before = Pt(6)
             picture._inline.docPr.set("descr", printable(block.caption))
             paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_after = True, 0
             spacing = _caption(document, "Figure", number, block.caption).paragraph_format
@@ -145,9 +147,11 @@ def _table(document: Any, sheet: Sheet) -> None:
             paragraph.paragraph_format.keep_with_next = (
                 len(lines) <= _LONG_TABLE or is_group or at < 3 or last
             )
+            text = printable("\n".join(filter(None, [cell.text + cell.stars, cell.below])))
             if across and not sheet.headings[across].is_text:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            run = paragraph.add_run(printable("\n".join(filter(None, [cell.text + cell.stars, cell.below]))))
+                text = re.sub(r"\([^()]{,30}\)", lambda aside: aside[0].replace(" ", "\xa0"), text)
+            run = paragraph.add_run(text)
             run.bold, run.italic = cell.strong or None, is_group or None
             if last or not at:
                 _rule(box, is_heading=not at)
@@ -168,12 +172,17 @@ def _widths(sheet: Sheet) -> list[float]:
         cells = [row[at] for row in sheet.rows if len(row) > max(at, 1)]
         texts = [text for cell in cells for text in (cell.text + cell.stars, cell.below)]
         gap = " " if heading.is_text or not at else r" (?=\()"
-        pieces = [*heading.label.split(), *(piece for text in texts for piece in re.split(gap, text))]
+        pieces = [
+            *re.findall(r"\(.*?\)|\S+", heading.label),
+            *(piece for text in texts for piece in re.split(gap, text)),
+        ]
         least.append(min(max(map(_length, pieces), default=0), _WIDEST_WORD))
         wanted.append(max(least[-1], min(_length(heading.label), _WIDEST_WORD), *map(_length, texts)))
     low, high = np.array(least), np.array(wanted)
     if high.sum() <= _TEXT_WIDTH:
         return list(high * min(_TEXT_WIDTH / high.sum(), _TEXT_WIDTH if len(high) > 3 else 1.6))
+    # The rows' names get a fair share first, and are the first to give way.
+    low[0] = max(min(max(low[0], min(high[0], _WIDEST_WORD)), _TEXT_WIDTH - low[1:].sum()), min(high[0], 2))
     spare, shared = _TEXT_WIDTH - low.sum(), low.copy()
     for at in np.argsort(high - low):  # a column that wraps anyway takes the remainder
         extra = min(high[at] - low[at], max(spare, 0))

@@ -11,7 +11,7 @@ function save(content, type, name) {
 }
 
 function fileStem(node) {
-  const named = node.closest("[aria-label]") ?? node.querySelector("[aria-label]");
+  const named = node.matches("[aria-label]") ? node : node.querySelector("[role][aria-label], [type=range]");
   const name = node._context?.toImageButtonOptions.filename ?? named?.getAttribute("aria-label") ?? "";
   return name.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-") ?? "logitlab";
 }
@@ -28,7 +28,9 @@ function standalone(node) {
   [node, ...node.querySelectorAll("*")].forEach((part, at) => {
     const style = getComputedStyle(part);
     for (const name of style) twins[at].style.setProperty(name, style.getPropertyValue(name));
+    // An image cannot load the page's font, and Arial is wider.
     twins[at].style.fontFamily = "Arial, sans-serif";
+    twins[at].style.fontSize = `${0.87 * parseFloat(style.fontSize)}px`;
     if (part.matches("input")) twins[at].setAttribute("value", part.value);
     if (part.selected) twins[at].setAttribute("selected", "");
   });
@@ -66,9 +68,9 @@ async function pngOf(node) {
 
 // As Python's `csv_bytes`: Excel opens it as UTF-8, and no text can run as a formula.
 function csvOf(node) {
-  const read = (cell) => [cell.innerText, ...[...cell.querySelectorAll("input")].map((box) => box.value)].join(" ").trim();
+  const read = (part) => (part.matches?.("input") ? ` ${part.value}` : (part.nodeValue ?? [...part.childNodes].map(read).join("")));
   const table = node.querySelector("table") ?? node;
-  const rows = [...table.rows].map((row) => [...row.cells].map((cell) => (cell.querySelector("button") ? "" : read(cell))));
+  const rows = [...table.rows].map((row) => [...row.cells].slice(table.querySelector("button") ? 1 : 0).map(read));
   for (const name of node.querySelector("[data-cell]") ? ["tn", "fp", "fn", "tp"] : []) {
     rows.push([name.toUpperCase(), ...[...node.querySelectorAll(`[data-cell=${name}]`)].map(read)]);
   }

@@ -16,7 +16,7 @@ from logitlab.cli import run
 from tests.export.reports import NAMES, as_word, as_workbook, awkward_workspace, report_of
 from tests.support import DATA
 
-SHOWN = [name.replace("\x07", "␇") for name in NAMES]
+SHOWN = [name.replace("\x07", "\\x07") for name in NAMES]
 
 
 @pytest.fixture(scope="module")
