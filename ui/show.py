@@ -121,8 +121,8 @@ def chart(figure: go.Figure, name: str, **options: Any) -> Any:
     """`name` describes the picture to screen readers, names its file, and is unique on the page."""
     config = {
         "displaylogo": False,
-        "modeBarButtons": [["toImage", "resetScale2d"]],
-        "toImageButtonOptions": {"filename": file_stem(name), "scale": 2},
+        "modeBarButtons": [["resetScale2d"]],
+        "toImageButtonOptions": {"filename": file_stem(name)},  # read by `download_tools`
     }
     return st.plotly_chart(figure, key=f"chart {name}", config=config, alt=name, **options)
 

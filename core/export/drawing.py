@@ -226,7 +226,7 @@ class _Chart:
                 rule(across, *ends, colors=[_colour(whisker.color)], linewidth=whisker.thickness * _POINTS)
         if "markers" in trace.mode and len(x):
             key = self._markers(trace.marker, x, y)
-        if "text" in trace.mode:
+        if "text" in trace.mode and trace.text is not None:
             self._labels(trace.text, x, y, above=trace.textposition == "top center")
         return key
 

@@ -30,13 +30,17 @@ class Flow:
     def of(cls, source: Table, assessment: Assessment) -> "Flow":
         model, held_out = assessment.model, assessment.held_out
         spec, table = model.spec, model.table
-        placed = table.frame[list(assessment.unplaced)].notna().all(axis=1).to_numpy()
+        split = assessment.split.columns if assessment.split else ()
+        roles = dict.fromkeys([spec.outcome, *split, *([spec.weighting.column] if spec.weighting else ())])
+        gaps = table.frame[list(roles)].isna().to_numpy()
+        placed = np.asarray(~gaps.any(axis=1))
+        lacking = np.bincount(gaps[~placed].argmax(axis=1), minlength=len(roles)).tolist()  # by first gap
         cases = cases_of(table, spec.outcome, model.cases.classes, spec.weighting)
         cases = cases.where(placed[cases.rows])
         usable = len(np.unique(cases.rows))
         unusable = {
             "removed by a filter": len(source) - len(table),
-            **{f"with {quoted(name)} missing": rows for name, rows in assessment.unplaced.items()},
+            **{f"with {quoted(name)} missing": rows for name, rows in zip(roles, lacking, strict=True)},
             f"with {'no trials' if spec.grouped else 'a weight of 0'}": int(placed.sum()) - usable,
         }
         held = held_out.size if held_out else 0
