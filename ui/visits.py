@@ -1,11 +1,9 @@
 """Whether a tab is still open, and giving back its memory once it is not."""
 
 import gc
-import time
 import weakref
 from collections.abc import Callable, Mapping
 from functools import cache
-from threading import Thread
 from typing import Any
 
 import pyarrow as pa
@@ -52,9 +50,14 @@ def _start_sweeping(server: Any) -> None:
     closed, loop = server._session_mgr._session_storage._cache, server._get_async_objs().eventloop
 
     def expire() -> None:
-        if len(closed._data) > closed.currsize:
+        if gone := [info.session for key, info in closed._data.items() if key not in closed]:
             closed.expire()
-            Thread(target=_release, daemon=True).start()
+            for session in gone:
+                session.shutdown()
+                # Streamlit's loop holds on to the last session that it served, so empty that too.
+                session._session_state = type(session.session_state)()
+                session._fragment_storage.clear()
+            loop.call_later(1, _release)
 
     def sweep() -> None:
         loop.call_later(_SWEEP_SECONDS, sweep)
@@ -64,7 +67,7 @@ def _start_sweeping(server: Any) -> None:
 
 
 def _release() -> None:
-    for _ in range(2):  # the first pass ends the visit, and only that lets go of its results
-        gc.collect()
-        time.sleep(1)
+    """On the main thread: from any other, Arrow keeps what that one allocated."""
+    gc.collect()  # ends the visit, and only that lets go of its results
+    gc.collect()
     pa.default_memory_pool().release_unused()

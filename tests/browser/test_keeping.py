@@ -3,12 +3,14 @@
 import copy
 import re
 import subprocess
+import sys
+import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.app import App, free_port, running_app
-from tests.support import DATA
+from tests.browser.app import PATIENCE_MS, App, free_port, running_app
+from tests.support import DATA, ROOT
 
 
 def name_box(app):
@@ -153,3 +155,31 @@ def test_the_launchers_file_reaches_only_who_holds_the_link(browser, work_folder
         expect_nothing_open(visitor)
         owner.context.close()
         visitor.context.close()
+
+
+# Runs the app, and says when the first workspace that it opens has been freed.
+WATCHED_APP = """
+import weakref
+from logitlab.__main__ import main
+from ui import state
+open_workspace = state.open_workspace
+def watched(workspace, **options):
+    weakref.finalize(workspace.source, open, {freed!r}, "w")
+    open_workspace(workspace, **options)
+state.open_workspace = watched
+main()
+"""
+
+
+def test_the_last_visitors_memory_is_given_back(browser, tmp_path):
+    command = [sys.executable, "-c", WATCHED_APP.format(freed=str(freed := tmp_path / "freed"))]
+    flags = "--server.disconnectedSessionTTL", "1"
+    with running_app(*flags, command=command, cwd=ROOT, env={"PYTHONPATH": str(ROOT / "src")}) as server:
+        user = App(browser, server.url)
+        user.open("?sample=mortgage")
+        assert not freed.exists()
+        user.context.close()
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while not freed.exists() and time.monotonic() < deadline:
+            time.sleep(0.5)
+        assert freed.exists()
