@@ -85,8 +85,9 @@ def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:
 
 
 def _tells(shown: bool, task: str, evidence: str) -> str:
-    tells = "tells" if shown else "cannot be shown to tell"
-    return f"This model {tells} {task} better than chance ({evidence})."
+    # The task comes last: after a class called No, "better than chance" would read as its opposite.
+    does = "does" if shown else "cannot be shown to do"
+    return f"This model {does} better than chance at telling {task} ({evidence})."
 
 
 def _area_phrase(scores: Scores) -> str:

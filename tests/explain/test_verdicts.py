@@ -105,7 +105,7 @@ def test_noise_that_separates_is_not_said_to_beat_chance():
     table = Table.from_frame(noise.assign(y=np.arange(24) % 2))
     found = cross_validated(assess(table, specify(table, "y ~ .")[0]), Validation(folds=4))
     assert found.model.estimate.separated_completely and found.model.measures["lr_p"] < 0.01
-    assert "cannot be shown to tell" in model_verdict(found, 0.5)
+    assert "cannot be shown to do better" in model_verdict(found, 0.5)
 
 
 def test_estimates_show_while_their_intervals_are_worked_out():
@@ -113,3 +113,9 @@ def test_estimates_show_while_their_intervals_are_worked_out():
     with patch("ui.model.views.when_ready", return_value=None):
         said = Session(workspace, "model").text
     assert "Estimates so far" in said and number(assess(TABLE, spec).model.estimates[1]) in said
+
+
+def test_a_class_called_no_does_not_reverse_the_verdict():
+    table = Table.from_frame(simulated(1).replace({"y": {0: "No", 1: "Yes"}}))
+    verdict = model_verdict(assess(table, specify(table, "y ~ a")[0]), 0.5)
+    assert "does better than chance at telling y = Yes from y = No (" in verdict
