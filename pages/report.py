@@ -1,9 +1,9 @@
 """Report: how do I keep this and hand it over?"""
 
 import streamlit as st
-from ui.data.project import project_download
 
 from ui import needs, show
+from ui.data.project import project_download
 from ui.report import views
 from ui.shell import enter_page
 
