@@ -1,7 +1,6 @@
 """The function behind `from logitlab.core import fit`."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from .evaluate.classes import class_scores
 from .evaluate.decision import Decision
 from .evaluate.thresholds import checked_cutoff
 from .evaluate.validation import Validation
+from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify

@@ -2,7 +2,6 @@
 
 import itertools
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from .evaluate.decision import Decision
 from .evaluate.sealed import NO_DATA, SealedFit, unsealed
 from .evaluate.validation import Validation
 from .infer.changes import Choices
+from .lazy import cached_property
 from .model.methods import method_named
 from .model.spec import Spec
 from .prepare.replay import prepared, relatives, rows_without_outcome, running_order

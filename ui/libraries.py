@@ -15,6 +15,7 @@ _SLOW = (
     "sklearn.metrics",
     "statsmodels.discrete.discrete_model",
     "statsmodels.genmod.generalized_linear_model",
+    "statsmodels.regression.linear_model",
     "statsmodels.stats.oneway",
     "statsmodels.stats.proportion",
 )

@@ -41,15 +41,13 @@ def enter_page() -> None:
 def run_app() -> None:
     stop_address_lookups()
     st.set_page_config(None, str(FOLDER / "icon.svg"), "wide")
-    page = st.navigation(
-        {
-            group: [
-                _page(*entry) for entry in entries if (FOLDER.parent / "pages" / f"{entry[0]}.py").exists()
-            ]
-            for group, entries in PAGES.items()
-        },
-        expanded=True,
-    )
+    groups = {group: [_page(*entry) for entry in entries] for group, entries in PAGES.items()}
+    # The Data page is at the root, but /data is what people guess.
+    alias = st.Page(lambda: None, title="Data", url_path="data", visibility="hidden")
+    groups["Prepare"].append(alias)
+    page = st.navigation(groups, expanded=True)
+    if page is alias:
+        st.switch_page(groups["Prepare"][0], query_params=st.query_params.to_dict())
     st.set_page_config(f"{page.title} · Logit Lab")
     st.logo(str(FOLDER / "logo.svg"), size="large", icon_image=str(FOLDER / "icon.svg"))
     st.html(f"<style>{bundle('base.css')}{_app_styles()}</style>")

@@ -15,9 +15,10 @@ from .widgets import bound
 
 def summary(workspace: Workspace) -> None:
     outcome = "not chosen" if workspace.outcome is None else workspace.outcome
+    rows_text = f"{len(workspace.table):,}" + (", split" if workspace.split else "")
     facts = {
         "Data": workspace.table.name,
-        "Rows": f"{len(workspace.table):,}" + (", split" if workspace.split else ""),
+        "Rows": rows_text if workspace.has_data else "not included",
         "Outcome": outcome,
         **({} if workspace.event is None else {helped("Event", "event"): workspace.event}),
         helped("Cutoff", "cutoff"): plain(workspace.cutoff),

@@ -1,7 +1,6 @@
 """A fit without its rows: all that scoring new cases needs, and nothing about any one individual."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..design.basis import Basis
 from ..design.coding import Factor, Numeric
 from ..design.matrix import Design, DesignColumn
 from ..errors import InputError, Notice
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.method import Estimate, Problem
 from ..model.methods import method_named

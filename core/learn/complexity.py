@@ -1,7 +1,6 @@
 """Fit against complexity: what columns of noise do, and how much one random split can mislead."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..errors import InputError, counted
 from ..evaluate.curves import area_under_roc
 from ..evaluate.thresholds import ThresholdTable
 from ..jobs import Progress, unwatched
+from ..lazy import cached_property
 from ..model.measures import information_criteria
 from ..model.newton import Climb, climb
 from ..table.cases import Cases

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, logit
 
 from ..arrays import Floats
+from ..lazy import cached_property
 from .material import Material, Predictor, State, power_of_ten, rounded
 from .points import points_of
 

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats
+from ..lazy import cached_property
 from ..model.newton import climb, evaluate
 from ..samples import SAMPLES
 from .material import Material, Predictor, State, power_of_ten, rounded

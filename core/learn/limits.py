@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from scipy.special import expit
 from ..arrays import Flags, Floats, quantiles
 from ..errors import quoted
 from ..jobs import Progress, unwatched
+from ..lazy import cached_property
 from ..model.newton import Climb, climb
 from ..table.table import Table
 from ..workspace import Workspace

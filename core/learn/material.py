@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Protocol
 
@@ -12,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..design.terms import Variable
 from ..errors import InputError, counted, listed, quoted
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec

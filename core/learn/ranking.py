@@ -1,13 +1,13 @@
 """From cutoff to ROC: the curve as a record of every cutoff, and its area as a count of pairs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..evaluate.curves import drawn_points
 from ..evaluate.scores import Scores
+from ..lazy import cached_property
 from .material import Material, State
 from .points import points_of
 

@@ -1,7 +1,7 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from scipy.special import logit
 from ..arrays import Flags, Floats
 from ..design.matrix import Design
 from ..errors import InputError, Notice, named
+from ..lazy import cached_property
 from ..prepare.replay import replay
 from ..table.cases import Cases
 from ..table.step import Step

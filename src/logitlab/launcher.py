@@ -17,7 +17,7 @@ from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
 from core.workspace import Workspace
 
-from . import ROOT
+from .server import serve
 
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
 
 
 def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
-    """`flags` are Streamlit's. Its safe defaults are in .streamlit/config.toml."""
+    """`flags` are Streamlit's."""
     if options.samples:
         offer_folder(options.samples)
     if options.work_folder:
@@ -44,9 +44,9 @@ def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
         code = offer(_opened(options.file, reading) if options.file else version_named(options.reopen).load())
         with tempfile.TemporaryDirectory() as private:
             _send_link(code, Path(private))
-            _serve([*flags, "--logger.hideWelcomeMessage", "true"])
+            serve([*flags, "--logger.hideWelcomeMessage", "true"])
     else:
-        _serve(flags)
+        serve(flags)
 
 
 def _opened(file: str, reading: ReadOptions) -> Workspace:
@@ -56,15 +56,6 @@ def _opened(file: str, reading: ReadOptions) -> Workspace:
         return read_project(file)
     table = read_table(file, reading)
     return Workspace.guessed(table, profile_columns(table))
-
-
-def _serve(flags: list[str]) -> None:
-    from streamlit.web.cli import main
-
-    from ui.privacy import stop_address_lookups
-
-    stop_address_lookups()
-    main(["run", str(ROOT / "app.py"), *flags], prog_name="logitlab")
 
 
 def _send_link(code: str, private: Path) -> None:

@@ -115,7 +115,7 @@ def test_two_browsers_never_see_each_others_data(app, browser):
 def test_every_page_opens_by_deep_link_on_a_cold_server(browser, page):
     with running_app() as server:
         user = App(browser, server.url)
-        user.open(f"{page.removeprefix('data')}?sample=diabetes")
+        user.open(f"{page}?sample=diabetes")
         expect(user.sidebar).to_contain_text("Diabetes")
         assert user.page.title().lower().startswith(page)
         assert "sample=" not in user.page.url

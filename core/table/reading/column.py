@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted, quoted
+from ...lazy import cached_property
 from ..columns import Kind, as_numbers, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
