@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextvars import ContextVar
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
@@ -13,6 +14,15 @@ Progress = Callable[[float], None]
 
 class CancelledError(Exception):
     """Unwinds a job whose result is no longer wanted."""
+
+
+_running: ContextVar[Event | None] = ContextVar("running", default=None)
+
+
+def checkpoint() -> None:
+    """For inner loops, which know nothing of progress: raises if this thread's job is cancelled."""
+    if (stop := _running.get()) and stop.is_set():
+        raise CancelledError
 
 
 def unwatched(share_done: float) -> None:
@@ -32,6 +42,7 @@ class Job(Generic[Result]):
         Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[Progress], Result]) -> None:
+        _running.set(self._stop)
         try:
             self._future.set_result(work(self._report))
         except Exception as error:  # raised again, in the page's thread, by result()

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from ..arrays import Floats
+from ..jobs import checkpoint
 from .links import Link, logistic_link
 
 _BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
@@ -43,7 +44,9 @@ class Climb:
 
 
 def blocks(rows: int) -> Iterator[slice]:
-    return (slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS))
+    for start in range(0, rows, _BLOCK_ROWS):
+        checkpoint()
+        yield slice(start, start + _BLOCK_ROWS)
 
 
 def evaluate(

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats
+from ..jobs import checkpoint
 from .method import Estimate, Inference
 from .wald import critical_value
 
@@ -31,6 +32,7 @@ def maximise(objective: Objective, start: Floats, axes: Floats) -> Summit:
         return Summit(np.zeros(0), objective(start)[0], 0)
 
     def descent(shift: Floats) -> tuple[float, Floats]:
+        checkpoint()
         height, gradient = objective(start + axes @ shift)
         return -height, -gradient @ axes
 
