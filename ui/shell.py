@@ -88,6 +88,7 @@ def _app_styles() -> str:
 
 
 def _page(name: str, title: str, icon: str) -> st.Page:
-    return st.Page(
-        FOLDER.parent / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "data"
-    )
+    script, is_root = FOLDER.parent / "pages" / f"{name}.py", name == "data"
+    # The root page reserves a path that it is not served at, and its alias needs "data".
+    path = "start" if is_root else name
+    return st.Page(script, title=title, icon=f":material/{icon}:", url_path=path, default=is_root)
