@@ -120,6 +120,11 @@ class Keeper:
                     "the disk is full" if full else f"its folder cannot be written to ({error.strerror})"
                 )
                 return
+            except Exception as error:  # nobody hears this thread, and the page must not pass for saved
+                self.failure = (
+                    "memory ran out" if isinstance(error, MemoryError) else "it could not be written"
+                )
+                raise
             self._saved, self.failure = workspace, ""
             outdated = [before] if before else [v for v in versions_on(self.shelf) if v.summary.untouched]
             for version in outdated:

@@ -111,6 +111,17 @@ def test_a_full_disk_keeps_the_old_version_and_the_work(shelf, monkeypatch):
     assert (keeper.failure, cutoffs(shelf)) == ("", [0.2])
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_no_failure_to_save_is_silent(shelf, monkeypatch):
+    def exhausted(_):
+        raise MemoryError
+
+    keeper = kept(shelf)
+    monkeypatch.setattr(shelves.os, "fsync", exhausted)
+    change(keeper, cutoff=0.2)
+    assert (keeper.failure, cutoffs(shelf)) == ("memory ran out", [0.5])
+
+
 def test_a_kill_in_the_middle_of_a_write_loses_nothing(shelf):
     change(kept(shelf), cutoff=0.2)
     script = f"""
