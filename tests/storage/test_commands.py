@@ -32,7 +32,7 @@ def saved(tmp_path):
 def launched(monkeypatch):
     """Runs the launcher up to the server, and gives the work on offer and Streamlit's flags."""
     flags, codes = [], []
-    monkeypatch.setattr(launcher, "_serve", flags.extend)
+    monkeypatch.setattr(launcher, "serve", flags.extend)
     monkeypatch.setattr(launcher, "_send_link", lambda code, _: codes.append(code))
 
     def launch(*arguments):
@@ -68,6 +68,12 @@ def test_flags_that_would_be_ignored_are_refused(logitlab, saved):
     assert "already read" in logitlab("fit", path, "--decimal", "comma")
     assert "no model “Other”" in logitlab("fit", path, "--model", "Other")
     assert "--formula" in logitlab("fit", DATA / "mortgage.csv")
+
+
+def test_code_is_not_written_for_one_of_two_named_models(logitlab, saved, tmp_path):
+    models, out = ("--model", "Curved", "--model", "Learnt"), tmp_path / "model.R"
+    assert "one model" in logitlab("export", saved(clinic()), *models, "--to", "r", "--out", out)
+    assert not out.exists()
 
 
 @pytest.mark.parametrize("with_data", [True, False])

@@ -42,8 +42,8 @@ def run(options: Namespace) -> Output:
     if options.to in FORMATS:
         report = build_report(_study(assessments, notices, options), options.section, options.title)
         content = rendered(report, options.to)
-    elif options.formula and len(assessments) > 1:
-        raise InputError("Code is written for one model, so give one --formula.")
+    elif len(assessments) > 1:
+        raise InputError("Code is written for one model, so give one --formula or one --model.")
     else:
         content = script(options.to, main).encode()
     try:
