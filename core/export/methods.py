@@ -85,7 +85,9 @@ def _model(model: Model, flow: Flow) -> Iterator[str]:
     with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
     yield f"{_FITTED[method.name]} to {counted(flow.fitted, flow.unit)}, {with_terms}."
     if method.name != spec.method:
-        yield "Firth's method was used because the outcome is separated, so no ordinary estimate exists."
+        instead = " in place of a probit model" * (spec.method == "probit")
+        why = "the outcome is separated, so no ordinary estimate exists"
+        yield f"Firth's method was used{instead} because {why}."
     yield from (notice.message for notice in model.notices if notice.code == "aliased")
     references = [
         f"{quoted(coding.levels[0])} for {variable.column}"
@@ -153,12 +155,18 @@ def _selection(model: Model) -> Iterator[str]:
 
 def _validation(study: Study) -> Iterator[str]:
     main, validation = study.main, study.workspace.validation
-    if main.held_out:
+    if main.held_out and was_searched(study.model) and not study.search_holds:
+        yield (
+            "Performance was measured on the test set. Repeated on the training rows alone, the search does "
+            "not choose these terms, so the test rows may have helped to choose them, and may flatter them."
+        )
+    elif main.held_out:
         yield "Performance was measured on the test set, which took no part in fitting."
     if folded := main.cross_validation:
         searched = ", the search included" if was_searched(study.model) else ""
         anew = "" if study.model.method.given else f"; each fold's model was learnt afresh{searched}"
-        yield f"Performance was cross-validated in {folded.folds.describe()}{anew}."
+        subject = "Within the training set it was also" if main.held_out else "Performance was"
+        yield f"{subject} cross-validated in {folded.folds.describe()}{anew}."
     elif not main.held_out:
         yield "The model was neither tested on held-out rows nor cross-validated."
     if isinstance(study.optimism, Optimism):
@@ -167,14 +175,29 @@ def _validation(study: Study) -> Iterator[str]:
     if isinstance(study.external, External) and (second := study.workspace.external):
         rows = counted(study.external.scores.size, "row")
         yield f"The model was also validated, unchanged, on {rows} of a second file, {quoted(second.name)}."
-    if not study.model.method.single_score:
+    if study.model.method.single_score:
+        yield (
+            "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's interval, and "
+            "calibration by its intercept and slope."
+        )
+        yield _cutoff(study)
+    else:
         yield "Each row was predicted to be in its likeliest class."
-        return
-    yield (
-        "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's interval, and "
-        "calibration by its intercept and slope."
-    )
-    yield _cutoff(study)
+    yield from _weighing(study.model)
+
+
+def _weighing(model: Model) -> Iterator[str]:
+    """What a reader needs to square the measures of performance with the counts."""
+    spec = model.spec
+    if spec.sampled:
+        yield "The measures of performance use the sampling weights."
+    if spec.prevalence is not None:
+        yield (
+            "Accuracy, predictive values and calibration were reweighted to the prevalence of "
+            f"{percent(spec.prevalence)}."
+        )
+    if spec.cluster:
+        yield "The intervals of performance take rows as independent, and do not allow for the clusters."
 
 
 def _cutoff(study: Study) -> str:

@@ -11,7 +11,7 @@ from ..evaluate.optimism import Optimism
 from ..explain.class_sheets import class_accuracy_verdict, class_ranking_verdict
 from ..explain.contrast_names import measure_text, on_scale, ratio_label
 from ..explain.effects import odds_name
-from ..explain.names import class_names, event_name
+from ..explain.names import class_names
 from ..explain.numbers import interval_name, p_phrase, percent, plain, proportion
 from ..explain.sheet import Format
 from ..explain.validation_sheets import calibration_verdict
@@ -57,11 +57,12 @@ def _effects(study: Study) -> Iterator[str]:
     if not found:
         return
     several = len(found) > 1
+    event = "the event" if model.spec.grouped else odds_name(model)  # a count of events is never "yes"
     if model.method.has_odds_ratios:
-        what = f"odds ratio{'s' * several} for {odds_name(model)}"
+        what = f"odds ratio{'s' * several} for {event}"
     else:
         points = ", in percentage points," if model.method.scale == "probability" else ""
-        what = f"change{'s' * several} in the {model.method.scale} of {event_name(model.spec)}{points}"
+        what = f"change{'s' * several} in the {model.method.scale} of {event}{points}"
     opening = "With the other predictors held fixed, the" if len(model.spec.predictors) > 1 else "The"
     verb = "were as follows." if several else "was, for"
     yield f"{opening} {what} {verb} {'; '.join(found[:_MOST_QUOTED])}."
@@ -93,9 +94,11 @@ def _performance(study: Study) -> Iterator[str]:
         f"{key} {'was ' * (not at)}{_with_interval(found, key, percent, level)}"
         for at, key in enumerate(("sensitivity", "specificity", "accuracy"))
     )
+    prevalence = study.model.spec.prevalence
+    shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
     yield (
-        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}, {rates}; always guessing the commoner class "
-        f"gets {percent(found['baseline_accuracy'])}."
+        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}{shifted}, {rates}; "
+        f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
     )
     if rows == "train":
         yield "Training rows flatter a model."

@@ -18,6 +18,7 @@ from ..infer.predictor import predictors_of
 from ..infer.ratios import Ratios, odds_ratios
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
+from ..search.searching import run_search
 from ..workspace import Workspace
 from .document import Chapter
 
@@ -68,6 +69,18 @@ class Study:
             "There is no correction for optimism.",
             lambda: bootstrap_optimism(self.main, validation, self.progress),
         )
+
+    @cached_property
+    def search_holds(self) -> bool:
+        """Whether the training rows alone lead to the searched terms. The split may have come later."""
+        model = self.model
+        if (search := model.spec.search) is None:
+            return True
+        try:
+            path = run_search(model.table, model.spec, search, self.main.offered, self.progress)
+        except InputError:
+            return False
+        return set(path.step_near(search.stop).terms) == set(search.chosen)
 
     @cached_property
     def comparison(self) -> Comparison | Notice | None:

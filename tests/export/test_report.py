@@ -89,6 +89,37 @@ def test_the_methods_name_each_thing_that_was_done():
         assert done in text
     assert "5 folds that keep each “site” together" in text
     assert "240 rows of a second file" in text
+    assert "calibration were reweighted to the prevalence of 10.0%" in text
+    assert "at a cutoff of 0.5 and a prevalence of 10.0%" in text
+    assert "do not allow for the clusters" in text
+
+
+def test_the_methods_own_up_to_survey_weights_and_a_replaced_probit():
+    weighted = with_model(Table.from_frame(varied()), "y ~ a", sampling_weights="survey")
+    assert "performance use the sampling weights" in prose(report_of(weighted, "write-up"))
+    separated = open_sample("endometrial")
+    probit = separated.edit_model(separated.active.id, replace(separated.active.spec, method="probit"))
+    assert "in place of a probit model" in prose(report_of(probit, "write-up"))
+
+
+def test_a_count_of_events_is_not_said_to_equal_yes():
+    text = prose(report_of(with_model(Table.from_frame(varied()), "times ~ a", trials="trials"), "write-up"))
+    assert "odds ratio for the event was" in text
+
+
+@pytest.mark.parametrize(("kept", "is_clean"), [("y ~ a", True), ("y ~ a + leak", False)])
+def test_a_test_set_that_helped_the_search_is_not_called_untouched(kept, is_clean):
+    # Each training row comes with both values of `leak`, so only the test rows can speak for it.
+    rows = simulated(1, 240)
+    training = (rows.assign(leak=leak, side="train") for leak in (0, 1))
+    frame = pd.concat([*training, rows.assign(leak=rows.y, side="test")], ignore_index=True)
+    workspace = Workspace(Table.from_frame(frame), split=ColumnSplit("side"))
+    scope = with_model(workspace, "y ~ a + leak").active.spec.terms
+    workspace = with_model(workspace, kept)
+    spec = workspace.active.spec
+    searched = replace(spec, search=Search(scope, "backward", "aic", chosen=spec.terms))
+    text = prose(report_of(workspace.edit_model(1, searched), "write-up"))
+    assert ("took no part in fitting" in text, "may have helped" in text) == (is_clean, not is_clean)
 
 
 def test_a_search_and_a_cutoff_rule_are_told_only_while_they_hold():
@@ -107,6 +138,7 @@ def test_a_separated_model_is_reported_as_the_firth_fit_that_it_is():
     report = report_of(open_sample("endometrial"), "write-up")
     assert "Firth's penalised likelihood" in prose(report)
     assert "by maximum likelihood" not in prose(report)
+    assert "probit" not in prose(report)
     assert "separation" in [notice.code for notice in blocks(report, Notice)]
 
 
