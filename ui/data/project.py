@@ -20,7 +20,8 @@ _HOLDS = {
     _WITH: "Everything: every row, the steps, split, models, costs and cutoff. "
     "Whoever opens it gets the same numbers, and can carry on.",
     _WITHOUT: "The fitted models of this outcome, the steps and the cutoff: enough to score new cases. "
-    "It holds no rows, but it does hold each predictor's levels, or its lowest, middle and highest value.",
+    "It holds no rows, but it does hold each predictor's levels, or its lowest, middle and highest value, "
+    "and the values that your steps name.",
 }
 
 
