@@ -11,13 +11,14 @@ from ..explore.baseline import Characteristic, characteristic
 from ..explore.rates import Groups, event_rates
 from ..explore.summary import MissingPattern, Spread, level_counts
 from ..explore.view import View
+from ..jobs import Progress, unwatched
 from ..table.columns import level_name
 from ..table.table import Table
 from .numbers import count, fixed, number, p_value, percent, plain
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 
 
-def summary_sheets(table: Table, names: Sequence[str]) -> list[Sheet]:
+def summary_sheets(table: Table, names: Sequence[str], progress: Progress = unwatched) -> list[Sheet]:
     """One for each kind of column that there is."""
     start = [Heading("Column"), Heading("Values"), Heading("Missing")]
     ends = [
@@ -36,16 +37,19 @@ def summary_sheets(table: Table, names: Sequence[str]) -> list[Sheet]:
             _date_cells,
         ),
     }
-    sheets = []
-    for kind, (title, headings, cells) in kinds.items():
-        present = ((name, table.column(name).dropna()) for name in names if table.kind(name) == kind)
-        rows = [
+    rows: dict[str, list[list[Cell]]] = {kind: [] for kind in kinds}
+    for at, name in enumerate(names):
+        progress(at / len(names))
+        kind, values = table.kind(name), table.column(name).dropna()
+        *_, cells = kinds[kind]
+        rows[kind].append(
             [Cell(name), figure(len(values), count), figure(len(table) - len(values), count), *cells(values)]
-            for name, values in present
-        ]
-        if rows:
-            sheets.append(Sheet(title, [*start, *headings], rows, f"From all {counted(len(table), 'row')}."))
-    return sheets
+        )
+    return [
+        Sheet(title, [*start, *headings], rows[kind], f"From all {counted(len(table), 'row')}.")
+        for kind, (title, headings, _) in kinds.items()
+        if rows[kind]
+    ]
 
 
 def _number_cells(column: pd.Series) -> list[Cell]:
@@ -156,7 +160,9 @@ def missing_sheet(table: Table, patterns: Sequence[MissingPattern]) -> Sheet:
     )
 
 
-def baseline_sheet(view: View, names: Sequence[str], medians: bool = False) -> Sheet:
+def baseline_sheet(
+    view: View, names: Sequence[str], medians: bool = False, progress: Progress = unwatched
+) -> Sheet:
     totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
     parts = ("median or n", "Q1 or share", "Q3") if medians else ("mean or n", "SD or share")
     headings = [
@@ -168,7 +174,10 @@ def baseline_sheet(view: View, names: Sequence[str], medians: bool = False) -> S
         named_heading("baseline_p"),
         Heading("Test", is_text=True),
     ]
-    rows = [row for name in names for row in _baseline_rows(characteristic(view, name, medians), medians)]
+    rows: list[list[Cell]] = []
+    for at, name in enumerate(names):
+        progress(at / len(names))
+        rows += _baseline_rows(characteristic(view, name, medians), medians)
     note = f"From {view.rows}. Percentages are of the cases that have a value."
     return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
 

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..jobs import Progress, unwatched
 from .view import View
 
 MOST_COLUMNS = 40
 _BLOCK = 50_000
 
 
-def correlations(view: View, names: Sequence[str]) -> pd.DataFrame:
+def correlations(view: View, names: Sequence[str], progress: Progress = unwatched) -> pd.DataFrame:
     """Of numeric and two-level columns, and last a two-class outcome. NaN where one never varies."""
     columns = dict(_as_number(view, name) for name in names)
     if len(view.cases.classes) == 2:
@@ -21,6 +22,7 @@ def correlations(view: View, names: Sequence[str]) -> pd.DataFrame:
     centred = [values - np.nan_to_num(pd.Series(values).mean()) for values in columns.values()]
     count, total, squares, products = np.zeros((4, len(columns), len(columns)))
     for start in range(0, len(view.cases) if columns else 0, _BLOCK):
+        progress(start / len(view.cases))
         block = np.column_stack([values[start : start + _BLOCK] for values in centred])
         weight = view.cases.weight[start : start + _BLOCK, None]
         known, block = (~np.isnan(block)).astype(float), np.nan_to_num(block)

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..errors import InputError, Notice, counted, listed, named, quoted
+from ..jobs import Progress, stage, unwatched
 from ..model.editing import factor_columns
 from ..prepare.columns import ChangeKind, MarkMissing
 from ..prepare.conditions import DropDuplicates
@@ -48,11 +49,13 @@ class _Survey:
 _SURVEYS: WeakKeyDictionary[Table, dict[str | None, _Survey]] = WeakKeyDictionary()
 
 
-def findings(workspace: Workspace, profiles: Mapping[str, Profile]) -> list[Finding]:
+def findings(
+    workspace: Workspace, profiles: Mapping[str, Profile], progress: Progress = unwatched
+) -> list[Finding]:
     """The gravest first. `profiles` are those of the prepared table."""
     surveys = _SURVEYS.setdefault(workspace.table, {})
     if workspace.outcome not in surveys:
-        surveys[workspace.outcome] = _survey(workspace.table, workspace.outcome, profiles)
+        surveys[workspace.outcome] = _survey(workspace.table, workspace.outcome, profiles, progress)
     survey = surveys[workspace.outcome]
     active = workspace.active.spec if workspace.active else None
     other_roles = {workspace.outcome, *workspace.reserved, *(active.roles if active else ())}
@@ -71,10 +74,14 @@ def findings(workspace: Workspace, profiles: Mapping[str, Profile]) -> list[Find
     ]
 
 
-def _survey(table: Table, outcome: str | None, profiles: Mapping[str, Profile]) -> _Survey:
+def _survey(
+    table: Table, outcome: str | None, profiles: Mapping[str, Profile], progress: Progress
+) -> _Survey:
     unique = any(profile.distinct == len(table) for profile in profiles.values())
     survey = _Survey({}, {}, {}, [], 0 if unique else unlikely_duplicates(table.frame))
-    for name in (p.name for p in profiles.values() if p.kind == "numeric" and not p.unsuited):
+    numeric = [p.name for p in profiles.values() if p.kind == "numeric" and not p.unsuited]
+    for at, name in enumerate(numeric):
+        stage(progress, 0, 2)(at / len(numeric))
         cells = table.column(name).to_numpy()
         values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
         if zeros_stand_apart(values, counts):
@@ -87,7 +94,9 @@ def _survey(table: Table, outcome: str | None, profiles: Mapping[str, Profile]) 
         classes = as_categorical(table.column(outcome))
         known = classes.notna().to_numpy()
         events = (classes == levels_of(classes)[1]).to_numpy()[known]
-        for name in (p.name for p in profiles.values() if p.name != outcome and p.unsuited != ID_LIKE):
+        others = [p.name for p in profiles.values() if p.name != outcome and p.unsuited != ID_LIKE]
+        for at, name in enumerate(others):
+            stage(progress, 1, 2)(at / len(others))
             if how := gives_away(table.column(name)[known], events):
                 survey.giveaways[name] = how
     return survey

@@ -86,7 +86,7 @@ def _form(
     if step is None:
         return
     chosen = step, workspace.all_models, workspace.split, workspace.outcome
-    trial = worked_out(workspace.table, chosen, lambda: _trial(workspace, step), "Trying the step")
+    trial = worked_out(workspace.table, chosen, lambda _: _trial(workspace, step), "Trying the step")
     if trial is None:
         return
     fault, effect, warnings = trial

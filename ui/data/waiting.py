@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
+from core.jobs import Progress, unwatched
 from core.table.table import Table
 
 from ..background import when_ready
@@ -13,9 +14,11 @@ Result = TypeVar("Result")
 _MOST_CELLS_AT_ONCE = 1_000_000
 
 
-def worked_out(table: Table, choices: Hashable, compute: Callable[[], Result], doing: str) -> Result | None:
+def worked_out(
+    table: Table, choices: Hashable, work: Callable[[Progress], Result], doing: str
+) -> Result | None:
     """At once for a small table. For a large one, None while a job runs."""
     key = doing, table, choices
     if table.frame.size <= _MOST_CELLS_AT_ONCE:
-        return remembered(key, compute)
-    return when_ready(key, lambda _: compute(), doing)
+        return remembered(key, lambda: work(unwatched))
+    return when_ready(key, work, doing)

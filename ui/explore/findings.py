@@ -22,7 +22,7 @@ def found_in(workspace: Workspace) -> list[Finding] | None:
     return worked_out(
         workspace.table,
         (*chosen, workspace.cutoff == 0.5),
-        lambda: findings(workspace, columns),
+        lambda progress: findings(workspace, columns, progress),
         "Checking the data",
     )
 

@@ -1,6 +1,7 @@
 """The tabs of the Explore page."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -12,6 +13,7 @@ from core.explore.correlations import MOST_COLUMNS, correlations
 from core.explore.rates import Groups, groups_of
 from core.explore.summary import missing_patterns
 from core.explore.view import View, view_of
+from core.jobs import Progress
 from core.workspace import Workspace
 
 from .. import show
@@ -26,8 +28,8 @@ Result = TypeVar("Result")
 _MOST_SUMMARISED = 200
 
 
-def _computed(compute: Callable[[], Result], *key: Hashable) -> Result:
-    return required(("explore", *key), lambda _: compute(), "Summarising")
+def _computed(work: Callable[[Progress], Result], *key: Hashable) -> Result:
+    return required(("explore", *key), work, "Summarising")
 
 
 def _view(workspace: Workspace) -> View:
@@ -97,7 +99,7 @@ def by_outcome(workspace: Workspace) -> None:
             event = st.selectbox(
                 "Rate of", range(len(classes)), len(classes) - 1, classes.__getitem__, width=220
             )
-    groups = _computed(lambda: groups_of(view, name, bins), "groups", view, name, bins)
+    groups = _computed(lambda _: groups_of(view, name, bins), "groups", view, name, bins)
     show.answer(sheets.rate_verdict(view, name, groups, event))
     if numeric:
         _number_charts(view, name, groups, event)
@@ -108,7 +110,7 @@ def by_outcome(workspace: Workspace) -> None:
 
 def _number_charts(view: View, name: str, groups: Groups, event: int) -> None:
     box, density = _computed(
-        lambda: (charts.box_chart(view, name), charts.density_chart(view, name)), "spread", view, name
+        lambda _: (charts.box_chart(view, name), charts.density_chart(view, name)), "spread", view, name
     )
     rate, logit = st.columns(2, gap="medium")
     with rate:
@@ -129,7 +131,7 @@ def summary(workspace: Workspace) -> None:
     names = tuple(table.columns)
     if len(names) > _MOST_SUMMARISED:
         names = _some_columns("Columns to summarise", table.columns, table.columns, _MOST_SUMMARISED)
-    for sheet in _computed(lambda: sheets.summary_sheets(table, names), "summary", table, names):
+    for sheet in _computed(partial(sheets.summary_sheets, table, names), "summary", table, names):
         show.sheet(sheet)
 
 
@@ -144,7 +146,7 @@ def correlated(workspace: Workspace) -> None:
         usual = [name for name in _predictors(workspace) if name in offered]
         names = _some_columns("Columns to correlate", offered, usual, MOST_COLUMNS)
         view = _view(workspace)
-    matrix = _computed(lambda: correlations(view, names), "correlations", view, names)
+    matrix = _computed(partial(correlations, view, names), "correlations", view, names)
     if len(matrix) < 2:
         show.answer("Correlations need two columns that hold numbers or have two levels.")
         return
@@ -163,7 +165,7 @@ def correlated(workspace: Workspace) -> None:
 def missing(workspace: Workspace) -> None:
     table = workspace.table
     verdict, patterns = _computed(
-        lambda: (sheets.missing_verdict(table), missing_patterns(table)), "missing", table
+        lambda _: (sheets.missing_verdict(table), missing_patterns(table)), "missing", table
     )
     show.answer(verdict)
     if any(pattern.columns for pattern in patterns):
@@ -182,5 +184,5 @@ def baseline(workspace: Workspace) -> None:
         )
         view = _view(workspace)
     show.sheet(
-        _computed(lambda: sheets.baseline_sheet(view, names, medians), "baseline", view, names, medians)
+        _computed(partial(sheets.baseline_sheet, view, names, medians), "baseline", view, names, medians)
     )
