@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints, quantiles
+from ..evaluate.rates import Tally, wilson
 from ..model.wald import critical_value
 from ..table.columns import level_name
 from .view import View
@@ -59,10 +60,11 @@ def level_groups(view: View, name: str) -> Groups:
 
 def event_rates(events: Floats, totals: Floats) -> tuple[Floats, Floats, Floats]:
     """Each rate with its 95% Wilson interval."""
-    from statsmodels.stats.proportion import proportion_confint
-
-    low, high = proportion_confint(events, totals, method="wilson")
-    return events / totals, np.where(events == 0, 0.0, low), np.where(events == totals, 1.0, high)
+    found = (
+        wilson(Tally(yes, yes), Tally(no, no), 0.95) for yes, no in zip(events, totals - events, strict=True)
+    )
+    rate, low, high = np.reshape([(one.value, one.low, one.high) for one in found], (-1, 3)).T
+    return rate, low, high
 
 
 def empirical_logits(events: Floats, totals: Floats) -> tuple[Floats, Floats, Floats]:
