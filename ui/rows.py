@@ -13,11 +13,16 @@ MOST_ROWS = 1_000
 _MOST_CELLS = 15_000
 
 
+def sendable(frame: pd.DataFrame, most_cells: int = _MOST_CELLS) -> pd.DataFrame:
+    """As many of the first rows as the browser should get."""
+    shown = frame.head(min(MOST_ROWS, max(most_cells // len(frame.columns), 5)))
+    # A categorical column would carry every one of its levels to the browser.
+    return shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+
+
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
     """`frame` begins a result of `total` rows. Only the `rounded` columns lose digits."""
-    shown = frame.head(min(MOST_ROWS, max(_MOST_CELLS // len(frame.columns), 5)))
-    # A categorical column would carry every one of its levels to the browser.
-    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+    shown = sendable(frame)
     formats = {
         name: st.column_config.NumberColumn(format="%.4g" if name in rounded else "%g")
         for name in shown.select_dtypes("float").columns

@@ -1,9 +1,11 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from core.explain.sheet import csv_bytes
 from core.model.specifying import specify
 from core.prepare.bins import QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
@@ -110,3 +112,12 @@ def test_a_faulty_split_can_still_be_mended():
     session = Session(replace(START, split=DateSplit("day", "2030-01-01")))
     assert "leaves no test rows" in session.text
     assert session.widget("date_input", "Test rows start").value.year == 2030
+
+
+def test_the_preview_downloads_every_prepared_row():
+    workspace = replace(START, steps=(KeepRows(Condition("patient_id", "<", ("10",))),))
+    with patch("ui.show.download") as download:
+        Session(workspace)
+    (frame,) = (call.args[1]() for call in download.call_args_list if call.args[0] == "Download the table")
+    lines = csv_bytes(frame[["day", "patient_id"]]).decode("utf-8-sig").splitlines()
+    assert (list(frame.columns), len(lines), lines[2]) == (list(FRAME.columns), 51, "2024-01-02,1")

@@ -1,13 +1,17 @@
 """The table as it was read."""
 
+from pathlib import PurePath
+
 import streamlit as st
 
 from core.explain.table_sheets import column_sheet
+from core.explain.user_rows import as_typed
 from core.workspace import Workspace
 
 from .. import show
 from ..memory import remembered
 from ..results import profiles
+from ..rows import sendable
 from . import reading
 
 _MOST_CELLS = 20_000
@@ -16,9 +20,7 @@ _MOST_CELLS = 20_000
 def rows(workspace: Workspace) -> None:
     reading.summary(workspace)
     table = workspace.table
-    shown = table.frame.head(min(1000, max(_MOST_CELLS // len(table.columns), 5)))
-    # A categorical column would carry every one of its levels to the browser.
-    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+    shown = sendable(table.frame, _MOST_CELLS)
     exact = {
         name: st.column_config.NumberColumn(format="%g") for name in shown.select_dtypes("number").columns
     }
@@ -34,8 +36,12 @@ def rows(workspace: Workspace) -> None:
         height=min(390, 38 + 35 * len(shown)),
         alt="The first rows of the data",
     )
-    if len(shown) < len(table):
-        show.note(f"The first {len(shown):,} of {len(table):,} rows.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(shown) < len(table):
+            show.note(f"The first {len(shown):,} of {len(table):,} rows.")
+        show.download(
+            "Download the table", lambda: as_typed(table.frame), f"{PurePath(table.name).stem} prepared"
+        )
 
 
 def columns(workspace: Workspace) -> None:
