@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
 import plotly.graph_objects as go
-from numpy.typing import ArrayLike
 
 from ..evaluate.calibration import Calibration
-from .style import GUIDE_COLOUR, faded, literal, model_colour, new_figure
+from .style import GUIDE_COLOUR, band, faded, literal, model_colour, new_figure, whiskers
 
 _HOVER = "predicted %{x:.3~g}<br>observed %{y:.3~g}"
 
@@ -19,14 +17,7 @@ def calibration_plot(calibrations: Mapping[str, Calibration], colours: Mapping[s
     low, high = _reach(leading)
     figure.add_shape(type="line", x0=0, x1=1, y0=0, y1=1, line={"color": GUIDE_COLOUR, "width": 1})
     shade, curve, bins = model_colour(colours[first]), leading.curve, leading.bins
-    figure.add_scatter(
-        x=np.r_[curve["predicted"], curve["predicted"][::-1]],
-        y=np.r_[curve["high"], curve["low"][::-1]],
-        mode="none",
-        fill="toself",
-        fillcolor=faded(shade, 0.16),
-        hoverinfo="skip",
-    )
+    figure.add_trace(band(curve["predicted"], curve["low"], curve["high"], shade))
     for name, one in [*others, (first, leading)]:
         figure.add_scatter(
             x=one.curve["predicted"],
@@ -39,7 +30,7 @@ def calibration_plot(calibrations: Mapping[str, Calibration], colours: Mapping[s
     figure.add_scatter(
         x=bins["predicted"],
         y=bins["observed"],
-        error_y=whiskers(bins["observed"], bins["low"], bins["high"], faded(shade, 0.55)),
+        error_y=whiskers(bins["observed"], bins["low"], bins["high"], faded(shade, 0.55), 1.5),
         customdata=bins["n"],
         mode="markers",
         marker={"color": shade, "size": 8},
@@ -57,13 +48,3 @@ def _reach(calibration: Calibration) -> tuple[float, float]:
         return 0.0, 1.0
     top = float(max(bins["predicted"].max(), bins["high"].max()))
     return min(0.0, float(bins["predicted"].min())), 2 * top if top < 0.25 else max(top, 1.0)
-
-
-def whiskers(value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> dict[str, object]:
-    return {
-        "array": np.subtract(high, value),
-        "arrayminus": np.subtract(value, low),
-        "color": colour,
-        "thickness": 1.5,
-        "width": 0,
-    }

@@ -46,10 +46,12 @@ def shortened(text: str, most: int = 42) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
-def whiskers(value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> dict[str, object]:
+def whiskers(
+    value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, thickness: float = 2
+) -> dict[str, object]:
     """An interval, as a trace's `error_x` or `error_y`."""
     reach = {"array": np.subtract(high, value), "arrayminus": np.subtract(value, low)}
-    return {**reach, "color": colour, "thickness": 2, "width": 0}
+    return {**reach, "color": colour, "thickness": thickness, "width": 0}
 
 
 def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> go.Scatter:

@@ -6,8 +6,7 @@ import plotly.graph_objects as go
 
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_name
-from .calibration import whiskers
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure
+from .style import GUIDE_COLOUR, literal, model_colour, new_figure, whiskers
 
 
 def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: int) -> go.Figure:
@@ -21,7 +20,7 @@ def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: in
     figure.add_scatter(
         x=value,
         y=places,
-        error_x=whiskers(value, low, high, shade),
+        error_x=whiskers(value, low, high, shade, 1.5),
         mode="markers",
         marker={"color": shade, "size": 10},
         hovertemplate="AUC %{x:.3f}<extra></extra>",
