@@ -6,7 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from core.errors import InputError, counted, listed, quoted
-from core.explain.numbers import percent
+from core.explain.outcome import outcome_sentences, size_sentence
 from core.model.specifying import starting_spec
 from core.prepare.replay import relatives
 from core.table.columns import as_categorical
@@ -44,33 +44,12 @@ def _candidates(workspace: Workspace) -> Mapping[str, Profile]:
 
 
 def outcome_sentence(workspace: Workspace) -> str:
-    table = workspace.table
-    size = (
-        f"{quoted(table.name)} has {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
-    )
-    if dropped := len(workspace.source) - len(table):
-        size += f" Your steps leave out another {counted(dropped, 'row')}."
+    size = size_sentence(workspace)
     if workspace.outcome is None:
         return f"{size} Choose the outcome, or make one."
-    outcome = profiles(table)[workspace.outcome]
-    if workspace.event is not None and outcome.two_levels:
-        rows = _rows_by_level(workspace, workspace.outcome)
-        events = rows.get(workspace.event, 0)
-        size += (
-            f" You are predicting {workspace.outcome} = {workspace.event}, which holds in "
-            f"{counted(events, 'row')} ({percent(events / sum(rows.values()))})."
-        )
-    elif outcome.two_levels:
-        size += f" Choose which value of {quoted(workspace.outcome)} is the event."
-    elif 2 < (values := outcome.distinct) <= MOST_CLASSES:
-        size += f" {quoted(workspace.outcome)} has {values} values: predict which one, or make it yes/no."
-    elif outcome.is_count:
-        size += f" {quoted(outcome.name)} counts events out of trials, unless you make it yes/no."
-    if unknown := outcome.missing:
-        size += (
-            f" The outcome is missing in {counted(unknown, 'row')}, kept to be scored on the Predict page."
-        )
-    return size
+    outcome = profiles(workspace.table)[workspace.outcome]
+    rows = _rows_by_level(workspace, outcome.name) if outcome.two_levels else {}
+    return " ".join([size, *outcome_sentences(outcome, workspace.event, rows)])
 
 
 def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
@@ -139,8 +118,9 @@ def first_model_buttons(workspace: Workspace) -> None:
     outcome, predictors = profiles(workspace.table)[workspace.outcome], fair_predictors(workspace)
     if outcome.two_levels and workspace.event is None:
         return
+    chosen = workspace.table, workspace.outcome, workspace.event, tuple(predictors)
     try:
-        spec = starting_spec(workspace.table, workspace.outcome, workspace.event, predictors)
+        spec = remembered(("starting spec", *chosen), lambda: starting_spec(*chosen))
     except InputError as error:
         show.error(str(error))
         return
