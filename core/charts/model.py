@@ -207,11 +207,12 @@ def _add_rows(figure: go.Figure, model: Model, coding: Numeric) -> None:
 
 def score_histogram(model: Model, values: Floats, title: str) -> go.Figure:
     """`values` has one score for each case fitted. Bars are stacked by outcome."""
-    cases = model.cases
-    edges = np.histogram_bin_edges(values.round(9), int(np.clip(np.sqrt(cases.size) * 1.5, 10, 40)))
+    cases, values = model.cases, values.round(9)
+    bins = int(np.clip(np.sqrt(cases.size) * 1.5, 10, 40))
     figure = new_figure(title, "Training rows", 280, barmode="stack", bargap=0.06, legend_traceorder="normal")
     for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
-        counts, _ = np.histogram(values.round(9), edges, weights=cases.weight * (cases.outcome == outcome))
+        # Given a number of bins, NumPy counts in one pass; given their edges, it sorts.
+        counts, edges = np.histogram(values, bins, weights=cases.weight * (cases.outcome == outcome))
         figure.add_bar(
             x=(edges[1:] + edges[:-1]) / 2,
             y=counts,

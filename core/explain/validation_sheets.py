@@ -11,6 +11,7 @@ from ..evaluate.calibration import Calibration
 from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroup_name
+from ..jobs import checkpoint
 from .evaluation_sheets import WITH_LIMITS, weighting_note, with_interval
 from .numbers import UNDEFINED, count, fixed, interval_name, p_value, percent, plain, proportion
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
@@ -212,6 +213,7 @@ def subgroup_sheet(
     ]
     body = []
     for name, scores in named:
+        checkpoint()
         found = subgroup_figures(scores, cutoff)
         cells = (
             figure(found[key], proportion) if key == "mean_probability" else with_interval(found, key)

@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, stage, unwatched
 from ..model.editing import factor_columns
+from ..model.methods import LOGIT
 from ..prepare.columns import ChangeKind, MarkMissing
 from ..prepare.conditions import DropDuplicates
 from ..prepare.fills import FillLevel, FillMedian
@@ -224,7 +225,7 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
     rate = totals[1] / totals.sum()
     cutoff = float(f"{rate:.2g}") if rate < 0.5 else 1 - float(f"{1 - rate:.2g}")
     remedies: list[Remedy] = [UseCutoff(f"Set the cutoff to the event rate, {cutoff:g}", cutoff)]
-    if model and totals.min() < _FEW_EVENTS and model.spec.method == "logit" and not model.spec.robust:
+    if model and totals.min() < _FEW_EVENTS and model.spec.method == LOGIT.name and not model.spec.robust:
         message += " With so few, Firth's method gives less biased odds ratios."
         remedies.append(UseFirth("Fit with Firth's method", model.id))
     yield Finding(Notice("rare_event", message, (outcome,)), tuple(remedies))

@@ -11,12 +11,16 @@ from core.explain.explore_sheets import baseline_sheet, rate_sheet, summary_shee
 from core.explore.baseline import characteristic
 from core.explore.correlations import correlations
 from core.explore.distributions import box_of, density_of
+from core.explore.findings import findings
 from core.explore.rates import empirical_logits, event_rates, groups_of
 from core.explore.summary import Spread, missing_patterns
 from core.explore.view import view_of
+from core.jobs import CancelledError
 from core.table.cases import Weighting
+from core.table.profile import profile_columns
 from core.table.split import ColumnSplit
 from core.table.table import Table
+from core.workspace import Workspace
 from tests.support import ROOT, simulated, table
 
 R = json.loads((ROOT / "tests/reference/explore.json").read_text())
@@ -119,3 +123,27 @@ def test_empty_constant_and_huge_columns_are_drawn_small():
     assert [len(sheet.rows) for sheet in summary_sheets(view.table, [*names, "many"])] == [4, 1]
     for medians in (False, True):
         assert len(baseline_sheet(view, [*names, "many"], medians).rows) < 45
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda view, progress: correlations(view, "ab", progress),
+        lambda view, progress: summary_sheets(view.table, "ab", progress),
+        lambda view, progress: baseline_sheet(view, "ab", progress=progress),
+        lambda view, progress: findings(
+            Workspace(view.table, outcome="y"), profile_columns(view.table), progress
+        ),
+    ],
+)
+def test_long_work_stops_when_cancelled_and_then_starts_afresh(work):
+    view, shares = view_of(Table.from_frame(simulated(0)), "y", "1"), []
+
+    def cancel(_):
+        raise CancelledError
+
+    with pytest.raises(CancelledError):
+        work(view, cancel)
+    work(view, shares.append)
+    assert shares == sorted(shares)
+    assert 0 <= shares[0] <= shares[-1] < 1

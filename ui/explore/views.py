@@ -19,7 +19,6 @@ from core.workspace import Workspace
 from .. import show
 from ..background import required
 from ..data.roles import fair_predictors
-from ..memory import remembered
 from ..results import profiles
 from ..widgets import scoped
 
@@ -49,7 +48,7 @@ def _view(workspace: Workspace) -> View:
         workspace.active.spec.weighting if workspace.active else None,
         split,
     )
-    return remembered(("view", *chosen), lambda: view_of(*chosen))
+    return _computed(lambda _: view_of(*chosen), "view", *chosen)
 
 
 def _predictors(workspace: Workspace) -> list[str]:

@@ -71,11 +71,18 @@ def upload_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> 
     _scores(workspace, name, assessment, rows, upload.name)
 
 
+def unlabelled(workspace: Workspace) -> pd.Index:
+    """The ids of the rows without an outcome."""
+    return remembered(
+        ("unlabelled", workspace.table, workspace.outcome), lambda: workspace.cases_to_score.index
+    )
+
+
 def unlabelled_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
     source = workspace.source
     rows = remembered(
         ("rows without an outcome", workspace.table, workspace.outcome),
-        lambda: NewRows.of(source.frame.loc[workspace.cases_to_score.index]),
+        lambda: NewRows.of(source.frame.loc[unlabelled(workspace)]),
     )
     _scores(workspace, *next(iter(assessments.items())), rows, source.name)
 

@@ -15,6 +15,8 @@ from core.explain.verdicts import ranking_verdict
 from core.workspace import Workspace
 
 from .. import results, show
+from ..latest import keep_only
+from ..memory import remembered
 from ..widgets import scoped
 from .judged import Judged, legend
 
@@ -30,13 +32,18 @@ def view(workspace: Workspace, judged: Judged) -> None:
         legend(judged, colours)
         shown = _row_sets(judged.row_sets)
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
+    curves = tuple((name, *sets.items()) for name, sets in drawn.items())
+    keep_only(key := ("curves", judged.source, curves, tuple(colours.items()), workspace.cutoff))
+    roc_plot, precision_plot = remembered(
+        key, lambda: [curve_plot(kind, drawn, colours, workspace.cutoff) for kind in ("roc", "precision")]
+    )
     roc, precision = st.columns(2, gap="medium")
     with roc:
         show.heading("ROC curve")
-        show.chart(curve_plot("roc", drawn, colours, workspace.cutoff), "ROC curves")
+        show.chart(roc_plot, "ROC curves")
     with precision:
         show.heading("Precision and recall")
-        show.chart(curve_plot("precision", drawn, colours, workspace.cutoff), "Precision-recall curves")
+        show.chart(precision_plot, "Precision-recall curves")
     *broken, solid = shown
     styles = {solid: "Solid"} | {rows: _STYLE_NAMES[line_style(rows)] for rows in broken}
     lines = " ".join(f"{style}: {ROW_SETS[rows].lower()} rows." for rows, style in styles.items())

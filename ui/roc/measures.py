@@ -11,7 +11,6 @@ from core.workspace import Workspace
 
 from .. import results, show
 from ..background import required
-from ..memory import remembered
 from ..widgets import scoped
 from .judged import Judged, pick_model, pick_rows
 
@@ -60,7 +59,11 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
     if not whole.size:
         show.answer("There are no such rows to divide.")
         return
-    groups = remembered(("subgroups", whole, column, judged.source), lambda: subgroups(whole, table, column))
+    groups = required(
+        ("subgroups", whole, column, judged.source),
+        lambda _: subgroups(whole, table, column),
+        "Dividing the rows",
+    )
     sheet = required(
         ("subgroup sheet", whole, column, cutoff, judged.source),
         lambda _: subgroup_sheet(groups, whole, column, rows, cutoff),
