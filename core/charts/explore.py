@@ -22,6 +22,7 @@ from .style import (
     literal,
     model_colour,
     new_figure,
+    whiskers,
 )
 
 _GUIDE = {"color": GUIDE_COLOUR, "dash": "dot", "width": 1.5}
@@ -131,12 +132,7 @@ def _add_intervals(
     figure.add_scatter(
         x=places,
         y=value,
-        error_y={
-            "array": high - value,
-            "arrayminus": value - low,
-            "color": faded(EVENT_COLOUR, 0.6),
-            "width": 0,
-        },
+        error_y=whiskers(value, low, high, faded(EVENT_COLOUR, 0.6)),
         mode="markers",
         marker={"color": EVENT_COLOUR, "size": 9},
         hovertext=hovers,

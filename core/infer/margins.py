@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, stdtr
 
 from ..arrays import Floats
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
-from ..model.wald import critical_value, standard_errors
+from ..model.wald import standard_errors, wald_inference
 from .predictor import Predictor, predictors_of
 from .scales import class_response, reported_classes, working_maps
 
@@ -128,13 +127,9 @@ def _slope(averages: _Averages, weight: Floats) -> _Average | None:
 
 def _margins(predictor: Predictor, level: str, change: _Average | None) -> Iterator[Margin]:
     model, classes = predictor.model, reported_classes(predictor.model)
-    estimates = errors = np.full(len(classes), np.nan)
+    figures = np.full((len(classes), 5), np.nan)
     if change is not None and predictor.estimable(change.columns[None])[0]:
-        estimates, errors = change.probability, standard_errors(change.gradient, model.estimate.covariance)
-    df = model.estimate.df
-    with np.errstate(divide="ignore", invalid="ignore"):
-        distance = -np.abs(estimates / errors)
-    p = 2 * (ndtr(distance) if np.isinf(df) else stdtr(df, distance))
-    half = critical_value(model.spec.confidence, df) * errors
-    figures = np.column_stack([estimates, errors, estimates - half, estimates + half, p]).tolist()
-    return (Margin(predictor, level, name, *row) for name, row in zip(classes, figures, strict=True))
+        errors = standard_errors(change.gradient, model.estimate.covariance)
+        wald = wald_inference(model.estimate, change.gradient, change.probability, model.spec.confidence)
+        figures = np.column_stack([change.probability, errors, wald.low, wald.high, wald.p])
+    return (Margin(predictor, level, name, *row) for name, row in zip(classes, figures.tolist(), strict=True))
