@@ -17,7 +17,6 @@ _SLOW = (
     "statsmodels.genmod.generalized_linear_model",
     "statsmodels.regression.linear_model",
     "statsmodels.stats.oneway",
-    "statsmodels.stats.proportion",
 )
 _LOADING = Lock()
 

@@ -14,6 +14,7 @@ from ..errors import InputError, Notice, named
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
+from ..model.methods import LOGIT
 from ..search.relearn import relearn
 from ..table.cases import Cases
 from .batch import fit_together
@@ -80,7 +81,7 @@ def shares_its_matrix(model: Model) -> bool:
     """Whether the coefficients of a plain logistic fit are all that is learnt from the rows."""
     spec = model.spec
     return (
-        spec.method == model.method.name == "logit"
+        spec.method == model.method.name == LOGIT.name
         and not (spec.search or model.learnt or spec.prevalence)
         and all(variable.transform != "ns" for variable in model.design.codings)
     )

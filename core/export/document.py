@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import plotly.graph_objects as go
 
 from ..errors import Notice
 from ..explain.sheet import Sheet
+from ..lazy import cached_property
 
 # What XML forbids, and the marks that would turn the rest of a sentence right to left.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

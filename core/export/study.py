@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TypeVar
 
 from ..compare.comparison import Comparison, compare
@@ -17,6 +16,7 @@ from ..infer.changes import Choices
 from ..infer.predictor import predictors_of
 from ..infer.ratios import Ratios, odds_ratios
 from ..jobs import Progress, unwatched
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..search.searching import run_search
 from ..workspace import Workspace

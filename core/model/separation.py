@@ -52,14 +52,13 @@ class SeparatedError(InputError):
 
 
 class StalledError(InputError):
-    """A maximum exists, but Newton's method lost its way at `params`."""
+    """A maximum exists, but Newton's method lost its way."""
 
-    def __init__(self, params: Floats) -> None:
+    def __init__(self) -> None:
         super().__init__(
             "The fit does not converge: the predictors all but separate the outcome, or one holds a value "
             "far from all the others. Check for codes such as 999999999, or remove a predictor."
         )
-        self.params = params
 
 
 def find_separation(problem: Problem, ascent: Climb) -> Separation | None:

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 from core.storage.shelf import FOLDER_VARIABLE
 from tests.support import ROOT
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("LOGITLAB_TEST_PATIENCE_MS", 60_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 QUIET_FLAGS = [

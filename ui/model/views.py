@@ -1,6 +1,7 @@
 """The Model page's tabs: what the model says, its curve, and how well it fits."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -102,7 +103,10 @@ def _histograms(assessment: Assessment) -> None:
         scores = {f"Fitted {model.method.scale}": model.fitted_linear} | scores
     for place, (title, values) in zip(st.columns(len(scores)), scores.items(), strict=True):
         with place:
-            show.chart(score_histogram(model, values, title), f"Histogram: {title.lower()}")
+            figure = remembered(
+                ("histogram", assessment, title), partial(score_histogram, model, values, title)
+            )
+            show.chart(figure, f"Histogram: {title.lower()}")
 
 
 def _shown(model: Model, column: str, value: float | str) -> str:

@@ -37,7 +37,7 @@ def without_maximum(problem: Problem, ascent: Climb) -> Estimate:
     """Firth's fit of separated data, where it applies. `ascent` is the logistic one."""
     spec, separation = problem.spec, find_separation(problem, ascent)
     if separation is None:
-        raise StalledError(ascent.top.params)
+        raise StalledError
     if spec.sampled or spec.cluster is not None:
         obstacle = "sampling weights" if spec.sampled else "clustered errors"
         raise SeparatedError(separation.finding, obstacle, separation.terms, "choose ridge")
