@@ -35,7 +35,7 @@ def meet_browser() -> None:
     if "bookmark" in st.session_state:
         if state.current() is None and (shelf := state.shelf()):
             with st.spinner("Opening your work…"):
-                state.attempt(lambda: _resume(shelf, st.session_state["bookmark"]))
+                state.attempt(lambda: _resume(shelf, st.session_state["bookmark"]), unasked=True)
         del st.session_state["bookmark"]
         if state.current():
             st.rerun()  # so that the tab gets its bookmark

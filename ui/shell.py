@@ -64,7 +64,7 @@ def run_app() -> None:
                 sidebar.summary(workspace)
         # Always there, so that a refusal does not shift the page and remount what is below it.
         banner = st.empty()
-        if refusal := state.take_refusal():
+        if refusal := state.refusal():
             with banner:
                 show.error(refusal)
         keeping.saving_trouble()

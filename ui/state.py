@@ -96,13 +96,20 @@ def deletions() -> list[Deletion]:
     return found
 
 
-def attempt(action: Callable[[], object]) -> None:
+def attempt(action: Callable[[], object], *, unasked: bool = False) -> None:
     """For widget callbacks, which cannot draw: a refusal waits for the top of the page."""
+    if not unasked:
+        st.session_state.pop("refusal", None)
     try:
         action()
     except InputError as error:
-        st.session_state["refusal"] = str(error)
+        st.session_state["refusal"] = st.session_state.get("page"), str(error)
 
 
-def take_refusal() -> str:
-    return str(st.session_state.pop("refusal", ""))
+def refusal() -> str:
+    """It outlasts reruns that the user did not ask for, until their next edit or page."""
+    page, message = st.session_state.get("refusal", (None, ""))
+    if page == st.session_state["page"]:
+        return str(message)
+    st.session_state.pop("refusal", None)
+    return ""

@@ -19,6 +19,11 @@ def serve(flags: list[str]) -> None:
     from ui.privacy import stop_address_lookups
 
     stop_address_lookups()
-    # Every page needs the core, which can load while the browser is still fetching Streamlit.
-    Thread(target=import_module, args=("core",), daemon=True).start()
+    Thread(target=_load_basics, daemon=True).start()
     main(["run", str(ROOT / "app.py"), *flags], prog_name="logitlab")
+
+
+def _load_basics() -> None:
+    """Every page needs these, and they can load while the browser is still fetching Streamlit."""
+    for name in ("pandas", "scipy.special"):
+        import_module(name)

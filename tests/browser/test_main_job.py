@@ -90,10 +90,12 @@ def test_names_and_levels_stay_text_on_every_page(app, tmp_path):
     for title in ("Explore", "Diagnose", "Compare", "Cutoff", "ROC", "Predict"):
         app.go(title)
         assert app.main.locator("img, u, .katex").count() == 0, title
-    labels = [
-        text.replace("\u200b", "") for text in app.main.get_by_test_id("stWidgetLabel").all_inner_texts()
-    ]
-    assert {names["a"], names["b"], names["g"]} <= set(labels)
+    for name in (names["a"], names["b"], names["g"]):
+        expect(app.main).to_contain_text(name)
+    app.go("Model")
+    app.click("Drop a term")
+    offered = [text.replace("\u200b", "") for text in app.page.get_by_role("menuitem").all_inner_texts()]
+    assert offered == [names["a"], names["b"], names["g"]]
     assert not [url for url in app.requests if "fetched" in url]
 
 

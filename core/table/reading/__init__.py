@@ -5,6 +5,7 @@ reads those that are still text. The libraries for other formats are imported on
 """
 
 import io
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -53,7 +54,8 @@ def read_table(
     try:
         with Path(path).open("rb") as opened:
             file = opened if opened.seekable() else io.BytesIO(opened.read(limits.MOST_BYTES + 1))
-            return _read(file, Path(path).name, options, like, needed)
+            name = os.fsencode(Path(path).name).decode(errors="replace")  # it will be saved as UTF-8
+            return _read(file, name, options, like, needed)
     except OSError as error:
         raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from error
 
