@@ -6,7 +6,7 @@ each be handed a half-made module. So nothing is fitted before `load` has return
 
 from functools import cache
 from importlib import import_module
-from threading import Lock, Thread
+from threading import Lock, Timer
 
 _SLOW = (
     "scipy.ndimage",
@@ -29,4 +29,7 @@ def load() -> None:
 
 @cache
 def start_loading() -> None:
-    Thread(target=load, daemon=True).start()
+    # After a pause, since importing would hold up the server while it still sends the page its files.
+    timer = Timer(1.5, load)
+    timer.daemon = True
+    timer.start()
