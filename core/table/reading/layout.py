@@ -150,6 +150,11 @@ def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReaso
         among_numbers = column in head.numeric
         words = {other: cell for other, cell in filled.items() if other not in head.numeric}
         lacks_words = len(words) == 1 and head.usual_count - len(head.numeric) > 1
+        if label.lower() in ("min", "max"):  # people's names too; a true extreme is some other row's value
+            numbers = (other for other in filled if other in head.numeric)
+            lacks_words = lacks_words and all(
+                _recurs(grid.columns[other], filled[other]) for other in numbers
+            )
         is_total = TOTAL.fullmatch(label) or (
             SUMMARY.fullmatch(label)
             and (among_numbers or lacks_words or _is_average_of_cases(grid, column, label))

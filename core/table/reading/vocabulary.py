@@ -29,10 +29,10 @@ LOOKS_LIKE_UNIT = re.compile(
     rf"[(\[].*[)\]]|{CURRENCY}|(?i:{UNIT})|[-–—]|\S+/\S+|(?i:units?|count|n|s|h|number|numeric|text|dollars)"
 )
 TOTAL = re.compile(
-    r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|gesamtergebnis|insgesamt"
+    r"(?i)(grand |sub-? ?)?(totals?|totale|totaal|sum|summe|somme|gesamt|gesamtergebnis|insgesamt"
     r"|mean|avg|median|std|stdev|mittelwert|moyenne)( general| général)?\W*(\(.*\))?"
 )
-MENTIONS_TOTAL = r"(?i)\b((sub)?totals?|totale|totaal|sum|summe|somme|gesamt|ergebnis)\b"
+MENTIONS_TOTAL = r"(?i)\b((sub)?totals?|totale|totaal|sum|summe|somme|suma|gesamt|ergebnis)\b"
 # These may also be a name, a rating or a state.
-SUMMARY = re.compile(r"(?i)(average|sd|min|max|count|n|all|overall)\W*")
+SUMMARY = re.compile(r"(?i)(average|suma|sd|min|max|count|n|all|overall)\W*")
 NOTE = re.compile(r"(?i)[#*©]|```|(source|notes?|exported|generated|created|printed)\b|\(?\d+ rows?\b")
