@@ -1,6 +1,5 @@
 """The Report page's tabs: a report to look at and download, and code."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,11 +14,12 @@ from core.export.study import Study
 from core.jobs import Progress, stage
 from core.workspace import SavedModel, Workspace
 
-from .. import results, show, state
+from .. import results, show
 from ..background import when_ready
 from ..latest import keep_only
 from ..memory import remembered
 from ..model.code import downloads
+from ..sidebar import active_model_picker
 from ..widgets import bound, scoped
 
 _ROWS_HELP = (
@@ -33,7 +33,7 @@ def report(workspace: Workspace) -> None:
     main = _needed_model(workspace)
     choices, preview = st.columns([1, 3], gap="medium")
     with choices:
-        _model_picker(workspace, main)
+        _model_picker(workspace)
         models = [main, *_others(workspace, main)]
         sections = _sections(len(models))
         with_rows = st.toggle(
@@ -66,7 +66,7 @@ def code(workspace: Workspace) -> None:
         "The R and Python scripts go from your original file to the same numbers, without Logit Lab. "
         "The SQL scores rows in a database."
     )
-    _model_picker(workspace, saved, width=300)
+    _model_picker(workspace, width=300)
     downloads(saved, results.assessed(workspace, saved))
     show.link("model", "Read the code on the Model page")
 
@@ -77,18 +77,9 @@ def _needed_model(workspace: Workspace) -> SavedModel:
     return workspace.active
 
 
-def _model_picker(workspace: Workspace, main: SavedModel, **look: Any) -> None:
-    ids = {model.name: model.id for model in workspace.models}
-    if len(ids) > 1:
-        bound(
-            st.selectbox,
-            "Main model",
-            main.name,
-            lambda name: state.change(lambda now: replace(now, active_id=ids[name])),
-            key="report model",
-            options=list(ids),
-            **look,
-        )
+def _model_picker(workspace: Workspace, **look: Any) -> None:
+    if len(workspace.models) > 1:
+        active_model_picker(workspace, "Main model", "report model", **look)
 
 
 def _ticked(widget: Any, label: str, offered: list[str], **look: Any) -> list[str]:
