@@ -1,9 +1,14 @@
 """Work that the launcher opened, waiting for the one browser that shows its code."""
 
+from __future__ import annotations
+
 import secrets
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..workspace import Workspace
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
 
 _WAITING: dict[str, Workspace] = {}
 

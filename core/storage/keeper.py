@@ -1,20 +1,24 @@
 """Saves one tab's work as it changes, beside the page and never over another tab's."""
 
+from __future__ import annotations
+
 import errno
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock, Thread
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakSet
 
 from ..errors import InputError
-from ..table.table import Table
-from ..workspace import Workspace
-from .records import tables_of
 from .shelf import Version, add_version, new_id, remove_shelf, remove_version, versions_on
 
-_KEEPERS: WeakSet["Keeper"] = WeakSet()
+if TYPE_CHECKING:
+    from ..table.table import Table
+    from ..workspace import Workspace
+
+_KEEPERS: WeakSet[Keeper] = WeakSet()
 _REGISTRY = Lock()
 
 
@@ -38,7 +42,9 @@ class Keeper:
             _KEEPERS.add(self)
 
     @classmethod
-    def reopening(cls, version: Version) -> "Keeper":
+    def reopening(cls, version: Version) -> Keeper:
+        from .records import tables_of
+
         workspace = version.load()
         keeper = cls(workspace, version.summary.untouched)
         keeper.shelf, keeper._work = version.path.parents[1], version.path.parent.name
@@ -47,7 +53,7 @@ class Keeper:
         return keeper
 
     @classmethod
-    def resuming(cls, shelf: Path, bookmark: object) -> "Keeper | None":
+    def resuming(cls, shelf: Path, bookmark: object) -> Keeper | None:
         """Where a tab left off; else what became of that work; else, as for a new tab, the latest work."""
         for old in _keepers():
             if old.shelf == shelf and old.bookmark == bookmark:
@@ -62,7 +68,7 @@ class Keeper:
         )
         return cls.reopening(version) if version else None
 
-    def _copy(self) -> "Keeper":
+    def _copy(self) -> Keeper:
         copy = Keeper(self.workspace, self.untouched)
         copy._work, copy.version, copy._files = self._work, self.version, self._files.copy()
         return copy
@@ -103,6 +109,8 @@ class Keeper:
                     self._drop(self.version)
 
     def _write(self) -> None:
+        from .records import tables_of
+
         with self._writing:
             workspace, before = self.workspace, self.version
             if self.shelf is None or self.is_saved:

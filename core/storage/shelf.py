@@ -7,6 +7,8 @@ No file is ever changed. A save adds a version and only then removes the one it 
 a kill nor a second writer can lose anything, and no lock is needed between processes.
 """
 
+from __future__ import annotations
+
 import hashlib
 import json
 import os
@@ -18,15 +20,16 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import platformdirs
 
 from ..errors import InputError, counted, quoted
-from ..table.table import Table
-from ..workspace import Workspace
-from .records import damaged, from_json, read_cells, tables_of, to_json, write_cells
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
 
 FOLDER_VARIABLE = "LOGITLAB_WORK_FOLDER"
 SAVING_VARIABLE = "LOGITLAB_SAVING"
@@ -72,7 +75,7 @@ class Summary:
     files: Mapping[str, str]  # by the workspace's field
 
     @classmethod
-    def of(cls, workspace: Workspace, untouched: bool, files: Mapping[str, str]) -> "Summary":
+    def of(cls, workspace: Workspace, untouched: bool, files: Mapping[str, str]) -> Summary:
         source, counts = workspace.source, (len(workspace.all_models), len(workspace.steps))
         return cls(source.name, len(source), workspace.outcome, *counts, time.time(), untouched, files)
 
@@ -101,6 +104,8 @@ class Version:
         return self.writer[:8]
 
     def load(self) -> Workspace:
+        from .records import damaged, from_json, read_cells
+
         def table_file(name: str) -> Path:
             if not _TABLE_FILE.fullmatch(name):
                 raise damaged("it names a table that is not its own")
@@ -135,11 +140,14 @@ def version_named(short_id: str) -> Version:
 
 def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], untouched: bool) -> Version:
     """Writes those of its tables that are not there yet, and then the version that names them."""
+    from .records import tables_of, to_json, write_cells
+
     work_folder().parent.mkdir(parents=True, exist_ok=True)
     for folder in reversed(path.parents[:3]):
         folder.mkdir(0o700, exist_ok=True)
     for role, table in tables_of(workspace).items():
-        _add_table(path.with_name(files[role]), table)
+        if not (cells := path.with_name(files[role])).exists():
+            _write(cells, partial(write_cells, table))
     summary = Summary.of(workspace, untouched, files)
     text = json.dumps(asdict(summary)).encode() + b"\n" + to_json(workspace, files)
     _write(path, lambda file: file.write(text))
@@ -180,11 +188,6 @@ def _versions(paths: Iterator[Path]) -> list[Version]:
         with suppress(OSError, ValueError, TypeError), path.open("rb") as file:  # just removed, or not ours
             found.append(Version(path, Summary(**json.loads(file.readline()))))
     return sorted(found, key=lambda version: version.summary.saved, reverse=True)
-
-
-def _add_table(path: Path, table: Table) -> None:
-    if not path.exists():
-        _write(path, lambda file: write_cells(table, file))
 
 
 def _write(path: Path, fill: Callable[[BinaryIO], object]) -> None:

@@ -144,6 +144,17 @@ tab.save()
     assert list(shelf.iterdir()) == []
 
 
+def test_work_is_listed_without_the_table_libraries(shelf):
+    kept(shelf)
+    script = f"""
+import sys
+from core.storage import handover, keeper, shelf
+(version,) = shelf.versions_on(shelf.shelf_for({TOKEN!r}))
+print(version.summary.rows, *{{"numpy", "pandas", "pyarrow"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() == [b"30"]
+
+
 def test_damaged_work_is_named_and_left_alone(shelf):
     kept(shelf)
     next(shelf.rglob("*.parquet")).write_bytes(b"PAR1")
