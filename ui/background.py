@@ -1,6 +1,7 @@
 """Work that may take over a second: it runs as a job, shows progress and can be cancelled."""
 
 from collections.abc import Callable
+from time import monotonic
 from typing import TypeVar
 
 import streamlit as st
@@ -8,11 +9,11 @@ import streamlit as st
 from core.jobs import Job, Progress
 
 from . import libraries, show
-from .memory import Key, forget, remembered
+from .memory import Key, entries, forget, remembered
 
 Result = TypeVar("Result")
 
-# How long a page waits for a new job before it shows progress instead, in seconds.
+# How long a page waits for all of its new jobs together before it shows progress instead, in seconds.
 PATIENCE = 1.0
 _POLL_SECONDS = 0.5
 
@@ -24,16 +25,20 @@ def when_ready(
 
     `work` runs in another thread, so it must not call Streamlit. `doing` is as in "Fitting the model".
     """
+    shown = st.session_state["jobs shown"]  # in this run of the page
+    if not shown:
+        st.session_state["patience ends"] = monotonic() + PATIENCE
 
-    def start() -> Job[Result]:
+    def with_libraries(progress: Progress) -> Result:
         libraries.load()
-        job = Job(work)
-        job.finished(within=PATIENCE if wait else 0)
-        return job
+        return work(progress)
 
-    job = remembered(key, start)
-    widget = f"job {id(job)} {st.session_state.setdefault('jobs shown', []).count(job)}"
-    st.session_state["jobs shown"].append(job)
+    is_new = key not in entries()
+    job = remembered(key, lambda: Job(with_libraries))
+    if is_new and wait:
+        job.finished(within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
+    widget = f"job {id(job)} {shown.count(job)}"
+    shown.append(job)
     if job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.note(f"{doing} was cancelled.")

@@ -41,13 +41,23 @@ def forget(key: Key) -> None:
     if isinstance(found, Job):
         found.cancel()
         found = found.value
-    if found is not None and not isinstance(found, str | float | int):
+    if found is not None and not isinstance(found, str | float | int | tuple):
         forget_derived_from(found)
 
 
-def forget_derived_from(source: object) -> None:
-    def mentions(part: object) -> bool:
-        return part is source or (isinstance(part, tuple) and any(map(mentions, part)))
-
-    for key in [key for key in entries() if mentions(key)]:
+def forget_where(unwanted: Callable[[Key], bool]) -> None:
+    for key in list(filter(unwanted, entries())):
         forget(key)
+
+
+def forget_derived_from(source: object) -> None:
+    forget_where(lambda key: _mentions(key, source))
+
+
+def forget_all_but(source: object) -> None:
+    """Keeps only the entries whose keys hold `source`."""
+    forget_where(lambda key: not _mentions(key, source))
+
+
+def _mentions(part: object, source: object) -> bool:
+    return part is source or (isinstance(part, tuple) and any(_mentions(inner, source) for inner in part))

@@ -17,6 +17,7 @@ from core.workspace import SavedModel, Workspace
 
 from . import show
 from .background import required, when_ready
+from .data.waiting import worked_out
 from .memory import Key, entries, forget, remembered
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
@@ -26,7 +27,11 @@ _QUICK_CELLS = 100_000
 
 
 def profiles(table: Table) -> dict[str, Profile]:
-    return remembered(("profiles", table), lambda: profile_columns(table))
+    """On a large table this can stop the page behind a progress bar, so a callback must not ask first."""
+    found = worked_out(table, (), lambda _: profile_columns(table), "Looking over the columns")
+    if found is None:
+        st.stop()
+    return found
 
 
 def _fit_key(workspace: Workspace, model: SavedModel) -> Key:
