@@ -1,17 +1,24 @@
-"""The sample data sets and the models they open with."""
+"""The sample data sets, the models they open with, and a host's own tables beside them.
 
+Listing them needs none of the table libraries.
+"""
+
+from __future__ import annotations
+
+import os
 import tomllib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .errors import InputError, listed, quoted
-from .model.specifying import specify
-from .table.reading import read_table
-from .table.split import ColumnSplit
-from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
 
 FOLDER = Path(__file__).parents[1] / "data"
+FOLDER_VARIABLE = "LOGITLAB_SAMPLES"
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".parquet"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,29 @@ SAMPLES = {
 }
 
 
+def offer_folder(folder: str) -> None:
+    """Makes the folder's tables samples of every app that this process starts."""
+    if not Path(folder).is_dir():
+        raise InputError(f"There is no folder {quoted(folder)} to take samples from.")
+    os.environ[FOLDER_VARIABLE] = str(Path(folder).resolve())
+
+
+def hosted_tables() -> dict[str, Path]:
+    """By the name that links use: the file's stem, or its whole name where the stem is taken."""
+    folder = os.environ.get(FOLDER_VARIABLE)
+    found: dict[str, Path] = {}
+    for path in sorted(Path(folder).glob("*")) if folder else ():
+        if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file() and not path.name.startswith((".", "~")):
+            found[path.name if path.stem in SAMPLES or path.stem in found else path.stem] = path
+    return found
+
+
 def open_sample(name: str) -> Workspace:
+    from .model.specifying import specify
+    from .table.reading import read_table
+    from .table.split import ColumnSplit
+    from .workspace import Workspace
+
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {quoted(name)}. The samples are {listed(SAMPLES)}.")
     sample = SAMPLES[name]

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from core.errors import Notice
 from core.evaluate.sealed import NO_DATA
 from core.workspace import Workspace
-from ui import show, state, without_data
-from ui.data import opening, preview, project, reading, recent, roles, samples, splitting, steps
+from ui import needs, show, without_data
+from ui.data import opening, preview, project, reading, recent, roles, splitting, steps
 from ui.explore.findings import serious_findings
 from ui.shell import enter_page
 from ui.widgets import scoped
@@ -17,27 +16,10 @@ def keep(workspace: Workspace) -> None:
     recent.whereabouts()
 
 
-def other_data(workspace: Workspace | None) -> None:
-    opening.file_picker()
-    if recent.recent_work() or workspace:
-        recent.whereabouts()
-    show.heading("Or try a sample")
-    samples.sample_cards()
-
-
 enter_page()
-workspace = state.current()
-
-if workspace is None:
-    st.title("Logistic regression, without code", anchor=False)
-    show.answer("Open a table with one row for each case and a column that says what happened.")
-    if st.session_state.get("forgotten"):
-        show.notice(Notice("forgotten", "Your work has been deleted. Nothing of it is left in Logit Lab."))
-    other_data(workspace)
-    st.stop()
-
+workspace = needs.data("Data")
 st.title("Data", anchor=False)
-LAST_TABS = {"Save the project": keep, "Open other data": other_data}
+LAST_TABS = {"Save the project": keep, "Open other data": lambda _: opening.choices()}
 
 if not workspace.has_data:
     show.answer(NO_DATA)

@@ -8,9 +8,9 @@ import streamlit as st
 from core.errors import Notice
 from core.storage.handover import claim
 from core.storage.keeper import Keeper, forget_shelf
-from core.storage.shelf import new_id, saving_is_on, shelf_for
+from core.storage.shelf import new_id, saving_is_on, shelf_for, versions_on
 
-from . import show, state
+from . import libraries, show, state
 
 _COOKIE = "logitlab_has_work"
 _LINK = "browser link"
@@ -76,6 +76,8 @@ def _saving(keepers: list[Keeper]) -> None:
 
 
 def _resume(shelf: Path, bookmark: object) -> None:
+    if versions_on(shelf):
+        libraries.load_app()
     if keeper := Keeper.resuming(shelf, bookmark):
         state.take_up(keeper)
 

@@ -9,8 +9,9 @@ import streamlit as st
 from core.errors import InputError
 from core.web.assets import bundle
 
-from . import keeping, libraries, show, sidebar, state, undo, visits, without_data
-from .learn.homework import follow_sample_link
+from . import keeping, libraries, show, state, undo, visits
+from .data.opening import welcome
+from .data.samples import follow_sample_link
 from .privacy import stop_address_lookups
 
 FOLDER = Path(__file__).parent
@@ -60,8 +61,10 @@ def run_app() -> None:
         keeping.follow_launcher_link()
         keeping.meet_browser()
         if workspace := state.current():
+            from .sidebar import summary
+
             with st.sidebar:
-                sidebar.summary(workspace)
+                summary(workspace)
         # Always there, so that a refusal does not shift the page and remount what is below it.
         banner = st.empty()
         if refusal := state.refusal():
@@ -69,17 +72,26 @@ def run_app() -> None:
                 show.error(refusal)
         keeping.saving_trouble()
         undo.offer()
-        if page.url_path:
-            libraries.load()
-        if workspace and not workspace.has_data and page.url_path not in ("", "learn"):
-            without_data.page(workspace, page.url_path, page.title)
-        else:
-            page.run()
+        _run(page)
     except InputError as error:
         show.error(str(error))
     finally:
         _in_shell.reset(inside)
         libraries.start_loading()
+
+
+def _run(page: st.Page) -> None:
+    workspace = state.current()
+    if workspace is None and not page.url_path:
+        welcome()
+        return
+    (libraries.load if page.url_path else libraries.load_app)()
+    if workspace and not workspace.has_data and page.url_path not in ("", "learn"):
+        from . import without_data
+
+        without_data.page(workspace, page.url_path, page.title)
+    else:
+        page.run()
 
 
 @cache

@@ -4,13 +4,13 @@ Streamlit reads its labels, alerts and captions as Markdown, so a user's text re
 through these functions, as a select box's option, or inside `code`.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from core.errors import InputError, Notice
@@ -19,6 +19,10 @@ from core.explain.sheet import Cell, Sheet, csv_bytes
 from core.learn.lessons import EXPLAINED_BY
 from core.web.assets import bundle
 from core.web.markup import notice_html, sheet_html, tiles_html
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
 
 
 def code(text: str) -> str:

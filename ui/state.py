@@ -1,18 +1,23 @@
 """The session's workspace. Pages read it here and change it only through `change`, which saves it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from core.errors import InputError
 from core.storage.keeper import Keeper
-from core.undoing import Deletion
-from core.workspace import Workspace
 
 from .visits import watcher
 
-Edit = Callable[[Workspace], Workspace]
+if TYPE_CHECKING:
+    from core.undoing import Deletion
+    from core.workspace import Workspace
+
+Edit = Callable[["Workspace"], "Workspace"]
 
 # How long a click waits for the disk, in seconds. Only a new large table takes longer.
 _SAVING_PATIENCE = 0.3
@@ -75,6 +80,7 @@ def save() -> None:
 
 def change(edit: Edit) -> None:
     """For widget callbacks. A refused edit leaves the workspace as it was and says why."""
+    from core.undoing import Deletion
 
     def apply() -> None:
         before = st.session_state["workspace"]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -68,6 +67,8 @@ def _start_sweeping(server: Any) -> None:
 
 def _release() -> None:
     """On the main thread: from any other, Arrow keeps what that one allocated."""
+    import pyarrow as pa
+
     gc.collect()  # ends the visit, and only that lets go of its results
     gc.collect()
     pa.default_memory_pool().release_unused()

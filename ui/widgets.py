@@ -1,14 +1,18 @@
 """Widgets that show a value of the workspace and edit it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
 from core.charts.style import model_colour
-from core.workspace import SavedModel, Workspace
 
 from . import state
+
+if TYPE_CHECKING:
+    from core.workspace import SavedModel, Workspace
 
 Value = TypeVar("Value")
 

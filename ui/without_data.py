@@ -65,11 +65,9 @@ def add_data(workspace: Workspace) -> None:
     reading = reading_of(workspace.source)
     reading_attempt.uploader(
         "Load the data that these models are for",
-        "correct",
         reading.options if reading else ReadOptions(),
         "The models are fitted again, to this file, and every page then works.",
     )
-    reading_attempt.follow("correct")
 
 
 def _unsealed(workspace: Workspace, model: SavedModel) -> Assessment:

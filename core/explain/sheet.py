@@ -3,14 +3,18 @@
 Pages, the command line and reports all render the same sheets.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from .glossary import GLOSSARY
 from .numbers import UNDEFINED, number
+
+if TYPE_CHECKING:  # the first page shows text before pandas is loaded
+    import pandas as pd
 
 Format = Callable[[float], str]
 
@@ -51,6 +55,8 @@ class Sheet:
 
     def to_frame(self) -> pd.DataFrame:
         """Numbers as numbers, unrounded."""
+        import pandas as pd
+
         names = [f"{h.label} {part}".strip() for h in self.headings for part in h.parts or ("",)]
         records = []
         for row in self.rows:
@@ -98,6 +104,7 @@ def span(low: float, high: float, show: Format = number) -> Cell:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """CSV that Excel opens as UTF-8, in which no text can run as a formula."""
+    import pandas as pd
 
     def defused(value: object) -> object:
         return f"'{value}" if isinstance(value, str) and _RUNS_AS_FORMULA.match(value) else value

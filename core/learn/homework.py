@@ -1,35 +1,13 @@
-"""A host's own tables among the samples, and links that give a whole class the same start."""
+"""Links that give a whole class the same start, on a sample or one of the host's own tables."""
 
-import os
 from dataclasses import replace
-from pathlib import Path
 
 from ..errors import InputError, listed, quoted
-from ..samples import SAMPLES, open_sample
+from ..samples import SAMPLES, hosted_tables, open_sample
 from ..table.profile import profile_columns
 from ..table.reading import read_table
 from ..table.split import RandomSplit
 from ..workspace import Workspace
-
-FOLDER_VARIABLE = "LOGITLAB_SAMPLES"
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".parquet"}
-
-
-def offer_folder(folder: str) -> None:
-    """Makes the folder's tables samples of every app that this process starts."""
-    if not Path(folder).is_dir():
-        raise InputError(f"There is no folder {quoted(folder)} to take samples from.")
-    os.environ[FOLDER_VARIABLE] = str(Path(folder).resolve())
-
-
-def hosted_tables() -> dict[str, Path]:
-    """By the name that links use: the file's stem, or its whole name where the stem is taken."""
-    folder = os.environ.get(FOLDER_VARIABLE)
-    found: dict[str, Path] = {}
-    for path in sorted(Path(folder).glob("*")) if folder else ():
-        if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file() and not path.name.startswith((".", "~")):
-            found[path.name if path.stem in SAMPLES or path.stem in found else path.stem] = path
-    return found
 
 
 def open_linked(name: str, seed: str | None = None, models: str | None = None) -> Workspace:

@@ -2,14 +2,12 @@
 
 import os
 import tempfile
-import time
 from argparse import ArgumentParser, Namespace
 from html import escape
 from pathlib import Path
-from threading import Thread
 
 from core.errors import InputError, quoted
-from core.learn.homework import offer_folder
+from core.samples import offer_folder
 from core.storage.handover import offer
 from core.storage.project import is_project_file, read_project
 from core.storage.shelf import FOLDER_VARIABLE, SAVING_VARIABLE, version_named
@@ -17,7 +15,7 @@ from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
 from core.workspace import Workspace
 
-from .server import serve
+from .server import once_listening, serve
 
 
 def add_launch_arguments(parser: ArgumentParser) -> None:
@@ -59,13 +57,11 @@ def _opened(file: str, reading: ReadOptions) -> Workspace:
 
 
 def _send_link(code: str, private: Path) -> None:
-    """To the terminal and to the launcher's own browser, once Streamlit has settled on a port."""
-    from streamlit import cli_util, config, runtime
+    """To the terminal and to the launcher's own browser."""
+    from streamlit import cli_util, config
     from streamlit.web.server import server_util
 
     def announce() -> None:
-        while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
-            time.sleep(0.05)
         named = config.is_manually_set("browser.serverAddress")
         host = config.get_option("browser.serverAddress" if named else "server.address") or "localhost"
         url = server_util.get_url(server_util.get_display_address(host))
@@ -79,4 +75,4 @@ def _send_link(code: str, private: Path) -> None:
         open_browser(page.as_uri())
 
     open_browser, cli_util.open_browser = cli_util.open_browser, open_privately
-    Thread(target=announce, daemon=True).start()
+    once_listening(announce)

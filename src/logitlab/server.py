@@ -1,5 +1,7 @@
 """Runs Streamlit on app.py. It imports nothing slow, so the server starts before the libraries load."""
 
+import time
+from collections.abc import Callable
 from importlib import import_module
 from threading import Thread
 
@@ -19,11 +21,24 @@ def serve(flags: list[str]) -> None:
     from ui.privacy import stop_address_lookups
 
     stop_address_lookups()
-    Thread(target=_load_basics, daemon=True).start()
+    once_listening(_load_first_page)
     main(["run", str(ROOT / "app.py"), *flags], prog_name="logitlab")
 
 
-def _load_basics() -> None:
-    """Every page needs these, and they can load while the browser is still fetching Streamlit."""
-    for name in ("pandas", "scipy.special"):
+def once_listening(action: Callable[[], None]) -> None:
+    """Runs `action` in a thread, when Streamlit has settled on a port."""
+    from streamlit import runtime
+
+    def wait_and_act() -> None:
+        while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
+            time.sleep(0.05)
+        action()
+
+    Thread(target=wait_and_act, daemon=True).start()
+
+
+def _load_first_page() -> None:
+    """While the browser is still starting Streamlit's own script."""
+    time.sleep(0.1)  # importing would hold up the sending of that script
+    for name in ("ui.shell", "PIL.Image"):
         import_module(name)

@@ -4,8 +4,9 @@ import pytest
 
 from core.errors import InputError
 from core.explain.glossary import GLOSSARY
-from core.learn.homework import FOLDER_VARIABLE, hosted_tables, offer_folder, open_linked
+from core.learn.homework import open_linked
 from core.learn.lessons import EXPLAINED_BY
+from core.samples import FOLDER_VARIABLE, hosted_tables, offer_folder
 from core.table.split import RandomSplit
 from tests.support import DATA
 

@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 
 from core.evaluate.assessment import assess
-from core.learn.homework import FOLDER_VARIABLE
 from core.learn.lessons import LESSONS
-from core.samples import open_sample
+from core.samples import FOLDER_VARIABLE, open_sample
 from core.table.split import RandomSplit
 from tests.pages.session import Session
 from tests.support import DATA

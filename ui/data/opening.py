@@ -1,28 +1,55 @@
-"""Opening the user's own file, or cells pasted from a spreadsheet."""
+"""The ways to open data: a file, pasted cells, recent work or a sample.
+
+They are drawn before the table libraries are loaded, so what reads a table is imported on the click.
+"""
 
 import streamlit as st
 
-from core.table.reading import ReadOptions
+from core.errors import Notice
 
+from .. import libraries, show, state
 from ..widgets import scoped
-from . import reading_attempt as attempt
-from .reading_options import Upload
+from . import recent
+from .samples import sample_cards
+from .upload_box import under_way, upload_box
 
 
-def file_picker() -> None:
-    attempt.uploader(
+def welcome() -> None:
+    """The Data page until there are data."""
+    st.title("Logistic regression, without code", anchor=False)
+    show.answer("Open a table with one row for each case and a column that says what happened.")
+    if st.session_state.get("forgotten"):
+        show.notice(Notice("forgotten", "Your work has been deleted. Nothing of it is left in Logit Lab."))
+    choices()
+
+
+def choices() -> None:
+    upload_box(
         "Upload a file: CSV or other text, Excel, SPSS, Stata, SAS, Parquet or a Logit Lab project",
         "open",
-        ReadOptions(),
         "Titles, totals, decimal commas and the like are fine. You will see how the file was read.",
+        _open,
     )
-    attempt.follow("open")
+    if under_way("open"):
+        from .reading_attempt import follow
+
+        follow("open")
     with st.expander("Or paste cells from a spreadsheet"), st.form(scoped("paste"), border=False):
         key = scoped("pasted cells")
         st.text_area("Cells, with the column names in the first row", key=key, height=160)
-        st.form_submit_button("Read these cells", on_click=_read_pasted, args=(key,))
+        st.form_submit_button("Read these cells", on_click=_open_pasted, args=(key,))
+    if recent.recent_work() or state.current():
+        recent.whereabouts()
+    show.heading("Or try a sample")
+    sample_cards()
 
 
-def _read_pasted(key: str) -> None:
-    cells = st.session_state[key].encode(errors="replace")
-    attempt.start("open", Upload(cells + b"\n", "Pasted cells"), ReadOptions(encoding="utf_8"))
+def _open_pasted(key: str) -> None:
+    _open(st.session_state[key].encode(errors="replace") + b"\n", "Pasted cells", "utf_8")
+
+
+def _open(data: bytes, name: str, encoding: str | None = None) -> None:
+    libraries.load_app()
+    from .reading_attempt import open_file
+
+    open_file(data, name, encoding)

@@ -17,6 +17,7 @@ from .. import show
 from ..widgets import bound
 from . import reading_attempt as attempt
 from .reading_options import Retry, file_options, sheet_picker, top_of_file
+from .upload_box import under_way
 
 _MOST_OFFERED = 200
 _KINDS: dict[str, Kind | None] = {
@@ -48,7 +49,7 @@ def recent_losses() -> None:
 def view(workspace: Workspace) -> None:
     reading, upload = reading_of(workspace.source), attempt.upload_of(workspace.source)
     attempt.follow("reread")
-    if reading and upload and not attempt.under_way("reread"):
+    if reading and upload and not under_way("reread"):
         retry, seen = partial(attempt.start, "reread", upload), upload.glimpse(reading.options)
         file_options(seen, reading.options, reading, retry, "read")
         with st.grid(min_column_width=300):
@@ -68,11 +69,9 @@ def view(workspace: Workspace) -> None:
         show.note(f"{decision_line(reading)} To change how it is read, load the file again below.")
     attempt.uploader(
         "Load a corrected version of this file",
-        "correct",
         reading.options.for_another_version() if reading else ReadOptions(),
         "Your steps, split and models are kept and fitted again. Any that no longer apply are named.",
     )
-    attempt.follow("correct")
 
 
 def _missing_marks(reading: Reading, retry: Retry) -> None:

@@ -5,7 +5,6 @@ The work in hand changes only when an attempt succeeds.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -19,12 +18,9 @@ from core.workspace import Workspace
 from .. import background, show, state
 from ..memory import forget
 from ..results import profiles
-from ..widgets import scoped
 from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
-
-# Other data; the same file read another way; a corrected version of it.
-Purpose = Literal["open", "reread", "correct"]
+from .upload_box import Purpose, attempt_key, upload_box
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +31,12 @@ class Attempt:
 
 def start(purpose: Purpose, upload: Upload, options: ReadOptions) -> None:
     _end(purpose)
-    st.session_state[_key(purpose)] = Attempt(upload, options)
+    st.session_state[attempt_key(purpose)] = Attempt(upload, options)
 
 
-def under_way(purpose: Purpose) -> bool:
-    return _key(purpose) in st.session_state
+def open_file(data: bytes, name: str, encoding: str | None) -> None:
+    if not opened_as_project(data, name):
+        start("open", Upload(data, name), ReadOptions(encoding=encoding))
 
 
 def upload_of(table: Table) -> Upload | None:
@@ -47,22 +44,15 @@ def upload_of(table: Table) -> Upload | None:
     return _uploads().get(table)
 
 
-def uploader(label: str, purpose: Purpose, options: ReadOptions, hint: str) -> None:
-    # A new key empties the box, so that the same file can be given again.
-    key = scoped(f"upload to {purpose} {st.session_state.get('uploads begun', 0)}")
-
-    def begin() -> None:
-        if file := st.session_state[key]:
-            st.session_state["uploads begun"] = st.session_state.get("uploads begun", 0) + 1
-            if purpose != "open" or not opened_as_project(file.getvalue(), file.name):
-                start(purpose, Upload(file.getvalue(), file.name), options)
-
-    st.file_uploader(label, key=key, on_change=begin, help=hint)
+def uploader(label: str, options: ReadOptions, hint: str) -> None:
+    """For a corrected version of the file in hand."""
+    upload_box(label, "correct", hint, lambda data, name: start("correct", Upload(data, name), options))
+    follow("correct")
 
 
 def follow(purpose: Purpose) -> None:
     """Shows how the attempt stands, and takes its table once it has one."""
-    attempt: Attempt | None = st.session_state.get(_key(purpose))
+    attempt: Attempt | None = st.session_state.get(attempt_key(purpose))
     if attempt is None:
         return
     result = background.when_ready(("read", attempt), lambda _: _read(attempt, purpose), "Reading the file")
@@ -84,17 +74,13 @@ def recent_losses() -> tuple[Notice, ...]:
     return tuple(notices)
 
 
-def _key(purpose: Purpose) -> str:
-    return scoped(f"attempt to {purpose}")
-
-
 def _uploads() -> WeakKeyDictionary[Table, Upload]:
     uploads: WeakKeyDictionary[Table, Upload] = st.session_state.setdefault("files", WeakKeyDictionary())
     return uploads
 
 
 def _end(purpose: Purpose) -> None:
-    if attempt := st.session_state.pop(_key(purpose), None):
+    if attempt := st.session_state.pop(attempt_key(purpose), None):
         forget(("read", attempt))
 
 

@@ -9,7 +9,7 @@ from core.errors import counted
 from core.storage.keeper import Keeper
 from core.storage.shelf import Summary, Version, remove_version, saving_is_on, versions_on, work_folder
 
-from .. import keeping, show, state
+from .. import keeping, libraries, show, state
 
 _SHOWN = 5
 
@@ -69,6 +69,7 @@ def _unsaved_row(keeper: Keeper) -> None:
 
 def _saved_row(version: Version) -> None:
     def reopen() -> None:
+        libraries.load_app()
         state.take_up(Keeper.reopening(version))
 
     key = version.path.stem

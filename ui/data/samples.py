@@ -1,28 +1,35 @@
-"""The samples, one click each."""
+"""The samples, one click or one link each."""
 
 import streamlit as st
 
-from core.samples import SAMPLES, open_sample
+from core.samples import SAMPLES, hosted_tables
 
-from .. import state
-from ..learn.homework import hosted_cards
-
-
-def _open(name: str) -> None:
-    state.attempt(lambda: state.open_workspace(open_sample(name), sample=True))
+from .. import libraries, show, state
 
 
 def sample_cards() -> None:
+    hosted = [(name, show.code(name), None, "Provided by whoever runs this app.") for name in hosted_tables()]
+    own = [(name, sample.title, sample.credit, sample.summary) for name, sample in SAMPLES.items()]
     with st.grid(min_column_width=230):
-        hosted_cards()
-        for name, sample in SAMPLES.items():
+        for name, title, credit, summary in (*hosted, *own):
             with st.container(border=True, height="stretch", gap="xsmall"):
-                st.button(
-                    f"**{sample.title}**",
-                    f"sample {name}",
-                    sample.credit,
-                    _open,
-                    (name,),
-                    width="stretch",
-                )
-                st.caption(sample.summary)
+                st.button(f"**{title}**", f"sample {name}", credit, _open, (name,), width="stretch")
+                st.caption(summary)
+
+
+def follow_sample_link() -> None:
+    """`?sample=NAME` and its options are used once and leave the URL, so a refresh does not start over."""
+    if st.query_params.get("sample"):
+        name = st.query_params.pop("sample")
+        _open(name, st.query_params.pop("seed", None), st.query_params.pop("models", None))
+        if st.session_state["page"] == "learn":
+            from ..learn.choosing import OWN, choose
+
+            choose("data", OWN)
+
+
+def _open(name: str, seed: str | None = None, models: str | None = None) -> None:
+    libraries.load_app()
+    from core.learn.homework import open_linked
+
+    state.attempt(lambda: state.open_workspace(open_linked(name, seed, models), sample=True))
