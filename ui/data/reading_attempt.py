@@ -59,6 +59,7 @@ def follow(purpose: Purpose) -> None:
     if isinstance(result, InputError):
         _ask(purpose, attempt, result)
     elif result is not None:
+        profiles(result)  # may stop the page behind a progress bar, so the attempt must still stand
         _end(purpose)
         _uploads()[result] = attempt.upload
         state.attempt(lambda: _adopt(purpose, result))
