@@ -27,10 +27,10 @@ from ..explore.view import View
 from ..infer.crude import crude_and_adjusted
 from ..infer.margins import marginal_effects
 from ..infer.terms import term_tests
-from ..jobs import stage
+from ..jobs import checkpoint, stage
 from ..model.fitted import Model
 from .document import Answer, Block, Bullets, Detail, Picture, Subheading
-from .flow import Flow, flow_sheet
+from .flow import flow_sheet
 from .methods import methods_paragraphs
 from .results import results_paragraphs
 from .study import Study
@@ -42,10 +42,14 @@ _MOST_SENTENCES = 20
 
 def attempted(write: Writer, study: Study, what: str) -> list[Block]:
     """The blocks, or one that says why there are none."""
+    blocks = []
     try:
-        return list(write(study))
+        for block in write(study):
+            checkpoint()
+            blocks.append(block)
     except InputError as refusal:
         return [Notice("absent", f"{what} is left out. {refusal}")]
+    return blocks
 
 
 def write_up(study: Study) -> Iterator[Block]:
@@ -56,7 +60,7 @@ def write_up(study: Study) -> Iterator[Block]:
 
 
 def data(study: Study) -> Iterator[Block]:
-    model, flow = study.model, Flow.of(study.workspace.source, study.main)
+    model, flow = study.model, study.flow
     yield flow_sheet(flow)
     if names := [name for name in model.inputs if model.table.kind(name) != "date"]:
         cases = model.cases

@@ -20,11 +20,13 @@ import plotly.graph_objects as go
 from matplotlib import dates, font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ..arrays import Floats
 from ..explain.numbers import plain
+from ..jobs import checkpoint
 from .document import printable
 
 WIDTH, MOST_HEIGHT = 6.5, 8.0  # inches
@@ -41,6 +43,7 @@ _STYLE: dict[Any, Any] = {
     "font.size": 8.5,
     "text.parse_math": False,
     "svg.fonttype": "none",  # the reader's browser has a font for every script
+    "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],  # an SVG spells these out for each label
     "svg.hashsalt": "logitlab",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -56,14 +59,25 @@ def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"]) -> bytes:
     """The figures side by side."""
     height = min(max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2, MOST_HEIGHT)
     with _DRAWING, mpl.rc_context({**_STYLE, "font.family": _fonts()}), warnings.catch_warnings():
+        checkpoint()
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        page = Figure((WIDTH, height * (0.85 if len(figures) > 1 else 1)), layout="constrained")
+        page = Figure((WIDTH, height * (0.85 if len(figures) > 1 else 1)))
         for figure, axes in zip(figures, page.subplots(1, len(figures), squeeze=False)[0], strict=True):
             _Chart(figure, axes).draw(90 // len(figures))
+        TightLayoutEngine(pad=0.5).execute(page)  # a figure that holds an engine is drawn twice
         file = io.BytesIO()
         blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if form == "svg" else ())
         page.savefig(file, format=form, dpi=220, metadata=blank)
-    return file.getvalue()
+    return _compact(file.getvalue()) if form == "svg" else file.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """Places to a hundredth of a point, and no indents. Labels lie outside the tags, and are left alone."""
+
+    def shortened(tag: re.Match[bytes]) -> bytes:
+        return re.sub(rb"(?<=\.\d\d)\d+| \n(?=[A-Za-z])|(?<=<g) id=\S+\"", b"", tag[1])
+
+    return re.sub(rb"(?:\n *)?(<[^>]*>)", shortened, svg)
 
 
 @cache

@@ -37,7 +37,7 @@ class Flow:
         lacking = np.bincount(gaps[~placed].argmax(axis=1), minlength=len(roles)).tolist()  # by first gap
         cases = cases_of(table, spec.outcome, model.cases.classes, spec.weighting)
         cases = cases.where(placed[cases.rows])
-        usable = len(np.unique(cases.rows))
+        usable = int(np.count_nonzero(np.bincount(cases.rows)))
         unusable = {
             "removed by a filter": len(source) - len(table),
             **{f"with {quoted(name)} missing": rows for name, rows in zip(roles, lacking, strict=True)},

@@ -51,10 +51,11 @@ def _same_rows(scores: dict[str, Scores], main: dict[str, Scores]) -> bool:
 
 def _coarsen(data: dict[str, Any], scores: Scores, needed: list[float]) -> None:
     """Merges stops of the rank scale until each passes several rows, and drops their counts."""
-    rank, individuals = data["scales"]["rank"], scores.cases.individuals
-    stops, last = [0.0], scores.size
-    for stop in rank["cutoffs"][1:-1]:
-        flagged = int(individuals[scores.probability >= stop].sum())
+    rank = data["scales"]["rank"]
+    inner, stops, last = rank["cutoffs"][1:-1], [0.0], scores.size
+    reached = np.searchsorted(inner, scores.probability, "right")
+    below = np.bincount(reached, scores.cases.individuals, len(inner) + 1).cumsum()
+    for stop, flagged in zip(inner, below[-1] - below[:-1], strict=True):
         apart = min(last - flagged, flagged) >= LEAST_STEP
         stops.append(stop if apart else stops[-1])
         last = flagged if apart else last

@@ -36,10 +36,9 @@ _MOST_NAMED = 40
 
 
 def methods_paragraphs(study: Study) -> list[str]:
-    flow = Flow.of(study.workspace.source, study.main)
     return [
-        joined(_data(study, flow)),
-        joined(_model(study.model, flow)),
+        joined(_data(study)),
+        joined(_model(study.model, study.flow)),
         joined([*_validation(study), *_comparison(study), _software()]),
     ]
 
@@ -48,15 +47,11 @@ def joined(sentences: Iterable[str]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _data(study: Study, flow: Flow) -> Iterator[str]:
-    source, split, spec = study.workspace.source, study.main.split, study.model.spec
+def _data(study: Study) -> Iterator[str]:
+    source, split, spec, flow = study.workspace.source, study.main.split, study.model.spec, study.flow
     yield f"The data, {quoted(source.name)}, held {counted(flow.read, 'row')}."
-    reading = reading_of(source)
-    if (
-        skipped := sum(rows.count for rows in reading.rows_left_out if rows.reason == "chosen")
-        if reading
-        else 0
-    ):
+    left_out = reading.rows_left_out if (reading := reading_of(source)) else ()
+    if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
     if steps := [step.describe() for step in study.workspace.steps]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
@@ -104,8 +99,7 @@ def _model(model: Model, flow: Flow) -> Iterator[str]:
     if spec.prevalence is not None:
         yield f"The intercept was shifted to a population prevalence of {percent(spec.prevalence)}."
     if method.has_errors:
-        how = model.inference.description
-        how = how.replace("Profile", "profile", 1)
+        how = model.inference.description.replace("Profile", "profile", 1)
         yield f"Inference used {how}; intervals are at the {spec.confidence * 100:g}% level."
     yield model.why_no_errors
 

@@ -20,14 +20,15 @@ from .study import Study
 class Section(NamedTuple):
     title: str
     write: describing.Writer
+    of_model: bool = False  # it depends only on the study's `model_basis`
 
 
 SECTIONS = {
     "write-up": Section("Methods and results", describing.write_up),
-    "data": Section("The data", describing.data),
-    "estimates": Section("Estimates", describing.estimates),
-    "effects": Section("Effects", describing.more_effects),
-    "checks": Section("Checks", describing.checks),
+    "data": Section("The data", describing.data, of_model=True),
+    "estimates": Section("Estimates", describing.estimates, of_model=True),
+    "effects": Section("Effects", describing.more_effects, of_model=True),
+    "checks": Section("Checks", describing.checks, of_model=True),
     "performance": Section("Performance", judging.performance),
     "calibration": Section("Calibration", judging.calibration),
     "cutoff": Section("Cutoff", judging.cutoff),
@@ -51,18 +52,21 @@ def build_report(
     wanted = offered_sections(len(study.assessments)) if sections is None else sections
     keys = [key for key in SECTIONS if key in wanted]
     study = copy(study)  # a cancelled job may still be using the original's progress
+    chapters = []
     for at, key in enumerate(keys):
         study.progress = stage(progress, at, len(keys))
         study.progress(0)
-        if key not in study.chapters:
-            name, write = SECTIONS[key]
-            study.chapters[key] = Chapter(name, describing.attempted(write, study, "This section"))
+        name, write, of_model = SECTIONS[key]
+        written = study.model_chapters if of_model else study.chapters
+        if key not in written:
+            written[key] = Chapter(name, describing.attempted(write, study, "This section"))
+        chapters.append(written[key])
     today = date.today()
     return Report(
         " ".join(title.split()) or _usual_title(study),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
         list(_opening(study)),
-        [study.chapters[key] for key in keys],
+        chapters,
     )
 
 

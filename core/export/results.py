@@ -17,8 +17,8 @@ from ..explain.sheet import Format
 from ..explain.validation_sheets import calibration_verdict
 from ..explain.verdicts import ON_ROWS, comparison_verdict, most_honest
 from ..infer.ratios import Ratio
+from ..jobs import checkpoint
 from ..model.fitted import Model
-from .flow import Flow
 from .methods import joined
 from .study import Study
 
@@ -26,13 +26,16 @@ _MOST_QUOTED = 12
 
 
 def results_paragraphs(study: Study) -> list[str]:
-    judged = _performance(study) if study.model.method.single_score else _class_performance(study)
+    estimated = joined([_counts(study), *_effects(study)])
+    checkpoint()
+    judged = joined(_performance(study) if study.model.method.single_score else _class_performance(study))
+    checkpoint()
     compared = comparison_verdict(study.comparison) if isinstance(study.comparison, Comparison) else ""
-    return list(filter(None, [joined([_counts(study), *_effects(study)]), joined(judged), compared]))
+    return list(filter(None, [estimated, judged, compared]))
 
 
 def _counts(study: Study) -> str:
-    model, unit = study.model, Flow.of(study.workspace.source, study.main).unit
+    model, unit = study.model, study.flow.unit
     cases = model.cases
     shares = cases.class_totals / cases.class_totals.sum()
     names = ["no event", "the event"] if cases.grouped else class_names(model)

@@ -1,6 +1,6 @@
 """What a report is about, and the costly results that several of its sections share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -21,6 +21,7 @@ from ..model.fitted import Model
 from ..search.searching import run_search
 from ..workspace import Workspace
 from .document import Chapter
+from .flow import Flow
 
 Result = TypeVar("Result")
 
@@ -33,6 +34,8 @@ class Study:
     notices: tuple[Notice, ...] = ()  # besides the models' own
     progress: Progress = unwatched  # of the section being written
     chapters: dict[str, Chapter] = field(default_factory=dict)  # those written so far
+    # Kept apart: those that any study with the same `model_basis` may share.
+    model_chapters: dict[str, Chapter] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -54,6 +57,15 @@ class Study:
     @property
     def colour(self) -> int:
         return self.colours[self.name]
+
+    @property
+    def model_basis(self) -> tuple[Hashable, ...]:
+        """All that the sections on the main model alone depend on: not the cutoff, nor the other models."""
+        return self.main, self.name, self.colour, self.workspace.contrasts, self.with_rows
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow.of(self.workspace.source, self.main)
 
     @cached_property
     def external(self) -> External | Notice | None:

@@ -4,7 +4,7 @@ import io
 import zipfile
 import zlib
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..errors import InputError, quoted
 from ..evaluate.inputs import cases_frame, inputs_of
 from ..evaluate.prediction import classify
 from ..evaluate.thresholds import checked_cutoff
+from ..jobs import Progress, stage, unwatched
 from ..model.methods import method_named
 from ..table.reading.limits import check_memory, check_size
 from ..workspace import Workspace
@@ -24,14 +25,26 @@ _DESCRIPTION = "project.json"
 _FILES = {role: f"{role}.parquet" for role in TABLE_FIELDS}
 
 
-def project_bytes(workspace: Workspace) -> bytes:
+class _Watched(io.BytesIO):
+    """Arrow reports no progress, so it is taken from the bytes that it has written."""
+
+    def __init__(self, expected: int, progress: Progress) -> None:
+        super().__init__()
+        self._expected, self._progress = expected, progress
+
+    def write(self, data: Any) -> int:
+        self._progress(self.tell() / max(self.tell(), self._expected, 1))
+        return super().write(data)
+
+
+def project_bytes(workspace: Workspace, progress: Progress = unwatched) -> bytes:
     description = to_json(workspace, _FILES)
     _check_description(len(description))
-    file = io.BytesIO()
+    file, tables = io.BytesIO(), tables_of(workspace)
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_DESCRIPTION), description, zipfile.ZIP_DEFLATED)
-        for role, table in tables_of(workspace).items():
-            cells = io.BytesIO()
+        for at, (role, table) in enumerate(tables.items()):
+            cells = _Watched(int(table.frame.memory_usage().sum()), stage(progress, at, len(tables)))
             write_cells(table, cells)
             archive.writestr(zipfile.ZipInfo(_FILES[role]), cells.getbuffer())
     check_size(file.tell())  # never hand out a file that could not be opened again

@@ -69,9 +69,7 @@ def test_awkward_names_are_only_text(opened):
 
 def saved(app, name):
     with app.page.expect_download() as download:
-        app.page.locator(".ll-saving button, [data-testid=stDownloadButton] button").filter(
-            has_text=name, visible=True
-        ).last.click()
+        app.page.locator("button").filter(has_text=name, visible=True).last.click()
     return download.value.path()
 
 
@@ -80,6 +78,9 @@ def test_the_report_page_previews_and_downloads(app):
     expect(app.page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text("approved")
     with saved(app, "Download Word").open("rb") as file:
         assert len(docx.Document(file).tables) > 5
+    first, again = (saved(app, "Download Excel").read_bytes() for _ in range(2))
+    assert first == again
+    assert first.startswith(b"PK")
 
 
 def test_charts_and_live_pictures_download(app):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from xml.etree import ElementTree
 
@@ -79,6 +80,13 @@ def test_a_figure_shows_names_as_they_are():
     )
     texts = {node.text for node in ElementTree.fromstring(Picture([chart], "").svg).iter()}
     assert {*SHOWN, "_x $a$"} <= texts
+
+
+def test_a_label_keeps_the_digits_that_places_lose():
+    label = '0.123456 id="g" 0.654321'
+    svg = Picture([new_figure(label).add_bar(x=["a"], y=[1 / 3], marker_color="#3B7DDD")], "").svg
+    assert label in ElementTree.fromstring(svg).itertext()
+    assert not re.search(rb"\.\d{3}", svg.replace(label.encode(), b""))
 
 
 def test_no_character_is_left_that_xml_refuses():

@@ -11,10 +11,11 @@ from core.errors import Notice
 from core.evaluate.decision import Decision, TypedValue
 from core.evaluate.validation import Validation
 from core.explain.sheet import Cell, Heading, Sheet
-from core.export.document import Live, Picture, in_parts
+from core.export.document import Live, Picture, Report, in_parts
 from core.export.formats import rendered
 from core.export.live import LEAST_STEP
 from core.export.report import SECTIONS, build_report
+from core.export.study import Study
 from core.model.search_spec import Search
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
@@ -205,6 +206,16 @@ def test_the_slider_is_exact_and_its_rank_scale_never_singles_out_a_row():
     stops = live.data["scales"]["rank"]["cutoffs"]
     assert set(stops) <= set(steps)
     assert np.diff(np.unique([(probability >= stop).sum() for stop in stops])).min() >= LEAST_STEP
+
+
+def test_sections_on_the_model_alone_hold_for_any_cutoff_and_other_models():
+    first = study_of(open_sample("mortgage"))
+    workspace = replace(first.workspace, cutoff=0.2, decision=Decision(cost_fn=5))
+    second = Study(workspace, {first.name: first.main})
+    shared = [key for key, section in SECTIONS.items() if section.of_model]
+    assert first.model_basis == second.model_basis
+    for one, other in zip(*(build_report(study, shared).chapters for study in (first, second)), strict=True):
+        assert len({rendered(Report("", "", [], [chapter]), "html") for chapter in (one, other)}) == 1
 
 
 def test_a_wide_table_is_cut_into_parts_that_lose_no_cell():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from core.samples import open_sample
 from core.workspace import Workspace
 from tests.export.reports import with_model
@@ -20,6 +22,13 @@ def test_the_preview_follows_the_choices():
     assert "Models side by side" not in preview(session.run())
     assert "Misclassified rows" in preview(session)
     assert "<h1>Loans &lt;i&gt;</h1>" in preview(session)
+
+
+def test_a_new_cutoff_reaches_the_preview():
+    session = Session(open_sample("mortgage"), "report")
+    session.app.session_state["workspace"] = replace(session.workspace, cutoff=0.35)
+    assert "at a cutoff of 0.35" in preview(session.run())
+    assert "at a cutoff of 0.5" not in preview(session)
 
 
 def test_a_model_that_cannot_be_fitted_is_named():

@@ -19,6 +19,7 @@ from core.evaluate.contributions import Breakdown
 from core.evaluate.inputs import inputs_of
 from core.evaluate.new_rows import NewRows
 from core.evaluate.prediction import score_rows
+from core.jobs import CancelledError
 from core.model.methods import METHODS
 from core.model.specifying import specify
 from core.samples import SAMPLES, open_sample
@@ -234,6 +235,20 @@ def test_a_bomb_is_refused_unopened(monkeypatch):
     monkeypatch.setattr("core.table.reading.limits.MOST_BYTES", 10**5)
     with pytest.raises(InputError, match="once unpacked"):
         opened(zipped(parts | {"source.parquet": bytes(10**6)}))
+
+
+@pytest.mark.filterwarnings("error")
+def test_writing_a_project_reports_progress_and_can_be_cancelled():
+    def cancel(share_done):
+        if share_done > 0.1:
+            raise CancelledError
+
+    shares = []
+    assert project_bytes(clinic(), shares.append) == project_bytes(clinic())
+    assert shares == sorted(shares)
+    assert 0.5 < shares[-1] <= 1
+    with pytest.raises(CancelledError):
+        project_bytes(clinic(), cancel)
 
 
 def test_a_renamed_project_is_still_known():

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError, Notice, quoted
-from core.evaluate.assessment import Assessment, cross_validated
+from core.evaluate.assessment import Assessment
 from core.export.document import Report
 from core.export.formats import FORMATS, rendered
 from core.export.report import SECTIONS, build_report, offered_sections
@@ -21,12 +21,13 @@ from ..memory import remembered
 from ..model.code import downloads
 from ..sidebar import active_model_picker
 from ..widgets import bound, scoped
+from .downloading import slow_download
 
 _ROWS_HELP = (
     "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "
     "the case you typed on the Predict page. Leave it off for anyone who should not see the data."
 )
-_MOST_PREVIEWED = 950_000  # bytes
+_MOST_PREVIEWED = 850_000  # bytes, which keeps the whole page under a megabyte
 
 
 def report(workspace: Workspace) -> None:
@@ -50,9 +51,8 @@ def report(workspace: Workspace) -> None:
         written = _written(workspace, models, sections, title, with_rows)
         if written is None:
             return
-        document, page = written
-        with st.container(horizontal=True):
-            _downloads(document, page)
+        _downloads(written)
+        _, page = written
         if len(page) > _MOST_PREVIEWED and not st.button(f"Preview it ({len(page) / 1e6:.1f} MB)"):
             show.note("This report is large, so it is sent to the browser only when you ask.")
         else:
@@ -117,22 +117,19 @@ def _written(
 ) -> tuple[Report, bytes] | None:
     """The report and its HTML, or None while they are being written."""
     fitted, refused = _fitted(workspace, models)
-    subject = workspace, tuple(fitted.items()), refused, with_rows
-    keep_only(key := ("report", "study", subject))
-    studies: list[Study] = remembered(key, list)  # the job fills it, and later jobs reuse its sections
+    fitted = results.validated_all(fitted)
+    if not all(one.held_out or one.folding for one in fitted.values()):
+        return None
+    keep_only(key := ("report", "study", workspace, tuple(fitted.items()), refused, with_rows))
+    study = remembered(key, lambda: Study(workspace, fitted, with_rows, refused))
+    keep_only(shared := ("report", "model", study.model_basis))
+    study.model_chapters = remembered(shared, dict)
 
     def work(progress: Progress) -> tuple[Report, bytes]:
-        if not studies:
-            folding = stage(progress, 0, 3)
-            folded = {
-                name: cross_validated(one, workspace.validation, stage(folding, at, len(fitted)))
-                for at, (name, one) in enumerate(fitted.items())
-            }
-            studies.append(Study(workspace, folded, with_rows, refused))
-        document = build_report(studies[0], sections, title, stage(progress, 1, 3))
-        return document, rendered(document, "html", stage(progress, 2, 3))
+        document = build_report(study, sections, title, lambda done: progress(0.8 * done))
+        return document, rendered(document, "html", stage(progress, 4, 5))
 
-    keep_only(job := ("report", "page", subject, sections, title))
+    keep_only(job := ("report", "page", study, sections, title))
     return when_ready(job, work, "Writing the report")
 
 
@@ -151,15 +148,24 @@ def _fitted(
     return fitted, tuple(refused)
 
 
-def _downloads(document: Report, page: bytes) -> None:
-    for form, (label, summary, mime) in FORMATS.items():
-        st.download_button(
-            f"Download {label}",
-            page if form == "html" else partial(rendered, document, form),
-            f"{show.file_stem(document.title)}.{form}",
-            mime,
-            help=summary,
-            on_click="ignore",
-            type="primary" if form == "html" else "secondary",
-            icon=":material/download:",
-        )
+def _downloads(written: tuple[Report, bytes]) -> None:
+    document, page = written
+    with st.container(gap=None):
+        buttons, status = st.container(horizontal=True), st.container()
+    with buttons:
+        for form, (label, summary, mime) in FORMATS.items():
+            name = f"{show.file_stem(document.title)}.{form}"
+            if form == "html":
+                look: dict[str, Any] = {"type": "primary", "icon": ":material/download:", "help": summary}
+                st.download_button(f"Download {label}", page, name, mime, on_click="ignore", **look)
+            else:
+                slow_download(
+                    f"Download {label}",
+                    partial(rendered, document, form),
+                    name,
+                    mime,
+                    source=(written,),
+                    doing=f"Making the {label} file",
+                    status=status,
+                    help=summary,
+                )
