@@ -100,8 +100,8 @@ class Version:
 
     @property
     def id(self) -> str:
-        """Short enough to type."""
-        return self.writer[:8]
+        """Short enough to type. Not the writer's, who may have left several versions."""
+        return hashlib.sha256(self.path.stem.encode()).hexdigest()[:8]
 
     def load(self) -> Workspace:
         from .records import damaged, from_json, read_cells
@@ -142,15 +142,19 @@ def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], unto
     """Writes those of its tables that are not there yet, and then the version that names them."""
     from .records import tables_of, to_json, write_cells
 
+    def add_tables() -> None:
+        for role, table in tables_of(workspace).items():
+            if not (cells := path.with_name(files[role])).exists():
+                _write(cells, partial(write_cells, table))
+
     work_folder().parent.mkdir(parents=True, exist_ok=True)
     for folder in reversed(path.parents[:3]):
         folder.mkdir(0o700, exist_ok=True)
-    for role, table in tables_of(workspace).items():
-        if not (cells := path.with_name(files[role])).exists():
-            _write(cells, partial(write_cells, table))
+    add_tables()
     summary = Summary.of(workspace, untouched, files)
     text = json.dumps(asdict(summary)).encode() + b"\n" + to_json(workspace, files)
     _write(path, lambda file: file.write(text))
+    add_tables()  # meanwhile another tab may have deleted the only other version that named one
     return Version(path, summary)
 
 

@@ -86,6 +86,18 @@ def test_a_tab_that_was_asleep_loses_nothing(shelf):
     assert cutoffs(shelf) == [0.3, 0.7]
 
 
+def test_a_deletion_in_the_middle_of_another_tabs_save_loses_nothing(shelf, monkeypatch):
+    keeper, sync = kept(shelf), os.fsync
+
+    def delete_meanwhile(handle):
+        monkeypatch.setattr(shelves.os, "fsync", sync)
+        shelves.remove_version(keeper.version)
+
+    monkeypatch.setattr(shelves.os, "fsync", delete_meanwhile)
+    change(keeper, cutoff=0.2, external=table("mortgage"))
+    assert cutoffs(shelf) == [0.2]
+
+
 def test_only_untouched_samples_are_dropped(shelf):
     change(touched := kept(shelf, sample=True), cutoff=0.2)
     touched.leave()
