@@ -6,6 +6,7 @@ import pytest
 
 from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision
+from core.evaluate.validation import Validation
 from core.samples import open_sample
 from core.storage import handover
 from core.storage.keeper import Keeper
@@ -13,9 +14,11 @@ from core.storage.project import project_bytes
 from core.storage.sealing import without_data
 from core.storage.shelf import SAVING_VARIABLE, saving_is_on, shelf_for
 from core.table.reading import read_table
+from core.workspace import Workspace
 from logitlab import launcher
 from logitlab.cli import run
-from tests.storage.everything import clinic, clinic_csv
+from tests.export.reports import with_model
+from tests.storage.everything import AWKWARD, clinic, clinic_csv
 from tests.support import DATA
 
 
@@ -62,6 +65,34 @@ def test_a_project_stands_in_for_its_file_and_flags(logitlab, saved):
     assert logitlab("fit", path, "--formula", f"{workspace.outcome} ~ .")["n"] == logitlab("fit", path)["n"]
 
 
+def test_a_flag_replaces_only_its_own_part_of_the_projects_folds(logitlab, saved):
+    path = saved(replace(clinic(), validation=Validation(5, 3, 2, group_column="ward")))
+
+    def folding(*flags):
+        found = logitlab("fit", path, "--formula", "y ~ a", *flags)["cross_validation"]
+        return [found[key] for key in ("folds", "seed", "repeats", "group_column", "fold_column")]
+
+    assert folding("--folds", 4) == [4, 3, 2, "ward", None]
+    assert folding("--repeats", 1) == [5, 3, 1, "ward", None]
+    assert folding("--fold-groups", "seen") == [5, 3, 2, "seen", None]
+    assert folding("--fold-column", AWKWARD) == [3, 3, 1, None, AWKWARD]
+
+
+def test_a_projects_cutoff_and_costs_pass_over_a_model_of_several_classes(logitlab, saved):
+    workspace = Workspace(read_table(DATA / "birthweight.csv"), cutoff=0.3, decision=Decision(cost_fn=5))
+    path = saved(with_model(workspace, "race ~ age", method="multinomial"))
+    assert len(logitlab("fit", path)["train"]["classes"]) == 3
+    assert len(logitlab("predict", path, "--new", DATA / "birthweight.csv")["predictions"]) == 189
+    assert "cutoff does not apply" in logitlab("fit", path, "--cutoff", 0.4)
+    assert "one probability a row" in logitlab("fit", path, "--cost-fn", 2)
+
+
+def test_a_projects_report_keeps_its_bootstrap(logitlab, saved, tmp_path):
+    path, out = saved(replace(open_sample("mortgage"), validation=Validation(draws=7))), tmp_path / "out"
+    logitlab("export", path, "--to", "html", "--section", "write-up", "--out", out)
+    assert "7 bootstrap draws" in out.read_text("utf-8")
+
+
 def test_flags_that_would_be_ignored_are_refused(logitlab, saved):
     path = saved(open_sample("mortgage"))
     assert "needs --formula" in logitlab("fit", path, "--method", "probit")
@@ -102,6 +133,19 @@ def test_stranded_work_is_listed_reopened_and_deleted(logitlab, launched, work_f
     assert logitlab("recent", "--delete", listed["id"])["deleted"] == listed["id"]
     assert run(["--reopen", listed["id"]]) == 2
     assert "No saved work has the ID" in capsys.readouterr().err
+
+
+def test_two_versions_by_one_tab_are_deleted_apart(logitlab, launched, work_folder):
+    first = Keeper(replace(open_sample("mortgage"), cutoff=0.2))
+    first.shelf = shelf_for("ab" * 32)
+    first.save()
+    second = Keeper.resuming(first.shelf, None)
+    first.workspace = replace(first.workspace, cutoff=0.3)
+    first.save()
+    newer, older = (work["id"] for work in logitlab("recent")["work"])
+    logitlab("recent", "--delete", older)
+    assert not second.is_saved
+    assert launched("--reopen", newer)[0].cutoff == 0.3
 
 
 def test_the_launcher_opens_a_file_or_a_project(launched, saved, monkeypatch):

@@ -13,16 +13,17 @@ from core.table.reading import ReadOptions
 from ..launcher import add_launch_arguments, launch
 from . import commands
 from .files import add_file_arguments, read_options
-from .plugins import modules_in
+from .plugins import modules_in, names_in
 from .projects import parsed
 
 
 def run(arguments: list[str]) -> int:
-    known = modules_in(commands)
+    names = names_in(commands)
     try:
-        if not arguments or arguments[0] not in (*known, "-h", "--help", "--version"):
+        if not arguments or arguments[0] not in (*names, "-h", "--help", "--version"):
             _launch(arguments)
             return 0
+        known = modules_in(commands, arguments[0]) if arguments[0] in names else modules_in(commands)
         parser = _Parser(
             prog="logitlab",
             description="Logistic regression without code. With no command it opens the app, and takes "

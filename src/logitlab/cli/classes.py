@@ -12,10 +12,8 @@ from core.explain.verdicts import model_verdict
 from core.model.fitted import Model
 from core.model.proportional import proportional_odds
 
-from .evaluation import evaluation_output, validated
+from .evaluation import DEFAULT_CUTOFF, evaluation_output, validated
 from .output import Output
-
-_DEFAULT_CUTOFF = 0.5
 
 
 def performance_output(assessment: Assessment, options: Namespace) -> Output:
@@ -23,7 +21,7 @@ def performance_output(assessment: Assessment, options: Namespace) -> Output:
     model = assessment.model
     if model.method.single_score:
         return evaluation_output(assessment, options)
-    if options.cutoff != _DEFAULT_CUTOFF:
+    if options.cutoff != DEFAULT_CUTOFF:
         raise InputError(f"A cutoff does not apply. {model.why_no_single_score}")
     scores = class_scores(validated(assessment, options))
     records = {

@@ -16,10 +16,12 @@ from core.evaluate.validation import Validation
 from core.explain.evaluation_sheets import classification_sheet, measures_sheet
 from core.explain.validation_sheets import folding_sentence, optimism_sheet, subgroup_sheet
 from core.explain.verdicts import model_verdict, most_honest
-from core.table.reading import read_table
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split
 
+from .files import external_table_of
 from .output import Output
+
+DEFAULT_CUTOFF = 0.5
 
 
 def add_evaluation_arguments(parser: ArgumentParser) -> None:
@@ -42,7 +44,7 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
         "--cutoff",
         metavar="X",
         type=float,
-        default=0.5,
+        default=DEFAULT_CUTOFF,
         help="predict the event from this probability up (default %(default)s)",
     )
     group.add_argument("--all-measures", action="store_true", help="print every measure, with intervals")
@@ -102,21 +104,22 @@ def split_of(options: Namespace) -> Split | None:
 
 
 def validation_of(options: Namespace) -> Validation:
-    numbers = {
-        name: number for name in ("folds", "repeats") if (number := getattr(options, name)) is not None
-    }
+    """The project's, if there is one, less what the flags replace or rule out."""
     if options.fold_column and options.folds:
         raise InputError("--fold-column already says how many folds there are, so leave out --folds.")
-    if options.project and not (numbers or options.fold_groups or options.fold_column):
-        saved: Validation = options.project.validation
-        return replace(saved, seed=options.seed, draws=options.bootstrap)
-    return Validation(
-        seed=options.seed,
-        group_column=options.fold_groups,
-        fold_column=options.fold_column,
-        draws=options.bootstrap,
-        **numbers,
-    )
+    saved: Validation = options.project.validation if options.project else Validation()
+    if options.fold_column:
+        saved = replace(saved, group_column=None, repeats=1)
+    elif options.folds or options.fold_groups:
+        saved = replace(saved, fold_column=None)
+    flags = {
+        "folds": options.folds,
+        "repeats": options.repeats,
+        "group_column": options.fold_groups,
+        "fold_column": options.fold_column,
+    }
+    given = {name: value for name, value in flags.items() if value is not None}
+    return replace(saved, seed=options.seed, draws=options.bootstrap, **given)
 
 
 def reserved_columns(options: Namespace) -> tuple[str, ...]:
@@ -144,13 +147,7 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
     """By row set, the second file's included, with the notices on that file."""
     if not options.external:
         return assessment.scores, ()
-    model = assessment.model
-    needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
-    if options.project:  # its steps may have renamed the columns, or changed their kinds
-        second = read_table(options.external, like=options.project.source)
-    else:
-        second = read_table(options.external, like=model.table, needed=needed.__contains__)
-    external = validate_externally(model, second)
+    external = validate_externally(assessment.model, external_table_of(options, assessment.model))
     return assessment.scores | {"external": external.scores}, external.notices
 
 

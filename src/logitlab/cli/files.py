@@ -1,8 +1,12 @@
-"""The data file and the flags that say how to read it."""
+"""The files that a command reads and writes, and the flags that say how to read the data."""
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
+from pathlib import Path
 
+from core.errors import InputError, quoted
+from core.model.fitted import Model
 from core.table.reading import FileTable, Question, Reading, ReadOptions, read_table
 from core.table.reading.options import QUOTES, SEPARATORS
 from core.table.table import Table
@@ -69,6 +73,27 @@ def new_table_of(options: Namespace, path: str, training: Table) -> FileTable:
         return read_table(path, like=training, needed=lambda name: _may_use(options, name))
     except Question:  # the flags describe FILE, so they only settle what this file leaves open
         return read_table(path, fallback, like=training, needed=lambda name: _may_use(options, name))
+
+
+def external_table_of(options: Namespace, model: Model) -> FileTable:
+    if options.project:  # its steps may have renamed the columns, or changed their kinds
+        return read_table(options.external, like=options.project.source)
+    needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
+    return read_table(options.external, like=model.table, needed=needed.__contains__)
+
+
+def refuse_overwriting(out: str, *read: str | None) -> None:
+    for source in filter(None, read):
+        with suppress(OSError):  # one of them is not there, and whoever opens it says so
+            if Path(out).samefile(source):
+                raise InputError(f"--out would overwrite {quoted(out)}, which is being read.")
+
+
+def write_out(out: str, content: bytes) -> None:
+    try:
+        Path(out).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"Cannot write {quoted(out)}: {error.strerror}.") from error
 
 
 def read_options(options: Namespace) -> ReadOptions:

@@ -5,8 +5,9 @@ from pkgutil import iter_modules
 from types import ModuleType
 
 
-def modules_in(package: ModuleType) -> dict[str, ModuleType]:
-    return {
-        found.name: import_module(f"{package.__name__}.{found.name}")
-        for found in iter_modules(package.__path__)
-    }
+def names_in(package: ModuleType) -> list[str]:
+    return [found.name for found in iter_modules(package.__path__)]
+
+
+def modules_in(package: ModuleType, *only: str) -> dict[str, ModuleType]:
+    return {name: import_module(f"{package.__name__}.{name}") for name in only or names_in(package)}

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
 from core.evaluate.sealed import NO_DATA
+from core.model.methods import method_named
 from core.storage.project import is_project_file, read_project
 from core.table.reading import ReadOptions
 from core.table.split import Split
@@ -31,7 +32,11 @@ def _defaults(options: Namespace) -> dict[str, object]:
     if not project.has_data and (options.command != "predict" or options.formula or not options.new):
         raise InputError(f"{NO_DATA} Use `logitlab predict {options.file} --new NEWFILE`, with no --formula.")
     decision = project.decision
-    defaults = {"project": project, "seed": project.validation.seed}
+    defaults: dict[str, object] = {"project": project, "seed": project.validation.seed}
+    if options.command == "export":
+        defaults["bootstrap"] = project.validation.draws
+    if options.command == "inspect" or not _takes_cutoff(Namespace(**vars(options), project=project)):
+        return defaults
     if options.command != "predict":
         targets = {name: getattr(decision, name) for name in _TARGETS}
         return defaults | targets | {"cutoff": project.cutoff, "out_of_fold": decision.out_of_fold}
@@ -40,6 +45,12 @@ def _defaults(options: Namespace) -> dict[str, object]:
         return defaults
     by_rank = decision.flagged_top is not None and options.cutoff is None
     return defaults | ({"top": decision.top} if by_rank else {"cutoff": project.cutoff})
+
+
+def _takes_cutoff(options: Namespace) -> bool:
+    """A project keeps its cutoff and costs even while its model has several classes."""
+    methods = [options.method] if options.formula else [one.spec.method for one in chosen_models(options)]
+    return any(method_named(name).single_score for name in methods)
 
 
 def chosen_models(options: Namespace) -> list[SavedModel]:

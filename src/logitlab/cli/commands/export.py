@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
@@ -11,11 +10,11 @@ from core.export.code import LANGUAGES, script
 from core.export.formats import FORMATS, rendered
 from core.export.report import SECTIONS, build_report
 from core.export.study import Study
-from core.table.reading import read_table
 from core.workspace import Workspace
 
 from ..analysis import add_analysis_arguments, assessed_models
 from ..evaluation import validated, validation_of
+from ..files import external_table_of, refuse_overwriting, write_out
 from ..output import Output
 from ..sections import cutoffs
 
@@ -32,11 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    path = Path(options.out)
-    try:
-        _refuse_overwriting(path, options)
-    except OSError as error:
-        raise _unwritable(path, error) from error
+    refuse_overwriting(options.out, options.file, options.external)
     assessments, notices = assessed_models(options)
     name, main = next(iter(assessments.items()))
     if options.to in FORMATS:
@@ -46,25 +41,12 @@ def run(options: Namespace) -> Output:
         raise InputError("Code is written for one model, so give one --formula or one --model.")
     else:
         content = script(options.to, main).encode()
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise _unwritable(path, error) from error
+    write_out(options.out, content)
     return Output(
         {"to": options.to, "out": options.out, "model": name, "event": main.model.spec.event or None},
         [f"Wrote {options.out} for {quoted(name)}: {main.model.spec.formula}"],
         [*notices, *main.notices],
     )
-
-
-def _refuse_overwriting(path: Path, options: Namespace) -> None:
-    inputs = (Path(name) for name in (options.file, options.external) if name)
-    if path.exists() and any(source.exists() and source.samefile(path) for source in inputs):
-        raise InputError(f"--out would overwrite {quoted(options.out)}, which is being read.")
-
-
-def _unwritable(path: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot write {quoted(str(path))}: {error.strerror}.")
 
 
 def _study(assessments: dict[str, Assessment], notices: list[Notice], options: Namespace) -> Study:
@@ -80,12 +62,7 @@ def _study(assessments: dict[str, Assessment], notices: list[Notice], options: N
         validation=validation_of(options),
     )
     if options.external:
-        needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
-        used = (lambda _: True) if options.project else needed.__contains__  # steps may rename columns
-        workspace = replace(
-            workspace,
-            external=read_table(options.external, like=workspace.source, needed=used),
-        )
+        workspace = replace(workspace, external=external_table_of(options, model))
     folded = {name: validated(one, options) for name, one in assessments.items()}
     # The reader's own notices can quote cells, so they stay on the terminal.
     return Study(

@@ -22,8 +22,8 @@ from core.prepare.replay import rows_without_outcome
 from core.table.reading import read_table
 
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
-from ..evaluation import refuse_unused
-from ..files import new_table_of
+from ..evaluation import DEFAULT_CUTOFF, refuse_unused
+from ..files import new_table_of, refuse_overwriting, write_out
 from ..output import Output
 from ..sections import cutoffs
 
@@ -42,6 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Output:
     refuse_unused(options)
+    if options.out:
+        _check_out(options)
     assessment, notices = assessed_model(options)
     model, rows = assessment.model, _rows(assessment.model, options)
     cutoff, top = _flagging(assessment, options)
@@ -52,7 +54,7 @@ def run(options: Namespace) -> Output:
         [*notices, *assessment.fit_notices, *rows.notices, *prediction_notices(model, scored)],
     )
     if options.out:
-        _write(scored_file(rows.written, scored), options)
+        write_out(options.out, csv_bytes(scored_file(rows.written, scored)))
         done = f"Wrote {counted(len(scored), 'row')} to {options.out}."
         return output + Output({"predictions": scored, "out": options.out}, [done])
     if options.json:  # a long table is not worth laying out unseen
@@ -85,7 +87,7 @@ def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | 
         **{rule: getattr(options, rule) for rule in ("sensitivity", "specificity", "top")},
     }
     asked = [rule for rule in RULES if rule == options.rule or settings.get(rule) is not None]
-    if len(asked) + (cutoff != 0.5) > 1:
+    if len(asked) + (cutoff != DEFAULT_CUTOFF) > 1:
         raise InputError("Give either --cutoff or the flags of one rule.")
     if not asked:
         return cutoff, None
@@ -109,14 +111,8 @@ def _contributions(model: Model, rows: NewRows, scored: pd.DataFrame) -> Output:
     )
 
 
-def _write(frame: pd.DataFrame, options: Namespace) -> None:
+def _check_out(options: Namespace) -> None:
     path = Path(options.out)
     if path.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"--out writes CSV, so name the file {quoted(path.with_suffix('.csv').name)}.")
-    inputs = (Path(name) for name in (options.file, options.new) if name)
-    if path.is_file() and any(map(path.samefile, inputs)):
-        raise InputError(f"--out would overwrite {quoted(options.out)}, which is being read.")
-    try:
-        path.write_bytes(csv_bytes(frame))
-    except OSError as error:
-        raise InputError(f"Cannot write {quoted(options.out)}: {error.strerror}.") from error
+    refuse_overwriting(options.out, options.file, options.new)
