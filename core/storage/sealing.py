@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError, Notice, quoted
 from ..evaluate.assessment import assess
 from ..evaluate.sealed import SealedFit, sealed
-from ..jobs import Progress, unwatched
+from ..jobs import Progress, stage, unwatched
 from ..prepare.conditions import KeepRows
 from ..prepare.replay import source_columns
 from ..table.reading import Reading, ReadOptions, reading_of
@@ -25,9 +25,10 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
     fits: dict[int, SealedFit] = {}
     notices = []
     for at, model in enumerate(workspace.models):
-        progress(at / len(workspace.models))
+        fitting = stage(progress, at, len(workspace.models))
+        fitting(0)
         try:
-            fits[model.id] = sealed(assess(workspace.table, model.spec, workspace.split))
+            fits[model.id] = sealed(assess(workspace.table, model.spec, workspace.split, fitting))
         except InputError as error:
             notices.append(Notice("not_fitted", f"{quoted(model.name)} is left out. {error}", serious=True))
     if not fits:

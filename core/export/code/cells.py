@@ -27,7 +27,7 @@ read_amounts <- function(text, symbol, decimal) {
   if (nzchar(symbol)) text <- sub(symbol, "", text, fixed = TRUE)
   digits <- sub("^[^0-9.,]*([0-9.,' \u2019]*([eE][-+]?[0-9]+)?).*", "\\1", text)
   digits <- gsub(paste0("[^-+0-9eE", decimal, "]"), "", digits)
-  ifelse(grepl("^[^0-9]*[-(]|-$", text), -1, 1) * as.numeric(chartr(",", ".", digits))
+  ifelse(grepl("^[^0-9]*[-(]|-$|C[Rr]$", text), -1, 1) * as.numeric(chartr(",", ".", digits))
 }
 """
 _PYTHON_AMOUNTS = r'''
@@ -36,7 +36,7 @@ def read_amounts(text, symbol, decimal):
     text = text.str.replace("[\u2212\u2013\u2014]", "-", regex=True).str.replace(symbol, "")
     digits = text.str.extract("([.,]?[0-9][0-9.,' \u2019]*(?:[eE][-+]?[0-9]+)?)")[0]
     digits = digits.str.replace(f"[^-+0-9eE{decimal}]", "", regex=True).str.replace(",", ".")
-    return np.where(text.str.contains("^[^0-9]*[-(]|-$", na=False), -1, 1) * digits.astype(float)
+    return np.where(text.str.contains("^[^0-9]*[-(]|-$|C[Rr]$", na=False), -1, 1) * digits.astype(float)
 '''
 
 

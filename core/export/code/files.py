@@ -14,19 +14,9 @@ from .programs import PythonScript, RScript, Script
 from .syntax import PYTHON, R, bracketed, call
 
 _PANDAS_MISSING = {
-    "NA",
-    "N/A",
-    "n/a",
-    "NaN",
-    "nan",
-    "-NaN",
-    "-nan",
-    "NULL",
-    "null",
-    "None",
-    "<NA>",
-    "#N/A",
-} | {*("#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN")}
+    *("NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "NULL", "null", "None", "<NA>"),
+    *("#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+}
 _NOT_ONLY_WORDS = {"t", "f", "true", "false", "inf", "-inf", "infinity", "nan", "na"}
 _R_ENCODINGS = {"iso8859-1": "latin1", "mac-roman": "macintosh", "utf-8-sig": "UTF-8-BOM"}
 _R_TYPED = {

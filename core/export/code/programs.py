@@ -77,7 +77,8 @@ read_dates <- function(text, formats) {{
       days <- as.numeric(ifelse(grepl("^[0-9]{{5}}([.][0-9]+)?$", text), text, NA))
       found <- as.POSIXct("1899-12-30", tz = "UTC") + round(days * 86400)
     }} else {{
-      found <- strptime(paste0(text, "|"), paste0(format, "|"), tz = "UTC")
+      day <- if (grepl("%d", format)) c("", "") else c("01 ", "%d ")  # a month is its first day
+      found <- strptime(paste0(day[1], text, "|"), paste0(day[2], format, "|"), tz = "UTC")
       if (grepl("%y", format)) found$year <- found$year - 100L * (found$year > {LAST_SHORT_YEAR - 1900})
       found$year[found$year < -900] <- NA  # %Y takes four digits
     }}

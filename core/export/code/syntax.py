@@ -77,7 +77,6 @@ class Syntax:
     equals: str
     among: str
     known: str
-    unknown: str
     negation: str
     conjunction: str
     replaced: str
@@ -124,7 +123,6 @@ R = Syntax(
     equals="{x} == {value}",
     among="{x} %in% {values}",
     known="!is.na({x})",
-    unknown="is.na({x})",
     negation="!({test})",
     conjunction=" & ",
     replaced="replace({x}, {test}, {value})",
@@ -153,7 +151,6 @@ PYTHON = Syntax(
     equals="{x} == {value}",
     among="{x}.isin({values})",
     known="{x}.notna()",
-    unknown="{x}.isna()",
     negation="~({test})",
     conjunction=" & ",
     replaced="{x}.mask({test}, {value})",
@@ -197,7 +194,6 @@ SQL = Syntax(
     equals="{x} = {value}",
     among="{x} IN {values}",
     known="{x} IS NOT NULL",
-    unknown="{x} IS NULL",
     negation="NOT ({test})",
     conjunction=" AND ",
     replaced="CASE WHEN {test} THEN {value} ELSE {x} END",
