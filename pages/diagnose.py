@@ -28,4 +28,4 @@ with st.container(gap=None):
     show.note(f"{quoted(saved.name)}: {saved.formula}. {diagnosis_basis(diagnosis.model)}")
 with st.container(key="verdicts", gap="xsmall"):
     for at, finding in enumerate(findings(diagnosis)):
-        diagnosing.verdict_line(finding, diagnosis.model, saved, first=at == 0)
+        diagnosing.verdict_line(finding, assessment, saved, first=at == 0)

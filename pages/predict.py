@@ -10,6 +10,6 @@ enter_page()
 workspace, _ = needs.model("Predict")
 assessments = results.assessed_all(workspace, title_with_models("Predict", workspace))
 tabs = {"Type a case": cases.view, "Score a file": files.upload_view}
-if waiting := len(files.unlabelled(workspace)):
+if waiting := len(files.unlabelled(workspace).frame):
     tabs[f"Score the {counted(waiting, 'row')} without an outcome"] = files.unlabelled_view
 show.lazy_tabs("predict tabs", tabs, workspace, assessments)

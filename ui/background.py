@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -33,8 +33,14 @@ def when_ready(
         libraries.load()
         return work(progress)
 
-    is_new = key not in entries()
-    job = remembered(key, lambda: Job(with_libraries))
+    def started() -> Job[Result]:
+        return remembered(key, lambda: Job(with_libraries))
+
+    def start_again() -> None:
+        forget(key)
+        started()
+
+    is_new, job = key not in entries(), started()
     if is_new and wait:
         job.finished(within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
     widget = f"job {id(job)} {shown.count(job)}"
@@ -42,7 +48,7 @@ def when_ready(
     if job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
             show.note(f"{doing} was cancelled.")
-            st.button("Start again", key=widget, on_click=forget, args=(key,), size="small")
+            st.button("Start again", key=widget, on_click=start_again, size="small")
         return None
     if job.finished():
         return job.result()
@@ -56,6 +62,19 @@ def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result
     if result is None:
         st.stop()
     return result
+
+
+def asked_for(key: Key, label: str, **style: Any) -> bool:
+    """For a job that waits for a click. Its button stands in for it until then."""
+    if st.session_state.get("asked for") == hash(key):
+        del st.session_state["asked for"]
+        return True
+    if key in entries():
+        return True
+    st.button(
+        label, on_click=lambda: st.session_state.update({"asked for": hash(key)}), size="small", **style
+    )
+    return False
 
 
 @st.fragment(run_every=_POLL_SECONDS)

@@ -5,30 +5,17 @@ import streamlit as st
 from core.charts.classes import class_roc_plot, confusion_plot
 from core.errors import quoted
 from core.evaluate.assessment import ROW_SETS, Assessment
-from core.evaluate.classes import ClassScores, class_scores
+from core.evaluate.classes import class_scores
 from core.explain import class_sheets
 
 from . import results, show
-from .background import required
-
-
-def _scored(name: str, assessment: Assessment) -> tuple[Assessment, dict[str, ClassScores]]:
-    """Cross-validated once that is ready."""
-    found = results.validated(name, assessment)
-
-    def work(_: object) -> dict[str, ClassScores]:
-        scores = class_scores(found)
-        for one in scores.values():
-            _ = one.figures  # sorted here, off the page's thread
-        return scores
-
-    return found, required(("class scores", assessment, found), work, "Scoring the rows")
 
 
 def confusion(name: str, assessment: Assessment) -> None:
     """In place of the Cutoff page."""
-    assessment, scores = _scored(name, assessment)
-    model = assessment.model
+    with st.container():  # a progress bar comes and goes in here
+        assessment = results.validated(name, assessment)
+    model, scores = assessment.model, class_scores(assessment)
     show.answer(class_sheets.class_accuracy_verdict(scores))
     show.note(
         f"There is no cutoff to choose: {quoted(name)} gives each row a probability for each of "
@@ -49,13 +36,15 @@ def confusion(name: str, assessment: Assessment) -> None:
 
 def ranking(assessments: dict[str, Assessment]) -> None:
     """In place of the ROC page: each model's classes against the rest."""
-    scored = {name: _scored(name, one) for name, one in assessments.items()}
-    first = next(iter(scored))
-    show.answer(class_sheets.class_ranking_verdict(first, scored[first][1]))
+    with st.container():  # a progress bar comes and goes in here
+        assessments = results.validated_all(assessments)
+    first = next(iter(assessments))
+    show.answer(class_sheets.class_ranking_verdict(first, class_scores(assessments[first])))
     show.note(
         "Calibration, subgroups and external validation need one probability a row, so they are not shown."
     )
-    for name, (assessment, scores) in scored.items():
+    for name, assessment in assessments.items():
+        scores = class_scores(assessment)
         rows = class_sheets.fairest_rows(scores)
         left, right = st.columns(2, gap="medium")
         with left:

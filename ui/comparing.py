@@ -1,7 +1,6 @@
 """The Compare page's models side by side."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -12,10 +11,13 @@ from core.evaluate.validation import Validation
 from core.explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_sheet, nested_sheet
 from core.explain.numbers import STAR_LEVELS
 from core.explain.verdicts import comparison_verdict
+from core.jobs import Progress
 from core.workspace import SavedModel, Workspace
 
 from . import results, show
 from .background import required, when_ready
+from .latest import keep_only
+from .memory import Key
 
 _STAR_NAMES = {"R": "0.05, 0.01, 0.001 (R)", "economics": "0.1, 0.05, 0.01 (economics)"}
 
@@ -26,11 +28,12 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
         show.answer("A comparison needs two models or more.")
         show.link("model", "Duplicate a model or drop a term on the Model page")
         return
-    comparison = required(
-        ("comparison", tuple(assessments.items())), lambda _: compare(assessments), "Comparing the models"
-    )
+    # Only the latest is kept: on common rows, it holds a second fit of every model.
+    fitted = tuple(assessments.items())
+    keep_only(latest := ("comparison", workspace.table, fitted))
+    comparison = required(latest, lambda _: _with_figures(compare(assessments)), "Comparing the models")
     with st.container():  # a progress bar comes and goes in here
-        comparison = _with_folds(comparison, replace(workspace.validation, draws=0))
+        comparison = _with_folds(comparison, replace(workspace.validation, draws=0), fitted)
     colours = results.colours(workspace)
     show.answer(comparison_verdict(comparison))
     show.notices(comparison.notices)
@@ -72,12 +75,22 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
         show.note(f"There is no DeLong test of these models' AUCs. {DELONG_NEEDS}")
 
 
-def _with_folds(comparison: Comparison, validation: Validation) -> Comparison:
+def _with_figures(comparison: Comparison) -> Comparison:
+    for entry in comparison.entries:
+        results.with_figures(entry.assessment)
+    return comparison
+
+
+def _with_folds(comparison: Comparison, validation: Validation, fitted: Key) -> Comparison:
     """Cross-validated once that is ready, unless there are test rows."""
     if all(entry.assessment.held_out for entry in comparison.entries):
         return comparison
-    work = partial(comparison.cross_validated, validation)
-    return when_ready(("folds of", comparison, validation), work, "Cross-validating") or comparison
+
+    def work(progress: Progress) -> Comparison:
+        return _with_figures(comparison.cross_validated(validation, progress))
+
+    keep_only(key := ("folds of", comparison, validation, fitted))
+    return when_ready(key, work, "Cross-validating") or comparison
 
 
 def _shared_forest(comparison: Comparison, colours: dict[str, int]) -> None:
@@ -88,7 +101,7 @@ def _shared_forest(comparison: Comparison, colours: dict[str, int]) -> None:
         for entry in comparison.entries
         if (entry.model.method.scale, entry.model.method.ordered) == (first.scale, first.ordered)
     }
-    key = ("shared forest", tuple(models.items()), tuple(colours.items()))
+    key = ("shared forest", comparison, tuple(colours.items()))
     (figure,) = required(key, lambda _: (shared_forest_plot(models, colours),), "Working out the intervals")
     if figure and len(models) > 1:
         show.chart(figure, "The models' estimates side by side")

@@ -13,6 +13,7 @@ from core.diagnose.influence import Influence
 from core.diagnose.remedies import without_rows
 from core.diagnose.separation import remedies_for_refusal
 from core.errors import InputError, Notice, counted, quoted
+from core.evaluate.assessment import Assessment
 from core.explain.diagnosis import STATUS_NAMES, Finding
 from core.explain.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
 from core.model.fitted import Model
@@ -20,7 +21,7 @@ from core.model.separation import SeparatedError
 from core.workspace import SavedModel, Workspace
 
 from . import show, state
-from .memory import remembered
+from .background import when_ready
 from .widgets import scoped
 
 # By status: a colour, and an icon that says the same without it.
@@ -32,13 +33,13 @@ _BADGES = {
 }
 
 
-def verdict_line(finding: Finding, model: Model, saved: SavedModel, *, first: bool) -> None:
+def verdict_line(finding: Finding, assessment: Assessment, saved: SavedModel, *, first: bool) -> None:
     """Only the first warning starts open, so that the whole list stays in view."""
     status = finding.check.status
     colour, icon = _BADGES[status]
     badge = f":{colour}-badge[:material/{icon}: {STATUS_NAMES[status]}]"
     # Each fit has its own widgets, so that a changed model opens on its own warnings.
-    key = scoped(f"{finding.key} {hash(model.spec)} {status}")
+    key = scoped(f"{finding.key} {hash(assessment.model.spec)} {status}")
     line = st.expander(
         f"{badge} **{finding.title}** {show.code(finding.sentence)}",
         expanded=first and status == "warning",
@@ -47,12 +48,18 @@ def verdict_line(finding: Finding, model: Model, saved: SavedModel, *, first: bo
     )
     if line.open:
         with line:
-            _details(finding, model, saved, key)
+            _details(finding, assessment, saved, key)
 
 
-def _details(finding: Finding, model: Model, saved: SavedModel, key: str) -> None:
-    check, colour = finding.check, model_colour(saved.colour)
-    figures = remembered(("check figures", model, check, colour), lambda: check_figures(check, model, colour))
+def _details(finding: Finding, assessment: Assessment, saved: SavedModel, key: str) -> None:
+    check, model, colour = finding.check, assessment.model, model_colour(saved.colour)
+    figures = when_ready(
+        ("check figures", assessment, check, colour),
+        lambda _: check_figures(check, model, colour),
+        "Drawing the picture",
+    )
+    if figures is None:
+        return
     if not figures:
         show.note(finding.guide)
         return
@@ -140,10 +147,12 @@ def not_fitted(workspace: Workspace, saved: SavedModel, refusal: InputError) -> 
     show.error(f"{quoted(saved.name)} cannot be fitted. {refusal}")
     if isinstance(refusal, SeparatedError):
         inputs = workspace.table, saved.spec, workspace.split
-        remedies = remembered(
-            ("separation remedies", *inputs), lambda: remedies_for_refusal(*inputs, refusal)
+        remedies = when_ready(
+            ("separation remedies", *inputs),
+            lambda _: remedies_for_refusal(*inputs, refusal),
+            "Looking for remedies",
         )
         with st.container(horizontal=True):
-            _remedy_buttons(remedies, saved, "refusal")
+            _remedy_buttons(remedies or (), saved, "refusal")
     show.link("model", "Change it on the Model page")
     st.stop()

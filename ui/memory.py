@@ -54,10 +54,24 @@ def forget_derived_from(source: object) -> None:
     forget_where(lambda key: _mentions(key, source))
 
 
+def cancel_work_on(key: Key) -> None:
+    """Stops this entry's job, or the jobs that work from its result. Whatever has finished stays."""
+    memory = entries()
+    result = found.value if isinstance(found := memory.get(key), Job) else found
+
+    def unwanted(other: Key) -> bool:
+        running = isinstance(job := memory[other], Job) and not job.finished()
+        return running and (other == key or (result is not None and _mentions(other, result)))
+
+    forget_where(unwanted)
+
+
 def forget_all_but(source: object) -> None:
     """Keeps only the entries whose keys hold `source`."""
     forget_where(lambda key: not _mentions(key, source))
 
 
 def _mentions(part: object, source: object) -> bool:
-    return part is source or (isinstance(part, tuple) and any(_mentions(inner, source) for inner in part))
+    if isinstance(part, tuple | frozenset):
+        return any(_mentions(inner, source) for inner in part)
+    return part is source

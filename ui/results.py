@@ -1,6 +1,7 @@
 """What pages compute from the workspace, each thing once a session."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +9,8 @@ import streamlit as st
 
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import ROW_SETS, Assessment, assess, cross_validated
+from core.evaluate.classes import class_scores
 from core.evaluate.scores import Scores, on_shared_rows
-from core.evaluate.validation import Validation
 from core.jobs import Progress
 from core.table.profile import Profile, profile_columns
 from core.table.table import Table
@@ -18,7 +19,11 @@ from core.workspace import SavedModel, Workspace
 from . import show
 from .background import required, when_ready
 from .data.waiting import worked_out
-from .memory import Key, entries, forget, remembered
+from .latest import keep_only
+from .memory import Key, cancel_work_on, entries, forget, forget_where
+
+# By model name, then by row set.
+ByModel = Mapping[str, Mapping[str, Scores]]
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
 _SPARE_FITS = 3
@@ -41,19 +46,24 @@ def _fit_key(workspace: Workspace, model: SavedModel) -> Key:
 def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     """The fitted model. Raises InputError when it cannot be fitted."""
     in_hand = {_fit_key(workspace, other) for other in workspace.models}
-    for key in [key for key in entries() if key[0] == "fit" and key not in in_hand][:-_SPARE_FITS]:
+    left_behind = [key for key in entries() if key[0] == "fit" and key not in in_hand]
+    for key in left_behind[:-_SPARE_FITS]:
         forget(key)
+    for key in left_behind[-_SPARE_FITS:]:
+        cancel_work_on(key)
     table, split = workspace.table, workspace.split
     return required(
         _fit_key(workspace, model),
-        lambda progress: _with_figures(assess(table, model.spec, split, progress)),
+        lambda progress: with_figures(assess(table, model.spec, split, progress)),
         f"Fitting {quoted(model.name)}",
     )
 
 
-def _with_figures(assessment: Assessment) -> Assessment:
+def with_figures(assessment: Assessment) -> Assessment:
     """Works out what every page shows, while there is still a progress bar to show for it."""
     _ = assessment.model.measures, assessment.notices, [one.overall for one in assessment.scores.values()]
+    if not assessment.model.method.single_score:
+        _ = [one.figures for one in class_scores(assessment).values()]
     return assessment
 
 
@@ -74,27 +84,17 @@ def validated(name: str, assessment: Assessment, *, despite_test: bool = False) 
     """A workspace model, cross-validated once that is ready; until then as it is, with a progress bar."""
     if assessment.held_out and not despite_test:
         return assessment
-    workspace = st.session_state["workspace"]
-    validation = replace(workspace.validation, draws=0)
-    _forget_other_folds(workspace, validation)
+    validation = replace(st.session_state["workspace"].validation, draws=0)
+    forget_where(lambda key: key[0] == "validated" and key[2] != validation)
 
     def work(progress: Progress) -> Assessment:
-        found = cross_validated(assessment, validation, progress, despite_test=True)
-        _ = found.out_of_fold and found.out_of_fold.overall  # sorted here, off the page's thread
-        return found
+        return with_figures(cross_validated(assessment, validation, progress, despite_test=True))
 
     model = assessment.model
     quick = model.problem.matrix.size * validation.repeats < _QUICK_CELLS
     quick = quick and not (model.spec.search or model.method.shrinks)
-    key = ("validated", assessment, validation, model.spec)
+    key = ("validated", assessment, validation)
     return when_ready(key, work, f"Cross-validating {quoted(name)}", wait=quick) or assessment
-
-
-def _forget_other_folds(workspace: Workspace, validation: Validation) -> None:
-    """Stops the work on settings and models that the user has left behind."""
-    in_hand = {(validation, model.spec) for model in workspace.all_models}
-    for key in [key for key in entries() if key[0] == "validated" and key[2:] not in in_hand]:
-        forget(key)
 
 
 def validated_all(
@@ -121,32 +121,51 @@ def single_scored(assessments: Mapping[str, Assessment]) -> dict[str, Assessment
 
 def overlaid(assessments: Mapping[str, Assessment]) -> dict[str, dict[str, Scores]]:
     """`on_common_rows`, cross-validated when ready. Progress goes in the sidebar, so nothing shifts."""
-    assessments = single_scored(assessments)
+    fitted = single_scored(assessments)
     with st.sidebar:
-        assessments = validated_all(assessments)
-        if any(one.validation_notices for one in assessments.values()):
+        folded = validated_all(fitted)
+        if any(one.validation_notices for one in folded.values()):
             show.link("roc", "Notes on the folds")
-    return on_common_rows(
-        {name: one.scores for name, one in assessments.items()}, tuple(assessments.values())
-    )
+    return on_common_rows({name: one.scores for name, one in folded.items()}, fitted, aside=True)
 
 
-def on_common_rows(scores: Mapping[str, Mapping[str, Scores]], source: Key) -> dict[str, dict[str, Scores]]:
+def on_common_rows(
+    scores: ByModel, fitted: Mapping[str, Assessment], *, aside: bool = False
+) -> dict[str, dict[str, Scores]]:
     """By model name, the row sets that all the models have, on the rows that all of them can score.
 
-    `source` holds the assessments behind them, with which the result is forgotten.
+    The page waits for the training and test rows. Other sets join when they are ready, and `aside`
+    puts their progress in the sidebar.
     """
+    if len(scores) == 1:
+        return {name: dict(sets) for name, sets in scores.items()}
     found: dict[str, dict[str, Scores]] = {name: {} for name in scores}
     for rows in ROW_SETS:
-        if all(rows in sets for sets in scores.values()):
-            own = tuple(sets[rows] for sets in scores.values())
-            for name, one in zip(
-                scores, remembered(("shared", own, source), partial(on_shared_rows, own)), strict=True
-            ):
-                found[name][rows] = one
+        if not all(rows in sets for sets in scores.values()):
+            continue
+        own = tuple(sets[rows] for sets in scores.values())
+        # Sets, since the models' order follows the active one.
+        keep_only(key := ("shared", rows, frozenset(own), frozenset(fitted.values())))
+        work, doing = partial(_shared, own), "Finding the rows that the models share"
+        if rows in ("train", "test"):
+            shared = required(key, work, doing)
+        else:
+            with st.sidebar if aside else nullcontext():
+                shared = when_ready(key, work, doing) or {}
+        for name, one in zip(scores, own, strict=True):
+            if shared:
+                found[name][rows] = shared[one]
     if any(one is not scores[name][rows] for name, sets in found.items() for rows, one in sets.items()):
         show.note("These models use different rows, so all are scored here on the rows they share.")
     return found
+
+
+def _shared(own: Sequence[Scores], progress: Progress) -> dict[Scores, Scores]:
+    shared = on_shared_rows(own)
+    for done, one in enumerate(shared):
+        progress(done / len(shared))
+        _ = one.overall  # sorted here, off the page's thread
+    return dict(zip(own, shared, strict=True))
 
 
 def colours(workspace: Workspace) -> dict[str, int]:

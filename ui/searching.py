@@ -19,7 +19,7 @@ from core.workspace import SavedModel, Workspace
 
 from . import show, state
 from .background import when_ready
-from .memory import entries, forget
+from .latest import keep_only
 from .widgets import bound, scoped
 
 
@@ -32,18 +32,15 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
     asked = _asked(saved)
     whose = "terms of" if scope == saved.spec.terms else "candidates behind"
     show.note(f"Searching among the {len(scope):,} {whose} the active model, {quoted(saved.name)}.")
+    table, split, spec = workspace.table, workspace.split, replace(saved.spec, terms=scope, search=None)
+    keep_only(key := ("search", workspace.source, table, spec, split, asked))
     if reason := why_not(saved.spec, asked):
         show.answer(reason)
         return
-    table, split, spec = workspace.table, workspace.split, replace(saved.spec, terms=scope, search=None)
 
     def work(progress: Progress) -> Path:
         return run_search(table, spec, asked, divide(table, spec, split)[0], progress)
 
-    key = ("search", table, spec, split, asked)
-    # A search that is no longer wanted must not go on running.
-    for stale in [other for other in entries() if other[0] == "search" and other != key]:
-        forget(stale)
     if path := when_ready(key, work, "The search"):
         show.answer(search_verdict(path))
         show.notices(path.notices)

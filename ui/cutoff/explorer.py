@@ -1,6 +1,5 @@
 """Hosts the cutoff explorer, and works out what its rules choose."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,12 +15,11 @@ from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, tol
 from core.workspace import Workspace
 
 from .. import results, show, state
-from ..background import when_ready
+from ..background import asked_for, when_ready
 from ..latest import keep_only
 from ..live import live_picture
-from ..memory import entries, remembered
-
-ByModel = Mapping[str, Mapping[str, Scores]]
+from ..memory import remembered
+from ..results import ByModel
 
 
 def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
@@ -29,13 +27,15 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
     picture, decision = st.container(), workspace.decision
     with st.container():
         basis = _rule_scores(workspace, name, lead)
-        advice = Advice(basis, _choices(basis, decision), _spread(workspace, lead, basis)) if basis else None
+        advice = (
+            Advice(basis, _choices(lead, basis, decision), _spread(workspace, lead, basis)) if basis else None
+        )
 
     def told(now: Workspace, message: dict[str, Any]) -> Workspace:
         settings, cutoff = told_decision(now.decision, message), checked_cutoff(message["cutoff"])
         # The rule is applied here, since the costs may have changed in the same breath as the click.
         applies = message["apply"] and settings.out_of_fold == decision.out_of_fold
-        if applies and basis and (choice := _choices(basis, settings).get(message["apply"])):
+        if applies and basis and (choice := _choices(lead, basis, settings).get(message["apply"])):
             cutoff = choice.cutoff
         pins = tuple(map(checked_cutoff, message["pins"][:MOST_PINS]))
         return replace(now, cutoff=cutoff, pins=pins, decision=settings)
@@ -54,8 +54,9 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         live_picture("cutoff", SCRIPTS, STYLES, data, lambda said: state.change(lambda now: told(now, said)))
 
 
-def _choices(scores: Scores, decision: Decision) -> dict[Rule, Choice]:
-    return remembered(("choices", scores, decision.targets), lambda: choose_cutoffs(scores, decision))
+def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, Choice]:
+    keep_only(key := ("choices", lead, scores, decision.targets))
+    return remembered(key, lambda: choose_cutoffs(scores, decision))
 
 
 def _rule_scores(workspace: Workspace, name: str, lead: Assessment) -> Scores | None:
@@ -69,10 +70,8 @@ def _rule_scores(workspace: Workspace, name: str, lead: Assessment) -> Scores | 
 
 def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
     targets, validation = workspace.decision.targets, workspace.validation
-    key = ("cutoff spread", scores, targets, validation)
-    keep_only(key)
-    unasked = len(scores.cases) <= MOST_ROWS_UNASKED or key in entries()
-    if not unasked and not st.button("Show how far each rule's cutoff moves", size="small"):
+    keep_only(key := ("cutoff spread", lead, scores, targets, validation))
+    if len(scores.cases) > MOST_ROWS_UNASKED and not asked_for(key, "Show how far each rule's cutoff moves"):
         return {}
     try:
         found = when_ready(

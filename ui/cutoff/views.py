@@ -28,12 +28,12 @@ from core.model.spec import Spec
 from core.workspace import SavedModel, Workspace
 
 from .. import results, show
+from ..background import required
 from ..latest import keep_only
-from ..memory import remembered
 from ..model.editing import spec_widget
-from ..rows import MOST_ROWS, first_rows
+from ..results import ByModel
+from ..rows import MOST_ROWS, download_all, first_rows
 from ..widgets import scoped
-from .explorer import ByModel
 
 
 def gains(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
@@ -59,8 +59,8 @@ def decision_curve(workspace: Workspace, lead: SavedModel, scores: ByModel) -> N
 def mistakes(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
     answer, rows, shown = _on_chosen_rows(lead, scores)
     one, table, cutoff = shown[lead.name], workspace.table, workspace.cutoff
-    keep_only(key := ("mistakes", one, cutoff))
-    wrong = remembered(key, lambda: misclassified(one, table, cutoff))
+    keep_only(key := ("mistakes", table, one, cutoff))
+    wrong = required(key, lambda _: misclassified(one, table, cutoff), "Finding the mistakes")
     with answer:
         show.answer(mistakes_verdict(lead.name, wrong, rows, cutoff))
     if len(wrong):
@@ -69,7 +69,8 @@ def mistakes(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
         first_rows(first, len(wrong), "Misclassified rows", first.columns.difference(frame.columns))
         with st.container(horizontal=True, vertical_alignment="center"):
             show.note("The surest mistakes come first. They are worth checking for errors in the data.")
-            show.download("Download all", lambda: mistakes_frame(wrong, frame), "Misclassified rows")
+            whole, cells = partial(mistakes_frame, wrong, frame), len(wrong) * len(first.columns)
+            download_all("Download all", whole, "Misclassified rows", cells, key)
 
 
 def measures(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:

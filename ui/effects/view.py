@@ -18,6 +18,7 @@ from core.workspace import SavedModel, Workspace
 
 from .. import show
 from ..background import when_ready
+from ..latest import keep_only
 from ..memory import remembered
 from .choosing import chosen_predictor
 
@@ -75,8 +76,9 @@ def _crude(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> N
     model, (predictors, choices) = assessment.model, _choices(workspace, assessment)
     with st.expander("Units and baselines"):
         chosen_predictor(saved, predictors, choices)
+    keep_only(key := ("crude", assessment, choices))
     found = when_ready(
-        ("crude", assessment, choices),
+        key,
         lambda progress: crude_and_adjusted(model, choices, progress),
         "Fitting each predictor alone",
     )

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.charts.prediction import prediction_plot
-from core.errors import named
+from core.errors import named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.contributions import Breakdown
 from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
@@ -17,13 +17,14 @@ from core.evaluate.prediction import classify, prediction_notices
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.names import event_name
 from core.explain.predictions import case_sentence, prediction_sheet
+from core.jobs import Progress
 from core.model.fitted import Model
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
 from core.workspace import Workspace
 
 from .. import results, show, state
+from ..background import required
 from ..live import live_picture
-from ..memory import remembered
 from ..widgets import bound, scoped
 
 
@@ -31,15 +32,21 @@ def view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
     name, lead = next((name, one.model) for name, one in assessments.items())
     alike = {name: one for name, one in assessments.items() if _predicts(one.model) == _predicts(lead)}
     cases, cutoff, colours = workspace.decision.cases, workspace.cutoff, results.colours(workspace)
-    own = (remembered(("inputs", one), partial(inputs_of, one.model)) for one in alike.values())
-    inputs = merged(found for theirs in own for found in theirs)
+    typical = {
+        name: required(
+            ("typical case", one), partial(_typical, one.model), f"Finding the typical case of {quoted(name)}"
+        )
+        for name, one in alike.items()
+    }
+    inputs = merged(found for own, _ in typical.values() for found in own)
+    breakdowns = {name: breakdown for name, (_, breakdown) in typical.items() if breakdown}
     frame = cases_frame(inputs, cases)
     scored = {name: classify(one.model, frame, cutoff) for name, one in alike.items()}
 
     at = _case_picker(cases)
 
     show.answer(case_sentence(name, lead, scored[name], at))
-    _calculator(workspace, alike, inputs, at)
+    _calculator(workspace, breakdowns, inputs, at)
     show.notices(found for name in alike for found in prediction_notices(alike[name].model, scored[name]))
     if not lead.method.single_score:
         show.sheet(class_prediction_sheet(scored, lead, colours))
@@ -56,14 +63,15 @@ def _predicts(model: Model) -> tuple[bool, frozenset[str]]:
     return model.method.single_score, frozenset(model.cases.classes)
 
 
+def _typical(model: Model, progress: Progress) -> tuple[list[Input], Breakdown | None]:
+    inputs = inputs_of(model)
+    progress(0.8)
+    return inputs, Breakdown.of(model) if model.method.single_score else None
+
+
 def _calculator(
-    workspace: Workspace, assessments: Mapping[str, Assessment], inputs: list[Input], at: int
+    workspace: Workspace, breakdowns: Mapping[str, Breakdown], inputs: list[Input], at: int
 ) -> None:
-    breakdowns = {
-        name: remembered(("breakdown", one), partial(Breakdown.of, one.model))
-        for name, one in assessments.items()
-        if one.model.method.single_score
-    }
     case, colours = workspace.decision.cases[at], results.colours(workspace)
     data = what_if_data(breakdowns, inputs, colours, workspace.cutoff, case, workspace.table.labels)
     live_picture("what_if", SCRIPTS, STYLES, {**data, "case": at}, _keep_values)

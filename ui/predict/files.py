@@ -1,7 +1,7 @@
 """Scoring an uploaded file, or the table's own rows that have no outcome."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -18,101 +18,72 @@ from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file
 from core.jobs import Progress
 from core.prepare.replay import source_columns
-from core.table.reading import Question, ReadOptions, read_bytes
 from core.table.table import Table
 from core.workspace import Workspace
 
-from .. import show, state
-from ..background import required
+from .. import show, state, uploads
+from ..background import required, when_ready
 from ..latest import keep_only
-from ..memory import forget_derived_from, remembered
-from ..rows import MOST_ROWS, first_rows
-from ..widgets import bound, scoped
+from ..rows import MOST_ROWS, download_all, first_rows
+from ..widgets import bound
 
-
-@dataclass(frozen=True, eq=False)
-class Upload:
-    name: str
-    data: bytes
-    options: ReadOptions | None = None  # the answers to the reader's questions
-
-    def rows(self, like: Table) -> NewRows:
-        read = partial(read_bytes, self.data, self.name, like=like)
-        return NewRows.from_file(read(self.options), read)
+_BOX = "File to score"
 
 
 def upload_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
     name, assessment = next(iter(assessments.items()))
-    upload: Upload | None = st.session_state.get(scoped("file to score"))
-    needed = source_columns(workspace.table.steps, assessment.model.inputs)
-    key = scoped("upload to score")
-
-    def take() -> None:
-        file = st.session_state[key]
-        _keep(Upload(file.name, file.getvalue()) if file else None)
-
-    if upload is None:
-        columns = f" It needs {named(needed, most=12)}, as in the training file." if needed else ""
-        show.answer(f"Upload a file, and {quoted(name)} will score every row.{columns}")
-    st.file_uploader("File to score", key=key, on_change=take, label_visibility="collapsed")
-    if upload is None:
+    file, needed = uploads.held(_BOX), source_columns(workspace.table.steps, assessment.model.inputs)
+    with st.container():  # the box keeps its place when this goes
+        if file is None:
+            columns = f" It needs {named(needed, most=12)}, as in the training file." if needed else ""
+            show.answer(f"Upload a file, and {quoted(name)} will score every row.{columns}")
+    uploads.uploader(_BOX, label_visibility="collapsed")
+    if file is None:
         show.download("Empty template", lambda: pd.DataFrame(columns=list(needed)), "New cases")
-        return
-    source = workspace.source
-    try:
-        rows = required(("new rows", upload, source), lambda _: upload.rows(source), "Reading the file")
-    except Question as question:
-        show.answer(question.asks)
-        for choice in question.choices:
-            st.button(
-                show.code(choice.label), on_click=_keep, args=(replace(upload, options=choice.options),)
-            )
-        return
-    _scores(workspace, name, assessment, rows, upload.name)
+    elif rows := uploads.when_read(file, workspace.source, _new_rows):
+        _scores(workspace, name, assessment, rows, file.name)
 
 
-def unlabelled(workspace: Workspace) -> pd.Index:
-    """The ids of the rows without an outcome."""
-    return remembered(
-        ("unlabelled", workspace.table, workspace.outcome), lambda: workspace.cases_to_score.index
+def _new_rows(file: uploads.HeldFile, like: Table) -> NewRows:
+    return NewRows.from_file(file.table(like), partial(file.table, like))
+
+
+def unlabelled(workspace: Workspace) -> NewRows:
+    """The table's own rows that have no outcome."""
+    return required(
+        ("unlabelled", workspace.table, workspace.outcome),
+        lambda _: NewRows.of(workspace.source.frame.loc[workspace.cases_to_score.index]),
+        "Looking for rows without an outcome",
     )
 
 
 def unlabelled_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
-    source = workspace.source
-    rows = remembered(
-        ("rows without an outcome", workspace.table, workspace.outcome),
-        lambda: NewRows.of(source.frame.loc[unlabelled(workspace)]),
-    )
-    _scores(workspace, *next(iter(assessments.items())), rows, source.name)
-
-
-def _keep(upload: Upload | None) -> None:
-    """The uploader forgets its file when the user leaves the tab, so the session holds it."""
-    key = scoped("file to score")
-    if earlier := st.session_state.get(key):
-        forget_derived_from(earlier)
-    st.session_state[key] = upload
+    _scores(workspace, *next(iter(assessments.items())), unlabelled(workspace), workspace.source.name)
 
 
 def _scores(workspace: Workspace, name: str, assessment: Assessment, rows: NewRows, file: str) -> None:
     model, cutoff, top = assessment.model, workspace.cutoff, workspace.decision.flagged_top
-    key = ("scored rows", rows, assessment, cutoff, top)
-    keep_only(key)
+    keep_only(key := ("scored rows", rows, assessment, cutoff, top))
 
-    def work(_: Progress) -> tuple[pd.DataFrame, list[Notice]]:
+    def work(progress: Progress) -> tuple[pd.DataFrame, list[Notice]]:
         scored = score_rows(model, rows, cutoff, top)
+        progress(0.9)
         return scored, list(prediction_notices(model, scored))
 
-    answer, choices = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    scored, notices = required(key, work, f"Scoring {counted(len(rows.frame), 'row')}")
-    with answer:
-        show.answer(f"{file}: {file_sentence(name, model, scored, cutoff)}")
-    with choices:
-        whole = partial(scored_file, rows.written, scored)
-        show.download("Download the scores", whole, f"{PurePath(file).stem} scored", type="primary")
+    with st.container():  # the progress bar gives way to the answer
+        found = when_ready(key, work, f"Scoring {counted(len(rows.frame), 'row')}")
+        if found:
+            show.answer(f"{file}: {file_sentence(name, model, found[0], cutoff)}")
+    with st.container(horizontal=True, vertical_alignment="center"):
         if model.method.single_score:
             _flagging(workspace)
+        if not found:
+            return
+        scored, notices = found
+        whole, cells = partial(scored_file, rows.written, scored), rows.written.size + scored.size
+        download_all(
+            "Download the scores", whole, f"{PurePath(file).stem} scored", cells, key, type="primary"
+        )
     show.notices([*rows.notices, *notices])
     shown = scored_file(rows.written.head(MOST_ROWS), scored.head(MOST_ROWS))
     ours = shown.columns[len(rows.written.columns) :]

@@ -1,28 +1,25 @@
 """The ROC page's curves."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 import streamlit as st
 
 from core.charts.curves import curve_plot, line_style
 from core.evaluate.assessment import ROW_SETS
 from core.evaluate.curves import coordinates
-from core.evaluate.scores import Scores
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.numbers import plain
 from core.explain.verdicts import ranking_verdict
 from core.workspace import Workspace
 
 from .. import results, show
+from ..background import required
 from ..latest import keep_only
-from ..memory import remembered
+from ..results import ByModel
+from ..rows import download_all
 from ..widgets import scoped
 from .judged import Judged, legend
 
 _STYLE_NAMES = {"dot": "Dotted", "dash": "Dashed"}
-
-ByModel = Mapping[str, Mapping[str, Scores]]
 
 
 def view(workspace: Workspace, judged: Judged) -> None:
@@ -33,9 +30,11 @@ def view(workspace: Workspace, judged: Judged) -> None:
         shown = _row_sets(judged.row_sets)
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
     curves = tuple((name, *sets.items()) for name, sets in drawn.items())
-    keep_only(key := ("curves", judged.source, curves, tuple(colours.items()), workspace.cutoff))
-    roc_plot, precision_plot = remembered(
-        key, lambda: [curve_plot(kind, drawn, colours, workspace.cutoff) for kind in ("roc", "precision")]
+    keep_only(key := ("curves", workspace.table, curves, tuple(colours.items()), workspace.cutoff))
+    roc_plot, precision_plot = required(
+        key,
+        lambda _: [curve_plot(kind, drawn, colours, workspace.cutoff) for kind in ("roc", "precision")],
+        "Drawing the curves",
     )
     roc, precision = st.columns(2, gap="medium")
     with roc:
@@ -52,7 +51,9 @@ def view(workspace: Workspace, judged: Judged) -> None:
             f"{lines} Dots mark the cutoff, {plain(workspace.cutoff)}; the grey line is guessing. "
             "Hover for any point's cutoff."
         )
-        show.download("Coordinates", lambda: _all_coordinates(scores), "ROC coordinates")
+        source = tuple((name, *sets.values()) for name, sets in scores.items())
+        points = sum(len(one.thresholds.tp) for sets in scores.values() for one in sets.values())
+        download_all("Coordinates", lambda: _all_coordinates(scores), "ROC coordinates", 10 * points, source)
     show.notices(judged.fold_notices)
     show.sheet(auc_sheet(scores, colours))
 

@@ -7,12 +7,14 @@ import streamlit as st
 from core.errors import counted, quoted
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.verdicts import ranking_verdict
-from core.table.reading import Question, ReadOptions, read_bytes
+from core.table.table import Table
 from core.workspace import Workspace
 
-from .. import results, show, state
-from ..widgets import scoped
+from .. import results, show, state, uploads
+from ..memory import forget_derived_from
 from .judged import Judged
+
+_BOX = "Second file"
 
 
 def view(workspace: Workspace, judged: Judged) -> None:
@@ -21,7 +23,7 @@ def view(workspace: Workspace, judged: Judged) -> None:
             "The hardest test is data from another time or place. Upload a second file with the same "
             "columns, outcome included, and the models are scored on it just as they are."
         )
-        _uploader()
+        _take_file(workspace)
         return
     scored = "external" in judged.row_sets
     if scored:
@@ -29,36 +31,22 @@ def view(workspace: Workspace, judged: Judged) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         also = " It also appears as “External” in Curves, Calibration and All measures." if scored else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
-        st.button(
-            "Remove the file",
-            on_click=state.change,
-            args=(lambda now: replace(now, external=None),),
-            size="small",
-        )
+        st.button("Remove the file", on_click=_remove_file, args=(workspace.external,), size="small")
     show.notices(judged.external_notices)
     if scored:
         show.sheet(auc_sheet(judged.scores, results.colours(workspace)))
 
 
-def _uploader() -> None:
-    key, asked = scoped("second file"), scoped("second file question")
+def _take_file(workspace: Workspace) -> None:
+    uploads.uploader(_BOX, help=show.help_for("external"))
+    file = uploads.held(_BOX)
+    second = uploads.when_read(file, workspace.source, uploads.HeldFile.table) if file else None
+    if second is not None:
+        uploads.hold(_BOX, None)
+        state.change(lambda now: replace(now, external=second))
+        st.rerun()
 
-    def read(options: ReadOptions | None = None) -> None:
-        st.session_state.pop(asked, None)
-        state.change(lambda now: with_upload(now, options))
 
-    def with_upload(now: Workspace, options: ReadOptions | None) -> Workspace:
-        if not (file := st.session_state[key]):
-            return now
-        try:
-            return replace(now, external=read_bytes(file.getvalue(), file.name, options, like=now.source))
-        except Question as question:
-            st.session_state[asked] = question.with_traceback(None)
-            return now
-
-    file = st.file_uploader("Second file", key=key, on_change=read, help=show.help_for("external"))
-    if file and (question := st.session_state.get(asked)):
-        show.answer(question.asks)
-        with st.container(horizontal=True):
-            for at, choice in enumerate(question.choices):
-                st.button(show.code(choice.label), f"{asked} {at}", on_click=read, args=(choice.options,))
+def _remove_file(second: Table) -> None:
+    state.change(lambda now: replace(now, external=None))
+    forget_derived_from(second)

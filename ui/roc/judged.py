@@ -19,7 +19,6 @@ from core.workspace import Workspace
 
 from .. import results
 from ..background import when_ready
-from ..memory import Key
 from ..widgets import scoped
 
 
@@ -32,7 +31,6 @@ class Judged:
     scores: dict[str, dict[str, Scores]]  # then by row set, on the rows that the models share
     fold_notices: list[Notice]
     external_notices: list[Notice]
-    source: Key  # part of the key of whatever is computed from the scores, so that it goes when they do
 
     @property
     def leader(self) -> str:
@@ -54,24 +52,23 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> Judged:
         key = ("external", assessment, workspace.external)
         try:
             work = partial(_externally, assessment, workspace.external)
-            if found := when_ready(key, work, f"Scoring the second file with {quoted(name)}"):
-                scores[name]["external"], external[name] = found.scores, found.notices
+            found = when_ready(key, work, f"Scoring the second file with {quoted(name)}")
+            if found is None:  # one model after another, under one progress bar
+                break
+            scores[name]["external"], external[name] = found.scores, found.notices
         except InputError as error:
             external[name] = (Notice("external_refused", str(error), serious=True),)
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
-    source = (*validated.values(), workspace.external)
     return Judged(
-        fitted,
-        validated,
-        results.on_common_rows(scores, source),
-        attributed(folds),
-        attributed(external),
-        source,
+        fitted, validated, results.on_common_rows(scores, fitted), attributed(folds), attributed(external)
     )
 
 
-def _externally(assessment: Assessment, second: Table, _: Progress) -> External:
-    return validate_externally(assessment.model, second)
+def _externally(assessment: Assessment, second: Table, progress: Progress) -> External:
+    found = validate_externally(assessment.model, second)
+    progress(0.5)
+    _ = found.scores.overall  # sorted here, off the page's thread
+    return found
 
 
 def pick_rows(scores: dict[str, Scores], key: str) -> str:

@@ -11,6 +11,7 @@ from core.workspace import Workspace
 
 from .. import results, show
 from ..background import required
+from ..latest import keep_only
 from ..widgets import scoped
 from .judged import Judged, pick_model, pick_rows
 
@@ -27,9 +28,10 @@ def all_measures(workspace: Workspace, judged: Judged) -> None:
 def by_subgroup(workspace: Workspace, judged: Judged) -> None:
     table, cutoff = workspace.table, workspace.cutoff
     roles = (workspace.outcome, *(workspace.split.columns if workspace.split else ()))
+    profiles = results.profiles(table)
     columns = [
         name
-        for name, profile in results.profiles(table).items()
+        for name, profile in profiles.items()
         if 2 <= profile.distinct <= MOST_SUBGROUPS and name not in roles
     ]
     if not columns:
@@ -41,9 +43,7 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
     answer = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         # Columns of levels come first, and among those the ones with the fewest.
-        columns.sort(
-            key=lambda name: (table.kind(name) != "categorical", results.profiles(table)[name].distinct)
-        )
+        columns.sort(key=lambda name: (table.kind(name) != "categorical", profiles[name].distinct))
         column = st.selectbox(
             "Subgroups of",
             columns,
@@ -59,15 +59,12 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
     if not whole.size:
         show.answer("There are no such rows to divide.")
         return
-    groups = required(
-        ("subgroups", whole, column, judged.source),
-        lambda _: subgroups(whole, table, column),
-        "Dividing the rows",
-    )
+    subject = judged.fitted[name], rows, column
+    keep_only(divided := ("subgroups", subject, whole))
+    groups = required(divided, lambda _: subgroups(whole, table, column), "Dividing the rows")
+    keep_only(scored := ("subgroup sheet", subject, whole, cutoff))
     sheet = required(
-        ("subgroup sheet", whole, column, cutoff, judged.source),
-        lambda _: subgroup_sheet(groups, whole, column, rows, cutoff),
-        "Scoring the subgroups",
+        scored, lambda _: subgroup_sheet(groups, whole, column, rows, cutoff), "Scoring the subgroups"
     )
     with answer:
         show.answer(subgroup_verdict(name, groups, column, rows))

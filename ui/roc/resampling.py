@@ -16,7 +16,7 @@ from core.workspace import Workspace
 
 from .. import results, show, state
 from ..background import when_ready
-from ..memory import entries, forget
+from ..memory import forget_where
 from ..widgets import bound
 from .judged import Judged, pick_model
 
@@ -31,8 +31,7 @@ def view(workspace: Workspace, judged: Judged) -> None:
         _bootstrap_settings(workspace.validation)
     with findings:
         _cross_validation(workspace, judged, answer)
-        if workspace.validation.draws:
-            _optimism(workspace, judged)
+        _optimism(workspace.validation, judged)
 
 
 def _edit(field: str, **others: Any) -> Callable[[Any], None]:
@@ -113,12 +112,13 @@ def _cross_validation(workspace: Workspace, judged: Judged, answer: DeltaGenerat
         show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
 
 
-def _optimism(workspace: Workspace, judged: Judged) -> None:
-    name, chosen = pick_model(judged), workspace.validation
-    assessment = judged.fitted[name]
+def _optimism(chosen: Validation, judged: Judged) -> None:
     validation = Validation(seed=chosen.seed, group_column=chosen.group_column, draws=chosen.draws)
-    for key in [key for key in entries() if key[0] == "optimism" and key[2] != validation]:
-        forget(key)
+    forget_where(lambda key: key[0] == "optimism" and key[2] != validation)
+    if not validation.draws:
+        return
+    name = pick_model(judged)
+    assessment = judged.fitted[name]
     optimism = when_ready(
         ("optimism", assessment, validation),
         lambda progress: bootstrap_optimism(assessment, validation, progress),

@@ -1,0 +1,64 @@
+"""A file that is read like the training file: one to score, or one to validate on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.table.reading import FileTable, Question, ReadOptions, read_bytes
+from core.table.table import Table
+
+from . import show
+from .background import when_ready
+from .memory import forget_derived_from
+from .widgets import scoped
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class HeldFile:
+    """An upload box forgets its file when the user leaves the tab, so the session holds it."""
+
+    label: str  # of the box
+    name: str
+    data: bytes
+    options: ReadOptions | None = None  # the answers to the reader's questions
+
+    def table(self, like: Table, options: ReadOptions | None = None) -> FileTable:
+        return read_bytes(self.data, self.name, options or self.options, like=like)
+
+
+def held(label: str) -> HeldFile | None:
+    file: HeldFile | None = st.session_state.get(scoped(f"held {label}"))
+    return file
+
+
+def hold(label: str, file: HeldFile | None) -> None:
+    if earlier := held(label):
+        forget_derived_from(earlier)
+    st.session_state[scoped(f"held {label}")] = file
+
+
+def uploader(label: str, **options: Any) -> None:
+    key = scoped(f"upload {label}")
+
+    def take() -> None:
+        file = st.session_state[key]
+        hold(label, HeldFile(label, file.name, file.getvalue()) if file else None)
+
+    st.file_uploader(label, key=key, on_change=take, **options)
+
+
+def when_read(file: HeldFile, like: Table, read: Callable[[HeldFile, Table], Result]) -> Result | None:
+    """None while the page shows progress instead, or a question about the file."""
+    try:
+        return when_ready(("held file", file, like), lambda _: read(file, like), "Reading the file")
+    except Question as question:
+        show.answer(question.asks)
+        with st.container(horizontal=True):
+            for choice in question.choices:
+                answered = replace(file, options=choice.options)
+                st.button(show.code(choice.label), on_click=hold, args=(file.label, answered))
+        return None
