@@ -1,0 +1,212 @@
+"""Work that grows with the rows runs beside the page, once, and stops when it is no longer wanted."""
+
+import gc
+import pkgutil
+from dataclasses import replace
+from threading import Event
+
+import pandas as pd
+import pytest
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core.evaluate.validation import Validation
+from core.explain.sheet import csv_bytes
+from core.jobs import CancelledError, Job, checkpoint, unwatched
+from core.model.specifying import specify
+from core.table.split import RandomSplit
+from core.table.table import Table
+from core.workspace import Workspace
+from tests.diagnose.support import planted
+from tests.pages.session import Session
+from ui import rows
+
+EVENTUALLY = 30  # seconds
+
+
+class Slow:
+    """Stands in for a function, and takes until it is cancelled or `go` is set."""
+
+    def __init__(self, real):
+        self.real, self.calls = real, 0
+        self.waiting, self.go, self.stopped = Event(), Event(), Event()
+
+    def __call__(self, *arguments, **options):
+        assert get_script_run_ctx(suppress_warning=True) is None, "this is the page's own thread"
+        self.calls += 1
+        try:
+            while not self.go.wait(0.01):
+                self.waiting.set()
+                checkpoint()
+        except CancelledError:
+            self.stopped.set()
+            raise
+        return self.real(*arguments, **options)
+
+
+@pytest.fixture
+def slowed(monkeypatch):
+    """Makes a function slow. The page then waits for each job until it ends or that function is at work."""
+    made, finished = [], Job.finished
+
+    def until_held_up(job, within=0):
+        while not finished(job, 0.01):
+            if any(slow.waiting.is_set() and not slow.go.is_set() for slow in made):
+                return within > 0 and finished(job, 1)
+        return True
+
+    def make(target):
+        made.append(Slow(pkgutil.resolve_name(target)))
+        monkeypatch.setattr(target, made[-1])
+        return made[-1]
+
+    monkeypatch.setattr(Job, "finished", until_held_up)
+    yield make
+    for slow in made:
+        slow.go.set()
+
+
+def two_models(**fields):
+    frame = planted(lambda frame: 0.5 * frame.b**2)
+    frame.loc[::19, "a"] = None
+    frame["y"] = frame.y.mask(frame.index == 1)
+    table = Table.from_frame(frame)
+    workspace = Workspace(table, outcome="y", event="1", split=RandomSplit(), **fields)
+    return workspace.add_model(specify(table, "y ~ b")[0]).add_model(specify(table, "y ~ a + b + g")[0])
+
+
+def on(session, page, tab=None):
+    """AppTest forgets which tab is open."""
+    if tab:
+        session.app.session_state[f"{page} tabs"] = tab
+    return session.run() if session.app.session_state["page"] == page else session.go(page)
+
+
+def click(session, label, page, tab=None):
+    session.widget("button", label).click()
+    return on(session, page, tab)
+
+
+def edit(session, change):
+    session.app.session_state["workspace"] = change(session.workspace)
+
+
+def labels(session):
+    return [button.label for button in session.app.button]
+
+
+@pytest.mark.parametrize(
+    ("target", "page", "tab", "answer"),
+    [
+        ("ui.results.profile_columns", "roc", "Subgroups", "AUC"),
+        ("ui.results.on_shared_rows", "roc", "Curves", "on the rows they share"),
+        ("ui.roc.curves.curve_plot", "roc", "Curves", "Precision and recall"),
+        ("ui.roc.judged.validate_externally", "roc", "External validation", "also appears as “External”"),
+        ("ui.cutoff.views.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
+        ("ui.diagnosing.check_figures", "diagnose", None, "The numbers"),
+        ("ui.predict.cases.inputs_of", "predict", "Type a case", "Predictions"),
+        ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),
+        ("ui.comparing.compare", "compare", "Side by side", "refitted here"),
+    ],
+)
+def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
+    slowed, monkeypatch, target, page, tab, answer
+):
+    monkeypatch.setattr("ui.data.waiting._MOST_CELLS_AT_ONCE", 0)
+    slow = slowed(target)
+    second = Table.from_frame(planted()) if "extern" in target else None
+    session = on(Session(two_models(external=second), "learn"), page, tab)
+    assert "Cancel" in labels(session)
+
+    assert "was cancelled" in click(session, "Cancel", page, tab).text
+    assert slow.stopped.wait(EVENTUALLY)
+
+    slow.go.set()
+    click(session, "Start again", page, tab)
+    assert answer in session.text + str([expander.label for expander in session.app.expander])
+    calls = slow.calls
+    on(session.go("learn"), page, tab)
+    assert slow.calls == calls
+
+
+@pytest.mark.parametrize(
+    ("page", "tab", "box", "answer"),
+    [
+        ("roc", "External validation", "Second file", "“later.csv” has 30 rows"),
+        ("predict", "Score a file", "File to score", "scores 30 rows"),
+    ],
+)
+def test_an_upload_is_read_while_the_user_is_on_another_page(slowed, page, tab, box, answer):
+    slow = slowed("ui.uploads.read_bytes")
+    session = on(Session(two_models(), page), page, tab)
+    session.widget("file_uploader", box).upload("later.csv", planted().head(30).to_csv(index=False).encode())
+    assert "Reading the file" in on(session, page, tab).text
+    session.go("learn")
+    slow.go.set()
+    assert answer in on(session, page, tab).text
+
+
+def test_remedies_for_a_refused_model_are_looked_for_in_a_job(slowed):
+    slowed("ui.diagnosing.remedies_for_refusal")
+    frame = planted().assign(w=2.5)
+    frame.loc[:3, ["g", "y"]] = "rare", 0
+    table = Table.from_frame(frame)
+    spec, _ = specify(table, "y ~ g", sampling_weights="w")
+    session = Session(Workspace(table, outcome="y", event="1").add_model(spec), "diagnose")
+    assert "cannot be fitted" in session.text
+    assert "Cancel" in labels(session)
+
+
+def test_a_large_download_is_written_on_request(slowed, monkeypatch):
+    monkeypatch.setattr(rows, "_CELLS_AT_ONCE", 100)
+    slow, where = slowed("ui.rows.csv_bytes"), ("cutoff", "Misclassified rows")
+    session = on(Session(two_models(), "learn"), *where)
+    assert not slow.calls
+    assert "Writing the file" in click(session, "Download all", *where).text
+    slow.go.set()
+    offered = on(session, *where).app.get("download_button")
+    assert any("Save the file" in button.proto.label for button in offered)
+
+
+def test_a_file_written_in_parts_is_the_file_written_whole(monkeypatch):
+    monkeypatch.setattr(rows, "_CELLS_AT_ONCE", 4)
+    frame = pd.DataFrame({"=a": ["=a", "x,y", "=a", None, "é"], "b": [1.0, 2.0, 0.25, None, 1e-9]})
+    assert rows._csv(frame, unwatched) == csv_bytes(frame)
+
+
+def with_fewer_terms(workspace):
+    return workspace.edit_model(workspace.active_id, specify(workspace.table, "y ~ a")[0])
+
+
+@pytest.mark.parametrize(
+    ("target", "page", "tab"),
+    [
+        ("ui.results.assess", "diagnose", None),
+        ("core.diagnose.diagnosis.diagnose", "diagnose", None),
+        ("ui.searching.run_search", "compare", "Search"),
+    ],
+)
+def test_editing_a_model_stops_the_work_on_the_old_one(slowed, target, page, tab):
+    slow = slowed(target)
+    session = on(Session(two_models(), "learn"), page, tab)
+    edit(session, with_fewer_terms)
+    assert not slow.stopped.is_set()
+    on(session, page, tab)
+    assert slow.stopped.wait(EVENTUALLY)
+
+
+def test_switching_the_bootstrap_off_stops_it(slowed):
+    slow, where = slowed("ui.roc.resampling.bootstrap_optimism"), ("roc", "Cross-validation")
+    session = on(Session(two_models(validation=Validation(draws=5)), "learn"), *where)
+    session.widget("toggle", "Correct for optimism").set_value(False)
+    on(session, *where)
+    assert slow.stopped.wait(EVENTUALLY)
+
+
+def test_the_end_of_a_session_stops_its_work(slowed):
+    slow = slowed("ui.results.assess")
+    session = Session(two_models(), "diagnose")
+    assert not slow.stopped.is_set()
+    del session
+    Session()  # Streamlit holds on to the last session that it served
+    gc.collect()
+    assert slow.stopped.wait(EVENTUALLY)
