@@ -150,7 +150,7 @@ def _fitted(
 
 def _downloads(written: tuple[Report, bytes]) -> None:
     document, page = written
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         buttons, status = st.container(horizontal=True), st.container()
     with buttons:
         for form, (label, summary, mime) in FORMATS.items():

@@ -76,7 +76,8 @@ def _fitted(script: RScript, fit: Fit) -> str:
         return call("lm", _formula(fit), *data, "tol = 1e-11" if condition_number(model) > 1e6 else "")
     if name == "firth":
         options = ("method = brglm2::brglmFit", 'type = "AS_mean"', "epsilon = 1e-10", "maxit = 1000")
-        return call("glm", _formula(fit), "family = binomial", *data, *options)
+        # Whole steps overshoot, and then run away, where a level has only a row or two.
+        return call("glm", _formula(fit), "family = binomial", *data, *options, "slowit = 0.5")
     if name == "probit":
         return call(
             "glm", _formula(fit), f'family = {family}("probit")', *data, "epsilon = 1e-15", "maxit = 200"

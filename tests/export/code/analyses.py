@@ -252,6 +252,9 @@ ANALYSES = {
     "probit, sampling": fit("y ~ a + h", method="probit", cluster="site", **SAMPLING),
     "firth, no predictor": fit("y ~ 1", method="firth"),
     "separated": fit("y ~ a + sure"),
+    "separated, a level of one row": Analysis(
+        "answer ~ a * town", {"event": "ill"}, DateSplit("end", "2022-06-01")
+    ),
     "firth of trials": fit("events ~ income + h", method="firth", prevalence=0.2, **TRIALS),
     "ridge": fit("y ~ a * h + income", method="ridge", **SAMPLING),
     "lasso": fit("y ~ a + b + town + gappy", method="lasso", penalty=0.02, prevalence=0.1),
