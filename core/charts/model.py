@@ -27,6 +27,7 @@ from .style import (
     model_colour,
     new_figure,
     shortened,
+    upright_guide,
     whiskers,
 )
 
@@ -57,26 +58,28 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
     interval = f", with {listed(map(interval_name, sorted(levels)), last='or')}" if levels else ""
     several = len(models) > 1
     height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)
+    across = {}
+    if ratios:
+        reach = np.append(list(tables.values()), 0)
+        ticks = ratio_ticks(float(np.nanmin(reach)), float(np.nanmax(reach)))
+        across = {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks], "showgrid": True}
     figure = new_figure(
         f"{what} for {odds_name(first)}{interval}{cut}",
         height=height,
-        margin_t=30 if several else 6,
+        margin={"t": 30 if several else 6},
         showlegend=several,
+        shapes=[upright_guide(0)],
+        xaxis=across,
+        yaxis={
+            "tickvals": list(range(len(labels))),
+            "ticktext": [literal(shortened(label, 48)) for label in labels],
+            "range": [len(labels) - 0.5, -0.5],
+            "showgrid": False,
+        },
     )
     for at, (name, table) in enumerate(tables.items()):
         places = np.arange(len(labels), dtype=np.float64) + 0.7 * ((at + 0.5) / len(models) - 0.5)
         figure.add_trace(_forest_trace(name, labels, places, table, ratios, model_colour(colours[name])))
-    figure.add_vline(0, line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1})
-    figure.update_yaxes(
-        tickvals=list(range(len(labels))),
-        ticktext=[literal(shortened(label, 48)) for label in labels],
-        range=[len(labels) - 0.5, -0.5],
-        showgrid=False,
-    )
-    if ratios:
-        reach = np.append(list(tables.values()), 0)
-        ticks = ratio_ticks(float(np.nanmin(reach)), float(np.nanmax(reach)))
-        figure.update_xaxes(tickvals=np.log(ticks), ticktext=[plain(tick) for tick in ticks], showgrid=True)
     return figure
 
 

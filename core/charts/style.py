@@ -28,18 +28,22 @@ def literal(text: str) -> str:
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout: Any) -> go.Figure:
-    """The axis titles are taken literally."""
-    return go.Figure(
-        layout={
-            "height": height,
-            "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
-            "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "zeroline": False},
-            "yaxis": {"title": {"text": literal(y_title)}, "automargin": True, "zeroline": False},
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-            "paper_bgcolor": "rgba(0, 0, 0, 0)",
-            "plot_bgcolor": "rgba(0, 0, 0, 0)",
-        }
-    ).update_layout(**layout)
+    """The axis titles are taken literally. Layout given here is far cheaper than `update_layout` later."""
+    usual: dict[str, dict[str, Any]] = {
+        "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
+        "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "zeroline": False},
+        "yaxis": {"title": {"text": literal(y_title)}, "automargin": True, "zeroline": False},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+    }
+    parts = {name: part | layout.get(name, {}) for name, part in usual.items()}
+    clear = dict.fromkeys(("paper_bgcolor", "plot_bgcolor"), "rgba(0, 0, 0, 0)")
+    return go.Figure(layout={"height": height} | clear | layout | parts)
+
+
+def upright_guide(x: float) -> dict[str, object]:
+    """A dashed line from top to bottom, for the layout's `shapes`."""
+    line = {"color": GUIDE_COLOUR, "dash": "dash", "width": 1}
+    return {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
 
 
 def shortened(text: str, most: int = 42) -> str:

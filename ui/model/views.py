@@ -39,9 +39,16 @@ def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -
     if table is None:
         show.sheet(estimates_sheet(model))
         return
-    if figure := forest_plot(model, saved.colour):
-        show.chart(figure, "Forest plot of the effects")
+    above = st.container()  # filled last: the browser takes longer over the chart than over all the rest
     show.sheet(table)
+    _in_words(model)
+    forest = remembered(("forest", assessment, saved.colour), lambda: forest_plot(model, saved.colour))
+    if forest:
+        with above:
+            show.chart(forest, "Forest plot of the effects")
+
+
+def _in_words(model: Model) -> None:
     if sentences := [effect.sentence for effect in effects(model)]:
         show.heading(
             "In words"
