@@ -2,7 +2,6 @@
 
 import gc
 import pkgutil
-from dataclasses import replace
 from threading import Event
 
 import pandas as pd
