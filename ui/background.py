@@ -52,7 +52,7 @@ def when_ready(
         return None
     if job.finished():
         return job.result()
-    _progress(job, doing, widget)
+    progress_bar(job, doing, widget)
     return None
 
 
@@ -78,7 +78,7 @@ def asked_for(key: Key, label: str, **style: Any) -> bool:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _progress(job: Job[Result], doing: str, widget: str) -> None:
+def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
     if job.finished() or job.cancelled:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):

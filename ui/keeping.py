@@ -1,6 +1,6 @@
 """Ties a session to its browser's saved work, and says when saving fails."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import streamlit as st
@@ -10,7 +10,7 @@ from core.storage.handover import claim
 from core.storage.keeper import Keeper, forget_shelf
 from core.storage.shelf import new_id, saving_is_on, shelf_for, versions_on
 
-from . import libraries, show, state
+from . import pending, show, state
 
 _COOKIE = "logitlab_has_work"
 _LINK = "browser link"
@@ -23,22 +23,24 @@ def follow_launcher_link() -> None:
         del st.query_params["open"]
 
 
-def meet_browser() -> None:
-    """Brings back the browser's work. Stops the page only while work is known to be on its way."""
+def resume() -> None:
+    """Brings back the browser's work, once the browser has said who it is."""
     if (keeper := state.keeper()) and keeper.forgotten:
         _clear_session()
-    if not saving_is_on():
-        return
-    _link()
-    if state.current() is None and not has_met() and st.context.cookies.get(_COOKIE) == "1":
-        st.stop()
     if "bookmark" in st.session_state:
-        if state.current() is None and (shelf := state.shelf()):
-            with st.spinner("Opening your work…"):
-                state.attempt(lambda: _resume(shelf, st.session_state["bookmark"]), unasked=True)
-        del st.session_state["bookmark"]
-        if state.current():
-            st.rerun()  # so that the tab gets its bookmark
+        bookmark, shelf = st.session_state.pop("bookmark"), state.shelf()
+        idle = state.current() is None and not pending.under_way()
+        if idle and shelf and (bookmark or versions_on(shelf)):
+            work = partial(Keeper.resuming, shelf, bookmark)
+            pending.opening(work, _take_up, "Opening your work", unasked=True)
+
+
+def meet_browser() -> None:
+    """Stops the page only while work is known to be on its way."""
+    if saving_is_on():
+        _link()
+        if state.current() is None and not has_met() and st.context.cookies.get(_COOKIE) == "1":
+            st.stop()
 
 
 def has_met() -> bool:
@@ -75,10 +77,8 @@ def _saving(keepers: list[Keeper]) -> None:
     show.progress("Saving…", 0)
 
 
-def _resume(shelf: Path, bookmark: object) -> None:
-    if versions_on(shelf):
-        libraries.load_app()
-    if keeper := Keeper.resuming(shelf, bookmark):
+def _take_up(keeper: Keeper | None) -> None:
+    if keeper:
         state.take_up(keeper)
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from core.errors import InputError
 from core.web.assets import bundle
 
-from . import keeping, libraries, show, state, undo, visits
+from . import keeping, libraries, pending, show, state, undo, visits
 from .data.opening import welcome
 from .data.samples import follow_sample_link
 from .privacy import stop_address_lookups
@@ -59,6 +59,8 @@ def run_app() -> None:
         visits.register()
         follow_sample_link()
         keeping.follow_launcher_link()
+        keeping.resume()
+        pending.follow()
         keeping.meet_browser()
         if workspace := state.current():
             from .sidebar import summary

@@ -11,6 +11,7 @@ import streamlit as st
 from core.errors import InputError
 from core.storage.keeper import Keeper
 
+from .memory import forget_all_but
 from .visits import watcher
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ def take_up(new: Keeper) -> None:
     )
     if old and old is not new:
         old.leave()
+        forget_all_but(new.workspace.source)
     save()
 
 

@@ -1,8 +1,17 @@
 """The offer to take back a deletion. It stays until the user leaves the page or turns it down."""
 
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
 import streamlit as st
 
-from . import state
+from . import pending, state
+
+if TYPE_CHECKING:
+    from core.undoing import Deletion
+    from core.workspace import Workspace
 
 
 def offer() -> None:
@@ -23,5 +32,10 @@ def offer() -> None:
 def _undo() -> None:
     deletions, now = state.deletions(), state.current()
     if deletions and now and deletions[-1].applies_to(now):
-        state.change(deletions.pop().undone)
-        st.session_state["deletions"] = deletions  # an empty stand-in model that went is no deletion
+        pending.changing(deletions[-1].undone, partial(_undone, deletions[-1]), "Undoing")
+
+
+def _undone(deletion: Deletion, restored: Workspace) -> None:
+    others = [one for one in state.deletions() if one is not deletion]
+    pending.replace_workspace(restored)
+    st.session_state["deletions"] = others  # an empty stand-in model that went is no deletion

@@ -9,10 +9,10 @@ from core.explain.user_rows import as_typed
 from core.workspace import Workspace
 
 from .. import show
-from ..memory import remembered
 from ..results import profiles
 from ..rows import sendable
 from . import reading
+from .waiting import worked_out
 
 _MOST_CELLS = 20_000
 
@@ -45,5 +45,6 @@ def rows(workspace: Workspace) -> None:
 
 
 def columns(workspace: Workspace) -> None:
-    table = workspace.table
-    show.sheet(remembered(("column sheet", table), lambda: column_sheet(table, profiles(table))))
+    table, found = workspace.table, profiles(workspace.table)
+    if sheet := worked_out(table, (), lambda _: column_sheet(table, found), "Summarising the columns"):
+        show.sheet(sheet)

@@ -1,6 +1,7 @@
 """Downloading the work as a project file, and opening one."""
 
 import io
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
@@ -10,9 +11,10 @@ from core.storage.project import SUFFIX, is_project, open_project, project_bytes
 from core.storage.sealing import without_data
 from core.workspace import Workspace
 
-from .. import show, state
+from .. import pending, show, state
 from ..background import when_ready
 from ..latest import keep_only
+from ..report.downloading import slow_download
 from ..widgets import scoped
 
 _WITH, _WITHOUT = "With the data", "Without the data"
@@ -36,14 +38,15 @@ def project_download(workspace: Workspace) -> None:
     saved = workspace if choice == _WITH else _sealed(workspace)
     if saved is not None:
         stem = show.file_stem(PurePath(workspace.source.name).stem) + ("" if saved.has_data else "-models")
-        st.download_button(
+        slow_download(
             "Download the project",
-            lambda: project_bytes(saved),
+            partial(project_bytes, saved),
             stem + SUFFIX,
             "application/octet-stream",
-            on_click="ignore",
+            source=(saved.source, saved),
+            doing="Packing the project",
+            status=st.container(),
             type="primary",
-            icon=":material/download:",
         )
 
 
@@ -51,7 +54,7 @@ def opened_as_project(data: bytes, name: str) -> bool:
     """For an upload box's callback. False leaves the file to be read as a table."""
     if not is_project(name, data[:64]):
         return False
-    state.attempt(lambda: state.open_workspace(open_project(io.BytesIO(data), name)))
+    pending.opening(lambda: open_project(io.BytesIO(data), name), state.open_workspace, "Opening the project")
     return True
 
 

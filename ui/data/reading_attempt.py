@@ -5,6 +5,7 @@ The work in hand changes only when an attempt succeeds.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -15,7 +16,7 @@ from core.table.reading import FileTable, Question, ReadOptions, read_bytes, rea
 from core.table.table import Table
 from core.workspace import Workspace
 
-from .. import background, show, state
+from .. import background, pending, show, state
 from ..memory import forget
 from ..results import profiles
 from .project import opened_as_project
@@ -53,7 +54,7 @@ def uploader(label: str, options: ReadOptions, hint: str) -> None:
 def follow(purpose: Purpose) -> None:
     """Shows how the attempt stands, and takes its table once it has one."""
     attempt: Attempt | None = st.session_state.get(attempt_key(purpose))
-    if attempt is None:
+    if attempt is None or (purpose != "open" and pending.under_way()):
         return
     result = background.when_ready(("read", attempt), lambda _: _read(attempt, purpose), "Reading the file")
     if isinstance(result, InputError):
@@ -105,16 +106,19 @@ def _adopt(purpose: Purpose, table: FileTable) -> None:
     elif not has_work and (other_sheet or now.outcome not in table.columns):
         state.change(lambda _: Workspace.guessed(table, profiles(table)))
     else:
-        changed, notices = with_corrected_file(now, table)
-        if purpose == "correct":  # the earlier version stays on the shelf
-            state.open_workspace(changed)
-            notices = (
-                Notice("file_corrected", f"Your work now uses the corrected file, {table.name}."),
-                *notices,
-            )
-        else:
-            state.change(lambda _: changed)
-        st.session_state["losses"] = (state.current(), [n for n in notices if n.code != "model_shelved"])
+        carried = partial(with_corrected_file, source=table)
+        pending.changing(carried, partial(_carry_on, purpose), "Moving your work to the new table")
+
+
+def _carry_on(purpose: Purpose, carried: tuple[Workspace, tuple[Notice, ...]]) -> None:
+    changed, notices = carried
+    if purpose == "correct":  # the earlier version stays on the shelf
+        state.open_workspace(changed)
+        message = f"Your work now uses the corrected file, {changed.source.name}."
+        notices = (Notice("file_corrected", message), *notices)
+    else:
+        pending.replace_workspace(changed)
+    st.session_state["losses"] = (state.current(), [n for n in notices if n.code != "model_shelved"])
 
 
 def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:

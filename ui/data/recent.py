@@ -9,7 +9,7 @@ from core.errors import counted
 from core.storage.keeper import Keeper
 from core.storage.shelf import Summary, Version, remove_version, saving_is_on, versions_on, work_folder
 
-from .. import keeping, libraries, show, state
+from .. import keeping, pending, show, state
 
 _SHOWN = 5
 
@@ -68,13 +68,10 @@ def _unsaved_row(keeper: Keeper) -> None:
 
 
 def _saved_row(version: Version) -> None:
-    def reopen() -> None:
-        libraries.load_app()
-        state.take_up(Keeper.reopening(version))
-
+    reopen = partial(pending.opening, partial(Keeper.reopening, version), state.take_up, "Opening your work")
     key = version.path.stem
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button("Reopen", f"reopen {key}", on_click=state.attempt, args=(reopen,), size="small")
+        st.button("Reopen", f"reopen {key}", on_click=reopen, size="small")
         _describe(version.summary, _ago(time.time() - version.summary.saved))
         with st.popover("Delete", type="tertiary", key=f"ask to delete {key}"):
             delete = partial(remove_version, version)

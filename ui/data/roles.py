@@ -1,6 +1,5 @@
 """Choosing the outcome and its event, and the step from there to a first model."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 import streamlit as st
@@ -8,7 +7,7 @@ import streamlit as st
 from core.errors import InputError, counted, listed, quoted
 from core.explain.outcome import outcome_sentences, size_sentence
 from core.model.specifying import starting_spec
-from core.prepare.replay import relatives
+from core.predictors import fair_predictors, unfair_predictors
 from core.table.columns import as_categorical
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import Profile
@@ -20,27 +19,10 @@ from ..results import profiles
 from ..widgets import bound
 
 
-def fair_predictors(workspace: Workspace) -> list[str]:
-    """What "all predictors" means."""
-    return [name for name, profile in _candidates(workspace).items() if not profile.unsuited]
-
-
-def left_out(workspace: Workspace) -> str:
-    """Names the columns that "all predictors" skips, and why; empty if there are none."""
-    skipped = [
-        f"{quoted(name)} {profile.unsuited}"
-        for name, profile in _candidates(workspace).items()
-        if profile.unsuited
-    ]
-    if workspace.outcome:
-        kin = relatives(workspace.table.steps, workspace.outcome)
-        skipped += [f"{quoted(name)} gives the outcome away" for name in kin if name in workspace.table.frame]
-    return f"Left out of “all predictors”: {listed(skipped)}." if skipped else ""
-
-
-def _candidates(workspace: Workspace) -> Mapping[str, Profile]:
-    taken = (workspace.outcome, *workspace.reserved)
-    return {name: profile for name, profile in profiles(workspace.table).items() if name not in taken}
+def left_out_note(workspace: Workspace) -> None:
+    if skipped := unfair_predictors(workspace, profiles(workspace.table)):
+        reasons = (f"{quoted(name)} {reason}" for name, reason in skipped.items())
+        show.note(f"Left out of “all predictors”: {listed(reasons)}.")
 
 
 def outcome_sentence(workspace: Workspace) -> str:
@@ -115,7 +97,8 @@ def event_picker(workspace: Workspace) -> None:
 def first_model_buttons(workspace: Workspace) -> None:
     if workspace.outcome is None:
         return
-    outcome, predictors = profiles(workspace.table)[workspace.outcome], fair_predictors(workspace)
+    found = profiles(workspace.table)
+    outcome, predictors = found[workspace.outcome], fair_predictors(workspace, found)
     if outcome.two_levels and workspace.event is None:
         return
     chosen = workspace.table, workspace.outcome, workspace.event, tuple(predictors)
@@ -142,5 +125,4 @@ def first_model_buttons(workspace: Workspace) -> None:
                 state.change(lambda now: now.edit_model(empty.id, spec) if empty else now.add_model(spec))
                 st.switch_page("pages/model.py")
             show.link("model", "Choose predictors myself")
-    if skipped := left_out(workspace):
-        show.note(skipped)
+    left_out_note(workspace)

@@ -1,10 +1,12 @@
 """The samples, one click or one link each."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.samples import SAMPLES, hosted_tables
 
-from .. import libraries, show, state
+from .. import libraries, pending, show, state
 
 
 def sample_cards() -> None:
@@ -32,4 +34,5 @@ def _open(name: str, seed: str | None = None, models: str | None = None) -> None
     libraries.load_app()
     from core.learn.homework import open_linked
 
-    state.attempt(lambda: state.open_workspace(open_linked(name, seed, models), sample=True))
+    read = partial(open_linked, name, seed, models)
+    pending.opening(read, partial(state.open_workspace, sample=True), "Opening the sample")

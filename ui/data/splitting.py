@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError, counted
+from core.jobs import Progress
 from core.model.fitting import divide
 from core.model.specifying import starting_spec
 from core.table.columns import is_number, level_name
@@ -17,9 +18,9 @@ from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Sp
 from core.workspace import Workspace
 
 from .. import show, state
-from ..memory import remembered
 from ..results import profiles
 from ..widgets import bound
+from .waiting import worked_out
 
 _KINDS = {
     "none": "None: fit on all rows",
@@ -222,7 +223,7 @@ def _column_details(workspace: Workspace, split: ColumnSplit) -> None:
 
 
 def _sizes(workspace: Workspace, outcome: str) -> None:
-    def describe() -> str:
+    def describe(_: Progress) -> str:
         training, test = divide(
             workspace.table, starting_spec(workspace.table, outcome, workspace.event), workspace.split
         )
@@ -231,6 +232,7 @@ def _sizes(workspace: Workspace, outcome: str) -> None:
         )
 
     try:
-        show.note(remembered(("split sizes", workspace.table, outcome, workspace.split), describe))
+        if sizes := worked_out(workspace.table, (outcome, workspace.split), describe, "Splitting the rows"):
+            show.note(sizes)
     except InputError as error:
         show.error(str(error))

@@ -7,26 +7,19 @@ import streamlit as st
 
 from core.errors import InputError, Notice
 from core.explain.step_effects import step_effect
+from core.jobs import Progress
 from core.prepare.steps import Preparation
 from core.revising import add_step, remove_step, shelved_notices, undo_step
 from core.table.step import Step
+from core.table.table import Table
 from core.workspace import Workspace
 
 from .. import show, state
-from ..memory import forget_derived_from, remembered
+from ..pending import revise
 from ..results import profiles
 from ..widgets import bound, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
 from .waiting import worked_out
-
-
-def revise(edit: state.Edit) -> None:
-    """As `state.change`, and lets go of what was computed from a table that is no more."""
-    before = state.current()
-    state.change(edit)
-    after = state.current()
-    if before and after and before.table is not after.table and before.table is not after.source:
-        forget_derived_from(before.table)
 
 
 def view(workspace: Workspace) -> None:
@@ -63,10 +56,12 @@ def outcome_maker(workspace: Workspace) -> None:
 
 
 def shelved_models(workspace: Workspace) -> None:
-    key = "shelved", workspace.table, workspace.shelved
-    for model, notice in zip(
-        workspace.shelved, remembered(key, lambda: shelved_notices(workspace)), strict=True
-    ):
+    if not workspace.shelved:
+        return
+    reasons = worked_out(
+        workspace.table, workspace.shelved, lambda _: shelved_notices(workspace), "Checking the models"
+    )
+    for model, notice in zip(workspace.shelved, reasons or (), strict=False):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             delete = partial(Workspace.delete_model, model_id=model.id)
@@ -133,15 +128,25 @@ def _step_list(workspace: Workspace) -> None:
         show.note(
             "None yet. Steps never change your file, and they run again on any new rows that you score."
         )
-    for at, step in enumerate(workspace.steps):
-        so_far = workspace.source, workspace.steps[: at + 1]
+        return
+    source, steps = workspace.source, workspace.steps
+    effects = worked_out(source, steps, partial(_effects, source, steps), "Counting what the steps do")
+    for at, step in enumerate(steps):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"listed-step-{at}"):
             with st.container(gap=None):
                 st.text(f"{at + 1}. {step.describe()}")
-                if effect := remembered(("step effect", *so_far), partial(step_effect, *so_far)):
-                    show.note(effect)
+                if effects and effects[at]:
+                    show.note(effects[at])
             remove = partial(remove_step, at=at)
             st.button("Remove", key=f"remove step {at}", type="tertiary", on_click=revise, args=(remove,))
+
+
+def _effects(source: Table, steps: tuple[Preparation, ...], progress: Progress) -> list[str]:
+    found = []
+    for at in range(len(steps)):
+        progress(at / len(steps))
+        found.append(step_effect(source, steps[: at + 1]))
+    return found
 
 
 def _left_out(workspace: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""Work on a table that needs none of the slow libraries, for which a job would first wait."""
+"""Work that is quick on a small table, and needs none of the slow libraries that a job first loads."""
 
 from collections.abc import Callable, Hashable
 from typing import TypeVar

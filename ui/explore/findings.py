@@ -7,8 +7,8 @@ from core.explore.findings import Finding, findings
 from core.workspace import Workspace
 
 from .. import show
-from ..data.steps import revise
 from ..data.waiting import worked_out
+from ..pending import revise
 from ..results import profiles
 
 _BUTTONS_IN_SIGHT = 2

@@ -14,11 +14,11 @@ from core.explore.rates import Groups, groups_of
 from core.explore.summary import missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
+from core.predictors import fair_predictors
 from core.workspace import Workspace
 
 from .. import show
 from ..background import required
-from ..data.roles import fair_predictors
 from ..results import profiles
 from ..widgets import scoped
 
@@ -53,7 +53,7 @@ def _view(workspace: Workspace) -> View:
 
 def _predictors(workspace: Workspace) -> list[str]:
     roles = workspace.active.spec.roles if workspace.active else ()
-    return [name for name in fair_predictors(workspace) if name not in roles]
+    return [name for name in fair_predictors(workspace, profiles(workspace.table)) if name not in roles]
 
 
 def _some_columns(label: str, offered: list[str], usual: list[str], most: int) -> tuple[str, ...]:

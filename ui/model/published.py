@@ -16,7 +16,7 @@ from core.table.columns import level_name
 from core.workspace import SavedModel, Workspace
 
 from .. import show, state
-from ..memory import remembered
+from ..data.waiting import worked_out
 from .editing import spec_widget
 
 
@@ -25,15 +25,15 @@ def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
         return
     table, split, blank = workspace.table, workspace.split, replace(model.spec, coefficients=())
     try:
-        columns = remembered(
-            ("design columns", table, blank, split), lambda: coefficient_columns(table, blank, split)
+        columns = worked_out(
+            table, (blank, split), lambda _: coefficient_columns(table, blank, split), "Listing the terms"
         )
     except InputError:
         return  # the page says why, where the results would be
     show.note(
         "Type each coefficient in log-odds, for this file's units. For an odds ratio, type its natural log."
     )
-    for column in columns:
+    for column in columns or ():
         _box(model, column)
 
 

@@ -9,12 +9,13 @@ from core.design.terms import Term, Transform, Variable, term_label, variables_o
 from core.errors import InputError, quoted
 from core.explain.glossary import GLOSSARY
 from core.model import editing
+from core.predictors import fair_predictors
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
 from core.workspace import SavedModel, Workspace
 
 from .. import show, state
-from ..data.roles import fair_predictors, left_out
+from ..data.roles import left_out_note
 from ..memory import remembered
 from ..results import profiles
 from ..widgets import bound, scoped
@@ -54,7 +55,7 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
         )
         everything = list(
             dict.fromkeys(
-                [*spec.predictors, *(name for name in fair_predictors(workspace) if name in offered)]
+                [*spec.predictors, *(name for name in fair_predictors(workspace, found) if name in offered)]
             )
         )
         if len(everything) > len(spec.predictors):
@@ -66,8 +67,7 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
                 on_click=edit_spec,
                 args=(model, lambda now: editing.with_predictors(now, everything)),
             )
-    if skipped := left_out(workspace):
-        show.note(skipped)
+    left_out_note(workspace)
 
 
 def formula_box(workspace: Workspace, model: SavedModel) -> None:

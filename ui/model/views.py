@@ -1,9 +1,9 @@
 """The Model page's tabs: what the model says, its curve, and how well it fits."""
 
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from core.charts.model import forest_plot, response_plot, score_histogram
@@ -11,7 +11,7 @@ from core.charts.penalty import deviance_plot, path_plot
 from core.design.coding import Numeric
 from core.errors import listed
 from core.evaluate.assessment import Assessment
-from core.evaluate.response import codings_by_column, response_to
+from core.evaluate.response import Response, codings_by_column, response_to
 from core.explain.class_sheets import proportional_odds_sheet, proportional_odds_verdict
 from core.explain.effects import effects, equation_terms, equation_text, odds_name
 from core.explain.glossary import GLOSSARY
@@ -19,6 +19,7 @@ from core.explain.model_sheets import coefficient_sheet, estimates_sheet, fit_sh
 from core.explain.names import event_name
 from core.explain.numbers import interval_name, plain
 from core.explain.penalty import path_frame, penalty_verdict
+from core.jobs import Progress
 from core.model.fitted import Model
 from core.model.methods import MULTINOMIAL
 from core.model.proportional import proportional_odds
@@ -78,14 +79,13 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
             width=300,
             persist_state="session",
         )
-        response = remembered(("response", assessment, column), lambda: response_to(model, column))
-        show.chart(
-            remembered(
-                ("response plot", response, saved.colour),
-                lambda: response_plot(model, response, saved.colour),
-            ),
-            "Fitted curve over the data",
-        )
+
+        def trace(_: Progress) -> tuple[Response, go.Figure]:
+            response = response_to(model, column)
+            return response, response_plot(model, response, saved.colour)
+
+        response, figure = required(("curve", assessment, column, saved.colour), trace, "Drawing the curve")
+        show.chart(figure, "Fitted curve over the data")
         held = listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items())
         others = (
             f" The curve holds the other predictors at their median or commonest level: {held}. The observed "
@@ -108,11 +108,13 @@ def _histograms(assessment: Assessment) -> None:
     scores = {"Fitted probability": assessment.train.probability}
     if model.method.scale != "probability":
         scores = {f"Fitted {model.method.scale}": model.fitted_linear} | scores
-    for place, (title, values) in zip(st.columns(len(scores)), scores.items(), strict=True):
+    figures = required(
+        ("histograms", assessment),
+        lambda _: [score_histogram(model, values, title) for title, values in scores.items()],
+        "Counting the fitted values",
+    )
+    for place, title, figure in zip(st.columns(len(scores)), scores, figures, strict=True):
         with place:
-            figure = remembered(
-                ("histogram", assessment, title), partial(score_histogram, model, values, title)
-            )
             show.chart(figure, f"Histogram: {title.lower()}")
 
 

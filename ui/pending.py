@@ -1,0 +1,88 @@
+"""A change to the work that may take over a second, such as a step on a large table, or opening one.
+
+Nothing changes until it is done, so every page stays usable meanwhile and cancelling loses nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from core.errors import InputError
+from core.jobs import Job
+
+from . import background, libraries, state
+from .latest import keep_only
+from .memory import entries, forget, forget_derived_from, remembered
+from .widgets import scoped
+
+if TYPE_CHECKING:
+    from core.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class _Pending:
+    doing: str
+    work: Callable[[Any], Any]  # of the workspace as it stands, in another thread
+    then: Callable[[Any], None]
+
+
+def opening(
+    work: Callable[[], Result], then: Callable[[Result], None], doing: str, *, unasked: bool = False
+) -> None:
+    """Takes the place of whatever is pending."""
+    libraries.load_app()
+    begun = {scoped("pending"): _Pending(doing, lambda _: work(), then)}
+    state.attempt(lambda: st.session_state.update(begun), unasked=unasked)
+
+
+def changing(work: Callable[[Workspace], Result], then: Callable[[Result], None], doing: str) -> None:
+    """Refused while another is pending, since it was chosen without seeing what that one does."""
+
+    def begin() -> None:
+        if other := st.session_state.get(scoped("pending")):
+            raise InputError(f"{other.doing} has not finished. Wait for it, or cancel it, and try again.")
+        st.session_state[scoped("pending")] = _Pending(doing, work, then)
+
+    state.attempt(begin)
+
+
+def under_way() -> bool:
+    return scoped("pending") in st.session_state
+
+
+def revise(edit: state.Edit) -> None:
+    """As `state.change`, for an edit that may change the steps."""
+    changing(edit, replace_workspace, "Changing the table")
+
+
+def replace_workspace(after: Workspace) -> None:
+    """Also lets go of what was computed from a table that is no more."""
+    before = st.session_state["workspace"].table
+    state.change(lambda _: after)
+    if before is not after.table and before is not after.source:
+        forget_derived_from(before)
+
+
+def follow() -> None:
+    """Before a page is drawn: makes the change if it is ready, and else shows its progress."""
+    place, name = st.empty(), scoped("pending")
+    if (pending := st.session_state.get(name)) is None:
+        return
+    now = state.current()
+    keep_only(key := ("pending", "change", pending, now))  # an edit made meanwhile starts it again
+    patience = 0 if key in entries() else background.PATIENCE
+    job = remembered(key, lambda: Job(lambda _: pending.work(now)))
+    if not (job.cancelled or job.finished(within=patience)):
+        with place.container():
+            background.progress_bar(job, pending.doing, "cancel pending")
+        return
+    del st.session_state[name]
+    if not job.cancelled:
+        state.attempt(lambda: pending.then(job.result()), unasked=True)
+    forget(key)
