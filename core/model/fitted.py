@@ -149,16 +149,13 @@ class Model:
             "ci_low": tests.low,
             "ci_high": tests.high,
         }
-        table = pd.DataFrame(
-            {"term": [parameter.name for parameter in self.parameters], "estimate": self.estimates}
-            | {name: self.layout.spread(values) for name, values in found.items()}
-        )
+        table = {"estimate": self.estimates} | {name: self.layout.spread(one) for name, one in found.items()}
         if self.method.has_odds_ratios:
             with np.errstate(over="ignore"):
-                ratios = np.exp(table[["estimate", "ci_low", "ci_high"]].to_numpy())
-            ratios[[parameter.column is None for parameter in self.parameters]] = np.nan
-            table[["odds_ratio", "odds_ratio_low", "odds_ratio_high"]] = ratios
-        return table
+                ratios = np.exp([table["estimate"], table["ci_low"], table["ci_high"]])
+            ratios[:, [parameter.column is None for parameter in self.parameters]] = np.nan
+            table |= zip(("odds_ratio", "odds_ratio_low", "odds_ratio_high"), ratios, strict=True)
+        return pd.DataFrame({"term": [parameter.name for parameter in self.parameters], **table})
 
     @cached_property
     def measures(self) -> dict[str, float]:
@@ -182,7 +179,7 @@ class Model:
     @cached_property
     def fitted_linear(self) -> Floats:
         """The linear predictor of each case fitted."""
-        return self.linear_predictor(self.frame_of(self.cases))
+        return self._summed(self.frame_of(self.cases))
 
     @property
     def sample_linear(self) -> Floats:
@@ -200,6 +197,9 @@ class Model:
 
     def linear_predictor(self, frame: pd.DataFrame) -> Floats:
         """Of rows that are ready for the design; NaN where one cannot be scored."""
+        return np.where(self.design.usable(frame), self._summed(frame), np.nan)
+
+    def _summed(self, frame: pd.DataFrame) -> Floats:
         if self.why_no_single_score:
             raise InputError(self.why_no_single_score)
         basis = self.problem.basis
@@ -213,7 +213,7 @@ class Model:
                 if at in slopes:
                     centre, slope = slopes[at]
                     total += (values - centre) * slope
-        return np.where(self.design.usable(frame), total, np.nan)
+        return total
 
     def probability(self, linear: Floats) -> Floats:
         probability = self.method.probability(linear)

@@ -1,5 +1,6 @@
 """Goodness of fit. Pseudo-R² follow R's DescTools."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,8 +16,8 @@ RESIDUAL_KEYS = ("residual_min", "residual_q1", "residual_median", "residual_q3"
 # Tests that take the rows to be independent and the likelihood to be true.
 _TESTS = {"lr_statistic", "lr_df", "lr_p", "f_statistic", "f_df", "f_p"}
 
-# Latent values drawn in all. The surrogate R² then has a standard error of about 0.001.
-_SURROGATE_DRAWS = 300_000
+# Latent values drawn for each row, and in all. The surrogate R² then has a standard error of about 0.001.
+_DRAWS_A_ROW, _FEWEST_DRAWS, _MOST_DRAWS = 40, 20_000, 300_000
 
 
 def information_criteria(log_likelihood: float, parameters: int, n: float) -> dict[str, float]:
@@ -70,7 +71,7 @@ def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dic
         "r2_mckelvey_zavoina": explained / (explained + noise),
         **({"r2_surrogate": surrogate_r2(problem, linear, method)} if plain else {}),
         "r2_tjur": class_means[1] - class_means[0],
-        **_deviance_residuals(cases, linear, method),
+        **_deviance_residuals(problem, linear, method),
     }
 
 
@@ -82,10 +83,11 @@ def _saturated_deviance(cases: Cases) -> float:
     return float(-2 * (xlogy(events, events / trials) + xlogy(trials - events, 1 - events / trials)).sum())
 
 
-def _deviance_residuals(cases: Cases, linear: Floats, method: Method) -> dict[str, float]:
+def _deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dict[str, float]:
+    cases = problem.cases
     if not cases.grouped:
         sign = 2.0 * cases.outcome - 1
-        return residual_quartiles(sign * np.sqrt(-2 * method.link(sign * linear)[0]), cases.weight)
+        return residual_quartiles(sign * np.sqrt(-2 * method.link(sign * linear)[0]), problem.weight)
     (events, trials), linear = cases.groups, linear[cases.counts > 0]
     halves = sum(
         xlogy(count, count / trials) - count * method.link(side * linear)[0]
@@ -107,6 +109,14 @@ def meaningful(measures: Mapping[str, float], spec: Spec, method: Method) -> dic
     return {key: float(value) for key, value in measures.items() if key not in void}
 
 
+def _uniform_draws(rows: int) -> Floats:
+    """Shape (rows, draws), in (0, 1]. Each row's draws cover that evenly, so that few are needed."""
+    draws = math.ceil(np.clip(_DRAWS_A_ROW * rows, _FEWEST_DRAWS, _MOST_DRAWS) / rows)
+    random = np.random.default_rng(1)
+    strata = random.permuted(np.tile(np.arange(1, draws + 1), (rows, 1)), axis=1)
+    return np.asarray((strata - random.random(strata.shape)) / draws)
+
+
 def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     """Liu et al. (2023): the mean OLS R² of latent responses that agree with each outcome.
 
@@ -119,14 +129,14 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     matrix, weight = problem.matrix, problem.cases.weight
     if (weight != 1).any():
         ends = np.cumsum(weight[order])
-        size = min(problem.cases.size, max(len(order), _SURROGATE_DRAWS))
+        size = min(problem.cases.size, max(len(order), _MOST_DRAWS))
         chosen = order[np.searchsorted(ends, (np.arange(size) + 0.5) * ends[-1] / size)]
         matrix, log_odds, sign = matrix[chosen], log_odds[chosen], 2 * problem.events[chosen] - 1
         order = np.arange(size)
     else:
         sign = 2 * problem.events - 1
-    uniform = np.empty((len(order), -(-_SURROGATE_DRAWS // len(order))))
-    uniform[order] = 1 - np.random.default_rng(1).random(uniform.shape)
+    uniform = _uniform_draws(len(order))
+    uniform[order] = uniform.copy()
     margin = (sign * log_odds)[:, None]
     log_tail = np.minimum(np.log(uniform) + method.link(margin)[0], -1e-300)
     quantile = log_tail - np.log(-np.expm1(log_tail)) if method.has_odds_ratios else ndtri_exp(log_tail)
