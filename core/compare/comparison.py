@@ -17,7 +17,7 @@ from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.measures import surrogate_r2
 from ..table.cases import Cases
-from .pairs import Pair, tested_pair
+from .pairs import ModelPair, tested_pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Entry:
 @dataclass(frozen=True, eq=False)
 class Comparison:
     entries: tuple[Entry, ...]
-    pairs: tuple[Pair, ...]
+    pairs: tuple[ModelPair, ...]
     row_notices: tuple[Notice, ...]
 
     @cached_property
@@ -83,7 +83,9 @@ def compare(assessments: Mapping[str, Assessment]) -> Comparison:
             common[at] = assessment
     models = [assessment.model for assessment in common]
     pairs = tuple(
-        tested_pair(common, *places) if any(set(places) <= set(group) for group in groups) else Pair(*places)
+        tested_pair(common, *places)
+        if any(set(places) <= set(group) for group in groups)
+        else ModelPair(*places)
         for places in itertools.combinations(range(len(models)), 2)
     )
     reasons = [_why_unranked(model, models[groups[0][0]]) for model in models]
@@ -173,9 +175,10 @@ def _rankings(models: list[Model], reasons: list[str]) -> list[dict[str, float]]
     return [{name: float(values[at]) for name, values in deltas.items()} for at in range(len(models))]
 
 
-def _shared_surrogate(models: list[Model], pairs: tuple[Pair, ...], at: int) -> dict[str, float]:
+def _shared_surrogate(models: list[Model], pairs: tuple[ModelPair, ...], at: int) -> dict[str, float]:
     """Nested models share the fullest one's latent draws, so that their R² rise with their terms."""
     fuller = [models[p.larger] for p in pairs if at in (p.first, p.second) and p.larger not in (None, at)]
+    fuller = [model for model in fuller if model.cases.classes == models[at].cases.classes]  # the same event
     if not fuller or "r2_surrogate" not in models[at].measures:
         return {}
     fullest = max(fuller, key=lambda model: len(model.estimate.params))

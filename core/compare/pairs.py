@@ -14,7 +14,7 @@ from ..model.sandwich import joint_wald
 
 
 @dataclass(frozen=True)
-class Pair:
+class ModelPair:
     """`first` and `second` count from 0. A test that does not apply is NaN."""
 
     first: int
@@ -29,11 +29,11 @@ class Pair:
     delong: PairedAuc = field(default_factory=PairedAuc)
 
 
-def tested_pair(assessments: list[Assessment], first: int, second: int) -> Pair:
+def tested_pair(assessments: list[Assessment], first: int, second: int) -> ModelPair:
     smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.matrix.shape[1])
     small, large = assessments[smaller].model, assessments[larger].model
     within = _spans(large.problem.matrix, small.problem.matrix)
-    pair = Pair(first, second, delong=_delong(assessments[first], assessments[second], within))
+    pair = ModelPair(first, second, delong=_delong(assessments[first], assessments[second], within))
     df = len(large.estimate.params) - len(small.estimate.params)
     if not (within and df and _of_one_kind(small, large)):
         return pair

@@ -4,6 +4,7 @@ formulaic and patsy run Python found in a formula, so this small grammar is the 
 From loosest to tightest the operators are: + and -, then *, then :, then ^.
 """
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -162,7 +163,7 @@ class _Parser:
         return name
 
     def number(self) -> float:
-        if self.token.kind != "number":
+        if self.token.kind != "number" or math.isinf(float(self.token.text)):
             raise self.unexpected("a number")
         self.at += 1
         return float(self.tokens[self.at - 1].text)

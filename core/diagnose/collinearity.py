@@ -14,7 +14,7 @@ from ..model.fitted import Model
 from ..model.methods import method_named
 from .check import MOST_REMEDIES, Check, Remedy, Status, skipped
 from .fits import BinaryFit
-from .remedies import without_column
+from .remedies import refit_without_column
 
 HIGH, RAISED = 10, 5  # of GVIF^(1/df), which for one coefficient is the plain VIF
 
@@ -64,7 +64,7 @@ def _judged(
         if term not in estimated
     ]
     high = [name for name, value in predictors.items() if value >= HIGH]
-    remedies = (*empty, *(without_column(spec, name) for name in high if name in spec.predictors))
+    remedies = (*empty, *(refit_without_column(spec, name) for name in high if name in spec.predictors))
     if high or aliased:
         return "note" if method_named(spec.method).shrinks else "warning", remedies[:MOST_REMEDIES]
     return "note" if max(predictors.values()) >= RAISED else "fine", ()

@@ -29,8 +29,7 @@ class Events(Check):
 def check_events(model: Model) -> Events:
     cases, slopes = model.cases, model.problem.matrix.shape[1] - 1
     totals = np.bincount(cases.outcome, cases.individuals, len(cases.classes)).astype(int)
-    names = [f"{model.spec.outcome} = {level}" for level in cases.classes]
-    counts = dict(zip(names, totals.tolist(), strict=True))
+    counts = dict(zip(map(model.spec.class_name, cases.classes), totals.tolist(), strict=True))
     if model.method.ordered:
         # The slopes are shared, so they have at least the evidence of the most even cut.
         below = np.cumsum(totals)[:-1]

@@ -109,7 +109,7 @@ def binary_fits(model: Model) -> list[BinaryFit]:
 
     outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]
     if method.single_score:
-        label, events = f"{outcome} = {cases.classes[1]}", model.problem.events
+        label, events = model.spec.class_name(cases.classes[1]), model.problem.events
         params = model.estimate.params
         return [BinaryFit(label, method, matrix, params, events, weight, cases.sampled, clusters)]
     if method.ordered:

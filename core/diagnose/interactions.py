@@ -25,7 +25,7 @@ _PICTURED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class Candidate:
     term: Term
     outcome: str  # the yes/no fit's label
     departure: Departure
@@ -42,7 +42,7 @@ class Grouping:
 class Cells:
     """The event rate in groups of two predictors."""
 
-    pair: Pair
+    pair: Candidate
     across: Grouping
     lines: Grouping
     rates: pd.DataFrame  # across, line, observed, model, rows
@@ -50,7 +50,7 @@ class Cells:
 
 @dataclass(frozen=True, eq=False)
 class Interactions(Check):
-    pairs: tuple[Pair, ...]  # the most telling first
+    pairs: tuple[Candidate, ...]  # the most telling first
     untried: int  # pairs past the limits
     pictures: tuple[Cells, ...]  # of the first few pairs
 
@@ -74,7 +74,7 @@ def check_interactions(
         return skipped(_why_none(len(effects), len(absent), len(chosen)))
     departures = adjusted([departure for _, _, departure in tried])
     found_in = {
-        Pair(term, fit.label, one): fit for (term, fit, _), one in zip(tried, departures, strict=True)
+        Candidate(term, fit.label, one): fit for (term, fit, _), one in zip(tried, departures, strict=True)
     }
     pairs = sorted(found_in, key=lambda pair: pair.departure.rank)
     telling = dict.fromkeys(pair.term for pair in pairs if pair.departure.matters)
@@ -127,7 +127,7 @@ def _remedy(model: Model, term: Term) -> Remedy:
     return Remedy(f"Add {quoted(label)}", f"with {label}", with_terms(model.spec, [*model.spec.terms, term]))
 
 
-def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Pair) -> Cells:
+def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -> Cells:
     def variety(variable: Variable) -> float:
         coding = model.design.codings[variable]
         return len(coding.levels) if isinstance(coding, Factor) else frame[variable.column].nunique()

@@ -15,6 +15,7 @@ from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
+from ..prepare.base import with_column
 from ..table.columns import as_numbers
 from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
 from .departure import Addition, Departure, adjusted, equal_groups, group_means, try_adding
@@ -75,7 +76,7 @@ def check_linearity(
 
 def _typical_row(model: Model, frame: pd.DataFrame, factors: set[str]) -> pd.DataFrame:
     """Each factor's commonest level and each number's lower median: values that do occur."""
-    weight, row = model.cases.weight, {}
+    weight, row = model.problem.weight, {}
     for name in model.spec.predictors:
         if name in factors:
             codes = pd.factorize(frame[name])[0]
@@ -89,7 +90,8 @@ def _typical_row(model: Model, frame: pd.DataFrame, factors: set[str]) -> pd.Dat
 
 def _alternative(model: Model, column: pd.Series) -> Coding | None:
     """A spline with two more degrees of freedom than the column has; where its knots tie, a power."""
-    name, values, weight = str(column.name), as_numbers(column), model.cases.weight
+    name, values = str(column.name), as_numbers(column)
+    weight = model.cases.counts.astype(float)  # as the model with that curve would place its knots
     own = [c for v, c in model.design.codings.items() if v.column == name and isinstance(c, Numeric)]
     width = sum(coding.width for coding in own)
     distinct, df = len(np.unique(values)), width + 2
@@ -113,7 +115,7 @@ def _shapes(
     added = (added - centre) / spread
     x = np.linspace(coding.low, coding.high, _GRID)
     grid = _Grid(
-        model.problem.basis.working(model.design.matrix(typical.assign(**{name: x}))),
+        model.problem.basis.working(model.design.matrix(with_column(typical, name, pd.Series(x)))),
         (np.array(coding.columns(pd.Series(x))).T - centre) / spread,
         np.rint((values - x[0]) / (x[1] - x[0])).astype(int),
     )

@@ -17,7 +17,7 @@ from ..table.cases import Cases
 from .check import Check, Remedy, Status
 from .departure import Departure, adjusted, try_adding
 from .fits import BinaryFit, effective_weight
-from .remedies import is_learnt, unused_name, with_stand_in, without_column
+from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
 
 # Fewer rows than this share cannot shift the results much, nor can a smaller odds ratio.
 LEAST_SHARE, LEAST_RATIO = 0.05, 1.5
@@ -89,7 +89,11 @@ def _remedies(model: Model, columns: list[str]) -> tuple[Remedy, ...]:
     """Two ways to win the rows back, whose results can be set beside the model's own."""
     if not columns:
         return ()
-    spec, steps, dropping = model.spec, list[FillMedian | FillLevel](), without_column(model.spec, columns[0])
+    spec, steps, dropping = (
+        model.spec,
+        list[FillMedian | FillLevel](),
+        refit_without_column(model.spec, columns[0]),
+    )
     for column in columns:
         kind, name = model.table.kind(column), unused_name(model.table, f"{column}_filled")
         if (

@@ -14,7 +14,7 @@ from ..table.table import Table
 from .check import Remedy
 
 
-def without_column(spec: Spec, column: str) -> Remedy:
+def refit_without_column(spec: Spec, column: str) -> Remedy:
     kept = [name for name in spec.predictors if name != column]
     return Remedy(f"Refit without {quoted(column)}", f"no {column}", with_predictors(spec, kept))
 

@@ -22,7 +22,7 @@ from ..table.split import Split
 from ..table.table import Table
 from .check import MOST_REMEDIES, Check, Remedy, skipped
 from .fits import BinaryFit
-from .remedies import is_learnt, unused_name, with_stand_in, without_column
+from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
 
 # A larger level with one outcome is a finding, which pooling would only hide.
 SPARSE = 30
@@ -65,7 +65,7 @@ def _remedies(
     table: Table, spec: Spec, tables: dict[str, pd.DataFrame], columns: tuple[str, ...]
 ) -> tuple[Remedy, ...]:
     pooling = [remedy for name, counts in tables.items() for remedy in _pooling(table, spec, name, counts)]
-    return (*pooling, *(without_column(spec, name) for name in columns))[:MOST_REMEDIES]
+    return (*pooling, *(refit_without_column(spec, name) for name in columns))[:MOST_REMEDIES]
 
 
 def _tally(cases: Cases, codes: Ints, labels: pd.Index) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
@@ -120,13 +120,19 @@ class Assessment:
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
-        unscored = unscored_notices(self.model, self.held_out, "test row") if self.held_out else ()
-        return (*self.fit_notices, *unscored, *self._outside(), *self.validation_notices)
+        return (*self.fit_notices, *self._unscored(), *self._outside(), *self.validation_notices)
+
+    def _unscored(self) -> Iterator[Notice]:
+        if self.held_out and not (self.test and self.test.cases is self.held_out):
+            yield from unscored_notices(self.model, self.held_out, "test row")
 
     def _outside(self) -> Iterator[Notice]:
         if self.model.method.scale == "probability":
-            fitted = [scores.probability for scores in (self.train, self.test) if scores]
-            yield from outside_unit_interval(np.concatenate(fitted))
+            fitted = [scores for scores in (self.train, self.test) if scores]
+            yield from outside_unit_interval(
+                np.concatenate([scores.probability for scores in fitted]),
+                np.concatenate([scores.cases.individuals for scores in fitted]),
+            )
 
 
 def assess(
@@ -171,8 +177,8 @@ def pooling_notices(cross_validated_auc: float) -> Iterator[Notice]:
         )
 
 
-def outside_unit_interval(probability: Floats) -> Iterator[Notice]:
-    if outside := int(((probability < 0) | (probability > 1)).sum()):
+def outside_unit_interval(probability: Floats, individuals: Ints | int = 1) -> Iterator[Notice]:
+    if outside := int((individuals * ((probability < 0) | (probability > 1))).sum()):
         yield Notice(
             "outside_unit_interval",
             f"The linear model gives {counted(outside, 'row')} a “probability” below 0 or above 1. "

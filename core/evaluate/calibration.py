@@ -12,6 +12,7 @@ from ..design.matrix import learn_design
 from ..design.terms import Variable
 from ..errors import InputError
 from ..lazy import cached_property
+from ..model.method import unit_free_weight
 from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
 from .curves import UNDEFINED, Interval, around
@@ -65,6 +66,11 @@ class Calibration:
         return log_odds_of(self.scores.probability)
 
     @cached_property
+    def _weight(self) -> Floats:
+        """For quantiles of the scores."""
+        return unit_free_weight(self.scores.cases)
+
+    @cached_property
     def intercept(self) -> Interval:
         """With the slope held at 1."""
         if self.why_unfit:
@@ -112,7 +118,7 @@ class Calibration:
         rarer = np.bincount(cases.outcome, cases.individuals).min() / self.scores.repeats
         tail = min(_TAIL_ROWS / self.scores.size, 0.02)
         # Evenly spaced, and also where the rows are, since rare events crowd into one corner.
-        crowded = quantiles(probability, np.linspace(tail, 1 - tail, _CURVE_POINTS), cases.weight)
+        crowded = quantiles(probability, np.linspace(tail, 1 - tail, _CURVE_POINTS), self._weight)
         grid = np.union1d(crowded, np.linspace(crowded[0], crowded[-1], _CURVE_POINTS))
         bends = range(int(np.clip(rarer // _ROWS_A_BEND, 1, _MOST_BENDS)), 0, -1)
         curves = (self._spline(df, grid) for df in bends)
@@ -122,7 +128,7 @@ class Calibration:
         frame, drawn = pd.DataFrame({"x": self.log_odds}), pd.DataFrame({"x": log_odds_of(grid)})
         variable = Variable("x", "ns", df) if df > 1 else Variable("x")
         try:
-            design = learn_design(((variable,),), frame, self.scores.cases.weight)
+            design = learn_design(((variable,),), frame, self._weight)
         except InputError:  # too few different scores for this many knots
             return None
         basis, matrix = standardise(design.matrix(frame))
@@ -139,7 +145,7 @@ class Calibration:
         scores, probability = self.scores, self.scores.probability
         records = []
         if len(probability):
-            edges = np.unique(quantiles(probability, np.arange(GROUPS + 1) / GROUPS, scores.cases.weight))
+            edges = np.unique(quantiles(probability, np.arange(GROUPS + 1) / GROUPS, self._weight))
             groups = np.searchsorted(edges[1:-1], probability, side="left")
             records = [self._bin(scores.where(groups == group)) for group in np.unique(groups)]
         return pd.DataFrame(

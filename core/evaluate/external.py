@@ -40,7 +40,8 @@ def validate_externally(model: Model, second: Table) -> External:
     if not len(scores.cases):
         why = unscored[0].message if unscored else "None has an outcome and passes the filters."
         raise InputError(f"No row of {quoted(second.name)} can be scored. {why}")
-    notices = [*_left_out(second, table, cases), *unscored, *outside_unit_interval(scores.probability)]
+    outside = outside_unit_interval(scores.probability, scores.cases.individuals)
+    notices = [*_left_out(second, table, cases), *unscored, *outside]
     if spec.weighting and not weighting:
         message = (
             f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."

@@ -52,7 +52,7 @@ def inputs_of(model: Model) -> list[Input]:
             continue
         values = as_numbers(frame[column if edges else predictor])
         known = np.isfinite(values)
-        values, weight = values[known], model.cases.weight[known]
+        values, weight = values[known], model.problem.weight[known]
         found.append(
             Input(
                 column,

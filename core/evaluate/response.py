@@ -34,7 +34,7 @@ def codings_by_column(model: Model) -> dict[str, Coding]:
 
 def typical_values(model: Model) -> dict[str, float | str]:
     """The median of each numeric predictor and the commonest level of each factor."""
-    frame, weight = model.frame_of(model.cases), model.cases.weight
+    frame, weight = model.frame_of(model.cases), model.problem.weight
     return {
         name: coding.levels[int(np.bincount(coding.codes(frame[name]), weight).argmax())]
         if isinstance(coding, Factor)

@@ -18,18 +18,21 @@ from .ratios import Ratios, compared, ratios_of
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class ClassCounts:
     """One value a class of the outcome."""
 
     individuals: Ints
     shares: Floats  # weighted
 
 
+Tally = ClassCounts
+
+
 @dataclass(frozen=True, eq=False)
 class CrudeAndAdjusted:
     crude: Ratios
     adjusted: Ratios
-    tallies: dict[str, Tally]  # by level; a numeric predictor has one, under ""
+    tallies: dict[str, ClassCounts]  # by level; a numeric predictor has one, under ""
 
 
 def crude_and_adjusted(
@@ -58,7 +61,7 @@ def _alone(predictor: Predictor) -> Predictor:
     return Predictor(crude, predictor.name, crude.frame_of(crude.cases))
 
 
-def _tallies(predictor: Predictor) -> dict[str, Tally]:
+def _tallies(predictor: Predictor) -> dict[str, ClassCounts]:
     cases, levels = predictor.model.cases, predictor.levels or ("",)
     cell = cases.outcome.astype(np.intp)
     if predictor.levels:
@@ -69,6 +72,6 @@ def _tallies(predictor: Predictor) -> dict[str, Tally]:
         for amount in (cases.individuals, cases.weight)
     )
     return {
-        level: Tally(counts.astype(np.int64), weight / weight.sum())
+        level: ClassCounts(counts.astype(np.int64), weight / weight.sum())
         for level, counts, weight in zip(levels, individuals, weights, strict=True)
     }

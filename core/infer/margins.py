@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.wald import standard_errors, wald_inference
+from ..prepare.base import with_column
 from .predictor import Predictor, predictors_of
 from .scales import class_response, reported_classes, working_maps
 
@@ -81,10 +82,10 @@ class _Averages:
     linear: Floats  # (rows, linear predictors), as fitted
     columns: Floats  # the predictor's design columns, as fitted
 
-    def at(self, values: Floats | pd.Series, weight: Floats) -> _Average:
+    def at(self, values: pd.Series, weight: Floats) -> _Average:
         predictor, model = self.predictor, self.predictor.model
         maps = working_maps(model)
-        moved = predictor.columns(predictor.frame.assign(**{predictor.name: values})) - self.columns
+        moved = predictor.columns(with_column(predictor.frame, predictor.name, values)) - self.columns
         linear = self.linear + moved @ (predictor.to_working @ (maps @ model.params).T)
         probability, slopes = class_response(model, linear)
         pull = (slopes * weight[:, None, None]).reshape(len(weight), -1).T
@@ -122,7 +123,8 @@ def _slope(averages: _Averages, weight: Floats) -> _Average | None:
     if not (above > below).all():
         return None
     per_unit = weight / (above - below)
-    return averages.at(above, per_unit) - averages.at(below, per_unit)
+    higher, lower = (averages.at(pd.Series(at, predictor.frame.index), per_unit) for at in (above, below))
+    return higher - lower
 
 
 def _margins(predictor: Predictor, level: str, change: _Average | None) -> Iterator[Margin]:

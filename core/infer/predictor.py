@@ -61,7 +61,7 @@ class Predictor:
         return [Predictor(self.model, name, self.frame) for name in others]
 
     def quantiles(self, *shares: float) -> list[float]:
-        return [float(value) for value in quantiles(self.numbers, shares, self.model.cases.weight)]
+        return [float(value) for value in quantiles(self.numbers, shares, self.model.problem.weight)]
 
     @cached_property
     def sd(self) -> float:

@@ -21,7 +21,7 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
-from .method import Estimate, Method, Problem
+from .method import Estimate, Method, Problem, unit_free_weight
 from .methods import method_named
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
@@ -171,7 +171,7 @@ def _prepared(
             inputs = dict.fromkeys(step.reads if name == step.writes else name for name in inputs)
     frame, learnt = table.take(cases.rows, inputs), []
     for step in needed:
-        learnt.append(step.learn(frame[step.reads], cases.weight))
+        learnt.append(step.learn(frame[step.reads], unit_free_weight(cases)))
         frame = learnt[-1].apply(frame)
     return frame, tuple(learnt), tuple(inputs)
 
@@ -185,11 +185,13 @@ def _refuse_without_classes(spec: Spec, offered: Cases, used: Cases, missing: pd
     absent = [name for name, total in zip(used.classes, used.class_totals, strict=True) if not total]
     if not absent:
         return
-    fault = (
-        f"No training row has {quoted(spec.outcome)} = {named(absent, last='or')}"
-        if len(used)
-        else "No row is left to fit"
-    )
+    if not len(used):
+        fault = "No row is left to fit"
+    elif spec.grouped:
+        which = "none" if absent == [spec.event] else "all"
+        fault = f"{quoted(spec.outcome)} counts {which} of the training trials as events"
+    else:
+        fault = f"No training row has {quoted(spec.outcome)} = {named(absent, last='or')}"
     if spec.subset:
         fault += f" in this model's subset ({spec.subset.describe()})"
     if gaps := _missing_by_column(offered, missing):

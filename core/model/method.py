@@ -19,6 +19,11 @@ from .newton import climb
 from .spec import Spec
 
 
+def unit_free_weight(cases: Cases) -> Floats:
+    """Adds up to the number of individuals, since sampling weights come on any scale."""
+    return cases.weight / cases.weight.mean() if cases.sampled else cases.weight
+
+
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Everything a method fits: `matrix` is the working basis, one row a case, the intercept first."""
@@ -38,9 +43,7 @@ class Problem:
 
     @cached_property
     def weight(self) -> Floats:
-        """Adds up to the number of individuals, since sampling weights come on any scale."""
-        weight = self.cases.weight
-        return weight / weight.mean() if self.cases.sampled else weight
+        return unit_free_weight(self.cases)
 
     @property
     def columns(self) -> list[DesignColumn]:

@@ -16,7 +16,7 @@ _SURE = 12.0
 
 
 @dataclass(frozen=True)
-class Separation:
+class Foretelling:
     terms: tuple[Term, ...]
     individuals: int  # how many are foretold
     complete: bool
@@ -61,13 +61,13 @@ class StalledError(InputError):
         )
 
 
-def find_separation(problem: Problem, ascent: Climb) -> Separation | None:
+def find_separation(problem: Problem, ascent: Climb) -> Foretelling | None:
     """Decide why Newton's method did not settle. None means that a maximum does exist."""
     foretold = _foretold_rows(problem.matrix, problem.events, ascent.top.params)
     if not foretold.any():
         return None
     complete = bool(foretold.all())
-    return Separation(
+    return Foretelling(
         _separating_terms(problem, foretold),
         int(problem.cases.individuals[foretold].sum()),
         complete,

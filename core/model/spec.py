@@ -43,6 +43,12 @@ class Spec:
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
 
+    def class_name(self, level: str) -> str:
+        """One class of the outcome, as a sentence names it. A count of events has no value "yes"."""
+        if not self.grouped:
+            return f"{self.outcome} = {level}"
+        return f"{'' if level == self.event else 'not '}{self.outcome} (per trial)"
+
     @property
     def roles(self) -> tuple[str, ...]:
         """The columns that give weights, trials or clusters."""

@@ -1,6 +1,7 @@
 """Scores the candidates of a search, each only once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,10 @@ class Judge:
     def __init__(self, table: Table, problem: Problem, frame: pd.DataFrame) -> None:
         self.tried: dict[Terms, Submodel] = {}
         self._submodels = submodels(table, problem, frame)
-        self._refits = Refits(table, problem.spec, problem.cases)
+        # Every term that may leave is tested in the same model.
+        self._refit = lru_cache(maxsize=1)(Refits(table, problem.spec, problem.cases).model)
         # The criteria start from the method's own, which hold whatever constants it adds.
-        empty = self._refits.model(())
+        empty = self._refit(())
         self._wald = uses_wald(empty)
         self._base, self._empty = empty.measures, self._submodels.fit([()])[0]
         self._prices = {"aic": 2.0, "bic": float(np.log(empty.n))}
@@ -45,7 +47,7 @@ class Judge:
         if larger.separated or larger.width == smaller.width:
             return Test(np.nan, 0, np.nan)
         if self._wald:
-            return wald_test(self._refits.model(larger.terms), term)
+            return wald_test(self._refit(larger.terms), term)
         return likelihood_ratio(larger, smaller)
 
     def step(self, number: int, model: Submodel, changed: Term | None = None, p: float = np.nan) -> Step:

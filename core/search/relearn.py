@@ -15,12 +15,13 @@ from .searching import run_search
 
 def relearn(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched) -> Model:
     """Redoes the search up to the step that was kept, and then any hand edits."""
-    search = spec.search
+    # Robust errors change no score, and can fail to exist on part of the rows.
+    search, scoring = spec.search, replace(spec, errors="model")
     if search is None or not search.explains(spec.terms):
-        return fit_model(table, spec, cases, progress)
+        return fit_model(table, scoring, cases, progress)
     found = run_search(table, spec, search, cases, progress).step_near(search.stop).terms
     terms = _edited(found, search.chosen, spec.terms)
-    return fit_model(table, replace(spec, terms=terms, search=replace(search, chosen=found)), cases)
+    return fit_model(table, replace(scoring, terms=terms, search=replace(search, chosen=found)), cases)
 
 
 def _edited(found: Terms, before: Terms, after: Terms) -> Terms:

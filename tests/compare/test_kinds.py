@@ -71,3 +71,9 @@ def test_ordinal_and_multinomial_are_ranked_on_common_rows_but_not_nested():
     assert [entry.model.n for entry in found.ranked] == [frame.Cont.count()] * 2
     assert found.pairs[0].larger is None
     assert "Accuracy, cross-validated" in journal_sheet(found, 0.5, {}).to_text()
+
+
+def test_a_model_of_the_other_event_keeps_its_surrogate_r2():
+    data = Table.from_frame(simulated(0))
+    smaller, _ = compared(data, ("y ~ a", {"event": 0}), ("y ~ a + b + g", {"event": 1})).entries
+    assert smaller.measures["r2_surrogate"] == smaller.model.measures["r2_surrogate"]

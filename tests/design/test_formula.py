@@ -40,6 +40,7 @@ def test_a_column_named_1_is_not_the_intercept():
         ("y ~ a + y", "is the outcome"),
         ("y ~ a / b", "“/”"),
         ("y ~ I(a + b)", r"“\^”"),
+        ("y ~ I(a^1e999)", "where a number should be"),
         ("y ~ poly(a, 2.5)", "whole number"),
         ("y ~ (a + b)^0", "whole number"),
         ("y ~ exp(a)", "“exp” is not a function"),

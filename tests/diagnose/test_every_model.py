@@ -79,6 +79,16 @@ def test_awkward_models(name, formula):
     shown(diagnosed(table(name), formula))
 
 
+def test_a_column_may_be_named_self():
+    assert shown(diagnosed(planted().rename(columns={"b": "self"}), "y ~ ."))["linearity"] == "fine"
+
+
+def test_a_count_of_events_is_not_said_to_equal_yes():
+    found = diagnosed(table("menarche"), "Menarche ~ Age", trials="Total").checks
+    assert found["events"].counts == {"not Menarche (per trial)": 1610, "Menarche (per trial)": 2308}
+    assert found["linearity"].shapes[0].outcome == "Menarche (per trial)"
+
+
 def test_dates_are_drawn_as_dates():
     frame = planted().assign(b=lambda frame: pd.Timestamp("2020-01-01") + pd.to_timedelta(frame.b * 99, "D"))
     found = diagnosed(frame)

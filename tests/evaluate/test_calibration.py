@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from core.evaluate.calibration import Calibration
 from core.explain.validation_sheets import calibration_verdict
-from tests.evaluate.resampling import FREQUENCIES, assessed, folded, repeated, scores_of, weighted
+from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, folded, repeated, scores_of, weighted
 
 
 def bent(seed, bend, rows=2000):
@@ -35,6 +35,16 @@ def test_frequencies_equal_repeated_rows():
     )
     assert counted.figures == pytest.approx(written_out.figures)
     pd.testing.assert_frame_equal(counted.bins, written_out.bins)
+
+
+@pytest.mark.parametrize("unit", [0.5, 100])
+def test_the_units_of_whole_sampling_weights_do_not_matter(unit):
+    frame = weighted(0, 200)
+    one, other = (
+        Calibration(assessed(frame.assign(w=frame.w * by), weighting=SAMPLING).train) for by in (1, unit)
+    )
+    assert one.figures == pytest.approx(other.figures)
+    pd.testing.assert_frame_equal(one.curve, other.curve)
 
 
 def test_repeats_do_not_narrow_the_slope_or_inflate_the_test():

@@ -152,6 +152,13 @@ def test_a_fold_that_cannot_be_fitted_gets_the_event_rate_and_is_counted():
     assert "too few different values" in notice.message
 
 
+def test_the_kind_of_errors_changes_no_fold():
+    frame = simulated(0)
+    frame.loc[:1, ["g", "y"]] = [["z", 0], ["z", 1]]
+    plain, robust = (folded(assessed(frame, method="linear", errors=kind)) for kind in ("model", "HC3"))
+    assert robust.out_of_fold.probability == pytest.approx(plain.out_of_fold.probability)
+
+
 def test_one_event_gives_a_notice_in_place_of_figures():
     found = folded(assessed(simulated(0).assign(y=[1] + [0] * 199), "y ~ a"))
     assert list(found.scores) == ["train"]

@@ -98,6 +98,18 @@ def test_an_empty_cell_gives_no_number():
     assert "cannot tell" in ratios_sheet(model, [ratios]).note
 
 
+def test_equal_sampling_weights_leave_the_quartiles_alone():
+    frame = simulated(2).assign(w=250)
+    found = predictors_of(fit(frame, "y ~ a", sampling_weights="w"))["a"].quantiles(0.25, 0.75)
+    assert found == pytest.approx(frame.a.quantile([0.25, 0.75]).tolist())
+
+
+def test_a_column_may_be_named_self():
+    frame = simulated(0).assign(own=lambda rows: rows.a).rename(columns={"own": "self"})
+    one, other = (marginal_effects(fit(frame, f"y ~ {name}"))[0] for name in ("a", "self"))
+    assert one.estimate == other.estimate
+
+
 def test_an_aliased_term_has_no_test():
     sheet = terms_sheet(term_tests(fit(simulated(0).assign(c=3.0), "y ~ a + c")))
     assert [cell.text for cell in sheet.rows[1]] == ["c", "–", "0", "–"]

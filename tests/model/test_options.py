@@ -44,7 +44,7 @@ def test_frequencies_equal_repeated_rows(method):
     repeated = fit(frame.loc[frame.index.repeat(frame.k)], formula, method=method)
     assert_same_fit(weighted, repeated)
     assert weighted.n == repeated.n
-    assert weighted.notices == repeated.notices
+    assert weighted.assessment.notices == repeated.assessment.notices
 
 
 @pytest.mark.parametrize("method", [name for name in BINARY + CLASSES if name != "firth"])
@@ -70,6 +70,12 @@ def test_trials_give_the_estimates_of_single_rows(method):
         counted.coefficients[NUMBERS], single.coefficients[NUMBERS], rtol=1e-5, atol=1e-8
     )
     assert (counted.n, counted.measures["trials"]) == (len(grouped), len(frame))
+
+
+@pytest.mark.parametrize(("events", "which"), [(0, "none"), (3, "all")])
+def test_trials_of_one_outcome_are_refused(events, which):
+    with pytest.raises(InputError, match=f"“y” counts {which} of the training trials as events"):
+        fit(simulated(0).assign(y=events, tries=3), "y ~ a", trials="tries")
 
 
 def test_the_dot_leaves_out_weights_and_clusters():

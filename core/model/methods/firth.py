@@ -16,7 +16,7 @@ from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
 from ..newton import climb, evaluate
 from ..profile import maximise
-from ..separation import Separation, find_separation
+from ..separation import Foretelling, find_separation
 
 _MOST_ROUNDS = 40
 
@@ -44,7 +44,7 @@ def _covariance(problem: Problem, params: Floats) -> Floats:
     return np.asarray(np.linalg.inv(evaluate(matrix, events, weight + leverage, params).information), float)
 
 
-def firth_estimate(problem: Problem, log_likelihood: float, separation: Separation | None) -> Estimate:
+def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
     params, steps = np.zeros(problem.matrix.shape[1]) if problem.start is None else problem.start, 0
     for _ in range(_MOST_ROUNDS):
