@@ -9,6 +9,7 @@ from scipy.special import chdtrc
 from ..arrays import Floats
 from ..evaluate.assessment import Assessment
 from ..evaluate.delong import PairedAuc, delong_test
+from ..jobs import checkpoint
 from ..model.fitted import Model
 from ..model.sandwich import joint_wald
 
@@ -30,6 +31,7 @@ class ModelPair:
 
 
 def tested_pair(assessments: list[Assessment], first: int, second: int) -> ModelPair:
+    checkpoint()
     smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.matrix.shape[1])
     small, large = assessments[smaller].model, assessments[larger].model
     within = _spans(large.problem.matrix, small.problem.matrix)

@@ -10,6 +10,7 @@ from scipy.linalg import solve_triangular
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..jobs import checkpoint
 
 # R's glm calls a column aliased when this share of its length is all that is new in it.
 _ALIASED = 1e-11
@@ -83,6 +84,7 @@ def _orthonormalise(matrix: Floats, length: Floats) -> tuple[Ints, Floats]:
     rows, width = matrix.shape
     kept, triangle = [0], np.eye(width)
     for column in range(1, width):
+        checkpoint()
         rank, new = len(kept), matrix[:, column].copy()
         known = np.zeros(rank)
         for _ in range(2):  # the second pass removes what rounding left of the first

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..arrays import Flags, Floats, Ints, quantiles
 from ..errors import InputError, named, quoted
+from ..jobs import checkpoint
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name, levels_of
 from .terms import Variable
 
@@ -93,6 +94,7 @@ def learn_coding(
     variable: Variable, column: pd.Series, weight: Floats, categorical: bool, reference: str | None
 ) -> Coding:
     """`column` holds the training rows, none of them missing."""
+    checkpoint()
     kind = kind_of(column)
     if variable.transform == "factor" or ((categorical or kind == "categorical") and not variable.transform):
         return Factor(variable, _reference_first(variable.column, levels_of(column), reference))
@@ -100,6 +102,8 @@ def learn_coding(
         raise InputError(f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical.")
     values = as_numbers(column)
     plain = Numeric(variable, float(values.min()), float(values.max()), kind == "date")
+    if not variable.transform and np.isfinite([plain.low, plain.high]).all():
+        return plain
     usable = plain.usable(column)
     if not usable.all():
         at = int(usable.argmin())

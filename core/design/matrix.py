@@ -12,6 +12,7 @@ import psutil
 
 from ..arrays import Flags, Floats
 from ..errors import InputError, counted, quoted
+from ..jobs import checkpoint
 from .coding import Coding, Factor, learn_coding
 from .terms import Term, Variable, term_name, variables_of
 
@@ -59,25 +60,30 @@ class Design:
         """Which rows have a value that the design knows in every column it needs."""
         usable = np.ones(len(frame), bool)
         for variable, coding in self.codings.items():
+            checkpoint()
             usable &= coding.usable(frame[variable.column])
         return usable
 
     def faults(self, frame: pd.DataFrame) -> list[str]:
         """Why each row cannot be scored; empty where it can."""
-        faults: list[dict[str, None]] = [{} for _ in range(len(frame))]
+        faults: list[tuple[str, ...]] = [()] * len(frame)
         for variable, coding in self.codings.items():
             column = frame[variable.column]
             unusable = np.flatnonzero(~coding.usable(column))
-            for at, value in zip(unusable, column.iloc[unusable], strict=True):
-                missing = f"{quoted(variable.column)} is missing"
-                faults[at][missing if pd.isna(value) else coding.fault(value)] = None
-        return ["; ".join(found) for found in faults]
+            codes, values = pd.factorize(column.iloc[unusable])
+            found = [*map(coding.fault, values), f"{quoted(variable.column)} is missing"]
+            for at, code in zip(unusable.tolist(), codes.tolist(), strict=True):
+                faults[at] += (found[code],)
+            checkpoint()
+        sentences = {kind: "; ".join(dict.fromkeys(kind)) for kind in set(faults)}
+        return [sentences[kind] for kind in faults]
 
     def each_column(self, frame: pd.DataFrame) -> Iterator[Floats | Flags]:
         """The matrix's columns one at a time, for usable rows."""
         coded = {v: coding.columns(frame[v.column]) for v, coding in self.codings.items()}
         yield np.ones(len(frame))
         for column in self.columns[1:]:
+            checkpoint()
             yield reduce(np.multiply, (coded[part.variable][part.index] for part in column.parts))
 
     def matrix(self, frame: pd.DataFrame) -> Floats:

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats, Ints
-from .fits import BinaryFit, weighted_products
+from ..model.blockwise import weighted_products
+from .fits import BinaryFit
 
 # Four checks test at this level, which leaves the whole page one false alarm in about ten models.
 LEVEL = 0.02

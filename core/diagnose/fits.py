@@ -10,13 +10,13 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..lazy import cached_property
+from ..model.blockwise import weighted_products
 from ..model.fitted import Model
 from ..model.method import Method
 from ..model.methods.logit import LOGIT
 from ..model.newton import climb
 from ..table.cases import Cases
 
-_BLOCK_ROWS = 4096
 _LEAST_VARIANCE = 1e-14
 
 
@@ -81,15 +81,6 @@ class BinaryFit:
     def evidence(self) -> float:
         """The variance of the number of events: nearly that number itself, where they are rare."""
         return float(self.weight @ self.variance)
-
-
-def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
-    """left' diag(weight) right, without a weighted copy of either."""
-    total = np.zeros((left.shape[1], right.shape[1]))
-    for start in range(0, len(weight), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
-        total += left[rows].T @ (right[rows] * weight[rows, None])
-    return total
 
 
 def effective_weight(cases: Cases) -> Floats:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import ndtri, xlogy
 
 from ..arrays import Floats
+from ..model.blockwise import row_variances
 from ..model.fitted import Model
 from .check import Check, warning_if
 from .departure import LEVEL
@@ -18,7 +19,6 @@ from .remedies import without_rows
 # many standard errors, which is the square root of Cook's distance times their number.
 SHIFT = 2.0
 _LARGEST, _GRID = 200, 40
-_BLOCK_ROWS = 16_384
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
         observed, individuals = observed[at], individuals[at]
         weight = weight[at] if cases.sampled else np.ones(len(at))
     probability, variance = fit.probability[at], fit.variance[at]
-    leverage = np.minimum(weight * fit.slope[at] ** 2 / variance * _spread(fit)[at], 1)
+    spread = row_variances(fit.matrix, fit.covariance)[at]
+    leverage = np.minimum(weight * fit.slope[at] ** 2 / variance * spread, 1)
     pearson = (observed - probability) * np.sqrt(weight / variance)
     deviance = pearson if fit.is_least_squares else _deviance_residuals(fit, fit.linear[at], observed, weight)
     # A row with a coefficient to itself is fitted exactly, and has no residual to standardise.
@@ -82,12 +83,6 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
             "outcome": pd.Categorical.from_codes(np.zeros(len(at), np.int8), pd.Index([fit.label])),
         }
     )
-
-
-def _spread(fit: BinaryFit) -> Floats:
-    """The variance of each case's linear predictor."""
-    blocks = (fit.matrix[start : start + _BLOCK_ROWS] for start in range(0, len(fit.matrix), _BLOCK_ROWS))
-    return np.concatenate([np.einsum("ij,ij->i", block @ fit.covariance, block) for block in blocks])
 
 
 def _deviance_residuals(fit: BinaryFit, linear: Floats, observed: Floats, weight: Floats) -> Floats:

@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from ..design.coding import Factor
 from ..design.terms import Term, Variable, columns_of, term_label
 from ..errors import quoted
-from ..jobs import Progress
+from ..jobs import Progress, checkpoint
 from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..table.columns import as_numbers
@@ -148,6 +148,7 @@ def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -
 
 
 def _grouped(model: Model, frame: pd.DataFrame, variable: Variable, most: int) -> tuple[Grouping, Ints]:
+    checkpoint()
     coding, column = model.design.codings[variable], frame[variable.column]
     if isinstance(coding, Factor):
         return Grouping(variable.column, coding.levels), coding.codes(column)

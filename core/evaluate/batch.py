@@ -1,10 +1,9 @@
 """Many logistic fits to one matrix, differing only in their weights, as one Newton iteration."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Floats
+from ..model.blockwise import blocks
 
 _BLOCK_CELLS = 40_000  # fits × rows that stay in the processor's cache
 _MOST_STEPS = 25
@@ -13,10 +12,8 @@ _FLAT = 1e-8  # of the steepest curvature: a level is absent, or the outcome is 
 _SMALL = 0.02  # while steps are this small, and shrink by this factor, the last curvature will do
 
 
-def fit_together(
-    matrix: Floats, events: Floats, weights: Floats, start: Floats, check: Callable[[], None]
-) -> Floats:
-    """Shape (fits, columns), from `weights` of shape (fits, rows). `check` may raise, to cancel.
+def fit_together(matrix: Floats, events: Floats, weights: Floats, start: Floats) -> Floats:
+    """Shape (fits, columns), from `weights` of shape (fits, rows).
 
     A fit that does not plainly converge is NaN, and is left to the careful single fit.
     """
@@ -25,7 +22,6 @@ def fit_together(
     going, size = np.arange(len(weights)), np.ones(len(weights))
     inverse, stale = np.empty((len(weights), len(start), len(start))), True
     for _ in range(_MOST_STEPS):
-        check()
         score, information = _derivatives(matrix, events, weights, params, stale)
         if information is not None:
             inverse = _inverses(information)
@@ -46,9 +42,7 @@ def _derivatives(
 ) -> tuple[Floats, Floats | None]:
     fits, width = params.shape
     score, information = np.zeros((fits, width)), np.zeros((fits, width, width))
-    length = max(_BLOCK_CELLS // fits, 256)
-    for start in range(0, len(matrix), length):
-        rows = slice(start, start + length)
+    for rows in blocks(len(matrix), max(_BLOCK_CELLS // fits, 256)):
         block, weight = matrix[rows], weights[:, rows]
         with np.errstate(over="ignore"):
             probability = 1 / (1 + np.exp(-params @ block.T))

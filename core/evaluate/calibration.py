@@ -103,7 +103,7 @@ class Calibration:
         ascent = climb(matrix, events, weight, start, offset)
         if not ascent.settled:
             return None
-        params, covariance = ascent.top.params, np.asarray(np.linalg.inv(ascent.top.information), float)
+        params, covariance = ascent.top.params, ascent.top.covariance
         if scores.cases.sampled or scores.reweighted:  # such weights are not counts
             residuals = events - expit(matrix @ params + (0 if offset is None else offset))
             covariance = covariance @ _score_variance(scores, matrix * residuals[:, None]) @ covariance

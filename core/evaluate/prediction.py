@@ -8,6 +8,7 @@ import pandas as pd
 from ..arrays import Flags
 from ..design.coding import Numeric
 from ..errors import Notice, counted, named, quoted
+from ..jobs import checkpoint
 from ..model.fitted import Model
 from ..prepare.replay import replay, source_columns
 from ..table.columns import as_numbers
@@ -67,6 +68,7 @@ def _outside_range(model: Model, frame: pd.DataFrame) -> pd.Series:
     kinds: list[tuple[str, ...]] = [()]
     codes = np.zeros(len(frame), np.intp)
     for name, coding in ranges.items():
+        checkpoint()
         values = as_numbers(frame[name])
         beyond = (values < coding.low) | (values > coding.high)
         earlier, places = np.unique(codes[beyond], return_inverse=True)

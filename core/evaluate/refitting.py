@@ -1,9 +1,8 @@
 """Learning a model again on part of its cases, and scoring others with it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import Literal, TypeVar
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, named
-from ..jobs import Progress, stage, unwatched
+from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.methods import LOGIT
@@ -55,9 +54,7 @@ def rescored(
     size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if shares_its_matrix(model) else 1
     done = 0
     for batch in batches(resamples, size):
-        quick = (
-            _together(model, batch, partial(progress, done / count)) if shares_its_matrix(model) else [None]
-        )
+        quick = _together(model, batch) if shares_its_matrix(model) else [None]
         for resample, found in zip(batch, quick, strict=True):
             progress(done / count)
             yield found or relearnt(model, resample, stage(progress, done, count))
@@ -87,15 +84,16 @@ def shares_its_matrix(model: Model) -> bool:
     )
 
 
-def _together(model: Model, batch: list[Resample], check: Callable[[], None]) -> list[Rescored | None]:
+def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
     """The fast way. None for a resample that needs the plain one."""
     matrix, weights = model.problem.matrix, weights_of(model.cases, batch)
-    params = fit_together(matrix, model.problem.events, weights, model.estimate.params, check)
+    params = fit_together(matrix, model.problem.events, weights, model.estimate.params)
     lengths = [len(resample.scored) for resample in batch]
     scored = np.concatenate([resample.scored for resample in batch])
     linear = np.zeros(len(scored))
     # Column by column, so that identical rows get identical scores.
     for column, slopes in zip(matrix.T, params.T, strict=True):
+        checkpoint()
         linear += column.take(scored) * slopes.repeat(lengths)
     parts = np.split(model.probability(linear), np.cumsum(lengths)[:-1])
     return [None if np.isnan(params[at, 0]) else Rescored(batch[at], part) for at, part in enumerate(parts)]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, share
+from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
@@ -74,8 +75,13 @@ class Scores(Scored):
     @cached_property
     def thresholds(self) -> ThresholdTable:
         """The counts as observed; with repeats, their mean."""
+        checkpoint()
         table = ThresholdTable.of(self.cases.outcome, self.probability, self.cases.weight)
-        return replace(table, tp=table.tp / self.repeats, fp=table.fp / self.repeats)
+        return (
+            table
+            if self.repeats == 1
+            else replace(table, tp=table.tp / self.repeats, fp=table.fp / self.repeats)
+        )
 
     @cached_property
     def reweighted(self) -> bool:

@@ -73,7 +73,7 @@ class ThresholdTable:
         if not len(scores):
             return cls(np.array([np.inf]), np.zeros(1), np.zeros(1))
         _, fp, _, tp, thresholds = confusion_matrix_at_thresholds(
-            events, scores, pos_label=1, sample_weight=weight
+            events, scores, pos_label=1, sample_weight=None if (weight == 1).all() else weight
         )
         return cls(np.r_[np.inf, thresholds], np.r_[0.0, tp], np.r_[0.0, fp])
 

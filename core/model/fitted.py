@@ -1,5 +1,6 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..design.matrix import Design
 from ..errors import InputError, Notice, named
 from ..lazy import cached_property
@@ -15,6 +16,7 @@ from ..prepare.replay import replay
 from ..table.cases import Cases
 from ..table.step import Step
 from ..table.table import Table, standard_frame
+from .blockwise import blocks
 from .measures import meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .parameters import Layout, Parameter, layout_of
@@ -23,6 +25,8 @@ from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald
 from .spec import Spec
 from .wald import critical_value, standard_errors, wald_inference
+
+_CELLS_AT_ONCE = 2_000_000  # of the design matrix of rows to score
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,10 +232,16 @@ class Model:
             probability = self.probability(self.linear_predictor(frame))
             return np.column_stack([1 - probability, probability])
         usable, found = self.design.usable(frame), np.full((len(frame), len(self.cases.classes)), np.nan)
-        working = self.problem.basis.working(self.design.matrix(frame[usable]))
-        # Rounded so that identical rows, and classes that are equally likely, tie exactly.
-        found[usable] = _evened(self.method.class_probabilities(working, self.params))
+        for rows, working in self._working_rows(frame, usable):
+            # Rounded so that identical rows, and classes that are equally likely, tie exactly.
+            found[rows] = _evened(self.method.class_probabilities(working, self.params))
         return found
+
+    def _working_rows(self, frame: pd.DataFrame, usable: Flags) -> Iterator[tuple[Ints, Floats]]:
+        """Places in `frame` and their working matrix, in parts, so that a long file needs little memory."""
+        places = np.flatnonzero(usable)
+        for part in blocks(len(places), _CELLS_AT_ONCE // len(self.design.columns)):
+            yield places[part], self.problem.basis.working(self.design.matrix(frame.take(places[part])))
 
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Score new rows that are laid out like the source file. See `predict_prepared`."""
@@ -258,10 +268,10 @@ class Model:
         return pd.DataFrame({**scored, "reason": reasons}, frame.index)
 
     def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
-        linear, half = self.linear_predictor(frame), np.full(len(frame), np.nan)
-        working = self.problem.basis.working(self.design.matrix(frame[usable]))
+        linear, half = np.where(usable, self._summed(frame), np.nan), np.full(len(frame), np.nan)
         reach = critical_value(self.spec.confidence, self.estimate.df)
-        half[usable] = reach * standard_errors(working, self.estimate.covariance)
+        for rows, working in self._working_rows(frame, usable):
+            half[rows] = reach * standard_errors(working, self.estimate.covariance)
         log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
         with np.errstate(over="ignore"):
             odds = np.exp(log_odds)

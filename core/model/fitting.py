@@ -13,7 +13,7 @@ from ..design.basis import Basis, standardise, standardise_all
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
-from ..jobs import Progress, unwatched
+from ..jobs import Progress, checkpoint, unwatched
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
 from ..table.outcome import class_order, event_last
@@ -150,6 +150,7 @@ def _despite_far_rows(method: Method, posed: Posed) -> tuple[Problem, Estimate] 
 
 
 def _far_out(values: Floats) -> Flags:
+    checkpoint()
     distance = np.abs(values - np.median(values))
     return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 

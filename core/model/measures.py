@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtri_exp, xlogy
 
 from ..arrays import Floats, quantiles, share
+from ..jobs import checkpoint
 from ..table.cases import Cases
 from .method import Estimate, Method, Problem
 from .spec import Spec
@@ -124,6 +125,7 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     """
     if problem.matrix.shape[1] == 1:
         return 0.0
+    checkpoint()
     # Draws are dealt out in score order, so that the order of the rows cannot matter.
     order = np.lexsort((problem.cases.outcome, log_odds.round(9)))
     matrix, weight = problem.matrix, problem.cases.weight
@@ -137,6 +139,7 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
         sign = 2 * problem.events - 1
     uniform = _uniform_draws(len(order))
     uniform[order] = uniform.copy()
+    checkpoint()
     margin = (sign * log_odds)[:, None]
     log_tail = np.minimum(np.log(uniform) + method.link(margin)[0], -1e-300)
     quantile = log_tail - np.log(-np.expm1(log_tail)) if method.has_odds_ratios else ndtri_exp(log_tail)

@@ -3,17 +3,16 @@
 statsmodels gives no such verdict: on separated data it reports convergence, or overshoots.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import logit, ndtri
 
 from ..arrays import Floats
-from ..jobs import checkpoint
+from .blockwise import blocks
 from .links import Link, logistic_link
 
-_BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
 _MOST_STEPS = 80
 _MOST_HALVINGS = 40
 _SETTLED = 1e-8  # a step this small leaves an error of about its square
@@ -41,12 +40,6 @@ class Climb:
     top: Point
     steps: int
     settled: bool  # False when the likelihood kept rising towards infinite coefficients
-
-
-def blocks(rows: int) -> Iterator[slice]:
-    for start in range(0, rows, _BLOCK_ROWS):
-        checkpoint()
-        yield slice(start, start + _BLOCK_ROWS)
 
 
 def evaluate(
@@ -120,7 +113,7 @@ def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link:
     for rows in blocks(len(matrix)):
         block, sign = matrix[rows], 2 * events[rows] - 1
         margin = sign * (block @ params)
-        slopes = expit(-margin) if link is logistic_link else link(margin)[1]
+        slopes = 1 / (1 + np.exp(np.minimum(margin, 700))) if link is logistic_link else link(margin)[1]
         score += (weight[rows] * sign * slopes) @ block
     return score
 

@@ -1,7 +1,7 @@
 """Profile-likelihood intervals and likelihood-ratio tests, for any smooth log-likelihood."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import chdtrc
@@ -15,6 +15,8 @@ from .wald import critical_value
 Objective = Callable[[Floats], tuple[float, Floats]]
 
 _FURTHEST = 1e4  # standard errors; a limit beyond this is reported as undefined
+# Each leaves an error of about its square: a slope in the height, and a step in a limit.
+_FLAT, _LAST_STEP = 3e-5, 3e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,22 +24,35 @@ class Summit:
     shift: Floats  # from the start, along the axes
     height: float
     steps: int
+    gradient: Floats  # in every direction, the axes' or not
+    inverse: Floats | None = None  # of the curvature along the axes, as the search estimated it
 
 
-def maximise(objective: Objective, start: Floats, axes: Floats) -> Summit:
-    """Search from `start` along `axes`, which should each be about one standard error long."""
+def maximise(
+    objective: Objective, start: Floats, axes: Floats, flat: float = 1e-6, inverse: Floats | None = None
+) -> Summit:
+    """Search from `start` along `axes`, which should each be about one standard error long.
+
+    It ends at slopes below `flat`. `inverse` is that of a summit nearby.
+    """
     from scipy.optimize import minimize
 
     if not axes.size:
-        return Summit(np.zeros(0), objective(start)[0], 0)
+        height, gradient = objective(start)
+        return Summit(np.zeros(0), height, 0, gradient)
+    gradients = {}
 
     def descent(shift: Floats) -> tuple[float, Floats]:
         checkpoint()
-        height, gradient = objective(start + axes @ shift)
-        return -height, -gradient @ axes
+        height, gradients[shift.tobytes()] = objective(start + axes @ shift)
+        return -height, -gradients[shift.tobytes()] @ axes
 
-    found = minimize(descent, np.zeros(axes.shape[1]), jac=True, method="BFGS", options={"gtol": 1e-6})
-    return Summit(found.x, -float(found.fun), int(found.nit))
+    options = {"gtol": flat, "hess_inv0": inverse}
+    found = minimize(descent, np.zeros(axes.shape[1]), jac=True, method="BFGS", options=options)
+    inverse = (found.hess_inv + found.hess_inv.T) / 2
+    sound = np.isfinite(inverse).all() and np.linalg.eigvalsh(inverse)[0] > 1e-6
+    gradient = gradients[found.x.tobytes()]
+    return Summit(found.x, -float(found.fun), int(found.nit), gradient, inverse if sound else None)
 
 
 @dataclass
@@ -49,38 +64,43 @@ class _Profile:
     top: float
     along: Floats  # moves the coefficient by one standard error
     across: Floats  # leave it as it is
-    solved: dict[float, tuple[Floats, float]] = field(default_factory=dict)
+    solved: dict[float, Summit] = field(default_factory=dict)
 
     def statistic(self, distance: float) -> float:
-        if not distance:
-            return 0.0
+        return max(2 * (self.top - self._summit(distance).height), 0.0) if distance else 0.0
+
+    def _summit(self, distance: float) -> Summit:
         if distance not in self.solved:
-            same_side = [known for known in self.solved if known * distance > 0]
-            nearest = min(same_side, key=lambda known: abs(known - distance), default=None)
-            guess = (
-                np.zeros(self.across.shape[1])
-                if nearest is None
-                else self.solved[nearest][0] * distance / nearest
-            )
-            summit = maximise(
-                self.objective, self.params + self.along * distance + self.across @ guess, self.across
-            )
-            self.solved[distance] = guess + summit.shift, max(2 * (self.top - summit.height), 0.0)
-        return self.solved[distance][1]
+            guess, inverse = np.zeros(self.across.shape[1]), None
+            if same_side := [known for known in self.solved if known * distance > 0]:
+                nearest = min(same_side, key=lambda known: abs(known - distance))
+                guess, inverse = self.solved[nearest].shift * distance / nearest, self.solved[nearest].inverse
+            start = self.params + self.along * distance + self.across @ guess
+            summit = maximise(self.objective, start, self.across, _FLAT, inverse)
+            self.solved[distance] = replace(summit, shift=guess + summit.shift)
+        return self.solved[distance]
 
-    def limit(self, reach: float) -> float:
-        """The distance, on the side of `reach`, where the statistic is `reach` squared."""
-        from scipy.optimize import brentq
+    def limit(self, reach: float, side: int) -> float:
+        """The distance on one side where the statistic is `reach` squared.
 
-        def excess(distance: float) -> float:
-            return float(np.sqrt(self.statistic(distance)) - abs(reach))
-
-        near, far = 0.0, reach
-        while excess(far) < 0:
-            near, far = far, 1.5 * far
-            if abs(far) > _FURTHEST:
+        By Newton's method on the statistic's root, which is nearly a straight line, within a bracket.
+        """
+        near, far, distance = 0.0, np.inf, reach
+        while far - near > 1e-7:
+            if distance > _FURTHEST:
                 return np.nan
-        return float(brentq(excess, near, far, xtol=1e-7))
+            root = np.sqrt(self.statistic(side * distance))
+            near, far = (distance, far) if root < reach else (near, distance)
+            fall = -side * float(self._summit(side * distance).gradient @ self.along)
+            step = (reach - root) * root / fall if fall > 0 and root > 0 else np.inf
+            if abs(step) < _LAST_STEP:
+                return float(side * (distance + step))
+            if np.isinf(far):
+                # Overshoot unless the end is near: Firth's likelihood can have a higher ridge further out.
+                distance += step if step < distance / 30 else distance / 2
+            else:
+                distance = distance + step if abs(step) < 0.75 * (far - near) else (near + far) / 2
+        return side * distance
 
 
 def profile_inference(
@@ -97,7 +117,7 @@ def profile_inference(
             continue
         others = np.linalg.qr(loading[:, None], mode="complete").Q[:, 1:]
         profile = _Profile(objective, estimate.params, top, whitening @ loading / error, whitening @ others)
-        limits = [value + error * profile.limit(side * reach) for side in (-1, 1)]
+        limits = [value + error * profile.limit(reach, side) for side in (-1, 1)]
         rows.append([profile.statistic(-value / error), *limits])
     statistic, low, high = np.reshape(rows, (-1, 3)).T
     description = (

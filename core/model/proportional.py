@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..design.matrix import DesignColumn
 from ..design.terms import Term
 from ..errors import InputError, quoted
+from .blockwise import weighted_products
 from .fitted import Model
 from .newton import Point, climb
 from .sandwich import joint_wald, meat
@@ -88,7 +89,7 @@ def _joint_covariance(model: Model, fits: list[Point]) -> Floats:
 
         def between(one: int, other: int) -> Floats:
             shared = above[max(one, other)] * (1 - above[min(one, other)])
-            return np.asarray((matrix.T * (problem.weight * shared)) @ matrix)
+            return weighted_products(matrix, problem.weight * shared, matrix)
 
         products = np.block([[between(j, k) for k in range(len(fits))] for j in range(len(fits))])
     bread = block_diag(*(fit.covariance for fit in fits))

@@ -8,6 +8,8 @@ from scipy.special import chdtrc
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, counted, quoted
+from ..jobs import checkpoint
+from .blockwise import row_variances, weighted_products
 from .method import Estimate, Method, Problem
 
 FEW_CLUSTERS = 30
@@ -54,6 +56,7 @@ def _units(problem: Problem) -> Ints | None:
 
 
 def _by_unit(values: Floats, problem: Problem, units: Ints | None) -> Floats:
+    checkpoint()
     if units is None:
         return values.copy()
     return np.column_stack([np.bincount(units, problem.weight * column) for column in values.T])
@@ -61,8 +64,8 @@ def _by_unit(values: Floats, problem: Problem, units: Ints | None) -> Floats:
 
 def _leverage(problem: Problem, estimate: Estimate, units: Ints | None) -> Floats:
     matrix, variance = problem.matrix, _working_weight(estimate.method, problem.matrix @ estimate.params)
-    inverse = np.linalg.inv((matrix * (problem.weight * variance)[:, None]).T @ matrix)
-    each = variance * np.einsum("ij,ij->i", matrix @ inverse, matrix)
+    inverse = np.linalg.inv(weighted_products(matrix, problem.weight * variance, matrix))
+    each = variance * row_variances(matrix, np.asarray(inverse, float))
     leverage = _by_unit(each[:, None], problem, units)[:, 0]
     if leverage.max() > 1 - 1e-9:
         raise InputError(

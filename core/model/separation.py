@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..design.terms import Term, columns_of, term_label
 from ..errors import InputError, Notice, counted, named
+from .blockwise import triangle_of
 from .method import Problem
 from .newton import Climb, climb
 
@@ -86,22 +87,29 @@ def _foretold_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
     directions = _null_space(matrix[~foretold])
     if not foretold.any() or not directions.size:
         return np.zeros(len(matrix), bool)
-    foretold[foretold] = _can_be_positive(sign[foretold, None] * (matrix[foretold] @ directions))
+    rows = sign[foretold, None] * (matrix @ directions)[foretold]
+    foretold[foretold] = _can_be_positive(rows, params @ directions)
     return foretold
 
 
 def _null_space(matrix: Floats) -> Floats:
-    _, sizes, axes = np.linalg.svd(np.linalg.qr(matrix, mode="r"))
+    _, sizes, axes = np.linalg.svd(triangle_of(matrix))
     return np.asarray(axes[(sizes > 1e-9 * sizes.max(initial=0)).sum() :].T)
 
 
-def _can_be_positive(rows: Floats) -> Flags:
-    """The most rows that one vector can make positive while it makes none negative."""
+def _can_be_positive(rows: Floats, guess: Floats) -> Flags:
+    """The most rows that one vector can make positive while it makes none negative.
+
+    Where `guess` is such a vector it spares the programme, which is slow and cannot be cancelled.
+    """
     from scipy import sparse
     from scipy.optimize import linprog
 
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     unit = np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 1e-7)
+    movable = np.asarray(unit.any(axis=1))
+    if (unit[movable] @ guess > 1e-6 * np.linalg.norm(guess)).all():
+        return movable
     distinct, back = np.unique(unit.round(10), axis=0, return_inverse=True)
     count, width = distinct.shape
     answer = linprog(

@@ -5,6 +5,7 @@ from scipy.special import logit, xlogy
 
 from ..arrays import Floats
 from ..jobs import Progress
+from .blockwise import blocks
 from .newton import Point, evaluate
 
 _BLOCK_CELLS = 50_000  # a block of rows by models stays in the processor's cache
@@ -91,8 +92,7 @@ def _all_at_once(
     first, second = np.triu_indices(width)
     heights, scores, packed = np.zeros(models), np.zeros_like(params), np.zeros((models, len(first)))
     rows = max(32, _BLOCK_CELLS // max(models, len(first) // 2))
-    for start in range(0, len(matrix), rows):
-        part = slice(start, start + rows)
+    for part in blocks(len(matrix), rows):
         signed = np.ascontiguousarray(matrix[part].T) * (2 * events[part] - 1)
         weighted, margin = signed * weight[part], params @ signed
         small = np.exp(-np.abs(margin))

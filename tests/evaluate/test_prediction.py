@@ -54,6 +54,25 @@ def test_every_row_comes_back_in_order_through_the_steps():
         assert bool(words) == bool(reason)
 
 
+@pytest.mark.parametrize("method", ["logit", "ordinal"])
+def test_a_file_scored_in_parts_equals_one_scored_whole(monkeypatch, method):
+    frame = simulated(1).assign(y=lambda rows: rows.y + (rows.b > 3) * (method == "ordinal"))
+    model, new = fit(frame, "y ~ a + g", method=method), frame.assign(a=frame.a.mask(frame.b == 2))
+    whole = model.predict(new)
+    monkeypatch.setattr("core.model.fitted._CELLS_AT_ONCE", 28)
+    pd.testing.assert_frame_equal(model.predict(new), whole)
+
+
+def test_each_fault_of_a_row_is_named_once():
+    new = pd.DataFrame({"a": [np.nan, -1, 1, np.nan], "g": ["z", None, "p", "p"]})
+    assert fit(simulated(1).eval("a = a ** 2"), "y ~ a + log(a) + g").predict(new).reason.tolist() == [
+        "“a” is missing; “g” is “z”, which no training row has",
+        "“a” is “-1”, for which log(a) does not exist; “g” is missing",
+        "",
+        "“a” is missing",
+    ]
+
+
 def test_row_names_and_symbols_are_given_back_as_written():
     rows = rows_of('"","a"\n"1",$1.50\n"2",$2.00\n"3",$0.25\n')
     assert rows.frame["a"].tolist() == [1.5, 2, 0.25]

@@ -12,19 +12,20 @@ from scipy.special import expit
 
 from ...arrays import Floats
 from ...errors import InputError
+from ..blockwise import row_variances
+from ..links import logistic_density
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..newton import climb, evaluate
+from ..newton import Point, climb, evaluate
 from ..profile import maximise
 from ..separation import Foretelling, find_separation
 
 _MOST_ROUNDS = 40
 
 
-def _leverage(problem: Problem, params: Floats, information: Floats) -> Floats:
-    log_odds = problem.matrix @ params
-    spread = np.einsum("ij,ij->i", problem.matrix @ np.linalg.inv(information), problem.matrix)
-    return np.asarray(problem.cases.weight * expit(log_odds) * expit(-log_odds) * spread)
+def _leverage(problem: Problem, log_odds: Floats, point: Point) -> Floats:
+    spread = row_variances(problem.matrix, point.covariance)
+    return np.asarray(problem.cases.weight * logistic_density(log_odds) * spread)
 
 
 def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
@@ -33,15 +34,16 @@ def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
     if curvatures[0] <= 1e-15 * curvatures[-1] or curvatures[0] < 1e-200:
         # So far out that the penalty is minus infinity; the line search needs a finite floor.
         return point.log_likelihood - 1e4 * len(params), point.score
-    pull = _leverage(problem, params, point.information) * (0.5 - expit(problem.matrix @ params))
+    log_odds = problem.matrix @ params
+    pull = _leverage(problem, log_odds, point) * (0.5 - expit(log_odds))
     return point.log_likelihood + np.log(curvatures).sum() / 2, point.score + pull @ problem.matrix
 
 
 def _covariance(problem: Problem, params: Floats) -> Floats:
     """logistf's: the inverse information of the data with each row's leverage added to its weight."""
     matrix, events, weight = problem.matrix, problem.events, problem.cases.weight
-    leverage = _leverage(problem, params, evaluate(matrix, events, weight, params).information)
-    return np.asarray(np.linalg.inv(evaluate(matrix, events, weight + leverage, params).information), float)
+    leverage = _leverage(problem, matrix @ params, evaluate(matrix, events, weight, params))
+    return evaluate(matrix, events, weight + leverage, params).covariance
 
 
 def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import fdtrc
 
-from ...arrays import Floats, share
+from ...arrays import Floats, Ints, share
 from ...errors import InputError
 from ...table.cases import Cases
+from ..blockwise import triangle_of
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
 
@@ -14,28 +15,30 @@ def _log_likelihood(unexplained: float, n: float) -> float:
     return float(-n / 2 * (np.log(2 * np.pi * max(unexplained, 1e-300) / n) + 1))
 
 
+def _triangle(matrix: Floats, outcome: Ints, weight: Floats) -> Floats:
+    """Of the matrix with the outcome as its last column. The corner is the root of the residual squares."""
+    rows = np.column_stack([matrix, outcome])
+    rows *= np.sqrt(weight)[:, None]
+    return triangle_of(rows)
+
+
 def _maximum(matrix: Floats, cases: Cases) -> float:
-    root = np.sqrt(cases.weight)
-    residuals = cases.outcome - matrix @ np.linalg.lstsq(matrix * root[:, None], cases.outcome * root)[0]
-    return _log_likelihood(float(cases.weight @ residuals**2), cases.weight.sum())
+    return _log_likelihood(_triangle(matrix, cases.outcome, cases.weight)[-1, -1] ** 2, cases.weight.sum())
 
 
 def _estimate(problem: Problem) -> Estimate:
-    from statsmodels.regression.linear_model import WLS
-
-    weight = problem.weight
-    fitted = WLS(problem.events, problem.matrix, weight, hasconst=True).fit(method="qr")
-    # Counted here, since WLS takes a weight for a precision and not for repeated rows.
-    n = problem.cases.size
-    df = n - problem.matrix.shape[1]
-    if fitted.ssr < 1e-20 * n:
+    triangle, n = _triangle(problem.matrix, problem.cases.outcome, problem.weight), problem.cases.size
+    unexplained, df = triangle[-1, -1] ** 2, n - problem.matrix.shape[1]
+    if unexplained < 1e-20 * n:
         raise InputError(
             "The predictors reproduce the outcome exactly, so a linear model has no error to test "
             f"against. One of them gives “{problem.spec.outcome}” away: remove it."
         )
-    log_likelihood = _log_likelihood(fitted.ssr, n)
-    bread = fitted.normalized_cov_params
-    return Estimate(LINEAR, fitted.params, bread * fitted.ssr / df, log_likelihood, df=df, bread=bread)
+    inverse = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
+    params, bread = inverse @ triangle[:-1, -1], inverse @ inverse.T
+    return Estimate(
+        LINEAR, params, bread * unexplained / df, _log_likelihood(unexplained, n), df=df, bread=bread
+    )
 
 
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:

@@ -15,21 +15,14 @@ from .firth import firth_estimate
 
 
 def _estimate(problem: Problem) -> Estimate:
-    from statsmodels.genmod.families import Binomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    from .summed_logit import SummedLogit
+    from .summed import statsmodels_fit
 
     matrix, events, weight = problem.matrix, problem.events, problem.weight
     ascent = climb(matrix, events, weight, problem.start)
     if not ascent.settled:
         return without_maximum(problem, ascent)
-    start = ascent.top.params
     with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
-        if (weight == 1).all():
-            fitted = SummedLogit(events, matrix, ascent.top).fit_from_start()
-        else:  # Logit ignores weights
-            fitted = GLM(events, matrix, Binomial(), freq_weights=weight).fit(start, tol=1e-10, rtol=1e-13)
+        fitted = statsmodels_fit(events, matrix, weight, ascent.top)
     return Estimate(LOGIT, fitted.params, fitted.cov_params(), ascent.top.log_likelihood, ascent.steps)
 
 

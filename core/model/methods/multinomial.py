@@ -10,8 +10,9 @@ from scipy.linalg import block_diag
 from scipy.special import log_softmax
 
 from ...arrays import Floats, Ints
+from ..blockwise import blocks
 from ..method import Method, Problem
-from ..newton import Climb, Point, ascend, blocks
+from ..newton import Climb, Point, ascend
 from .classes import class_estimate, class_measures
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ...arrays import Floats, Ints
+from ..blockwise import blocks
 from ..links import logistic_link
 from ..method import Method, Problem
-from ..newton import Climb, Point, ascend, blocks
+from ..newton import Climb, Point, ascend
 from .classes import class_estimate, class_measures
 
 # A class's probability is expit(upper) × expit(−lower) × (1 − exp(−gap)), where upper and lower
@@ -74,8 +75,11 @@ def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:
 
 
 def _gradients(problem: Problem, params: Floats) -> Floats:
-    factors = _factors(problem.matrix, problem.cases.outcome, params)
-    return np.asarray(sum(gradient * slopes[:, None] for _, slopes, _, gradient in factors))
+    found = np.zeros((len(problem.matrix), len(params)), order="F")
+    for rows in blocks(len(found)):
+        for _, slopes, _, gradient in _factors(problem.matrix[rows], problem.cases.outcome[rows], params):
+            found[rows] += gradient * slopes[:, None]
+    return found
 
 
 ORDINAL: Method = Method(

@@ -12,8 +12,7 @@ from ...table.strata import lined_up
 from ..links import logistic_link
 from ..measures import binary_measures
 from ..method import Estimate, Method, PenaltyPath, Problem
-from ..newton import blocks
-from ..proximal import Shrinker
+from ..proximal import FoldShrinker, Shrinker
 
 FOLDS, FEWEST_FOLDS, SEED = 10, 3, 1
 _PENALTIES_A_DECADE = 10
@@ -38,22 +37,16 @@ def inner_folds(cases: Cases) -> list[Ints]:
     return [np.bincount(dealt[fold::count], minlength=len(cases)) for fold in range(count)]
 
 
-def validated_deviance(problem: Problem, lasso: bool, penalties: Floats, folds: list[Ints]) -> Floats:
+def validated_deviance(problem: Problem, whole: Shrinker, penalties: Floats, folds: list[Ints]) -> Floats:
     """Shape (2, penalties): the held-out mean deviance and its standard error, as cv.glmnet's."""
-    matrix, sign, totals, sizes = problem.matrix, 2 * problem.events - 1, [], []
+    found, sizes = [], []
     for at, fold in enumerate(folds, 1):
-        progress = stage(problem.progress, at, len(folds) + 1)
         held = problem.weight * (fold / problem.cases.individuals)
-        params = Shrinker(matrix, problem.events, problem.weight - held, lasso).path(
-            penalties, _ROUGH, None, progress
-        )
-        rows = np.flatnonzero(held)
-        parts = (rows[block] for block in blocks(len(rows)))
-        totals.append(
-            sum(held[part] @ logistic_link(sign[part, None] * (matrix[part] @ params.T))[0] for part in parts)
-        )
+        rest = FoldShrinker(whole, held)
+        params = rest.path(penalties, _ROUGH, None, stage(problem.progress, at, len(folds) + 1))
+        found.append(rest.held_deviance(params))
         sizes.append(held.sum())
-    means = -2 * np.array(totals) / np.array(sizes)[:, None]
+    means = np.array(found)
     mean = np.average(means, axis=0, weights=sizes)
     variance = np.average((means - mean) ** 2, axis=0, weights=sizes) / (len(folds) - 1)
     return np.array([mean, np.sqrt(variance)])
@@ -64,7 +57,7 @@ def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     shrinker = Shrinker(problem.matrix, problem.events, problem.weight, lasso)
     params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (
-        validated_deviance(problem, lasso, penalties, folds)
+        validated_deviance(problem, shrinker, penalties, folds)
         if folds
         else np.full((2, len(penalties)), np.nan)
     )
