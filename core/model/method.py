@@ -115,7 +115,7 @@ class Method:
     # With several classes: (rows, classes), from working rows and params.
     class_probabilities: Callable[[Floats, Floats], Floats] | None = None
     link: Link = logistic_link  # for `newton.climb`, where the likelihood is Bernoulli
-    maximum: Callable[[Floats, Cases], float] | None = None  # where it is not
+    maximum: Callable[[Floats, Cases], float] | None = None  # where it is multinomial
     likelihood: Literal["bernoulli", "normal", "multinomial"] = "bernoulli"
     scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
     penalised: bool = False  # the estimates are not those of maximum likelihood

@@ -1,33 +1,23 @@
-"""The linear probability model: least squares on a 0/1 outcome."""
+"""The linear probability model: least squares on a 0/1 outcome.
+
+statsmodels' WLS takes a weight for a precision, not for repeated rows, and cannot be cancelled.
+"""
 
 import numpy as np
 from scipy.special import fdtrc
 
-from ...arrays import Floats, Ints, share
+from ...arrays import Floats, share
 from ...errors import InputError
-from ...table.cases import Cases
 from ..blockwise import triangle_of
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
 
 
-def _log_likelihood(unexplained: float, n: float) -> float:
-    return float(-n / 2 * (np.log(2 * np.pi * max(unexplained, 1e-300) / n) + 1))
-
-
-def _triangle(matrix: Floats, outcome: Ints, weight: Floats) -> Floats:
-    """Of the matrix with the outcome as its last column. The corner is the root of the residual squares."""
-    rows = np.column_stack([matrix, outcome])
-    rows *= np.sqrt(weight)[:, None]
-    return triangle_of(rows)
-
-
-def _maximum(matrix: Floats, cases: Cases) -> float:
-    return _log_likelihood(_triangle(matrix, cases.outcome, cases.weight)[-1, -1] ** 2, cases.weight.sum())
-
-
 def _estimate(problem: Problem) -> Estimate:
-    triangle, n = _triangle(problem.matrix, problem.cases.outcome, problem.weight), problem.cases.size
+    rows, n = np.column_stack([problem.matrix, problem.events]), problem.cases.size
+    rows *= np.sqrt(problem.weight)[:, None]
+    # With the outcome as the last column, the corner is the root of the residual sum of squares.
+    triangle = triangle_of(rows)
     unexplained, df = triangle[-1, -1] ** 2, n - problem.matrix.shape[1]
     if unexplained < 1e-20 * n:
         raise InputError(
@@ -36,9 +26,8 @@ def _estimate(problem: Problem) -> Estimate:
         )
     inverse = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
     params, bread = inverse @ triangle[:-1, -1], inverse @ inverse.T
-    return Estimate(
-        LINEAR, params, bread * unexplained / df, _log_likelihood(unexplained, n), df=df, bread=bread
-    )
+    log_likelihood = float(-n / 2 * (np.log(2 * np.pi * unexplained / n) + 1))
+    return Estimate(LINEAR, params, bread * unexplained / df, log_likelihood, df=df, bread=bread)
 
 
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:
@@ -74,7 +63,6 @@ LINEAR = Method(
     gradients=_gradients,
     probability=np.asarray,
     slope=np.ones_like,
-    maximum=_maximum,
     likelihood="normal",
     scale="probability",
 )
