@@ -10,6 +10,7 @@ from ..charts.penalty import deviance_plot, path_plot
 from ..charts.style import model_colour
 from ..diagnose.diagnosis import diagnose
 from ..diagnose.influence import Influence
+from ..diagnose.linearity import Linearity
 from ..errors import InputError, Notice, counted, quoted
 from ..evaluate.response import response_to
 from ..explain.crude_sheet import crude_sheet
@@ -168,7 +169,10 @@ def checks(study: Study) -> Iterator[Block]:
         if of_rows and not study.with_rows:
             continue
         shown = of_rows or line.check.status == "warning"
-        if shown and (figures := check_figures(line.check, model, model_colour(study.colour))):
+        check = line.check
+        if isinstance(check, Linearity):  # only the first picture is shown, and each takes time to make
+            check = replace(check, shapes=check.shapes[:1])
+        if shown and (figures := check_figures(check, model, model_colour(study.colour))):
             caption, figure = next(iter(figures.items()))
             yield Picture([figure], f"{line.title}: {caption}. {line.guide}")
         if sheet := check_sheet(line.check, model):
