@@ -13,7 +13,7 @@ from ..model.sandwich import errors_name
 from .glossary import GLOSSARY
 from .model_sheets import R2_KEYS, likelihood_note
 from .names import option_notes, outcome_note, parameter_label
-from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, proportion, star_legend, stars
+from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, plain, proportion, star_legend, stars
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 DELONG_NEEDS = (
@@ -28,6 +28,7 @@ _CRITERIA: tuple[tuple[str, Format], ...] = (
     ("akaike_weight", proportion),
     ("bic", fixed),
 )
+_BEST_BY = {"aic": "delta_aic", "delta_aic": "delta_aic", "akaike_weight": "delta_aic", "bic": "delta_bic"}
 
 
 def journal_sheet(
@@ -51,7 +52,7 @@ def journal_sheet(
         *_fit_rows(comparison),
         [
             Cell(
-                f"Classification at a cutoff of {cutoff:g}"
+                f"Classification at a cutoff of {plain(cutoff)}"
                 if single
                 else "Classification by the likeliest class"
             )
@@ -105,24 +106,19 @@ def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -
 
 
 def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
-    def is_best(key: str) -> Callable[[Entry], bool]:
-        delta = {
-            "aic": "delta_aic",
-            "delta_aic": "delta_aic",
-            "akaike_weight": "delta_aic",
-            "bic": "delta_bic",
-        }.get(key)
-        return lambda entry: delta is not None and len(comparison.ranked) > 1 and entry.measures[delta] == 0
+    entries, ranks = comparison.entries, len(comparison.ranked) > 1
 
-    entries = comparison.entries
+    def is_best(entry: Entry, key: str) -> bool:
+        return ranks and key in _BEST_BY and entry.measures[_BEST_BY[key]] == 0
+
     return [
         [
             named_cell(key),
-            *(figure(e.measures.get(key, np.nan), show, strong=is_best(key)(e)) for e in entries),
+            *(figure(e.measures.get(key, np.nan), show, strong=is_best(e, key)) for e in entries),
         ]
         for key, show in (*_CRITERIA, *((key, proportion) for key in R2_KEYS))
         if any(not np.isnan(entry.measures.get(key, np.nan)) for entry in entries)
-        and (len(comparison.ranked) > 1 or key not in ("delta_aic", "akaike_weight"))
+        and (ranks or key not in ("delta_aic", "akaike_weight"))
     ]
 
 
@@ -183,7 +179,7 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         sign = 1 if test.difference > 0 else -1
         names = [entries[pair.second].name, entries[pair.first].name][::sign]
         low, high = sorted([sign * test.low, sign * test.high])
-        gap = [figure(sign * test.difference, _area), span(low, high, _area), figure(test.p, p_value)]
+        gap = [figure(sign * test.difference, proportion), span(low, high, proportion), figure(test.p, p_value)]
         rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *gap])
     levels = {interval_name(entry.model.spec.confidence) for entry in entries}
     headings = [
@@ -196,7 +192,3 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
     tested = entries[0].assessment.held_out is not None
     note = f"On {'test' if tested else 'training'} rows. {DELONG_NEEDS}"
     return Sheet("DeLong's test of the AUCs", headings, rows, note)
-
-
-def _area(value: float) -> str:
-    return fixed(value, 3)

@@ -11,6 +11,7 @@ from ..infer.ratios import Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_text, on_scale, ratio_label
+from .effects import doubt
 from .names import event_name
 from .numbers import interval_name, number, plain
 
@@ -77,12 +78,16 @@ def margins_verdict(model: Model, margins: Sequence[Margin]) -> str:
     return (
         f"On average, the probability of {target} is "
         f"{number(abs(points), 3)} percentage points {'higher' if points > 0 else 'lower'} with {change}."
+        f"{doubt(one.low, one.high)}"
     )
 
 
 def terms_verdict(found: TermTests) -> str:
     level = round(1 - found.model.spec.confidence, 12)
     clear = [term_label(term) for term, test in found.tests.items() if test.p < level]
+    tested = [not math.isnan(test.p) for test in found.tests.values()]
+    if not any(tested):
+        return "No term can be tested."
     if not clear:
-        return f"No term adds to the others at p < {level:g}."
+        return f"No term {'' if all(tested) else 'that can be tested '}adds to the others at p < {level:g}."
     return f"{named(clear)} {'adds' if len(clear) == 1 else 'each add'} to the other terms at p < {level:g}."

@@ -98,7 +98,7 @@ def _sentence(
     # A level with no reference is no contrast: it only says among which rows the effect holds.
     within = [part for part in column.parts if part.is_level and part.reference is None]
     moving = [part for part in column.parts if part not in within]
-    settings = _settings(model, column)
+    settings = _settings(model, column, moving)
     if not moving or settings is None or (len(moving) > 1 and not _has_margins(model, column, moving)):
         subject, step, settings = f"One more unit of the term {coefficient_label(column)}", 1.0, []
         moving, within = [], []
@@ -110,11 +110,11 @@ def _sentence(
     step *= math.prod(size for _, size in modifiers)
     values = np.array([estimate, low, high]) * step
     if not modifiers:
-        return f"{subject} {_consequence(model, event, *values)}{condition}.{_doubt(low, high)}"
+        return f"{subject} {_consequence(model, event, *values)}{condition}.{doubt(low, high)}"
     by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
     first = subject[0].lower() + subject[1:]
     return (
-        f"The effect on {event} of {first} {_shift(model, *values)} with {by}{condition}.{_doubt(low, high)}"
+        f"The effect on {event} of {first} {_shift(model, *values)} with {by}{condition}.{doubt(low, high)}"
     )
 
 
@@ -123,19 +123,25 @@ def _has_margins(model: Model, column: DesignColumn, moving: list[Part]) -> bool
     return all(set(column.term) - {part.variable} in terms for part in moving)
 
 
-def _settings(model: Model, column: DesignColumn) -> list[str] | None:
-    """Where the variables that interact with this term must be for its coefficient to stand alone."""
-    own, settings = set(column.term), {}
+def _settings(model: Model, column: DesignColumn, moving: list[Part]) -> list[str] | None:
+    """Where the variables that interact with these parts must be for the coefficient to stand alone."""
+    moved, settings = {part.variable for part in moving}, dict[str, str]()
     for other in model.design.columns:
-        if own < set(other.term):
-            for part in other.parts:
-                if part.variable in own:
-                    continue
-                if part.reference is None and (part.suffix or part.variable.order < 0):
+        for part in other.parts if moved <= set(other.term) else ():
+            if part.variable not in column.term:
+                place = _vanishes_at(model, part)
+                if place is None or settings.setdefault(part.variable.column, place) != place:
                     return None
-                vanishes_at = "1" if part.variable.transform == "log" else "0"
-                settings[part.variable.column] = vanishes_at if part.reference is None else part.reference
     return [f"{name} is {value}" for name, value in settings.items()]
+
+
+def _vanishes_at(model: Model, part: Part) -> str | None:
+    variable, coding = part.variable, model.design.codings[part.variable]
+    if not isinstance(coding, Numeric):
+        return part.reference
+    if variable.transform in ("poly", "ns") or variable.order < 0:
+        return None
+    return "1" if variable.transform == "log" else "1970-01-01" if coding.is_date else "0"
 
 
 def _change(model: Model, part: Part) -> tuple[str, float]:
@@ -158,8 +164,9 @@ def _consequence(model: Model, event: str, estimate: float, low: float, high: fl
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             factor, lowest, highest = np.exp([estimate, low, high])
-        change = f"{percent(abs(factor - 1))} {'higher' if estimate > 0 else 'lower'}" if factor < 10 else ""
-        aside = _bracketed(change, _interval(model, ratio(lowest), ratio(highest)))
+        change = f"{percent(abs(factor - 1))} {'higher' if estimate > 0 else 'lower'}"
+        limits = _interval(model, ratio(lowest), ratio(highest))
+        aside = _bracketed(change if estimate and factor < 10 else "", limits)
         return f"multiplies the odds of {event} by {ratio(factor)}{aside}"
     what, size, unit = _LINEAR_SCALES[model.method.scale]
     limits = _interval(model, number(size * low, 3), number(size * high, 3), " for the change:")
@@ -185,5 +192,5 @@ def _bracketed(*asides: str) -> str:
     return f" ({'; '.join(filter(None, asides))})" if any(asides) else ""
 
 
-def _doubt(low: float, high: float) -> str:
+def doubt(low: float, high: float) -> str:
     return " The data cannot rule out no effect." if low <= 0 <= high else ""

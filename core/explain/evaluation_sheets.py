@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from ..errors import named
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
 from .numbers import count, fixed, interval_name, percent, plain, proportion, ratio
@@ -60,6 +61,17 @@ def with_interval(figures: Mapping[str, float], key: str) -> Cell:
     )
 
 
+def interval_heading(levels: Mapping[str, float]) -> tuple[Heading, str]:
+    """For a column of several models' intervals, and a note where their confidence levels differ."""
+    models: dict[str, list[str]] = {}
+    for name, level in levels.items():
+        models.setdefault(interval_name(level), []).append(name)
+    if len(models) == 1:
+        return Heading(next(iter(models)), "interval", LIMITS), ""
+    each = "; ".join(f"{level} for {named(names)}" for level, names in models.items())
+    return Heading("CI", "interval", LIMITS), f" {each}."
+
+
 def weighting_note(scores: Mapping[str, Scores]) -> str:
     """What a reader must know before checking the rates against the counts."""
     notes = []
@@ -78,12 +90,13 @@ def weighting_note(scores: Mapping[str, Scores]) -> str:
 def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, int]) -> Sheet:
     """`scores` is by model name, then by row set."""
     flat = [(name, rows, one) for name, sets in scores.items() for rows, one in sets.items()]
+    interval, levels = interval_heading({name: one.confidence for name, _, one in flat})
     headings = [
         Heading("Model"),
         Heading("Scored on", is_text=True),
         named_heading("n"),
         named_heading("auc"),
-        Heading(interval_name(flat[0][2].confidence), "interval", LIMITS),
+        interval,
         named_heading("average_precision"),
     ]
     body = [
@@ -102,4 +115,4 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         if any(np.isnan(one.auc.low) for *_, one in flat)
         else ""
     )
-    return Sheet("Area under the curves", headings, body, f"DeLong intervals.{undefined}")
+    return Sheet("Area under the curves", headings, body, f"DeLong intervals.{levels}{undefined}")

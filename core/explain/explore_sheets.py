@@ -125,17 +125,16 @@ def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
 def correlation_verdict(found: pd.DataFrame, has_outcome: bool) -> str:
     """The outcome, where there is one, is the last column."""
     names = list(found.columns[:-1] if has_outcome else found.columns)
-    among = np.triu(np.nan_to_num(found.to_numpy()[: len(names), : len(names)]), 1)
-    if not among.any():
+    firsts, seconds = np.triu_indices(len(names), 1)
+    among = found.to_numpy()[firsts, seconds]
+    if np.isnan(among).all():
+        return "There is no pair of predictors that both vary, to correlate with each other."
+    at = np.nanargmax(np.abs(among))
+    if abs(among[at]) < 1e-12:
         return "No two of these predictors are correlated."
-    first, second = np.unravel_index(np.abs(among).argmax(), among.shape)
-    close = abs(among[first, second]) >= 0.8
-    return (
-        f"The most closely related predictors are {named([names[first], names[second]])} "
-        f"(r = {fixed(among[first, second])})."
-        + " A model will find it hard to tell their effects apart."
-        * int(close)
-    )
+    warning = " A model will find it hard to tell their effects apart." if abs(among[at]) >= 0.8 else ""
+    pair = named([names[firsts[at]], names[seconds[at]]])
+    return f"The most closely related predictors are {pair} (r = {fixed(among[at])}).{warning}"
 
 
 def missing_verdict(table: Table) -> str:

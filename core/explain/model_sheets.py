@@ -1,6 +1,6 @@
 """The tables that describe one fitted model."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping
 
 import numpy as np
 
@@ -54,11 +54,8 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
 
 
 def coefficient_sheet(model: Model) -> Sheet:
-    headings, rows, previous = (
-        _coefficient_headings(model),
-        list[Sequence[Cell]](),
-        Parameter(DesignColumn(())),
-    )
+    headings, previous = _coefficient_headings(model), Parameter(DesignColumn(()))
+    rows = []
     for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
         opening = list(_opening_rows(model, previous, parameter))
         for cells in (*opening, _coefficient_cells(model, parameter, found)):
@@ -157,16 +154,17 @@ def fit_sheet(model: Model) -> Sheet:
 def likelihood_note(model: Model) -> str:
     if model.why_no_likelihood:
         return model.why_no_likelihood
+    notes = []
     if model.spec.cluster is not None:
-        return "The likelihood takes rows to be independent, so with clusters the tests are Wald's."
+        notes.append("The likelihood takes rows to be independent, so with clusters the tests are Wald's.")
     if model.method.likelihood == "normal":
-        return "A linear model's AIC and BIC cannot be compared with a logistic model's."
+        notes.append("A linear model's AIC and BIC cannot be compared with a logistic model's.")
     if model.method.penalised:
-        return (
+        notes.append(
             "Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum "
             "or supremum."
         )
-    return ""
+    return " ".join(notes)
 
 
 def r2_sheet(model: Model) -> Sheet:

@@ -32,7 +32,7 @@ def plain(value: float) -> str:
         return number(value)
     if 1e4 <= abs(value) < 1e15:
         return _signed(f"{value:,.2f}".rstrip("0").rstrip("."))
-    return _signed(f"{value + 0.0:.6g}")
+    return _signed(f"{value + 0.0:.{12 if 0.99999 < value < 1 else 6}g}")  # a cutoff near 1 is not 1
 
 
 def fixed(value: float, places: int = 2) -> str:

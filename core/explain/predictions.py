@@ -9,9 +9,10 @@ from ..errors import counted, listed, quoted
 from ..evaluate.contributions import Breakdown
 from ..model.fitted import Model
 from ..table.columns import level_name
+from .evaluation_sheets import interval_heading
 from .names import event_name
 from .numbers import count, interval_name, number, percent, plain, proportion
-from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
+from .sheet import Cell, Heading, Sheet, figure, named_heading, span
 from .user_rows import as_typed, named_apart
 
 
@@ -57,14 +58,22 @@ def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
 
 
 def prediction_sheet(
-    scored: Mapping[str, pd.DataFrame], model: Model, cutoff: float, colours: Mapping[str, int]
+    scored: Mapping[str, pd.DataFrame],
+    model: Model,
+    cutoff: float,
+    colours: Mapping[str, int],
+    levels: Mapping[str, float] | None = None,
 ) -> Sheet:
-    """`scored` holds each model's results for the same cases; `model` is any of them."""
+    """`scored` holds each model's results for the same cases; `model` is any of them.
+
+    `levels` are the models' confidence levels, where there are several models.
+    """
+    interval, remark = interval_heading(levels or {"": model.spec.confidence})
     headings = [
         Heading("Case"),
         Heading("Model", is_text=True),
         *map(named_heading, ("log_odds", "odds", "probability")),
-        Heading(interval_name(model.spec.confidence), "interval", LIMITS),
+        interval,
         Heading("Class", "cutoff", is_text=True),
         Heading("", is_text=True),
     ]
@@ -85,9 +94,8 @@ def prediction_sheet(
     ]
     ranked = any("rank" in frame for frame in scored.values())
     rule = "of the top rows" if ranked else f"from {plain(cutoff)} up"
-    return Sheet(
-        "Predictions", headings, rows, f"Probability of {event_name(model.spec)}, which is the class {rule}."
-    )
+    note = f"Probability of {event_name(model.spec)}, which is the class {rule}.{remark}"
+    return Sheet("Predictions", headings, rows, note)
 
 
 def _outside_remark(columns: tuple[str, ...]) -> str:

@@ -12,7 +12,7 @@ from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroup_name
 from ..jobs import checkpoint
-from .evaluation_sheets import WITH_LIMITS, weighting_note, with_interval
+from .evaluation_sheets import WITH_LIMITS, interval_heading, weighting_note, with_interval
 from .numbers import UNDEFINED, count, fixed, interval_name, p_value, percent, plain, proportion
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
 from .verdicts import ON_ROWS, most_honest, was_searched
@@ -34,7 +34,7 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     if found.why_undefined:
         return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"
     if rows == "train":
-        return "A model is calibrated to its own training rows almost by construction: judge it on others."
+        return "Training rows flatter the calibration of a model fitted to them: judge it on others."
     intercept, slope = found.intercept, found.slope
     if slope.high < 0:  # pooled folds give a model with nothing to go on a steep negative slope
         return (
@@ -122,7 +122,7 @@ def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str
     """Training figures beside cross-validated ones, for the models that have those."""
     headings = [Heading("Model"), Heading("Scored on", is_text=True)]
     headings += [
-        Heading(named_heading("auc").label, "auc", WITH_LIMITS),
+        Heading("AUC", "auc", WITH_LIMITS),
         named_heading("brier"),
         named_heading("log_loss"),
     ]
@@ -136,7 +136,9 @@ def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str
         for name, assessment in assessments.items()
         for rows, scores in assessment.scores.items()
     ]
-    note = " ".join(filter(None, dict.fromkeys(map(folding_sentence, assessments.values()))))
+    interval, levels = interval_heading({name: a.model.spec.confidence for name, a in assessments.items()})
+    folding = filter(None, dict.fromkeys(map(folding_sentence, assessments.values())))
+    note = " ".join([*folding, f"{interval.label} in brackets.{levels}"])
     return Sheet("Cross-validation", headings, body, note)
 
 

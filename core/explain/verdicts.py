@@ -51,12 +51,8 @@ def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
     rows = "test" if most_honest(assessment.scores) == "test" else "train"
     one = assessment.scores[rows]
     where = "these rows" if assessment.split is None else f"{ROW_SETS[rows].lower()} rows"
-    found = one.population.at(cutoff).figures
     opening = "" if np.isnan(one.auc.low) else _tells(one.auc.low > 0.5, task, _area_phrase(one))
-    return (
-        f"{opening} At a cutoff of {plain(cutoff)} it is right on {percent(found['accuracy'])} of {where}; "
-        f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
-    ).strip()
+    return f"{opening} {_accuracy_sentence({f'of {where}': one}, cutoff)}".strip()
 
 
 def _test_verdict(model: Model, task: str) -> str:
@@ -107,13 +103,21 @@ def most_honest(scores: Mapping[str, Scores]) -> str:
 
 
 def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
-    figures = {rows: one.population.at(cutoff).figures for rows, one in scores.items() if len(one.cases)}
-    right = listed(f"{percent(found['accuracy'])} {_OF_ROWS[rows]}" for rows, found in figures.items())
+    return _accuracy_sentence({_OF_ROWS[rows]: one for rows, one in scores.items() if len(one.cases)}, cutoff)
+
+
+def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
+    """`scores` is by the words that follow each share, such as "of test rows"."""
+    figures = {rows: one.population.at(cutoff).figures for rows, one in scores.items()}
+    right = listed(f"{percent(found['accuracy'])} {rows}" for rows, found in figures.items())
     baselines = [percent(found["baseline_accuracy"]) for found in figures.values()]
     guessing = listed(baselines if len(set(baselines)) > 1 else baselines[:1])
+    prevalence = next((one.prevalence for one in scores.values() if one.reweighted), None)
+    shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
+    weighted = ", with the sampling weights," * any(one.cases.sampled for one in scores.values())
     return (
-        f"At a cutoff of {plain(cutoff)} it is right on {right}; always guessing the commoner class "
-        f"gets {guessing}."
+        f"At a cutoff of {plain(cutoff)}{shifted}{weighted} it is right on {right}; always guessing the "
+        f"commoner class gets {guessing}."
     )
 
 
@@ -126,11 +130,13 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
         return "These models share too few rows for an ROC curve: it needs both outcomes."
     if rows == "cross_validated" and area.value < 0.5:
         return f"{ON_ROWS[rows]}, {quoted(name)} ranks cases no better than guessing ({_area_phrase(one)})."
+    table = one.thresholds
+    tied = np.diff(table.tp) @ np.diff(table.fp) / (table.events * table.non_events)
+    ties = ", ties counting half" if tied >= 0.001 else ""  # fewer would not show in the figure
     flattery = " Training rows flatter a model fitted to them." if rows == "train" else ""
     return (
-        f"{ON_ROWS[rows]}, {quoted(name)} scores a random {quoted(event)} above a "
-        f"random {quoted(non_event)} "
-        f"{percent(area.value)} of the time ({_area_phrase(one)}); guessing gets 50%.{flattery}"
+        f"{ON_ROWS[rows]}, {quoted(name)} scores a random {quoted(event)} above a random {quoted(non_event)} "
+        f"{percent(area.value)} of the time{ties} ({_area_phrase(one)}); guessing gets 50%.{flattery}"
     )
 
 
@@ -149,10 +155,9 @@ def comparison_verdict(comparison: Comparison) -> str:
         simplest = min([best, *close], key=lambda entry: len(entry.model.estimate.params))
         simpler = "" if simplest is best else f" The simplest of them is {quoted(simplest.name)}."
         sentences = [
-            f"{quoted(best.name)} has the lowest AIC ({fixed(best.measures['aic'])}), but the "
-            "evidence cannot "
-            f"tell it from {named((entry.name for entry in close), last='or')} (ΔAIC under "
-            f"{TOO_CLOSE}).{simpler}"
+            f"{quoted(best.name)} has the lowest AIC ({fixed(best.measures['aic'])}), but the evidence "
+            f"cannot tell it from {named((entry.name for entry in close), last='or')} "
+            f"(ΔAIC under {TOO_CLOSE}).{simpler}"
         ]
     else:
         sentences = [

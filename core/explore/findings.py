@@ -194,8 +194,8 @@ def _costly_gaps(workspace: Workspace, profiles: Mapping[str, Profile]) -> Itera
     gappy.sort(key=lambda profile: -profile.missing)
     worst = tuple(p.name for p in gappy if p.missing > _COSTLY_GAPS * len(table)) or (gappy[0].name,)
     message = (
-        f"Missing cells cost {quoted(model.name)} {lost:,} of {counted(len(table), 'row')}, mostly in "
-        f"{named(worst)}. Filling them keeps the rows, but makes the intervals too narrow."
+        f"Missing cells cost {quoted(model.name)} {lost:,} of {counted(len(table), 'row')}, most of all "
+        f"in {named(worst)}. Filling them keeps the rows, but makes the intervals too narrow."
     )
     fills = tuple(
         FillMedian(p.name) if p.kind == "numeric" else FillLevel(p.name) for p in gappy if p.kind != "date"
@@ -208,7 +208,8 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
     outcome, model = workspace.outcome, workspace.active
     if not outcome or workspace.event not in profiles[outcome].two_levels or workspace.cutoff != 0.5:
         return
-    if model and not has_event(model.spec):
+    # With a prevalence or sampling weights, the rows' own rate is not the one that the model predicts.
+    if model and (not has_event(model.spec) or model.spec.prevalence is not None or model.spec.sampled):
         return
     weighting = model.spec.weighting if model else None
     try:
@@ -220,11 +221,11 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
         return
     message = (
         f"{view.class_names[int(totals.argmin())]} is rare: {totals.min():,.0f} of {view.rows}. "
-        "At a cutoff of 0.5 a model will hardly ever predict it, and yet its accuracy will look good."
+        "At a cutoff of 0.5 a model may hardly ever predict it, and yet its accuracy will look good."
     )
     rate = totals[1] / totals.sum()
-    cutoff = float(f"{rate:.2g}") if rate < 0.5 else 1 - float(f"{1 - rate:.2g}")
-    remedies: list[Remedy] = [UseCutoff(f"Set the cutoff to the event rate, {cutoff:g}", cutoff)]
+    cutoff = float(f"{rate:.2g}") if rate < 0.5 else round(1 - float(f"{1 - rate:.2g}"), 15)
+    remedies: list[Remedy] = [UseCutoff(f"Set the cutoff to the event rate, {level_name(cutoff)}", cutoff)]
     if model and totals.min() < _FEW_EVENTS and model.spec.method == LOGIT.name and not model.spec.robust:
         message += " With so few, Firth's method gives less biased odds ratios."
         remedies.append(UseFirth("Fit with Firth's method", model.id))

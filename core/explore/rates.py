@@ -29,9 +29,7 @@ def groups_of(view: View, name: str, bins: int = 10) -> Groups:
     values = view.numbers(name)
     known = ~np.isnan(values)
     present, weight = values[known], view.cases.weight[known]
-    edges = np.unique(present)
-    if len(edges) > bins:
-        edges = np.unique(quantiles(present, np.arange(1, bins + 1) / bins, weight))
+    edges = _upper_edges(present, weight, bins)
     codes = np.where(known, np.searchsorted(edges, values), -1)
     counts = view.crosstab(codes, len(edges))
     used = np.flatnonzero(counts[:-1].sum(axis=1))
@@ -40,6 +38,16 @@ def groups_of(view: View, name: str, bins: int = 10) -> Groups:
         (present[m].min(), np.average(present[m], weights=weight[m]), present[m].max()) for m in members
     ]
     return Groups([], np.array(ranges).reshape(-1, 3), counts[used], counts[-1])
+
+
+def _upper_edges(values: Floats, weight: Floats, bins: int) -> Floats:
+    distinct = np.unique(values)
+    if len(distinct) <= bins:
+        return distinct
+    edges = quantiles(values, np.arange(1, bins + 1) / bins, weight)
+    # A value that fills a whole bin stands alone, or it would swallow the rarer ones below it.
+    piles = np.searchsorted(distinct, edges[1:][np.diff(edges) == 0])
+    return np.union1d(edges, distinct[piles[piles > 0] - 1])
 
 
 def level_groups(view: View, name: str) -> Groups:

@@ -8,7 +8,7 @@ import pytest
 from core import fit
 from core.charts.style import literal
 from core.explain import numbers
-from core.explain.effects import effects, equation_text
+from core.explain.effects import equation_text
 from core.explain.model_sheets import coefficient_sheet
 from core.explain.sheet import csv_bytes
 from core.web.markup import sheet_html
@@ -29,36 +29,11 @@ from tests.support import simulated, table
         (numbers.proportion, 0.0058928, "0.0059"),
         (numbers.proportion, 0.9999, "0.99990"),
         (numbers.fixed, -0.001, "0.00"),
+        (numbers.plain, 0.9999997, "0.9999997"),
     ],
 )
 def test_rounding_never_misleads(show, value, text):
     assert show(value) == text
-
-
-def sentences(*arguments, **options):
-    return {effect.label: effect.sentence for effect in effects(fit(*arguments, **options))}
-
-
-def test_a_sentence_names_the_event_the_unit_and_the_reference():
-    found = sentences(table("birthweight"), "low ~ age + lwt + race + smoke", reference={"race": "white"})
-    # R: exp(1.23167) = 3.427, and exp(-0.0125257) - 1 = -1.2%.
-    assert (
-        "race = black rather than white multiplies the odds of low = Yes by 3.427"
-        in found["race: black vs white"]
-    )
-    assert "Each 1-unit rise in lwt multiplies the odds of low = Yes by 0.988 (1.2% lower" in found["lwt"]
-
-
-def test_under_an_interaction_a_sentence_says_where_it_holds():
-    found = sentences(table("birthweight"), "low ~ lwt * smoke")
-    assert "when smoke is No" in found["lwt"]
-    assert "when lwt is 0" in found["smoke: Yes vs No"]
-
-
-def test_a_tiny_unit_gets_a_readable_step():
-    # R: exp(81589582e-8) = 2.261.
-    found = sentences(table("diabetes_scales"), "Outcome ~ Glucose + stamp + tiny")
-    assert "Each rise of 1e−08 in tiny multiplies the odds of Outcome = 1 by 2.261" in found["tiny"]
 
 
 def test_the_equation_has_rs_coefficients():

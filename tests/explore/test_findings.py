@@ -81,6 +81,7 @@ def test_a_rare_event():
     workspace = opened(simulated(5, 500).assign(y=lambda f: (f.index < 15).astype(int)), "y ~ a")
     assert remedied(workspace, "rare_event").cutoff == 0.03
     assert found(workspace)["rare_event"].remedies[1].apply(workspace).active.spec.method == "firth"
+    assert "rare_event" not in found(workspace.add_model(replace(workspace.active.spec, prevalence=0.4)))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.charts import explore as charts
-from core.explain.explore_sheets import baseline_sheet, rate_sheet, summary_sheets
+from core.explain.explore_sheets import baseline_sheet, correlation_verdict, group_names, rate_sheet, summary_sheets
 from core.explore.baseline import characteristic
 from core.explore.correlations import correlations
 from core.explore.distributions import box_of, density_of
@@ -147,3 +147,16 @@ def test_long_work_stops_when_cancelled_and_then_starts_afresh(work):
     work(view, shares.append)
     assert shares == sorted(shares)
     assert 0 <= shares[0] <= shares[-1] < 1
+
+
+def test_a_pile_at_the_highest_value_is_a_group_of_its_own():
+    score = np.r_[np.arange(3, 15), np.full(188, 15)]
+    view = view_of(Table.from_frame(pd.DataFrame({"score": score, "y": score < 9})), "y")
+    groups = groups_of(view, "score")
+    assert (group_names(groups), groups.counts.tolist()) == (["3 to 14", "15"], [[6, 6], [188, 0]])
+
+
+@pytest.mark.parametrize("names", [["a"], ["a", "same"]])
+def test_a_correlation_that_does_not_exist_is_not_called_zero(names):
+    view = view_of(Table.from_frame(simulated(1).assign(same=1.0)), "y", "1")
+    assert "There is no pair" in correlation_verdict(correlations(view, names), has_outcome=True)
