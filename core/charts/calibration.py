@@ -5,17 +5,19 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 
 from ..evaluate.calibration import Calibration
-from .style import GUIDE_COLOUR, band, faded, literal, model_colour, new_figure, whiskers
+from .guides import diagonal
+from .style import band, faded, literal, model_colour, new_figure, whiskers
 
 _HOVER = "predicted %{x:.3~g}<br>observed %{y:.3~g}"
 
 
 def calibration_plot(calibrations: Mapping[str, Calibration], colours: Mapping[str, int]) -> go.Figure:
     """`calibrations` is by model name. The first model also gets its band and its binned points."""
-    figure = new_figure("Predicted probability", "Observed event rate", 400, showlegend=False, margin_t=6)
+    figure = new_figure(
+        "Predicted probability", "Observed event rate", 400, showlegend=False, margin_t=6, shapes=[diagonal()]
+    )
     (first, leading), *others = calibrations.items()
     low, high = _reach(leading)
-    figure.add_shape(type="line", x0=0, x1=1, y0=0, y1=1, line={"color": GUIDE_COLOUR, "width": 1})
     shade, curve, bins = model_colour(colours[first]), leading.curve, leading.bins
     figure.add_trace(band(curve["predicted"], curve["low"], curve["high"], shade))
     for name, one in [*others, (first, leading)]:

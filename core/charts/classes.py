@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from ..evaluate.classes import ClassScores
 from ..evaluate.curves import drawn_points
 from ..explain.numbers import count, proportion
-from .style import GUIDE_COLOUR, MODEL_COLOURS, faded, literal, model_colour, new_figure, shortened
+from .guides import diagonal
+from .style import MODEL_COLOURS, literal, model_colour, new_figure, shortened
 
 
 def confusion_plot(scores: ClassScores, outcome: str) -> go.Figure:
@@ -23,7 +24,7 @@ def confusion_plot(scores: ClassScores, outcome: str) -> go.Figure:
         text=[[count(cell) for cell in row] for row in counts],
         texttemplate="%{text}",
         textfont={"size": 16 if len(places) < 7 else 11, "color": "#14213A"},
-        colorscale=[[0, "#EEF3FB"], [1, faded(MODEL_COLOURS[0], 1)]],
+        colorscale=[[0, "#EEF3FB"], [1, MODEL_COLOURS[0]]],
         zmin=0,
         zmax=1,
         showscale=False,
@@ -39,7 +40,7 @@ def confusion_plot(scores: ClassScores, outcome: str) -> go.Figure:
 
 def class_roc_plot(scores: Mapping[str, ClassScores], solid: str) -> go.Figure:
     """One curve a class against the rest. The row set `solid` is drawn so, and the others dotted."""
-    figure = new_figure("1 − specificity", "Sensitivity", 430)
+    figure = new_figure("1 − specificity", "Sensitivity", 430, shapes=[diagonal("dash")])
     figure.update_xaxes(range=[-0.02, 1.02], showgrid=True).update_yaxes(range=[-0.02, 1.02])
     for rows, one in scores.items():
         for at, (level, binary) in enumerate(one.against_rest.items()):
@@ -58,5 +59,4 @@ def class_roc_plot(scores: Mapping[str, ClassScores], solid: str) -> go.Figure:
                 showlegend=rows == solid,
                 hovertemplate="1 − specificity %{x:.3f}<br>Sensitivity %{y:.3f}",
             )
-    guide = {"color": GUIDE_COLOUR, "dash": "dash", "width": 1}
-    return figure.add_shape(type="line", x0=0, x1=1, y0=0, y1=1, line=guide)
+    return figure

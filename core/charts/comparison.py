@@ -15,18 +15,12 @@ def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Fig
     deltas = [entry.measures["delta_aic"] for entry in ranked]
     shades = [model_colour(colours[entry.name]) for entry in ranked]
     places = list(range(len(ranked)))
+    close = {"type": "rect", "x0": 0, "x1": TOO_CLOSE, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     figure = new_figure(
         "ΔAIC: distance from the best model (lower is better)",
         height=100 + 36 * len(ranked),
         showlegend=False,
-    )
-    figure.add_vrect(
-        x0=0,
-        x1=TOO_CLOSE,
-        fillcolor=GUIDE_COLOUR,
-        opacity=0.16,
-        line_width=0,
-        layer="below",
+        shapes=[{**close, "fillcolor": GUIDE_COLOUR, "opacity": 0.16, "line": {"width": 0}}],
     )
     figure.add_annotation(
         x=0, y=1, yref="paper", text="too close to call", showarrow=False, xanchor="left", yanchor="bottom"

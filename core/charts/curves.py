@@ -11,7 +11,8 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
 from ..evaluate.scores import Scores
 from ..evaluate.thresholds import ThresholdTable
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure
+from .guides import diagonal, horizontal
+from .style import literal, model_colour, new_figure
 
 _POINTS_IN_ALL = 8000
 
@@ -45,8 +46,8 @@ def curve_plot(
                 "shape": "linear" if is_roc else "vh",
             }
             figure.add_scatter(
-                x=x,
-                y=y,
+                x=x.astype(np.float32),
+                y=y.astype(np.float32),
                 customdata=table.thresholds[drawn],
                 mode="lines",
                 line=line,
@@ -63,16 +64,8 @@ def curve_plot(
             figure.add_scatter(
                 x=x, y=y, customdata=[cutoff], mode="markers", marker=marker, name=label, hovertemplate=hover
             )
-    chance = (0.0, 1.0) if is_roc else (table.events / (table.events + table.non_events or 1),) * 2
-    figure.add_shape(
-        type="line",
-        x0=0,
-        x1=1,
-        y0=chance[0],
-        y1=chance[1],
-        line={"color": GUIDE_COLOUR, "width": 1},
-    )
-    return figure
+    rate = table.events / (table.events + table.non_events or 1)
+    return figure.add_shape(diagonal() if is_roc else horizontal(rate, "solid"))
 
 
 def line_style(rows: str) -> str:

@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from ..arrays import Floats
 from ..evaluate.gains import curve_cutoffs, decision_curve, gains
 from ..evaluate.scores import Scores
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure
+from .guides import stroke
+from .style import literal, model_colour, new_figure
 
 _SHARES = np.arange(1, 201) / 200
 
@@ -67,5 +68,4 @@ def _add_model(
 
 
 def _add_guide(figure: go.Figure, name: str, x: list[float], y: list[float], dash: str) -> None:
-    line = {"color": GUIDE_COLOUR, "dash": dash, "width": 1.5}
-    figure.add_scatter(x=x, y=y, mode="lines", name=name, line=line, hoverinfo="name")
+    figure.add_scatter(x=x, y=y, mode="lines", name=name, line=stroke(dash, 1.5), hoverinfo="name")

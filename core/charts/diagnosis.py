@@ -15,22 +15,18 @@ from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
+from ..explain.diagnosis_sheets import in_fit
 from ..explain.names import coefficient_label
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
-from .style import EVENT_COLOUR, GUIDE_COLOUR, NON_EVENT_COLOUR, faded, literal, model_colour, new_figure
+from .guides import horizontal, vertical
+from .style import EVENT_COLOUR, NON_EVENT_COLOUR, faded, literal, model_colour, new_figure
 
 MOST_BARS, MOST_SHAPES = 25, 30
-_GUIDE = {"color": GUIDE_COLOUR, "width": 1, "dash": "dash"}
 
 
-def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figure]:
+def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAPES) -> dict[str, go.Figure]:
     """By caption, the most telling first. `colour` is the model's."""
-    several = not model.method.single_score
-
-    def caption(name: str, outcome: str) -> str:
-        return f"{name} ({outcome})" if several else name
-
     match check:
         case Events():
             return {"Cases of each outcome": _events(check, colour)}
@@ -39,16 +35,17 @@ def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figur
         case Collinearity():
             return {"Variance inflation": _inflation(check, colour)}
         case Linearity():
-            shapes = check.shapes[:MOST_SHAPES]
-            return {caption(one.column, one.outcome): _shape(one, model, colour) for one in shapes}
+            shapes = check.shapes[:most]
+            return {in_fit(model, one.column, one.outcome): _shape(one, model, colour) for one in shapes}
         case Interactions():
             return {
-                caption(term_label(one.pair.term), one.pair.outcome): _cells(one) for one in check.pictures
+                in_fit(model, term_label(one.pair.term), one.pair.outcome): _cells(one)
+                for one in check.pictures[:most]
             }
         case Influence():
             return {"Leverage and residuals": _influence(check, colour)}
         case Residuals():
-            return {one.outcome: _binned(one, colour) for one in check.fits}
+            return {one.outcome: _binned(one, colour) for one in check.fits[:most]}
         case Proportional():
             return {"Odds ratios at each cut": _cuts(check, model)}
         case Missing():
@@ -57,19 +54,23 @@ def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figur
 
 
 def _bars(values: dict[str, float], texts: list[str], colours: list[str] | str, title: str) -> go.Figure:
-    figure = new_figure(title, height=110 + 32 * len(values))
+    figure = new_figure(title, height=110 + 32 * len(values), margin_r=50)
     names = [literal(name) for name in values]
     figure.add_bar(
-        x=list(values.values()), y=names, text=texts, orientation="h", marker_color=colours, hoverinfo="skip"
+        x=list(values.values()),
+        y=names,
+        text=texts,
+        textposition="outside",
+        cliponaxis=False,
+        orientation="h",
+        marker_color=colours,
+        hoverinfo="skip",
     )
-    figure.update_traces(textposition="outside", cliponaxis=False)
-    return figure.update_yaxes(type="category", autorange="reversed", ticksuffix=" ").update_layout(
-        margin_r=50
-    )
+    return figure.update_yaxes(type="category", autorange="reversed", ticksuffix=" ")
 
 
 def _limit(figure: go.Figure, at: float, text: str) -> go.Figure:
-    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line=_GUIDE)
+    figure.add_shape(vertical(at))
     return figure.add_annotation(x=at, y=1, yref="paper", yanchor="bottom", text=text, showarrow=False)
 
 
@@ -89,7 +90,7 @@ def _inflation(check: Collinearity, colour: str) -> go.Figure:
     return _limit(_bars(lengths, texts, colours, f"Variance inflation{which}"), HIGH, "high")
 
 
-def _class_colours(count: int) -> list[str]:
+def class_colours(count: int) -> list[str]:
     return [NON_EVENT_COLOUR, EVENT_COLOUR] if count == 2 else [model_colour(at) for at in range(count)]
 
 
@@ -99,7 +100,7 @@ def _separation(check: Separation, model: Model) -> go.Figure:
         counts = counts.iloc[np.argsort(counts.min(axis=1).to_numpy(), kind="stable")[:MOST_BARS]]
     figure = new_figure(check.column or f"Fitted {model.method.scale}", "Cases", 300, bargap=0.15)
     x = [literal(level) for level in counts.index] if by_level else counts.index.to_numpy()
-    for level, colour in zip(counts, _class_colours(counts.shape[1]), strict=True):
+    for level, colour in zip(counts, class_colours(counts.shape[1]), strict=True):
         name = literal(f"{model.spec.outcome} = {level}")
         figure.add_bar(x=x, y=counts[level], name=name, marker_color=colour, hovertemplate="%{y:,}")
     if by_level:
@@ -194,7 +195,7 @@ def _influence(check: Influence, colour: str) -> go.Figure:
             showlegend=False,
             hovertemplate="Row %{customdata[0]}<br>Cook's distance %{customdata[1]:.3~g}<extra></extra>",
         )
-    return figure.add_hline(0, line=_GUIDE)
+    return figure.add_shape(horizontal(0))
 
 
 def _binned(binned: Binned, colour: str) -> go.Figure:
@@ -212,7 +213,7 @@ def _binned(binned: Binned, colour: str) -> go.Figure:
         hovertemplate="%{customdata:,} rows: expected %{x:.1%}, off by %{y:+.1%}<extra></extra>",
     )
     figure.update_layout(showlegend=True, xaxis_tickformat=".1~%", yaxis_tickformat="+.1~%")
-    return figure.add_hline(0, line=_GUIDE)
+    return figure.add_shape(horizontal(0))
 
 
 def _missing(check: Missing, model: Model) -> go.Figure:
@@ -221,7 +222,7 @@ def _missing(check: Missing, model: Model) -> go.Figure:
     figure = new_figure(
         "Share of rows", height=130 + 45 * len(sides), barmode="stack", legend_traceorder="normal"
     )
-    for level, colour in zip(check.shares, _class_colours(check.shares.shape[1]), strict=True):
+    for level, colour in zip(check.shares, class_colours(check.shares.shape[1]), strict=True):
         figure.add_bar(
             x=check.shares[level],
             y=sides,

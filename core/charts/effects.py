@@ -22,21 +22,11 @@ from ..infer.crude import CrudeAndAdjusted
 from ..infer.margins import Margin
 from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model
+from .guides import horizontal, vertical
 from .model import MOST_FOREST_ROWS, ratio_ticks
-from .style import (
-    GUIDE_COLOUR,
-    NON_EVENT_COLOUR,
-    band,
-    literal,
-    model_colour,
-    new_figure,
-    shortened,
-    whiskers,
-)
+from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, shortened, whiskers
 
 MOST_CURVES = 8
-
-_NO_EFFECT = {"color": GUIDE_COLOUR, "dash": "dash", "width": 1}
 
 # By row label: the estimate and its limits as drawn, and as read.
 Points = dict[str, tuple[Floats, str]]
@@ -53,6 +43,7 @@ def curve_plot(curve: Ratios, colour: int) -> go.Figure:
         described(model.table, predictor.name) + cut,
         f"{measure_name(model)} vs {value_label(predictor, curve.rows[0].pair.base)}",
         showlegend=len(lines) > 1,
+        shapes=[horizontal(0)],
     )
     for at, (name, rows) in enumerate(list(lines.items())[:MOST_CURVES]):
         values = np.array([row.pair.value for row in rows], float)
@@ -69,7 +60,6 @@ def curve_plot(curve: Ratios, colour: int) -> go.Figure:
             hovertext=texts,
             hoverinfo="x+text",
         )
-    figure.add_hline(0, line=_NO_EFFECT)
     return figure.update_yaxes(_ticks(model, np.array([_point(model, row)[0] for row in curve.rows])))
 
 
@@ -153,7 +143,7 @@ def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[s
             hovertext=[f"{literal(label)}<br>{points[label][1]}" for label in rows.values()],
             hoverinfo="text",
         )
-    figure.add_vline(0, line=_NO_EFFECT).update_xaxes(showgrid=True)
+    figure.add_shape(vertical(0)).update_xaxes(showgrid=True)
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
         ticktext=[literal(shortened(label, 54)) for label in labels],

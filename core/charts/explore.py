@@ -7,35 +7,32 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..arrays import Floats
+from ..errors import counted
 from ..explain.explore_sheets import group_names, with_missing_group
 from ..explain.numbers import count, fixed, percent
 from ..explore.distributions import box_of, density_of
 from ..explore.rates import Groups, empirical_logits, event_rates
 from ..explore.summary import MissingPattern
 from ..explore.view import View
+from .diagnosis import class_colours
+from .guides import horizontal, stroke
 from .style import (
     EVENT_COLOUR,
-    GUIDE_COLOUR,
     MODEL_COLOURS,
     NON_EVENT_COLOUR,
     faded,
     literal,
-    model_colour,
     new_figure,
+    shortened,
     whiskers,
 )
 
-_GUIDE = {"color": GUIDE_COLOUR, "dash": "dot", "width": 1.5}
 _MOST_GAPPY_COLUMNS = 30
-
-
-def _class_colour(view: View, at: int) -> str:
-    return (NON_EVENT_COLOUR, EVENT_COLOUR)[at] if len(view.cases.classes) == 2 else model_colour(at)
 
 
 def _named_ticks(names: Sequence[str]) -> dict[str, object]:
     """Places are numbers, so that Plotly neither merges nor reads anything into the names."""
-    short = [literal(name if len(name) <= 28 else f"{name[:27]}…") for name in names]
+    short = [literal(shortened(name, 28)) for name in names]
     return {"tickvals": list(range(len(names))), "ticktext": short, "showgrid": False}
 
 
@@ -44,7 +41,7 @@ def box_chart(view: View, name: str) -> go.Figure:
     for at, (values, weight) in enumerate(view.by_class(name)):
         if not len(values):
             continue
-        box, colour = box_of(values, weight), _class_colour(view, at)
+        box, colour = box_of(values, weight), class_colours(len(view.cases.classes))[at]
         figure.add_box(
             y=[at],
             q1=[box.spread.q1],
@@ -69,12 +66,13 @@ def box_chart(view: View, name: str) -> go.Figure:
 
 def density_chart(view: View, name: str) -> go.Figure:
     figure = new_figure(name, "Density", 300, showlegend=True)
+    thinning = 1 if len(view.cases.classes) <= 8 else 3  # 3 divides the grid's steps, so its end stays
     for at, members in enumerate(view.by_class(name)):
         grid, density = density_of(*members)
-        colour = _class_colour(view, at)
+        colour = class_colours(len(view.cases.classes))[at]
         figure.add_scatter(
-            x=grid,
-            y=density.astype(np.float32),
+            x=grid[::thinning],
+            y=density[::thinning].astype(np.float32),
             name=literal(view.class_names[at]),
             mode="lines",
             line={"color": colour, "width": 2},
@@ -96,7 +94,7 @@ def rate_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
         event_rates(events, totals),
         _hovers(names, events, totals),
     )
-    figure.add_hline(events.sum() / totals.sum(), line=_GUIDE)
+    figure.add_shape(horizontal(events.sum() / totals.sum(), "dot", 1.5))
     ticks = _named_ticks(names)
     if not groups.names:
         ticks["ticktext"] = [bin_name.replace(" to ", " to<br>") for bin_name in names]
@@ -112,7 +110,7 @@ def logit_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
     if len(means) > 1:
         line = np.polynomial.Polynomial.fit(means, logit, 1, w=1 / (high - low))
         figure.add_scatter(
-            x=means[[0, -1]], y=line(means[[0, -1]]), mode="lines", line=_GUIDE, hoverinfo="skip"
+            x=means[[0, -1]], y=line(means[[0, -1]]), mode="lines", line=stroke("dot", 1.5), hoverinfo="skip"
         )
     _add_intervals(figure, means, (logit, low, high), _hovers(group_names(groups), events, totals))
     return figure
@@ -143,6 +141,7 @@ def _add_intervals(
 def correlation_chart(found: pd.DataFrame) -> go.Figure:
     """The triangle below the diagonal."""
     names = [str(name) for name in found.columns]
+    short = [literal(shortened(name)) for name in names]
     below = np.where(np.tri(len(names), k=-1, dtype=bool), found.to_numpy(), np.nan)[1:, :-1]
     figure = new_figure(height=min(160 + 36 * len(names), 820))
     figure.add_heatmap(
@@ -153,7 +152,7 @@ def correlation_chart(found: pd.DataFrame) -> go.Figure:
         colorbar={"thickness": 10, "outlinewidth": 0},
         text=[["" if np.isnan(r) else fixed(r) for r in row] for row in below],
         texttemplate="%{text}" if len(names) <= 18 else "",
-        hovertext=[[literal(f"{row} and {column}") for column in names[:-1]] for row in names[1:]],
+        hovertext=[[f"{row} and {column}" for column in short[:at]] for at, row in enumerate(short[1:], 1)],
         hovertemplate="%{hovertext}: %{text}<extra></extra>",
         hoverongaps=False,
         xgap=2,
@@ -166,10 +165,10 @@ def correlation_chart(found: pd.DataFrame) -> go.Figure:
 
 def missing_chart(patterns: Sequence[MissingPattern]) -> go.Figure:
     """One row a pattern; a coloured cell is missing."""
-    names = list(dict.fromkeys(name for pattern in patterns for name in pattern.columns))[
-        :_MOST_GAPPY_COLUMNS
-    ]
-    figure = new_figure(height=110 + 30 * len(patterns))
+    every = list(dict.fromkeys(name for pattern in patterns for name in pattern.columns))
+    names = every[:_MOST_GAPPY_COLUMNS]
+    cut = f"The first {len(names)} of {len(every):,} columns" if len(names) < len(every) else ""
+    figure = new_figure(cut, height=110 + 30 * len(patterns))
     figure.add_heatmap(
         z=[[int(name in pattern.columns) for name in names] for pattern in patterns],
         zmin=0,
@@ -180,5 +179,5 @@ def missing_chart(patterns: Sequence[MissingPattern]) -> go.Figure:
         xgap=3,
         ygap=3,
     )
-    rows = _named_ticks([f"{pattern.rows:,} row{'s' * (pattern.rows > 1)}" for pattern in patterns])
+    rows = _named_ticks([counted(pattern.rows, "row") for pattern in patterns])
     return figure.update_xaxes(_named_ticks(names), side="top").update_yaxes(rows, autorange="reversed")

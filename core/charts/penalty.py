@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from ..explain.names import coefficient_label
 from ..model.fitted import Model
 from ..model.method import PenaltyPath
+from .guides import vertical
 from .style import GUIDE_COLOUR, MODEL_COLOURS, band, literal, model_colour, new_figure, shortened
 
 MOST_LINES = 60
@@ -45,8 +46,6 @@ def deviance_plot(model: Model, path: PenaltyPath, colour: int) -> go.Figure:
 
 
 def _along_penalty(model: Model, y_title: str, height: int) -> go.Figure:
-    figure = new_figure("Penalty (dashed: this model's)", y_title, height)
-    figure.update_xaxes(type="log", dtick=1, tickformat="~g")
-    return figure.add_vline(
-        model.estimate.penalty, line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1.5}
-    )
+    own = vertical(model.measures["penalty"], width=1.5)
+    figure = new_figure("Penalty (dashed: this model's)", y_title, height, shapes=[own])
+    return figure.update_xaxes(type="log", dtick=1, tickformat="~g")

@@ -6,7 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..explain.numbers import plain
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure, whiskers
+from .guides import vertical
+from .style import literal, model_colour, new_figure, whiskers
 
 
 def prediction_plot(
@@ -28,7 +29,7 @@ def prediction_plot(
             error_x=whiskers(found["probability"], found["ci_low"], found["ci_high"], shade),
             hovertemplate="%{x:.3f}",
         )
-    figure.add_vline(cutoff, line={"color": GUIDE_COLOUR, "dash": "dash", "width": 1.5})
+    figure.add_shape(vertical(cutoff, width=1.5))
     figure.add_annotation(
         x=cutoff,
         y=0,

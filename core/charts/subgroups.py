@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_name
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure, whiskers
+from .guides import vertical
+from .style import literal, model_colour, new_figure, shortened, whiskers
 
 
 def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: int) -> go.Figure:
@@ -26,8 +27,8 @@ def subgroup_plot(groups: Mapping[str | None, Scores], whole: Scores, colour: in
         hovertemplate="AUC %{x:.3f}<extra></extra>",
     )
     if whole.cases.class_totals.all():
-        figure.add_vline(whole.auc.value, line={"color": GUIDE_COLOUR, "width": 1})
-    labels = [literal(subgroup_name(level)) for level in groups]
+        figure.add_shape(vertical(whole.auc.value, "solid"))
+    labels = [literal(shortened(subgroup_name(level))) for level in groups]
     return figure.update_yaxes(
         tickvals=places, ticktext=labels, range=[len(groups) - 0.5, -0.5], showgrid=False
     )

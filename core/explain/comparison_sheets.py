@@ -13,7 +13,18 @@ from ..model.sandwich import errors_name
 from .glossary import GLOSSARY
 from .model_sheets import R2_KEYS, likelihood_note
 from .names import option_notes, outcome_note, parameter_label
-from .numbers import STAR_LEVELS, count, fixed, interval_name, number, p_value, plain, proportion, star_legend, stars
+from .numbers import (
+    STAR_LEVELS,
+    count,
+    fixed,
+    interval_name,
+    number,
+    p_value,
+    plain,
+    proportion,
+    star_legend,
+    stars,
+)
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 DELONG_NEEDS = (
@@ -179,7 +190,11 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         sign = 1 if test.difference > 0 else -1
         names = [entries[pair.second].name, entries[pair.first].name][::sign]
         low, high = sorted([sign * test.low, sign * test.high])
-        gap = [figure(sign * test.difference, proportion), span(low, high, proportion), figure(test.p, p_value)]
+        gap = [
+            figure(sign * test.difference, proportion),
+            span(low, high, proportion),
+            figure(test.p, p_value),
+        ]
         rows.append([*(Cell(name, colour=colours.get(name)) for name in names), *gap])
     levels = {interval_name(entry.model.spec.confidence) for entry in entries}
     headings = [

@@ -22,23 +22,26 @@ from .sheet import Cell, Heading, Sheet, figure, named_heading
 MOST_LISTED = 10
 
 
+def in_fit(model: Model, name: str, outcome: str) -> str:
+    """A name with the yes/no fit that it concerns, where several classes make several."""
+    return name if model.method.single_score else f"{name} ({outcome})"
+
+
 def check_sheet(check: Check, model: Model) -> Sheet | None:
     """None where the sentence and the picture already hold every number."""
-    several = not model.method.single_score
-
-    def label(name: str, outcome: str) -> str:
-        return f"{name} ({outcome})" if several else name
-
     match check:
         case Collinearity():
             return _inflation_sheet(check)
         case Linearity():
             tests = [
-                (label(shape.alternative.name, shape.outcome), shape.departure) for shape in check.shapes
+                (in_fit(model, shape.alternative.name, shape.outcome), shape.departure)
+                for shape in check.shapes
             ]
             return _test_sheet("Tests of added curves", "Curve tried", tests)
         case Interactions():
-            tests = [(label(term_label(pair.term), pair.outcome), pair.departure) for pair in check.pairs]
+            tests = [
+                (in_fit(model, term_label(pair.term), pair.outcome), pair.departure) for pair in check.pairs
+            ]
             note = f"The first {MOST_LISTED} of {len(tests):,} tests." if len(tests) > MOST_LISTED else ""
             return _test_sheet("Tests of added interactions", "Interaction", tests[:MOST_LISTED], note)
         case Influence():

@@ -1,0 +1,47 @@
+"""No picture grows with the rows, the levels or the length of names."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from core.charts.curves import curve_plot
+from core.charts.explore import correlation_chart, density_chart
+from core.evaluate.assessment import assess
+from core.evaluate.contributions import Breakdown
+from core.evaluate.inputs import inputs_of
+from core.explore.correlations import MOST_COLUMNS
+from core.explore.view import view_of
+from core.model.specifying import specify
+from core.table.outcome import MOST_CLASSES
+from core.table.split import RandomSplit
+from core.table.table import Table
+from core.web.cutoff import cutoff_data
+from core.web.what_if import what_if_data
+from tests.support import simulated
+
+MOST_BYTES = 300_000
+ROWS = np.arange(20_000)
+TABLE = Table.from_frame(simulated(1, len(ROWS)).assign(site=ROWS % 140, grade=ROWS % MOST_CLASSES))
+
+
+def test_eight_models_curves_and_counts():
+    scores = dict.fromkeys("ABCDEFGH", assess(TABLE, specify(TABLE, "y ~ a + b")[0], RandomSplit()).scores)
+    colours = dict.fromkeys(scores, 0)
+    assert len(curve_plot("roc", scores, colours, 0.5).to_json()) < MOST_BYTES
+    assert len(json.dumps(cutoff_data(scores, colours, "y", 0.5))) < MOST_BYTES
+
+
+def test_densities_of_many_classes():
+    assert len(density_chart(view_of(TABLE, "grade"), "a").to_json()) < MOST_BYTES
+
+
+def test_correlations_of_survey_questions():
+    names = [f"{at}. {'How far do you agree? ' * 10}" for at in range(MOST_COLUMNS)]
+    assert len(correlation_chart(pd.DataFrame(0.3, names, names)).to_json()) < MOST_BYTES
+
+
+def test_the_calculator_with_an_interval_from_many_coefficients():
+    model = assess(TABLE, specify(TABLE, "y ~ a + factor(site)")[0]).model
+    sent = what_if_data({"A": Breakdown.of(model)}, inputs_of(model), {"A": 0}, 0.5)
+    assert sent["models"][0]["reach"] and len(json.dumps(sent)) < MOST_BYTES
