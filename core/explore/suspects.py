@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
+from ..jobs import checkpoint
 from ..table.columns import as_numbers, kind_of
 from ..table.profile import MOST_LEVELS
 
@@ -75,9 +76,12 @@ def _separates(scores: Floats, events: Flags) -> bool:
 
 def unlikely_duplicates(frame: pd.DataFrame) -> int:
     """How many rows repeat an earlier one, if that is far more than chance would give."""
-    alike = pd.util.hash_pandas_object(frame, index=False).duplicated(keep=False)
-    repeats = int(frame[alike].duplicated().sum())
-    if not repeats:
-        return 0
-    agree = [(column.value_counts(normalize=True, dropna=False) ** 2).sum() for _, column in frame.items()]
-    return repeats if repeats > 100 * np.prod(agree) * len(frame) ** 2 / 2 else 0
+    kinds, agree = np.zeros(len(frame), np.int64), 1.0  # rows of one kind are alike so far
+    for _, column in frame.items():
+        checkpoint()
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        kinds, distinct = pd.factorize(kinds * len(values) + codes)
+        if not (repeats := len(frame) - len(distinct)):
+            return 0
+        agree *= ((np.bincount(codes) / len(frame)) ** 2).sum()
+    return repeats if repeats > 100 * agree * len(frame) ** 2 / 2 else 0

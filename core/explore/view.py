@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..table.cases import Cases, Weighting, cases_of
+from ..jobs import checkpoint
+from ..table.cases import TRIAL_CLASSES, Cases, Weighting, cases_of
 from ..table.columns import as_categorical, as_numbers
 from ..table.outcome import outcome_levels
 from ..table.split import Split
@@ -28,11 +29,13 @@ class View:
 
     def numbers(self, name: str) -> Floats:
         """NaN where missing or infinite."""
+        checkpoint()
         values = as_numbers(self.table.column(name))[self.cases.rows]
         return np.where(np.isfinite(values), values, np.nan)
 
     def levels(self, name: str) -> tuple[Ints, pd.Index]:
         """Each case's place among the levels, or -1, and the levels."""
+        checkpoint()
         found = as_categorical(self.table.column(name)).cat
         return found.codes.to_numpy(np.intp)[self.cases.rows], found.categories
 
@@ -58,7 +61,7 @@ def view_of(
 ) -> View:
     """With a split, only its training rows. Of two classes the event comes last, as in a model."""
     if weighting and weighting.kind == "trials":
-        classes = ["no", "yes"]
+        classes = list(TRIAL_CLASSES)
     else:
         classes = outcome_levels(table, outcome)
         if len(classes) == 2:

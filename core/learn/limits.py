@@ -102,7 +102,7 @@ class Limits:
         """Each other predictor as two groups: their names, and which rows are in the second."""
         others = [other for other in self.material.predictors if other is not self.along][:_MOST_PARTNERS]
         for done, other in enumerate(others):
-            self.progress(done / len(others))
+            self.progress(0.75 * done / len(others))
             values = self.material.values(other)
             middle = 0 if other.binary else quantiles(values, 0.5, self.material.weight)[0]
             middle = rounded(middle, other.step)
@@ -164,11 +164,11 @@ class Limits:
         cut = int(np.abs(lead).argmax())
         line, direction = values[cut : cut + 2].mean(), 1 if lead[cut] >= 0 else -1
         kept = (direction * (self.x - line) > 0) == events
-        frames = []
-        for slope in direction * np.geomspace(0.3, 300, STEPS + 1) / self.along.spread:
-            score = slope * (self.x - line)
-            deviances = (2 * penalty(score, events, counted) for counted in (weight * kept, weight))
-            frames.append({"slope": slope, **dict(zip(("deviance", "plain"), deviances, strict=True))})
+        sides, frames = [(self.x[rows] - line, events[rows], weight[rows]) for rows in (kept, ~kept)], []
+        for done, slope in enumerate(direction * np.geomspace(0.3, 300, STEPS + 1) / self.along.spread):
+            self.progress(0.75 + 0.25 * done / (STEPS + 1))
+            own, rest = (2 * penalty(slope * x, *rows) for x, *rows in sides)
+            frames.append({"slope": slope, "deviance": own, "plain": own + rest})
         return {"line": line, "points": self._points(kept, ~kept), "frames": frames}
 
     @cached_property

@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..design.terms import Variable
 from ..errors import InputError, counted, listed, quoted
+from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
@@ -101,6 +102,7 @@ class Material:
         )
 
     def _predictor(self, place: int, x: Floats) -> Predictor:
+        checkpoint()
         (part,) = self.model.design.columns[place].parts
         column, low, high = part.variable.column, float(x.min()), float(x.max())
         name = f"({column} = {part.suffix})" if part.is_level else column

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..jobs import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ def points_of(x: Floats, events: Floats, weight: Floats, most: int = 300) -> Poi
     """About `most` points a class. Beyond that, neighbours are pooled at their mean."""
     parts, pooled = [], False
     for outcome in (0.0, 1.0):
+        checkpoint()
         values, at = np.unique(x[events == outcome], return_inverse=True)
         sizes = np.bincount(at, weight[events == outcome]).astype(float)
         if len(values) > most:
@@ -49,4 +51,5 @@ def rates_of(points: Points, groups: int = 9) -> Points:
 
 def penalty(log_odds: Floats, events: Floats, weight: Floats) -> float:
     """The negative log-likelihood. It never forms a probability, so it is finite for any guess."""
+    checkpoint()
     return float(weight @ np.logaddexp(0, (1 - 2 * events) * log_odds))

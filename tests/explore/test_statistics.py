@@ -7,7 +7,13 @@ import pandas as pd
 import pytest
 
 from core.charts import explore as charts
-from core.explain.explore_sheets import baseline_sheet, correlation_verdict, group_names, rate_sheet, summary_sheets
+from core.explain.explore_sheets import (
+    baseline_sheet,
+    correlation_verdict,
+    group_names,
+    rate_sheet,
+    summary_sheets,
+)
 from core.explore.baseline import characteristic
 from core.explore.correlations import correlations
 from core.explore.distributions import box_of, density_of

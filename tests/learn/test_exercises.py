@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from pytest import approx
 from scipy.special import expit
 
 from core.errors import InputError
+from core.jobs import CancelledError, Job
 from core.learn.exercises import as_json, checked_state, prepare
 from core.learn.lessons import LESSONS
 from core.learn.limits import STEPS, made_up_trial
@@ -139,6 +141,19 @@ def test_the_missing_terms_are_those_of_ordinary_fits():
         assert found["plain"] == approx(glm(frame.recovered, *columns[:-1]).deviance)
     separated = [frame["deviance"] for frame in lesson.picture["scenes"][2]["frames"]]
     assert (np.diff(separated) < 0).all()
+    line, last = lesson.picture["scenes"][2]["line"], lesson.picture["scenes"][2]["frames"][3]
+    chance = expit(last["slope"] * (dose - line))
+    assert last["plain"] == approx(-2 * np.log(np.where(frame.recovered, chance, 1 - chance)).sum())
+
+
+@pytest.mark.parametrize("name", ["line", "odds", "likelihood", "roc", "complexity", "limits"])
+def test_a_lesson_that_reads_every_row_can_be_cancelled(name):
+    material, started = material_of(made_up_trial()), Event()
+    job = Job(lambda progress: started.wait() and prepare(name, material, material.predictors[0], progress))
+    job.cancel()
+    started.set()
+    with pytest.raises(CancelledError):
+        job.result()
 
 
 def test_frequencies_count_as_repeated_rows():
