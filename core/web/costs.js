@@ -10,9 +10,12 @@ const RATE_LINES = {
   f1: ["currentColor", "1 4"],
 };
 
-function formatAmount(amount, digits = 3) {
+// Made once, since `toLocaleString` builds a formatter on every call.
+const FOUR_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4 });
+
+function formatAmount(amount) {
   if (Number.isNaN(amount)) return "–";
-  return amount.toLocaleString("en-US", amount >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits });
+  return amount >= 1e4 ? groupedCount(Math.round(amount)) : FOUR_DIGITS.format(amount);
 }
 
 function strokeOf({ colour, dash = "", width = 2 }) {
@@ -51,7 +54,7 @@ function trackPlot(description, scale, lines, yTicks, formatTick) {
       for (const { line, point, value } of read) {
         const found = line.value(step);
         point.setAttribute("transform", Number.isNaN(found) ? "scale(0)" : `translate(${toX(place)} ${toY(Math.min(found, ceiling))})`);
-        setFigure(value, line.text(step));
+        setText(value, line.text(step));
       }
     },
   };
@@ -83,7 +86,7 @@ function costPlot(data, chosen, scale, settings) {
       ...(at === chosen ? { width: 2.4 } : { width: 1.5, dash: "1 4" }),
       value: perCase(rows),
       label: `${rows.label} total`,
-      text: (step) => formatAmount(total(rows, step), 4),
+      text: (step) => formatAmount(total(rows, step)),
     })),
     ...others.map((model) => ({ colour: model.colour, width: 1, value: perCase(model.rows[chosen]) })),
   ];
@@ -110,6 +113,6 @@ function frequencySentence(rows, step) {
   let cases = 1000;
   while (tp + fn > 0 && ((tp + fn) / total) * cases < 10) cases *= 10;
   const [events, rightly, flagged] = [tp + fn, tp, tp + fp].map((part) => Math.round((cases * part) / total));
-  const [of, all, right, wrong, missed] = [cases, flagged, rightly, flagged - rightly, events - rightly].map((count) => count.toLocaleString("en-US"));
+  const [of, all, right, wrong, missed] = [cases, flagged, rightly, flagged - rightly, events - rightly].map(groupedCount);
   return `Of ${of} such cases, it flags ${all}: ${right} rightly and ${wrong} wrongly. It misses ${missed}.`;
 }

@@ -158,12 +158,12 @@ function mount(root, send) {
     return {
       show(step) {
         const { tp, fp } = countsAt(rows, step);
-        setFigure(
+        setText(
           sentence,
           `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
             `with ${event}, and wrongly flags ${groupedCount(fp)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
         );
-        setFigure(frequencies, frequencySentence(rows, step));
+        setText(frequencies, frequencySentence(rows, step));
       },
     };
   }
@@ -218,7 +218,7 @@ function mount(root, send) {
       // An answer that lacks a step in use is an old one; the host's next will have it.
       if (data && !current && ![cutoff, ...pins].every((value) => next.steps.includes(value))) return;
       const before = drawnFrom();
-      data = next;
+      data = send ? next : { ...next, lessons: {} }; // the lessons are in the app
       slider.step = data.step;
       if (current || !settings) {
         if (data.cutoff !== cutoff) typed.value = String(data.cutoff);

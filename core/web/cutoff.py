@@ -18,6 +18,7 @@ from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS, weighting_note
 from ..explain.glossary import GLOSSARY
 from ..explain.numbers import proportion
 from ..explain.sheet import span
+from ..learn.lessons import EXPLAINED_BY
 from ..model.fitted import Model
 
 SCRIPTS = ("kit.js", "matrices.js", "plots.js", "costs.js", "rules.js", "cutoff.js")
@@ -77,6 +78,11 @@ def cutoff_data(
         "advice": _advice(advice, decision) if advice else None,
         "note": weighting_note(lead),
         "help": {key: list(GLOSSARY[key]) for key in _HELP_KEYS},
+        "lessons": {
+            key: [f"Lesson: {lesson.title}", lesson.link]
+            for key in _HELP_KEYS
+            if (lesson := EXPLAINED_BY.get(key))
+        },
         "models": [
             {
                 "name": name,

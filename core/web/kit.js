@@ -22,8 +22,10 @@ function svg(tag, attributes = {}, ...children) {
   return furnish(document.createElementNS(SVG_NAMESPACE, tag), attributes, children);
 }
 
+// For a node that holds only text. Replacing the text's own node would have the host's selectors matched again.
 function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
+  if (!node.firstChild) node.append(text);
+  else if (node.firstChild.data !== text) node.firstChild.data = text;
 }
 
 function helped(text, help) {

@@ -1,7 +1,6 @@
 // A card of confusion matrices and rates: one model at one cutoff, on each set of rows.
 
 const CELLS = [["tn", "fp"], ["fn", "tp"]];
-const CELL_NAMES = { tn: "true negatives", fp: "false positives", fn: "false negatives", tp: "true positives" };
 const RATES = {
   accuracy: ({ tn, fp, fn, tp }) => (tp + tn) / (tn + fp + fn + tp),
   sensitivity: ({ fn, tp }) => tp / (tp + fn),
@@ -11,10 +10,10 @@ const RATES = {
   f1: ({ fp, fn, tp }) => (2 * tp) / (2 * tp + fp + fn),
 };
 
-// For text that changes on every frame. Replacing its node would have the host's selectors matched again.
-function setFigure(node, text) {
-  if (!node.firstChild) node.append(text);
-  else if (node.firstChild.data !== text) node.firstChild.data = text;
+// A glossary entry's name with its help, and a link to its lesson if it has one.
+function term(data, key) {
+  const [lesson, href] = data.lessons[key] ?? [];
+  return [helped(...data.help[key]), href && html("a", { class: "ll-lesson-link", href, target: "_blank", "aria-label": lesson, title: lesson })];
 }
 
 // For prose. A matrix's cell holds the bare number.
@@ -45,7 +44,7 @@ function confusionMatrix(rows, data) {
       { class: `cell ${actual ? "event" : "non-event"} ${name}`, title: data.help[name][1] },
       tint,
       html("div", { class: "count" }, count),
-      html("small", { class: "long" }, CELL_NAMES[name]),
+      html("small", { class: "long" }, data.help[name][0].toLowerCase()),
       html("small", { class: "short", "aria-hidden": true }, name.toUpperCase()),
     );
     cells[name] = { tint, count, total: actual ? rows.events : rows.nonEvents };
@@ -66,7 +65,7 @@ function confusionMatrix(rows, data) {
     node,
     show(counts) {
       for (const [name, { tint, count, total }] of Object.entries(cells)) {
-        setFigure(count, formatCount(counts[name]));
+        setText(count, formatCount(counts[name]));
         tint.style.opacity = (0.07 + 0.5 * (counts[name] / total || 0)).toFixed(2);
       }
     },
@@ -76,7 +75,7 @@ function confusionMatrix(rows, data) {
 function rateTable(model, data) {
   const cells = model.rows.map(() => ({}));
   const barred = data.models.length === 1; // only a lone card is wide enough for bars
-  const name = (key) => html("th", { scope: "row" }, helped(...data.help[key]));
+  const name = (key) => html("th", { scope: "row" }, term(data, key));
   const rateRow = (key) =>
     html("tr", {}, name(key), cells.map((column) => (column[key] = html("td", { "data-rate": key }, html("span")))));
   const guessing = ({ nonEvents, events, weights }) => Math.max(nonEvents * weights[0], events * weights[1]) / (events + nonEvents);
@@ -95,7 +94,7 @@ function rateTable(model, data) {
       allCounts.forEach((counts, at) => {
         for (const [key, rate] of Object.entries(RATES)) {
           const value = rate(counts);
-          setFigure(cells[at][key].firstChild, formatShare(value));
+          setText(cells[at][key].firstChild, formatShare(value));
           if (barred) cells[at][key].style.backgroundSize = `${(100 * value || 0).toFixed(1)}% 4px, 100% 4px`;
         }
       });

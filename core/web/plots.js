@@ -42,9 +42,9 @@ function scoreHistogram(rows, scale, flags) {
       shade.style.left = line.style.left = left;
       flagged.style.clipPath = `inset(0 0 0 ${left})`;
       if (units) Object.assign(units.style, { left, translate: `-${left}` });
-      if (units) setFigure(units, `Flags ${flags[step]}`);
+      if (units) setText(units, `Flags ${flags[step]}`);
       const counts = countsAt(rows, step);
-      for (const [name, corner] of Object.entries(corners)) setFigure(corner, `${groupedCount(counts[name])} ${words[name]}`);
+      for (const [name, corner] of Object.entries(corners)) setText(corner, `${groupedCount(counts[name])} ${words[name]}`);
     },
   };
 }
@@ -78,7 +78,7 @@ function rocPlot(data, chosen) {
         svg("path", { class: `curve ${at === chosen ? "chosen" : "other"}`, stroke: "currentColor", d: `M${toX(1) - 25} ${y}h18` }),
       ];
     }),
-    dots,
+    svg("g", { class: "dots" }, dots),
   );
   return {
     node,

@@ -73,7 +73,7 @@ function ruleTable(data, edit, use) {
   const table = html(
     "table",
     { "aria-label": "Rules" },
-    html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns].map((key) => heading(helped(...data.help[key]))))),
+    html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns].map((key) => heading(term(data, key))))),
     html("tbody", {}, rows.map((row) => row.node)),
   );
   return {

@@ -17,8 +17,10 @@ function fileStem(node) {
 }
 
 // Charts are transparent, and a dark theme's text would vanish on white.
-function paper() {
-  return getComputedStyle(document.querySelector(".stApp")).backgroundColor;
+function paper(node) {
+  if (!node) return "white";
+  const colour = getComputedStyle(node).backgroundColor;
+  return /^rgb\(/.test(colour) ? colour : paper(node.parentElement);
 }
 
 // A copy that needs no style sheet, with each control showing its present value.
@@ -47,7 +49,7 @@ async function pictureOf(node) {
     return part;
   };
   for (const [name, value] of Object.entries({ width, height })) drawing.setAttribute(name, value);
-  add("rect", { width, height, fill: paper() });
+  add("rect", { width, height, fill: paper(node) });
   if (node.matches(".js-plotly-plot")) {
     const text = await Plotly.toImage(node, { format: "svg", width, height, imageDataOnly: true });
     drawing.append(new DOMParser().parseFromString(text, SVG_TYPE).documentElement);
@@ -70,13 +72,13 @@ async function pngOf(node) {
 function csvOf(node) {
   const read = (part) => (part.matches?.("input") ? ` ${part.value}` : (part.nodeValue ?? [...part.childNodes].map(read).join("")));
   const table = node.querySelector("table") ?? node;
-  const rows = [...table.rows].map((row) => [...row.cells].slice(table.querySelector("button") ? 1 : 0).map(read));
+  const rows = [...table.rows].map((row) => [...row.cells].slice(table.querySelector("td > button") ? 1 : 0).map(read));
   for (const name of node.querySelector("[data-cell]") ? ["tn", "fp", "fn", "tp"] : []) {
     rows.push([name.toUpperCase(), ...[...node.querySelectorAll(`[data-cell=${name}]`)].map(read)]);
   }
   const field = (text) => {
     const plain = text.replace(/^−(?=\d)/, "-");
-    return `"${(/^[=+\-@]/.test(plain) && !/^[-+][\d.,]+%?$/.test(plain) ? `'${plain}` : plain).replaceAll('"', '""')}"`;
+    return `"${(/^\s*[=+\-@]/.test(plain) && !/^[-+][\d.,]+%?$/.test(plain) ? `'${plain}` : plain).replaceAll('"', '""')}"`;
   };
   return `\ufeff${rows.map((row) => row.map(field).join(",")).join("\r\n")}\r\n`;
 }

@@ -46,7 +46,7 @@ function scoreCase(model, values) {
   const parts = model.groups.map(() => 0);
   model.columns.forEach(({ group, slope, mean }, at) => group !== null && (parts[group] += slope * (row[at] - mean)));
   const linear = fault === undefined ? parts.reduce((sum, part) => sum + part, model.average) : NaN;
-  const along = (axis) => model.columns.reduce((sum, { centre }, at) => sum + (row[at] - centre) * model.reach[at][axis], 0);
+  const along = (axis) => model.columns.reduce((sum, { centre }, at) => sum + (row[at] - centre) * (model.reach[at][axis] ?? 0), 0);
   const half = model.reach ? Math.hypot(...row.map((_, axis) => along(axis))) : NaN;
   const [low, exact, high] = [linear - half, linear, linear + half].map(TO_PROBABILITY[model.scale]);
   // Rounded as in Python, so that a probability of exactly a half is on the same side of 0.5.

@@ -86,16 +86,17 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
 
 
 def _reach(model: Model) -> list[list[float]] | None:
-    """A centred design row times this matrix is a vector as long as half the interval."""
+    """A centred design row times this matrix is a vector as long as half the interval.
+
+    It is made lower triangular, and the zeros are not sent.
+    """
     covariance = model.estimate.covariance
     critical = critical_value(model.spec.confidence, model.estimate.df)
     if not (np.isfinite(covariance).all() and math.isfinite(critical)):
         return None
     variances, axes = np.linalg.eigh(covariance)
-    reach: list[list[float]] = (
-        critical * model.problem.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
-    ).tolist()
-    return reach
+    reach = critical * model.problem.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
+    return [row[: at + 1].tolist() for at, row in enumerate(np.linalg.qr(reach.T).R.T)]
 
 
 def _variable(model: Model, coding: Coding, inputs: Sequence[Input]) -> dict[str, object]:

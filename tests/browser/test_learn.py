@@ -45,3 +45,18 @@ def test_a_link_opens_a_lesson_on_a_sample_and_the_keyboard_moves_it(app):
     python_has_answered(app)
     expect(figure(app, "line")).to_have_text("−0.257")
     expect(figure(app, "logistic")).to_have_text("0.0059")
+
+
+def test_a_term_in_the_cutoff_explorer_links_to_its_lesson(app):
+    app.open("cutoff?sample=mortgage")
+    row = app.main.locator(".rates tr").filter(has_text="Sensitivity").first
+    expect(row.get_by_role("link", name="From cutoff to ROC")).to_have_attribute("href", "learn?lesson=roc")
+
+
+def test_a_table_whose_rows_are_named_by_buttons_is_downloaded_whole(app):
+    app.open("learn?lesson=odds")
+    app.main.get_by_role("table", name="Familiar values").hover()
+    with app.page.expect_download() as saved:
+        app.page.locator(".ll-saving button", has_text="CSV").click()
+    lines = saved.value.path().read_text("utf-8-sig").splitlines()
+    assert lines[:2] == ['"Probability","Odds","In words","Log-odds"', '"0.01","0.0101","1 to 99","-4.60"']
