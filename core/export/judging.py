@@ -15,7 +15,7 @@ from ..errors import InputError, Notice, quoted
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.calibration import calibrations
 from ..evaluate.classes import class_scores
-from ..evaluate.cutoff_rules import bootstrap_spread
+from ..evaluate.cutoff_rules import MOST_ROWS_UNASKED, bootstrap_spread
 from ..evaluate.external import External
 from ..evaluate.mistakes import misclassified
 from ..evaluate.optimism import Optimism
@@ -35,8 +35,6 @@ from .study import Study
 
 _MOST_MISTAKES = 50
 _COUNTED = ("n", *COUNT_KEYS, "accuracy", "baseline_accuracy")
-# With more rows than this, resampling the rules would take most of the report's time.
-_MOST_RESAMPLED = 50_000
 
 
 def _single_scores(study: Study) -> dict[str, Scores]:
@@ -134,7 +132,7 @@ def _advice(study: Study) -> Advice | None:
     try:
         spread = (
             bootstrap_spread(study.main, scores, workspace.decision, workspace.validation, study.progress)
-            if len(scores.cases) <= _MOST_RESAMPLED
+            if len(scores.cases) <= MOST_ROWS_UNASKED
             else {}
         )
     except InputError:  # the rules still stand, with a dash for their ranges
