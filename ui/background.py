@@ -47,7 +47,8 @@ def when_ready(
     shown.append(job)
     if job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show.note(f"{doing} was cancelled.")
+            with st.container(width="content"):
+                show.note(f"{doing} was cancelled.")
             st.button("Start again", key=widget, on_click=start_again, size="small")
         return None
     if job.finished():

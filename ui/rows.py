@@ -35,6 +35,10 @@ def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Colle
         name: st.column_config.NumberColumn(format="%.4g" if name in rounded else "%g")
         for name in shown.select_dtypes("float").columns
     }
+    # The grid sizes a column by a few of its rows, and would clip one that is mostly blank.
+    for name in shown.select_dtypes(["string", "object"]).columns:
+        longest = max(len(str(text)) for text in [name, *shown[name].dropna()])
+        formats[name] = st.column_config.TextColumn(width=min(24 + 7 * longest, 320))
     st.dataframe(
         shown,
         column_config=formats,
@@ -61,7 +65,10 @@ def download_all(
     icon = ":material/download:"
     if not asked_for(key, label, icon=icon, **style):
         return
-    if written := when_ready(key, lambda progress: _csv(frame(), progress), "Writing the file"):
+    with st.container(width=380):
+        written = when_ready(key, lambda progress: _csv(frame(), progress), "Writing the file")
+        if written is None:
+            return
         st.download_button(
             f"Save the file ({len(written) / 1e6:,.0f} MB)",
             lambda: written,
