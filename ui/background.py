@@ -46,9 +46,8 @@ def when_ready(
     widget = f"job {id(job)} {shown.count(job)}"
     shown.append(job)
     if job.cancelled:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            with st.container(width="content"):
-                show.note(f"{doing} was cancelled.")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
+            show.note(f"{doing} was cancelled.")
             st.button("Start again", key=widget, on_click=start_again, size="small")
         return None
     if job.finished():
@@ -82,6 +81,6 @@ def asked_for(key: Key, label: str, **style: Any) -> bool:
 def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
     if job.finished() or job.cancelled:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.progress(f"{doing}…", job.share_done)
         st.button("Cancel", key=widget, on_click=job.cancel, size="small")

@@ -65,11 +65,11 @@ def download_all(
     icon = ":material/download:"
     if not asked_for(key, label, icon=icon, **style):
         return
-    with st.container(width=380):
+    place = st.empty()
+    with place.container(width=380):
         written = when_ready(key, lambda progress: _csv(frame(), progress), "Writing the file")
-        if written is None:
-            return
-        st.download_button(
+    if written:
+        place.download_button(
             f"Save the file ({len(written) / 1e6:,.0f} MB)",
             lambda: written,
             f"{show.file_stem(name)}.csv",

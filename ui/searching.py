@@ -41,7 +41,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
     def work(progress: Progress) -> Path:
         return run_search(table, spec, asked, divide(table, spec, split)[0], progress)
 
-    if path := when_ready(key, work, "The search"):
+    if path := when_ready(key, work, "Searching"):
         show.answer(search_verdict(path))
         show.notices(path.notices)
         _keep(workspace, path)
