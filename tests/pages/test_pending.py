@@ -1,0 +1,73 @@
+"""A slow change to the work waits beside the page, and changes nothing until it is done."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from core.prepare.columns import Rename
+from core.revising import add_step
+from tests.pages.session import Session
+from tests.pages.test_long_work import EVENTUALLY, click, edit, labels, on, slowed, two_models  # noqa: F401
+from tests.support import ROOT
+
+RENAME = Rename("a", "alpha")
+
+
+@pytest.fixture
+def undoing(slowed):  # noqa: F811
+    """A session whose click on "Undo the last" is being worked on."""
+    slow = slowed("core.revising.remove_step")
+    session = Session(add_step(two_models(), RENAME))
+    session.app.session_state["data tabs 0"] = "Prepare"
+    session.run().widget("button", "Undo the last").click()
+    session.app.session_state["data tabs 0"] = "Prepare"
+    return session.run(), slow
+
+
+def test_other_pages_work_meanwhile_and_the_change_then_arrives(undoing):
+    session, slow = undoing
+    assert "Changing the table" in session.go("model").text
+    assert "alpha" in session.text
+    slow.go.set()
+    assert session.run().workspace.steps == ()
+    assert "Cancel" not in labels(session)
+    assert "Undo" in labels(session)
+
+
+def test_cancelling_stops_it_and_changes_nothing(undoing):
+    session, slow = undoing
+    click(session, "Cancel", "data")
+    assert slow.stopped.wait(EVENTUALLY)
+    assert session.workspace.steps == (RENAME,)
+    assert "Changing the table" not in session.text
+
+
+def test_an_edit_made_meanwhile_is_kept(undoing):
+    session, slow = undoing
+    edit(session, lambda now: replace(now, cutoff=0.2))
+    slow.go.set()
+    assert (session.run().workspace.steps, session.workspace.cutoff) == ((), 0.2)
+
+
+def test_a_second_change_is_refused_and_the_first_goes_on(undoing):
+    session, slow = undoing
+    assert "has not finished" in click(session, "Remove", "data").text
+    slow.go.set()
+    assert session.run().workspace.steps == ()
+    assert slow.calls == 1
+
+
+def test_opening_a_table_can_be_cancelled(slowed):  # noqa: F811
+    slow = slowed("core.learn.homework.open_sample")
+    session = click(Session(), "Diabetes", "data")
+    assert "Opening the sample" in session.text
+    click(session, "Cancel", "data")
+    assert slow.stopped.wait(EVENTUALLY)
+    assert "workspace" not in session.app.session_state
+
+
+def test_the_first_page_needs_no_table_library():
+    script = "import sys, ui.shell; print(*{'pandas', 'pyarrow', 'scipy'} & set(sys.modules))"
+    assert not subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip()
