@@ -101,7 +101,7 @@ def _separation(check: Separation, model: Model) -> go.Figure:
     figure = new_figure(check.column or f"Fitted {model.method.scale}", "Cases", 300, bargap=0.15)
     x = [literal(level) for level in counts.index] if by_level else counts.index.to_numpy()
     for level, colour in zip(counts, class_colours(counts.shape[1]), strict=True):
-        name = literal(f"{model.spec.outcome} = {level}")
+        name = literal(model.spec.class_name(str(level)))
         figure.add_bar(x=x, y=counts[level], name=name, marker_color=colour, hovertemplate="%{y:,}")
     if by_level:
         figure.update_traces(texttemplate="%{y:,}", textposition="outside", cliponaxis=False)
@@ -228,7 +228,7 @@ def _missing(check: Missing, model: Model) -> go.Figure:
             y=sides,
             text=[percent(share) for share in check.shares[level]],
             orientation="h",
-            name=literal(f"{model.spec.outcome} = {level}"),
+            name=literal(model.spec.class_name(str(level))),
             marker_color=colour,
             hoverinfo="skip",
         )

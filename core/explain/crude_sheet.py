@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..errors import counted, named
 from ..infer.changes import Pair
-from ..infer.crude import CrudeAndAdjusted, Tally
+from ..infer.crude import ClassCounts, CrudeAndAdjusted
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
@@ -65,7 +65,7 @@ def _lines(entry: CrudeAndAdjusted, pair: Pair) -> dict[str, list[Cell]]:
     return lines
 
 
-def _counts(model: Model, tally: Tally) -> list[Cell]:
+def _counts(model: Model, tally: ClassCounts) -> list[Cell]:
     shown = slice(1 if model.method.single_score else 0, None)
     pairs = zip(tally.individuals[shown].tolist(), tally.shares[shown].tolist(), strict=True)
     cells = (Cell(f"{count(many)} ({percent(share)})", (many, share)) for many, share in pairs)

@@ -276,7 +276,7 @@ def _(check: Missing, model: Model) -> str:
     shares = check.shares[check.level]
     test = f" ({p_phrase(check.departure.adjusted_p)})" if check.departure else ""
     compared = (
-        f"{quoted(f'{model.spec.outcome} = {check.level}')} in {percent(shares['lost'])} of them and "
+        f"{quoted(model.spec.class_name(check.level))} in {percent(shares['lost'])} of them and "
         f"{percent(shares['kept'])} of the rest{test}"
     )
     ending = ", so the rows fitted are not typical." if check.status == "warning" else "."

@@ -13,7 +13,7 @@ from .numbers import number, percent
 
 def event_name(spec: Spec) -> str:
     """Of a model of several classes, which has no event, the outcome."""
-    return f"{spec.outcome} = {spec.event}" if spec.event else spec.outcome
+    return spec.class_name(spec.event) if spec.event else spec.outcome
 
 
 def outcome_note(model: Model) -> str:
@@ -51,7 +51,7 @@ def option_notes(model: Model) -> Iterator[str]:
 
 
 def class_names(model: Model) -> list[str]:
-    return [f"{model.spec.outcome} = {level}" for level in model.cases.classes]
+    return list(map(model.spec.class_name, model.cases.classes))
 
 
 def described(table: Table, column: str) -> str:

@@ -20,7 +20,7 @@ def case_sentence(name: str, model: Model, scored: pd.DataFrame, at: int) -> str
     case, spec = scored.iloc[at], model.spec
     if case["reason"]:
         return f"{quoted(name)} cannot score case {at + 1}: {case['reason']}."
-    verdict = f"{spec.outcome} = {case['class']}"
+    verdict = spec.class_name(case["class"])
     if not model.method.single_score:
         chance = percent(case[f"probability_{case['class']}"])
         return f"For case {at + 1}, {quoted(name)} finds {verdict} likeliest, with a probability of {chance}."

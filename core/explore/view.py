@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..jobs import checkpoint
+from ..model.spec import Spec
 from ..table.cases import TRIAL_CLASSES, Cases, Weighting, cases_of
 from ..table.columns import as_categorical, as_numbers
 from ..table.outcome import outcome_levels
@@ -25,7 +26,9 @@ class View:
 
     @property
     def class_names(self) -> list[str]:
-        return [f"{self.outcome} = {level}" for level in self.cases.classes]
+        trials = Weighting("trials", "") if self.cases.grouped else None
+        spec = Spec(self.outcome, self.cases.classes[-1], weighting=trials)
+        return list(map(spec.class_name, self.cases.classes))
 
     def numbers(self, name: str) -> Floats:
         """NaN where missing or infinite."""

@@ -25,9 +25,6 @@ class ClassCounts:
     shares: Floats  # weighted
 
 
-Tally = ClassCounts
-
-
 @dataclass(frozen=True, eq=False)
 class CrudeAndAdjusted:
     crude: Ratios

@@ -85,10 +85,7 @@ class Material:
     @property
     def class_names(self) -> list[str]:
         """The non-event, then the event."""
-        spec = self.model.spec
-        if spec.grouped:
-            return [f"not {spec.outcome}", spec.outcome]
-        return [f"{spec.outcome} = {level}" for level in self.model.cases.classes]
+        return list(map(self.model.spec.class_name, self.model.cases.classes))
 
     def describe(self) -> str:
         model = self.model

@@ -154,7 +154,7 @@ function mount(root, send) {
   }
 
   function summary(model, rows) {
-    const [nonEvent, event] = data.classes.map((level) => `${data.outcome} = ${level}`);
+    const [nonEvent, event] = data.classNames;
     return {
       show(step) {
         const { tp, fp } = countsAt(rows, step);
@@ -194,7 +194,7 @@ function mount(root, send) {
     const [scores, curves] = [scoreHistogram(rows, scale, data.flags), rocPlot(data, chosen)];
     const [costView, ratesView] = [costPlot(data, chosen, scale, settings), ratesPlot(data, rows, scale)];
     scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * scale.place(value)}%` })));
-    legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), `${data.outcome} = ${data.classes[at]}`)));
+    legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), data.classNames[at])));
     tabs.replaceChildren(...(lead.rows.length > 1 ? rowTabs(lead.rows, chosen) : []));
     ticks.replaceChildren(...scale.ticks.map(([place, label]) => html("span", { style: `left:${100 * place}%` }, label)));
     histogram.replaceChildren(scores.node);
@@ -210,7 +210,7 @@ function mount(root, send) {
     draw();
   }
 
-  const drawnFrom = () => JSON.stringify([data?.models, data?.steps, data?.flags, data?.outcome, data?.classes, pins, { ...settings, rule: null }]);
+  const drawnFrom = () => JSON.stringify([data?.models, data?.steps, data?.flags, data?.classNames, pins, { ...settings, rule: null }]);
 
   return {
     update(next) {

@@ -16,6 +16,7 @@ from ..evaluate.scores import Scores
 from ..explain.deciding import CHOICE_COLUMNS, in_predictor_units, rules_note
 from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS, weighting_note
 from ..explain.glossary import GLOSSARY
+from ..explain.names import class_names
 from ..explain.numbers import proportion
 from ..explain.sheet import span
 from ..learn.lessons import EXPLAINED_BY
@@ -62,9 +63,10 @@ def cutoff_data(
     scales = {"linear": _linear_scale(), "rank": _rank_scale(lead["train"])}
     chosen = [choice.cutoff for choice in advice.choices.values()] if advice else []
     steps = np.unique([*scales["linear"]["cutoffs"], *scales["rank"]["cutoffs"], cutoff, *pins, *chosen])
+    classes = lead["train"].cases.classes
     return {
-        "outcome": outcome,
-        "classes": list(lead["train"].cases.classes),
+        "classes": list(classes),
+        "classNames": class_names(model) if model else [f"{outcome} = {level}" for level in classes],
         "step": 1 / SLIDER_STEPS,
         "steps": steps.tolist(),
         "scales": scales,

@@ -36,7 +36,7 @@ function realCountsAt(rows, step) {
 
 function confusionMatrix(rows, data) {
   const cells = {};
-  const label = (kind, level) => html("span", { class: kind, title: `${data.outcome} = ${level}` }, level);
+  const label = (kind, at) => html("span", { class: kind, title: data.classNames[at] }, data.classes[at]);
   const cell = (name, actual) => {
     const [count, tint] = [html("b", { "data-cell": name }), html("i", { class: "tint" })];
     const box = html(
@@ -58,8 +58,8 @@ function confusionMatrix(rows, data) {
     html("span", { class: "axis across" }, "predicted"),
     html("span", { class: "axis down" }, "actual"),
     html("span"),
-    data.classes.map((level) => label("predicted", level)),
-    CELLS.map((names, actual) => [label("actual", data.classes[actual]), names.map((name) => cell(name, actual))]),
+    [0, 1].map((at) => label("predicted", at)),
+    CELLS.map((names, actual) => [label("actual", actual), names.map((name) => cell(name, actual))]),
   );
   return {
     node,

@@ -16,7 +16,8 @@ from core.explain.effects import effects
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.glossary import GLOSSARY
 from core.explain.model_sheets import likelihood_note
-from core.explain.verdicts import accuracy_verdict, ranking_verdict
+from core.explain.verdicts import accuracy_verdict, model_verdict, ranking_verdict
+from core.explore.view import view_of
 from core.infer.margins import marginal_effects
 from core.infer.terms import term_tests
 from core.model.specifying import specify
@@ -120,6 +121,14 @@ def test_a_tiny_gap_between_aucs_does_not_show_as_none():
 def test_a_clustered_linear_model_keeps_both_caveats():
     note = likelihood_note(fit(FRAME, "y ~ a", method="linear", cluster="b"))
     assert "clusters" in note and "cannot be compared" in note
+
+
+def test_a_count_of_events_is_not_said_to_equal_yes():
+    frame = pd.DataFrame({"dose": [1, 2, 3, 4], "killed": [2, 4, 5, 9], "n": 10})
+    found = assessed("killed ~ dose", frame, trials="n")
+    view = view_of(found.model.table, "killed", weighting=found.model.spec.weighting)
+    assert view.class_names == ["not killed (per trial)", "killed (per trial)"]
+    assert "telling killed (per trial) from not killed (per trial)" in model_verdict(found, 0.5)
 
 
 def test_no_glossary_entry_hides_another():
