@@ -47,7 +47,7 @@ def class_roc_plot(scores: Mapping[str, ClassScores], solid: str) -> go.Figure:
             table = binary.thresholds
             if not table.events or not table.non_events:
                 continue
-            drawn = drawn_points(table, 3000 // len(one.cases.classes))
+            drawn = drawn_points(table, min(300, 2000 // len(one.cases.classes)))
             style = {"width": 2.5} if rows == solid else {"width": 1.3, "dash": "dot"}
             figure.add_scatter(
                 x=table.fp[drawn] / table.non_events,
