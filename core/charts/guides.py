@@ -1,4 +1,4 @@
-"""Reference lines, as a figure's `shapes`. Plotly's `add_vline` takes longer than most whole charts."""
+"""Reference lines, as a figure's `shapes`, which cost less than Plotly's `add_vline` and `add_hline`."""
 
 from .style import GUIDE_COLOUR
 
