@@ -30,14 +30,20 @@ print(json.dumps([seconds, 1024 * int(peak[1])]))
 
 
 def clean_csv() -> Iterator[Row]:
+    yield _reading("Reading a clean CSV of numbers, 1,000,000 × 21", tables.numeric(1_000_000).round(4))
+    yield _reading(
+        "The same with a text ID, dates, words and blanks, 1,000,000 × 20", tables.export(1_000_000)
+    )
+
+
+def _reading(work: str, frame: pd.DataFrame) -> Row:
     with scratch() as folder:
-        path = folder / "million.csv"
-        tables.numeric(1_000_000).round(4).to_csv(path, index=False)
+        frame.to_csv(path := folder / "million.csv", index=False)
         contestants = {
             "ours": timed(lambda: read_table(path)),
             "`read_csv`": timed(lambda: pd.read_csv(path)),
         }
-        yield within("Reading a clean CSV, 1,000,000 × 21", in_turn(contestants, 5), "`read_csv`", 1.5)
+        return within(work, in_turn(contestants, 5), "`read_csv`", 1.5)
 
 
 def ten_million() -> Iterator[Row]:
