@@ -8,12 +8,11 @@ import pandas as pd
 
 from ..arrays import Flags
 from ..errors import InputError, quoted
+from ..jobs import checkpoint
 from ..table.columns import at_limit_scale, coded_column, holds_any, is_number
 from ..table.step import Step
-from ..table.subset import Condition
+from ..table.subset import ORDERINGS, Condition
 from .base import require_kind, with_column
-
-_COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
 def _answers(condition: Condition, frame: pd.DataFrame) -> tuple[Flags, Flags]:
@@ -22,9 +21,9 @@ def _answers(condition: Condition, frame: pd.DataFrame) -> tuple[Flags, Flags]:
     Unlike a model's subset this refuses nothing: new rows need not hold every level.
     """
     column = frame[condition.column]
-    if condition.relation in _COMPARISONS:
+    if condition.relation in ORDERINGS:
         values, limit = at_limit_scale(column, condition.values[0])
-        return _COMPARISONS[condition.relation](values, limit), ~np.isnan(values)
+        return ORDERINGS[condition.relation](values, limit), ~np.isnan(values)
     present = column.notna().to_numpy()
     return present & (holds_any(column, condition.values) == (condition.relation == "=")), present
 
@@ -32,7 +31,7 @@ def _answers(condition: Condition, frame: pd.DataFrame) -> tuple[Flags, Flags]:
 def _check(condition: Condition, frame: pd.DataFrame) -> None:
     if not condition.values:
         raise InputError(f"Choose a value to compare {quoted(condition.column)} with.")
-    if condition.relation in _COMPARISONS:
+    if condition.relation in ORDERINGS:
         at_limit_scale(frame[condition.column].iloc[:0], condition.values[0])
         require_kind(frame, condition.column, "numeric" if is_number(condition.values[0]) else "date")
 
@@ -116,7 +115,17 @@ class DropDuplicates(Step):
         return None
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.drop_duplicates()
+        # Each column parts the groups of rows that agree so far. A row left alone needs no further look.
+        rows, groups = np.arange(len(frame)), np.zeros(len(frame), np.intp)
+        for _, column in frame.items():
+            checkpoint()
+            codes, values = pd.factorize(column.take(rows), use_na_sentinel=False)
+            groups = pd.factorize(groups * len(values) + codes)[0]
+            shared = np.bincount(groups)[groups] > 1
+            rows, groups = rows[shared], groups[shared]
+        kept = np.ones(len(frame), bool)
+        kept[rows[pd.Index(groups).duplicated()]] = False
+        return frame[kept]
 
     def describe(self) -> str:
         return "Leave out rows that repeat an earlier row"

@@ -27,7 +27,7 @@ class FillWith(FixedColumnStep):
             return column.fillna(self.value)
         # A stray word among new numbers stays, so that its row is refused instead of filled.
         found, level = as_categorical(column).cat, level_name(self.value)
-        return found.set_categories(list(dict.fromkeys([*found.categories, level]))).fillna(level)
+        return found.set_categories(found.categories.append(pd.Index([level])).unique()).fillna(level)
 
     def describe(self) -> str:
         if isinstance(self.value, str):

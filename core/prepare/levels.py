@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import InputError, named, quoted
 from ..table.columns import as_categorical, coded_column
+from ..table.loops import by_value
 from ..table.step import LearntStep
 from .base import ColumnStep, FixedColumnStep, require_kind, require_name
 
@@ -49,8 +50,8 @@ class OrderLevels(FixedColumnStep):
 
     def values(self, column: pd.Series) -> pd.Series:
         found = as_categorical(column).cat
-        first = [level for level in self.levels if level in found.categories]
-        return found.reorder_categories(list(dict.fromkeys([*first, *found.categories])))
+        first = pd.Index([level for level in self.levels if level in found.categories], dtype=str)
+        return found.set_categories(first.append(found.categories).unique())
 
     def check(self, frame: pd.DataFrame) -> None:
         if not self.levels:
@@ -114,5 +115,5 @@ class PoolRare(ColumnStep, LearntStep):
 
 def _recoded(column: pd.Series, level_for: Callable[[str], str]) -> pd.Series:
     found = as_categorical(column).cat
-    places, levels = pd.factorize(pd.Index([level_for(level) for level in found.categories], dtype=str))
+    places, levels = pd.factorize(pd.Index(by_value(level_for, found.categories.tolist()), dtype=str))
     return coded_column(np.append(places, -1)[found.codes.to_numpy()], levels, column.index)

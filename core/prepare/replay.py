@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError, named, quoted, unknown_column
+from ..jobs import checkpoint
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .base import require_name, with_column
@@ -83,6 +83,7 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
 
 
 def _checked(step: Step, frame: pd.DataFrame) -> pd.DataFrame:
+    checkpoint()
     for name in step.inputs:
         if name not in frame.columns:
             raise unknown_column(name, frame.columns)
@@ -120,7 +121,10 @@ def rows_without_outcome(source: Table, steps: tuple[Step, ...], outcome: str) -
         if not isinstance(step, KeepRows) or unknown.isdisjoint(source_columns(fixed[:at], step.inputs))
     ]
     if len(applying) < len(fixed):
-        frame = reduce(lambda rows, step: step.apply(rows), applying, source.frame)
+        frame = source.frame
+        for step in applying:
+            checkpoint()
+            frame = step.apply(frame)
     return frame[frame[outcome].isna()] if outcome in frame else frame.iloc[:0]
 
 
@@ -159,6 +163,7 @@ def _columns_after(frame: pd.DataFrame, steps: Sequence[Step], wanted: Collectio
     frame = frame[list(source_columns(steps, wanted))]
     for at, step in enumerate(steps):
         if step.output in source_columns(steps[at + 1 :], wanted):
+            checkpoint()
             frame = step.apply(frame)
     return frame[list(wanted)]
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, quoted
+from .loops import by_value
 
 Kind = Literal["numeric", "categorical", "date"]
 
@@ -39,24 +40,35 @@ def sorted_levels(levels: Iterable[str]) -> list[str]:
     def order(level: str) -> tuple[int, float, str, str]:
         if is_number(level):
             return 0, float(level), "", level
-        letters = unicodedata.normalize("NFKD", level.casefold())
-        return 1, 0, "".join(c for c in letters if not unicodedata.combining(c)), level.swapcase()
+        letters = level.casefold()
+        if not letters.isascii():
+            letters = "".join(
+                c for c in unicodedata.normalize("NFKD", letters) if not unicodedata.combining(c)
+            )
+        return 1, 0, letters, level.swapcase()
 
-    return sorted(levels, key=order)
+    listed = list(levels)
+    keys = by_value(order, listed)
+    return [listed[at] for at in sorted(range(len(listed)), key=keys.__getitem__)]
 
 
 def as_categorical(column: pd.Series) -> pd.Series:
     """Any column as levels: a Categorical keeps its order, anything else is sorted."""
-    keeps_order = isinstance(column.dtype, pd.CategoricalDtype)
-    if keeps_order:
+    if in_order := isinstance(column.dtype, pd.CategoricalDtype):
         if pd.api.types.is_string_dtype(column.cat.categories):
             return column
         codes, values = column.cat.codes.to_numpy(), column.cat.categories
     else:
-        codes, values = pd.factorize(column)
-    names = [level_name(value) for value in values]
-    levels = pd.Index(dict.fromkeys(names) if keeps_order else sorted_levels(set(names)), dtype=str)
-    recoded = np.append(levels.get_indexer(pd.Index(names, dtype=str)), -1)[codes]
+        # Numbers and dates sort as their names do, and far faster.
+        in_order = kind_of(column) == "date" or (column.dtype == float and not np.isinf(column).any())
+        codes, values = pd.factorize(column, sort=in_order)
+    names = by_value(level_name, values.tolist())
+    if in_order:
+        places, levels = pd.factorize(pd.Index(names, dtype=str))
+    else:
+        levels = pd.Index(sorted_levels(set(names)), dtype=str)
+        places = levels.get_indexer(pd.Index(names, dtype=str))
+    recoded = np.append(places, -1)[codes]
     return pd.Series(pd.Categorical.from_codes(recoded, levels), column.index, name=column.name)
 
 
@@ -66,7 +78,7 @@ def as_numbers(column: pd.Series) -> Floats:
     if kind == "date":
         return np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), np.float64)
     if kind == "categorical":
-        numbers = [float(c) if is_number(c) else np.nan for c in column.cat.categories]
+        numbers = by_value(lambda c: float(c) if is_number(c) else np.nan, column.cat.categories.tolist())
         return np.append(numbers, np.nan)[column.cat.codes.to_numpy()]
     return column.to_numpy(float)
 
@@ -98,19 +110,26 @@ def holds_any(column: pd.Series, levels: Iterable[str]) -> Flags:
     """Which rows hold one of these values, given as the names of levels."""
     if kind_of(column) == "numeric":
         return np.isin(column.to_numpy(), [float(level) for level in levels if is_number(level)])
-    return as_categorical(column).isin(list(levels)).to_numpy()
+    if kind_of(column) == "date":
+        return column.isin(as_dates(pd.Series(list(levels), dtype=str)).dropna()).to_numpy()
+    return column.isin(list(levels)).to_numpy()
 
 
-def coded_column(codes: Ints, levels: Iterable[str], index: pd.Index) -> pd.Series:
+def coded_column(codes: Ints, levels: Sequence[str] | pd.Index, index: pd.Index) -> pd.Series:
     """A categorical column from each row's place among the levels; -1 is missing."""
-    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(list(levels), dtype=str)), index)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(levels, dtype=str)), index)
 
 
 def levels_of(column: pd.Series) -> list[str]:
     """The levels that occur, in order."""
-    levels = as_categorical(column).cat
+    return used_levels(as_categorical(column)).tolist()
+
+
+def used_levels(categorical: pd.Series) -> pd.Index:
+    """As `levels_of`, without making a Python string of each."""
+    levels = categorical.cat
     rows = np.bincount(levels.codes.to_numpy(np.intp) + 1, minlength=len(levels.categories) + 1)
-    return list(levels.categories[rows[1:] > 0])
+    return levels.categories[rows[1:] > 0]
 
 
 def standard_column(column: pd.Series) -> pd.Series:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from .columns import Kind, is_number, kind_of, levels_of
+from .columns import Kind, is_number, kind_of, levels_of, used_levels
+from .loops import by_column
 from .outcome import coded_event
 from .split import ColumnSplit, training_marks
 from .table import Table
@@ -40,13 +41,14 @@ class Profile:
 
 
 def profile_columns(table: Table) -> dict[str, Profile]:
-    return {name: _profile(name, table.column(name)) for name in table.columns}
+    profiles = by_column(lambda name: _profile(name, table.column(name)), table.columns, len(table))
+    return {profile.name: profile for profile in profiles}
 
 
 def _profile(name: str, column: pd.Series) -> Profile:
     kind, missing = kind_of(column), int(column.isna().sum())
     values = _distinct_values(column)
-    two_levels = tuple(levels_of(column)) if len(values) == 2 else ()
+    two_levels = tuple(levels_of(pd.Series(values, dtype=column.dtype))) if len(values) == 2 else ()
     if len(values) < 2:
         unsuited = "never varies" if len(values) else "is empty"
     elif kind == "date":
@@ -61,9 +63,7 @@ def _profile(name: str, column: pd.Series) -> Profile:
 
 def _distinct_values(column: pd.Series) -> Any:
     if kind_of(column) == "categorical":
-        levels = column.cat
-        rows = np.bincount(levels.codes.to_numpy(np.intp) + 1, minlength=len(levels.categories) + 1)
-        return levels.categories[rows[1:] > 0]
+        return used_levels(column)
     # Sorting is several times faster than hashing when most values differ.
     ordered = np.sort(column.dropna().to_numpy())
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])

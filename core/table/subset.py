@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..arrays import Flags
 from ..errors import InputError, listed, named, quoted, unknown_column
-from .columns import as_categorical, as_numbers, kind_of, levels_of
+from .columns import as_numbers, kind_of, levels_of
 from .table import Table
 
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -26,7 +26,7 @@ RELATIONS: dict[Relation, str] = {
     ">=": "is at least",
 }
 _RELATION = re.compile(r"\s*(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,12 @@ class Condition:
 
     def holds(self, table: Table) -> Flags:
         column = table.column(self.column)
-        if self.relation in _ORDERINGS:
+        if self.relation in ORDERINGS:
             if kind_of(column) == "categorical" or len(self.values) != 1:
                 raise InputError(
                     f"The condition {quoted(self.describe())} needs a numeric column and one value."
                 )
-            return np.asarray(_ORDERINGS[self.relation](as_numbers(column), self._numbers(column)[0]))
+            return np.asarray(ORDERINGS[self.relation](as_numbers(column), self._numbers(column)[0]))
         matches = self._matches(column)
         return matches if self.relation == "=" else ~matches & column.notna().to_numpy()
 
@@ -59,7 +59,7 @@ class Condition:
             raise InputError(
                 f"{quoted(self.column)} has no value {named(unknown)}; it holds {named(levels)}."
             )
-        return as_categorical(column).isin(self.values).to_numpy()
+        return column.isin(self.values).to_numpy()
 
     def _numbers(self, column: pd.Series) -> list[float]:
         typed, is_date = pd.Series(self.values, dtype=str), kind_of(column) == "date"

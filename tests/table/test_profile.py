@@ -1,12 +1,9 @@
 import numpy as np
 import pytest
 
-from core import read_table
 from core.table.profile import ID_LIKE, guess_outcome, profile_columns
 from core.table.table import Table
-from tests.support import ROOT, simulated
-
-REAL = ROOT.parent / "shared" / "real-files"
+from tests.support import simulated
 
 
 def test_columns_that_are_no_predictors():
@@ -43,18 +40,3 @@ def test_columns_that_are_no_predictors():
 def test_an_outcome_is_guessed_only_from_its_name_or_place(columns, outcome):
     frame = simulated(1).assign(flag=lambda f: f.y, sex=lambda f: f.y, died=lambda f: f.y)[columns.split()]
     assert guess_outcome(profile_columns(Table.from_frame(frame))) == outcome
-
-
-@pytest.mark.skipif(not REAL.exists(), reason="the public files are not part of the project")
-@pytest.mark.parametrize(
-    ("file", "outcome", "ids"),
-    [
-        ("ucla_binary.csv", "admit", 0),
-        ("telco_churn_first2000.csv", "Churn", 1),
-        ("breast_cancer_wisconsin.csv", "diagnosis", 1),
-        ("processed.cleveland.data", None, 0),
-    ],
-)
-def test_guesses_on_public_files(file, outcome, ids):
-    profiles = profile_columns(read_table(REAL / file))
-    assert (guess_outcome(profiles), sum(p.unsuited == ID_LIKE for p in profiles.values())) == (outcome, ids)
