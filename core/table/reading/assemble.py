@@ -1,7 +1,6 @@
 """From a format's columns to the table: names, kinds, and what is left out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 from ...arrays import Ints
 from ...errors import InputError, unknown_column
 from ..columns import as_categorical, as_numbers, kind_of, level_name
+from ..loops import by_column
 from ..table import Table
 from .cells import matches, tidy
 from .column import Customs, Precedent, Read, TextColumn
@@ -26,7 +26,6 @@ from .totals import totals_in
 
 T = TypeVar("T")
 
-_LONG = 50_000  # rows
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 
 
@@ -72,7 +71,7 @@ def _columns_to_read(
     source: Source, like: Table | None
 ) -> tuple[dict[str, SourceColumn], list[ColumnLeftOut]]:
     options = source.reading.options
-    wanted = {column.name for column in options.columns} | set(like.columns if like else ())
+    wanted = {column.name for column in options.columns} | set(like.columns if like is not None else ())
     empty = [_is_empty(column) for column in source.columns]
     margin = next((at for at, column in enumerate(source.columns) if column.heading or not empty[at]), 0)
     kept: dict[str, SourceColumn] = {}
@@ -124,7 +123,7 @@ def _is_row_names(column: SourceColumn, source: Source) -> bool:
 def _read_columns(
     columns: dict[str, SourceColumn], source: Source, like: Table | None, needed: Callable[[str], bool]
 ) -> list[Read]:
-    earlier = reading_of(like) if like else None
+    earlier = reading_of(like) if like is not None else None
 
     def prepare(name: str) -> TextColumn | Read:
         column = columns[name]
@@ -137,20 +136,18 @@ def _read_columns(
             caveats=column.caveats,
         )
         precedent = None
-        if like and name in like.frame.columns:
+        if like is not None and name in like.frame.columns:
             precedent = Precedent(like.column(name), earlier.column(name) if earlier else None)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):
                 return _as_it_came(column.cells, record, source.reading.options.missing)
             column = _as_text(column)
-        return TextColumn(column, record, source.reading, source.row_numbers, precedent)
+        text = TextColumn(column, record, source.reading, source.row_numbers, precedent)
+        return text.as_levels() if text.kind == "categorical" else text  # levels wait for no customs
 
-    # pyarrow lets go of the interpreter, so long columns are read side by side.
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        each = pool.map if len(source.row_numbers) > _LONG else map
-        pending = list(each(prepare, columns))
-        customs = _customs([column for column in pending if isinstance(column, TextColumn)], earlier)
-        return list(each(lambda column: _finished(column, customs, needed), pending))
+    pending = by_column(prepare, columns, len(source.row_numbers))
+    customs = _customs([column for column in pending if isinstance(column, TextColumn)], earlier)
+    return by_column(lambda column: _finished(column, customs, needed), pending, len(source.row_numbers))
 
 
 def _customs(columns: Sequence[TextColumn], earlier: Reading | None) -> Customs:

@@ -9,22 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
-from .grid import bytes_in, flags
+from ...lazy import cached_property
+from ..loops import by_value
+from .grid import bytes_in, flags, offsets_in
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff\u00ad\u200e\u200f"))
 _PLAIN_FORMS = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("−–—’‘“”", "---''\"\"")
 _NEEDS_TIDYING = r"[^!-~ ]|^ | $|  "
 _PROBED = 2_000
-_PACKED = 16  # characters
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_BYTES = np.array([2**64 - 256 ** (8 - count) for count in range(9)], np.uint64)  # masks
 
 
 @dataclass(frozen=True)
 class Cells:
     texts: pa.Array  # distinct and tidy
     codes: Ints  # each row's place in `texts`
-    counts: Ints
-    lower_case: pa.Array
     untidy: bool  # whether tidying changed any text
 
     @classmethod
@@ -37,7 +36,15 @@ class Cells:
         if untidy or corrections:
             merged = pc.dictionary_encode(tidied)
             texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
-        return cls(texts, codes, np.bincount(codes, minlength=len(texts)), _lowered(texts), untidy)
+        return cls(texts, codes, untidy)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @cached_property
+    def lower_case(self) -> pa.Array:
+        return pc.ascii_lower(self.texts) if is_ascii(self.texts) else pc.utf8_lower(self.texts)
 
     def among(self, words: Collection[str]) -> Flags:
         if len(words) == 0:
@@ -51,7 +58,7 @@ class Cells:
         return list(self.texts.filter(chosen).to_pylist())
 
     def rows(self, chosen: Flags) -> int:
-        return int(self.counts[chosen].sum())
+        return int(self.counts[chosen].sum()) if chosen.any() else 0
 
     def first(self, chosen: Flags) -> tuple[int, str]:
         """The first row that holds one of the chosen texts, and its text."""
@@ -70,21 +77,36 @@ def _encoded(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 def _surely_distinct(texts: pa.Array) -> bool:
     """Sorting integers takes a fraction of the time that a hash table of a million texts does."""
-    words = packed(texts)
-    return words is not None and bool(np.diff(np.sort(words[0] * _SCRAMBLE + words[1])).all())
+    keys = _sort_keys(texts)
+    ties = np.count_nonzero(_tied(np.sort(keys)))
+    if not ties or ties > len(texts) / 4:
+        return not ties
+    order = np.argsort(keys)
+    alike = texts.take(order[_tied(keys.take(order))])
+    return len(alike.unique()) == len(alike)
 
 
-def packed(texts: pa.Array) -> "np.ndarray[tuple[int, int], np.dtype[np.uint64]] | None":
-    """Each text as two integers that sort as its bytes do. None if they differ over too great a length."""
-    if not is_ascii(texts):
-        return None
-    first, last = pc.min_max(texts).as_py().values()
+def byte_order(texts: pa.Array) -> Ints:
+    """As `sort_indices`, which is left only the texts that start alike."""
+    keys = _sort_keys(texts)
+    order = np.argsort(keys)
+    if (tied := _tied(keys.take(order))).any():
+        order[tied] = order[tied][pc.sort_indices(texts.take(order[tied])).to_numpy()]
+    return order
+
+
+def _sort_keys(texts: pa.Array) -> Ints:
+    """Of each text, the eight bytes after the start that all share, as an integer that sorts as they do."""
+    first, last = (end.as_buffer().to_pybytes() for end in pc.min_max(texts).values())
     shared = next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
-    if pc.max(pc.binary_length(texts)).as_py() > shared + _PACKED:
-        return None
-    padded = bytes_in(pc.ascii_rpad(texts, shared + _PACKED, "\0"))
-    words = np.ndarray((2, len(texts)), ">u8", padded, shared, (8, shared + _PACKED))
-    return words.astype(np.uint64, order="C")
+    offsets, letters = offsets_in(texts), np.append(bytes_in(texts), np.zeros(8, np.uint8))
+    words = np.ndarray(len(letters) - 7, ">u8", letters, strides=(1,))[offsets[:-1] + shared]
+    return np.asarray(words & _FIRST_BYTES.take(np.diff(offsets) - shared, mode="clip"))
+
+
+def _tied(ordered: Ints) -> Flags:
+    same = ordered[1:] == ordered[:-1]
+    return np.asarray(np.append(same, False) | np.append(False, same))
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
@@ -95,10 +117,6 @@ def _tidied(texts: pa.Array) -> pa.Array:
 
 def is_ascii(texts: pa.Array) -> bool:
     return bool(bytes_in(texts).max(initial=0) < 0x80 or pc.all(pc.string_is_ascii(texts)).as_py())
-
-
-def _lowered(texts: pa.Array) -> pa.Array:
-    return pc.ascii_lower(texts) if is_ascii(texts) else pc.utf8_lower(texts)
 
 
 def tidy(text: str) -> str:
@@ -122,5 +140,5 @@ def _mapped(texts: pa.Array, pattern: str, change: Callable[[str], str]) -> pa.A
     chosen = matches(texts, pattern)
     if not chosen.any():
         return texts
-    changed = pa.array(map(change, texts.filter(chosen).to_pylist()), pa.string())
+    changed = pa.array(by_value(change, texts.filter(chosen).to_pylist()), pa.string())
     return pc.replace_with_mask(texts, pa.array(chosen), changed)

@@ -138,15 +138,14 @@ class TextColumn:
         return None if day == month else "dmy" if day > month else "mdy"
 
     def read(self, customs: Customs) -> Read:
+        """A column of numbers or dates."""
         if self.plain:
             decimal: Decimal | None = "point" if self.plain.has_point else None
             missing = (*self.record.missing, *self.plain.missing)
             return pd.Series(self.plain.values, copy=False), replace(
                 self.record, decimal=decimal, missing=missing
             )
-        if self.kind == "numeric":
-            return self._as_numbers(customs)
-        return self._as_dates(customs) if self.kind == "date" else self.as_levels()
+        return self._as_numbers(customs) if self.kind == "numeric" else self._as_dates(customs)
 
     def _as_numbers(self, customs: Customs) -> Read:
         mark = self.options.decimal or self.evident_mark
@@ -164,7 +163,7 @@ class TextColumn:
             formatted=self.numbers.is_formatted(mark or "point"),
             symbol=self.numbers.symbol,
         )
-        return pd.Series(values[self.cells.codes], copy=False), record
+        return pd.Series(values.take(self.cells.codes), copy=False), record
 
     def _customary_mark(self, ambiguous: Flags) -> Decimal:
         if self.precedent and self.precedent.reading and self.precedent.reading.decimal:
@@ -201,7 +200,7 @@ class TextColumn:
             date_order=None if day is month else order,
             date_formats=dates.formats,
         )
-        return pd.Series(values[self.cells.codes]), record
+        return pd.Series(values.take(self.cells.codes), copy=False), record
 
     def _customary_order(self, ambiguous: Flags) -> DateOrder:
         if self.precedent and self.precedent.reading and self.precedent.reading.date_order:
@@ -284,7 +283,7 @@ class TextColumn:
             recoded=(*self.chosen.corrections, *recoded.items()),
             caveats=tuple(found),
         )
-        return pd.Series(levels.categorical(cells, present, recoded)), record
+        return pd.Series(levels.categorical(cells, present, recoded), copy=False), record
 
     def _na_is_a_code(self, present: Flags) -> bool:
         """North America or Namibia, when it stands among codes like itself."""

@@ -1,13 +1,16 @@
 """Dates in the usual spellings. Each spelling in a column becomes one strptime format."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...arrays import Flags
+from ...jobs import checkpoint
 from .cells import matches
 from .options import DateOrder
 
@@ -17,6 +20,8 @@ SERIAL = "serial"  # in place of a format: days since 30 December 1899, as sprea
 
 # `may_be_dates` passes these over, so they are dates only in a column that is known to hold dates.
 _AS_NUMBERS = {"%Y%m%d": r"^(19|20)\d{6}$", SERIAL: r"^\d{5}(\.\d+)?$"}
+# Times seldom repeat, and pyarrow reads these without making a Python string of each.
+_ISO = {f"%Y-%m-%d{mark}%H:%M:%S": rf"^[12]\d{{3}}-\d\d-\d\d{mark}\d\d:\d\d:\d\d$" for mark in " T"}
 _MOST_FORMATS = 12
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _MAY_BE_DATE = (
@@ -60,6 +65,7 @@ def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
     formats: list[str] = []
     failures = 0
     while len(waiting) and len(formats) < _MOST_FORMATS and failures < 50:
+        checkpoint()
         spelling = _format_of(texts[waiting[0]].as_py(), order)
         if spelling and spelling not in formats:
             values[waiting] = _parsed(texts.take(waiting), spelling)
@@ -67,7 +73,8 @@ def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
         failures += bool(np.isnat(values[waiting[0]]))
         waiting = waiting[1:][np.isnat(values[waiting[1:]])]
     for spelling, pattern in _AS_NUMBERS.items():
-        if len(found := np.flatnonzero(matches(texts, pattern))):
+        unread = np.flatnonzero(np.isnat(values))
+        if len(found := unread[matches(texts.take(unread), pattern)]):
             values[found] = _parsed(texts.take(found), spelling)
             formats.append(spelling)
     return Dates(values, tuple(formats))
@@ -77,6 +84,9 @@ def _parsed(texts: pa.Array, spelling: str) -> pd.Series:
     if spelling == SERIAL:
         days = pd.to_timedelta(texts.to_pandas().astype(float), "D").dt.round("s").dt.as_unit("us")
         return pd.Series(pd.Timestamp("1899-12-30") + days)
+    if (shape := _ISO.get(spelling)) and pc.all(pc.match_substring_regex(texts, shape)).as_py():
+        with suppress(pa.ArrowInvalid):  # for 30 February
+            return pd.Series(pc.cast(texts, pa.timestamp("us")).to_numpy())
     dates = pd.to_datetime(texts.to_pandas(), format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
     if "%y" in spelling:
         dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))

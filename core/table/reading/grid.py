@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
+from ...jobs import checkpoint
 from .limits import MOST_COLUMNS, check_memory, check_shape
 
 _BATCH = 10_000
@@ -64,6 +65,19 @@ def bytes_in(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
     return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
 
 
+def offsets_in(texts: pa.Array) -> Ints:
+    """Where each text starts among `bytes_in`, and where the last one ends."""
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
+
+
+def initials(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
+    """Each text's first byte, or 0 if it has none."""
+    if not len(texts) or not len(letters := bytes_in(texts)):
+        return np.zeros(len(texts), np.uint8)
+    offsets = offsets_in(texts)
+    return np.asarray(letters.take(offsets[:-1], mode="clip") * (offsets[1:] > offsets[:-1]))
+
+
 def blank(cells: pa.Array) -> Flags:
     return ~flags(pc.and_(pc.not_equal(cells, ""), pc.invert(pc.utf8_is_space(cells))))
 
@@ -72,6 +86,7 @@ def blocks_of(rows: Iterator[Sequence[str]]) -> Iterator[list[pa.Array]]:
     """Rows as blocks of columns, so that only one block is ever held as Python strings."""
     count = 0
     while batch := list(islice(rows, _BATCH)):
+        checkpoint()
         count += len(batch)
         width = max(map(len, batch))
         if width > MOST_COLUMNS + 2:  # row names and a trailing separator do not count

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyreadstat
 
 from ...errors import InputError
+from ...jobs import checkpoint
 from ..columns import level_name, standard_column
 from .cells import tidy
 from .formats import damaged
@@ -31,6 +32,7 @@ def labelled_source(file: BinaryIO, reading: Reading) -> Source:
     frame, meta = _load(file, reading)
     columns = []
     for at, name in enumerate(frame.columns):
+        checkpoint()
         cells, missing = frame[name], ()
         if reading.options.user_missing:
             cells, missing = _without_user_missing(cells, meta.missing_ranges.get(name, ()))
@@ -40,6 +42,17 @@ def labelled_source(file: BinaryIO, reading: Reading) -> Source:
         as_codes = not reading.options.value_labels or reading.options.column(name).read_as == "numeric"
         columns.append(_finished(column, {} if as_codes else meta.variable_value_labels.get(name, {})))
     return Source(columns, range(1, len(frame) + 1), replace(reading, encoding=reading.options.encoding))
+
+
+class _Cancellable:
+    """A file that stops giving bytes when the job is cancelled, since pyreadstat has no other way to stop."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.seek, self.tell = file, file.seek, file.tell
+
+    def read(self, size: int = -1) -> bytes:
+        checkpoint()
+        return self._file.read(size)
 
 
 def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
@@ -56,8 +69,9 @@ def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
         check_memory(meta.number_rows or 0, meta.number_columns)
         file.seek(0)
         extra = {"user_missing": True} if reading.format == "sav" else {}
-        frame, meta = read(file, encoding=encoding, **extra)
+        frame, meta = read(_Cancellable(file), encoding=encoding, **extra)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
+        checkpoint()  # the library reports a cancelled read as a failed one
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise InputError(f"The text in this {what} cannot be decoded. Choose its encoding.") from error
         raise damaged(what) from error

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted
-from .grid import Grid, blank, bytes_in, flags
+from .grid import Grid, blank, flags, initials
 from .header import Head, Header
 from .options import ReadOptions
 from .questions import MOST_OFFERED, Question, skipping
@@ -23,6 +23,7 @@ FOOT_ROWS = 30  # how far up from the end totals and notes are looked for
 
 _EMPTY_ROWS_LISTED = 20
 _SUBTOTAL = r"(?i)^\s*(sub-? ?total|zwischensumme|sous-total)\W*$"
+_STARTS_SUBTOTAL = np.isin(np.arange(256), list(b"sSzZ \t\n\f\r"))
 
 
 class _Rows:
@@ -117,9 +118,7 @@ def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
 
 
 def _are_subtotals(labels: pa.Array) -> Flags:
-    if not (
-        (bytes_in(labels) | 0x20) == ord("u")
-    ).any():  # each spelling has a u, and numbers and IDs seldom do
+    if not _STARTS_SUBTOTAL.take(initials(labels)).any():  # spares most IDs and all numbers the search
         return np.zeros(len(labels), bool)
     return flags(pc.match_substring_regex(labels, _SUBTOTAL))
 

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ..columns import sorted_levels
-from .cells import Cells, is_ascii, matches, packed, plain_forms
+from .cells import Cells, byte_order, is_ascii, matches, plain_forms
+from .grid import bytes_in, initials
 
 _INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"m", "w"}, {"j", "n"}, {"h", "f"}, {"o", "n"})
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -25,19 +26,20 @@ def _keys(texts: pa.Array) -> pa.Array:
 
 def spellings(cells: Cells, present: Flags) -> list[list[str]]:
     """Each set of texts that differ only in case or typography, the commonest first."""
-    texts, counts = cells.texts.filter(present), cells.counts[present]
-    if is_ascii(texts) and not pc.any(pc.ends_with(texts, ".")).as_py() and _in_one_case(texts):
+    texts = cells.texts if present.all() else cells.texts.filter(present)
+    if is_ascii(texts) and _in_one_case(texts) and not pc.any(pc.ends_with(texts, ".")).as_py():
         return []
     keys = pc.dictionary_encode(_keys(texts)).indices.to_numpy()
     groups = defaultdict(list)
     shared = np.flatnonzero(np.bincount(keys)[keys] > 1)
-    for at in shared[np.argsort(-counts[shared], kind="stable")]:
+    for at in shared[np.argsort(-cells.counts[present][shared], kind="stable")]:
         groups[keys[at]].append(texts[at].as_py())
     return list(groups.values())
 
 
 def _in_one_case(texts: pa.Array) -> bool:
-    return bool(texts.equals(pc.ascii_upper(texts)) or texts.equals(pc.ascii_lower(texts)))
+    cases = pc.ascii_lower, pc.ascii_upper
+    return bool(bytes_in(texts).max(initial=0) < ord("a") or any(texts.equals(case(texts)) for case in cases))
 
 
 def case_has_meaning(groups: Sequence[Sequence[str]]) -> bool:
@@ -86,8 +88,8 @@ def as_known(cells: Cells, present: Flags, known: pd.Index) -> dict[str, str]:
 
 
 def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.Categorical:
-    texts = cells.texts.filter(present)
-    places = np.arange(len(texts))
+    texts = cells.texts if present.all() else cells.texts.filter(present)
+    places: Ints | slice = slice(None)
     if recoded:
         changed = pa.array(recoded.values()).take(pc.index_in(texts, pa.array(recoded.keys())))
         encoded = pc.dictionary_encode(pc.coalesce(changed, texts))
@@ -98,7 +100,9 @@ def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.
     codes = np.full(len(present), -1, np.min_scalar_type(-len(texts) - 2))
     codes[present] = ranks[places]
     levels = pd.Index(texts.take(order).to_pandas(), dtype=str)
-    return pd.Categorical.from_codes(codes[cells.codes], levels, validate=False)
+    # The public way checks that the levels are distinct, by making a Python string of each.
+    kind = pd.CategoricalDtype._from_fastpath(levels, ordered=False)  # type: ignore[attr-defined]
+    return pd.Categorical.from_codes(codes.take(cells.codes), dtype=kind, validate=False)
 
 
 def _order(levels: pa.Array) -> Ints:
@@ -107,10 +111,9 @@ def _order(levels: pa.Array) -> Ints:
         ordered = pa.array(sorted_levels(levels.to_pylist()), pa.string())
         return np.asarray(pc.index_in(ordered, levels), np.intp)
     keys = [pc.ascii_lower(levels)]
-    if pc.min(levels).as_py() < "A" and (numeric := matches(levels, _NUMBER)).any():
+    if (initials(levels) < ord("A")).any() and (numeric := matches(levels, _NUMBER)).any():
         keys.insert(0, pc.cast(pc.if_else(numeric, levels, pa.scalar(None, pa.string())), pa.float64()))
-    elif _in_one_case(levels) and (words := packed(keys[0])) is not None:
-        high, low = words
-        return np.lexsort((low, high)) if low.any() else np.argsort(high)
+    elif _in_one_case(levels):
+        return byte_order(keys[0])
     table = pa.table({str(at): key for at, key in enumerate([*keys, pc.ascii_swapcase(levels)])})
     return np.asarray(pc.sort_indices(table, [(name, "ascending") for name in table.column_names]), np.intp)

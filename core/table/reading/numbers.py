@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
 from .cells import Cells, matches, plain_forms
-from .grid import flags
+from .grid import bytes_in, flags, initials, offsets_in
 from .options import Decimal
 from .vocabulary import CURRENCY, UNIT
 
@@ -45,20 +45,31 @@ def plain_numbers(column: pa.ChunkedArray) -> PlainNumbers | None:
     kind = pa.float64() if has_point else pa.int64()
     if not probe or _cast(pa.array(probe), kind) is None:
         return None
-    missing: tuple[str, ...] = ()
-    gaps = flags(pc.is_in(column[:_PROBED], pa.array(_COMMON_MISSING))).any()
-    if gaps or (numbers := _cast(column, kind)) is None:
-        missing = ("NA",) if pc.any(pc.equal(column, "NA")).as_py() else ()
-        column = pc.if_else(pc.is_in(column, pa.array(_COMMON_MISSING)), pa.scalar(None, pa.string()), column)
-        if (numbers := _cast(column, kind)) is None:
+    parts, has_na = [], False
+    for cells in filter(len, column.chunks):
+        lengths = np.diff(offsets_in(cells))
+        if not has_point and ((initials(cells) == ord("0")) & (lengths > 1)).any():
             return None
+        present = lengths > 0
+        if bytes_in(cells).max(initial=0) >= ord("N") and (na := flags(pc.equal(cells, "NA"))).any():
+            present, has_na = present & ~na, True
+        parts.append(_only_where(present, cells))
+    if (numbers := _cast(pa.chunked_array(parts), kind)) is None:
+        return None
     values = np.asarray(numbers.to_numpy(), float)
     if has_point:
         unusual = np.count_nonzero(np.isfinite(values)) + numbers.null_count < len(values)
     else:
-        padded = pc.and_(pc.starts_with(column, "0"), pc.greater(pc.binary_length(column), 1))
-        unusual = pc.any(padded).as_py() or np.nanmax(np.abs(values)) >= LARGEST_EXACT
-    return None if unusual else PlainNumbers(values, has_point, missing)
+        unusual = max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= LARGEST_EXACT
+    return None if unusual else PlainNumbers(values, has_point, ("NA",) if has_na else ())
+
+
+def _only_where(present: Flags, texts: pa.Array) -> pa.Array:
+    """The other texts become null, and none is copied."""
+    if present.all():
+        return texts
+    valid, offsets = pa.py_buffer(np.packbits(present, bitorder="little")), pa.py_buffer(offsets_in(texts))
+    return pa.StringArray.from_buffers(len(texts), offsets, texts.buffers()[2], valid)
 
 
 def _cast(texts: pa.Array, kind: pa.DataType) -> pa.Array | None:

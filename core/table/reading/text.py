@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,7 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from ...errors import InputError, quoted
+from ...jobs import checkpoint
 from . import limits
 from .dialect import Dialect, dialect_of
 from .formats import wrong_kind
@@ -25,7 +27,9 @@ from .record import Reading
 HEAD_ROWS = 200
 
 _SAMPLE_BYTES = 500_000
-_BLOCK = 1 << 19
+_CACHED = 1 << 18
+_SHORTEST_STRETCH, _LONGEST_STRETCH = 1 << 18, 1 << 26  # bytes
+_LINE_END = re.compile(rb"\r\n?|\n")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
@@ -34,13 +38,10 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
     data, encoding = _as_utf8(data, reading.options.encoding)
     if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
-    line_ends = _count(data, "\n") or _count(data, "\r")
-    if line_ends > limits.MOST_ROWS + HEAD_ROWS:
-        limits.check_shape(line_ends - 1, 0)
     dialect = dialect_of(_sample(data), reading.options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
-    blocks, stripped = _blocks(data, line_ends + ends_mid_line, dialect, reading.options)
-    bare_na = data.startswith(b'"') and b"N" in data and b'"NA"' not in data
+    blocks, padded = _blocks(data, dialect, reading.options)
+    bare_na = data.startswith(b'"') and b"N" in data and not _count(data, b'"NA"', 0, len(data))
     grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE, bare_na)
     return grid, replace(
         reading,
@@ -48,7 +49,7 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
         separator=dialect.separator,
         quote=dialect.quote,
         escape=dialect.escape,
-        padded=_is_padded(data[:stripped], dialect.separator),
+        padded=padded,
     )
 
 
@@ -76,12 +77,19 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     return data.removesuffix(b"\x1a"), encoding  # DOS's end-of-file mark
 
 
-def _count(data: bytes, mark: str) -> int:
-    """Several times as fast as `bytes.count`."""
-    codes = np.frombuffer(data, np.uint8)
-    return sum(
-        int(np.count_nonzero(codes[at : at + _BLOCK] == ord(mark))) for at in range(0, len(data), _BLOCK)
-    )
+def _count(data: bytes, text: bytes, start: int, stop: int) -> int:
+    """Several times as fast as `bytes.count`, or as `bytes.find` among many quotation marks."""
+    codes, count = np.frombuffer(data, np.uint8)[start:stop], 0
+    for at in range(0, len(codes) - len(text) + 1, _CACHED):
+        end = min(at + _CACHED, len(codes) - len(text) + 1)
+        agree = (codes[at + place : end + place] == code for place, code in enumerate(text))
+        count += int(np.count_nonzero(reduce(np.logical_and, agree)))
+    return count
+
+
+def _line_count(data: bytes, start: int, stop: int) -> int:
+    ends = _count(data, b"\n", start, stop) or _count(data, b"\r", start, stop)
+    return ends + (data[stop - 1] not in b"\n\r")
 
 
 def _is_utf8(data: bytes) -> bool:
@@ -93,8 +101,10 @@ def _is_utf8(data: bytes) -> bool:
     return True
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+def _lines(data: bytes, start: int = 0) -> Iterator[str]:
+    file = io.BytesIO(data)
+    file.seek(start)
+    return io.TextIOWrapper(file, "utf-8", newline="")
 
 
 def first_lines(data: bytes, encoding: str | None, count: int) -> list[str]:
@@ -114,26 +124,49 @@ def _sample(data: bytes) -> list[str]:
     return lines
 
 
-def _blocks(
-    data: bytes, line_count: int, dialect: Dialect, options: ReadOptions
-) -> tuple[list[list[pa.Array]], int]:
-    """The cells, and how many bytes went through `Dialect.rows`, which drops padding."""
-    consumed: list[int] = []
+def _blocks(data: bytes, dialect: Dialect, options: ReadOptions) -> tuple[list[list[pa.Array]], bool]:
+    """The cells, and whether `Dialect.rows` may have dropped padding from any.
+
+    pyarrow reads stretches of regular rows. A stretch that it cannot read is shortened, so that
+    one odd row sends only its neighbours to the strict reader, which is thirty times slower.
+    """
+    start = count = 0
 
     def measured() -> Iterator[str]:
-        for line in _lines(data):
-            consumed.append(len(line.encode()))
+        nonlocal start
+        for line in _lines(data, start):
+            start += len(line) if line.isascii() else len(line.encode())
             yield line
 
-    head = list(islice(_rows(measured(), dialect, options), HEAD_ROWS))
-    blocks = list(blocks_of(iter(head)))
-    if (start := sum(consumed)) == len(data):
-        return blocks, start
-    bulk = _bulk(data, start, max(map(len, head[-20:])), dialect)
-    # Fewer rows than lines means line breaks inside quotation marks, which need the strict reader.
-    if bulk is not None and bulk.num_rows == line_count - len(consumed):
-        return [*blocks, *(batch.columns for batch in bulk.to_batches())], start
-    return list(blocks_of(_rows(_lines(data), dialect, options))), len(data)
+    def strictly(stop: int) -> Iterator[list[str]]:
+        for row in _rows(measured(), count, dialect, options):
+            yield row
+            if start >= stop:
+                return
+
+    head = list(islice(strictly(len(data)), HEAD_ROWS))
+    blocks, padded = list(blocks_of(iter(head))), _is_padded(data[:start], dialect.separator)
+    count, width, size = len(head), max(map(len, head[-20:])), _LONGEST_STRETCH
+    widest = len(blocks[0])
+    while start < len(data):
+        checkpoint()
+        line_end = _LINE_END.search(data, start + size)
+        first, stop = start, line_end.end() if line_end else len(data)
+        if (bulk := _bulk(data, start, stop, width, dialect)) is not None:
+            more = [batch.columns for batch in bulk.to_batches()]
+            start, size = stop, min(2 * size, _LONGEST_STRETCH)
+        elif min(size, stop - start) > _SHORTEST_STRETCH:
+            size = min(size, stop - start) // 4
+            continue
+        else:
+            more = list(blocks_of(strictly(stop)))
+            padded = padded or _is_padded(data[first:start], dialect.separator)
+        blocks += more
+        count, widest = count + sum(len(block[0]) for block in more), max(widest, *map(len, more))
+        if count > limits.MOST_ROWS + HEAD_ROWS:
+            limits.check_shape(count + _line_count(data, start, len(data)) - 1, 0)
+        limits.check_memory(count, widest, 4)
+    return blocks, padded
 
 
 def _is_padded(data: bytes, separator: str) -> bool:
@@ -141,8 +174,8 @@ def _is_padded(data: bytes, separator: str) -> bool:
     return data.startswith(b" ") or any(edge + b" " in data or b" " + edge in data for edge in edges)
 
 
-def _rows(lines: Iterator[str], dialect: Dialect, options: ReadOptions) -> Iterator[list[str]]:
-    count = 0
+def _rows(lines: Iterator[str], count: int, dialect: Dialect, options: ReadOptions) -> Iterator[list[str]]:
+    """`count` rows come before these."""
     try:
         for row in dialect.rows(lines):
             count += 1
@@ -155,19 +188,17 @@ def _rows(lines: Iterator[str], dialect: Dialect, options: ReadOptions) -> Itera
         ) from error
 
 
-def _bulk(data: bytes, start: int, width: int, dialect: Dialect) -> pa.Table | None:
-    """The rest of a regular file. None if its rows differ in length or need more care."""
-    quote = dialect.quote.encode()
+def _bulk(data: bytes, start: int, stop: int, width: int, dialect: Dialect) -> pa.Table | None:
+    """Whole lines of a regular file. None if their rows differ in length or need more care."""
     if dialect.separator in (ONE_COLUMN, WHITESPACE) or dialect.escape or not width:
         return None
-    if quote and data.find(quote, start) >= 0:
-        last_line = data[data.rfind(b"\n", 0, -2) :]
-        if last_line.count(quote) % 2 or data.find(f"{dialect.separator} ".encode() + quote, start) >= 0:
-            return None
+    has_quotes = dialect.quote and data.find(dialect.quote.encode(), start, stop) >= 0
+    if has_quotes and not _quotes_are_plain(data, start, stop, dialect):
+        return None
     names = [str(at) for at in range(width)]
     try:
-        return pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[start:stop]),
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 22),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator, quote_char=dialect.quote or False, ignore_empty_lines=False
@@ -176,3 +207,18 @@ def _bulk(data: bytes, start: int, width: int, dialect: Dialect) -> pa.Table | N
         )
     except pa.ArrowInvalid:
         return None
+    # Fewer rows than lines means line breaks inside quotation marks, which need the strict reader.
+    return None if has_quotes and table.num_rows != _line_count(data, start, stop) else table
+
+
+def _quotes_are_plain(data: bytes, start: int, stop: int, dialect: Dialect) -> bool:
+    """pyarrow takes a quotation mark after a space for text, and lets the last one stay open."""
+    if _count(data, f"{dialect.separator} {dialect.quote}".encode(), start, stop):
+        return False
+    last_line = max(start - 1, data.rfind(b"\n", start, stop - 2))
+    last_line = max(last_line, data.rfind(b"\r", last_line, stop - 2)) + 1
+    try:
+        list(dialect.rows(_lines(data[last_line:stop])))
+    except csv.Error:
+        return False
+    return True

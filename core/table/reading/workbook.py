@@ -20,6 +20,7 @@ from python_calamine import (
 )
 
 from ...errors import InputError, named, quoted
+from ...jobs import checkpoint
 from ..columns import level_name
 from .formats import damaged
 from .grid import Grid
@@ -80,6 +81,7 @@ def _check_extent(file: BinaryIO) -> None:
             with archive.open(part) as xml:
                 text = b""
                 while block := xml.read(1 << 22):
+                    checkpoint()
                     text = text[-200:] + block
                     if cells := _FILLED_CELL.findall(text):
                         rows = max(rows, int(cells[-1][1]))
@@ -123,6 +125,7 @@ def _grid(sheet: CalamineSheet, merges: Iterable[tuple[Place, Place]]) -> Grid:
             for row in filter(lambda row: any(cell != "" for cell in row), rows[top + 1 : bottom + 1]):
                 row[left] = rows[top][left]
     for cells in zip(*rows, strict=True):
+        checkpoint()
         texts = [cell if isinstance(cell, str) else _text(cell) for cell in cells]
         columns.append(pa.chunked_array([texts], pa.string()))
         numbers = {text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, float)}
