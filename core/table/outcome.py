@@ -15,6 +15,7 @@ MOST_CLASSES = 20
 _CODINGS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?![\d,])")
+_TIME_UNIT = re.compile(r"(?i)(?<![a-z])(minute|hour|day|week|month|year)s?\b")
 _SCALES = [
     scale.split(", ")
     for scale in (
@@ -90,7 +91,8 @@ def natural_order(levels: list[str]) -> tuple[str, ...] | None:
             return tuple(folded[word] for word in scale if word in folded)
     numbers = [_LEADING_NUMBER.match(level) for level in levels]
     ranks = {float(found[0]): level for found, level in zip(numbers, levels, strict=True) if found}
-    if len(ranks) == len(levels):
+    units = {found[1].lower() for level in levels if (found := _TIME_UNIT.search(level))}
+    if len(ranks) == len(levels) and len(units) < 2:  # 1 year is not less than 6 months
         return tuple(ranks[rank] for rank in sorted(ranks))
     return None if levels == sorted_levels(levels) else tuple(levels)
 
