@@ -12,7 +12,7 @@ from ...lazy import cached_property
 from ..columns import Kind, as_numbers, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
-from .dates import Dates, may_be_dates, read_dates
+from .dates import Dates, may_be_dates, read_dates, read_months
 from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import DateOrder, Decimal, ReadOptions
 from .questions import Choice, Question, shown
@@ -71,6 +71,10 @@ class TextColumn:
 
     @cached_property
     def dates(self) -> dict[DateOrder, Dates]:
+        if self.chosen.read_as == "date" and not may_be_dates(self.cells.texts).any():
+            months = read_months(self.cells.texts)
+            if months.formats:
+                return {"dmy": months, "mdy": months}
         day_first = read_dates(self.cells.texts, "dmy")
         has_order = matches(self.cells.texts, r"^\d\d?[-/.]\d").any()
         return {"dmy": day_first, "mdy": read_dates(self.cells.texts, "mdy") if has_order else day_first}
@@ -153,6 +157,11 @@ class TextColumn:
         if mark is None and ambiguous.any():
             mark = customs.decimal or self._customary_mark(ambiguous)
         values = np.where(self._present, self.numbers.under[mark or "point"], np.nan)
+        sided = self.numbers.credit_or_debit & self._present
+        if sided.any() and not self.wanted:
+            raise self._ledger_question(sided)
+        if not self.chosen.read_as:  # in new rows, when nobody has said which is the minus
+            values[sided] = np.nan
         declared = np.isin(
             values, as_numbers(pd.Series(self.options.missing, dtype="category"))
         )  # 999 and 999.0
@@ -164,6 +173,18 @@ class TextColumn:
             symbol=self.numbers.symbol,
         )
         return pd.Series(values.take(self.cells.codes), copy=False), record
+
+    def _ledger_question(self, sided: Flags) -> Question:
+        row, text = self.cells.first(sided)
+        signed, keep = kind_choices(self.reading, self.record.name, "numeric", 0)
+        # Where only debits are marked, DR can only mean a minus.
+        only_debits = not matches(self.cells.texts, "C[Rr]$").any() and (self._present & ~sided).any()
+        return Question(
+            f"{self._place(row)} holds {shown(text)}. A credit (CR) is a minus in a ledger, and a debit (DR) "
+            "is one on a bank statement. If debits are the minus here, write the signs into the file.",
+            *([] if only_debits else [replace(signed, label="Read CR as minus and DR as plus")]),
+            keep,
+        )
 
     def _customary_mark(self, ambiguous: Flags) -> Decimal:
         if self.precedent and self.precedent.reading and self.precedent.reading.decimal:

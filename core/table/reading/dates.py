@@ -1,6 +1,7 @@
 """Dates in the usual spellings. Each spelling in a column becomes one strptime format."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -23,10 +24,19 @@ _AS_NUMBERS = {"%Y%m%d": r"^(19|20)\d{6}$", SERIAL: r"^\d{5}(\.\d+)?$"}
 # Times seldom repeat, and pyarrow reads these without making a Python string of each.
 _ISO = {f"%Y-%m-%d{mark}%H:%M:%S": rf"^[12]\d{{3}}-\d\d-\d\d{mark}\d\d:\d\d:\d\d$" for mark in " T"}
 _MOST_FORMATS = 12
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = rf"(?:{_MONTH_NAMES})[a-z]*"
 _MAY_BE_DATE = (
     rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d|\d\d?(st|nd|rd|th)?[-/. ]*{_MONTH}[-/., ]*\d|{_MONTH}[-. ]+\d+\D+\d)"
 )
+# Without a day, these too are dates only on request: Jan-24 may be 24 January, and months make good levels.
+_MONTHS = {
+    **{f"%b{gap}%y": rf"(?i)^({_MONTH_NAMES}){gap}\d\d$" for gap in "- "},
+    **{f"%b{gap}%Y": rf"(?i)^({_MONTH_NAMES}){gap}(19|20)\d\d$" for gap in "- "},
+    "%B %Y": rf"(?i)^({_MONTH_NAMES})[a-z]+ (19|20)\d\d$",
+    "%Y-%m": r"^(19|20)\d\d-(0[1-9]|1[0-2])$",
+    "%m/%Y": r"^(0?[1-9]|1[0-2])/(19|20)\d\d$",
+}
 _YEAR = r"(?P<y>\d{4}|\d\d)"
 _SPELLINGS = [
     re.compile(f"{date}(?P<rest>(?:[T :,].*)?)", re.IGNORECASE)
@@ -72,12 +82,27 @@ def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
             formats += [spelling] if not np.isnat(values[waiting]).all() else []
         failures += bool(np.isnat(values[waiting[0]]))
         waiting = waiting[1:][np.isnat(values[waiting[1:]])]
-    for spelling, pattern in _AS_NUMBERS.items():
+    return _with_spellings(Dates(values, tuple(formats)), texts, _AS_NUMBERS)
+
+
+def may_be_months(texts: pa.Array) -> Flags:
+    return matches(texts, "|".join(_MONTHS.values()))
+
+
+def read_months(texts: pa.Array) -> Dates:
+    """Each as its first day."""
+    return _with_spellings(Dates(np.full(len(texts), np.datetime64("NaT", "us")), ()), texts, _MONTHS)
+
+
+def _with_spellings(dates: Dates, texts: pa.Array, patterns: Mapping[str, str]) -> Dates:
+    """Fills in those of the unread texts that match a format's pattern."""
+    values, formats = dates.values, dates.formats
+    for spelling, pattern in patterns.items():
         unread = np.flatnonzero(np.isnat(values))
         if len(found := unread[matches(texts.take(unread), pattern)]):
             values[found] = _parsed(texts.take(found), spelling)
-            formats.append(spelling)
-    return Dates(values, tuple(formats))
+            formats += (spelling,)
+    return Dates(values, formats)
 
 
 def _parsed(texts: pa.Array, spelling: str) -> pd.Series:

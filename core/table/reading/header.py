@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from .vocabulary import LOOKS_LIKE_UNIT, LOOKS_LIKE_VALUE, MISSING_AMONG_NUMBERS
+from .vocabulary import LOOKS_LIKE_UNIT, LOOKS_LIKE_VALUE, MISSING_AMONG_NUMBERS, NO_ANSWER
 
 Row = Sequence[str]
 
@@ -92,7 +92,19 @@ class Head:
             if _is_word(cell) and column not in self.numeric
         )
 
+    def _has_an_id(self, at: int) -> bool:
+        """Whether a cell is built like the IDs below it, as P001 is above P002, P003 and P004."""
+        below = [self.rows[other] for other in self.filled if other > at][:10]
+        for column, cell in enumerate(self.rows[at]):
+            if _is_word(cell) and _build(cell) != cell and not _GENERIC_NAME.fullmatch(cell):
+                cells = {cell, *(row[column] for row in below)}
+                if len(cells) > max(3, len(below)) and len(set(map(_build, cells))) == 1:
+                    return True
+        return False
+
     def _is_names(self, at: int) -> bool:
+        if self._has_an_id(at):
+            return False
         row = self.rows[at]
         values, words = self._values(row), self._words(row)
         if not values and not words:
@@ -124,13 +136,15 @@ class Head:
         if all(re.fullmatch(r"[-=:+ ]*", cell) for cell in row):
             return True
         words = self._words(row)
-        if not words or self._values(row) or self._recurring(at):
+        if not words or self._values(row) or self._recurring(at) or self._has_an_id(at):
             return False
         if set(words) & {
             word for other in self.rows[at + 2 :] if self._values(other) for word in self._words(other)
         }:
             return False  # "refused" or "<5", which other rows of data have too
         fuller = _count(row) > _count(self.rows[at - 1])
+        if not fuller and sum(bool(NO_ANSWER.fullmatch(word)) for word in words) > len(words) / 2:
+            return False
         return len(set(words)) > 1 or self._is_units(row) or fuller or self._heads_levels(at)
 
     def _heads_levels(self, at: int) -> bool:
@@ -166,6 +180,11 @@ def _count(row: Row) -> int:
 
 def _is_word(cell: str) -> bool:
     return bool(cell) and cell.lower() not in MISSING_AMONG_NUMBERS and not LOOKS_LIKE_VALUE.fullmatch(cell)
+
+
+def _build(cell: str) -> str:
+    """The same for IDs of one series, and for all e-mail addresses."""
+    return "@" if re.fullmatch(r"[^\s@]+@[^\s@]+", cell) else re.sub(r"\d+", "\n", cell)
 
 
 def _mostly_values(cells: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from ...arrays import Flags, Floats
 from .cells import Cells, matches, plain_forms
 from .grid import bytes_in, flags, initials, offsets_in
 from .options import Decimal
-from .vocabulary import CURRENCY, UNIT
+from .vocabulary import CREDIT_OR_DEBIT, CURRENCY, UNIT
 
 LARGEST_EXACT = 2**53
 
@@ -20,13 +20,15 @@ _BARE = r"^-?\d[\d.,]*$"
 _PARTS = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|) ?(?P<late_sign>[-(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][-+]?\d+)?)"
-    rf" ?(?P<after>{CURRENCY}|{UNIT}|)(?P<close>[-)]?)$"
+    rf" ?(?P<after>{CURRENCY}|{UNIT}|)(?P<close>[-)]| ?{CREDIT_OR_DEBIT}|)$"
 )
 _GRAMMAR: dict[Decimal, str] = {
     "point": r"^((\d+|[1-9]\d{0,2}([, ']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     "comma": r"^((\d+|[1-9]\d{0,2}([. ']\d{3})+)(,\d+)?|,\d+)([eE][-+]?\d+)?$",
 }
 _SIGNS = {"": 1, "+": 1, "-": -1, "()": -1}
+_LEDGER_SIGNS = {"CR": -1, "DR": 1}
+_LEDGER_AMOUNT = rf"\d[.,' ]?\d\d\D*{CREDIT_OR_DEBIT}$"  # 2DR and 4DR are kinds of car
 _ONLY_A_DECIMAL_POINT = re.compile(r"(?![-+]?[1-9]\d{0,2}\.\d{3}$).*\.")
 _COMMON_MISSING = ("", "NA")
 
@@ -90,6 +92,7 @@ class Numbers:
         self.cells = cells
         self._sign = np.full(len(cells.texts), np.nan)
         self.symbol = ""
+        self.credit_or_debit = np.zeros(len(cells.texts), bool)
         self.stored = (
             np.zeros(len(cells.texts), bool) if stored is None else flags(pc.is_in(cells.texts, stored))
         )
@@ -113,6 +116,10 @@ class Numbers:
         signs = pc.binary_join_element_wise(part["open"], part["sign"], part["late_sign"], part["close"], "")
         for spelling, sign in _SIGNS.items():
             self._sign[flags(pc.equal(signs, spelling))] = sign
+        if matches(texts, _LEDGER_AMOUNT).any():
+            for spelling, sign in _LEDGER_SIGNS.items():
+                sided = matches(signs, f"(?i)^ ?{spelling}$")
+                self._sign[sided], self.credit_or_debit[sided] = sign, True
         symbols = pc.binary_join_element_wise(part["before"], part["after"], "")
         symbols = pc.replace_substring_regex(symbols, r"^(year|yr|month|week|day|hour|hr|lb)$", r"\1s")
         marked = flags(pc.not_equal(symbols, ""))

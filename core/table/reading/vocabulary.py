@@ -11,6 +11,11 @@ MISSING_ANYWHERE = frozenset(
     {"na", "n/a", "n.a.", "nan", "<na>", ".", "?", "\\n", *_SPREADSHEET_ERRORS.split()}
 )
 MISSING_AMONG_NUMBERS = MISSING_ANYWHERE | {"-", "--", "–", "—", "..", "...", "null", "nat", "n.a", "missing"}
+# What stands in for a number that was not given. Unlike the marks above, these are asked about.
+NO_ANSWER = re.compile(
+    r"(?i)unk(nown)?|refused|declined|pending|withheld|none|n\.?d\.?|tb[cd]|no (answer|data|response)"
+    r"|not (\w+ed|known|done|taken|given|available|applicable)|don['’]?t know|[<>≤≥] ?[\d.,]+"
+)
 
 CURRENCY = r"(?:US|[RACS]|NZ|HK)?\$|[€£¥₹₩₽₺₪₫฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
 TIME_UNIT = r"years?|yrs?|months?|weeks?|days?|hours?|hrs?|min|sec|ms"
@@ -18,10 +23,12 @@ UNIT = (
     r"%|[kmµ]?g|lbs?|oz|[kcm]?m|ft|[md]?[lL]|mmHg|bpm|°[CF]|kg/m[2²]|[mµn]?g/[dm]?[lL]|[mµ]mol/[lL]"
     rf"|{TIME_UNIT}|kcal|kWh"
 )
+CREDIT_OR_DEBIT = r"[CD][Rr]"
 
 # Loose on purpose: it only has to tell a row of data from a row of names.
 LOOKS_LIKE_VALUE = re.compile(
     rf"[-+−(]*(?:{CURRENCY})?\s*[-−]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?\s*(?:{CURRENCY}|{UNIT})?[-)]?"
+    rf"|(?:{CURRENCY})?\s*\d[\d.,'’\s]*\d\d\s*(?:{CURRENCY})?\s*{CREDIT_OR_DEBIT}"
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[T ].*)?"
     r"|\d\d?[- ]?[A-Za-z]{3,9}[- ]?\d\d(?:\d\d)?|[A-Za-z]{3,9} \d\d?, \d{4}"
 )

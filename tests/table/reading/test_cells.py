@@ -148,6 +148,7 @@ def test_cells_that_do_not_belong_are_asked_about(cells):
         ["1-2", "3-4", "5-6"],
         ["1.2.3", "1.2.4", "2.10.1"],
         ["0x1F", "0x20"],
+        ["2DR", "4DR", "4 Dr"],
     ],
 )
 def test_levels_stay_as_written(cells):
@@ -249,6 +250,51 @@ def test_value_labels_keep_their_order_and_never_join_codes(tmp_path):
 def test_one_answer_mends_a_slip_that_is_made_often(usual, slip):
     _, (_, corrected, *_) = answers([(usual if n % 3 else slip).format(n) for n in range(40, 100)])
     assert corrected == [n + 0.5 for n in range(40, 100)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["12.50 CR", "3.00 DR", "1,200.00CR", "5 Dr"], [-12.5, 3, -1200, 5]),
+        (["$12.50 Cr", "$3.00", "$7.25", ""], [-12.5, 3, 7.25, None]),
+        (["1.200,50 € CR", "3,00 €"], [-1200.5, 3]),
+    ],
+)
+def test_the_sign_of_a_credit_is_asked(cells, expected):
+    question, (signed, kept) = answers(cells)
+    assert f"Row 2 of “x” holds “{cells[0]}”. A credit" in question.asks
+    assert (signed, kept[0]) == (expected, cells[0])
+
+
+def test_debits_among_bare_amounts_are_not_offered_as_plus():
+    cells = ["12.50 DR", "3.00", "7.25"]
+    assert answers(cells)[1] == [cells]
+
+
+def test_new_rows_have_credits_only_if_the_user_has_signed_them():
+    signed = read(["12.50 CR", "3.00"], columns=ReadOptions().with_column("x", read_as="numeric").columns)
+    assert values(read(["4.00 CR"], like=signed)) == [-4]
+    assert values(read(["4.00 CR"], like=read(["1.5", "2"]))) == [None]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [["Jan-24", "MAY-99"], ["January 2024", "May 1999"], ["2024-01", "1999-05"], ["1/2024", "05/1999"]],
+)
+def test_months_are_levels_with_a_notice_and_dates_on_request(cells):
+    table = read(cells)
+    assert (values(table), [notice.code for notice in table.notices]) == (cells, ["months_kept"])
+    dated = read(cells, columns=ReadOptions().with_column("x", read_as="date").columns)
+    assert (
+        values(dated)
+        == values(read(cells, like=dated))
+        == [pd.Timestamp(2024, 1, 1), pd.Timestamp(1999, 5, 1)]
+    )
+
+
+def test_a_month_among_whole_dates_is_given_no_day():
+    _, (blanked, *_) = answers(["2024-01-05", "2024-01-06", "Jan-24", "2024-01-08"])
+    assert blanked[2] is None
 
 
 def test_an_accounting_dash_can_be_read_as_zero():

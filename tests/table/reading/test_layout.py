@@ -32,6 +32,10 @@ def read(text, **options):
         ('a,b\n1,"two\nlines"\n2,5" pipe\n', ["a", "b"], 2),
         ("colour,size\nred,big\nblue,big\nred,small\n", ["colour", "size"], 3),
         ("treatment,result\ncontrol,ill\ntreatment,well\n", ["treatment", "result"], 2),
+        ("P1,Ann,Ely\nP2,Bob,Hove\nP3,Cy,Bath\nP4,Dee,Hove\n", ["V1", "V2", "V3"], 4),
+        ("a@x.org,Ely\nb@x.org,Hove\nc@y.org,Bath\nd@x.org,Hove\n", ["V1", "V2"], 4),
+        ("Q1,Q2\nQ3,yes\nQ4,no\nQ3,yes\nQ2,no\n", ["Q1", "Q2"], 4),
+        ("X1,X2,X3\nregion,accepted,refused\nA,1,2\nB,3,4\nC,5,6\n", ["region", "accepted", "refused"], 3),
         ("red,big\nblue,big\nred,small\n", ["V1", "V2"], 3),
         ("town,2019,2020\nBern,1,2\nBasel,3,4\n", ["town", "2019", "2020"], 2),
         ("id,1,2,3\n7,5,6,7\n8,5,6,7\n", ["id", "1", "2", "3"], 2),
@@ -66,9 +70,18 @@ def test_names_and_rows(text, names, rows):
     assert (table.columns, len(table)) == (names, rows)
 
 
-def test_a_first_case_with_stray_words_is_no_header():
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age,dose,y\nunknown,refused,1\n30,80,0\n40,60,1\n50,70,0\n60,50,1\n",
+        "age,dose\nunknown,refused\n30,80\n40,60\n50,70\n60,50\n",
+        "name,age,dose\nAnn,Not recorded,<5\nBob,30,80\nCy,40,60\nDee,50,70\nEd,60,50\n",
+        "id,age,dose\nP9,forty,high\nP10,30,80\nP11,40,60\nP12,50,70\nP13,60,50\n",
+    ],
+)
+def test_a_first_case_with_stray_words_is_no_header(text):
     with pytest.raises(Question, match="Row 2 of “age”"):
-        read("age,dose,y\nunknown,refused,1\n30,80,0\n40,60,1\n50,70,0\n60,50,1\n")
+        read(text)
 
 
 def test_decisions_about_rows_can_be_overridden():
