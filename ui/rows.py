@@ -16,28 +16,36 @@ from .latest import keep_only
 from .memory import Key
 
 MOST_ROWS = 1_000
+_FEWEST_ROWS = 5
 _MOST_CELLS = 15_000
+_MOST_TEXT_BYTES = 300_000
 # This many are written as CSV in well under a second.
 _CELLS_AT_ONCE = 300_000
 
 
 def sendable(frame: pd.DataFrame, most_cells: int = _MOST_CELLS) -> pd.DataFrame:
     """As many of the first rows as the browser should get."""
-    shown = frame.head(min(MOST_ROWS, max(most_cells // len(frame.columns), 5)))
+    shown = frame.head(min(MOST_ROWS, max(most_cells // len(frame.columns), _FEWEST_ROWS)))
     # A categorical column would carry every one of its levels to the browser.
-    return shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category").columns, "string"))
+    sizes = _texts(shown).map(lambda text: len(str(text).encode())).sum(axis=1)
+    return shown.head(max((sizes.cumsum() <= _MOST_TEXT_BYTES).sum(), _FEWEST_ROWS))
+
+
+def _texts(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.select_dtypes(["string", "object"])
 
 
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
     """`frame` begins a result of `total` rows. Only the `rounded` columns lose digits."""
     shown = sendable(frame)
-    formats = {
+    formats: dict[Any, Any] = {
         name: st.column_config.NumberColumn(format="%.4g" if name in rounded else "%g")
         for name in shown.select_dtypes("float").columns
     }
     # The grid sizes a column by a few of its rows, and would clip one that is mostly blank.
-    for name in shown.select_dtypes(["string", "object"]).columns:
-        longest = max(len(str(text)) for text in [name, *shown[name].dropna()])
+    for name, texts in _texts(shown).items():
+        longest = max(len(str(text)) for text in [name, *texts.dropna()])
         formats[name] = st.column_config.TextColumn(width=min(24 + 7 * longest, 320))
     st.dataframe(
         shown,

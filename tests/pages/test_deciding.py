@@ -54,3 +54,20 @@ def test_rows_without_an_outcome_can_be_scored():
     shown = on_tab(workspace, "predict", "Score the 4 rows without an outcome").app.dataframe[0].value
     assert np.array_equal(shown["a"], frame.a[::50])
     assert shown["probability"].notna().all()
+
+
+def test_long_texts_do_not_swell_what_the_browser_gets():
+    frame = simulated(1, 3000).assign(note=lambda frame: [f"{row} {'word ' * 600}" for row in frame.index])
+    data = Table.from_frame(frame)
+    workspace = Workspace(data, outcome="y", event="1").add_model(specify(data, "y ~ a")[0])
+    shown = on_tab(workspace, "cutoff", "Misclassified rows").app.dataframe[0]
+    assert len(shown.value) > 50
+    assert shown.proto.ByteSize() < 500_000
+
+
+def test_each_prediction_names_its_own_confidence_level():
+    workspace = open_sample("mortgage")
+    workspace = workspace.add_model(replace(workspace.active.spec, confidence=0.9))
+    text = Session(workspace, "predict").text
+    assert "90%" in text
+    assert "95%" in text

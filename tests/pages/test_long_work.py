@@ -201,6 +201,15 @@ def test_switching_the_bootstrap_off_stops_it(slowed):
     assert slow.stopped.wait(EVENTUALLY)
 
 
+def test_opening_other_data_stops_the_work_on_the_old(slowed):
+    slow = slowed("ui.results.assess")
+    session = Session(two_models(), "diagnose")
+    session.app.query_params["sample"] = "mortgage"
+    session.go("data")
+    assert "x1" in session.workspace.table.columns
+    assert slow.stopped.wait(EVENTUALLY)
+
+
 def test_the_end_of_a_session_stops_its_work(slowed):
     slow = slowed("ui.results.assess")
     session = Session(two_models(), "diagnose")

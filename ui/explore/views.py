@@ -60,7 +60,14 @@ def _some_columns(label: str, offered: list[str], usual: list[str], most: int) -
     with st.popover("Columns"):
         key = scoped(f"{label} {hash((*offered, *usual))}")
         chosen = st.multiselect(
-            label, offered, usual[:most], max_selections=most, key=key, width=480, wrap=True
+            label,
+            offered,
+            usual[:most],
+            max_selections=most,
+            key=key,
+            width=480,
+            wrap=True,
+            persist_state="session",
         )
     if len(usual) > most:
         show.note(f"Up to {most} of {len(offered):,} columns are shown at a time.")
@@ -89,7 +96,15 @@ def by_outcome(workspace: Workspace) -> None:
         )
         numeric = table.kind(name) == "numeric" and found[name].distinct > 2
         bins = (
-            st.number_input("Bins", 2, 30, 10 if len(table) >= 300 else 5, key=scoped("bins"), width=130)
+            st.number_input(
+                "Bins",
+                2,
+                30,
+                10 if len(table) >= 300 else 5,
+                key=scoped("bins"),
+                width=130,
+                persist_state="session",
+            )
             if numeric
             else 10
         )
@@ -179,7 +194,10 @@ def baseline(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         names = _some_columns("Columns to describe", offered, _predictors(workspace), MOST_COLUMNS)
         medians = st.toggle(
-            "Medians and quartiles", key=scoped("medians"), help="Better than means for skewed numbers."
+            "Medians and quartiles",
+            key=scoped("medians"),
+            help="Better than means for skewed numbers.",
+            persist_state="session",
         )
         view = _view(workspace)
     show.sheet(

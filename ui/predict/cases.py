@@ -54,7 +54,8 @@ def view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
         if len(cases) > 1:
             plot = prediction_plot(scored, colours, event_name(lead.spec), cutoff)
             show.chart(plot, "Predicted probabilities")
-        show.sheet(prediction_sheet(scored, lead, cutoff, colours))
+        confidences = {name: one.model.spec.confidence for name, one in alike.items()}
+        show.sheet(prediction_sheet(scored, lead, cutoff, colours, confidences))
     if others := [name for name in assessments if name not in alike]:
         show.note(f"Left out, for predicting other classes: {named(others)}.")
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.charts.calibration import calibration_plot
 from core.errors import quoted
-from core.evaluate.calibration import Calibration
+from core.evaluate.calibration import Calibration, calibrations
 from core.evaluate.scores import Scores
 from core.explain.validation_sheets import calibration_bins_sheet, calibration_sheet, calibration_verdict
 from core.jobs import Progress
@@ -47,7 +47,7 @@ def _calibrated(judged: Judged, name: str, rows: str) -> Calibration:
 
 
 def _worked_out(rows: str, scores: Scores, progress: Progress) -> Calibration:
-    found = Calibration(scores, fitted_here=rows == "train")
+    found = calibrations({rows: scores})[rows]
     _ = found.figures
     progress(0.5)
     _ = found.curve
