@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import ndtri, xlogy
 
 from ..arrays import Floats
+from ..jobs import checkpoint
 from ..model.blockwise import row_variances
 from ..model.fitted import Model
 from .check import Check, warning_if
@@ -42,7 +43,9 @@ def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
     rows = pd.concat(tables, ignore_index=True)
     largest = float(rows.leverage.max()), float(rows.residual.abs().max())
     if len(tables) > 1:
+        checkpoint()
         rows = rows.sort_values("cook", ascending=False).drop_duplicates("row_id")
+    checkpoint()
     limit = SHIFT**2 / model.problem.matrix.shape[1]
     rows["influential"] = rows.cook >= limit
     if model.cases.grouped:
