@@ -71,14 +71,29 @@ class _Profile:
 
     def _summit(self, distance: float) -> Summit:
         if distance not in self.solved:
-            guess, inverse = np.zeros(self.across.shape[1]), None
-            if same_side := [known for known in self.solved if known * distance > 0]:
-                nearest = min(same_side, key=lambda known: abs(known - distance))
-                guess, inverse = self.solved[nearest].shift * distance / nearest, self.solved[nearest].inverse
-            start = self.params + self.along * distance + self.across @ guess
-            summit = maximise(self.objective, start, self.across, _FLAT, inverse)
-            self.solved[distance] = replace(summit, shift=guess + summit.shift)
+            same_side = (known for known in self.solved if known * distance > 0)
+            nearest = min(same_side, key=lambda known: abs(known - distance), default=None)
+            self.solved[distance] = self._climbed(distance, nearest)
         return self.solved[distance]
+
+    def _climbed(self, distance: float, known: float | None) -> Summit:
+        """From the ridge that the summit at a `known` distance is on."""
+        guess, inverse = np.zeros(self.across.shape[1]), None
+        if known is not None:
+            guess, inverse = self.solved[known].shift * distance / known, self.solved[known].inverse
+        start = self.params + self.along * distance + self.across @ guess
+        summit = maximise(self.objective, start, self.across, _FLAT, inverse)
+        return replace(summit, shift=guess + summit.shift)
+
+    def _finds_higher_ridge(self, distance: float) -> bool:
+        """Firth's likelihood can have several. Tries that of the furthest summit, and moves to it."""
+        furthest = max(self.solved, key=lambda known: known / distance)
+        if furthest / distance < 1.1:
+            return False
+        other = self._climbed(distance, furthest)
+        if higher := other.height > self.solved[distance].height + 1e-6:
+            self.solved = {distance: other}
+        return higher
 
     def limit(self, reach: float, side: int) -> float:
         """The distance on one side where the statistic is `reach` squared.
@@ -94,8 +109,10 @@ class _Profile:
             fall = -side * float(self._summit(side * distance).gradient @ self.along)
             step = (reach - root) * root / fall if fall > 0 and root > 0 else np.inf
             if abs(step) < _LAST_STEP:
-                return float(side * (distance + step))
-            if np.isinf(far):
+                if not self._finds_higher_ridge(side * distance):
+                    return float(side * (distance + step))
+                near, far = 0.0, np.inf
+            elif np.isinf(far):
                 # Overshoot unless the end is near: Firth's likelihood can have a higher ridge further out.
                 distance += step if step < distance / 30 else distance / 2
             else:
