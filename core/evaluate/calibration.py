@@ -41,7 +41,6 @@ class Calibration:
     """Undefined figures are NaN, and `why_undefined` says why."""
 
     scores: Scores
-    fitted_here: bool = False  # the model was fitted to these very rows
 
     @cached_property
     def why_unfit(self) -> str:
@@ -165,7 +164,7 @@ class Calibration:
 
     @cached_property
     def hosmer_lemeshow(self) -> HosmerLemeshow:
-        df = len(self.bins) - 2 * self.fitted_here
+        df = len(self.bins) - 2 * self.scores.fitted_here
         if df < 1 or self.why_unfit:
             return HosmerLemeshow()
         statistic = float(self.bins["chi_square"].sum(skipna=False))
@@ -195,4 +194,4 @@ def _score_variance(scores: Scores, pulls: Floats) -> Floats:
 
 def calibrations(scores: dict[str, Scores]) -> dict[str, Calibration]:
     """By row set."""
-    return {rows: Calibration(one, fitted_here=rows == "train") for rows, one in scores.items()}
+    return {rows: Calibration(one) for rows, one in scores.items()}

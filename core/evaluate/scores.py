@@ -59,12 +59,14 @@ class Scored:
 @dataclass(frozen=True, eq=False)
 class Scores(Scored):
     prevalence: float | None = None  # the real event rate, where the sample's own is by design
+    fitted_here: bool = False  # the coefficients were estimated from these very rows
 
     @classmethod
     def of(cls, model: Model, cases: Cases) -> "Scores":
         """Cases that the model cannot score are left out."""
         if cases is model.cases:
-            return cls.given(model, cases, model.probability(model.fitted_linear))
+            scores = cls.given(model, cases, model.probability(model.fitted_linear))
+            return replace(scores, fitted_here=not model.method.given)
         return cls.given(model, cases, probabilities(model, model.frame_of(cases)))
 
     @classmethod
