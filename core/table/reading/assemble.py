@@ -16,10 +16,9 @@ from ..loops import by_column
 from ..table import Table
 from .cells import matches, tidy
 from .column import Customs, Precedent, Read, TextColumn
-from .dates import may_be_months
 from .grid import blank
+from .hints import date_hints
 from .limits import check_shape
-from .options import ColumnOptions
 from .questions import Question
 from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOut, reading_of
 from .source import Source, SourceColumn
@@ -28,7 +27,6 @@ from .totals import totals_in
 
 T = TypeVar("T")
 
-_MOST_MONTHS = 2_400
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 
 
@@ -54,20 +52,8 @@ def assembled(source: Source, like: Table | None, needed: Callable[[str], bool])
             return assembled(_without_totals(source, totals), like, needed)
     reading = replace(reading, rows=len(frame))
     labels = {name: column.label for name, column in kept.items() if column.label}
-    months = [
-        name for name in kept if like is None and _may_be_months(frame[name], reading.options.column(name))
-    ]
-    return FileTable(frame, reading.file, labels, notices_of(reading, months), reading=reading)
-
-
-def _may_be_months(column: pd.Series, chosen: ColumnOptions) -> bool:
-    if (
-        chosen.read_as
-        or kind_of(column) != "categorical"
-        or not 0 < len(column.cat.categories) <= _MOST_MONTHS
-    ):
-        return False
-    return bool(may_be_months(pa.array(column.cat.categories, pa.string())).all())
+    hints = date_hints(frame, reading.options) if like is None else ()
+    return FileTable(frame, reading.file, labels, (*notices_of(reading), *hints), reading=reading)
 
 
 def _without_totals(source: Source, totals: Ints) -> Source:

@@ -1,6 +1,6 @@
 """The record of a reading, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...errors import Notice, counted, listed, named, quoted
 from .cells import tidy
@@ -91,24 +91,9 @@ def merged_levels(column: ColumnReading) -> list[tuple[str, str]]:
     return [(old, new) for old, new in column.recoded if new not in ("TRUE", "FALSE")]
 
 
-def notices_of(reading: Reading, months: Sequence[str]) -> tuple[Notice, ...]:
+def notices_of(reading: Reading) -> tuple[Notice, ...]:
     """The decisions that change what a model sees. A clean file has none."""
-    return (
-        *_layout_notices(reading),
-        *_column_notices(reading),
-        *_month_notices(months),
-        *_cell_notices(reading),
-    )
-
-
-def _month_notices(names: Sequence[str]) -> Iterator[Notice]:
-    if names:
-        yield Notice(
-            "months_kept",
-            f"Kept as categories, because they seem to be months without a day: {named(names)}. "
-            "If you choose to read them as dates, a month such as Jan-24 becomes 1 January 2024.",
-            tuple(names),
-        )
+    return (*_layout_notices(reading), *_column_notices(reading), *_cell_notices(reading))
 
 
 def _layout_notices(reading: Reading) -> Iterator[Notice]:

@@ -292,6 +292,13 @@ def test_months_are_levels_with_a_notice_and_dates_on_request(cells):
     )
 
 
+def test_day_numbers_get_a_notice_if_they_are_named_like_dates():
+    text = b"visit_date,OrderDate,dob,updates\n45322,20240131,12,45322\n45000,20230101,9,45000\n"
+    assert [(notice.code, notice.columns) for notice in read_bytes(text, "f").notices] == [
+        ("day_numbers_kept", ("visit_date", "OrderDate"))
+    ]
+
+
 def test_a_month_among_whole_dates_is_given_no_day():
     _, (blanked, *_) = answers(["2024-01-05", "2024-01-06", "Jan-24", "2024-01-08"])
     assert blanked[2] is None
