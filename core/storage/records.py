@@ -40,13 +40,6 @@ class TableRecord:
     reading: Reading | None = None
 
 
-class Layout(FileTable):
-    """A table without rows. It still says how new rows are to be read, so it is not false."""
-
-    def __bool__(self) -> bool:
-        return True
-
-
 def damaged(cause: str) -> InputError:
     return InputError(f"It is damaged: {cause}.")
 
@@ -130,7 +123,7 @@ def _table(record: TableRecord, frame: pd.DataFrame) -> Table:
     parts = frame, record.name, record.labels, record.notices
     if record.reading is None:
         return Table(*parts)
-    return (FileTable if len(frame) else Layout)(*parts, reading=record.reading)
+    return FileTable(*parts, reading=record.reading)
 
 
 def _check_format(text: bytes) -> None:

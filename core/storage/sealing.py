@@ -11,11 +11,10 @@ from ..evaluate.sealed import SealedFit, sealed
 from ..jobs import Progress, stage, unwatched
 from ..prepare.conditions import KeepRows
 from ..prepare.replay import source_columns
-from ..table.reading import Reading, ReadOptions, reading_of
+from ..table.reading import FileTable, Reading, ReadOptions, reading_of
 from ..table.reading.vocabulary import MISSING_ANYWHERE
 from ..table.table import Table
 from ..workspace import Workspace
-from .records import Layout
 
 
 def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[Workspace, list[Notice]]:
@@ -73,7 +72,7 @@ def _layout(workspace: Workspace, fits: tuple[SealedFit, ...]) -> Table:
         columns[name] = empty
     labels = {name: label for name, label in source.labels.items() if name in used}
     reading = _customs(reading_of(source) or Reading("", "parquet", ReadOptions()), used, named)
-    return Layout(pd.DataFrame(columns), source.name, labels, reading=reading)
+    return FileTable(pd.DataFrame(columns), source.name, labels, reading=reading)
 
 
 def _levels_needed(levels: pd.Index, named: set[str]) -> pd.Index:
