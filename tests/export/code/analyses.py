@@ -119,6 +119,12 @@ def messy():
     return "\n".join(["Survey of 2020", "", head, *rows[:99], head, *rows[99:], "", "Source: made up here\n"])
 
 
+def ledger():
+    frame = study()
+    balance = [f"{abs(a) * 900:,.2f} {'CR' if a < 0 else 'DR'}" for a in frame.a]
+    return frame[["y"]].assign(balance=balance, month=frame.end.dt.strftime("%b-%y")).to_csv(index=False)
+
+
 def marks():
     frame = study()
     return pd.DataFrame(
@@ -369,4 +375,9 @@ ANALYSES = {
 }
 FORMS = "accounting.csv currency_percent.csv dates_month_names.csv r_write_csv2.csv r_write_table.txt sas.xpt"
 FORMS += " sep_line.csv single_quotes_cr.csv spaces_accents_case.csv totals.csv workbook.xls"
+ANALYSES["credits and months"] = Analysis(
+    "y ~ balance + month",
+    file=written("ledger.csv", ledger),
+    reading=ReadOptions(columns=(ColumnOptions("balance", "numeric"), ColumnOptions("month", "date"))),
+)
 ANALYSES |= {name: form(name) for name in FORMS.split()}
