@@ -92,7 +92,8 @@ def test_a_time_on_a_day_that_never_was_is_asked_about():
 @pytest.mark.parametrize("start", ["", "a-long-shared-start/"])
 def test_byte_order(start):
     random = np.random.default_rng(0)
-    texts = [start + "".join(random.choice(list("abé"), random.integers(14))) for _ in range(3000)]
+    texts = [start + "".join(random.choice(list("abé"), random.integers(30))) for _ in range(3000)]
+    texts += [text + tail for text in texts[:500] for tail in "ba"]
     assert [texts[at] for at in byte_order(pa.array(texts))] == sorted(texts, key=str.encode)
 
 

@@ -1,8 +1,9 @@
 """A column of text as its distinct values, so that care costs once a value and not once a row."""
 
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff\u00ad\u200e\u200f"))
 _PLAIN_FORMS = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("−–—’‘“”", "---''\"\"")
 _NEEDS_TIDYING = r"[^!-~ ]|^ | $|  "
 _PROBED = 2_000
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_BYTES = np.array([2**64 - 256 ** (8 - count) for count in range(9)], np.uint64)  # masks
 
 
@@ -77,31 +79,36 @@ def _encoded(column: pa.ChunkedArray) -> tuple[pa.Array, Ints]:
 
 def _surely_distinct(texts: pa.Array) -> bool:
     """Sorting integers takes a fraction of the time that a hash table of a million texts does."""
-    keys = _sort_keys(texts)
-    ties = np.count_nonzero(_tied(np.sort(keys)))
-    if not ties or ties > len(texts) / 4:
-        return not ties
-    order = np.argsort(keys)
-    alike = texts.take(order[_tied(keys.take(order))])
-    return len(alike.unique()) == len(alike)
+    hashes: Ints = np.zeros(len(texts), np.uint64)
+    for keys in islice(_sort_keys(texts), 3):
+        hashes = hashes * _SCRAMBLE + keys
+        if np.diff(np.sort(hashes)).all():
+            return True
+    return False
 
 
 def byte_order(texts: pa.Array) -> Ints:
-    """As `sort_indices`, which is left only the texts that start alike."""
-    keys = _sort_keys(texts)
-    order = np.argsort(keys)
-    if (tied := _tied(keys.take(order))).any():
+    """As `sort_indices`, which is left only the texts that integers do not tell apart."""
+    high = next(keys := _sort_keys(texts))
+    order = np.argsort(high)
+    if (tied := _tied(high.take(order))).any():
+        low, alike = next(keys), order[tied]
+        order[tied] = alike[np.lexsort((low[alike], high[alike]))]
+        tied &= _tied(low.take(order))
         order[tied] = order[tied][pc.sort_indices(texts.take(order[tied])).to_numpy()]
     return order
 
 
-def _sort_keys(texts: pa.Array) -> Ints:
-    """Of each text, the eight bytes after the start that all share, as an integer that sorts as they do."""
+def _sort_keys(texts: pa.Array) -> Iterator[Ints]:
+    """Past the start that all share, each text eight bytes at a time, as integers that sort alike."""
     first, last = (end.as_buffer().to_pybytes() for end in pc.min_max(texts).values())
     shared = next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
     offsets, letters = offsets_in(texts), np.append(bytes_in(texts), np.zeros(8, np.uint8))
-    words = np.ndarray(len(letters) - 7, ">u8", letters, strides=(1,))[offsets[:-1] + shared]
-    return np.asarray(words & _FIRST_BYTES.take(np.diff(offsets) - shared, mode="clip"))
+    words, ends = np.ndarray(len(letters) - 7, ">u8", letters, strides=(1,)), offsets[1:]
+    starts = offsets[:-1] + shared
+    while True:
+        yield words[starts] & _FIRST_BYTES.take(ends - starts, mode="clip")
+        starts = np.minimum(starts + 8, ends)
 
 
 def _tied(ordered: Ints) -> Flags:

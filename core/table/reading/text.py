@@ -128,7 +128,7 @@ def _blocks(data: bytes, dialect: Dialect, options: ReadOptions) -> tuple[list[l
     """The cells, and whether `Dialect.rows` may have dropped padding from any.
 
     pyarrow reads stretches of regular rows. A stretch that it cannot read is shortened, so that
-    one odd row sends only its neighbours to the strict reader, which is thirty times slower.
+    one odd row sends only its neighbours to the strict reader, which is far slower.
     """
     start = count = 0
 
