@@ -18,7 +18,22 @@ if TYPE_CHECKING:
 
 FOLDER = Path(__file__).parents[1] / "data"
 FOLDER_VARIABLE = "LOGITLAB_SAMPLES"
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".sav", ".dta", ".sas7bdat", ".parquet"}
+_TABLE_SUFFIXES = {
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    ".sav",
+    ".zsav",
+    ".dta",
+    ".sas7bdat",
+    ".xpt",
+    ".parquet",
+}
 
 
 @dataclass(frozen=True)

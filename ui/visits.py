@@ -1,6 +1,8 @@
 """Whether a tab is still open, and giving back its memory once it is not."""
 
+import ctypes
 import gc
+import sys
 import weakref
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -72,3 +74,5 @@ def _release() -> None:
     gc.collect()  # ends the visit, and only that lets go of its results
     gc.collect()
     pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps what many threads have freed, until it is asked

@@ -23,6 +23,7 @@ THINKING_SECONDS = (20, 60)
 # Streamlit holds a closed window's session for two minutes, in case it comes back.
 LEAVING_SECONDS = 150
 PATIENCE_MS = 180_000
+PAGE_TEXTS = (("Cutoff", "wrongly flags"), ("ROC", "Area under"), ("Predict", "probability"))
 
 
 @dataclass
@@ -48,18 +49,20 @@ async def _arrive(browser: Browser, lesson: Lesson, number: int) -> tuple[Page, 
     return page, path.name, f"{Logit(frame.y, add_constant(frame.iloc[:, :-1])).fit(disp=False).aic:.2f}"
 
 
+async def _visit(page: Page, title: str, text: str) -> None:
+    main = page.get_by_test_id("stMain")
+    await page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click()
+    await expect(main.locator("h1")).to_have_text(title, timeout=PATIENCE_MS)
+    await expect(main).to_contain_text(text, timeout=PATIENCE_MS)
+
+
 async def _work(lesson: Lesson, page: Page, name: str, aic: str) -> None:
     dice, main = random.Random(name), page.get_by_test_id("stMain")
     await asyncio.sleep(dice.uniform(0, THINKING_SECONDS[0]))
     while time.monotonic() < lesson.ends:
-        other = dice.choice(
-            [("Cutoff", "wrongly flags"), ("ROC", "Area under"), ("Predict", "probability"), ("Data", name)]
-        )
-        for title, text in (other, ("Model", aic)):
+        for title, text in (dice.choice([*PAGE_TEXTS, ("Data", name)]), ("Model", aic)):
             try:
-                await page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click()
-                await expect(main.locator("h1")).to_have_text(title, timeout=PATIENCE_MS)
-                await expect(main).to_contain_text(text, timeout=PATIENCE_MS)
+                await _visit(page, title, text)
                 assert name in await page.get_by_test_id("stSidebar").inner_text(), "another student's file"
                 assert not await main.locator("[data-testid=stException], .ll-error").count(), "an error"
             except (AssertionError, BrowserError) as fault:
@@ -78,6 +81,8 @@ async def _teach(lesson: Lesson, server: psutil.Process) -> dict[str, float]:
             memory[stage] = server.memory_info().rss / 1e6
 
         teacher = await _arrive(browser, lesson, STUDENTS)
+        for title, text in (*PAGE_TEXTS, ("Model", teacher[2])):  # what a page loads once is no student's
+            await _visit(teacher[0], title, text)
         note("before")
         students = []
         for first in range(0, STUDENTS, 4):

@@ -18,6 +18,7 @@ from ..explain.names import class_names, described, event_name, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..model.fitted import Model
 from ..table.columns import as_numbers
+from .guides import vertical
 from .style import (
     CLASS_COLOURS,
     GUIDE_COLOUR,
@@ -27,7 +28,6 @@ from .style import (
     model_colour,
     new_figure,
     shortened,
-    upright_guide,
     whiskers,
 )
 
@@ -68,7 +68,7 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
         height=height,
         margin={"t": 30 if several else 6},
         showlegend=several,
-        shapes=[upright_guide(0)],
+        shapes=[vertical(0)],
         xaxis=across,
         yaxis={
             "tickvals": list(range(len(labels))),

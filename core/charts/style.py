@@ -40,12 +40,6 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
     return go.Figure(layout={"height": height} | clear | layout | parts)
 
 
-def upright_guide(x: float) -> dict[str, object]:
-    """A dashed line from top to bottom, for the layout's `shapes`."""
-    line = {"color": GUIDE_COLOUR, "dash": "dash", "width": 1}
-    return {"type": "line", "x0": x, "x1": x, "yref": "y domain", "y0": 0, "y1": 1, "line": line}
-
-
 def shortened(text: str, most: int = 42) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 

@@ -10,7 +10,7 @@ from core.workspace import Workspace
 
 from .. import show
 from ..results import profiles
-from ..rows import sendable
+from ..rows import download_all, sendable
 from . import reading
 from .waiting import worked_out
 
@@ -39,9 +39,8 @@ def rows(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(shown) < len(table):
             show.note(f"The first {len(shown):,} of {len(table):,} rows.")
-        show.download(
-            "Download the table", lambda: as_typed(table.frame), f"{PurePath(table.name).stem} prepared"
-        )
+        name = f"{PurePath(table.name).stem} prepared"
+        download_all("Download the table", lambda: as_typed(table.frame), name, table.frame.size, (table,))
 
 
 def columns(workspace: Workspace) -> None:

@@ -8,10 +8,10 @@ from core.design.matrix import DesignColumn
 from core.design.terms import Variable
 from core.errors import InputError
 from core.explain.names import coefficient_label
-from core.learn.published import coefficient_columns, with_coefficient
 from core.model.methods import method_named
 from core.model.methods.published import PUBLISHED
 from core.model.spec import Spec
+from core.model.typed_coefficients import coefficient_columns, with_coefficient
 from core.table.columns import level_name
 from core.workspace import SavedModel, Workspace
 

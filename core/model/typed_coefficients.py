@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ..design.matrix import DesignColumn
 from ..errors import InputError, quoted
-from ..model.fitting import divide, pose
-from ..model.rules import refuse_impossible
-from ..model.spec import Spec
 from ..table.columns import is_number
 from ..table.split import Split
 from ..table.table import Table
+from .fitting import divide, pose
+from .rules import refuse_impossible
+from .spec import Spec
 
 
 def coefficient_columns(table: Table, spec: Spec, split: Split | None) -> tuple[DesignColumn, ...]:
