@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.evaluate.sealed import NO_DATA
 from core.workspace import Workspace
-from ui import needs, show, without_data
+from ui import needs, results, show, without_data
 from ui.data import opening, preview, project, reading, recent, roles, splitting, steps
 from ui.explore.findings import serious_findings
 from ui.shell import enter_page
@@ -26,6 +26,10 @@ if not workspace.has_data:
     show.link("predict", "Score new cases on the Predict page")
     tabs = {"Model": without_data.models, "Add the data": without_data.add_data, **LAST_TABS}
     show.lazy_tabs(scoped("data tabs"), tabs, workspace)
+    st.stop()
+
+if results.profiles_when_ready(workspace.table) is None:
+    show.lazy_tabs(scoped("waiting tabs"), LAST_TABS, workspace)
     st.stop()
 
 show.answer(roles.outcome_sentence(workspace))

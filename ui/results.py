@@ -31,9 +31,13 @@ _SPARE_FITS = 3
 _QUICK_CELLS = 100_000
 
 
+def profiles_when_ready(table: Table) -> dict[str, Profile] | None:
+    return worked_out(table, (), lambda _: profile_columns(table), "Looking over the columns")
+
+
 def profiles(table: Table) -> dict[str, Profile]:
     """On a large table this can stop the page behind a progress bar, so a callback must not ask first."""
-    found = worked_out(table, (), lambda _: profile_columns(table), "Looking over the columns")
+    found = profiles_when_ready(table)
     if found is None:
         st.stop()
     return found

@@ -1,26 +1,19 @@
-"""A long result: its first rows on the page, and all of them in a download."""
+"""A long result: as many of its first rows as belong on a page."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import counted
-from core.explain.sheet import csv_bytes
-from core.jobs import Progress
 
 from . import show
-from .background import asked_for, when_ready
-from .latest import keep_only
-from .memory import Key
 
 MOST_ROWS = 1_000
 _FEWEST_ROWS = 5
 _MOST_CELLS = 15_000
 _MOST_TEXT_BYTES = 300_000
-# This many are written as CSV in well under a second.
-_CELLS_AT_ONCE = 300_000
 
 
 def sendable(frame: pd.DataFrame, most_cells: int = _MOST_CELLS) -> pd.DataFrame:
@@ -57,43 +50,3 @@ def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Colle
     )
     if len(shown) < total:
         show.note(f"The first {len(shown):,} of {counted(total, 'row')}. The download has them all.")
-
-
-def download_all(
-    label: str, frame: Callable[[], pd.DataFrame], name: str, cells: int, source: Key, **style: Any
-) -> None:
-    """As `show.download`, but a file of many `cells` is first written by a job, when the user asks.
-
-    `source` is the key of what the frame is made from.
-    """
-    keep_only(key := ("csv", name, source))
-    if cells <= _CELLS_AT_ONCE:
-        show.download(label, frame, name, **style)
-        return
-    icon = ":material/download:"
-    if not asked_for(key, label, icon=icon, **style):
-        return
-    place = st.empty()
-    with place.container(width=380):
-        written = when_ready(key, lambda progress: _csv(frame(), progress), "Writing the file")
-    if written:
-        place.download_button(
-            f"Save the file ({len(written) / 1e6:,.0f} MB)",
-            lambda: written,
-            f"{show.file_stem(name)}.csv",
-            "text/csv",
-            key=f"save {name}",
-            on_click="ignore",
-            type="primary",
-            icon=icon,
-            size="small",
-        )
-
-
-def _csv(frame: pd.DataFrame, progress: Progress) -> bytes:
-    header, step = csv_bytes(frame.head(0)), max(_CELLS_AT_ONCE // len(frame.columns), 1)
-    parts = [header]
-    for start in range(0, len(frame), step):
-        progress(start / len(frame))
-        parts.append(csv_bytes(frame.iloc[start : start + step]).removeprefix(header))
-    return b"".join(parts)

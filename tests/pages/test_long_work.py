@@ -17,7 +17,7 @@ from core.table.table import Table
 from core.workspace import Workspace
 from tests.diagnose.support import planted
 from tests.pages.session import Session
-from ui import rows
+from ui import downloads
 
 EVENTUALLY = 30  # seconds
 
@@ -156,20 +156,20 @@ def test_remedies_for_a_refused_model_are_looked_for_in_a_job(slowed):
 
 
 def test_a_large_download_is_written_on_request(slowed, monkeypatch):
-    monkeypatch.setattr(rows, "_CELLS_AT_ONCE", 100)
-    slow, where = slowed("ui.rows.csv_bytes"), ("cutoff", "Misclassified rows")
+    monkeypatch.setattr(downloads, "_CELLS_AT_ONCE", 100)
+    slow, where = slowed("ui.downloads.csv_bytes"), ("cutoff", "Misclassified rows")
     session = on(Session(two_models(), "learn"), *where)
     assert not slow.calls
     assert "Writing the file" in click(session, "Download all", *where).text
     slow.go.set()
     offered = on(session, *where).app.get("download_button")
-    assert any("Save the file" in button.proto.label for button in offered)
+    assert any("Download all" in button.proto.label for button in offered)
 
 
 def test_a_file_written_in_parts_is_the_file_written_whole(monkeypatch):
-    monkeypatch.setattr(rows, "_CELLS_AT_ONCE", 4)
+    monkeypatch.setattr(downloads, "_CELLS_AT_ONCE", 4)
     frame = pd.DataFrame({"=a": ["=a", "x,y", "=a", None, "é"], "b": [1.0, 2.0, 0.25, None, 1e-9]})
-    assert rows._csv(frame, unwatched) == csv_bytes(frame)
+    assert downloads._csv(frame, unwatched) == csv_bytes(frame)
 
 
 def with_fewer_terms(workspace):

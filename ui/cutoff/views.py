@@ -29,10 +29,11 @@ from core.workspace import SavedModel, Workspace
 
 from .. import results, show
 from ..background import required
+from ..downloads import download_all
 from ..latest import keep_only
 from ..model.editing import spec_widget
 from ..results import ByModel
-from ..rows import MOST_ROWS, download_all, first_rows
+from ..rows import MOST_ROWS, first_rows
 from ..widgets import scoped
 
 

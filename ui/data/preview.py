@@ -9,8 +9,9 @@ from core.explain.user_rows import as_typed
 from core.workspace import Workspace
 
 from .. import show
+from ..downloads import download_all
 from ..results import profiles
-from ..rows import download_all, sendable
+from ..rows import sendable
 from . import reading
 from .waiting import worked_out
 

@@ -13,8 +13,8 @@ from core.workspace import Workspace
 
 from .. import pending, show, state
 from ..background import when_ready
+from ..downloads import slow_download
 from ..latest import keep_only
-from ..report.downloading import slow_download
 from ..widgets import scoped
 
 _WITH, _WITHOUT = "With the data", "Without the data"

@@ -23,8 +23,9 @@ from core.workspace import Workspace
 
 from .. import show, state, uploads
 from ..background import required, when_ready
+from ..downloads import download_all
 from ..latest import keep_only
-from ..rows import MOST_ROWS, download_all, first_rows
+from ..rows import MOST_ROWS, first_rows
 from ..widgets import bound
 
 _BOX = "File to score"

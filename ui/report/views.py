@@ -16,12 +16,12 @@ from core.workspace import SavedModel, Workspace
 
 from .. import results, show
 from ..background import when_ready
+from ..downloads import slow_download
 from ..latest import keep_only
 from ..memory import remembered
 from ..model.code import downloads
 from ..sidebar import active_model_picker
 from ..widgets import bound, scoped
-from .downloading import slow_download
 
 _ROWS_HELP = (
     "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "

@@ -13,9 +13,9 @@ from core.workspace import Workspace
 
 from .. import results, show
 from ..background import required
+from ..downloads import download_all
 from ..latest import keep_only
 from ..results import ByModel
-from ..rows import download_all
 from ..widgets import scoped
 from .judged import Judged, legend
 

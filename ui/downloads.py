@@ -4,16 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
+from core.explain.sheet import csv_bytes
 from core.jobs import Progress
 
-from .. import show
-from ..background import when_ready
-from ..latest import keep_only
-from ..memory import Key, remembered
+from . import show
+from .background import when_ready
+from .latest import keep_only
+from .memory import Key, remembered
+
+# This many are written as CSV in well under a second.
+_CELLS_AT_ONCE = 300_000
 
 # Streamlit cannot start a download, so this presses the real button once the browser has drawn it.
 _PRESS = """<script>(function press(tries) {{
@@ -46,7 +51,7 @@ def slow_download(
 
     `source` is what the file is made from: the file is forgotten when that changes.
     """
-    keep_only(key := ("download", label, source))
+    keep_only(key := ("download", (st.session_state["page"], label), source))
     order, name, content = remembered(key, _Order), show.file_stem(label), None
     look["icon"] = ":material/download:"
     if order.placed:
@@ -63,3 +68,35 @@ def slow_download(
         if not order.delivered:
             st.html(_PRESS.format(name), width="content", unsafe_allow_javascript=True)
             order.delivered = True
+
+
+def download_all(
+    label: str, frame: Callable[[], pd.DataFrame], name: str, cells: int, source: Key, **look: Any
+) -> None:
+    """As `show.download`, but a file of many `cells` is written by a job."""
+    if cells <= _CELLS_AT_ONCE:
+        show.download(label, frame, name, **look)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        button, status = st.container(width="content"), st.container(width="content")
+    with button:
+        slow_download(
+            label,
+            lambda progress: _csv(frame(), progress),
+            f"{show.file_stem(name)}.csv",
+            "text/csv",
+            source=source,
+            doing="Writing the file",
+            status=status,
+            size="small",
+            **look,
+        )
+
+
+def _csv(frame: pd.DataFrame, progress: Progress) -> bytes:
+    header, step = csv_bytes(frame.head(0)), max(_CELLS_AT_ONCE // len(frame.columns), 1)
+    parts = [header]
+    for start in range(0, len(frame), step):
+        progress(start / len(frame))
+        parts.append(csv_bytes(frame.iloc[start : start + step]).removeprefix(header))
+    return b"".join(parts)
