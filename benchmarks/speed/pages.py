@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, WebSocket, sync_playwright
@@ -89,7 +89,8 @@ def launch() -> Iterator[Row]:
             user, start = App(browser, ""), time.perf_counter()
             with running_app(command=command, cwd=folder) as server:
                 user.page.goto(server.url)
-                user.page.wait_for_selector(selector)
+                # Looks every frame, where `wait_for_selector` backs off to twice a second.
+                user.page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
                 seconds = time.perf_counter() - start
             user.context.close()
             return seconds
@@ -98,7 +99,7 @@ def launch() -> Iterator[Row]:
             "ours": lambda: until_usable(None, "[data-testid=stFileUploader] button"),
             "a one-line app": lambda: until_usable(_bare(folder, _ONE_LINE), "h1"),
         }
-        yield within("Launch to a usable Data page", in_turn(contestants, 5), "a one-line app", 1.5)
+        yield within("Launch to a usable Data page", in_turn(contestants, 7), "a one-line app", 1.5)
 
 
 def adding_a_predictor() -> Iterator[Row]:
@@ -108,12 +109,10 @@ def adding_a_predictor() -> Iterator[Row]:
         running_app(command=_bare(folder, _ONE_CHART), cwd=folder) as plain,
     ):
         app, bare = App(browser, server.url), App(browser, plain.url)
-        app.open("model?sample=diabetes&models=none")
         bare.open()
-        predictors, clicks = iter(PREDICTORS), iter(range(1, 100))
+        clicks, later = count(1), PREDICTORS[1:] * 3
 
-        def add() -> float:
-            name = next(predictors)
+        def add(name: str) -> float:
             app.page.get_by_role("combobox", name="Predictors").click()
             listed = (
                 f"document.querySelector('table[aria-label=Coefficients]')?.textContent.includes('{name}')"
@@ -129,8 +128,13 @@ def adding_a_predictor() -> Iterator[Row]:
                 f"document.body.textContent.includes('{next(clicks)} clicks')",
             )
 
-        add()  # the first chart makes the browser fetch Plotly
-        medians = in_turn({"ours": add, "a bare rerun": rerun}, len(PREDICTORS) - 1)
+        def add_next() -> float:
+            if later[0] == PREDICTORS[1]:
+                app.open("model?sample=diabetes&models=none")
+                add(PREDICTORS[0])  # the first chart makes the browser load Plotly
+            return add(later.pop(0))
+
+        medians = in_turn({"ours": add_next, "a bare rerun": rerun}, len(later))
         yield within("Adding a predictor on diabetes", medians, "a bare rerun", 2)
 
 
@@ -142,10 +146,10 @@ def a_million_rows() -> Iterator[Row]:
 
         large, small, received = App(browser, server.url), App(browser, server.url), [0]
 
-        def count(socket: WebSocket) -> None:
+        def tally(socket: WebSocket) -> None:
             socket.on("framereceived", lambda frame: received.append(len(frame)))
 
-        large.page.on("websocket", count)
+        large.page.on("websocket", tally)
         _with_four_models(large, folder / "million.parquet")
         small.open("model?sample=diabetes")
         sent = {}

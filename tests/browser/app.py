@@ -65,7 +65,7 @@ def _wait_until_healthy(process):
             direct.open(f"{process.url}/_stcore/health", timeout=2).close()
             return
         except OSError:
-            time.sleep(0.2)
+            time.sleep(0.03)
     raise AssertionError("the server did not start")
 
 
