@@ -15,14 +15,20 @@ def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
     if (weight != np.round(weight)).any():
         weight = weight / weight.mean()
     order = np.argsort(values)
-    ordered, ends = values[order], np.cumsum(weight[order])
-    position = np.atleast_1d(np.asarray(shares, dtype=float)) * (ends[-1] - 1)
+    order = order[weight[order] > 0]
+    # Rounded, or a sum that should be whole could fall either side of its rank.
+    ordered, ends = values[order], np.cumsum(weight[order]).round(6)
+    shares = np.atleast_1d(np.asarray(shares, dtype=float))
+    position = shares * (ends[-1] - 1)
     whole = np.floor(position)
     below, above = (
         ordered[np.minimum(np.searchsorted(ends, rank, side="right"), len(ordered) - 1)]
         for rank in (whole, whole + 1)
     )
-    return np.asarray(below + (position - whole) * (above - below))
+    # An extreme value that weighs less than one row has no rank of its own.
+    return np.select(
+        [shares == 0, shares == 1], ordered[[0, -1], None], below + (position - whole) * (above - below)
+    )
 
 
 def share(part: float, whole: float) -> float:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
@@ -28,16 +29,22 @@ Result = TypeVar("Result")
 @dataclass(frozen=True, eq=False)
 class _Pending:
     doing: str
-    work: Callable[[Any], Any]  # of the workspace as it stands, in another thread
+    work: Callable[[Any], Any]  # in another thread
     then: Callable[[Any], None]
+    edits: bool  # whether `work` is of the workspace as it stands
+
+    def job(self, edited: Workspace | None) -> Job[Any]:
+        return Job(lambda _: self.work(edited))
+
+    def finish(self, job: Job[Any]) -> None:
+        self.then(job.result())
 
 
 def opening(
     work: Callable[[], Result], then: Callable[[Result], None], doing: str, *, unasked: bool = False
 ) -> None:
-    """Takes the place of whatever is pending."""
-    libraries.load_app()
-    begun = {scoped("pending"): _Pending(doing, lambda _: work(), then)}
+    """Takes the place of whatever is pending. `work` and `then` may import the table libraries."""
+    begun = {scoped("pending"): _Pending(doing, lambda _: work(), then, edits=False)}
     state.attempt(lambda: st.session_state.update(begun), unasked=unasked)
 
 
@@ -47,7 +54,7 @@ def changing(work: Callable[[Workspace], Result], then: Callable[[Result], None]
     def begin() -> None:
         if other := st.session_state.get(scoped("pending")):
             raise InputError(f"{other.doing} has not finished. Wait for it, or cancel it, and try again.")
-        st.session_state[scoped("pending")] = _Pending(doing, work, then)
+        st.session_state[scoped("pending")] = _Pending(doing, work, then, edits=True)
 
     state.attempt(begin)
 
@@ -71,18 +78,19 @@ def replace_workspace(after: Workspace) -> None:
 
 def follow() -> None:
     """Before a page is drawn: makes the change if it is ready, and else shows its progress."""
-    place, name = st.empty(), scoped("pending")
-    if (pending := st.session_state.get(name)) is None:
-        return
-    now = state.current()
-    keep_only(key := ("pending", "change", pending, now))  # an edit made meanwhile starts it again
-    patience = 0 if key in entries() else background.PATIENCE
-    job = remembered(key, lambda: Job(lambda _: pending.work(now)))
-    if not (job.cancelled or job.finished(within=patience)):
-        with place.container():
-            background.progress_bar(job, pending.doing, "cancel pending")
-        return
-    del st.session_state[name]
-    if not job.cancelled:
-        state.attempt(lambda: pending.then(job.result()), unasked=True)
-    forget(key)
+    place = st.empty()
+    while pending := st.session_state.get(name := scoped("pending")):
+        # Only now that the click is on record: any rerun during this second cuts the script short.
+        libraries.load_app()
+        edited = state.current() if pending.edits else None  # an edit made meanwhile starts it again
+        keep_only(key := ("pending", "change", pending, edited))
+        patience = 0 if key in entries() else background.PATIENCE
+        job = remembered(key, partial(pending.job, edited))
+        if not (job.cancelled or job.finished(within=patience)):
+            with place.container():
+                background.progress_bar(job, pending.doing, "cancel pending")
+            return
+        del st.session_state[name]
+        if not job.cancelled:
+            state.attempt(partial(pending.finish, job), unasked=True)
+        forget(key)

@@ -10,7 +10,8 @@ from ..errors import listed, named, quoted
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import ClassScores
 from ..model.fitted import Model
-from ..model.proportional import LEVEL, BrantTest, ProportionalOdds
+from ..model.proportional import LEVEL, ProportionalOdds
+from ..model.significance import Test
 from .evaluation_sheets import WITH_LIMITS, with_interval
 from .names import coefficient_label, outcome_note
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
@@ -142,7 +143,7 @@ def proportional_odds_sheet(model: Model, check: ProportionalOdds) -> Sheet:
     return Sheet("Odds ratios at each cut", headings, rows, note)
 
 
-def _test_cells(test: BrantTest | None) -> list[Cell]:
+def _test_cells(test: Test | None) -> list[Cell]:
     if test is None:
         return [Cell()] * 3
     return [figure(test.statistic, fixed), figure(test.df, count), figure(test.p, p_value)]

@@ -15,25 +15,19 @@ from .blockwise import weighted_products
 from .fitted import Model
 from .newton import Point, climb
 from .sandwich import joint_wald, meat
+from .significance import Test
 
 LEVEL = 0.05
 # Two cuts' log-odds must part by this standard deviation over the rows: about 15% in the odds.
 _LARGE_ENOUGH = 0.15
 
 
-@dataclass(frozen=True)
-class BrantTest:
-    statistic: float
-    df: int
-    p: float
-
-
 @dataclass(frozen=True, eq=False)
 class ProportionalOdds:
     columns: list[DesignColumn]
     slopes: Floats  # (cuts, columns): of the log-odds of being above each cut
-    overall: BrantTest
-    terms: dict[Term, BrantTest]
+    overall: Test
+    terms: dict[Term, Test]
     departure: float  # the widest spread between two cuts' log-odds
 
     @property
@@ -56,8 +50,8 @@ def proportional_odds(model: Model) -> ProportionalOdds:
     change, columns = problem.basis.to_original[1:], problem.columns[1:]
     steps = np.diff(np.eye(len(fits)), axis=0)
 
-    def test(rows: Floats) -> BrantTest:
-        return BrantTest(*joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance))
+    def test(rows: Floats) -> Test:
+        return Test(*joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance))
 
     terms = {
         term: test(change[[column.term == term for column in columns]])

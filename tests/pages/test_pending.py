@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.prepare.columns import Rename
 from core.revising import add_step
@@ -71,3 +72,31 @@ def test_opening_a_table_can_be_cancelled(slowed):  # noqa: F811
 def test_the_first_page_needs_no_table_library():
     script = "import sys, ui.shell; print(*{'pandas', 'pyarrow', 'scipy'} & set(sys.modules))"
     assert not subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).strip()
+
+
+def test_a_click_outlasts_a_rerun_while_the_libraries_load(monkeypatch):
+    session = Session()
+    with monkeypatch.context() as patch:
+        patch.setattr("ui.libraries.load_app", lambda: get_script_run_ctx().script_requests.request_stop())
+        session.widget("button", "Diabetes").click()
+        session.run()
+    assert "workspace" not in session.app.session_state
+    assert len(session.run().workspace.table) == 768
+
+
+def test_cells_pasted_meanwhile_take_the_place_of_what_was_opening(slowed):  # noqa: F811
+    slow = slowed("core.learn.homework.open_sample")
+    session = click(Session(), "Diabetes", "data")
+    session.widget("text_area", "Cells").set_value("x,y\n1,0\n2,1\n3,0")
+    click(session, "Read these cells", "data")
+    assert slow.stopped.wait(EVENTUALLY)
+    slow.go.set()
+    assert session.run().workspace.table.name == "Pasted cells"
+
+
+def test_a_lesson_link_gets_its_sample_however_slowly_that_opens(slowed):  # noqa: F811
+    session, slow = Session(page="learn"), slowed("core.learn.homework.open_sample")
+    session.app.query_params["sample"] = "diabetes"
+    assert "Opening the sample" in session.run().text
+    slow.go.set()
+    assert session.run().widget("selectbox", "Data").value.startswith("My data")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import Notice
 
-from .. import libraries, show, state
+from .. import pending, show, state
 from ..widgets import scoped
 from . import recent
 from .samples import sample_cards
@@ -49,7 +49,9 @@ def _open_pasted(key: str) -> None:
 
 
 def _open(data: bytes, name: str, encoding: str | None = None) -> None:
-    libraries.load_app()
-    from .reading_attempt import open_file
+    def read(_: None) -> None:
+        from .reading_attempt import open_file
 
-    open_file(data, name, encoding)
+        open_file(data, name, encoding)
+
+    pending.opening(lambda: None, read, "Reading the file")

@@ -1,12 +1,17 @@
 """The samples, one click or one link each."""
 
-from functools import partial
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from core.samples import SAMPLES, hosted_tables
 
-from .. import libraries, pending, show, state
+from .. import pending, show, state
+
+if TYPE_CHECKING:
+    from core.workspace import Workspace
 
 
 def sample_cards() -> None:
@@ -24,15 +29,20 @@ def follow_sample_link() -> None:
     if st.query_params.get("sample"):
         name = st.query_params.pop("sample")
         _open(name, st.query_params.pop("seed", None), st.query_params.pop("models", None))
-        if st.session_state["page"] == "learn":
-            from ..learn.choosing import OWN, choose
-
-            choose("data", OWN)
 
 
 def _open(name: str, seed: str | None = None, models: str | None = None) -> None:
-    libraries.load_app()
-    from core.learn.homework import open_linked
+    def read() -> Workspace:
+        from core.learn.homework import open_linked
 
-    read = partial(open_linked, name, seed, models)
-    pending.opening(read, partial(state.open_workspace, sample=True), "Opening the sample")
+        return open_linked(name, seed, models)
+
+    pending.opening(read, _take_up, "Opening the sample")
+
+
+def _take_up(sample: Workspace) -> None:
+    from ..learn.choosing import OWN, choose
+
+    state.open_workspace(sample, sample=True)
+    if st.session_state["page"] == "learn":
+        choose("data", OWN)
