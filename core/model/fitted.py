@@ -132,7 +132,7 @@ class Model:
         method, values = self.method, combinations @ self.params
         asked = self.estimate, combinations, values, self.spec.confidence
         if method.objective and (method.penalised or self.spec.intervals == "profile"):
-            return profile_inference(*asked, partial(method.objective, self.problem))
+            return profile_inference(*asked, partial(method.objective, self.problem), len(self.cases))
         found = wald_inference(*asked)
         if self.robust:
             return replace(found, description=f"{found.description}, with {errors_name(self.problem)}")

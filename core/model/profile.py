@@ -17,6 +17,9 @@ Objective = Callable[[Floats], tuple[float, Floats]]
 _FURTHEST = 1e4  # standard errors; a limit beyond this is reported as undefined
 # Each leaves an error of about its square: a slope in the height, and a step in a limit.
 _FLAT, _LAST_STEP = 3e-5, 3e-4
+_ROUGHLY_FLAT = 1e-2
+# Ridges are a matter of small tables, and scouting makes a profile several times slower.
+_MOST_SCOUTED_ROWS, _MOST_SCOUTED_COEFFICIENTS = 1000, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,7 @@ class _Profile:
     top: float
     along: Floats  # moves the coefficient by one standard error
     across: Floats  # leave it as it is
+    scouts: Floats  # other starts, one a row, along `across`
     solved: dict[float, Summit] = field(default_factory=dict)
 
     def statistic(self, distance: float) -> float:
@@ -81,19 +85,33 @@ class _Profile:
         guess, inverse = np.zeros(self.across.shape[1]), None
         if known is not None:
             guess, inverse = self.solved[known].shift * distance / known, self.solved[known].inverse
+        return self._climbed_from(distance, guess, inverse)
+
+    def _climbed_from(self, distance: float, guess: Floats, inverse: Floats | None) -> Summit:
         start = self.params + self.along * distance + self.across @ guess
         summit = maximise(self.objective, start, self.across, _FLAT, inverse)
         return replace(summit, shift=guess + summit.shift)
 
     def _finds_higher_ridge(self, distance: float) -> bool:
-        """Firth's likelihood can have several. Tries that of the furthest summit, and moves to it."""
+        """Firth's likelihood can have several. Tries the furthest summit's and the scouts', and moves."""
+        height, start = self._summit(distance).height, self.params + self.along * distance
         furthest = max(self.solved, key=lambda known: known / distance)
-        if furthest / distance < 1.1:
+        others = [self._climbed(distance, furthest)] if furthest / distance >= 1.1 else []
+        for scout in self.scouts:
+            rough = maximise(self.objective, start + self.across @ scout, self.across, _ROUGHLY_FLAT)
+            if rough.height > height + 1e-6:
+                others.append(self._climbed_from(distance, scout + rough.shift, rough.inverse))
+        highest = max(others, key=lambda summit: summit.height, default=None)
+        if highest is None or highest.height <= height + 1e-6:
             return False
-        other = self._climbed(distance, furthest)
-        if higher := other.height > self.solved[distance].height + 1e-6:
-            self.solved = {distance: other}
-        return higher
+        self.solved = {distance: highest}
+        return True
+
+    def test(self, distance: float) -> float:
+        """The statistic, on the highest ridge found."""
+        if distance and len(self.scouts):
+            self._finds_higher_ridge(distance)
+        return self.statistic(distance)
 
     def limit(self, reach: float, side: int) -> float:
         """The distance on one side where the statistic is `reach` squared.
@@ -120,22 +138,36 @@ class _Profile:
         return side * distance
 
 
+def _scouts(estimates: Floats) -> Floats:
+    """Other ridges lie where the fit separates more sharply: beyond the estimates, and to their sides."""
+    sideways = 3 * np.random.default_rng(0).normal(size=(3, len(estimates)))
+    return np.vstack([3 * estimates, 7 * estimates, estimates + sideways, estimates - sideways])
+
+
 def profile_inference(
-    estimate: Estimate, combinations: Floats, values: Floats, confidence: float, objective: Objective
+    estimate: Estimate,
+    combinations: Floats,
+    values: Floats,
+    confidence: float,
+    objective: Objective,
+    size: int,
 ) -> Inference:
-    """`values` are the combinations' estimates, which may include a fixed shift."""
+    """`values` are the combinations' estimates, which may include a fixed shift. `size` counts the rows."""
     reach, top = critical_value(confidence), objective(estimate.params)[0]
     whitening = np.linalg.cholesky(estimate.covariance)
-    rows = []
+    small = size <= _MOST_SCOUTED_ROWS and 1 < len(estimate.params) <= _MOST_SCOUTED_COEFFICIENTS
+    whitened, rows = np.linalg.solve(whitening, estimate.params), []
     for value, loading in zip(values, combinations @ whitening, strict=True):
         error = np.linalg.norm(loading)
         if not error > 0:
             rows.append([np.nan, value, value])
             continue
         others = np.linalg.qr(loading[:, None], mode="complete").Q[:, 1:]
-        profile = _Profile(objective, estimate.params, top, whitening @ loading / error, whitening @ others)
+        scouts = _scouts(whitened @ others) if small and estimate.method.penalised else np.empty(0)
+        along, across = whitening @ loading / error, whitening @ others
+        profile = _Profile(objective, estimate.params, top, along, across, scouts)
         limits = [value + error * profile.limit(reach, side) for side in (-1, 1)]
-        rows.append([profile.statistic(-value / error), *limits])
+        rows.append([profile.test(-value / error), *limits])
     statistic, low, high = np.reshape(rows, (-1, 3)).T
     description = (
         "Profile penalised-likelihood intervals and tests"

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from firthmodels import FirthLogisticRegression
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 
 from core import fit
 from core.errors import InputError
@@ -101,3 +101,26 @@ def test_firth_agrees_with_firthmodels(seed):
     assert ours.estimate.to_numpy() == pytest.approx([*theirs.coef_, theirs.intercept_], rel=1e-4)
     assert ours.se.to_numpy() == pytest.approx(theirs.bse_, rel=1e-4)
     assert ours.p.to_numpy() == pytest.approx(theirs.lrt_pvalues_, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_firth_limits_are_on_the_highest_ridge_that_many_starts_find(seed):
+    random = np.random.default_rng(seed)
+    rows = int(random.choice([12, 25, 18, 60]))
+    frame = pd.DataFrame({"a": random.normal(size=rows), "b": random.exponential(size=rows) ** 2})
+    frame["y"] = (frame.a + 0.3 * random.logistic(size=rows) > 0.2).astype(int)
+    matrix, events = np.c_[np.ones(rows), frame.a, frame.b], frame.y.to_numpy()
+
+    def loss(free, at, held):
+        linear = matrix @ np.insert(free, at, held)
+        variance = np.exp(-np.logaddexp(0, linear) - np.logaddexp(0, -linear))
+        sign, log_determinant = np.linalg.slogdet((matrix.T * variance) @ matrix)
+        return np.logaddexp(0, linear).sum() - events @ linear - log_determinant / 2 if sign > 0 else 1e6
+
+    table = fit(frame, "y ~ a + b", method="firth").coefficients
+    estimates = table.estimate.to_numpy()
+    for at in range(3):
+        starts = np.delete(estimates, at) * random.uniform(0.3, 5, (12, 1)) + random.normal(size=(12, 2))
+        for limit in (table.ci_low[at], table.ci_high[at]):
+            least = min(minimize(loss, start, (at, limit)).fun for start in starts)
+            assert 2 * (least - loss(estimates[1:], 0, estimates[0])) == pytest.approx(3.8415, abs=1e-3)
