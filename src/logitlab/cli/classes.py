@@ -1,7 +1,6 @@
 """What the commands print for a model of three or more classes."""
 
 from argparse import Namespace
-from dataclasses import asdict
 
 from core.design.terms import term_name
 from core.errors import InputError, Notice
@@ -49,8 +48,8 @@ def proportional_odds_output(model: Model) -> Output:
         return Output(
             {"proportional_odds": None}, notices=[Notice("proportional_odds_unchecked", str(error))]
         )
-    terms = [{"term": term_name(term), **asdict(test)} for term, test in check.terms.items()]
+    terms = [{"term": term_name(term), **test._asdict()} for term, test in check.terms.items()]
     return Output(
-        {"proportional_odds": {**asdict(check.overall), "terms": terms}},
+        {"proportional_odds": {**check.overall._asdict(), "terms": terms}},
         [class_sheets.proportional_odds_verdict(check), class_sheets.proportional_odds_sheet(model, check)],
     )
