@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from .newton import Climb, climb
 
 # Newton's method leaves every separable row with at least this log-odds of its own outcome.
 _SURE = 12.0
+# Up to this many foretold rows, a linear programme is quicker than refitting.
+_MOST_PROGRAMME_ROWS = 5_000
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,12 @@ def _can_be_positive(rows: Floats, guess: Floats) -> Flags:
 
 
 def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
+    if not foretold.all() and foretold.sum() <= _MOST_PROGRAMME_ROWS:
+        # A separating direction is zero on the other rows, so their triangle can stand for them.
+        others = triangle_of(problem.matrix[~foretold])
+        signed = problem.matrix[foretold] * (2 * problem.events[foretold] - 1)[:, None]
+        return fewest_terms(problem, partial(_separates, len(others)), np.vstack([others, signed]))
+
     def foretells(matrix: Floats) -> bool:
         ascent = climb(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
         return not ascent.settled and bool(
@@ -131,15 +140,28 @@ def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
     return fewest_terms(problem, foretells)
 
 
-def fewest_terms(problem: Problem, holds: Callable[[Floats], bool]) -> tuple[Term, ...]:
-    """Terms of whose matrix, the intercept first, something `holds`: none of them can be spared."""
+def _separates(level: int, matrix: Floats) -> bool:
+    """Whether some direction is zero on the first `level` rows, and positive on all the rest."""
+    directions = _null_space(matrix[:level])
+    rows = matrix[level:] @ directions
+    return bool(directions.size) and bool(_can_be_positive(rows, rows.mean(axis=0)).all())
+
+
+def fewest_terms(
+    problem: Problem, holds: Callable[[Floats], bool], rows: Floats | None = None
+) -> tuple[Term, ...]:
+    """Terms of whose matrix, the intercept first, something `holds`: none of them can be spared.
+
+    `rows` stand in for the problem's matrix.
+    """
+    matrix = problem.matrix if rows is None else rows
     terms = [column.term for column in problem.columns[1:]]
     change = problem.basis.to_original[1:, 1:]
 
     def suffice(chosen: list[Term]) -> bool:
         unused = change[[term not in chosen for term in terms]]
         directions = _null_space(unused / np.linalg.norm(unused, axis=1, keepdims=True))
-        return holds(np.hstack([problem.matrix[:, :1], problem.matrix[:, 1:] @ directions]))
+        return holds(np.hstack([matrix[:, :1], matrix[:, 1:] @ directions]))
 
     def pruned(kept: list[Term], doubtful: list[Term]) -> list[Term]:
         """Spare terms by halves, so that one culprit among hundreds takes few refits."""

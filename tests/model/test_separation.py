@@ -124,3 +124,16 @@ def test_firth_limits_are_on_the_highest_ridge_that_many_starts_find(seed):
         for limit in (table.ci_low[at], table.ci_high[at]):
             least = min(minimize(loss, start, (at, limit)).fun for start in starts)
             assert 2 * (least - loss(estimates[1:], 0, estimates[0])) == pytest.approx(3.8415, abs=1e-3)
+
+
+def test_rare_levels_in_a_long_table_are_named_and_fitted_as_firthmodels_does():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.normal(size=12_000), "g": random.choice(["p", "q"], 12_000)})
+    frame["y"] = (frame.a + random.logistic(size=12_000) > 1).astype(int)
+    frame.loc[:5, ["g", "y"]] = "rare", 0
+    frame.loc[6, ["g", "y"]] = "single", 1
+    model = fit(frame, "y ~ a + g")
+    assert separation(model).message.startswith("“g” predicts the outcome of 7 rows")
+    matrix = np.c_[frame.a, pd.get_dummies(frame.g, drop_first=True)].astype(float)
+    peer = FirthLogisticRegression(max_iter=200, gtol=1e-8, xtol=1e-8).fit(matrix, frame.y)
+    assert model.estimates == pytest.approx([peer.intercept_, *peer.coef_], abs=1e-6)

@@ -21,6 +21,8 @@ from ..profile import maximise
 from ..separation import Foretelling, find_separation
 
 _MOST_ROUNDS = 40
+_MANY_ROWS = 10_000
+_LONGEST_STEP = 5  # in any row's log-odds
 
 
 def _leverage(problem: Problem, log_odds: Floats, point: Point) -> Floats:
@@ -46,9 +48,26 @@ def _covariance(problem: Problem, params: Floats) -> Floats:
     return evaluate(matrix, events, weight + leverage, params).covariance
 
 
+def _head_start(problem: Problem, params: Floats) -> tuple[Floats, int]:
+    """Newton's steps, for as long as they climb. On many rows they save most of the search's passes."""
+    height, score = _penalised(problem, params)
+    for steps in range(_MOST_ROUNDS):
+        step = _covariance(problem, params) @ score
+        if step @ score < 1e-14:
+            return params, steps
+        step /= max(np.abs(problem.matrix @ step).max() / _LONGEST_STEP, 1)
+        reached, score = _penalised(problem, params + step)
+        if reached < height - 1e-12 * abs(height):
+            return params, steps
+        params, height = params + step, reached
+    return params, _MOST_ROUNDS
+
+
 def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
     params, steps = np.zeros(problem.matrix.shape[1]) if problem.start is None else problem.start, 0
+    if len(problem.matrix) > _MANY_ROWS:
+        params, steps = _head_start(problem, params)
     for _ in range(_MOST_ROUNDS):
         covariance = _covariance(problem, params)
         axes = np.asarray(np.linalg.cholesky(covariance), float)
