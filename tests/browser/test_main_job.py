@@ -124,3 +124,12 @@ def test_every_page_opens_by_deep_link_on_a_cold_server(browser, page):
         assert user.page.get_by_role("dialog").count() == 0
         assert user.main.locator(".ll-error").count() == 0
         user.context.close()
+
+
+def test_the_title_clears_the_logo_when_the_sidebar_is_folded_away(app):
+    app.open()
+    assert app.sidebar.bounding_box()["width"] < 240
+    app.sidebar.hover()
+    app.page.get_by_test_id("stSidebarCollapseButton").locator("button").click()
+    button = app.page.get_by_test_id("stExpandSidebarButton").bounding_box()
+    assert app.main.locator("h1").bounding_box()["y"] >= button["y"] + button["height"]
