@@ -43,7 +43,7 @@ def _reading(work: str, frame: pd.DataFrame) -> Row:
             "ours": timed(lambda: read_table(path)),
             "`read_csv`": timed(lambda: pd.read_csv(path)),
         }
-        return within(work, in_turn(contestants, 5), "`read_csv`", 1.5)
+        return within(work, in_turn(contestants, 15), "`read_csv`", 1.5)
 
 
 def ten_million() -> Iterator[Row]:
