@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from time import monotonic
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 
@@ -64,16 +64,14 @@ def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result
     return result
 
 
-def asked_for(key: Key, label: str, **style: Any) -> bool:
+def asked_for(key: Key, label: str) -> bool:
     """For a job that waits for a click. Its button stands in for it until then."""
     if st.session_state.get("asked for") == hash(key):
         del st.session_state["asked for"]
         return True
     if key in entries():
         return True
-    st.button(
-        label, on_click=lambda: st.session_state.update({"asked for": hash(key)}), size="small", **style
-    )
+    st.button(label, on_click=lambda: st.session_state.update({"asked for": hash(key)}), size="small")
     return False
 
 

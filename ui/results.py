@@ -156,8 +156,8 @@ def on_common_rows(
         else:
             with st.sidebar if aside else nullcontext():
                 shared = when_ready(key, work, doing) or {}
-        for name, one in zip(scores, own, strict=True):
-            if shared:
+        if shared:
+            for name, one in zip(scores, own, strict=True):
                 found[name][rows] = shared[one]
     if any(one is not scores[name][rows] for name, sets in found.items() for rows, one in sets.items()):
         show.note("These models use different rows, so all are scored here on the rows they share.")
