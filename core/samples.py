@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import InputError, listed, quoted
 
 if TYPE_CHECKING:
-    from .workspace import Workspace
+    from .workspace.workspace import Workspace
 
 FOLDER = Path(__file__).parents[1] / "data"
 FOLDER_VARIABLE = "LOGITLAB_SAMPLES"
@@ -74,7 +74,7 @@ def open_sample(name: str) -> Workspace:
     from .model.specifying import specify
     from .table.reading import read_table
     from .table.split import ColumnSplit
-    from .workspace import Workspace
+    from .workspace.workspace import Workspace
 
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {quoted(name)}. The samples are {listed(SAMPLES)}.")

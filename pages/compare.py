@@ -1,6 +1,7 @@
 """Compare: which model is better?"""
 
-from ui import comparing, needs, searching, show
+from ui import needs, show
+from ui.compare import search, side_by_side
 from ui.shell import enter_page
 from ui.widgets import title_with_models
 
@@ -10,7 +11,7 @@ models = title_with_models("Compare", workspace, active_first=False)
 show.lazy_tabs(
     "compare tabs",
     {
-        "Side by side": lambda: comparing.side_by_side(workspace, models),
-        "Search": lambda: searching.search(workspace, active),
+        "Side by side": lambda: side_by_side.side_by_side(workspace, models),
+        "Search": lambda: search.search(workspace, active),
     },
 )

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.evaluate.sealed import NO_DATA
-from core.workspace import Workspace
+from core.predict.scoring_model import NO_DATA
+from core.workspace.workspace import Workspace
 from ui import needs, results, show, without_data
 from ui.data import opening, preview, project, reading, recent, roles, splitting, steps
 from ui.explore.findings import serious_findings
@@ -36,7 +36,7 @@ show.answer(roles.outcome_sentence(workspace))
 with st.container():
     show.notices(workspace.table.notices)
     reading.recent_losses()
-    steps.shelved_models(workspace)
+    steps.waiting_models(workspace)
     if workspace.outcome:
         serious_findings(workspace)
 

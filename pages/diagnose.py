@@ -5,18 +5,20 @@ import streamlit as st
 from core.diagnose.diagnosis import diagnose
 from core.errors import InputError, quoted
 from core.explain.diagnosis import diagnosis_basis, diagnosis_verdict, findings
-from ui import background, diagnosing, needs, results, show
+from ui import needs, results, show
+from ui.diagnose import checks
+from ui.runtime import background
 from ui.shell import enter_page
 
 enter_page()
 workspace, saved = needs.model("Diagnose")
 st.title("Diagnose", anchor=False)
-diagnosing.latest_remedy(workspace, saved)
+checks.latest_remedy(workspace, saved)
 
 try:
     assessment = results.assessed(workspace, saved)
 except InputError as refusal:
-    diagnosing.not_fitted(workspace, saved, refusal)
+    checks.not_fitted(workspace, saved, refusal)
 
 diagnosis = background.required(
     ("diagnosis", assessment),
@@ -28,4 +30,4 @@ with st.container(gap=None):
     show.note(f"{quoted(saved.name)}: {saved.formula}. {diagnosis_basis(diagnosis.model)}")
 with st.container(key="verdicts", gap="xsmall"):
     for at, finding in enumerate(findings(diagnosis)):
-        diagnosing.verdict_line(finding, assessment, saved, first=at == 0)
+        checks.verdict_line(finding, assessment, saved, first=at == 0)

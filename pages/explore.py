@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.errors import counted
 from ui import needs, show
-from ui.data.steps import shelved_models
+from ui.data.steps import waiting_models
 from ui.explore import findings, views
 from ui.shell import enter_page
 from ui.widgets import scoped
@@ -14,7 +14,7 @@ workspace = needs.data("Explore")
 st.title("Explore", anchor=False)
 
 with st.container():
-    shelved_models(workspace)
+    waiting_models(workspace)
     found = findings.found_in(workspace)
     if found:
         with st.expander(

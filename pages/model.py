@@ -4,12 +4,13 @@ import streamlit as st
 
 from core.errors import InputError
 from core.model.specifying import starting_spec
-from ui import needs, results, show, state
+from ui import needs, results, show
 from ui.effects.view import effects
 from ui.model import managing, options, published, rows, terms, views
 from ui.model.code import code
 from ui.model.headline import headline
 from ui.model.refusals import refusal
+from ui.runtime import state
 from ui.shell import enter_page
 
 enter_page()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui import classes, needs, results, show
 from ui.roc import calibration, curves, external, measures, resampling
-from ui.roc.judged import judge
+from ui.roc.scores import judge
 from ui.shell import enter_page
 from ui.widgets import title_with_models
 
@@ -19,7 +19,7 @@ with st.container():  # progress bars come and go in here, and the tabs keep the
             with st.expander("Cross-validation settings", key="fold settings", width=360):
                 resampling.fold_settings(workspace)
         st.stop()
-    judged = judge(workspace, fitted)
+    scored = judge(workspace, fitted)
 tabs = {
     "Curves": curves.view,
     "Calibration": calibration.view,
@@ -28,4 +28,4 @@ tabs = {
     "External validation": external.view,
     "Cross-validation": resampling.view,
 }
-show.lazy_tabs("roc tabs", tabs, workspace, judged)
+show.lazy_tabs("roc tabs", tabs, workspace, scored)

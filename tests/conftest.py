@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from core.storage.shelf import FOLDER_VARIABLE, SAVING_VARIABLE
+from core.workspace.storage.store import FOLDER_VARIABLE, SAVING_VARIABLE
 from logitlab.cli import run
 
 

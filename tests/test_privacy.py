@@ -4,7 +4,7 @@ from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from tests.support import ROOT
-from ui.privacy import stop_address_lookups
+from ui.runtime.privacy import stop_address_lookups
 
 
 def test_the_server_listens_on_loopback_and_reports_to_nobody():

@@ -13,9 +13,9 @@ from core.explain.sheet import csv_bytes
 from core.jobs import Progress
 
 from . import show
-from .background import when_ready
-from .latest import keep_only
-from .memory import Key, remembered
+from .runtime.background import when_ready
+from .runtime.cache import Key, cached
+from .runtime.latest import keep_only
 
 # This many are written as CSV in well under a second.
 _CELLS_AT_ONCE = 300_000
@@ -52,7 +52,7 @@ def slow_download(
     `source` is what the file is made from: the file is forgotten when that changes.
     """
     keep_only(key := ("download", (st.session_state["page"], label), source))
-    order, name, content = remembered(key, _Order), show.file_stem(label), None
+    order, name, content = cached(key, _Order), show.file_stem(label), None
     look["icon"] = ":material/download:"
     if order.placed:
         with status:

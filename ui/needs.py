@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
-from . import show, state
+from . import show
 from .data.samples import sample_cards
+from .runtime import state
 
 
 def data(title: str) -> Workspace:

@@ -14,13 +14,13 @@ from core.evaluate.scores import Scores, on_shared_rows
 from core.jobs import Progress
 from core.table.profile import Profile, profile_columns
 from core.table.table import Table
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from . import show
-from .background import required, when_ready
-from .data.waiting import worked_out
-from .latest import keep_only
-from .memory import Key, cancel_work_on, entries, forget, forget_where
+from .runtime.background import required, when_ready
+from .runtime.cache import Key, cancel_work_on, entries, forget, forget_where
+from .runtime.latest import keep_only
+from .runtime.waiting import compute
 
 # By model name, then by row set.
 ByModel = Mapping[str, Mapping[str, Scores]]
@@ -32,7 +32,7 @@ _QUICK_CELLS = 100_000
 
 
 def profiles_when_ready(table: Table) -> dict[str, Profile] | None:
-    return worked_out(table, (), lambda _: profile_columns(table), "Looking over the columns")
+    return compute(table, (), lambda _: profile_columns(table), "Looking over the columns")
 
 
 def profiles(table: Table) -> dict[str, Profile]:

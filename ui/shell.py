@@ -9,10 +9,11 @@ import streamlit as st
 from core.errors import InputError
 from core.web.assets import bundle
 
-from . import keeping, libraries, pending, show, state, undo, visits
+from . import show, undo
 from .data.opening import welcome
 from .data.samples import follow_sample_link
-from .privacy import stop_address_lookups
+from .runtime import keeping, libraries, pending, state, visits
+from .runtime.privacy import stop_address_lookups
 
 FOLDER = Path(__file__).parent
 

@@ -7,9 +7,9 @@ import streamlit as st
 
 from core.explain.numbers import plain
 from core.web.markup import helped
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from . import state
+from .runtime import state
 from .widgets import bound
 
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from . import pending, state
+from .runtime import pending, state
 
 if TYPE_CHECKING:
-    from core.undoing import Deletion
-    from core.workspace import Workspace
+    from core.workspace.undo import Deletion
+    from core.workspace.workspace import Workspace
 
 
 def offer() -> None:

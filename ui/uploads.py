@@ -10,8 +10,8 @@ from core.table.reading import FileTable, Question, ReadOptions, read_bytes
 from core.table.table import Table
 
 from . import show
-from .background import when_ready
-from .memory import forget_derived_from
+from .runtime.background import when_ready
+from .runtime.cache import forget_derived_from
 from .widgets import scoped
 
 Result = TypeVar("Result")

@@ -9,10 +9,10 @@ import streamlit as st
 
 from core.charts.style import model_colour
 
-from . import state
+from .runtime import state
 
 if TYPE_CHECKING:
-    from core.workspace import SavedModel, Workspace
+    from core.workspace.workspace import SavedModel, Workspace
 
 Value = TypeVar("Value")
 

@@ -7,16 +7,17 @@ import streamlit as st
 
 from core.errors import counted
 from core.evaluate.assessment import Assessment
-from core.evaluate.sealed import NO_DATA
 from core.explain.names import outcome_note, parameter_label
 from core.explain.sheet import Cell, Heading, Sheet, figure, named_heading
+from core.predict.scoring_model import NO_DATA
 from core.table.reading import ReadOptions, reading_of
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
-from . import libraries, show, state
+from . import show
 from .data import reading_attempt
-from .memory import remembered
 from .predict import cases, files
+from .runtime import libraries, state
+from .runtime.cache import cached
 from .widgets import bound, title_with_models
 
 
@@ -71,4 +72,4 @@ def add_data(workspace: Workspace) -> None:
 
 
 def _unsealed(workspace: Workspace, model: SavedModel) -> Assessment:
-    return remembered(("unsealed", workspace.source, model.id), partial(workspace.unsealed, model))
+    return cached(("unsealed", workspace.source, model.id), partial(workspace.unsealed, model))

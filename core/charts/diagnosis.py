@@ -9,7 +9,7 @@ from ..diagnose.check import Check
 from ..diagnose.collinearity import HIGH, Collinearity
 from ..diagnose.events import ENOUGH, Events
 from ..diagnose.influence import Influence
-from ..diagnose.interactions import Cells, Grouping, Interactions
+from ..diagnose.interactions import Grouping, Interactions, RateGrid
 from ..diagnose.linearity import Linearity, Shape
 from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
@@ -146,7 +146,7 @@ def _group_names(grouping: Grouping) -> list[str]:
     ]
 
 
-def _cells(cells: Cells) -> go.Figure:
+def _cells(cells: RateGrid) -> go.Figure:
     figure = new_figure(cells.across.column, f"Share with {cells.pair.outcome}", 340)
     across = np.array(_group_names(cells.across))
     for at, name in enumerate(_group_names(cells.lines)):

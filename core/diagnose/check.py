@@ -5,8 +5,8 @@ from typing import Literal
 
 from ..model.spec import Spec
 from ..prepare.steps import Preparation
-from ..revising import add_step
-from ..workspace import MOST_NAME_CHARACTERS, Workspace
+from ..workspace.edits import add_step
+from ..workspace.workspace import MOST_NAME_CHARACTERS, Workspace
 
 # A note is a fact worth knowing about a model that may well be sound. Only a warning is an alarm.
 Status = Literal["warning", "note", "fine", "skipped"]

@@ -10,11 +10,11 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..lazy import cached_property
-from ..model.blockwise import weighted_products
 from ..model.fitted import Model
 from ..model.method import Method
 from ..model.methods.logit import LOGIT
-from ..model.newton import climb
+from ..numerics.blockwise import weighted_products
+from ..numerics.newton import newton
 from ..table.cases import Cases
 
 _LEAST_VARIANCE = 1e-14
@@ -95,7 +95,7 @@ def binary_fits(model: Model) -> list[BinaryFit]:
 
     def refitted(label: str, is_event: Flags, weight: Floats) -> BinaryFit:
         events = is_event.astype(float)
-        params = climb(matrix, events, weight).top.params
+        params = newton(matrix, events, weight).last.params
         return BinaryFit(label, LOGIT, matrix, params, events, weight, cases.sampled, clusters)
 
     outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]

@@ -9,12 +9,12 @@ from scipy.special import ndtri, xlogy
 
 from ..arrays import Floats
 from ..jobs import checkpoint
-from ..model.blockwise import row_variances
 from ..model.fitted import Model
+from ..numerics.blockwise import row_variances
 from .check import Check, warning_if
-from .departure import LEVEL
 from .fits import BinaryFit
 from .remedies import without_rows
+from .score_test import LEVEL
 
 # A row is influential when leaving it out would move some combination of the coefficients by this
 # many standard errors, which is the square root of Cook's distance times their number.

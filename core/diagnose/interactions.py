@@ -16,8 +16,8 @@ from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..table.columns import as_numbers
 from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
-from .departure import Departure, adjusted, equal_groups, group_means, try_adding
 from .fits import BinaryFit
+from .score_test import ScoreTest, adjusted, equal_groups, group_means, try_adding
 
 MOST_PREDICTORS = 25  # 300 pairs
 MOST_DF = 30
@@ -28,7 +28,7 @@ _PICTURED = 5
 class Candidate:
     term: Term
     outcome: str  # the yes/no fit's label
-    departure: Departure
+    score_test: ScoreTest
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class RateGrid:
     """The event rate in groups of two predictors."""
 
     pair: Candidate
@@ -52,7 +52,7 @@ class Cells:
 class Interactions(Check):
     pairs: tuple[Candidate, ...]  # the most telling first
     untried: int  # pairs past the limits
-    pictures: tuple[Cells, ...]  # of the first few pairs
+    pictures: tuple[RateGrid, ...]  # of the first few pairs
 
 
 def check_interactions(
@@ -69,15 +69,15 @@ def check_interactions(
     for at, (a, b) in enumerate(chosen):
         progress(at / len(chosen))
         products = (effects[a][:, None] * effects[b]).reshape(-1, len(frame)).T
-        tried += [((a, b), fit, found.departure) for fit in fits if (found := try_adding(fit, products))]
+        tried += [((a, b), fit, found.score_test) for fit in fits if (found := try_adding(fit, products))]
     if not tried:
         return skipped(_why_none(len(effects), len(absent), len(chosen)))
-    departures = adjusted([departure for _, _, departure in tried])
+    score_tests = adjusted([score_test for _, _, score_test in tried])
     found_in = {
-        Candidate(term, fit.label, one): fit for (term, fit, _), one in zip(tried, departures, strict=True)
+        Candidate(term, fit.label, one): fit for (term, fit, _), one in zip(tried, score_tests, strict=True)
     }
-    pairs = sorted(found_in, key=lambda pair: pair.departure.rank)
-    telling = dict.fromkeys(pair.term for pair in pairs if pair.departure.matters)
+    pairs = sorted(found_in, key=lambda pair: pair.score_test.rank)
+    telling = dict.fromkeys(pair.term for pair in pairs if pair.score_test.matters)
     return Interactions(
         warning_if(telling),
         tuple(_remedy(model, term) for term in telling)[:MOST_REMEDIES],
@@ -127,7 +127,7 @@ def _remedy(model: Model, term: Term) -> Remedy:
     return Remedy(f"Add {quoted(label)}", f"with {label}", with_terms(model.spec, [*model.spec.terms, term]))
 
 
-def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -> Cells:
+def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -> RateGrid:
     def variety(variable: Variable) -> float:
         coding = model.design.codings[variable]
         return len(coding.levels) if isinstance(coding, Factor) else frame[variable.column].nunique()
@@ -144,7 +144,7 @@ def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -
         }
     )
     rates["line"], rates["across"] = np.divmod(np.arange(len(rates)), len(across.groups))
-    return Cells(pair, across, lines, rates.dropna())
+    return RateGrid(pair, across, lines, rates.dropna())
 
 
 def _grouped(model: Model, frame: pd.DataFrame, variable: Variable, most: int) -> tuple[Grouping, Ints]:

@@ -13,14 +13,14 @@ from ..errors import quoted
 from ..jobs import Progress
 from ..model.editing import with_terms
 from ..model.fitted import Model
-from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
+from ..numerics.newton import newton
 from ..prepare.base import with_column
 from ..table.columns import as_numbers
 from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
-from .departure import Addition, Departure, adjusted, equal_groups, group_means, try_adding
 from .fits import BinaryFit
 from .remedies import with_variables
+from .score_test import Addition, ScoreTest, adjusted, equal_groups, group_means, try_adding
 
 _GRID, _MOST_POINTS = 60, 20
 # The test's one Newton step draws a slight bend well enough, but overshoots a larger one.
@@ -44,7 +44,7 @@ class Shape:
     outcome: str  # the yes/no fit's label
     alternative: Variable  # the curve tried
     straight: bool  # whether the model has the column as a straight line
-    departure: Departure
+    score_test: ScoreTest
     curve: pd.DataFrame  # x, model, smooth, low, high
     points: pd.DataFrame  # x, observed, rows: groups of partial residuals
 
@@ -66,10 +66,10 @@ def check_linearity(
         shapes += _shapes(model, frame[name], typical, fits)
     if not shapes:
         return skipped("No numeric predictor has enough different values to bend.")
-    departures = adjusted([shape.departure for shape in shapes])
-    shapes = [replace(shape, departure=one) for shape, one in zip(shapes, departures, strict=True)]
-    shapes.sort(key=lambda shape: shape.departure.rank)
-    bent = dict.fromkeys(shape.alternative for shape in shapes if shape.departure.matters)
+    score_tests = adjusted([shape.score_test for shape in shapes])
+    shapes = [replace(shape, score_test=one) for shape, one in zip(shapes, score_tests, strict=True)]
+    shapes.sort(key=lambda shape: shape.score_test.rank)
+    bent = dict.fromkeys(shape.alternative for shape in shapes if shape.score_test.matters)
     remedies = tuple(_remedy(model, curve) for curve in bent)[:MOST_REMEDIES]
     return Linearity(warning_if(bent), remedies, tuple(shapes))
 
@@ -126,7 +126,7 @@ def _shapes(
             points = _points(model, fit, values, x, curve.model.to_numpy())
             if coding.is_date:
                 curve, points = (one.assign(x=pd.to_datetime(one.x, unit="D")) for one in (curve, points))
-            yield Shape(name, fit.label, coding.variable, straight, addition.departure, curve, points)
+            yield Shape(name, fit.label, coding.variable, straight, addition.score_test, curve, points)
 
 
 def _curve(fit: BinaryFit, added: Floats, addition: Addition, grid: _Grid, confidence: float) -> pd.DataFrame:
@@ -149,9 +149,11 @@ def _refitted(fit: BinaryFit, added: Floats, addition: Addition) -> tuple[Floats
         return None
     axes, width = addition.axes * np.sqrt(fit.curvature.sum()), len(fit.params)
     start = np.r_[fit.params, np.zeros(axes.shape[1])]
-    ascent = climb(np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.link)
-    own, extra = ascent.top.params[:width], axes @ ascent.top.params[width:]
-    at_top = ascent.settled and try_adding(replace(fit, params=own, offset=added @ extra), added)
+    solution = newton(
+        np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.link
+    )
+    own, extra = solution.last.params[:width], axes @ solution.last.params[width:]
+    at_top = solution.settled and try_adding(replace(fit, params=own, offset=added @ extra), added)
     return (own, extra, at_top) if at_top else None
 
 

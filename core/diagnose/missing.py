@@ -15,9 +15,9 @@ from ..model.methods.logit import LOGIT
 from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
 from .check import Check, Remedy, Status
-from .departure import Departure, adjusted, try_adding
 from .fits import BinaryFit, effective_weight
 from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
+from .score_test import ScoreTest, adjusted, try_adding
 
 # Fewer rows than this share cannot shift the results much, nor can a smaller odds ratio.
 LEAST_SHARE, LEAST_RATIO = 0.05, 1.5
@@ -31,7 +31,7 @@ class Missing(Check):
     unplaced: dict[str, int]  # rows with no outcome, weight or side of the split
     shares: pd.DataFrame  # of each class (columns) among rows "kept" and, if any, "lost"
     level: str  # the class whose share differs most surely
-    departure: Departure | None
+    score_test: ScoreTest | None
 
 
 def check_missing(assessment: Assessment) -> Missing:
@@ -51,11 +51,11 @@ def check_missing(assessment: Assessment) -> Missing:
             model.table.column(model.spec.cluster).take(sides["lost"].rows).isna().array
         )
     by_column = gaps.mul(sides["lost"].individuals, axis=0).sum().sort_values(ascending=False, kind="stable")
-    level, departure = _difference(model, offered, lost)
+    level, score_test = _difference(model, offered, lost)
     gap = abs(logit(shares[level]["lost"]) - logit(shares[level]["kept"]))
     if (
-        departure
-        and departure.significant
+        score_test
+        and score_test.significant
         and count >= LEAST_SHARE * offered.size
         and gap >= np.log(LEAST_RATIO)
     ):
@@ -64,10 +64,10 @@ def check_missing(assessment: Assessment) -> Missing:
     remedies = (
         () if status == "fine" else _remedies(model, [c for c in columns if c in model.spec.predictors])
     )
-    return Missing(status, remedies, offered.size, count, columns, unplaced, shares, level, departure)
+    return Missing(status, remedies, offered.size, count, columns, unplaced, shares, level, score_test)
 
 
-def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, Departure | None]:
+def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, ScoreTest | None]:
     """Pearson's test of each class against the rest; with two classes, of the event alone."""
     weight, clusters = effective_weight(offered), cluster_codes(model.table, model.spec, offered)
     if clusters is not None:
@@ -80,7 +80,7 @@ def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, Departu
         params = logit([np.average(events, weights=weight)])
         fit = BinaryFit(level, LOGIT, ones, params, events, weight, offered.sampled, clusters)
         if addition := try_adding(fit, lost[:, None].astype(float)):
-            found[level] = addition.departure
+            found[level] = addition.score_test
     tests = zip(found, adjusted(list(found.values())), strict=True)
     return min(tests, key=lambda pair: pair[1].p, default=(offered.classes[-1], None))
 

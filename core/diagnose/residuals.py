@@ -10,9 +10,9 @@ from ..arrays import Floats, Ints
 from ..model.fitted import Model
 from ..model.wald import critical_value
 from .check import Check, skipped, warning_if
-from .departure import Departure, adjusted, equal_groups, group_means, try_adding
 from .fits import BinaryFit
 from .remedies import by_method
+from .score_test import ScoreTest, adjusted, equal_groups, group_means, try_adding
 
 _FEWEST_BINS, _MOST_BINS = 4, 25
 
@@ -20,7 +20,7 @@ _FEWEST_BINS, _MOST_BINS = 4, 25
 @dataclass(frozen=True, eq=False)
 class Binned:
     outcome: str  # the yes/no fit's label
-    departure: Departure
+    score_test: ScoreTest
     bins: pd.DataFrame  # probability, residual, reach (of chance), rows
 
 
@@ -36,16 +36,16 @@ def check_residuals(model: Model, fits: Sequence[BinaryFit]) -> Check:
         count = int(np.clip(np.sqrt(fit.evidence), _FEWEST_BINS, _MOST_BINS))
         groups = equal_groups(fit.linear.round(9), fit.weight * fit.variance, count)
         if addition := try_adding(fit, 1.0 * (groups == np.arange(groups.max() + 1)[:, None]).T):
-            tested.append((fit, groups, addition.departure))
+            tested.append((fit, groups, addition.score_test))
     if not tested:
         return skipped("The model has a coefficient for every group of rows, so it fits each exactly.")
-    departures = adjusted([departure for _, _, departure in tested])
+    score_tests = adjusted([score_test for _, _, score_test in tested])
     found = [
-        Binned(fit.label, departure, _bins(model, fit, groups))
-        for (fit, groups, _), departure in zip(tested, departures, strict=True)
+        Binned(fit.label, score_test, _bins(model, fit, groups))
+        for (fit, groups, _), score_test in zip(tested, score_tests, strict=True)
     ]
-    found.sort(key=lambda binned: binned.departure.rank)
-    astray = found[0].departure.matters
+    found.sort(key=lambda binned: binned.score_test.rank)
+    astray = found[0].score_test.matters
     remedies = by_method(model, "logit") if astray and not model.method.has_odds_ratios else ()
     return Residuals(warning_if(astray), remedies, tuple(found))
 

@@ -11,7 +11,7 @@ from ..design.coding import Factor
 from ..design.terms import columns_of
 from ..errors import Notice, listed, named
 from ..model.fitted import Model
-from ..model.fitting import divide, pose
+from ..model.fitting import build_problem, divide
 from ..model.method import Problem
 from ..model.separation import SeparatedError
 from ..model.spec import Spec
@@ -57,8 +57,8 @@ def remedies_for_refusal(
     table: Table, spec: Spec, split: Split | None, refusal: SeparatedError
 ) -> tuple[Remedy, ...]:
     """For a separated model that Firth's method cannot stand in for, and so has no fit to check."""
-    posed, columns = pose(table, spec, divide(table, spec, split)[0]), columns_of(refusal.terms)
-    return _remedies(table, spec, dict(_with_pure_levels(posed.problem, posed.frame, columns)), columns)
+    setup, columns = build_problem(table, spec, divide(table, spec, split)[0]), columns_of(refusal.terms)
+    return _remedies(table, spec, dict(_with_pure_levels(setup.problem, setup.frame, columns)), columns)
 
 
 def _remedies(

@@ -13,8 +13,8 @@ from ..design.terms import Variable
 from ..errors import InputError
 from ..lazy import cached_property
 from ..model.method import unit_free_weight
-from ..model.newton import climb
 from ..model.wald import critical_value, standard_errors
+from ..numerics.newton import newton
 from .curves import UNDEFINED, Interval, around
 from .scores import LEAST_PROBABILITY, Scores
 
@@ -99,10 +99,10 @@ class Calibration:
         start = None
         if offset is not None:
             start = np.array([logit(np.average(events, weights=weight)) - np.average(offset, weights=weight)])
-        ascent = climb(matrix, events, weight, start, offset)
-        if not ascent.settled:
+        solution = newton(matrix, events, weight, start, offset)
+        if not solution.settled:
             return None
-        params, covariance = ascent.top.params, ascent.top.covariance
+        params, covariance = solution.last.params, solution.last.covariance
         if scores.cases.sampled or scores.reweighted:  # such weights are not counts
             residuals = events - expit(matrix @ params + (0 if offset is None else offset))
             covariance = covariance @ _score_variance(scores, matrix * residuals[:, None]) @ covariance

@@ -27,7 +27,7 @@ Spread = dict[Rule, tuple[float, float]]
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenCutoff:
     """A rule's cutoff, and how it does on the rows that it was chosen on."""
 
     cutoff: float
@@ -45,7 +45,7 @@ class Choice:
     cost: float
 
     @classmethod
-    def at(cls, scores: Scores, decision: Decision, cutoff: float) -> "Choice":
+    def at(cls, scores: Scores, decision: Decision, cutoff: float) -> "ChosenCutoff":
         seen, real = scores.thresholds.at(cutoff), scores.population.at(cutoff)
         rates = real.figures
         return cls(
@@ -58,10 +58,10 @@ class Choice:
         )
 
 
-def choose_cutoffs(scores: Scores, decision: Decision) -> dict[Rule, Choice]:
+def choose_cutoffs(scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:
     """A rule that no cutoff from 0 to 1 can meet is absent."""
     found = _cutoffs(scores.thresholds, scores.class_weights, decision)
-    return {rule: Choice.at(scores, decision, cutoff) for rule, cutoff in found.items()}
+    return {rule: ChosenCutoff.at(scores, decision, cutoff) for rule, cutoff in found.items()}
 
 
 def cutoff_for(table: ThresholdTable, entry: int) -> float:

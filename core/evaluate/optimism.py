@@ -14,7 +14,7 @@ from ..arrays import Flags, Floats
 from ..errors import InputError, Notice
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
-from ..model.newton import climb
+from ..numerics.newton import newton
 from ..table.cases import Cases
 from .assessment import Assessment
 from .calibration import log_odds_of
@@ -131,8 +131,8 @@ def _slopes(log_odds: Floats, events: Floats, shares: Floats) -> Floats:
     slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, slope[:, 0], np.nan)
     for at in np.flatnonzero(exists & ~settled):
         held = shares[at] > 0
-        ascent = climb(
+        solution = newton(
             np.column_stack([np.ones(held.sum()), log_odds[at, held]]), events[held], shares[at, held]
         )
-        slopes[at] = ascent.top.params[1] if ascent.settled else np.nan
+        slopes[at] = solution.last.params[1] if solution.settled else np.nan
     return slopes

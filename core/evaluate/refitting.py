@@ -14,9 +14,9 @@ from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.methods import LOGIT
+from ..numerics.batch import fit_together
 from ..search.relearn import relearn
 from ..table.cases import Cases
-from .batch import fit_together
 from .scores import probabilities
 
 Item = TypeVar("Item")

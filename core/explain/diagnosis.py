@@ -6,7 +6,6 @@ from functools import singledispatch
 from ..design.terms import term_label
 from ..diagnose.check import Check, Skipped
 from ..diagnose.collinearity import HIGH, Collinearity
-from ..diagnose.departure import LEAST_SIZE, LEVEL, Departure
 from ..diagnose.diagnosis import Diagnosis
 from ..diagnose.events import ENOUGH, TOO_FEW, Events
 from ..diagnose.influence import SHIFT, Influence
@@ -15,6 +14,7 @@ from ..diagnose.linearity import Linearity
 from ..diagnose.missing import LEAST_RATIO, LEAST_SHARE, Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
+from ..diagnose.score_test import LEAST_SIZE, LEVEL, ScoreTest
 from ..diagnose.separation import Separation
 from ..errors import counted, listed, named, quoted
 from ..model.fitted import Model
@@ -84,7 +84,7 @@ _ABOUT = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Verdict:
     key: str
     title: str
     sentence: str
@@ -92,10 +92,10 @@ class Finding:
     check: Check
 
 
-def findings(diagnosis: Diagnosis) -> list[Finding]:
+def findings(diagnosis: Diagnosis) -> list[Verdict]:
     """Warnings first, and checks that do not apply last."""
     lines = [
-        Finding(key, _ABOUT[key][0], _sentence(check, diagnosis.model), _ABOUT[key][1], check)
+        Verdict(key, _ABOUT[key][0], _sentence(check, diagnosis.model), _ABOUT[key][1], check)
         for key, check in diagnosis.checks.items()
     ]
     return sorted(lines, key=lambda line: list(STATUS_NAMES).index(line.check.status))
@@ -122,8 +122,8 @@ def diagnosis_basis(model: Model) -> str:
     return f"{rows}, with a yes/no logistic model for {parts}."
 
 
-def _adjusted(departure: Departure, tests: int) -> str:
-    return f"{'adjusted ' * (tests > 1)}{p_phrase(departure.adjusted_p)}"
+def _adjusted(score_test: ScoreTest, tests: int) -> str:
+    return f"{'adjusted ' * (tests > 1)}{p_phrase(score_test.adjusted_p)}"
 
 
 @singledispatch
@@ -198,10 +198,10 @@ def _(check: Linearity, model: Model) -> str:
     first, tests = check.shapes[0], len(check.shapes)
     straight = all(shape.straight for shape in check.shapes)
     form = f"a straight line in the {model.method.scale}" if straight else "the model's shape"
-    if bent := list(dict.fromkeys(shape.column for shape in check.shapes if shape.departure.matters)):
+    if bent := list(dict.fromkeys(shape.column for shape in check.shapes if shape.score_test.matters)):
         verb, which = ("bends", "") if len(bent) == 1 else ("bend", "smallest ")
-        return f"{named(bent)} {verb} away from {form} ({which}{_adjusted(first.departure, tests)})."
-    if first.departure.significant:
+        return f"{named(bent)} {verb} away from {form} ({which}{_adjusted(first.score_test, tests)})."
+    if first.score_test.significant:
         return f"{quoted(first.column)} bends away from {form}, but by too little to matter."
     columns = dict.fromkeys(shape.column for shape in check.shapes)
     who = named(columns, last="or") if len(columns) < 4 else f"any of {len(columns)} numeric predictors"
@@ -217,12 +217,12 @@ def _(check: Interactions, model: Model) -> str:
         if check.untried
         else ""
     )
-    if terms := list(dict.fromkeys(pair.term for pair in check.pairs if pair.departure.matters)):
+    if terms := list(dict.fromkeys(pair.term for pair in check.pairs if pair.score_test.matters)):
         one, other = (quoted(variable.column) for variable in first.term)
         more = f" Also worth a look: {named(map(term_label, terms[1:]), most=4)}." if terms[1:] else ""
-        p = _adjusted(first.departure, len(check.pairs))
+        p = _adjusted(first.score_test, len(check.pairs))
         return f"The effect of {one} seems to depend on {other} ({p}, {tried} tried).{more}{rest}"
-    if first.departure.significant:
+    if first.score_test.significant:
         return (
             f"{quoted(term_label(first.term))} is significant, but too small to matter ({tried} tried).{rest}"
         )
@@ -245,8 +245,8 @@ def _(check: Influence, model: Model) -> str:
 @_sentence.register
 def _(check: Residuals, model: Model) -> str:
     first = check.fits[0]
-    p = _adjusted(first.departure, len(check.fits))
-    if first.departure.matters:
+    p = _adjusted(first.score_test, len(check.fits))
+    if first.score_test.matters:
         worst = first.bins.iloc[int((first.bins.residual.abs() - first.bins.reach).argmax())]
         return (
             f"The probabilities are off in places ({p}): where the model expects {quoted(first.outcome)} "
@@ -254,7 +254,7 @@ def _(check: Residuals, model: Model) -> str:
             f"{percent(worst.probability + worst.residual)}. "
             "A curve, an interaction or a predictor may be missing."
         )
-    if first.departure.significant:
+    if first.score_test.significant:
         return "Events stray from what the model expects, but by too little to matter."
     return f"No clear gap between expected and observed events, from low probabilities to high ({p})."
 
@@ -274,7 +274,7 @@ def _(check: Missing, model: Model) -> str:
         f"({percent(check.lost / check.offered)})."
     )
     shares = check.shares[check.level]
-    test = f" ({p_phrase(check.departure.adjusted_p)})" if check.departure else ""
+    test = f" ({p_phrase(check.score_test.adjusted_p)})" if check.score_test else ""
     compared = (
         f"{quoted(model.spec.class_name(check.level))} in {percent(shares['lost'])} of them and "
         f"{percent(shares['kept'])} of the rest{test}"

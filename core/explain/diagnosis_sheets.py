@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from ..design.terms import term_label
 from ..diagnose.check import Check
 from ..diagnose.collinearity import Collinearity
-from ..diagnose.departure import Departure
 from ..diagnose.influence import Influence
 from ..diagnose.interactions import Interactions
 from ..diagnose.linearity import Linearity
 from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
+from ..diagnose.score_test import ScoreTest
 from ..errors import counted
 from ..model.fitted import Model
 from ..table.columns import level_name
@@ -34,20 +34,20 @@ def check_sheet(check: Check, model: Model) -> Sheet | None:
             return _inflation_sheet(check)
         case Linearity():
             tests = [
-                (in_fit(model, shape.alternative.name, shape.outcome), shape.departure)
+                (in_fit(model, shape.alternative.name, shape.outcome), shape.score_test)
                 for shape in check.shapes
             ]
             return _test_sheet("Tests of added curves", "Curve tried", tests)
         case Interactions():
             tests = [
-                (in_fit(model, term_label(pair.term), pair.outcome), pair.departure) for pair in check.pairs
+                (in_fit(model, term_label(pair.term), pair.outcome), pair.score_test) for pair in check.pairs
             ]
             note = f"The first {MOST_LISTED} of {len(tests):,} tests." if len(tests) > MOST_LISTED else ""
             return _test_sheet("Tests of added interactions", "Interaction", tests[:MOST_LISTED], note)
         case Influence():
             return _influence_sheet(check, model)
         case Residuals():
-            tests = [(binned.outcome, binned.departure) for binned in check.fits]
+            tests = [(binned.outcome, binned.score_test) for binned in check.fits]
             return _test_sheet("Test of the binned residuals", "Outcome", tests)
         case Proportional():
             return proportional_odds_sheet(model, check.found)
@@ -82,7 +82,7 @@ def _inflation_sheet(check: Collinearity) -> Sheet:
     return Sheet("Variance inflation", headings, rows)
 
 
-def _test_sheet(title: str, what: str, tests: Sequence[tuple[str, Departure]], note: str = "") -> Sheet:
+def _test_sheet(title: str, what: str, tests: Sequence[tuple[str, ScoreTest]], note: str = "") -> Sheet:
     headings = [
         Heading(what),
         *map(named_heading, ("score_statistic", "added_df")),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from ..errors import counted, quoted
 from ..table.outcome import MOST_CLASSES
 from ..table.profile import Profile
-from ..workspace import Workspace
+from ..workspace.workspace import Workspace
 from .numbers import percent
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, listed, quoted
-from ..evaluate.contributions import Breakdown
 from ..model.fitted import Model
+from ..predict.contributions import Breakdown
 from ..table.columns import level_name
 from .evaluation_sheets import interval_heading
 from .names import event_name

@@ -5,7 +5,7 @@ import math
 from ..design.terms import term_label
 from ..errors import counted, listed, named
 from ..model.search_spec import CRITERIA, DIRECTIONS
-from ..search.path import Path, Step
+from ..search.path import Path, SearchStep
 from ..search.stepwise import LEVEL
 from .numbers import count, fixed, p_value
 from .sheet import Cell, Heading, Sheet, figure, named_heading
@@ -25,7 +25,7 @@ def search_verdict(path: Path) -> str:
     )
 
 
-def step_label(path: Path, step: Step) -> str:
+def step_label(path: Path, step: SearchStep) -> str:
     if path.search.direction == "all":
         return listed(map(term_label, step.terms), most=16) or "Intercept only"
     if step.changed is None:
@@ -33,7 +33,7 @@ def step_label(path: Path, step: Step) -> str:
     return f"{'Add' if step.changed in step.terms else 'Remove'} {term_label(step.changed)}"
 
 
-def kept_name(path: Path, step: Step) -> str:
+def kept_name(path: Path, step: SearchStep) -> str:
     search = path.search
     name = f"{DIRECTIONS[search.direction]} by {CRITERIA[search.criterion]}"
     if step is path.best:
@@ -45,7 +45,7 @@ def path_sheet(path: Path) -> Sheet:
     stepwise = path.search.direction != "all"
     criteria = [] if math.isnan(path.best.aic) else ["aic", "bic"]
     headings = [
-        Heading("Step" if stepwise else "Terms"),
+        Heading("SearchStep" if stepwise else "Terms"),
         Heading("Change" if stepwise else "Best model of this size", is_text=True),
         *([named_heading("p")] if stepwise else []),
         Heading("Coefficients"),

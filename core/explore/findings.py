@@ -19,7 +19,7 @@ from ..table.profile import ID_LIKE, Profile
 from ..table.split import GroupSplit, RandomSplit
 from ..table.step import LearntStep
 from ..table.table import Table
-from ..workspace import Workspace, has_event
+from ..workspace.workspace import Workspace, has_event
 from .remedies import AddSteps, LeaveOut, Remedy, UseCutoff, UseFirth, UseSplit
 from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
 from .view import view_of

@@ -6,9 +6,9 @@ from functools import reduce
 from ..errors import listed
 from ..model.editing import with_predictors
 from ..prepare.steps import Preparation
-from ..revising import add_step
 from ..table.split import Split
-from ..workspace import Workspace
+from ..workspace.edits import add_step
+from ..workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

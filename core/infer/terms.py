@@ -75,4 +75,4 @@ def _top_without(model: Model, objective: Objective, terms: Terms) -> tuple[floa
     free = whitening @ np.linalg.qr((held @ whitening).T, mode="complete").Q[:, len(held) :]
     # From zero, since a separated fit can be very far from where the rest now belongs.
     start = np.zeros(len(whitening)) if len(held) else model.estimate.params
-    return maximise(objective, start, free).height, len(held)
+    return maximise(objective, start, free).log_likelihood, len(held)

@@ -11,7 +11,7 @@ from ..evaluate.thresholds import ThresholdTable
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
 from ..model.measures import information_criteria
-from ..model.newton import Climb, climb
+from ..numerics.newton import NewtonResult, newton
 from ..table.cases import Cases
 from ..table.split import RandomSplit
 from .material import Material, State
@@ -119,20 +119,20 @@ class Complexity:
         return self.path(int(np.clip(state["split"], 1, SPLITS)))
 
 
-def _fit(matrix: Floats, training: Cases) -> Climb:
-    return climb(matrix[training.rows], training.outcome.astype(float), training.weight)
+def _fit(matrix: Floats, training: Cases) -> NewtonResult:
+    return newton(matrix[training.rows], training.outcome.astype(float), training.weight)
 
 
-def _scores(matrix: Floats, fit: Climb, cases: Cases) -> Floats:
+def _scores(matrix: Floats, fit: NewtonResult, cases: Cases) -> Floats:
     """Rounded, so that identical rows tie."""
-    return np.asarray((matrix[cases.rows] @ fit.top.params).round(10))
+    return np.asarray((matrix[cases.rows] @ fit.last.params).round(10))
 
 
 def _figures(matrix: Floats, training: Cases, test: Cases) -> dict[str, float]:
     fit = _fit(matrix, training)
     return {
-        **information_criteria(fit.top.log_likelihood, matrix.shape[1], len(training)),
-        "deviance": -2 * fit.top.log_likelihood,
+        **information_criteria(fit.last.log_likelihood, matrix.shape[1], len(training)),
+        "deviance": -2 * fit.last.log_likelihood,
         **{
             name: float(np.mean((_scores(matrix, fit, cases) >= 0) == cases.outcome))
             for name, cases in (("training", training), ("test", test))

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 
 from ..arrays import Floats
 from ..lazy import cached_property
-from .material import Material, Predictor, State, power_of_ten, rounded
+from .material import LessonColumn, Material, State, power_of_ten, rounded
 from .points import points_of
 
 FAMILIAR_PROBABILITIES = (0.01, 0.1, 0.25, 0.5, 2 / 3, 0.75, 0.9, 0.99)
@@ -36,7 +36,7 @@ class Line:
     """The state holds each predictor's value, by its number."""
 
     material: Material
-    along: Predictor
+    along: LessonColumn
 
     @cached_property
     def line(self) -> Floats:
@@ -95,7 +95,7 @@ class Coefficient:
     """The other predictors are held at their typical values."""
 
     material: Material
-    along: Predictor
+    along: LessonColumn
 
     @cached_property
     def slope(self) -> float:

@@ -11,13 +11,13 @@ from .complexity import Complexity
 from .curves import Coefficient, Line, Odds
 from .likelihood import Likelihood
 from .limits import Limits
-from .material import Exercise, Material, Predictor, State
+from .material import Exercise, LessonColumn, Material, State
 from .ranking import Ranking
 
 # Times any value that a fit accepts, this still leaves a sum over the rows finite.
 MOST_TYPED = 1e100
 
-_EXERCISES: dict[str, Callable[[Material, Predictor, Progress], Exercise]] = {
+_EXERCISES: dict[str, Callable[[Material, LessonColumn, Progress], Exercise]] = {
     "line": lambda material, along, _: Line(material, along),
     "odds": lambda material, *_: Odds(material),
     "likelihood": lambda material, along, _: Likelihood(material, along),
@@ -28,7 +28,7 @@ _EXERCISES: dict[str, Callable[[Material, Predictor, Progress], Exercise]] = {
 }
 
 
-def prepare(lesson: str, material: Material, along: Predictor, progress: Progress = unwatched) -> Exercise:
+def prepare(lesson: str, material: Material, along: LessonColumn, progress: Progress = unwatched) -> Exercise:
     """Does the slow work, which is the picture's."""
     exercise = _EXERCISES[lesson](material, along, progress)
     _ = exercise.picture

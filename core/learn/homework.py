@@ -7,7 +7,7 @@ from ..samples import SAMPLES, hosted_tables, open_sample
 from ..table.profile import profile_columns
 from ..table.reading import read_table
 from ..table.split import RandomSplit
-from ..workspace import Workspace
+from ..workspace.workspace import Workspace
 
 
 def open_linked(name: str, seed: str | None = None, models: str | None = None) -> Workspace:

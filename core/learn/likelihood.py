@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..lazy import cached_property
-from ..model.newton import climb, evaluate
+from ..numerics.newton import evaluate, newton
 from ..samples import SAMPLES
-from .material import Material, Predictor, State, power_of_ten, rounded
+from .material import LessonColumn, Material, State, power_of_ten, rounded
 from .points import penalty, points_of
 
 MODELS = ("A", "B")
@@ -36,7 +36,7 @@ class Likelihood:
     """The state holds both guesses, and in `walk` the number of a model to walk from, or -1."""
 
     material: Material
-    along: Predictor
+    along: LessonColumn
 
     @cached_property
     def origin(self) -> float:
@@ -68,8 +68,8 @@ class Likelihood:
     @cached_property
     def best(self) -> Stop | None:
         """None where the predictor separates the outcome."""
-        ascent = climb(self._matrix, self.material.events, self.material.weight)
-        return self._stop(ascent.top.params) if ascent.settled else None
+        solution = newton(self._matrix, self.material.events, self.material.weight)
+        return self._stop(solution.last.params) if solution.settled else None
 
     def walk(self, intercept: float, slope: float) -> list[Stop]:
         """From the guess itself to the optimum, never uphill."""

@@ -11,10 +11,10 @@ from ..arrays import Flags, Floats, quantiles
 from ..errors import quoted
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
-from ..model.newton import Climb, climb
+from ..numerics.newton import NewtonResult, newton
 from ..table.table import Table
-from ..workspace import Workspace
-from .material import Material, Predictor, State, rounded
+from ..workspace.workspace import Workspace
+from .material import LessonColumn, Material, State, rounded
 from .points import Points, penalty, points_of, rates_of
 
 STEPS = 20
@@ -44,7 +44,7 @@ def _interaction(z: Floats, group: Floats) -> list[Floats]:
 
 
 @dataclass(frozen=True, eq=False)
-class Missing:
+class OmittedTerm:
     """A model that lacks its last column, and lets it in by degrees."""
 
     matrix: Floats
@@ -52,23 +52,23 @@ class Missing:
     weight: Floats
 
     @cached_property
-    def without(self) -> Climb:
-        return climb(self.matrix[:, :-1], self.events, self.weight)
+    def without(self) -> NewtonResult:
+        return newton(self.matrix[:, :-1], self.events, self.weight)
 
     @cached_property
-    def full(self) -> Climb:
-        return climb(self.matrix, self.events, self.weight)
+    def full(self) -> NewtonResult:
+        return newton(self.matrix, self.events, self.weight)
 
     @property
     def gain(self) -> float:
-        return 2 * (self.full.top.log_likelihood - self.without.top.log_likelihood)
+        return 2 * (self.full.last.log_likelihood - self.without.last.log_likelihood)
 
     def at(self, share: float) -> tuple[Floats, float]:
         """Coefficients and deviance, with the last held at this share of its best and the rest refitted."""
-        full = self.full.top.params
-        start, last = (1 - share) * self.without.top.params + share * full[:-1], share * full[-1]
-        top = climb(self.matrix[:, :-1], self.events, self.weight, start, last * self.matrix[:, -1]).top
-        return np.r_[top.params, last], -2 * top.log_likelihood
+        full = self.full.last.params
+        start, held = (1 - share) * self.without.last.params + share * full[:-1], share * full[-1]
+        last = newton(self.matrix[:, :-1], self.events, self.weight, start, held * self.matrix[:, -1]).last
+        return np.r_[last.params, held], -2 * last.log_likelihood
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class Limits:
     """The state holds the scene (bend, interaction, separation) and its slider, from 0 to STEPS."""
 
     material: Material
-    along: Predictor
+    along: LessonColumn
     progress: Progress = unwatched
 
     @cached_property
@@ -90,11 +90,11 @@ class Limits:
         events, weight = self.material.events, self.material.weight
         return [points_of(self.x[rows], events[rows], weight[rows], _POINTS) for rows in groups]
 
-    def _pooled(self, columns: Columns, groups: list[Points]) -> Missing:
+    def _pooled(self, columns: Columns, groups: list[Points]) -> OmittedTerm:
         matrix = np.vstack(
             [self._columns(columns, g.x, np.full(len(g.x), at)) for at, g in enumerate(groups)]
         )
-        return Missing(
+        return OmittedTerm(
             matrix, np.concatenate([g.y for g in groups]), np.concatenate([g.weight for g in groups])
         )
 
@@ -121,14 +121,14 @@ class Limits:
         return found
 
     @cached_property
-    def _exact(self) -> list[Missing]:
+    def _exact(self) -> list[OmittedTerm]:
         group = self._partner[1].astype(float) if self._partner else np.zeros(len(self.x))
         return [
-            Missing(self._columns(columns, self.x, group), self.material.events, self.material.weight)
+            OmittedTerm(self._columns(columns, self.x, group), self.material.events, self.material.weight)
             for columns in (_bend, _interaction)
         ]
 
-    def _figures(self, fit: Missing, step: float) -> dict[str, object]:
+    def _figures(self, fit: OmittedTerm, step: float) -> dict[str, object]:
         """With the coefficients in the predictor's own units."""
         params, deviance = fit.at(step / STEPS)
         shift, scale = -self.along.mean / self.along.spread, 1 / self.along.spread
@@ -139,7 +139,7 @@ class Limits:
         return {
             "coefficients": change @ params,
             "deviance": deviance,
-            "plain": -2 * fit.without.top.log_likelihood,
+            "plain": -2 * fit.without.last.log_likelihood,
         }
 
     def _scene(self, columns: Columns, groups: list[Points], names: list[str]) -> dict[str, object]:

@@ -17,7 +17,7 @@ from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec
 from ..table.outcome import binary_levels
-from ..workspace import Workspace
+from ..workspace.workspace import Workspace
 
 MOST_UNCHOSEN_PREDICTORS = 8
 _MOST_UNCHOSEN_LEVELS = 6
@@ -43,7 +43,7 @@ class Exercise(Protocol):
 
 
 @dataclass(frozen=True)
-class Predictor:
+class LessonColumn:
     """A column of the design: a number, or 0 and 1 for a level."""
 
     column: str
@@ -73,12 +73,12 @@ class Material:
         return self.model.cases.weight
 
     @cached_property
-    def predictors(self) -> tuple[Predictor, ...]:
+    def predictors(self) -> tuple[LessonColumn, ...]:
         model, kept = self.model, self.model.problem.basis.kept[1:]
         columns = model.design.each_column(model.frame_of(model.cases))
         return tuple(self._predictor(at, np.asarray(x, float)) for at, x in enumerate(columns) if at in kept)
 
-    def values(self, predictor: Predictor) -> Floats:
+    def values(self, predictor: LessonColumn) -> Floats:
         columns = self.model.design.each_column(self.model.frame_of(self.model.cases))
         return np.asarray(next(islice(columns, predictor.place, None)), float)
 
@@ -98,7 +98,7 @@ class Material:
             + (f" ({model.spec.outcome} stands for {quoted(meaning)})." if meaning else ".")
         )
 
-    def _predictor(self, place: int, x: Floats) -> Predictor:
+    def _predictor(self, place: int, x: Floats) -> LessonColumn:
         checkpoint()
         (part,) = self.model.design.columns[place].parts
         column, low, high = part.variable.column, float(x.min()), float(x.max())
@@ -110,7 +110,7 @@ class Material:
         step = 1.0 if binary else power_of_ten((high - low) / 100)
         typical = 0.0 if binary else rounded(mean, step * 10)
         label = name if not meaning else meaning if name in meaning.split() else f"{name} ({meaning})"
-        return Predictor(column, name, label, place, low, high, mean, spread, binary, step, typical)
+        return LessonColumn(column, name, label, place, low, high, mean, spread, binary, step, typical)
 
 
 def material_of(workspace: Workspace, *, whole: bool = False) -> Material:

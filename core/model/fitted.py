@@ -12,11 +12,11 @@ from ..arrays import Flags, Floats, Ints
 from ..design.matrix import Design
 from ..errors import InputError, Notice, named
 from ..lazy import cached_property
+from ..numerics.blockwise import blocks
 from ..prepare.replay import replay
 from ..table.cases import Cases
 from ..table.step import Step
 from ..table.table import Table, standard_frame
-from .blockwise import blocks
 from .measures import meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .parameters import Layout, Parameter, layout_of

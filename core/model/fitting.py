@@ -32,7 +32,7 @@ _FAR = 1e4  # times a column's typical distance from its median
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class Setup:
     """A model made ready to fit."""
 
     problem: Problem
@@ -69,19 +69,19 @@ def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
 
 def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call."""
-    method, posed = method_named(spec.method), pose(table, spec, cases)
-    problem = posed.problem
+    method, setup = method_named(spec.method), build_problem(table, spec, cases)
+    problem = setup.problem
     if method.has_errors:
         _refuse_too_few_rows(problem)
-    problem, estimate = _estimated(method, posed, progress)
+    problem, estimate = _estimated(method, setup, progress)
     if spec.robust:
         estimate = with_robust_errors(problem, estimate)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
-    notices = (*estimate.notices, *posed.notices, *([Notice("searched", caveat)] if caveat else []))
-    return Model(table, problem, estimate, posed.learnt, posed.inputs, notices)
+    notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
+    return Model(table, problem, estimate, setup.learnt, setup.inputs, notices)
 
 
-def pose(table: Table, spec: Spec, cases: Cases) -> Posed:
+def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     """Drops incomplete cases, learns the design and builds its matrix."""
     refuse_impossible(spec)
     frame, learnt, inputs = _prepared(table, spec, cases)
@@ -98,7 +98,7 @@ def pose(table: Table, spec: Spec, cases: Cases) -> Posed:
     working = _working(method_named(spec.method), design.matrix(frame), used)
     problem = Problem(spec, used, design, *working, cluster_codes(table, spec, used))
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
-    return Posed(problem, frame, learnt, inputs, notices)
+    return Setup(problem, frame, learnt, inputs, notices)
 
 
 def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Floats]:
@@ -108,22 +108,22 @@ def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Float
     return standardise_all(matrix, cases.weight) if method.shrinks else standardise(matrix)
 
 
-def _estimated(method: Method, posed: Posed, progress: Progress) -> tuple[Problem, Estimate]:
+def _estimated(method: Method, setup: Setup, progress: Progress) -> tuple[Problem, Estimate]:
     """One far-out value squeezes the others to rounding, which then passes for separation."""
     try:
-        estimate = method.estimate(replace(posed.problem, progress=progress))
+        estimate = method.estimate(replace(setup.problem, progress=progress))
     except (SeparatedError, StalledError):
-        if (found := _despite_far_rows(method, posed)) is None:
+        if (found := _despite_far_rows(method, setup)) is None:
             raise
         return found
-    found = None if estimate.has_maximum else _despite_far_rows(method, posed)
-    return found or (posed.problem, estimate)
+    found = None if estimate.has_maximum else _despite_far_rows(method, setup)
+    return found or (setup.problem, estimate)
 
 
-def _despite_far_rows(method: Method, posed: Posed) -> tuple[Problem, Estimate] | None:
+def _despite_far_rows(method: Method, setup: Setup) -> tuple[Problem, Estimate] | None:
     """Where the other rows have a maximum, so have all: theirs gives the scale and the start."""
-    problem, kept = posed.problem, posed.problem.basis.kept
-    matrix = problem.design.matrix(posed.frame)
+    problem, kept = setup.problem, setup.problem.basis.kept
+    matrix = problem.design.matrix(setup.frame)
     far = np.column_stack([_far_out(matrix[:, at]) for at in kept])
     near = np.asarray(~far.any(axis=1))
     if near.all() or not problem.cases.where(near).class_totals.all():

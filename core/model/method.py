@@ -13,9 +13,9 @@ from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
+from ..numerics.links import Link, logistic_density, logistic_link
+from ..numerics.newton import newton
 from ..table.cases import Cases
-from .links import Link, logistic_density, logistic_link
-from .newton import climb
 from .spec import Spec
 
 
@@ -114,7 +114,7 @@ class Method:
     slope: Callable[[Floats], Floats] = logistic_density  # the derivative of `probability`
     # With several classes: (rows, classes), from working rows and params.
     class_probabilities: Callable[[Floats, Floats], Floats] | None = None
-    link: Link = logistic_link  # for `newton.climb`, where the likelihood is Bernoulli
+    link: Link = logistic_link  # for Newton's method, where the likelihood is Bernoulli
     maximum: Callable[[Floats, Cases], float] | None = None  # where it is multinomial
     likelihood: Literal["bernoulli", "normal", "multinomial"] = "bernoulli"
     scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
@@ -145,4 +145,4 @@ class Method:
         """The maximum or supremum of the ordinary log-likelihood. Column 0 is the intercept."""
         if self.maximum:
             return self.maximum(matrix, cases)
-        return climb(matrix, cases.outcome.astype(float), cases.weight, link=self.link).top.log_likelihood
+        return newton(matrix, cases.outcome.astype(float), cases.weight, link=self.link).last.log_likelihood

@@ -12,15 +12,15 @@ from ..design.coding import Factor
 from ..design.matrix import Design
 from ..design.terms import Term
 from ..jobs import Progress, stage, unwatched
+from ..numerics.newton import Point, evaluate
+from ..numerics.subspaces import newton_in_subspaces
 from ..table.cases import Cases
 from ..table.table import Table
 from .fitted import Model
 from .fitting import fit_model
 from .method import Problem
 from .methods import method_named
-from .newton import Point, evaluate
 from .spec import Spec
-from .subspaces import climb_subspaces
 
 Terms = tuple[Term, ...]
 
@@ -106,17 +106,23 @@ class _Subspaces:
         for at, start in enumerate(starts):
             batch = wanted[start : start + size]
             axes = self._axes(batch)
-            tops = self._climb(axes, anchor, stage(progress, at, len(starts)))
-            for terms, rank, (height, params) in zip(batch, axes.any(axis=1).sum(axis=1), tops, strict=True):
-                found.append(Submodel(terms, height, self._width(int(rank)), bool(height > perfect), params))
+            maxima = self._newton(axes, anchor, stage(progress, at, len(starts)))
+            for terms, rank, (log_likelihood, params) in zip(
+                batch, axes.any(axis=1).sum(axis=1), maxima, strict=True
+            ):
+                found.append(
+                    Submodel(
+                        terms, log_likelihood, self._width(int(rank)), bool(log_likelihood > perfect), params
+                    )
+                )
         return found
 
-    def _climb(
+    def _newton(
         self, axes: Floats, anchor: Point | None, progress: Progress
     ) -> Iterator[tuple[float, Floats | None]]:
         if self._method.single_score and self._method.has_odds_ratios:
-            heights, params = climb_subspaces(*self._data, axes, anchor, progress)
-            yield from zip(heights.tolist(), params, strict=True)
+            log_likelihoods, params = newton_in_subspaces(*self._data, axes, anchor, progress)
+            yield from zip(log_likelihoods.tolist(), params, strict=True)
             return
         for at, own in enumerate(axes):
             progress(at / len(axes))

@@ -11,9 +11,9 @@ from ..arrays import Floats
 from ..design.matrix import DesignColumn
 from ..design.terms import Term
 from ..errors import InputError, quoted
-from .blockwise import weighted_products
+from ..numerics.blockwise import weighted_products
+from ..numerics.newton import Point, newton
 from .fitted import Model
-from .newton import Point, climb
 from .sandwich import joint_wald, meat
 from .significance import Test
 
@@ -28,11 +28,11 @@ class ProportionalOdds:
     slopes: Floats  # (cuts, columns): of the log-odds of being above each cut
     overall: Test
     terms: dict[Term, Test]
-    departure: float  # the widest spread between two cuts' log-odds
+    score_test: float  # the widest spread between two cuts' log-odds
 
     @property
     def matters(self) -> bool:
-        return self.overall.p < LEVEL and self.departure > _LARGE_ENOUGH
+        return self.overall.p < LEVEL and self.score_test > _LARGE_ENOUGH
 
     @property
     def doubtful(self) -> list[Term]:
@@ -58,19 +58,19 @@ def proportional_odds(model: Model) -> ProportionalOdds:
         for term in dict.fromkeys(column.term for column in columns)
     }
     spread = np.atleast_2d(np.cov(problem.matrix.T, aweights=problem.weight, ddof=0))
-    departure = max((a - b) @ spread @ (a - b) for a, b in itertools.combinations(params, 2))
-    return ProportionalOdds(columns, params @ change.T, test(change), terms, float(np.sqrt(abs(departure))))
+    score_test = max((a - b) @ spread @ (a - b) for a, b in itertools.combinations(params, 2))
+    return ProportionalOdds(columns, params @ change.T, test(change), terms, float(np.sqrt(abs(score_test))))
 
 
 def _fit_above(model: Model, cut: int) -> Point:
     problem, classes = model.problem, model.cases.classes
-    ascent = climb(problem.matrix, (problem.events >= cut).astype(float), problem.weight)
-    if not ascent.settled:
+    solution = newton(problem.matrix, (problem.events >= cut).astype(float), problem.weight)
+    if not solution.settled:
         raise InputError(
             f"Proportional odds cannot be checked: the predictors separate the rows at the cut between "
             f"{quoted(classes[cut - 1])} and {quoted(classes[cut])}. Pool rare levels or classes."
         )
-    return ascent.top
+    return solution.last
 
 
 def _joint_covariance(model: Model, fits: list[Point]) -> Floats:

@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, counted, quoted
 from ..jobs import checkpoint
-from .blockwise import row_variances, weighted_products
+from ..numerics.blockwise import row_variances, weighted_products
 from .method import Estimate, Method, Problem
 
 FEW_CLUSTERS = 30

@@ -9,9 +9,9 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..design.terms import Term, columns_of, term_label
 from ..errors import InputError, Notice, counted, named
-from .blockwise import triangle_of
+from ..numerics.blockwise import triangle_of
+from ..numerics.newton import NewtonResult, newton
 from .method import Problem
-from .newton import Climb, climb
 
 # Newton's method leaves every separable row with at least this log-odds of its own outcome.
 _SURE = 12.0
@@ -65,9 +65,9 @@ class StalledError(InputError):
         )
 
 
-def find_separation(problem: Problem, ascent: Climb) -> Foretelling | None:
+def find_separation(problem: Problem, solution: NewtonResult) -> Foretelling | None:
     """Decide why Newton's method did not settle. None means that a maximum does exist."""
-    foretold = _foretold_rows(problem.matrix, problem.events, ascent.top.params)
+    foretold = _foretold_rows(problem.matrix, problem.events, solution.last.params)
     if not foretold.any():
         return None
     complete = bool(foretold.all())
@@ -75,7 +75,7 @@ def find_separation(problem: Problem, ascent: Climb) -> Foretelling | None:
         _separating_terms(problem, foretold),
         int(problem.cases.individuals[foretold].sum()),
         complete,
-        0.0 if complete else ascent.top.log_likelihood,
+        0.0 if complete else solution.last.log_likelihood,
     )
 
 
@@ -132,9 +132,9 @@ def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
         return fewest_terms(problem, partial(_separates, len(others)), np.vstack([others, signed]))
 
     def foretells(matrix: Floats) -> bool:
-        ascent = climb(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
-        return not ascent.settled and bool(
-            _foretold_rows(matrix, problem.events, ascent.top.params)[foretold].all()
+        solution = newton(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
+        return not solution.settled and bool(
+            _foretold_rows(matrix, problem.events, solution.last.params)[foretold].all()
         )
 
     return fewest_terms(problem, foretells)

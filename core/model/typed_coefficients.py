@@ -7,14 +7,14 @@ from ..errors import InputError, quoted
 from ..table.columns import is_number
 from ..table.split import Split
 from ..table.table import Table
-from .fitting import divide, pose
+from .fitting import build_problem, divide
 from .rules import refuse_impossible
 from .spec import Spec
 
 
 def coefficient_columns(table: Table, spec: Spec, split: Split | None) -> tuple[DesignColumn, ...]:
     """What the model needs a coefficient for, the intercept first."""
-    return pose(table, spec, divide(table, spec, split)[0]).problem.design.columns
+    return build_problem(table, spec, divide(table, spec, split)[0]).problem.design.columns
 
 
 def with_coefficient(spec: Spec, name: str, typed: str) -> Spec:

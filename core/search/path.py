@@ -13,7 +13,7 @@ from ..table.cases import Cases
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SearchStep:
     number: int  # from 0; in all subsets, the number of terms
     terms: Terms
     width: int  # coefficients
@@ -29,19 +29,19 @@ class Path:
     spec: Spec  # the model searched in
     search: Search
     cases: Cases  # those that every candidate has
-    steps: tuple[Step, ...]
-    best: Step
+    steps: tuple[SearchStep, ...]
+    best: SearchStep
     tried: int
     test_name: str
     notices: tuple[Notice, ...]
 
-    def spec_at(self, step: Step) -> Spec:
+    def spec_at(self, step: SearchStep) -> Spec:
         """The step as a model that remembers how it was chosen."""
         terms = arranged(step.terms)
         record = replace(self.search, stop=None if step == self.best else step.number, chosen=terms)
         return replace(self.spec, terms=terms, search=record)
 
-    def step_near(self, number: int | None) -> Step:
+    def step_near(self, number: int | None) -> SearchStep:
         """On other rows the path may be shorter, or separated at that step."""
         if number is None:
             return self.best

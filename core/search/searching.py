@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..design.terms import Term, columns_of, term_label
 from ..errors import InputError, Notice, counted, named
 from ..jobs import Progress, unwatched
-from ..model.fitting import pose
+from ..model.fitting import build_problem
 from ..model.methods import method_named
 from ..model.nested import Submodel, Terms
 from ..model.rules import why_no_likelihood
@@ -14,9 +14,9 @@ from ..model.search_spec import Criterion, Direction, Search
 from ..model.spec import Spec
 from ..table.cases import Cases
 from ..table.table import Table
+from .candidates import CandidateScorer
 from .hierarchy import Hierarchy
-from .judge import Judge
-from .path import Path, Step
+from .path import Path, SearchStep
 from .stepwise import Walk
 
 MOST_SUBSET_TERMS = 15  # not counting locked ones
@@ -68,31 +68,35 @@ def run_search(
     if reason := why_not(spec, search):
         raise InputError(reason)
     whole = replace(spec, terms=search.scope, method=search.method, search=None, penalty=None)
-    posed = pose(table, whole, cases)
-    problem = posed.problem
-    judge, hierarchy = Judge(table, problem, posed.frame), Hierarchy(search.scope, search.locked)
-    if judge.fit([hierarchy.locked])[0].separated:
+    setup = build_problem(table, whole, cases)
+    problem = setup.problem
+    scorer, hierarchy = CandidateScorer(table, problem, setup.frame), Hierarchy(search.scope, search.locked)
+    if scorer.fit([hierarchy.locked])[0].separated:
         raise InputError(
             f"The terms locked in ({named(map(term_label, hierarchy.locked))}) predict every row without "
             "error, so no model can be chosen. Does one of them give the outcome away?"
         )
     if search.direction == "all":
-        steps = _best_of_each_size(judge, hierarchy, search.criterion, progress)
+        steps = _best_of_each_size(scorer, hierarchy, search.criterion, progress)
         best = min(steps, key=lambda step: round(getattr(step, search.criterion), 7))
     else:
-        steps = Walk(search, hierarchy, judge, progress).steps()
+        steps = Walk(search, hierarchy, scorer, progress).steps()
         best = steps[-1]
-    notices = (*_common_rows(cases, problem.cases), *_separated(judge.tried.values()))
-    return Path(whole, search, problem.cases, tuple(steps), best, len(judge.tried), judge.test_name, notices)
+    notices = (*_common_rows(cases, problem.cases), *_separated(scorer.tried.values()))
+    return Path(
+        whole, search, problem.cases, tuple(steps), best, len(scorer.tried), scorer.test_name, notices
+    )
 
 
-def _best_of_each_size(judge: Judge, hierarchy: Hierarchy, criterion: str, progress: Progress) -> list[Step]:
+def _best_of_each_size(
+    scorer: CandidateScorer, hierarchy: Hierarchy, criterion: str, progress: Progress
+) -> list[SearchStep]:
     best: dict[int, tuple[float, Submodel]] = {}
-    for model in judge.fit(hierarchy.subsets(), judge.fit([hierarchy.scope])[0], progress):
-        size, score = len(model.terms), round(judge.score(model, criterion), 7)
+    for model in scorer.fit(hierarchy.subsets(), scorer.fit([hierarchy.scope])[0], progress):
+        size, score = len(model.terms), round(scorer.score(model, criterion), 7)
         if not model.separated and (size not in best or score < best[size][0]):
             best[size] = score, model
-    return [judge.step(size, best[size][1]) for size in sorted(best)]
+    return [scorer.step(size, best[size][1]) for size in sorted(best)]
 
 
 def _common_rows(offered: Cases, used: Cases) -> Iterator[Notice]:

@@ -6,9 +6,9 @@ from ..design.terms import Term
 from ..jobs import Progress
 from ..model.nested import Submodel, Terms
 from ..model.search_spec import Search
+from .candidates import CandidateScorer
 from .hierarchy import Hierarchy
-from .judge import Judge
-from .path import Step
+from .path import SearchStep
 
 LEVEL = 0.05  # a term leaves above this p and enters below it
 _TIE = 1e-7
@@ -20,18 +20,18 @@ Moves = dict[Term, Submodel]
 class Walk:
     search: Search
     hierarchy: Hierarchy
-    judge: Judge
+    scorer: CandidateScorer
     progress: Progress
     taken: int = 0
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[SearchStep]:
         start = self.hierarchy.locked if self.search.direction == "forward" else self.hierarchy.scope
-        here = self.judge.fit([start])[0]
-        steps, visited = [self.judge.step(0, here)], {start}
+        here = self.scorer.fit([start])[0]
+        steps, visited = [self.scorer.step(0, here)], {start}
         while move := self._next(here, visited):
             term, there = move
             self.taken += 1
-            steps.append(self.judge.step(self.taken, there, term, self.judge.test(here, there, term).p))
+            steps.append(self.scorer.step(self.taken, there, term, self.scorer.test(here, there, term).p))
             visited.add(there.terms)
             here = there
         return steps
@@ -42,7 +42,7 @@ class Walk:
         entering = [] if direction == "backward" or here.separated else self.hierarchy.addable(here.terms)
         after = {term: self.hierarchy.toggled(here.terms, term) for term in (*leaving, *entering)}
         after = {term: terms for term, terms in after.items() if terms not in visited}
-        moves = dict(zip(after, self.judge.fit(list(after.values()), here, self._report), strict=True))
+        moves = dict(zip(after, self.scorer.fit(list(after.values()), here, self._report), strict=True))
         term = self._way_out(moves) if here.separated else self._best(here, moves)
         return None if term is None else (term, moves[term])
 
@@ -65,7 +65,7 @@ class Walk:
         tests = {}
         for term, there in moves.items():
             self._report(1)
-            tests[term] = self.judge.test(here, there, term)
+            tests[term] = self.scorer.test(here, there, term)
         if weak := [term for term, test in tests.items() if term in here.terms and test.p > LEVEL]:
             return max(weak, key=lambda term: tests[term].p)
         strong = [term for term, test in tests.items() if term not in here.terms and test.p < LEVEL]
@@ -77,11 +77,11 @@ class Walk:
         if sound := [term for term, there in moves.items() if not there.separated]:
             return min(sound, key=lambda term: self._score(moves[term]))
         singly = [self.hierarchy.completed([*self.hierarchy.locked, term]) for term in moves]
-        alone = dict(zip(moves, self.judge.fit(singly, progress=self._report), strict=True))
+        alone = dict(zip(moves, self.scorer.fit(singly, progress=self._report), strict=True))
         # Drop a term that separates on its own, or else the one that is of least use on its own.
         return max(alone, key=lambda term: (alone[term].separated, self._score(alone[term])), default=None)
 
     def _score(self, model: Submodel) -> float:
         criterion = self.search.criterion
         # Rounded, so that equivalent terms tie and the first is taken whatever the row order.
-        return round(-model.log_likelihood if criterion == "p" else self.judge.score(model, criterion), 7)
+        return round(-model.log_likelihood if criterion == "p" else self.scorer.score(model, criterion), 7)

@@ -10,10 +10,10 @@ from ..arrays import Floats
 from ..charts.style import model_colour
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
-from ..evaluate.cutoff_rules import Choice, Spread, cutoff_for
+from ..evaluate.cutoff_rules import ChosenCutoff, Spread, cutoff_for
 from ..evaluate.decision import RULES, Decision, Rule
 from ..evaluate.scores import Scores
-from ..explain.deciding import CHOICE_COLUMNS, in_predictor_units, rules_note
+from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, rules_note
 from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS, weighting_note
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names
@@ -43,7 +43,7 @@ class Advice:
     """What the rules make of the leading model's training or out-of-fold scores."""
 
     scores: Scores
-    choices: Mapping[Rule, Choice]
+    choices: Mapping[Rule, ChosenCutoff]
     spread: Spread
 
 

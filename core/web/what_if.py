@@ -7,14 +7,14 @@ import numpy as np
 
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor
-from ..evaluate.contributions import Breakdown
 from ..evaluate.decision import TypedCase, TypedValue
-from ..evaluate.inputs import Input, cases_frame, input_behind
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_name
 from ..explain.numbers import interval_name
 from ..model.fitted import Model
 from ..model.wald import critical_value
+from ..predict.contributions import Breakdown
+from ..predict.inputs import Input, cases_frame, input_behind
 
 SCRIPTS = ("kit.js", "scoring.js", "what_if.js")
 STYLES = ("what_if.css",)

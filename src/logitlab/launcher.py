@@ -8,12 +8,12 @@ from pathlib import Path
 
 from core.errors import InputError, quoted
 from core.samples import offer_folder
-from core.storage.handover import offer
-from core.storage.project import is_project_file, read_project
-from core.storage.shelf import FOLDER_VARIABLE, SAVING_VARIABLE, version_named
 from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
-from core.workspace import Workspace
+from core.workspace.storage.handover import offer
+from core.workspace.storage.project import is_project_file, read_project
+from core.workspace.storage.store import FOLDER_VARIABLE, SAVING_VARIABLE, version_named
+from core.workspace.workspace import Workspace
 
 from .server import once_listening, serve
 

@@ -18,7 +18,7 @@ def serve(flags: list[str]) -> None:
     """The safe defaults are in .streamlit/config.toml."""
     from streamlit.web.cli import main
 
-    from ui.privacy import stop_address_lookups
+    from ui.runtime.privacy import stop_address_lookups
 
     stop_address_lookups()
     once_listening(_load_first_page)

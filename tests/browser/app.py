@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-from core.storage.shelf import FOLDER_VARIABLE
+from core.workspace.storage.store import FOLDER_VARIABLE
 from tests.support import ROOT
 
 PATIENCE_MS = int(os.environ.get("LOGITLAB_TEST_PATIENCE_MS", 60_000))

@@ -9,13 +9,13 @@ from playwright.sync_api import expect
 
 from core import fit
 from core.evaluate.assessment import assess
-from core.evaluate.contributions import Breakdown
 from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import Decision, TypedValue
-from core.evaluate.inputs import cases_frame, inputs_of, merged
-from core.explain.deciding import frequency_sentence
+from core.explain.cutoffs import frequency_sentence
 from core.explain.numbers import percent
 from core.model.specifying import specify
+from core.predict.contributions import Breakdown
+from core.predict.inputs import cases_frame, inputs_of, merged
 from core.prepare.bins import QuantileBins
 from core.prepare.levels import PoolRare
 from core.prepare.replay import prepared

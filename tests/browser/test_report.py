@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from core.export.formats import rendered
+from core.export.report.formats import rendered
 from core.samples import open_sample
 from tests.export.reports import NAMES, awkward_workspace, report_of
 

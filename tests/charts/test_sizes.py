@@ -8,11 +8,11 @@ import pandas as pd
 from core.charts.curves import curve_plot
 from core.charts.explore import correlation_chart, density_chart
 from core.evaluate.assessment import assess
-from core.evaluate.contributions import Breakdown
-from core.evaluate.inputs import inputs_of
 from core.explore.correlations import MOST_COLUMNS
 from core.explore.view import view_of
 from core.model.specifying import specify
+from core.predict.contributions import Breakdown
+from core.predict.inputs import inputs_of
 from core.table.outcome import MOST_CLASSES
 from core.table.split import RandomSplit
 from core.table.table import Table

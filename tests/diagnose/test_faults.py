@@ -9,7 +9,7 @@ from core import fit
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess
 from core.jobs import CancelledError
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.diagnose.support import diagnosed, planted
 from tests.support import table
 
@@ -89,7 +89,7 @@ def test_a_predictors_own_powers_and_interactions_are_not_collinearity():
 def test_a_bend_is_found_drawn_and_mended():
     found = diagnosed(planted(lambda frame: 0.4 * frame.b**2, rows=6_000))
     shape = found.checks["linearity"].shapes[0]
-    assert (shape.column, shape.departure.matters) == ("b", True)
+    assert (shape.column, shape.score_test.matters) == ("b", True)
     middle = shape.curve[shape.curve.x.abs() < 2]
     assert np.polyfit(middle.x, middle.smooth, 2)[0] == pytest.approx(0.4, abs=0.1)
     smooth = np.interp(shape.points.x, shape.curve.x, shape.curve.smooth)
@@ -146,8 +146,8 @@ def test_lost_rows_like_the_rest_are_only_a_note():
 
 def test_a_significant_but_tiny_departure_is_no_warning():
     found = diagnosed(planted(lambda frame: 0.035 * frame.a**2 + 0.05 * frame.a * frame.b, rows=300_000))
-    assert found.checks["linearity"].shapes[0].departure.p < 1e-4
-    assert found.checks["interactions"].pairs[0].departure.p < 1e-4
+    assert found.checks["linearity"].shapes[0].score_test.p < 1e-4
+    assert found.checks["interactions"].pairs[0].score_test.p < 1e-4
     assert found.warnings == []
     assert len(found.checks["influence"].rows) < 2_000
 

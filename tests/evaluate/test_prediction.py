@@ -8,10 +8,10 @@ import pytest
 from scipy.special import expit
 
 from core import fit
-from core.evaluate.contributions import Breakdown
-from core.evaluate.new_rows import NewRows
-from core.evaluate.prediction import prediction_notices, score_rows
 from core.explain.predictions import scored_file
+from core.predict.contributions import Breakdown
+from core.predict.new_rows import NewRows
+from core.predict.prediction import prediction_notices, score_rows
 from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian

@@ -9,7 +9,7 @@ from core.model.specifying import specify
 from core.table.profile import profile_columns
 from core.table.split import GroupSplit, RandomSplit
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.support import simulated, table
 
 

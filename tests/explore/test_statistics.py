@@ -26,7 +26,7 @@ from core.table.cases import Weighting
 from core.table.profile import profile_columns
 from core.table.split import ColumnSplit
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.support import ROOT, simulated, table
 
 R = json.loads((ROOT / "tests/reference/explore.json").read_text())

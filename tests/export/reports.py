@@ -8,12 +8,12 @@ import openpyxl
 
 from core.evaluate.assessment import assess, cross_validated
 from core.explain.sheet import Sheet
-from core.export.formats import rendered
-from core.export.report import build_report
-from core.export.study import Study
+from core.export.report.build import build_report
+from core.export.report.formats import rendered
+from core.export.report.study import Study
 from core.model.specifying import specify
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.support import simulated
 
 NAMES = ["=1+1", "<b>x</b>", "</script><script>alert(1)</script>", "a\"b'c", "bell\x07", "$x^{$", "<r>x</r>"]

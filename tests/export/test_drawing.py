@@ -11,7 +11,7 @@ from core.charts.model import response_plot
 from core.charts.penalty import deviance_plot, path_plot
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.response import response_to
-from core.export.document import Picture
+from core.export.report.document import Picture
 from core.table.table import Table
 from tests.export.reports import study_of, with_model
 from tests.support import simulated

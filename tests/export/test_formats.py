@@ -10,8 +10,8 @@ import pytest
 
 from core.charts.style import literal, new_figure
 from core.explain.sheet import Cell, Heading, Sheet, figure
-from core.export.document import Chapter, Picture, Report, printable
-from core.export.formats import rendered
+from core.export.report.document import Chapter, Picture, Report, printable
+from core.export.report.formats import rendered
 from core.samples import open_sample
 from logitlab.cli import run
 from tests.export.reports import NAMES, as_word, as_workbook, awkward_workspace, report_of

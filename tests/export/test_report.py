@@ -11,11 +11,11 @@ from core.errors import Notice
 from core.evaluate.decision import Decision, TypedValue
 from core.evaluate.validation import Validation
 from core.explain.sheet import Cell, Heading, Sheet
-from core.export.document import Live, Picture, Report, in_parts
-from core.export.formats import rendered
-from core.export.live import LEAST_STEP
-from core.export.report import SECTIONS, build_report
-from core.export.study import Study
+from core.export.report.build import SECTIONS, build_report
+from core.export.report.document import Live, Picture, Report, in_parts
+from core.export.report.formats import rendered
+from core.export.report.live import LEAST_STEP
+from core.export.report.study import Study
 from core.model.search_spec import Search
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
@@ -23,7 +23,7 @@ from core.samples import open_sample
 from core.table.split import ColumnSplit, RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.export.reports import blocks, prose, report_of, study_of, table_rows, with_model
 from tests.support import simulated
 

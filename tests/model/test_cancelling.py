@@ -9,13 +9,13 @@ from core.compare.comparison import compare
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.cross_validation import cross_validate
 from core.evaluate.external import validate_externally
-from core.evaluate.new_rows import NewRows
-from core.evaluate.prediction import score_rows
 from core.evaluate.validation import Validation
 from core.infer.terms import term_tests
 from core.jobs import CancelledError, Job
-from core.model.newton import climb
 from core.model.separation import find_separation
+from core.numerics.newton import newton
+from core.predict.new_rows import NewRows
+from core.predict.prediction import score_rows
 from tests.support import simulated
 
 FRAME = simulated(0).assign(grade=lambda rows: rows.y + (rows.b > 3), sure=lambda rows: rows.y * (rows.b > 4))
@@ -54,5 +54,5 @@ def test_every_method_stops_after_its_matrix_is_built(method):
 
 def test_the_search_for_separation_stops():
     problem = fit(FRAME, "y ~ a + sure").problem
-    ascent = climb(problem.matrix, problem.events, problem.weight)
-    assert_stops(lambda: find_separation(problem, ascent))
+    solution = newton(problem.matrix, problem.events, problem.weight)
+    assert_stops(lambda: find_separation(problem, solution))

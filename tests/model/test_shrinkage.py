@@ -7,7 +7,7 @@ import pytest
 from core import fit
 from core.errors import InputError
 from core.model.methods.shrinkage import inner_folds, validated_deviance
-from core.model.proximal import Shrinker
+from core.numerics.proximal import PenalisedPath
 from tests.support import ROOT, simulated, table
 
 GLMNET = json.loads((ROOT / "tests" / "reference" / "penalties.json").read_text("utf-8"))
@@ -17,7 +17,7 @@ GLMNET = json.loads((ROOT / "tests" / "reference" / "penalties.json").read_text(
 def test_cross_validated_deviance_agrees_with_glmnet(method):
     problem = fit(table("birthweight"), "low ~ age + lwt + race + smoke", method=method, penalty=1).problem
     folds = [(np.arange(189) % 5 == fold).astype(int) for fold in range(5)]
-    whole = Shrinker(problem.matrix, problem.events, problem.weight, method == "lasso")
+    whole = PenalisedPath(problem.matrix, problem.events, problem.weight, method == "lasso")
     found = validated_deviance(problem, whole, np.array(GLMNET[method]["penalties"]), folds)
     np.testing.assert_allclose(found, [GLMNET[method]["deviance"], GLMNET[method]["se"]], atol=2e-5)
 
@@ -66,7 +66,7 @@ def test_the_chosen_penalty_has_the_least_held_out_deviance():
 def test_folds_of_a_long_table_borrow_sums_without_changing_the_path(monkeypatch, method, weights):
     frame = simulated(3, 30_000)
     borrowing = fit(frame, "y ~ a + g", method=method, **weights).path
-    monkeypatch.setattr("core.model.proximal._LONG", np.inf)
+    monkeypatch.setattr("core.numerics.proximal._LONG", np.inf)
     monkeypatch.setattr("core.model.methods.shrinkage._ROUGH", 1e-6)
     exact = fit(frame, "y ~ a + g", method=method, **weights).path
     np.testing.assert_allclose(borrowing.deviance, exact.deviance, atol=2e-5)

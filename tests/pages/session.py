@@ -25,7 +25,7 @@ class Session:
 
     def run(self):
         """Call after setting a widget. Jobs finish within the run, where a browser would poll."""
-        with patch("ui.background.PATIENCE", 100), patch(_SEARCH_FOR_COMPONENTS):
+        with patch("ui.runtime.background.PATIENCE", 100), patch(_SEARCH_FOR_COMPONENTS):
             self.app.run()
         assert not self.app.exception, self.app.exception
         return self

@@ -8,7 +8,7 @@ from core.evaluate.decision import Decision, TypedValue
 from core.model.specifying import specify
 from core.samples import open_sample
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.pages.session import Session
 from tests.support import simulated
 

@@ -1,7 +1,7 @@
 from core.model.specifying import specify
 from core.samples import open_sample
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.diagnose.support import planted
 from tests.pages.session import Session
 

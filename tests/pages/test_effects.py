@@ -7,7 +7,7 @@ from core.model.methods import METHODS
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.pages.session import Session
 from tests.support import simulated, table
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from core.prepare.columns import Rename
-from core.revising import add_step, remove_step, with_corrected_file
 from core.samples import open_sample
-from core.storage import shelf as shelves
-from core.storage.sealing import without_data
-from core.storage.shelf import SAVING_VARIABLE, shelf_for, versions_on
-from core.undoing import Deletion
+from core.workspace.edits import add_step, remove_step, with_corrected_file
+from core.workspace.storage import store as stores
+from core.workspace.storage.store import SAVING_VARIABLE, store_for, versions_on
+from core.workspace.storage.strip_data import without_data
+from core.workspace.undo import Deletion
 from tests.pages.session import Session
 from tests.storage.everything import clinic
 
@@ -70,15 +70,15 @@ def test_a_full_disk_is_said_and_the_work_stays(work_folder, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("ui.state._SAVING_PATIENCE", None)
+    monkeypatch.setattr("ui.runtime.state._SAVING_PATIENCE", None)
     session = Session(page="model")
-    session.app.session_state["shelf"] = shelf = shelf_for("ab" * 32)
+    session.app.session_state["store"] = store = store_for("ab" * 32)
     session.app.query_params["sample"] = "mortgage"
     with monkeypatch.context() as patch:
-        patch.setattr(shelves.os, "fsync", full)
+        patch.setattr(stores.os, "fsync", full)
         assert "because the disk is full" in click(session.run(), "Duplicate").text
     assert "not saved" not in click(session, "Try again").text
-    assert [version.load().models for version in versions_on(shelf)] == [session.workspace.models]
+    assert [version.load().models for version in versions_on(store)] == [session.workspace.models]
 
 
 def test_a_link_cannot_name_a_file():

@@ -14,7 +14,7 @@ from core.jobs import CancelledError, Job, checkpoint, unwatched
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.diagnose.support import planted
 from tests.pages.session import Session
 from ui import downloads
@@ -99,18 +99,18 @@ def labels(session):
         ("ui.results.profile_columns", "roc", "Subgroups", "AUC"),
         ("ui.results.on_shared_rows", "roc", "Curves", "on the rows they share"),
         ("ui.roc.curves.curve_plot", "roc", "Curves", "Precision and recall"),
-        ("ui.roc.judged.validate_externally", "roc", "External validation", "also appears as “External”"),
+        ("ui.roc.scores.validate_externally", "roc", "External validation", "also appears as “External”"),
         ("ui.cutoff.views.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
-        ("ui.diagnosing.check_figures", "diagnose", None, "The numbers"),
+        ("ui.diagnose.checks.check_figures", "diagnose", None, "The numbers"),
         ("ui.predict.cases.inputs_of", "predict", "Type a case", "Predictions"),
         ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),
-        ("ui.comparing.compare", "compare", "Side by side", "refitted here"),
+        ("ui.compare.side_by_side.compare", "compare", "Side by side", "refitted here"),
     ],
 )
 def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
     slowed, monkeypatch, target, page, tab, answer
 ):
-    monkeypatch.setattr("ui.data.waiting._MOST_CELLS_AT_ONCE", 0)
+    monkeypatch.setattr("ui.runtime.waiting._MOST_CELLS_AT_ONCE", 0)
     slow = slowed(target)
     second = Table.from_frame(planted()) if "extern" in target else None
     session = on(Session(two_models(external=second), "learn"), page, tab)
@@ -145,7 +145,7 @@ def test_an_upload_is_read_while_the_user_is_on_another_page(slowed, page, tab, 
 
 
 def test_remedies_for_a_refused_model_are_looked_for_in_a_job(slowed):
-    slowed("ui.diagnosing.remedies_for_refusal")
+    slowed("ui.diagnose.checks.remedies_for_refusal")
     frame = planted().assign(w=2.5)
     frame.loc[:3, ["g", "y"]] = "rare", 0
     table = Table.from_frame(frame)
@@ -181,7 +181,7 @@ def with_fewer_terms(workspace):
     [
         ("ui.results.assess", "diagnose", None),
         ("core.diagnose.diagnosis.diagnose", "diagnose", None),
-        ("ui.searching.run_search", "compare", "Search"),
+        ("ui.compare.search.run_search", "compare", "Search"),
     ],
 )
 def test_editing_a_model_stops_the_work_on_the_old_one(slowed, target, page, tab):

@@ -9,7 +9,7 @@ from core.model.specifying import starting_spec
 from core.samples import open_sample
 from core.table.cases import Weighting
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.pages.session import Session
 from tests.support import table
 

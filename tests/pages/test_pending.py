@@ -8,7 +8,7 @@ import pytest
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.prepare.columns import Rename
-from core.revising import add_step
+from core.workspace.edits import add_step
 from tests.pages.session import Session
 from tests.pages.test_long_work import EVENTUALLY, click, edit, labels, on, slowed, two_models  # noqa: F401
 from tests.support import ROOT
@@ -19,7 +19,7 @@ RENAME = Rename("a", "alpha")
 @pytest.fixture
 def undoing(slowed):  # noqa: F811
     """A session whose click on "Undo the last" is being worked on."""
-    slow = slowed("core.revising.remove_step")
+    slow = slowed("core.workspace.edits.remove_step")
     session = Session(add_step(two_models(), RENAME))
     session.app.session_state["data tabs 0"] = "Prepare"
     session.run().widget("button", "Undo the last").click()
@@ -77,7 +77,9 @@ def test_the_first_page_needs_no_table_library():
 def test_a_click_outlasts_a_rerun_while_the_libraries_load(monkeypatch):
     session = Session()
     with monkeypatch.context() as patch:
-        patch.setattr("ui.libraries.load_app", lambda: get_script_run_ctx().script_requests.request_stop())
+        patch.setattr(
+            "ui.runtime.libraries.load_app", lambda: get_script_run_ctx().script_requests.request_stop()
+        )
         session.widget("button", "Diabetes").click()
         session.run()
     assert "workspace" not in session.app.session_state

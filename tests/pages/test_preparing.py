@@ -16,7 +16,7 @@ from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
 from core.table.split import DateSplit, GroupSplit
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.pages.session import Session
 from tests.support import simulated
 

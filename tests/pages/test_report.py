@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from core.samples import open_sample
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 from tests.export.reports import with_model
 from tests.pages.session import Session
 from tests.support import table

@@ -8,7 +8,7 @@ from core.design.terms import Variable, term_name
 from core.errors import InputError
 from core.jobs import CancelledError
 from core.model.editing import with_terms, without_term
-from core.model.fitting import divide, fit_model, pose
+from core.model.fitting import build_problem, divide, fit_model
 from core.model.nested import submodels
 from core.model.specifying import specify
 from core.search.relearn import relearn
@@ -52,8 +52,8 @@ def test_every_submodel_has_the_likelihood_of_its_own_fit(formula, method):
     data = Table.from_frame(frame.assign(stamp=1.7e9 + frame.index, **extra))
     spec, _ = specify(data, formula, method=method)
     cases = divide(data, spec, None)[0]
-    posed = pose(data, spec, cases)
-    family = submodels(data, posed.problem, posed.frame)
+    setup = build_problem(data, spec, cases)
+    family = submodels(data, setup.problem, setup.frame)
     subsets = [c for size in range(len(spec.terms) + 1) for c in itertools.combinations(spec.terms, size)]
     for found in family.fit(subsets, family.fit([spec.terms])[0]):
         estimate = fit_model(data, replace(spec, terms=found.terms), cases).estimate

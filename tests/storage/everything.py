@@ -14,12 +14,12 @@ from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
 from core.prepare.levels import PoolRare
-from core.revising import add_step
 from core.table.reading import read_bytes
 from core.table.split import RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.edits import add_step
+from core.workspace.workspace import Workspace
 from tests.support import simulated
 
 AWKWARD = "a\"b'c <b>é</b>"
@@ -65,7 +65,7 @@ def clinic():
         validation=Validation(5, 3, 2),
         contrasts=Choices((Change("a", "values", values=(1.0, 2.0)),), (("area", ("3",)),)),
         left_out=("name",),
-        shelved=(gone,),
+        waiting=(gone,),
         external=read_bytes(clinic_csv(2), "later.csv", like=source),
     )
 

@@ -3,9 +3,9 @@
 Those of a format that has been released are never made again.
 """
 
-from core.storage.project import project_bytes
-from core.storage.records import FORMAT
-from core.storage.sealing import without_data
+from core.workspace.storage.migrations import FORMAT
+from core.workspace.storage.project import project_bytes
+from core.workspace.storage.strip_data import without_data
 from tests.storage.everything import clinic
 from tests.support import DATA
 

@@ -8,13 +8,13 @@ from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision
 from core.evaluate.validation import Validation
 from core.samples import open_sample
-from core.storage import handover
-from core.storage.keeper import Keeper
-from core.storage.project import project_bytes
-from core.storage.sealing import without_data
-from core.storage.shelf import SAVING_VARIABLE, saving_is_on, shelf_for
 from core.table.reading import read_table
-from core.workspace import Workspace
+from core.workspace.storage import handover
+from core.workspace.storage.autosave import Autosave
+from core.workspace.storage.project import project_bytes
+from core.workspace.storage.store import SAVING_VARIABLE, saving_is_on, store_for
+from core.workspace.storage.strip_data import without_data
+from core.workspace.workspace import Workspace
 from logitlab import launcher
 from logitlab.cli import run
 from tests.export.reports import with_model
@@ -124,9 +124,9 @@ def test_a_project_scores_new_rows_through_its_steps(logitlab, saved, tmp_path, 
 
 
 def test_stranded_work_is_listed_reopened_and_deleted(logitlab, launched, work_folder, capsys):
-    keeper = Keeper(replace(open_sample("mortgage"), cutoff=0.2))
-    keeper.shelf = shelf_for("ab" * 32)
-    keeper.save()
+    autosave = Autosave(replace(open_sample("mortgage"), cutoff=0.2))
+    autosave.store = store_for("ab" * 32)
+    autosave.save()
     (listed,) = logitlab("recent")["work"]
     assert listed["holds"].startswith("30 rows, outcome y")
     assert launched("--reopen", listed["id"])[0].cutoff == 0.2
@@ -136,10 +136,10 @@ def test_stranded_work_is_listed_reopened_and_deleted(logitlab, launched, work_f
 
 
 def test_two_versions_by_one_tab_are_deleted_apart(logitlab, launched, work_folder):
-    first = Keeper(replace(open_sample("mortgage"), cutoff=0.2))
-    first.shelf = shelf_for("ab" * 32)
+    first = Autosave(replace(open_sample("mortgage"), cutoff=0.2))
+    first.store = store_for("ab" * 32)
     first.save()
-    second = Keeper.resuming(first.shelf, None)
+    second = Autosave.resuming(first.store, None)
     first.workspace = replace(first.workspace, cutoff=0.3)
     first.save()
     newer, older = (work["id"] for work in logitlab("recent")["work"])

@@ -15,21 +15,21 @@ import pytest
 
 from core.errors import InputError
 from core.evaluate.assessment import assess
-from core.evaluate.contributions import Breakdown
-from core.evaluate.inputs import inputs_of
-from core.evaluate.new_rows import NewRows
-from core.evaluate.prediction import score_rows
 from core.jobs import CancelledError
 from core.model.methods import METHODS
 from core.model.specifying import specify
+from core.predict.contributions import Breakdown
+from core.predict.inputs import inputs_of
+from core.predict.new_rows import NewRows
+from core.predict.prediction import score_rows
 from core.samples import SAMPLES, open_sample
-from core.storage import project
-from core.storage.project import is_project, open_project, project_bytes
-from core.storage.records import TABLE_FIELDS
-from core.storage.sealing import without_data
 from core.table.reading import read_bytes, read_table
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.storage import project
+from core.workspace.storage.project import is_project, open_project, project_bytes
+from core.workspace.storage.records import TABLE_FIELDS
+from core.workspace.storage.strip_data import without_data
+from core.workspace.workspace import Workspace
 from tests.storage.everything import assert_same, clinic, clinic_csv
 from tests.support import DATA, simulated
 
@@ -170,7 +170,7 @@ def test_without_data_no_row_is_in_the_file():
 
 def test_without_data_an_unfitted_model_is_named():
     workspace = clinic()
-    bare, notices = without_data(workspace.add_model(workspace.shelved[0].spec, "Broken"))
+    bare, notices = without_data(workspace.add_model(workspace.waiting[0].spec, "Broken"))
     assert [model.name for model in bare.models] == ["Curved", "Shrunk", "Learnt"]
     assert "“Broken” is left out" in notices[0].message
     with pytest.raises(InputError, match="only fitted models"):
@@ -180,7 +180,7 @@ def test_without_data_an_unfitted_model_is_named():
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda d: d.update(format=2, work="anything"), "newer Logit Lab, in format 2"),
+        (lambda d: d.update(format=99, work="anything"), "newer Logit Lab, in format 99"),
         (lambda d: d.pop("format"), "description cannot be read"),
         (lambda d: d.pop("tables"), "“tables” is not as Logit Lab writes it"),
         (lambda d: d["work"].update(cutoff="high"), "“work.cutoff” is not as"),

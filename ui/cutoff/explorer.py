@@ -7,19 +7,26 @@ import streamlit as st
 
 from core.errors import InputError
 from core.evaluate.assessment import Assessment
-from core.evaluate.cutoff_rules import MOST_ROWS_UNASKED, Choice, Spread, bootstrap_spread, choose_cutoffs
+from core.evaluate.cutoff_rules import (
+    MOST_ROWS_UNASKED,
+    ChosenCutoff,
+    Spread,
+    bootstrap_spread,
+    choose_cutoffs,
+)
 from core.evaluate.decision import Decision, Rule
 from core.evaluate.scores import Scores
 from core.evaluate.thresholds import checked_cutoff
 from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import results, show, state
-from ..background import asked_for, when_ready
-from ..latest import keep_only
+from .. import results, show
 from ..live import live_picture
-from ..memory import remembered
 from ..results import ByModel
+from ..runtime import state
+from ..runtime.background import asked_for, when_ready
+from ..runtime.cache import cached
+from ..runtime.latest import keep_only
 
 
 def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
@@ -54,9 +61,9 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         live_picture("cutoff", SCRIPTS, STYLES, data, lambda said: state.change(lambda now: told(now, said)))
 
 
-def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, Choice]:
+def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:
     keep_only(key := ("choices", lead, scores, decision.targets))
-    return remembered(key, lambda: choose_cutoffs(scores, decision))
+    return cached(key, lambda: choose_cutoffs(scores, decision))
 
 
 def _rule_scores(workspace: Workspace, name: str, lead: Assessment) -> Scores | None:

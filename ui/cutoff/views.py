@@ -6,12 +6,12 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.charts.deciding import decision_curve_plot, gains_plot
+from core.charts.cutoffs import decision_curve_plot, gains_plot
 from core.errors import InputError, quoted
 from core.evaluate.assessment import ROW_SETS
 from core.evaluate.mistakes import misclassified
 from core.evaluate.scores import Scores
-from core.explain.deciding import (
+from core.explain.cutoffs import (
     benefit_verdict,
     decile_sheet,
     gains_verdict,
@@ -25,15 +25,15 @@ from core.explain.numbers import percent
 from core.explain.verdicts import most_honest
 from core.model.rules import refuse_impossible
 from core.model.spec import Spec
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from .. import results, show
-from ..background import required
 from ..downloads import download_all
-from ..latest import keep_only
 from ..model.editing import spec_widget
 from ..results import ByModel
 from ..rows import MOST_ROWS, first_rows
+from ..runtime.background import required
+from ..runtime.latest import keep_only
 from ..widgets import scoped
 
 

@@ -23,7 +23,7 @@ from core.table.profile import Profile
 from core.table.subset import Condition, Relation
 from core.table.table import Table
 
-from ..memory import remembered
+from ..runtime.cache import cached
 
 _MOST_OFFERED = 300
 _EARLIEST, _LATEST = "1800-01-01", "2200-01-01"
@@ -74,14 +74,14 @@ class Fields:
             rows = self.table.column(self.column).value_counts()
             return [level_name(value) for value in rows[rows > 0].head(_MOST_OFFERED).sort_index().index]
 
-        offered = remembered(("offered levels", self.table, self.column), commonest)
+        offered = cached(("offered levels", self.table, self.column), commonest)
         many = self.profile.distinct > _MOST_OFFERED
         hint = "Choose or type" if many else "Choose"
         return tuple(self.ask(st.multiselect, label, offered, accept_new_options=many, placeholder=hint))
 
     def middle(self) -> Any:
         column = self.table.column(self.column)
-        return remembered(("middle", self.table, self.column), lambda: column.quantile(0.5, "lower"))
+        return cached(("middle", self.table, self.column), lambda: column.quantile(0.5, "lower"))
 
     def day(self, label: str, default: pd.Timestamp) -> str:
         ends = min(_EARLIEST, str(default.date())), max(_LATEST, str(default.date()))

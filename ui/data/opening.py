@@ -7,7 +7,8 @@ import streamlit as st
 
 from core.errors import Notice
 
-from .. import pending, show, state
+from .. import show
+from ..runtime import pending, state
 from ..widgets import scoped
 from . import recent
 from .samples import sample_cards

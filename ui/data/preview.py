@@ -6,14 +6,14 @@ import streamlit as st
 
 from core.explain.table_sheets import column_sheet
 from core.explain.user_rows import as_typed
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import show
 from ..downloads import download_all
 from ..results import profiles
 from ..rows import sendable
+from ..runtime.waiting import compute
 from . import reading
-from .waiting import worked_out
 
 _MOST_CELLS = 20_000
 
@@ -46,5 +46,5 @@ def rows(workspace: Workspace) -> None:
 
 def columns(workspace: Workspace) -> None:
     table, found = workspace.table, profiles(workspace.table)
-    if sheet := worked_out(table, (), lambda _: column_sheet(table, found), "Summarising the columns"):
+    if sheet := compute(table, (), lambda _: column_sheet(table, found), "Summarising the columns"):
         show.sheet(sheet)

@@ -7,14 +7,15 @@ from pathlib import PurePath
 import streamlit as st
 
 from core.errors import InputError
-from core.storage.project import SUFFIX, is_project, open_project, project_bytes
-from core.storage.sealing import without_data
-from core.workspace import Workspace
+from core.workspace.storage.project import SUFFIX, is_project, open_project, project_bytes
+from core.workspace.storage.strip_data import without_data
+from core.workspace.workspace import Workspace
 
-from .. import pending, show, state
-from ..background import when_ready
+from .. import show
 from ..downloads import slow_download
-from ..latest import keep_only
+from ..runtime import pending, state
+from ..runtime.background import when_ready
+from ..runtime.latest import keep_only
 from ..widgets import scoped
 
 _WITH, _WITHOUT = "With the data", "Without the data"

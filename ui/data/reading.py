@@ -11,7 +11,7 @@ from core.table.columns import Kind
 from core.table.reading import Reading, ReadOptions, reading_of
 from core.table.reading.record import LABELLED
 from core.table.reading.summary import ROW_REASONS, merged_levels, missing_marks
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import show
 from ..widgets import bound
@@ -77,7 +77,9 @@ def view(workspace: Workspace) -> None:
 def _missing_marks(reading: Reading, retry: Retry) -> None:
     options = reading.options
     # Stray words and a file's own codes have their own controls.
-    fixed = {mark for c in reading.columns for mark in (c.missing if reading.format == "sav" else c.strays)}
+    fixed = {
+        mark for c in reading.columns for mark in (c.missing if reading.format == "sav" else c.invalid_values)
+    }
     found = [mark for mark in missing_marks(reading) if mark not in fixed][:_MOST_OFFERED]
     marks = list(dict.fromkeys([*found, *options.missing]))
 

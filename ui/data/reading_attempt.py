@@ -11,14 +11,15 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from core.errors import InputError, Notice
-from core.revising import with_corrected_file
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.edits import with_corrected_file
+from core.workspace.workspace import Workspace
 
-from .. import background, pending, show, state
-from ..memory import forget
+from .. import show
 from ..results import profiles
+from ..runtime import background, pending, state
+from ..runtime.cache import forget
 from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
 from .upload_box import Purpose, attempt_key, upload_box
@@ -98,7 +99,7 @@ def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
 
 def _adopt(purpose: Purpose, table: FileTable) -> None:
     now = state.current()
-    has_work = now is not None and bool(now.steps or now.all_models or now.shelved)
+    has_work = now is not None and bool(now.steps or now.all_models or now.waiting)
     before = reading_of(now.source) if now else None
     other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
     if now is None or purpose == "open" or (other_sheet and has_work):
@@ -112,7 +113,7 @@ def _adopt(purpose: Purpose, table: FileTable) -> None:
 
 def _carry_on(purpose: Purpose, carried: tuple[Workspace, tuple[Notice, ...]]) -> None:
     changed, notices = carried
-    if purpose == "correct":  # the earlier version stays on the shelf
+    if purpose == "correct":  # the earlier version stays in the store
         state.open_workspace(changed)
         message = f"Your work now uses the corrected file, {changed.source.name}."
         notices = (Notice("file_corrected", message), *notices)

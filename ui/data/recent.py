@@ -6,10 +6,18 @@ from functools import partial
 import streamlit as st
 
 from core.errors import counted
-from core.storage.keeper import Keeper
-from core.storage.shelf import Summary, Version, remove_version, saving_is_on, versions_on, work_folder
+from core.workspace.storage.autosave import Autosave
+from core.workspace.storage.store import (
+    Summary,
+    Version,
+    remove_version,
+    saving_is_on,
+    versions_on,
+    work_folder,
+)
 
-from .. import keeping, pending, show, state
+from .. import show
+from ..runtime import keeping, pending, state
 
 _SHOWN = 5
 
@@ -45,7 +53,7 @@ def whereabouts() -> None:
 
 
 def _kept_where() -> str:
-    if state.shelf():
+    if state.store():
         place = f"in {work_folder()} on the computer that runs Logit Lab"
         return f"Your work is saved as you go, for this browser only, {place}."
     cause = "This browser lets Logit Lab store nothing" if saving_is_on() else "Saving is turned off here"
@@ -55,20 +63,24 @@ def _kept_where() -> str:
 
 
 def _earlier() -> list[partial[None]]:
-    shelf, unsaved = state.shelf(), state.unsaved()
-    held = {one.version.path for one in (state.keeper(), *unsaved) if one and one.version}
-    saved = [v for v in versions_on(shelf) if v.path not in held and not v.summary.untouched] if shelf else []
+    store, unsaved = state.store(), state.unsaved()
+    held = {one.version.path for one in (state.autosave(), *unsaved) if one and one.version}
+    saved = [v for v in versions_on(store) if v.path not in held and not v.summary.untouched] if store else []
     return [*(partial(_unsaved_row, one) for one in unsaved), *(partial(_saved_row, one) for one in saved)]
 
 
-def _unsaved_row(keeper: Keeper) -> None:
+def _unsaved_row(autosave: Autosave) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button("Reopen", f"reopen {keeper.bookmark}", on_click=state.take_up, args=(keeper,), size="small")
-        _describe(Summary.of(keeper.workspace, False, {}), "not saved")
+        st.button(
+            "Reopen", f"reopen {autosave.bookmark}", on_click=state.take_up, args=(autosave,), size="small"
+        )
+        _describe(Summary.of(autosave.workspace, False, {}), "not saved")
 
 
 def _saved_row(version: Version) -> None:
-    reopen = partial(pending.opening, partial(Keeper.reopening, version), state.take_up, "Opening your work")
+    reopen = partial(
+        pending.opening, partial(Autosave.reopening, version), state.take_up, "Opening your work"
+    )
     key = version.path.stem
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.button("Reopen", f"reopen {key}", on_click=reopen, size="small")

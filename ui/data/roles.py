@@ -7,15 +7,16 @@ import streamlit as st
 from core.errors import InputError, counted, listed, quoted
 from core.explain.outcome import outcome_sentences, size_sentence
 from core.model.specifying import starting_spec
-from core.predictors import fair_predictors, unfair_predictors
 from core.table.columns import as_categorical
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import Profile
-from core.workspace import Workspace
+from core.workspace.predictors import fair_predictors, unfair_predictors
+from core.workspace.workspace import Workspace
 
-from .. import show, state
-from ..memory import remembered
+from .. import show
 from ..results import profiles
+from ..runtime import state
+from ..runtime.cache import cached
 from ..widgets import bound
 
 
@@ -39,7 +40,7 @@ def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
         counts = as_categorical(workspace.table.column(column)).value_counts(sort=False)
         return {str(level): int(rows) for level, rows in counts.items() if rows}
 
-    return remembered(("rows by level", workspace.table, column), tally)
+    return cached(("rows by level", workspace.table, column), tally)
 
 
 def _can_be_outcome(profile: Profile) -> bool:
@@ -103,7 +104,7 @@ def first_model_buttons(workspace: Workspace) -> None:
         return
     chosen = workspace.table, workspace.outcome, workspace.event, tuple(predictors)
     try:
-        spec = remembered(("starting spec", *chosen), lambda: starting_spec(*chosen))
+        spec = cached(("starting spec", *chosen), lambda: starting_spec(*chosen))
     except InputError as error:
         show.error(str(error))
         return

@@ -8,10 +8,11 @@ import streamlit as st
 
 from core.samples import SAMPLES, hosted_tables
 
-from .. import pending, show, state
+from .. import show
+from ..runtime import pending, state
 
 if TYPE_CHECKING:
-    from core.workspace import Workspace
+    from core.workspace.workspace import Workspace
 
 
 def sample_cards() -> None:

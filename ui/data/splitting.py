@@ -15,12 +15,13 @@ from core.table.columns import is_number, level_name
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import ID_LIKE, guess_split
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split, training_marks
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import show, state
+from .. import show
 from ..results import profiles
+from ..runtime import state
+from ..runtime.waiting import compute
 from ..widgets import bound
-from .waiting import worked_out
 
 _KINDS = {
     "none": "None: fit on all rows",
@@ -232,7 +233,7 @@ def _sizes(workspace: Workspace, outcome: str) -> None:
         )
 
     try:
-        if sizes := worked_out(workspace.table, (outcome, workspace.split), describe, "Splitting the rows"):
+        if sizes := compute(workspace.table, (outcome, workspace.split), describe, "Splitting the rows"):
             show.note(sizes)
     except InputError as error:
         show.error(str(error))

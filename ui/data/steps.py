@@ -9,17 +9,18 @@ from core.errors import InputError, Notice
 from core.explain.step_effects import step_effect
 from core.jobs import Progress
 from core.prepare.steps import Preparation
-from core.revising import add_step, remove_step, shelved_notices, undo_step
 from core.table.step import Step
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices
+from core.workspace.workspace import Workspace
 
-from .. import show, state
-from ..pending import revise
+from .. import show
 from ..results import profiles
+from ..runtime import state
+from ..runtime.pending import revise
+from ..runtime.waiting import compute
 from ..widgets import bound, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
-from .waiting import worked_out
 
 
 def view(workspace: Workspace) -> None:
@@ -55,17 +56,17 @@ def outcome_maker(workspace: Workspace) -> None:
             )
 
 
-def shelved_models(workspace: Workspace) -> None:
-    if not workspace.shelved:
+def waiting_models(workspace: Workspace) -> None:
+    if not workspace.waiting:
         return
-    reasons = worked_out(
-        workspace.table, workspace.shelved, lambda _: shelved_notices(workspace), "Checking the models"
+    reasons = compute(
+        workspace.table, workspace.waiting, lambda _: waiting_notices(workspace), "Checking the models"
     )
-    for model, notice in zip(workspace.shelved, reasons or (), strict=False):
+    for model, notice in zip(workspace.waiting, reasons or (), strict=False):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             delete = partial(Workspace.delete_model, model_id=model.id)
-            st.button("Delete it", key=f"delete shelved {model.id}", on_click=state.change, args=(delete,))
+            st.button("Delete it", key=f"delete waiting {model.id}", on_click=state.change, args=(delete,))
 
 
 def _form(
@@ -81,7 +82,7 @@ def _form(
     if step is None:
         return
     chosen = step, workspace.all_models, workspace.split, workspace.outcome
-    trial = worked_out(workspace.table, chosen, lambda _: _trial(workspace, step), "Trying the step")
+    trial = compute(workspace.table, chosen, lambda _: _trial(workspace, step), "Trying the step")
     if trial is None:
         return
     fault, effect, warnings = trial
@@ -113,8 +114,8 @@ def _trial(workspace: Workspace, step: Preparation) -> tuple[str, str, list[Noti
         changed = add_step(workspace, step)
     except InputError as error:
         return str(error), "", []
-    shelved = replace(changed, shelved=tuple(m for m in changed.shelved if m not in workspace.shelved))
-    return "", step_effect(changed.source, changed.steps), shelved_notices(shelved, "would be")
+    waiting = replace(changed, waiting=tuple(m for m in changed.waiting if m not in workspace.waiting))
+    return "", step_effect(changed.source, changed.steps), waiting_notices(waiting, "would be")
 
 
 def _step_list(workspace: Workspace) -> None:
@@ -130,7 +131,7 @@ def _step_list(workspace: Workspace) -> None:
         )
         return
     source, steps = workspace.source, workspace.steps
-    effects = worked_out(source, steps, partial(_effects, source, steps), "Counting what the steps do")
+    effects = compute(source, steps, partial(_effects, source, steps), "Counting what the steps do")
     for at, step in enumerate(steps):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"listed-step-{at}"):
             with st.container(gap=None):

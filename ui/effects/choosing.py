@@ -9,10 +9,11 @@ from core.explain.contrast_names import value_label
 from core.infer.changes import Change, Choices, Way, held_values, pairs_of, spread_of
 from core.infer.predictor import Predictor, Value
 from core.model.editing import with_reference
-from core.workspace import SavedModel
+from core.workspace.workspace import SavedModel
 
-from .. import show, state
+from .. import show
 from ..model.editing import spec_widget
+from ..runtime import state
 from ..widgets import bound, scoped
 
 _WAYS: dict[Way, str] = {

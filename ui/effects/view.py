@@ -14,12 +14,12 @@ from core.infer.margins import marginal_effects
 from core.infer.predictor import Predictor, predictors_of
 from core.infer.ratios import Ratios, effect_curve, ratios_of
 from core.infer.terms import term_tests
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..background import when_ready
-from ..latest import keep_only
-from ..memory import remembered
+from ..runtime.background import when_ready
+from ..runtime.cache import cached
+from ..runtime.latest import keep_only
 from .choosing import chosen_predictor
 
 
@@ -47,7 +47,7 @@ def effects(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> 
 
 
 def _choices(workspace: Workspace, assessment: Assessment) -> tuple[dict[str, Predictor], Choices]:
-    predictors = remembered(("predictors", assessment), lambda: predictors_of(assessment.model))
+    predictors = cached(("predictors", assessment), lambda: predictors_of(assessment.model))
     return predictors, workspace.contrasts.suiting(predictors)
 
 
@@ -69,7 +69,7 @@ def _ratios(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> 
                 interval = interval_name(assessment.model.spec.confidence)
                 shaded = "" if assessment.model.why_no_errors else f" The band is the {interval}."
                 show.note(f"Drawn across the middle 98% of the training rows.{shaded}")
-            show.sheet(remembered(("ratios sheet", ratios), lambda: ratios_sheet(assessment.model, [ratios])))
+            show.sheet(cached(("ratios sheet", ratios), lambda: ratios_sheet(assessment.model, [ratios])))
 
 
 def _crude(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:

@@ -4,12 +4,12 @@ import streamlit as st
 
 from core.errors import counted
 from core.explore.findings import Finding, findings
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import show
-from ..data.waiting import worked_out
-from ..pending import revise
 from ..results import profiles
+from ..runtime.pending import revise
+from ..runtime.waiting import compute
 
 _BUTTONS_IN_SIGHT = 2
 _MOST_SHOWN = 12
@@ -19,7 +19,7 @@ def found_in(workspace: Workspace) -> list[Finding] | None:
     """None while the check is still running."""
     columns = profiles(workspace.table)
     chosen = workspace.outcome, workspace.event, workspace.split, workspace.reserved, workspace.active
-    return worked_out(
+    return compute(
         workspace.table,
         (*chosen, workspace.cutoff == 0.5),
         lambda progress: findings(workspace, columns, progress),

@@ -14,12 +14,12 @@ from core.explore.rates import Groups, groups_of
 from core.explore.summary import missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
-from core.predictors import fair_predictors
-from core.workspace import Workspace
+from core.workspace.predictors import fair_predictors
+from core.workspace.workspace import Workspace
 
 from .. import show
-from ..background import required
 from ..results import profiles
+from ..runtime.background import required
 from ..widgets import scoped
 
 Result = TypeVar("Result")

@@ -5,11 +5,12 @@ import streamlit as st
 from core.learn.lessons import FIRST_SHOWN, LESSONS, Lesson
 from core.learn.limits import made_up_trial
 from core.samples import SAMPLES, open_sample
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import show, state
-from ..memory import remembered
+from .. import show
 from ..model.published import entry_button
+from ..runtime import state
+from ..runtime.cache import cached
 from ..widgets import bound
 
 EXAMPLE, OWN = "example", "mine"
@@ -75,7 +76,7 @@ def data_picker(lesson: Lesson) -> Workspace:
     if own and choice == OWN:
         return own
     name = lesson.sample if choice == EXAMPLE else choice
-    return remembered(("lesson sample", name), lambda: open_sample(name) if name else made_up_trial())
+    return cached(("lesson sample", name), lambda: open_sample(name) if name else made_up_trial())
 
 
 def unsuitable(reason: str) -> None:

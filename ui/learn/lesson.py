@@ -7,13 +7,13 @@ import streamlit as st
 
 from core.learn.exercises import MOST_TYPED, as_json, checked_state, prepare
 from core.learn.lessons import Lesson
-from core.learn.material import Exercise, Material, Predictor, State, material_of
-from core.workspace import Workspace
+from core.learn.material import Exercise, LessonColumn, Material, State, material_of
+from core.workspace.workspace import Workspace
 
 from .. import show
-from ..background import required, when_ready
 from ..live import live_picture
-from ..memory import forget
+from ..runtime.background import required, when_ready
+from ..runtime.cache import forget
 from ..widgets import bound
 from .choosing import data_picker
 
@@ -47,14 +47,14 @@ def _material(workspace: Workspace, lesson: Lesson) -> Material:
     )
 
 
-def _predictor_picker(lesson: Lesson, material: Material) -> Predictor:
+def _predictor_picker(lesson: Lesson, material: Material) -> LessonColumn:
     by_name = {one.name: one for one in sorted(material.predictors, key=lambda one: one.binary)}
     wishes = (st.session_state.get("learn predictor"), lesson.along, *by_name)
     name = next(wish for wish in wishes if wish in by_name)
     if lesson.along and len(by_name) > 1:
         bound(
             st.selectbox,
-            "Predictor",
+            "LessonColumn",
             name,
             lambda chosen: st.session_state.update({"learn predictor": chosen}),
             key="lesson predictor",

@@ -7,10 +7,10 @@ from core.evaluate.assessment import Assessment
 from core.export.code import LANGUAGES, Language, abridged, script
 from core.samples import FOLDER, SAMPLES
 from core.table.reading import reading_of
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..background import when_ready
+from ..runtime.background import when_ready
 
 _SCRIPT = "This {} script goes from your file to the same numbers, without Logit Lab."
 _QUERY = "This query adds each row's probability to a table named “data”, in SQLite or PostgreSQL."

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from core.model.spec import Spec
-from core.workspace import SavedModel
+from core.workspace.workspace import SavedModel
 
-from .. import state
+from ..runtime import state
 from ..widgets import bound
 
 Value = TypeVar("Value")

@@ -11,7 +11,7 @@ from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
 from core.model.fitted import Model
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import results, show
 

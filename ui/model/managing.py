@@ -4,9 +4,10 @@ import streamlit as st
 
 from core.design.terms import Term, term_label
 from core.model.editing import with_terms, without_term
-from core.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
+from core.workspace.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
 
-from .. import show, state
+from .. import show
+from ..runtime import state
 from ..sidebar import active_model_picker
 from ..widgets import bound
 

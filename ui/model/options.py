@@ -12,11 +12,11 @@ from core.model import editing
 from core.model.methods import METHODS, method_named
 from core.model.spec import Errors, Intervals, Spec
 from core.table.outcome import natural_order, outcome_levels
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..memory import remembered
 from ..results import profiles
+from ..runtime.cache import cached
 from .editing import spec_widget
 
 _ERRORS: dict[Errors, str] = {
@@ -45,7 +45,7 @@ def folded(label: str, in_use: bool, section: Section, workspace: Workspace, mod
 def _levels(workspace: Workspace, spec: Spec) -> list[str]:
     """Empty where the outcome is no set of classes."""
     try:
-        return remembered(
+        return cached(
             ("classes", workspace.table, spec.outcome), lambda: outcome_levels(workspace.table, spec.outcome)
         )
     except InputError:

@@ -13,10 +13,11 @@ from core.model.methods.published import PUBLISHED
 from core.model.spec import Spec
 from core.model.typed_coefficients import coefficient_columns, with_coefficient
 from core.table.columns import level_name
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show, state
-from ..data.waiting import worked_out
+from .. import show
+from ..runtime import state
+from ..runtime.waiting import compute
 from .editing import spec_widget
 
 
@@ -25,7 +26,7 @@ def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
         return
     table, split, blank = workspace.table, workspace.split, replace(model.spec, coefficients=())
     try:
-        columns = worked_out(
+        columns = compute(
             table, (blank, split), lambda _: coefficient_columns(table, blank, split), "Listing the terms"
         )
     except InputError:

@@ -11,9 +11,10 @@ from core.model.methods import RIDGE
 from core.model.rules import why_impossible
 from core.model.separation import SeparatedError
 from core.model.spec import Spec
-from core.workspace import SavedModel
+from core.workspace.workspace import SavedModel
 
-from .. import show, state
+from .. import show
+from ..runtime import state
 from .editing import edit_spec
 
 _MOST_TERMS_OFFERED = 3

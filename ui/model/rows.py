@@ -10,11 +10,12 @@ from core.errors import InputError, quoted
 from core.model.specifying import with_weighting
 from core.table.cases import Weighting, WeightKind
 from core.table.subset import Condition, Subset, parse_subset
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show, state
+from .. import show
 from ..data.forms import Fields
 from ..results import profiles
+from ..runtime import state
 from ..widgets import bound, scoped
 from .editing import edit_spec, spec_widget
 from .options import column_box

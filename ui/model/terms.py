@@ -9,15 +9,16 @@ from core.design.terms import Term, Transform, Variable, term_label, variables_o
 from core.errors import InputError, quoted
 from core.explain.glossary import GLOSSARY
 from core.model import editing
-from core.predictors import fair_predictors
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
-from core.workspace import SavedModel, Workspace
+from core.workspace.predictors import fair_predictors
+from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show, state
+from .. import show
 from ..data.roles import left_out_note
-from ..memory import remembered
 from ..results import profiles
+from ..runtime import state
+from ..runtime.cache import cached
 from ..widgets import bound, scoped
 from .editing import edit_spec, spec_widget
 
@@ -174,9 +175,7 @@ def category_pickers(workspace: Workspace, model: SavedModel) -> None:
 
 
 def _reference_picker(workspace: Workspace, model: SavedModel, column: str) -> None:
-    levels = remembered(
-        ("levels", workspace.table, column), lambda: levels_of(workspace.table.column(column))
-    )
+    levels = cached(("levels", workspace.table, column), lambda: levels_of(workspace.table.column(column)))
     reference = dict(model.spec.references).get(column, levels[0])
     spec_widget(
         st.selectbox,

@@ -24,11 +24,12 @@ from core.model.fitted import Model
 from core.model.methods import MULTINOMIAL
 from core.model.proportional import proportional_odds
 from core.web.markup import equation_html
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show, state
-from ..background import required, when_ready
-from ..memory import remembered
+from .. import show
+from ..runtime import state
+from ..runtime.background import required, when_ready
+from ..runtime.cache import cached
 from ..widgets import scoped
 
 
@@ -43,7 +44,7 @@ def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -
     above = st.container()  # filled last: the browser takes longer over the chart than over all the rest
     show.sheet(table)
     _in_words(model)
-    forest = remembered(("forest", assessment, saved.colour), lambda: forest_plot(model, saved.colour))
+    forest = cached(("forest", assessment, saved.colour), lambda: forest_plot(model, saved.colour))
     if forest:
         with above:
             show.chart(forest, "Forest plot of the effects")

@@ -10,21 +10,22 @@ import streamlit as st
 from core.charts.prediction import prediction_plot
 from core.errors import named, quoted
 from core.evaluate.assessment import Assessment
-from core.evaluate.contributions import Breakdown
 from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
-from core.evaluate.inputs import Input, cases_frame, inputs_of, merged
-from core.evaluate.prediction import classify, prediction_notices
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.names import event_name
 from core.explain.predictions import case_sentence, prediction_sheet
 from core.jobs import Progress
 from core.model.fitted import Model
+from core.predict.contributions import Breakdown
+from core.predict.inputs import Input, cases_frame, inputs_of, merged
+from core.predict.prediction import classify, prediction_notices
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import results, show, state
-from ..background import required
+from .. import results, show
 from ..live import live_picture
+from ..runtime import state
+from ..runtime.background import required
 from ..widgets import bound, scoped
 
 

@@ -12,20 +12,21 @@ import streamlit as st
 from core.errors import Notice, counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_TOP
-from core.evaluate.new_rows import NewRows
-from core.evaluate.prediction import prediction_notices, score_rows
 from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file
 from core.jobs import Progress
+from core.predict.new_rows import NewRows
+from core.predict.prediction import prediction_notices, score_rows
 from core.prepare.replay import source_columns
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import show, state, uploads
-from ..background import required, when_ready
+from .. import show, uploads
 from ..downloads import download_all
-from ..latest import keep_only
 from ..rows import MOST_ROWS, first_rows
+from ..runtime import state
+from ..runtime.background import required, when_ready
+from ..runtime.latest import keep_only
 from ..widgets import bound
 
 _BOX = "File to score"

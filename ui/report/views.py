@@ -7,19 +7,19 @@ import streamlit as st
 
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
-from core.export.document import Report
-from core.export.formats import FORMATS, rendered
-from core.export.report import SECTIONS, build_report, offered_sections
-from core.export.study import Study
+from core.export.report.build import SECTIONS, build_report, offered_sections
+from core.export.report.document import Report
+from core.export.report.formats import FORMATS, rendered
+from core.export.report.study import Study
 from core.jobs import Progress, stage
-from core.workspace import SavedModel, Workspace
+from core.workspace.workspace import SavedModel, Workspace
 
 from .. import results, show
-from ..background import when_ready
 from ..downloads import slow_download
-from ..latest import keep_only
-from ..memory import remembered
 from ..model.code import downloads
+from ..runtime.background import when_ready
+from ..runtime.cache import cached
+from ..runtime.latest import keep_only
 from ..sidebar import active_model_picker
 from ..widgets import bound, scoped
 
@@ -121,9 +121,9 @@ def _written(
     if not all(one.held_out or one.folding for one in fitted.values()):
         return None
     keep_only(key := ("report", "study", workspace, tuple(fitted.items()), refused, with_rows))
-    study = remembered(key, lambda: Study(workspace, fitted, with_rows, refused))
+    study = cached(key, lambda: Study(workspace, fitted, with_rows, refused))
     keep_only(shared := ("report", "model", study.model_basis))
-    study.model_chapters = remembered(shared, dict)
+    study.model_chapters = cached(shared, dict)
 
     def work(progress: Progress) -> tuple[Report, bytes]:
         document = build_report(study, sections, title, lambda done: progress(0.8 * done))

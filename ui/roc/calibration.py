@@ -10,22 +10,22 @@ from core.evaluate.calibration import Calibration, calibrations
 from core.evaluate.scores import Scores
 from core.explain.validation_sheets import calibration_bins_sheet, calibration_sheet, calibration_verdict
 from core.jobs import Progress
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import results, show
-from ..background import required
-from ..latest import keep_only
-from .judged import Judged, legend, pick_rows
+from ..runtime.background import required
+from ..runtime.latest import keep_only
+from .scores import ModelScores, legend, pick_rows
 
 
-def view(workspace: Workspace, judged: Judged) -> None:
-    name, colours = judged.leader, results.colours(workspace)
-    leading = {rows: _calibrated(judged, name, rows) for rows in judged.row_sets}
+def view(workspace: Workspace, scored: ModelScores) -> None:
+    name, colours = scored.leader, results.colours(workspace)
+    leading = {rows: _calibrated(scored, name, rows) for rows in scored.row_sets}
     show.answer(calibration_verdict(name, leading))
     with st.container(horizontal=True, vertical_alignment="center"):
-        legend(judged, colours)
-        rows = pick_rows(judged.scores[name], "calibration rows")
-    drawn = {other: _calibrated(judged, other, rows) for other in judged.scores}
+        legend(scored, colours)
+        rows = pick_rows(scored.scores[name], "calibration rows")
+    drawn = {other: _calibrated(scored, other, rows) for other in scored.scores}
     picture, table = st.columns([5, 4], gap="medium")
     with picture:
         show.chart(calibration_plot(drawn, colours), "Calibration curve")
@@ -40,13 +40,13 @@ def view(workspace: Workspace, judged: Judged) -> None:
         show.sheet(calibration_bins_sheet(leading[rows], rows))
 
 
-def _calibrated(judged: Judged, name: str, rows: str) -> Calibration:
-    scores = judged.scores[name][rows]
-    keep_only(key := ("calibration", (judged.fitted[name], rows), scores))
-    return required(key, partial(_worked_out, rows, scores), f"Working out the calibration of {quoted(name)}")
+def _calibrated(scored: ModelScores, name: str, rows: str) -> Calibration:
+    scores = scored.scores[name][rows]
+    keep_only(key := ("calibration", (scored.fitted[name], rows), scores))
+    return required(key, partial(_computed, rows, scores), f"Working out the calibration of {quoted(name)}")
 
 
-def _worked_out(rows: str, scores: Scores, progress: Progress) -> Calibration:
+def _computed(rows: str, scores: Scores, progress: Progress) -> Calibration:
     found = calibrations({rows: scores})[rows]
     _ = found.figures
     progress(0.5)

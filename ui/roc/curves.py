@@ -9,25 +9,25 @@ from core.evaluate.curves import coordinates
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.numbers import plain
 from core.explain.verdicts import ranking_verdict
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import results, show
-from ..background import required
 from ..downloads import download_all
-from ..latest import keep_only
 from ..results import ByModel
+from ..runtime.background import required
+from ..runtime.latest import keep_only
 from ..widgets import scoped
-from .judged import Judged, legend
+from .scores import ModelScores, legend
 
 _STYLE_NAMES = {"dot": "Dotted", "dash": "Dashed"}
 
 
-def view(workspace: Workspace, judged: Judged) -> None:
-    colours, scores = results.colours(workspace), judged.scores
-    show.answer(ranking_verdict(judged.leader, scores[judged.leader]))
+def view(workspace: Workspace, scored: ModelScores) -> None:
+    colours, scores = results.colours(workspace), scored.scores
+    show.answer(ranking_verdict(scored.leader, scores[scored.leader]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        legend(judged, colours)
-        shown = _row_sets(judged.row_sets)
+        legend(scored, colours)
+        shown = _row_sets(scored.row_sets)
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
     curves = tuple((name, *sets.items()) for name, sets in drawn.items())
     keep_only(key := ("curves", workspace.table, curves, tuple(colours.items()), workspace.cutoff))
@@ -54,7 +54,7 @@ def view(workspace: Workspace, judged: Judged) -> None:
         source = tuple((name, *sets.values()) for name, sets in scores.items())
         points = sum(len(one.thresholds.tp) for sets in scores.values() for one in sets.values())
         download_all("Coordinates", lambda: _all_coordinates(scores), "ROC coordinates", 10 * points, source)
-    show.notices(judged.fold_notices)
+    show.notices(scored.fold_notices)
     show.sheet(auc_sheet(scores, colours))
 
 

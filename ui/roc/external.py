@@ -8,16 +8,17 @@ from core.errors import counted, quoted
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.verdicts import ranking_verdict
 from core.table.table import Table
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import results, show, state, uploads
-from ..memory import forget_derived_from
-from .judged import Judged
+from .. import results, show, uploads
+from ..runtime import state
+from ..runtime.cache import forget_derived_from
+from .scores import ModelScores
 
 _BOX = "Second file"
 
 
-def view(workspace: Workspace, judged: Judged) -> None:
+def view(workspace: Workspace, scored: ModelScores) -> None:
     if workspace.external is None:
         show.answer(
             "The hardest test is data from another time or place. Upload a second file with the same "
@@ -25,16 +26,16 @@ def view(workspace: Workspace, judged: Judged) -> None:
         )
         _take_file(workspace)
         return
-    scored = "external" in judged.row_sets
-    if scored:
-        show.answer(ranking_verdict(judged.leader, judged.scores[judged.leader]))
+    shown = "external" in scored.row_sets
+    if shown:
+        show.answer(ranking_verdict(scored.leader, scored.scores[scored.leader]))
     with st.container(horizontal=True, vertical_alignment="center"):
-        also = " It also appears as “External” in Curves, Calibration and All measures." if scored else ""
+        also = " It also appears as “External” in Curves, Calibration and All measures." if shown else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
         st.button("Remove the file", on_click=_remove_file, args=(workspace.external,), size="small")
-    show.notices(judged.external_notices)
-    if scored:
-        show.sheet(auc_sheet(judged.scores, results.colours(workspace)))
+    show.notices(scored.external_notices)
+    if shown:
+        show.sheet(auc_sheet(scored.scores, results.colours(workspace)))
 
 
 def _take_file(workspace: Workspace) -> None:

@@ -7,25 +7,25 @@ from core.evaluate.subgroups import MOST_SUBGROUPS, subgroups
 from core.explain.evaluation_sheets import measures_sheet
 from core.explain.validation_sheets import subgroup_sheet, subgroup_verdict
 from core.explain.verdicts import accuracy_verdict
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
 from .. import results, show
-from ..background import required
-from ..latest import keep_only
+from ..runtime.background import required
+from ..runtime.latest import keep_only
 from ..widgets import scoped
-from .judged import Judged, pick_model, pick_rows
+from .scores import ModelScores, pick_model, pick_rows
 
 
-def all_measures(workspace: Workspace, judged: Judged) -> None:
+def all_measures(workspace: Workspace, scored: ModelScores) -> None:
     answer = st.container()
-    scores = judged.scores[pick_model(judged)]
+    scores = scored.scores[pick_model(scored)]
     with answer:
         show.answer(accuracy_verdict(scores, workspace.cutoff))
     show.sheet(measures_sheet(scores, workspace.cutoff))
     show.link("cutoff", "Move the cutoff")
 
 
-def by_subgroup(workspace: Workspace, judged: Judged) -> None:
+def by_subgroup(workspace: Workspace, scored: ModelScores) -> None:
     table, cutoff = workspace.table, workspace.cutoff
     roles = (workspace.outcome, *(workspace.split.columns if workspace.split else ()))
     profiles = results.profiles(table)
@@ -52,19 +52,19 @@ def by_subgroup(workspace: Workspace, judged: Judged) -> None:
             persist_state="session",
             width=260,
         )
-        name = pick_model(judged)
-        own = {rows: one for rows, one in judged.scores[name].items() if rows != "external"}
+        name = pick_model(scored)
+        own = {rows: one for rows, one in scored.scores[name].items() if rows != "external"}
         rows = pick_rows(own, "subgroup rows")
     whole = own[rows]
     if not whole.size:
         show.answer("There are no such rows to divide.")
         return
-    subject = judged.fitted[name], rows, column
+    subject = scored.fitted[name], rows, column
     keep_only(divided := ("subgroups", subject, whole))
     groups = required(divided, lambda _: subgroups(whole, table, column), "Dividing the rows")
-    keep_only(scored := ("subgroup sheet", subject, whole, cutoff))
+    keep_only(key := ("subgroup sheet", subject, whole, cutoff))
     sheet = required(
-        scored, lambda _: subgroup_sheet(groups, whole, column, rows, cutoff), "Scoring the subgroups"
+        key, lambda _: subgroup_sheet(groups, whole, column, rows, cutoff), "Scoring the subgroups"
     )
     with answer:
         show.answer(subgroup_verdict(name, groups, column, rows))

@@ -12,26 +12,27 @@ from core.evaluate.assessment import attributed
 from core.evaluate.optimism import bootstrap_optimism
 from core.evaluate.validation import MOST_DRAWS, MOST_FOLDS, MOST_REPEATS, Validation
 from core.explain.validation_sheets import flattery_verdict, optimism_sheet, resampling_sheet
-from core.workspace import Workspace
+from core.workspace.workspace import Workspace
 
-from .. import results, show, state
-from ..background import when_ready
-from ..memory import forget_where
+from .. import results, show
+from ..runtime import state
+from ..runtime.background import when_ready
+from ..runtime.cache import forget_where
 from ..widgets import bound
-from .judged import Judged, pick_model
+from .scores import ModelScores, pick_model
 
 USUAL_DRAWS = 200
 
 
-def view(workspace: Workspace, judged: Judged) -> None:
+def view(workspace: Workspace, scored: ModelScores) -> None:
     answer = st.container()
     settings, findings = st.columns([3, 7], gap="medium")
     with settings, st.container(border=True):
         fold_settings(workspace)
         _bootstrap_settings(workspace.validation)
     with findings:
-        _cross_validation(workspace, judged, answer)
-        _optimism(workspace.validation, judged)
+        _cross_validation(workspace, scored, answer)
+        _optimism(workspace.validation, scored)
 
 
 def _edit(field: str, **others: Any) -> Callable[[Any], None]:
@@ -100,10 +101,10 @@ def _bootstrap_settings(validation: Validation) -> None:
         _number(validation, "draws", "Bootstrap draws", (1, MOST_DRAWS), step=100)
 
 
-def _cross_validation(workspace: Workspace, judged: Judged, answer: DeltaGenerator) -> None:
-    has_test = bool(judged.fitted[judged.leader].held_out)
-    validated = results.validated_all(judged.fitted, despite_test=True) if has_test else judged.validated
-    if verdict := flattery_verdict(judged.leader, validated[judged.leader]):
+def _cross_validation(workspace: Workspace, scored: ModelScores, answer: DeltaGenerator) -> None:
+    has_test = bool(scored.fitted[scored.leader].held_out)
+    validated = results.validated_all(scored.fitted, despite_test=True) if has_test else scored.validated
+    if verdict := flattery_verdict(scored.leader, validated[scored.leader]):
         with answer:
             show.answer(verdict)
     show.notices(attributed({name: one.validation_notices for name, one in validated.items()}))
@@ -112,13 +113,13 @@ def _cross_validation(workspace: Workspace, judged: Judged, answer: DeltaGenerat
         show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
 
 
-def _optimism(chosen: Validation, judged: Judged) -> None:
+def _optimism(chosen: Validation, scored: ModelScores) -> None:
     validation = Validation(seed=chosen.seed, group_column=chosen.group_column, draws=chosen.draws)
     forget_where(lambda key: key[0] == "optimism" and key[2] != validation)
     if not validation.draws:
         return
-    name = pick_model(judged)
-    assessment = judged.fitted[name]
+    name = pick_model(scored)
+    assessment = scored.fitted[name]
     optimism = when_ready(
         ("optimism", assessment, validation),
         lambda progress: bootstrap_optimism(assessment, validation, progress),

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class Definition(NamedTuple):
     name: str
     help: str
 
 
 GLOSSARY = {
-    key: Entry(*entry)
+    key: Definition(*entry)
     for topic in sorted(Path(__file__).parent.glob("*.toml"))
     for key, entry in tomllib.loads(topic.read_text("utf-8")).items()
 }

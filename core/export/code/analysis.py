@@ -32,7 +32,7 @@ MOST_REPEATED = 20_000_000
 
 
 @dataclass(frozen=True)
-class Fit:
+class ScriptFit:
     """What the script has made ready, under the script's names."""
 
     model: Model
@@ -51,7 +51,7 @@ class Fit:
         return packed([f"{response or self.response} ~ {first}", *rest], " +")
 
 
-def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> Fit:
+def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> ScriptFit:
     model, spec = assessment.model, assessment.model.spec
     refuse_imprecise(model, script.syntax.name)
     _prepare(script, assessment, reading)
@@ -64,12 +64,14 @@ def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> 
     terms, needed, unused = _terms(script, model)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster])])
     if spec.grouped:
-        return Fit(model, rows, response, terms, "", weight, cluster, unused)
+        return ScriptFit(model, rows, response, terms, "", weight, cluster, unused)
     if weight and _needs_repeats(script, model):
         script.say("Each row stands for several individuals, and the errors need them one by one.")
         script.let("train", script.repeated(rows, weight))
         rows, weight = "train", ""
-    return Fit(model, rows, response, terms, weight, "", cluster, unused, _is_badly_scaled(script, model))
+    return ScriptFit(
+        model, rows, response, terms, weight, "", cluster, unused, _is_badly_scaled(script, model)
+    )
 
 
 def _prepare(script: Script, assessment: Assessment, reading: Reading) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from . import wording
-from .analysis import Fit
+from .analysis import ScriptFit
 from .conditioning import condition_number
 from .predictors import weighted_sum
 from .programs import PythonScript
@@ -40,7 +40,7 @@ def profile_table(height, estimates, covariance, level):
 '''
 
 
-def write_model(script: PythonScript, fit: Fit) -> None:
+def write_model(script: PythonScript, fit: ScriptFit) -> None:
     model, method = fit.model, fit.model.method
     script.say(wording.about_fit(model))
     writers = {"published": _by_hand, "firth": _firth, "ridge": _shrunk, "lasso": _shrunk}
@@ -57,17 +57,17 @@ def write_model(script: PythonScript, fit: Fit) -> None:
             script.add(f"probability[~{known}] = np.nan")
 
 
-def _formula(fit: Fit, response: str) -> str:
+def _formula(fit: ScriptFit, response: str) -> str:
     *lines, last = fit.formula(response)
     return "\n    ".join(f'"{line}"' for line in [*(f"{line} " for line in lines), last])
 
 
-def _weights(script: PythonScript, fit: Fit) -> str:
+def _weights(script: PythonScript, fit: ScriptFit) -> str:
     column = script.ref(fit.weights, fit.rows)
     return f"{column} / {column}.mean()" if fit.model.spec.sampled else column
 
 
-def _fitted(script: PythonScript, fit: Fit) -> str:
+def _fitted(script: PythonScript, fit: ScriptFit) -> str:
     name, awkward, response = fit.model.method.name, condition_number(fit.model) > _AWKWARD, ""
     if fit.trials:
         failures = script.fresh("failures")
@@ -89,7 +89,7 @@ def _fitted(script: PythonScript, fit: Fit) -> str:
     return call("smf.glm", *arguments, family, weights) + call(".fit", *options)
 
 
-def _by_formula(script: PythonScript, fit: Fit) -> str:
+def _by_formula(script: PythonScript, fit: ScriptFit) -> str:
     model, name, spec = fit.model, fit.model.method.name, fit.model.spec
     script.imports.add(_FORMULAS)
     script.let("model", fitted := _fitted(script, fit))
@@ -117,7 +117,7 @@ def _by_formula(script: PythonScript, fit: Fit) -> str:
     return "special.expit(special.logit(model.predict(data)) + shift)"
 
 
-def _over_leverage(script: PythonScript, fit: Fit) -> None:
+def _over_leverage(script: PythonScript, fit: ScriptFit) -> None:
     name, weighted = fit.model.method.name, "model.model.wexog"
     if name != "linear":
         script.imports.add(_STATS)
@@ -130,7 +130,7 @@ def _over_leverage(script: PythonScript, fit: Fit) -> None:
     script.let("scores", "scores / (1 - leverage)[:, None]")
 
 
-def _sandwich(script: PythonScript, fit: Fit) -> None:
+def _sandwich(script: PythonScript, fit: ScriptFit) -> None:
     """statsmodels gives HC0 whichever is asked for, and corrects for clusters in another way."""
     if fit.cluster:
         clusters = f"{script.ref(fit.cluster, fit.rows)}.to_numpy()"
@@ -139,7 +139,7 @@ def _sandwich(script: PythonScript, fit: Fit) -> None:
     script.let("covariance", f"influence.T @ influence{wording.correction(fit.model, 'len(scores)')}")
 
 
-def _table(script: PythonScript, fit: Fit, height: str) -> None:
+def _table(script: PythonScript, fit: ScriptFit, height: str) -> None:
     """`height` is the log-likelihood, as a function of the coefficients."""
     model = fit.model
     script.imports.add(_STATS)
@@ -163,7 +163,7 @@ def _table(script: PythonScript, fit: Fit, height: str) -> None:
     script.add('print(pd.DataFrame({"estimate": estimates, "error": errors}).join(intervals))')
 
 
-def _shift(script: PythonScript, fit: Fit, *also: str) -> None:
+def _shift(script: PythonScript, fit: ScriptFit, *also: str) -> None:
     if (prevalence := fit.model.spec.prevalence) is None:
         return
     events, weights = script.ref(fit.response, fit.rows), script.ref(fit.weights, fit.rows)
@@ -176,7 +176,7 @@ def _shift(script: PythonScript, fit: Fit, *also: str) -> None:
     script.add("estimates.iloc[0] += shift", *also)
 
 
-def _arrays(script: PythonScript, fit: Fit) -> Fit:
+def _arrays(script: PythonScript, fit: ScriptFit) -> ScriptFit:
     """Sets `columns`, `y` and `w`. A row of trials becomes one of events and one of non-events."""
     if fit.trials:
         y, n = (script.ref(name, fit.rows) for name in (fit.response, fit.trials))
@@ -197,7 +197,7 @@ def _arrays(script: PythonScript, fit: Fit) -> Fit:
 _FROM_ESTIMATES = "special.expit(estimates.iloc[0] + data[columns] @ estimates.iloc[1:])"
 
 
-def _firth(script: PythonScript, fit: Fit) -> str:
+def _firth(script: PythonScript, fit: ScriptFit) -> str:
     script.imports.add("from firthmodels import FirthLogisticRegression")
     fit = _arrays(script, fit)
     options = ("fit_intercept=False", "max_iter=1000", "max_step=1000", "gtol=1e-9", "xtol=1e-9")
@@ -222,7 +222,7 @@ def _firth(script: PythonScript, fit: Fit) -> str:
     return _FROM_ESTIMATES
 
 
-def _shrunk(script: PythonScript, fit: Fit) -> str:
+def _shrunk(script: PythonScript, fit: ScriptFit) -> str:
     if not fit.terms:
         raise InputError("scikit-learn needs a predictor that varies. Add one to the model.")
     script.imports.add("from sklearn.linear_model import LogisticRegression")
@@ -248,7 +248,7 @@ def _shrunk(script: PythonScript, fit: Fit) -> str:
     return _FROM_ESTIMATES
 
 
-def _by_hand(script: PythonScript, fit: Fit) -> str:
+def _by_hand(script: PythonScript, fit: ScriptFit) -> str:
     intercept, *slopes = fit.model.estimates
     pieces = weighted_sum(intercept, zip(slopes, map(script.ref, fit.terms), strict=True))
     script.imports.add(_SPECIAL)
@@ -256,7 +256,7 @@ def _by_hand(script: PythonScript, fit: Fit) -> str:
     return "special.expit(log_odds)"
 
 
-def _classes(script: PythonScript, fit: Fit) -> str:
+def _classes(script: PythonScript, fit: ScriptFit) -> str:
     if fit.weights:
         raise InputError(
             "statsmodels takes no sampling weights in a model of several classes. Use the R script."
@@ -285,7 +285,7 @@ def _classes(script: PythonScript, fit: Fit) -> str:
     )
 
 
-def _multinomial(script: PythonScript, fit: Fit) -> None:
+def _multinomial(script: PythonScript, fit: ScriptFit) -> None:
     script.imports.add(_MODELS)
     script.add(
         f'X = {fit.rows}.assign(Intercept=1.0)[["Intercept", *columns]]',
@@ -295,7 +295,7 @@ def _multinomial(script: PythonScript, fit: Fit) -> None:
     )
 
 
-def _ordinal(script: PythonScript, fit: Fit) -> None:
+def _ordinal(script: PythonScript, fit: ScriptFit) -> None:
     if not fit.terms:
         raise InputError("statsmodels needs a predictor in an ordinal model. Add one, or use the R script.")
     script.imports.add("from statsmodels.miscmodels.ordinal_model import OrderedModel")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...errors import InputError
 from . import wording
-from .analysis import Fit
+from .analysis import ScriptFit
 from .conditioning import condition_number
 from .predictors import weighted_sum
 from .programs import RScript
@@ -32,7 +32,7 @@ profile_table <- function(height, estimates, covariance, level) {
 """
 
 
-def write_model(script: RScript, fit: Fit) -> None:
+def write_model(script: RScript, fit: ScriptFit) -> None:
     model, method = fit.model, fit.model.method
     script.say(wording.about_fit(model))
     if method.given:
@@ -45,24 +45,24 @@ def write_model(script: RScript, fit: Fit) -> None:
     _score(script, fit, linear)
 
 
-def _formula(fit: Fit) -> str:
+def _formula(fit: ScriptFit) -> str:
     response = f"cbind({fit.response}, {fit.trials} - {fit.response})" if fit.trials else ""
     return "\n        ".join(fit.formula(response))
 
 
-def _weights(fit: Fit) -> str:
+def _weights(fit: ScriptFit) -> str:
     scaled = f" / mean({fit.weights})" if fit.model.spec.sampled else ""
     return fit.weights and f"weights = {fit.weights}{scaled}"
 
 
-def _is_survey(fit: Fit) -> bool:
+def _is_survey(fit: ScriptFit) -> bool:
     spec = fit.model.spec
     return (
         spec.sampled and fit.model.method.name != "probit" and (bool(fit.cluster) or spec.errors == "model")
     )
 
 
-def _fitted(script: RScript, fit: Fit) -> str:
+def _fitted(script: RScript, fit: ScriptFit) -> str:
     model, name = fit.model, fit.model.method.name
     family = "quasibinomial" if model.spec.sampled else "binomial"
     data = (f"data = {fit.rows}", _weights(fit))
@@ -85,7 +85,7 @@ def _fitted(script: RScript, fit: Fit) -> str:
     return call("glm", _formula(fit), f"family = {family}", *data, "epsilon = 1e-12" if model.robust else "")
 
 
-def _single(script: RScript, fit: Fit) -> None:
+def _single(script: RScript, fit: ScriptFit) -> None:
     model, name = fit.model, fit.model.method.name
     script.let("model", _fitted(script, fit))
     if name in ("logit", "linear") and not model.robust and not model.spec.prevalence:
@@ -118,7 +118,7 @@ def _single(script: RScript, fit: Fit) -> None:
     _table(script, fit, ["z <- drop(X %*% b)", height])
 
 
-def _summary(script: RScript, fit: Fit) -> None:
+def _summary(script: RScript, fit: ScriptFit) -> None:
     spec = fit.model.spec
     level = "" if spec.confidence == 0.95 else f"level = {number(spec.confidence)}"
     script.add("summary(model)")
@@ -132,7 +132,7 @@ def _summary(script: RScript, fit: Fit) -> None:
         script.add(f"exp(cbind(odds_ratio = coef(model), {call('confint.default', 'model', level)}))")
 
 
-def _probit_covariance(script: RScript, fit: Fit) -> None:
+def _probit_covariance(script: RScript, fit: ScriptFit) -> None:
     script.add(
         "z <- predict(model)",
         "up <- exp(dnorm(z, log = TRUE) - pnorm(z, log.p = TRUE))",
@@ -145,7 +145,7 @@ def _probit_covariance(script: RScript, fit: Fit) -> None:
         _sandwich(script, fit, f"X * w * (y * up - (1 - y) * down){leverage}")
 
 
-def _sandwich(script: RScript, fit: Fit, scores: str) -> None:
+def _sandwich(script: RScript, fit: ScriptFit, scores: str) -> None:
     script.let("scores", scores)
     if fit.cluster:
         script.let("scores", f"rowsum(scores, {script.ref(fit.cluster, fit.rows)})")
@@ -153,7 +153,7 @@ def _sandwich(script: RScript, fit: Fit, scores: str) -> None:
     script.let("covariance", f"crossprod(scores %*% covariance){correction}")
 
 
-def _classes(script: RScript, fit: Fit) -> None:
+def _classes(script: RScript, fit: ScriptFit) -> None:
     model, ordered, size = fit.model, fit.model.method.ordered, len(fit.model.params)
     if fit.rescale:
         fit = _standardised(script, fit)
@@ -193,7 +193,7 @@ def _classes(script: RScript, fit: Fit) -> None:
     _table(script, fit, [*back, *(in_order if ordered else unordered)])
 
 
-def _standardised(script: RScript, fit: Fit) -> Fit:
+def _standardised(script: RScript, fit: ScriptFit) -> ScriptFit:
     script.add(
         "# The search needs columns of one size.",
         f"columns <- {R.texts(fit.terms)}",
@@ -207,7 +207,7 @@ def _standardised(script: RScript, fit: Fit) -> Fit:
     return replace(fit, rows="scaled")
 
 
-def _to_own_units(script: RScript, fit: Fit) -> None:
+def _to_own_units(script: RScript, fit: ScriptFit) -> None:
     cuts, slopes = len(fit.model.cases.classes) - 1, len(fit.terms)
     script.say("Back to the predictors' own units.")
     if fit.model.method.ordered:
@@ -220,7 +220,7 @@ def _to_own_units(script: RScript, fit: Fit) -> None:
     script.add("estimates[] <- change %*% estimates", "covariance <- change %*% covariance %*% t(change)")
 
 
-def _table(script: RScript, fit: Fit, height: list[str]) -> None:
+def _table(script: RScript, fit: ScriptFit, height: list[str]) -> None:
     """`height` is the body of the log-likelihood, as a function of the coefficients `b`."""
     model, df = fit.model, fit.model.estimate.df
     script.let("errors", "sqrt(diag(covariance))")
@@ -243,7 +243,7 @@ def _table(script: RScript, fit: Fit, height: list[str]) -> None:
     script.add(f"cbind(estimates, errors, intervals, p = 2 * p{curve}(-abs(estimates / errors){freedom}))")
 
 
-def _shift(script: RScript, fit: Fit, *also: str) -> None:
+def _shift(script: RScript, fit: ScriptFit, *also: str) -> None:
     if (prevalence := fit.model.spec.prevalence) is None:
         return
     events, weights = script.ref(fit.response, fit.rows), script.ref(fit.weights, fit.rows)
@@ -258,7 +258,7 @@ def _shift(script: RScript, fit: Fit, *also: str) -> None:
     )
 
 
-def _glmnet(script: RScript, fit: Fit) -> str:
+def _glmnet(script: RScript, fit: ScriptFit) -> str:
     spare = max(2 - len(fit.terms), 0)
     if spare == 2:
         raise InputError("glmnet needs a predictor that varies. Add one to the model.")
@@ -286,14 +286,14 @@ def _glmnet(script: RScript, fit: Fit) -> str:
     return "drop(cbind(1, as.matrix(data[columns])) %*% estimates)"
 
 
-def _by_hand(script: RScript, fit: Fit) -> str:
+def _by_hand(script: RScript, fit: ScriptFit) -> str:
     intercept, *slopes = fit.model.estimates
     first, *rest = weighted_sum(intercept, zip(slopes, map(script.ref, fit.terms), strict=True))
     script.let("log_odds", "(" + "\n    ".join(packed([first, *rest], "")) + ")")
     return "log_odds"
 
 
-def _score(script: RScript, fit: Fit, linear: str) -> None:
+def _score(script: RScript, fit: ScriptFit, linear: str) -> None:
     model, method = fit.model, fit.model.method
     script.say(wording.about_scores(model))
     if not method.single_score:

@@ -6,14 +6,14 @@ from ...arrays import Floats, Ints
 from ...design.matrix import MOST_COEFFICIENTS
 from ...design.terms import term_label
 from ...errors import InputError, counted, named
+from ...numerics.newton import NewtonResult
 from ..measures import likelihood_measures
 from ..method import Estimate, Method, Problem
-from ..newton import Climb
 from ..separation import SeparatedError, fewest_terms
 
 
 def class_estimate(
-    method: Method, climb: Callable[[Floats, Ints, Floats, Floats | None], Climb], problem: Problem
+    method: Method, newton: Callable[[Floats, Ints, Floats, Floats | None], NewtonResult], problem: Problem
 ) -> Estimate:
     outcome, weight = problem.cases.outcome, problem.weight
     width, classes = problem.matrix.shape[1], len(problem.cases.classes)
@@ -22,17 +22,17 @@ def class_estimate(
             f"With {classes} classes this model has {counted(size, 'coefficient')}; the limit is "
             f"{MOST_COEFFICIENTS:,}. Use fewer predictors, or pool some classes."
         )
-    ascent = climb(problem.matrix, outcome, weight, problem.start)
-    if not ascent.settled:
-        terms = fewest_terms(problem, lambda matrix: not climb(matrix, outcome, weight, None).settled)
+    solution = newton(problem.matrix, outcome, weight, problem.start)
+    if not solution.settled:
+        terms = fewest_terms(problem, lambda matrix: not newton(matrix, outcome, weight, None).settled)
         verb = "separates" if len(terms) == 1 else "together separate"
         finding = (
             f"{named(map(term_label, terms))} {verb} the classes: for some rows a class is ruled out "
             "without error"
         )
         raise SeparatedError(finding, "three or more classes", terms, "pool rare classes of the outcome")
-    top = ascent.top
-    return Estimate(method, top.params, top.covariance, top.log_likelihood, ascent.steps)
+    last = solution.last
+    return Estimate(method, last.params, last.covariance, last.log_likelihood, solution.steps)
 
 
 def class_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dict[str, float]:

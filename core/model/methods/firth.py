@@ -12,11 +12,11 @@ from scipy.special import expit
 
 from ...arrays import Floats
 from ...errors import InputError
-from ..blockwise import row_variances
-from ..links import logistic_density
+from ...numerics.blockwise import row_variances
+from ...numerics.links import logistic_density
+from ...numerics.newton import Point, evaluate, newton
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..newton import Point, climb, evaluate
 from ..profile import maximise
 from ..separation import Foretelling, find_separation
 
@@ -49,17 +49,17 @@ def _covariance(problem: Problem, params: Floats) -> Floats:
 
 
 def _head_start(problem: Problem, params: Floats) -> tuple[Floats, int]:
-    """Newton's steps, for as long as they climb. On many rows they save most of the search's passes."""
-    height, score = _penalised(problem, params)
+    """Newton's steps, for as long as they gain. On many rows they save most of the search's passes."""
+    value, score = _penalised(problem, params)
     for steps in range(_MOST_ROUNDS):
         step = _covariance(problem, params) @ score
         if step @ score < 1e-14:
             return params, steps
         step /= max(np.abs(problem.matrix @ step).max() / _LONGEST_STEP, 1)
         reached, score = _penalised(problem, params + step)
-        if reached < height - 1e-12 * abs(height):
+        if reached < value - 1e-12 * abs(value):
             return params, steps
-        params, height = params + step, reached
+        params, value = params + step, reached
     return params, _MOST_ROUNDS
 
 
@@ -71,9 +71,9 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretell
     for _ in range(_MOST_ROUNDS):
         covariance = _covariance(problem, params)
         axes = np.asarray(np.linalg.cholesky(covariance), float)
-        summit = maximise(partial(_penalised, problem), params, axes)
-        params, steps = params + axes @ summit.shift, steps + summit.steps
-        if np.abs(summit.shift).max() < 1e-6:
+        optimum = maximise(partial(_penalised, problem), params, axes)
+        params, steps = params + axes @ optimum.shift, steps + optimum.steps
+        if np.abs(optimum.shift).max() < 1e-6:
             return Estimate(
                 FIRTH,
                 params,
@@ -88,10 +88,10 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretell
 
 
 def _estimate(problem: Problem) -> Estimate:
-    ascent = climb(problem.matrix, problem.events, problem.cases.weight, problem.start)
-    separation = None if ascent.settled else find_separation(problem, ascent)
-    height = separation.log_likelihood if separation else ascent.top.log_likelihood
-    return replace(firth_estimate(problem, height, separation), has_maximum=ascent.settled)
+    solution = newton(problem.matrix, problem.events, problem.cases.weight, problem.start)
+    separation = None if solution.settled else find_separation(problem, solution)
+    value = separation.log_likelihood if separation else solution.last.log_likelihood
+    return replace(firth_estimate(problem, value, separation), has_maximum=solution.settled)
 
 
 FIRTH = Method(

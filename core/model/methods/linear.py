@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 
 from ...arrays import Floats, share
 from ...errors import InputError
-from ..blockwise import triangle_of
+from ...numerics.blockwise import triangle_of
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
 

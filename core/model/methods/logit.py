@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ...arrays import Floats
-from ..links import Link, logistic_link
+from ...numerics.links import Link, logistic_link
+from ...numerics.newton import NewtonResult, newton
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..newton import Climb, climb
 from ..separation import SeparatedError, StalledError, find_separation
 from .firth import firth_estimate
 
@@ -18,17 +18,17 @@ def _estimate(problem: Problem) -> Estimate:
     from .summed import statsmodels_fit
 
     matrix, events, weight = problem.matrix, problem.events, problem.weight
-    ascent = climb(matrix, events, weight, problem.start)
-    if not ascent.settled:
-        return without_maximum(problem, ascent)
+    solution = newton(matrix, events, weight, problem.start)
+    if not solution.settled:
+        return without_maximum(problem, solution)
     with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
-        fitted = statsmodels_fit(events, matrix, weight, ascent.top)
-    return Estimate(LOGIT, fitted.params, fitted.cov_params(), ascent.top.log_likelihood, ascent.steps)
+        fitted = statsmodels_fit(events, matrix, weight, solution.last)
+    return Estimate(LOGIT, fitted.params, fitted.cov_params(), solution.last.log_likelihood, solution.steps)
 
 
-def without_maximum(problem: Problem, ascent: Climb) -> Estimate:
-    """Firth's fit of separated data, where it applies. `ascent` is the logistic one."""
-    spec, separation = problem.spec, find_separation(problem, ascent)
+def without_maximum(problem: Problem, solution: NewtonResult) -> Estimate:
+    """Firth's fit of separated data, where it applies. `solution` is the logistic one."""
+    spec, separation = problem.spec, find_separation(problem, solution)
     if separation is None:
         raise StalledError
     if spec.sampled or spec.cluster is not None:
@@ -45,8 +45,8 @@ def without_maximum(problem: Problem, ascent: Climb) -> Estimate:
 
 def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[float, Floats]:
     sign = 2 * problem.events - 1
-    heights, slopes, _ = link(sign * (problem.matrix @ params))
-    return float(problem.weight @ heights), (problem.weight * sign * slopes) @ problem.matrix
+    log_likelihoods, slopes, _ = link(sign * (problem.matrix @ params))
+    return float(problem.weight @ log_likelihoods), (problem.weight * sign * slopes) @ problem.matrix
 
 
 def binary_gradients(link: Link, problem: Problem, params: Floats) -> Floats:

@@ -10,9 +10,9 @@ from scipy.linalg import block_diag
 from scipy.special import log_softmax
 
 from ...arrays import Floats, Ints
-from ..blockwise import blocks
+from ...numerics.blockwise import blocks
+from ...numerics.newton import NewtonResult, Point, newton_iterations
 from ..method import Method, Problem
-from ..newton import Climb, Point, ascend
 from .classes import class_estimate, class_measures
 
 
@@ -37,26 +37,26 @@ def _point(matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Poi
     log_likelihood, score, information = 0.0, np.zeros(len(params)), np.zeros((len(params), len(params)))
     for rows in blocks(len(matrix)):
         block, size = matrix[rows], weight[rows, None]
-        heights, probabilities, residuals = _fitted(block, outcome[rows], params)
-        log_likelihood += float(weight[rows] @ heights)
+        log_likelihoods, probabilities, residuals = _fitted(block, outcome[rows], params)
+        log_likelihood += float(weight[rows] @ log_likelihoods)
         score += ((size * residuals).T @ block).ravel()
-        size = size * (heights < 0)[:, None]  # a certain row adds nothing below but rounding
+        size = size * (log_likelihoods < 0)[:, None]  # a certain row adds nothing below but rounding
         scaled = _by_class(block, probabilities * np.sqrt(size))
         own = np.split(scaled.T @ (block * np.sqrt(size)), probabilities.shape[1])
         information += block_diag(*own) - scaled.T @ scaled
     return Point(params, log_likelihood, score, information)
 
 
-def _climb(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> Climb:
+def _newton(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> NewtonResult:
     if start is None:
         totals = np.bincount(outcome, weight)
         start = np.outer(np.log(totals[1:] / totals[0]), np.eye(1, matrix.shape[1])).ravel()
-    return ascend(partial(_point, matrix, outcome, weight), start, weight.min())
+    return newton_iterations(partial(_point, matrix, outcome, weight), start, weight.min())
 
 
 def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:
-    heights, _, residuals = _fitted(problem.matrix, problem.cases.outcome, params)
-    return float(problem.weight @ heights), ((residuals.T * problem.weight) @ problem.matrix).ravel()
+    log_likelihoods, _, residuals = _fitted(problem.matrix, problem.cases.outcome, params)
+    return float(problem.weight @ log_likelihoods), ((residuals.T * problem.weight) @ problem.matrix).ravel()
 
 
 def _gradients(problem: Problem, params: Floats) -> Floats:
@@ -67,11 +67,11 @@ MULTINOMIAL: Method = Method(
     "multinomial",
     "Multinomial",
     "For three classes or more, in no order. Compares each class with the first.",
-    lambda problem: class_estimate(MULTINOMIAL, _climb, problem),
+    lambda problem: class_estimate(MULTINOMIAL, _newton, problem),
     class_measures,
     _objective,
     _gradients,
     class_probabilities=lambda matrix, params: np.exp(_log_probabilities(matrix, params)),
-    maximum=lambda matrix, cases: _climb(matrix, cases.outcome, cases.weight).top.log_likelihood,
+    maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
     likelihood="multinomial",
 )

@@ -9,10 +9,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from ...arrays import Floats, Ints
-from ..blockwise import blocks
-from ..links import logistic_link
+from ...numerics.blockwise import blocks
+from ...numerics.links import logistic_link
+from ...numerics.newton import NewtonResult, Point, newton_iterations
 from ..method import Method, Problem
-from ..newton import Climb, Point, ascend
 from .classes import class_estimate, class_measures
 
 # A class's probability is expit(upper) × expit(−lower) × (1 − exp(−gap)), where upper and lower
@@ -54,19 +54,19 @@ def _point(matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Poi
         return Point(params, -1e6 * float(weight.sum()), score, information)
     for rows in blocks(len(matrix)):
         size = weight[rows]
-        for heights, slopes, curvatures, gradient in _factors(matrix[rows], outcome[rows], params):
-            log_likelihood += float(size @ heights)
+        for log_likelihoods, slopes, curvatures, gradient in _factors(matrix[rows], outcome[rows], params):
+            log_likelihood += float(size @ log_likelihoods)
             score += (size * slopes) @ gradient
             scaled = gradient * np.sqrt(size * curvatures)[:, None]
             information += scaled.T @ scaled
     return Point(params, log_likelihood, score, information)
 
 
-def _climb(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> Climb:
+def _newton(matrix: Floats, outcome: Ints, weight: Floats, start: Floats | None = None) -> NewtonResult:
     if start is None:
         shares = np.cumsum(np.bincount(outcome, weight))[:-1] / weight.sum()
         start = np.r_[np.zeros(matrix.shape[1] - 1), logit(shares)]
-    return ascend(partial(_point, matrix, outcome, weight), start, weight.min())
+    return newton_iterations(partial(_point, matrix, outcome, weight), start, weight.min())
 
 
 def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:
@@ -86,12 +86,12 @@ ORDINAL: Method = Method(
     "ordinal",
     "Ordinal",
     "For three classes or more that run from low to high. One odds ratio a predictor.",
-    lambda problem: class_estimate(ORDINAL, _climb, problem),
+    lambda problem: class_estimate(ORDINAL, _newton, problem),
     class_measures,
     _objective,
     _gradients,
     class_probabilities=_probabilities,
-    maximum=lambda matrix, cases: _climb(matrix, cases.outcome, cases.weight).top.log_likelihood,
+    maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
     likelihood="multinomial",
     ordered=True,
 )

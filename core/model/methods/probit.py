@@ -4,20 +4,20 @@ from functools import partial
 
 from scipy.special import ndtr
 
-from ..links import normal_density, probit_link
+from ...numerics.links import normal_density, probit_link
+from ...numerics.newton import newton
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..newton import climb
 from .logit import binary_gradients, binary_objective, without_maximum
 
 
 def _estimate(problem: Problem) -> Estimate:
-    ascent = climb(problem.matrix, problem.events, problem.weight, problem.start, link=probit_link)
-    if not ascent.settled:
+    solution = newton(problem.matrix, problem.events, problem.weight, problem.start, link=probit_link)
+    if not solution.settled:
         # Whether data are separated does not depend on the link.
-        return without_maximum(problem, climb(problem.matrix, problem.events, problem.weight, problem.start))
-    top = ascent.top
-    return Estimate(PROBIT, top.params, top.covariance, top.log_likelihood, ascent.steps)
+        return without_maximum(problem, newton(problem.matrix, problem.events, problem.weight, problem.start))
+    last = solution.last
+    return Estimate(PROBIT, last.params, last.covariance, last.log_likelihood, solution.steps)
 
 
 PROBIT = Method(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..links import logistic_link
+from ...numerics.links import logistic_link
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
 
@@ -10,9 +10,9 @@ from ..method import Estimate, Method, Problem
 def _estimate(problem: Problem) -> Estimate:
     given = dict(problem.spec.coefficients)
     params = np.array([given.get(column.name, 0.0) for column in problem.columns])
-    heights = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
+    log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
     unknown = np.full((len(params), len(params)), np.nan)
-    return Estimate(PUBLISHED, params, unknown, float(problem.weight @ heights))
+    return Estimate(PUBLISHED, params, unknown, float(problem.weight @ log_likelihoods))
 
 
 PUBLISHED = Method(

@@ -7,12 +7,12 @@ import numpy as np
 from ...arrays import Floats, Ints
 from ...errors import InputError, counted
 from ...jobs import stage
+from ...numerics.links import logistic_link
+from ...numerics.proximal import FoldPath, PenalisedPath
 from ...table.cases import Cases
 from ...table.strata import lined_up
-from ..links import logistic_link
 from ..measures import binary_measures
 from ..method import Estimate, Method, PenaltyPath, Problem
-from ..proximal import FoldShrinker, Shrinker
 
 FOLDS, FEWEST_FOLDS, SEED = 10, 3, 1
 _PENALTIES_A_DECADE = 10
@@ -24,8 +24,8 @@ def penalty_grid(problem: Problem, lasso: bool) -> Floats:
     shares = problem.weight / problem.weight.sum()
     pulls = (shares * (problem.events - shares @ problem.events)) @ problem.matrix
     heaviest = max(np.abs(pulls[1:]).max(initial=0), 1e-6)
-    top, bottom = 0 if lasso else 3, -4 if problem.cases.size > problem.matrix.shape[1] else -2
-    return np.asarray(heaviest * np.logspace(top, bottom, (top - bottom) * _PENALTIES_A_DECADE + 1))
+    last, bottom = 0 if lasso else 3, -4 if problem.cases.size > problem.matrix.shape[1] else -2
+    return np.asarray(heaviest * np.logspace(last, bottom, (last - bottom) * _PENALTIES_A_DECADE + 1))
 
 
 def inner_folds(cases: Cases) -> list[Ints]:
@@ -37,12 +37,14 @@ def inner_folds(cases: Cases) -> list[Ints]:
     return [np.bincount(dealt[fold::count], minlength=len(cases)) for fold in range(count)]
 
 
-def validated_deviance(problem: Problem, whole: Shrinker, penalties: Floats, folds: list[Ints]) -> Floats:
+def validated_deviance(
+    problem: Problem, whole: PenalisedPath, penalties: Floats, folds: list[Ints]
+) -> Floats:
     """Shape (2, penalties): the held-out mean deviance and its standard error, as cv.glmnet's."""
     found, sizes = [], []
     for at, fold in enumerate(folds, 1):
         held = problem.weight * (fold / problem.cases.individuals)
-        rest = FoldShrinker(whole, held)
+        rest = FoldPath(whole, held)
         params = rest.path(penalties, _ROUGH, None, stage(problem.progress, at, len(folds) + 1))
         found.append(rest.held_deviance(params))
         sizes.append(held.sum())
@@ -54,7 +56,7 @@ def validated_deviance(problem: Problem, whole: Shrinker, penalties: Floats, fol
 
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     penalties, folds = penalty_grid(problem, lasso), inner_folds(problem.cases)
-    shrinker = Shrinker(problem.matrix, problem.events, problem.weight, lasso)
+    shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (
         validated_deviance(problem, shrinker, penalties, folds)
@@ -65,7 +67,7 @@ def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
 
 
 def _estimate(lasso: bool, problem: Problem) -> Estimate:
-    shrinker = Shrinker(problem.matrix, problem.events, problem.weight, lasso)
+    shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     penalty, path = problem.spec.penalty, None
     if penalty is None:
         path = _trace(lasso, problem)
@@ -80,10 +82,12 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
         heavier = penalty_grid(problem, lasso)[:: _PENALTIES_A_DECADE // 2]
         start = shrinker.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
         params = shrinker.path(np.array([penalty]), _EXACT, start)[0]
-    heights = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
+    log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
     unknown = np.full((len(params), len(params)), np.nan)
     method = LASSO if lasso else RIDGE
-    return Estimate(method, params, unknown, float(problem.weight @ heights), penalty=penalty, path=path)
+    return Estimate(
+        method, params, unknown, float(problem.weight @ log_likelihoods), penalty=penalty, path=path
+    )
 
 
 def _measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[str, float]:

@@ -12,7 +12,7 @@ from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from ...arrays import Floats
-from ..newton import Point, evaluate
+from ...numerics.newton import Point, evaluate
 
 
 class _Summed:

@@ -13,12 +13,12 @@ from ..columns import Kind, as_numbers, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
 from .dates import Dates, may_be_dates, read_dates, read_months
+from .invalid_values import NOUNS, corrections, kind_choices, row_choices
 from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import DateOrder, Decimal, ReadOptions
 from .questions import Choice, Question, shown
 from .record import Caveat, ColumnReading, Reading
 from .source import SourceColumn
-from .strays import NOUNS, corrections, kind_choices, row_choices
 from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
 
 Read = tuple[pd.Series, ColumnReading]
@@ -247,23 +247,27 @@ class TextColumn:
 
     def _settled(self, read: Flags, kind: Kind) -> ColumnReading:
         """The record of a column of numbers or dates, once its stray words may be taken as missing."""
-        strays = self._present & ~read
-        if strays.any() and not read.any() and self.chosen.read_as and not self.precedent:
+        invalid_values = self._present & ~read
+        if invalid_values.any() and not read.any() and self.chosen.read_as and not self.precedent:
             raise InputError(f"No cell of {quoted(self.record.name)} can be read as a {NOUNS[kind]}.")
-        if strays.any() and not self.wanted:
-            raise self._stray_question(strays, kind)
+        if invalid_values.any() and not self.wanted:
+            raise self._invalid_value_question(invalid_values, kind)
         return replace(
             self.record,
             read_as=kind,
             missing=(*self.record.missing, *filter(None, self.cells.where(~read))),
-            strays=tuple(self.cells.where(strays)),
+            invalid_values=tuple(self.cells.where(invalid_values)),
             recoded=self.chosen.corrections,
         )
 
-    def _stray_question(self, strays: Flags, kind: Kind) -> Question:
-        name, (row, text), count = self.record.name, self.cells.first(strays), self.cells.rows(strays)
+    def _invalid_value_question(self, invalid_values: Flags, kind: Kind) -> Question:
+        name, (row, text), count = (
+            self.record.name,
+            self.cells.first(invalid_values),
+            self.cells.rows(invalid_values),
+        )
         blank, keep = kind_choices(self.reading, name, kind, count)
-        texts = [text, *(other for other in self.cells.where(strays) if other != text)]
+        texts = [text, *(other for other in self.cells.where(invalid_values) if other != text)]
         mark = self.options.decimal or self.evident_mark
         others = f" The same goes for {counted(count - 1, 'more cell')}." if count > 1 else ""
         return Question(
@@ -272,7 +276,7 @@ class TextColumn:
             blank,
             *(corrections(self.reading, name, texts, mark) if kind == "numeric" else ()),
             keep,
-            *row_choices(self.reading, self.row_numbers, np.flatnonzero(strays[self.cells.codes])),
+            *row_choices(self.reading, self.row_numbers, np.flatnonzero(invalid_values[self.cells.codes])),
         )
 
     def _place(self, row: int) -> str:

@@ -46,7 +46,7 @@ class ColumnReading:
     date_order: DateOrder | None = None
     date_formats: tuple[str, ...] = ()  # strptime's or `SERIAL`, in turn; %y is 1940-2039, %z goes to UTC
     missing: tuple[str, ...] = ()  # the texts or codes read as missing, besides a blank
-    strays: tuple[str, ...] = ()  # those of `missing` that are no usual mark of a missing value
+    invalid_values: tuple[str, ...] = ()  # those of `missing` that are no usual mark of a missing value
     recoded: tuple[tuple[str, str], ...] = ()  # (text, what it was read as): merged levels, corrections
     value_labels: tuple[tuple[str, str], ...] = ()  # (code, level), in the levels' order
     caveats: tuple[Caveat, ...] = ()

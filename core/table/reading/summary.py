@@ -164,7 +164,7 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
             for old, new in merged_levels(c)
         )
         yield Notice("levels_merged", f"Read {listed(pairs, 6)}.", tuple(column.name for column in merged))
-    blanked = {c.name: c.missing if c.read_as == "categorical" else c.strays for c in reading.columns}
+    blanked = {c.name: c.missing if c.read_as == "categorical" else c.invalid_values for c in reading.columns}
     if blanked := {name: words for name, words in blanked.items() if set(words) - {"NA"}}:
         places = (f"{listed(map(shown, words), 4)} in {quoted(name)}" for name, words in blanked.items())
         yield Notice("words_as_missing", f"Read as missing: {listed(places, 6)}.", tuple(blanked))

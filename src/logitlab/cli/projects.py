@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
-from core.evaluate.sealed import NO_DATA
 from core.model.methods import method_named
-from core.storage.project import is_project_file, read_project
+from core.predict.scoring_model import NO_DATA
 from core.table.reading import ReadOptions
 from core.table.split import Split
-from core.workspace import SavedModel, Workspace
+from core.workspace.storage.project import is_project_file, read_project
+from core.workspace.workspace import SavedModel, Workspace
 
 from .files import read_options
 from .model_options import add_model_arguments

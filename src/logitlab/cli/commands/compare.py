@@ -24,13 +24,13 @@ def run(options: Namespace) -> Output:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
     comparison = compare(assessments)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
-    judged = {entry.name: performance_output(entry.assessment, options) for entry in comparison.entries}
+    scored = {entry.name: performance_output(entry.assessment, options) for entry in comparison.entries}
     models = [
         {
             **heading_output(entry.assessment).data,
             **measures_record(entry.measures),
             "coefficients": entry.model.coefficients,
-            **judged[entry.name].data,
+            **scored[entry.name].data,
         }
         for entry in comparison.entries
     ]
@@ -63,10 +63,10 @@ def run(options: Namespace) -> Output:
             *(sheet for sheet in tests if sheet.rows),
             *(
                 block
-                for name, one in judged.items()
+                for name, one in scored.items()
                 if further_flags(options)
                 for block in (name, *one.blocks)
             ),
         ],
-        [*notices, *comparison.notices, *attributed({name: one.notices for name, one in judged.items()})],
+        [*notices, *comparison.notices, *attributed({name: one.notices for name, one in scored.items()})],
     )

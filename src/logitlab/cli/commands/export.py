@@ -7,10 +7,10 @@ from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.thresholds import checked_cutoff
 from core.export.code import LANGUAGES, script
-from core.export.formats import FORMATS, rendered
-from core.export.report import SECTIONS, build_report
-from core.export.study import Study
-from core.workspace import Workspace
+from core.export.report.build import SECTIONS, build_report
+from core.export.report.formats import FORMATS, rendered
+from core.export.report.study import Study
+from core.workspace.workspace import Workspace
 
 from ..analysis import add_analysis_arguments, assessed_models
 from ..evaluation import validated, validation_of

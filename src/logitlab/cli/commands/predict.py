@@ -8,16 +8,16 @@ import pandas as pd
 
 from core.errors import InputError, counted, quoted
 from core.evaluate.assessment import Assessment
-from core.evaluate.contributions import Breakdown
 from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import RULES
-from core.evaluate.new_rows import NewRows
-from core.evaluate.prediction import prediction_notices, score_rows
 from core.evaluate.thresholds import checked_cutoff
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, scored_file
 from core.explain.sheet import csv_bytes
 from core.model.fitted import Model
+from core.predict.contributions import Breakdown
+from core.predict.new_rows import NewRows
+from core.predict.prediction import prediction_notices, score_rows
 from core.prepare.replay import rows_without_outcome
 from core.table.reading import read_table
 

@@ -6,7 +6,13 @@ from datetime import datetime
 
 from core.errors import quoted
 from core.explain.sheet import Cell, Heading, Sheet
-from core.storage.shelf import FOLDER_VARIABLE, all_versions, remove_version, version_named, work_folder
+from core.workspace.storage.store import (
+    FOLDER_VARIABLE,
+    all_versions,
+    remove_version,
+    version_named,
+    work_folder,
+)
 
 from ..output import Output
 

@@ -9,7 +9,7 @@ from core.evaluate.assessment import Assessment
 from core.explain.search_sheets import path_sheet, search_verdict
 from core.model.fitting import divide, fit_model
 from core.model.search_spec import CRITERIA, DIRECTIONS
-from core.search.path import Path, Step
+from core.search.path import Path, SearchStep
 from core.search.searching import run_search, search_in
 
 from ..analysis import add_analysis_arguments, estimates_output, heading_output
@@ -61,14 +61,14 @@ def run(options: Namespace) -> Output:
     )
 
 
-def _step_numbered(path: Path, number: int | None) -> Step:
+def _step_numbered(path: Path, number: int | None) -> SearchStep:
     step = path.step_near(number)
     if number not in (None, step.number):
         raise InputError(f"The path has no step {number} that can be kept; the nearest is {step.number}.")
     return step
 
 
-def _record(step: Step) -> dict[str, object]:
+def _record(step: SearchStep) -> dict[str, object]:
     added = step.changed in step.terms
     changed = step.changed and term_name(step.changed)
     return {

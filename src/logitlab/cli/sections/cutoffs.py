@@ -9,7 +9,7 @@ from core.evaluate.cutoff_rules import MOST_ROWS_UNASKED, bootstrap_spread, choo
 from core.evaluate.decision import Decision
 from core.evaluate.gains import curve_cutoffs, deciles, decision_curve
 from core.evaluate.scores import Scores
-from core.explain.deciding import (
+from core.explain.cutoffs import (
     benefit_verdict,
     decile_sheet,
     frequency_sentence,

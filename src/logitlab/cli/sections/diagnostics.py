@@ -65,13 +65,13 @@ def _figures(check: Check) -> dict[str, object]:
             return {"vif": check.terms.drop(columns="label")}
         case Linearity():
             tests = [
-                {"term": one.alternative.name, "outcome": one.outcome, **asdict(one.departure)}
+                {"term": one.alternative.name, "outcome": one.outcome, **asdict(one.score_test)}
                 for one in check.shapes
             ]
             return {"linearity": tests}
         case Interactions():
             tests = [
-                {"term": term_name(one.term), "outcome": one.outcome, **asdict(one.departure)}
+                {"term": term_name(one.term), "outcome": one.outcome, **asdict(one.score_test)}
                 for one in check.pairs
             ]
             return {"interactions": tests}
@@ -85,10 +85,10 @@ def _figures(check: Check) -> dict[str, object]:
             }
         case Residuals():
             tests = [
-                {"outcome": one.outcome, **asdict(one.departure), "bins": one.bins} for one in check.fits
+                {"outcome": one.outcome, **asdict(one.score_test), "bins": one.bins} for one in check.fits
             ]
             return {"binned_residuals": tests}
         case Missing():
-            test = asdict(check.departure) if check.departure else {}
+            test = asdict(check.score_test) if check.score_test else {}
             return {"missing": {"lost": check.lost, "by_column": check.by_column, **test}}
     return {}

@@ -1,0 +1,201 @@
+"""Sentences and tables on where to draw the line."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..design.coding import Numeric
+from ..errors import counted, listed, quoted
+from ..evaluate.assessment import ROW_SETS
+from ..evaluate.boundary import Stretch, flagged_stretches, lone_predictor
+from ..evaluate.cutoff_rules import DRAWS, ChosenCutoff, Spread
+from ..evaluate.decision import Decision, Rule
+from ..evaluate.gains import Frequencies, curve_cutoffs, deciles, decision_curve, gains
+from ..evaluate.scores import Scores
+from ..model.fitted import Model
+from ..table.columns import level_name
+from .glossary import GLOSSARY
+from .numbers import count, fixed, number, percent, plain, proportion
+from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
+from .user_rows import as_typed, named_apart
+from .verdicts import ON_ROWS
+
+CHOICE_COLUMNS: dict[str, Format] = {
+    "flagged": count,
+    "sensitivity": percent,
+    "specificity": percent,
+    "precision": percent,
+    "cost": lambda cost: fixed(cost, 0) if cost >= 1000 else plain(float(f"{cost:.4g}")),
+}
+
+
+def rule_name(rule: Rule, decision: Decision) -> str:
+    targets = {
+        "sensitivity": f"{plain(100 * decision.sensitivity)}%",
+        "specificity": f"{plain(100 * decision.specificity)}%",
+        "top": count(decision.top),
+    }
+    return f"{GLOSSARY[f'rule_{rule}'].name} {targets.get(rule, '')}".strip()
+
+
+def rules_note(scores: Scores, decision: Decision) -> str:
+    rows = counted(scores.size, "training row")
+    basis = f"out-of-fold scores of the {rows}" if decision.out_of_fold else f"the {rows}"
+    notes = (
+        f"Chosen and measured on {basis}, never on test rows.",
+        f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
+        "If the probabilities were exactly right, these costs would call for a cutoff of "
+        f"{number(decision.break_even, 3)}.",
+        prevalence_note(scores),
+        f"A file scored on the Predict page has its own top {decision.top:,} flagged, whatever the cutoff."
+        if decision.flagged_top
+        else "",
+    )
+    return " ".join(filter(None, notes))
+
+
+def prevalence_note(scores: Scores) -> str:
+    if scores.prevalence is None or not scores.reweighted:
+        return ""
+    return f"Rates and costs are for a prevalence of {percent(scores.prevalence)}."
+
+
+def rules_sheet(
+    choices: Mapping[Rule, ChosenCutoff], spread: Spread, scores: Scores, decision: Decision
+) -> Sheet:
+    headings = [
+        Heading("Rule"),
+        named_heading("cutoff"),
+        Heading(GLOSSARY["cutoff_spread"].name, "cutoff_spread", LIMITS),
+        *map(named_heading, CHOICE_COLUMNS),
+    ]
+    rows = [
+        [
+            Cell(rule_name(rule, decision), help=f"rule_{rule}"),
+            figure(choice.cutoff, level_name, strong=True),
+            span(*spread.get(rule, (np.nan, np.nan)), proportion),
+            *(figure(getattr(choice, key), show) for key, show in CHOICE_COLUMNS.items()),
+        ]
+        for rule, choice in choices.items()
+    ]
+    costs = f"A false alarm costs {plain(decision.cost_fp)} and a miss {plain(decision.cost_fn)}."
+    return Sheet("Cutoffs by rule", headings, rows, f"{costs} {rules_note(scores, decision)}")
+
+
+def frequency_sentence(scores: Scores, cutoff: float) -> str:
+    """The explorer's script says the same while the slider moves."""
+    found = Frequencies.of(scores.population.at(cutoff))
+    return (
+        f"Of {found.cases:,} such cases, it flags {found.rightly + found.wrongly:,}: "
+        f"{found.rightly:,} rightly and {found.wrongly:,} wrongly. It misses {found.missed:,}."
+    )
+
+
+def gains_verdict(name: str, scores: Scores, rows: str, event: str) -> str:
+    tenth, half = gains(scores.population, np.array([0.1, 0.5]))
+    return (
+        f"{ON_ROWS[rows]}, the tenth of cases that {quoted(name)} scores highest holds {percent(tenth)} of "
+        f"those with {event} (a lift of {fixed(10 * tenth, 1)}). The top half holds "
+        f"{percent(half)}."
+    )
+
+
+def decile_sheet(scores: Scores, rows: str) -> Sheet:
+    columns: dict[str, tuple[Heading, Format]] = {
+        "decile": (Heading("Decile"), count),
+        "lowest_score": (Heading("Lowest probability"), proportion),
+        "cases": (Heading("Cases"), count),
+        "events": (Heading("Events"), count),
+        "event_rate": (named_heading("event_rate"), percent),
+        "lift": (named_heading("lift"), fixed),
+        "gain": (named_heading("gain"), percent),
+        "cumulative_lift": (named_heading("cumulative_lift"), fixed),
+    }
+    body = [
+        [figure(decile[key], show) for key, (_, show) in columns.items()]
+        for decile in deciles(scores.population).to_dict("records")
+    ]
+    note = (
+        f"{ROW_SETS[rows]} rows, highest probabilities first. Cases that straddle two deciles are shared "
+        f"between them. {prevalence_note(scores)}"
+    )
+    return Sheet("Deciles", [heading for heading, _ in columns.values()], body, note.strip())
+
+
+def benefit_verdict(name: str, scores: Scores, rows: str, cutoff: float) -> str:
+    table = scores.population
+    curve = decision_curve(table, curve_cutoffs(table))
+    ahead = (curve["net_benefit"] > curve["treat_all"].clip(lower=0) + 1e-12).to_numpy()
+    runs = np.flatnonzero(np.diff(np.r_[False, ahead, False])).reshape(-1, 2)
+    if not len(runs):
+        return f"{ON_ROWS[rows]}, {quoted(name)} never beats both treating everyone and treating no one."
+    start, stop = runs[np.diff(runs).argmax()]
+    low, high = (number(curve["cutoff"].iloc[at], 2) for at in (start, stop - 1))
+    found = (
+        f"{ON_ROWS[rows]}, {quoted(name)} beats both treating everyone and treating no one at cutoffs "
+        f"from {low} to {high}{', and at some others' if len(runs) > 1 else ''}."
+    )
+    if cutoff == 1:
+        return found
+    here = decision_curve(table, np.array([cutoff])).iloc[0]
+    return (
+        f"{found} At {plain(cutoff)} its net benefit is {proportion(here['net_benefit'])}, against "
+        f"{proportion(here['treat_all'])} for treating everyone."
+    )
+
+
+def mistakes_verdict(name: str, wrong: pd.DataFrame, rows: str, cutoff: float) -> str:
+    misses, alarms = (float(wrong["count"][wrong["missed"] == kind].sum()) for kind in (True, False))
+    return (
+        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}, {quoted(name)} misses {count(round(misses, 9))} "
+        f"and wrongly flags {count(round(alarms, 9))}."
+    )
+
+
+def mistakes_frame(wrong: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
+    """The misclassified rows, with these columns of theirs."""
+    front = {
+        "Row": wrong.index + 1,
+        "Mistake": np.where(wrong["missed"], "Miss", "False alarm"),
+        "Probability": wrong["probability"].to_numpy(),
+        **({"Count": wrong["count"].to_numpy()} if (wrong["count"] != 1).any() else {}),
+    }
+    rows = as_typed(columns.loc[wrong.index].reset_index(drop=True))
+    return pd.concat([named_apart(pd.DataFrame(front), rows), rows], axis=1)
+
+
+def in_predictor_units(model: Model, cutoffs: Sequence[float]) -> list[str] | None:
+    """What each cutoff flags, such as "age ≥ 41.5"; None unless the model has one numeric predictor."""
+    if (coding := lone_predictor(model)) is None:
+        return None
+    return [_stretches_text(coding, found) for found in flagged_stretches(model, coding, np.array(cutoffs))]
+
+
+def _stretches_text(coding: Numeric, stretches: Sequence[Stretch]) -> str:
+    name = coding.variable.column
+    if not stretches or stretches[0] == (coding.low, coding.high):
+        return f"{'every' if stretches else 'no'} {name} in the training range"
+
+    def text(low: float, high: float) -> str:
+        least, most = _edge(coding, low, upward=True), _edge(coding, high, upward=False)
+        if high == coding.high:
+            return f"{name} ≥ {least}"
+        return f"{name} ≤ {most}" if low == coding.low else f"{least} ≤ {name} ≤ {most}"
+
+    return listed((text(*stretch) for stretch in stretches), last="or")
+
+
+def _edge(coding: Numeric, value: float, upward: bool) -> str:
+    """Rounded towards the flagged side, so that every value it names is flagged."""
+    spread = coding.high - coding.low
+    size = min(spread, max(abs(value), spread * 1e-6)) or 1.0
+    places = 3 - math.floor(math.log10(size))
+    if coding.is_date:
+        places = 0 if spread > 30 else 5
+    scaled = round(value * 10.0**places, 5)
+    edge = round((math.ceil(scaled) if upward else math.floor(scaled)) / 10.0**places, places)
+    if coding.is_date:
+        return level_name(pd.Timestamp(edge, unit="D").round("s"))
+    return level_name(edge).replace("-", "−")

@@ -1,0 +1,1 @@
+"""The report, in HTML, Word and Excel."""

@@ -1,0 +1,121 @@
+"""A report in no particular format. HTML, Word and Excel each render these blocks."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import plotly.graph_objects as go
+
+from ...errors import Notice
+from ...explain.sheet import Sheet
+from ...lazy import cached_property
+
+# What XML forbids, and the marks that would turn the rest of a sentence right to left.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+MOST_COLUMNS = 8
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The sentence that opens a section. A plain `str` is an ordinary paragraph."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Subheading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A table for the workbook alone: more than a reader of pages wants."""
+
+    sheet: Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    figures: Sequence[go.Figure]  # side by side
+    caption: str
+
+    @cached_property
+    def svg(self) -> bytes:
+        from .drawing import drawn
+
+        return drawn(self.figures, "svg")
+
+    @cached_property
+    def png(self) -> bytes:
+        from .drawing import drawn
+
+        return drawn(self.figures, "png")
+
+
+@dataclass(frozen=True, eq=False)
+class Live:
+    """A picture from core/web. Formats that run no script show `instead`."""
+
+    scripts: tuple[str, ...]
+    styles: tuple[str, ...]
+    data: Mapping[str, object]
+    hint: str
+    instead: Sequence["Block"] = ()
+
+
+Block = str | Answer | Subheading | Bullets | Notice | Sheet | Detail | Picture | Live
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    title: str
+    subtitle: str
+    opening: Sequence[Block]
+    chapters: Sequence[Chapter]
+
+    def laid_out(self, *, live: bool) -> Iterator[tuple[str, list[tuple[Block, int]]]]:
+        """Each chapter's title and blocks, the untitled opening first. Tables and pictures are numbered."""
+        seen: Counter[type] = Counter()
+        for chapter in (Chapter("", self.opening), *self.chapters):
+            numbered = []
+            for whole in chapter.blocks:
+                for block in whole.instead if isinstance(whole, Live) and not live else [whole]:
+                    seen[type(block)] += 1
+                    numbered.append((block, seen[type(block)]))
+            if numbered:
+                yield chapter.title, numbered
+
+
+def printable(text: str) -> str:
+    """With each control character spelled out, so that two names never look the same."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def in_parts(sheet: Sheet) -> list[Sheet]:
+    """A table too wide for a page, as several that repeat its first column. The last has the note."""
+    others = len(sheet.headings) - 1
+    if others <= MOST_COLUMNS:
+        return [sheet]
+    size = math.ceil(others / math.ceil(others / MOST_COLUMNS))
+    return [
+        replace(
+            sheet,
+            headings=[sheet.headings[0], *sheet.headings[start : start + size]],
+            rows=[[row[0], *row[start : start + size]] for row in sheet.rows],
+            note=sheet.note if start + size > others else "",
+        )
+        for start in range(1, others + 1, size)
+    ]

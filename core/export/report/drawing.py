@@ -1,0 +1,299 @@
+"""Draws the app's Plotly figures with Matplotlib, which needs no browser.
+
+It knows what the report's charts use: lines, points, bands, whiskers, bars, guides and labels.
+"""
+
+import html
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from threading import Lock
+from typing import Any, Literal
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from matplotlib import dates, font_manager, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ...arrays import Floats
+from ...explain.numbers import plain
+from ...jobs import checkpoint
+from .document import printable
+
+WIDTH, MOST_HEIGHT = 6.5, 8.0  # inches
+_PIXELS_PER_INCH = 125
+_POINTS = 0.62  # in one of Plotly's pixels
+_INK, _GRID = "#333A45", "#E6E8EC"
+_DASHES = {None: "-", "solid": "-", "dash": (0, (4, 3)), "dot": (0, (1, 2))}
+_SYMBOLS = {"circle": "o", "square": "s", "diamond": "D", "0": "o", "1": "s", "2": "D", "3": "P", "4": "X"}
+_FONTS = (
+    *("Arial", "Liberation Sans", "DejaVu Sans"),
+    *("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Arial Unicode MS"),
+)
+_STYLE: dict[Any, Any] = {
+    "font.size": 8.5,
+    "text.parse_math": False,
+    "svg.fonttype": "none",  # the reader's browser has a font for every script
+    "font.sans-serif": ["Arial", "Helvetica", "DejaVu Sans"],  # an SVG spells these out for each label
+    "svg.hashsalt": "logitlab",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#9AA1AC",
+    "grid.color": _GRID,
+    **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), _INK),
+}
+_DRAWING = Lock()  # Matplotlib's settings are shared by all threads
+
+
+def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"]) -> bytes:
+    """The figures side by side."""
+    height = min(max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2, MOST_HEIGHT)
+    with _DRAWING, mpl.rc_context({**_STYLE, "font.family": _fonts()}), warnings.catch_warnings():
+        checkpoint()
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        page = Figure((WIDTH, height * (0.85 if len(figures) > 1 else 1)))
+        for figure, axes in zip(figures, page.subplots(1, len(figures), squeeze=False)[0], strict=True):
+            _Chart(figure, axes).draw(90 // len(figures))
+        TightLayoutEngine(pad=0.5).execute(page)  # a figure that holds an engine is drawn twice
+        file = io.BytesIO()
+        blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if form == "svg" else ())
+        page.savefig(file, format=form, dpi=220, metadata=blank)
+    return _compact(file.getvalue()) if form == "svg" else file.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """Places to a hundredth of a point, and no indents. Labels lie outside the tags, and are left alone."""
+
+    def shortened(tag: re.Match[bytes]) -> bytes:
+        return re.sub(rb"(?<=\.\d\d)\d+| \n(?=[A-Za-z])|(?<=<g) id=\S+\"", b"", tag[1])
+
+    return re.sub(rb"(?:\n *)?(<[^>]*>)", shortened, svg)
+
+
+@cache
+def _fonts() -> list[str]:
+    installed = set(font_manager.get_font_names())
+    return [*(name for name in _FONTS if name in installed), "sans-serif"]
+
+
+def _text(markup: str | None) -> str:
+    """Undoes `literal`."""
+    return " ".join(printable(html.unescape(markup or "")).split())
+
+
+def _colour(css: Any) -> Any:
+    if not isinstance(css, str):
+        return [_colour(one) for one in css]
+    if not css.startswith("rgba"):
+        return css
+    red, green, blue, opacity = map(float, re.findall(r"[\d.]+", css))
+    return red / 255, green / 255, blue / 255, opacity
+
+
+def _stroke(line: Any) -> dict[str, Any]:
+    width = 2 if line.width is None else line.width
+    return {
+        "color": _colour(line.color or _INK),
+        "linewidth": width * _POINTS,
+        "linestyle": _DASHES[line.dash],
+    }
+
+
+class _Scale:
+    """One axis, which turns a trace's levels and dates into positions."""
+
+    def __init__(self, layout: Any, axis: Any) -> None:
+        self.layout, self.axis = layout, axis
+        self.levels = dict.fromkeys(() if layout.categoryarray is None else layout.categoryarray)
+        self.dated = False
+
+    def place(self, values: Any) -> Floats:
+        kind = pd.api.types.infer_dtype(values)
+        if kind == "string":
+            self.levels |= dict.fromkeys(values)
+            return np.asarray(pd.Index(list(self.levels)).get_indexer(pd.Index(values)), float)
+        if kind.startswith("datetime"):
+            self.dated = True
+            return np.asarray(dates.date2num(pd.to_datetime(values)))  # type: ignore[no-untyped-call]
+        numbers = np.asarray(values, float)
+        return np.where(np.isfinite(numbers), numbers, np.nan)
+
+    def finish(self, set_limits: Any, get_limits: Any, room: int) -> None:
+        """`room` is how many characters fit along the axis."""
+        layout, axis = self.layout, self.axis
+        axis.set_label_text(textwrap.fill(_text(layout.title.text), room, max_lines=3, placeholder="…"))
+        low, high = layout.range or get_limits()
+        self._tick(room)
+        low = min(low, 0) if layout.rangemode == "tozero" else low
+        if self.levels:
+            low, high = -0.5, len(self.levels) - 0.5
+        set_limits(*((high, low) if layout.autorange == "reversed" else (low, high)))
+        across = axis.axis_name == "x"
+        axis.grid(not self.levels and (not across if layout.showgrid is None else layout.showgrid))
+
+    def _tick(self, room: int) -> None:
+        layout, axis = self.layout, self.axis
+        if self.levels or layout.tickvals is not None:
+            names = [
+                textwrap.shorten(_text(name), 60, placeholder="…") or _text(name)[:60]
+                for name in self.levels or layout.ticktext
+            ]
+            crowded = axis.axis_name == "x" and self.levels and max(map(len, names)) * len(names) > room
+            axis.set_ticks(
+                range(len(names)) if self.levels else layout.tickvals,
+                names,
+                fontsize=6.5 if len(names) > 40 else None,
+                **({"rotation": 30, "ha": "right"} if crowded else {}),
+            )
+        elif self.dated:
+            axis.set_major_locator(locator := dates.AutoDateLocator())  # type: ignore[no-untyped-call]
+            axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+        elif "%" in (layout.tickformat or ""):
+            axis.set_major_formatter(lambda value, _: f"{plain(round(100 * value, 10))}%")
+        elif layout.type == "log":
+            low, high = sorted(axis.get_view_interval())
+            steps = (1,) if high / low > 100 else (1, 2, 5) if high / low > 5 else range(1, 10)
+            axis.set_major_locator(ticker.LogLocator(subs=steps))
+            axis.set_major_formatter(lambda value, _: plain(value))
+            axis.set_minor_locator(ticker.NullLocator())
+
+
+class _Chart:
+    def __init__(self, figure: go.Figure, axes: Axes) -> None:
+        self.figure, self.axes = figure, axes
+        self.x, self.y = _Scale(figure.layout.xaxis, axes.xaxis), _Scale(figure.layout.yaxis, axes.yaxis)
+        self.keys: dict[str, Any] = {}  # of the legend
+        self.stacked: dict[float, float] = {}
+        self.previous: Floats = np.empty(0)
+
+    def draw(self, room: int) -> None:
+        layout, axes = self.figure.layout, self.axes
+        if layout.xaxis.type == "log":
+            axes.set_xscale("log")
+        for trace in self.figure.data:
+            key = {"scatter": self._scatter, "bar": self._bar}[trace.type](trace)
+            if key and trace.name and trace.showlegend is not False:
+                self.keys.setdefault(_text(trace.name), key)
+        for shape in layout.shapes:
+            self._shape(shape)
+        for note in layout.annotations:
+            axes.annotate(
+                _text(note.text),
+                (note.x, note.y),
+                xycoords=("data", "axes fraction" if note.yref == "paper" else "data"),
+                ha=note.xanchor or "center",
+                va=note.yanchor or "center",
+            )
+        self.x.finish(axes.set_xlim, axes.get_xlim, room - 15)
+        self.y.finish(axes.set_ylim, axes.get_ylim, 42)
+        if layout.xaxis.range and layout.xaxis.range == layout.yaxis.range:
+            axes.set_box_aspect(1)
+        if self.keys and (len(self.keys) > 1 if layout.showlegend is None else layout.showlegend):
+            self._legend(room)
+
+    def _legend(self, room: int) -> None:
+        names = [name if len(name) <= 45 else f"{name[:44]}…" for name in self.keys]
+        beside = self.axes.get_box_aspect() and room > 50
+        self.axes.legend(
+            self.keys.values(),
+            names,
+            loc="lower left",
+            bbox_to_anchor=(1.02, 0) if beside else (0, 1),
+            ncols=1 if beside else max(room // (max(map(len, names)) + 7), 1),
+            frameon=False,
+            borderaxespad=0.1,
+            columnspacing=1.2,
+        )
+
+    def _scatter(self, trace: Any) -> Line2D | Patch | None:
+        axes, x, y, key = self.axes, self.x.place(trace.x), self.y.place(trace.y), None
+        if trace.offsetgroup and self.figure.layout.scattermode == "group":
+            groups = list(dict.fromkeys(one.offsetgroup for one in self.figure.data if one.offsetgroup))
+            x = x + 0.4 * ((groups.index(trace.offsetgroup) + 0.5) / len(groups) - 0.5)
+        if trace.fill:
+            shade = {"facecolor": _colour(trace.fillcolor), "linewidth": 0}
+            if trace.fill == "toself":
+                axes.fill(x, y, **shade)
+            else:
+                axes.fill_between(x, self.previous, y, **shade)
+            return Patch(**shade)
+        self.previous = y
+        if "lines" in trace.mode:
+            steps = "steps-pre" if trace.line.shape == "vh" else "default"
+            (key,) = axes.plot(x, y, drawstyle=steps, **_stroke(trace.line))
+        for whisker, along, across, rule in (
+            (trace.error_x, x, y, axes.hlines),
+            (trace.error_y, y, x, axes.vlines),
+        ):
+            if whisker.array is not None:
+                ends = along - np.asarray(whisker.arrayminus), along + np.asarray(whisker.array)
+                rule(across, *ends, colors=[_colour(whisker.color)], linewidth=whisker.thickness * _POINTS)
+        if "markers" in trace.mode and len(x):
+            key = self._markers(trace.marker, x, y)
+        if "text" in trace.mode and trace.text is not None:
+            self._labels(trace.text, x, y, above=trace.textposition == "top center")
+        return key
+
+    def _markers(self, marker: Any, x: Floats, y: Floats) -> Line2D:
+        symbols = np.broadcast_to(np.asarray(marker.symbol or "circle", str), x.shape)
+        areas = np.broadcast_to(np.square(np.asarray(marker.size) * _POINTS), x.shape)
+        colours = np.broadcast_to(mpl.colors.to_rgba_array(_colour(marker.color)), (len(x), 4))
+        for symbol in dict.fromkeys(symbols):
+            name, _, hollow = symbol.partition("-")
+            own, shape = symbols == symbol, _SYMBOLS[name]
+            paint: dict[str, Any] = (
+                {"facecolors": "none", "edgecolors": colours[own]} if hollow else {"c": colours[own], "lw": 0}
+            )
+            self.axes.scatter(x[own], y[own], areas[own], marker=shape, zorder=3, **paint)
+        shade = tuple(colours[0])
+        return Line2D([], [], marker=shape, ls="", ms=5, color=shade, mfc="none" if hollow else shade)
+
+    def _labels(self, texts: Sequence[str], x: Floats, y: Floats, *, above: bool) -> None:
+        offset, across, upright = ((0, 6), "center", "bottom") if above else ((7, 0), "left", "center")
+        for text, at in zip(texts, zip(x, y, strict=True), strict=True):
+            if text:
+                self.axes.annotate(_text(text), at, offset, textcoords="offset points", ha=across, va=upright)
+
+    def _bar(self, trace: Any) -> Patch:
+        x, y, lying = self.x.place(trace.x), self.y.place(trace.y), trace.orientation == "h"
+        places, lengths = (y, x) if lying else (x, y)
+        width = trace.width or 0.8 * (np.diff(np.unique(places)).min() if len(places) > 1 else 1)
+        bars, stacks = (
+            [one for one in self.figure.data if one.type == "bar"],
+            self.figure.layout.barmode == "stack",
+        )
+        starts = np.array([self.stacked.get(place, 0) for place in places])
+        if stacks:
+            self.stacked |= dict(zip(places, starts + lengths, strict=True))
+        else:
+            width /= len(bars)
+            places = places + width * ([id(one) for one in bars].index(id(trace)) - (len(bars) - 1) / 2)
+        colour = _colour(trace.marker.color)
+        shown = (self.axes.barh if lying else self.axes.bar)(places, lengths, width, starts, color=colour)
+        if trace.text is not None or trace.texttemplate:
+            texts = map(plain, lengths) if trace.text is None else map(_text, trace.text)
+            self.axes.bar_label(shown, list(texts), label_type="center" if stacks else "edge", padding=2)
+        return Patch(facecolor=shown[0].get_facecolor())
+
+    def _shape(self, shape: Any) -> None:
+        axes = self.axes
+        spans = [bool(ref) and (ref == "paper" or "domain" in ref) for ref in (shape.xref, shape.yref)]
+        stroke = {**_stroke(shape.line), "linewidth": 1, "zorder": 1}
+        if shape.type == "rect":
+            axes.axvspan(shape.x0, shape.x1, color=_colour(shape.fillcolor), alpha=shape.opacity, linewidth=0)
+        elif spans[0]:
+            axes.axhline(shape.y0, **stroke)
+        elif spans[1]:
+            axes.axvline(shape.x0, **stroke)
+        else:
+            axes.plot([shape.x0, shape.x1], [shape.y0, shape.y1], **stroke)

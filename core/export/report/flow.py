@@ -1,0 +1,83 @@
+"""Rows in and out: from the file to the rows that a model was fitted to and tested on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import quoted
+from ...evaluate.assessment import Assessment
+from ...explain.numbers import count
+from ...explain.sheet import Cell, Heading, Sheet, figure
+from ...table.cases import cases_of
+from ...table.table import Table
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The first three fields count rows, and the others `unit`s. Reasons that lose none are absent."""
+
+    read: int
+    unusable: dict[str, int]  # by reason
+    usable: int
+    unit: str  # what a usable row holds: itself, or several individuals or trials
+    units: int
+    unfitted: dict[str, int]  # by reason
+    fitted: int
+    held_out: int | None
+    tested: int
+
+    @classmethod
+    def of(cls, source: Table, assessment: Assessment) -> "Flow":
+        model, held_out = assessment.model, assessment.held_out
+        spec, table = model.spec, model.table
+        split = assessment.split.columns if assessment.split else ()
+        roles = dict.fromkeys([spec.outcome, *split, *([spec.weighting.column] if spec.weighting else ())])
+        gaps = table.frame[list(roles)].isna().to_numpy()
+        placed = np.asarray(~gaps.any(axis=1))
+        lacking = np.bincount(gaps[~placed].argmax(axis=1), minlength=len(roles)).tolist()  # by first gap
+        cases = cases_of(table, spec.outcome, model.cases.classes, spec.weighting)
+        cases = cases.where(placed[cases.rows])
+        usable = int(np.count_nonzero(np.bincount(cases.rows)))
+        unusable = {
+            "removed by a filter": len(source) - len(table),
+            **{f"with {quoted(name)} missing": rows for name, rows in zip(roles, lacking, strict=True)},
+            f"with {'no trials' if spec.grouped else 'a weight of 0'}": int(placed.sum()) - usable,
+        }
+        held = held_out.size if held_out else 0
+        needed = "a predictor or the cluster" if spec.cluster else "a predictor"
+        unfitted = {
+            "outside the model's subset": cases.size - assessment.offered.size - held,
+            "set aside for testing": held,
+            f"with {needed} missing": assessment.offered.size - model.cases.size,
+        }
+        tested = held_out.where(model.design.usable(model.frame_of(held_out))).size if held_out else 0
+        return cls(
+            len(source),
+            {reason: rows for reason, rows in unusable.items() if rows},
+            usable,
+            "trial" if spec.grouped else "individual" if spec.weighting and not spec.sampled else "row",
+            cases.size,
+            {reason: rows for reason, rows in unfitted.items() if rows},
+            model.cases.size,
+            None if held_out is None else held,
+            tested,
+        )
+
+
+def flow_sheet(flow: Flow) -> Sheet:
+    def total(label: str, number: int) -> list[Cell]:
+        return [Cell(label, strong=True), figure(number, count, strong=True)]
+
+    def losses(by_reason: dict[str, int]) -> list[list[Cell]]:
+        return [[Cell(f"\u2003less those {why}"), figure(lost, count)] for why, lost in by_reason.items()]
+
+    units = f"{flow.unit.title()}s"
+    rows = [total("Rows in the data", flow.read), *losses(flow.unusable)]
+    if flow.unit != "row":
+        rows.append(total(f"{units} in the {flow.usable:,} usable rows", flow.units))
+    rows += [*losses(flow.unfitted), total(f"{units} used for training", flow.fitted)]
+    if flow.held_out is not None:
+        rows.append(total(f"{units} scored in the test", flow.tested))
+    unscored = (flow.held_out or 0) - flow.tested
+    note = f"Of those set aside, {unscored:,} had a missing or unseen value and no score." if unscored else ""
+    return Sheet("Rows in and out", [Heading(""), Heading("Number")], rows, note)

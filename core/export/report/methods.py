@@ -1,0 +1,223 @@
+"""The methods paragraphs. Each sentence is written only where the thing was really done."""
+
+import platform
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+
+from ...compare.comparison import Comparison
+from ...design.coding import Factor
+from ...design.terms import Variable, term_label
+from ...errors import counted, listed, named, quoted
+from ...evaluate.external import External
+from ...evaluate.optimism import Optimism
+from ...explain.cutoffs import rule_name
+from ...explain.names import described
+from ...explain.numbers import number, percent, plain
+from ...explain.verdicts import was_searched
+from ...model.fitted import Model
+from ...prepare.steps import fill_caveat
+from ...table.reading import reading_of
+from .flow import Flow
+from .study import Study
+
+_FITTED = {
+    "logit": "A logistic regression was fitted by maximum likelihood",
+    "probit": "A probit regression was fitted by maximum likelihood",
+    "linear": "A linear probability model was fitted by least squares",
+    "firth": "A logistic regression was fitted by Firth's penalised likelihood",
+    "ridge": "A logistic regression was fitted with a ridge penalty",
+    "lasso": "A logistic regression was fitted with a lasso penalty",
+    "multinomial": "A multinomial logistic regression was fitted by maximum likelihood",
+    "ordinal": "A proportional-odds logistic regression was fitted by maximum likelihood",
+    "published": "A logistic model whose coefficients were entered by hand was applied, without fitting,",
+}
+_LIBRARIES = ("statsmodels", "scikit-learn", "SciPy", "NumPy", "pandas")
+_MOST_NAMED = 40
+
+
+def methods_paragraphs(study: Study) -> list[str]:
+    return [
+        joined(_data(study)),
+        joined(_model(study.model, study.flow)),
+        joined([*_validation(study), *_comparison(study), _software()]),
+    ]
+
+
+def joined(sentences: Iterable[str]) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _data(study: Study) -> Iterator[str]:
+    source, split, spec, flow = study.workspace.source, study.main.split, study.model.spec, study.flow
+    yield f"The data, {quoted(source.name)}, held {counted(flow.read, 'row')}."
+    left_out = reading.rows_left_out if (reading := reading_of(source)) else ()
+    if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
+        yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
+    if steps := [step.describe() for step in study.workspace.steps]:
+        told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
+        yield f"They were prepared in {counted(len(steps), 'step')}: {told}."
+    if flow.unusable:
+        lost = listed(f"{counted(rows, 'row')} {why}" for why, rows in flow.unusable.items())
+        yield f"Without {lost}, {flow.usable:,} remained."
+    if flow.unit != "row" and spec.weighting:
+        column = quoted(spec.weighting.column)
+        yield f"The rows stood for {counted(flow.units, flow.unit)}, as counted by {column}."
+    if split:
+        yield f"They were split into a training and a test set ({split.describe()})."
+    if spec.subset:
+        yield f"The model was limited to {spec.subset.describe()}."
+    if flow.unfitted:
+        lost = listed(f"{counted(rows, flow.unit)} {why}" for why, rows in flow.unfitted.items())
+        yield f"Without {lost}, {flow.fitted:,} remained for training."
+    yield fill_caveat(study.model.learnt)
+
+
+def _model(model: Model, flow: Flow) -> Iterator[str]:
+    spec, method = model.spec, model.method
+    yield _outcome(model)
+    terms = listed((_term_name(model, term) for term in spec.terms), _MOST_NAMED)
+    noun = "term" if len(spec.terms) == 1 else "terms"
+    with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
+    yield f"{_FITTED[method.name]} to {counted(flow.fitted, flow.unit)}, {with_terms}."
+    if method.name != spec.method:
+        instead = " in place of a probit model" * (spec.method == "probit")
+        why = "the outcome is separated, so no ordinary estimate exists"
+        yield f"Firth's method was used{instead} because {why}."
+    yield from (notice.message for notice in model.notices if notice.code == "aliased")
+    references = [
+        f"{quoted(coding.levels[0])} for {variable.column}"
+        for variable, coding in model.design.codings.items()
+        if isinstance(coding, Factor)
+    ]
+    if references:
+        which = "level was" if len(references) == 1 else "levels were"
+        yield f"The reference {which} {listed(references, _MOST_NAMED)}."
+    yield from filter(None, map(_curve, model.design.codings))
+    yield from _selection(model)
+    if spec.sampled and spec.weighting:
+        yield f"Rows were weighted by the sampling weights in {quoted(spec.weighting.column)}."
+    if spec.prevalence is not None:
+        yield f"The intercept was shifted to a population prevalence of {percent(spec.prevalence)}."
+    if method.has_errors:
+        how = model.inference.description.replace("Profile", "profile", 1)
+        yield f"Inference used {how}; intervals are at the {spec.confidence * 100:g}% level."
+    yield model.why_no_errors
+
+
+def _outcome(model: Model) -> str:
+    spec, classes = model.spec, model.cases.classes
+    outcome = described(model.table, spec.outcome)
+    if model.method.ordered:
+        return f"The outcome was {outcome}, in the order {' < '.join(classes)}."
+    if not model.method.single_score:
+        return f"The outcome was {outcome}, with the classes {named(classes, 20)}; the first was the base."
+    if spec.grouped and spec.weighting:
+        return f"The outcome was {outcome}, the number of events out of {spec.weighting.column} trials."
+    return f"The outcome was {outcome}; the event was {quoted(classes[1])} rather than {quoted(classes[0])}."
+
+
+def _term_name(model: Model, term: tuple[Variable, ...]) -> str:
+    plain_column = len(term) == 1 and term[0].transform in ("", "factor")
+    return described(model.table, term[0].column) if plain_column else term_label(term)
+
+
+def _curve(variable: Variable) -> str:
+    shapes = {
+        "ns": f"a natural cubic spline on {variable.order:g} df, with knots at training quantiles",
+        "poly": f"an orthogonal polynomial of degree {variable.order:g}",
+    }
+    return (
+        f"The term {variable.name} is {shapes[variable.transform]}." if variable.transform in shapes else ""
+    )
+
+
+def _selection(model: Model) -> Iterator[str]:
+    spec, search = model.spec, model.spec.search
+    if search and was_searched(model):
+        candidates = listed(map(term_label, search.scope), _MOST_NAMED)
+        stop = "" if search.stop is None else ", stopped at a step chosen by hand"
+        locked = f", with {listed(map(term_label, search.locked))} locked in" if search.locked else ""
+        edited = "" if set(spec.terms) == set(search.chosen) else ", and were then edited"
+        yield f"The terms were chosen by {search.name} from {candidates}{locked}{stop}{edited}."
+        if model.method.has_errors:
+            yield "The p-values and intervals do not allow for that search, and so overstate the evidence."
+    if (penalty := model.estimate.penalty) is not None:
+        path = model.estimate.path
+        how = f"chosen by {path.folds}-fold cross-validation" if path else "set by hand"
+        yield f"The penalty on the standardised predictors, {number(penalty, 3)}, was {how}."
+
+
+def _validation(study: Study) -> Iterator[str]:
+    main, validation = study.main, study.workspace.validation
+    if main.held_out and was_searched(study.model) and not study.search_holds:
+        yield (
+            "Performance was measured on the test set. Repeated on the training rows alone, the search does "
+            "not choose these terms, so the test rows may have helped to choose them, and may flatter them."
+        )
+    elif main.held_out:
+        yield "Performance was measured on the test set, which took no part in fitting."
+    if folded := main.cross_validation:
+        searched = ", the search included" if was_searched(study.model) else ""
+        anew = "" if study.model.method.given else f"; each fold's model was learnt afresh{searched}"
+        subject = "Within the training set it was also" if main.held_out else "Performance was"
+        yield f"{subject} cross-validated in {folded.folds.describe()}{anew}."
+    elif not main.held_out:
+        yield "The model was neither tested on held-out rows nor cross-validated."
+    if isinstance(study.optimism, Optimism):
+        draws = counted(validation.draws, "bootstrap draw")
+        yield f"Optimism was estimated from {draws} (seed {validation.seed})."
+    if isinstance(study.external, External) and (second := study.workspace.external):
+        rows = counted(study.external.scores.size, "row")
+        yield f"The model was also validated, unchanged, on {rows} of a second file, {quoted(second.name)}."
+    if study.model.method.single_score:
+        yield (
+            "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's interval, and "
+            "calibration by its intercept and slope."
+        )
+        yield _cutoff(study)
+    else:
+        yield "Each row was predicted to be in its likeliest class."
+    yield from _weighing(study.model)
+
+
+def _weighing(model: Model) -> Iterator[str]:
+    """What a reader needs to square the measures of performance with the counts."""
+    spec = model.spec
+    if spec.sampled:
+        yield "The measures of performance use the sampling weights."
+    if spec.prevalence is not None:
+        yield (
+            "Accuracy, predictive values and calibration were reweighted to the prevalence of "
+            f"{percent(spec.prevalence)}."
+        )
+    if spec.cluster:
+        yield "The intervals of performance take rows as independent, and do not allow for the clusters."
+
+
+def _cutoff(study: Study) -> str:
+    cutoff, decision = study.workspace.cutoff, study.workspace.decision
+    told = f"An event was predicted at a probability of {plain(cutoff)} or more"
+    choice = study.choices.get(decision.rule) if decision.rule else None
+    if not decision.rule or not choice or choice.cutoff != cutoff:
+        return f"{told}."
+    scores = "out-of-fold" if decision.out_of_fold else "training"
+    costs = f", with a false alarm costing {plain(decision.cost_fp)} and a miss {plain(decision.cost_fn)}"
+    return (
+        f"{told}, a cutoff chosen on the {scores} scores by the rule "
+        f"{quoted(rule_name(decision.rule, decision))}{costs if decision.rule == 'least_cost' else ''}."
+    )
+
+
+def _comparison(study: Study) -> Iterator[str]:
+    if isinstance(found := study.comparison, Comparison):
+        others = named(list(study.assessments)[1:], _MOST_NAMED)
+        yield f"This model, {quoted(study.name)}, was compared with {others}."
+        yield from (notice.message for notice in found.row_notices)
+
+
+def _software() -> str:
+    libraries = listed(f"{name} {version(name)}" for name in _LIBRARIES)
+    return (
+        f"The analysis was done in Logit Lab {version('logitlab')}, on Python {platform.python_version()} "
+        f"with {libraries}."
+    )

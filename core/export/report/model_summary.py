@@ -1,0 +1,179 @@
+"""The sections that say what the data and the model are."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ...charts.diagnosis import check_figures
+from ...charts.effects import crude_plot
+from ...charts.model import forest_plot, response_plot
+from ...charts.penalty import deviance_plot, path_plot
+from ...charts.style import model_colour
+from ...diagnose.diagnosis import diagnose
+from ...diagnose.influence import Influence
+from ...diagnose.linearity import Linearity
+from ...errors import InputError, Notice, counted, quoted
+from ...evaluate.response import response_to
+from ...explain.crude_sheet import crude_sheet
+from ...explain.diagnosis import STATUS_NAMES, diagnosis_basis, diagnosis_verdict, findings
+from ...explain.diagnosis_sheets import check_sheet
+from ...explain.effect_sheets import margins_sheet, ratios_sheet, terms_sheet
+from ...explain.effect_verdicts import crude_verdict, margins_verdict, terms_verdict
+from ...explain.effects import curved_columns, effects, equation_text, odds_name
+from ...explain.explore_sheets import baseline_sheet
+from ...explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet, residual_sheet
+from ...explain.numbers import interval_name
+from ...explain.penalty import penalty_verdict
+from ...explain.sheet import Cell, Heading, Sheet
+from ...explore.view import View
+from ...infer.crude import crude_and_adjusted
+from ...infer.margins import marginal_effects
+from ...infer.terms import term_tests
+from ...jobs import checkpoint, stage
+from ...model.fitted import Model
+from .document import Answer, Block, Bullets, Detail, Picture, Subheading
+from .flow import flow_sheet
+from .methods import methods_paragraphs
+from .results import results_paragraphs
+from .study import Study
+
+Writer = Callable[[Study], Iterator[Block]]
+_MOST_CURVES = 4
+_MOST_SENTENCES = 20
+
+
+def attempted(write: Writer, study: Study, what: str) -> list[Block]:
+    """The blocks, or one that says why there are none."""
+    blocks = []
+    try:
+        for block in write(study):
+            checkpoint()
+            blocks.append(block)
+    except InputError as refusal:
+        return [Notice("absent", f"{what} is left out. {refusal}")]
+    return blocks
+
+
+def write_up(study: Study) -> Iterator[Block]:
+    yield Subheading("Methods")
+    yield from methods_paragraphs(study)
+    yield Subheading("Results")
+    yield from results_paragraphs(study)
+
+
+def data(study: Study) -> Iterator[Block]:
+    model, flow = study.model, study.flow
+    yield flow_sheet(flow)
+    if names := [name for name in model.inputs if model.table.kind(name) != "date"]:
+        cases = model.cases
+        rows = f"the {counted(flow.fitted, f'training {flow.unit}')}{', unweighted' * cases.sampled}"
+        unweighted = replace(cases, weight=cases.individuals.astype(float), sampled=False)
+        yield baseline_sheet(View(model.table, model.spec.outcome, unweighted, rows), names)
+
+
+def estimates(study: Study) -> Iterator[Block]:
+    model = study.model
+    if sentences := [effect.sentence for effect in effects(model)]:
+        yield Answer(
+            "In words, with the other predictors held fixed:"
+            if len(model.spec.predictors) > 1
+            else "In words:"
+        )
+        rest = len(sentences) - _MOST_SENTENCES
+        yield Bullets(sentences[:_MOST_SENTENCES] + [f"The table has {rest:,} more."] * (rest > 0))
+    if figure := forest_plot(model, study.colour):
+        yield Picture([figure], "The size of each effect. The dashed line is no effect.")
+    yield coefficient_sheet(model)
+    yield from _equations(model)
+    curved = model.spec.predictors if len(model.spec.predictors) < 3 else curved_columns(model)
+    yield from (_curve(study, column) for column in curved[:_MOST_CURVES])
+    if len(model.params) > 1 and (path := model.path):
+        yield Answer(penalty_verdict(model, path))
+        yield Picture([path_plot(model, path)], "The coefficients at each penalty.")
+        if path.folds:
+            caption = "Cross-validated deviance at each penalty, with one standard error. Lower is better."
+            yield Picture([deviance_plot(model, path, study.colour)], caption)
+    fit, shares = fit_sheet(model), r2_sheet(model)
+    yield replace(fit, rows=[*fit.rows, *([*row, Cell()] for row in shares.rows)])
+    if model.method.single_score:
+        yield Detail(residual_sheet(model))
+
+
+def _equations(model: Model) -> Iterator[str]:
+    for level in [""] if model.method.single_score else model.cases.classes[1:]:
+        left = f"{model.method.scale.capitalize()} of ({odds_name(model, level)})"
+        yield f"{left} = {equation_text(model, level)}"
+    if any(part.is_level for column in model.design.columns for part in column.parts):
+        yield "A statement in square brackets counts as 1 when it is true and 0 when it is not."
+
+
+def _curve(study: Study, column: str) -> Picture:
+    model = study.model
+    response = response_to(model, column)
+    figure = response_plot(model, response, study.colour)
+    if not study.with_rows:  # the dots along the top and bottom are the rows themselves
+        figure.data = [trace for trace in figure.data if trace.hoverinfo != "x+name"]
+    banded = model.method.has_errors and model.method.single_score
+    interval = f", with its {interval_name(model.spec.confidence)}" if banded else ""
+    held = " The other predictors are held at their median or commonest level." if response.held else ""
+    return Picture([figure], f"The fitted probability along {column} on training rows{interval}.{held}")
+
+
+def more_effects(study: Study) -> Iterator[Block]:
+    if not study.model.spec.terms:
+        raise InputError("The model has no predictors.")
+    yield from attempted(_crude, study, "The table of crude and adjusted effects")
+    ratios = ratios_sheet(study.model, study.ratios)
+    yield ratios if study.model.why_no_errors else Detail(ratios)
+    yield from attempted(_margins, study, "The table of marginal effects")
+    yield from attempted(_terms, study, "The table of term tests")
+
+
+def _crude(study: Study) -> Iterator[Block]:
+    model = study.model
+    found = crude_and_adjusted(model, study.contrasts, stage(study.progress, 0, 3))
+    yield Answer(crude_verdict(model, found))
+    caption = "Each predictor alone (crude) and with the other terms (adjusted), on training rows."
+    yield Picture([crude_plot(model, found, study.colour)], caption)
+    yield crude_sheet(model, found)
+
+
+def _margins(study: Study) -> Iterator[Block]:
+    found = marginal_effects(study.model, stage(study.progress, 1, 3))
+    yield Answer(margins_verdict(study.model, found))
+    if found:
+        yield margins_sheet(study.model, found)
+
+
+def _terms(study: Study) -> Iterator[Block]:
+    found = term_tests(study.model, stage(study.progress, 2, 3))
+    yield Answer(terms_verdict(found))
+    yield terms_sheet(found)
+
+
+def checks(study: Study) -> Iterator[Block]:
+    diagnosis = diagnose(study.main, study.progress)
+    model, lines = diagnosis.model, findings(diagnosis)
+    yield Answer(diagnosis_verdict(diagnosis))
+    headings = [Heading("Check"), Heading("Verdict", is_text=True), Heading("Finding", is_text=True)]
+    rows = [
+        [
+            Cell(line.title),
+            Cell(STATUS_NAMES[line.check.status], strong=line.check.status == "warning"),
+            Cell(line.sentence),
+        ]
+        for line in lines
+    ]
+    yield Sheet(f"Checks on {quoted(study.name)}", headings, rows, diagnosis_basis(model))
+    for line in lines:
+        of_rows = isinstance(line.check, Influence)
+        if of_rows and not study.with_rows:
+            continue
+        shown = of_rows or line.check.status == "warning"
+        check = line.check
+        if isinstance(check, Linearity):  # only the first picture is shown, and each takes time to make
+            check = replace(check, shapes=check.shapes[:1])
+        if shown and (figures := check_figures(check, model, model_colour(study.colour))):
+            caption, figure = next(iter(figures.items()))
+            yield Picture([figure], f"{line.title}: {caption}. {line.guide}")
+        if sheet := check_sheet(line.check, model):
+            yield sheet if shown else Detail(sheet)

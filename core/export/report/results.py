@@ -1,0 +1,120 @@
+"""The results paragraphs."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from ...compare.comparison import Comparison
+from ...errors import counted, listed
+from ...evaluate.calibration import calibrations
+from ...evaluate.classes import class_scores
+from ...evaluate.optimism import Optimism
+from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdict
+from ...explain.contrast_names import measure_text, on_scale, ratio_label
+from ...explain.effects import odds_name
+from ...explain.names import class_names
+from ...explain.numbers import interval_name, p_phrase, percent, plain, proportion
+from ...explain.sheet import Format
+from ...explain.validation_sheets import calibration_verdict
+from ...explain.verdicts import ON_ROWS, comparison_verdict, most_honest
+from ...infer.ratios import Ratio
+from ...jobs import checkpoint
+from ...model.fitted import Model
+from .methods import joined
+from .study import Study
+
+_MOST_QUOTED = 12
+
+
+def results_paragraphs(study: Study) -> list[str]:
+    estimated = joined([_counts(study), *_effects(study)])
+    checkpoint()
+    scored = joined(_performance(study) if study.model.method.single_score else _class_performance(study))
+    checkpoint()
+    compared = comparison_verdict(study.comparison) if isinstance(study.comparison, Comparison) else ""
+    return list(filter(None, [estimated, scored, compared]))
+
+
+def _counts(study: Study) -> str:
+    model, unit = study.model, study.flow.unit
+    cases = model.cases
+    shares = cases.class_totals / cases.class_totals.sum()
+    names = ["no event", "the event"] if cases.grouped else class_names(model)
+    each = [
+        f"{cases.individuals[cases.outcome == at].sum():,} ({percent(shares[at])}"
+        f"{' weighted' * cases.sampled}) had {name}"
+        for at, name in enumerate(names)
+    ]
+    shown = each[1:] if model.method.single_score else each
+    return f"Of {counted(cases.size, f'training {unit}')}, {listed(shown, len(shown))}."
+
+
+def _effects(study: Study) -> Iterator[str]:
+    model = study.model
+    found = [
+        f"{ratios.predictor.name} ({ratio_label(ratios.predictor, row, with_name=False)}): "
+        + _figure(model, row)
+        for ratios in study.ratios
+        for row in ratios.rows
+        if not math.isnan(row.estimate)
+    ]
+    if not found:
+        return
+    several = len(found) > 1
+    event = "the event" if model.spec.grouped else odds_name(model)  # a count of events is never "yes"
+    if model.method.has_odds_ratios:
+        what = f"odds ratio{'s' * several} for {event}"
+    else:
+        points = ", in percentage points," if model.method.scale == "probability" else ""
+        what = f"change{'s' * several} in the {model.method.scale} of {event}{points}"
+    opening = "With the other predictors held fixed, the" if len(model.spec.predictors) > 1 else "The"
+    verb = "were as follows." if several else "was, for"
+    yield f"{opening} {what} {verb} {'; '.join(found[:_MOST_QUOTED])}."
+    if len(found) > _MOST_QUOTED:
+        yield f"These are the first {_MOST_QUOTED} of {len(found):,} comparisons, in the model's order."
+
+
+def _figure(model: Model, row: Ratio) -> str:
+    estimate, low, high = (measure_text(model, on_scale(model, v)) for v in (row.estimate, row.low, row.high))
+    if math.isnan(row.p):
+        return estimate
+    return f"{estimate} ({interval_name(model.spec.confidence)} {low} to {high}, {p_phrase(row.p)})"
+
+
+def _performance(study: Study) -> Iterator[str]:
+    cutoff, level = study.workspace.cutoff, interval_name(study.model.spec.confidence)
+    figures = {rows: one.figures(cutoff) for rows, one in study.scores.items()}
+    areas = [
+        f"{_with_interval(found, 'auc', proportion, level)} {ON_ROWS[rows].lower()}"
+        for rows, found in figures.items()
+        if not math.isnan(found["auc"])
+    ]
+    yield f"The AUC was {listed(areas)}."
+    if isinstance(study.optimism, Optimism):
+        corrected = study.optimism.table.set_index("name")["corrected"].to_dict()["auc"]
+        yield f"Corrected for optimism, the training AUC was {proportion(corrected)}."
+    found = figures[rows := most_honest(study.scores)]
+    rates = listed(
+        f"{key} {'was ' * (not at)}{_with_interval(found, key, percent, level)}"
+        for at, key in enumerate(("sensitivity", "specificity", "accuracy"))
+    )
+    prevalence = study.model.spec.prevalence
+    shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
+    yield (
+        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}{shifted}, {rates}; "
+        f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
+    )
+    if rows == "train":
+        yield "Training rows flatter a model."
+    else:
+        yield calibration_verdict(study.name, calibrations({rows: study.scores[rows]}))
+
+
+def _with_interval(figures: Mapping[str, float], key: str, show: Format, level: str) -> str:
+    low, high = figures[f"{key}_low"], figures[f"{key}_high"]
+    return show(figures[key]) + ("" if math.isnan(low) else f" ({level} {show(low)} to {show(high)})")
+
+
+def _class_performance(study: Study) -> Iterator[str]:
+    scores = class_scores(study.main)
+    yield class_accuracy_verdict(scores)
+    yield class_ranking_verdict(study.name, scores)

@@ -1,0 +1,197 @@
+"""A report as a Word document: real tables with a journal's three rules, and numbered captions."""
+
+import io
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from docx import Document
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Cm, Pt, RGBColor
+
+from ...errors import Notice
+from ...explain.sheet import Cell, Sheet
+from ...jobs import Progress, unwatched
+from .document import Answer, Block, Bullets, Picture, Report, Subheading, in_parts, printable
+
+_TEXT_WIDTH = 16.6  # cm, which fits both A4 and Letter
+_CHARACTER, _PADDING, _WIDEST_WORD = 0.165, 0.36, 4.2  # cm, in a table
+_LONG_TABLE = 25  # rows; a shorter one stays on one page
+_FONT = "Times New Roman"
+# By name: size, bold, and the points before and after.
+_STYLES = {
+    "Normal": (11, False, 0, 7),
+    "Title": (20, True, 0, 3),
+    "Subtitle": (11, False, 0, 14),
+    "Heading 1": (14, True, 20, 6),
+    "Heading 2": (12, True, 10, 4),
+    "Caption": (10, False, 10, 4),
+    "List Bullet": (11, False, 0, 4),
+    "Table Text": (9, False, 1.5, 1.5),
+    "Table Note": (8.5, False, 3, 12),
+}
+
+
+def report_docx(report: Report, progress: Progress = unwatched) -> bytes:
+    document = _blank(printable(report.title))
+    document.add_paragraph(printable(report.title), "Title")
+    document.add_paragraph(printable(report.subtitle), "Subtitle")
+    chapters = list(report.laid_out(live=False))
+    for place, (title, blocks) in enumerate(chapters):
+        progress(place / len(chapters))
+        if title:
+            document.add_heading(title, 1)
+        for block, number in blocks:
+            _add(document, block, number)
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _blank(title: str) -> Any:
+    document: Any = Document()
+    page, about = document.sections[0], document.core_properties
+    page.page_width, page.page_height = Cm(21), Cm(29.7)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm((21 - _TEXT_WIDTH) / 2)
+    about.title, about.author, about.comments, about.last_modified_by = title[:255], "", "", ""
+    about.created = about.modified = datetime.now(UTC)
+    for name, (size, bold, before, after) in _STYLES.items():
+        styles = document.styles
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        # The template's theme fonts, letter spacing and rules would outrank what is set here.
+        for inherited in style.element.xpath("w:rPr|w:pPr/w:pBdr|w:pPr/w:contextualSpacing"):
+            inherited.getparent().remove(inherited)
+        font, spacing = style.font, style.paragraph_format
+        font.name, font.size, font.bold, font.color.rgb = _FONT, Pt(size), bold, RGBColor(0, 0, 0)
+        spacing.space_before, spacing.space_after = Pt(before), Pt(after)
+        spacing.line_spacing = 1.1 if size == 11 else 1
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    _field(footer, "PAGE", "1")
+    return document
+
+
+def _element(tag: str, **attributes: object) -> Any:
+    return OxmlElement(f"w:{tag}", {qn(f"w:{name}"): str(value) for name, value in attributes.items()})
+
+
+def _field(paragraph: Any, instruction: str, shown: str) -> Any:
+    run = paragraph.add_run(shown)
+    paragraph._p.append(field := _element("fldSimple", instr=instruction))
+    field.append(run._r)
+    return run
+
+
+def _add(document: Any, block: Block, number: int) -> None:
+    match block:
+        case str():
+            document.add_paragraph(printable(block))
+        case Answer():
+            document.add_paragraph(printable(block.text)).paragraph_format.keep_with_next = True
+        case Subheading():
+            document.add_heading(block.text, 2)
+        case Bullets():
+            for item in block.items:
+                document.add_paragraph(printable(item), "List Bullet")
+        case Notice():
+            paragraph = document.add_paragraph()
+            paragraph.add_run("Caution. " if block.serious else "Note. ").bold = True
+            paragraph.add_run(printable(block.message))
+        case Picture():
+            paragraph = document.add_paragraph()
+            picture = paragraph.add_run().add_picture(io.BytesIO(block.png), Cm(_TEXT_WIDTH - 0.1))
+            picture._inline.attrib.update({"distL": "0", "distR": "0"})
+            paragraph.paragraph_format.space_before = Pt(6)
+            picture._inline.docPr.set("descr", printable(block.caption))
+            paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_after = True, 0
+            spacing = _caption(document, "Figure", number, block.caption).paragraph_format
+            spacing.space_before, spacing.space_after, spacing.keep_together = Pt(2), Pt(12), True
+        case Sheet():
+            _caption(document, "Table", number, block.title).paragraph_format.keep_with_next = True
+            for part in in_parts(block):
+                _table(document, part)
+                document.add_paragraph(printable(part.note), "Table Note")
+
+
+def _caption(document: Any, kind: str, number: int, text: str) -> Any:
+    """The number is a field, so Word can renumber it and refer to it."""
+    paragraph = document.add_paragraph(style="Caption")
+    paragraph.add_run(f"{kind} ").bold = True
+    _field(paragraph, f"SEQ {kind} \\* ARABIC", str(number)).bold = True
+    paragraph.add_run(". ").bold = True
+    paragraph.add_run(printable(text))
+    return paragraph
+
+
+def _table(document: Any, sheet: Sheet) -> None:
+    widths, style = _widths(sheet), document.styles["Table Text"].style_id
+    table = document.add_table(0, len(widths))
+    table.autofit = False
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Cm(width)
+    margins = _element("tblCellMar")
+    margins.extend(_element(side, w=70, type="dxa") for side in ("left", "right"))
+    table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
+    lines = [[Cell(heading.label, strong=True) for heading in sheet.headings], *sheet.rows]
+    for at, line in enumerate(lines):
+        row, last = table.add_row(), at == len(lines) - 1
+        row._tr.get_or_add_trPr().extend(map(_element, ("cantSplit",) if at else ("cantSplit", "tblHeader")))
+        is_group = len(line) == 1 < len(widths)
+        boxes = [row.cells[0].merge(row.cells[-1])] if is_group else row.cells
+        for across, (box, cell) in enumerate(zip(boxes, line, strict=False)):
+            paragraph = box.paragraphs[0]
+            paragraph._p.style = style  # by name, each cell would search all the styles
+            paragraph.paragraph_format.keep_with_next = (
+                len(lines) <= _LONG_TABLE or is_group or at < 3 or last
+            )
+            text = printable("\n".join(filter(None, [cell.text + cell.stars, cell.below])))
+            if across and not sheet.headings[across].is_text:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+                text = re.sub(r"\([^()]{,30}\)", lambda aside: aside[0].replace(" ", "\xa0"), text)
+            run = paragraph.add_run(text)
+            run.bold, run.italic = cell.strong or None, is_group or None
+            if last or not at:
+                _rule(box, is_heading=not at)
+
+
+def _rule(box: Any, *, is_heading: bool) -> None:
+    borders, weights = _element("tcBorders"), {"top": 10, "bottom": 5} if is_heading else {"bottom": 10}
+    borders.extend(_element(side, val="single", sz=size, color="000000") for side, size in weights.items())
+    box._tc.get_or_add_tcPr().append(borders)
+    if is_heading:
+        box._tc.tcPr.append(_element("vAlign", val="bottom"))
+
+
+def _widths(sheet: Sheet) -> list[float]:
+    """Numbers never break. Intervals drop to a second line if they must, and words share what is left."""
+    least, wanted = [], []
+    for at, heading in enumerate(sheet.headings):
+        cells = [row[at] for row in sheet.rows if len(row) > max(at, 1)]
+        texts = [text for cell in cells for text in (cell.text + cell.stars, cell.below)]
+        gap = " " if heading.is_text or not at else r" (?=\()"
+        pieces = [
+            *re.findall(r"\(.*?\)|\S+", heading.label),
+            *(piece for text in texts for piece in re.split(gap, text)),
+        ]
+        least.append(min(max(map(_length, pieces), default=0), _WIDEST_WORD))
+        wanted.append(max(least[-1], min(_length(heading.label), _WIDEST_WORD), *map(_length, texts)))
+    low, high = np.array(least), np.array(wanted)
+    if high.sum() <= _TEXT_WIDTH:
+        return list(high * min(_TEXT_WIDTH / high.sum(), _TEXT_WIDTH if len(high) > 3 else 1.6))
+    # The rows' names get a fair share first, and are the first to give way.
+    low[0] = max(min(max(low[0], min(high[0], _WIDEST_WORD)), _TEXT_WIDTH - low[1:].sum()), min(high[0], 2))
+    spare, shared = _TEXT_WIDTH - low.sum(), low.copy()
+    for at in np.argsort(high - low):  # a column that wraps anyway takes the remainder
+        extra = min(high[at] - low[at], max(spare, 0))
+        shared[at], spare = low[at] + extra, spare - extra
+    return list(shared * _TEXT_WIDTH / shared.sum())
+
+
+def _length(text: str) -> float:
+    """In cm, with a cell's margins."""
+    return _PADDING + _CHARACTER * sum(
+        0.55 if mark in " .,():iltj" else 1.45 if mark.isupper() or mark == "%" else 1 for mark in text
+    )

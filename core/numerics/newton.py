@@ -1,0 +1,150 @@
+"""Newton's method for a concave likelihood, with a verdict on whether a maximum exists.
+
+statsmodels gives no such verdict: on separated data it reports convergence, or overshoots.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit, ndtri
+
+from ..arrays import Floats
+from .blockwise import blocks
+from .links import Link, logistic_link
+
+_MOST_STEPS = 80
+_MOST_HALVINGS = 40
+_SETTLED = 1e-8  # a step this small leaves an error of about its square
+_NEGLIGIBLE = 1e-9  # and one this small changes the information by too little to sum it again
+_MANY_ROWS = 100_000
+_STRIDE = 13  # a prime, so that it does not keep step with a pattern in the rows
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """The log-likelihood and its derivatives at `params`."""
+
+    params: Floats
+    log_likelihood: float
+    score: Floats
+    information: Floats
+
+    @property
+    def covariance(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.information), float)
+
+
+@dataclass(frozen=True, eq=False)
+class NewtonResult:
+    last: Point
+    steps: int
+    settled: bool  # False when the likelihood kept rising towards infinite coefficients
+
+
+def evaluate(
+    matrix: Floats,
+    events: Floats,
+    weight: Floats,
+    params: Floats,
+    offset: Floats | None = None,
+    link: Link = logistic_link,
+) -> Point:
+    """One pass over the rows."""
+    width = len(params)
+    log_likelihood, score, information = 0.0, np.zeros(width), np.zeros((width, width))
+    for rows in blocks(len(matrix)):
+        block, sign, size = matrix[rows], 2 * events[rows] - 1, weight[rows]
+        margin = sign * (block @ params if offset is None else block @ params + offset[rows])
+        log_likelihoods, slopes, curvatures = link(margin)
+        log_likelihood += float(size @ log_likelihoods)
+        score += (size * sign * slopes) @ block
+        scaled = block * np.sqrt(size * curvatures)[:, None]
+        information += scaled.T @ scaled
+    return Point(params, log_likelihood, score, information)
+
+
+def newton(
+    matrix: Floats,
+    events: Floats,
+    weight: Floats,
+    start: Floats | None = None,
+    offset: Floats | None = None,
+    link: Link = logistic_link,
+) -> NewtonResult:
+    """Maximise the likelihood of a yes/no outcome. Without `start`, column 0 is the intercept."""
+    if start is None:
+        start = np.zeros(matrix.shape[1])
+        rate = np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9)
+        start[0] = logit(rate) if link is logistic_link else ndtri(rate)
+        if len(matrix) > _MANY_ROWS and offset is None:
+            start = _head_start(matrix, events, weight, start, link)
+    return newton_iterations(
+        lambda params: evaluate(matrix, events, weight, params, offset, link), start, weight.min()
+    )
+
+
+def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, link: Link) -> Floats:
+    """A start close to the maximum, or else `plain`. It saves passes, and cannot change the answer.
+
+    A fit to some of the rows gives the curvature, so that steps on all of them need only the score.
+    """
+    some = slice(None, None, _STRIDE)
+    rough = newton(np.asfortranarray(matrix[some]), events[some], weight[some], link=link)
+    if not rough.settled:
+        return plain
+    inverse = rough.last.covariance * weight[some].sum() / weight.sum()
+    params, size = rough.last.params, 1.0
+    score = _score(matrix, events, weight, params, link)
+    while True:
+        step = inverse @ score
+        before, size = size, float(np.abs(step).max())
+        if not size < before / 2:
+            return params if before < 1 else plain
+        params = params + step
+        if size < _SETTLED:
+            return np.asarray(params)
+        fall = score - (score := _score(matrix, events, weight, params, link))
+        # BFGS: what this step showed of the curvature improves the next.
+        turn = np.eye(len(step)) - np.outer(step, fall) / (step @ fall)
+        inverse = turn @ inverse @ turn.T + np.outer(step, step) / (step @ fall)
+
+
+def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:
+    score = np.zeros(len(params))
+    for rows in blocks(len(matrix)):
+        block, sign = matrix[rows], 2 * events[rows] - 1
+        margin = sign * (block @ params)
+        slopes = 1 / (1 + np.exp(np.minimum(margin, 700))) if link is logistic_link else link(margin)[1]
+        score += (weight[rows] * sign * slopes) @ block
+    return score
+
+
+def newton_iterations(
+    point_at: Callable[[Floats], Point], start: Floats, least_weight: float
+) -> NewtonResult:
+    """Maximise, halving any step that overshoots."""
+    point = point_at(start)
+    for steps in range(1, _MOST_STEPS + 1):
+        curvatures, axes = np.linalg.eigh(point.information)
+        # Along an axis this flat the likelihood is rising for ever, by less than rounding.
+        curved = curvatures > 1e-13 * curvatures[-1]
+        step = axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved])
+        size = np.abs(step).max(initial=0)
+        if size < _NEGLIGIBLE:
+            last = replace(point, params=point.params + step, score=point.score - point.information @ step)
+            return NewtonResult(last, steps, bool(curved.all()))
+        if size < _SETTLED * max(1, np.abs(point.params).max() / 100):
+            return NewtonResult(point_at(point.params + step), steps, bool(curved.all()))
+        slack = 1e-13 * abs(point.log_likelihood)
+        for _ in range(_MOST_HALVINGS):
+            trial = point_at(point.params + step)
+            if trial.log_likelihood >= point.log_likelihood - slack:
+                break
+            step /= 2
+        else:
+            break
+        point = trial
+        if point.log_likelihood > -1e-12 * least_weight:
+            break
+    return NewtonResult(point, steps, settled=False)

@@ -1,0 +1,110 @@
+"""Newton's method for many logistic fits at once, each confined to a subspace of one matrix."""
+
+import numpy as np
+from scipy.special import logit, xlogy
+
+from ..arrays import Floats
+from ..jobs import Progress
+from .blockwise import blocks
+from .newton import Point, evaluate
+
+_BLOCK_CELLS = 50_000  # a block of rows by models stays in the processor's cache
+_MOST_BATCHED_COLUMNS = 60
+_MOST_ROUNDS = 300
+_SETTLED = 1e-8  # the gain in log-likelihood that one more step promises
+_LONGEST_STEP = 10.0  # on the working basis, where every column has unit spread
+
+
+def newton_in_subspaces(
+    matrix: Floats, events: Floats, weight: Floats, axes: Floats, anchor: Point | None, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Each model's highest log-likelihood, or its supremum, and the coefficients there.
+
+    `axes` has shape (models, columns, axes). Every subspace holds column 0, the intercept.
+    """
+    totals = np.array([weight @ (1 - events), weight @ events])
+    # The intercept alone is the first point on record, so a poor warm start is stepped back from.
+    log_likelihoods = np.full(len(axes), xlogy(totals, totals / totals.sum()).sum() * (1 + 1e-9))
+    params = np.zeros(axes.shape[:2])
+    params[:, 0] = logit(totals[1] / totals.sum())
+    steps = np.zeros_like(params) if anchor is None else _warm_starts(axes, anchor, params)
+    active = np.arange(len(axes))
+    for _ in range(_MOST_ROUNDS):
+        progress(1 - len(active) / len(axes))
+        trial = params[active] + steps[active]
+        log_likelihood, score, information = _derivatives(matrix, events, weight, trial, axes[active])
+        step = _newton_steps(axes[active], score, information)
+        gain = (step * score).sum(axis=1) / 2
+        better = log_likelihood >= log_likelihoods[active] * (1 + 1e-13)
+        settled = better & (gain < _SETTLED)
+        steps[active[~better]] /= 4
+        moved = active[better]
+        params[moved], log_likelihoods[moved] = trial[better], (log_likelihood + gain * settled)[better]
+        length = np.linalg.norm(step, axis=1) / np.maximum(_LONGEST_STEP, np.linalg.norm(trial, axis=1))
+        steps[moved] = (step / np.maximum(length, 1)[:, None])[better]
+        active = active[~settled]
+        if not len(active):
+            break
+    return log_likelihoods, params
+
+
+def _warm_starts(axes: Floats, anchor: Point, start: Floats) -> Floats:
+    """The way from `start` to the top, in each subspace, of the quadratic that fits at `anchor`."""
+    curvatures = np.linalg.eigvalsh(anchor.information)
+    if curvatures[0] < 1e-7 * max(curvatures[-1], 1):  # separated, so the quadratic says nothing
+        return np.zeros_like(start)
+    pull = anchor.score + anchor.information @ anchor.params
+    return _newton_steps(axes, np.broadcast_to(pull, start.shape), anchor.information) - start
+
+
+def _newton_steps(axes: Floats, score: Floats, information: Floats) -> Floats:
+    across = axes.transpose(0, 2, 1)
+    curvature = across @ information @ axes
+    # Makes the padding, and directions flattened by separation, solvable.
+    floor = 1e-14 * np.trace(curvature, axis1=1, axis2=2) + 1e-100
+    curvature += floor[:, None, None] * np.eye(axes.shape[2])
+    return np.asarray((axes @ np.linalg.solve(curvature, across @ score[:, :, None]))[:, :, 0], float)
+
+
+def _derivatives(
+    matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Log-likelihood, score and information of each model, over the columns that it uses."""
+    models, width = params.shape
+    if models > width / 4 and width <= _MOST_BATCHED_COLUMNS:
+        return _all_at_once(matrix, events, weight, params)
+    log_likelihoods, scores, informations = (
+        np.zeros(models),
+        np.zeros_like(params),
+        np.zeros((models, width, width)),
+    )
+    for at in range(models):
+        used = np.flatnonzero(axes[at].any(axis=1))
+        if len(used) > width / 2:  # cheaper than copying them
+            used = np.arange(width)
+        point = evaluate(matrix if len(used) == width else matrix[:, used], events, weight, params[at, used])
+        log_likelihoods[at], scores[at, used] = point.log_likelihood, point.score
+        informations[at][np.ix_(used, used)] = point.information
+    return log_likelihoods, scores, informations
+
+
+def _all_at_once(
+    matrix: Floats, events: Floats, weight: Floats, params: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Every information matrix is a weighted sum of the same products of columns."""
+    models, width = params.shape
+    first, second = np.triu_indices(width)
+    log_likelihoods, scores, packed = np.zeros(models), np.zeros_like(params), np.zeros((models, len(first)))
+    rows = max(32, _BLOCK_CELLS // max(models, len(first) // 2))
+    for part in blocks(len(matrix), rows):
+        signed = np.ascontiguousarray(matrix[part].T) * (2 * events[part] - 1)
+        weighted, margin = signed * weight[part], params @ signed
+        small = np.exp(-np.abs(margin))
+        large = 1 / (1 + small)
+        log_likelihoods += (np.minimum(margin, 0) + np.log(large)) @ weight[part]
+        small *= large
+        scores += np.where(margin > 0, small, large) @ weighted.T
+        packed += (small * large) @ (signed[first] * weighted[second]).T
+    informations = np.empty((models, width, width))
+    informations[:, first, second] = informations[:, second, first] = packed
+    return log_likelihoods, scores, informations

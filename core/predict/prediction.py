@@ -1,0 +1,117 @@
+"""New cases: their scores, their class, and whether the model has seen their like."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags
+from ..design.coding import Numeric
+from ..errors import Notice, counted, named, quoted
+from ..evaluate.assessment import outside_unit_interval
+from ..jobs import checkpoint
+from ..model.fitted import Model
+from ..prepare.replay import replay, source_columns
+from ..table.columns import as_numbers
+from ..table.subset import Subset
+from .new_rows import NewRows
+
+
+def classify(model: Model, prepared: pd.DataFrame, cutoff: float) -> pd.DataFrame:
+    """`Model.predict_prepared`, plus `class` and the columns that are `outside_range`."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        scored = model.predict_prepared(prepared)
+    chances = scored.filter(regex="^probability").to_numpy(float)
+    overflowed = ~np.isfinite(chances).all(axis=1) & (scored["reason"] == "")
+    _refuse(scored, scored["reason"].mask(overflowed, "its values are too large to score"))
+    if model.method.single_score:
+        classes = _classes(model, scored, (scored["probability"] >= cutoff).to_numpy())
+        scored.insert(len(scored.columns) - 1, "class", classes)
+    scored["outside_range"] = _outside_range(model, model.with_learnt_steps(prepared))
+    return scored
+
+
+def score_rows(model: Model, rows: NewRows, cutoff: float, top: int | None = None) -> pd.DataFrame:
+    """As `classify`, for every row of a file laid out like the source, through the preparation steps.
+
+    With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
+    """
+    replayed = replay(rows.frame, model.table.steps, model.inputs, model.spec.outcome)
+    scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
+    for name in source_columns(model.table.steps, model.inputs):
+        # The reader made these missing, and a step that fills gaps would pass them off as typical.
+        for word in rows.invalid_values.get(name, ()):
+            reasons[rows.written[name] == word] = f"{quoted(name)} is {quoted(word)}, which cannot be read"
+    _refuse(scored, reasons)
+    if top is not None and model.method.single_score:
+        rank = scored["probability"].rank(method="first", ascending=False)
+        scored["class"] = _classes(model, scored, (rank <= top).to_numpy())
+        scored.insert(list(scored.columns).index("class"), "rank", rank)
+    return scored
+
+
+def _refuse(scored: pd.DataFrame, reasons: pd.Series) -> None:
+    """Takes the scores from the rows that have a reason."""
+    if (refused := (reasons != "").to_numpy()).any():
+        scored.loc[refused, scored.columns.difference(["reason", "outside_range"])] = None
+        scored["reason"] = reasons.where(refused, scored["reason"])
+
+
+def _classes(model: Model, scored: pd.DataFrame, flagged: Flags) -> pd.Series:
+    codes = np.where(scored["probability"].isna(), -1, flagged)
+    return pd.Series(np.array([*model.cases.classes, None], object)[codes], scored.index, dtype=object)
+
+
+def _outside_range(model: Model, frame: pd.DataFrame) -> pd.Series:
+    """A tuple of column names a row. Each different tuple is made once."""
+    ranges = {v.column: coding for v, coding in model.design.codings.items() if isinstance(coding, Numeric)}
+    kinds: list[tuple[str, ...]] = [()]
+    codes = np.zeros(len(frame), np.intp)
+    for name, coding in ranges.items():
+        checkpoint()
+        values = as_numbers(frame[name])
+        beyond = (values < coding.low) | (values > coding.high)
+        earlier, places = np.unique(codes[beyond], return_inverse=True)
+        codes[beyond] = len(kinds) + places
+        kinds += [(*kinds[code], name) for code in earlier]
+    return pd.Series(kinds, dtype=object).take(codes).set_axis(frame.index)
+
+
+def prediction_notices(model: Model, scored: pd.DataFrame) -> Iterator[Notice]:
+    unscored = scored["reason"] != ""
+    if model.method.single_score:
+        yield from outside_unit_interval(scored["probability"].to_numpy())
+    if beyond := list(filter(None, scored["outside_range"][~unscored])):
+        columns = tuple(dict.fromkeys(name for names in dict.fromkeys(beyond) for name in names))
+        yield Notice(
+            "outside_training_range",
+            f"In {counted(len(beyond), 'case')}, {named(columns, last='or')} lies outside the "
+            "training range, where the model is guessing.",
+            columns,
+        )
+    if unscored.any():
+        first = int(unscored.argmax())
+        yield Notice(
+            "rows_unscored",
+            f"{counted(unscored.sum(), 'case')} cannot be scored. In case {first + 1:,}, "
+            f"{scored['reason'].iloc[first]}.",
+            serious=True,
+        )
+    if conditions := model.spec.subset.conditions:
+        yield Notice(
+            "subset_model",
+            f"This model learnt only from {Subset(conditions).describe()}, so it may be wrong for others.",
+        )
+    if "rank" in scored:
+        yield from _tie_notices(model, scored)
+
+
+def _tie_notices(model: Model, scored: pd.DataFrame) -> Iterator[Notice]:
+    flagged = scored["class"] == model.cases.classes[1]
+    tied = scored["probability"] == scored["probability"][flagged].min()
+    if (tied & ~flagged).any():
+        yield Notice(
+            "tie_at_top",
+            f"{counted(tied.sum(), 'case')} tie for the last {counted((tied & flagged).sum(), 'place')} in "
+            "the top. The model cannot tell them apart, so the earliest in the file are flagged.",
+        )

@@ -1,0 +1,57 @@
+"""Scores the candidates of a search, each only once."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from ..design.terms import Term
+from ..jobs import Progress, unwatched
+from ..model.method import Problem
+from ..model.nested import Refits, Submodel, Terms, submodels
+from ..model.significance import Test, likelihood_ratio, uses_wald, wald_name, wald_test
+from ..table.table import Table
+from .path import SearchStep
+
+
+class CandidateScorer:
+    def __init__(self, table: Table, problem: Problem, frame: pd.DataFrame) -> None:
+        self.tried: dict[Terms, Submodel] = {}
+        self._submodels = submodels(table, problem, frame)
+        # Every term that may leave is tested in the same model.
+        self._refit = lru_cache(maxsize=1)(Refits(table, problem.spec, problem.cases).model)
+        # The criteria start from the method's own, which hold whatever constants it adds.
+        empty = self._refit(())
+        self._wald = uses_wald(empty)
+        self._base, self._empty = empty.measures, self._submodels.fit([()])[0]
+        self._prices = {"aic": 2.0, "bic": float(np.log(empty.n))}
+        self.test_name = wald_name(empty) if self._wald else "Likelihood-ratio"
+
+    def fit(
+        self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
+    ) -> list[Submodel]:
+        new = [terms for terms in wanted if terms not in self.tried]
+        self.tried.update(zip(new, self._submodels.fit(new, near, progress), strict=True))
+        return [self.tried[terms] for terms in wanted]
+
+    def score(self, model: Submodel, criterion: str) -> float:
+        """AIC or BIC."""
+        gain = 2 * (model.log_likelihood - self._empty.log_likelihood)
+        price = self._prices[criterion] * (model.width - self._empty.width)
+        return self._base.get(criterion, np.nan) - gain + price
+
+    def test(self, one: Submodel, other: Submodel, term: Term) -> Test:
+        """Of the term by which two models differ."""
+        larger, smaller = (one, other) if term in one.terms else (other, one)
+        if larger.separated or larger.width == smaller.width:
+            return Test(np.nan, 0, np.nan)
+        if self._wald:
+            return wald_test(self._refit(larger.terms), term)
+        return likelihood_ratio(larger, smaller)
+
+    def step(
+        self, number: int, model: Submodel, changed: Term | None = None, p: float = np.nan
+    ) -> SearchStep:
+        aic, bic = (np.nan if model.separated else self.score(model, name) for name in ("aic", "bic"))
+        return SearchStep(number, model.terms, model.width, aic, bic, model.separated, changed, p)

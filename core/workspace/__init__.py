@@ -1,0 +1,1 @@
+"""The workspace, its edits, undo and storage."""

@@ -1,0 +1,163 @@
+"""A workspace as JSON, and its tables as Parquet. Autosave and project files share both.
+
+Pydantic reads and writes the JSON by the dataclasses' types, under the keys in `_STORED_AS`.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, get_args, get_type_hints
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ...errors import InputError, Notice, quoted
+from ...table.columns import standard_column
+from ...table.reading import FileTable, Reading, reading_of
+from ...table.reading.limits import check_memory, check_shape
+from ...table.table import Table
+from ..workspace import Workspace
+from .migrations import FORMAT, upgraded
+
+# Fields whose key in the file is not their name in the code, so that a rename changes no file.
+_STORED_AS = {"waiting": "shelved", "invalid_values": "strays"}
+
+_HINTS = get_type_hints(Workspace)
+TABLE_FIELDS = tuple(name for name, hint in _HINTS.items() if Table in (hint, *get_args(hint)))
+_PLAIN_FIELDS = tuple(one.name for one in fields(Workspace) if one.name not in TABLE_FIELDS)
+
+
+@dataclass(frozen=True)
+class TableRecord:
+    """All of a table but its cells, which are in `file`."""
+
+    file: str
+    name: str
+    labels: dict[str, str] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+    reading: Reading | None = None
+
+
+def damaged(cause: str) -> InputError:
+    return InputError(f"It is damaged: {cause}.")
+
+
+def tables_of(workspace: Workspace) -> dict[str, Table]:
+    return {name: table for name in TABLE_FIELDS if (table := getattr(workspace, name)) is not None}
+
+
+def to_json(workspace: Workspace, files: Mapping[str, str]) -> bytes:
+    """`files` names the Parquet file of each of `tables_of`."""
+    tables = {
+        role: TableRecord(files[role], table.name, dict(table.labels), table.notices, reading_of(table))
+        for role, table in tables_of(workspace).items()
+    }
+    record = {"format": FORMAT, "tables": tables, "work": {n: getattr(workspace, n) for n in _PLAIN_FIELDS}}
+    # The fallback is for NumPy's numbers, which equal the plain ones that the types name.
+    text: bytes = _adapter().dump_json(
+        record, by_alias=True, warnings=False, fallback=lambda number: number.item()
+    )
+    return text
+
+
+def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
+    """`read` gives the cells in a Parquet file that the JSON names."""
+    from pydantic import ValidationError
+
+    try:
+        record = _adapter().validate_json(_in_current_format(text))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = quoted(".".join(map(str, first["loc"]))[:200])
+        raise damaged(f"{place} is not as Logit Lab writes it ({first['msg'].rstrip('.')})") from error
+    if "source" not in record["tables"] or not set(record["tables"]) <= set(TABLE_FIELDS):
+        raise damaged("its list of tables is wrong")
+    tables = {role: _table(one, read(one.file)) for role, one in record["tables"].items()}
+    return Workspace(**(record["work"] | tables))
+
+
+def write_cells(table: Table, file: BinaryIO) -> None:
+    cells = pa.Table.from_pandas(table.frame, preserve_index=False)
+    # Parquet keeps only the levels that occur, and has no times in whole seconds.
+    levels = {name: list(one.cat.categories) for name, one in table.frame.items() if one.dtype == "category"}
+    seconds = [name for name, kind in table.frame.dtypes.items() if kind == "datetime64[s]"]
+    cells = cells.replace_schema_metadata({"levels": json.dumps(levels), "seconds": json.dumps(seconds)})
+    pq.write_table(cells, file, use_dictionary=list(levels), write_page_checksum=True)
+
+
+def read_cells(file: BinaryIO | Path) -> pd.DataFrame:
+    """A column at a time, so that a large table is held only once."""
+    try:
+        with pq.ParquetFile(file, page_checksum_verification=True) as parquet:
+            about, schema = parquet.metadata, parquet.schema_arrow
+            check_shape(about.num_rows, len(schema))
+            check_memory(about.num_rows, len(schema))
+            check_memory(sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)), 1, 1)
+            levels = json.loads(schema.metadata[b"levels"])
+            columns = {name: _column(parquet, name, levels) for name in schema.names}
+            for name in json.loads(schema.metadata[b"seconds"]):
+                columns[name] = columns[name].astype("datetime64[s]")
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged("its data cannot be read") from error
+    return pd.DataFrame(columns, copy=False)
+
+
+def _column(parquet: pq.ParquetFile, name: str, levels: Mapping[str, list[str]]) -> pd.Series:
+    kind = parquet.schema_arrow.field(name).type
+    if not (
+        pa.types.is_dictionary(kind)
+        if name in levels
+        else kind == pa.float64() or pa.types.is_timestamp(kind)
+    ):
+        raise damaged(f"the column {quoted(name)} is of a kind that Logit Lab does not write")
+    column: pd.Series = parquet.read([name]).column(name).to_pandas()
+    if name in levels:
+        return column.cat.set_categories(pd.Index(levels[name], dtype=str))
+    return standard_column(column)
+
+
+def _table(record: TableRecord, frame: pd.DataFrame) -> Table:
+    parts = frame, record.name, record.labels, record.notices
+    if record.reading is None:
+        return Table(*parts)
+    return FileTable(*parts, reading=record.reading)
+
+
+def _in_current_format(text: bytes) -> bytes:
+    try:
+        record = json.loads(text)
+        found = record["format"]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise damaged("its description cannot be read") from error
+    if not isinstance(found, int) or found < 1:
+        raise damaged("it does not say which format it is in")
+    if found > FORMAT:
+        raise InputError(
+            f"It was saved by a newer Logit Lab, in format {found}, and this one reads up to "
+            f"format {FORMAT}. Update Logit Lab to open it."
+        )
+    try:
+        return text if found == FORMAT else json.dumps(upgraded(record)).encode()
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise damaged(f"it is not as Logit Lab wrote format {found}") from error
+
+
+@cache
+def _adapter() -> Any:
+    """Made when first needed, since the first page does without it."""
+    from pydantic import ConfigDict, TypeAdapter
+    from typing_extensions import TypedDict
+
+    typed_dict: Any = TypedDict
+    work = typed_dict("Work", {name: _HINTS[name] for name in _PLAIN_FIELDS}, total=False)
+    record = typed_dict("Record", {"format": int, "tables": dict[str, TableRecord], "work": work})
+    # A choice that is not understood must not be passed over: the numbers would differ.
+    record.__pydantic_config__ = ConfigDict(
+        extra="forbid", ser_json_inf_nan="strings", alias_generator=lambda name: _STORED_AS.get(name, name)
+    )
+    return TypeAdapter(record)

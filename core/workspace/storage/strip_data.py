@@ -1,0 +1,114 @@
+"""A workspace without its rows, whose models can still score new ones."""
+
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass, replace
+
+import pandas as pd
+
+from ...errors import InputError, Notice, quoted
+from ...evaluate.assessment import assess
+from ...jobs import Progress, stage, unwatched
+from ...predict.scoring_model import SealedFit, sealed
+from ...prepare.conditions import KeepRows
+from ...prepare.replay import source_columns
+from ...table.reading import FileTable, Reading, ReadOptions, reading_of
+from ...table.reading.vocabulary import MISSING_ANYWHERE
+from ...table.table import Table
+from ..workspace import Workspace
+
+
+def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[Workspace, list[Notice]]:
+    """With the models of the current outcome, and a notice for each that cannot be fitted."""
+    if not workspace.has_data:
+        return _without_cases(workspace), []
+    fits: dict[int, SealedFit] = {}
+    notices = []
+    for at, model in enumerate(workspace.models):
+        fitting = stage(progress, at, len(workspace.models))
+        fitting(0)
+        try:
+            fits[model.id] = sealed(assess(workspace.table, model.spec, workspace.split, fitting))
+        except InputError as error:
+            notices.append(Notice("not_fitted", f"{quoted(model.name)} is left out. {error}", serious=True))
+    if not fits:
+        raise InputError("Without the data a project holds only fitted models, and there is none yet.")
+    models = tuple(model for model in workspace.models if model.id in fits)
+    # Built up from nothing, so that a field added to the workspace later cannot carry rows in.
+    bare = Workspace(
+        _layout(workspace, tuple(fits.values())),
+        workspace.steps,
+        workspace.outcome,
+        workspace.event,
+        workspace.split,
+        models,
+        workspace.active_id,
+        workspace.last_id,
+        workspace.cutoff,
+        decision=workspace.decision,
+        fits=tuple(fits.items()),
+    )
+    return _without_cases(bare), notices
+
+
+def _without_cases(workspace: Workspace) -> Workspace:
+    """A case typed on the Predict page may be a real person."""
+    return replace(workspace, decision=replace(workspace.decision, cases=((),)))
+
+
+def _layout(workspace: Workspace, fits: tuple[SealedFit, ...]) -> Table:
+    """What reading new rows needs: the kinds of the columns that are used, and how levels are spelled."""
+    source, steps = workspace.source, workspace.table.steps
+    used = {*source_columns(steps, (name for fit in fits for name in fit.inputs))}
+    for at, step in enumerate(steps):
+        if isinstance(step, KeepRows):
+            used.update(source_columns(steps[:at], step.inputs))
+    # A level that no model or step names, such as a rare one that was pooled, could point at someone.
+    named = set(_texts((fits, steps)))
+    columns = {}
+    for name in filter(used.__contains__, source.columns):
+        empty = source.column(name).iloc[:0].copy()
+        if source.kind(name) == "categorical":
+            empty = empty.cat.set_categories(_levels_needed(empty.cat.categories, named))
+        columns[name] = empty
+    labels = {name: label for name, label in source.labels.items() if name in used}
+    reading = _customs(reading_of(source) or Reading("", "parquet", ReadOptions()), used, named)
+    return FileTable(pd.DataFrame(columns), source.name, labels, reading=reading)
+
+
+def _levels_needed(levels: pd.Index, named: set[str]) -> pd.Index:
+    """Those named, and those that the reader would otherwise take for one of them or for missing."""
+    folded = {text.casefold() for text in (*named, *MISSING_ANYWHERE, "NA")}
+    return levels[levels.str.casefold().isin(folded)]
+
+
+def _customs(reading: Reading, used: set[str], named: set[str]) -> Reading:
+    """What a new file inherits, less the cells that the reader quoted."""
+    said = reading.options
+    options = ReadOptions(
+        missing=said.missing,
+        value_labels=said.value_labels,
+        user_missing=said.user_missing,
+        columns=tuple(column for column in said.columns if column.name in used),
+    )
+    columns = tuple(
+        replace(
+            column,
+            missing=(),
+            invalid_values=(),
+            recoded=(),
+            value_labels=tuple(pair for pair in column.value_labels if pair[1] in named),
+        )
+        for column in reading.columns
+        if column.name in used
+    )
+    return Reading(reading.file, reading.format, options, columns=columns)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _texts(item)
+    elif is_dataclass(value):
+        yield from _texts(tuple(getattr(value, one.name) for one in fields(value)))

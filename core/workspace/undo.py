@@ -1,0 +1,62 @@
+"""Taking back the deletion of a model or a step, without losing what was done since."""
+
+from dataclasses import dataclass, fields, replace
+
+from ..errors import quoted
+from .edits import settled
+from .workspace import SavedModel, Workspace
+
+
+@dataclass(frozen=True)
+class Deletion:
+    before: Workspace
+    after: Workspace
+    model: SavedModel | None  # None where it was a step
+
+    @classmethod
+    def between(cls, before: Workspace, after: Workspace) -> "Deletion | None":
+        """What an edit deleted, if anything."""
+        if before.source is not after.source:
+            return None
+        if len(after.steps) < len(before.steps):
+            return cls(before, after, None)
+        kept = {model.id for model in (*after.all_models, *after.waiting)}
+        gone = [model for model in (*before.all_models, *before.waiting) if model.id not in kept]
+        return cls(before, after, gone[0]) if gone else None
+
+    def describe(self) -> str:
+        if self.model:
+            return f"Deleted {quoted(self.model.name)}."
+        pairs = zip(self.before.steps, (*self.after.steps, None), strict=False)
+        step = next(old for old, new in pairs if old != new)
+        return f"Removed the step {quoted(step.describe().rstrip('.'))}."
+
+    def applies_to(self, now: Workspace) -> bool:
+        """Not once later work has built on the deletion."""
+        relied_on = ("source", "steps", *(() if self.model else self._changed))
+        return all(getattr(now, name) == getattr(self.after, name) for name in relied_on)
+
+    def undone(self, now: Workspace) -> Workspace:
+        if self.model is None:
+            return settled(now, replace(now, **{name: getattr(self.before, name) for name in self._changed}))
+        # The Model page puts an empty model in the place of the last one.
+        stand_in = None if self.after.models else self.after.last_id + 1
+        now = replace(now, all_models=tuple(m for m in now.all_models if m.id != stand_in or m.spec.terms))
+        spare = now.add_model(self.model.spec, self.model.name).all_models[-1]
+        taken = {model.name for model in (*now.all_models, *now.waiting)}
+        model = replace(
+            self.model,
+            name=spare.name if self.model.name in taken else self.model.name,
+            colour=spare.colour if self.model.colour in {m.colour for m in now.models} else self.model.colour,
+        )
+        group = "waiting" if self.model in self.before.waiting else "all_models"
+        models = tuple(sorted((*getattr(now, group), model), key=lambda one: one.id))
+        restored = replace(now, waiting=models) if group == "waiting" else replace(now, all_models=models)
+        if now.event and now.event != self.after.event:
+            restored = restored.with_event(now.event)
+        return restored if group == "waiting" else replace(restored, active_id=model.id)
+
+    @property
+    def _changed(self) -> list[str]:
+        names = (one.name for one in fields(Workspace))
+        return [name for name in names if getattr(self.before, name) != getattr(self.after, name)]

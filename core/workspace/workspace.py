@@ -1,0 +1,176 @@
+"""The workspace: all that a user has done with one data set, as one frozen value."""
+
+import itertools
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from ..errors import InputError, quoted
+from ..evaluate.assessment import Assessment
+from ..evaluate.decision import Decision
+from ..evaluate.validation import Validation
+from ..infer.changes import Choices
+from ..lazy import cached_property
+from ..model.methods import method_named
+from ..model.spec import Spec
+from ..predict.scoring_model import NO_DATA, SealedFit, unsealed
+from ..prepare.replay import prepared, relatives, rows_without_outcome, running_order
+from ..prepare.steps import Preparation
+from ..table.outcome import coded_event
+from ..table.profile import Profile, guess_outcome, guess_split
+from ..table.reading.record import labelled_event
+from ..table.split import Split
+from ..table.table import Table
+
+MOST_NAME_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    id: int  # never reused within a workspace
+    name: str
+    spec: Spec
+    colour: int  # an index into the palette
+    typed: str = ""  # the formula as the user typed it, until a click changes the terms
+
+    @property
+    def formula(self) -> str:
+        return self.typed or self.spec.formula
+
+
+def has_event(spec: Spec) -> bool:
+    """Whether its event is a value of the outcome column: not so with trials or several classes."""
+    return method_named(spec.method).single_score and not spec.grouped
+
+
+@dataclass(frozen=True)
+class Workspace:
+    source: Table
+    steps: tuple[Preparation, ...] = ()  # in the order added
+    outcome: str | None = None
+    event: str | None = None  # None until the coding or the user says which
+    split: Split | None = None
+    all_models: tuple[SavedModel, ...] = ()  # those of other outcomes wait here for their turn
+    active_id: int = 0
+    last_id: int = 0
+    cutoff: float = 0.5
+    pins: tuple[float, ...] = ()  # cutoffs kept for comparison
+    decision: Decision = field(default_factory=Decision)
+    validation: Validation = field(default_factory=Validation)
+    contrasts: Choices = field(default_factory=Choices)  # the units and values that odds ratios compare
+    left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
+    waiting: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
+    external: Table | None = None  # a second file, laid out like the source, to validate on
+    fits: tuple[tuple[int, SealedFit], ...] = ()  # by model id, in a project saved without its data
+
+    @classmethod
+    def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
+        """A workspace for a new table, with the likely outcome and split filled in."""
+        workspace = cls(table, split=guess_split(profiles))
+        outcome = guess_outcome(profiles)
+        return workspace if outcome is None else workspace.with_outcome(profiles[outcome])
+
+    @property
+    def has_data(self) -> bool:
+        return not self.fits
+
+    @cached_property
+    def table(self) -> Table:
+        if not self.has_data:
+            return replace(self.source, steps=running_order(self.steps))
+        return prepared(self.source, self.steps)
+
+    def unsealed(self, model: SavedModel) -> Assessment:
+        """A model of a project without data, ready to score new cases."""
+        return unsealed(dict(self.fits)[model.id], model.spec, self.table)
+
+    @property
+    def models(self) -> tuple[SavedModel, ...]:
+        """The models of the current outcome."""
+        return tuple(model for model in self.all_models if model.spec.outcome == self.outcome)
+
+    @property
+    def active(self) -> SavedModel | None:
+        models = self.models
+        return next((m for m in models if m.id == self.active_id), models[-1] if models else None)
+
+    @property
+    def reserved(self) -> tuple[str, ...]:
+        """Columns that are no predictors: the split's, those left out, and the outcome's relatives."""
+        split = self.split.columns if self.split else ()
+        kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
+        return tuple(
+            dict.fromkeys(
+                name
+                for name in (*split, *self.validation.columns, *self.left_out, *kin)
+                if name in self.table.frame
+            )
+        )
+
+    @cached_property
+    def cases_to_score(self) -> pd.DataFrame:
+        """The prepared rows that have no outcome."""
+        if not self.outcome:
+            return self.table.frame.iloc[:0]
+        return rows_without_outcome(self.source, self.steps, self.outcome)
+
+    def model(self, model_id: int) -> SavedModel:
+        return next(model for model in self.all_models if model.id == model_id)
+
+    def with_outcome(self, profile: Profile) -> "Workspace":
+        earlier = (
+            m.spec.event for m in self.all_models if m.spec.outcome == profile.name and has_event(m.spec)
+        )
+        coded = coded_event(list(profile.two_levels))
+        if profile.two_levels and not coded and profile.name in self.source.frame:
+            coded = labelled_event(self.source, profile.name)
+        event = next(earlier, coded if coded in profile.two_levels else None)
+        return replace(self, outcome=profile.name, event=event)
+
+    def with_event(self, event: str) -> "Workspace":
+        """The event belongs to the outcome, so all of its models follow."""
+        models = (
+            replace(m, spec=replace(m.spec, event=event)) if m in self.models and has_event(m.spec) else m
+            for m in self.all_models
+        )
+        return replace(self, event=event, all_models=tuple(models))
+
+    def add_model(self, spec: Spec, name: str = "", typed: str = "") -> "Workspace":
+        """The new model becomes the active one."""
+        if not self.has_data:
+            raise InputError(NO_DATA)
+        taken = {model.name for model in (*self.all_models, *self.waiting)}
+        stem = name[: MOST_NAME_CHARACTERS - 5]
+        if name:
+            names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
+        else:
+            names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
+        used = {model.colour for model in self.all_models if model.spec.outcome == spec.outcome}
+        colour = next(index for index in itertools.count() if index not in used)
+        model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
+        return replace(self, all_models=(*self.all_models, model), active_id=model.id, last_id=model.id)
+
+    def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
+        model = self.model(model_id)
+        same_formula = spec.formula == model.spec.formula
+        return self._with_model(
+            replace(model, spec=spec, typed=typed or (model.typed if same_formula else ""))
+        )
+
+    def rename_model(self, model_id: int, name: str) -> "Workspace":
+        name = " ".join(name.split())
+        if not 0 < len(name) <= MOST_NAME_CHARACTERS:
+            raise InputError(f"A model's name needs 1 to {MOST_NAME_CHARACTERS} characters.")
+        if any(model.name == name and model.id != model_id for model in (*self.all_models, *self.waiting)):
+            raise InputError(f"Another model is already named {quoted(name)}.")
+        return self._with_model(replace(self.model(model_id), name=name))
+
+    def delete_model(self, model_id: int) -> "Workspace":
+        return replace(
+            self,
+            all_models=tuple(m for m in self.all_models if m.id != model_id),
+            waiting=tuple(m for m in self.waiting if m.id != model_id),
+        )
+
+    def _with_model(self, changed: SavedModel) -> "Workspace":
+        return replace(self, all_models=tuple(changed if m.id == changed.id else m for m in self.all_models))

@@ -1,0 +1,159 @@
+"""The Diagnose page's verdict list: each line opens to its picture, remedies and table."""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.charts.diagnosis import check_figures
+from core.charts.style import model_colour
+from core.diagnose.check import Remedy
+from core.diagnose.influence import Influence
+from core.diagnose.remedies import without_rows
+from core.diagnose.separation import remedies_for_refusal
+from core.errors import InputError, Notice, counted, quoted
+from core.evaluate.assessment import Assessment
+from core.explain.diagnosis import STATUS_NAMES, Verdict
+from core.explain.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
+from core.model.fitted import Model
+from core.model.separation import SeparatedError
+from core.workspace.workspace import SavedModel, Workspace
+
+from .. import show
+from ..runtime import state
+from ..runtime.background import when_ready
+from ..widgets import scoped
+
+# By status: a colour, and an icon that says the same without it.
+_BADGES = {
+    "warning": ("orange", "warning"),
+    "note": ("blue", "info"),
+    "fine": ("green", "check"),
+    "skipped": ("gray", "remove"),
+}
+
+
+def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *, first: bool) -> None:
+    """Only the first warning starts open, so that the whole list stays in view."""
+    status = finding.check.status
+    colour, icon = _BADGES[status]
+    badge = f":{colour}-badge[:material/{icon}: {STATUS_NAMES[status]}]"
+    # Each fit has its own widgets, so that a changed model opens on its own warnings.
+    key = scoped(f"{finding.key} {hash(assessment.model.spec)} {status}")
+    line = st.expander(
+        f"{badge} **{finding.title}** {show.code(finding.sentence)}",
+        expanded=first and status == "warning",
+        key=f"line {key}",
+        on_change="rerun",
+    )
+    if line.open:
+        with line:
+            _details(finding, assessment, saved, key)
+
+
+def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: str) -> None:
+    check, model, colour = finding.check, assessment.model, model_colour(saved.colour)
+    figures = when_ready(
+        ("check figures", assessment, check, colour),
+        lambda _: check_figures(check, model, colour),
+        "Drawing the picture",
+    )
+    if figures is None:
+        return
+    if not figures:
+        show.note(finding.guide)
+        return
+    picture, beside = st.columns([5, 2], gap="medium")
+    with beside:
+        _remedy_buttons(check.remedies, saved, key)
+        caption = next(iter(figures))
+        if len(figures) > 1:
+            caption = st.selectbox("Show", list(figures), key=f"picture {key}")
+        show.note(finding.guide)
+    if isinstance(check, Influence):
+        with picture:
+            chart = f"{finding.title} of {saved.name}"
+            _clickable_rows(figures[caption], chart, f"row {key}")
+        _chosen_row(check, model, saved, f"row {key}")
+    else:
+        with picture:
+            show.chart(figures[caption], f"{finding.title}: {caption}")
+    if sheet := check_sheet(check, model):
+        with st.expander("The numbers", type="compact"):
+            show.sheet(sheet)
+
+
+def _clickable_rows(figure: go.Figure, name: str, key: str) -> None:
+    def choose() -> None:
+        if points := st.session_state[f"chart {name}"].selection.points:
+            st.session_state[key] = int(points[0]["customdata"][0]) - 1
+
+    show.chart(figure, name, on_select=choose, selection_mode="points")
+
+
+def _chosen_row(check: Influence, model: Model, saved: SavedModel, key: str) -> None:
+    """The list does from the keyboard what a click on the picture does."""
+    rows = check.rows.set_index("row_id")
+    clicked = [st.session_state[key]] if st.session_state.get(key) in rows.index else []
+    options = dict.fromkeys([*check.influential[:MOST_LISTED], *rows.index[:MOST_LISTED].tolist(), *clicked])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        row_id = st.selectbox(
+            "Click a dot, or choose a row",
+            options,
+            format_func=lambda row: f"Row {row + 1}",
+            key=key,
+            width=230,
+        )
+        _remedy_button(without_rows(model.spec, (row_id,)), saved, f"chosen {key}")
+    show.sheet(row_sheet(model, row_id))
+    if (individuals := rows.individuals[row_id]) > 1:
+        show.note(f"This row stands for {counted(individuals, 'case')}, and the refit leaves them all out.")
+
+
+def _remedy_buttons(remedies: Sequence[Remedy], saved: SavedModel, key: str) -> None:
+    for at, remedy in enumerate(remedies):
+        _remedy_button(remedy, saved, f"{at} {key}", first=at == 0)
+
+
+def _remedy_button(remedy: Remedy, saved: SavedModel, key: str, *, first: bool = False) -> None:
+    def apply(now: Workspace) -> Workspace:
+        changed = remedy.applied(now, saved.name)
+        st.session_state[scoped("remedied")] = changed.active_id, saved.id
+        return changed
+
+    st.button(
+        show.code(remedy.label),
+        key=f"remedy {key}",
+        on_click=state.change,
+        args=(apply,),
+        type="primary" if first else "secondary",
+        help="Makes a new model. This one stays as it is.",
+        wrap=True,
+    )
+
+
+def latest_remedy(workspace: Workspace, saved: SavedModel) -> None:
+    """Says where the model on show came from, when a remedy has just made it."""
+    made, source = st.session_state.get(scoped("remedied"), (None, None))
+    names = {model.id: model.name for model in workspace.models}
+    if made == saved.id and source in names:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            message = f"{quoted(saved.name)} is a new model. {quoted(names[source])} is as it was."
+            show.notice(Notice("remedied", message))
+            show.link("compare", "Compare them")
+
+
+def not_fitted(workspace: Workspace, saved: SavedModel, refusal: InputError) -> NoReturn:
+    show.error(f"{quoted(saved.name)} cannot be fitted. {refusal}")
+    if isinstance(refusal, SeparatedError):
+        inputs = workspace.table, saved.spec, workspace.split
+        remedies = when_ready(
+            ("separation remedies", *inputs),
+            lambda _: remedies_for_refusal(*inputs, refusal),
+            "Looking for remedies",
+        )
+        with st.container(horizontal=True):
+            _remedy_buttons(remedies or (), saved, "refusal")
+    show.link("model", "Change it on the Model page")
+    st.stop()

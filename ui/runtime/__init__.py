@@ -1,0 +1,1 @@
+"""The session's state, cache and jobs."""

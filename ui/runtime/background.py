@@ -1,0 +1,85 @@
+"""Work that may take over a second: it runs as a job, shows progress and can be cancelled."""
+
+from collections.abc import Callable
+from time import monotonic
+from typing import TypeVar
+
+import streamlit as st
+
+from core.jobs import Job, Progress
+
+from .. import show
+from . import libraries
+from .cache import Key, cached, entries, forget
+
+Result = TypeVar("Result")
+
+# How long a page waits for all of its new jobs together before it shows progress instead, in seconds.
+PATIENCE = 1.0
+_POLL_SECONDS = 0.5
+
+
+def when_ready(
+    key: Key, work: Callable[[Progress], Result], doing: str, *, wait: bool = True
+) -> Result | None:
+    """The result, or None with a progress bar in its place; the page reruns when it is done.
+
+    `work` runs in another thread, so it must not call Streamlit. `doing` is as in "Fitting the model".
+    """
+    shown = st.session_state["jobs shown"]  # in this run of the page
+    if not shown:
+        st.session_state["patience ends"] = monotonic() + PATIENCE
+
+    def with_libraries(progress: Progress) -> Result:
+        libraries.load()
+        return work(progress)
+
+    def started() -> Job[Result]:
+        return cached(key, lambda: Job(with_libraries))
+
+    def start_again() -> None:
+        forget(key)
+        started()
+
+    is_new, job = key not in entries(), started()
+    if is_new and wait:
+        job.finished(within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
+    widget = f"job {id(job)} {shown.count(job)}"
+    shown.append(job)
+    if job.cancelled:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
+            show.note(f"{doing} was cancelled.")
+            st.button("Start again", key=widget, on_click=start_again, size="small")
+        return None
+    if job.finished():
+        return job.result()
+    progress_bar(job, doing, widget)
+    return None
+
+
+def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result:
+    """As `when_ready`, for a result without which the rest of the page cannot be drawn."""
+    result = when_ready(key, work, doing)
+    if result is None:
+        st.stop()
+    return result
+
+
+def asked_for(key: Key, label: str) -> bool:
+    """For a job that waits for a click. Its button stands in for it until then."""
+    if st.session_state.get("asked for") == hash(key):
+        del st.session_state["asked for"]
+        return True
+    if key in entries():
+        return True
+    st.button(label, on_click=lambda: st.session_state.update({"asked for": hash(key)}), size="small")
+    return False
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
+    if job.finished() or job.cancelled:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show.progress(f"{doing}…", job.share_done)
+        st.button("Cancel", key=widget, on_click=job.cancel, size="small")

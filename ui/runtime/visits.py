@@ -1,0 +1,78 @@
+"""Whether a tab is still open, and giving back its memory once it is not."""
+
+import ctypes
+import gc
+import sys
+import weakref
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core.jobs import Job
+
+from .cache import Key, entries
+
+_SWEEP_SECONDS = 10
+
+
+class _Visit:
+    """Lives exactly as long as its session."""
+
+
+def watcher() -> Callable[[], bool]:
+    """Says, in any thread, whether this session's tab is connected."""
+    context = get_script_run_ctx()
+    session = context.session_id if context else ""
+    return lambda: runtime.exists() and bool(runtime.get_instance().is_active_session(session))
+
+
+def register() -> None:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = visit = _Visit()
+        weakref.finalize(visit, _cancel_jobs, entries())
+    if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
+        _start_sweeping(server)
+
+
+def _cancel_jobs(memory: Mapping[Key, Any]) -> None:
+    for entry in list(memory.values()):
+        if isinstance(entry, Job):
+            entry.cancel()
+
+
+@cache
+def _start_sweeping(server: Any) -> None:
+    """Streamlit drops the session of a closed tab only when the next tab closes, and has no public
+    way to ask for it."""
+    closed, loop = server._session_mgr._session_storage._cache, server._get_async_objs().eventloop
+
+    def expire() -> None:
+        if gone := [info.session for key, info in closed._data.items() if key not in closed]:
+            closed.expire()
+            for session in gone:
+                session.shutdown()
+                # Streamlit's loop holds on to the last session that it served, so empty that too.
+                session._session_state = type(session.session_state)()
+                session._fragment_storage.clear()
+            loop.call_later(1, _release)
+
+    def sweep() -> None:
+        loop.call_later(_SWEEP_SECONDS, sweep)
+        expire()
+
+    loop.call_soon_threadsafe(sweep)
+
+
+def _release() -> None:
+    """On the main thread: from any other, Arrow keeps what that one allocated."""
+    import pyarrow as pa
+
+    gc.collect()  # ends the visit, and only that lets go of its results
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc keeps what many threads have freed, until it is asked
