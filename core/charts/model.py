@@ -13,7 +13,7 @@ from ..design.coding import Factor, Numeric
 from ..design.units import readable_unit
 from ..errors import listed
 from ..evaluate.response import Response
-from ..explain.effects import odds_name
+from ..explain.effects import holds_when, interacting_curves, odds_name
 from ..explain.names import class_names, described, event_name, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..model.fitted import Model
@@ -85,14 +85,18 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
 
 def _slopes(model: Model, rows: dict[object, tuple[str, float]]) -> dict[object, Floats]:
     """Estimates and limits. `rows` gains the label and unit of each that no earlier model had."""
-    found, table = {}, model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
+    found, table = dict[object, Floats](), model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
     for parameter, values in zip(model.parameters, table, strict=True):
         column = parameter.column
-        if column and column.parts and not column.is_curve_piece and not np.isnan(values[0]):
+        if not column or not column.parts or np.isnan(values[0]):
+            continue
+        if not (column.is_curve_piece or interacting_curves(model, column)):
             codings = (model.design.codings[variable] for variable in column.term)
             unit = math.prod(readable_unit(coding) for coding in codings if isinstance(coding, Numeric))
+            when = holds_when(model, column)
             label = parameter_label(parameter) + ("" if unit == 1 else f", per {plain(unit)}")
-            found[parameter.meaning] = values * rows.setdefault(parameter.meaning, (label, unit))[1]
+            key = parameter.meaning, when
+            found[key] = values * rows.setdefault(key, (f"{label}, {when}" if when else label, unit))[1]
     return found
 
 

@@ -22,10 +22,9 @@ from .numbers import (
     p_value,
     plain,
     proportion,
-    star_legend,
-    stars,
 )
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
+from .significance import legend_of, stars_of
 
 DELONG_NEEDS = (
     "The test needs two unclustered models of the same rows and weights; "
@@ -75,7 +74,8 @@ def journal_sheet(
 
 def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterator[str]:
     yield from _attributed(entries, lambda model: [outcome_note(model)])
-    yield f"Standard errors in brackets; {star_legend(star_levels)}."
+    legend = legend_of(*(entry.model for entry in entries), levels=star_levels)
+    yield f"Standard errors in brackets{legend and f'; {legend}'}."
     if len({(entry.model.method.scale, entry.model.method.ordered) for entry in entries}) > 1:
         yield "The methods differ, so the estimates are not on one scale."
     if any(e.apart for e in entries) and any(
@@ -109,7 +109,7 @@ def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -
             shown = Cell(
                 number(estimate),
                 (estimate, se, p),
-                stars(p, star_levels) if parameter.column else "",
+                stars_of(entry.model, p, star_levels) if parameter.column else "",
                 "" if np.isnan(se) else f"({number(se)})",
             )
             row[place] = Cell("aliased", quiet=True) if np.isnan(estimate) else shown
@@ -172,6 +172,8 @@ def nested_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
             else ("robust Wald", pair.wald_statistic, pair.wald_df, pair.wald_p)
         )
         reading = "cannot be tested" if np.isnan(p) else "improve the fit" if p < 0.05 else "could be chance"
+        if any(comparison.entries[at].model.spec.searched for at in (pair.first, pair.second)):
+            reading = "cannot be judged after a search"
         test = [figure(statistic, fixed), figure(df, count), figure(p, p_value), Cell(reading)]
         rows.append(
             [*(Cell(name, colour=colours.get(name)) for name in names), *test, *[Cell(kind)] * robust]

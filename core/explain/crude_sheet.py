@@ -9,9 +9,10 @@ from ..infer.crude import ClassCounts, CrudeAndAdjusted
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
-from .effect_sheets import note, p_cell, ratio_cells, ratio_remarks
+from .effect_sheets import note, ratio_cells, ratio_remarks
 from .numbers import count, interval_name, percent
 from .sheet import LIMITS, Cell, Heading, Sheet, figure
+from .significance import p_cell
 
 
 def crude_sheet(model: Model, found: Sequence[CrudeAndAdjusted]) -> Sheet:
@@ -61,7 +62,9 @@ def _lines(entry: CrudeAndAdjusted, pair: Pair) -> dict[str, list[Cell]]:
         for row in ratios.rows:
             if row.pair == pair:
                 where = setting_label(ratios.predictor, row.setting, row.outcome)
-                lines.setdefault(where, [Cell()] * 4)[at : at + 2] = _figures(ratios.predictor.model, row)
+                lines.setdefault(where, [Cell()] * 4)[at : at + 2] = _figures(
+                    entry.adjusted.predictor.model, row
+                )
     return lines
 
 
@@ -75,7 +78,7 @@ def _counts(model: Model, tally: ClassCounts) -> list[Cell]:
 def _figures(model: Model, row: Ratio) -> list[Cell]:
     estimate, limits, _ = ratio_cells(model, row)
     text = measure_text(model, math.nan) if math.isnan(row.estimate) else f"{estimate.text} ({limits.text})"
-    return [Cell(text, estimate.values + limits.values), p_cell(row.p)]
+    return [Cell(text, estimate.values + limits.values), p_cell(model, row.p)]
 
 
 def _remarks(model: Model, found: Sequence[CrudeAndAdjusted]) -> Iterator[str]:

@@ -13,16 +13,13 @@ from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
 from .names import option_notes, outcome_note
-from .numbers import count, fixed, interval_name, number, p_value, percent, star_legend, stars
+from .numbers import count, fixed, interval_name, number, percent
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
-
-
-def p_cell(p: float) -> Cell:
-    return Cell(p_value(p), (p,), stars(p))
+from .significance import legend_of, p_cell
 
 
 def note(model: Model, *sentences: str) -> str:
-    legend = "" if model.why_no_errors else f"{star_legend()}."
+    legend = f"{stars}." if (stars := legend_of(model)) else ""
     return " ".join(filter(None, [outcome_note(model), *sentences, legend, *option_notes(model)]))
 
 
@@ -35,7 +32,7 @@ def terms_sheet(found: TermTests) -> Sheet:
         named_heading("p"),
     ]
     rows = [
-        [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(test.p)]
+        [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(model, test.p)]
         for term, test in tests.items()
     ]
     aliased = [term_label(term) for term, test in tests.items() if not test.df]
@@ -72,7 +69,7 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
                 figure(100 * m.unit * m.estimate, show, strong=True),
                 figure(100 * m.unit * m.se, show),
                 span(100 * m.unit * m.low, 100 * m.unit * m.high, show),
-                p_cell(m.p),
+                p_cell(model, m.p),
             ][: len(headings)]
             for m in margins
             if m.outcome == outcome
@@ -98,7 +95,7 @@ def ratio_cells(model: Model, row: Ratio) -> list[Cell]:
     """The figure, its interval and its p-value."""
     show = partial(measure_text, model)
     estimate, low, high = (on_scale(model, value) for value in (row.estimate, row.low, row.high))
-    return [figure(estimate, show, strong=True), span(low, high, show), p_cell(row.p)]
+    return [figure(estimate, show, strong=True), span(low, high, show), p_cell(model, row.p)]
 
 
 def ratio_remarks(model: Model, found: Sequence[Ratios]) -> Iterator[str]:

@@ -83,6 +83,10 @@ def margins_verdict(model: Model, margins: Sequence[Margin]) -> str:
 
 
 def terms_verdict(found: TermTests) -> str:
+    if found.model.spec.searched:
+        return (
+            "A search chose these terms for their small p-values, so the tests cannot show that they matter."
+        )
     level = round(1 - found.model.spec.confidence, 12)
     clear = [term_label(term) for term, test in found.tests.items() if test.p < level]
     tested = [not math.isnan(test.p) for test in found.tests.values()]

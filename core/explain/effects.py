@@ -72,7 +72,15 @@ def effects(model: Model) -> Iterator[Effect]:
         if model.method.shrinks and not values[0]:
             label = coefficient_label(column)
             yield Effect(label, f"The penalty leaves {label} out of the model.")
-        elif not any(part.variable.column in curved for part in column.parts):
+        elif any(part.variable.column in curved for part in column.parts):
+            continue
+        elif others := interacting_curves(model, column):
+            yield Effect(
+                parameter_label(parameter),
+                f"The effect of {parameter_label(parameter)} changes with {listed(others)}, so no single "
+                f"number describes it: compare it at chosen values of {listed(others)}.",
+            )
+        else:
             direction = int(values[1] > 0) - int(values[2] < 0)
             sentence = _sentence(model, column, odds_name(model, parameter.level), *values)
             yield Effect(parameter_label(parameter), sentence, direction)
@@ -82,6 +90,27 @@ def effects(model: Model) -> Iterator[Effect]:
             f"The effect of {described(model.table, name)} on {event_name(model.spec)} is curved, "
             "so no single number describes it: compare chosen values of it, or read it off the curve.",
         )
+
+
+def interacting_curves(model: Model, column: DesignColumn) -> list[str]:
+    """The predictors that change this coefficient's effect, where no value of theirs leaves it alone."""
+    moving = _moving(column)
+    if column.is_curve_piece or not moving or _settings(model, column, moving) is not None:
+        return []
+    others = (part.variable for part in _crossed_with(model, column, moving))
+    return list(dict.fromkeys(v.column for v in others if v.transform not in ("", "factor")))
+
+
+def holds_when(model: Model, column: DesignColumn) -> str:
+    """Such as "when age is 0", for a coefficient whose predictors are in a larger interaction."""
+    moving = _moving(column)
+    settings = _settings(model, column, moving) if moving and not column.is_curve_piece else None
+    return f"when {listed(settings)}" if settings else ""
+
+
+def _moving(column: DesignColumn) -> list[Part]:
+    # A level with no reference is no contrast: it only says among which rows the effect holds.
+    return [part for part in column.parts if not part.is_level or part.reference is not None]
 
 
 def odds_name(model: Model, level: str = "") -> str:
@@ -95,9 +124,8 @@ def odds_name(model: Model, level: str = "") -> str:
 def _sentence(
     model: Model, column: DesignColumn, event: str, estimate: float, low: float, high: float
 ) -> str:
-    # A level with no reference is no contrast: it only says among which rows the effect holds.
-    within = [part for part in column.parts if part.is_level and part.reference is None]
-    moving = [part for part in column.parts if part not in within]
+    moving = _moving(column)
+    within = [part for part in column.parts if part not in moving]
     settings = _settings(model, column, moving)
     if not moving or settings is None or (len(moving) > 1 and not _has_margins(model, column, moving)):
         subject, step, settings = f"One more unit of the term {coefficient_label(column)}", 1.0, []
@@ -125,14 +153,20 @@ def _has_margins(model: Model, column: DesignColumn, moving: list[Part]) -> bool
 
 def _settings(model: Model, column: DesignColumn, moving: list[Part]) -> list[str] | None:
     """Where the variables that interact with these parts must be for the coefficient to stand alone."""
-    moved, settings = {part.variable for part in moving}, dict[str, str]()
-    for other in model.design.columns:
-        for part in other.parts if moved <= set(other.term) else ():
-            if part.variable not in column.term:
-                place = _vanishes_at(model, part)
-                if place is None or settings.setdefault(part.variable.column, place) != place:
-                    return None
+    settings = dict[str, str]()
+    for part in _crossed_with(model, column, moving):
+        place = _vanishes_at(model, part)
+        if place is None or settings.setdefault(part.variable.column, place) != place:
+            return None
     return [f"{name} is {value}" for name, value in settings.items()]
+
+
+def _crossed_with(model: Model, column: DesignColumn, moving: list[Part]) -> Iterator[Part]:
+    moved = {part.variable for part in moving}
+    if any(len(term) > 1 for term in model.spec.terms):
+        for other in model.design.columns:
+            if len(other.parts) > 1 and moved <= set(other.term):
+                yield from (part for part in other.parts if part.variable not in column.term)
 
 
 def _vanishes_at(model: Model, part: Part) -> str | None:

@@ -1,6 +1,6 @@
 """The tables and sentences of exploring."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -160,8 +160,13 @@ def missing_sheet(table: Table, patterns: Sequence[MissingPattern]) -> Sheet:
 
 
 def baseline_sheet(
-    view: View, names: Sequence[str], medians: bool = False, progress: Progress = unwatched
+    view: View,
+    names: Sequence[str],
+    medians: bool = False,
+    factors: Collection[str] = (),
+    progress: Progress = unwatched,
 ) -> Sheet:
+    """`factors` are the numeric columns that the model treats as categorical."""
     totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
     parts = ("median or n", "Q1 or share", "Q3") if medians else ("mean or n", "SD or share")
     headings = [
@@ -176,7 +181,7 @@ def baseline_sheet(
     rows: list[list[Cell]] = []
     for at, name in enumerate(names):
         progress(at / len(names))
-        rows += _baseline_rows(characteristic(view, name, medians), medians)
+        rows += _baseline_rows(characteristic(view, name, medians, name in factors), medians)
     note = f"From {view.rows}. Percentages are of the cases that have a value."
     return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
 

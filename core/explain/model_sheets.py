@@ -8,6 +8,7 @@ from ..design.matrix import DesignColumn
 from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
 from ..model.parameters import Parameter
+from .effects import holds_when, interacting_curves
 from .names import coefficient_label, option_notes, outcome_note, parameter_label
 from .numbers import (
     count,
@@ -15,13 +16,11 @@ from .numbers import (
     interval_name,
     number,
     p_phrase,
-    p_value,
     proportion,
     ratio,
-    star_legend,
-    stars,
 )
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
+from .significance import legend_of, p_cell
 
 R2_KEYS = (
     "r2_mcfadden",
@@ -110,7 +109,9 @@ def _coefficient_cells(
     model: Model, parameter: Parameter, found: Mapping[Hashable, float]
 ) -> dict[str, Cell]:
     column, estimate, p = parameter.column, found["estimate"], found["p"]
-    label = Cell(coefficient_label(column) if column else f"{parameter.below} | {parameter.level}")
+    label = Cell(f"{parameter.below} | {parameter.level}")
+    if column:
+        label = Cell(coefficient_label(column), below=holds_when(model, column))
     if np.isnan(estimate):
         return {"term": label, "estimate": Cell("aliased", quiet=True)}
     cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}
@@ -118,10 +119,10 @@ def _coefficient_cells(
         return cells | {"estimate": Cell("0 (left out)", (0.0,), quiet=True)}
     if column is None:  # a threshold of 0 is no hypothesis
         return cells
-    cells |= {"statistic": figure(found["statistic"], fixed), "p": Cell(p_value(p), (p,), stars(p))}
+    cells |= {"statistic": figure(found["statistic"], fixed), "p": p_cell(model, p)}
     if not model.method.has_odds_ratios:
         return cells | {"interval": span(found["ci_low"], found["ci_high"])}
-    if column.is_curve_piece:
+    if column.is_curve_piece or interacting_curves(model, column):
         return cells
     return cells | {
         "odds_ratio": figure(found["odds_ratio"], ratio, strong=bool(column.parts)),
@@ -131,7 +132,9 @@ def _coefficient_cells(
 
 def _coefficient_note(model: Model) -> str:
     method = model.method
-    tests = f"{model.inference.description}; {star_legend()}." if method.has_errors else model.why_no_errors
+    tests = (
+        model.why_no_errors or f"{'; '.join(filter(None, [model.inference.description, legend_of(model)]))}."
+    )
     if method.ordered:
         reading = "An odds ratio above 1 favours the higher classes."
     else:

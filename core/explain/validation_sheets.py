@@ -15,7 +15,7 @@ from ..jobs import checkpoint
 from .evaluation_sheets import WITH_LIMITS, interval_heading, weighting_note, with_interval
 from .numbers import UNDEFINED, count, fixed, interval_name, p_value, percent, plain, proportion
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
-from .verdicts import ON_ROWS, most_honest, was_searched
+from .verdicts import ON_ROWS, most_honest
 
 _SUBGROUP_KEYS = ("event_rate", "mean_probability", "auc", "sensitivity", "specificity", "precision")
 
@@ -24,7 +24,7 @@ def folding_sentence(assessment: Assessment) -> str:
     """How the cross-validated figures were made; empty where there are none."""
     if (found := assessment.cross_validation) is None:
         return ""
-    search = ", with the search run again in each fold" if was_searched(assessment.model) else ""
+    search = ", with the search run again in each fold" if assessment.model.spec.searched else ""
     return f"Cross-validated in {found.folds.describe()}{search}."
 
 

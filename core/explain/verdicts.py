@@ -61,15 +61,11 @@ def _test_verdict(model: Model, task: str) -> str:
     A search has used up its meaning, and enough columns of noise separate any small sample completely.
     """
     key = next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
-    if key is None or was_searched(model) or model.estimate.separated_completely:
+    if key is None or model.spec.searched or model.estimate.separated_completely:
         return ""
     p = model.measures[key]
     doubt = ", unreliable with so few clusters" * any(n.code == "few_clusters" for n in model.notices)
     return _tells(p < 1 - model.spec.confidence, task, f"{_MODEL_TESTS[key]}, {p_phrase(p)}{doubt}")
-
-
-def was_searched(model: Model) -> bool:
-    return model.spec.search is not None and model.spec.search.explains(model.spec.terms)
 
 
 def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:

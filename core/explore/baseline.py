@@ -20,9 +20,9 @@ class Characteristic:
     test: str
 
 
-def characteristic(view: View, name: str, medians: bool = False) -> Characteristic:
+def characteristic(view: View, name: str, medians: bool = False, as_levels: bool = False) -> Characteristic:
     """`medians` compares ranks instead of means. A number with two values counts as levels."""
-    if view.table.kind(name) == "categorical" or _has_two_values(view.numbers(name)):
+    if as_levels or view.table.kind(name) == "categorical" or _has_two_values(view.numbers(name)):
         groups = level_groups(view, name)
         return Characteristic(name, [], groups, groups.missing, *_independence(groups.counts))
     classes = view.by_class(name)

@@ -33,7 +33,7 @@ class LeaveOut:
         if model is None or not (used := [name for name in model.spec.predictors if name in self.columns]):
             return changed
         spec = with_predictors(model.spec, [name for name in model.spec.predictors if name not in used])
-        return changed.add_model(replace(spec, search=None), f"Without {listed(used, 3)}")
+        return changed.add_model(spec, f"Without {listed(used, 3)}")
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class UseFirth:
 
     def apply(self, workspace: Workspace) -> Workspace:
         model = workspace.model(self.model_id)
-        return workspace.add_model(replace(model.spec, method="firth", search=None), f"{model.name}, Firth")
+        return workspace.add_model(replace(model.spec, method="firth"), f"{model.name}, Firth")
 
 
 Remedy = AddSteps | LeaveOut | UseSplit | UseCutoff | UseFirth

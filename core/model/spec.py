@@ -50,6 +50,11 @@ class Spec:
         return f"{'' if level == self.event else 'not '}{self.outcome} (per trial)"
 
     @property
+    def searched(self) -> bool:
+        """Whether a search of the training rows chose some of the terms, which uses up their p-values."""
+        return self.search is not None and self.search.explains(self.terms)
+
+    @property
     def roles(self) -> tuple[str, ...]:
         """The columns that give weights, trials or clusters."""
         weights = () if self.weighting is None else (self.weighting.column,)

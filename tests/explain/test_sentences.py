@@ -70,7 +70,7 @@ def test_under_an_interaction_a_sentence_says_where_it_holds(formula, label, whe
 
 @pytest.mark.parametrize("formula", ["y ~ a * (z + log(z))", "y ~ a * poly(z, 1)", "y ~ a * ns(z, 1)"])
 def test_no_place_is_named_where_the_modifiers_do_not_all_vanish(formula):
-    assert sentences(FRAME, formula)["a"].startswith("One more unit of the term a ")
+    assert sentences(FRAME, formula)["a"].startswith("The effect of a changes with z, so no single")
 
 
 def test_a_coefficient_of_zero_is_neither_higher_nor_lower():

@@ -14,6 +14,7 @@ from core.explore.rates import Groups, groups_of
 from core.explore.summary import missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
+from core.model.editing import factor_columns
 from core.workspace.predictors import fair_predictors
 from core.workspace.workspace import Workspace
 
@@ -200,6 +201,5 @@ def baseline(workspace: Workspace) -> None:
             persist_state="session",
         )
         view = _view(workspace)
-    show.sheet(
-        _computed(partial(sheets.baseline_sheet, view, names, medians), "baseline", view, names, medians)
-    )
+    chosen = view, names, medians, tuple(factor_columns(workspace.active.spec) if workspace.active else ())
+    show.sheet(_computed(partial(sheets.baseline_sheet, *chosen), "baseline", *chosen))

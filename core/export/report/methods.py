@@ -13,7 +13,6 @@ from ...evaluate.optimism import Optimism
 from ...explain.cutoffs import rule_name
 from ...explain.names import described
 from ...explain.numbers import number, percent, plain
-from ...explain.verdicts import was_searched
 from ...model.fitted import Model
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -133,7 +132,7 @@ def _curve(variable: Variable) -> str:
 
 def _selection(model: Model) -> Iterator[str]:
     spec, search = model.spec, model.spec.search
-    if search and was_searched(model):
+    if search and model.spec.searched:
         candidates = listed(map(term_label, search.scope), _MOST_NAMED)
         stop = "" if search.stop is None else ", stopped at a step chosen by hand"
         locked = f", with {listed(map(term_label, search.locked))} locked in" if search.locked else ""
@@ -149,7 +148,7 @@ def _selection(model: Model) -> Iterator[str]:
 
 def _validation(study: Study) -> Iterator[str]:
     main, validation = study.main, study.workspace.validation
-    if main.held_out and was_searched(study.model) and not study.search_holds:
+    if main.held_out and study.model.spec.searched and not study.search_holds:
         yield (
             "Performance was measured on the test set. Repeated on the training rows alone, the search does "
             "not choose these terms, so the test rows may have helped to choose them, and may flatter them."
@@ -157,7 +156,7 @@ def _validation(study: Study) -> Iterator[str]:
     elif main.held_out:
         yield "Performance was measured on the test set, which took no part in fitting."
     if folded := main.cross_validation:
-        searched = ", the search included" if was_searched(study.model) else ""
+        searched = ", the search included" if study.model.spec.searched else ""
         anew = "" if study.model.method.given else f"; each fold's model was learnt afresh{searched}"
         subject = "Within the training set it was also" if main.held_out else "Performance was"
         yield f"{subject} cross-validated in {folded.folds.describe()}{anew}."

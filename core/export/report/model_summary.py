@@ -29,6 +29,7 @@ from ...infer.crude import crude_and_adjusted
 from ...infer.margins import marginal_effects
 from ...infer.terms import term_tests
 from ...jobs import checkpoint, stage
+from ...model.editing import factor_columns
 from ...model.fitted import Model
 from .document import Answer, Block, Bullets, Detail, Picture, Subheading
 from .flow import flow_sheet
@@ -67,7 +68,9 @@ def data(study: Study) -> Iterator[Block]:
         cases = model.cases
         rows = f"the {counted(flow.fitted, f'training {flow.unit}')}{', unweighted' * cases.sampled}"
         unweighted = replace(cases, weight=cases.individuals.astype(float), sampled=False)
-        yield baseline_sheet(View(model.table, model.spec.outcome, unweighted, rows), names)
+        yield baseline_sheet(
+            View(model.table, model.spec.outcome, unweighted, rows), names, factors=factor_columns(model.spec)
+        )
 
 
 def estimates(study: Study) -> Iterator[Block]:
