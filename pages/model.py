@@ -1,5 +1,7 @@
 """Model: what does this model say?"""
 
+from functools import partial
+
 import streamlit as st
 
 from core.errors import InputError
@@ -35,26 +37,35 @@ with editor, st.container(border=True):
     managing.name_box(saved)
     terms.predictor_picker(workspace, saved)
     terms.interaction_picker(saved)
-    terms.category_pickers(workspace, saved)
-    options.method_picker(workspace, saved)
-    published.coefficient_boxes(workspace, saved)
-    with st.container(gap="xsmall"):
-        spec = saved.spec
-        for label, in_use, section in (
-            ("Transforms and curves", terms.has_shapes(saved), terms.shape_pickers),
-            ("Weights and trials", spec.weighting is not None, rows.weight_pickers),
-            ("Subset of rows", bool(spec.subset), rows.subset_pickers),
-            ("Errors and intervals", options.has_own_inference(spec), options.inference_pickers),
-        ):
-            options.folded(label, in_use, section, workspace, saved)
+    as_fitted = st.container()  # filled after the fit, so that these show what it used
 
 with findings:
     terms.formula_box(workspace, saved)
     try:
-        assessment = results.assessed(workspace, saved)
+        assessment = results.assessed_when_ready(workspace, saved)
     except InputError as error:
+        assessment = None
         refusal(saved, error)
-        st.stop()
+
+with as_fitted:
+    spec, fitted = saved.spec, assessment.model if assessment else None
+    terms.category_pickers(workspace, saved, fitted)
+    options.method_picker(workspace, saved, fitted)
+    published.coefficient_boxes(workspace, saved)
+    inference_pickers = partial(options.inference_pickers, fitted=fitted)
+    with st.container(gap="xsmall"):
+        for label, in_use, section in (
+            ("Transforms and curves", terms.has_shapes(saved), terms.shape_pickers),
+            ("Weights and trials", spec.weighting is not None, rows.weight_pickers),
+            ("Subset of rows", bool(spec.subset), rows.subset_pickers),
+            ("Errors and intervals", options.has_own_inference(spec), inference_pickers),
+        ):
+            options.folded(label, in_use, section, workspace, saved)
+
+if assessment is None:
+    st.stop()
+
+with findings:
     method = assessment.model.method
     with st.container():  # progress bars come and go in here, and the tabs keep their place
         headline(workspace, assessment)

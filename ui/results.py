@@ -49,6 +49,13 @@ def _fit_key(workspace: Workspace, model: SavedModel) -> Key:
 
 def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     """The fitted model. Raises InputError when it cannot be fitted."""
+    found = assessed_when_ready(workspace, model)
+    if found is None:
+        st.stop()
+    return found
+
+
+def assessed_when_ready(workspace: Workspace, model: SavedModel) -> Assessment | None:
     in_hand = {_fit_key(workspace, other) for other in workspace.models}
     left_behind = [key for key in entries() if key[0] == "fit" and key not in in_hand]
     for key in left_behind[:-_SPARE_FITS]:
@@ -56,7 +63,7 @@ def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
     for key in left_behind[-_SPARE_FITS:]:
         cancel_work_on(key)
     table, split = workspace.table, workspace.split
-    return required(
+    return when_ready(
         _fit_key(workspace, model),
         lambda progress: with_figures(assess(table, model.spec, split, progress)),
         f"Fitting {quoted(model.name)}",

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,17 @@ MOST_LEVELS = 50
 _FEW_IDS = 20
 ID_LIKE = "looks like an ID"
 
+# Listed, since "paid", "lipid" and "children_no" end as IDs do.
+_IDENTIFIED = (
+    "patient|pat|pt|subject|subj|participant|person|respondent|resp|customer|cust|client|user|account|acct"
+    "|member|employee|emp|student|pupil|household|hh|record|case|study|sample|serial|loan|policy|invoice"
+    "|passenger|transaction|application|applicant|encounter|hospital|chart|animal|cluster"
+)
 _ID_NAME = re.compile(
-    r"(?i:^(record|row|row[ ._]?names?|index|obs|case|no|nr|number|key|subject|patient|#)\.?$)"
-    r"|(?i:(^|[\W_])(id|uuid|identifier)($|[\W_]))|[a-z](ID|Id)$"
+    r"(?i:^(record|row|row[ ._]?names?|index|obs|case|no|nr|number|key|subject|subj|patient|participant"
+    r"|respondent|customer|client|[psue]id|usubjid|seqn|idno|idnum|idcode|#)\.?$)"
+    rf"|(?i:^({_IDENTIFIED})[\W_]?(id|no|nr|nbr|num|number|code|key|ref|#)\.?$)"
+    r"|(?i:(^|[\W_])(id|uuid|guid|identifier|mrn|ssn)($|[\W_]))|[a-z](ID|Id)$"
 )
 _OUTCOME_NAME = re.compile(
     r"(?i)(^|[\W_])(y|outcome|target|label|class|response|event|result|status|diagnosis|churn|default"
@@ -40,9 +49,22 @@ class Profile:
     is_count: bool = False  # holds only whole numbers from 0 up
 
 
+_IDS: WeakKeyDictionary[Table, list[Profile]] = WeakKeyDictionary()
+
+
 def profile_columns(table: Table) -> dict[str, Profile]:
     profiles = by_column(lambda name: _profile(name, table.column(name)), table.columns, len(table))
     return {profile.name: profile for profile in profiles}
+
+
+def id_columns(table: Table) -> list[Profile]:
+    """Those named like an ID or counting the rows, found without a pass over the other columns."""
+    if table not in _IDS:
+        starts = table.frame.head(3).to_dict("list")
+        likely = (n for n in table.columns if _ID_NAME.search(n) or starts[n] in ([0, 1, 2], [1, 2, 3]))
+        profiles = (_profile(name, table.column(name)) for name in likely)
+        _IDS[table] = [profile for profile in profiles if profile.unsuited == ID_LIKE]
+    return _IDS[table]
 
 
 def _profile(name: str, column: pd.Series) -> Profile:

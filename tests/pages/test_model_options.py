@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from core.design.terms import Variable
-from core.model.specifying import starting_spec
+from core.model.specifying import specify, starting_spec
 from core.samples import open_sample
 from core.table.cases import Weighting
 from core.table.table import Table
@@ -107,3 +107,21 @@ def test_refused_separation_offers_new_models(remedy, formula):
     page = ModelPage(workspace).click(remedy)
     assert (len(page.workspace.models), page.spec.formula) == (2, formula)
     assert "cannot be fitted" not in page.text
+
+
+def test_the_reference_picker_shows_the_level_that_the_fit_used():
+    data = table("birthweight")
+    spec = specify(data, "low ~ race", subset="race!=black")[0]
+    page = ModelPage(Workspace(data, outcome="low", event=spec.event).add_model(spec))
+    picker = page.widget("selectbox", "Reference level")
+    assert (picker.value, picker.options) == ("other", ["other", "white"])
+    assert "race: white vs other" in page.text
+
+
+def test_the_method_picker_shows_an_automatic_firth_fit():
+    page = ModelPage(first_model(table("endometrial"), "HG", "1", "NV", "PI"), "Errors and intervals")
+    picker = page.widget("selectbox", "Method")
+    assert picker.options[picker.index] == "Firth logistic (automatic)"
+    assert "Intervals" not in [box.label for box in page.app.selectbox]
+    page.set("multiselect", "Predictors", ["PI"])
+    assert page.widget("selectbox", "Method").value == page.spec.method == "logit"

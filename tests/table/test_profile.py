@@ -40,3 +40,16 @@ def test_columns_that_are_no_predictors():
 def test_an_outcome_is_guessed_only_from_its_name_or_place(columns, outcome):
     frame = simulated(1).assign(flag=lambda f: f.y, sex=lambda f: f.y, died=lambda f: f.y)[columns.split()]
     assert guess_outcome(profile_columns(Table.from_frame(frame))) == outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "is_id"),
+    [
+        (name, True)
+        for name in ("patient_no", "customerid", "mrn", "Patient #", "Account Number", "SEQN", "subjid")
+    ]
+    + [(name, False) for name in ("paid", "lipid", "children_no", "num_patients", "visit_no", "age")],
+)
+def test_an_id_is_known_by_its_name(name, is_id):
+    frame = simulated(1).assign(**{name: np.arange(200) % 40 * 7})
+    assert (profile_columns(Table.from_frame(frame))[name].unsuited == ID_LIKE) == is_id

@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.model import editing
+from core.model.fitted import Model
 from core.model.methods import METHODS, method_named
 from core.model.spec import Errors, Intervals, Spec
 from core.table.outcome import natural_order, outcome_levels
@@ -26,6 +27,8 @@ _ERRORS: dict[Errors, str] = {
     "HC3": "Robust, HC3",
 }
 _INTERVALS: dict[Intervals, str] = {"wald": "Wald", "profile": "Profile likelihood"}
+
+_AUTOMATIC = "automatic"  # stands for the method that took the place of the one chosen
 
 Section = Callable[[Workspace, SavedModel], None]
 
@@ -52,20 +55,27 @@ def _levels(workspace: Workspace, spec: Spec) -> list[str]:
         return []
 
 
-def method_picker(workspace: Workspace, model: SavedModel) -> None:
+def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, levels = model.spec, _levels(workspace, model.spec)
     several, method = len(levels) > 2 and not spec.grouped, method_named(spec.method)
+    labels = {
+        name: one.label for name, one in METHODS.items() if one.single_score != several or one is method
+    }
+    if fitted and fitted.method is not method:
+        labels[_AUTOMATIC] = f"{fitted.method.label} (automatic)"
     spec_widget(
         st.selectbox,
         "Method",
         model,
-        spec.method,
-        lambda now, name: editing.with_method(now, name, levels, workspace.event),
-        options=[name for name, one in METHODS.items() if one.single_score != several or one is method],
-        format_func=lambda name: METHODS[name].label,
+        _AUTOMATIC if _AUTOMATIC in labels else spec.method,
+        lambda now, name: editing.with_method(now, name, levels, workspace.event) if name in METHODS else now,
+        options=list(labels),
+        format_func=labels.get,
         help=show.help_for("method"),
     )
-    if spec.method != Spec.method:
+    if _AUTOMATIC in labels:
+        show.note(f"{method.label} has no finite estimates on these rows.")
+    elif spec.method != Spec.method:
         show.note(method.summary)
     if method.shrinks:
         _penalty_box(model)
@@ -118,8 +128,8 @@ def _base_picker(model: SavedModel, levels: list[str]) -> None:
     )
 
 
-def inference_pickers(workspace: Workspace, model: SavedModel) -> None:
-    spec, method = model.spec, method_named(model.spec.method)
+def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
+    spec, method = model.spec, fitted.method if fitted else method_named(model.spec.method)
     ordinary = "Robust, by design" if spec.sampled or spec.cluster else _ERRORS["model"]
     spec_widget(
         st.selectbox,
@@ -131,6 +141,8 @@ def inference_pickers(workspace: Workspace, model: SavedModel) -> None:
         format_func=(_ERRORS | {"model": ordinary}).get,
         help=show.help_for("robust_errors"),
     )
+    if fitted and spec.robust and not fitted.robust:
+        show.note(f"Not in use, since the fit is {fitted.method.label}.")
     columns = [name for name in profiles(workspace.table) if name != spec.outcome]
     spec_widget(
         column_box,

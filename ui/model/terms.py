@@ -4,11 +4,14 @@ import itertools
 
 import streamlit as st
 
+from core.design.coding import Factor
 from core.design.formula import parse_formula
 from core.design.terms import Term, Transform, Variable, term_label, variables_of
 from core.errors import InputError, quoted
+from core.evaluate.response import codings_by_column
 from core.explain.glossary import GLOSSARY
 from core.model import editing
+from core.model.fitted import Model
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
 from core.workspace.predictors import fair_predictors
@@ -145,7 +148,7 @@ def _can_cross(term: Term, other: Term) -> bool:
     return len(other) == 1 and all(variable.column != other[0].column for variable in term)
 
 
-def category_pickers(workspace: Workspace, model: SavedModel) -> None:
+def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, table = model.spec, workspace.table
     found = {name: profile for name, profile in profiles(table).items() if name in spec.predictors}
     factors = [
@@ -171,12 +174,16 @@ def category_pickers(workspace: Workspace, model: SavedModel) -> None:
         )
     for name, profile in found.items():
         if (profile.kind == "categorical" or name in factors) and 1 < profile.distinct <= 1000:
-            _reference_picker(workspace, model, name)
+            _reference_picker(workspace, model, name, fitted)
 
 
-def _reference_picker(workspace: Workspace, model: SavedModel, column: str) -> None:
+def _reference_picker(workspace: Workspace, model: SavedModel, column: str, fitted: Model | None) -> None:
     levels = cached(("levels", workspace.table, column), lambda: levels_of(workspace.table.column(column)))
     reference = dict(model.spec.references).get(column, levels[0])
+    # A subset, a split or missing cells can leave the fit fewer levels than the table has.
+    if fitted and isinstance(coding := codings_by_column(fitted).get(column), Factor):
+        reference = coding.levels[0]
+        levels = list(dict.fromkeys([*filter(set(coding.levels).__contains__, levels), *coding.levels]))
     spec_widget(
         st.selectbox,
         f"Reference level of {show.code(column)}",
