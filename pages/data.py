@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from core.predict.scoring_model import NO_DATA
-from core.workspace.workspace import Workspace
+from core.workspace.workspace import NO_DATA, Workspace
 from ui import needs, results, show, without_data
 from ui.data import opening, preview, project, reading, recent, roles, splitting, steps
 from ui.explore.findings import serious_findings

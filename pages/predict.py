@@ -1,5 +1,8 @@
 """Predict: what about this new case?"""
 
+from collections.abc import Callable
+from functools import partial
+
 from core.errors import counted
 from ui import needs, results, show
 from ui.predict import cases, files
@@ -9,7 +12,10 @@ from ui.widgets import title_with_models
 enter_page()
 workspace, _ = needs.model("Predict")
 assessments = results.assessed_all(workspace, title_with_models("Predict", workspace))
-tabs = {"Type a case": cases.view, "Score a file": files.upload_view}
+typed = partial(cases.view, training=lambda name: cases.summarised(name, assessments[name]))
+tabs: dict[str, Callable[..., None]] = {"Type a case": typed, "Score a file": files.upload_view}
 if waiting := len(files.unlabelled(workspace).frame):
     tabs[f"Score the {counted(waiting, 'row')} without an outcome"] = files.unlabelled_view
-show.lazy_tabs("predict tabs", tabs, workspace, assessments)
+show.lazy_tabs(
+    "predict tabs", tabs, workspace, {name: one.model.scoring for name, one in assessments.items()}
+)

@@ -6,12 +6,11 @@ from functools import partial
 import streamlit as st
 
 from core.errors import counted
-from core.evaluate.assessment import Assessment
 from core.explain.names import outcome_note, parameter_label
 from core.explain.sheet import Cell, Heading, Sheet, figure, named_heading
-from core.predict.scoring_model import NO_DATA
+from core.model.scoring_model import ScoringModel
 from core.table.reading import ReadOptions, reading_of
-from core.workspace.workspace import SavedModel, Workspace
+from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
 from . import show
 from .data import reading_attempt
@@ -29,16 +28,19 @@ def page(workspace: Workspace, name: str, title: str) -> None:
         show.link("predict", "Score new cases on the Predict page")
         show.link("data", "See the models, or add the data, on the Data page")
         return
-    chosen = {model.name: _unsealed(workspace, model) for model in title_with_models(title, workspace)}
-    tabs = {"Type a case": cases.view, "Score a file": files.upload_view}
-    show.lazy_tabs("predict tabs", tabs, workspace, chosen)
+    chosen = {model.name: model for model in title_with_models(title, workspace)}
+    typed = partial(cases.view, training=lambda name: workspace.stored(chosen[name]).training)
+    scoring = {name: _scoring_model(workspace, model) for name, model in chosen.items()}
+    show.lazy_tabs(
+        "predict tabs", {"Type a case": typed, "Score a file": files.upload_view}, workspace, scoring
+    )
 
 
 def models(workspace: Workspace) -> None:
     if (saved := workspace.active) is None:
         return
     libraries.load()
-    model = _unsealed(workspace, saved).model
+    model, stored = _scoring_model(workspace, saved), workspace.stored(saved)
     if model.method.single_score:
         bound(
             st.number_input,
@@ -54,12 +56,12 @@ def models(workspace: Workspace) -> None:
         )
     rows = [
         [Cell(parameter_label(parameter)), figure(estimate)]
-        for parameter, estimate in zip(model.parameters, model.estimates, strict=True)
+        for parameter, estimate in zip(model.layout.parameters, model.estimates, strict=True)
     ]
-    fitted = f"{model.method.label} model, fitted to {counted(model.n, 'row')}"
+    fitted = f"{model.method.label} model, fitted to {counted(stored.n, 'row')}"
     note = f"{fitted}: {saved.formula}. {outcome_note(model)}"
     show.sheet(Sheet(saved.name, [Heading("Term"), named_heading("estimate")], rows, note))
-    show.notices(model.notices)
+    show.notices(stored.notices)
 
 
 def add_data(workspace: Workspace) -> None:
@@ -71,5 +73,5 @@ def add_data(workspace: Workspace) -> None:
     )
 
 
-def _unsealed(workspace: Workspace, model: SavedModel) -> Assessment:
-    return cached(("unsealed", workspace.source, model.id), partial(workspace.unsealed, model))
+def _scoring_model(workspace: Workspace, model: SavedModel) -> ScoringModel:
+    return cached(("scoring model", workspace.source, model.id), partial(workspace.scoring_model, model))

@@ -68,7 +68,9 @@ def response_to(model: Model, column: str) -> Response:
             {name: "category" for name, found in codings.items() if isinstance(found, Factor)}
         )
         if model.method.single_score:
-            lines[level] = model.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(x=grid)
+            lines[level] = model.scoring.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(
+                x=grid
+            )
         else:
             for name, found in zip(model.cases.classes, model.class_probabilities(frame).T, strict=True):
                 lines[name] = pd.DataFrame(

@@ -11,6 +11,7 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import ClassScores
 from ..model.fitted import Model
 from ..model.proportional import LEVEL, ProportionalOdds
+from ..model.scoring_model import ScoringModel
 from ..model.significance import Test
 from .evaluation_sheets import WITH_LIMITS, with_interval
 from .names import coefficient_label, outcome_note
@@ -81,10 +82,10 @@ def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
 
 
 def class_prediction_sheet(
-    scored: Mapping[str, pd.DataFrame], model: Model, colours: Mapping[str, int]
+    scored: Mapping[str, pd.DataFrame], model: ScoringModel, colours: Mapping[str, int]
 ) -> Sheet:
     """`scored` holds each model's predictions for the same cases; `model` is any of them."""
-    classes = model.cases.classes
+    classes = model.classes
     headings = [
         Heading("Case"),
         Heading("Model", is_text=True),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..design.matrix import DesignColumn, Part
 from ..model.fitted import Model
 from ..model.parameters import Parameter
+from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
 from ..table.table import Table
@@ -16,9 +17,9 @@ def event_name(spec: Spec) -> str:
     return spec.class_name(spec.event) if spec.event else spec.outcome
 
 
-def outcome_note(model: Model) -> str:
+def outcome_note(model: Model | ScoringModel) -> str:
     """What the model predicts, as every output names it."""
-    spec, classes = model.spec, model.cases.classes
+    spec, classes = model.spec, model.classes
     if model.method.ordered:
         return f"Order of {spec.outcome}: {' < '.join(classes)}."
     if not model.method.single_score:
@@ -50,8 +51,8 @@ def option_notes(model: Model) -> Iterator[str]:
         )
 
 
-def class_names(model: Model) -> list[str]:
-    return list(map(model.spec.class_name, model.cases.classes))
+def class_names(model: Model | ScoringModel) -> list[str]:
+    return list(map(model.spec.class_name, model.classes))
 
 
 def described(table: Table, column: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, listed, quoted
-from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
 from ..table.columns import level_name
 from .evaluation_sheets import interval_heading
@@ -16,7 +16,7 @@ from .sheet import Cell, Heading, Sheet, figure, named_heading, span
 from .user_rows import as_typed, named_apart
 
 
-def case_sentence(name: str, model: Model, scored: pd.DataFrame, at: int) -> str:
+def case_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, at: int) -> str:
     case, spec = scored.iloc[at], model.spec
     if case["reason"]:
         return f"{quoted(name)} cannot score case {at + 1}: {case['reason']}."
@@ -32,14 +32,14 @@ def case_sentence(name: str, model: Model, scored: pd.DataFrame, at: int) -> str
     )
 
 
-def file_sentence(name: str, model: Model, scored: pd.DataFrame, cutoff: float) -> str:
+def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: float) -> str:
     tally, outcome = scored["class"].value_counts(), model.spec.outcome
     some = "" if tally.sum() == len(scored) else f"{tally.sum():,} of "
     opening = f"{quoted(name)} scores {some}{counted(len(scored), 'row')}"
     if not model.method.single_score:
-        classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.cases.classes)
+        classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.classes)
         return f"{opening}. The likeliest {outcome} is {classes}."
-    flagged = tally.get(model.cases.classes[1], 0)
+    flagged = tally.get(model.classes[1], 0)
     if "rank" in scored:
         return f"{opening}, and flags the top {flagged:,} as {event_name(model.spec)}."
     return (
@@ -59,7 +59,7 @@ def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
 
 def prediction_sheet(
     scored: Mapping[str, pd.DataFrame],
-    model: Model,
+    model: ScoringModel,
     cutoff: float,
     colours: Mapping[str, int],
     levels: Mapping[str, float] | None = None,

@@ -1,6 +1,5 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,25 +7,22 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Floats
 from ..design.matrix import Design
-from ..errors import InputError, Notice, named
+from ..errors import Notice
 from ..lazy import cached_property
-from ..numerics.blockwise import blocks
-from ..prepare.replay import replay
 from ..table.cases import Cases
 from ..table.step import Step
-from ..table.table import Table, standard_frame
+from ..table.table import Table
 from .measures import meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
-from .parameters import Layout, Parameter, layout_of
+from .parameters import Layout, Parameter
 from .profile import profile_inference
 from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald
+from .scoring_model import ScoringModel
 from .spec import Spec
-from .wald import critical_value, standard_errors, wald_inference
-
-_CELLS_AT_ONCE = 2_000_000  # of the design matrix of rows to score
+from .wald import standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +53,10 @@ class Model:
         return self.problem.cases
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return self.cases.classes
+
+    @property
     def n(self) -> int:
         return self.cases.n
 
@@ -81,13 +81,7 @@ class Model:
 
     @property
     def why_no_single_score(self) -> str:
-        """Why nothing that needs one probability a row applies; empty when it does."""
-        if self.method.single_score:
-            return ""
-        return (
-            f"This model gives each row a probability for each of {len(self.cases.classes)} classes, "
-            "not one probability of an event."
-        )
+        return self.scoring.why_no_single_score
 
     @property
     def aic(self) -> float:
@@ -102,15 +96,32 @@ class Model:
         return float(logit(self.spec.prevalence) - np.log(events / non_events))
 
     @cached_property
-    def params(self) -> Floats:
-        """The coefficients on the working basis, with the shift."""
+    def scoring(self) -> ScoringModel:
+        """The model without its rows, which does all the scoring."""
         params = self.estimate.params.copy()
         params[0] += self.shift
-        return params
+        return ScoringModel(
+            spec=self.spec,
+            method=self.method,
+            classes=self.cases.classes,
+            steps=self.table.steps,
+            learnt=self.learnt,
+            inputs=self.inputs,
+            design=self.design,
+            basis=self.problem.basis,
+            params=params,
+            covariance=self.estimate.covariance,
+            df=self.estimate.df,
+        )
 
-    @cached_property
+    @property
+    def params(self) -> Floats:
+        """The coefficients on the working basis, with the shift."""
+        return self.scoring.params
+
+    @property
     def layout(self) -> Layout:
-        return layout_of(self.problem, self.method)
+        return self.scoring.layout
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -122,10 +133,9 @@ class Model:
         """Multiplies `params` into the parameters that are not aliased."""
         return self.layout.to_original
 
-    @cached_property
+    @property
     def estimates(self) -> Floats:
-        """One a parameter, in the predictors' own units; NaN where aliased."""
-        return self.layout.spread(self.to_original @ self.params + 0.0)
+        return self.scoring.estimates
 
     def infer(self, combinations: Floats) -> Inference:
         """The model's own kind of test and interval, for each row times `params`."""
@@ -183,7 +193,7 @@ class Model:
     @cached_property
     def fitted_linear(self) -> Floats:
         """The linear predictor of each case fitted."""
-        return self._summed(self.frame_of(self.cases))
+        return self.scoring.sum_of_terms(self.frame_of(self.cases))
 
     @property
     def sample_linear(self) -> Floats:
@@ -195,102 +205,19 @@ class Model:
         return self.with_learnt_steps(self.table.take(cases.rows, self.inputs))
 
     def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:
-        for step in self.learnt:
-            frame = step.apply(frame)
-        return frame
+        return self.scoring.with_learnt_steps(frame)
 
     def linear_predictor(self, frame: pd.DataFrame) -> Floats:
-        """Of rows that are ready for the design; NaN where one cannot be scored."""
-        return np.where(self.design.usable(frame), self._summed(frame), np.nan)
-
-    def _summed(self, frame: pd.DataFrame) -> Floats:
-        if self.why_no_single_score:
-            raise InputError(self.why_no_single_score)
-        basis = self.problem.basis
-        slopes = dict(
-            zip(basis.kept, zip(basis.centre, basis.rotation @ self.params, strict=True), strict=True)
-        )
-        total = np.zeros(len(frame))
-        # Summed column by column: a matrix product can round identical rows differently.
-        with np.errstate(invalid="ignore"):
-            for at, values in enumerate(self.design.each_column(frame)):
-                if at in slopes:
-                    centre, slope = slopes[at]
-                    total += (values - centre) * slope
-        return total
+        return self.scoring.linear_predictor(frame)
 
     def probability(self, linear: Floats) -> Floats:
-        probability = self.method.probability(linear)
-        # A group with exactly half events must score 0.5, not 0.49999999999999994 on one row
-        # order and 0.5 on another. Scores near 0 or 1 keep the digits that rank them.
-        extreme = (np.minimum(probability, 1 - probability) < 1e-3) & (self.method.scale != "probability")
-        return np.where(extreme, probability, probability.round(12) + 0.0)
+        return self.scoring.probability(linear)
 
     def class_probabilities(self, frame: pd.DataFrame) -> Floats:
-        """Shape (rows, classes), of rows that are ready for the design; NaN where one cannot be scored."""
-        if self.method.class_probabilities is None:
-            probability = self.probability(self.linear_predictor(frame))
-            return np.column_stack([1 - probability, probability])
-        usable, found = self.design.usable(frame), np.full((len(frame), len(self.cases.classes)), np.nan)
-        for rows, working in self._working_rows(frame, usable):
-            # Rounded so that identical rows, and classes that are equally likely, tie exactly.
-            found[rows] = _evened(self.method.class_probabilities(working, self.params))
-        return found
-
-    def _working_rows(self, frame: pd.DataFrame, usable: Flags) -> Iterator[tuple[Ints, Floats]]:
-        """Places in `frame` and their working matrix, in parts, so that a long file needs little memory."""
-        places = np.flatnonzero(usable)
-        for part in blocks(len(places), _CELLS_AT_ONCE // len(self.design.columns)):
-            yield places[part], self.problem.basis.working(self.design.matrix(frame.take(places[part])))
+        return self.scoring.class_probabilities(frame)
 
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
-        """Score new rows that are laid out like the source file. See `predict_prepared`."""
-        frame = new.frame if isinstance(new, Table) else standard_frame(new)
-        replayed = replay(frame, self.table.steps, self.inputs, self.spec.outcome)
-        scored, kept = self.predict_prepared(replayed.frame), (replayed.reasons == "").to_numpy()
-        reasons = np.where(kept, scored["reason"], replayed.reasons)
-        return scored.where(np.broadcast_to(kept[:, None], scored.shape)).assign(reason=reasons)
+        return self.scoring.predict(new)
 
     def predict_prepared(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """One row a row: log_odds, odds, probability, ci_low, ci_high, and why it has none.
-
-        With several classes: probability_<class> for each, and the likeliest class.
-        """
-        if absent := [name for name in self.inputs if name not in frame.columns]:
-            raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
-        return self.predict_ready(self.with_learnt_steps(frame))
-
-    def predict_ready(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """As `predict_prepared`, for rows that are ready for the design."""
-        usable, reasons = self.design.usable(frame), np.full(len(frame), "", object)
-        reasons[~usable] = self.design.faults(frame[~usable])
-        scored = self._scores(frame, usable) if self.method.single_score else self._classes(frame, usable)
-        return pd.DataFrame({**scored, "reason": reasons}, frame.index)
-
-    def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
-        linear, half = np.where(usable, self._summed(frame), np.nan), np.full(len(frame), np.nan)
-        reach = critical_value(self.spec.confidence, self.estimate.df)
-        for rows, working in self._working_rows(frame, usable):
-            half[rows] = reach * standard_errors(working, self.estimate.covariance)
-        log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
-        with np.errstate(over="ignore"):
-            odds = np.exp(log_odds)
-        return {
-            "log_odds": log_odds,
-            "odds": odds,
-            "probability": self.probability(linear),
-            "ci_low": self.method.probability(linear - half),
-            "ci_high": self.method.probability(linear + half),
-        }
-
-    def _classes(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
-        classes, found = self.cases.classes, self.class_probabilities(frame)
-        likeliest = np.array([*classes, None], object)[np.where(usable, found.argmax(axis=1), -1)]
-        names = (f"probability_{level}" for level in classes)
-        return {**dict(zip(names, found.T, strict=True)), "class": likeliest}
-
-
-def _evened(probabilities: Floats) -> Floats:
-    """To 12 significant digits."""
-    fractions, exponents = np.frexp(probabilities)
-    return np.asarray(np.ldexp(fractions.round(12), exponents))
+        return self.scoring.predict_prepared(frame)

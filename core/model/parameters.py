@@ -7,8 +7,9 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from ..arrays import Flags, Floats
-from ..design.matrix import DesignColumn
-from .method import Method, Problem
+from ..design.basis import Basis
+from ..design.matrix import Design, DesignColumn
+from .method import Method
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,9 @@ class Layout:
         return found
 
 
-def layout_of(problem: Problem, method: Method) -> Layout:
-    columns, classes, change = problem.design.columns, problem.cases.classes, problem.basis.to_original
-    kept, cuts = np.isin(np.arange(len(columns)), problem.basis.kept), len(classes) - 1
+def layout_of(design: Design, basis: Basis, classes: tuple[str, ...], method: Method) -> Layout:
+    columns, change = design.columns, basis.to_original
+    kept, cuts = np.isin(np.arange(len(columns)), basis.kept), len(classes) - 1
     if method.single_score:
         return Layout(tuple(map(Parameter, columns)), kept, change)
     if not method.ordered:

@@ -4,36 +4,36 @@ These are R's `predict(type = "terms")`, with terms of the same columns (age and
 """
 
 from dataclasses import dataclass
-from functools import singledispatch
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
 from ..design.matrix import DesignColumn
-from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from .inputs import input_behind
+from .training_summary import TrainingSummary
 
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
     """Of a model with a single score. Arrays have one entry for each design column that is not aliased."""
 
-    model: Model
+    model: ScoringModel
     slopes: Floats
     means: Floats
     sources: tuple[tuple[str, ...], ...]  # the input columns behind each; none for the intercept
 
     @classmethod
-    def of(cls, model: Model) -> "Breakdown":
-        basis, means = model.problem.basis, column_means(model)
+    def of(cls, model: ScoringModel, training: TrainingSummary) -> "Breakdown":
+        basis, means = model.basis, np.array(training.means)
         sources = tuple(_sources(model, model.design.columns[at]) for at in basis.kept)
         return cls(model, basis.rotation @ model.params, means[basis.kept], sources)
 
     @property
     def average(self) -> float:
         """The mean linear predictor of the training rows."""
-        return float((self.means - self.model.problem.basis.centre) @ self.slopes)
+        return float((self.means - self.model.basis.centre) @ self.slopes)
 
     @property
     def groups(self) -> list[tuple[str, ...]]:
@@ -41,7 +41,7 @@ class Breakdown:
 
     def contributions(self, ready: pd.DataFrame) -> pd.DataFrame:
         """One column a group, for usable rows that are ready for the design."""
-        matrix = self.model.design.matrix(ready)[:, self.model.problem.basis.kept]
+        matrix = self.model.design.matrix(ready)[:, self.model.basis.kept]
         parts = (matrix - self.means) * self.slopes
         sums = {
             " × ".join(group): parts[:, [source == group for source in self.sources]].sum(axis=1)
@@ -50,13 +50,6 @@ class Breakdown:
         return pd.DataFrame(sums, ready.index)
 
 
-@singledispatch
-def column_means(model: Model) -> Floats:
-    """Of each design column, over the training rows."""
-    weight, columns = model.cases.weight, model.design.each_column(model.frame_of(model.cases))
-    return np.asarray(np.array([weight @ values for values in columns]) / weight.sum())
-
-
-def _sources(model: Model, column: DesignColumn) -> tuple[str, ...]:
+def _sources(model: ScoringModel, column: DesignColumn) -> tuple[str, ...]:
     behind = {input_behind(model, variable.column)[0] for variable in column.term}
     return tuple(name for name in model.inputs if name in behind)

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import singledispatch
 
-import numpy as np
 import pandas as pd
 
-from ..arrays import quantiles
-from ..design.coding import Factor
 from ..evaluate.decision import TypedCase
-from ..evaluate.response import codings_by_column, typical_values
-from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.replay import source_columns
-from ..table.columns import as_categorical, as_numbers
+from ..table.columns import as_categorical
 
 
 @dataclass(frozen=True)
@@ -36,34 +31,10 @@ class Input:
         return value if suits else self.typical
 
 
-def input_behind(model: Model, predictor: str) -> tuple[str, tuple[float, ...]]:
+def input_behind(model: ScoringModel, predictor: str) -> tuple[str, tuple[float, ...]]:
     """The column that a predictor is learnt from, or itself; and the edges, where it is cut into bins."""
     cuts = (step for step in model.learnt if isinstance(step, CutAtQuantiles) and step.into == predictor)
     return source_columns(model.learnt, [predictor])[0], next((step.edges for step in cuts), ())
-
-
-@singledispatch
-def inputs_of(model: Model) -> list[Input]:
-    frame, typical, found = model.frame_of(model.cases), typical_values(model), []
-    for predictor, coding in codings_by_column(model).items():
-        column, edges = input_behind(model, predictor)
-        if isinstance(coding, Factor) and not edges:
-            found.append(Input(column, typical[predictor], coding.levels))
-            continue
-        values = as_numbers(frame[column if edges else predictor])
-        known = np.isfinite(values)
-        values, weight = values[known], model.problem.weight[known]
-        found.append(
-            Input(
-                column,
-                float(quantiles(values, 0.5, weight)[0]) if edges else typical[predictor],
-                low=float(values.min()),
-                high=float(values.max()),
-                whole=bool((values == values.round()).all()),
-                is_date=not isinstance(coding, Factor) and coding.is_date,
-            )
-        )
-    return merged(found)
 
 
 def merged(inputs: Iterable[Input]) -> list[Input]:

@@ -10,15 +10,15 @@ from ..design.coding import Numeric
 from ..errors import Notice, counted, named, quoted
 from ..evaluate.assessment import outside_unit_interval
 from ..jobs import checkpoint
-from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from ..prepare.replay import replay, source_columns
 from ..table.columns import as_numbers
 from ..table.subset import Subset
 from .new_rows import NewRows
 
 
-def classify(model: Model, prepared: pd.DataFrame, cutoff: float) -> pd.DataFrame:
-    """`Model.predict_prepared`, plus `class` and the columns that are `outside_range`."""
+def classify(model: ScoringModel, prepared: pd.DataFrame, cutoff: float) -> pd.DataFrame:
+    """`ScoringModel.predict_prepared`, plus `class` and the columns that are `outside_range`."""
     with np.errstate(over="ignore", invalid="ignore"):
         scored = model.predict_prepared(prepared)
     chances = scored.filter(regex="^probability").to_numpy(float)
@@ -31,14 +31,14 @@ def classify(model: Model, prepared: pd.DataFrame, cutoff: float) -> pd.DataFram
     return scored
 
 
-def score_rows(model: Model, rows: NewRows, cutoff: float, top: int | None = None) -> pd.DataFrame:
+def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | None = None) -> pd.DataFrame:
     """As `classify`, for every row of a file laid out like the source, through the preparation steps.
 
     With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
     """
-    replayed = replay(rows.frame, model.table.steps, model.inputs, model.spec.outcome)
+    replayed = replay(rows.frame, model.steps, model.inputs, model.spec.outcome)
     scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
-    for name in source_columns(model.table.steps, model.inputs):
+    for name in source_columns(model.steps, model.inputs):
         # The reader made these missing, and a step that fills gaps would pass them off as typical.
         for word in rows.invalid_values.get(name, ()):
             reasons[rows.written[name] == word] = f"{quoted(name)} is {quoted(word)}, which cannot be read"
@@ -57,12 +57,12 @@ def _refuse(scored: pd.DataFrame, reasons: pd.Series) -> None:
         scored["reason"] = reasons.where(refused, scored["reason"])
 
 
-def _classes(model: Model, scored: pd.DataFrame, flagged: Flags) -> pd.Series:
+def _classes(model: ScoringModel, scored: pd.DataFrame, flagged: Flags) -> pd.Series:
     codes = np.where(scored["probability"].isna(), -1, flagged)
-    return pd.Series(np.array([*model.cases.classes, None], object)[codes], scored.index, dtype=object)
+    return pd.Series(np.array([*model.classes, None], object)[codes], scored.index, dtype=object)
 
 
-def _outside_range(model: Model, frame: pd.DataFrame) -> pd.Series:
+def _outside_range(model: ScoringModel, frame: pd.DataFrame) -> pd.Series:
     """A tuple of column names a row. Each different tuple is made once."""
     ranges = {v.column: coding for v, coding in model.design.codings.items() if isinstance(coding, Numeric)}
     kinds: list[tuple[str, ...]] = [()]
@@ -77,7 +77,7 @@ def _outside_range(model: Model, frame: pd.DataFrame) -> pd.Series:
     return pd.Series(kinds, dtype=object).take(codes).set_axis(frame.index)
 
 
-def prediction_notices(model: Model, scored: pd.DataFrame) -> Iterator[Notice]:
+def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[Notice]:
     unscored = scored["reason"] != ""
     if model.method.single_score:
         yield from outside_unit_interval(scored["probability"].to_numpy())
@@ -106,8 +106,8 @@ def prediction_notices(model: Model, scored: pd.DataFrame) -> Iterator[Notice]:
         yield from _tie_notices(model, scored)
 
 
-def _tie_notices(model: Model, scored: pd.DataFrame) -> Iterator[Notice]:
-    flagged = scored["class"] == model.cases.classes[1]
+def _tie_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[Notice]:
+    flagged = scored["class"] == model.classes[1]
     tied = scored["probability"] == scored["probability"][flagged].min()
     if (tied & ~flagged).any():
         yield Notice(

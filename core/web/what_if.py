@@ -11,7 +11,7 @@ from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_name
 from ..explain.numbers import interval_name
-from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
 from ..predict.inputs import Input, cases_frame, input_behind
@@ -62,7 +62,7 @@ def _input(one: Input, label: str) -> dict[str, object]:
 def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -> dict[str, object]:
     places = {one.column: at for at, one in enumerate(inputs)}
     model, groups = breakdown.model, breakdown.groups
-    basis, variables = model.problem.basis, list(model.design.codings)
+    basis, variables = model.basis, list(model.design.codings)
     return {
         "event": event_name(model.spec),
         "classes": class_names(model),
@@ -85,21 +85,21 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
     }
 
 
-def _reach(model: Model) -> list[list[float]] | None:
+def _reach(model: ScoringModel) -> list[list[float]] | None:
     """A centred design row times this matrix is a vector as long as half the interval.
 
     It is made lower triangular, and the zeros are not sent.
     """
-    covariance = model.estimate.covariance
-    critical = critical_value(model.spec.confidence, model.estimate.df)
+    covariance = model.covariance
+    critical = critical_value(model.spec.confidence, model.df)
     if not (np.isfinite(covariance).all() and math.isfinite(critical)):
         return None
     variances, axes = np.linalg.eigh(covariance)
-    reach = critical * model.problem.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
+    reach = critical * model.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
     return [row[: at + 1].tolist() for at, row in enumerate(np.linalg.qr(reach.T).R.T)]
 
 
-def _variable(model: Model, coding: Coding, inputs: Sequence[Input]) -> dict[str, object]:
+def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> dict[str, object]:
     column, edges = input_behind(model, coding.variable.column)
     at = [one.column for one in inputs].index(column)
     if isinstance(coding, Factor):

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from ..errors import InputError, quoted
-from ..evaluate.assessment import Assessment
 from ..evaluate.decision import Decision
 from ..evaluate.validation import Validation
 from ..infer.changes import Choices
 from ..lazy import cached_property
 from ..model.methods import method_named
+from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
-from ..predict.scoring_model import NO_DATA, SealedFit, unsealed
+from ..predict.stored_model import StoredModel
 from ..prepare.replay import prepared, relatives, rows_without_outcome, running_order
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
@@ -23,6 +23,7 @@ from ..table.split import Split
 from ..table.table import Table
 
 MOST_NAME_CHARACTERS = 60
+NO_DATA = "This project was saved without its data, so its models can only score new cases."
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Workspace:
     left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
     waiting: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
-    fits: tuple[tuple[int, SealedFit], ...] = ()  # by model id, in a project saved without its data
+    fits: tuple[tuple[int, StoredModel], ...] = ()  # by model id, in a project saved without its data
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
@@ -80,9 +81,13 @@ class Workspace:
             return replace(self.source, steps=running_order(self.steps))
         return prepared(self.source, self.steps)
 
-    def unsealed(self, model: SavedModel) -> Assessment:
-        """A model of a project without data, ready to score new cases."""
-        return unsealed(dict(self.fits)[model.id], model.spec, self.table)
+    def stored(self, model: SavedModel) -> StoredModel:
+        """Only in a project without data."""
+        return dict(self.fits)[model.id]
+
+    def scoring_model(self, model: SavedModel) -> ScoringModel:
+        """Only in a project without data. With data, fit the model and take its `scoring`."""
+        return self.stored(model).scoring_model(model.spec, self.table.steps)
 
     @property
     def models(self) -> tuple[SavedModel, ...]:

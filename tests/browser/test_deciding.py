@@ -15,7 +15,8 @@ from core.explain.cutoffs import frequency_sentence
 from core.explain.numbers import percent
 from core.model.specifying import specify
 from core.predict.contributions import Breakdown
-from core.predict.inputs import cases_frame, inputs_of, merged
+from core.predict.inputs import cases_frame, merged
+from core.predict.training_summary import TrainingSummary
 from core.prepare.bins import QuantileBins
 from core.prepare.levels import PoolRare
 from core.prepare.replay import prepared
@@ -149,8 +150,10 @@ def test_the_calculator_scores_as_python_does(offline):
         "linear": fit(data, "y ~ a * b + h", method="linear"),
         "ridge": fit(data, "y ~ a + g", method="ridge", penalty=0.1),
     }
-    inputs = merged(found for model in models.values() for found in inputs_of(model))
-    breakdowns = {name: Breakdown.of(model) for name, model in models.items()}
+    inputs = merged(found for model in models.values() for found in TrainingSummary.of(model).inputs)
+    breakdowns = {
+        name: Breakdown.of(model.scoring, TrainingSummary.of(model)) for name, model in models.items()
+    }
     sent = what_if.what_if_data(breakdowns, inputs, dict.fromkeys(models, 0), 0.5)
     page = offline(what_if, sent)
     edge = models["learnt"].learnt[0].edges[1]

@@ -12,7 +12,7 @@ from core.explore.correlations import MOST_COLUMNS
 from core.explore.view import view_of
 from core.model.specifying import specify
 from core.predict.contributions import Breakdown
-from core.predict.inputs import inputs_of
+from core.predict.training_summary import TrainingSummary
 from core.table.outcome import MOST_CLASSES
 from core.table.split import RandomSplit
 from core.table.table import Table
@@ -43,5 +43,6 @@ def test_correlations_of_survey_questions():
 
 def test_the_calculator_with_an_interval_from_many_coefficients():
     model = assess(TABLE, specify(TABLE, "y ~ a + factor(site)")[0]).model
-    sent = what_if_data({"A": Breakdown.of(model)}, inputs_of(model), {"A": 0}, 0.5)
+    training = TrainingSummary.of(model)
+    sent = what_if_data({"A": Breakdown.of(model.scoring, training)}, training.inputs, {"A": 0}, 0.5)
     assert sent["models"][0]["reach"] and len(json.dumps(sent)) < MOST_BYTES

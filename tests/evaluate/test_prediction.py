@@ -12,6 +12,7 @@ from core.explain.predictions import scored_file
 from core.predict.contributions import Breakdown
 from core.predict.new_rows import NewRows
 from core.predict.prediction import prediction_notices, score_rows
+from core.predict.training_summary import TrainingSummary
 from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
@@ -25,6 +26,10 @@ SOURCE = Table.from_frame(simulated(1))
 SPAM = ("predict", DATA / "spam.csv", "--formula", "Spam ~ . - Record")
 
 
+def breakdown(model):
+    return Breakdown.of(model.scoring, TrainingSummary.of(model))
+
+
 def rows_of(text):
     read = partial(read_bytes, text.encode(), "new.csv", like=SOURCE)
     return NewRows.from_file(read(None), read)
@@ -36,7 +41,7 @@ def test_every_row_comes_back_in_order_through_the_steps():
     rows = rows_of(
         "id,g,a,b,class\n007,q,1,2,u\n008,z,1,2,v\n009,p,,2,w\n010,p,big,2,x\n011,p,1,50,y\n012,,9,2,z\n"
     )
-    back = scored_file(rows.written, score_rows(model, rows, 0.5))
+    back = scored_file(rows.written, score_rows(model.scoring, rows, 0.5))
     assert list(back.columns[:5]) == ["id", "g", "a", "b", "class"]
     assert back["id"].tolist() == ["007", "008", "009", "010", "011", "012"]
     assert (back["a"][3], back["class"][0]) == ("big", "u")
@@ -59,7 +64,7 @@ def test_a_file_scored_in_parts_equals_one_scored_whole(monkeypatch, method):
     frame = simulated(1).assign(y=lambda rows: rows.y + (rows.b > 3) * (method == "ordinal"))
     model, new = fit(frame, "y ~ a + g", method=method), frame.assign(a=frame.a.mask(frame.b == 2))
     whole = model.predict(new)
-    monkeypatch.setattr("core.model.fitted._CELLS_AT_ONCE", 28)
+    monkeypatch.setattr("core.model.scoring_model._CELLS_AT_ONCE", 28)
     pd.testing.assert_frame_equal(model.predict(new), whole)
 
 
@@ -76,7 +81,9 @@ def test_each_fault_of_a_row_is_named_once():
 def test_row_names_and_symbols_are_given_back_as_written():
     rows = rows_of('"","a"\n"1",$1.50\n"2",$2.00\n"3",$0.25\n')
     assert rows.frame["a"].tolist() == [1.5, 2, 0.25]
-    assert scored_file(rows.written, score_rows(fit(SOURCE, "y ~ a"), rows, 0.5)).iloc[0, :2].tolist() == [
+    assert scored_file(rows.written, score_rows(fit(SOURCE, "y ~ a").scoring, rows, 0.5)).iloc[
+        0, :2
+    ].tolist() == [
         1,
         "$1.50",
     ]
@@ -85,7 +92,7 @@ def test_row_names_and_symbols_are_given_back_as_written():
 @pytest.mark.parametrize("formula", ["y ~ poly(a, 3)", "y ~ a * b"])
 def test_a_value_too_large_to_score_has_a_reason(formula):
     rows = NewRows.of(pd.DataFrame({"a": [1e200, 0], "b": [1e200, 3]}))
-    scored = score_rows(fit(SOURCE, formula), rows, 0.5)
+    scored = score_rows(fit(SOURCE, formula).scoring, rows, 0.5)
     assert (
         scored["class"].isna().tolist()
         == (scored["reason"] != "").tolist()
@@ -97,10 +104,10 @@ def test_a_value_too_large_to_score_has_a_reason(formula):
 
 def test_the_top_is_ranked_within_the_file_and_ties_are_reported():
     model, rows = fit(SOURCE, "y ~ a"), NewRows.of(pd.DataFrame({"a": [-2, -1.5, np.nan, -1, -1.5]}))
-    scored = score_rows(model, rows, 0.5, top=2)
+    scored = score_rows(model.scoring, rows, 0.5, top=2)
     assert scored["probability"].max() < 0.5
     assert scored["class"].tolist() == ["0", "1", None, "1", "0"]
-    assert "tie_at_top" in [notice.code for notice in prediction_notices(model, scored)]
+    assert "tie_at_top" in [notice.code for notice in prediction_notices(model.scoring, scored)]
 
 
 def test_contributions_with_frequencies_are_those_of_the_repeated_rows():
@@ -110,9 +117,9 @@ def test_contributions_with_frequencies_are_those_of_the_repeated_rows():
         fit(frame.loc[frame.index.repeat(frame.k)], "y ~ a * g"),
     )
     case = weighted.table.frame.head(3)
-    first, second = (Breakdown.of(model).contributions(case) for model in (weighted, repeated))
+    first, second = (breakdown(model).contributions(case) for model in (weighted, repeated))
     pd.testing.assert_frame_equal(first, second)
-    assert (Breakdown.of(weighted).average + first.sum(axis=1)).tolist() == pytest.approx(
+    assert (breakdown(weighted).average + first.sum(axis=1)).tolist() == pytest.approx(
         weighted.linear_predictor(case)
     )
 

@@ -21,7 +21,7 @@ from tests.support import simulated
 FRAME = simulated(0).assign(grade=lambda rows: rows.y + (rows.b > 3), sure=lambda rows: rows.y * (rows.b > 4))
 
 WORK = {
-    "scoring": lambda model: score_rows(model, NewRows.of(model.table.frame), 0.5),
+    "scoring": lambda model: score_rows(model.scoring, NewRows.of(model.table.frame), 0.5),
     "external validation": lambda model: validate_externally(model, model.table),
     "diagnostics": lambda model: diagnose(model.assessment),
     "cross-validation": lambda model: cross_validate(model, Validation()),

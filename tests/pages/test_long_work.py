@@ -102,7 +102,7 @@ def labels(session):
         ("ui.roc.scores.validate_externally", "roc", "External validation", "also appears as “External”"),
         ("ui.cutoff.views.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
         ("ui.diagnose.checks.check_figures", "diagnose", None, "The numbers"),
-        ("ui.predict.cases.inputs_of", "predict", "Type a case", "Predictions"),
+        ("core.predict.training_summary.typical_values", "predict", "Type a case", "Predictions"),
         ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),
         ("ui.compare.side_by_side.compare", "compare", "Side by side", "refitted here"),
     ],

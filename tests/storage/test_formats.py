@@ -16,3 +16,11 @@ def test_format_1_scores_as_it_always_did(logitlab, tmp_path, name):
     (new := tmp_path / "new.csv").write_text("a,b,g,seen\n0.5,2,q,2020-03-01\n-1,4,p,2020-03-01\n")
     found = logitlab("predict", DATA / name, "--model", "Curved", "--new", new)["predictions"]
     assert [row["probability"] for row in found] == pytest.approx([0.792857815619, 0.235188155512], rel=1e-8)
+
+
+def test_format_1_without_data_keeps_its_prevalence_and_flags_the_top_rows(logitlab, tmp_path):
+    """R's `glm(low ~ age + lwt)` on the birthweight sample, shifted to 5%."""
+    (new := tmp_path / "new.csv").write_text("age,lwt\n20,100\n30,150\n")
+    found = logitlab("predict", DATA / "format-1-shifted.logitlab", "--new", new, "--top", 1)["predictions"]
+    assert [row["probability"] for row in found] == pytest.approx([0.077345778054, 0.028871086907], rel=1e-8)
+    assert [row["class"] for row in found] == ["Yes", "No"]

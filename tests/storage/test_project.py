@@ -18,10 +18,9 @@ from core.evaluate.assessment import assess
 from core.jobs import CancelledError
 from core.model.methods import METHODS
 from core.model.specifying import specify
-from core.predict.contributions import Breakdown
-from core.predict.inputs import inputs_of
 from core.predict.new_rows import NewRows
 from core.predict.prediction import score_rows
+from core.predict.training_summary import TrainingSummary
 from core.samples import SAMPLES, open_sample
 from core.table.reading import read_bytes, read_table
 from core.table.table import Table
@@ -127,16 +126,14 @@ def assert_scores_alike(workspace, new):
     bare = travelled(without_data(workspace)[0])
     assert len(bare.models) == len(workspace.models)
     for saved in workspace.models:
-        full, sealed = assess(workspace.table, saved.spec, workspace.split).model, bare.unsealed(saved).model
+        full, stored = assess(workspace.table, saved.spec, workspace.split).model, bare.stored(saved)
         expected, found = (
             score_rows(model, NewRows.of(read_bytes(new, "new.csv", like=source).frame), 0.4)
-            for model, source in ((full, workspace.source), (sealed, bare.source))
+            for model, source in ((full.scoring, workspace.source), (bare.scoring_model(saved), bare.source))
         )
         assert (expected["reason"] == "").mean() > 0.9
         pd.testing.assert_frame_equal(found, expected, rtol=1e-13, atol=0)
-        assert (sealed.n, inputs_of(sealed)) == (full.n, inputs_of(full))
-        if full.method.single_score:
-            assert Breakdown.of(sealed).average == pytest.approx(Breakdown.of(full).average, abs=1e-14)
+        assert (stored.n, stored.training) == (full.n, TrainingSummary.of(full))
 
 
 def test_without_data_the_models_score_through_every_step():

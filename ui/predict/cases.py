@@ -1,8 +1,7 @@
 """Typed cases, scored by several models side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,11 +13,11 @@ from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.names import event_name
 from core.explain.predictions import case_sentence, prediction_sheet
-from core.jobs import Progress
-from core.model.fitted import Model
+from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
-from core.predict.inputs import Input, cases_frame, inputs_of, merged
+from core.predict.inputs import Input, cases_frame, merged
 from core.predict.prediction import classify, prediction_notices
+from core.predict.training_summary import TrainingSummary
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
 from core.workspace.workspace import Workspace
 
@@ -29,46 +28,50 @@ from ..runtime.background import required
 from ..widgets import bound, scoped
 
 
-def view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
-    name, lead = next((name, one.model) for name, one in assessments.items())
-    alike = {name: one for name, one in assessments.items() if _predicts(one.model) == _predicts(lead)}
+def view(
+    workspace: Workspace, models: Mapping[str, ScoringModel], training: Callable[[str], TrainingSummary]
+) -> None:
+    """`training` gives the summary of a model's training rows, by the model's name."""
+    name, lead = next(iter(models.items()))
+    alike = {name: model for name, model in models.items() if _predicts(model) == _predicts(lead)}
     cases, cutoff, colours = workspace.decision.cases, workspace.cutoff, results.colours(workspace)
-    typical = {
-        name: required(
-            ("typical case", one), partial(_typical, one.model), f"Finding the typical case of {quoted(name)}"
-        )
-        for name, one in alike.items()
+    summaries = {name: training(name) for name in alike}
+    inputs = merged(found for summary in summaries.values() for found in summary.inputs)
+    breakdowns = {
+        name: Breakdown.of(model, summaries[name])
+        for name, model in alike.items()
+        if model.method.single_score
     }
-    inputs = merged(found for own, _ in typical.values() for found in own)
-    breakdowns = {name: breakdown for name, (_, breakdown) in typical.items() if breakdown}
     frame = cases_frame(inputs, cases)
-    scored = {name: classify(one.model, frame, cutoff) for name, one in alike.items()}
+    scored = {name: classify(model, frame, cutoff) for name, model in alike.items()}
 
     at = _case_picker(cases)
 
     show.answer(case_sentence(name, lead, scored[name], at))
     _calculator(workspace, breakdowns, inputs, at)
-    show.notices(found for name in alike for found in prediction_notices(alike[name].model, scored[name]))
+    show.notices(found for name in alike for found in prediction_notices(alike[name], scored[name]))
     if not lead.method.single_score:
         show.sheet(class_prediction_sheet(scored, lead, colours))
     else:
         if len(cases) > 1:
             plot = prediction_plot(scored, colours, event_name(lead.spec), cutoff)
             show.chart(plot, "Predicted probabilities")
-        confidences = {name: one.model.spec.confidence for name, one in alike.items()}
+        confidences = {name: model.spec.confidence for name, model in alike.items()}
         show.sheet(prediction_sheet(scored, lead, cutoff, colours, confidences))
-    if others := [name for name in assessments if name not in alike]:
+    if others := [name for name in models if name not in alike]:
         show.note(f"Left out, for predicting other classes: {named(others)}.")
 
 
-def _predicts(model: Model) -> tuple[bool, frozenset[str]]:
-    return model.method.single_score, frozenset(model.cases.classes)
+def _predicts(model: ScoringModel) -> tuple[bool, frozenset[str]]:
+    return model.method.single_score, frozenset(model.classes)
 
 
-def _typical(model: Model, progress: Progress) -> tuple[list[Input], Breakdown | None]:
-    inputs = inputs_of(model)
-    progress(0.8)
-    return inputs, Breakdown.of(model) if model.method.single_score else None
+def summarised(name: str, assessment: Assessment) -> TrainingSummary:
+    return required(
+        ("training summary", assessment),
+        lambda _: TrainingSummary.of(assessment.model),
+        f"Finding the typical case of {quoted(name)}",
+    )
 
 
 def _calculator(

@@ -10,11 +10,11 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import Notice, counted, named, quoted
-from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_TOP
 from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file
 from core.jobs import Progress
+from core.model.scoring_model import ScoringModel
 from core.predict.new_rows import NewRows
 from core.predict.prediction import prediction_notices, score_rows
 from core.prepare.replay import source_columns
@@ -32,9 +32,9 @@ from ..widgets import bound
 _BOX = "File to score"
 
 
-def upload_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
-    name, assessment = next(iter(assessments.items()))
-    file, needed = uploads.held(_BOX), source_columns(workspace.table.steps, assessment.model.inputs)
+def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
+    name, model = next(iter(models.items()))
+    file, needed = uploads.held(_BOX), source_columns(model.steps, model.inputs)
     with st.container():  # the box keeps its place when this goes
         if file is None:
             columns = f" It needs {named(needed, most=12)}, as in the training file." if needed else ""
@@ -43,7 +43,7 @@ def upload_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> 
     if file is None:
         show.download("Empty template", lambda: pd.DataFrame(columns=list(needed)), "New cases")
     elif rows := uploads.when_read(file, workspace.source, _new_rows):
-        _scores(workspace, name, assessment, rows, file.name)
+        _scores(workspace, name, model, rows, file.name)
 
 
 def _new_rows(file: uploads.HeldFile, like: Table) -> NewRows:
@@ -59,13 +59,13 @@ def unlabelled(workspace: Workspace) -> NewRows:
     )
 
 
-def unlabelled_view(workspace: Workspace, assessments: Mapping[str, Assessment]) -> None:
-    _scores(workspace, *next(iter(assessments.items())), unlabelled(workspace), workspace.source.name)
+def unlabelled_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
+    _scores(workspace, *next(iter(models.items())), unlabelled(workspace), workspace.source.name)
 
 
-def _scores(workspace: Workspace, name: str, assessment: Assessment, rows: NewRows, file: str) -> None:
-    model, cutoff, top = assessment.model, workspace.cutoff, workspace.decision.flagged_top
-    keep_only(key := ("scored rows", rows, assessment, cutoff, top))
+def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows, file: str) -> None:
+    cutoff, top = workspace.cutoff, workspace.decision.flagged_top
+    keep_only(key := ("scored rows", rows, model, cutoff, top))
 
     def work(progress: Progress) -> tuple[pd.DataFrame, list[Notice]]:
         scored = score_rows(model, rows, cutoff, top)

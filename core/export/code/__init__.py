@@ -38,7 +38,7 @@ LANGUAGES: dict[Language, FileKind] = {
 def script(language: Language, assessment: Assessment) -> str:
     """The whole file. Refuses, with the reason, what the language cannot bring to the same numbers."""
     if language == "sql":
-        return sql_query(assessment.model)
+        return sql_query(assessment.model.scoring, assessment.model.table)
     model = assessment.model
     if (reading := reading_of(model.table)) is None:
         raise InputError("These data did not come from a file, so a script would have nothing to read.")

@@ -10,11 +10,12 @@ from ...arrays import Floats
 from ...design.coding import Factor
 from ...design.terms import Variable
 from ...errors import InputError, quoted
-from ...model.fitted import Model
+from ...model.scoring_model import ScoringModel
 from ...prepare.conditions import DropDuplicates, KeepRows
 from ...prepare.replay import source_columns
 from ...table.reading.record import ColumnReading, reading_of
 from ...table.step import LearntStep, Step
+from ...table.table import Table
 from . import predictors
 from .cells import changes_of
 from .steps import route, write_step
@@ -133,8 +134,9 @@ def _year_first(x: str, spelling: str) -> str:
     return "CASE " + "\n    ".join(cases) + " END"
 
 
-def sql_query(model: Model) -> str:
-    query, columns = Query(), _file_columns(model)
+def sql_query(model: ScoringModel, table: Table) -> str:
+    """`table` says how the file's columns were read. Its rows are not used."""
+    query, columns = Query(), _file_columns(table)
     way = route(list(columns), _scoring_steps(model), model.inputs)
     for name in way.sources:
         _read(query, columns[name])
@@ -149,7 +151,7 @@ def sql_query(model: Model) -> str:
     return "\n".join([*_heading(model), f"SELECT data.*,\n  {selected}\nFROM data;\n"])
 
 
-def _heading(model: Model) -> list[str]:
+def _heading(model: ScoringModel) -> list[str]:
     spec = model.spec
     subset = [f"It learnt only from {spec.subset.describe()}."] if spec.subset.conditions else []
     sentences = [
@@ -163,8 +165,7 @@ def _heading(model: Model) -> list[str]:
     return [line for sentence in sentences for line in SQL.comment(sentence)]
 
 
-def _file_columns(model: Model) -> dict[str, ColumnReading]:
-    table = model.table
+def _file_columns(table: Table) -> dict[str, ColumnReading]:
     if reading := reading_of(table):
         return {column.name: column for column in reading.columns}
     if any(not isinstance(step, LearntStep) for step in table.steps):
@@ -174,10 +175,10 @@ def _file_columns(model: Model) -> dict[str, ColumnReading]:
     return {name: ColumnReading(name, 0, name, table.kind(name)) for name in table.columns}
 
 
-def _scoring_steps(model: Model) -> list[Step]:
+def _scoring_steps(model: ScoringModel) -> list[Step]:
     """As for new rows in the app: repeats stay, and no filter asks about the outcome."""
-    fixed = [step for step in model.table.steps if not isinstance(step, LearntStep | DropDuplicates)]
-    unknown = set(source_columns(model.table.steps, [model.spec.outcome]))
+    fixed = [step for step in model.steps if not isinstance(step, LearntStep | DropDuplicates)]
+    unknown = set(source_columns(model.steps, [model.spec.outcome]))
     return [
         step
         for at, step in enumerate(fixed)
@@ -205,7 +206,7 @@ def _read(query: Query, column: ColumnReading) -> None:
         query.blank(name, query.among(name, column.missing))
 
 
-def _variables(query: Query, model: Model) -> dict[Variable, list[str]]:
+def _variables(query: Query, model: ScoringModel) -> dict[Variable, list[str]]:
     held = {}
     for variable, coding in model.design.codings.items():
         if isinstance(coding, Factor):
@@ -233,9 +234,9 @@ def _exp(x: str) -> str:
     return f"EXP(CASE WHEN {x} > {far} THEN {far} WHEN {x} < -{far} THEN -{far} ELSE {x} END)"
 
 
-def _answers(query: Query, model: Model, products: list[str]) -> dict[str, str]:
+def _answers(query: Query, model: ScoringModel, products: list[str]) -> dict[str, str]:
     """The expression of each column to add, by its name."""
-    estimates, classes = np.nan_to_num(model.estimates), model.cases.classes
+    estimates, classes = np.nan_to_num(model.estimates), model.classes
     query.say("The linear predictor")
     if model.method.single_score:
         return {
@@ -263,7 +264,7 @@ def _answers(query: Query, model: Model, products: list[str]) -> dict[str, str]:
     return dict(zip(map(_identifier, names), chances, strict=True))
 
 
-def _probability(query: Query, model: Model, score: str) -> str:
+def _probability(query: Query, model: ScoringModel, score: str) -> str:
     if model.method.scale == "probability":
         return score
     if model.method.scale == "log-odds":

@@ -8,7 +8,7 @@ from ...evaluate.scores import Scores
 from ...explain.names import event_name
 from ...explain.numbers import plain
 from ...predict.contributions import Breakdown
-from ...predict.inputs import inputs_of
+from ...predict.training_summary import TrainingSummary
 from ...web import cutoff, what_if
 from .document import Live
 from .study import Study
@@ -69,9 +69,10 @@ def _coarsen(data: dict[str, Any], scores: Scores, needed: list[float]) -> None:
 
 def calculator(study: Study) -> Live:
     model, workspace = study.model, study.workspace
+    training = TrainingSummary.of(model)
     data = what_if.what_if_data(
-        {study.name: Breakdown.of(model)},
-        inputs_of(model),
+        {study.name: Breakdown.of(model.scoring, training)},
+        training.inputs,
         study.colours,
         workspace.cutoff,
         workspace.decision.cases[0] if study.with_rows else (),  # a typed case may be a real person

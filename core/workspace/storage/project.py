@@ -12,7 +12,7 @@ from ...errors import InputError, quoted
 from ...evaluate.thresholds import checked_cutoff
 from ...jobs import Progress, stage, unwatched
 from ...model.methods import method_named
-from ...predict.inputs import cases_frame, inputs_of
+from ...predict.inputs import cases_frame
 from ...predict.prediction import classify
 from ...table.reading.limits import check_memory, check_size
 from ..workspace import Workspace
@@ -142,13 +142,15 @@ def _check_consistent(workspace: Workspace) -> None:
 
 
 def _check_scoring(workspace: Workspace) -> None:
-    """Scoring a typical case uses every part of a sealed fit, so it shows that they agree."""
+    """Scoring a typical case uses every part of a stored model, so it shows that they agree."""
     try:
         if workspace.active is None:
             raise ValueError
         for saved in workspace.all_models:
-            model = workspace.unsealed(saved).model
+            model, training = workspace.scoring_model(saved), workspace.stored(saved).training
             with np.errstate(all="ignore"):
-                classify(model, cases_frame(inputs_of(model), [()]), workspace.cutoff)
+                classify(model, cases_frame(training.inputs, [()]), workspace.cutoff)
+            if len(training.means) != len(model.design.columns):
+                raise ValueError
     except (ValueError, LookupError) as error:
         raise damaged("the parts of a fitted model do not agree") from error

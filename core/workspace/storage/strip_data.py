@@ -8,7 +8,7 @@ import pandas as pd
 from ...errors import InputError, Notice, quoted
 from ...evaluate.assessment import assess
 from ...jobs import Progress, stage, unwatched
-from ...predict.scoring_model import SealedFit, sealed
+from ...predict.stored_model import StoredModel
 from ...prepare.conditions import KeepRows
 from ...prepare.replay import source_columns
 from ...table.reading import FileTable, Reading, ReadOptions, reading_of
@@ -21,13 +21,13 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
     """With the models of the current outcome, and a notice for each that cannot be fitted."""
     if not workspace.has_data:
         return _without_cases(workspace), []
-    fits: dict[int, SealedFit] = {}
+    fits: dict[int, StoredModel] = {}
     notices = []
     for at, model in enumerate(workspace.models):
         fitting = stage(progress, at, len(workspace.models))
         fitting(0)
         try:
-            fits[model.id] = sealed(assess(workspace.table, model.spec, workspace.split, fitting))
+            fits[model.id] = StoredModel.of(assess(workspace.table, model.spec, workspace.split, fitting))
         except InputError as error:
             notices.append(Notice("not_fitted", f"{quoted(model.name)} is left out. {error}", serious=True))
     if not fits:
@@ -55,7 +55,7 @@ def _without_cases(workspace: Workspace) -> Workspace:
     return replace(workspace, decision=replace(workspace.decision, cases=((),)))
 
 
-def _layout(workspace: Workspace, fits: tuple[SealedFit, ...]) -> Table:
+def _layout(workspace: Workspace, fits: tuple[StoredModel, ...]) -> Table:
     """What reading new rows needs: the kinds of the columns that are used, and how levels are spelled."""
     source, steps = workspace.source, workspace.table.steps
     used = {*source_columns(steps, (name for fit in fits for name in fit.inputs))}

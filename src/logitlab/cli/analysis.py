@@ -1,19 +1,23 @@
 """What the model commands share: from the flags to fitted models, and one model's summary."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import TypeVar
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, assess
 from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
 from core.explain.names import event_name
 from core.model.fitted import Model
+from core.model.scoring_model import ScoringModel
 
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
 from .projects import saved_models
+
+AnyModel = TypeVar("AnyModel")
 
 
 def add_analysis_arguments(parser: ArgumentParser) -> None:
@@ -40,25 +44,32 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
 
 def assessed_model(options: Namespace) -> tuple[Assessment, list[Notice]]:
     assessments, notices = assessed_models(options)
-    if len(assessments) > 1:
+    return only_model(assessments.values(), options), notices
+
+
+def only_model(models: Collection[AnyModel], options: Namespace) -> AnyModel:
+    if len(models) > 1:
         raise InputError(f"`{options.command}` takes one model; use `compare` for several.")
-    return next(iter(assessments.values())), notices
+    return next(iter(models))
 
 
 def heading_output(assessment: Assessment) -> Output:
-    model = assessment.model
+    return model_heading(assessment.model.scoring, assessment.model.n, assessment.n_dropped)
+
+
+def model_heading(model: ScoringModel, n: int, n_dropped: int) -> Output:
     return Output(
         {
             "formula": model.spec.formula,
             "method": model.method.name,
             "outcome": model.spec.outcome,
             "event": model.spec.event or None,
-            "classes": model.cases.classes,
-            "n": model.n,
-            "n_dropped": assessment.n_dropped,
+            "classes": model.classes,
+            "n": n,
+            "n_dropped": n_dropped,
         },
         [
-            f"{model.method.label} model of {event_name(model.spec)}, fitted to {model.n:,} "
+            f"{model.method.label} model of {event_name(model.spec)}, fitted to {n:,} "
             f"rows\n{model.spec.formula}"
         ],
     )

@@ -5,11 +5,10 @@ from argparse import ArgumentParser, Namespace
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
 from core.model.methods import method_named
-from core.predict.scoring_model import NO_DATA
 from core.table.reading import ReadOptions
 from core.table.split import Split
 from core.workspace.storage.project import is_project_file, read_project
-from core.workspace.workspace import SavedModel, Workspace
+from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
 from .files import read_options
 from .model_options import add_model_arguments
@@ -71,8 +70,6 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
 
 def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
     models, project = chosen_models(options), options.project
-    if not project.has_data:
-        return {model.name: project.unsealed(model) for model in models}, []
     fitted = {model.name: assess(project.table, model.spec, split) for model in models}
     return fitted, list(project.table.notices)
 

@@ -5,7 +5,15 @@ from typing import Any
 
 Record = dict[str, Any]
 
-_CHANGES: tuple[Callable[[Record], None], ...] = ()
+
+def _stored_models(record: Record) -> None:
+    """The intercept takes in its shift, and the summaries of the training rows come together."""
+    for _, fit in record["work"].get("fits", ()):
+        fit["params"][0] += fit.pop("shift")
+        fit["training"] = {"inputs": fit.pop("typical"), "means": fit.pop("means")}
+
+
+_CHANGES: tuple[Callable[[Record], None], ...] = (_stored_models,)
 
 
 def upgrade(record: Record) -> None:

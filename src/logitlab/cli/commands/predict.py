@@ -1,6 +1,7 @@
 """Fit a model and score the rows of another file."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,17 +15,21 @@ from core.evaluate.thresholds import checked_cutoff
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, scored_file
 from core.explain.sheet import csv_bytes
-from core.model.fitted import Model
+from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
 from core.predict.new_rows import NewRows
 from core.predict.prediction import prediction_notices, score_rows
+from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import rows_without_outcome
 from core.table.reading import read_table
+from core.table.table import Table
+from core.workspace.workspace import NO_DATA
 
-from ..analysis import add_analysis_arguments, assessed_model, heading_output
+from ..analysis import add_analysis_arguments, assessed_model, heading_output, model_heading, only_model
 from ..evaluation import DEFAULT_CUTOFF, refuse_unused
 from ..files import new_table_of, refuse_overwriting, write_out
 from ..output import Output
+from ..projects import chosen_models
 from ..sections import cutoffs
 
 
@@ -44,14 +49,35 @@ def run(options: Namespace) -> Output:
     refuse_unused(options)
     if options.out:
         _check_out(options)
-    assessment, notices = assessed_model(options)
-    model, rows = assessment.model, _rows(assessment.model, options)
-    cutoff, top = _flagging(assessment, options)
+    project = options.project
+    if project is None or project.has_data:
+        assessment, notices = assessed_model(options)
+        model, source = assessment.model.scoring, project.source if project else assessment.model.table
+        heading = heading_output(assessment) + Output({}, [], [*notices, *assessment.fit_notices])
+        training = partial(TrainingSummary.of, assessment.model)
+        return _scored(options, model, source, heading, _flagging(model, assessment, options), training)
+    saved = only_model(chosen_models(options), options)
+    model, stored = project.scoring_model(saved), project.stored(saved)
+    heading = model_heading(model, stored.n, stored.n_dropped) + Output({}, [], list(stored.notices))
+    return _scored(
+        options, model, project.source, heading, _flagging(model, None, options), lambda: stored.training
+    )
+
+
+def _scored(
+    options: Namespace,
+    model: ScoringModel,
+    source: Table,
+    heading: Output,
+    flagging: tuple[float, int | None],
+    training: Callable[[], TrainingSummary],
+) -> Output:
+    rows, (cutoff, top) = _rows(model, source, options), flagging
     scored, name = score_rows(model, rows, cutoff, top), model.method.label
-    output = heading_output(assessment) + Output(
+    output = heading + Output(
         {"cutoff": cutoff if top is None and model.method.single_score else None, "top": top},
         [file_sentence(model.spec.formula, model, scored, cutoff)],
-        [*notices, *assessment.fit_notices, *rows.notices, *prediction_notices(model, scored)],
+        [*rows.notices, *prediction_notices(model, scored)],
     )
     if options.out:
         write_out(options.out, csv_bytes(scored_file(rows.written, scored)))
@@ -63,11 +89,10 @@ def run(options: Namespace) -> Output:
         sheets = [prediction_sheet({name: scored}, model, cutoff, {})]
     else:
         sheets = [class_prediction_sheet({name: scored}, model, {})]
-    return output + Output({"predictions": scored}, sheets) + _contributions(model, rows, scored)
+    return output + Output({"predictions": scored}, sheets) + _contributions(model, training, rows, scored)
 
 
-def _rows(model: Model, options: Namespace) -> NewRows:
-    table = options.project.source if options.project else model.table
+def _rows(model: ScoringModel, table: Table, options: Namespace) -> NewRows:
     if options.new:
         read_again = partial(read_table, options.new, like=table, needed=lambda _: False)
         return NewRows.from_file(new_table_of(options, options.new, table), read_again)
@@ -79,8 +104,10 @@ def _rows(model: Model, options: Namespace) -> NewRows:
     return NewRows.of(table.frame.loc[lacking.index])
 
 
-def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | None]:
-    """The cutoff, and how many rows to flag in its place."""
+def _flagging(
+    model: ScoringModel, assessment: Assessment | None, options: Namespace
+) -> tuple[float, int | None]:
+    """The cutoff, and how many rows to flag in its place. A project without data has no `assessment`."""
     decision, cutoff = cutoffs.decision_of(options), checked_cutoff(options.cutoff)
     settings = {
         "least_cost": options.cost_fn if options.cost_fp is None else options.cost_fp,
@@ -91,19 +118,23 @@ def _flagging(assessment: Assessment, options: Namespace) -> tuple[float, int | 
         raise InputError("Give either --cutoff or the flags of one rule.")
     if not asked:
         return cutoff, None
-    rule, scores = asked.pop(), cutoffs.rule_scores(assessment, options)
-    if rule == "top":
+    if (rule := asked.pop()) == "top" and model.method.single_score:
         return cutoff, decision.top
+    if assessment is None:
+        raise InputError(f"{NO_DATA} A rule needs the training rows, so give --cutoff.")
+    scores = cutoffs.rule_scores(assessment, options)
     if (choice := choose_cutoffs(scores, decision).get(rule)) is None:
         raise InputError(f"No cutoff from 0 to 1 gives the required {rule}.")
     return choice.cutoff, None
 
 
-def _contributions(model: Model, rows: NewRows, scored: pd.DataFrame) -> Output:
+def _contributions(
+    model: ScoringModel, training: Callable[[], TrainingSummary], rows: NewRows, scored: pd.DataFrame
+) -> Output:
     """Only for a single case."""
     if len(scored) != 1 or scored["reason"].iloc[0] or not model.method.single_score:
         return Output({})
-    breakdown = Breakdown.of(model)
+    breakdown = Breakdown.of(model, training())
     parts = {str(name): float(part.iloc[0]) for name, part in breakdown.contributions(rows.frame).items()}
     return Output(
         {"contributions": {"average": breakdown.average, "predictors": parts}},

@@ -1,0 +1,161 @@
+"""The scoring model: all that turns a new row into probabilities, and no rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats, Ints
+from ..design.basis import Basis
+from ..design.matrix import Design
+from ..errors import InputError, named
+from ..lazy import cached_property
+from ..numerics.blockwise import blocks
+from ..prepare.replay import replay
+from ..table.step import Step
+from ..table.table import Table, standard_frame
+from .method import Method
+from .parameters import Layout, layout_of
+from .spec import Spec
+from .wald import critical_value, standard_errors
+
+_CELLS_AT_ONCE = 2_000_000  # of the design matrix of rows to score
+
+
+@dataclass(frozen=True, eq=False)
+class ScoringModel:
+    """A row of the file is *prepared* by `steps`, and then made *ready* for the design by `learnt`."""
+
+    spec: Spec
+    method: Method  # the one used, which on separated data is not the one specified
+    classes: tuple[str, ...]  # with a single score, the event comes last
+    steps: tuple[Step, ...]  # the table's, in running order
+    learnt: tuple[Step, ...]  # what the table's learnt steps made of the training rows
+    inputs: tuple[str, ...]  # the columns of the prepared table that scoring reads
+    design: Design
+    basis: Basis
+    params: Floats  # on the working basis, with any shift to a real prevalence
+    covariance: Floats  # of `params`; NaN where there are no standard errors
+    df: float = np.inf  # of the t distribution for intervals; infinite for z
+
+    @property
+    def why_no_single_score(self) -> str:
+        """Why nothing that needs one probability a row applies; empty when it does."""
+        if self.method.single_score:
+            return ""
+        return (
+            f"This model gives each row a probability for each of {len(self.classes)} classes, "
+            "not one probability of an event."
+        )
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.design, self.basis, self.classes, self.method)
+
+    @cached_property
+    def estimates(self) -> Floats:
+        """One a parameter, in the predictors' own units; NaN where aliased."""
+        return self.layout.spread(self.layout.to_original @ self.params + 0.0)
+
+    def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:
+        for step in self.learnt:
+            frame = step.apply(frame)
+        return frame
+
+    def linear_predictor(self, frame: pd.DataFrame) -> Floats:
+        """Of rows that are ready for the design; NaN where one cannot be scored."""
+        return np.where(self.design.usable(frame), self.sum_of_terms(frame), np.nan)
+
+    def sum_of_terms(self, frame: pd.DataFrame) -> Floats:
+        """`linear_predictor`, for rows that are known to be usable."""
+        if self.why_no_single_score:
+            raise InputError(self.why_no_single_score)
+        basis = self.basis
+        slopes = dict(
+            zip(basis.kept, zip(basis.centre, basis.rotation @ self.params, strict=True), strict=True)
+        )
+        total = np.zeros(len(frame))
+        # Summed column by column: a matrix product can round identical rows differently.
+        with np.errstate(invalid="ignore"):
+            for at, values in enumerate(self.design.each_column(frame)):
+                if at in slopes:
+                    centre, slope = slopes[at]
+                    total += (values - centre) * slope
+        return total
+
+    def probability(self, linear: Floats) -> Floats:
+        probability = self.method.probability(linear)
+        # A group with exactly half events must score 0.5, not 0.49999999999999994 on one row
+        # order and 0.5 on another. Scores near 0 or 1 keep the digits that rank them.
+        extreme = (np.minimum(probability, 1 - probability) < 1e-3) & (self.method.scale != "probability")
+        return np.where(extreme, probability, probability.round(12) + 0.0)
+
+    def class_probabilities(self, frame: pd.DataFrame) -> Floats:
+        """Shape (rows, classes), of rows that are ready for the design; NaN where one cannot be scored."""
+        if self.method.class_probabilities is None:
+            probability = self.probability(self.linear_predictor(frame))
+            return np.column_stack([1 - probability, probability])
+        usable, found = self.design.usable(frame), np.full((len(frame), len(self.classes)), np.nan)
+        for rows, working in self._working_rows(frame, usable):
+            # Rounded so that identical rows, and classes that are equally likely, tie exactly.
+            found[rows] = _evened(self.method.class_probabilities(working, self.params))
+        return found
+
+    def _working_rows(self, frame: pd.DataFrame, usable: Flags) -> Iterator[tuple[Ints, Floats]]:
+        """Places in `frame` and their working matrix, in parts, so that a long file needs little memory."""
+        places = np.flatnonzero(usable)
+        for part in blocks(len(places), _CELLS_AT_ONCE // len(self.design.columns)):
+            yield places[part], self.basis.working(self.design.matrix(frame.take(places[part])))
+
+    def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
+        """Score new rows that are laid out like the source file. See `predict_prepared`."""
+        frame = new.frame if isinstance(new, Table) else standard_frame(new)
+        replayed = replay(frame, self.steps, self.inputs, self.spec.outcome)
+        scored, kept = self.predict_prepared(replayed.frame), (replayed.reasons == "").to_numpy()
+        reasons = np.where(kept, scored["reason"], replayed.reasons)
+        return scored.where(np.broadcast_to(kept[:, None], scored.shape)).assign(reason=reasons)
+
+    def predict_prepared(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """One row a row: log_odds, odds, probability, ci_low, ci_high, and why it has none.
+
+        With several classes: probability_<class> for each, and the likeliest class.
+        """
+        if absent := [name for name in self.inputs if name not in frame.columns]:
+            raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
+        return self.predict_ready(self.with_learnt_steps(frame))
+
+    def predict_ready(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """As `predict_prepared`, for rows that are ready for the design."""
+        usable, reasons = self.design.usable(frame), np.full(len(frame), "", object)
+        reasons[~usable] = self.design.faults(frame[~usable])
+        scored = self._scores(frame, usable) if self.method.single_score else self._likeliest(frame, usable)
+        return pd.DataFrame({**scored, "reason": reasons}, frame.index)
+
+    def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
+        linear, half = np.where(usable, self.sum_of_terms(frame), np.nan), np.full(len(frame), np.nan)
+        reach = critical_value(self.spec.confidence, self.df)
+        for rows, working in self._working_rows(frame, usable):
+            half[rows] = reach * standard_errors(working, self.covariance)
+        log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
+        with np.errstate(over="ignore"):
+            odds = np.exp(log_odds)
+        return {
+            "log_odds": log_odds,
+            "odds": odds,
+            "probability": self.probability(linear),
+            "ci_low": self.method.probability(linear - half),
+            "ci_high": self.method.probability(linear + half),
+        }
+
+    def _likeliest(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
+        classes, found = self.classes, self.class_probabilities(frame)
+        likeliest = np.array([*classes, None], object)[np.where(usable, found.argmax(axis=1), -1)]
+        names = (f"probability_{level}" for level in classes)
+        return {**dict(zip(names, found.T, strict=True)), "class": likeliest}
+
+
+def _evened(probabilities: Floats) -> Floats:
+    """To 12 significant digits."""
+    fractions, exponents = np.frexp(probabilities)
+    return np.asarray(np.ldexp(fractions.round(12), exponents))

@@ -1,0 +1,82 @@
+"""A model as a project without data stores it: plain values, which the project file holds as they are."""
+
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from ..design.basis import Basis
+from ..design.coding import Factor, Numeric
+from ..design.matrix import Design, DesignColumn
+from ..errors import Notice
+from ..evaluate.assessment import Assessment
+from ..model.methods import method_named
+from ..model.scoring_model import ScoringModel
+from ..model.spec import Spec
+from ..prepare.bins import CutAtQuantiles
+from ..prepare.fills import FillWith
+from ..prepare.levels import KeepLevels
+from ..table.step import Step
+from .training_summary import TrainingSummary
+
+Learnt = FillWith | KeepLevels | CutAtQuantiles
+Matrix = tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    """A `ScoringModel` less its specification and steps, which the workspace holds; and how it was fitted."""
+
+    method: str
+    classes: tuple[str, ...]
+    inputs: tuple[str, ...]
+    learnt: tuple[Learnt, ...]
+    codings: tuple[Factor | Numeric, ...]
+    columns: tuple[DesignColumn, ...]
+    kept: tuple[int, ...]  # this and the next two are the working basis
+    centre: tuple[float, ...]
+    rotation: Matrix
+    params: tuple[float, ...]
+    covariance: Matrix
+    df: float | None  # None for z
+    n: int
+    n_dropped: int
+    notices: tuple[Notice, ...]
+    training: TrainingSummary
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> "StoredModel":
+        model = assessment.model.scoring
+        return cls(
+            method=model.method.name,
+            classes=model.classes,
+            inputs=model.inputs,
+            learnt=cast(tuple[Learnt, ...], model.learnt),
+            codings=tuple(model.design.codings.values()),
+            columns=model.design.columns,
+            kept=tuple(model.basis.kept.tolist()),
+            centre=tuple(model.basis.centre.tolist()),
+            rotation=tuple(map(tuple, model.basis.rotation.tolist())),
+            params=tuple(model.params.tolist()),
+            covariance=tuple(map(tuple, model.covariance.tolist())),
+            df=float(model.df) if np.isfinite(model.df) else None,
+            n=assessment.model.n,
+            n_dropped=assessment.n_dropped,
+            notices=assessment.fit_notices,
+            training=TrainingSummary.of(assessment.model),
+        )
+
+    def scoring_model(self, spec: Spec, steps: tuple[Step, ...]) -> ScoringModel:
+        return ScoringModel(
+            spec=spec,
+            method=method_named(self.method),
+            classes=self.classes,
+            steps=steps,
+            learnt=self.learnt,
+            inputs=self.inputs,
+            design=Design(spec.terms, {coding.variable: coding for coding in self.codings}, self.columns),
+            basis=Basis(np.array(self.kept), np.array(self.centre), np.array(self.rotation)),
+            params=np.array(self.params),
+            covariance=np.array(self.covariance),
+            df=self.df or np.inf,
+        )
