@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..table.references import ColumnName
+
 Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
 
 PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?=[^\W\d]|\.))[\w.]*")
@@ -21,7 +23,7 @@ def backticked(name: str) -> str:
 class Variable:
     """A column, perhaps transformed. `order` is the power, the degree or the spline's df."""
 
-    column: str
+    column: ColumnName
     transform: Transform = ""
     order: float = 1
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from ..errors import InputError
+from ..table.references import ColumnName, Level
 
 Rule = Literal["least_cost", "youden", "f1", "accuracy", "sensitivity", "specificity", "top"]
 RULES: tuple[Rule, ...] = get_args(Rule)
@@ -16,8 +17,8 @@ MOST_CASES = 12
 
 @dataclass(frozen=True)
 class TypedValue:
-    column: str
-    value: float | str  # a level, a number, or a date as days since 1970
+    column: ColumnName
+    value: float | Level  # a level, a number, or a date as days since 1970
 
 
 # What a case does not mention is typical of the training rows.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..table.references import ColumnName
 
 MOST_FOLDS = 1_000
 MOST_REPEATS = 100
@@ -14,8 +15,8 @@ class Validation:
     folds: int = 10  # fewer are used where the rarer class has fewer rows
     seed: int = 1
     repeats: int = 1
-    group_column: str | None = None  # rows that share a value stay together in folds and draws
-    fold_column: str | None = None  # each value is one fold, in place of random folds
+    group_column: ColumnName | None = None  # rows that share a value stay together in folds and draws
+    fold_column: ColumnName | None = None  # each value is one fold, in place of random folds
     draws: int = 0  # for the bootstrap correction; 0 leaves it out
 
     def __post_init__(self) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..errors import InputError, quoted
+from ..table.references import ColumnName, Level
 from .predictor import Predictor, Value
 
 Way = Literal["usual", "unit", "sd", "quartiles", "values"]
@@ -17,16 +18,16 @@ _MOST_CROSSED = 24
 
 @dataclass(frozen=True)
 class Change:
-    column: str
+    column: ColumnName
     way: Way = "usual"
     unit: float = 1.0
-    values: tuple[Value, ...] = ()  # the others are compared with the first
+    values: tuple[float | Level, ...] = ()  # the others are compared with the first
 
 
 @dataclass(frozen=True)
 class Choices:
     changes: tuple[Change, ...] = ()
-    held: tuple[tuple[str, tuple[Value, ...]], ...] = ()  # where to hold a modifier, if not as usual
+    held: tuple[tuple[ColumnName, tuple[float | Level, ...]], ...] = ()  # where to hold a modifier
 
     def change(self, column: str) -> Change:
         return next((change for change in self.changes if change.column == column), Change(column))

@@ -1,7 +1,4 @@
-"""What the steps share.
-
-Fields that name a column are called `column`, `into` or `since_column`, so that a rename finds them.
-"""
+"""What the steps share."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -10,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError, quoted
 from ..table.columns import Kind, kind_of
+from ..table.references import ColumnName
 from ..table.step import Step
 
 KIND_WORDS: dict[Kind, str] = {"numeric": "numbers", "categorical": "categories", "date": "dates"}
@@ -19,7 +17,7 @@ KIND_WORDS: dict[Kind, str] = {"numeric": "numbers", "categorical": "categories"
 class ColumnStep(Step):
     """Reads one column, and changes it or, where `into` is given, makes a new one."""
 
-    column: str
+    column: ColumnName
 
     @property
     def inputs(self) -> tuple[str, ...]:

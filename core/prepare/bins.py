@@ -10,6 +10,7 @@ import pandas as pd
 from ..arrays import Floats, quantiles
 from ..errors import InputError, listed, quoted
 from ..table.columns import as_numbers, coded_column, level_name
+from ..table.references import ColumnName
 from ..table.step import LearntStep
 from .base import ColumnStep, FixedColumnStep, require_kind
 
@@ -20,7 +21,7 @@ MOST_BINS = 20
 class CutAt(FixedColumnStep):
     """A value on an edge goes to the bin above: 30 is in "30 to under 40"."""
 
-    into: str
+    into: ColumnName
     edges: tuple[float, ...]
     kind: Literal["cut_at"] = "cut_at"
 
@@ -49,7 +50,7 @@ class CutAt(FixedColumnStep):
 class CutAtQuantiles(FixedColumnStep):
     """What `QuantileBins` learns. A value on an edge goes to the bin below, as with R's `cut`."""
 
-    into: str
+    into: ColumnName
     edges: tuple[float, ...]
     kind: Literal["cut_at_quantiles"] = "cut_at_quantiles"
 
@@ -71,7 +72,7 @@ class CutAtQuantiles(FixedColumnStep):
 class QuantileBins(ColumnStep, LearntStep):
     """Edges that fall together, or on the largest value, are left out: ties give fewer bins."""
 
-    into: str
+    into: ColumnName
     bins: int = 4
     kind: Literal["quantile_bins"] = "quantile_bins"
 

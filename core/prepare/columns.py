@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import InputError, named, quoted
 from ..table.columns import Kind, as_categorical, as_dates, as_numbers, holds_any, kind_of
+from ..table.references import ColumnName, Level
 from .base import KIND_WORDS, ColumnStep, FixedColumnStep
 
 DateSpelling = Literal["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y%m%d"]
@@ -35,7 +36,7 @@ class ChangeKind(FixedColumnStep):
 
 @dataclass(frozen=True)
 class Rename(ColumnStep):
-    into: str
+    into: ColumnName
     kind: Literal["rename"] = "rename"
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +48,7 @@ class Rename(ColumnStep):
 
 @dataclass(frozen=True)
 class MarkMissing(FixedColumnStep):
-    levels: tuple[str, ...]  # spelled as levels are: "0", "999", "unknown"
+    levels: tuple[Level, ...]  # spelled as levels are: "0", "999", "unknown"
     kind: Literal["mark_missing"] = "mark_missing"
 
     def values(self, column: pd.Series) -> pd.Series:

@@ -10,6 +10,7 @@ from ..arrays import Flags
 from ..errors import InputError, quoted
 from ..jobs import checkpoint
 from ..table.columns import at_limit_scale, coded_column, holds_any, is_number
+from ..table.references import ColumnName
 from ..table.step import Step
 from ..table.subset import ORDERINGS, Condition
 from .base import require_kind, with_column
@@ -41,7 +42,7 @@ class MakeOutcome(Step):
     """A column of "no" and "yes", missing where the condition cannot be told."""
 
     condition: Condition
-    into: str
+    into: ColumnName
     kind: Literal["make_outcome"] = "make_outcome"
 
     @property

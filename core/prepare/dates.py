@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..errors import quoted
 from ..table.columns import as_dates, as_numbers, at_limit_scale, coded_column
+from ..table.references import ColumnName
 from .base import ColumnStep, FixedColumnStep, require_kind, with_column
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -16,7 +17,7 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 class DatePart(FixedColumnStep):
     """The year is a number; the month is one of MONTHS."""
 
-    into: str
+    into: ColumnName
     part: Literal["year", "month"]
     kind: Literal["date_part"] = "date_part"
 
@@ -37,8 +38,8 @@ class DatePart(FixedColumnStep):
 class ElapsedDays(ColumnStep):
     """Days from `since_column`, or without one from the day `since`. Hours count as parts of a day."""
 
-    into: str
-    since_column: str | None = None
+    into: ColumnName
+    since_column: ColumnName | None = None
     since: str = "1970-01-01"
     kind: Literal["elapsed_days"] = "elapsed_days"
 

@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Floats, quantiles
 from ..errors import InputError, quoted
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name
+from ..table.references import ColumnName
 from ..table.step import LearntStep
 from .base import ColumnStep, FixedColumnStep, require_kind, require_name
 
@@ -19,7 +20,7 @@ class FillWith(FixedColumnStep):
 
     value: float | str
     filled: int = 0  # how many training rows needed it
-    into: str | None = None
+    into: ColumnName | None = None
     kind: Literal["fill_with"] = "fill_with"
 
     def values(self, column: pd.Series) -> pd.Series:
@@ -37,7 +38,7 @@ class FillWith(FixedColumnStep):
 
 @dataclass(frozen=True)
 class FillMedian(ColumnStep, LearntStep):
-    into: str | None = None
+    into: ColumnName | None = None
     kind: Literal["fill_median"] = "fill_median"
 
     def learn(self, column: pd.Series, weight: Floats) -> FillWith:
@@ -58,7 +59,7 @@ class FillMedian(ColumnStep, LearntStep):
 @dataclass(frozen=True)
 class FillLevel(ColumnStep, LearntStep):
     name: str = "missing"
-    into: str | None = None
+    into: ColumnName | None = None
     kind: Literal["fill_level"] = "fill_level"
 
     def learn(self, column: pd.Series, weight: Floats) -> FillWith:

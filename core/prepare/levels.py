@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..errors import InputError, named, quoted
 from ..table.columns import as_categorical, coded_column
 from ..table.loops import by_value
+from ..table.references import ColumnName, Level
 from ..table.step import LearntStep
 from .base import ColumnStep, FixedColumnStep, require_kind, require_name
 
@@ -19,9 +20,9 @@ from .base import ColumnStep, FixedColumnStep, require_kind, require_name
 class MergeLevels(FixedColumnStep):
     """The merged level stands where the first of its members stood. The column becomes categorical."""
 
-    levels: tuple[str, ...]
+    levels: tuple[Level, ...]
     name: str
-    into: str | None = None
+    into: ColumnName | None = None
     kind: Literal["merge_levels"] = "merge_levels"
 
     def values(self, column: pd.Series) -> pd.Series:
@@ -45,7 +46,7 @@ class MergeLevels(FixedColumnStep):
 class OrderLevels(FixedColumnStep):
     """Levels that are not listed follow in their old order. The column becomes categorical."""
 
-    levels: tuple[str, ...]
+    levels: tuple[Level, ...]
     kind: Literal["order_levels"] = "order_levels"
 
     def values(self, column: pd.Series) -> pd.Series:
@@ -65,8 +66,8 @@ class OrderLevels(FixedColumnStep):
 class KeepLevels(FixedColumnStep):
     """What `PoolRare` learns. Every other level, seen before or not, becomes `name`, which comes last."""
 
-    into: str
-    levels: tuple[str, ...]
+    into: ColumnName
+    levels: tuple[Level, ...]
     name: str
     kind: Literal["keep_levels"] = "keep_levels"
 
@@ -84,7 +85,7 @@ class KeepLevels(FixedColumnStep):
 
 @dataclass(frozen=True)
 class PoolRare(ColumnStep, LearntStep):
-    into: str
+    into: ColumnName
     share: float = 0.05  # a level is rare below this share of the training rows that have one
     name: str = "Other"
     kind: Literal["pool_rare"] = "pool_rare"

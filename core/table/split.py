@@ -12,6 +12,7 @@ from ..arrays import Ints
 from ..errors import InputError, named, quoted
 from .cases import Cases
 from .columns import as_categorical, at_limit_scale, level_name, levels_of
+from .references import ColumnName, Level
 from .table import Table
 
 MOST_INDIVIDUALS = 200_000_000
@@ -46,8 +47,8 @@ class RandomSplit:
 
 @dataclass(frozen=True)
 class ColumnSplit:
-    column: str
-    training: str | None = None  # the value that marks training rows, where it is not "train"
+    column: ColumnName
+    training: Level | None = None  # the value that marks training rows, where it is not "train"
     kind: Literal["column"] = "column"
 
     @property
@@ -74,7 +75,7 @@ class ColumnSplit:
 class DateSplit:
     """Train on the past and test on what came after."""
 
-    column: str
+    column: ColumnName
     start: str  # the first test day as year-month-day, or a number such as a year
     kind: Literal["date"] = "date"
 
@@ -110,7 +111,7 @@ class DateSplit:
 class GroupSplit:
     """Whole groups go to one side, so that a patient is never on both."""
 
-    column: str
+    column: ColumnName
     share: float = 0.7  # of the groups
     seed: int = 1
     kind: Literal["group"] = "group"

@@ -13,6 +13,7 @@ import pandas as pd
 from ..arrays import Flags
 from ..errors import InputError, listed, named, quoted, unknown_column
 from .columns import as_numbers, kind_of, levels_of
+from .references import ColumnName, Level
 from .table import Table
 
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
@@ -33,9 +34,9 @@ ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operat
 class Condition:
     """A row whose cell is missing meets no condition, as in R's `subset`."""
 
-    column: str
+    column: ColumnName
     relation: Relation
-    values: tuple[str, ...]  # any of these for = and !=; otherwise one number or date
+    values: tuple[Level, ...]  # any of these for = and !=; otherwise one number or date
 
     def holds(self, table: Table) -> Flags:
         column = table.column(self.column)
