@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats, Ints, quantiles
+from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, named, quoted
 from ..jobs import checkpoint
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name, levels_of
+from .splines import Spline, inner_knots
 from .terms import Variable
 
 
@@ -56,6 +57,11 @@ class Numeric:
     def width(self) -> int:
         return int(self.variable.order) if self.variable.transform in ("poly", "ns") else 1
 
+    @property
+    def spline(self) -> Spline:
+        """The training range gives the boundary knots."""
+        return Spline.with_knots(self.low, self.high, self.knots)
+
     def usable(self, column: pd.Series) -> Flags:
         return np.isfinite(_transformed(self.variable, as_numbers(column)))
 
@@ -69,22 +75,13 @@ class Numeric:
         values = _transformed(self.variable, as_numbers(column))
         if self.variable.transform == "poly":
             return self._orthogonal_powers(values)
-        return self._natural_spline(values) if self.variable.transform == "ns" else [values]
+        return self.spline.columns(values) if self.variable.transform == "ns" else [values]
 
     def _orthogonal_powers(self, values: Floats) -> list[Floats]:
         powers = [np.ones_like(values)]
         for degree in range(self.width):
             powers.append(_next_power(values, powers, self.centres[degree], self.norms))
         return [power / np.sqrt(norm) for power, norm in zip(powers[1:], self.norms[1:], strict=True)]
-
-    def _natural_spline(self, values: Floats) -> list[Floats]:
-        """The truncated power basis: it spans R's ns, and is plain arithmetic in any language."""
-        span = self.high - self.low
-        unit = (values - self.low) / span
-        beyond_last = np.maximum(unit - 1, 0) ** 3
-        knots = [0.0, *((knot - self.low) / span for knot in self.knots)]
-        bends = [(np.maximum(unit - knot, 0) ** 3 - beyond_last) / (1 - knot) for knot in knots]
-        return [unit, *(bend - bends[-1] for bend in bends[:-1])]
 
 
 Coding = Factor | Numeric
@@ -117,13 +114,12 @@ def learn_coding(
         return Numeric(
             variable, plain.low, plain.high, plain.is_date, (), *_recurrence(values, weight, plain.width)
         )
-    knots = tuple(quantiles(values, np.arange(1, plain.width) / plain.width, weight).tolist())
-    if (np.diff([plain.low, *knots, plain.high]) <= 0).any():
+    if (knots := inner_knots(values, weight, plain.width)) is None:
         raise InputError(
             f"So many rows share one value of {quoted(variable.column)} that the knots of "
-            f"{variable.name} fall together. Give the spline fewer degrees of freedom."
+            f"{variable.name} all fall on it. Use a polynomial, or put the values in bins."
         )
-    return Numeric(variable, plain.low, plain.high, plain.is_date, knots)
+    return Numeric(variable, plain.low, plain.high, plain.is_date, tuple(knots.tolist()))
 
 
 def _reference_first(name: str, levels: list[str], reference: str | None) -> tuple[str, ...]:

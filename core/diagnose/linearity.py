@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints, quantiles
 from ..design.coding import Coding, Factor, Numeric, learn_coding
+from ..design.splines import knots_tie
 from ..design.terms import Variable
 from ..errors import quoted
 from ..jobs import Progress
@@ -95,8 +96,7 @@ def _alternative(model: Model, column: pd.Series) -> Coding | None:
     own = [c for v, c in model.design.codings.items() if v.column == name and isinstance(c, Numeric)]
     width = sum(coding.width for coding in own)
     distinct, df = len(np.unique(values)), width + 2
-    knots = np.r_[values.min(), quantiles(values, np.arange(1, df) / df, weight), values.max()]
-    if distinct > df and (np.diff(knots) > 0).all():
+    if distinct > df and not knots_tie(values, weight, df):
         return learn_coding(Variable(name, "ns", df), column, weight, False, None)
     if distinct > width + 1:
         return learn_coding(Variable(name, "poly", width + 1), column, weight, False, None)

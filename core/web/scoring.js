@@ -23,10 +23,10 @@ const BASES = {
     centres.forEach((centre, degree) => powers.push((x - centre) * powers[degree] - (degree && (norms[degree] / norms[degree - 1]) * powers[degree - 1])));
     return powers.map((power, degree) => power / Math.sqrt(norms[degree])).slice(1);
   },
-  ns(x, { low, high, knots }) {
-    const [unit, ...inner] = [x, ...knots].map((value) => (value - low) / (high - low));
-    const bends = [0, ...inner].map((knot) => (Math.max(unit - knot, 0) ** 3 - Math.max(unit - 1, 0) ** 3) / (1 - knot));
-    return [unit, ...bends.slice(0, -1).map((bend) => bend - bends.at(-1))];
+  ns(x, { low, high, starts, cubics }) {
+    const unit = (x - low) / (high - low);
+    const piece = starts.slice(1).filter((start) => start <= unit).length;
+    return cubics.map((column) => column[piece].reduceRight((sum, multiple) => sum * (unit - starts[piece]) + multiple, 0));
   },
 };
 

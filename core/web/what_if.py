@@ -7,6 +7,7 @@ import numpy as np
 
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor
+from ..design.splines import Spline
 from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_name
@@ -116,5 +117,10 @@ def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> d
         "order": coding.variable.order,
         "low": coding.low,
         "high": coding.high,
-        **{name: list(getattr(coding, name)) for name in ("knots", "centres", "norms")},
+        **{name: list(getattr(coding, name)) for name in ("centres", "norms")},
+        **(_pieces(coding.spline) if coding.variable.transform == "ns" else {}),
     }
+
+
+def _pieces(spline: Spline) -> dict[str, object]:
+    return {"starts": spline.starts.tolist(), "cubics": spline.cubics.tolist()}

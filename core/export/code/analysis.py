@@ -252,6 +252,9 @@ def _in_formula(script: Script, model: Model, variable: Variable, name: str) -> 
     """Empty where the language's own function would make other columns."""
     if variable.transform == "poly" and isinstance(script, RScript) and model.spec.weighting is None:
         return variable.around(name)
+    if variable.transform == "ns" and isinstance(script, RScript) and model.cases.counts.max() == 1:
+        script.define("library(splines)")
+        return variable.around(name)
     if predictors.has_curve(variable):
         return ""
     values = predictors.transformed(script, variable, name)

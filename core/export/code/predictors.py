@@ -2,13 +2,26 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
+from ...arrays import Floats
 from ...design.coding import Factor, Numeric
 from ...design.matrix import DesignColumn
 from ...design.terms import Variable
 from ...errors import InputError, quoted
 from ...table.columns import is_number
-from .syntax import minus, number
+from .programs import PythonScript, RScript
+from .syntax import call, minus, number
 from .writer import Writer
+
+_PYTHON_SPLINE = '''
+def natural_spline(x, knots, low, high):
+    """The B-splines' combinations with no curvature at the ends, and straight beyond them."""
+    splines = BSpline([low] * 4 + knots + [high] * 4, np.eye(len(knots) + 4)[:, 1:], 3)
+    natural = np.linalg.qr(splines([low, high], nu=2).T, "complete")[0][:, 2:]
+    inside = x.clip(low, high)
+    return (splines(inside) + (x - inside)[:, None] * splines(inside, nu=1)) @ natural
+'''
 
 
 def has_curve(variable: Variable) -> bool:
@@ -68,25 +81,39 @@ def numeric_columns(writer: Writer, coding: Numeric, name: str) -> list[str]:
 
 
 def _spline(writer: Writer, coding: Numeric, name: str) -> list[str]:
-    syntax, span = writer.syntax, coding.high - coding.low
     writer.say(
-        f"{coding.variable.name}: a natural cubic spline with the training rows' knots. It is the curve "
-        "of R's splines::ns, in the basis of truncated powers."
+        f"{coding.variable.name}: a natural cubic spline as R's ns makes it, with the training rows' knots."
     )
-    unit = writer.made(f"{name}_ns1", f"({writer.ref(name)} {minus(coding.low)}) / {number(span)}")
+    x, knots = writer.ref(name), writer.syntax.vector(map(number, coding.knots))
+    ends, places = (number(coding.low), number(coding.high)), range(coding.width)
+    if isinstance(writer, RScript):
+        boundary = f"Boundary.knots = {writer.syntax.vector(ends)}"
+        writer.let("basis", call("splines::ns", x, f"knots = {knots}", boundary))
+        columns = [f"basis[, {at + 1}]" for at in places]
+    elif isinstance(writer, PythonScript):
+        writer.imports.add("from scipy.interpolate import BSpline")
+        writer.define(_PYTHON_SPLINE)
+        writer.let("basis", call("natural_spline", f"{x}.to_numpy(float)", knots, *ends))
+        columns = [f"basis[:, {at}]" for at in places]
+    else:
+        unit = writer.made(f"{name}_unit", f"({x} {minus(coding.low)}) / {number(coding.high - coding.low)}")
+        spline = coding.spline
+        columns = [_piecewise(writer.ref(unit), spline.starts, cubics) for cubics in spline.cubics]
+    return [writer.made(f"{name}_ns{at}", values) for at, values in enumerate(columns, 1)]
 
-    def cube(knot: float) -> str:
-        beyond = syntax.positive_part.format(x=f"{writer.ref(unit)} - {number(knot)}")
-        return syntax.power.format(x=beyond, order=3)
 
-    def bend(knot: float) -> str:
-        return f"({cube(knot)} - {cube(1)}) / {number(1 - knot)}"
-
-    *knots, last = [0.0, *((knot - coding.low) / span for knot in coding.knots)]
-    if not knots:
-        return [unit]
-    tail = writer.ref(writer.made(f"{name}_tail", bend(last)))
-    return [unit, *(writer.made(f"{name}_ns{at}", f"{bend(k)} - {tail}") for at, k in enumerate(knots, 2))]
+def _piecewise(x: str, starts: Floats, cubics: Floats) -> str:
+    """One column of a spline, in SQL."""
+    pieces = []
+    for start, cubic in zip(starts, cubics, strict=True):
+        distance = f"({x} {minus(start)})"
+        highest, *rest = np.trim_zeros(cubic, "b")[::-1] if cubic.any() else [0]
+        total = number(highest)
+        for multiple in rest:
+            total = f"({total} * {distance}\n      {minus(-multiple)})"
+        pieces.append(total)
+    cases = (f"WHEN {x} < {number(end)} THEN {piece}" for end, piece in zip(starts[1:], pieces, strict=False))
+    return "CASE " + "\n    ".join(cases) + f"\n    ELSE {pieces[-1]} END"
 
 
 def _polynomial(writer: Writer, coding: Numeric, name: str) -> list[str]:

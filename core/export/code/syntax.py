@@ -93,7 +93,6 @@ class Syntax:
     log: str
     sqrt: str
     power: str
-    positive_part: str
 
     def vector(self, items: Iterable[str]) -> str:
         return bracketed(self.brackets[0], items, self.brackets[1])
@@ -139,7 +138,6 @@ R = Syntax(
     log="log({x})",
     sqrt="sqrt({x})",
     power="{x}^{order}",
-    positive_part="pmax({x}, 0)",
 )
 
 PYTHON = Syntax(
@@ -167,7 +165,6 @@ PYTHON = Syntax(
     log="np.log({x})",
     sqrt="np.sqrt({x})",
     power="{x} ** {order}",
-    positive_part="np.maximum({x}, 0)",
 )
 
 
@@ -218,5 +215,4 @@ SQL = Syntax(
     log="LN({x})",
     sqrt="SQRT({x})",
     power="POWER({x}, {order})",
-    positive_part="(ABS({x}) + {x}) / 2",
 )

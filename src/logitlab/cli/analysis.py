@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, assess
+from core.explain.knots import knots_record
 from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
 from core.explain.names import event_name
 from core.model.fitted import Model
@@ -83,6 +84,10 @@ def measures_record(measures: Mapping[str, float]) -> dict[str, float | None]:
 
 def estimates_output(model: Model) -> Output:
     return Output(
-        {"coefficients": model.coefficients, "fit": measures_record(model.measures)},
+        {
+            "coefficients": model.coefficients,
+            "splines": knots_record(model.design),
+            "fit": measures_record(model.measures),
+        },
         [coefficient_sheet(model), fit_sheet(model), r2_sheet(model)],
     )

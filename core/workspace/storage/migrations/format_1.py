@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from .format_1_splines import to_r_basis
+
 Record = dict[str, Any]
 
 
@@ -13,7 +15,10 @@ def _stored_models(record: Record) -> None:
         fit["training"] = {"inputs": fit.pop("typical"), "means": fit.pop("means")}
 
 
-_CHANGES: tuple[Callable[[Record], None], ...] = (_stored_models,)
+_CHANGES: tuple[Callable[[Record], None], ...] = (
+    to_r_basis,
+    _stored_models,
+)
 
 
 def upgrade(record: Record) -> None:

@@ -1,0 +1,78 @@
+"""Natural cubic splines with the knots and the basis of R's `splines::ns`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, quantiles
+
+_DEGREE = 3
+
+
+def knots_tie(values: Floats, weight: Floats, df: int) -> bool:
+    """Whether two of the quantiles that `ns(x, df)` takes for knots are equal, the extremes included."""
+    return bool((np.diff(quantiles(values, np.arange(df + 1) / df, weight)) <= 0).any())
+
+
+def inner_knots(values: Floats, weight: Floats, df: int) -> Floats | None:
+    """Quantiles, those on an extreme moved an eighth of the way to the next. None if all are on one."""
+    knots = quantiles(values, np.arange(1, df) / df, weight)
+    for extreme in (values.min(), values.max()):
+        if (on := knots == extreme).any():
+            if on.all():
+                return None
+            gaps = knots[~on] - extreme
+            knots[on] += gaps[np.abs(gaps).argmin()] / 8
+    return knots
+
+
+@dataclass(frozen=True, eq=False)
+class Spline:
+    """The basis as cubic pieces, which are plain arithmetic in any language.
+
+    They are in `(x - low) / (high - low)`. The first piece is the straight line below 0, and each
+    other runs from its start to the next; the last is the straight line from 1.
+    """
+
+    low: float
+    high: float
+    starts: Floats  # (pieces,)
+    cubics: Floats  # (columns, pieces, 4): the multiples of 1, d, d² and d³, at a distance d from the start
+
+    @classmethod
+    def with_knots(cls, low: float, high: float, knots: tuple[float, ...]) -> "Spline":
+        inner = (np.array(knots) - low) / (high - low)
+        every = np.r_[[0.0] * (_DEGREE + 1), inner, [1.0] * (_DEGREE + 1)]
+        starts = np.r_[0, np.unique(every)]
+        b_splines = np.array([_b_splines(every, start)[1:] for start in starts])
+        # The combinations with no curvature at either end. Householder's QR picks the ones that R's does,
+        # once no zero has a minus sign.
+        natural = np.linalg.qr(b_splines[[0, -1], :, 2].T + 0.0, "complete").Q[:, 2:]
+        cubics = np.einsum("pbm,bc->cpm", b_splines, natural)
+        cubics[:, [0, -1], 2:] = 0
+        return cls(low, high, starts, cubics)
+
+    def columns(self, values: Floats) -> list[Floats]:
+        unit = (values - self.low) / (self.high - self.low)
+        piece = np.searchsorted(self.starts[1:], unit, side="right")
+        d = unit - self.starts[piece]
+        return [
+            c0[piece] + d * (c1[piece] + d * (c2[piece] + d * c3[piece]))
+            for c0, c1, c2, c3 in self.cubics.transpose(0, 2, 1)
+        ]
+
+
+def _b_splines(knots: Floats, start: float) -> Floats:
+    """Each as a cubic in the distance from `start`, shape (splines, 4), by Cox and de Boor's recursion.
+
+    Not SciPy's, whose import would hold up a project that only scores.
+    """
+    cubics = np.zeros((len(knots) - 1, _DEGREE + 1))
+    cubics[np.searchsorted(knots[: -_DEGREE - 1], start, side="right") - 1, 0] = 1
+    for degree in range(1, _DEGREE + 1):
+        first, last = knots[:-degree, None], knots[degree:, None]
+        scaled = cubics / np.where(last > first, last - first, 1)
+        times_distance = np.roll(scaled, 1, axis=1)
+        rising, falling = (start - first) * scaled + times_distance, (last - start) * scaled - times_distance
+        cubics = rising[:-1] + falling[1:]
+    return cubics
