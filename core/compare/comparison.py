@@ -152,7 +152,7 @@ def _why_unranked(model: Model, main: Model) -> str:
         return "it was entered by hand, not fitted to these rows"
     if model.method.shrinks:
         return "a penalised model has no AIC"
-    if spec.sampled:
+    if spec.sample_design.why_no_likelihood:
         return "sampling weights give no AIC"
     if spec.weighting != main.spec.weighting:
         return "its rows are weighted differently"

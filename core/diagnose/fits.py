@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.method import Method
@@ -30,8 +30,7 @@ class BinaryFit:
     params: Floats
     events: Floats
     weight: Floats  # sampling weights add up to the effective number of rows
-    sampled: bool = False
-    clusters: Ints | None = None
+    cases: Cases  # for their sample design
     offset: Floats | float = 0.0
 
     @cached_property
@@ -83,26 +82,20 @@ class BinaryFit:
         return float(self.weight @ self.variance)
 
 
-def effective_weight(cases: Cases) -> Floats:
-    """Sampling weights scaled to Kish's effective size, so that their units do not matter."""
-    weight = cases.weight
-    return weight * (weight.sum() / (weight @ weight)) if cases.sampled else weight
-
-
 def binary_fits(model: Model) -> list[BinaryFit]:
     cases, method, matrix = model.cases, model.method, model.problem.matrix
-    weight, clusters = effective_weight(cases), model.problem.clusters
+    weight = cases.effective_weight
 
     def refitted(label: str, is_event: Flags, weight: Floats) -> BinaryFit:
         events = is_event.astype(float)
         params = newton(matrix, events, weight).last.params
-        return BinaryFit(label, LOGIT, matrix, params, events, weight, cases.sampled, clusters)
+        return BinaryFit(label, LOGIT, matrix, params, events, weight, cases)
 
     outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]
     if method.single_score:
         label, events = model.spec.class_name(cases.classes[1]), model.problem.events
         params = model.estimate.params
-        return [BinaryFit(label, method, matrix, params, events, weight, cases.sampled, clusters)]
+        return [BinaryFit(label, method, matrix, params, events, weight, cases)]
     if method.ordered:
         return [refitted(f"{outcome} ≥ {name}", cases.outcome >= at, weight) for at, name in levels]
     return [

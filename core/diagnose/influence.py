@@ -66,7 +66,7 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
         observed, individuals = events / weight, weight.astype(int)
     else:
         observed, individuals = observed[at], individuals[at]
-        weight = weight[at] if cases.sampled else np.ones(len(at))
+        weight = weight[at] if cases.sample_design.has_sampling_weights else np.ones(len(at))
     probability, variance = fit.probability[at], fit.variance[at]
     spread = row_variances(fit.matrix, fit.covariance)[at]
     leverage = np.minimum(weight * fit.slope[at] ** 2 / variance * spread, 1)

@@ -10,12 +10,11 @@ from ..arrays import Flags
 from ..evaluate.assessment import Assessment
 from ..model.editing import factor_columns
 from ..model.fitted import Model
-from ..model.fitting import cluster_codes
 from ..model.methods.logit import LOGIT
 from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
 from .check import Check, Remedy, Status
-from .fits import BinaryFit, effective_weight
+from .fits import BinaryFit
 from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
 from .score_test import ScoreTest, adjusted, try_adding
 
@@ -51,7 +50,7 @@ def check_missing(assessment: Assessment) -> Missing:
             model.table.column(model.spec.cluster).take(sides["lost"].rows).isna().array
         )
     by_column = gaps.mul(sides["lost"].individuals, axis=0).sum().sort_values(ascending=False, kind="stable")
-    level, score_test = _difference(model, offered, lost)
+    level, score_test = _difference(offered, lost)
     gap = abs(logit(shares[level]["lost"]) - logit(shares[level]["kept"]))
     if (
         score_test
@@ -67,18 +66,14 @@ def check_missing(assessment: Assessment) -> Missing:
     return Missing(status, remedies, offered.size, count, columns, unplaced, shares, level, score_test)
 
 
-def _difference(model: Model, offered: Cases, lost: Flags) -> tuple[str, ScoreTest | None]:
+def _difference(offered: Cases, lost: Flags) -> tuple[str, ScoreTest | None]:
     """Pearson's test of each class against the rest; with two classes, of the event alone."""
-    weight, clusters = effective_weight(offered), cluster_codes(model.table, model.spec, offered)
-    if clusters is not None:
-        clusters = np.where(
-            clusters < 0, clusters.max() + 1 + np.cumsum(clusters < 0), clusters
-        )  # each alone
+    weight = offered.effective_weight
     ones, found = np.ones((len(offered), 1)), {}
     for at, level in list(enumerate(offered.classes))[len(offered.classes) == 2 :]:
         events = 1.0 * (offered.outcome == at)
         params = logit([np.average(events, weights=weight)])
-        fit = BinaryFit(level, LOGIT, ones, params, events, weight, offered.sampled, clusters)
+        fit = BinaryFit(level, LOGIT, ones, params, events, weight, offered)
         if addition := try_adding(fit, lost[:, None].astype(float)):
             found[level] = addition.score_test
     tests = zip(found, adjusted(list(found.values())), strict=True)

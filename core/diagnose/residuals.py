@@ -57,7 +57,7 @@ def _bins(model: Model, fit: BinaryFit, groups: Ints) -> pd.DataFrame:
         {
             "probability": group_means(groups, fit.probability, fit.weight),
             "residual": group_means(groups, residuals, fit.weight),
-            "reach": critical_value(model.spec.confidence) * errors,
+            "reach": critical_value(model.spec.confidence, fit.cases.interval_df) * errors,
             "rows": np.bincount(groups, model.cases.individuals * (fit.weight > 0)),
         }
     )
@@ -65,9 +65,10 @@ def _bins(model: Model, fit: BinaryFit, groups: Ints) -> pd.DataFrame:
 
 def _variances(fit: BinaryFit, groups: Ints, residuals: Floats) -> Floats:
     """Of each bin's weighted sum of residuals."""
-    if fit.clusters is not None:
+    if fit.cases.group is not None:
         centred = fit.weight * (residuals - group_means(groups, residuals, fit.weight)[groups])
-        totals = pd.Series(centred).groupby([groups, fit.clusters]).sum()
-        return np.asarray((totals**2).groupby(level=0).sum(), np.float64)
+        return np.array(
+            [fit.cases.units.variance(centred * (groups == at)) for at in range(groups.max() + 1)]
+        )
     each = residuals**2 if fit.is_least_squares else fit.variance
-    return np.bincount(groups, each * fit.weight ** (2 if fit.sampled else 1)).astype(float)
+    return np.bincount(groups, each * fit.weight**2 / fit.cases.individuals).astype(float)

@@ -64,8 +64,8 @@ def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
     score = axes.T @ (fit.score @ added - (fit.score @ fit.matrix) @ overlap)
     statistic, spread = float(score @ score), np.eye(df)
     size = np.sqrt(max(statistic - df, 0) / fit.evidence)
-    if fit.sampled or fit.clusters is not None or fit.is_least_squares:
-        spread = _sandwich(fit, added @ axes - fit.matrix @ (overlap @ axes))
+    if fit.cases.sample_design.complications or fit.is_least_squares:
+        spread = fit.cases.units.products(fit.score[:, None] * (added @ axes - fit.matrix @ (overlap @ axes)))
         # Alone, the sandwich would take a small group with no events for a certain departure.
         statistic = min(statistic, float(score @ np.linalg.pinv(spread, hermitian=True) @ score))
     p = float(chdtrc(df, statistic))
@@ -80,14 +80,6 @@ def _whitening(information: Floats, before: Floats) -> Floats:
     sizes, axes = np.linalg.eigh(information * np.outer(scale, scale))
     new = sizes > 1e-8
     return np.asarray(scale[:, None] * axes[:, new] / np.sqrt(sizes[new]))
-
-
-def _sandwich(fit: BinaryFit, columns: Floats) -> Floats:
-    if fit.clusters is not None:
-        totals = np.array([np.bincount(fit.clusters, fit.score * column) for column in columns.T])
-        return np.asarray(totals @ totals.T)
-    individuals = 1 if fit.sampled else np.maximum(fit.weight, 1)
-    return weighted_products(columns, fit.score**2 / individuals, columns)
 
 
 def adjusted(score_tests: Sequence[ScoreTest]) -> list[ScoreTest]:

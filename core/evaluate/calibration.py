@@ -12,7 +12,6 @@ from ..design.matrix import learn_design
 from ..design.terms import Variable
 from ..errors import InputError
 from ..lazy import cached_property
-from ..model.method import unit_free_weight
 from ..model.wald import critical_value, standard_errors
 from ..numerics.newton import newton
 from .curves import UNDEFINED, Interval, around
@@ -67,7 +66,7 @@ class Calibration:
     @cached_property
     def _weight(self) -> Floats:
         """For quantiles of the scores."""
-        return unit_free_weight(self.scores.cases)
+        return self.scores.cases.fit_weight
 
     @cached_property
     def intercept(self) -> Interval:
@@ -103,7 +102,7 @@ class Calibration:
         if not solution.settled:
             return None
         params, covariance = solution.last.params, solution.last.covariance
-        if scores.cases.sampled or scores.reweighted:  # such weights are not counts
+        if scores.cases.sample_design.complications or scores.reweighted:
             residuals = events - expit(matrix @ params + (0 if offset is None else offset))
             covariance = covariance @ _score_variance(scores, matrix * residuals[:, None]) @ covariance
         return params, covariance
@@ -189,7 +188,7 @@ def _score_variance(scores: Scores, pulls: Floats) -> Floats:
     if scores.reweighted:
         means = [np.average(pulls[outcome == at], 0, scores.weight[outcome == at]) for at in (0, 1)]
         pulls = pulls - np.array(means)[outcome]
-    return np.asarray((pulls * (scores.squares * scores.class_weights[outcome] ** 2)[:, None]).T @ pulls)
+    return scores.covariance(pulls * scores.class_weights[outcome, None])
 
 
 def calibrations(scores: dict[str, Scores]) -> dict[str, Calibration]:

@@ -1,7 +1,7 @@
 """Cross-validation: every case is scored by a model that never saw it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -51,8 +51,7 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
     if len(failed := [trouble for trouble in troubles if trouble.kind == "failed"]) == len(folds):
         raise InputError(f"The model could not be fitted in any fold. {failed[0].reason}")
     order = np.argsort(at := np.concatenate(places), kind="stable")
-    at = at[order]
-    stacked = replace(cases, rows=cases.rows[at], outcome=cases.outcome[at], weight=cases.weight[at])
+    stacked = (cases if validation.fold_column or cases.group is not None else folds.cases).take(at[order])
     return CrossValidation(
         folds,
         stacked.holding(np.concatenate(counts)[order]),

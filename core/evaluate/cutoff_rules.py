@@ -3,15 +3,16 @@
 Callers give these functions training or out-of-fold scores, never those of test rows.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..jobs import Progress, unwatched
+from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
 from .decision import RULES, Decision, Rule
-from .folds import bootstrap_draws, groups_of
+from .folds import kept_together
 from .scores import Scores
 from .thresholds import ThresholdTable
 from .validation import Validation
@@ -117,15 +118,16 @@ def bootstrap_spread(
     progress: Progress = unwatched,
 ) -> Spread:
     """The middle 95% of each rule's cutoff over resampled training rows, whose scores stay as they are."""
-    cases, table = assessment.model.cases, scores.thresholds
-    column = assessment.keeping_groups(validation).group_column
-    groups = groups_of(assessment.model.table, cases, column) if column else None
+    model, table = assessment.model, scores.thresholds
+    cases = kept_together(
+        model.table, model.cases, assessment.keeping_groups(replace(validation, fold_column=None))
+    )
     # Out-of-fold scores can hold a case several times. Its copies are drawn together.
     owner = np.searchsorted(cases.keys, scores.cases.keys)
     each = scores.weight / cases.individuals[owner]
     cell = 2 * table.index(scores.probability) + scores.cases.outcome
     found: dict[Rule, list[float]] = {}
-    for done, draw in enumerate(bootstrap_draws(cases, DRAWS, validation.seed, groups)):
+    for done, draw in enumerate(bootstrap_draws(cases, DRAWS, validation.seed)):
         progress(done / DRAWS)
         counts = np.bincount(cell, each * draw[owner], 2 * len(table.thresholds))
         non_events, events = counts[::2], counts[1::2]

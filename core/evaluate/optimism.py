@@ -16,9 +16,10 @@ from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..numerics.newton import newton
 from ..table.cases import Cases
+from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
 from .calibration import log_odds_of
-from .folds import bootstrap_draws, groups_of
+from .folds import kept_together
 from .refitting import Resample, Rescored, Trouble, batches, rescored, trouble_notices, weights_of
 from .scores import log_losses
 from .validation import Validation
@@ -70,8 +71,7 @@ def bootstrap_optimism(
 def bootstrapped(model: Model, validation: Validation, progress: Progress = unwatched) -> Iterator[Rescored]:
     """The model learnt again on each draw that has both outcomes, with its scores for all of its cases."""
     cases, everyone = model.cases, np.arange(len(model.cases))
-    groups = groups_of(model.table, cases, validation.group_column) if validation.group_column else None
-    draws = bootstrap_draws(cases, validation.draws, validation.seed, groups)
+    draws = bootstrap_draws(kept_together(model.table, cases, validation), validation.draws, validation.seed)
     resamples = (Resample(draw, everyone) for draw in draws if np.bincount(cases.outcome, draw, 2).all())
     return rescored(model, resamples, validation.draws, progress)
 

@@ -70,8 +70,7 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 def weights_of(cases: Cases, resamples: list[Resample]) -> Floats:
     """Shape (resamples, cases)."""
-    counts = np.array([resample.individuals for resample in resamples], float)
-    return counts * cases.weight if cases.sampled else counts
+    return cases.weight_of(np.array([resample.individuals for resample in resamples]))
 
 
 def shares_its_matrix(model: Model) -> bool:

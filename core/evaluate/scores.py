@@ -53,7 +53,14 @@ class Scored:
     @property
     def squares(self) -> Floats:
         """The total squared weight of each case's individuals, on which variances rest."""
-        return self.weight * self.cases.weight if self.cases.sampled else self.weight
+        return self.weight * (self.cases.weight / self.cases.individuals)
+
+    def covariance(self, values: Floats) -> Floats:
+        """Of the weighted totals of `values`, (cases,) or (cases, k), which add up to about zero."""
+        units, weighted = self.cases.units, (values.T * self.weight).T
+        if self.cases.group is not None:
+            return units.variance(weighted)
+        return units.products(weighted) * self.repeats  # an individual's repeats are not independent
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +136,7 @@ class Scores(Scored):
     @cached_property
     def auc(self) -> Interval:
         area = area_under_roc(self.thresholds, self.confidence)
-        if not self.cases.sampled:
+        if not self.cases.sample_design.has_sampling_weights:
             return area
         if np.isnan(area.value):
             return UNDEFINED
@@ -156,7 +163,7 @@ class Scores(Scored):
 
     def rate_intervals(self, cutoff: float) -> dict[str, Interval]:
         counts = squares = self.thresholds.at(cutoff)
-        if self.cases.sampled:
+        if self.cases.sample_design.has_sampling_weights:
             cells = 2 * self.cases.outcome + (self.probability >= cutoff)
             squares = Confusion(*np.bincount(cells, self.squares, 4).tolist())
         return rate_intervals(counts, squares, self.confidence, self.prevalence if self.reweighted else None)

@@ -86,7 +86,7 @@ def _remarks(model: Model, found: Sequence[CrudeAndAdjusted]) -> Iterator[str]:
         "Crude: each predictor alone. Adjusted: for all the other terms. Both are from the same "
         f"{counted(model.n, 'training row')}."
     )
-    if model.spec.sampled:
+    if model.spec.sample_design.has_sampling_weights:
         yield "Counts are unweighted, and percentages weighted."
     adjusted = next((entry.adjusted.description for entry in found if entry.adjusted.description), "")
     others: dict[str, list[str]] = {}

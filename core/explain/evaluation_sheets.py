@@ -76,7 +76,7 @@ def weighting_note(scores: Mapping[str, Scores]) -> str:
     """What a reader must know before checking the rates against the counts."""
     notes = []
     for one in scores.values():
-        if one.cases.sampled:
+        if one.cases.sample_design.has_sampling_weights:
             notes.append("Figures use the sampling weights; intervals rest on the rows observed.")
         if one.prevalence is not None:
             notes.append(

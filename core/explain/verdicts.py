@@ -110,7 +110,9 @@ def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
     guessing = listed(baselines if len(set(baselines)) > 1 else baselines[:1])
     prevalence = next((one.prevalence for one in scores.values() if one.reweighted), None)
     shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
-    weighted = ", with the sampling weights," * any(one.cases.sampled for one in scores.values())
+    weighted = ", with the sampling weights," * any(
+        one.cases.sample_design.has_sampling_weights for one in scores.values()
+    )
     return (
         f"At a cutoff of {plain(cutoff)}{shifted}{weighted} it is right on {right}; always guessing the "
         f"commoner class gets {guessing}."

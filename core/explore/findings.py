@@ -209,7 +209,11 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
     if not outcome or workspace.event not in profiles[outcome].two_levels or workspace.cutoff != 0.5:
         return
     # With a prevalence or sampling weights, the rows' own rate is not the one that the model predicts.
-    if model and (not has_event(model.spec) or model.spec.prevalence is not None or model.spec.sampled):
+    if model and (
+        not has_event(model.spec)
+        or model.spec.prevalence is not None
+        or model.spec.sample_design.has_sampling_weights
+    ):
         return
     weighting = model.spec.weighting if model else None
     try:

@@ -1,6 +1,6 @@
 """The rows that are explored by outcome."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -75,8 +75,6 @@ def view_of(
     rows = (
         f"{'the' if split else 'all'} {cases.size:,} {'training rows' if split else 'rows with an outcome'}"
     )
-    if cases.sampled:
-        cases, rows = replace(cases, weight=np.ones(len(cases)), sampled=False), f"{rows}, unweighted"
-    elif weighting:
-        rows += f", as counted by {weighting.column}"
-    return View(table, outcome, cases, rows)
+    if weighting:
+        rows += f", as counted by {weighting.column}" if cases.sample_design.has_counts else ", unweighted"
+    return View(table, outcome, cases.unweighted(), rows)

@@ -133,7 +133,7 @@ def _plain_spec(workspace: Workspace) -> Spec:
     if not own.event:
         choices = listed(map(quoted, binary_levels(table, outcome)), last="or")
         raise InputError(f"Choose on the Data page which value of {quoted(outcome)} is the event: {choices}.")
-    if own.sampled:
+    if own.sample_design.has_sampling_weights:
         raise InputError("The lessons count rows, which sampling weights do not. Use a model without them.")
     columns = own.predictors or _likely_predictors(workspace, own)
     factors = (v.column for term in own.terms for v in term if v.transform == "factor")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats
 from ..design.basis import Basis, standardise, standardise_all
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
@@ -21,7 +21,7 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
-from .method import Estimate, Method, Problem, unit_free_weight
+from .method import Estimate, Method, Problem
 from .methods import method_named
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
@@ -53,7 +53,7 @@ def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
     """The training and test cases on offer to a model, before it drops incomplete rows."""
-    cases = cases_of(table, spec.outcome, classes_of(table, spec), spec.weighting)
+    cases = _designed(table, spec, cases_of(table, spec.outcome, classes_of(table, spec), spec.weighting))
     if split is None:
         return _within_subset(table, spec, cases), None
     if used := [name for name in split.columns if name == spec.outcome]:
@@ -61,6 +61,14 @@ def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases 
     # The split comes first, so that a row is on the same side of it in every model.
     training, held_out = split.divide(table, cases)
     return _within_subset(table, spec, training), _within_subset(table, spec, held_out)
+
+
+def _designed(table: Table, spec: Spec, cases: Cases) -> Cases:
+    """The cases under the model's own sample design."""
+    design = spec.sample_design
+    if cases.sample_design == design:
+        return cases
+    return replace(cases.grouped_by(table, design.group_column), sample_design=design)
 
 
 def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
@@ -84,6 +92,7 @@ def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwat
 def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     """Drops incomplete cases, learns the design and builds its matrix."""
     refuse_impossible(spec)
+    cases = _designed(table, spec, cases)
     frame, learnt, inputs = _prepared(table, spec, cases)
     missing = frame[list(spec.predictors)].isna()
     if spec.cluster is not None:
@@ -96,7 +105,7 @@ def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     counts = used.counts.astype(float)
     design = learn_design(spec.terms, frame, counts, spec.categorical, dict(spec.references))
     working = _working(method_named(spec.method), design.matrix(frame), used)
-    problem = Problem(spec, used, design, *working, cluster_codes(table, spec, used))
+    problem = Problem(spec, used, design, *working)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
     return Setup(problem, frame, learnt, inputs, notices)
 
@@ -155,11 +164,6 @@ def _far_out(values: Floats) -> Flags:
     return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 
 
-def cluster_codes(table: Table, spec: Spec, cases: Cases) -> Ints | None:
-    """Each case's cluster, numbered from 0; -1 where it is missing."""
-    return None if spec.cluster is None else pd.factorize(table.column(spec.cluster).take(cases.rows))[0]
-
-
 def _prepared(
     table: Table, spec: Spec, cases: Cases
 ) -> tuple[pd.DataFrame, tuple[Step, ...], tuple[str, ...]]:
@@ -172,7 +176,7 @@ def _prepared(
             inputs = dict.fromkeys(step.reads if name == step.writes else name for name in inputs)
     frame, learnt = table.take(cases.rows, inputs), []
     for step in needed:
-        learnt.append(step.learn(frame[step.reads], unit_free_weight(cases)))
+        learnt.append(step.learn(frame[step.reads], cases.fit_weight))
         frame = learnt[-1].apply(frame)
     return frame, tuple(learnt), tuple(inputs)
 

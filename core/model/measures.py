@@ -66,7 +66,7 @@ def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dic
     noise = np.pi**2 / 3 if method.has_odds_ratios else 1
     class_means = np.bincount(cases.outcome, weight * method.probability(linear)) / cases.class_totals
     # The surrogate R² refits by least squares, which knows neither a penalty nor a sampling design.
-    plain = method.has_errors and not cases.sampled
+    plain = method.has_errors and not cases.sample_design.why_no_likelihood
     return {
         **likelihood_measures(problem, estimate),
         "r2_mckelvey_zavoina": explained / (explained + noise),
@@ -101,11 +101,12 @@ def _deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dic
 def meaningful(measures: Mapping[str, float], spec: Spec, method: Method) -> dict[str, float]:
     """Leaves out the measures that the method or the sampling design gives no meaning."""
     void: set[str] = set()
-    if not method.has_errors or spec.sampled:
+    design = spec.sample_design
+    if not method.has_errors or design.why_no_likelihood:
         void |= {"aic", "bic", "df_residual", "df_null", "mean_deviance", *_TESTS}
-    if spec.sampled:
+    if design.why_no_likelihood:
         void |= {"log_likelihood", "deviance", "null_deviance", "sigma"}
-    if spec.cluster is not None:
+    if design.complications:
         void |= _TESTS
     return {key: float(value) for key, value in measures.items() if key not in void}
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
@@ -19,11 +19,6 @@ from ..table.cases import Cases
 from .spec import Spec
 
 
-def unit_free_weight(cases: Cases) -> Floats:
-    """Adds up to the number of individuals, since sampling weights come on any scale."""
-    return cases.weight / cases.weight.mean() if cases.sampled else cases.weight
-
-
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Everything a method fits: `matrix` is the working basis, one row a case, the intercept first."""
@@ -33,7 +28,6 @@ class Problem:
     design: Design
     basis: Basis
     matrix: Floats
-    clusters: Ints | None = None  # each case's cluster, numbered from 0
     start: Floats | None = None  # coefficients that an earlier attempt reached
     progress: Progress = unwatched  # for a method that fits many times
 
@@ -43,7 +37,7 @@ class Problem:
 
     @cached_property
     def weight(self) -> Floats:
-        return unit_free_weight(self.cases)
+        return self.cases.fit_weight
 
     @property
     def columns(self) -> list[DesignColumn]:

@@ -17,9 +17,7 @@ def why_no_likelihood(spec: Spec) -> str:
         return "A model entered by hand was not fitted here, so it has no AIC or likelihood-ratio test."
     if method.shrinks:
         return f"{method.label} does not maximise the likelihood, so it has no AIC or likelihood-ratio test."
-    if spec.sampled:
-        return "Sampling weights give no true likelihood, so there is no AIC or likelihood-ratio test."
-    return ""
+    return spec.sample_design.why_no_likelihood
 
 
 def why_impossible(spec: Spec) -> str:
@@ -51,7 +49,7 @@ def _values(spec: Spec, method: Method) -> Iterator[str]:
 def _weights(spec: Spec, method: Method) -> Iterator[str]:
     if spec.grouped and method.likelihood != "bernoulli":
         yield f"Events out of trials need a binomial likelihood, which {_a_model(method)} does not have."
-    if spec.sampled and method.penalised and not method.shrinks:
+    if spec.sample_design.why_no_likelihood and method.penalised and not method.shrinks:
         yield "Firth's method needs a true likelihood, which sampling weights do not give."
 
 
@@ -77,7 +75,9 @@ def _intervals(spec: Spec, method: Method) -> Iterator[str]:
     elif method.objective is None:
         yield f"Profile intervals do not apply: {_a_model(method)} has t intervals."
     elif spec.robust:
-        doubt = "sampling weights" if spec.sampled else "robust and clustered errors"
+        doubt = (
+            "sampling weights" if spec.sample_design.has_sampling_weights else "robust and clustered errors"
+        )
         yield f"Profile intervals trust the likelihood, which {doubt} do not. Use Wald intervals."
 
 
@@ -88,7 +88,7 @@ def _prevalence(spec: Spec, method: Method) -> Iterator[str]:
         yield f"The prevalence must lie between 0 and 1, not {spec.prevalence:g}."
     elif not (method.single_score and method.has_odds_ratios):
         yield f"A prevalence shifts the log-odds of one event, so it cannot correct {_a_model(method)}."
-    elif spec.sampled:
+    elif spec.sample_design.has_sampling_weights:
         yield "Sampling weights already restore the population's prevalence, so it cannot be given as well."
 
 

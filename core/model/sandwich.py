@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..errors import InputError, Notice, counted, quoted
-from ..jobs import checkpoint
 from ..numerics.blockwise import row_variances, weighted_products
+from ..table.units import Units
 from .method import Estimate, Method, Problem
+from .spec import Spec
 
 FEW_CLUSTERS = 30
 
@@ -26,47 +27,37 @@ def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
 
 def meat(problem: Problem, gradients: Floats, estimate: Estimate) -> Floats:
     """The summed products of the independent units' gradients, with the correction asked for."""
-    spec, units = problem.spec, _units(problem)
-    totals = _by_unit(gradients, problem, units)
-    count = problem.cases.size if units is None else len(totals)
-    if spec.cluster is not None or spec.errors == "model":
-        # Under sampling weights each row is its own cluster, as in R's survey.
-        if count < 2:
-            raise InputError(
-                f"Clustered errors need two clusters or more; {quoted(str(spec.cluster))} has one."
-            )
-        totals *= np.sqrt(count / (count - 1))
-    elif count <= len(estimate.params):
+    units, kind, width = _units(problem), errors_kind(problem.spec), len(estimate.params)
+    scores = gradients * problem.weight[:, None]
+    if kind == "design":
+        if units.count < 2:
+            column = str(problem.cases.sample_design.group_column)
+            raise InputError(f"Clustered errors need two clusters or more; {quoted(column)} has one.")
+        return units.variance(scores)
+    if units.count <= width:
         raise InputError("Robust errors need more rows than coefficients. Use ordinary errors.")
-    elif spec.errors == "HC1":
-        totals *= np.sqrt(count / (count - len(estimate.params)))
-    elif spec.errors == "HC3":
-        totals /= 1 - _leverage(problem, estimate, units)[:, None]
-    if units is None:
-        totals *= np.sqrt(problem.weight)[:, None]
-    return np.asarray(totals.T @ totals)
+    if kind == "HC3":
+        return units.products(scores, 1 / (1 - _leverage(problem, estimate, units)))
+    return units.products(scores) * (units.count / (units.count - width) if kind == "HC1" else 1)
 
 
-def _units(problem: Problem) -> Ints | None:
-    """The unit that each case is in; None where every individual behind a case is a unit."""
-    if problem.clusters is not None:
-        return problem.clusters
+def errors_kind(spec: Spec) -> str:
+    """Of a sandwich: HC0, HC1, HC3, or "design" for HC0 times G/(G − 1), as in R's survey."""
+    return "design" if spec.sample_design.group_column is not None or spec.errors == "model" else spec.errors
+
+
+def _units(problem: Problem) -> Units:
+    """As in R, a row of trials is one unit."""
     cases = problem.cases
-    return np.cumsum(cases.counts) - 1 if cases.grouped or cases.sampled else None
+    if cases.sample_design.has_trials and cases.group is None:
+        return replace(cases.units, codes=np.cumsum(cases.counts) - 1)
+    return cases.units
 
 
-def _by_unit(values: Floats, problem: Problem, units: Ints | None) -> Floats:
-    checkpoint()
-    if units is None:
-        return values.copy()
-    return np.column_stack([np.bincount(units, problem.weight * column) for column in values.T])
-
-
-def _leverage(problem: Problem, estimate: Estimate, units: Ints | None) -> Floats:
+def _leverage(problem: Problem, estimate: Estimate, units: Units) -> Floats:
     matrix, variance = problem.matrix, _working_weight(estimate.method, problem.matrix @ estimate.params)
     inverse = np.linalg.inv(weighted_products(matrix, problem.weight * variance, matrix))
-    each = variance * row_variances(matrix, np.asarray(inverse, float))
-    leverage = _by_unit(each[:, None], problem, units)[:, 0]
+    leverage = units.totals(problem.weight * variance * row_variances(matrix, np.asarray(inverse, float)))
     if leverage.max() > 1 - 1e-9:
         raise InputError(
             "HC3 errors do not exist here: one row alone decides a coefficient (its leverage is 1). "
@@ -82,8 +73,8 @@ def _working_weight(method: Method, linear: Floats) -> Floats:
 
 
 def _few_clusters(problem: Problem) -> Iterator[Notice]:
-    if problem.clusters is not None and (count := problem.clusters.max() + 1) < FEW_CLUSTERS:
-        name = str(problem.spec.cluster)
+    name = problem.cases.sample_design.group_column
+    if name is not None and (count := problem.cases.units.count) < FEW_CLUSTERS:
         yield Notice(
             "few_clusters",
             f"{quoted(name)} has only {counted(count, 'cluster')}. With fewer than about {FEW_CLUSTERS}, "
@@ -95,8 +86,8 @@ def _few_clusters(problem: Problem) -> Iterator[Notice]:
 def errors_name(problem: Problem) -> str:
     """Which sandwich it is, to end a sentence with."""
     spec = problem.spec
-    if problem.clusters is not None:
-        return f"errors clustered by {spec.cluster} ({counted(problem.clusters.max() + 1, 'cluster')})"
+    if (column := problem.cases.sample_design.group_column) is not None:
+        return f"errors clustered by {column} ({counted(problem.cases.units.count, 'cluster')})"
     return "robust errors for sampling weights" if spec.errors == "model" else f"{spec.errors} robust errors"
 
 

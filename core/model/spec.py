@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..design.terms import Term, columns_of, formula_text
 from ..table.cases import Weighting
+from ..table.sample_design import SampleDesign
 from ..table.subset import Subset
 from .search_spec import Search
 
@@ -61,6 +62,10 @@ class Spec:
         return weights if self.cluster is None else (*weights, self.cluster)
 
     @property
+    def sample_design(self) -> SampleDesign:
+        return SampleDesign(self.weighting.kind if self.weighting else None, self.cluster, self.prevalence)
+
+    @property
     def grouped(self) -> bool:
         """Whether the outcome counts events out of trials."""
         return self.weighting is not None and self.weighting.kind == "trials"
@@ -72,4 +77,4 @@ class Spec:
     @property
     def robust(self) -> bool:
         """Whether the errors are a sandwich, and so the tests Wald's."""
-        return self.errors != "model" or self.cluster is not None or self.sampled
+        return self.errors != "model" or bool(self.sample_design.complications)

@@ -3,8 +3,7 @@
 Training rows, test rows, a fold and a bootstrap draw are all values of this one type.
 """
 
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,14 @@ from scipy.special import gammaln
 
 from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, quoted
+from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
+from .sample_design import SampleDesign, WeightKind
 from .table import Table
+from .units import Units
 
 MOST_COUNT = 10**12
 TRIAL_CLASSES = ("no", "yes")
-
-WeightKind = Literal["frequency", "sampling", "trials"]
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Cases:
     outcome: Ints  # index into `classes`; with two classes, 1 is the event
     weight: Floats  # above zero
     classes: tuple[str, ...]
-    sampled: bool = False  # sampling weights: a case is one individual, whatever its weight
-    grouped: bool = False  # events out of trials
+    sample_design: SampleDesign = field(default_factory=SampleDesign)
+    group: Ints | None = None  # where the design has groups: a number for each, the same all over the table
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -44,7 +44,46 @@ class Cases:
     @property
     def individuals(self) -> Ints:
         """How many observed individuals each case stands for."""
-        return np.ones(len(self), np.int64) if self.sampled else self.weight.astype(np.int64)
+        if self.sample_design.has_sampling_weights:
+            return np.ones(len(self), np.int64)
+        return self.weight.astype(np.int64)
+
+    @property
+    def sampled(self) -> bool:
+        return self.sample_design.has_sampling_weights
+
+    @property
+    def grouped(self) -> bool:
+        return self.sample_design.has_trials
+
+    @property
+    def fit_weight(self) -> Floats:
+        """Adds up to the number of individuals, since sampling weights come on any scale."""
+        return self.weight / self.weight.mean() if self.sample_design.has_sampling_weights else self.weight
+
+    @property
+    def effective_weight(self) -> Floats:
+        """Sampling weights add up to Kish's effective size; counts stay as they are."""
+        weight = self.weight
+        return (
+            weight * (weight.sum() / (weight @ weight)) if self.sample_design.has_sampling_weights else weight
+        )
+
+    def weight_of(self, individuals: Ints) -> Floats:
+        """Of so many of each case's individuals. The cases are along the last axis."""
+        if self.sample_design.has_sampling_weights:
+            return np.asarray(individuals * self.weight)
+        return individuals.astype(float)
+
+    @cached_property
+    def units(self) -> Units:
+        """What is independent among these cases."""
+        return Units(None if self.group is None else pd.factorize(self.group)[0], self.individuals)
+
+    @property
+    def interval_df(self) -> float:
+        """Of the t distribution for a rate, an area or a curve. Without groups it is the normal one."""
+        return np.inf if self.group is None else self.units.df
 
     @property
     def size(self) -> int:
@@ -84,39 +123,55 @@ class Cases:
         return self.rows.astype(np.int64) * len(self.classes) + self.outcome
 
     def where(self, keep: Flags) -> "Cases":
-        if keep.all():
-            return self
-        return replace(self, rows=self.rows[keep], outcome=self.outcome[keep], weight=self.weight[keep])
+        return self if keep.all() else self.take(keep)
+
+    def take(self, at: Ints | Flags) -> "Cases":
+        group = None if self.group is None else self.group[at]
+        return replace(
+            self, rows=self.rows[at], outcome=self.outcome[at], weight=self.weight[at], group=group
+        )
 
     def holding(self, individuals: Ints) -> "Cases":
         """These cases with a new number of individuals behind each, zero included."""
-        weight = self.weight * individuals if self.sampled else individuals.astype(float)
-        return replace(self, weight=weight).where(individuals > 0)
+        return replace(self, weight=self.weight_of(individuals)).where(individuals > 0)
+
+    def unweighted(self) -> "Cases":
+        """The individuals as observed: without sampling weights, but with counts."""
+        if not self.sample_design.has_sampling_weights:
+            return self
+        return replace(
+            self, weight=np.ones(len(self)), sample_design=replace(self.sample_design, weights=None)
+        )
+
+    def grouped_by(self, table: Table, column: str | None) -> "Cases":
+        """With this column's groups, or with none. A row that lacks a value is a group of its own."""
+        if column == self.sample_design.group_column:
+            return self
+        group = None
+        if column is not None:
+            codes, names = pd.factorize(table.column(column))
+            group = np.where(codes[self.rows] < 0, len(names) + self.rows, codes[self.rows])
+        return replace(self, group=group, sample_design=replace(self.sample_design, group_column=column))
 
 
 def cases_of(
     table: Table, outcome: str, classes: tuple[str, ...], weighting: Weighting | None = None
 ) -> Cases:
     """Every row that has an outcome, and a weight above zero where there are weights."""
-    rows = np.arange(len(table))
-    if weighting and weighting.kind == "trials":
+    rows, design = np.arange(len(table)), SampleDesign(weighting.kind if weighting else None)
+    if weighting and design.has_trials:
         events, trials = _amounts(table, outcome), _amounts(table, weighting.column)
         _refuse(table, outcome, events > trials, f"is more than {quoted(weighting.column)}")
         weight = np.column_stack([trials - events, np.where(np.isnan(trials), np.nan, events)])
         both = Cases(
-            rows.repeat(2),
-            np.tile(np.array([0, 1], np.int8), len(rows)),
-            weight.ravel(),
-            classes,
-            grouped=True,
+            rows.repeat(2), np.tile(np.array([0, 1], np.int8), len(rows)), weight.ravel(), classes, design
         )
         return both.where(both.weight > 0)
-    sampled = weighting is not None and weighting.kind == "sampling"
-    weight = _amounts(table, weighting.column, whole=not sampled) if weighting else np.ones(len(rows))
+    weight = _amounts(table, weighting.column, whole=design.has_counts) if weighting else np.ones(len(rows))
     levels = as_categorical(table.column(outcome)).cat
     codes = np.append(pd.Index(classes).get_indexer(levels.categories), -1).astype(np.int8)
     found = codes[levels.codes.to_numpy()]
-    return Cases(rows, found, weight, classes, sampled).where((found >= 0) & (weight > 0))
+    return Cases(rows, found, weight, classes, design).where((found >= 0) & (weight > 0))
 
 
 def _amounts(table: Table, name: str, whole: bool = True) -> Floats:

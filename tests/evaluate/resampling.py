@@ -9,6 +9,7 @@ from core.evaluate.scores import Scores
 from core.evaluate.validation import Validation
 from core.model.specifying import specify
 from core.table.cases import Cases, Weighting
+from core.table.sample_design import SampleDesign
 from core.table.table import Table
 from tests.support import simulated
 
@@ -33,6 +34,7 @@ def repeated(frame):
 
 
 def scores_of(outcome, probability, weight=None, **fields):
-    sampled, weight = weight is not None, np.ones(len(outcome)) if weight is None else weight
-    cases = Cases(np.arange(len(outcome)), np.asarray(outcome, np.int8), weight, ("0", "1"), sampled)
+    design = SampleDesign(None if weight is None else "sampling")
+    weight = np.ones(len(outcome)) if weight is None else weight
+    cases = Cases(np.arange(len(outcome)), np.asarray(outcome, np.int8), weight, ("0", "1"), design)
     return Scores(cases, np.asarray(probability, float), **fields)

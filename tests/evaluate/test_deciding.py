@@ -10,7 +10,6 @@ from core.errors import InputError
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.cutoff_rules import DRAWS, bootstrap_spread, choose_cutoffs
 from core.evaluate.decision import Decision
-from core.evaluate.folds import bootstrap_draws
 from core.evaluate.gains import Frequencies, deciles
 from core.evaluate.mistakes import misclassified
 from core.evaluate.scores import Scores
@@ -18,6 +17,7 @@ from core.evaluate.thresholds import Confusion, ThresholdTable
 from core.evaluate.validation import Validation
 from core.explain.cutoffs import in_predictor_units
 from core.model.specifying import specify
+from core.table.resampling import bootstrap_draws
 from core.table.table import Table
 from core.web.cutoff import cutoff_data
 from tests.support import DATA, simulated, table

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.evaluate.folds import Folds, bootstrap_draws, groups_of
+from core.evaluate.folds import Folds
 from core.evaluate.validation import Validation
+from core.table.resampling import bootstrap_draws
 from tests.evaluate.resampling import FREQUENCIES, assessed, weighted
 from tests.support import simulated
 
@@ -52,8 +53,8 @@ def test_draws_keep_the_size_of_each_class_or_take_whole_groups():
     assert (draws @ cases.outcome.astype(int) == cases.class_totals[1]).all()
     assert (draws.sum(axis=1) == cases.size).all()
     assert draws.mean(axis=0) == pytest.approx(cases.weight, abs=0.4)
-    groups = groups_of(model.table, cases, "b")
-    for draw in bootstrap_draws(cases, 5, 1, groups):
+    groups = model.table.column("b").take(cases.rows).factorize()[0]
+    for draw in bootstrap_draws(cases.grouped_by(model.table, "b"), 5, 1):
         assert len(set(zip(groups, draw / cases.weight, strict=True))) == groups.max() + 1
 
 

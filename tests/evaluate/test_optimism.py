@@ -8,9 +8,9 @@ from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 
 from core.evaluate import refitting
 from core.evaluate.calibration import Calibration
-from core.evaluate.folds import bootstrap_draws
 from core.evaluate.optimism import bootstrap_optimism
 from core.evaluate.validation import Validation
+from core.table.resampling import bootstrap_draws
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, repeated, weighted
 from tests.support import simulated, table
 

@@ -64,7 +64,7 @@ def _formula(fit: ScriptFit, response: str) -> str:
 
 def _weights(script: PythonScript, fit: ScriptFit) -> str:
     column = script.ref(fit.weights, fit.rows)
-    return f"{column} / {column}.mean()" if fit.model.spec.sampled else column
+    return f"{column} / {column}.mean()" if fit.model.spec.sample_design.has_sampling_weights else column
 
 
 def _fitted(script: PythonScript, fit: ScriptFit) -> str:
@@ -84,7 +84,8 @@ def _fitted(script: PythonScript, fit: ScriptFit) -> str:
         return call(f"smf.{name}", *arguments) + ".fit()"
     script.imports.add(_MODELS)
     family = f"family=sm.families.Binomial({'sm.families.links.Probit()' * (name == 'probit')})"
-    weights = fit.weights and f"{'var' if fit.model.spec.sampled else 'freq'}_weights={_weights(script, fit)}"
+    kind = "freq" if fit.model.spec.sample_design.has_counts else "var"
+    weights = fit.weights and f"{kind}_weights={_weights(script, fit)}"
     options = ("tol=1e-10", 'tol_criterion="params"', 'wls_method="qr"' * awkward)
     return call("smf.glm", *arguments, family, weights) + call(".fit", *options)
 

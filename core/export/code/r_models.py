@@ -51,20 +51,22 @@ def _formula(fit: ScriptFit) -> str:
 
 
 def _weights(fit: ScriptFit) -> str:
-    scaled = f" / mean({fit.weights})" if fit.model.spec.sampled else ""
+    scaled = f" / mean({fit.weights})" if fit.model.spec.sample_design.has_sampling_weights else ""
     return fit.weights and f"weights = {fit.weights}{scaled}"
 
 
 def _is_survey(fit: ScriptFit) -> bool:
     spec = fit.model.spec
     return (
-        spec.sampled and fit.model.method.name != "probit" and (bool(fit.cluster) or spec.errors == "model")
+        spec.sample_design.has_sampling_weights
+        and fit.model.method.name != "probit"
+        and (bool(fit.cluster) or spec.errors == "model")
     )
 
 
 def _fitted(script: RScript, fit: ScriptFit) -> str:
     model, name = fit.model, fit.model.method.name
-    family = "quasibinomial" if model.spec.sampled else "binomial"
+    family = "quasibinomial" if model.spec.sample_design.has_sampling_weights else "binomial"
     data = (f"data = {fit.rows}", _weights(fit))
     if _is_survey(fit):
         sample = call("survey::svydesign", f"ids = ~{fit.cluster or 1}", f"weights = ~{fit.weights}", data[0])
@@ -173,7 +175,9 @@ def _classes(script: RScript, fit: ScriptFit) -> None:
         weights = script.ref(fit.weights, fit.rows) if fit.weights else "1"
         script.let("X", f"model.matrix(terms(model), {fit.rows})")
         script.let("y", f"as.integer({script.ref(fit.response, fit.rows)})")
-        script.let("w", f"{weights} / mean({weights})" if model.spec.sampled else weights)
+        script.let(
+            "w", f"{weights} / mean({weights})" if model.spec.sample_design.has_sampling_weights else weights
+        )
     if model.robust:
         script.say(wording.about_errors(model))
         by_class = "do.call(cbind, lapply(2:max(y), function(k) X * w * residuals(model)[, k]))"

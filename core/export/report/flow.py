@@ -55,7 +55,7 @@ class Flow:
             len(source),
             {reason: rows for reason, rows in unusable.items() if rows},
             usable,
-            "trial" if spec.grouped else "individual" if spec.weighting and not spec.sampled else "row",
+            spec.sample_design.noun,
             cases.size,
             {reason: rows for reason, rows in unfitted.items() if rows},
             model.cases.size,

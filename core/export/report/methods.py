@@ -93,7 +93,7 @@ def _model(model: Model, flow: Flow) -> Iterator[str]:
         yield f"The reference {which} {listed(references, _MOST_NAMED)}."
     yield from filter(None, map(_curve, model.design.codings))
     yield from _selection(model)
-    if spec.sampled and spec.weighting:
+    if spec.sample_design.has_sampling_weights and spec.weighting:
         yield f"Rows were weighted by the sampling weights in {quoted(spec.weighting.column)}."
     if spec.prevalence is not None:
         yield f"The intercept was shifted to a population prevalence of {percent(spec.prevalence)}."
@@ -182,7 +182,7 @@ def _validation(study: Study) -> Iterator[str]:
 def _weighing(model: Model) -> Iterator[str]:
     """What a reader needs to square the measures of performance with the counts."""
     spec = model.spec
-    if spec.sampled:
+    if spec.sample_design.has_sampling_weights:
         yield "The measures of performance use the sampling weights."
     if spec.prevalence is not None:
         yield (

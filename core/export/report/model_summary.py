@@ -66,10 +66,12 @@ def data(study: Study) -> Iterator[Block]:
     yield flow_sheet(flow)
     if names := [name for name in model.inputs if model.table.kind(name) != "date"]:
         cases = model.cases
-        rows = f"the {counted(flow.fitted, f'training {flow.unit}')}{', unweighted' * cases.sampled}"
-        unweighted = replace(cases, weight=cases.individuals.astype(float), sampled=False)
+        rows = f"the {counted(flow.fitted, f'training {flow.unit}')}"
+        rows += ", unweighted" * cases.sample_design.has_sampling_weights
         yield baseline_sheet(
-            View(model.table, model.spec.outcome, unweighted, rows), names, factors=factor_columns(model.spec)
+            View(model.table, model.spec.outcome, cases.unweighted(), rows),
+            names,
+            factors=factor_columns(model.spec),
         )
 
 

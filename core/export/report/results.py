@@ -41,7 +41,7 @@ def _counts(study: Study) -> str:
     names = ["no event", "the event"] if cases.grouped else class_names(model)
     each = [
         f"{cases.individuals[cases.outcome == at].sum():,} ({percent(shares[at])}"
-        f"{' weighted' * cases.sampled}) had {name}"
+        f"{' weighted' * cases.sample_design.has_sampling_weights}) had {name}"
         for at, name in enumerate(names)
     ]
     shown = each[1:] if model.method.single_score else each

@@ -31,8 +31,7 @@ def without_maximum(problem: Problem, solution: NewtonResult) -> Estimate:
     spec, separation = problem.spec, find_separation(problem, solution)
     if separation is None:
         raise StalledError
-    if spec.sampled or spec.cluster is not None:
-        obstacle = "sampling weights" if spec.sampled else "clustered errors"
+    if obstacle := spec.sample_design.complications:
         raise SeparatedError(separation.finding, obstacle, separation.terms, "choose ridge")
     estimate = firth_estimate(problem, separation.log_likelihood, separation)
     changes = [

@@ -10,7 +10,7 @@ from ...jobs import stage
 from ...numerics.links import logistic_link
 from ...numerics.proximal import FoldPath, PenalisedPath
 from ...table.cases import Cases
-from ...table.strata import lined_up
+from ...table.resampling import dealt_folds, units_by_class
 from ..measures import binary_measures
 from ..method import Estimate, Method, PenaltyPath, Problem
 
@@ -29,12 +29,9 @@ def penalty_grid(problem: Problem, lasso: bool) -> Floats:
 
 
 def inner_folds(cases: Cases) -> list[Ints]:
-    """How many of each case's individuals each stratified fold holds out."""
-    count = int(min(FOLDS, np.bincount(cases.outcome, cases.individuals).min()))
-    if count < FEWEST_FOLDS:
-        return []
-    dealt = lined_up(cases, SEED)
-    return [np.bincount(dealt[fold::count], minlength=len(cases)) for fold in range(count)]
+    """How many of each case's individuals each fold holds out."""
+    count = int(min(FOLDS, units_by_class(cases).min()))
+    return list(dealt_folds(cases, count, SEED)) if count >= FEWEST_FOLDS else []
 
 
 def validated_deviance(

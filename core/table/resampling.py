@@ -1,0 +1,60 @@
+"""Folds and bootstrap draws that follow the sample design. Each is a count of individuals for every case."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Ints
+from .cases import Cases
+from .split import shuffled_individuals
+
+
+def units_by_class(cases: Cases) -> Ints:
+    """How many groups, or else individuals, have each outcome. There can be no more folds than the least."""
+    if (groups := cases.units.codes) is None:
+        return np.bincount(cases.outcome, cases.individuals, len(cases.classes)).astype(np.int64)
+    return np.asarray((_class_sizes(cases, groups) > 0).sum(axis=0))
+
+
+def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
+    """The individuals that each fold holds out: whole groups, and its share of each class."""
+    if (groups := cases.units.codes) is None:
+        owners = _lined_up(cases, seed)
+        return (np.bincount(owners[fold::count], minlength=len(cases)) for fold in range(count))
+    # Groups are dealt back and forth, those richest in the rarer class first.
+    sizes = _class_sizes(cases, groups)
+    rarer = sizes[:, (sizes > 0).sum(axis=0).argmin()]
+    order = np.lexsort((np.random.RandomState(seed).permutation(len(sizes)), -rarer))
+    lap, place = np.divmod(np.argsort(order), count)
+    places, individuals = np.where(lap % 2, count - 1 - place, place)[groups], cases.individuals
+    return (individuals * (places == fold) for fold in range(count))
+
+
+def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
+    """Whole groups drawn with replacement, or else individuals within each class."""
+    random = np.random.RandomState([seed, 1])  # not the stream that shuffles
+    if (groups := cases.units.codes) is None:
+        owners = _lined_up(cases, seed)
+        totals = np.bincount(cases.outcome[owners])
+        starts, sizes = (totals.cumsum() - totals).repeat(totals), totals.repeat(totals)
+        for _ in range(count):
+            # Each place in the line is filled from its own class.
+            drawn = starts + (random.random_sample(len(owners)) * sizes).astype(np.intp)
+            yield np.bincount(owners[drawn], minlength=len(cases))
+    else:
+        size, individuals = cases.units.count, cases.individuals
+        for _ in range(count):
+            yield np.bincount(random.randint(size, size=size), minlength=size)[groups] * individuals
+
+
+def _lined_up(cases: Cases, seed: int) -> Ints:
+    """Each individual's case, one class after another, shuffled within the class."""
+    owners = shuffled_individuals(cases, seed)
+    return owners[np.argsort(cases.outcome[owners], kind="stable")]
+
+
+def _class_sizes(cases: Cases, groups: Ints) -> Ints:
+    """Shape (groups, classes)."""
+    width = len(cases.classes)
+    sizes = np.bincount(groups * width + cases.outcome, cases.individuals, cases.units.count * width)
+    return sizes.astype(np.int64).reshape(-1, width)
