@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..design.terms import Term, columns_of, formula_text
 from ..table.cases import Weighting
+from ..table.references import ColumnName, Level, OutcomeLevel
 from ..table.sample_design import SampleDesign
 from ..table.subset import Subset
 from .search_spec import Search
@@ -18,20 +19,20 @@ Intervals = Literal["wald", "profile"]
 
 @dataclass(frozen=True)
 class Spec:
-    outcome: str
-    event: str  # "yes" with trials; empty in a model of several classes
+    outcome: ColumnName
+    event: OutcomeLevel  # "yes" with trials; empty in a model of several classes
     terms: tuple[Term, ...] = ()
     method: str = "logit"
-    categorical: tuple[str, ...] = ()  # numeric columns to treat as levels
-    references: tuple[tuple[str, str], ...] = ()  # (column, level)
+    categorical: tuple[ColumnName, ...] = ()  # numeric columns to treat as levels
+    references: tuple[tuple[ColumnName, Level], ...] = ()
     weighting: Weighting | None = None
     confidence: float = 0.95
     search: Search | None = None  # the search that chose the terms
     subset: Subset = field(default_factory=Subset)
-    levels: tuple[str, ...] = ()  # the order of several classes, where it is not the column's own
+    levels: tuple[OutcomeLevel, ...] = ()  # the order of several classes, where it is not the column's own
     penalty: float | None = None  # of ridge and lasso; None chooses it by cross-validation
     errors: Errors = "model"
-    cluster: str | None = None
+    cluster: ColumnName | None = None
     intervals: Intervals = "wald"
     prevalence: float | None = None  # the event's share in the population, if not the sample's
     coefficients: tuple[tuple[str, float], ...] = ()  # entered by hand, by design column; others are 0

@@ -13,7 +13,9 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, quoted
 from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
-from .sample_design import SampleDesign, WeightKind
+from .references import ColumnName
+from .sample_design import SampleDesign
+from .sample_design import WeightKind as WeightKind
 from .table import Table
 from .units import Units
 
@@ -24,7 +26,7 @@ TRIAL_CLASSES = ("no", "yes")
 @dataclass(frozen=True)
 class Weighting:
     kind: WeightKind
-    column: str
+    column: ColumnName
 
 
 @dataclass(frozen=True, eq=False)
