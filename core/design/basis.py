@@ -46,6 +46,7 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
         products = matrix.T @ matrix / len(matrix)
     _refuse_overflow(products)
     spread = np.sqrt(products.diagonal())
+    _refuse_underflow(matrix, spread)
     length = np.hypot(spread, centre)
     if (spread > _ALIASED * length).all() and _well_conditioned(products / np.outer(spread, spread)):
         matrix /= spread
@@ -63,6 +64,7 @@ def standardise_all(matrix: Floats, weight: Floats) -> tuple[Basis, Floats]:
     with np.errstate(over="ignore", invalid="ignore"):
         spread = np.sqrt(np.einsum("i,ij,ij->j", weight / weight.sum(), matrix, matrix))
     _refuse_overflow(spread)
+    _refuse_underflow(matrix, spread)
     spread[0] = 1
     kept = np.flatnonzero(spread > _ALIASED * np.hypot(spread, centre))
     matrix = matrix if len(kept) == len(spread) else matrix[:, kept]
@@ -73,6 +75,12 @@ def standardise_all(matrix: Floats, weight: Floats) -> tuple[Basis, Floats]:
 def _refuse_overflow(squares: Floats) -> None:
     if not np.isfinite(squares).all():
         raise InputError("A predictor holds numbers too large to square (above 1e150). Rescale it.")
+
+
+def _refuse_underflow(centred: Floats, spread: Floats) -> None:
+    """Such a column would pass for one that never varies."""
+    if any(np.ptp(centred[:, at]) for at in np.flatnonzero(spread < 1e-150)):
+        raise InputError("A predictor holds numbers too small to square (below 1e-150). Rescale it.")
 
 
 def _well_conditioned(correlations: Floats) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..design.terms import Term, Variable, arranged, variables_of
 from ..table.outcome import natural_order
 from .methods import method_named
-from .spec import Spec
+from .spec import Errors, Spec
 
 
 def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
@@ -78,6 +78,7 @@ def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> 
         penalty=spec.penalty if method.shrinks else None,
         coefficients=spec.coefficients if method.given else (),
     )
+    changed = keeping_usual_errors(spec, changed)
     if method.single_score:
         return replace(changed, levels=(), event=spec.event or event or "")
     # A base class says nothing of an order, and half an order nothing of a base.
@@ -87,8 +88,24 @@ def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> 
 
 def with_cluster(spec: Spec, column: str | None) -> Spec:
     """The column stops being a predictor."""
-    return replace(spec if column is None else without_column(spec, column), cluster=column)
+    changed = replace(spec if column is None else without_column(spec, column), cluster=column)
+    return keeping_usual_errors(spec, changed)
+
+
+def usual_errors(spec: Spec) -> Errors:
+    """A 0/1 outcome's variance changes with its mean, which a linear model's textbook errors deny.
+
+    Clusters and sampling weights bring a sandwich of their own.
+    """
+    linear = method_named(spec.method).likelihood == "normal"
+    return "HC3" if linear and not replace(spec, errors="model").robust else "model"
+
+
+def keeping_usual_errors(before: Spec, after: Spec) -> Spec:
+    """A model that had the usual errors for its kind still has. Others were chosen, and stay."""
+    return replace(after, errors=usual_errors(after)) if before.errors == usual_errors(before) else after
 
 
 def with_usual_inference(spec: Spec) -> Spec:
-    return replace(spec, errors="model", cluster=None, intervals="wald")
+    plain = replace(spec, cluster=None, intervals="wald")
+    return replace(plain, errors=usual_errors(plain))

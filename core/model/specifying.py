@@ -19,9 +19,9 @@ from ..table.outcome import (
     rarer_level,
 )
 from ..table.reading.record import labelled_event
-from ..table.subset import comma_separated, parse_subset
+from ..table.subset import Subset, comma_separated, parse_subset
 from ..table.table import Table
-from .editing import factor_columns, without_column
+from .editing import factor_columns, keeping_usual_errors, usual_errors, with_method, without_column
 from .methods import LOGIT, MULTINOMIAL, method_named
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
@@ -45,7 +45,7 @@ def with_weighting(table: Table, spec: Spec, weighting: Weighting | None, event:
     """The column stops being a predictor. Trials turn the outcome into a count, and `event` turns it back."""
     changed = replace(without_column(spec, weighting.column) if weighting else spec, weighting=weighting)
     if changed.grouped == spec.grouped:
-        return changed
+        return keeping_usual_errors(spec, changed)
     start = (
         Spec("", TRIAL_CLASSES[1], method=LOGIT.name)
         if changed.grouped
@@ -54,7 +54,28 @@ def with_weighting(table: Table, spec: Spec, weighting: Weighting | None, event:
     suits = method_named(start.method).single_score == method_named(spec.method).single_score
     if not suits:
         changed = replace(changed, method=start.method, penalty=None, coefficients=())
-    return replace(changed, event=start.event, levels=start.levels)
+    return keeping_usual_errors(spec, replace(changed, event=start.event, levels=start.levels))
+
+
+def with_subset(table: Table, spec: Spec, subset: Subset) -> Spec:
+    """Where that changes which values of the outcome are left, the method, event and order follow."""
+    changed = replace(spec, subset=subset)
+    if spec.grouped:
+        return changed
+    try:
+        if len(every := outcome_levels(table, spec.outcome)) == 2:
+            return changed
+        levels = outcome_levels(table, spec.outcome, subset)
+    except InputError:
+        return changed  # the fit will say why
+    if len(levels) == 2:
+        name = spec.method if method_named(spec.method).single_score else LOGIT.name
+        event = spec.event if spec.event in levels else _likely_event(table, changed, levels)[0]
+        return replace(with_method(changed, name, levels, event), event=event)
+    if method_named(spec.method).single_score:
+        return with_method(changed, MULTINOMIAL.name, levels, None)
+    known = set(spec.levels) >= set(levels)
+    return changed if known else replace(changed, levels=natural_order(every) or ())
 
 
 def specify(
@@ -90,13 +111,12 @@ def specify(
         confidence=confidence,
         subset=parse_subset(table, _several(subset), exclude_rows),
         penalty=penalty,
-        errors=se or "model",
         cluster=cluster,
         intervals=ci or "wald",
         prevalence=prevalence,
     )
     outcome, terms = parse_formula(formula, table.columns, (*reserved, *options.roles))
-    spec = replace(options, outcome=outcome, terms=terms)
+    spec = replace(options, outcome=outcome, terms=terms, errors=se or usual_errors(options))
     refuse_impossible(spec)
     if ci == "wald" and method_named(method).penalised:
         raise InputError(f"Wald intervals do not apply to {method_named(method).label} estimates.")
@@ -145,18 +165,25 @@ def _with_classes(
             raise InputError(
                 "A model of several classes has no single event. Give the levels' order instead."
             )
-        return replace(spec, levels=class_order(table, outcome, order, method.ordered)), ()
-    levels = binary_levels(table, outcome)
+        return replace(spec, levels=class_order(table, outcome, order, method.ordered, spec.subset)), ()
+    levels = binary_levels(table, outcome, spec.subset)
     if order:
         last = checked_order(outcome, levels, order)[1]
         if event not in (None, last):
             raise InputError(f"The last of two levels is the event, so it cannot be {quoted(event)}.")
         event = last
-    if chosen := (coded_event(levels) or labelled_event(table, outcome)) if event is None else event:
+    chosen, guessed = (event, False) if event else _likely_event(table, spec, levels)
+    if not guessed:
         return replace(spec, event=chosen), ()
-    chosen = rarer_level(table, outcome, spec.weighting)
     message = (
         f"{quoted(outcome)} holds {named(levels)}, and {quoted(chosen)} was taken as the event, "
         "since it is not the commoner. Name the event to choose the other."
     )
     return replace(spec, event=chosen), (Notice("event_guessed", message, (outcome,)),)
+
+
+def _likely_event(table: Table, spec: Spec, levels: list[str]) -> tuple[str, bool]:
+    """The event among two levels, and whether it is only a guess."""
+    if coded := coded_event(levels) or labelled_event(table, spec.outcome):
+        return coded, False
+    return rarer_level(table, spec.outcome, spec.weighting, spec.subset), True

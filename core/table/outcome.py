@@ -7,12 +7,18 @@ import pandas as pd
 from ..errors import InputError, named, quoted
 from .cases import Weighting, cases_of
 from .columns import levels_of, sorted_levels
+from .subset import Subset
 from .table import Table
 
 MOST_CLASSES = 20
 
 # (non-event, event), in lower case.
 _CODINGS = (("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+
+_NUMBERING = re.compile(r"[(\[]?(\d+)(?:\s*[.):=\]_–-]\s*|\s+)(?=[^\W\d])")
+_NEGATIONS = {"no", "not", "non", "never", "without"}
+_AUXILIARIES = {"did", "do", "does", "is", "was", "has", "had", "have", "with", "ever", "any"}
+_ENDING = re.compile(r"(?<=...)(e[ds]?|s)$")
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?![\d,])")
 _TIME_UNIT = re.compile(r"(?i)(?<![a-z])(minute|hour|day|week|month|year)s?\b")
@@ -29,8 +35,11 @@ _SCALES = [
 ]
 
 
-def outcome_levels(table: Table, outcome: str) -> list[str]:
-    """The outcome's values in order. Refuses a column that has too few or too many."""
+def outcome_levels(table: Table, outcome: str, subset: Subset | None = None) -> list[str]:
+    """The outcome's values in order; of three or more, those that the subset leaves.
+
+    Refuses a column that has too few or too many.
+    """
     column = pd.Series(table.column(outcome).unique()).dropna()
     distinct = len(column)
     if distinct > MOST_CLASSES:
@@ -40,14 +49,19 @@ def outcome_levels(table: Table, outcome: str) -> list[str]:
             "If it counts events, name the column of trials."
         )
     levels = levels_of(column)
+    where = ""
+    if subset and len(levels) > 2:
+        left = levels_of(pd.Series(table.column(outcome)[subset.holds(table)].unique()).dropna())
+        levels = [level for level in levels if level in left]
+        where = f" in this model's subset ({subset.describe()})"
     if len(levels) < 2:
         holds = f"only the value {named(levels)}" if levels else "no values"
-        raise InputError(f"The outcome {quoted(outcome)} has {holds}, so there is nothing to predict.")
+        raise InputError(f"The outcome {quoted(outcome)} has {holds}{where}, so there is nothing to predict.")
     return levels
 
 
-def binary_levels(table: Table, outcome: str) -> list[str]:
-    levels = outcome_levels(table, outcome)
+def binary_levels(table: Table, outcome: str, subset: Subset | None = None) -> list[str]:
+    levels = outcome_levels(table, outcome, subset)
     if len(levels) > 2:
         raise InputError(
             f"The outcome {quoted(outcome)} has {len(levels)} values ({named(levels)}), "
@@ -56,16 +70,17 @@ def binary_levels(table: Table, outcome: str) -> list[str]:
     return levels
 
 
-def class_order(table: Table, outcome: str, order: tuple[str, ...], ranked: bool) -> tuple[str, ...]:
+def class_order(table: Table, outcome: str, order: tuple[str, ...], ranked: bool, subset: Subset | None = None) -> tuple[str, ...]:
     """Three classes or more, in the given order or else the column's own. `ranked` needs a true one."""
-    levels = outcome_levels(table, outcome)
+    levels = outcome_levels(table, outcome, subset)
     if len(levels) == 2:
         raise InputError(
             f"The outcome {quoted(outcome)} has only two values ({named(levels)}), but this model needs "
             "three or more. Choose a logistic model."
         )
     if order:
-        return checked_order(outcome, levels, order)
+        left_out = set(outcome_levels(table, outcome)).difference(levels) if subset else set()
+        return checked_order(outcome, levels, tuple(level for level in order if level not in left_out))
     if found := natural_order(levels) if ranked else tuple(levels):
         return found
     raise InputError(
@@ -98,21 +113,45 @@ def natural_order(levels: list[str]) -> tuple[str, ...] | None:
 
 
 def coded_event(levels: list[str]) -> str | None:
-    """The event, where the coding itself says which value that is."""
-    folded = {level.casefold(): level for level in levels}
-    return next((folded[yes] for no, yes in _CODINGS if set(folded) == {no, yes}), None)
+    """The event, where the coding itself says which value that is: 1, yes, or the one not negated."""
+    if len(levels) != 2:
+        return None
+    for no, yes in (levels, levels[::-1]):
+        if _denies(_words(no), _words(yes)):
+            return yes
+    numbered = {found[1]: level for level in levels if (found := _NUMBERING.match(level))}
+    return numbered["1"] if set(numbered) == {"0", "1"} else None
 
 
-def rarer_level(table: Table, outcome: str, weighting: Weighting | None = None) -> str:
+def _words(level: str) -> list[str]:
+    """In lower case, without a questionnaire's numbering such as "2. "."""
+    numbering = _NUMBERING.match(level)
+    text = re.sub(r"n['’]t\b", " not", level[numbering.end() if numbering else 0 :].casefold())
+    return re.findall(r"-?\d[\d.]*|[^\W\d_]+|[<>=≤≥+]", text)
+
+
+def _denies(no: list[str], yes: list[str]) -> bool:
+    if (" ".join(no), " ".join(yes)) in _CODINGS or (no[:1], yes[:1]) == (["no"], ["yes"]):
+        return True
+    denied, affirmed = (
+        "".join(_ENDING.sub("", word) for word in words if word not in _NEGATIONS | _AUXILIARIES)
+        for words in (no, yes)
+    )
+    if not yes or _NEGATIONS.intersection(yes):
+        return False
+    return denied == (affirmed if _NEGATIONS.intersection(no) else f"non{affirmed}")
+
+
+def rarer_level(table: Table, outcome: str, weighting: Weighting | None = None, subset: Subset | None = None) -> str:
     """The best guess at an event: the rarer value, or the later one in a tie."""
-    levels = outcome_levels(table, outcome)
+    levels = outcome_levels(table, outcome, subset)
     totals = cases_of(table, outcome, tuple(levels), weighting).class_totals
     return levels[::-1][totals[::-1].argmin()]
 
 
-def event_last(table: Table, outcome: str, event: str) -> tuple[str, str]:
+def event_last(table: Table, outcome: str, event: str, subset: Subset | None = None) -> tuple[str, str]:
     """(non-event, event)."""
-    first, second = binary_levels(table, outcome)
+    first, second = binary_levels(table, outcome, subset)
     if event not in (first, second):
         raise InputError(
             f"The event {quoted(event)} is not a value of {quoted(outcome)}, "
