@@ -1,6 +1,7 @@
 """The tables that describe one fitted model."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -79,7 +80,13 @@ def _coefficient_headings(model: Model) -> dict[str, Heading]:
     headings = {"term": Heading("Term"), "estimate": named_heading("estimate")}
     if model.method.has_errors:
         statistic = Heading(model.inference.statistic_name, "statistic")
-        headings |= {"se": named_heading("se"), "statistic": statistic, "p": named_heading("p")}
+        headings["se"] = named_heading("se")
+        if model.has_textbook_errors:
+            headings |= {
+                "se": Heading("Robust error", "robust_errors"),
+                "se_textbook": named_heading("se_textbook"),
+            }
+        headings |= {"statistic": statistic, "p": named_heading("p")}
     if model.method.has_odds_ratios:
         headings["odds_ratio"] = named_heading("odds_ratio")
     if model.method.has_errors:
@@ -115,6 +122,8 @@ def _coefficient_cells(
     if np.isnan(estimate):
         return {"term": label, "estimate": Cell("aliased", quiet=True)}
     cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}
+    if "se_textbook" in found:
+        cells["se_textbook"] = replace(figure(found["se_textbook"]), quiet=True)
     if model.method.shrinks and not estimate:
         return cells | {"estimate": Cell("0 (left out)", (0.0,), quiet=True)}
     if column is None:  # a threshold of 0 is no hypothesis

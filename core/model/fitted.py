@@ -1,7 +1,6 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -64,6 +63,12 @@ class Model:
     def robust(self) -> bool:
         """Whether the covariance is a sandwich. A Firth fit of separated data has none."""
         return self.spec.robust and self.method.gradients is not None
+
+    @property
+    def has_textbook_errors(self) -> bool:
+        """Whether a linear model's robust errors have those of R's `summary(lm)` beside them."""
+        plain = replace(self.spec, errors="model")
+        return self.method.likelihood == "normal" and self.robust and not plain.robust
 
     @property
     def why_no_errors(self) -> str:
@@ -140,10 +145,9 @@ class Model:
     def infer(self, combinations: Floats) -> Inference:
         """The model's own kind of test and interval, for each row times `params`."""
         method, values = self.method, combinations @ self.params
-        asked = self.estimate, combinations, values, self.spec.confidence
         if method.objective and (method.penalised or self.spec.intervals == "profile"):
-            return profile_inference(*asked, partial(method.objective, self.problem), len(self.cases))
-        found = wald_inference(*asked)
+            return profile_inference(self.problem, self.estimate, combinations, values)
+        found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
         if self.robust:
             return replace(found, description=f"{found.description}, with {errors_name(self.problem)}")
         return found if method.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
@@ -163,6 +167,8 @@ class Model:
             "ci_low": tests.low,
             "ci_high": tests.high,
         }
+        if self.has_textbook_errors and (bread := self.estimate.bread) is not None:
+            found["se_textbook"] = self.measures["sigma"] * standard_errors(self.to_original, bread)
         table = {"estimate": self.estimates} | {name: self.layout.spread(one) for name, one in found.items()}
         if self.method.has_odds_ratios:
             with np.errstate(over="ignore"):

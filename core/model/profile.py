@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats
 from ..jobs import checkpoint
-from .method import Estimate, Inference
+from .method import Estimate, Inference, Problem
 from .wald import critical_value
 
 # The log-likelihood and its gradient, at coefficients on the working basis.
@@ -145,15 +146,12 @@ def _scouts(estimates: Floats) -> Floats:
 
 
 def profile_inference(
-    estimate: Estimate,
-    combinations: Floats,
-    values: Floats,
-    confidence: float,
-    objective: Objective,
-    size: int,
+    problem: Problem, estimate: Estimate, combinations: Floats, values: Floats
 ) -> Inference:
-    """`values` are the combinations' estimates, which may include a fixed shift. `size` counts the rows."""
-    reach, maximum = critical_value(confidence), objective(estimate.params)[0]
+    """`values` are the combinations' estimates, which may include a fixed shift."""
+    assert estimate.method.objective
+    objective, size = partial(estimate.method.objective, problem), len(problem.cases)
+    reach, maximum = critical_value(problem.spec.confidence), objective(estimate.params)[0]
     whitening = np.linalg.cholesky(estimate.covariance)
     small = size <= _MOST_SCOUTED_ROWS and 1 < len(estimate.params) <= _MOST_SCOUTED_COEFFICIENTS
     whitened, rows = np.linalg.solve(whitening, estimate.params), []

@@ -70,7 +70,9 @@ def binary_levels(table: Table, outcome: str, subset: Subset | None = None) -> l
     return levels
 
 
-def class_order(table: Table, outcome: str, order: tuple[str, ...], ranked: bool, subset: Subset | None = None) -> tuple[str, ...]:
+def class_order(
+    table: Table, outcome: str, order: tuple[str, ...], ranked: bool, subset: Subset | None = None
+) -> tuple[str, ...]:
     """Three classes or more, in the given order or else the column's own. `ranked` needs a true one."""
     levels = outcome_levels(table, outcome, subset)
     if len(levels) == 2:
@@ -142,7 +144,9 @@ def _denies(no: list[str], yes: list[str]) -> bool:
     return denied == (affirmed if _NEGATIONS.intersection(no) else f"non{affirmed}")
 
 
-def rarer_level(table: Table, outcome: str, weighting: Weighting | None = None, subset: Subset | None = None) -> str:
+def rarer_level(
+    table: Table, outcome: str, weighting: Weighting | None = None, subset: Subset | None = None
+) -> str:
     """The best guess at an event: the rarer value, or the later one in a tie."""
     levels = outcome_levels(table, outcome, subset)
     totals = cases_of(table, outcome, tuple(levels), weighting).class_totals

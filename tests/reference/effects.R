@@ -25,7 +25,7 @@ ratio_tests <- function(model) test_rows(car::Anova(model), "LR Chisq", "Likelih
 text <- "low ~ ns(age, 3) + lwt * smoke + race * smoke"; f <- as.formula(text); m <- logit(f, birth)
 shown("terms", "splines and interactions", "birthweight", text, NULL, ratio_tests(m))
 shown("terms", "probit", "birthweight", text, c("--method", "probit"), ratio_tests(logit(f, birth, "probit")))
-shown("terms", "linear", "birthweight", text, c("--method", "linear"), test_rows(car::Anova(lm(f, numbered)), "F value", "F"))
+shown("terms", "linear", "birthweight", text, c("--method", "linear", "--se", "model"), test_rows(car::Anova(lm(f, numbered)), "F value", "F"))
 shown("terms", "robust", "birthweight", text, c("--se", "HC3"),
       test_rows(car::Anova(m, test.statistic = "Wald", vcov. = sandwich::vcovHC(m, "HC3")), "Chisq", "Wald"))
 m <- logit(y ~ trt * week, bacteria)
@@ -54,7 +54,7 @@ interacting <- function(model, ...) c(
 flags <- c("--per", "age=sd", "--per", "lwt=10", "--at", "lwt=100,150")
 shown("ratios", "interactions", "birthweight", text, flags, interacting(m))
 shown("ratios", "robust at 90%", "birthweight", text, c(flags, "--se", "HC1", "--confidence", "0.9"), interacting(m, level = 0.9, vcov. = sandwich::vcovHC(m, "HC1")))
-shown("ratios", "linear", "birthweight", text, c(flags, "--method", "linear"), interacting(lm(as.formula(text), numbered)))
+shown("ratios", "linear", "birthweight", text, c(flags, "--method", "linear", "--se", "model"), interacting(lm(as.formula(text), numbered)))
 # Each level's own slope is a coefficient of the nested form, which can be profiled.
 nested <- logit(low ~ smoke + smoke:I(lwt / 10), birth); moved <- logit(low ~ I(lwt - 120) * smoke, birth)
 limits <- rbind(profile_limits(nested)[3:4, ], profile_limits(moved)[3, ])
@@ -107,7 +107,7 @@ changes <- list(age = nudged("age"), lwt = nudged("lwt"), smokeYes = switched("s
 m <- logit(f, birth)
 shown("effects", "curves with robust errors", "birthweight", text, c("--se", "HC3"), averaged(binary, coef(m), sandwich::vcovHC(m, "HC3"), birth, changes), tolerance = 1e-4)
 m <- lm(f, numbered)
-shown("effects", "linear", "birthweight", text, c("--method", "linear"), averaged(binary, coef(m), vcov(m), birth, changes), tolerance = 1e-4)
+shown("effects", "linear", "birthweight", text, c("--method", "linear", "--se", "model"), averaged(binary, coef(m), vcov(m), birth, changes), tolerance = 1e-4)
 m <- logit(f, birth, "probit"); x <- model.matrix(m); z <- (2 * m$y - 1) * predict(m); mills <- dnorm(z) / pnorm(z)
 observed <- solve(crossprod(x, mills * (mills + z) * x))
 shown("effects", "probit", "birthweight", text, c("--method", "probit"), averaged(binary, coef(m), observed, birth, changes), tolerance = 1e-4)

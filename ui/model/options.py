@@ -13,6 +13,7 @@ from core.model.fitted import Model
 from core.model.methods import METHODS, method_named
 from core.model.spec import Errors, Intervals, Spec
 from core.table.outcome import natural_order, outcome_levels
+from core.table.subset import Subset
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
@@ -45,18 +46,20 @@ def folded(label: str, in_use: bool, section: Section, workspace: Workspace, mod
             section(workspace, model)
 
 
-def _levels(workspace: Workspace, spec: Spec) -> list[str]:
+def _levels(workspace: Workspace, spec: Spec, subset: Subset | None = None) -> list[str]:
     """Empty where the outcome is no set of classes."""
     try:
         return cached(
-            ("classes", workspace.table, spec.outcome), lambda: outcome_levels(workspace.table, spec.outcome)
+            ("classes", workspace.table, spec.outcome, subset),
+            lambda: outcome_levels(workspace.table, spec.outcome, subset),
         )
     except InputError:
         return []
 
 
 def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
-    spec, levels = model.spec, _levels(workspace, model.spec)
+    spec, every = model.spec, _levels(workspace, model.spec)
+    levels = _levels(workspace, spec, spec.subset) or every
     several, method = len(levels) > 2 and not spec.grouped, method_named(spec.method)
     labels = {
         name: one.label for name, one in METHODS.items() if one.single_score != several or one is method
@@ -77,12 +80,26 @@ def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None)
         show.note(f"{method.label} has no finite estimates on these rows.")
     elif spec.method != Spec.method:
         show.note(method.summary)
+    if method.single_score and len(levels) == 2 < len(every) and not spec.grouped:
+        _event_picker(model, levels)
     if method.shrinks:
         _penalty_box(model)
     elif several and method.ordered:
         _order_picker(model, levels)
     elif several and not method.single_score:
         _base_picker(model, levels)
+
+
+def _event_picker(model: SavedModel, levels: list[str]) -> None:
+    """The subset leaves two of several values, so the Data page has no event to give."""
+    spec_widget(
+        column_box,
+        "Event",
+        model,
+        model.spec.event if model.spec.event in levels else None,
+        lambda spec, event: replace(spec, event=event or spec.event),
+        options=levels,
+    )
 
 
 def _penalty_box(model: SavedModel) -> None:
@@ -104,7 +121,7 @@ def _order_picker(model: SavedModel, levels: list[str]) -> None:
         st.multiselect,
         "Order, lowest first",
         model,
-        list(model.spec.levels),
+        [level for level in model.spec.levels if level in levels or not model.spec.subset],
         lambda spec, order: replace(spec, levels=tuple(order)),
         options=list(dict.fromkeys([*(natural_order(levels) or levels), *model.spec.levels])),
         placeholder="Click the values in order",
@@ -116,7 +133,7 @@ def _order_picker(model: SavedModel, levels: list[str]) -> None:
 
 def _base_picker(model: SavedModel, levels: list[str]) -> None:
     order = natural_order(levels) or levels
-    current = model.spec.levels or levels
+    current = [level for level in model.spec.levels if level in levels] or levels
     spec_widget(
         st.selectbox,
         "Base class",
@@ -130,7 +147,9 @@ def _base_picker(model: SavedModel, levels: list[str]) -> None:
 
 def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, method = model.spec, fitted.method if fitted else method_named(model.spec.method)
-    ordinary = "Robust, by design" if spec.sampled or spec.cluster else _ERRORS["model"]
+    ordinary = "Textbook" if method.likelihood == "normal" else _ERRORS["model"]
+    if spec.sampled or spec.cluster:
+        ordinary = "Robust, by design"
     spec_widget(
         st.selectbox,
         "Standard errors",

@@ -31,6 +31,7 @@ from ..runtime import state
 from ..runtime.background import required, when_ready
 from ..runtime.cache import cached
 from ..widgets import scoped
+from .editing import edit_spec
 
 
 def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
@@ -43,6 +44,15 @@ def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -
         return
     above = st.container()  # filled last: the browser takes longer over the chart than over all the rest
     show.sheet(table)
+    if model.has_textbook_errors:
+        st.button(
+            "Use the textbook errors",
+            help="Tests and intervals as in R's summary(lm). Change back under Errors and intervals.",
+            type="tertiary",
+            icon=":material/swap_horiz:",
+            on_click=edit_spec,
+            args=(saved, lambda spec: replace(spec, errors="model")),
+        )
     _in_words(model)
     forest = cached(("forest", assessment, saved.colour), lambda: forest_plot(model, saved.colour))
     if forest:

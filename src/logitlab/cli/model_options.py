@@ -64,7 +64,11 @@ def _add_row_arguments(parser: ArgumentParser) -> None:
 
 def _add_inference_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("errors and intervals")
-    group.add_argument("--se", choices=("model", "HC0", "HC1", "HC3"), help="textbook or robust standard errors (default: model; for a linear model, HC3)")
+    group.add_argument(
+        "--se",
+        choices=("model", "HC0", "HC1", "HC3"),
+        help="textbook or robust standard errors (default: model; for a linear model, HC3)",
+    )
     group.add_argument("--cluster", metavar="COL", help="errors clustered by this column")
     group.add_argument("--ci", choices=("wald", "profile"), help="the kind of interval (default wald)")
     group.add_argument(
