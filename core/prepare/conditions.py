@@ -9,30 +9,17 @@ import pandas as pd
 from ..arrays import Flags
 from ..errors import InputError, quoted
 from ..jobs import checkpoint
-from ..table.columns import at_limit_scale, coded_column, holds_any, is_number
+from ..table.columns import at_limit_scale, coded_column, is_number
 from ..table.references import ColumnName
 from ..table.step import Step
-from ..table.subset import ORDERINGS, Condition
+from ..table.subset import Condition
 from .base import require_kind, with_column
-
-
-def _answers(condition: Condition, frame: pd.DataFrame) -> tuple[Flags, Flags]:
-    """Where it holds, and where it can be told at all.
-
-    Unlike a model's subset this refuses nothing: new rows need not hold every level.
-    """
-    column = frame[condition.column]
-    if condition.relation in ORDERINGS:
-        values, limit = at_limit_scale(column, condition.values[0])
-        return ORDERINGS[condition.relation](values, limit), ~np.isnan(values)
-    present = column.notna().to_numpy()
-    return present & (holds_any(column, condition.values) == (condition.relation == "=")), present
 
 
 def _check(condition: Condition, frame: pd.DataFrame) -> None:
     if not condition.values:
         raise InputError(f"Choose a value to compare {quoted(condition.column)} with.")
-    if condition.relation in ORDERINGS:
+    if condition.is_ordering:
         at_limit_scale(frame[condition.column].iloc[:0], condition.values[0])
         require_kind(frame, condition.column, "numeric" if is_number(condition.values[0]) else "date")
 
@@ -54,13 +41,13 @@ class MakeOutcome(Step):
         return self.into
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
-        holds, known = _answers(self.condition, frame)
+        holds, known = self.condition.answers(frame)
         answer = coded_column(np.where(known, holds, -1), ("no", "yes"), frame.index)
         return with_column(frame, self.into, answer)
 
     def check(self, frame: pd.DataFrame) -> None:
         _check(self.condition, frame)
-        holds, known = _answers(self.condition, frame)
+        holds, known = self.condition.answers(frame)
         if not holds.any() or holds[known].all():
             raise InputError(
                 f"“{self.condition.describe()}” holds in {'every' if holds.any() else 'no'} row, "
@@ -87,7 +74,7 @@ class KeepRows(Step):
         return None
 
     def keeps(self, frame: pd.DataFrame) -> Flags:
-        return _answers(self.condition, frame)[0]
+        return self.condition.answers(frame)[0]
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame[self.keeps(frame)]

@@ -1,18 +1,18 @@
-"""A model's own subset of rows, for a sensitivity analysis."""
+"""Conditions on rows, and a model's own subset of rows, for a sensitivity analysis."""
 
 import csv
 import operator
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags
+from ..arrays import Flags, Floats
 from ..errors import InputError, listed, named, quoted, unknown_column
-from .columns import as_numbers, kind_of, levels_of
+from .columns import as_dates, as_numbers, at_limit_scale, holds_any, is_number, kind_of, levels_of
 from .references import ColumnName, Level
 from .table import Table
 
@@ -27,7 +27,7 @@ RELATIONS: dict[Relation, str] = {
     ">=": "is at least",
 }
 _RELATION = re.compile(r"\s*(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
-ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
@@ -38,41 +38,55 @@ class Condition:
     relation: Relation
     values: tuple[Level, ...]  # any of these for = and !=; otherwise one number or date
 
+    def answers(self, frame: pd.DataFrame) -> tuple[Flags, Flags]:
+        """Where it holds, and where it can be told at all. New rows may hold the column as any kind."""
+        column = frame[self.column]
+        if self.relation in _ORDERINGS:
+            values, limit = self._at_one_scale(column)
+            return _ORDERINGS[self.relation](values, limit), ~np.isnan(values)
+        present = column.notna().to_numpy()
+        return present & (self._matches(column) == (self.relation == "=")), present
+
     def holds(self, table: Table) -> Flags:
+        """Refuses a value that the column cannot have, or a level that it does not."""
         column = table.column(self.column)
-        if self.relation in ORDERINGS:
-            if kind_of(column) == "categorical" or len(self.values) != 1:
+        if kind_of(column) != "categorical":
+            self._refuse_other_kinds(column)
+        if self.relation in _ORDERINGS and (kind_of(column) == "categorical" or len(self.values) != 1):
+            raise InputError(f"The condition {quoted(self.describe())} needs a numeric column and one value.")
+        if kind_of(column) == "categorical":
+            levels = levels_of(column)
+            if unknown := [value for value in self.values if value not in levels]:
                 raise InputError(
-                    f"The condition {quoted(self.describe())} needs a numeric column and one value."
+                    f"{quoted(self.column)} has no value {named(unknown)}; it holds {named(levels)}."
                 )
-            return np.asarray(ORDERINGS[self.relation](as_numbers(column), self._numbers(column)[0]))
-        matches = self._matches(column)
-        return matches if self.relation == "=" else ~matches & column.notna().to_numpy()
+        return self.answers(table.frame)[0]
 
     def describe(self) -> str:
         return f"{self.column} {RELATIONS[self.relation]} {listed(self.values, last='or')}"
 
-    def _matches(self, column: pd.Series) -> Flags:
-        if kind_of(column) != "categorical":
-            return np.isin(as_numbers(column), self._numbers(column))
-        levels = levels_of(column)
-        if unknown := [value for value in self.values if value not in levels]:
-            raise InputError(
-                f"{quoted(self.column)} has no value {named(unknown)}; it holds {named(levels)}."
-            )
-        return column.isin(self.values).to_numpy()
+    @property
+    def is_ordering(self) -> bool:
+        return self.relation in _ORDERINGS
 
-    def _numbers(self, column: pd.Series) -> list[float]:
-        typed, is_date = pd.Series(self.values, dtype=str), kind_of(column) == "date"
-        numbers = as_numbers(
-            pd.to_datetime(typed, errors="coerce", format="ISO8601", utc=True).dt.tz_localize(None)
-            if is_date
-            else pd.to_numeric(typed, errors="coerce")
-        )
-        if np.isnan(numbers).any():
+    def _matches(self, column: pd.Series) -> Flags:
+        is_text = kind_of(column) == "categorical"
+        return holds_any(column, self.values if is_text else [value.strip() for value in self.values])
+
+    def _at_one_scale(self, column: pd.Series) -> tuple[Floats, float]:
+        # Beside dates, 2024 is a year.
+        if kind_of(column) == "date" and not np.isnan(day := self._days()[0]):
+            return as_numbers(column), float(day)
+        return at_limit_scale(column, self.values[0].strip())
+
+    def _days(self) -> Floats:
+        return as_numbers(as_dates(pd.Series(self.values, dtype=str)))
+
+    def _refuse_other_kinds(self, column: pd.Series) -> None:
+        is_date = kind_of(column) == "date"
+        if np.isnan(self._days()).any() if is_date else not all(is_number(v.strip()) for v in self.values):
             wanted = "a date such as 2024-01-31" if is_date else "a number"
             raise InputError(f"The condition {quoted(self.describe())} needs {wanted}.")
-        return list(numbers)
 
 
 @dataclass(frozen=True)
@@ -81,6 +95,7 @@ class Subset:
 
     conditions: tuple[Condition, ...] = ()
     excluded: tuple[int, ...] = ()  # row ids: the labels of the table's index, one below the number shown
+    absent: tuple[int, ...] = ()  # fingerprints of excluded rows that this version of the file lacks
 
     def __bool__(self) -> bool:
         return bool(self.conditions or self.excluded)
@@ -92,7 +107,7 @@ class Subset:
         return kept
 
     def without(self, row_ids: tuple[int, ...]) -> "Subset":
-        return Subset(self.conditions, tuple(sorted({*self.excluded, *map(int, row_ids)})))
+        return replace(self, excluded=tuple(sorted({*self.excluded, *map(int, row_ids)})))
 
     def describe(self) -> str:
         """Such as "rows where age is at least 20 except rows 3 and 9"."""
