@@ -1,10 +1,17 @@
+import os
+import subprocess
+import sys
 import tomllib
+from types import SimpleNamespace
 
+import pytest
+import streamlit
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
-from tests.support import ROOT
-from ui.runtime.privacy import stop_address_lookups
+from tests.pages.session import Session
+from tests.support import DATA, ROOT
+from ui.runtime.privacy import is_direct, stop_address_lookups
 
 
 def test_the_server_listens_on_loopback_and_reports_to_nobody():
@@ -21,3 +28,51 @@ def test_a_foreign_page_is_refused_without_looking_up_any_address(monkeypatch):
     stop_address_lookups()
     assert not is_url_from_allowed_origins("http://elsewhere.invalid")
     assert lookups == []
+
+
+LOCAL = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
+
+
+@pytest.mark.parametrize(
+    ("url", "headers", "direct"),
+    [
+        ("http://localhost:8501/model", {}, True),
+        ("https://stats.example.edu/", {}, False),  # the proxy rewrites both headers
+        ("http://localhost:9000/", {}, False),
+        (None, {}, False),
+        ("http://[", {}, False),
+        ("http://localhost:8501/", {"Host": "stats.example.edu"}, False),
+        ("http://localhost:8501/", {"Origin": ""}, False),
+        ("http://localhost:8501/", {"X-Forwarded-For": "127.0.0.1"}, False),
+        ("http://localhost:8501/", {"Via": "1.1 proxy"}, False),
+    ],
+)
+def test_only_a_browser_at_the_apps_own_port_is_direct(url, headers, direct):
+    assert is_direct(url, LOCAL | headers, 8501) == direct
+
+
+def test_streamlit_is_held_to_the_minor_version_that_is_tested():
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    major, minor = map(int, streamlit.__version__.split(".")[:2])
+    assert f"streamlit>={major}.{minor},<{major}.{minor + 1}" in needs
+
+
+def test_the_app_goes_on_without_streamlits_private_parts(monkeypatch, caplog):
+    class Changed:
+        pass
+
+    changed = SimpleNamespace(exists=lambda: True, get_instance=Changed, Runtime=Changed)
+    monkeypatch.setattr("ui.runtime.visits.runtime", changed)
+    session = Session()
+    session.app.query_params["sample"] = "mortgage"
+    assert len(session.run().workspace.source) == 30
+    assert "Closed tabs keep their memory" in caplog.text
+
+
+def test_redirected_text_is_utf8_with_plain_hyphens():
+    command = [sys.executable, "-m", "logitlab", "fit", DATA / "mortgage.csv", "--formula", "y ~ x1 + x2"]
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT / "src")}
+    text = subprocess.check_output(command, env=legacy).decode("utf-8")
+    assert "-9.367" in text
+    assert "χ²" in text
+    assert not {"−", "?"} & set(text)

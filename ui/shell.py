@@ -11,9 +11,10 @@ from core.web.assets import bundle
 
 from . import show, undo
 from .data.opening import welcome
+from .data.recent import offer_to_resume
 from .data.samples import follow_sample_link
 from .runtime import keeping, libraries, pending, state, visits
-from .runtime.privacy import stop_address_lookups
+from .runtime.privacy import keep_uploads_in_memory, stop_address_lookups
 
 FOLDER = Path(__file__).parent
 
@@ -42,6 +43,7 @@ def enter_page() -> None:
 
 def run_app() -> None:
     stop_address_lookups()
+    keep_uploads_in_memory()
     st.set_page_config(None, str(FOLDER / "icon.svg"), "wide")
     groups = {group: [_page(*entry) for entry in entries] for group, entries in PAGES.items()}
     # The Data page is at the root, but /data is what people guess.
@@ -75,6 +77,7 @@ def run_app() -> None:
                 show.error(refusal)
         keeping.saving_trouble()
         undo.offer()
+        offer_to_resume()
         _run(page)
     except InputError as error:
         show.error(str(error))

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
@@ -57,16 +58,18 @@ def _opened(file: str, reading: ReadOptions) -> Workspace:
 
 
 def _send_link(code: str, private: Path) -> None:
-    """To the terminal and to the launcher's own browser."""
-    from streamlit import cli_util, config
-    from streamlit.web.server import server_util
+    """To the terminal and to the launcher's own browser. The terminal is enough, should Streamlit change."""
+    import streamlit as st
 
     def announce() -> None:
-        named = config.is_manually_set("browser.serverAddress")
-        host = config.get_option("browser.serverAddress" if named else "server.address") or "localhost"
-        url = server_util.get_url(server_util.get_display_address(host))
+        host = st.get_option("browser.serverAddress")
+        if host == "localhost" and st.get_option("server.address") not in (None, "0.0.0.0", "::"):
+            host = st.get_option("server.address")
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        place = f"{f'[{host}]' if ':' in host else host}:{st.get_option('browser.serverPort')}"
+        path = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
         print("\n  Open your work with this link. It works once, and is for you alone:")
-        print(f"\n  {url}/?open={code}\n", flush=True)
+        print(f"\n  {scheme}://{place}{path}/?open={code}\n", flush=True)
 
     def open_privately(url: str) -> None:
         # Other users of this computer can see a browser's command line, but cannot read this file.
@@ -74,5 +77,8 @@ def _send_link(code: str, private: Path) -> None:
         page.write_text(f'<meta http-equiv="refresh" content="0; url={escape(url)}/?open={code}">', "utf-8")
         open_browser(page.as_uri())
 
-    open_browser, cli_util.open_browser = cli_util.open_browser, open_privately
+    with suppress(ImportError, AttributeError):
+        from streamlit import cli_util
+
+        open_browser, cli_util.open_browser = cli_util.open_browser, open_privately
     once_listening(announce)

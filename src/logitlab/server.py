@@ -30,8 +30,11 @@ def once_listening(action: Callable[[], None]) -> None:
     from streamlit import runtime
 
     def wait_and_act() -> None:
-        while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
-            time.sleep(0.05)
+        try:
+            while not runtime.exists() or runtime.get_instance().state == runtime.RuntimeState.INITIAL:
+                time.sleep(0.05)
+        except AttributeError:  # the runtime's state is not public
+            time.sleep(3)
         action()
 
     Thread(target=wait_and_act, daemon=True).start()

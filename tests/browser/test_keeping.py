@@ -2,10 +2,15 @@
 
 import copy
 import re
+import socket
+import socketserver
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
+from threading import Thread
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -161,7 +166,7 @@ def test_the_launchers_file_reaches_only_who_holds_the_link(browser, work_folder
 WATCHED_APP = """
 import weakref
 from logitlab.__main__ import main
-from ui import state
+from ui.runtime import state
 open_workspace = state.open_workspace
 def watched(workspace, **options):
     weakref.finalize(workspace.source, open, {freed!r}, "w")
@@ -183,3 +188,97 @@ def test_the_last_visitors_memory_is_given_back(browser, tmp_path):
         while not freed.exists() and time.monotonic() < deadline:
             time.sleep(0.5)
         assert freed.exists()
+
+
+def test_another_sheet_offers_to_resume_the_work(app, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        for name, rows in (("First", 30), ("Second", 25)):
+            pd.read_csv(DATA / "mortgage.csv").head(rows).to_excel(book, sheet_name=name, index=False)
+    app.open()
+    app.upload(path)
+    app.go("Model")
+    app.type("Formula", "y ~ x1")
+    app.go("Data")
+    app.choose("Sheet", "Second")
+    expect(app.main).to_contain_text("You have earlier work on book.xlsx: sheet First, 30 rows")
+    app.click("Resume it")
+    app.go("Model")
+    expect(app.main.get_by_label("Formula", exact=True)).to_have_value("y ~ x1")
+
+
+@contextmanager
+def proxy_to(port):
+    """On loopback, and passing every byte as it is: it adds no header to give itself away."""
+
+    def pump(source, sink):
+        with suppress(OSError):
+            while data := source.recv(65_536):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def relay(client, *_):
+        with socket.create_connection(("127.0.0.1", port)) as app:
+            Thread(target=pump, args=(client, app), daemon=True).start()
+            pump(app, client)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), relay) as proxy:
+        proxy.daemon_threads = True
+        Thread(target=proxy.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{proxy.server_address[1]}"
+        finally:
+            proxy.shutdown()
+
+
+def test_a_closed_private_windows_work_is_deleted_by_the_local_user_alone(browser, work_folder):
+    left = "Work left by other browsers"
+
+    def visit(url):
+        user = App(browser, url)
+        user.open()
+        return user
+
+    with running_app("--server.allowedHosts", "127.0.0.1", "--server.allowedHosts", "stats.test") as served:
+        start_work(private := App(browser, served.url), "Secret")
+        private.context.close()
+        expect((visitor := visit(served.url)).main).not_to_contain_text(left)
+        visitor.context.close()
+    with running_app(port=(port := free_port())) as server, proxy_to(port) as proxied:
+        expect((visitor := visit(proxied)).main).not_to_contain_text(left)
+        visitor.context.close()
+        local = visit(server.url)
+        local.main.get_by_text(left).click()
+        shown = local.main.get_by_test_id("stExpander").filter(has_text=left)
+        expect(shown).to_contain_text("1 piece of work")
+        expect(shown).not_to_contain_text(re.compile("mortgage|Secret|30 rows", re.IGNORECASE))
+        local.click("Delete")
+        local.click("Delete it for good")
+        expect(local.main).not_to_contain_text(left)
+        local.context.close()
+    assert list(work_folder.iterdir()) == []
+
+
+# Runs the app, and notes each file that it opens for writing.
+AUDITED_APP = """
+import os, sys
+from logitlab.__main__ import main
+log = open({log!r}, "w", buffering=1)
+def note(event, arguments):
+    if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) and arguments[0] != os.devnull:
+        print(arguments[0], file=log)
+sys.addaudithook(note)
+main()
+"""
+
+
+def test_without_saving_a_large_upload_never_touches_the_disk(browser, tmp_path):
+    (large := tmp_path / "large.csv").write_text("y,x\n" + "0,1.25\n1,2.75\n" * 200_000)
+    command = [sys.executable, "-B", "-c", AUDITED_APP.format(log=str(log := tmp_path / "log"))]
+    with running_app("--no-saving", command=command, env={"PYTHONPATH": str(ROOT / "src")}) as server:
+        user = App(browser, server.url)
+        user.open()
+        before = log.read_text()
+        user.upload(large)
+        expect(user.sidebar).to_contain_text("400,000")
+        user.context.close()
+    assert log.read_text() == before

@@ -104,3 +104,45 @@ def test_adding_the_data_brings_the_models_back():
     full = clinic()
     joined, notices = with_corrected_file(without_data(full)[0], full.source)
     assert (joined.has_data, joined.models, joined.table, notices) == (True, full.models, full.table, ())
+
+
+def browser(store, page="data", **link):
+    session = Session(page=page)
+    session.app.session_state["store"] = store
+    session.app.query_params.update(link)
+    return session.run()
+
+
+def labels(session):
+    return [button.label for button in session.app.button]
+
+
+@pytest.fixture
+def store(work_folder, monkeypatch):
+    monkeypatch.setattr("ui.runtime.state._SAVING_PATIENCE", None)
+    return store_for("ab" * 32)
+
+
+@pytest.mark.parametrize("options", [{}, {"models": "none", "seed": "7"}])
+def test_a_second_click_on_a_homework_link_offers_to_resume(store, options):
+    first = browser(store, "model", sample="mortgage", **options)
+    assert "Resume it" not in labels(first)
+    first.widget("text_input", "Formula").set_value("y ~ I(x1^2)")
+    done = first.run().workspace
+    assert "Resume it" not in labels(
+        click(browser(store, "model", sample="mortgage", **options), "Start afresh")
+    )
+    assert "Resume it" not in labels(browser(store, "model", sample="diabetes"))
+    again = click(browser(store, "model", sample="mortgage", **options), "Resume it")
+    assert again.workspace.models == done.models
+    assert "Resume it" not in labels(again)
+
+
+def test_damaged_work_is_listed_and_can_be_deleted(store):
+    click(browser(store, "model", sample="mortgage"), "Duplicate")
+    next(store.rglob("*.json")).write_bytes(b"")
+    session = browser(store)
+    assert "damaged, and cannot be opened" in session.text
+    assert session.widget("button", "Reopen").disabled
+    assert "damaged" not in click(session, "Delete it for good").text
+    assert list(store.iterdir()) == []

@@ -190,3 +190,35 @@ def test_the_launchers_code_works_once():
     assert claim(code) is workspace
     with pytest.raises(InputError, match="only once"):
         claim(code)
+
+
+def test_a_new_tab_gets_the_work_last_opened(store):
+    change(earlier := kept(store), cutoff=0.2)
+    change(kept(store), cutoff=0.3)
+    Autosave.reopening(earlier.version)
+    assert Autosave.resuming(store, None).workspace.cutoff == 0.2
+
+
+BREAKAGES = {
+    "empty": ("*.json", lambda data: b""),
+    "zeroed": ("*.json", lambda data: bytes(len(data))),
+    "cut in the summary": ("*.json", lambda data: data[:30]),
+    "cut after the summary": ("*.json", lambda data: data[:-30]),
+    "other JSON": ("*.json", lambda data: b"[1, 2]"),
+    "a wrong summary": ("*.json", lambda data: data.replace(b'"rows": 30', b'"rows": "many"')),
+    "a table cut short": ("*.parquet", lambda data: data[:-30]),
+}
+
+
+@pytest.mark.parametrize("breakage", BREAKAGES)
+def test_a_broken_version_is_named_and_is_deleted_with_its_table(store, logitlab, breakage):
+    pattern, broken = BREAKAGES[breakage]
+    sound = kept(store)
+    (path,) = kept(store).version.path.parent.glob(pattern)
+    path.write_bytes(broken(path.read_bytes()))
+    with pytest.raises(InputError, match="It is damaged"):
+        Autosave.resuming(store, None)
+    (listed,) = (work for work in logitlab("recent")["work"] if work["damaged"])
+    assert "damaged" in listed["holds"]
+    logitlab("recent", "--delete", listed["id"])
+    assert list(store.iterdir()) == [sound.version.path.parent]

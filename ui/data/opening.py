@@ -41,6 +41,7 @@ def choices() -> None:
         st.form_submit_button("Read these cells", on_click=_open_pasted, args=(key,))
     if recent.recent_work() or state.current():
         recent.whereabouts()
+    recent.other_browsers()
     show.heading("Or try a sample")
     sample_cards()
 

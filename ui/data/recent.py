@@ -1,12 +1,14 @@
 """The way back to earlier work, where it is kept, and deleting it."""
 
 import time
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from core.errors import counted
-from core.workspace.storage.autosave import Autosave
+from core.workspace.storage.autosave import Autosave, forget_store, unattended_work
 from core.workspace.storage.store import (
     Summary,
     Version,
@@ -18,8 +20,18 @@ from core.workspace.storage.store import (
 
 from .. import show
 from ..runtime import keeping, pending, state
+from ..runtime.privacy import visit_is_local
+from ..widgets import scoped
 
 _SHOWN = 5
+
+
+class _Earlier(NamedTuple):
+    key: str
+    summary: Summary
+    description: str
+    reopen: Callable[[], None] | None  # None where it is damaged
+    delete: Callable[[], None] | None  # None where only memory holds it
 
 
 def recent_work() -> bool:
@@ -29,12 +41,44 @@ def recent_work() -> bool:
         show.heading("Recent work")
         with st.container(gap="xsmall"):
             for row in rows[:_SHOWN]:
-                row()
+                _row(row)
         if older := rows[_SHOWN:]:
             with st.expander(f"Older work ({len(older)})"):
                 for row in older:
-                    row()
+                    _row(row)
     return bool(rows)
+
+
+def offer_to_resume() -> None:
+    """While the data in hand are just as they opened, and there is earlier work on the same file."""
+    place, autosave = st.empty(), state.autosave()
+    if autosave is None:
+        return
+    now = Summary.of(autosave.workspace, False, {})
+    declined = scoped(f"declined to resume {now.sheet}")
+    if declined in st.session_state or not (now.blank or autosave.untouched):
+        return
+    same = [
+        one for one in _earlier() if one.reopen and one.summary.name == now.name and not one.summary.blank
+    ]
+    if found := min(same, key=lambda one: one.summary.sheet != now.sheet, default=None):
+        with place.container(border=True, horizontal=True, vertical_alignment="center"):
+            show.note(f"You have earlier work on {now.name}: {found.description}.")
+            st.button("Resume it", f"resume {found.key}", on_click=found.reopen, type="primary", size="small")
+            decline = partial(st.session_state.update, {declined: True})
+            st.button("Start afresh", on_click=decline, type="tertiary", size="small")
+
+
+def other_browsers() -> None:
+    """Tells the user of this computer that such work exists, and nothing of what it is."""
+    if not (keeping.has_met() and visit_is_local() and (found := unattended_work(state.store()))):
+        return
+    with st.expander("Work left by other browsers or private windows"):
+        show.note("It is saved on this computer. It can be deleted here, and opens only where it was made.")
+        for store, versions in found.items():
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                show.note(f"{counted(len(versions), 'piece')} of work · {_ago(versions[0].last_used)}")
+                _delete_button(store.name, partial(forget_store, store))
 
 
 def whereabouts() -> None:
@@ -62,41 +106,50 @@ def _kept_where() -> str:
     )
 
 
-def _earlier() -> list[partial[None]]:
+def _earlier() -> list[_Earlier]:
     store, unsaved = state.store(), state.unsaved()
     held = {one.version.path for one in (state.autosave(), *unsaved) if one and one.version}
-    saved = [v for v in versions_on(store) if v.path not in held and not v.summary.untouched] if store else []
-    return [*(partial(_unsaved_row, one) for one in unsaved), *(partial(_saved_row, one) for one in saved)]
+    saved = [v for v in versions_on(store) if v.path not in held and v.is_listed] if store else []
+    return [*map(_unsaved, unsaved), *map(_saved, saved)]
 
 
-def _unsaved_row(autosave: Autosave) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button(
-            "Reopen", f"reopen {autosave.bookmark}", on_click=state.take_up, args=(autosave,), size="small"
-        )
-        _describe(Summary.of(autosave.workspace, False, {}), "not saved")
+def _unsaved(autosave: Autosave) -> _Earlier:
+    summary, reopen = Summary.of(autosave.workspace, False, {}), partial(state.take_up, autosave)
+    return _Earlier(autosave.bookmark, summary, f"{summary.describe()} · not saved", reopen, None)
 
 
-def _saved_row(version: Version) -> None:
+def _saved(version: Version) -> _Earlier:
     reopen = partial(
         pending.opening, partial(Autosave.reopening, version), state.take_up, "Opening your work"
     )
-    key = version.path.stem
+    return _Earlier(
+        version.path.stem,
+        version.summary,
+        f"{version.describe()} · {_ago(version.last_used)}",
+        None if version.damaged else reopen,
+        partial(remove_version, version),
+    )
+
+
+def _row(work: _Earlier) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button("Reopen", f"reopen {key}", on_click=reopen, size="small")
-        _describe(version.summary, _ago(time.time() - version.summary.saved))
-        with st.popover("Delete", type="tertiary", key=f"ask to delete {key}"):
-            delete = partial(remove_version, version)
-            st.button("Delete it for good", f"delete {key}", on_click=state.attempt, args=(delete,))
+        st.button(
+            "Reopen", f"reopen {work.key}", on_click=work.reopen, disabled=not work.reopen, size="small"
+        )
+        with st.container(gap=None):
+            st.text(work.summary.name)
+            show.note(work.description)
+        if work.delete:
+            _delete_button(work.key, work.delete)
 
 
-def _describe(summary: Summary, when: str) -> None:
-    with st.container(gap=None):
-        st.text(summary.name)
-        show.note(f"{summary.describe()} · {when}")
+def _delete_button(key: str, delete: Callable[[], None]) -> None:
+    with st.popover("Delete", type="tertiary", key=f"ask to delete {key}"):
+        st.button("Delete it for good", f"delete {key}", on_click=state.attempt, args=(delete,))
 
 
-def _ago(seconds: float) -> str:
+def _ago(moment: float) -> str:
+    seconds = time.time() - moment
     for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= length:
             return f"{counted(seconds // length, unit)} ago"

@@ -1,16 +1,20 @@
-"""Whether a tab is still open, and giving back its memory once it is not."""
+"""Whether a tab is still open, and giving back its memory once it is not.
+
+Streamlit has no public way to do either, so the app must go on where its private parts have changed.
+"""
 
 import ctypes
 import gc
+import logging
 import sys
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 import streamlit as st
 from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.jobs import Job
 
@@ -23,19 +27,39 @@ class _Visit:
     """Lives exactly as long as its session."""
 
 
+@contextmanager
+def _if_possible() -> Iterator[None]:
+    try:
+        yield
+    except (ImportError, AttributeError, TypeError) as error:
+        _warn_once(str(error))
+
+
+@cache
+def _warn_once(cause: str) -> None:
+    logging.getLogger(__name__).warning("Closed tabs keep their memory longer with this Streamlit: %s", cause)
+
+
 def watcher() -> Callable[[], bool]:
-    """Says, in any thread, whether this session's tab is connected."""
-    context = get_script_run_ctx()
-    session = context.session_id if context else ""
-    return lambda: runtime.exists() and bool(runtime.get_instance().is_active_session(session))
+    """Says, in any thread, whether this session's tab is connected. In doubt it is, which loses no work."""
+    with _if_possible():
+        from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+        context = get_script_run_ctx()
+        if not (context and runtime.exists()):
+            return lambda: False
+        is_active, session = runtime.get_instance().is_active_session, context.session_id
+        return lambda: bool(is_active(session))
+    return lambda: True
 
 
 def register() -> None:
     if "visit" not in st.session_state:
         st.session_state["visit"] = visit = _Visit()
         weakref.finalize(visit, _cancel_jobs, entries())
-    if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
-        _start_sweeping(server)
+    with _if_possible():
+        if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
+            _start_sweeping(server)
 
 
 def _cancel_jobs(memory: Mapping[Key, Any]) -> None:
@@ -46,8 +70,7 @@ def _cancel_jobs(memory: Mapping[Key, Any]) -> None:
 
 @cache
 def _start_sweeping(server: Any) -> None:
-    """Streamlit drops the session of a closed tab only when the next tab closes, and has no public
-    way to ask for it."""
+    """Streamlit drops the session of a closed tab only when the next tab closes."""
     closed, loop = server._session_mgr._session_storage._cache, server._get_async_objs().eventloop
 
     def expire() -> None:
@@ -62,7 +85,8 @@ def _start_sweeping(server: Any) -> None:
 
     def sweep() -> None:
         loop.call_later(_SWEEP_SECONDS, sweep)
-        expire()
+        with _if_possible():
+            expire()
 
     loop.call_soon_threadsafe(sweep)
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -100,8 +101,8 @@ def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.
     codes = np.full(len(present), -1, np.min_scalar_type(-len(texts) - 2))
     codes[present] = ranks[places]
     levels = pd.Index(texts.take(order).to_pandas(), dtype=str)
-    # The public way checks that the levels are distinct, by making a Python string of each.
-    kind = pd.CategoricalDtype._from_fastpath(levels, ordered=False)  # type: ignore[attr-defined]
+    # To check that the levels are distinct, pandas makes a Python string of each. A copy lets go of them.
+    kind = deepcopy(pd.CategoricalDtype(levels))
     return pd.Categorical.from_codes(codes.take(cells.codes), dtype=kind, validate=False)
 
 

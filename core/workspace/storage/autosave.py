@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakSet
 
 from ...errors import InputError
-from .store import Version, add_version, new_id, remove_store, remove_version, versions_on
+from .store import Version, add_version, all_versions, new_id, remove_store, remove_version, versions_on
 
 if TYPE_CHECKING:
     from ...table.table import Table
@@ -46,15 +46,16 @@ class Autosave:
         from .records import tables_of
 
         workspace = version.load()
+        version.mark_opened()
         autosave = cls(workspace, version.summary.untouched)
-        autosave.store, autosave._work = version.path.parents[1], version.path.parent.name
+        autosave.store, autosave._work = version.store, version.path.parent.name
         autosave.version, autosave._saved = version, workspace
         autosave._files.update({t: version.summary.files[role] for role, t in tables_of(workspace).items()})
         return autosave
 
     @classmethod
     def resuming(cls, store: Path, bookmark: object) -> Autosave | None:
-        """Where a tab left off; else what became of that work; else, as for a new tab, the latest work."""
+        """Where a tab left off; else what became of that work; else, as for a new tab, the work last used."""
         for old in _autosaves():
             if old.store == store and old.bookmark == bookmark:
                 with old._writing:
@@ -145,6 +146,16 @@ class Autosave:
         if not any(k.version and k.version.path == version.path and k.is_watched() for k in others):
             with suppress(InputError):  # it merely stays in the list
                 remove_version(version)
+
+
+def unattended_work(own: Path | None) -> dict[Path, list[Version]]:
+    """By store: the work of other browsers that have no tab open, such as closed private windows."""
+    attended = {own, *(autosave.store for autosave in _autosaves() if autosave.is_watched())}
+    found: dict[Path, list[Version]] = {}
+    for version in all_versions():
+        if version.is_listed and version.store not in attended:
+            found.setdefault(version.store, []).append(version)
+    return found
 
 
 def forget_store(store: Path) -> None:

@@ -3,8 +3,9 @@
     <work folder>/<store>/<work>/<writer>-<count>.json    one version of the work
                                  <random>.parquet         one table, shared by the versions that name it
 
-No file is ever changed. A save adds a version and only then removes the one it follows, so neither
-a kill nor a second writer can lose anything, and no lock is needed between processes.
+No file's contents ever change. A save adds a version and only then removes the one it follows, so neither
+a kill nor a second writer can lose anything, and no lock is needed between processes. A version's
+modification time says when it was last saved or opened.
 """
 
 from __future__ import annotations
@@ -19,8 +20,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import asdict, dataclass, fields
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -63,7 +64,7 @@ def new_id() -> str:
 
 @dataclass(frozen=True)
 class Summary:
-    """The first line of a version's file, so that a list of work reads no more than that."""
+    """The first line of a version's file, so that work is listed without being opened."""
 
     name: str
     rows: int
@@ -73,14 +74,24 @@ class Summary:
     saved: float  # seconds since 1970
     untouched: bool  # a sample just as it opens
     files: Mapping[str, str]  # by the workspace's field
+    sheet: str | None = None
+    blank: bool = False  # it has no step, and no model with a term
 
     @classmethod
     def of(cls, workspace: Workspace, untouched: bool, files: Mapping[str, str]) -> Summary:
+        from ...table.reading import reading_of
+
         source, counts = workspace.source, (len(workspace.all_models), len(workspace.steps))
-        return cls(source.name, len(source), workspace.outcome, *counts, time.time(), untouched, files)
+        sheet = reading.sheet if (reading := reading_of(source)) and len(reading.sheets) > 1 else None
+        models = (*workspace.all_models, *workspace.waiting)
+        blank = not workspace.steps and not any(model.spec.terms for model in models)
+        return cls(
+            source.name, len(source), workspace.outcome, *counts, time.time(), untouched, files, sheet, blank
+        )
 
     def describe(self) -> str:
         parts = [
+            f"sheet {self.sheet}" if self.sheet else "",
             counted(self.rows, "row") if self.rows else "no data",
             f"outcome {self.outcome}" if self.outcome else "",
             counted(self.steps, "step") if self.steps else "",
@@ -93,6 +104,24 @@ class Summary:
 class Version:
     path: Path
     summary: Summary
+    last_used: float  # saved or opened
+    damaged: bool = False
+
+    def describe(self) -> str:
+        return "damaged, and cannot be opened" if self.damaged else self.summary.describe()
+
+    @property
+    def is_listed(self) -> bool:
+        """A sample that was never changed is not the user's work."""
+        return self.damaged or not self.summary.untouched
+
+    def mark_opened(self) -> None:
+        with suppress(OSError):  # a folder that cannot be written to can still be read
+            os.utime(self.path, (now := time.time(), now))
+
+    @property
+    def store(self) -> Path:
+        return self.path.parents[1]
 
     @property
     def writer(self) -> str:
@@ -111,8 +140,10 @@ class Version:
                 raise damaged("it names a table that is not its own")
             return self.path.with_name(name)
 
-        opening = f"Cannot reopen {quoted(self.summary.name)}."
+        opening = f"Cannot reopen {quoted(self.summary.name) if self.summary.files else 'the saved work'}."
         try:
+            if not self.summary.files:
+                raise damaged("its description cannot be read")
             text = self.path.read_bytes().partition(b"\n")[2]
             return from_json(text, lambda name: read_cells(table_file(name)))
         except OSError as error:
@@ -122,12 +153,12 @@ class Version:
 
 
 def versions_on(store: Path) -> list[Version]:
-    """The latest first."""
+    """The one last saved or opened first."""
     return _versions(store.glob("*/*.json"))
 
 
 def all_versions() -> list[Version]:
-    """Of every browser. Only for the command line, whose user can read the folder anyway."""
+    """Of every browser. Only for the user of this computer, who can read the folder anyway."""
     return _versions(work_folder().glob("*/*/*.json"))
 
 
@@ -155,7 +186,7 @@ def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], unto
     text = json.dumps(asdict(summary)).encode() + b"\n" + to_json(workspace, files)
     _write(path, lambda file: file.write(text))
     add_tables()  # meanwhile another tab may have deleted the only other version that named one
-    return Version(path, summary)
+    return Version(path, summary, summary.saved)
 
 
 def remove_version(version: Version) -> None:
@@ -165,15 +196,20 @@ def remove_version(version: Version) -> None:
     except OSError as error:
         raise InputError(f"The work could not be deleted: {error.strerror}.") from error
     folder = version.path.parent
-    others = list(folder.glob("*.json"))
-    if len(readable := _versions(iter(others))) < len(others):
+    named = list(folder.glob("*.json"))
+    others = _versions(iter(named))
+    if sum(bool(other.summary.files) for other in others) < len(named):
         return  # a version that cannot be read may need any of them
-    needed = {name for other in readable for name in other.summary.files.values()}
+    needed = {name for other in others for name in other.summary.files.values()}
     with suppress(OSError):  # another tab is tidying too, or the folder is still in use
         for path in folder.iterdir():
             if path.suffix != ".json" and path.name not in needed:
                 abandoned = time.time() - path.stat().st_mtime > _ABANDONED_SECONDS
-                if abandoned or path.name in version.summary.files.values():
+                # Those of a damaged version are not known, or were kept for its sake.
+                own = path.name in version.summary.files.values() or (
+                    version.damaged and path.suffix == ".parquet"
+                )
+                if abandoned or own:
                     path.unlink()
         folder.rmdir()
 
@@ -189,9 +225,41 @@ def remove_store(store: Path) -> None:
 def _versions(paths: Iterator[Path]) -> list[Version]:
     found = []
     for path in paths:
-        with suppress(OSError, ValueError, TypeError), path.open("rb") as file:  # just removed, or not ours
-            found.append(Version(path, Summary(**json.loads(file.readline()))))
-    return sorted(found, key=lambda version: version.summary.saved, reverse=True)
+        with suppress(OSError):  # just removed, or not ours
+            status = path.stat()
+            summary, whole = _inspected(path, status.st_size, status.st_mtime)
+            whole = whole and all(_ends_as_parquet(path.parent / name) for name in summary.files.values())
+            if whole or path.exists():  # its tables go a moment after a version does
+                found.append(Version(path, summary, max(summary.saved, status.st_mtime), not whole))
+    return sorted(found, key=lambda version: version.last_used, reverse=True)
+
+
+@lru_cache(1024)
+def _inspected(path: Path, size: int, modified: float) -> tuple[Summary, bool]:
+    """A version's summary, and whether its JSON is whole. `size` and `modified` only key the cache."""
+    first, _, rest = path.read_bytes().partition(b"\n")
+    try:
+        said = json.loads(first)
+        summary = Summary(**{one.name: said[one.name] for one in fields(Summary) if one.name in said})
+        summary.describe()
+        tables = all(map(_TABLE_FILE.fullmatch, summary.files.values()))
+        if not (tables and isinstance(summary.name, str) and 0 < summary.saved < 2**34):
+            raise ValueError
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return Summary("Unknown data", 0, None, 0, 0, modified, False, {}), False
+    try:
+        return summary, "format" in json.loads(rest)
+    except (ValueError, TypeError, RecursionError):
+        return summary, False
+
+
+def _ends_as_parquet(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            file.seek(-12, os.SEEK_END)
+            return file.read().endswith(b"PAR1")
+    except OSError:
+        return False
 
 
 def _write(path: Path, fill: Callable[[BinaryIO], object]) -> None:

@@ -13,11 +13,13 @@ from core.table.reading import ReadOptions
 from ..launcher import add_launch_arguments, launch
 from . import commands
 from .files import add_file_arguments, read_options
+from .output import with_hyphens
 from .plugins import modules_in, names_in
 from .projects import parsed
 
 
 def run(arguments: list[str]) -> int:
+    _write_any_text()
     names = names_in(commands)
     try:
         if not arguments or arguments[0] not in (*names, "-h", "--help", "--version"):
@@ -39,15 +41,20 @@ def run(arguments: list[str]) -> int:
         name = parser.parse_args(arguments).command
         options = parsed(subparsers.choices[name], name, arguments[1:])
         output = known[options.command].run(options)
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # a legacy code page has no χ or Δ
         print(output.to_json() if options.json else output.to_text(), flush=True)
     except BrokenPipeError:  # as with `| head`; Python would complain again on its last flush
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
-        print(f"logitlab: {error}", file=sys.stderr)
+        print(with_hyphens(f"logitlab: {error}"), file=sys.stderr)
         return 2
     return 0
+
+
+def _write_any_text() -> None:
+    """A file or a pipe gets UTF-8. Windows would give it a legacy code page, which has no χ or Δ."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def _launch(arguments: list[str]) -> None:

@@ -30,12 +30,18 @@ class Output:
 
     def to_text(self) -> str:
         blocks = [*self.blocks, *(f"Note: {notice.message}" for notice in dict.fromkeys(self.notices))]
-        return "\n\n".join(
+        text = "\n\n".join(
             block.to_text()
             if isinstance(block, Sheet)
             else "\n".join(textwrap.fill(line, 100) for line in block.splitlines())
             for block in blocks
         )
+        return with_hyphens(text)
+
+
+def with_hyphens(text: str) -> str:
+    """A spreadsheet or a script does not read a typeset minus sign as part of a number."""
+    return text.replace("−", "-")
 
 
 def _plain(value: object) -> object:

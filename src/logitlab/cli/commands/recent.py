@@ -34,16 +34,18 @@ def run(options: Namespace) -> Output:
             "id": version.id,
             "saved": f"{datetime.fromtimestamp(version.summary.saved):%Y-%m-%d %H:%M}",
             "data": version.summary.name,
-            "holds": version.summary.describe(),
+            "holds": version.describe(),
+            "damaged": version.damaged,
         }
         for version in all_versions()
-        if not version.summary.untouched
+        if version.is_listed
     ]
     data = {"folder": str(work_folder()), "work": work}
     if not work:
         return Output(data, [f"No work is saved in {work_folder()}."])
-    headings = [Heading(label, is_text=True) for label in ("ID", "Saved", "Data", "Holds")]
+    labels = ("ID", "Saved", "Data", "Holds")
+    headings = [Heading(label, is_text=True) for label in labels]
     # A visitor names their own file, and must not get to steer the host's terminal.
-    rows = [[Cell("".join(filter(str.isprintable, text))) for text in one.values()] for one in work]
+    rows = [[Cell("".join(filter(str.isprintable, str(one[key.lower()])))) for key in labels] for one in work]
     hint = f"Kept in {work_folder()}.\nOpen one with `logitlab --reopen ID`."
     return Output(data, [Sheet("", headings, rows), hint])
