@@ -30,6 +30,7 @@ class Problem:
     matrix: Floats
     start: Floats | None = None  # coefficients that an earlier attempt reached
     progress: Progress = unwatched  # for a method that fits many times
+    is_refit: bool = False  # one of many, such as a fold's or a search's, that is never reported itself
 
     @cached_property
     def events(self) -> Floats:
@@ -76,6 +77,8 @@ class Estimate:
     bread: Floats | None = None  # of a sandwich, where that is not the method's own covariance
     penalty: float | None = None
     path: PenaltyPath | None = None  # where it was traced to choose the penalty
+    library: str = ""  # the statsmodels class that made the fit; empty where our own solver did
+    several_maxima: bool = False  # another solver may well stop at a lower one
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +117,8 @@ class Method:
     scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
     penalised: bool = False  # the estimates are not those of maximum likelihood
     trace: Callable[[Problem], PenaltyPath] | None = None
+    # Where `objective` can have several maxima: from one, a point on a higher one along the axes, if any.
+    higher: Callable[[Problem, Floats, Floats], Floats | None] | None = None
     ordered: bool = False  # several classes share one slope a column
     given: bool = False  # takes `Spec.coefficients`, and estimates nothing
 

@@ -1,33 +1,46 @@
-"""The linear probability model: least squares on a 0/1 outcome.
-
-statsmodels' WLS takes a weight for a precision, not for repeated rows, and cannot be cancelled.
-"""
+"""The linear probability model: least squares on a 0/1 outcome."""
 
 import numpy as np
 from scipy.special import fdtrc
 
 from ...arrays import Floats, share
 from ...errors import InputError
+from ...jobs import checkpoint
 from ...numerics.blockwise import triangle_of
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem
+from .library import least_squares_model, suits_statsmodels
 
 
-def _estimate(problem: Problem) -> Estimate:
-    rows, n = np.column_stack([problem.matrix, problem.events]), problem.cases.size
+def _least_squares(problem: Problem) -> tuple[Floats, Floats, float, str]:
+    """The coefficients, the inverse of X'WX, the residual sum of squares, and the library's class."""
+    if suits_statsmodels(problem, problem.matrix.shape[1]):
+        checkpoint()
+        model = least_squares_model(problem)
+        fitted = model.fit()
+        return fitted.params, fitted.normalized_cov_params, float(fitted.ssr), type(model).__name__
+    rows = np.column_stack([problem.matrix, problem.events])
     rows *= np.sqrt(problem.weight)[:, None]
     # With the outcome as the last column, the corner is the root of the residual sum of squares.
     triangle = triangle_of(rows)
-    unexplained, df = triangle[-1, -1] ** 2, n - problem.matrix.shape[1]
+    inverse = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
+    return inverse @ triangle[:-1, -1], inverse @ inverse.T, triangle[-1, -1] ** 2, ""
+
+
+def _estimate(problem: Problem) -> Estimate:
+    params, bread, unexplained, library = _least_squares(problem)
+    # WLS would count rows, where a frequency stands for many.
+    n = problem.cases.size
+    df = n - len(params)
     if unexplained < 1e-20 * n:
         raise InputError(
             "The predictors reproduce the outcome exactly, so a linear model has no error to test "
             f"against. One of them gives “{problem.spec.outcome}” away: remove it."
         )
-    inverse = np.asarray(np.linalg.inv(triangle[:-1, :-1]), float)
-    params, bread = inverse @ triangle[:-1, -1], inverse @ inverse.T
     log_likelihood = float(-n / 2 * (np.log(2 * np.pi * unexplained / n) + 1))
-    return Estimate(LINEAR, params, bread * unexplained / df, log_likelihood, df=df, bread=bread)
+    return Estimate(
+        LINEAR, params, bread * unexplained / df, log_likelihood, df=df, bread=bread, library=library
+    )
 
 
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:

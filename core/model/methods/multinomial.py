@@ -1,6 +1,6 @@
 """Multinomial logistic regression: each class against the first, as R's nnet::multinom.
 
-statsmodels' MNLogit takes no weights. The coefficients run class by class.
+The coefficients run class by class.
 """
 
 from functools import partial
@@ -14,6 +14,7 @@ from ...numerics.blockwise import blocks
 from ...numerics.newton import NewtonResult, Point, newton_iterations
 from ..method import Method, Problem
 from .classes import class_estimate, class_measures
+from .library import by_statsmodels, multinomial_model
 
 
 def _log_probabilities(matrix: Floats, params: Floats) -> Floats:
@@ -67,7 +68,7 @@ MULTINOMIAL: Method = Method(
     "multinomial",
     "Multinomial",
     "For three classes or more, in no order. Compares each class with the first.",
-    lambda problem: class_estimate(MULTINOMIAL, _newton, problem),
+    lambda problem: by_statsmodels(problem, class_estimate(MULTINOMIAL, _newton, problem), multinomial_model),
     class_measures,
     _objective,
     _gradients,

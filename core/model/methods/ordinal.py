@@ -1,6 +1,7 @@
 """The proportional-odds model, as R's MASS::polr: logit P(class ≤ k) = threshold k − slopes · x.
 
-statsmodels' OrderedModel takes no weights. The slopes come first, then the thresholds.
+statsmodels' OrderedModel takes no weights, and its numerical Hessian needs minutes on 100,000 rows.
+The slopes come first, then the thresholds.
 """
 
 from functools import partial

@@ -8,6 +8,7 @@ from ...numerics.links import normal_density, probit_link
 from ...numerics.newton import newton
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
+from .library import by_statsmodels, probit_model
 from .logit import binary_gradients, binary_objective, without_maximum
 
 
@@ -17,7 +18,8 @@ def _estimate(problem: Problem) -> Estimate:
         # Whether data are separated does not depend on the link.
         return without_maximum(problem, newton(problem.matrix, problem.events, problem.weight, problem.start))
     last = solution.last
-    return Estimate(PROBIT, last.params, last.covariance, last.log_likelihood, solution.steps)
+    own = Estimate(PROBIT, last.params, last.covariance, last.log_likelihood, solution.steps)
+    return by_statsmodels(problem, own, probit_model)
 
 
 PROBIT = Method(
