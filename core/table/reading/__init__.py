@@ -6,7 +6,8 @@ reads those that are still text. The libraries for other formats are imported on
 
 import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -14,12 +15,15 @@ from typing import BinaryIO
 from ...errors import InputError, quoted
 from ..table import Table
 from . import limits
-from .assemble import assembled
+from .assemble import assembled, conformed
 from .formats import format_of
-from .layout import laid_out
+from .grid import Grid
+from .layout import laid_out, with_every_row
+from .new_rows import NewRows, new_rows
 from .options import ColumnOptions, ReadOptions
 from .questions import Choice, Question
 from .record import LABELLED, WORKBOOKS, ColumnReading, FileTable, Reading, reading_of
+from .scales import refuse_other_units
 from .source import Source
 from .text import text_grid
 
@@ -28,12 +32,16 @@ __all__ = [
     "ColumnOptions",
     "ColumnReading",
     "FileTable",
+    "NewRows",
     "Question",
     "ReadOptions",
     "Reading",
     "read_bytes",
+    "read_like",
+    "read_new_rows",
     "read_table",
     "reading_of",
+    "refuse_other_units",
 ]
 
 
@@ -46,18 +54,13 @@ def read_table(
 ) -> FileTable:
     """Raises a `Question` where the file is ambiguous, and any other `InputError` where it is unreadable.
 
-    `like` is the table, as read, that a model was fitted to: columns of the same name get its kinds and
-    its spelling of levels, and its decimal mark and date order where this file leaves them open.
+    `like` is the table, as read, that a model was fitted to: columns of the same name get its kinds, scale,
+    missing codes and levels, and its encoding, decimal mark and date order where this file leaves them open.
     A doubtful column that is not `needed` is left as text, with a notice instead of a question; by
     default all are needed, or all that `like` has.
     """
-    try:
-        with Path(path).open("rb") as opened:
-            file = opened if opened.seekable() else io.BytesIO(opened.read(limits.MOST_BYTES + 1))
-            name = os.fsencode(Path(path).name).decode(errors="replace")  # it will be saved as UTF-8
-            return _read(file, name, options, like, needed)
-    except OSError as error:
-        raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from error
+    with _opened(path) as (file, name):
+        return _read(file, name, options, like, needed)
 
 
 def read_bytes(
@@ -67,6 +70,51 @@ def read_bytes(
     return _read(io.BytesIO(data), name, options, like, None)
 
 
+def read_new_rows(
+    file: str | Path | tuple[bytes, str],
+    options: ReadOptions | None = None,
+    *,
+    like: Table,
+    needed: Callable[[str], bool] | None = None,
+) -> NewRows:
+    """As `read_table`, for a file to score: no row is left out. `file` is a path, or bytes and their name."""
+    opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
+    with opening as (opened, name), _naming(name):
+        options = replace(options or ReadOptions(), keep_row_names=True)
+        source = _source(opened, name, options, like, with_every_row)
+        return new_rows(source, like, needed or like.frame.__contains__)
+
+
+def read_like(table: Table, like: Table, columns: Collection[str]) -> Table:
+    """Those of `columns` that `table` has, as if it had been read with `like`. Refuses another unit."""
+    ours, theirs = reading_of(like), reading_of(table)
+    if ours is not theirs and not (theirs and theirs.like):
+        names = [name for name in columns if name in table.frame]
+        table = conformed(table, like, names, _inheriting(ReadOptions(), like))
+    refuse_other_units(table, ours, columns)
+    return table
+
+
+@contextmanager
+def _opened(path: str | Path) -> Iterator[tuple[BinaryIO, str]]:
+    try:
+        with Path(path).open("rb") as opened:
+            file = opened if opened.seekable() else io.BytesIO(opened.read(limits.MOST_BYTES + 1))
+            yield file, os.fsencode(Path(path).name).decode(errors="replace")  # it will be saved as UTF-8
+    except OSError as error:
+        raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from error
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Question:
+        raise
+    except InputError as error:
+        raise InputError(f"Cannot read {quoted(name)}. {error}") from error
+
+
 def _read(
     file: BinaryIO,
     name: str,
@@ -74,16 +122,9 @@ def _read(
     like: Table | None,
     needed: Callable[[str], bool] | None,
 ) -> FileTable:
-    try:
-        limits.check_size(size := file.seek(0, io.SEEK_END))
-        file.seek(0)
-        reading = Reading(name, format_of(file), _inheriting(options or ReadOptions(), like))
+    with _naming(name):
         needed = needed or (lambda column: like is None or column in like.frame)
-        return assembled(_source(file, size, reading, like), like, needed)
-    except Question:
-        raise
-    except InputError as error:
-        raise InputError(f"Cannot read {quoted(name)}. {error}") from error
+        return assembled(_source(file, name, options or ReadOptions(), like, laid_out), like, needed)
 
 
 def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
@@ -101,8 +142,19 @@ def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
     )
 
 
-def _source(file: BinaryIO, size: int, reading: Reading, like: Table | None) -> Source:
-    options = reading.options
+def _source(
+    file: BinaryIO,
+    name: str,
+    options: ReadOptions,
+    like: Table | None,
+    layout: Callable[[Grid, Reading, Collection[str]], Source],
+) -> Source:
+    limits.check_size(size := file.seek(0, io.SEEK_END))
+    file.seek(0)
+    reading = Reading(
+        name, format_of(file), _inheriting(options, like), like=None if like is None else like.name
+    )
+    earlier = None if like is None else reading_of(like)
     if options.sheet is not None and reading.format not in WORKBOOKS:
         raise InputError("It is not a workbook, so it has no sheets.")
     if reading.format in (*LABELLED, "parquet") and (options.header_row is not None or options.skip_rows):
@@ -114,11 +166,13 @@ def _source(file: BinaryIO, size: int, reading: Reading, like: Table | None) -> 
     if reading.format in LABELLED:
         from .labelled import labelled_source
 
+        if earlier and earlier.format == reading.format and not options.encoding:
+            reading = replace(reading, options=replace(reading.options, encoding=earlier.options.encoding))
         return labelled_source(file, reading)
     if reading.format == "text":
-        grid, reading = text_grid(file.read(size), reading)  # with its size, a large file is copied once
+        grid, reading = text_grid(file.read(size), reading, earlier)  # with a size, it is copied only once
     else:
         from .workbook import sheet_grid
 
         grid, reading = sheet_grid(file, reading)
-    return laid_out(grid, reading, set(like.columns if like is not None else ()))
+    return layout(grid, reading, set(like.columns if like is not None else ()))

@@ -1,8 +1,7 @@
 """From a format's columns to the table: names, kinds, and what is left out."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,46 +13,79 @@ from ...errors import InputError, unknown_column
 from ..columns import as_categorical, as_numbers, kind_of, level_name
 from ..loops import by_column
 from ..table import Table
+from .cell_formats import PERCENT
 from .cells import matches, tidy
-from .column import Customs, Precedent, Read, TextColumn
+from .column import Read, TextColumn
 from .grid import blank
 from .hints import date_hints
 from .limits import check_shape
+from .options import ReadOptions
+from .precedent import Customs, Precedent, only
 from .questions import Question
 from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOut, reading_of
+from .scales import factor_for, rescaled
 from .source import Source, SourceColumn
 from .summary import notices_of
 from .totals import totals_in
-
-T = TypeVar("T")
 
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 
 
 def assembled(source: Source, like: Table | None, needed: Callable[[str], bool]) -> FileTable:
+    table = table_of_columns(source, like, needed)
+    reading = table.reading
+    if reading.last_row:  # a sheet or a text file
+        totals = np.setdiff1d(
+            np.asarray(source.row_numbers)[totals_in(table.frame)], reading.options.keep_rows
+        )
+        if len(totals):  # read again, since their labels and sums have a say in kinds and levels
+            return assembled(_without_totals(source, totals), like, needed)
+    hints = date_hints(table.frame, reading.options) if like is None else ()
+    return replace(table, notices=(*notices_of(reading), *hints))
+
+
+def table_of_columns(source: Source, like: Table | None, needed: Callable[[str], bool]) -> FileTable:
+    """With all of the source's rows, and no notices yet."""
     reading = source.reading
     if not len(source.row_numbers):
         raise InputError("The file has column names but no rows of data.")
     kept, left_out = _columns_to_read(source, like)
     check_shape(len(source.row_numbers), len(kept))
-    for chosen in reading.options.columns:
-        if chosen.name not in kept and like is None:
-            raise unknown_column(chosen.name, kept)
+    chosen = (
+        [column.name for column in reading.options.columns] if like is None else dict(reading.options.rescale)
+    )
+    for name in chosen:
+        if name not in kept:
+            raise unknown_column(name, kept)
     read = dict(zip(kept, _read_columns(kept, source, like, needed), strict=True))
     frame = pd.DataFrame({name: column for name, (column, _) in read.items()}, copy=False)
     reading = replace(
         reading,
+        rows=len(frame),
         columns=tuple(record for _, record in read.values()),
         columns_left_out=(*reading.columns_left_out, *left_out),
     )
-    if reading.last_row:  # a sheet or a text file
-        totals = np.setdiff1d(np.asarray(source.row_numbers)[totals_in(frame)], reading.options.keep_rows)
-        if len(totals):  # read again, since their labels and sums have a say in kinds and levels
-            return assembled(_without_totals(source, totals), like, needed)
-    reading = replace(reading, rows=len(frame))
     labels = {name: column.label for name, column in kept.items() if column.label}
-    hints = date_hints(frame, reading.options) if like is None else ()
-    return FileTable(frame, reading.file, labels, (*notices_of(reading), *hints), reading=reading)
+    return FileTable(frame, reading.file, labels, reading=reading)
+
+
+def conformed(table: Table, like: Table, names: Collection[str], options: ReadOptions) -> FileTable:
+    """These columns of a table that was made without regard to `like`, as if it had been read like it."""
+    earlier = reading_of(table) or Reading(table.name, "parquet", options)
+    reading = replace(earlier, options=options, like=like.name)
+    columns, symbols = {}, {}
+    for at, name in enumerate(names):
+        record = earlier.column(name) or ColumnReading(name, at + 1, name)
+        cells = table.column(name).reset_index(drop=True)
+        shown_as = PERCENT if record.percent_format else ""
+        columns[name] = SourceColumn(name, at + 1, cells, value_labels=record.value_labels, shown_as=shown_as)
+        symbols[name] = record.symbol
+    source = Source(list(columns.values()), range(1, len(table) + 1), reading)
+    read = dict(zip(columns, _read_columns(columns, source, like, lambda _: True, symbols), strict=True))
+    frame = pd.DataFrame(
+        {name: column.array for name, (column, _) in read.items()}, table.frame.index, copy=False
+    )
+    return FileTable(frame, table.name, reading=replace(reading, columns=tuple(r for _, r in read.values())))
 
 
 def _without_totals(source: Source, totals: Ints) -> Source:
@@ -75,10 +107,10 @@ def _columns_to_read(
     options = source.reading.options
     wanted = {column.name for column in options.columns} | set(like.columns if like is not None else ())
     empty = [_is_empty(column) for column in source.columns]
-    margin = next((at for at, column in enumerate(source.columns) if column.heading or not empty[at]), 0)
+    margin = _margin(source.columns)
     kept: dict[str, SourceColumn] = {}
     left_out = []
-    for at, (name, column) in enumerate(zip(_names(source.columns, margin), source.columns, strict=True)):
+    for at, (name, column) in enumerate(zip(column_names(source.columns), source.columns, strict=True)):
         if empty[at] and (name not in wanted or at < margin):
             left_out.append(ColumnLeftOut("empty", name if column.heading else "", column.position))
         elif (
@@ -95,9 +127,13 @@ def _columns_to_read(
     return kept, left_out
 
 
-def _names(columns: Sequence[SourceColumn], margin: int) -> Iterator[str]:
+def _margin(columns: Sequence[SourceColumn]) -> int:
+    return next((at for at, column in enumerate(columns) if column.heading or not _is_empty(column)), 0)
+
+
+def column_names(columns: Sequence[SourceColumn]) -> Iterator[str]:
     """V1, V2, ... for columns without a name, and age, age.1, ... for a repeated one, as in R."""
-    headings = [tidy(column.heading) for column in columns]
+    headings, margin = [tidy(column.heading) for column in columns], _margin(columns)
     taken, given = set(headings), set()
     copies: dict[str, int] = {}
     for at, heading in enumerate(headings):
@@ -123,48 +159,79 @@ def _is_row_names(column: SourceColumn, source: Source) -> bool:
 
 
 def _read_columns(
-    columns: dict[str, SourceColumn], source: Source, like: Table | None, needed: Callable[[str], bool]
+    columns: dict[str, SourceColumn],
+    source: Source,
+    like: Table | None,
+    needed: Callable[[str], bool],
+    symbols: Mapping[str, str] | None = None,
 ) -> list[Read]:
-    earlier = reading_of(like) if like is not None else None
+    """`symbols` are those that an earlier reading took off."""
+    precedents = {
+        name: Precedent.of(name, like.column(name), reading_of(like), source.reading)
+        for name in columns
+        if like is not None and name in like.frame.columns
+    }
 
     def prepare(name: str) -> TextColumn | Read:
-        column = columns[name]
+        precedent = precedents.get(name)
+        column = precedent.relabelled(columns[name]) if precedent else columns[name]
         record = ColumnReading(
             name,
             column.position,
             column.heading,
+            symbol=(symbols or {}).get(name, ""),
             missing=column.missing,
             value_labels=column.value_labels,
             caveats=column.caveats,
+            percent_format=column.shown_as == PERCENT,
+            missing_ranges=column.missing_ranges,
+            missing_words=column.missing_words,
         )
-        precedent = None
-        if like is not None and name in like.frame.columns:
-            precedent = Precedent(like.column(name), earlier.column(name) if earlier else None)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):
                 return _as_it_came(column.cells, record, source.reading.options.missing)
-            column = _as_text(column)
+            column = as_text(column)
         text = TextColumn(column, record, source.reading, source.row_numbers, precedent)
         return text.as_levels() if text.kind == "categorical" else text  # levels wait for no customs
 
+    def finish(column: TextColumn | Read) -> Read:
+        cells, record = _finished(column, customs, needed)
+        if record.read_as != "numeric" or (precedent := precedents.get(record.name)) is None:
+            return cells, record
+        return _on_training_scale(cells, record, precedent, source.reading, needed(record.name))
+
     pending = by_column(prepare, columns, len(source.row_numbers))
-    customs = _customs([column for column in pending if isinstance(column, TextColumn)], earlier)
-    return by_column(lambda column: _finished(column, customs, needed), pending, len(source.row_numbers))
+    texts = [column for column in pending if isinstance(column, TextColumn)]
+    customs = Customs(only(one.evident_mark for one in texts), only(one.evident_order for one in texts))
+    return by_column(finish, pending, len(source.row_numbers))
 
 
-def _customs(columns: Sequence[TextColumn], earlier: Reading | None) -> Customs:
-    before = earlier.columns if earlier else ()
-    return Customs(
-        _only(column.evident_mark for column in columns) or _only(column.decimal for column in before),
-        _only(column.evident_order for column in columns) or _only(column.date_order for column in before),
-    )
+def _on_training_scale(
+    cells: pd.Series, record: ColumnReading, precedent: Precedent, reading: Reading, needed: bool
+) -> Read:
+    if (declared := precedent.missing_numbers(cells.to_numpy())).any():
+        record = replace(record, missing=(*record.missing, *map(level_name, cells[declared].unique())))
+        cells = cells.mask(declared)
+    try:
+        factor = factor_for(cells.to_numpy(), record, precedent, reading)
+    except Question:
+        if needed:
+            raise
+        factor = 1
+    if factor == 1:
+        return cells, record
+    return pd.Series(rescaled(cells.to_numpy(), factor)), replace(record, factor=factor)
 
 
 def _must_be_reread(cells: pd.Series, reading: Reading, name: str, precedent: Precedent | None) -> bool:
     """Whether the user's options, or an earlier file, change a column that came with its own type."""
     chosen = reading.options.column(name)
     wanted = chosen.read_as or (kind_of(precedent.column) if precedent else None)
-    return bool(chosen.corrections) or wanted not in (None, kind_of(cells))
+    if chosen.corrections or wanted not in (None, kind_of(cells)):
+        return True
+    if precedent is None or not kind_of(precedent.column) == wanted == "categorical":
+        return False
+    return not cells.cat.categories.isin(precedent.column.cat.categories).all()
 
 
 def _as_it_came(cells: pd.Series, record: ColumnReading, missing: tuple[str, ...]) -> Read:
@@ -179,7 +246,9 @@ def _as_it_came(cells: pd.Series, record: ColumnReading, missing: tuple[str, ...
     return cells, replace(record, read_as=kind, missing=(*record.missing, *found))
 
 
-def _as_text(column: SourceColumn) -> SourceColumn:
+def as_text(column: SourceColumn) -> SourceColumn:
+    if not isinstance(column.cells, pd.Series):
+        return column
     levels = as_categorical(column.cells).cat
     names = pa.array(map(level_name, levels.categories), pa.string())
     codes = levels.codes.to_numpy()
@@ -196,8 +265,3 @@ def _finished(column: TextColumn | Read, customs: Customs, needed: Callable[[str
         if needed(column.record.name):
             raise
         return column.as_levels("unasked")
-
-
-def _only(findings: Iterable[T | None]) -> T | None:
-    found = {finding for finding in findings if finding is not None}
-    return found.pop() if len(found) == 1 else None

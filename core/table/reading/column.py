@@ -1,7 +1,7 @@
 """Reads one column of text as numbers, dates or levels, and asks where that is in doubt."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ from .dates import Dates, may_be_dates, read_dates, read_months
 from .invalid_values import NOUNS, corrections, kind_choices, row_choices
 from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import DateOrder, Decimal, ReadOptions
+from .precedent import Customs, Precedent
 from .questions import Choice, Question, shown
-from .record import Caveat, ColumnReading, Reading
+from .record import LABELLED, Caveat, ColumnReading, Reading
 from .source import SourceColumn
 from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
 
@@ -27,22 +28,6 @@ _PROBED = 2_000
 _MANY_VALUES = 10
 _BAND = r"\d ?(\+|or |and |- ?\d)|^>"
 _REGION_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
-
-
-@dataclass(frozen=True)
-class Precedent:
-    """The same column in the file that a model was fitted to."""
-
-    column: pd.Series
-    reading: ColumnReading | None
-
-
-@dataclass(frozen=True)
-class Customs:
-    """What the rest of the file says about cells that could be read either way."""
-
-    decimal: Decimal | None
-    date_order: DateOrder | None
 
 
 class TextColumn:
@@ -67,7 +52,9 @@ class TextColumn:
 
     @cached_property
     def numbers(self) -> Numbers:
-        return Numbers(self.cells, self.source.stored_numbers)
+        return Numbers(
+            self.cells, self.source.stored_numbers, self.precedent.reading.symbol if self.precedent else ""
+        )
 
     @cached_property
     def dates(self) -> dict[DateOrder, Dates]:
@@ -88,7 +75,8 @@ class TextColumn:
     @cached_property
     def _present(self) -> Flags:
         """The texts that should be numbers or dates, if the column is."""
-        return ~self._missing(MISSING_AMONG_NUMBERS)
+        declared = self.precedent.reading.missing_words if self.precedent else ()
+        return ~(self._missing(MISSING_AMONG_NUMBERS) | self.cells.among(declared))
 
     @cached_property
     def kind(self) -> Kind:
@@ -187,8 +175,8 @@ class TextColumn:
         )
 
     def _customary_mark(self, ambiguous: Flags) -> Decimal:
-        if self.precedent and self.precedent.reading and self.precedent.reading.decimal:
-            return self.precedent.reading.decimal
+        if self.precedent and self.precedent.customs.decimal:
+            return self.precedent.customs.decimal
         row, text = self.cells.first(ambiguous)
         # Where commas separate the cells, a comma in a number is in doubt only if every number has one.
         some_without = (self.numbers.readable & ~matches(self.cells.texts, ",")).any()
@@ -224,8 +212,8 @@ class TextColumn:
         return pd.Series(values.take(self.cells.codes), copy=False), record
 
     def _customary_order(self, ambiguous: Flags) -> DateOrder:
-        if self.precedent and self.precedent.reading and self.precedent.reading.date_order:
-            return self.precedent.reading.date_order
+        if self.precedent and self.precedent.customs.date_order:
+            return self.precedent.customs.date_order
         row, text = self.cells.first(ambiguous)
         if re.match(r"\d+\.\d+\.\d{4}", text):  # nobody who writes dots puts the month first
             return "dmy"
@@ -287,10 +275,10 @@ class TextColumn:
         present = ~self._missing(MISSING_ANYWHERE)
         if self.precedent and kind_of(self.precedent.column) == "categorical":
             known = self.precedent.column.cat.categories
+            present &= ~self.precedent.missing_texts(cells)
             present |= cells.among(known) & ~cells.among(self.options.missing)
-            labels = dict(self.precedent.reading.value_labels) if self.precedent.reading else {}
-            recoded = {text: labels[text] for text in cells.where(cells.among(labels) & ~cells.among(known))}
-            recoded |= levels.as_known(cells, present, known)
+            are_codes = self.reading.format in LABELLED and self.source.stored_numbers is not None
+            recoded = self.precedent.spellings(cells, present, are_codes and not self.source.value_labels)
         else:
             if self._na_is_a_code(present):
                 present |= cells.among(["NA"])

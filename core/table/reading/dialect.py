@@ -12,7 +12,7 @@ from .options import ONE_COLUMN, WHITESPACE, ReadOptions
 _PREFERRED = ("\t", ";", ",", "|", WHITESPACE)  # in a tie: 1,5;2,5 is two numbers
 _FAIR_SHARE = 0.6
 _ALIGNED = re.compile(r"\d  +\d")
-_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
+SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _NUMBER_WITH_COMMA = re.compile(r"[-+$€£]*(\d[\d.]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)[%€]?")
 _NO_SEPARATOR = "\x1f"
 
@@ -50,7 +50,7 @@ def dialect_of(lines: list[str], options: ReadOptions) -> Dialect:
     escape = "\\" if quote and re.search(rf"\\{quote}\w", sample) else None
     separator = options.separator
     if separator is None:
-        hint = _HINT.match(lines[0].rstrip("\r\n"))
+        hint = SEPARATOR_HINT.match(lines[0].rstrip("\r\n"))
         separator = hint[1] if hint else _separator(lines, quote, escape)
     if len(separator) > 1 or not separator.isascii() or (separator and separator in f"\r\n\0{quote}"):
         raise InputError(f"{quoted(separator)} cannot be the separator. Give one plain character, such as ;")

@@ -1,7 +1,7 @@
 """A text file or a sheet as it stands: cells of text, before any row is taken for the header."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -24,13 +24,14 @@ class Grid:
     ends_mid_line: bool = False
     split_at_spaces: bool = False
     bare_na: bool = False  # words are quoted and NA never is, which is how R marks a missing one
+    shown_as: Mapping[int, str] = field(default_factory=dict)  # in a sheet: number formats, by column from 1
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def rows(self, start: int, stop: int) -> list[list[str]]:
+    def rows(self, start: int, stop: int, tidied: bool = True) -> list[list[str]]:
         cells = zip(*(column[start:stop].to_pylist() for column in self.columns), strict=True)
-        return [[(cell or "").strip() for cell in row] for row in cells]
+        return [[(cell or "").strip() if tidied else cell or "" for cell in row] for row in cells]
 
     def row(self, at: int) -> list[str]:
         return self.rows(at, at + 1)[0]

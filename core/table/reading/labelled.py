@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, BinaryIO
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyreadstat
 
 from ...errors import InputError
 from ...jobs import checkpoint
-from ..columns import level_name, standard_column
+from ..columns import as_categorical, level_name, standard_column
 from .cells import tidy
 from .formats import damaged
 from .limits import check_memory, check_shape
@@ -33,14 +33,17 @@ def labelled_source(file: BinaryIO, reading: Reading) -> Source:
     columns = []
     for at, name in enumerate(frame.columns):
         checkpoint()
-        cells, missing = frame[name], ()
-        if reading.options.user_missing:
-            cells, missing = _without_user_missing(cells, meta.missing_ranges.get(name, ()))
+        labels = meta.variable_value_labels.get(name, {})
         column = SourceColumn(
-            name, at + 1, cells, None, tidy(meta.column_names_to_labels.get(name) or ""), (), missing
+            name, at + 1, frame[name], label=tidy(meta.column_names_to_labels.get(name) or "")
         )
+        if reading.options.user_missing and (ranges := meta.missing_ranges.get(name)):
+            column = _without_user_missing(column, ranges, labels)
         as_codes = not reading.options.value_labels or reading.options.column(name).read_as == "numeric"
-        columns.append(_finished(column, {} if as_codes else meta.variable_value_labels.get(name, {})))
+        column = _finished(column, {} if as_codes else labels)
+        columns.append(
+            replace(column, written=partial(_written, column, frame[name])) if column.missing else column
+        )
     return Source(columns, range(1, len(frame) + 1), replace(reading, encoding=reading.options.encoding))
 
 
@@ -78,17 +81,33 @@ def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
     return frame, meta
 
 
-def _without_user_missing(cells: pd.Series, ranges: Sequence[Mapping[str, Any]]) -> tuple[pd.Series, Any]:
-    declared = np.zeros(len(cells), bool)
-    for codes in ranges:
-        is_text = isinstance(codes["lo"], str)
-        if is_text or pd.api.types.is_numeric_dtype(cells):
-            declared |= (
-                cells == codes["lo"] if is_text else cells.between(codes["lo"], codes["hi"])
-            ).to_numpy()
-    if not declared.any():
-        return cells, ()
-    return cells.mask(declared), tuple(map(level_name, sorted(cells[declared].unique())))
+def _without_user_missing(
+    column: SourceColumn, ranges: Sequence[Mapping[str, Any]], labels: Mapping[Any, str]
+) -> SourceColumn:
+    words = [codes["lo"] for codes in ranges if isinstance(codes["lo"], str)]
+    spans = tuple((codes["lo"], codes["hi"]) for codes in ranges if isinstance(codes["lo"], float | int))
+
+    def declared(cells: pd.Series) -> pd.Series:
+        found = cells.isin(words)
+        for low, high in spans if pd.api.types.is_numeric_dtype(cells) else ():
+            found |= cells.between(low, high)
+        return found
+
+    cells, codes = column.cells, pd.Series(list(labels))
+    blanked = declared(cells)
+    return replace(
+        column,
+        cells=cells.mask(blanked) if blanked.any() else cells,
+        missing=tuple(map(level_name, sorted(cells[blanked].unique()))),
+        missing_ranges=spans,
+        missing_words=tuple(map(tidy, [*words, *(labels[code] for code in codes[declared(codes)])])),
+    )
+
+
+def _written(column: SourceColumn, stored: pd.Series) -> pd.Series:
+    """The labels of a labelled column, and the codes that were read as missing."""
+    codes = as_categorical(stored).astype(str)
+    return column.cells.astype(str).fillna(codes) if column.value_labels else codes
 
 
 def _finished(column: SourceColumn, labels: Mapping[Any, str]) -> SourceColumn:

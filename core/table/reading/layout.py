@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted
+from .dialect import SEPARATOR_HINT
 from .grid import Grid, blank, flags, initials
 from .header import Head, Header
 from .options import ReadOptions
@@ -19,11 +20,26 @@ from .source import Source, SourceColumn
 from .text import HEAD_ROWS
 from .vocabulary import MISSING_AMONG_NUMBERS, NOTE, SUMMARY, TOTAL
 
+EMPTY_ROW = "the row is empty"
 FOOT_ROWS = 30  # how far up from the end totals and notes are looked for
 
 _EMPTY_ROWS_LISTED = 20
+_NOT_CASES: dict[RowReason, str] = {
+    "empty": EMPTY_ROW,
+    "header": "it repeats the names of the columns",
+    "totals": "it is a subtotal",
+    "chosen": "you chose to skip it",
+}
 _SUBTOTAL = r"(?i)^\s*(sub-? ?total|zwischensumme|sous-total)\W*$"
 _STARTS_SUBTOTAL = np.isin(np.arange(256), list(b"sSzZ \t\n\f\r"))
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    headings: list[str]  # each over its own column
+    short_rows: int = 0
+    misfits: Ints = field(default_factory=lambda: np.empty(0, int))  # a few rows with too many cells
+    complaint: str = ""  # about those
 
 
 class _Rows:
@@ -50,8 +66,7 @@ class _Rows:
         )
 
 
-def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
-    options = reading.options
+def _below_header(grid: Grid, options: ReadOptions, known: Collection[str]) -> tuple[_Rows, Head, Header]:
     for row in (options.header_row or 1, *options.skip_rows, *options.keep_rows):
         if len(grid) and not 1 <= row <= len(grid):
             raise InputError(f"There is no row {row:,}: the file has {counted(len(grid), 'row')}.")
@@ -68,6 +83,12 @@ def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
         rows.kept[header.names] = False
     rows.leave_out("header", header.rows)
     rows.leave_out("title", range(header.data))
+    return rows, head, header
+
+
+def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
+    options = reading.options
+    rows, head, header = _below_header(grid, options, known)
     _leave_out_interruptions(grid, rows, header)
     _check_not_cut_short(grid, rows, options)
     for at, reason in _footer(grid, rows.kept.copy(), head):
@@ -75,26 +96,66 @@ def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
     data = np.flatnonzero(rows.kept)
     if not len(data):
         raise InputError("The file has column names but no rows of data.")
-    headings, short_rows = _fitted_headings(grid, data, _headings(head, header, rows.kept), header, options)
+    fitted = _fitted_headings(grid, data, _headings(head, header, rows.kept), header)
+    if len(fitted.misfits):
+        raise Question(fitted.complaint, skipping(fitted.misfits + 1, options))
+    reading = replace(reading, rows_left_out=rows.record())
+    return _source(grid, rows.kept, header, fitted, reading)
+
+
+def with_every_row(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
+    """Leaves out no row below the names. Those that cannot be cases are marked instead."""
+    rows, head, header = _below_header(grid, reading.options, known)
+    headings, top = (
+        _headings(head, header, rows.kept),
+        header.data if header.names is None else header.names + 1,
+    )
+    second_header = rows.left_out.pop("header", np.empty(0, int))
+    _leave_out_interruptions(grid, rows, header)
+    not_cases = {why: rows.left_out[reason] for reason, why in _NOT_CASES.items() if reason in rows.left_out}
+    if _is_cut_short(grid, rows, reading.options):
+        not_cases["the file ends in the middle of it"] = np.array([len(grid) - 1])
+    for at, reason in _footer(grid, rows.kept.copy(), head):
+        rows.leave_out(reason, [at] if reason == "note" else [])
+    if top >= len(grid):
+        raise InputError("The file has column names but no rows of data.")
+    fitted = _fitted_headings(grid, np.flatnonzero(rows.kept), headings, header)
+    not_cases["its cells do not line up with the columns"] = fitted.misfits
+    above = grid.rows(0, top, tidied=False)
+    if header.names is None:
+        above.append([])
+    elif fitted.headings != headings:  # R gave its row names no heading
+        above[-1] = ["", *above[-1][:-1]]
+    return replace(
+        _source(grid, np.arange(len(grid)) >= top, header, fitted, reading),
+        lines_above=tuple(tuple(line) for line in above if not (line and SEPARATOR_HINT.match(line[0]))),
+        not_cases={why: places[places >= top] - top for why, places in not_cases.items()},
+        notes=np.union1d(rows.left_out.get("note", []), second_header[second_header >= top]).astype(int)
+        - top,
+    )
+
+
+def _source(grid: Grid, kept: Flags, header: Header, fitted: _Fitted, reading: Reading) -> Source:
+    data = np.flatnonzero(kept)
     together = data[-1] - data[0] + 1 == len(data)
     columns = [
         SourceColumn(
             heading,
             at + 1,
-            cells[data[0] : data[-1] + 1] if together else cells.filter(pa.array(rows.kept)),
+            cells[data[0] : data[-1] + 1] if together else cells.filter(pa.array(kept)),
             grid.stored_numbers[at] if grid.stored_numbers else None,
             na_is_missing=grid.bare_na,
+            shown_as=grid.shown_as.get(at + 1, ""),
         )
-        for at, (heading, cells) in enumerate(zip(headings, grid.columns, strict=True))
+        for at, (heading, cells) in enumerate(zip(fitted.headings, grid.columns, strict=True))
     ]
     reading = replace(
         reading,
         header_row=0 if header.names is None else header.names + 1,
         first_row=int(data[0]) + 1,
         last_row=int(data[-1]) + 1,
-        short_rows=short_rows,
+        short_rows=fitted.short_rows,
         padded=reading.padded or (header.names is not None and grid.is_padded(header.names)),
-        rows_left_out=rows.record(),
     )
     return Source(columns, data + 1, reading)
 
@@ -123,14 +184,19 @@ def _are_subtotals(labels: pa.Array) -> Flags:
     return flags(pc.match_substring_regex(labels, _SUBTOTAL))
 
 
-def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
+def _is_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> bool:
     last = len(grid) - 1
     if not grid.ends_mid_line or not rows.kept[last] or last + 1 in options.keep_rows or rows.kept.sum() < 2:
-        return
+        return False
     lengths = grid.lengths()[rows.kept]
     first = grid.row(last)[0]
     is_footer = NOTE.match(first) or TOTAL.fullmatch(first) or (lengths[-1] == 1 and first.count(" ") > 1)
-    if lengths[-1] < lengths[:-1].min() and not is_footer:
+    return bool(lengths[-1] < lengths[:-1].min() and not is_footer)
+
+
+def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
+    if _is_cut_short(grid, rows, options):
+        last, lengths = len(grid) - 1, grid.lengths()[rows.kept]
         raise Question(
             f"The file seems to be cut short: its last row, row {last + 1:,}, stops after {lengths[-1]} of "
             f"{lengths[:-1].min()} cells. If there should be more rows, save or download it again.",
@@ -199,12 +265,10 @@ def _headings(head: Head, header: Header, kept: Flags) -> list[str]:
     return names
 
 
-def _fitted_headings(
-    grid: Grid, data: Ints, headings: list[str], header: Header, options: ReadOptions
-) -> tuple[list[str], int]:
-    """The headings over their own columns, and the number of short rows. Refuses rows that do not fit."""
-    if not any(column.null_count for column in grid.columns):
-        return headings, 0
+def _fitted_headings(grid: Grid, data: Ints, headings: list[str], header: Header) -> _Fitted:
+    """Refuses a file in which more than a few rows do not fit."""
+    if not len(data) or not any(column.null_count for column in grid.columns):
+        return _Fitted(headings)
     lengths = grid.lengths()
     usual = int(np.bincount(lengths[data]).argmax())
     named = usual if header.names is None else int(lengths[header.names])
@@ -225,8 +289,8 @@ def _fitted_headings(
         )
         if len(misfits) > min(MOST_OFFERED, len(data) / 2):
             raise InputError(asks)
-        raise Question(asks, skipping(misfits + 1, options))
-    return headings, len(short)
+        return _Fitted(headings, len(short), misfits, asks)
+    return _Fitted(headings, len(short))
 
 
 def _has_row_names(grid: Grid, data: Ints, usual: int) -> bool:

@@ -88,8 +88,9 @@ def may_be_numbers(texts: pa.Array) -> Flags:
 class Numbers:
     """Each distinct text as a number under either decimal mark; NaN where it is none."""
 
-    def __init__(self, cells: Cells, stored: pa.Array | None) -> None:
-        self.cells = cells
+    def __init__(self, cells: Cells, stored: pa.Array | None, expected: str = "") -> None:
+        """`expected` is the symbol that this column had in the training file."""
+        self.cells, self._expected = cells, expected
         self._sign = np.full(len(cells.texts), np.nan)
         self.symbol = ""
         self.credit_or_debit = np.zeros(len(cells.texts), bool)
@@ -126,10 +127,13 @@ class Numbers:
         if marked.any():
             tally = pc.value_counts(symbols.filter(marked))
             self.symbol = tally.field("values")[int(tally.field("counts").to_numpy().argmax())].as_py()
+            if self._expected in tally.field("values").to_pylist():
+                self.symbol = self._expected
             self._sign[marked & flags(pc.not_equal(symbols, self.symbol))] = np.nan
         bare = ~marked & flags(pc.not_equal(self._digits, ""))
         # 6 months among ages in years is not 6, nor is 12% among 0.3 and 0.25 twelve.
-        is_rare = not re.fullmatch(CURRENCY, self.symbol) and self.cells.rows(marked) < self.cells.rows(bare)
+        is_usual = self.symbol == self._expected or re.fullmatch(CURRENCY, self.symbol)
+        is_rare = not is_usual and self.cells.rows(marked) < self.cells.rows(bare)
         if is_rare or (self.symbol == "%" and _are_fractions(self._digits.filter(bare))):
             self._sign[marked], self.symbol = np.nan, ""
         self._dressed = flags(pc.not_equal(pc.utf8_ltrim(self.cells.texts, "-+"), self._digits))

@@ -48,6 +48,7 @@ class ReadOptions:
     value_labels: bool = True  # False reads the codes of a labelled file
     user_missing: bool = True  # False keeps the codes that an SPSS file declares missing
     columns: tuple[ColumnOptions, ...] = ()
+    rescale: tuple[tuple[str, float], ...] = ()  # (column, factor), in a file that is read like another
 
     def column(self, name: str) -> ColumnOptions:
         return next((column for column in self.columns if column.name == name), ColumnOptions(name))

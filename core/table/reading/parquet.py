@@ -1,6 +1,7 @@
 """Parquet files, a column at a time, so that a large table is held only once."""
 
 from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -40,10 +41,18 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
                 earlier = (
                     sum(other.name == field.name for other in fields[:at]) if namesakes.num_columns > 1 else 0
                 )
-                columns.append(SourceColumn(field.name, at + 1, _cells(namesakes.column(earlier))))
+                cells = namesakes.column(earlier)
+                # A double has no trailing zeros, and a table's times have no zone.
+                loses = pa.types.is_decimal(field.type) or getattr(field.type, "tz", None)
+                written = partial(_as_written, cells) if loses else None
+                columns.append(SourceColumn(field.name, at + 1, _cells(cells), written=written))
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise damaged("Parquet file") from error
     return Source(columns, range(1, rows + 1), replace(reading, columns_left_out=tuple(left_out)))
+
+
+def _as_written(column: pa.ChunkedArray) -> pd.Series:
+    return pd.Series(column.to_pandas()).astype(str)
 
 
 def _cells(column: pa.ChunkedArray) -> "pa.ChunkedArray | pd.Series":

@@ -11,6 +11,7 @@ Format = Literal["text", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "sas7bdat",
 WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
 LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt")
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
+Size = Literal["up_to_one", "large"]
 ColumnReason = Literal["empty", "row_names", "nested"]
 Caveat = Literal[
     "leading_zeros", "long_digits", "mixed", "unasked", "case_kept", "na_kept", "partly_labelled"
@@ -51,6 +52,12 @@ class ColumnReading:
     value_labels: tuple[tuple[str, str], ...] = ()  # (code, level), in the levels' order
     caveats: tuple[Caveat, ...] = ()
     untidy: bool = False  # some cell had stray spaces or a differently composed accent
+    percent_format: bool = False  # a workbook shows it as percentages; 12% is 0.12
+    factor: float = 1  # what its numbers were multiplied by, to be on the training file's scale
+    size: Size | None = None  # of its numbers, kept only where the rows are not
+    # What the file declares to be missing, whether or not a row has it, for new rows to follow.
+    missing_ranges: tuple[tuple[float, float], ...] = ()
+    missing_words: tuple[str, ...] = ()  # codes that are text, and the labels of missing codes
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,8 @@ class Reading:
     rows_left_out: tuple[RowsLeftOut, ...] = ()
     columns_left_out: tuple[ColumnLeftOut, ...] = ()
     padded: bool = False  # any cell or name may have spaces around it, even if no column is `untidy`
+    merged_cells: tuple[tuple[int, int, int], ...] = ()  # column, top and bottom row of each merge down one
+    like: str | None = None  # the name of the table that it was read like
 
     def column(self, name: str) -> ColumnReading | None:
         return next((column for column in self.columns if column.name == name), None)

@@ -1,8 +1,9 @@
 """What each format's reader hands on: named columns, some of them still text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -21,6 +22,10 @@ class SourceColumn:
     missing: tuple[str, ...] = ()  # the file's own codes for a missing value, already blanked
     caveats: tuple[Caveat, ...] = ()
     na_is_missing: bool = False  # even where it could be a code
+    shown_as: str = ""  # a sheet's number format, as `column_formats` gives it
+    missing_ranges: tuple[tuple[float, float], ...] = ()
+    missing_words: tuple[str, ...] = ()
+    written: Callable[[], pd.Series] | None = None  # the file's own cells, where `cells` has lost some
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,7 @@ class Source:
     columns: Sequence[SourceColumn]
     row_numbers: Ints | range  # each row's number in the file
     reading: Reading
+    # Where every row is kept, as `NewRows` has them.
+    lines_above: tuple[tuple[str, ...], ...] = ()
+    not_cases: Mapping[str, Ints] = field(default_factory=dict)
+    notes: Ints = field(default_factory=lambda: np.empty(0, int))

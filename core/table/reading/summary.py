@@ -1,6 +1,7 @@
 """The record of a reading, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ...errors import Notice, counted, listed, named, quoted
 from .cells import tidy
@@ -96,6 +97,13 @@ def notices_of(reading: Reading) -> tuple[Notice, ...]:
     return (*_layout_notices(reading), *_column_notices(reading), *_cell_notices(reading))
 
 
+def notices_about(reading: Reading, columns: Collection[str]) -> tuple[Notice, ...]:
+    """For a file of which only these columns matter."""
+    kept = tuple(column for column in reading.columns if column.name in columns)
+    nested = tuple(column for column in reading.columns_left_out if column.reason == "nested")
+    return notices_of(replace(reading, columns=kept, columns_left_out=nested))
+
+
 def _layout_notices(reading: Reading) -> Iterator[Notice]:
     if len(reading.sheets) > 1 and reading.options.sheet is None and reading.sheet:
         others = named(sheet for sheet in reading.sheets if sheet != reading.sheet)
@@ -168,6 +176,10 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
     if blanked := {name: words for name, words in blanked.items() if set(words) - {"NA"}}:
         places = (f"{listed(map(shown, words), 4)} in {quoted(name)}" for name, words in blanked.items())
         yield Notice("words_as_missing", f"Read as missing: {listed(places, 6)}.", tuple(blanked))
+    if scaled := [column for column in reading.columns if column.factor != 1]:
+        factors = listed(f"{quoted(column.name)} by {column.factor:g}" for column in scaled)
+        message = f"Multiplied {factors}, to be on the scale of the training file."
+        yield Notice("rescaled", message, tuple(column.name for column in scaled))
     if names := [column.name for column in reading.columns if any("%y" in f for f in column.date_formats)]:
         yield Notice(
             "short_years",

@@ -20,7 +20,7 @@ from . import limits
 from .dialect import Dialect, dialect_of
 from .formats import wrong_kind
 from .grid import Grid, blocks_of, stacked
-from .options import ONE_COLUMN, WHITESPACE, ReadOptions
+from .options import ONE_COLUMN, SEPARATORS, WHITESPACE, ReadOptions
 from .questions import Choice, Question
 from .record import Reading
 
@@ -34,11 +34,17 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
-def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
-    data, encoding = _as_utf8(data, reading.options.encoding)
+def text_grid(data: bytes, reading: Reading, earlier: Reading | None = None) -> tuple[Grid, Reading]:
+    """`earlier` is the training file's reading, whose encoding and separator hold where they can."""
+    data, encoding = _as_utf8(data, reading.options.encoding or _usual_encoding(data, earlier))
     if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
-    dialect = dialect_of(_sample(data), reading.options)
+    lines, options = _sample(data), reading.options
+    # One that the user had to name, since it is none of those that are looked for.
+    unusual = earlier.separator if earlier and earlier.separator not in SEPARATORS.values() else None
+    if unusual and options.separator is None and unusual in lines[-1]:
+        options = replace(options, separator=unusual)
+    dialect = dialect_of(lines, options)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
     blocks, padded = _blocks(data, dialect, reading.options)
     bare_na = data.startswith(b'"') and b"N" in data and not _count(data, b'"NA"', 0, len(data))
@@ -51,6 +57,21 @@ def text_grid(data: bytes, reading: Reading) -> tuple[Grid, Reading]:
         escape=dialect.escape,
         padded=padded,
     )
+
+
+def _usual_encoding(data: bytes, earlier: Reading | None) -> str | None:
+    """The training file's, unless this file is plainly in Unicode or cannot be in that."""
+    usual = earlier and (earlier.options.encoding or earlier.encoding)
+    is_unicode = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not usual or is_unicode or (b"\0" not in data[:4096] and _is_utf8(data)):
+        return None
+    try:
+        if (b"\0" in data[:4096]) != (b"\0" in "a".encode(usual)):
+            return None
+        data.decode(usual)
+    except (UnicodeError, LookupError):
+        return None
+    return usual
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:

@@ -22,12 +22,11 @@ from python_calamine import (
 from ...errors import InputError, named, quoted
 from ...jobs import checkpoint
 from ..columns import level_name
+from .cell_formats import column_formats, column_number
 from .formats import damaged
 from .grid import Grid
 from .limits import check_memory, check_shape
 from .record import Format, Reading
-
-Place = tuple[int, int]  # row and column
 
 _BYTES_A_CELL = 64
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
@@ -39,9 +38,14 @@ def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
     with _opened(file, reading.format) as (workbook, names):
         tells_merges = reading.format in ("xlsx", "xls")
         sheet = _chosen_sheet(workbook, names, reading.options.sheet, tells_merges)
-        return _grid(sheet, sheet.merged_cell_ranges if tells_merges else ()), replace(
-            reading, sheet=sheet.name, sheets=tuple(names)
+        ranges = sheet.merged_cell_ranges if tells_merges else ()
+        merges = tuple(
+            (left + 1, top + 1, bottom + 1) for (top, left), (bottom, right) in ranges if left == right
         )
+        grid = _grid(sheet, merges)
+        if reading.format == "xlsx":
+            grid = replace(grid, shown_as=column_formats(file, sheet.name))
+        return grid, replace(reading, sheet=sheet.name, sheets=tuple(names), merged_cells=merges)
 
 
 def first_rows(
@@ -85,12 +89,8 @@ def _check_extent(file: BinaryIO) -> None:
                     text = text[-200:] + block
                     if cells := _FILLED_CELL.findall(text):
                         rows = max(rows, int(cells[-1][1]))
-                        columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                        columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
             check_memory(rows, columns, _BYTES_A_CELL)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _chosen_sheet(
@@ -113,17 +113,17 @@ def _chosen_sheet(
     return next(sheet for sheet in sheets if sheet.height * sheet.width >= largest / 4)
 
 
-def _grid(sheet: CalamineSheet, merges: Iterable[tuple[Place, Place]]) -> Grid:
+def _grid(sheet: CalamineSheet, merges: Iterable[tuple[int, int, int]]) -> Grid:
     if not sheet.height:
         raise InputError(f"The sheet {quoted(sheet.name)} is empty.")
     check_shape(0, sheet.width)
     columns, stored = [], []
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in merges:
+    for column, top, bottom in merges:
         # A cell merged down a column is stored in its top row alone, but speaks for them all.
-        if left == right and top < len(rows) and left < len(rows[top]):
-            for row in filter(lambda row: any(cell != "" for cell in row), rows[top + 1 : bottom + 1]):
-                row[left] = rows[top][left]
+        if top <= len(rows) and column <= len(rows[top - 1]):
+            for row in filter(lambda row: any(cell != "" for cell in row), rows[top:bottom]):
+                row[column - 1] = rows[top - 1][column - 1]
     for cells in zip(*rows, strict=True):
         checkpoint()
         texts = [cell if isinstance(cell, str) else _text(cell) for cell in cells]
