@@ -43,7 +43,8 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
         gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
         pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=float(chdtrc(df, gain)))
     if large.robust:
-        statistic, df, p = joint_wald(_extra(small, large), large.estimate.params, large.estimate.covariance)
+        best = large.estimate
+        statistic, df, p = joint_wald(_extra(small, large), best.params, best.covariance, best.df)
         pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)
     return pair
 
@@ -79,8 +80,6 @@ def _delong(first: Assessment, second: Assessment, nested: bool) -> PairedAuc:
     """On the rows that nested models were fitted to, the test is far too slow to reject."""
     if not (first.scores and second.scores) or first.model.cases.classes != second.model.cases.classes:
         return PairedAuc()
-    if first.model.spec.cluster is not None or second.model.spec.cluster is not None:
-        return PairedAuc()  # it takes the rows to be independent
     if first.test and second.test:
         return delong_test(first.test, second.test)
     return PairedAuc() if nested else delong_test(first.train, second.train)

@@ -12,10 +12,11 @@ from ..jobs import Progress, unwatched
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
+from ..model.grouping import in_groups
 from ..model.spec import Spec
 from ..table.cases import Cases
 from ..table.columns import as_numbers
-from ..table.split import GroupSplit, Split
+from ..table.split import DateSplit, RandomSplit, Split, group_column_of
 from ..table.table import Table
 from .cross_validation import CrossValidation, cross_validate
 from .scores import Scores
@@ -68,8 +69,8 @@ class Assessment:
         return {rows: scores for rows, scores in found.items() if scores is not None}
 
     def keeping_groups(self, validation: Validation) -> Validation:
-        """Rows of one cluster or split group are alike: learning from some would flatter the rest."""
-        group = self.split.column if isinstance(self.split, GroupSplit) else self.model.spec.cluster
+        """Resampling keeps the split's groups whole, where those are not the model's own clusters."""
+        group = group_column_of(self.split) or self.model.spec.sample_design.group_column
         return validation if validation.columns else replace(validation, group_column=group)
 
     @cached_property
@@ -107,7 +108,25 @@ class Assessment:
             )
             for at, (name, rows) in enumerate(self.unplaced.items())
         )
-        return (*self.model.notices, *unplaced)
+        return (*self.model.notices, *unplaced, *self._parted_groups)
+
+    @cached_property
+    def _parted_groups(self) -> tuple[Notice, ...]:
+        """A split that the user fixed, or that was saved, is not dealt again."""
+        training, test = self.model.cases, self.held_out
+        if test is None or test.group is None or training.group is None:
+            return ()
+        if not (parted := len(np.intersect1d(training.group, test.group))):
+            return ()
+        column = str(training.sample_design.group_column)
+        saved = "This split is as it was saved. " * (
+            isinstance(self.split, RandomSplit) and self.split.by_row
+        )
+        message = (
+            f"{saved}The training and test rows share {counted(parted, 'group')} of {quoted(column)}, so the "
+            "test figures may flatter the model for new groups. To judge that, split by this column."
+        )
+        return (Notice("groups_parted", message, (column,), serious=not isinstance(self.split, DateSplit)),)
 
     @property
     def validation_notices(self) -> tuple[Notice, ...]:
@@ -138,6 +157,7 @@ class Assessment:
 def assess(
     table: Table, spec: Spec, split: Split | None = None, progress: Progress = unwatched
 ) -> Assessment:
+    spec, split = in_groups(spec, split)
     training, held_out = divide(table, spec, split)
     return Assessment(fit_model(table, spec, training, progress), split, training, held_out)
 

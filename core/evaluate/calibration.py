@@ -9,8 +9,9 @@ from scipy.special import chdtrc, expit, logit
 from ..arrays import Floats, quantiles
 from ..design.basis import standardise
 from ..design.matrix import learn_design
+from ..design.splines import knots_tie
 from ..design.terms import Variable
-from ..errors import InputError
+from ..errors import InputError, quoted
 from ..lazy import cached_property
 from ..model.wald import critical_value, standard_errors
 from ..numerics.newton import newton
@@ -59,6 +60,13 @@ class Calibration:
             return "Every row has the same probability, so there is no slope."
         return "The probabilities separate the outcomes of these rows, so the slope is infinite."
 
+    @property
+    def why_untested(self) -> str:
+        """Why the sample design leaves no Hosmer-Lemeshow test; empty when it does not."""
+        if (column := self.scores.cases.sample_design.group_column) is None:
+            return ""
+        return f"The Hosmer-Lemeshow test needs independent rows, and these are grouped by {quoted(column)}."
+
     @cached_property
     def log_odds(self) -> Floats:
         return log_odds_of(self.scores.probability)
@@ -89,7 +97,8 @@ class Calibration:
         if (fit := self._fit(matrix, offset)) is None:
             return UNDEFINED
         params, covariance = fit
-        return around(params[-1] / unit, covariance[-1, -1] / unit**2, self.scores.confidence)
+        variance, scores = covariance[-1, -1] / unit**2, self.scores
+        return around(params[-1] / unit, variance, scores.confidence, df=scores.cases.interval_df)
 
     def _fit(self, matrix: Floats, offset: Floats | None = None) -> tuple[Floats, Floats] | None:
         """Coefficients and covariance of a logistic fit to the outcomes; None where there is no maximum."""
@@ -124,6 +133,8 @@ class Calibration:
 
     def _spline(self, df: int, grid: Floats) -> pd.DataFrame | None:
         frame, drawn = pd.DataFrame({"x": self.log_odds}), pd.DataFrame({"x": log_odds_of(grid)})
+        if df > 1 and knots_tie(self.log_odds, self._weight, df):
+            return None
         variable = Variable("x", "ns", df) if df > 1 else Variable("x")
         try:
             design = learn_design(((variable,),), frame, self._weight)
@@ -133,7 +144,8 @@ class Calibration:
         if (fit := self._fit(matrix)) is None:
             return None
         at = basis.working(design.matrix(drawn))
-        centre, half = at @ fit[0], critical_value(self.scores.confidence) * standard_errors(at, fit[1])
+        reach = critical_value(self.scores.confidence, self.scores.cases.interval_df)
+        centre, half = at @ fit[0], reach * standard_errors(at, fit[1])
         limits = {"observed": centre, "low": centre - half, "high": centre + half}
         return pd.DataFrame({"predicted": grid} | {name: expit(linear) for name, linear in limits.items()})
 
@@ -164,7 +176,7 @@ class Calibration:
     @cached_property
     def hosmer_lemeshow(self) -> HosmerLemeshow:
         df = len(self.bins) - 2 * self.scores.fitted_here
-        if df < 1 or self.why_unfit:
+        if df < 1 or self.why_unfit or self.why_untested:
             return HosmerLemeshow()
         statistic = float(self.bins["chi_square"].sum(skipna=False))
         return HosmerLemeshow(statistic, df, float(chdtrc(df, statistic)))

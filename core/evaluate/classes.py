@@ -10,7 +10,7 @@ from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .assessment import Assessment
-from .rates import Tally, wilson
+from .rates import tallies, wilson
 from .scores import LEAST_PROBABILITY, Scored, Scores
 
 
@@ -62,7 +62,7 @@ class ClassScores(Scored):
     @cached_property
     def figures(self) -> dict[str, float]:
         counts, right, total = self.confusion, self.predicted == self.cases.outcome, float(self.weight.sum())
-        hits, misses = (Tally(self.weight[rows].sum(), self.squares[rows].sum()) for rows in (right, ~right))
+        misses, hits = tallies(self.cases, right.astype(np.int8), 2, self.repeats)
         by_chance = share(counts.sum(axis=0) @ counts.sum(axis=1), total)
         own = np.maximum(self.probability[np.arange(len(right)), self.cases.outcome], LEAST_PROBABILITY)
         return {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError, Notice
+from ..errors import InputError, Notice, quoted
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..table.cases import Cases
@@ -25,10 +25,17 @@ class CrossValidation:
     cases: Cases
     probability: Floats  # one column a class where the model has no single score
     troubles: tuple[Trouble, ...]
+    parted: str | None = None  # the model's group column, where folds by another column cut across it
 
     @property
     def notices(self) -> Iterator[Notice]:
-        return trouble_notices(self.troubles, len(self.folds), "fold")
+        yield from trouble_notices(self.troubles, len(self.folds), "fold")
+        if column := self.parted:
+            message = (
+                f"These folds part rows with the same {quoted(column)}, so the cross-validated figures may "
+                "flatter the model for new groups. To judge that, keep those rows together."
+            )
+            yield Notice("groups_parted", message, (column,), serious=True)
 
 
 def cross_validate(model: Model, validation: Validation, progress: Progress = unwatched) -> CrossValidation:
@@ -57,4 +64,14 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
         stacked.holding(np.concatenate(counts)[order]),
         np.concatenate(probabilities)[order],
         tuple(troubles),
+        cases.sample_design.group_column if _cuts_across(folds.cases, cases) else None,
     )
+
+
+def _cuts_across(dealt: Cases, own: Cases) -> bool:
+    """Whether any group of `own` lies in several groups of `dealt`, which are the same cases."""
+    if dealt is own or own.units.codes is None or dealt.group is None:
+        return False
+    last = np.zeros(own.units.count, np.int64)
+    last[own.units.codes] = dealt.group
+    return bool((last[own.units.codes] != dealt.group).any())

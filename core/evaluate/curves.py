@@ -24,10 +24,14 @@ UNDEFINED = Interval(np.nan, np.nan, np.nan)
 
 
 def around(
-    value: float, variance: float, confidence: float, limits: tuple[float, float] = (-np.inf, np.inf)
+    value: float,
+    variance: float,
+    confidence: float,
+    limits: tuple[float, float] = (-np.inf, np.inf),
+    df: float = np.inf,
 ) -> Interval:
-    """A normal interval, cut to the limits."""
-    half = critical_value(confidence) * np.sqrt(variance)
+    """A normal or t interval, cut to the limits."""
+    half = critical_value(confidence, df) * np.sqrt(variance)
     return Interval(float(value), *np.clip([value - half, value + half], *limits).tolist())
 
 

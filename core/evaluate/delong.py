@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
+from ..model.wald import two_sided_p
 from .curves import around
 from .scores import Scores, on_shared_rows
 
@@ -19,17 +19,23 @@ class PairedAuc:
 
 
 def delong_test(first: Scores, second: Scores) -> PairedAuc:
-    """On the rows that both score. Undefined unless both weigh those rows alike."""
+    """On the rows that both score. Undefined unless both weigh and group those rows alike."""
     first, second = on_shared_rows([first, second])
     paired = np.array_equal(first.cases.rows, second.cases.rows) and np.array_equal(
         first.squares, second.squares
     )
     if not paired or not first.cases.class_totals.all():
         return PairedAuc()
-    variance = first.placement_variance(second.placements - first.placements)
-    gap = around(second.auc.value - first.auc.value, variance, first.confidence, (-1, 1))
+    grouped = {
+        one.cases.sample_design.group_column: one for one in (first, second) if one.cases.group is not None
+    }
+    if len(grouped) > 1:
+        return PairedAuc()
+    design = next(iter(grouped.values()), first)
+    variance, df = design.placement_variance(second.placements - first.placements), design.cases.interval_df
+    gap = around(second.auc.value - first.auc.value, variance, first.confidence, (-1, 1), df)
     if variance < 1e-24:  # the same ranking is no evidence of a difference
         z = 0.0 if abs(gap.value) < 1e-12 else np.nan
     else:
         z = gap.value / float(np.sqrt(variance))
-    return PairedAuc(gap.value, gap.low, gap.high, z, float(2 * ndtr(-abs(z))))
+    return PairedAuc(gap.value, gap.low, gap.high, z, float(two_sided_p(z, df)))

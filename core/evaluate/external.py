@@ -27,10 +27,12 @@ def validate_externally(model: Model, second: Table) -> External:
     spec, weighting = model.spec, _weighting_in(second, model)
     subset = Subset(spec.subset.conditions)  # rows excluded by number are rows of the first file
     needed = [spec.outcome, *model.inputs, *(condition.column for condition in subset.conditions)]
-    needed += [weighting.column] if weighting else []
+    grouping = spec.sample_design.group_column
+    group = grouping if grouping and _has(second, model, grouping) else None
+    needed += filter(None, [weighting.column if weighting else None, group])
     try:
         table = replayed_table(second, model.table.steps, dict.fromkeys(needed))
-        cases = _cases(table, model, weighting)
+        cases = _cases(table, model, weighting).grouped_by(table, group)
         cases = cases.where(subset.holds(table)[cases.rows])
     except InputError as error:
         raise InputError(f"{quoted(second.name)} cannot be used. {error}") from error
@@ -47,6 +49,9 @@ def validate_externally(model: Model, second: Table) -> External:
             f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
         )
         notices.append(Notice("external_unweighted", message))
+    if grouping and not group:
+        message = f"{quoted(second.name)} has no column {quoted(grouping)}, so its rows count as independent."
+        notices.append(Notice("external_ungrouped", message))
     return External(scores, tuple(notices))
 
 
@@ -54,11 +59,11 @@ def _weighting_in(second: Table, model: Model) -> Weighting | None:
     weighting = model.spec.weighting
     if weighting is None or weighting.kind == "trials":
         return weighting
-    return (
-        weighting
-        if set(source_columns(model.table.steps, [weighting.column])) <= set(second.columns)
-        else None
-    )
+    return weighting if _has(second, model, weighting.column) else None
+
+
+def _has(second: Table, model: Model, column: str) -> bool:
+    return set(source_columns(model.table.steps, [column])) <= set(second.columns)
 
 
 def _cases(table: Table, model: Model, weighting: Weighting | None) -> Cases:

@@ -1,53 +1,115 @@
 """Intervals for the rates of a confusion matrix."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import share
+from ..arrays import Floats, Ints, share
+from ..lazy import cached_property
 from ..model.wald import critical_value
+from ..table.cases import Cases
+from ..table.units import Units
 from .curves import UNDEFINED, Interval
-from .thresholds import Confusion
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
     """Some individuals' total weight, and their total squared weight. Unweighted, both are the count."""
 
     weight: float
     squares: float
+    by_group: Floats | None = None  # each group's part of the weight, where there are groups
 
     def __add__(self, other: "Tally") -> "Tally":
-        return Tally(self.weight + other.weight, self.squares + other.squares)
+        by_group = None if self.by_group is None or other.by_group is None else self.by_group + other.by_group
+        return Tally(self.weight + other.weight, self.squares + other.squares, by_group)
 
 
-def effective_size(hits: Tally, misses: Tally) -> float:
-    """How many unweighted individuals would measure the rate as precisely."""
-    whole = hits + misses
-    if not hits.weight or not misses.weight:  # no variance to go by: Kish's size
-        return share(whole.weight**2, whole.squares)
-    rate = hits.weight / whole.weight
-    variance = (hits.squares * (1 - rate) ** 2 + misses.squares * rate**2) / whole.weight**2
-    return rate * (1 - rate) / variance
+def tallies(cases: Cases, cells: Ints, count: int, repeats: int = 1) -> list[Tally]:
+    """One for each of `count` cells, from each case's cell."""
+    weight, groups = cases.weight / repeats, cases.units.codes
+    totals = (np.bincount(cells, each, count) for each in (weight, weight * cases.weight / cases.individuals))
+    if groups is None:
+        return list(map(Tally, *totals))
+    size = cases.units.count
+    by_group = np.bincount(cells.astype(np.intp) * size + groups, weight, count * size)
+    return list(map(Tally, *totals, by_group.astype(float).reshape(count, size)))
+
+
+@dataclass(frozen=True, eq=False)
+class Rate:
+    """The share of hits among hits and misses."""
+
+    hits: Tally
+    misses: Tally
+
+    @cached_property
+    def whole(self) -> Tally:
+        return self.hits + self.misses
+
+    @property
+    def value(self) -> float:
+        return share(self.hits.weight, self.whole.weight)
+
+    @cached_property
+    def groups(self) -> Units | None:
+        """Those that have a part in this rate."""
+        sizes = self.whole.by_group
+        return None if sizes is None else Units(None, np.ones(np.count_nonzero(sizes), np.int8))
+
+    @property
+    def df(self) -> float:
+        return np.inf if self.groups is None else self.groups.df
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Each group's hits beyond those that the rate expects; empty without groups."""
+        if self.hits.by_group is None or self.whole.by_group is None:
+            return np.empty(0)
+        return self.hits.by_group - self.value * self.whole.by_group
+
+    @cached_property
+    def effective_size(self) -> float:
+        """How many independent, unweighted individuals would measure the rate as precisely.
+
+        Groups never add to it (Korn and Graubard, 1998).
+        """
+        hits, misses, rate, sizes = self.hits, self.misses, self.value, self.whole.by_group
+        if not hits.weight or not misses.weight:  # no variance to go by: Kish's size, of rows or whole groups
+            return share(self.whole.weight**2, self.whole.squares if sizes is None else float(sizes @ sizes))
+        variance = hits.squares * (1 - rate) ** 2 + misses.squares * rate**2
+        if self.groups is not None and sizes is not None:
+            variance = max(variance, float(self.groups.variance(self.residuals[sizes > 0])))
+        return float(hits.weight * misses.weight / variance)
+
+    def correlation(self, other: "Rate") -> float:
+        """With a rate among other individuals, who may be in the same groups."""
+        one, two = self.residuals, other.residuals
+        spread = np.sqrt((one @ one) * (two @ two))
+        return float(np.clip(one @ two / spread, -1, 1)) if spread > 1e-12 else 0.0
 
 
 def wilson(hits: Tally, misses: Tally, confidence: float, odds_factor: float = 1) -> Interval:
     """Wilson's interval for the share of hits. `odds_factor` then weighs each hit that many times."""
     if not hits.weight + misses.weight:
         return UNDEFINED
-    rate = hits.weight / (hits.weight + misses.weight)
-    pull = critical_value(confidence) ** 2 / effective_size(hits, misses)
+    found = Rate(hits, misses)
+    rate, pull = found.value, critical_value(confidence, found.df) ** 2 / found.effective_size
     half = float(np.sqrt(pull * rate * (1 - rate) + pull**2 / 4))
     low = (rate + pull / 2 - half) / (1 + pull) if hits.weight else 0.0
     high = (rate + pull / 2 + half) / (1 + pull) if misses.weight else 1.0
+    if found.df < 1:  # one group says nothing of how groups differ
+        low = high = np.nan
     return Interval(*(p * odds_factor / (p * odds_factor + (1 - p)) for p in (rate, low, high)))
 
 
 def rate_intervals(
-    counts: Confusion, squares: Confusion, confidence: float, prevalence: float | None = None
+    cells: Sequence[Tally], confidence: float, prevalence: float | None = None
 ) -> dict[str, Interval]:
-    """`squares` holds each cell's total squared weight."""
-    tn, fp, fn, tp = map(Tally, astuple(counts), astuple(squares))
+    """`cells` are tn, fp, fn and tp."""
+    tn, fp, fn, tp = cells
+    correlation = Rate(tp, fn).correlation(Rate(tn, fp))
     sensitivity, specificity = wilson(tp, fn, confidence), wilson(tn, fp, confidence)
     if prevalence is None:
         factor, accuracy = 1.0, wilson(tp + tn, fp + fn, confidence)
@@ -55,7 +117,7 @@ def rate_intervals(
         f1 = wilson(tp, fp + fn, confidence, 2)
     else:
         factor = prevalence / (1 - prevalence) * (tn + fp).weight / (tp + fn).weight
-        accuracy, f1 = _blend(sensitivity, specificity, prevalence), UNDEFINED
+        accuracy, f1 = _blend(sensitivity, specificity, prevalence, correlation), UNDEFINED
     return {
         "accuracy": accuracy,
         "sensitivity": sensitivity,
@@ -63,31 +125,35 @@ def rate_intervals(
         "precision": wilson(tp, fp, confidence, factor),
         "npv": wilson(tn, fn, confidence, 1 / factor),
         "f1": f1,
-        "balanced_accuracy": _blend(sensitivity, specificity, 0.5),
-        "lr_positive": _ratio((tp, fn), (fp, tn), confidence),
-        "lr_negative": _ratio((fn, tp), (tn, fp), confidence),
+        "balanced_accuracy": _blend(sensitivity, specificity, 0.5, correlation),
+        "lr_positive": _ratio(Rate(tp, fn), Rate(fp, tn), confidence),
+        "lr_negative": _ratio(Rate(fn, tp), Rate(tn, fp), confidence),
     }
 
 
-def _blend(first: Interval, second: Interval, first_share: float) -> Interval:
-    """Of a weighted mean of two independent rates, by Newcombe's squaring and adding."""
+def _blend(first: Interval, second: Interval, first_share: float, correlation: float) -> Interval:
+    """Of a weighted mean of two rates, by Newcombe's squaring and adding."""
     a, b = first_share, 1 - first_share
     value = a * first.value + b * second.value
     return Interval(
         value,
-        value - float(np.hypot(a * (first.value - first.low), b * (second.value - second.low))),
-        value + float(np.hypot(a * (first.high - first.value), b * (second.high - second.value))),
+        value - _added(a * (first.value - first.low), b * (second.value - second.low), correlation),
+        value + _added(a * (first.high - first.value), b * (second.high - second.value), correlation),
     )
 
 
-def _ratio(above: tuple[Tally, Tally], below: tuple[Tally, Tally], confidence: float) -> Interval:
-    """Of two independent rates, each given as (hits, misses), on the log scale."""
-    if not above[0].weight or not below[0].weight:
+def _ratio(above: Rate, below: Rate, confidence: float) -> Interval:
+    """Of two rates, on the log scale."""
+    if not above.hits.weight or not below.hits.weight:
         return UNDEFINED
-    rates = [hits.weight / (hits + misses).weight for hits, misses in (above, below)]
-    variance = sum(
-        (1 - rate) / (rate * effective_size(*tallies))
-        for rate, tallies in zip(rates, (above, below), strict=True)
-    )
-    ratio, reach = rates[0] / rates[1], float(np.exp(critical_value(confidence) * np.sqrt(variance)))
+    one, two = (np.sqrt((1 - rate.value) / (rate.value * rate.effective_size)) for rate in (above, below))
+    error = _added(one, -two, above.correlation(below))
+    with np.errstate(over="ignore"):
+        reach = float(np.exp(critical_value(confidence, min(above.df, below.df)) * error))
+    ratio = above.value / below.value
     return Interval(ratio, ratio / reach, ratio * reach)
+
+
+def _added(one: float, other: float, correlation: float) -> float:
+    """The spread of a sum, from those of its two parts."""
+    return float(np.sqrt(np.maximum(one**2 + other**2 + 2 * correlation * one * other, 0)))

@@ -1,7 +1,7 @@
 """A model's probabilities for a set of cases, and what follows from them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from functools import reduce
 from typing import Self
 
@@ -13,9 +13,10 @@ from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
+from ..table.resampling import units_by_class
 from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements
-from .rates import Tally, rate_intervals, wilson
-from .thresholds import Confusion, ThresholdTable
+from .rates import Tally, rate_intervals, tallies, wilson
+from .thresholds import ThresholdTable
 
 # As in scikit-learn: a probability that rounds to 0 or 1 is taken to be this far from it.
 LEAST_PROBABILITY = float(np.finfo(float).eps)
@@ -122,25 +123,27 @@ class Scores(Scored):
         return np.where(self.cases.outcome == 1, of_events[entry], of_non_events[entry])
 
     def placement_variance(self, values: Floats) -> float:
-        """DeLong's: the variance of the mean of `values` among events, plus that among non-events."""
-        variance = 0.0
-        for members in (self.cases.outcome == 0, self.cases.outcome == 1):
-            size = self.cases.individuals[members].sum() / self.repeats
-            if size < 2:
-                return np.nan
-            weight = self.weight[members]
-            gaps = values[members] - np.average(values[members], weights=weight)
-            variance += self.squares[members] @ gaps**2 / weight.sum() ** 2 * size / (size - 1)
-        return variance
+        """DeLong's: the variance of the mean of `values` among events, plus that among non-events.
+
+        With groups, which can hold both, it is the variance of the groups' totals (Obuchowski, 1997).
+        """
+        cases, totals = self.cases, np.bincount(self.cases.outcome, self.weight, 2)
+        sizes = units_by_class(cases) / (self.repeats if cases.group is None else 1)
+        if sizes.min() < 2:
+            return np.nan
+        means = np.bincount(cases.outcome, self.weight * values, 2) / totals
+        scale = (np.sqrt(sizes / (sizes - 1)) if cases.group is None else 1) / totals
+        return float(self.covariance((values - means[cases.outcome]) * scale[cases.outcome]))
 
     @cached_property
     def auc(self) -> Interval:
         area = area_under_roc(self.thresholds, self.confidence)
-        if not self.cases.sample_design.has_sampling_weights:
+        if not self.cases.sample_design.complications:
             return area
         if np.isnan(area.value):
             return UNDEFINED
-        return around(area.value, self.placement_variance(self.placements), self.confidence, (0, 1))
+        variance = self.placement_variance(self.placements)
+        return around(area.value, variance, self.confidence, (0, 1), self.cases.interval_df)
 
     @cached_property
     def overall(self) -> dict[str, float]:
@@ -157,16 +160,17 @@ class Scores(Scored):
     def event_rate(self, class_weights: Floats | None = None) -> Interval:
         """Under these scores' own class weights, or those of a whole that they are part of."""
         non_event, event = self.class_weights if class_weights is None else class_weights
-        totals = (np.bincount(self.cases.outcome, values, 2) for values in (self.weight, self.squares))
-        non_events, events = map(Tally, *totals)
+        non_events, events = tallies(self.cases, self.cases.outcome, 2, self.repeats)
         return wilson(events, non_events, self.confidence, event / non_event)
 
     def rate_intervals(self, cutoff: float) -> dict[str, Interval]:
-        counts = squares = self.thresholds.at(cutoff)
-        if self.cases.sample_design.has_sampling_weights:
-            cells = 2 * self.cases.outcome + (self.probability >= cutoff)
-            squares = Confusion(*np.bincount(cells, self.squares, 4).tolist())
-        return rate_intervals(counts, squares, self.confidence, self.prevalence if self.reweighted else None)
+        if self.cases.sample_design.complications:
+            cells = tallies(
+                self.cases, 2 * self.cases.outcome + (self.probability >= cutoff), 4, self.repeats
+            )
+        else:  # the counts are at hand, without a pass over the rows
+            cells = [Tally(count, count) for count in astuple(self.thresholds.at(cutoff))]
+        return rate_intervals(cells, self.confidence, self.prevalence if self.reweighted else None)
 
     def figures(self, cutoff: float) -> dict[str, float]:
         """The four counts are as observed; every other figure is at the real prevalence."""

@@ -21,6 +21,7 @@ from ..table.split import Split
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
+from .grouping import in_groups, spec_in_groups
 from .method import Estimate, Method, Problem
 from .methods import method_named
 from .rules import refuse_impossible
@@ -53,6 +54,7 @@ def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
     """The training and test cases on offer to a model, before it drops incomplete rows."""
+    spec, split = in_groups(spec, split)
     cases = _designed(table, spec, cases_of(table, spec.outcome, classes_of(table, spec), spec.weighting))
     if split is None:
         return _within_subset(table, spec, cases), None
@@ -82,7 +84,7 @@ def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwat
     if method.has_errors:
         _refuse_too_few_rows(problem)
     problem, estimate = _estimated(method, setup, progress)
-    if spec.robust:
+    if problem.spec.robust:
         estimate = with_robust_errors(problem, estimate)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
     notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
@@ -92,6 +94,8 @@ def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwat
 def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     """Drops incomplete cases, learns the design and builds its matrix."""
     refuse_impossible(spec)
+    if spec.sample_design.group_column is None:
+        spec = spec_in_groups(spec, cases.sample_design.group_column)
     cases = _designed(table, spec, cases)
     frame, learnt, inputs = _prepared(table, spec, cases)
     missing = frame[list(spec.predictors)].isna()

@@ -45,13 +45,17 @@ def proportional_odds(model: Model) -> ProportionalOdds:
         raise InputError("Only an ordinal model assumes proportional odds.")
     if problem.matrix.shape[1] == 1:
         raise InputError("A model with no predictors has no odds ratios to check.")
+    if model.why_no_errors:
+        raise InputError(model.why_no_errors)
     fits = [_fit_above(model, cut) for cut in range(1, len(model.cases.classes))]
     params, covariance = np.array([fit.params for fit in fits]), _joint_covariance(model, fits)
     change, columns = problem.basis.to_original[1:], problem.columns[1:]
     steps = np.diff(np.eye(len(fits)), axis=0)
 
     def test(rows: Floats) -> Test:
-        return Test(*joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance))
+        return Test(
+            *joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance, model.estimate.df)
+        )
 
     terms = {
         term: test(change[[column.term == term for column in columns]])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import get_args
 
 from ..errors import InputError, listed, quoted
@@ -56,7 +57,9 @@ def _weights(spec: Spec, method: Method) -> Iterator[str]:
 def _errors(spec: Spec, method: Method) -> Iterator[str]:
     if spec.errors == "model" and spec.cluster is None:
         return
-    kind = "Robust" if spec.cluster is None else "Clustered"
+    if spec.errors == "model" and not method.has_errors:
+        return  # the clusters still shape the folds, and the intervals of its performance
+    kind = "Robust" if spec.cluster is None or not method.has_errors else "Clustered"
     if not method.has_errors:
         yield f"{kind} errors do not apply: {_a_model(method)} has no standard errors."
     elif method.gradients is None:
@@ -74,7 +77,7 @@ def _intervals(spec: Spec, method: Method) -> Iterator[str]:
         yield f"Profile intervals do not apply: {_a_model(method)} has no intervals."
     elif method.objective is None:
         yield f"Profile intervals do not apply: {_a_model(method)} has t intervals."
-    elif spec.robust:
+    elif replace(spec, group_column=None).robust:  # groups known from elsewhere make them Wald's instead
         doubt = (
             "sampling weights" if spec.sample_design.has_sampling_weights else "robust and clustered errors"
         )

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
 from ..arrays import Floats
+from ..design.coding import Factor
 from ..errors import InputError, Notice, counted, quoted
 from ..numerics.blockwise import row_variances, weighted_products
 from ..table.units import Units
@@ -17,12 +18,39 @@ FEW_CLUSTERS = 30
 
 
 def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
+    if why := why_not_clustered(problem, estimate.method):
+        notices = (*estimate.notices, Notice("errors_withheld", why, (str(problem.spec.group_column),)))
+        return replace(estimate, covariance=np.full_like(estimate.covariance, np.nan), notices=notices)
     if estimate.method.gradients is None:
         return estimate
     bread = estimate.covariance if estimate.bread is None else estimate.bread
     products = meat(problem, estimate.method.gradients(problem, estimate.params), estimate)
-    notices = (*estimate.notices, *_few_clusters(problem))
-    return replace(estimate, covariance=bread @ products @ bread, bread=bread, notices=notices)
+    df = problem.cases.units.df if problem.cases.sample_design.complications else estimate.df
+    notices = (*estimate.notices, *_cluster_notices(problem))
+    return replace(estimate, covariance=bread @ products @ bread, bread=bread, df=df, notices=notices)
+
+
+def why_not_clustered(problem: Problem, method: Method) -> str:
+    """Why a fit has no errors that allow for groups known from elsewhere; empty when it has or needs none.
+
+    A model that asks for clusters itself is refused instead.
+    """
+    column = problem.spec.group_column
+    if column is None or problem.spec.cluster or not method.has_errors:
+        return ""
+    codings = problem.design.codings.items()
+    if method.gradients is None:
+        obstacle = "Firth's method cannot allow for that"
+    elif problem.cases.units.count < 2:
+        obstacle = "only one group is fitted"
+    elif any(variable.column == column and isinstance(coding, Factor) for variable, coding in codings):
+        obstacle = "this model has a coefficient for each group"
+    else:
+        return ""
+    return (
+        f"The rows are grouped by {quoted(column)}, and {obstacle}, so there are no standard errors, "
+        "intervals or p-values."
+    )
 
 
 def meat(problem: Problem, gradients: Floats, estimate: Estimate) -> Floats:
@@ -72,9 +100,15 @@ def _working_weight(method: Method, linear: Floats) -> Floats:
     return method.link(linear)[1] * method.link(-linear)[1]
 
 
-def _few_clusters(problem: Problem) -> Iterator[Notice]:
-    name = problem.cases.sample_design.group_column
-    if name is not None and (count := problem.cases.units.count) < FEW_CLUSTERS:
+def _cluster_notices(problem: Problem) -> Iterator[Notice]:
+    if (name := problem.cases.sample_design.group_column) is None:
+        return
+    if problem.spec.intervals == "profile":
+        message = (
+            f"The rows are grouped by {quoted(name)}, which profile intervals ignore, so these are Wald's."
+        )
+        yield Notice("not_profiled", message, (name,))
+    if (count := problem.cases.units.count) < FEW_CLUSTERS:
         yield Notice(
             "few_clusters",
             f"{quoted(name)} has only {counted(count, 'cluster')}. With fewer than about {FEW_CLUSTERS}, "
@@ -91,14 +125,23 @@ def errors_name(problem: Problem) -> str:
     return "robust errors for sampling weights" if spec.errors == "model" else f"{spec.errors} robust errors"
 
 
-def joint_wald(combinations: Floats, params: Floats, covariance: Floats) -> tuple[float, int, float]:
-    """χ², df and p for all the combinations being 0. Too few clusters leave them undefined."""
+def joint_wald(
+    combinations: Floats, params: Floats, covariance: Floats, error_df: float = np.inf
+) -> tuple[float, int, float]:
+    """χ², df and p for all the combinations being 0. Too few clusters leave them undefined.
+
+    With a finite `error_df`, p is that of F = χ²/df.
+    """
     df = len(combinations)
-    if not df:
-        return np.nan, 0, np.nan
+    if not df or np.isnan(covariance).any():
+        return np.nan, df, np.nan
     axes = np.linalg.qr(combinations.T).Q.T
     values, spread = axes @ params, axes @ covariance @ axes.T
     if np.linalg.matrix_rank(spread, hermitian=True, rtol=1e-12) < df:
         return np.nan, df, np.nan
     statistic = float(values @ np.linalg.solve(spread, values))
-    return statistic, df, float(chdtrc(df, statistic))
+    return (
+        statistic,
+        df,
+        float(chdtrc(df, statistic) if np.isinf(error_df) else fdtrc(df, error_df, statistic / df)),
+    )

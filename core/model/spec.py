@@ -36,6 +36,8 @@ class Spec:
     intervals: Intervals = "wald"
     prevalence: float | None = None  # the event's share in the population, if not the sample's
     coefficients: tuple[tuple[str, float], ...] = ()  # entered by hand, by design column; others are 0
+    group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
+    row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
 
     @property
     def formula(self) -> str:
@@ -64,7 +66,13 @@ class Spec:
 
     @property
     def sample_design(self) -> SampleDesign:
-        return SampleDesign(self.weighting.kind if self.weighting else None, self.cluster, self.prevalence)
+        weights = self.weighting.kind if self.weighting else None
+        return SampleDesign(weights, self.cluster or self.group_column, self.prevalence)
+
+    @property
+    def profiled(self) -> bool:
+        """Profile intervals were asked for, and no groups stand in their way."""
+        return self.intervals == "profile" and self.sample_design.group_column is None
 
     @property
     def grouped(self) -> bool:

@@ -12,6 +12,10 @@ def critical_value(confidence: float, df: float = np.inf) -> float:
     return float(ndtri(tail) if np.isinf(df) else stdtrit(df, tail))
 
 
+def two_sided_p(statistic: Floats | float, df: float = np.inf) -> Floats:
+    return np.asarray(2 * (ndtr(-np.abs(statistic)) if np.isinf(df) else stdtr(df, -np.abs(statistic))))
+
+
 def standard_errors(combinations: Floats, covariance: Floats) -> Floats:
     """Of each row of `combinations` times the coefficients."""
     return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1).clip(0)))
@@ -22,7 +26,8 @@ def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, con
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = values / errors
     normal = np.isinf(estimate.df)
-    tail = ndtr(-np.abs(statistic)) if normal else stdtr(estimate.df, -np.abs(statistic))
     half = critical_value(confidence, estimate.df) * errors
     name, description = ("z", "Wald intervals and z tests") if normal else ("t", "t intervals and tests")
-    return Inference(statistic, 2 * tail, values - half, values + half, name, description)
+    return Inference(
+        statistic, two_sided_p(statistic, estimate.df), values - half, values + half, name, description
+    )

@@ -145,14 +145,17 @@ class Cases:
             self, weight=np.ones(len(self)), sample_design=replace(self.sample_design, weights=None)
         )
 
+    def ungrouped(self) -> "Cases":
+        return replace(self, group=None, sample_design=replace(self.sample_design, group_column=None))
+
     def grouped_by(self, table: Table, column: str | None) -> "Cases":
         """With this column's groups, or with none. A row that lacks a value is a group of its own."""
         if column == self.sample_design.group_column:
             return self
-        group = None
-        if column is not None:
-            codes, names = pd.factorize(table.column(column))
-            group = np.where(codes[self.rows] < 0, len(names) + self.rows, codes[self.rows])
+        if column is None:
+            return self.ungrouped()
+        codes, names = pd.factorize(table.column(column))
+        group = np.where(codes[self.rows] < 0, len(names) + self.rows, codes[self.rows])
         return replace(self, group=group, sample_design=replace(self.sample_design, group_column=column))
 
 

@@ -25,12 +25,21 @@ class RandomSplit:
     seed: int = 1
     stratified: bool = True
     kind: Literal["random"] = "random"
+    group_column: ColumnName | None = None  # set once the rows are known to be grouped
+    by_row: bool = False  # of work that was saved with its groups parted, and keeps those sides
+
+    @property
+    def of_groups(self) -> "GroupSplit | None":
+        """What this split is where there are groups."""
+        return None if self.group_column is None else GroupSplit(self.group_column, self.share, self.seed)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return ()
+        return self.of_groups.columns if self.of_groups else ()
 
     def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
+        if self.of_groups:
+            return self.of_groups.divide(table, cases)
         owners = shuffled_individuals(cases, self.seed)
         strata = cases.outcome[owners] if self.stratified else np.zeros(len(owners), np.int8)
         training = np.zeros(len(cases), np.int64)
@@ -41,6 +50,8 @@ class RandomSplit:
         return cases.holding(training), cases.holding(cases.individuals - training)
 
     def describe(self) -> str:
+        if self.of_groups:
+            return self.of_groups.describe()
         how = "stratified" if self.stratified else "not stratified"
         return f"random, {self.share * 100:g}% for training, {how}, seed {self.seed}"
 
@@ -134,6 +145,16 @@ class GroupSplit:
 
 
 Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
+
+
+def group_column_of(split: Split | None) -> str | None:
+    """The column whose groups the split keeps whole."""
+    return next(iter(split.columns), None) if isinstance(split, RandomSplit | GroupSplit) else None
+
+
+def draws_individuals(split: Split | None) -> bool:
+    """Whether a row of counts can lie partly on each side."""
+    return isinstance(split, RandomSplit) and split.group_column is None
 
 
 def _training_size(share: float, members: int) -> int:

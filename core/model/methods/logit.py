@@ -31,12 +31,17 @@ def without_maximum(problem: Problem, solution: NewtonResult) -> Estimate:
     spec, separation = problem.spec, find_separation(problem, solution)
     if separation is None:
         raise StalledError
-    if obstacle := spec.sample_design.complications:
+    # Groups that are known from elsewhere leave a model its predictions, and take away only its errors.
+    if obstacle := replace(spec, group_column=None).sample_design.complications:
         raise SeparatedError(separation.finding, obstacle, separation.terms, "choose ridge")
     estimate = firth_estimate(problem, separation.log_likelihood, separation)
     changes = [
         *([" Its coefficients are log-odds, not a probit's."] if spec.method != LOGIT.name else []),
-        *([f" Its intervals are profile ones, not from {spec.errors} errors."] if spec.robust else []),
+        *(
+            [f" Its intervals are profile ones, not from {spec.errors} errors."]
+            if spec.errors != "model"
+            else []
+        ),
     ]
     (notice,) = estimate.notices
     return replace(estimate, notices=(replace(notice, message=notice.message + "".join(changes)),))

@@ -1,11 +1,12 @@
 """Ridge and lasso on glmnet's scale, with the penalty chosen by cross-validation unless given."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 
 from ...arrays import Floats, Ints
-from ...errors import InputError, counted
+from ...errors import InputError, Notice, counted, quoted
 from ...jobs import stage
 from ...numerics.links import logistic_link
 from ...numerics.proximal import FoldPath, PenalisedPath
@@ -52,7 +53,8 @@ def validated_deviance(
 
 
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
-    penalties, folds = penalty_grid(problem, lasso), inner_folds(problem.cases)
+    cases = problem.cases.ungrouped() if problem.spec.row_folds else problem.cases
+    penalties, folds = penalty_grid(problem, lasso), inner_folds(cases)
     shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (
@@ -69,8 +71,9 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
     if penalty is None:
         path = _trace(lasso, problem)
         if not path.folds:
+            unit = "row" if problem.cases.group is None else "group"
             raise InputError(
-                f"Choosing the penalty by cross-validation needs {counted(FEWEST_FOLDS, 'row')} of each "
+                f"Choosing the penalty by cross-validation needs {counted(FEWEST_FOLDS, unit)} of each "
                 "outcome. Give the penalty yourself."
             )
         penalty = float(path.penalties[path.best])
@@ -82,9 +85,18 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
     log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
     unknown = np.full((len(params), len(params)), np.nan)
     method = LASSO if lasso else RIDGE
-    return Estimate(
-        method, params, unknown, float(problem.weight @ log_likelihoods), penalty=penalty, path=path
-    )
+    log_likelihood, notices = float(problem.weight @ log_likelihoods), tuple(_parted_groups(problem))
+    return Estimate(method, params, unknown, log_likelihood, notices=notices, penalty=penalty, path=path)
+
+
+def _parted_groups(problem: Problem) -> Iterator[Notice]:
+    spec, column = problem.spec, problem.cases.sample_design.group_column
+    if spec.row_folds and spec.penalty is None and column is not None:
+        message = (
+            f"This model is as it was saved, with its penalty chosen on folds that part the rows of one "
+            f"{quoted(column)}, so it may overfit. Edit or copy it to keep the groups whole."
+        )
+        yield Notice("groups_parted", message, (column,), serious=True)
 
 
 def _measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[str, float]:
