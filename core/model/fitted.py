@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from ..arrays import Floats
 from ..design.matrix import Design
@@ -18,7 +17,7 @@ from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .parameters import Layout, Parameter
 from .profile import profile_inference
 from .rules import why_no_likelihood
-from .sandwich import errors_name, joint_wald
+from .sandwich import errors_name, joint_wald, why_not_clustered
 from .scoring_model import ScoringModel
 from .spec import Spec
 from .wald import standard_errors, wald_inference
@@ -62,7 +61,7 @@ class Model:
     @property
     def robust(self) -> bool:
         """Whether the covariance is a sandwich. A Firth fit of separated data has none."""
-        return self.spec.robust and self.method.gradients is not None
+        return self.spec.robust and self.method.gradients is not None and self.has_errors
 
     @property
     def has_textbook_errors(self) -> bool:
@@ -71,10 +70,19 @@ class Model:
         return self.method.likelihood == "normal" and self.robust and not plain.robust
 
     @property
+    def has_errors(self) -> bool:
+        return not self.why_no_errors
+
+    @property
+    def profiled(self) -> bool:
+        """Whether the intervals and tests are from the profile likelihood."""
+        return self.has_errors and (self.method.penalised or self.spec.profiled)
+
+    @property
     def why_no_errors(self) -> str:
         """Why there are no standard errors, intervals or p-values; empty when there are."""
         if self.method.has_errors:
-            return ""
+            return why_not_clustered(self.problem, self.method)
         if self.method.given:
             return "These coefficients were entered by hand, so they have no standard errors or p-values."
         return f"{self.method.label} estimates are shrunk, so they have no standard errors or p-values."
@@ -95,10 +103,7 @@ class Model:
     @cached_property
     def shift(self) -> float:
         """What the population's prevalence adds to the intercept."""
-        if self.spec.prevalence is None:
-            return 0.0
-        non_events, events = self.cases.class_totals
-        return float(logit(self.spec.prevalence) - np.log(events / non_events))
+        return self.cases.sample_design.intercept_shift(self.cases.class_totals)
 
     @cached_property
     def scoring(self) -> ScoringModel:
@@ -144,13 +149,13 @@ class Model:
 
     def infer(self, combinations: Floats) -> Inference:
         """The model's own kind of test and interval, for each row times `params`."""
-        method, values = self.method, combinations @ self.params
-        if method.objective and (method.penalised or self.spec.intervals == "profile"):
+        values = combinations @ self.params
+        if self.profiled:
             return profile_inference(self.problem, self.estimate, combinations, values)
         found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
         if self.robust:
             return replace(found, description=f"{found.description}, with {errors_name(self.problem)}")
-        return found if method.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
+        return found if self.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
 
     @cached_property
     def inference(self) -> Inference:
@@ -158,7 +163,7 @@ class Model:
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        """One row a parameter: term, estimate, se, statistic, p, ci_low, ci_high."""
+        """One row a parameter: term, estimate, se, statistic, p, ci_low, ci_high; with t tests, df."""
         tests = self.inference
         found = {
             "se": standard_errors(self.to_original, self.estimate.covariance),
@@ -167,6 +172,8 @@ class Model:
             "ci_low": tests.low,
             "ci_high": tests.high,
         }
+        if np.isfinite(self.estimate.df) and self.has_errors:
+            found["df"] = np.full(len(tests.p), float(self.estimate.df))
         if self.has_textbook_errors and (bread := self.estimate.bread) is not None:
             found["se_textbook"] = self.measures["sigma"] * standard_errors(self.to_original, bread)
         table = {"estimate": self.estimates} | {name: self.layout.spread(one) for name, one in found.items()}
@@ -185,7 +192,7 @@ class Model:
         if self.robust:
             slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]
-            test = joint_wald(tested, self.estimate.params, self.estimate.covariance)
+            test = joint_wald(tested, self.estimate.params, self.estimate.covariance, self.estimate.df)
             found |= dict(zip(("wald_statistic", "wald_df", "wald_p"), test, strict=True))
         if self.estimate.iterations is not None:
             found["iterations"] = self.estimate.iterations

@@ -10,6 +10,7 @@ from ...errors import InputError
 from ...evaluate.assessment import Assessment
 from ...model.fitted import Model
 from ...table.reading.record import reading_of
+from ...table.split import draws_individuals
 from . import python_models, r_models, wording
 from .analysis import write_analysis
 from .programs import PythonScript, RScript, Script
@@ -59,7 +60,7 @@ def script(language: Language, assessment: Assessment) -> str:
 
 def _test_rows(lines: Script, assessment: Assessment) -> None:
     spec, split, frame = assessment.model.spec, assessment.split, assessment.model.table.frame
-    if split is None or (split.kind == "random" and spec.weighting and not spec.sampled):
+    if split is None or (draws_individuals(split) and spec.sample_design.has_counts):
         return  # individuals were drawn, so there are no whole test rows
     gapped = (name for name in (spec.outcome, *split.columns) if frame[name].hasnans)
     tests = [lines.not_training, *(lines.known(lines.name(name)) for name in gapped)]

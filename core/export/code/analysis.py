@@ -18,7 +18,7 @@ from ...prepare.fills import FillWith
 from ...prepare.replay import source_columns
 from ...table.columns import as_numbers, levels_of
 from ...table.reading.record import Reading
-from ...table.split import ColumnSplit, DateSplit, training_marks
+from ...table.split import ColumnSplit, DateSplit, draws_individuals, training_marks
 from ...table.step import LearntStep, Step
 from ...table.subset import Subset
 from . import predictors
@@ -59,7 +59,7 @@ def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> 
     _mark_training(script, assessment)
     response = _response(script, model)
     weight = _role(script, model, spec.weighting.column if spec.weighting else None, numeric=True)
-    cluster = _role(script, model, spec.cluster, numeric=False)
+    cluster = _role(script, model, _cluster_column(model), numeric=False)
     _learnt_steps(script, assessment, response)
     terms, needed, unused = _terms(script, model)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster])])
@@ -74,11 +74,29 @@ def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> 
     )
 
 
+def _cluster_column(model: Model) -> str | None:
+    spec = model.spec
+    if spec.cluster or not model.robust or spec.group_column is None:
+        return spec.cluster
+    if model.table.column(spec.group_column).take(model.cases.rows).hasnans:
+        raise InputError(
+            f"The errors are clustered by {quoted(spec.group_column)}, which some rows lack, and a script's "
+            "sandwich needs it in all. Fill those cells, or filter the rows out."
+        )
+    return spec.group_column
+
+
 def _prepare(script: Script, assessment: Assessment, reading: Reading) -> None:
     model, split = assessment.model, assessment.split
     spec, table = model.spec, model.table
     tested = [condition.column for condition in spec.subset.conditions]
-    roles = [spec.outcome, *spec.roles, *tested, *(split.columns if split else ())]
+    roles = [
+        spec.outcome,
+        *spec.roles,
+        *filter(None, [_cluster_column(model)]),
+        *tested,
+        *(split.columns if split else ()),
+    ]
     steps = [*(step for step in table.steps if not isinstance(step, LearntStep)), *_shown_steps(model, roles)]
     names = [column.name for column in reading.columns]
     way = route(names, steps, [*roles, *model.inputs])
@@ -302,7 +320,7 @@ def _training_rows(
 def _divide_counts(script: Script, assessment: Assessment, response: str, weight: str) -> None:
     """A random split draws individuals, so a row of counts can lie partly on each side."""
     offered, split = assessment.offered, assessment.split
-    if not weight or offered.sampled or split is None or split.kind != "random":
+    if not (weight and offered.sample_design.has_counts and draws_individuals(split)):
         return
     script.add(*script.syntax.comment("The split drew individuals. These are each training row's share."))
     events, totals = offered.groups
@@ -315,7 +333,9 @@ def _divide_counts(script: Script, assessment: Assessment, response: str, weight
 def _needs_repeats(script: Script, model: Model) -> bool:
     method = model.method
     by_row = model.robust or method.likelihood == "normal"
-    if model.spec.sampled or not (by_row or (isinstance(script, PythonScript) and not method.single_score)):
+    if model.spec.sample_design.has_sampling_weights or not (
+        by_row or (isinstance(script, PythonScript) and not method.single_score)
+    ):
         return False
     if model.cases.size > MOST_REPEATED:
         raise InputError(

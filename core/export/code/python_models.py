@@ -1,8 +1,10 @@
 """The end of a Python script: the fit, its errors and intervals, and each row's probability."""
 
+import math
 from dataclasses import replace
 
 from ...errors import InputError
+from ...model.sandwich import errors_kind
 from . import wording
 from .analysis import ScriptFit
 from .conditioning import condition_number
@@ -95,7 +97,7 @@ def _by_formula(script: PythonScript, fit: ScriptFit) -> str:
     script.imports.add(_FORMULAS)
     script.let("model", fitted := _fitted(script, fit))
     expected = name == "probit" and fitted.startswith("smf.glm")  # GLM's errors are not the observed ones
-    if not (model.robust or expected or spec.prevalence or wording.is_profiled(model)):
+    if model.has_errors and not (model.robust or expected or spec.prevalence or model.profiled):
         alpha = "" if spec.confidence == 0.95 else f"alpha={number(round(1 - spec.confidence, 12))}"
         script.add(f"print(model.summary({alpha}))")
         if model.method.has_odds_ratios:
@@ -109,7 +111,7 @@ def _by_formula(script: PythonScript, fit: ScriptFit) -> str:
     if model.robust:
         linear = "model.model.wexog * np.asarray(model.wresid)[:, None]"
         script.let("scores", linear if name == "linear" else "model.model.score_obs(estimates.to_numpy())")
-        if spec.errors == "HC3":
+        if errors_kind(spec) == "HC3":
             _over_leverage(script, fit)
         _sandwich(script, fit)
     _table(script, fit, "model.model.loglike")
@@ -143,9 +145,14 @@ def _sandwich(script: PythonScript, fit: ScriptFit) -> None:
 def _table(script: PythonScript, fit: ScriptFit, height: str) -> None:
     """`height` is the log-likelihood, as a function of the coefficients."""
     model = fit.model
+    if model.why_no_errors:
+        _shift(script, fit)
+        script.say(model.why_no_errors)
+        script.add("print(estimates)")
+        return
     script.imports.add(_STATS)
     script.let("errors", "np.sqrt(np.diag(covariance))")
-    if wording.is_profiled(model):
+    if model.profiled:
         script.imports.add("from scipy import optimize")
         script.define(_PROFILE)
         script.say(wording.PROFILE)
@@ -155,9 +162,7 @@ def _table(script: PythonScript, fit: ScriptFit, height: str) -> None:
         _shift(script, fit, "intervals.iloc[0] += [shift, shift, np.nan]")
     else:
         _shift(script, fit)
-        curve = (
-            f"stats.t({number(model.estimate.df)})" if model.method.likelihood == "normal" else "stats.norm"
-        )
+        curve = f"stats.t({number(model.estimate.df)})" if math.isfinite(model.estimate.df) else "stats.norm"
         script.let("reach", f"{curve}.ppf({wording.tails(model)[1]}) * errors")
         script.let("intervals", 'pd.DataFrame({"low": estimates - reach, "high": estimates + reach})')
         script.let('intervals["p"]', f"2 * {curve}.sf(abs(estimates / errors))")
@@ -272,7 +277,7 @@ def _classes(script: PythonScript, fit: ScriptFit) -> str:
         own = "params) @ np.linalg.inv(change)" if ordered else "estimates.to_numpy())"
         script.let("scores", f"model.model.score_obs({own}")
         _sandwich(script, fit)
-    if ordered and wording.is_profiled(fit.model):
+    if ordered and fit.model.profiled:
         script.add(
             "\ndef height(b):",
             "    gaps = np.maximum(np.diff(b[k:]), 1e-9)",

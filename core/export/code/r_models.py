@@ -1,8 +1,10 @@
 """The end of an R script: the fit, its errors and intervals, and each row's probability."""
 
+import math
 from dataclasses import replace
 
 from ...errors import InputError
+from ...model.sandwich import errors_kind
 from . import wording
 from .analysis import ScriptFit
 from .conditioning import condition_number
@@ -90,11 +92,14 @@ def _fitted(script: RScript, fit: ScriptFit) -> str:
 def _single(script: RScript, fit: ScriptFit) -> None:
     model, name = fit.model, fit.model.method.name
     script.let("model", _fitted(script, fit))
-    if name in ("logit", "linear") and not model.robust and not model.spec.prevalence:
+    if name in ("logit", "linear") and model.has_errors and not model.robust and not model.spec.prevalence:
         _summary(script, fit)
         return
     script.let("estimates", "coef(model)")
-    if name in ("probit", "firth") or wording.is_profiled(model):
+    if not model.has_errors:
+        _table(script, fit, [])
+        return
+    if name in ("probit", "firth") or model.profiled:
         script.add("X <- model.matrix(model)", "y <- model$y", "w <- model$prior.weights")
     if name in ("probit", "firth") or model.robust:
         script.say(wording.about_errors(model))
@@ -143,7 +148,7 @@ def _probit_covariance(script: RScript, fit: ScriptFit) -> None:
         "covariance <- chol2inv(chol(crossprod(X * sqrt(curvature))))",
     )
     if fit.model.robust:
-        leverage = " / (1 - hatvalues(model))" * (fit.model.spec.errors == "HC3")
+        leverage = " / (1 - hatvalues(model))" * (errors_kind(fit.model.spec) == "HC3")
         _sandwich(script, fit, f"X * w * (y * up - (1 - y) * down){leverage}")
 
 
@@ -171,7 +176,7 @@ def _classes(script: RScript, fit: ScriptFit) -> None:
         )
         script.let("estimates", "setNames(c(t(coef(model))), rownames(vcov(model)))")
     script.let("covariance", "vcov(model)")
-    if model.robust or wording.is_profiled(model):
+    if model.robust or model.profiled:
         weights = script.ref(fit.weights, fit.rows) if fit.weights else "1"
         script.let("X", f"model.matrix(terms(model), {fit.rows})")
         script.let("y", f"as.integer({script.ref(fit.response, fit.rows)})")
@@ -227,8 +232,13 @@ def _to_own_units(script: RScript, fit: ScriptFit) -> None:
 def _table(script: RScript, fit: ScriptFit, height: list[str]) -> None:
     """`height` is the body of the log-likelihood, as a function of the coefficients `b`."""
     model, df = fit.model, fit.model.estimate.df
+    if model.why_no_errors:
+        _shift(script, fit)
+        script.say(model.why_no_errors)
+        script.add("estimates")
+        return
     script.let("errors", "sqrt(diag(covariance))")
-    if wording.is_profiled(model):
+    if model.profiled:
         script.say(wording.PROFILE)
         script.define(_PROFILE)
         script.add("height <- function(b) {", *(f"  {line}" for line in height), "}")
@@ -241,7 +251,7 @@ def _table(script: RScript, fit: ScriptFit, height: list[str]) -> None:
         script.add("cbind(estimates, errors, intervals)")
         return
     _shift(script, fit)
-    curve, freedom = ("t", f", {number(df)}") if model.method.likelihood == "normal" else ("norm", "")
+    curve, freedom = ("t", f", {number(df)}") if math.isfinite(df) else ("norm", "")
     low, high = wording.tails(model)
     script.let("intervals", f"estimates + outer(errors, q{curve}(c(low = {low}, high = {high}){freedom}))")
     script.add(f"cbind(estimates, errors, intervals, p = 2 * p{curve}(-abs(estimates / errors){freedom}))")

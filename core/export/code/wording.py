@@ -2,7 +2,7 @@
 
 from ...errors import quoted
 from ...model.fitted import Model
-from ...model.sandwich import errors_name
+from ...model.sandwich import errors_kind, errors_name
 from .syntax import number
 
 CHECK = "Checks against Logit Lab's result. Remove this if you change anything."
@@ -41,17 +41,13 @@ def about_scores(model: Model) -> str:
     return f"Each row's probability of {event}."
 
 
-def is_profiled(model: Model) -> bool:
-    return model.method.has_errors and (model.method.penalised or model.spec.intervals == "profile")
-
-
 def tails(model: Model) -> list[str]:
     return [number(round((1 + side * model.spec.confidence) / 2, 12)) for side in (-1, 1)]
 
 
 def correction(model: Model, units: str) -> str:
     """What multiplies a sandwich; `units` counts its independent units."""
-    spec = model.spec
-    if spec.cluster is not None or spec.errors == "model":
+    kind = errors_kind(model.spec)
+    if kind == "design":
         return f" * {units} / ({units} - 1)"
-    return f" * {units} / ({units} - {len(model.params)})" if spec.errors == "HC1" else ""
+    return f" * {units} / ({units} - {len(model.params)})" if kind == "HC1" else ""
