@@ -128,7 +128,7 @@ def test_a_prevalence_moves_the_intercept_and_predictions_alone(options):
         ({"method": "ridge", "penalty": 0}, "above 0"),
         ({"method": "lasso", "penalty": float("nan")}, "above 0"),
         ({"method": "lasso", "se": "HC1"}, "no standard errors"),
-        ({"method": "ridge", "cluster": "site"}, "no standard errors"),
+        ({"method": "ridge", "cluster": "site", "se": "HC0"}, "no standard errors"),
         ({"method": "ridge", "ci": "profile"}, "no intervals"),
         ({"method": "firth", "ci": "wald"}, "Wald intervals do not apply"),
         ({"method": "firth", "se": "HC3"}, "own profile intervals"),

@@ -30,7 +30,8 @@ shown("terms", "robust", "birthweight", text, c("--se", "HC3"),
       test_rows(car::Anova(m, test.statistic = "Wald", vcov. = sandwich::vcovHC(m, "HC3")), "Chisq", "Wald"))
 m <- logit(y ~ trt * week, bacteria)
 shown("terms", "clustered", "bacteria", "y ~ trt * week", c("--event", "y", "--cluster", "ID"),
-      test_rows(car::Anova(m, test.statistic = "Wald", vcov. = sandwich::vcovCL(m, bacteria$ID, type = "HC0")), "Chisq", "Wald"))
+      test_rows(car::Anova(m, test.statistic = "Wald", vcov. = sandwich::vcovCL(m, bacteria$ID, type = "HC0")) |>
+        transform(Chisq = Chisq / Df, p = pf(Chisq / Df, Df, nlevels(bacteria$ID) - 1, lower.tail = FALSE)), "Chisq", "F"))
 weighted <- c("--event", "Admitted", "--weights", "Freq")
 shown("terms", "frequency weights", "admissions_counts", "Admit ~ Gender * Dept", weighted, ratio_tests(logit(Admit ~ Gender * Dept, admissions)))
 text <- "Sat ~ Infl * Cont + Type"

@@ -26,33 +26,36 @@ housing$Sat <- factor(housing$Sat, c("Low", "Medium", "High"))
 # Sampling weights -------------------------------------------------------------------------------
 text <- "low ~ age + lwt + race + smoke"; form <- as.formula(text); weighted <- c("--sampling-weights", "w")
 on_birth <- function(name, flags, expect, ...) check(name, "birthweight_weights", text, flags, expect, ...)
-design <- svydesign(~1, weights = ~w, data = birth)
+design <- svydesign(~1, weights = ~w, data = birth); sites <- length(unique(birth$site))
+survey_rows <- function(m) lapply(coefficient_rows(m, df = degf(m$survey.design)), c, df = degf(m$survey.design))
+survey_test <- function(m) c(regTermTest(m, formula(m)[-2], df = degf(m$survey.design))$p)
 survey_fit <- function(design, formula = form) svyglm(formula, design, family = quasibinomial(), control = TIGHT)
 m <- survey_fit(design); called <- fitted(m) >= 0.5
-on_birth("sampling weights", weighted, list(n = 189, coefficients = estimates(coef(m), vcov(m)),
-  fit = c(no_likelihood, wald(coef(m), vcov(m), -1), r2_cox_snell = psrsq(m), r2_nagelkerke = psrsq(m, "Nagelkerke")),
+on_birth("sampling weights", weighted, list(n = 189, coefficients = survey_rows(m),
+  fit = c(no_likelihood, wald(coef(m), vcov(m), -1), wald_p = survey_test(m), r2_cox_snell = psrsq(m), r2_nagelkerke = psrsq(m, "Nagelkerke")),
   train = list(accuracy = weighted.mean(called == birth$low, birth$w), brier = weighted.mean((birth$low - fitted(m))^2, birth$w))))
 m <- survey_fit(svydesign(~site, weights = ~w, data = birth))
-on_birth("sampling weights in clusters", c(weighted, "--cluster", "site"), list(coefficients = estimates(coef(m), vcov(m))))
+on_birth("sampling weights in clusters", c(weighted, "--cluster", "site"), list(coefficients = survey_rows(m), fit = list(wald_p = survey_test(m))))
 m <- svyglm(form, design)
-on_birth("linear with sampling weights", c(weighted, "--method", "linear"), list(coefficients = estimates(coef(m), vcov(m))))
+on_birth("linear with sampling weights", c(weighted, "--method", "linear"), list(coefficients = survey_rows(m)))
 m <- glm(form, quasibinomial, birth, weights = w / mean(w), control = TIGHT)
 on_birth("sampling weights with HC3", c(weighted, "--se", "HC3"), list(coefficients = estimates(coef(m), vcovHC(m, "HC3"))))
 m <- survey_fit(design, low ~ ns(lwt, 3))
 check("a spline under sampling weights", "birthweight_weights", "low ~ ns(lwt, 3)", weighted, list(fit = list(r2_cox_snell = psrsq(m))))
 small <- "low ~ age + lwt"; m <- survey_fit(design)
 check("nested models under sampling weights", "birthweight_weights", c(small, text), weighted, command = "compare",
-      list(pairs = list(c(list(lr_p = NA), wald(coef(m), vcov(m), 4:6)))))
+      list(pairs = list(c(list(lr_p = NA), wald(coef(m), vcov(m), 4:6), wald_p = pf(wald(coef(m), vcov(m), 4:6)[[1]] / 3, 3, degf(design), lower.tail = FALSE)))))
 
 # Frequencies, and errors of the linear model ----------------------------------------------------
 repeated <- birth[rep(seq_len(189), birth$k), ]; m <- logit(form, repeated)
 for (type in c("HC1", "HC3"))
   on_birth(paste("frequencies with", type), c("--weights", "k", "--se", type), list(n = nrow(repeated), coefficients = coefficient_rows(m, vcovHC(m, type))))
-on_birth("frequencies in clusters", c("--weights", "k", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, repeated$site)), fit = list(lr_p = NA)))
+on_birth("frequencies in clusters", c("--weights", "k", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, repeated$site), df = sites - 1), fit = list(lr_p = NA)))
 m <- lm(form, birth)
 for (type in c("HC0", "HC1", "HC3"))
   on_birth(paste("linear with", type), c("--method", "linear", "--se", type), list(coefficients = coefficient_rows(m, vcovHC(m, type))))
-on_birth("linear in clusters", c("--method", "linear", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, birth$site))))
+on_birth("linear in clusters", c("--method", "linear", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, birth$site), df = sites - 1),
+  fit = list(sigma = sigma(m), r2_adjusted = summary(m)$adj.r.squared)))
 
 # Level, subset and prevalence -------------------------------------------------------------------
 m <- logit(form, birth); limits <- confint.default(m, level = 0.9)

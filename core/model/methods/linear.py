@@ -46,19 +46,20 @@ def _estimate(problem: Problem) -> Estimate:
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:
     weight, residuals = problem.weight, problem.events - fitted
     n, slopes = weight.sum(), problem.matrix.shape[1] - 1
+    df = problem.cases.size - slopes - 1  # clusters give the estimate fewer
     unexplained, total = weight @ residuals**2, np.bincount(problem.cases.outcome, weight).prod() / n
     explained = max(total - unexplained, 0) if slopes else 0.0
-    f_statistic = share(explained, slopes) / (unexplained / estimate.df)
+    f_statistic = share(explained, slopes) / (unexplained / df)
     return {
         # The error variance is a parameter too, as in R.
         **information_criteria(estimate.log_likelihood, slopes + 2, n),
-        "df_residual": estimate.df,
+        "df_residual": df,
         "r2": explained / total,
-        "r2_adjusted": 1 - (1 - explained / total) * (n - 1) / estimate.df,
-        "sigma": np.sqrt(unexplained / estimate.df),
+        "r2_adjusted": 1 - (1 - explained / total) * (n - 1) / df,
+        "sigma": np.sqrt(unexplained / df),
         "f_statistic": f_statistic,
         "f_df": slopes,
-        "f_p": fdtrc(slopes, estimate.df, f_statistic),
+        "f_p": fdtrc(slopes, df, f_statistic),
         **residual_quartiles(residuals, weight),
     }
 
