@@ -50,7 +50,7 @@ check("nested models under sampling weights", "birthweight_weights", c(small, te
 repeated <- birth[rep(seq_len(189), birth$k), ]; m <- logit(form, repeated)
 for (type in c("HC1", "HC3"))
   on_birth(paste("frequencies with", type), c("--weights", "k", "--se", type), list(n = nrow(repeated), coefficients = coefficient_rows(m, vcovHC(m, type))))
-on_birth("frequencies in clusters", c("--weights", "k", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, repeated$site), df = sites - 1), fit = list(lr_p = NA)))
+on_birth("frequencies in clusters", c("--weights", "k", "--cluster", "site"), list(coefficients = coefficient_rows(m, clustered(m, repeated$site), df = length(unique(repeated$site)) - 1), fit = list(lr_p = NA)))
 m <- lm(form, birth)
 for (type in c("HC0", "HC1", "HC3"))
   on_birth(paste("linear with", type), c("--method", "linear", "--se", type), list(coefficients = coefficient_rows(m, vcovHC(m, type))))

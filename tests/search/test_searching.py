@@ -129,7 +129,7 @@ def test_by_p_enters_the_smallest_and_stops_at_five_percent():
 def test_robust_errors_are_searched_by_their_own_p():
     data, path = searched(noisy(5).assign(w=lambda f: 1 + f.b), "y ~ a + n0", by="p", sampling_weights="w")
     whole = fit_model(data, path.spec, path.cases)
-    assert path.test_name == "Wald"
+    assert path.test_name == "F"
     assert path.steps[1].p == pytest.approx(whole.coefficients.p.iloc[2])
 
 
