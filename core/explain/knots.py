@@ -23,7 +23,7 @@ def knots_record(design: Design) -> list[dict[str, object]]:
     ]
 
 
-def knots_notes(design: Design, with_rows: bool = True) -> Iterator[str]:
+def knots_notes(design: Design, with_rows: bool) -> Iterator[str]:
     """A knot can be one row's own value, so without rows the inner ones are rounded and the ends left out."""
     for one in _splines(design):
         inner = [_shown(one, knot, with_rows) for knot in one.knots]

@@ -10,6 +10,7 @@ from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
 from ..model.parameters import Parameter
 from .effects import holds_when, interacting_curves
+from .knots import knots_notes
 from .names import coefficient_label, option_notes, outcome_note, parameter_label
 from .numbers import (
     count,
@@ -53,7 +54,8 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
 )
 
 
-def coefficient_sheet(model: Model) -> Sheet:
+def coefficient_sheet(model: Model, with_rows: bool = False) -> Sheet:
+    """`with_rows` allows a single row's value, which a spline's knot may be."""
     headings, previous = _coefficient_headings(model), Parameter(DesignColumn(()))
     rows = []
     for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
@@ -63,7 +65,8 @@ def coefficient_sheet(model: Model) -> Sheet:
             shown = headings if len(cells) > 1 else {"term": None}
             rows.append([cells.get(key, Cell()) for key in shown])
         previous = parameter
-    return Sheet("Coefficients", list(headings.values()), rows, _coefficient_note(model))
+    note = " ".join([_coefficient_note(model), *knots_notes(model.design, with_rows)])
+    return Sheet("Coefficients", list(headings.values()), rows, note)
 
 
 def estimates_sheet(model: Model) -> Sheet:

@@ -37,7 +37,9 @@ from .editing import edit_spec
 def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
     model = assessment.model
     table = when_ready(
-        ("coefficients", assessment), lambda _: coefficient_sheet(model), "Working out the intervals"
+        ("coefficients", assessment),
+        lambda _: coefficient_sheet(model, with_rows=True),
+        "Working out the intervals",
     )
     if table is None:
         show.sheet(estimates_sheet(model))

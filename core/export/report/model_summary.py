@@ -87,7 +87,7 @@ def estimates(study: Study) -> Iterator[Block]:
         yield Bullets(sentences[:_MOST_SENTENCES] + [f"The table has {rest:,} more."] * (rest > 0))
     if figure := forest_plot(model, study.colour):
         yield Picture([figure], "The size of each effect. The dashed line is no effect.")
-    yield coefficient_sheet(model)
+    yield coefficient_sheet(model, study.with_rows)
     yield from _equations(model)
     curved = model.spec.predictors if len(model.spec.predictors) < 3 else curved_columns(model)
     yield from (_curve(study, column) for column in curved[:_MOST_CURVES])
