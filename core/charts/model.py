@@ -142,14 +142,15 @@ def ratio_ticks(low: float, high: float) -> list[float]:
     ]
 
 
-def response_plot(model: Model, response: Response, colour: int) -> go.Figure:
+def response_plot(model: Model, response: Response, colour: int, with_rows: bool = False) -> go.Figure:
+    """`with_rows` adds a dot for each row, along the top and the bottom."""
     coding, single = response.coding, model.method.single_score
     figure = new_figure(
         described(model.table, response.column),
         f"Probability of {'' if single else 'each '}{event_name(model.spec)}",
         400,
     )
-    if isinstance(coding, Numeric) and single:
+    if with_rows and isinstance(coding, Numeric) and single:
         _add_rows(figure, model, coding)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)

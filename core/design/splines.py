@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, quantiles
 
 _DEGREE = 3
+_MOST_HALVINGS = 30
 
 
 def knots_tie(values: Floats, weight: Floats, df: int) -> bool:
@@ -60,6 +61,27 @@ class Spline:
             c0[piece] + d * (c1[piece] + d * (c2[piece] + d * c3[piece]))
             for c0, c1, c2, c3 in self.cubics.transpose(0, 2, 1)
         ]
+
+    def approximated(self, low: float, high: float, places: int) -> "Spline":
+        """The same to so many decimal places, in pieces made by halving a wider range: it shows no knot."""
+
+        def at(units: Floats) -> Floats:
+            return np.array(self.columns(low + units * (high - low))).T
+
+        def pieces(start: float, width: float, degree: int, halvings: int) -> list[tuple[float, Floats]]:
+            nodes = np.linspace(0, 1, 17)
+            powers, wanted = np.vander(nodes, degree + 1, increasing=True), at(start + width * nodes)
+            cubic = np.linalg.lstsq(powers, wanted)[0].round(places + 1)
+            if halvings and np.abs(powers @ cubic - wanted).max() > 10.0**-places:
+                halves = (start, start + width / 2)
+                return [one for half in halves for one in pieces(half, width / 2, degree, halvings - 1)]
+            cubic = np.pad(cubic, ((0, _DEGREE - degree), (0, 0)))
+            return [(start, cubic.T / width ** np.arange(_DEGREE + 1))]
+
+        starts, cubics = zip(
+            *pieces(0, -1, 1, 0), *pieces(0, 1, _DEGREE, _MOST_HALVINGS), *pieces(1, 1, 1, 0), strict=True
+        )
+        return Spline(low, high, np.array(starts), np.stack(cubics, axis=1))
 
 
 def _b_splines(knots: Floats, start: float) -> Floats:

@@ -1,14 +1,16 @@
 """The remedies that more than one check offers."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ..design.terms import Term, Variable
-from ..errors import quoted
+from ..errors import listed, quoted
 from ..model.editing import with_predictors, with_terms
 from ..model.fitted import Model
 from ..model.methods import method_named
 from ..model.rules import why_impossible
 from ..model.spec import Spec
+from ..prepare.levels import MergeLevels
 from ..table.step import LearntStep
 from ..table.table import Table
 from .check import Remedy
@@ -49,6 +51,19 @@ def with_stand_in(spec: Spec, column: str, stand_in: str) -> Spec:
         references=tuple((stand_in if name == column else name, level) for name, level in spec.references),
     )
     return with_variables(moved, renamed)
+
+
+def pooling_step(table: Table, column: str, pooled: Sequence[str], levels: Collection[str]) -> MergeLevels:
+    """Merges the `pooled` among a column's `levels`, in a new column."""
+    level = listed(pooled, most=4, last="or")
+    level += " (pooled)" * (level in levels)
+    return MergeLevels(column, tuple(pooled), level, unused_name(table, f"{column}_pooled"))
+
+
+def with_pooled(spec: Spec, step: MergeLevels) -> Spec:
+    spec = with_stand_in(spec, step.column, step.output)
+    references = ((c, step.level_for(old) if c == step.output else old) for c, old in spec.references)
+    return replace(spec, references=tuple(references))
 
 
 def is_learnt(table: Table, column: str) -> bool:

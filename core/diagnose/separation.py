@@ -1,7 +1,7 @@
 """Do the predictors foretell some outcomes without error, and is a sparse level to blame?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,20 +9,19 @@ import pandas as pd
 from ..arrays import Ints
 from ..design.coding import Factor
 from ..design.terms import columns_of
-from ..errors import Notice, listed, named
+from ..errors import Notice, named
 from ..model.fitted import Model
 from ..model.fitting import build_problem, divide
 from ..model.method import Problem
 from ..model.separation import SeparatedError
 from ..model.spec import Spec
-from ..prepare.levels import MergeLevels
 from ..table.cases import Cases
 from ..table.columns import levels_of
 from ..table.split import Split
 from ..table.table import Table
 from .check import MOST_REMEDIES, Check, Remedy, skipped
 from .fits import BinaryFit
-from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
+from .remedies import is_learnt, pooling_step, refit_without_column, with_pooled
 
 # A larger level with one outcome is a finding, which pooling would only hide.
 SPARSE = 30
@@ -109,14 +108,5 @@ def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Ite
         pooled += list(partners.sum(axis=1).nsmallest(1).index) or list(counts.index)
     if not 0 < len(pooled) < len(counts) or is_learnt(table, column):
         return
-    name, level = unused_name(table, f"{column}_pooled"), listed(pooled, most=4, last="or")
-    if level in counts.index:
-        level += " (pooled)"
-    spec = with_stand_in(spec, column, name)
-    references = tuple((c, level if c == name and old in pooled else old) for c, old in spec.references)
-    yield Remedy(
-        f"Pool {named(pooled, most=4)}",
-        f"{column} pooled",
-        replace(spec, references=references),
-        (MergeLevels(column, tuple(pooled), level, name),),
-    )
+    step = pooling_step(table, column, pooled, counts.index)
+    yield Remedy(f"Pool {named(pooled, most=4)}", f"{column} pooled", with_pooled(spec, step), (step,))

@@ -43,13 +43,14 @@ def typical_values(model: Model) -> dict[str, float | str]:
     }
 
 
-def response_to(model: Model, column: str) -> Response:
+def response_to(model: Model, column: str, span: tuple[float, float] | None = None) -> Response:
+    """A number runs over `span`, or else its training range."""
     codings = codings_by_column(model)
     coding = codings[column]
     grid = (
         list(natural_order(sorted_levels(coding.levels)) or coding.levels)
         if isinstance(coding, Factor)
-        else np.linspace(coding.low, coding.high, _GRID_POINTS)
+        else np.linspace(*(span or (coding.low, coding.high)), _GRID_POINTS)
     )
     partners = (
         codings[v.column] for term in model.spec.terms if column in (v.column for v in term) for v in term

@@ -273,6 +273,8 @@ def _(check: Missing, model: Model) -> str:
         f"{counted(check.offered, 'row' if not model.cases.grouped else 'trial')} "
         f"({percent(check.lost / check.offered)})."
     )
+    if "lost" not in check.shares.index:
+        return f"{lost}{unplaced}"
     shares = check.shares[check.level]
     test = f" ({p_phrase(check.score_test.adjusted_p)})" if check.score_test else ""
     compared = (

@@ -1,6 +1,6 @@
 """The tables and sentences of exploring."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -165,8 +165,9 @@ def baseline_sheet(
     medians: bool = False,
     factors: Collection[str] = (),
     progress: Progress = unwatched,
+    shown: Callable[[Characteristic], Characteristic] = lambda found: found,
 ) -> Sheet:
-    """`factors` are the numeric columns that the model treats as categorical."""
+    """`factors` are the numeric columns that the model treats as categorical. `shown` may withhold."""
     totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
     parts = ("median or n", "Q1 or share", "Q3") if medians else ("mean or n", "SD or share")
     headings = [
@@ -181,7 +182,7 @@ def baseline_sheet(
     rows: list[list[Cell]] = []
     for at, name in enumerate(names):
         progress(at / len(names))
-        rows += _baseline_rows(characteristic(view, name, medians, name in factors), medians)
+        rows += _baseline_rows(shown(characteristic(view, name, medians, name in factors)), medians)
     note = f"From {view.rows}. Percentages are of the cases that have a value."
     return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
 

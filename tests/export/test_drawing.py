@@ -32,7 +32,7 @@ def charts():
         for check in diagnose(assessment).checks.values():
             yield from list(check_figures(check, assessment.model, "#3B7DDD").values())[:1]
     crossed, lasso = fitted("y ~ day * g").model, fitted("y ~ a + g", method="lasso").model
-    yield from (response_plot(crossed, response_to(crossed, name), 0) for name in ("day", "g"))
+    yield from (response_plot(crossed, response_to(crossed, name), 0, True) for name in ("day", "g"))
     yield from (path_plot(lasso, lasso.path), deviance_plot(lasso, lasso.path, 0))
 
 

@@ -95,7 +95,7 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
 
         def trace(_: Progress) -> tuple[Response, go.Figure]:
             response = response_to(model, column)
-            return response, response_plot(model, response, saved.colour)
+            return response, response_plot(model, response, saved.colour, with_rows=True)
 
         response, figure = required(("curve", assessment, column, saved.colour), trace, "Drawing the curve")
         show.chart(figure, "Fitted curve over the data")

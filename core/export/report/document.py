@@ -74,6 +74,16 @@ Block = str | Answer | Subheading | Bullets | Notice | Sheet | Detail | Picture 
 
 
 @dataclass(frozen=True)
+class Aggregate:
+    """Declares that a table or a picture shows no individual. A report without rows has no others."""
+
+    block: Sheet | Detail | Picture | Live
+
+
+Written = Block | Aggregate
+
+
+@dataclass(frozen=True)
 class Chapter:
     title: str
     blocks: Sequence[Block]

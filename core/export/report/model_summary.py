@@ -114,9 +114,7 @@ def _equations(model: Model) -> Iterator[str]:
 def _curve(study: Study, column: str) -> Picture:
     model = study.model
     response = response_to(model, column)
-    figure = response_plot(model, response, study.colour)
-    if not study.with_rows:  # the dots along the top and bottom are the rows themselves
-        figure.data = [trace for trace in figure.data if trace.hoverinfo != "x+name"]
+    figure = response_plot(model, response, study.colour, study.with_rows)
     banded = model.method.has_errors and model.method.single_score
     interval = f", with its {interval_name(model.spec.confidence)}" if banded else ""
     held = " The other predictors are held at their median or commonest level." if response.held else ""

@@ -1,0 +1,246 @@
+"""What a fitted model tells about single individuals, and the model with as little of that as can be.
+
+Ranges, medians and counts can go. What a prediction depends on cannot: a rare level's coefficient, a
+spline's knots, a bin's edges, a filled value. The user is told of those before they hand it over.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Flags, Floats, Ints
+from ..design.basis import Basis
+from ..design.coding import Coding, Factor, Numeric
+from ..errors import Notice, listed, named, quoted
+from ..lazy import cached_property
+from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
+from ..prepare.bins import CutAtQuantiles
+from ..prepare.fills import FillWith
+from ..prepare.replay import source_columns
+from ..table.columns import as_numbers, level_name
+from ..table.rounding import LEAST_GROUP, Rounding, is_small
+from ..table.step import Step
+from ..table.table import Table
+from .inputs import Input
+from .training_summary import TrainingSummary
+
+_FEW = f"[1-{LEAST_GROUP - 1}]"
+# The messages that count the rows of a level, or quote a row's cell.
+_TELLING = {
+    rf"the outcome of {_FEW} rows? without error": "the outcome of some rows without error",
+    rf"(with the level “[^”]*”) \({_FEW} rows?\)": r"\1",
+    rf"some rows \({_FEW} in all\)": "some rows",
+    rf"(which no training row has) \({_FEW}\)": r"\1",
+    r"is “[^”]*”(, (for which|which is not a finite number|which no training row has))": r"has a value\1",
+}
+# With four digits or more it may be somebody's own, unless it is a code such as 9999 or 9998.
+_LONG_NUMBER = re.compile(r"(?<![\w.-])-?(?!9+\d\b)(?=[0.]*[1-9](?:\.?\d){2,}\.?[1-9])\d+(?:\.\d+)?(?![\w-])")
+
+
+@dataclass(frozen=True, eq=False)
+class Disclosure:
+    model: Model
+    source: Table  # as read, before the steps
+
+    @cached_property
+    def rare_levels(self) -> dict[str, pd.Series]:
+        """For each predictor that has a level of too few individuals, the count of its every level."""
+        found = {}
+        for variable, coding in self.model.design.codings.items():
+            counts = self._level_counts(coding)
+            if counts is not None and len(counts) > 1 and counts.map(is_small).any():
+                found[variable.column] = counts
+        return found
+
+    def rounding(self, column: str) -> Rounding:
+        """Of a numeric column's training values, once any gaps are filled."""
+        if column not in self._roundings:
+            self._roundings[column] = Rounding.of(as_numbers(self._frame[column]), self._individuals)
+        return self._roundings[column]
+
+    @cached_property
+    def training(self) -> TrainingSummary:
+        exact = TrainingSummary.of(self.model)
+        means = np.where(self._counting, _one_digit(np.array(exact.means) * ~self._rare_columns), exact.means)
+        return TrainingSummary(tuple(map(self._rounded_input, exact.inputs)), tuple(means.tolist()))
+
+    @cached_property
+    def scoring(self) -> ScoringModel:
+        """With the same predictions."""
+        exact = self.model.scoring
+        codings = {variable: self._rounded_coding(one) for variable, one in exact.design.codings.items()}
+        learnt = tuple(replace(one, filled=0) if isinstance(one, FillWith) else one for one in exact.learnt)
+        rounded = replace(exact, design=replace(exact.design, codings=codings), learnt=learnt)
+        counting = self._counting[exact.basis.kept]
+        if not counting.any():
+            return rounded
+        # A dummy's centre and scale are its level's share of the rows.
+        centre = np.where(counting, np.array(self.training.means)[exact.basis.kept], exact.basis.centre)
+        rotation = np.diag(_one_digit(exact.basis.rotation.diagonal()))
+        rotation = np.where(counting | counting[:, None], rotation, exact.basis.rotation)
+        moved = replace(rounded, basis=Basis(exact.basis.kept, centre, rotation))
+        change = np.linalg.solve(moved.layout.to_original, exact.layout.to_original)
+        return replace(moved, params=change @ exact.params, covariance=change @ exact.covariance @ change.T)
+
+    def reworded(self, text: str) -> str:
+        """A sentence about the model, less the values and counts of single individuals that it quotes."""
+        for exact, rounded in self._rounded_descriptions.items():
+            text = text.replace(exact, rounded)
+        for pattern, instead in _TELLING.items():
+            text = re.sub(pattern, instead, text)
+        return text
+
+    @cached_property
+    def exact_values(self) -> list[str]:
+        """What scoring needs, and may be one individual's own value. A report has it rounded."""
+        found = [
+            f"the knots of {variable.name}, which include its lowest and highest value"
+            for variable, coding in self.model.design.codings.items()
+            if isinstance(coding, Numeric) and variable.transform == "ns"
+            if self._any_own(variable.column, (coding.low, coding.high, *coding.knots))
+        ]
+        for step in self.model.learnt:
+            if isinstance(step, FillWith) and not isinstance(step.value, str):
+                found += [f"the median of {quoted(step.column)}"] * self._any_own(step.column, [step.value])
+            elif isinstance(step, CutAtQuantiles):
+                found += [f"the bin edges of {quoted(step.column)}"] * self._any_own(step.column, step.edges)
+        typed = (number for _, own in self._typed_values for number in own)
+        return [*found, *(f"{number}, which you typed" for number in dict.fromkeys(typed))]
+
+    @cached_property
+    def _frame(self) -> pd.DataFrame:
+        return self.model.frame_of(self.model.cases)
+
+    @cached_property
+    def _individuals(self) -> Ints:
+        return self.model.cases.individuals
+
+    @cached_property
+    def _roundings(self) -> dict[str, Rounding]:
+        return {}
+
+    def _level_counts(self, coding: Coding) -> pd.Series | None:
+        """A number with two values counts as levels."""
+        column = self._frame[coding.variable.column]
+        if isinstance(coding, Factor):
+            return pd.Series(np.bincount(coding.codes(column), self._individuals), coding.levels)
+        counts = [self.rounding(coding.variable.column).holders(end) for end in (coding.low, coding.high)]
+        two_valued = sum(counts) == self._individuals.sum()
+        return pd.Series(counts, [level_name(coding.low), level_name(coding.high)]) if two_valued else None
+
+    @cached_property
+    def _rare_columns(self) -> Flags:
+        """The design columns that are 0 for all but a few. One's mean gives their number, or their value."""
+        columns = self.model.design.each_column(self._frame)
+        return np.array([is_small(self._individuals @ (values != 0)) for values in columns])
+
+    @cached_property
+    def _counting(self) -> Flags:
+        """With the other columns of those terms, whose means would give the same by subtraction."""
+        columns, rare = self.model.design.columns, self._rare_columns
+        terms = {column.term for column, few in zip(columns, rare, strict=True) if few and column.parts}
+        return np.array(
+            [one.term in terms or any(v.column in self.rare_levels for v in one.term) for one in columns]
+        )
+
+    def _rounded_input(self, one: Input) -> Input:
+        if isinstance(one.typical, str):
+            return one
+        rounding = self._input_rounding(one.column)
+        low, high = rounding.range
+        return replace(one, typical=rounding.near(one.typical), low=low, high=high)
+
+    def _input_rounding(self, column: str) -> Rounding:
+        """Before any gaps are filled: the rows that were given the median do not share it."""
+        if column not in self.model.inputs:
+            return self.rounding(column)
+        values = as_numbers(self.model.table.column(column))[self.model.cases.rows]
+        return Rounding.of(values, self._individuals) if np.isfinite(values).any() else self.rounding(column)
+
+    def _rounded_coding(self, coding: Coding) -> Coding:
+        if isinstance(coding, Factor) or coding.variable.transform == "ns":
+            return coding
+        low, high = self.rounding(coding.variable.column).range
+        return replace(coding, low=low, high=high)
+
+    def _any_own(self, column: str, values: Iterable[float]) -> bool:
+        rounding = self._input_rounding(column)
+        return any(is_small(rounding.holders(value)) and rounding.near(value) != value for value in values)
+
+    def rounded_step(self, step: Step) -> Step:
+        """A learnt step as a report tells it."""
+        if isinstance(step, FillWith) and not isinstance(step.value, str):
+            return replace(step, value=self._input_rounding(step.column).near(step.value))
+        if isinstance(step, CutAtQuantiles):
+            return replace(step, edges=tuple(map(self._input_rounding(step.column).near, step.edges)))
+        return step
+
+    @cached_property
+    def _typed_values(self) -> list[tuple[str, dict[str, float]]]:
+        """Each step and condition in words, with the numbers in it that few rows hold, and round ones."""
+        steps = self.model.table.steps
+        told = [(step.describe(), source_columns(steps[:at], step.inputs)) for at, step in enumerate(steps)]
+        told += [(c.describe(), source_columns(steps, [c.column])) for c in self.model.spec.subset.conditions]
+        return [(text, dict(self._own_numbers(text, columns))) for text, columns in told]
+
+    def _own_numbers(self, text: str, columns: Iterable[str]) -> Iterator[tuple[str, float]]:
+        for number in _LONG_NUMBER.findall(text):
+            for name in columns:
+                if name in self.source.columns and self.source.kind(name) == "numeric":
+                    values = as_numbers(self.source.column(name))
+                    if is_small(int((values == float(number)).sum())):
+                        rounded = Rounding.of(values, np.ones(len(values), int)).near(float(number))
+                        yield from [(number, rounded)] * (rounded != float(number))
+
+    @cached_property
+    def _rounded_descriptions(self) -> dict[str, str]:
+        found = {
+            step.describe(): f"{rounded.describe()} once rounded"
+            for step in self.model.learnt
+            if (rounded := self.rounded_step(step)) != step
+        }
+        for text, own in self._typed_values:
+            if own:  # less the first letter, which may be in either case
+                found[text[1:]] = _with_round_numbers(text, own)[1:]
+        return found
+
+
+def _with_round_numbers(text: str, rounded: dict[str, float]) -> str:
+    return _LONG_NUMBER.sub(lambda n: f"about {level_name(rounded[n[0]])}" if n[0] in rounded else n[0], text)
+
+
+def _one_digit(values: Floats) -> Floats:
+    return np.array([float(f"{value:.0e}") for value in values])
+
+
+def rare_level_notices(disclosures: Iterable[Disclosure]) -> list[Notice]:
+    """One a column, over all the models that are handed over."""
+    rare: dict[str, dict[str, None]] = {}
+    for one in disclosures:
+        for column, counts in one.rare_levels.items():
+            rare.setdefault(column, {}).update(dict.fromkeys(counts.index[counts.map(is_small)]))
+    return [
+        Notice(
+            "rare_level",
+            f"In {quoted(column)}, {named(levels, most=4)} {'has' if len(levels) == 1 else 'each have'} "
+            f"fewer than {LEAST_GROUP} training rows, so the model's coefficients give away their outcome. "
+            "Pool rare levels, or take the column out of the model, before you share this.",
+            (column,),
+            serious=True,
+        )
+        for column, levels in rare.items()
+    ]
+
+
+def exact_value_notices(disclosures: Iterable[Disclosure]) -> list[Notice]:
+    """For what must score exactly: a project without data, or code."""
+    values = dict.fromkeys(value for one in disclosures for value in one.exact_values)
+    message = (
+        f"To give the same predictions, this holds values that may be one person's own: {listed(values)}. "
+        "A logarithm, a polynomial or a cut at round numbers needs none."
+    )
+    return [Notice("exact_values", message)] if values else []

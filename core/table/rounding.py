@@ -1,0 +1,72 @@
+"""Numbers from a column, made fit for someone who may not see its rows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..lazy import cached_property
+
+# A value, a level or a group that fewer individuals share could point at one of them.
+LEAST_GROUP = 5
+
+_SAMPLED = 100_000  # rows, which are enough to choose a step
+
+
+def is_small(count: float) -> bool:
+    return bool(0 < count < LEAST_GROUP)
+
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    """Leaves alone a value that enough individuals share, such as 0 children or an age of 23."""
+
+    values: Floats  # finite, and at least one
+    individuals: Ints  # that each stands for
+
+    @classmethod
+    def of(cls, values: Floats, individuals: Ints) -> "Rounding":
+        known = np.isfinite(values)
+        return cls(values[known], individuals[known])
+
+    def holders(self, value: float) -> int:
+        return int(self.individuals[self.values == value].sum())
+
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        """Rounded outward. An end keeps its sign, so that a logarithm still exists there."""
+        low, high = self.extremes
+        step = _power_of_ten((high - low) / 3 or abs(high))
+        return self._beyond(low, step, -1), self._beyond(high, step, 1)
+
+    def near(self, value: float) -> float:
+        """A round number for a median, a quantile or the like."""
+        if self.holders(value) >= LEAST_GROUP:
+            return value
+        low, high = self.range
+        lower, upper = np.quantile(self.values[:: len(self.values) // _SAMPLED + 1], [0.25, 0.75])
+        step = _power_of_ten((upper - lower) / 3 or (high - low) / 30)
+        if value:  # two digits at most of an outlier's distance, and at least one of a value near 0
+            step = min(max(step, _power_of_ten(abs(value - upper) / 10 or step)), _power_of_ten(abs(value)))
+        return min(max(_multiple(round(value / step), step), low), high)
+
+    def _beyond(self, end: float, step: float, side: int) -> float:
+        if not end or self.holders(end) >= LEAST_GROUP:
+            return end
+        if end * side < 0:  # towards 0
+            step = min(step, _power_of_ten(abs(end)))
+        steps = side * (math.floor(round(side * end / step, 9)) + 1)
+        return _multiple(steps or -side, step)
+
+
+def _power_of_ten(at_most: float) -> float:
+    return 10.0 ** math.floor(math.log10(at_most)) if at_most > 0 else 1.0
+
+
+def _multiple(count: int, step: float) -> float:
+    return float(f"{count * step:.14g}")
