@@ -17,7 +17,8 @@ from ..jobs import Progress, checkpoint, unwatched
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
 from ..table.outcome import class_order, event_last
-from ..table.split import Split
+from ..table.sides import Drawn
+from ..table.split import Split, divided
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
@@ -61,7 +62,7 @@ def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases 
     if used := [name for name in split.columns if name == spec.outcome]:
         raise InputError(f"{named(used)} cannot be both the outcome and the split column.")
     # The split comes first, so that a row is on the same side of it in every model.
-    training, held_out = split.divide(table, cases)
+    training, held_out = divided(split, Drawn(spec.outcome, spec.weighting), table, cases)
     return _within_subset(table, spec, training), _within_subset(table, spec, held_out)
 
 

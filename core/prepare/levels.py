@@ -28,6 +28,10 @@ class MergeLevels(FixedColumnStep):
     def values(self, column: pd.Series) -> pd.Series:
         return _recoded(column, self.level_for)
 
+    @property
+    def levels_made(self) -> tuple[str, ...]:
+        return (self.name,)
+
     def level_for(self, level: str) -> str:
         return self.name if level in self.levels else level
 

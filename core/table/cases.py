@@ -40,6 +40,11 @@ class Cases:
     sample_design: SampleDesign = field(default_factory=SampleDesign)
     group: Ints | None = None  # where the design has groups: a number for each, the same all over the table
 
+    @classmethod
+    def of_every_row(cls, table: Table) -> "Cases":
+        """With no outcome, for what does not depend on one."""
+        return cls(np.arange(len(table)), np.zeros(len(table), np.int8), np.ones(len(table)), ("",))
+
     def __len__(self) -> int:
         return len(self.rows)
 

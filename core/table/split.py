@@ -1,6 +1,7 @@
 """Dividing cases into training and test rows."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -13,20 +14,51 @@ from ..errors import InputError, named, quoted
 from .cases import Cases
 from .columns import as_categorical, at_limit_scale, level_name, levels_of
 from .references import ColumnName, Level
+from .sides import Drawn, KeptSides
 from .table import Table
 
 MOST_INDIVIDUALS = 200_000_000
 _TRAINING_WORDS, _TEST_WORDS = {"train", "training"}, {"test", "testing"}
 
 
+class _Seeded(ABC):
+    """A split that draws at random. After a corrected file, it keeps the sides that rows had."""
+
+    kept: KeptSides | None
+
+    @property
+    @abstractmethod
+    def columns(self) -> tuple[str, ...]:
+        """The column of groups, if any."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> tuple[float, ...]:
+        """What else decides the draw."""
+
+    @property
+    def kept_sides(self) -> KeptSides | None:
+        """Another share, seed or group column draws afresh."""
+        kept = self.kept
+        return kept if kept and (kept.settings, kept.columns) == (self.settings, self.columns) else None
+
+    def _kept_words(self) -> str:
+        return ", keeping the sides from an earlier version of the file" if self.kept_sides else ""
+
+
 @dataclass(frozen=True)
-class RandomSplit:
+class RandomSplit(_Seeded):
     share: float = 0.7
     seed: int = 1
     stratified: bool = True
     kind: Literal["random"] = "random"
     group_column: ColumnName | None = None  # set once the rows are known to be grouped
     by_row: bool = False  # of work that was saved with its groups parted, and keeps those sides
+    kept: KeptSides | None = None
+
+    @property
+    def settings(self) -> tuple[float, ...]:
+        return self.share, self.seed, self.stratified
 
     @property
     def of_groups(self) -> "GroupSplit | None":
@@ -51,9 +83,9 @@ class RandomSplit:
 
     def describe(self) -> str:
         if self.of_groups:
-            return self.of_groups.describe()
+            return self.of_groups.describe() + self._kept_words()
         how = "stratified" if self.stratified else "not stratified"
-        return f"random, {self.share * 100:g}% for training, {how}, seed {self.seed}"
+        return f"random, {self.share * 100:g}% for training, {how}, seed {self.seed}{self._kept_words()}"
 
 
 @dataclass(frozen=True)
@@ -119,13 +151,18 @@ class DateSplit:
 
 
 @dataclass(frozen=True)
-class GroupSplit:
+class GroupSplit(_Seeded):
     """Whole groups go to one side, so that a patient is never on both."""
 
     column: ColumnName
     share: float = 0.7  # of the groups
     seed: int = 1
     kind: Literal["group"] = "group"
+    kept: KeptSides | None = None
+
+    @property
+    def settings(self) -> tuple[float, ...]:
+        return self.share, self.seed
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -141,10 +178,19 @@ class GroupSplit:
         return cases.where((own >= 0) & trains[own]), cases.where((own >= 0) & ~trains[own])
 
     def describe(self) -> str:
-        return f"by the groups in {quoted(self.column)}, {self.share * 100:g}% for training, seed {self.seed}"
+        draw = f"{self.share * 100:g}% for training, seed {self.seed}{self._kept_words()}"
+        return f"by the groups in {quoted(self.column)}, {draw}"
 
 
 Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
+
+
+def divided(split: Split, drawn: Drawn, table: Table, cases: Cases) -> tuple[Cases, Cases]:
+    """The training and test cases, with any sides that the split has kept."""
+    sides = split.divide(table, cases)
+    if isinstance(split, _Seeded) and (kept := split.kept_sides):
+        return kept.redivide(Drawn() if split.columns else drawn, table, cases, sides)
+    return sides
 
 
 def group_column_of(split: Split | None) -> str | None:

@@ -29,6 +29,11 @@ class Step(ABC):
     def describe(self) -> str:
         """What the step does, as a sentence."""
 
+    @property
+    def levels_made(self) -> tuple[str, ...]:
+        """The names that it gives to levels of a column that it reads."""
+        return ()
+
     def check(self, frame: pd.DataFrame) -> None:
         """Refuse a table that the step makes no sense for. New rows to score are not checked."""
         return
