@@ -11,6 +11,7 @@ from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import ROW_SETS, Assessment, assess, cross_validated
 from core.evaluate.classes import class_scores
 from core.evaluate.scores import Scores, on_shared_rows
+from core.explain.prevalence import prevalence_exceptions
 from core.jobs import Progress
 from core.table.profile import Profile, profile_columns
 from core.table.table import Table
@@ -88,6 +89,8 @@ def assessed_all(workspace: Workspace, models: Sequence[SavedModel]) -> dict[str
             show.notice(Notice("not_fitted", f"{quoted(model.name)} is left out. {error}", serious=True))
     if not fitted:
         show.dead_end("None of the chosen models can be fitted.", "model", "Mend them on the Model page")
+    if exceptions := prevalence_exceptions(workspace, (model for model in models if model.name in fitted)):
+        show.note(exceptions)
     return fitted
 
 
@@ -143,6 +146,16 @@ def overlaid(assessments: Mapping[str, Assessment]) -> dict[str, dict[str, Score
 def on_common_rows(
     scores: ByModel, fitted: Mapping[str, Assessment], *, aside: bool = False
 ) -> dict[str, dict[str, Scores]]:
+    """`shared_scores`, with a note where any model loses rows by it."""
+    found = shared_scores(scores, fitted, aside=aside)
+    if any(one.shared for sets in found.values() for one in sets.values()):
+        show.note("These models use different rows, so all are scored here on the rows they share.")
+    return found
+
+
+def shared_scores(
+    scores: ByModel, fitted: Mapping[str, Assessment], *, aside: bool = False
+) -> dict[str, dict[str, Scores]]:
     """By model name, the row sets that all the models have, on the rows that all of them can score.
 
     The page waits for the training and test rows. Other sets join when they are ready, and `aside`
@@ -166,8 +179,6 @@ def on_common_rows(
         if shared:
             for name, one in zip(scores, own, strict=True):
                 found[name][rows] = shared[one]
-    if any(one is not scores[name][rows] for name, sets in found.items() for rows, one in sets.items()):
-        show.note("These models use different rows, so all are scored here on the rows they share.")
     return found
 
 

@@ -64,8 +64,13 @@ def curve_plot(
             figure.add_scatter(
                 x=x, y=y, customdata=[cutoff], mode="markers", marker=marker, name=label, hovertemplate=hover
             )
-    rate = table.events / (table.events + table.non_events or 1)
-    return figure.add_shape(diagonal() if is_roc else horizontal(rate, "solid"))
+    if is_roc:
+        return figure.add_shape(diagonal())
+    # Guessing has the event rate as its precision, which is each solid curve's own.
+    solid_sets = (list(sets.values())[-1] for sets in scores.values())
+    for rate in {round(one.event_rate().value, 12) for one in solid_sets if len(one.cases)}:
+        figure.add_shape(horizontal(rate, "solid"))
+    return figure
 
 
 def line_style(rows: str) -> str:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from ..arrays import Floats
 from ..evaluate.gains import curve_cutoffs, decision_curve, gains
 from ..evaluate.scores import Scores
+from ..explain.numbers import percent
 from .guides import stroke
 from .style import literal, model_colour, new_figure
 
@@ -36,18 +37,22 @@ def gains_plot(
 
 def decision_curve_plot(scores: Mapping[str, Scores], colours: Mapping[str, int], cutoff: float) -> go.Figure:
     figure = new_figure("Cutoff: the risk at which you would treat", "Net benefit", 400)
-    lead = next(iter(scores.values())).population
-    cutoffs, here = curve_cutoffs(lead), np.array([cutoff] if cutoff < 1 else [])
+    cutoffs = max((curve_cutoffs(one.population) for one in scores.values()), key=lambda found: found[-1])
+    here = np.array([cutoff] if cutoff < 1 else [])
     for name, one in scores.items():
         line, dot = (
             (x, decision_curve(one.population, x)["net_benefit"].to_numpy()) for x in (cutoffs, here)
         )
         _add_model(figure, name, colours[name], line, dot, "cutoff %{x:.3~g}: %{y:.3~g}")
-    everyone = decision_curve(lead, cutoffs)["treat_all"].tolist()
-    _add_guide(figure, "Treat everyone", cutoffs.tolist(), everyone, "dash")
+    by_rate = {round(one.event_rate().value, 12): one.population for one in scores.values()}
+    for rate, table in by_rate.items():
+        name = "Treat everyone" + f", at {percent(rate)}" * (len(by_rate) > 1)
+        _add_guide(
+            figure, name, cutoffs.tolist(), decision_curve(table, cutoffs)["treat_all"].tolist(), "dash"
+        )
     _add_guide(figure, "Treat no one", [0, cutoffs[-1]], [0, 0], "solid")
     figure.update_xaxes(range=[0, cutoffs[-1]], showgrid=True)
-    return figure.update_yaxes(range=[-0.2 * everyone[0], 1.08 * everyone[0]])
+    return figure.update_yaxes(range=[-0.2 * max(by_rate), 1.08 * max(by_rate)])
 
 
 def _add_model(

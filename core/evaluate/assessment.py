@@ -48,7 +48,7 @@ class Assessment:
     def test(self) -> Scores | None:
         if self.held_out is None or not self.model.method.single_score:
             return None
-        return Scores.of(self.model, self.held_out)
+        return Scores.of(self.model, self.held_out, "test")
 
     @property
     def cross_validation(self) -> CrossValidation | None:
@@ -58,7 +58,8 @@ class Assessment:
     def out_of_fold(self) -> Scores | None:
         if (found := self.cross_validation) is None or not self.model.method.single_score:
             return None
-        return Scores.given(self.model, found.cases, found.probability, found.folds.validation.repeats)
+        repeats = found.folds.validation.repeats
+        return Scores.given(self.model, found.cases, found.probability, "cross_validated", repeats)
 
     @property
     def scores(self) -> dict[str, Scores]:

@@ -32,7 +32,7 @@ class ChosenCutoff:
     """A rule's cutoff, and how it does on the rows that it was chosen on."""
 
     cutoff: float
-    flagged: float  # as observed, like the counts; the other figures are at the real prevalence
+    flagged: float  # only the four counts are as observed; all else is at the real prevalence
     tp: float
     fp: float
     fn: float
@@ -51,7 +51,7 @@ class ChosenCutoff:
         rates = real.figures
         return cls(
             cutoff,
-            seen.tp + seen.fp,
+            real.tp + real.fp,
             **asdict(seen),
             **{key: rates[key] for key in ("sensitivity", "specificity", "precision", "accuracy", "f1")},
             j=rates["sensitivity"] + rates["specificity"] - 1,
@@ -107,7 +107,8 @@ def _merit(rule: Rule, table: ThresholdTable, class_weights: Floats, decision: D
         case "specificity":
             return np.where(1 - fp / non_events >= decision.specificity - _TIE, tp, -np.inf)
         case "top":
-            return np.where(tp + fp <= decision.top * (1 + _TIE), tp + fp, -np.inf)
+            flagged = event * tp + non_event * fp
+            return np.where(flagged <= decision.top * (1 + _TIE), flagged, -np.inf)
 
 
 def bootstrap_spread(
@@ -135,7 +136,10 @@ def bootstrap_spread(
         drawn = ThresholdTable(
             table.thresholds[present], events[present].cumsum(), non_events[present].cumsum()
         )
-        for rule, cutoff in _cutoffs(drawn, scores.class_weights, decision).items():
+        weights = scores.class_weights
+        if scores.reweighted and drawn.events and drawn.non_events:  # a draw of groups has its own mix
+            weights = weights * [table.non_events / drawn.non_events, table.events / drawn.events]
+        for rule, cutoff in _cutoffs(drawn, weights, decision).items():
             found.setdefault(rule, []).append(cutoff)
     return {
         rule: (float(np.quantile(cutoffs, 0.025)), float(np.quantile(cutoffs, 0.975)))

@@ -36,6 +36,7 @@ class Decision:
     out_of_fold: bool = False  # rules look at out-of-fold scores in place of fitted ones
     by_rank: bool = False  # the slider's scale
     cases: tuple[TypedCase, ...] = ((),)
+    top_of_files: bool = False  # files are scored by rank, whatever set the cutoff
 
     def __post_init__(self) -> None:
         for mistake, cost in (("a false alarm", self.cost_fp), ("a miss", self.cost_fn)):
@@ -56,12 +57,18 @@ class Decision:
     @property
     def targets(self) -> "Decision":
         """Only what the rules' answers depend on, for a cache key."""
-        return replace(self, rule=None, out_of_fold=False, by_rank=False, cases=((),))
+        return replace(self, rule=None, out_of_fold=False, by_rank=False, cases=((),), top_of_files=False)
 
     @property
     def flagged_top(self) -> int | None:
         """How many rows of a scored file to flag, where that takes the cutoff's place."""
-        return self.top if self.rule == "top" else None
+        return self.top if self.top_of_files or self.rule == "top" else None
+
+    def flagging_top(self, ranked: bool) -> "Decision":
+        """Chooses how files are scored, and leaves the cutoff and any other rule behind it alone."""
+        return replace(
+            self, top_of_files=ranked, rule=None if self.rule == "top" and not ranked else self.rule
+        )
 
     @property
     def break_even(self) -> float:

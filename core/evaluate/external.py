@@ -20,8 +20,11 @@ class External:
     notices: tuple[Notice, ...]
 
 
-def validate_externally(model: Model, second: Table) -> External:
-    """`second` is laid out like the source file, and goes through the same preparation steps."""
+def validate_externally(model: Model, second: Table, sampled: bool = False) -> External:
+    """`second` is laid out like the source file, and goes through the same preparation steps.
+
+    It keeps its own event rate, unless it was `sampled` by outcome too: then the real prevalence holds.
+    """
     if model.why_no_single_score:
         raise InputError(f"External validation needs one probability a row. {model.why_no_single_score}")
     spec, weighting = model.spec, _weighting_in(second, model)
@@ -37,7 +40,9 @@ def validate_externally(model: Model, second: Table) -> External:
     except InputError as error:
         raise InputError(f"{quoted(second.name)} cannot be used. {error}") from error
     frozen = replace(model, table=table)
-    scores = Scores.of(frozen, cases)
+    scores = Scores.of(frozen, cases, "external")
+    if not sampled:
+        scores = replace(scores, prevalence=None)
     unscored = list(unscored_notices(frozen, cases, "external row"))
     if not len(scores.cases):
         why = unscored[0].message if unscored else "None has an outcome and passes the filters."

@@ -14,6 +14,8 @@ from .thresholds import Confusion, ThresholdTable
 
 # Fewer expected events than this would round to next to nothing.
 _FEWEST_EVENTS = 10
+# A net benefit below this share of a perfect model's is slight.
+_SLIGHT_BENEFIT = 0.1
 
 
 def gains(table: ThresholdTable, shares: Floats) -> Floats:
@@ -54,8 +56,18 @@ def decision_curve(table: ThresholdTable, cutoffs: Floats) -> pd.DataFrame:
 
 
 def curve_cutoffs(table: ThresholdTable) -> Floats:
-    """Cutoffs for a decision curve: up to the highest score, so that a rare event still fills it."""
-    return np.linspace(0, float(np.clip(table.thresholds[1], 1e-6, 0.99)), 100)
+    """Cutoffs for a decision curve: from 0 to a little past where the benefit has all but gone.
+
+    At a rare event, that is far below the highest score.
+    """
+    rate = table.events / (table.events + table.non_events)
+    # An entry's net benefit falls to a slight one at these odds, unless the next entry takes over first.
+    spare = table.tp - _SLIGHT_BENEFIT * table.events
+    ends = np.minimum(table.thresholds[spare > 0], spare[spare > 0] / (spare + table.fp)[spare > 0])
+    in_force = ends > np.r_[table.thresholds[1:], -np.inf][spare > 0]
+    # Twice the event rate leaves room to see treating everyone cross zero.
+    reach = max(1.25 * ends[in_force].max(initial=0), 2 * rate)
+    return np.linspace(0, float(np.clip(min(reach, table.thresholds[1]), 1e-6, 0.99)), 100)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from .assessment import Assessment
 from .calibration import log_odds_of
 from .folds import kept_together
 from .refitting import Resample, Rescored, Trouble, batches, rescored, trouble_notices, weights_of
-from .scores import log_losses
+from .scores import Scores, log_losses
 from .validation import Validation
 
 MEASURES = ("auc", "brier", "log_loss", "calibration_slope")
@@ -35,6 +35,7 @@ class Optimism:
     table: pd.DataFrame  # one row a measure: name, apparent, optimism, corrected, draws
     troubles: tuple[Trouble, ...]
     one_class: int  # draws of whole groups that held only one outcome
+    apparent: Scores  # the training scores, whose figures are corrected
 
     @property
     def notices(self) -> Iterator[Notice]:
@@ -65,7 +66,7 @@ def bootstrap_optimism(
     optimism = found.mean().to_numpy()
     columns = {"name": MEASURES, "apparent": apparent, "optimism": optimism, "corrected": apparent - optimism}
     table = pd.DataFrame(columns | {"draws": found.count().to_numpy()})
-    return Optimism(validation, table, tuple(troubles), validation.draws - len(found))
+    return Optimism(validation, table, tuple(troubles), validation.draws - len(found), assessment.train)
 
 
 def bootstrapped(model: Model, validation: Validation, progress: Progress = unwatched) -> Iterator[Rescored]:

@@ -14,6 +14,7 @@ from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
 from ..table.resampling import units_by_class
+from ..table.subset import Condition
 from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements
 from .rates import Tally, rate_intervals, tallies, wilson
 from .thresholds import ThresholdTable
@@ -68,19 +69,33 @@ class Scored:
 class Scores(Scored):
     prevalence: float | None = None  # the real event rate, where the sample's own is by design
     fitted_here: bool = False  # the coefficients were estimated from these very rows
+    row_set: str = "train"  # a key of ROW_SETS
+    subset: frozenset[Condition] = frozenset()  # what the model's rows had to meet
+    shared: bool = False  # cut down to the rows that other models can score too
 
     @classmethod
-    def of(cls, model: Model, cases: Cases) -> "Scores":
+    def of(cls, model: Model, cases: Cases, row_set: str = "train") -> "Scores":
         """Cases that the model cannot score are left out."""
         if cases is model.cases:
-            scores = cls.given(model, cases, model.probability(model.fitted_linear))
+            scores = cls.given(model, cases, model.probability(model.fitted_linear), row_set)
             return replace(scores, fitted_here=not model.method.given)
-        return cls.given(model, cases, probabilities(model, model.frame_of(cases)))
+        return cls.given(model, cases, probabilities(model, model.frame_of(cases)), row_set)
 
     @classmethod
-    def given(cls, model: Model, cases: Cases, probability: Floats, repeats: int = 1) -> "Scores":
+    def given(
+        cls, model: Model, cases: Cases, probability: Floats, row_set: str, repeats: int = 1
+    ) -> "Scores":
         scores = cls(cases, probability, model.spec.confidence, repeats, model.spec.prevalence)
+        scores = replace(scores, row_set=row_set, subset=frozenset(model.spec.subset.conditions))
         return scores.where(~np.isnan(probability))
+
+    def part(self, keep: Flags) -> "Scores":
+        """A subgroup. A prevalence is that of the whole; a part's follows from the same class weights."""
+        part = self.where(keep)
+        if not self.reweighted or not len(part.cases):
+            return part
+        totals = part.cases.class_totals * self.class_weights
+        return replace(part, prevalence=float(totals[1] / np.sum(totals)))
 
     @cached_property
     def thresholds(self) -> ThresholdTable:
@@ -196,5 +211,25 @@ def shared_cases(groups: Sequence[Cases]) -> list[Flags]:
 
 
 def on_shared_rows(scores: Sequence[Scores]) -> list[Scores]:
-    shared = shared_cases([one.cases for one in scores])
-    return [one.where(keep) for one, keep in zip(scores, shared, strict=True)]
+    """Rows lost to missing cells leave a prevalence as it is. Another model's subset has its own."""
+    narrowest = frozenset().union(*(one.subset for one in scores))
+    within = {one.prevalence for one in scores if one.subset == narrowest} - {None}
+
+    def cut(one: Scores, keep: Flags) -> Scores:
+        if keep.all():
+            return one
+        if one.prevalence is None or one.subset == narrowest:
+            return replace(one.where(keep), shared=True)
+        if len(within) == 1:
+            return replace(one.where(keep), prevalence=next(iter(within)), shared=True)
+        return replace(one.part(keep), shared=True)
+
+    return list(map(cut, scores, shared_cases([one.cases for one in scores])))
+
+
+def on_rows_of(scores: Scores, other: Scores) -> Scores:
+    """`scores` of the same model, such as its out-of-fold ones, on the shared rows that `other` holds."""
+    if not other.shared:
+        return scores
+    keep, _ = shared_cases([scores.cases, other.cases])
+    return replace(scores.where(keep), prevalence=other.prevalence, shared=True)

@@ -16,8 +16,8 @@ from ..model.significance import Test
 from .evaluation_sheets import WITH_LIMITS, with_interval
 from .names import coefficient_label, outcome_note
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
+from .scored_on import ON_ROWS
 from .sheet import Cell, Heading, Sheet, figure, named_cell, named_heading
-from .verdicts import ON_ROWS
 
 
 def fairest_rows(scores: Mapping[str, ClassScores]) -> str:

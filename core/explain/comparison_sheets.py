@@ -23,6 +23,7 @@ from .numbers import (
     plain,
     proportion,
 )
+from .scored_on import models_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 from .significance import legend_of, stars_of
 
@@ -84,6 +85,8 @@ def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterat
         yield "The parts of a curve depend on the rows fitted, so compare the curves and not their parts."
     yield from _attributed(entries, lambda model: [f"With {errors_name(model.problem)}."] * model.robust)
     yield from _attributed(entries, option_notes)
+    scores = {e.name: e.assessment.scores.values() for e in entries if e.model.method.single_score}
+    yield models_note(scores, "Accuracy and log loss")
     yield from dict.fromkeys(likelihood_note(entry.model) for entry in entries)
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..design.coding import Numeric
-from ..errors import counted, listed, quoted
-from ..evaluate.assessment import ROW_SETS
+from ..errors import listed, quoted
 from ..evaluate.boundary import Stretch, flagged_stretches, lone_predictor
 from ..evaluate.cutoff_rules import DRAWS, ChosenCutoff, Spread
 from ..evaluate.decision import Decision, Rule
@@ -18,12 +17,27 @@ from ..model.fitted import Model
 from ..table.columns import level_name
 from .glossary import GLOSSARY
 from .numbers import count, fixed, number, percent, plain, proportion
+from .scored_on import (
+    at_cutoff,
+    observed,
+    on_population,
+    on_rows,
+    population,
+    population_note,
+    rows_name,
+    weighted,
+)
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
 from .user_rows import as_typed, named_apart
-from .verdicts import ON_ROWS
+
+
+def _cases(value: float) -> str:
+    """Real cases come in fractions, and at a rare event in small ones."""
+    return number(value, 2) if 0 < value < 0.95 else count(round(value, 9))
+
 
 CHOICE_COLUMNS: dict[str, Format] = {
-    "flagged": count,
+    "flagged": _cases,
     "sensitivity": percent,
     "specificity": percent,
     "precision": percent,
@@ -31,35 +45,34 @@ CHOICE_COLUMNS: dict[str, Format] = {
 }
 
 
-def rule_name(rule: Rule, decision: Decision) -> str:
+def rule_name(rule: Rule, decision: Decision, scores: Scores) -> str:
     targets = {
         "sensitivity": f"{plain(100 * decision.sensitivity)}%",
         "specificity": f"{plain(100 * decision.specificity)}%",
-        "top": count(decision.top),
+        "top": f"{count(decision.top)} {out_of(scores)}",
     }
     return f"{GLOSSARY[f'rule_{rule}'].name} {targets.get(rule, '')}".strip()
 
 
+def out_of(scores: Scores) -> str:
+    """What follows the N of a top N, where it does not count rows."""
+    return f"of {cases}" if (cases := population(scores)) else ""
+
+
 def rules_note(scores: Scores, decision: Decision) -> str:
-    rows = counted(scores.size, "training row")
-    basis = f"out-of-fold scores of the {rows}" if decision.out_of_fold else f"the {rows}"
+    rows = observed(scores, "training")
+    basis = f"out-of-fold scores of the {rows}" if scores.row_set == "cross_validated" else f"the {rows}"
     notes = (
         f"Chosen and measured on {basis}, never on test rows.",
         f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
         "If the probabilities were exactly right, these costs would call for a cutoff of "
         f"{number(decision.break_even, 3)}.",
-        prevalence_note(scores),
+        population_note(scores, "Cases flagged and costs"),
         f"A file scored on the Predict page has its own top {decision.top:,} flagged, whatever the cutoff."
         if decision.flagged_top
         else "",
     )
     return " ".join(filter(None, notes))
-
-
-def prevalence_note(scores: Scores) -> str:
-    if scores.prevalence is None or not scores.reweighted:
-        return ""
-    return f"Rates and costs are for a prevalence of {percent(scores.prevalence)}."
 
 
 def rules_sheet(
@@ -73,7 +86,7 @@ def rules_sheet(
     ]
     rows = [
         [
-            Cell(rule_name(rule, decision), help=f"rule_{rule}"),
+            Cell(rule_name(rule, decision, scores), help=f"rule_{rule}"),
             figure(choice.cutoff, level_name, strong=True),
             span(*spread.get(rule, (np.nan, np.nan)), proportion),
             *(figure(getattr(choice, key), show) for key, show in CHOICE_COLUMNS.items()),
@@ -86,28 +99,32 @@ def rules_sheet(
 
 def frequency_sentence(scores: Scores, cutoff: float) -> str:
     """The explorer's script says the same while the slider moves."""
-    found = Frequencies.of(scores.population.at(cutoff))
+    found, kind = Frequencies.of(scores.population.at(cutoff)), "real" if scores.reweighted else "such"
     return (
-        f"Of {found.cases:,} such cases, it flags {found.rightly + found.wrongly:,}: "
+        f"Of {found.cases:,} {kind} cases, it flags {found.rightly + found.wrongly:,}: "
         f"{found.rightly:,} rightly and {found.wrongly:,} wrongly. It misses {found.missed:,}."
     )
 
 
-def gains_verdict(name: str, scores: Scores, rows: str, event: str) -> str:
+def frequency_verdict(scores: Scores, cutoff: float) -> str:
+    return f"{on_rows(scores)}, at {at_cutoff(scores, cutoff)}: {frequency_sentence(scores, cutoff)}"
+
+
+def gains_verdict(name: str, scores: Scores, event: str) -> str:
     tenth, half = gains(scores.population, np.array([0.1, 0.5]))
     return (
-        f"{ON_ROWS[rows]}, the tenth of cases that {quoted(name)} scores highest holds {percent(tenth)} of "
-        f"those with {event} (a lift of {fixed(10 * tenth, 1)}). The top half holds "
+        f"{on_population(scores)}, the tenth of cases that {quoted(name)} scores highest holds "
+        f"{percent(tenth)} of those with {event} (a lift of {fixed(10 * tenth, 1)}). The top half holds "
         f"{percent(half)}."
     )
 
 
-def decile_sheet(scores: Scores, rows: str) -> Sheet:
+def decile_sheet(scores: Scores) -> Sheet:
     columns: dict[str, tuple[Heading, Format]] = {
         "decile": (Heading("Decile"), count),
         "lowest_score": (Heading("Lowest probability"), proportion),
         "cases": (Heading("Cases"), count),
-        "events": (Heading("Events"), count),
+        "events": (Heading("Events"), _cases),
         "event_rate": (named_heading("event_rate"), percent),
         "lift": (named_heading("lift"), fixed),
         "gain": (named_heading("gain"), percent),
@@ -118,24 +135,27 @@ def decile_sheet(scores: Scores, rows: str) -> Sheet:
         for decile in deciles(scores.population).to_dict("records")
     ]
     note = (
-        f"{ROW_SETS[rows]} rows, highest probabilities first. Cases that straddle two deciles are shared "
-        f"between them. {prevalence_note(scores)}"
+        f"{rows_name(scores).capitalize()}, highest probabilities first. Cases that straddle two deciles "
+        f"are shared between them. {population_note(scores, 'Cases and events')}"
     )
     return Sheet("Deciles", [heading for heading, _ in columns.values()], body, note.strip())
 
 
-def benefit_verdict(name: str, scores: Scores, rows: str, cutoff: float) -> str:
-    table = scores.population
+def benefit_verdict(name: str, scores: Scores, cutoff: float) -> str:
+    table, where = scores.population, on_population(scores)
     curve = decision_curve(table, curve_cutoffs(table))
     ahead = (curve["net_benefit"] > curve["treat_all"].clip(lower=0) + 1e-12).to_numpy()
     runs = np.flatnonzero(np.diff(np.r_[False, ahead, False])).reshape(-1, 2)
     if not len(runs):
-        return f"{ON_ROWS[rows]}, {quoted(name)} never beats both treating everyone and treating no one."
+        return f"{where}, {quoted(name)} never beats both treating everyone and treating no one."
     start, stop = runs[np.diff(runs).argmax()]
     low, high = (number(curve["cutoff"].iloc[at], 2) for at in (start, stop - 1))
+    more = ", and at some others" if len(runs) > 1 else ""
+    if stop == len(curve) and curve["cutoff"].iloc[-1] < min(table.thresholds[1], 0.99):
+        more += ". Above that, little benefit is left"
     found = (
-        f"{ON_ROWS[rows]}, {quoted(name)} beats both treating everyone and treating no one at cutoffs "
-        f"from {low} to {high}{', and at some others' if len(runs) > 1 else ''}."
+        f"{where}, {quoted(name)} beats both treating everyone and treating no one at cutoffs "
+        f"from {low} to {high}{more}."
     )
     if cutoff == 1:
         return found
@@ -146,11 +166,12 @@ def benefit_verdict(name: str, scores: Scores, rows: str, cutoff: float) -> str:
     )
 
 
-def mistakes_verdict(name: str, wrong: pd.DataFrame, rows: str, cutoff: float) -> str:
+def mistakes_verdict(name: str, wrong: pd.DataFrame, scores: Scores, cutoff: float) -> str:
     misses, alarms = (float(wrong["count"][wrong["missed"] == kind].sum()) for kind in (True, False))
+    mean = f", on average over {scores.repeats} repeats" * (scores.repeats > 1)
     return (
-        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}, {quoted(name)} misses {count(round(misses, 9))} "
-        f"and wrongly flags {count(round(alarms, 9))}."
+        f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {plain(cutoff)}, {quoted(name)} misses "
+        f"{count(round(misses, 9))} and wrongly flags {count(round(alarms, 9))}{mean}."
     )
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from ..errors import named
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
-from .numbers import count, fixed, interval_name, percent, plain, proportion, ratio
+from .numbers import count, fixed, interval_name, plain, proportion, ratio
+from .scored_on import models_note, weighting_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
@@ -36,7 +37,12 @@ def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
         for key in keys
     ]
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name]) for name in scores)]
-    return Sheet(f"Classification at a cutoff of {plain(cutoff)}", headings, rows, weighting_note(scores))
+    return Sheet(
+        f"Classification at a cutoff of {plain(cutoff)}",
+        headings,
+        rows,
+        weighting_note(scores.values(), counts=True),
+    )
 
 
 def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
@@ -48,7 +54,8 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
         rows += [[named_cell(key), *(with_interval(found, key) for found in figures)] for key in keys]
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
     level = interval_name(next(iter(scores.values())).confidence)
-    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC. {weighting_note(scores)}"
+    weighting = weighting_note(scores.values(), counts=True)
+    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC. {weighting}"
     return Sheet("All measures", headings, rows, note.strip())
 
 
@@ -70,21 +77,6 @@ def interval_heading(levels: Mapping[str, float]) -> tuple[Heading, str]:
         return Heading(next(iter(models)), "interval", LIMITS), ""
     each = "; ".join(f"{level} for {named(names)}" for level, names in models.items())
     return Heading("CI", "interval", LIMITS), f" {each}."
-
-
-def weighting_note(scores: Mapping[str, Scores]) -> str:
-    """What a reader must know before checking the rates against the counts."""
-    notes = []
-    for one in scores.values():
-        if one.cases.sample_design.has_sampling_weights:
-            notes.append("Figures use the sampling weights; intervals rest on the rows observed.")
-        if one.prevalence is not None:
-            notes.append(
-                f"Counts are as observed; other figures are for a prevalence of {percent(one.prevalence)}."
-            )
-        if one.repeats > 1:
-            notes.append(f"Cross-validated counts are means of {one.repeats} repeats.")
-    return " ".join(dict.fromkeys(notes))
 
 
 def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, int]) -> Sheet:
@@ -115,4 +107,7 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         if any(np.isnan(one.auc.low) for *_, one in flat)
         else ""
     )
-    return Sheet("Area under the curves", headings, body, f"DeLong intervals.{levels}{undefined}")
+    weighting = models_note({name: sets.values() for name, sets in scores.items()}, "Precisions")
+    return Sheet(
+        "Area under the curves", headings, body, f"DeLong intervals.{levels}{undefined} {weighting}".strip()
+    )

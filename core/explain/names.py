@@ -9,7 +9,8 @@ from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
 from ..table.table import Table
-from .numbers import number, percent
+from .numbers import number
+from .scored_on import prevalence_text
 
 
 def event_name(spec: Spec) -> str:
@@ -40,10 +41,10 @@ def option_notes(model: Model) -> Iterator[str]:
         path = model.estimate.path
         chosen = f"chosen by {path.folds}-fold cross-validation" if path else "as given"
         yield f"Penalty: {number(model.estimate.penalty, 3)}, {chosen}."
-    if spec.prevalence is not None:
+    if spec.prevalence is not None and not model.method.given:
         yield (
             f"The intercept is shifted by {number(model.shift)} to a prevalence of "
-            f"{percent(spec.prevalence)}; measures of fit are the sample's."
+            f"{prevalence_text(spec.prevalence)}; measures of fit are the sample's."
         )
     if model.method.has_errors:
         yield from filter(

@@ -1,6 +1,6 @@
 """Tables and sentences on calibration, optimism and subgroups."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import numpy as np
@@ -12,10 +12,11 @@ from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroup_name
 from ..jobs import checkpoint
-from .evaluation_sheets import WITH_LIMITS, interval_heading, weighting_note, with_interval
-from .numbers import UNDEFINED, count, fixed, interval_name, p_value, percent, plain, proportion
+from .evaluation_sheets import WITH_LIMITS, interval_heading, with_interval
+from .numbers import UNDEFINED, count, fixed, interval_name, p_value, plain, proportion
+from .scored_on import models_note, observed, on_population, on_rows, rows_name, weighted, weighting_note
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
-from .verdicts import ON_ROWS, most_honest
+from .verdicts import most_honest
 
 _SUBGROUP_KEYS = ("event_rate", "mean_probability", "auc", "sensitivity", "specificity", "precision")
 
@@ -33,12 +34,12 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     found = calibrations[rows]
     if found.why_undefined:
         return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"
-    if rows == "train":
+    if found.scores.fitted_here:
         return "Training rows flatter the calibration of a model fitted to them: judge it on others."
-    intercept, slope = found.intercept, found.slope
+    where, intercept, slope = on_population(found.scores), found.intercept, found.slope
     if slope.high < 0:  # pooled folds give a model with nothing to go on a steep negative slope
         return (
-            f"{ON_ROWS[rows]}, events do not become commoner as the probabilities from {quoted(name)} rise, "
+            f"{where}, events do not become commoner as the probabilities from {quoted(name)} rise, "
             "so their calibration slope means little."
         )
     faults = {
@@ -57,7 +58,7 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     else:
         finding = "show no clear sign of being off"
     return (
-        f"{ON_ROWS[rows]}, the probabilities from {quoted(name)} {finding}: calibration intercept "
+        f"{where}, the probabilities from {quoted(name)} {finding}: calibration intercept "
         f"{fixed(intercept.value)} (0 is ideal) and slope {fixed(slope.value)} (1 is ideal)."
     )
 
@@ -79,17 +80,18 @@ def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -
     scores = next(iter(calibrations.values())).scores
     notes = [
         f"{interval_name(scores.confidence)} in brackets. The intercept is with the slope held at 1.",
-        *([f"For a prevalence of {percent(scores.prevalence)}."] if scores.prevalence else []),
+        weighting_note(one.scores for one in calibrations.values()),
         *(
             f"{ROW_SETS[name]}: {one.why_undefined}"
             for name, one in calibrations.items()
             if one.why_undefined
         ),
     ]
-    return Sheet(f"Calibration of {quoted(name)}" if name else "Calibration", headings, rows, " ".join(notes))
+    title = f"Calibration of {quoted(name)}" if name else "Calibration"
+    return Sheet(title, headings, rows, " ".join(filter(None, notes)))
 
 
-def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
+def calibration_bins_sheet(calibration: Calibration) -> Sheet:
     headings = [
         Heading("Group"),
         named_heading("n"),
@@ -109,19 +111,22 @@ def calibration_bins_sheet(calibration: Calibration, rows: str) -> Sheet:
         ]
         for number, group in enumerate(calibration.bins.to_dict("records"), 1)
     ]
-    title = f"Predicted and observed, {ROW_SETS[rows].lower()} rows"
+    title = f"Predicted and observed, {rows_name(calibration.scores)}"
     return Sheet(
         title,
         headings,
         body,
-        f"Tenths of the probabilities. {weighting_note({rows: calibration.scores})}".strip(),
+        f"Tenths of the probabilities. {weighting_note([calibration.scores], counts=True)}".strip(),
     )
 
 
-def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str, int]) -> Sheet:
-    """Training figures beside cross-validated ones, for the models that have those."""
+def resampling_sheet(
+    scores: Mapping[str, Mapping[str, Scores]], assessments: Iterable[Assessment], colours: Mapping[str, int]
+) -> Sheet:
+    """Training figures beside cross-validated ones. `scores` is by model name, then by row set."""
     headings = [Heading("Model"), Heading("Scored on", is_text=True)]
     headings += [
+        named_heading("n"),
         Heading("AUC", "auc", WITH_LIMITS),
         named_heading("brier"),
         named_heading("log_loss"),
@@ -130,26 +135,29 @@ def resampling_sheet(assessments: Mapping[str, Assessment], colours: Mapping[str
         [
             Cell(name, colour=colours[name]),
             Cell(ROW_SETS[rows]),
-            with_interval(scores.overall, "auc"),
-            *(figure(scores.overall[key], proportion) for key in ("brier", "log_loss")),
+            figure(one.size, count),
+            with_interval(one.overall, "auc"),
+            *(figure(one.overall[key], proportion) for key in ("brier", "log_loss")),
         ]
-        for name, assessment in assessments.items()
-        for rows, scores in assessment.scores.items()
+        for name, sets in scores.items()
+        for rows, one in sets.items()
     ]
-    interval, levels = interval_heading({name: a.model.spec.confidence for name, a in assessments.items()})
-    folding = filter(None, dict.fromkeys(map(folding_sentence, assessments.values())))
-    note = " ".join([*folding, f"{interval.label} in brackets.{levels}"])
+    interval, levels = interval_heading({name: sets["train"].confidence for name, sets in scores.items()})
+    folding = dict.fromkeys(map(folding_sentence, assessments))
+    weighting = models_note({name: sets.values() for name, sets in scores.items()}, "Brier and log loss")
+    note = " ".join(filter(None, [*folding, f"{interval.label} in brackets.{levels}", weighting]))
     return Sheet("Cross-validation", headings, body, note)
 
 
-def flattery_verdict(name: str, assessment: Assessment) -> str:
+def flattery_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     """How far the training AUC is above the cross-validated one; empty where there is none."""
-    if assessment.out_of_fold is None or assessment.model.method.given:
+    train, folded = scores["train"], scores.get("cross_validated")
+    if folded is None or not train.fitted_here:
         return ""
+    rows = f"the {observed(train, 'training')}" if train.shared else "the rows it learnt from"
     return (
-        f"{quoted(name)} has an AUC of {proportion(assessment.train.auc.value)} on the rows it learnt "
-        f"from, and {proportion(assessment.out_of_fold.auc.value)} when each row is scored by a model that "
-        "never saw it."
+        f"{quoted(name)} has an AUC of {proportion(train.auc.value)} on {rows}, and "
+        f"{proportion(folded.auc.value)} when each row is scored by a model that never saw it."
     )
 
 
@@ -169,6 +177,8 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
     ]
     unit = f"whole groups of {quoted(validation.group_column)}" if validation.group_column else "rows"
     notes = [
+        f"On the model's own {observed(optimism.apparent, 'training')}.",
+        weighting_note([optimism.apparent], "Brier, log loss and slope"),
         f"The model was learnt again on {validation.draws:,} bootstrap draws of {unit}, "
         f"seed {validation.seed}.",
         *(
@@ -177,10 +187,10 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
             if found["draws"] < validation.draws - optimism.one_class
         ),
     ]
-    return Sheet("Corrected for optimism", headings, rows, " ".join(notes))
+    return Sheet("Corrected for optimism", headings, rows, " ".join(filter(None, notes)))
 
 
-def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str, rows: str) -> str:
+def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str) -> str:
     areas = {subgroup_name(level): one.auc for level, one in groups.items() if not np.isnan(one.auc.low)}
     if len(areas) < 2:
         return f"Fewer than two subgroups of {quoted(column)} have enough of both outcomes to compare."
@@ -190,17 +200,16 @@ def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str
         if areas[worst].high >= areas[best].low
         else "Their intervals do not overlap."
     )
+    first = next(iter(groups.values()))
     return (
-        f"{ON_ROWS[rows]}, the AUC of {quoted(name)} runs from {proportion(areas[worst].value)} where "
+        f"{on_rows(first)}{weighted(first)}, the AUC of {quoted(name)} runs from "
+        f"{proportion(areas[worst].value)} where "
         f"{quoted(column)} is {quoted(worst)} to {proportion(areas[best].value)} "
         f"where it is {quoted(best)}. {doubt}"
     )
 
 
-def subgroup_sheet(
-    groups: Mapping[str | None, Scores], whole: Scores, column: str, rows: str, cutoff: float
-) -> Sheet:
-    """`rows` names the row set that was divided."""
+def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: str, cutoff: float) -> Sheet:
     headings = [
         Heading(column),
         named_heading("n"),
@@ -226,6 +235,6 @@ def subgroup_sheet(
     notes = [
         f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets.",
         "A dash means that the subgroup lacks an outcome, or has no flagged rows." if lacking else "",
-        weighting_note({rows: whole}),
+        weighting_note([whole], counts=True),
     ]
-    return Sheet(f"By subgroup, {ROW_SETS[rows].lower()} rows", headings, body, " ".join(filter(None, notes)))
+    return Sheet(f"By subgroup, {rows_name(whole)}", headings, body, " ".join(filter(None, notes)))

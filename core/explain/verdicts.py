@@ -10,16 +10,10 @@ from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.scores import Scores
 from ..model.fitted import Model
 from .names import class_names
-from .numbers import fixed, interval_name, p_phrase, percent, plain, proportion
+from .numbers import fixed, interval_name, p_phrase, percent, proportion
+from .scored_on import at_cutoff, on_rows, weighted
 
 TOO_CLOSE = 2  # a difference in AIC below this decides nothing
-ON_ROWS = {
-    "train": "On training rows",
-    "test": "On test rows",
-    "cross_validated": "In cross-validation",
-    "external": "In the second file",
-}
-
 _OF_ROWS = {
     "train": "of training rows",
     "test": "of test rows",
@@ -104,19 +98,18 @@ def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
 
 def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
     """`scores` is by the words that follow each share, such as "of test rows"."""
-    figures = {rows: one.population.at(cutoff).figures for rows, one in scores.items()}
-    right = listed(f"{percent(found['accuracy'])} {rows}" for rows, found in figures.items())
-    baselines = [percent(found["baseline_accuracy"]) for found in figures.values()]
-    guessing = listed(baselines if len(set(baselines)) > 1 else baselines[:1])
-    prevalence = next((one.prevalence for one in scores.values() if one.reweighted), None)
-    shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
-    weighted = ", with the sampling weights," * any(
-        one.cases.sample_design.has_sampling_weights for one in scores.values()
-    )
-    return (
-        f"At a cutoff of {plain(cutoff)}{shifted}{weighted} it is right on {right}; always guessing the "
-        f"commoner class gets {guessing}."
-    )
+    alike: dict[str, dict[str, dict[str, float]]] = {}
+    for rows, one in scores.items():
+        alike.setdefault(at_cutoff(one, cutoff), {})[rows] = one.population.at(cutoff).figures
+    sentences = []
+    for setting, figures in alike.items():
+        right = listed(f"{percent(found['accuracy'])} {rows}" for rows, found in figures.items())
+        baselines = [percent(found["baseline_accuracy"]) for found in figures.values()]
+        guessing = listed(baselines if len(set(baselines)) > 1 else baselines[:1])
+        sentences.append(
+            f"At {setting} it is right on {right}; always guessing the commoner class gets {guessing}."
+        )
+    return " ".join(sentences)
 
 
 def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
@@ -124,16 +117,17 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     one = scores[rows := most_honest(scores)]
     area = one.auc
     non_event, event = one.cases.classes
+    where = f"{on_rows(one)}{weighted(one)}"
     if np.isnan(area.value):
         return "These models share too few rows for an ROC curve: it needs both outcomes."
     if rows == "cross_validated" and area.value < 0.5:
-        return f"{ON_ROWS[rows]}, {quoted(name)} ranks cases no better than guessing ({_area_phrase(one)})."
+        return f"{where}, {quoted(name)} ranks cases no better than guessing ({_area_phrase(one)})."
     table = one.thresholds
     tied = np.diff(table.tp) @ np.diff(table.fp) / (table.events * table.non_events)
     ties = ", ties counting half" if tied >= 0.001 else ""  # fewer would not show in the figure
-    flattery = " Training rows flatter a model fitted to them." if rows == "train" else ""
+    flattery = " Training rows flatter a model fitted to them." * one.fitted_here
     return (
-        f"{ON_ROWS[rows]}, {quoted(name)} scores a random {quoted(event)} above a random {quoted(non_event)} "
+        f"{where}, {quoted(name)} scores a random {quoted(event)} above a random {quoted(non_event)} "
         f"{percent(area.value)} of the time{ties} ({_area_phrase(one)}); guessing gets 50%.{flattery}"
     )
 
@@ -178,11 +172,13 @@ def _best_area(comparison: Comparison) -> str:
     rows, *others = {most_honest(sets) for sets in scores.values()}
     if others or len(scores) < 2 or rows == "train":
         return ""
+    first = next(iter(scores.values()))[rows]
+    where = f"{on_rows(first)}{weighted(first)}"
     areas = {name: round(sets[rows].auc.value, 12) for name, sets in scores.items()}
     if (top := max(areas.values())) <= 0.5:
-        return f"{ON_ROWS[rows]}, none of them ranks cases better than guessing."
+        return f"{where}, none of them ranks cases better than guessing."
     best = [name for name, area in areas.items() if area == top]
     if any(e.name in best and e.model.estimate.separated_completely for e in comparison.entries):
         return ""  # such a model is never favoured
     verb, figures = "has" if len(best) == 1 else "share", _area_phrase(scores[best[0]][rows])
-    return f"{ON_ROWS[rows]}, {named(best)} {verb} the highest AUC ({figures.removeprefix('AUC ')})."
+    return f"{where}, {named(best)} {verb} the highest AUC ({figures.removeprefix('AUC ')})."

@@ -102,7 +102,9 @@ class Model:
 
     @cached_property
     def shift(self) -> float:
-        """What the population's prevalence adds to the intercept."""
+        """What the population's prevalence adds to the intercept. One entered by hand is the population's."""
+        if self.method.given:
+            return 0.0
         return self.cases.sample_design.intercept_shift(self.cases.class_totals)
 
     @cached_property

@@ -103,8 +103,6 @@ def _given(spec: Spec, method: Method) -> Iterator[str]:
         yield "A coefficient entered by hand must be a number, and below 1e100 in size."
     elif any(variable.transform in ("poly", "ns") for term in spec.terms for variable in term):
         yield "poly() and ns() are learnt from the rows, so they cannot be entered by hand. Use I(x^2)."
-    elif spec.prevalence is not None:
-        yield "A model entered by hand was not fitted to this sample, so its prevalence needs no correcting."
     elif spec.search:
         yield "A model entered by hand cannot come from a search of these rows. Start a new model."
 

@@ -114,5 +114,5 @@ function frequencySentence(rows, step) {
   while (tp + fn > 0 && ((tp + fn) / total) * cases < 10) cases *= 10;
   const [events, rightly, flagged] = [tp + fn, tp, tp + fp].map((part) => Math.round((cases * part) / total));
   const [of, all, right, wrong, missed] = [cases, flagged, rightly, flagged - rightly, events - rightly].map(groupedCount);
-  return `Of ${of} such cases, it flags ${all}: ${right} rightly and ${wrong} wrongly. It misses ${missed}.`;
+  return `Of ${of} ${rows.real ? "real" : "such"} cases, it flags ${all}: ${right} rightly and ${wrong} wrongly. It misses ${missed}.`;
 }

@@ -41,12 +41,13 @@ function mount(root, send) {
   const controls = html("div", { class: "controls" }, html("b", {}, "Cutoff"), typed, pin, rank, problem, legend, tabs);
   const stage = html("div", { class: "stage" }, controls, histogram, slider, ticks);
   const [note, ratesRows] = [html("p", { class: "ll-note" }), html("span", { class: "ll-quiet" })];
+  const costRows = html("p", { class: "ll-note" });
   const prices = ["cost_fp", "cost_fn"].map((key) => settingBox(key, edit));
-  const panel = (title, aside, plot) => html("section", {}, html("header", {}, html("h3", { class: "ll-title" }, title), aside), plot);
+  const panel = (title, aside, ...plot) => html("section", {}, html("header", {}, html("h3", { class: "ll-title" }, title), aside), plot);
   const tracks = html(
     "div",
     { class: "tracks" },
-    panel("Cost per case", html("span", {}, "A false alarm costs", prices[0].node, "and a miss", prices[1].node), costs),
+    panel("Cost per case", html("span", {}, "A false alarm costs", prices[0].node, "and a miss", prices[1].node), costs, costRows),
     panel("Each rate against the cutoff", ratesRows, rates),
   );
   const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, frequencies, tracks);
@@ -95,10 +96,15 @@ function mount(root, send) {
     if (!(value >= 0 && value <= 1)) return setText(problem, "Type a number from 0 to 1.");
     const nearest = data.steps.reduce((best, step) => (Math.abs(step - value) < Math.abs(best - value) ? step : best));
     moveTo(send ? value : nearest);
+    if (cutoff !== value) setText(problem, `This file holds no counts for ${value}. Showing the nearest, ${cutoff}.`);
     commit();
   };
 
-  pin.onclick = () => setPins([...pins, cutoff].sort((low, high) => low - high));
+  // What is typed takes effect as the box loses focus, before the click.
+  typed.oninput = () => (pin.disabled = pins.length >= data.mostPins);
+  pin.onclick = () => {
+    if (!pins.includes(cutoff) && typed.value === String(cutoff)) setPins([...pins, cutoff].sort((low, high) => low - high));
+  };
 
   function setPins(next) {
     pins = next;
@@ -106,10 +112,10 @@ function mount(root, send) {
     commit();
   }
 
-  // "top" also decides how files are scored, so it stays in use when a new fit moves its cutoff.
+  // A new fit moves a rule's cutoff, and leaves the one in use where it was.
   function ruleInUse() {
     const { rule } = settings;
-    return wanted || rule === "top" || data.advice?.choices[rule]?.cutoff === cutoff ? rule : null;
+    return wanted || data.advice?.choices[rule]?.cutoff === cutoff ? rule : null;
   }
 
   function useRule(rule) {
@@ -144,7 +150,7 @@ function mount(root, send) {
     const step = data.steps.indexOf(cutoff);
     // A typed cutoff has no counts until the host sends it back as one more step.
     frame.classList.toggle("waiting", step < 0);
-    pin.disabled = step < 0 || pins.includes(cutoff) || pins.length >= data.mostPins;
+    pin.disabled = pins.includes(cutoff) || pins.length >= data.mostPins;
     if (step < 0) return;
     const place = scale.cutoffAt(slider.valueAsNumber) === cutoff ? slider.valueAsNumber : scale.place(cutoff);
     if (!dragging) slider.value = place;
@@ -160,7 +166,7 @@ function mount(root, send) {
         const { tp, fp } = countsAt(rows, step);
         setText(
           sentence,
-          `On ${rows.label.toLowerCase()} rows, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
+          `${rows.where}, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
             `with ${event}, and wrongly flags ${groupedCount(fp)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
         );
         setText(frequencies, frequencySentence(rows, step));
@@ -199,11 +205,12 @@ function mount(root, send) {
     ticks.replaceChildren(...scale.ticks.map(([place, label]) => html("span", { style: `left:${100 * place}%` }, label)));
     histogram.replaceChildren(scores.node);
     roc.replaceChildren(curves.node);
-    cards.replaceChildren(...live.map((card) => card.node), ...pins.map(pinnedCard));
+    cards.replaceChildren(...live.map((card) => card.node), ...pins.filter((value) => data.steps.includes(value)).map(pinnedCard));
     costs.replaceChildren(...costView.nodes);
     rates.replaceChildren(...ratesView.nodes);
     rank.title = data.help.rank_scale[1];
     setText(note, data.note);
+    setText(costRows, rows.real && `Totals are for ${lead.rows.map((one) => `${one.real || "the rows"} (${one.label.toLowerCase()})`).join(" and ")}.`);
     setText(ratesRows, `${rows.label} rows`);
     views = [summary(lead, rows), scores, curves, costView, ratesView, ...live];
     showSettings();

@@ -13,11 +13,12 @@ from ..evaluate.curves import drawn_points
 from ..evaluate.cutoff_rules import ChosenCutoff, Spread, cutoff_for
 from ..evaluate.decision import RULES, Decision, Rule
 from ..evaluate.scores import Scores
-from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, rules_note
-from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS, weighting_note
+from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, out_of, rules_note
+from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names
 from ..explain.numbers import proportion
+from ..explain.scored_on import models_note, on_rows, population, weighted
 from ..explain.sheet import span
 from ..learn.lessons import EXPLAINED_BY
 from ..model.fitted import Model
@@ -57,12 +58,19 @@ def cutoff_data(
     decision: Decision | None = None,
     advice: Advice | None = None,
     model: Model | None = None,
+    offline: bool = False,
 ) -> dict[str, object]:
-    """`scores` is by model name, the leading model first, and then by row set. `model` is the leader."""
+    """`scores` is by model name, the leading model first, and then by row set. `model` is the leader.
+
+    `offline`, no server can count at a typed cutoff, so every thousandth comes ready.
+    """
     decision, lead = decision or Decision(), next(iter(scores.values()))
     scales = {"linear": _linear_scale(), "rank": _rank_scale(lead["train"])}
     chosen = [choice.cutoff for choice in advice.choices.values()] if advice else []
-    steps = np.unique([*scales["linear"]["cutoffs"], *scales["rank"]["cutoffs"], cutoff, *pins, *chosen])
+    typed = np.arange(1001) / 1000 if offline else ()
+    steps = np.unique(
+        [*scales["linear"]["cutoffs"], *scales["rank"]["cutoffs"], cutoff, *pins, *chosen, *typed]
+    )
     classes = lead["train"].cases.classes
     return {
         "classes": list(classes),
@@ -78,7 +86,7 @@ def cutoff_data(
         "ruleKeys": list(RULES),
         "ruleColumns": list(CHOICE_COLUMNS),
         "advice": _advice(advice, decision) if advice else None,
-        "note": weighting_note(lead),
+        "note": models_note({name: sets.values() for name, sets in scores.items()}, counts=True),
         "help": {key: list(GLOSSARY[key]) for key in _HELP_KEYS},
         "lessons": {
             key: [f"Lesson: {lesson.title}", lesson.link]
@@ -108,8 +116,8 @@ def _linear_scale() -> dict[str, list[Any]]:
 
 
 def _rank_scale(scores: Scores) -> dict[str, list[Any]]:
-    """From every row flagged down to one and then none, each step a fixed fraction of the last."""
-    table, size = scores.thresholds, max(scores.size, 2)
+    """From every real case flagged down to one and then none, each step a fixed fraction of the last."""
+    table, size = scores.population, max(scores.size, 2)
     flagged, last = table.tp + table.fp, SLIDER_STEPS - 1
     wanted = flagged[-1] * float(size) ** (-np.arange(1, SLIDER_STEPS) / last)
     entries = np.clip([*np.searchsorted(flagged, wanted * (1 - 1e-12)), 0], *table.index([1.0, 0.0]))
@@ -128,6 +136,8 @@ def _counts(scores: Scores, steps: Floats) -> dict[str, object]:
     table = scores.thresholds
     at, drawn = table.index(steps), drawn_points(table, 400)
     return {
+        "where": f"{on_rows(scores)}{weighted(scores)}",
+        "real": population(scores) if scores.reweighted else "",
         "events": table.events,
         "nonEvents": table.non_events,
         "weights": scores.class_weights.tolist(),
@@ -141,6 +151,7 @@ def _counts(scores: Scores, steps: Floats) -> dict[str, object]:
 def _advice(advice: Advice, decision: Decision) -> dict[str, object]:
     return {
         "note": rules_note(advice.scores, decision),
+        "outOf": out_of(advice.scores),
         "choices": {
             rule: {
                 "cutoff": choice.cutoff,

@@ -21,6 +21,12 @@ function groupedCount(count) {
   return formatCount(count).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
 }
 
+// Real cases come in fractions, and at a rare event in small ones.
+function realCount(count) {
+  const rounded = Number(count.toFixed(9));
+  return rounded > 0 && rounded < 0.95 ? rounded.toPrecision(2) : groupedCount(rounded);
+}
+
 function countsAt(rows, step) {
   const tp = rows.tp[step];
   const fp = rows.fp[step];
@@ -39,6 +45,7 @@ function confusionMatrix(rows, data) {
   const label = (kind, at) => html("span", { class: kind, title: data.classNames[at] }, data.classes[at]);
   const cell = (name, actual) => {
     const [count, tint] = [html("b", { "data-cell": name }), html("i", { class: "tint" })];
+    const real = rows.real && html("small", { class: "real", "data-real": name });
     const box = html(
       "div",
       { class: `cell ${actual ? "event" : "non-event"} ${name}`, title: data.help[name][1] },
@@ -46,11 +53,13 @@ function confusionMatrix(rows, data) {
       html("div", { class: "count" }, count),
       html("small", { class: "long" }, data.help[name][0].toLowerCase()),
       html("small", { class: "short", "aria-hidden": true }, name.toUpperCase()),
+      real,
     );
-    cells[name] = { tint, count, total: actual ? rows.events : rows.nonEvents };
+    cells[name] = { tint, count, real, total: actual ? rows.events : rows.nonEvents };
     return box;
   };
   const digits = formatCount(Math.max(rows.events, rows.nonEvents)).length;
+  const flagged = rows.real && html("div", { class: "real-flagged" });
   const node = html(
     "div",
     { class: "matrix", role: "group", "aria-label": `${rows.label} confusion matrix`, style: `--digits:${Math.max(digits, 3)}` },
@@ -60,11 +69,15 @@ function confusionMatrix(rows, data) {
     html("span"),
     [0, 1].map((at) => label("predicted", at)),
     CELLS.map((names, actual) => [label("actual", actual), names.map((name) => cell(name, actual))]),
+    flagged,
   );
   return {
     node,
-    show(counts) {
-      for (const [name, { tint, count, total }] of Object.entries(cells)) {
+    show(step) {
+      const [counts, realCounts] = [countsAt(rows, step), realCountsAt(rows, step)];
+      if (flagged) setText(flagged, `Flags ${realCount(realCounts.tp + realCounts.fp)} of ${rows.real}`);
+      for (const [name, { tint, count, real, total }] of Object.entries(cells)) {
+        if (real) setText(real, `${realCount(realCounts[name])} real`);
         setText(count, formatCount(counts[name]));
         tint.style.opacity = (0.07 + 0.5 * (counts[name] / total || 0)).toFixed(2);
       }
@@ -114,7 +127,7 @@ function matrixCard(model, data, ...extras) {
   return {
     node,
     show(step) {
-      matrices.forEach((matrix, at) => matrix.show(countsAt(model.rows[at], step)));
+      for (const matrix of matrices) matrix.show(step);
       rates.show(model.rows.map((rows) => realCountsAt(rows, step)));
     },
   };

@@ -13,19 +13,25 @@ const SETTING_BOXES = {
 function settingBox(key, edit) {
   const { label, least = 0, most, percent, whole, wanted } = SETTING_BOXES[key];
   const box = html("input", { type: "number", min: least, max: most, step: whole ? 1 : "any", "aria-label": label, readonly: !edit && "" });
-  let shown;
-  box.oninput = () => box.setCustomValidity("");
+  const problem = html("span", { class: "problem", role: "alert" });
+  let used;
+  const showUsed = () => (box.value = percent ? Number((100 * used[key]).toPrecision(12)) : used[key]);
+  box.oninput = () => setText(problem, "");
   box.onchange = () => {
     const value = box.valueAsNumber;
-    box.setCustomValidity(value >= least && value <= most && (!whole || Number.isInteger(value)) ? "" : `Type ${wanted}.`);
-    if (box.reportValidity()) edit({ [key]: (shown = percent ? value / 100 : value) });
+    const allowed = value >= least && value <= most && (!whole || Number.isInteger(value));
+    const next = { ...used, [key]: percent ? value / 100 : value };
+    const fault = !allowed ? `Type ${wanted}.` : next.cost_fp || next.cost_fn ? "" : "One of the two must cost something.";
+    setText(problem, fault);
+    if (fault) showUsed();
+    else edit({ [key]: next[key] });
   };
   return {
-    node: html("span", { class: "setting" }, box, percent && "%"),
+    node: html("span", { class: "setting" }, box, percent && "%", problem),
     show(settings) {
-      if (settings[key] === shown) return;
-      shown = settings[key];
-      box.value = percent ? Number((100 * shown).toPrecision(12)) : shown;
+      const changed = settings[key] !== used?.[key];
+      used = settings;
+      if (changed) showUsed();
     },
   };
 }
@@ -35,19 +41,22 @@ function ruleRow(key, data, edit, use) {
   const box = SETTING_BOXES[key] && settingBox(key, edit);
   const button = html("button", { type: "button", "aria-label": `Use ${name}`, onclick: () => use(key) });
   const [cutoff, spreadText, bar, point] = [html("b"), html("span"), html("i", { class: "reach" }), html("i", { class: "point" })];
+  const outOf = key === "top" && html("span");
   const figures = data.ruleColumns.map(() => html("td"));
   const node = html(
     "tr",
     { "data-rule": key },
     html("td", {}, button),
-    html("th", { scope: "row" }, helped(name, help), box?.node),
+    html("th", { scope: "row" }, helped(name, help), box?.node, outOf),
     html("td", {}, cutoff),
     html("td", {}, html("div", { class: "spread" }, html("span", { class: "lane" }, bar, point), spreadText)),
     figures,
   );
   return {
     node,
-    show(choice, settings, scale, inUse) {
+    show(advice, settings, scale, inUse) {
+      const choice = advice?.choices[key];
+      if (outOf) setText(outOf, advice?.outOf ?? "");
       box?.show(settings);
       node.classList.toggle("in-use", inUse);
       button.disabled = !choice;
@@ -82,7 +91,7 @@ function ruleTable(data, edit, use) {
       setText(title, `Let a rule choose for “${models[0].name}”`);
       setText(note, advice?.note ?? "");
       bases.forEach((button, at) => button.setAttribute("aria-pressed", String(Boolean(at) === settings.out_of_fold)));
-      ruleKeys.forEach((key, at) => rows[at].show(advice?.choices[key], settings, scale, key === inUse));
+      ruleKeys.forEach((key, at) => rows[at].show(advice, settings, scale, key === inUse));
     },
   };
 }

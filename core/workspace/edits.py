@@ -22,6 +22,7 @@ from ..prepare.steps import Preparation
 from ..table.cases import Cases
 from ..table.columns import as_categorical, levels_of
 from ..table.outcome import MOST_CLASSES, coded_event
+from ..table.references import relevelled
 from ..table.split import ColumnSplit, Split
 from ..table.table import Table
 from .workspace import SavedModel, Workspace, has_event
@@ -123,7 +124,9 @@ def settled(before: Workspace, workspace: Workspace) -> Workspace:
         levels = levels_of(table.column(outcome))
         used = (model.spec.event for model in suited if model.spec.outcome == outcome)
         event = next((level for level in (workspace.event, *used) if level in levels), coded_event(levels))
-    return replace(workspace, all_models=suited, waiting=waiting, outcome=outcome, event=event)
+    return replace(
+        workspace, all_models=suited, waiting=waiting, outcome=outcome, event=event
+    ).at_real_prevalence()
 
 
 def _keeping_split(before: Workspace, after: Workspace) -> Workspace:
@@ -187,6 +190,7 @@ def _with_column_name(workspace: Workspace, old: str, new: str) -> Workspace:
         split=renamed(workspace.split, old, new),
         validation=renamed(workspace.validation, old, new),
         decision=renamed(workspace.decision, old, new),
+        prevalences=renamed(workspace.prevalences, old, new),
         contrasts=renamed(workspace.contrasts, old, new),
         left_out=tuple(new if name == old else name for name in workspace.left_out),
         all_models=tuple(map(followed, workspace.all_models)),
@@ -223,7 +227,10 @@ def _with_merged_levels(workspace: Workspace, step: MergeLevels) -> Workspace:
     if isinstance(split, ColumnSplit) and split.column == step.column and split.training:
         split = replace(split, training=step.level_for(split.training))
     models, waiting = (tuple(map(followed, group)) for group in (workspace.all_models, workspace.waiting))
-    return replace(workspace, event=event, split=split, all_models=models, waiting=waiting)
+    prevalences = relevelled(workspace.prevalences, step.column, step.level_for)
+    return replace(
+        workspace, event=event, split=split, all_models=models, waiting=waiting, prevalences=prevalences
+    )
 
 
 def _same_rows(old: Table, new: Table, rows: tuple[int, ...]) -> bool:

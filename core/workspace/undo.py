@@ -52,6 +52,7 @@ class Deletion:
         group = "waiting" if self.model in self.before.waiting else "all_models"
         models = tuple(sorted((*getattr(now, group), model), key=lambda one: one.id))
         restored = replace(now, waiting=models) if group == "waiting" else replace(now, all_models=models)
+        restored = restored.at_real_prevalence()
         if now.event and now.event != self.after.event:
             restored = restored.with_event(now.event)
         return restored if group == "waiting" else replace(restored, active_id=model.id)

@@ -21,6 +21,7 @@ from ..table.profile import Profile, guess_outcome, guess_split
 from ..table.reading.record import labelled_event
 from ..table.split import Split
 from ..table.table import Table
+from .prevalence import Prevalence, complement, why_uncorrected, within_subset
 
 MOST_NAME_CHARACTERS = 60
 NO_DATA = "This project was saved without its data, so its models can only score new cases."
@@ -33,6 +34,7 @@ class SavedModel:
     spec: Spec
     colour: int  # an index into the palette
     typed: str = ""  # the formula as the user typed it, until a click changes the terms
+    own_prevalence: bool = False  # it came with a prevalence, or none, that is not the data set's
 
     @property
     def formula(self) -> str:
@@ -63,6 +65,8 @@ class Workspace:
     waiting: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
     fits: tuple[tuple[int, StoredModel], ...] = ()  # by model id, in a project saved without its data
+    prevalences: tuple[Prevalence, ...] = ()  # the real ones, at most one an outcome
+    external_sampled: bool = False  # the second file was sampled by outcome too
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
@@ -134,11 +138,56 @@ class Workspace:
 
     def with_event(self, event: str) -> "Workspace":
         """The event belongs to the outcome, so all of its models follow."""
+
+        def turned(model: SavedModel) -> SavedModel:
+            spec = model.spec
+            if model not in self.models or not has_event(spec) or spec.event == event:
+                return model
+            own = None if spec.prevalence is None else complement(spec.prevalence)
+            return self._corrected(replace(model, spec=replace(spec, event=event, prevalence=own)))
+
+        return replace(self, event=event, all_models=tuple(map(turned, self.all_models)))
+
+    def prevalence_of(self, spec: Spec) -> float | None:
+        """How common this model's event really is in the whole data set, if the user has said."""
+        given = (one.of_event(self.table, spec) for one in self.prevalences if one.outcome == spec.outcome)
+        return next(given, None)
+
+    @property
+    def prevalence(self) -> float | None:
+        """Of the active model's event."""
+        return self.prevalence_of(self.active.spec) if self.active else None
+
+    def with_prevalence(self, spec: Spec, share: float | None, *, everywhere: bool = False) -> "Workspace":
+        """Sets how common this model's event really is, and all models of its outcome follow.
+
+        One that came with a prevalence of its own keeps it, unless `everywhere`.
+        """
+        others = tuple(one for one in self.prevalences if one.outcome != spec.outcome)
+        given = () if share is None else (Prevalence(spec.outcome, spec.event, share),)
         models = (
-            replace(m, spec=replace(m.spec, event=event)) if m in self.models and has_event(m.spec) else m
+            replace(m, own_prevalence=False)
+            if m.spec.outcome == spec.outcome and (everywhere or m.spec.prevalence is None)
+            else m
             for m in self.all_models
         )
-        return replace(self, event=event, all_models=tuple(models))
+        return replace(self, prevalences=(*others, *given), all_models=tuple(models)).at_real_prevalence()
+
+    def at_real_prevalence(self) -> "Workspace":
+        """With every model brought in line, after a change to the table or to the list of models."""
+        return replace(self, all_models=tuple(map(self._corrected, self.all_models)))
+
+    def corrected(self, spec: Spec) -> Spec:
+        """At the real prevalence of its rows, where there is one and it can take it."""
+        share = self.prevalence_of(spec)
+        if share is not None:
+            share = None if why_uncorrected(spec) else within_subset(self.table, spec, share)
+        return spec if share == spec.prevalence else replace(spec, prevalence=share)
+
+    def _corrected(self, model: SavedModel) -> SavedModel:
+        if model.own_prevalence or not self.has_data:
+            return model
+        return replace(model, spec=self.corrected(model.spec))
 
     def add_model(self, spec: Spec, name: str = "", typed: str = "") -> "Workspace":
         """The new model becomes the active one."""
@@ -153,14 +202,15 @@ class Workspace:
         used = {model.colour for model in self.all_models if model.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
+        own = spec.prevalence is not None and self.prevalence_of(spec) is None
+        model = self._corrected(replace(model, own_prevalence=own))
         return replace(self, all_models=(*self.all_models, model), active_id=model.id, last_id=model.id)
 
     def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
         model = self.model(model_id)
         same_formula = spec.formula == model.spec.formula
-        return self._with_model(
-            replace(model, spec=spec, typed=typed or (model.typed if same_formula else ""))
-        )
+        edited = replace(model, spec=spec, typed=typed or (model.typed if same_formula else ""))
+        return self._with_model(self._corrected(edited))
 
     def rename_model(self, model_id: int, name: str) -> "Workspace":
         name = " ".join(name.split())

@@ -33,7 +33,7 @@ def merits(scores, decision, cutoff):
     tp, fp, fn, tn = (
         weight[(flagged == a) & (event == b)].sum() for a, b in ((1, 1), (1, 0), (0, 1), (0, 0))
     )
-    sensitivity, specificity, rows = tp / (tp + fn), tn / (tn + fp), scores.weight[flagged].sum()
+    sensitivity, specificity, rows = tp / (tp + fn), tn / (tn + fp), tp + fp
     return {
         "least_cost": -(decision.cost_fp * fp + decision.cost_fn * fn),
         "youden": sensitivity + specificity,

@@ -60,7 +60,7 @@ def test_a_model_entered_by_hand_has_no_training_rows_or_folds():
 
 def test_a_model_entered_by_hand_is_not_said_to_have_learnt():
     found = cross_validated(assess(TABLE, by_hand()), Validation(folds=2))
-    assert not flattery_verdict("A", found)
+    assert not flattery_verdict("A", found.scores)
     assert [notice.code for notice in found.notices] == ["nothing_learnt"]
 
 

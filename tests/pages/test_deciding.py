@@ -19,13 +19,13 @@ def on_tab(workspace, page, tab):
     return session.run()
 
 
-def test_the_real_prevalence_changes_only_the_leading_model():
+def test_the_real_prevalence_changes_every_model():
     session = on_tab(open_sample("spam"), "cutoff", "Real prevalence")
     for typed, kept in ((2, 0.02), (150, 0.02), (None, None)):
         session.widget("number_input", "Real prevalence").set_value(typed)
         session.app.session_state["cutoff tabs"] = "Real prevalence"
         session.run()
-        assert [model.spec.prevalence for model in session.workspace.models] == [kept, None]
+        assert [model.spec.prevalence for model in session.workspace.models] == [kept, kept]
         assert ("between 0% and 100%" in session.text) == (typed == 150)
 
 

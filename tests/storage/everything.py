@@ -19,6 +19,7 @@ from core.table.split import RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step
+from core.workspace.prevalence import Prevalence
 from core.workspace.workspace import Workspace
 from tests.support import simulated
 
@@ -67,6 +68,8 @@ def clinic():
         left_out=("name",),
         waiting=(gone,),
         external=read_bytes(clinic_csv(2), "later.csv", like=source),
+        external_sampled=True,
+        prevalences=(Prevalence("other", "1", 0.02),),
     )
 
 

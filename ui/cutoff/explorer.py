@@ -15,7 +15,7 @@ from core.evaluate.cutoff_rules import (
     choose_cutoffs,
 )
 from core.evaluate.decision import Decision, Rule
-from core.evaluate.scores import Scores
+from core.evaluate.scores import Scores, on_rows_of
 from core.evaluate.thresholds import checked_cutoff
 from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
 from core.workspace.workspace import Workspace
@@ -33,7 +33,7 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
     # Progress bars and notices go below, so that the picture keeps its place and is not remounted.
     picture, decision = st.container(), workspace.decision
     with st.container():
-        basis = _rule_scores(workspace, name, lead)
+        basis = _rule_scores(workspace, name, lead, scores[name]["train"])
         advice = (
             Advice(basis, _choices(lead, basis, decision), _spread(workspace, lead, basis)) if basis else None
         )
@@ -66,13 +66,16 @@ def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule,
     return cached(key, lambda: choose_cutoffs(scores, decision))
 
 
-def _rule_scores(workspace: Workspace, name: str, lead: Assessment) -> Scores | None:
-    """None while the out-of-fold scores are on their way, or where there can be none."""
+def _rule_scores(workspace: Workspace, name: str, lead: Assessment, shown: Scores) -> Scores | None:
+    """On the training rows `shown`. None while out-of-fold scores are on their way, or cannot be had."""
     if not workspace.decision.out_of_fold:
-        return lead.train
+        return shown
     folded = results.validated(name, lead, despite_test=True)
     show.notices(folded.validation_notices)
-    return folded.out_of_fold
+    if (own := folded.out_of_fold) is None:
+        return None
+    keep_only(key := ("rule scores", lead, own, shown))
+    return cached(key, lambda: on_rows_of(own, shown))
 
 
 def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:

@@ -17,53 +17,53 @@ from core.explain.cutoffs import (
     gains_verdict,
     mistakes_frame,
     mistakes_verdict,
-    prevalence_note,
 )
 from core.explain.evaluation_sheets import measures_sheet
 from core.explain.names import event_name
 from core.explain.numbers import percent
+from core.explain.prevalence import prevalence_exceptions
+from core.explain.scored_on import models_note, prevalence_text, rows_name
 from core.explain.verdicts import most_honest
-from core.model.rules import refuse_impossible
-from core.model.spec import Spec
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import results, show
 from ..downloads import download_all
-from ..model.editing import spec_widget
 from ..results import ByModel
 from ..rows import MOST_ROWS, first_rows
+from ..runtime import state
 from ..runtime.background import required
 from ..runtime.latest import keep_only
-from ..widgets import scoped
+from ..widgets import bound, scoped
 
 
 def gains(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, rows, shown = _on_chosen_rows(lead, scores)
+    answer, shown = _on_chosen_rows(lead, scores)
     with answer:
-        show.answer(gains_verdict(lead.name, shown[lead.name], rows, event_name(lead.spec)))
+        show.answer(gains_verdict(lead.name, shown[lead.name], event_name(lead.spec)))
     colours, (left, right) = results.colours(workspace), st.columns(2, gap="medium")
     with left:
         show.chart(gains_plot("gains", shown, colours, workspace.cutoff), "Gains")
     with right:
         show.chart(gains_plot("lift", shown, colours, workspace.cutoff), "Lift")
-    show.sheet(decile_sheet(shown[lead.name], rows))
+    show.sheet(decile_sheet(shown[lead.name]))
 
 
 def decision_curve(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, rows, shown = _on_chosen_rows(lead, scores)
+    answer, shown = _on_chosen_rows(lead, scores)
     with answer:
-        show.answer(benefit_verdict(lead.name, shown[lead.name], rows, workspace.cutoff))
+        show.answer(benefit_verdict(lead.name, shown[lead.name], workspace.cutoff))
     show.chart(decision_curve_plot(shown, results.colours(workspace), workspace.cutoff), "Decision curve")
-    show.note(f"Net benefit: {show.help_for('net_benefit')} {prevalence_note(shown[lead.name])}")
+    weighting = models_note({name: [one] for name, one in shown.items()})
+    show.note(f"Net benefit: {show.help_for('net_benefit')} {weighting}")
 
 
 def mistakes(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, rows, shown = _on_chosen_rows(lead, scores)
+    answer, shown = _on_chosen_rows(lead, scores)
     one, table, cutoff = shown[lead.name], workspace.table, workspace.cutoff
     keep_only(key := ("mistakes", table, one, cutoff))
     wrong = required(key, lambda _: misclassified(one, table, cutoff), "Finding the mistakes")
     with answer:
-        show.answer(mistakes_verdict(lead.name, wrong, rows, cutoff))
+        show.answer(mistakes_verdict(lead.name, wrong, one, cutoff))
     if len(wrong):
         frame = table.frame[list(dict.fromkeys([lead.spec.outcome, *lead.spec.predictors, *table.columns]))]
         first = mistakes_frame(wrong.head(MOST_ROWS), frame)
@@ -80,43 +80,43 @@ def measures(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
 
 
 def prevalence(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    non_events, events = scores[lead.name]["train"].cases.class_totals
-    real = lead.spec.prevalence
-    found = f"{percent(events / (events + non_events))} of the training rows have {event_name(lead.spec)}."
+    train = scores[lead.name]["train"]
+    non_events, events = train.cases.class_totals
+    spec, real = lead.spec, workspace.prevalence_of(lead.spec)
+    found = f"{percent(events / (events + non_events))} of the {rows_name(train)} have {event_name(spec)}."
     show.answer(
         f"{found} If you sampled by outcome, as in a case-control study or a balanced sample, enter how "
         "common it really is."
         if real is None
-        else f"{found} {quoted(lead.name)} is corrected to a real prevalence of {percent(real)}."
+        else f"{found} Its real prevalence is {prevalence_text(real)}."
     )
-    spec_widget(
-        partial(st.number_input, value=None),  # with no default, the box can be cleared
-        "Real prevalence (%)",
-        lead,
-        None if real is None else float(f"{100 * real:.12g}"),
-        _with_prevalence,
-        format="%g",
-        placeholder="As in the data",
-        help=show.help_for("real_prevalence"),
-        width=220,
-    )
+
+    def set_to(share: float | None, everywhere: bool = False) -> None:
+        state.change(lambda now: now.with_prevalence(spec, share, everywhere=everywhere))
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bound(
+            partial(st.number_input, value=None),  # with no default, the box can be cleared
+            "Real prevalence (%)",
+            None if real is None else float(f"{100 * real:.12g}"),
+            lambda typed: set_to(None if typed is None else float(f"{typed / 100:.12g}")),
+            key="real prevalence",
+            format="%g",
+            placeholder="As in the data",
+            help=show.help_for("real_prevalence"),
+            width=220,
+        )
+        if any(model.own_prevalence for model in workspace.models):
+            st.button("Use for every model", on_click=set_to, args=(real, True))
     show.note(
-        "This shifts the model's intercept, so its predictions and exported code follow. Predictive values, "
-        "costs, rules and calibration are reweighted; the matrices keep the counts as observed. "
-        "Probabilities move, so choose the cutoff again. Clear the box to undo it."
+        "This shifts each model's intercept, new ones too, so predictions and exported code follow. "
+        "Predictive values, costs, rules and calibration are reweighted. Probabilities move, so choose the "
+        f"cutoff again. Clear the box to undo it. {prevalence_exceptions(workspace, workspace.models)}"
     )
 
 
-def _with_prevalence(spec: Spec, percentage: float | None) -> Spec:
-    if percentage is not None and not 0 < percentage < 100:
-        raise InputError(f"The prevalence must lie between 0% and 100%, not {percentage:g}%.")
-    changed = replace(spec, prevalence=None if percentage is None else percentage / 100)
-    refuse_impossible(changed)
-    return changed
-
-
-def _on_chosen_rows(lead: SavedModel, scores: ByModel) -> tuple[DeltaGenerator, str, dict[str, Scores]]:
-    """A place for the answer, beside the choice of rows; that choice; and each model's scores on them."""
+def _on_chosen_rows(lead: SavedModel, scores: ByModel) -> tuple[DeltaGenerator, dict[str, Scores]]:
+    """A place for the answer, beside the choice of rows, and each model's scores on them."""
     sets = scores[lead.name]
     offered = [rows for rows, one in sets.items() if one.cases.class_totals.all()]
     if not offered:
@@ -134,4 +134,4 @@ def _on_chosen_rows(lead: SavedModel, scores: ByModel) -> tuple[DeltaGenerator, 
             label_visibility="collapsed",
             size="small",
         )
-    return answer, rows, {name: sets[rows] for name, sets in scores.items()}
+    return answer, {name: sets[rows] for name, sets in scores.items()}

@@ -8,6 +8,7 @@ from core.evaluate.assessment import ROW_SETS, Assessment, pooling_notices
 from core.evaluate.classes import class_scores
 from core.explain.class_sheets import class_accuracy_verdict
 from core.explain.numbers import fixed, number, percent, proportion
+from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
 from core.model.fitted import Model
@@ -24,6 +25,8 @@ def headline(workspace: Workspace, assessment: Assessment) -> None:
         assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
     with top:
         _findings(assessment, workspace.cutoff)
+        if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
+            show.note(exception)
 
 
 def _findings(assessment: Assessment, cutoff: float) -> None:

@@ -1,16 +1,15 @@
 """Scoring an uploaded file, or the table's own rows that have no outcome."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import Notice, counted, named, quoted
-from core.evaluate.decision import MOST_TOP
+from core.evaluate.decision import MOST_TOP, Decision
 from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file
 from core.jobs import Progress
@@ -94,8 +93,8 @@ def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows,
 
 
 def _flagging(workspace: Workspace) -> None:
-    def decide(**changes: Any) -> None:
-        state.change(lambda now: replace(now, decision=replace(now.decision, **changes)))
+    def decide(edit: Callable[[Decision], Decision]) -> None:
+        state.change(lambda now: replace(now, decision=edit(now.decision)))
 
     ranked = workspace.decision.flagged_top is not None
     labels = {"cutoff": f"From the cutoff, {plain(workspace.cutoff)}", "top": "Only the top rows"}
@@ -103,7 +102,7 @@ def _flagging(workspace: Workspace) -> None:
         st.segmented_control,
         "Rows to flag",
         "top" if ranked else "cutoff",
-        lambda way: decide(rule="top" if way == "top" else None),
+        lambda way: decide(lambda now: now.flagging_top(way == "top")),
         key="flagging",
         options=list(labels),
         format_func=labels.__getitem__,
@@ -116,7 +115,7 @@ def _flagging(workspace: Workspace) -> None:
             st.number_input,
             "Cases to act on",
             workspace.decision.top,
-            lambda top: decide(top=top),
+            lambda top: decide(lambda now: replace(now, top=top)),
             key="top",
             min_value=1,
             max_value=MOST_TOP,

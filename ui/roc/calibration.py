@@ -8,6 +8,7 @@ from core.charts.calibration import calibration_plot
 from core.errors import quoted
 from core.evaluate.calibration import Calibration, calibrations
 from core.evaluate.scores import Scores
+from core.explain.scored_on import models_note
 from core.explain.validation_sheets import calibration_bins_sheet, calibration_sheet, calibration_verdict
 from core.jobs import Progress
 from core.workspace.workspace import Workspace
@@ -30,14 +31,15 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
     with picture:
         show.chart(calibration_plot(drawn, colours), "Calibration curve")
         whose = " The band and points are the first model's." if len(drawn) > 1 else ""
+        weighting = models_note({other: [one.scores] for other, one in drawn.items()})
         show.note(
             "Honest probabilities follow the grey diagonal. The curve is smoothed, with its confidence band; "
-            f"each point is a tenth of the rows.{whose}"
+            f"each point is a tenth of the rows.{whose} {weighting}"
         )
     with table:
         show.sheet(calibration_sheet(leading, name))
     with st.expander("The points as a table"):
-        show.sheet(calibration_bins_sheet(leading[rows], rows))
+        show.sheet(calibration_bins_sheet(leading[rows]))
 
 
 def _calibrated(scored: ModelScores, name: str, rows: str) -> Calibration:

@@ -8,6 +8,7 @@ from core.evaluate.assessment import ROW_SETS
 from core.evaluate.curves import coordinates
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.numbers import plain
+from core.explain.scored_on import models_note
 from core.explain.verdicts import ranking_verdict
 from core.workspace.workspace import Workspace
 
@@ -46,10 +47,11 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
     *broken, solid = shown
     styles = {solid: "Solid"} | {rows: _STYLE_NAMES[line_style(rows)] for rows in broken}
     lines = " ".join(f"{style}: {ROW_SETS[rows].lower()} rows." for rows, style in styles.items())
+    weighting = models_note({name: sets.values() for name, sets in drawn.items()}, "Precisions")
     with st.container(horizontal=True, vertical_alignment="center"):
         show.note(
             f"{lines} Dots mark the cutoff, {plain(workspace.cutoff)}; the grey line is guessing. "
-            "Hover for any point's cutoff."
+            f"Hover for any point's cutoff. {weighting}"
         )
         source = tuple((name, *sets.values()) for name, sets in scores.items())
         points = sum(len(one.thresholds.tp) for sets in scores.values() for one in sets.values())
@@ -77,7 +79,8 @@ def _row_sets(offered: list[str]) -> list[str]:
 def _all_coordinates(scores: ByModel) -> pd.DataFrame:
     parts = {
         (name, ROW_SETS[rows]): coordinates(one.thresholds).assign(
-            precision=coordinates(one.population)["precision"]
+            precision=coordinates(one.population)["precision"],
+            **({"prevalence": one.prevalence} if one.reweighted else {}),
         )
         for name, sets in scores.items()
         for rows, one in sets.items()

@@ -13,6 +13,7 @@ from core.workspace.workspace import Workspace
 from .. import results, show, uploads
 from ..runtime import state
 from ..runtime.cache import forget_derived_from
+from ..widgets import bound
 from .scores import ModelScores
 
 _BOX = "Second file"
@@ -33,6 +34,15 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
         also = " It also appears as “External” in Curves, Calibration and All measures." if shown else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
         st.button("Remove the file", on_click=_remove_file, args=(workspace.external,), size="small")
+    if any(one.model.spec.prevalence is not None for one in scored.fitted.values()):
+        bound(
+            st.checkbox,
+            "This file was sampled by outcome too",
+            workspace.external_sampled,
+            lambda sampled: state.change(lambda now: replace(now, external_sampled=sampled)),
+            key="external sampled",
+            help=show.help_for("external_sampled"),
+        )
     show.notices(scored.external_notices)
     if shown:
         show.sheet(auc_sheet(scored.scores, results.colours(workspace)))
@@ -49,5 +59,5 @@ def _take_file(workspace: Workspace) -> None:
 
 
 def _remove_file(second: Table) -> None:
-    state.change(lambda now: replace(now, external=None))
+    state.change(lambda now: replace(now, external=None, external_sampled=False))
     forget_derived_from(second)

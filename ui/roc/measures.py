@@ -63,10 +63,8 @@ def by_subgroup(workspace: Workspace, scored: ModelScores) -> None:
     keep_only(divided := ("subgroups", subject, whole))
     groups = required(divided, lambda _: subgroups(whole, table, column), "Dividing the rows")
     keep_only(key := ("subgroup sheet", subject, whole, cutoff))
-    sheet = required(
-        key, lambda _: subgroup_sheet(groups, whole, column, rows, cutoff), "Scoring the subgroups"
-    )
+    sheet = required(key, lambda _: subgroup_sheet(groups, whole, column, cutoff), "Scoring the subgroups")
     with answer:
-        show.answer(subgroup_verdict(name, groups, column, rows))
+        show.answer(subgroup_verdict(name, groups, column))
     show.chart(subgroup_plot(groups, whole, results.colours(workspace)[name]), "AUC by subgroup")
     show.sheet(sheet)

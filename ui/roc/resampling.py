@@ -103,12 +103,15 @@ def _bootstrap_settings(validation: Validation) -> None:
 
 def _cross_validation(workspace: Workspace, scored: ModelScores, answer: DeltaGenerator) -> None:
     has_test = bool(scored.fitted[scored.leader].held_out)
-    validated = results.validated_all(scored.fitted, despite_test=True) if has_test else scored.validated
-    if verdict := flattery_verdict(scored.leader, validated[scored.leader]):
+    validated, scores = scored.validated, scored.scores
+    if has_test:
+        validated = results.validated_all(scored.fitted, despite_test=True)
+        scores = results.shared_scores({name: one.scores for name, one in validated.items()}, scored.fitted)
+    if verdict := flattery_verdict(scored.leader, scores[scored.leader]):
         with answer:
             show.answer(verdict)
     show.notices(attributed({name: one.validation_notices for name, one in validated.items()}))
-    show.sheet(resampling_sheet(validated, results.colours(workspace)))
+    show.sheet(resampling_sheet(scores, validated.values(), results.colours(workspace)))
     if has_test:
         show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
 

@@ -49,9 +49,9 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
     for name, assessment in fitted.items():
         if workspace.external is None:
             break
-        key = ("external", assessment, workspace.external)
+        key = ("external", assessment, workspace.external, workspace.external_sampled)
         try:
-            work = partial(_externally, assessment, workspace.external)
+            work = partial(_externally, assessment, workspace.external, workspace.external_sampled)
             found = when_ready(key, work, f"Scoring the second file with {quoted(name)}")
             if found is None:  # one model after another, under one progress bar
                 break
@@ -64,8 +64,8 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
     )
 
 
-def _externally(assessment: Assessment, second: Table, progress: Progress) -> External:
-    found = validate_externally(assessment.model, second)
+def _externally(assessment: Assessment, second: Table, sampled: bool, progress: Progress) -> External:
+    found = validate_externally(assessment.model, second, sampled)
     progress(0.5)
     _ = found.scores.overall  # sorted here, off the page's thread
     return found

@@ -31,6 +31,7 @@ def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
         decision=workspace.decision,
         advice=advice,
         model=model,
+        offline=True,
     )
     if not study.with_rows:
         chosen = [choice.cutoff for choice in study.choices.values()]

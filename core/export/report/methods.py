@@ -12,7 +12,8 @@ from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
 from ...explain.cutoffs import rule_name
 from ...explain.names import described
-from ...explain.numbers import number, percent, plain
+from ...explain.numbers import number, plain
+from ...explain.scored_on import prevalence_text
 from ...model.fitted import Model
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -95,8 +96,8 @@ def _model(model: Model, flow: Flow) -> Iterator[str]:
     yield from _selection(model)
     if spec.sample_design.has_sampling_weights and spec.weighting:
         yield f"Rows were weighted by the sampling weights in {quoted(spec.weighting.column)}."
-    if spec.prevalence is not None:
-        yield f"The intercept was shifted to a population prevalence of {percent(spec.prevalence)}."
+    if spec.prevalence is not None and not model.method.given:
+        yield f"The intercept was shifted to a population prevalence of {prevalence_text(spec.prevalence)}."
     if method.has_errors:
         how = model.inference.description.replace("Profile", "profile", 1)
         yield f"Inference used {how}; intervals are at the {spec.confidence * 100:g}% level."
@@ -176,18 +177,20 @@ def _validation(study: Study) -> Iterator[str]:
         yield _cutoff(study)
     else:
         yield "Each row was predicted to be in its likeliest class."
-    yield from _weighing(study.model)
+    yield from _weighing(study)
 
 
-def _weighing(model: Model) -> Iterator[str]:
+def _weighing(study: Study) -> Iterator[str]:
     """What a reader needs to square the measures of performance with the counts."""
-    spec = model.spec
+    spec = study.model.spec
     if spec.sample_design.has_sampling_weights:
         yield "The measures of performance use the sampling weights."
-    if spec.prevalence is not None:
+    if study.scores and (real := study.scores["train"].prevalence) is not None:
+        external = study.scores.get("external")
+        but = ", except in the second file" if external and not external.reweighted else ""
         yield (
             "Accuracy, predictive values and calibration were reweighted to the prevalence of "
-            f"{percent(spec.prevalence)}."
+            f"{prevalence_text(real)}{but}."
         )
     if spec.cluster:
         yield "The intervals of performance take rows as independent, and do not allow for the clusters."
@@ -196,14 +199,15 @@ def _weighing(model: Model) -> Iterator[str]:
 def _cutoff(study: Study) -> str:
     cutoff, decision = study.workspace.cutoff, study.workspace.decision
     told = f"An event was predicted at a probability of {plain(cutoff)} or more"
-    choice = study.choices.get(decision.rule) if decision.rule else None
-    if not decision.rule or not choice or choice.cutoff != cutoff:
+    if not decision.rule or (basis := study.cutoff_basis) is None:
         return f"{told}."
-    scores = "out-of-fold" if decision.out_of_fold else "training"
+    scores = "out-of-fold scores" if basis.row_set == "cross_validated" else "training scores"
+    scores += " of the rows that the models share" * basis.shared
+    rule = rule_name(decision.rule, decision, basis)
     costs = f", with a false alarm costing {plain(decision.cost_fp)} and a miss {plain(decision.cost_fn)}"
     return (
-        f"{told}, a cutoff chosen on the {scores} scores by the rule "
-        f"{quoted(rule_name(decision.rule, decision))}{costs if decision.rule == 'least_cost' else ''}."
+        f"{told}, a cutoff chosen on the {scores} by the rule {quoted(rule)}"
+        f"{costs if decision.rule == 'least_cost' else ''}."
     )
 
 

@@ -26,8 +26,9 @@ from ...explain.evaluation_sheets import COUNT_KEYS, auc_sheet, classification_s
 from ...explain.model_sheets import coefficient_sheet
 from ...explain.names import event_name
 from ...explain.numbers import plain, proportion
+from ...explain.scored_on import on_population, on_rows, weighted, weighting_note
 from ...explain.sheet import Cell, Heading, Sheet, figure
-from ...explain.verdicts import ON_ROWS, comparison_verdict, most_honest, ranking_verdict
+from ...explain.verdicts import comparison_verdict, most_honest, ranking_verdict
 from ...web.cutoff import Advice
 from .document import Answer, Block, Bullets, Detail, Picture
 from .live import calculator, explorer
@@ -68,11 +69,12 @@ def _ranking(study: Study) -> Iterator[Block]:
     roc, precision = (
         curve_plot(kind, {"": scores}, {"": study.colour}, cutoff) for kind in ("roc", "precision")
     )
+    weighting = weighting_note(scores.values(), "Precisions")
     roc.for_each_trace(lambda trace: trace.update(name=trace.name.strip(", ").capitalize()))
     yield Picture(
         [roc.update_layout(showlegend=True), precision],
         f"The ROC curve (left) and precision against sensitivity (right). Dots mark the cutoff, "
-        f"{plain(cutoff)}; the grey line is guessing.",
+        f"{plain(cutoff)}; the grey line is guessing. {weighting}".strip(),
     )
     yield _on_one_line(measures_sheet(scores, cutoff))
 
@@ -93,20 +95,19 @@ def calibration(study: Study) -> Iterator[Block]:
     yield Answer(validation_sheets.calibration_verdict(study.name, found))
     yield Picture(
         [calibration_plot({study.name: found[rows]}, study.colours)],
-        f"Calibration {ON_ROWS[rows].lower()}. Honest probabilities follow the grey diagonal. The curve is "
-        "smoothed, with its confidence band; each point is a tenth of the rows.",
+        f"Calibration {on_population(found[rows].scores).lower()}. Honest probabilities follow the grey "
+        "diagonal. The curve is smoothed, with its confidence band; each point is a tenth of the rows.",
     )
     yield _on_one_line(validation_sheets.calibration_sheet(found))
-    yield Detail(validation_sheets.calibration_bins_sheet(found[rows], rows))
+    yield Detail(validation_sheets.calibration_bins_sheet(found[rows]))
 
 
 def cutoff(study: Study) -> Iterator[Block]:
     scores, chosen, name = _single_scores(study), study.workspace.cutoff, study.name
-    one, where = scores[rows := most_honest(scores)], ON_ROWS[rows].lower()
+    one = scores[most_honest(scores)]
+    where = on_population(one).lower()
     advice = _advice(study)
-    still: list[Block] = [
-        Answer(f"{ON_ROWS[rows]}, at a cutoff of {plain(chosen)}: {cutoffs.frequency_sentence(one, chosen)}")
-    ]
+    still: list[Block] = [Answer(cutoffs.frequency_verdict(one, chosen))]
     if advice:
         still.append(
             cutoffs.rules_sheet(advice.choices, advice.spread, advice.scores, study.workspace.decision)
@@ -114,13 +115,14 @@ def cutoff(study: Study) -> Iterator[Block]:
     yield replace(explorer(study, advice), instead=still)
     counts = classification_sheet(scores, chosen)
     yield replace(counts, rows=[row for row in counts.rows if row[0].help in _COUNTED])
-    yield Answer(cutoffs.benefit_verdict(name, one, rows, chosen))
+    yield Answer(cutoffs.benefit_verdict(name, one, chosen))
     curve = decision_curve_plot({name: one}, study.colours, chosen).update_layout(height=320)
-    yield Picture([curve], f"The decision curve {where}. The dot marks the cutoff.")
-    yield Answer(cutoffs.gains_verdict(name, one, rows, event_name(study.model.spec)))
+    dot = " The dot marks the cutoff." * bool(chosen <= curve.layout.xaxis.range[1])
+    yield Picture([curve], f"The decision curve {where}.{dot}")
+    yield Answer(cutoffs.gains_verdict(name, one, event_name(study.model.spec)))
     gains, lift = (gains_plot(kind, {name: one}, study.colours, chosen) for kind in ("gains", "lift"))
     yield Picture([gains, lift.update_layout(showlegend=False)], f"Gains (left) and lift (right) {where}.")
-    yield Detail(cutoffs.decile_sheet(one, rows))
+    yield Detail(cutoffs.decile_sheet(one))
     if study.with_rows:
         yield from _mistakes(study)
 
@@ -142,15 +144,15 @@ def _advice(study: Study) -> Advice | None:
 
 def _mistakes(study: Study) -> Iterator[Block]:
     model, chosen, rows = study.model, study.workspace.cutoff, most_honest(study.main.scores)
-    wrong = misclassified(study.main.scores[rows], model.table, chosen)
-    yield Answer(cutoffs.mistakes_verdict(study.name, wrong, rows, chosen))
+    wrong = misclassified(scores := study.main.scores[rows], model.table, chosen)
+    yield Answer(cutoffs.mistakes_verdict(study.name, wrong, scores, chosen))
     if len(wrong):
         frame = cutoffs.mistakes_frame(wrong.head(_MOST_MISTAKES), model.table.frame[list(model.inputs)])
         body = [
             [Cell(str(row), (row,)), Cell(kind), figure(probability, proportion), *map(_as_cell, values)]
             for row, kind, probability, *values in frame.itertuples(index=False)
         ]
-        note = f"The {len(frame):,} surest of {len(wrong):,} mistakes {ON_ROWS[rows].lower()}."
+        note = f"The {len(frame):,} surest of {len(wrong):,} mistakes {on_rows(scores).lower()}."
         yield Sheet("Misclassified rows", [Heading(name) for name in frame.columns], body, note)
 
 
@@ -187,7 +189,9 @@ def _side_by_side(study: Study, found: Comparison) -> Iterator[Block]:
         curves = curve_plot(
             "roc", {name: {rows: sets[rows]} for name, sets in scores.items()}, colours, chosen
         )
-        yield Picture([curves.update_layout(showlegend=True)], f"ROC curves {ON_ROWS[rows].lower()}.")
+        first = next(iter(scores.values()))[rows]
+        where = f"{on_rows(first)}{weighted(first)}".lower()
+        yield Picture([curves.update_layout(showlegend=True)], f"ROC curves {where}.")
         yield Detail(auc_sheet(scores, colours))
 
 

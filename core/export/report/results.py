@@ -12,10 +12,11 @@ from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdic
 from ...explain.contrast_names import measure_text, on_scale, ratio_label
 from ...explain.effects import odds_name
 from ...explain.names import class_names
-from ...explain.numbers import interval_name, p_phrase, percent, plain, proportion
+from ...explain.numbers import interval_name, p_phrase, percent, proportion
+from ...explain.scored_on import at_cutoff, on_rows
 from ...explain.sheet import Format
 from ...explain.validation_sheets import calibration_verdict
-from ...explain.verdicts import ON_ROWS, comparison_verdict, most_honest
+from ...explain.verdicts import comparison_verdict, most_honest
 from ...infer.ratios import Ratio
 from ...jobs import checkpoint
 from ...model.fitted import Model
@@ -86,7 +87,7 @@ def _performance(study: Study) -> Iterator[str]:
     cutoff, level = study.workspace.cutoff, interval_name(study.model.spec.confidence)
     figures = {rows: one.figures(cutoff) for rows, one in study.scores.items()}
     areas = [
-        f"{_with_interval(found, 'auc', proportion, level)} {ON_ROWS[rows].lower()}"
+        f"{_with_interval(found, 'auc', proportion, level)} {on_rows(study.scores[rows]).lower()}"
         for rows, found in figures.items()
         if not math.isnan(found["auc"])
     ]
@@ -99,13 +100,12 @@ def _performance(study: Study) -> Iterator[str]:
         f"{key} {'was ' * (not at)}{_with_interval(found, key, percent, level)}"
         for at, key in enumerate(("sensitivity", "specificity", "accuracy"))
     )
-    prevalence = study.model.spec.prevalence
-    shifted = "" if prevalence is None else f" and a prevalence of {percent(prevalence)}"
+    one = study.scores[rows]
     yield (
-        f"{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}{shifted}, {rates}; "
+        f"{on_rows(one)}, at {at_cutoff(one, cutoff)}, {rates}; "
         f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
     )
-    if rows == "train":
+    if one.fitted_here:
         yield "Training rows flatter a model."
     else:
         yield calibration_verdict(study.name, calibrations({rows: study.scores[rows]}))

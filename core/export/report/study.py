@@ -11,7 +11,7 @@ from ...evaluate.cutoff_rules import ChosenCutoff, choose_cutoffs
 from ...evaluate.decision import Rule
 from ...evaluate.external import External, validate_externally
 from ...evaluate.optimism import Optimism, bootstrap_optimism
-from ...evaluate.scores import Scores
+from ...evaluate.scores import Scores, on_rows_of, on_shared_rows
 from ...infer.changes import Choices
 from ...infer.predictor import predictors_of
 from ...infer.ratios import Ratios, odds_ratios
@@ -71,7 +71,10 @@ class Study:
     def external(self) -> External | Notice | None:
         if (second := self.workspace.external) is None:
             return None
-        return _or_why("There is no external validation.", lambda: validate_externally(self.model, second))
+        sampled = self.workspace.external_sampled
+        return _or_why(
+            "There is no external validation.", lambda: validate_externally(self.model, second, sampled)
+        )
 
     @cached_property
     def optimism(self) -> Optimism | Notice | None:
@@ -129,6 +132,22 @@ class Study:
     @cached_property
     def choices(self) -> dict[Rule, ChosenCutoff]:
         return choose_cutoffs(self.rule_scores, self.workspace.decision) if self.rule_scores else {}
+
+    @cached_property
+    def cutoff_basis(self) -> Scores | None:
+        """The scores on which the rule in use gives the cutoff, if any do.
+
+        On the Cutoff page, beside other models, the rule looked at the rows that they share.
+        """
+        cutoff, decision = self.workspace.cutoff, self.workspace.decision
+        if decision.rule is None or (own := self.rule_scores) is None:
+            return None
+        trains = [one.train for one in self.assessments.values() if one.model.method.single_score]
+        for scores in (own, on_rows_of(own, on_shared_rows(trains)[0])):
+            choices = self.choices if scores is own else choose_cutoffs(scores, decision)
+            if (choice := choices.get(decision.rule)) and choice.cutoff == cutoff:
+                return scores
+        return None
 
 
 def _or_why(lack: str, work: Callable[[], Result]) -> Result | Notice:

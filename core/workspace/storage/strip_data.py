@@ -46,6 +46,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
         workspace.cutoff,
         decision=workspace.decision,
         fits=tuple(fits.items()),
+        prevalences=tuple(one for one in workspace.prevalences if one.outcome == workspace.outcome),
     )
     return _without_cases(bare), notices
 

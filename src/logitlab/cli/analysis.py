@@ -11,6 +11,9 @@ from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
 from core.explain.names import event_name
 from core.model.fitted import Model
 from core.model.scoring_model import ScoringModel
+from core.model.spec import Spec
+from core.workspace.prevalence import why_uncorrected
+from core.workspace.workspace import Workspace
 
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
@@ -38,9 +41,18 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
     assessments, notices = {}, list(table.notices)
     for number, formula in enumerate(options.formula, 1):
         spec, guesses = spec_of(options, table, formula, reserved_columns(options))
+        if options.project and spec.prevalence is None:
+            spec = options.project.corrected(spec)
+            notices += _uncorrected(options.project, spec)
         assessments[f"Model {number}"] = assess(table, spec, split_of(options))
         notices += guesses
     return assessments, notices
+
+
+def _uncorrected(project: Workspace, spec: Spec) -> list[Notice]:
+    if spec.prevalence is not None or project.prevalence_of(spec) is None:
+        return []
+    return [Notice("not_corrected", f"The project's real prevalence is not used. {why_uncorrected(spec)}")]
 
 
 def assessed_model(options: Namespace) -> tuple[Assessment, list[Notice]]:

@@ -49,6 +49,11 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
     )
     group.add_argument("--all-measures", action="store_true", help="print every measure, with intervals")
     group.add_argument("--external", metavar="FILE", help="also score the fitted model on a second file")
+    group.add_argument(
+        "--external-sampled",
+        action="store_true",
+        help="the second file was sampled by outcome too, so reweight it to the real prevalence",
+    )
     group.add_argument("--subgroup", metavar="COL", help="give the figures within each level of a column")
     _add_resampling_arguments(parser)
 
@@ -66,7 +71,7 @@ def _add_resampling_arguments(parser: ArgumentParser) -> None:
 
 def further_flags(options: Namespace) -> list[str]:
     """Those given that ask for more than the usual figures."""
-    return _given(options, "all_measures", "external", "subgroup", "bootstrap")
+    return _given(options, "all_measures", "external", "external_sampled", "subgroup", "bootstrap")
 
 
 def refuse_unused(options: Namespace) -> None:
@@ -143,11 +148,24 @@ def validated(assessment: Assessment, options: Namespace) -> Assessment:
     return found
 
 
+def external_sampled(options: Namespace, has_file: bool, assessment: Assessment) -> bool:
+    """Refuses the flag where it could change nothing."""
+    if options.external_sampled:
+        if not has_file:
+            raise InputError("--external-sampled describes a second file, so it needs --external.")
+        saved = options.project.all_models if options.project and not options.formula else ()
+        specs = [assessment.model.spec, *(model.spec for model in saved)]
+        if all(spec.prevalence is None for spec in specs):
+            raise InputError("--external-sampled needs the real prevalence: give --prevalence.")
+    return bool(options.external_sampled)
+
+
 def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Scores], tuple[Notice, ...]]:
     """By row set, the second file's included, with the notices on that file."""
+    sampled = external_sampled(options, bool(options.external), assessment)
     if not options.external:
         return assessment.scores, ()
-    external = validate_externally(assessment.model, external_table_of(options, assessment.model))
+    external = validate_externally(assessment.model, external_table_of(options, assessment.model), sampled)
     return assessment.scores | {"external": external.scores}, external.notices
 
 
@@ -197,5 +215,5 @@ def _subgroup_output(assessment: Assessment, column: str, cutoff: float) -> Outp
     levels = [{"name": level, **subgroup_figures(one, cutoff)} for level, one in groups.items()]
     return Output(
         {"subgroups": {"column": column, "rows": rows, "levels": levels}},
-        [subgroup_sheet(groups, whole, column, rows, cutoff)],
+        [subgroup_sheet(groups, whole, column, cutoff)],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .format_1_prevalence import prevalence_of_the_data_set
 from .format_1_splines import to_r_basis
 
 Record = dict[str, Any]
@@ -15,10 +16,7 @@ def _stored_models(record: Record) -> None:
         fit["training"] = {"inputs": fit.pop("typical"), "means": fit.pop("means")}
 
 
-_CHANGES: tuple[Callable[[Record], None], ...] = (
-    to_r_basis,
-    _stored_models,
-)
+_CHANGES: tuple[Callable[[Record], None], ...] = (to_r_basis, _stored_models, prevalence_of_the_data_set)
 
 
 def upgrade(record: Record) -> None:

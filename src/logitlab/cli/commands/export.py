@@ -13,7 +13,7 @@ from core.export.report.study import Study
 from core.workspace.workspace import Workspace
 
 from ..analysis import add_analysis_arguments, assessed_models
-from ..evaluation import validated, validation_of
+from ..evaluation import external_sampled, validated, validation_of
 from ..files import external_table_of, refuse_overwriting, write_out
 from ..output import Output
 from ..sections import cutoffs
@@ -57,12 +57,18 @@ def _study(assessments: dict[str, Assessment], notices: list[Notice], options: N
         workspace,
         cutoff=checked_cutoff(options.cutoff),
         decision=replace(
-            cutoffs.decision_of(options), rule=saved.rule, by_rank=saved.by_rank, cases=saved.cases
+            cutoffs.decision_of(options),
+            rule=saved.rule,
+            by_rank=saved.by_rank,
+            cases=saved.cases,
+            top_of_files=saved.top_of_files,
         ),
         validation=validation_of(options),
     )
     if options.external:
-        workspace = replace(workspace, external=external_table_of(options, model))
+        workspace = replace(workspace, external=external_table_of(options, model), external_sampled=False)
+    if external_sampled(options, workspace.external is not None, next(iter(assessments.values()))):
+        workspace = replace(workspace, external_sampled=True)
     folded = {name: validated(one, options) for name, one in assessments.items()}
     # The reader's own notices can quote cells, so they stay on the terminal.
     return Study(

@@ -24,6 +24,6 @@ def show(assessment: Assessment, options: Namespace) -> Output:
         [
             calibration_verdict(assessment.model.spec.formula, found),
             calibration_sheet(found),
-            calibration_bins_sheet(found[honest], honest),
+            calibration_bins_sheet(found[honest]),
         ],
     )

@@ -12,13 +12,13 @@ from core.evaluate.scores import Scores
 from core.explain.cutoffs import (
     benefit_verdict,
     decile_sheet,
-    frequency_sentence,
+    frequency_verdict,
     in_predictor_units,
     rules_sheet,
 )
 from core.explain.numbers import plain
 from core.explain.sheet import LIMITS
-from core.explain.verdicts import ON_ROWS, most_honest
+from core.explain.verdicts import most_honest
 
 from ..evaluation import scores_of, validated, validation_of
 from ..output import Output
@@ -79,7 +79,8 @@ def show(assessment: Assessment, options: Namespace) -> Output:
     spread = bootstrap_spread(assessment, scores, decision, validation_of(options)) if resampled else {}
     skipped = Notice("not_resampled", "With this many rows, bootstrap ranges need --cutoff-ranges.")
     record: dict[str, object] = {
-        "rows": "cross_validated" if decision.out_of_fold else "train",
+        "rows": scores.row_set,
+        "cases": scores.population.events + scores.population.non_events,
         "cost_fp": decision.cost_fp,
         "cost_fn": decision.cost_fn,
         **{
@@ -108,8 +109,8 @@ def _benefits(assessment: Assessment, options: Namespace) -> Output:
             "decision_curve": decision_curve(scores.population, curve_cutoffs(scores.population)),
         },
         [
-            f"{line}{ON_ROWS[rows]}, at a cutoff of {plain(cutoff)}:\n{frequency_sentence(scores, cutoff)}",
-            decile_sheet(scores, rows),
-            benefit_verdict(assessment.model.spec.formula, scores, rows, cutoff),
+            line + frequency_verdict(scores, cutoff),
+            decile_sheet(scores),
+            benefit_verdict(assessment.model.spec.formula, scores, cutoff),
         ],
     )

@@ -1,0 +1,128 @@
+"""Which rows, which weights and which prevalence a figure is for.
+
+Every such label is made here, from the scores that give the figure, so the two cannot part.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from ..errors import counted, named
+from ..evaluate.assessment import ROW_SETS
+from ..evaluate.scores import Scores
+from .numbers import count, percent, plain
+
+ON_ROWS = {
+    "train": "On training rows",
+    "test": "On test rows",
+    "cross_validated": "In cross-validation",
+    "external": "In the second file",
+}
+_SHARED = "that the models share"
+
+
+def prevalence_text(prevalence: float) -> str:
+    """With the digits that were typed, so that 0.25% is not 0.2%."""
+    exact = float(f"{100 * prevalence:.3g}")
+    return percent(prevalence) if exact == round(exact, 1) and exact >= 0.1 else f"{plain(exact)}%"
+
+
+def _prevalence(scores: Scores) -> str:
+    if scores.prevalence is None or not scores.reweighted:
+        return ""
+    return f"a prevalence of {prevalence_text(scores.prevalence)}"
+
+
+def rows_name(scores: Scores) -> str:
+    """Such as "test rows"."""
+    return f"{ROW_SETS[scores.row_set].lower()} rows{f' {_SHARED}' * scores.shared}"
+
+
+def on_rows(scores: Scores) -> str:
+    """Such as "On test rows", to open a sentence."""
+    where = ON_ROWS[scores.row_set]
+    if not scores.shared:
+        return where
+    return f"{where} {_SHARED}" if where.endswith("rows") else f"{where}, on rows {_SHARED}"
+
+
+def weighted(scores: Scores) -> str:
+    """Such as " with the sampling weights", for a figure that a prevalence does not change."""
+    return " with the sampling weights" * scores.cases.sample_design.has_sampling_weights
+
+
+def on_population(scores: Scores) -> str:
+    """`on_rows`, for a figure that depends on how common the event is."""
+    real = _prevalence(scores)
+    return f"{on_rows(scores)}{f' at {real}' if real else weighted(scores)}"
+
+
+def at_cutoff(scores: Scores, cutoff: float) -> str:
+    """Such as "a cutoff of 0.5 and a prevalence of 2.0%"."""
+    real = _prevalence(scores)
+    return f"a cutoff of {plain(cutoff)}{f' and {real}' if real else weighted(scores)}"
+
+
+def observed(scores: Scores, kind: str = "") -> str:
+    """Such as "700 training rows": how many were seen, whatever they weigh."""
+    found = counted(
+        scores.size, f"{kind} {'trial' if scores.cases.sample_design.has_trials else 'row'}".strip()
+    )
+    return f"{found} {_SHARED}" if scores.shared else found
+
+
+def population(scores: Scores) -> str:
+    """Such as "1,000 real cases": what a top N, a total cost or a decile is out of.
+
+    Empty where that is just the rows.
+    """
+    if not scores.reweighted and not scores.cases.sample_design.has_sampling_weights:
+        return ""
+    total = round(scores.thresholds.events + scores.thresholds.non_events, 6)
+    return f"{count(total)} {'real' if scores.reweighted else 'weighted'} cases"
+
+
+def population_note(scores: Scores, figures: str) -> str:
+    """`figures` names what is counted in `population`, such as "Cases and events"."""
+    if not (cases := population(scores)):
+        return ""
+    real = _prevalence(scores)
+    return f"{figures} are out of {cases}, {f'at {real}' if real else 'by the sampling weights'}."
+
+
+def weighting_note(scores: Iterable[Scores], figures: str = "", counts: bool = False) -> str:
+    """For one model's sets of rows. `figures` names those that a prevalence changes, if not all.
+
+    `counts` says that counts stand beside them, which a reader may check them against.
+    """
+    return " ".join(_weighting(list(scores), figures, counts))
+
+
+def models_note(scores: Mapping[str, Iterable[Scores]], figures: str = "", counts: bool = False) -> str:
+    """`weighting_note` by model name. Each sentence names its models, unless it holds for all."""
+    sets = {name: list(own) for name, own in scores.items()}
+    some = any(one.reweighted for own in sets.values() for one in own)
+    names: dict[str, list[str]] = {}
+    for name, own in sets.items():
+        sentences = list(_weighting(own, figures, counts))
+        if some and not any(one.reweighted or one.cases.sample_design.has_sampling_weights for one in own):
+            sentences.append(f"{figures or 'Figures'} are for the sample's own event rate.")
+        for sentence in sentences:
+            names.setdefault(sentence, []).append(name)
+    return " ".join(
+        sentence if len(concerned) == len(sets) else f"{named(concerned)}: {sentence}"
+        for sentence, concerned in names.items()
+    )
+
+
+def _weighting(sets: list[Scores], figures: str, counts: bool) -> Iterator[str]:
+    external = next((one for one in sets if one.row_set == "external"), None)
+    if any(one.cases.sample_design.has_sampling_weights for one in sets):
+        yield "Figures use the sampling weights; intervals rest on the rows observed."
+        if external and not external.cases.sample_design.has_sampling_weights:
+            yield "The second file is unweighted."
+    subject = "Counts are as observed; other figures" if counts else figures or "Figures"
+    if real := next(filter(None, map(_prevalence, sets)), ""):
+        yield f"{subject} are for {real}."
+        if external and not external.reweighted and len(external.cases):
+            yield f"The second file keeps its own event rate, {percent(external.event_rate().value)}."
+    if counts and (repeats := max((one.repeats for one in sets), default=1)) > 1:
+        yield f"Cross-validated counts are means of {repeats} repeats."
