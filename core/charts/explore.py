@@ -91,7 +91,7 @@ def rate_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
     _add_intervals(
         figure,
         np.arange(len(names), dtype=float),
-        event_rates(events, totals),
+        event_rates(events, totals, groups.precision_of(event)),
         _hovers(names, events, totals),
     )
     figure.add_shape(horizontal(events.sum() / totals.sum(), "dot", 1.5))
@@ -105,10 +105,11 @@ def rate_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
 def logit_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
     """For a number. The dotted line is straight, and weights each bin by its precision."""
     events, totals, means = groups.counts[:, event], groups.counts.sum(axis=1), groups.ranges[:, 1]
-    logit, low, high = empirical_logits(events, totals)
+    logit, low, high = empirical_logits(events, totals, groups.precision_of(event))
     figure = new_figure(name, f"Log-odds of {view.class_names[event]}", 340, showlegend=False)
     if len(means) > 1:
-        line = np.polynomial.Polynomial.fit(means, logit, 1, w=1 / (high - low))
+        weight = None if np.isnan(low).any() else 1 / (high - low)
+        line = np.polynomial.Polynomial.fit(means, logit, 1, w=weight)
         figure.add_scatter(
             x=means[[0, -1]], y=line(means[[0, -1]]), mode="lines", line=stroke("dot", 1.5), hoverinfo="skip"
         )

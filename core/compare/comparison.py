@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from ..arrays import Flags
-from ..errors import InputError, Notice, counted, named
+from ..errors import InputError, Notice, counted, named, quoted
 from ..evaluate.assessment import Assessment, attributed, cross_validated
 from ..evaluate.validation import Validation
 from ..jobs import Progress, stage, unwatched
@@ -154,6 +154,8 @@ def _why_unranked(model: Model, main: Model) -> str:
         return "a penalised model has no AIC"
     if spec.sample_design.why_no_likelihood:
         return "sampling weights give no AIC"
+    if (column := spec.sample_design.group_column) is not None:
+        return f"AIC needs independent rows, and these are grouped by {quoted(column)}"
     if spec.weighting != main.spec.weighting:
         return "its rows are weighted differently"
     if model.method.likelihood == "normal":

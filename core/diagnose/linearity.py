@@ -139,7 +139,9 @@ def _curve(fit: BinaryFit, added: Floats, addition: Addition, grid: _Grid, confi
     # Centred over the rows, as the partial residuals are.
     new = grid.added - grid.own @ addition.overlap
     smooth = fitted + bend - shares @ bend
-    half = critical_value(confidence) * standard_errors(new - shares @ new, addition.covariance)
+    half = critical_value(confidence, fit.cases.interval_df) * standard_errors(
+        new - shares @ new, addition.covariance
+    )
     return pd.DataFrame({"model": fitted, "smooth": smooth, "low": smooth - half, "high": smooth + half})
 
 

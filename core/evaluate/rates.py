@@ -94,14 +94,19 @@ def wilson(hits: Tally, misses: Tally, confidence: float, odds_factor: float = 1
     """Wilson's interval for the share of hits. `odds_factor` then weighs each hit that many times."""
     if not hits.weight + misses.weight:
         return UNDEFINED
-    found = Rate(hits, misses)
-    rate, pull = found.value, critical_value(confidence, found.df) ** 2 / found.effective_size
+    rate = Rate(hits, misses)
+    limits = wilson_limits(rate.value, rate.effective_size, confidence, rate.df)
+    return Interval(*(p * odds_factor / (p * odds_factor + (1 - p)) for p in (rate.value, *limits)))
+
+
+def wilson_limits(rate: float, size: float, confidence: float, df: float = np.inf) -> tuple[float, float]:
+    """Of a rate among `size` independent individuals."""
+    if df < 1:  # one group says nothing of how groups differ
+        return np.nan, np.nan
+    pull = critical_value(confidence, df) ** 2 / size
     half = float(np.sqrt(pull * rate * (1 - rate) + pull**2 / 4))
-    low = (rate + pull / 2 - half) / (1 + pull) if hits.weight else 0.0
-    high = (rate + pull / 2 + half) / (1 + pull) if misses.weight else 1.0
-    if found.df < 1:  # one group says nothing of how groups differ
-        low = high = np.nan
-    return Interval(*(p * odds_factor / (p * odds_factor + (1 - p)) for p in (rate, low, high)))
+    low, high = ((rate + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+    return low if rate > 0 else 0.0, high if rate < 1 else 1.0
 
 
 def rate_intervals(

@@ -14,6 +14,7 @@ from ..explore.view import View
 from ..jobs import Progress, unwatched
 from ..table.columns import level_name
 from ..table.table import Table
+from .intervals import allowing_for_groups
 from .numbers import count, fixed, number, p_value, percent, plain
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 
@@ -94,7 +95,7 @@ def rate_sheet(view: View, name: str, groups: Groups, event: int) -> Sheet:
             span(low, high, percent),
         ]
         for group, total, hits, rate, low, high in zip(
-            names, totals, events, *event_rates(events, totals), strict=True
+            names, totals, events, *event_rates(events, totals, groups.precision_of(event)), strict=True
         )
     ]
     headings = [
@@ -104,9 +105,8 @@ def rate_sheet(view: View, name: str, groups: Groups, event: int) -> Sheet:
         named_heading("event_rate"),
         Heading("95% CI", parts=LIMITS),
     ]
-    return Sheet(
-        f"{view.class_names[event]} by {name}", headings, rows, f"From {view.rows}. Wilson intervals."
-    )
+    note = f"From {view.rows}. Wilson intervals{allowing_for_groups(view.cases)}."
+    return Sheet(f"{view.class_names[event]} by {name}", headings, rows, note)
 
 
 def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
@@ -184,6 +184,9 @@ def baseline_sheet(
         progress(at / len(names))
         rows += _baseline_rows(shown(characteristic(view, name, medians, name in factors)), medians)
     note = f"From {view.rows}. Percentages are of the cases that have a value."
+    if (column := view.cases.sample_design.group_column) is not None:
+        headings, rows = headings[:-2], [row[:-2] for row in rows]
+        note += f" There are no tests: they need independent rows, and these are grouped by {quoted(column)}."
     return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
 
 

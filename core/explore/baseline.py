@@ -9,6 +9,8 @@ from .rates import MOST_GROUPS, Groups, level_groups
 from .summary import Spread
 from .view import View
 
+_UNTESTED = np.nan, ""
+
 
 @dataclass(frozen=True, eq=False)
 class Characteristic:
@@ -22,14 +24,17 @@ class Characteristic:
 
 def characteristic(view: View, name: str, medians: bool = False, as_levels: bool = False) -> Characteristic:
     """`medians` compares ranks instead of means. A number with two values counts as levels."""
+    independent = view.cases.group is None
     if as_levels or view.table.kind(name) == "categorical" or _has_two_values(view.numbers(name)):
         groups = level_groups(view, name)
-        return Characteristic(name, [], groups, groups.missing, *_independence(groups.counts))
+        return Characteristic(
+            name, [], groups, groups.missing, *(_independence(groups.counts) if independent else _UNTESTED)
+        )
     classes = view.by_class(name)
     spreads = [Spread.of(*members) for members in classes]
     together = Spread.of(*(np.concatenate(parts) for parts in zip(*classes, strict=True)))
     missing = view.cases.class_totals - [spread.count for spread in spreads]
-    test = _kruskal_wallis(view, name) if medians else _welch(spreads)
+    test = _UNTESTED if not independent else _kruskal_wallis(view, name) if medians else _welch(spreads)
     return Characteristic(name, [*spreads, together], None, missing, *test)
 
 

@@ -115,7 +115,7 @@ def _giveaway(workspace: Workspace, name: str, how: str) -> Finding:
 
 def _identifier(workspace: Workspace, profile: Profile) -> Finding:
     name, split, rows = profile.name, workspace.split, len(workspace.table) - profile.missing
-    if isinstance(split, RandomSplit) and profile.distinct < rows:
+    if isinstance(split, RandomSplit) and not split.of_groups and profile.distinct < rows:
         message = (
             f"{quoted(name)} looks like an ID, and its {profile.distinct:,} values recur over {rows:,} rows. "
             "A random split can put one of them on both sides, which flatters the test results."

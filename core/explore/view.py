@@ -61,6 +61,7 @@ def view_of(
     event: str | None = None,
     weighting: Weighting | None = None,
     split: Split | None = None,
+    group_column: str | None = None,
 ) -> View:
     """With a split, only its training rows. Of two classes the event comes last, as in a model."""
     if weighting and weighting.kind == "trials":
@@ -69,7 +70,7 @@ def view_of(
         classes = outcome_levels(table, outcome)
         if len(classes) == 2:
             classes.sort(key=lambda level: level == event)
-    cases = cases_of(table, outcome, tuple(classes), weighting)
+    cases = cases_of(table, outcome, tuple(classes), weighting).grouped_by(table, group_column)
     if split:
         cases = split.divide(table, cases)[0]
     rows = (

@@ -1,8 +1,10 @@
 """Fit against complexity: what columns of noise do, and how much one random split can mislead."""
 
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, counted
@@ -13,7 +15,9 @@ from ..lazy import cached_property
 from ..model.measures import information_criteria
 from ..numerics.newton import NewtonResult, newton
 from ..table.cases import Cases
+from ..table.resampling import units_by_class
 from ..table.split import RandomSplit
+from ..table.table import Table
 from .material import Material, State
 
 TRAINING_SHARE = 0.8
@@ -44,12 +48,21 @@ class Complexity:
     def _cases(self) -> Cases:
         own, size = self.material.model.cases, len(self._drawn)
         cases = Cases(np.arange(size), own.outcome[self._drawn], np.ones(size), own.classes)
-        if (fewest := cases.class_totals.min()) < _FEWEST_OF_A_CLASS:
+        if own.group is not None:
+            cases = cases.grouped_by(self._groups, "group")
+        if (fewest := units_by_class(cases).min()) < _FEWEST_OF_A_CLASS:
+            unit = "row" if own.group is None else "group"
             raise InputError(
-                f"This lesson sets test rows aside, so it needs at least {_FEWEST_OF_A_CLASS} rows of each "
-                f"outcome. Here the rarer one has {fewest:.0f} of {counted(size, 'row')}."
+                f"This lesson sets test rows aside, so it needs at least {_FEWEST_OF_A_CLASS} {unit}s "
+                f"of each outcome. Here the rarer one has {fewest:.0f} of {counted(cases.units.count, unit)}."
             )
         return cases
+
+    @cached_property
+    def _groups(self) -> Table:
+        """Of the individuals that take part."""
+        group = self.material.model.cases.group
+        return Table(pd.DataFrame({} if group is None else {"group": group[self._drawn]}))
 
     @property
     def _width(self) -> int:
@@ -66,7 +79,11 @@ class Complexity:
         return range(0, most + 1, max(most // 8, 1))
 
     def _divided(self, seed: int) -> tuple[Cases, Cases]:
-        return RandomSplit(TRAINING_SHARE, seed).divide(self.material.model.table, self._cases)
+        column = self._cases.sample_design.group_column
+        splits = (RandomSplit(TRAINING_SHARE, one, group_column=column) for one in count(seed, SPLITS))
+        # Whole groups are not stratified, and can leave a side with one outcome.
+        divisions = (split.divide(self._groups, self._cases) for split in splits)
+        return next(sides for sides in divisions if all(side.class_totals.all() for side in sides))
 
     def test_auc(self, seed: int) -> float:
         """Of the model without noise."""
@@ -81,7 +98,7 @@ class Complexity:
             training, test = self._divided(seed)
             noise = np.random.RandomState(seed).standard_normal((len(self._real), self.noise[-1]))
             rows = [
-                _figures(np.hstack([self._real, noise[:, :count]]), training, test) for count in self.noise
+                _figures(np.hstack([self._real, noise[:, :extra]]), training, test) for extra in self.noise
             ]
             self._paths[seed] = {name: [row[name] for row in rows] for name in rows[0]}
         return self._paths[seed]

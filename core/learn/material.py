@@ -145,6 +145,7 @@ def _plain_spec(workspace: Workspace) -> Spec:
         references=own.references,
         weighting=own.weighting,
         subset=own.subset,
+        group_column=own.sample_design.group_column,
     )
 
 

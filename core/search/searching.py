@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..design.terms import Term, columns_of, term_label
-from ..errors import InputError, Notice, counted, named
+from ..errors import InputError, Notice, counted, named, quoted
 from ..jobs import Progress, unwatched
 from ..model.fitting import build_problem
+from ..model.grouping import in_groups
 from ..model.methods import method_named
 from ..model.nested import Submodel, Terms
 from ..model.rules import why_no_likelihood
@@ -26,6 +27,10 @@ MOST_STEPWISE_TERMS = 200
 def candidates_of(spec: Spec) -> Terms:
     """A model that a search chose is searched again among that search's candidates."""
     return spec.search.scope if spec.search and spec.search.chosen == spec.terms else spec.terms
+
+
+def usual_criterion(spec: Spec) -> Criterion:
+    return "aic" if spec.sample_design.group_column is None else "p"
 
 
 def search_in(spec: Spec, direction: Direction, criterion: Criterion, locked: Iterable[Term] = ()) -> Search:
@@ -49,6 +54,16 @@ def why_not(spec: Spec, search: Search) -> str:
         return "The model has no terms to search among. Add every candidate to it first."
     if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):
         return f"{reason} Search backward, forward or both ways by p instead."
+    # A search that was done before the groups were known is repeated in each fold as it was.
+    if (column := spec.sample_design.group_column) is not None and search != spec.search:
+        grouped = f"The rows are grouped by {quoted(column)}"
+        if method.gradients is None:
+            return f"{grouped}, which this model ({method.label}) cannot allow for. Use a logistic model."
+        if search.criterion != "p":
+            return (
+                f"{grouped}. AIC and BIC count each as new evidence, and would let noise in. "
+                "Search backward, forward or both ways by p instead."
+            )
     if search.direction == "all" and search.criterion == "p":
         return "All subsets are ranked by AIC or BIC: a p-value can only compare one step with the next."
     most = MOST_SUBSET_TERMS if search.direction == "all" else MOST_STEPWISE_TERMS
@@ -65,6 +80,7 @@ def run_search(
     table: Table, spec: Spec, search: Search, cases: Cases, progress: Progress = unwatched
 ) -> Path:
     """`spec` gives everything but the terms and the method, which are the search's."""
+    spec, _ = in_groups(spec, None, cases.sample_design.group_column)
     if reason := why_not(spec, search):
         raise InputError(reason)
     whole = replace(spec, terms=search.scope, method=search.method, search=None, penalty=None)

@@ -14,7 +14,7 @@ from core.jobs import Progress
 from core.model.fitting import divide
 from core.model.search_spec import CRITERIA, DIRECTIONS, Search
 from core.search.path import Path
-from core.search.searching import candidates_of, run_search, search_in, why_not
+from core.search.searching import candidates_of, run_search, search_in, usual_criterion, why_not
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
@@ -53,7 +53,11 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
 
 def _asked(saved: SavedModel) -> Search:
     key, scope = scoped("search asked"), candidates_of(saved.spec)
-    last: Search = st.session_state.get(key) or saved.spec.search or Search(scope, "backward", "aic")
+    last: Search = (
+        st.session_state.get(key)
+        or saved.spec.search
+        or Search(scope, "backward", usual_criterion(saved.spec))
+    )
     asked = search_in(saved.spec, last.direction, last.criterion, set(last.locked) & set(scope))
 
     def ask(**changes: Any) -> None:

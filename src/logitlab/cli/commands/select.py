@@ -8,13 +8,14 @@ from core.errors import InputError
 from core.evaluate.assessment import Assessment
 from core.explain.search_sheets import path_sheet, search_verdict
 from core.model.fitting import divide, fit_model
+from core.model.grouping import in_groups
 from core.model.search_spec import CRITERIA, DIRECTIONS
 from core.search.path import Path, SearchStep
-from core.search.searching import run_search, search_in
+from core.search.searching import run_search, search_in, usual_criterion
 
 from ..analysis import add_analysis_arguments, estimates_output, heading_output
 from ..classes import performance_output
-from ..evaluation import reserved_columns, split_of
+from ..evaluation import reserved_columns, split_of, validation_of
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_analysis_arguments(parser)
     group = parser.add_argument_group("search")
     group.add_argument("--search", default="backward", choices=DIRECTIONS, help="default %(default)s")
-    group.add_argument("--by", default="aic", choices=CRITERIA, help="default %(default)s")
+    group.add_argument("--by", choices=CRITERIA, help="default aic, or p where the rows are grouped")
     group.add_argument(
         "--lock", metavar="TERM", action="append", default=[], help="keep a term in every model (repeatable)"
     )
@@ -41,11 +42,14 @@ def run(options: Namespace) -> Output:
         if options.formula
         else (chosen_models(options)[0].spec, ())
     )
+    spec, split = in_groups(spec, split, validation_of(options).group_column)
     typed = (backticked(text) if text in table.columns else text for text in options.lock)
     formulas = (f"{backticked(spec.outcome)} ~ {text}" for text in typed)
     locked = [term for formula in formulas for term in parse_formula(formula, table.columns)[1]]
     training, held_out = divide(table, spec, split)
-    path = run_search(table, spec, search_in(spec, options.search, options.by, locked), training)
+    path = run_search(
+        table, spec, search_in(spec, options.search, options.by or usual_criterion(spec), locked), training
+    )
     step = _step_numbered(path, options.step)
     assessment = Assessment(fit_model(table, path.spec_at(step), path.cases), split, training, held_out)
     found = Output(
