@@ -52,7 +52,7 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
     tables = {name: np.array([one.get(key, [np.nan] * 3) for key in shown]) for name, one in found.items()}
     ratios, levels = (
         first.method.has_odds_ratios,
-        {m.spec.confidence for m in models.values() if m.method.has_errors},
+        {m.spec.confidence for m in models.values() if m.has_errors},
     )
     what = "Odds ratio" if ratios else f"Change in {first.method.scale}"
     interval = f", with {listed(map(interval_name, sorted(levels)), last='or')}" if levels else ""

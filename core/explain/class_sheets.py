@@ -14,6 +14,7 @@ from ..model.proportional import LEVEL, ProportionalOdds
 from ..model.scoring_model import ScoringModel
 from ..model.significance import Test
 from .evaluation_sheets import WITH_LIMITS, with_interval
+from .intervals import f_note
 from .names import coefficient_label, outcome_note
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
 from .scored_on import ON_ROWS
@@ -60,7 +61,7 @@ def confusion_sheet(scores: ClassScores, rows: str) -> Sheet:
         ]
         for at, (level, counts) in enumerate(zip(classes, scores.confusion, strict=True))
     ]
-    note = "Counts use the sampling weights." if scores.cases.sampled else ""
+    note = "Counts use the sampling weights." if scores.cases.sample_design.has_sampling_weights else ""
     note += f" Counts are means of {scores.repeats} repeats." * (scores.repeats > 1)
     return Sheet(f"Confusion matrix, {ROW_SETS[rows].lower()} rows", headings, body, note.strip())
 
@@ -139,7 +140,7 @@ def proportional_odds_sheet(model: Model, check: ProportionalOdds) -> Sheet:
     rows.append([Cell("All terms", strong=True), *[Cell()] * len(cuts), *_test_cells(check.overall)])
     note = (
         f"{outcome_note(model)} Odds ratios from a separate logistic fit at each cut. Brant's test of a "
-        f"whole term is on its first row{', with robust errors' * model.robust}."
+        f"whole term is on its first row{', with robust errors' * model.robust}.{f_note(model)}"
     )
     return Sheet("Odds ratios at each cut", headings, rows, note)
 

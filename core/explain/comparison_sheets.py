@@ -11,6 +11,7 @@ from ..evaluate.classes import class_scores
 from ..model.fitted import Model
 from ..model.sandwich import errors_name
 from .glossary import GLOSSARY
+from .intervals import allowing_for_groups, f_note
 from .model_sheets import R2_KEYS, likelihood_note
 from .names import option_notes, outcome_note, parameter_label
 from .numbers import (
@@ -28,7 +29,7 @@ from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, nam
 from .significance import legend_of, stars_of
 
 DELONG_NEEDS = (
-    "The test needs two unclustered models of the same rows and weights; "
+    "The test needs two models of the same rows, weights and groups; "
     "for nested models, it also needs a test set."
 )
 
@@ -182,6 +183,7 @@ def nested_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
             [*(Cell(name, colour=colours.get(name)) for name in names), *test, *[Cell(kind)] * robust]
         )
     note = "Only a model that contains all of another's terms can be tested against it. Read at the 5% level."
+    note += "".join(dict.fromkeys(f_note(comparison.entries[larger].model) for _, larger in nested))
     return Sheet("Tests of nested models" if robust else "Likelihood-ratio tests", headings, rows, note)
 
 
@@ -210,5 +212,6 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         named_heading("p"),
     ]
     tested = entries[0].assessment.held_out is not None
-    note = f"On {'test' if tested else 'training'} rows. {DELONG_NEEDS}"
+    groups = allowing_for_groups(*(entry.model.cases for entry in entries))
+    note = f"On {'test' if tested else 'training'} rows{groups}. {DELONG_NEEDS}"
     return Sheet("DeLong's test of the AUCs", headings, rows, note)

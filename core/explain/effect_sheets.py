@@ -35,11 +35,12 @@ def terms_sheet(found: TermTests) -> Sheet:
         [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(model, test.p)]
         for term, test in tests.items()
     ]
+    error_df = f" ({model.estimate.df:,.0f} df in the denominator)" * (found.name == "F" and model.robust)
     aliased = [term_label(term) for term, test in tests.items() if not test.df]
     starved = [term_label(term) for term, test in tests.items() if test.df and math.isnan(test.p)]
     remark = note(
         model,
-        f"{found.name} tests{' with robust errors' if model.robust else ''}, Type II: each term is "
+        f"{found.name} tests{' with robust errors' if model.robust else ''}{error_df}, Type II: each term is "
         "tested after all the others but its own interactions.",
         f"The other terms already hold all that is in {named(aliased)}." if aliased else "",
         f"There are too few clusters or rows to test {named(starved)}." if starved else "",

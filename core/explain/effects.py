@@ -219,7 +219,7 @@ def _shift(model: Model, estimate: float, low: float, high: float) -> str:
 
 
 def _interval(model: Model, low: str, high: str, of: str = "") -> str:
-    return f"{interval_name(model.spec.confidence)}{of} {low} to {high}" if model.method.has_errors else ""
+    return f"{interval_name(model.spec.confidence)}{of} {low} to {high}" if model.has_errors else ""
 
 
 def _bracketed(*asides: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import named
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
+from .intervals import allowing_for_groups
 from .numbers import count, fixed, interval_name, plain, proportion, ratio
 from .scored_on import models_note, weighting_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
@@ -55,7 +56,8 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
     level = interval_name(next(iter(scores.values())).confidence)
     weighting = weighting_note(scores.values(), counts=True)
-    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC. {weighting}"
+    groups = allowing_for_groups(*(one.cases for one in scores.values()))
+    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC{groups}. {weighting}"
     return Sheet("All measures", headings, rows, note.strip())
 
 
@@ -102,12 +104,16 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
         ]
         for name, rows, one in flat
     ]
+    groups = allowing_for_groups(*(one.cases for *_, one in flat))
     undefined = (
-        " A dash means that those rows have too few of one outcome."
+        f" A dash means that those rows have too few {'groups with' if groups else 'of'} one outcome."
         if any(np.isnan(one.auc.low) for *_, one in flat)
         else ""
     )
     weighting = models_note({name: sets.values() for name, sets in scores.items()}, "Precisions")
     return Sheet(
-        "Area under the curves", headings, body, f"DeLong intervals.{levels}{undefined} {weighting}".strip()
+        "Area under the curves",
+        headings,
+        body,
+        f"DeLong intervals{groups}.{levels}{undefined} {weighting}".strip(),
     )

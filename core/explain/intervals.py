@@ -1,6 +1,9 @@
-"""What kind the intervals of performance are, from the cases that they rest on."""
+"""What kind of interval or test a figure has, from the sample design that it rests on."""
+
+import math
 
 from ..errors import listed, quoted
+from ..model.fitted import Model
 from ..table.cases import Cases
 
 
@@ -10,3 +13,10 @@ def allowing_for_groups(*cases: Cases) -> str:
     if not (names := [quoted(column) for column in columns if column is not None]):
         return ""
     return f", allowing for the groups in {listed(names)}{' where the rows have them' * (None in columns)}"
+
+
+def f_note(model: Model) -> str:
+    """To follow a sentence on a robust Wald χ², where its p is not from the χ² distribution."""
+    if not model.robust or math.isinf(df := model.estimate.df):
+        return ""
+    return f" A Wald χ² over its df is tested as an F, with {df:,.0f} df in the denominator."

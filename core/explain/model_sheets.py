@@ -10,6 +10,7 @@ from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
 from ..model.parameters import Parameter
 from .effects import holds_when, interacting_curves
+from .intervals import f_note
 from .knots import knots_notes
 from .names import coefficient_label, option_notes, outcome_note, parameter_label
 from .numbers import (
@@ -81,7 +82,7 @@ def estimates_sheet(model: Model) -> Sheet:
 
 def _coefficient_headings(model: Model) -> dict[str, Heading]:
     headings = {"term": Heading("Term"), "estimate": named_heading("estimate")}
-    if model.method.has_errors:
+    if model.has_errors:
         statistic = Heading(model.inference.statistic_name, "statistic")
         headings["se"] = named_heading("se")
         if model.has_textbook_errors:
@@ -92,7 +93,7 @@ def _coefficient_headings(model: Model) -> dict[str, Heading]:
         headings |= {"statistic": statistic, "p": named_heading("p")}
     if model.method.has_odds_ratios:
         headings["odds_ratio"] = named_heading("odds_ratio")
-    if model.method.has_errors:
+    if model.has_errors:
         headings["interval"] = Heading(interval_name(model.spec.confidence), "interval", LIMITS)
     return headings
 
@@ -168,10 +169,11 @@ def fit_sheet(model: Model) -> Sheet:
 
 def likelihood_note(model: Model) -> str:
     if model.why_no_likelihood:
-        return model.why_no_likelihood
+        return model.why_no_likelihood + f_note(model)
     notes = []
-    if model.spec.cluster is not None:
-        notes.append("The likelihood takes rows to be independent, so with clusters the tests are Wald's.")
+    if model.cases.group is not None:
+        tests = "the tests are Wald's" if model.has_errors else "it gives no test"
+        notes.append(f"The likelihood, AIC and BIC take rows to be independent, so with clusters {tests}.")
     if model.method.likelihood == "normal":
         notes.append("A linear model's AIC and BIC cannot be compared with a logistic model's.")
     if model.method.penalised:
@@ -179,7 +181,7 @@ def likelihood_note(model: Model) -> str:
             "Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum "
             "or supremum."
         )
-    return " ".join(notes)
+    return (" ".join(notes) + f_note(model)).strip()
 
 
 def r2_sheet(model: Model) -> Sheet:

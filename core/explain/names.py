@@ -46,7 +46,7 @@ def option_notes(model: Model) -> Iterator[str]:
             f"The intercept is shifted by {number(model.shift)} to a prevalence of "
             f"{prevalence_text(spec.prevalence)}; measures of fit are the sample's."
         )
-    if model.method.has_errors:
+    if model.has_errors:
         yield from filter(
             None, [spec.search.caveat(spec.terms) if spec.search else "", fill_caveat(model.learnt)]
         )

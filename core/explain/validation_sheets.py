@@ -13,6 +13,7 @@ from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroup_name
 from ..jobs import checkpoint
 from .evaluation_sheets import WITH_LIMITS, interval_heading, with_interval
+from .intervals import allowing_for_groups
 from .numbers import UNDEFINED, count, fixed, interval_name, p_value, plain, proportion
 from .scored_on import models_note, observed, on_population, on_rows, rows_name, weighted, weighting_note
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
@@ -72,14 +73,20 @@ def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -
             [named_cell(f"calibration_{key}"), *(with_interval(found, key) for found in figures)]
             for key in ("intercept", "slope")
         ),
-        [named_cell("hosmer_lemeshow"), *(figure(test.statistic, fixed) for test in tests)],
-        [named_cell("df"), *(figure(test.df, count) for test in tests)],
-        [named_cell("p"), *(figure(test.p, p_value) for test in tests)],
     ]
+    untested = [one.why_untested for one in calibrations.values()]
+    if not all(untested):
+        rows += [
+            [named_cell("hosmer_lemeshow"), *(figure(test.statistic, fixed) for test in tests)],
+            [named_cell("df"), *(figure(test.df, count) for test in tests)],
+            [named_cell("p"), *(figure(test.p, p_value) for test in tests)],
+        ]
+    groups = allowing_for_groups(*(one.scores.cases for one in calibrations.values()))
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in calibrations)]
     scores = next(iter(calibrations.values())).scores
     notes = [
-        f"{interval_name(scores.confidence)} in brackets. The intercept is with the slope held at 1.",
+        f"{interval_name(scores.confidence)} in brackets{groups}. The intercept is with the slope held at 1.",
+        *dict.fromkeys(untested),
         weighting_note(one.scores for one in calibrations.values()),
         *(
             f"{ROW_SETS[name]}: {one.why_undefined}"
@@ -231,9 +238,12 @@ def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: s
             for key in _SUBGROUP_KEYS
         )
         body.append([name, figure(scores.size, count), *cells])
+    clustered = allowing_for_groups(whole.cases)
+    lone = any(one.cases.interval_df < 1 for one in groups.values())
     lacking = any(cell.text == UNDEFINED for row in body for cell in row[1:])
     notes = [
-        f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets.",
+        f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets{clustered}.",
+        "An interval needs two groups or more." if clustered and lone else "",
         "A dash means that the subgroup lacks an outcome, or has no flagged rows." if lacking else "",
         weighting_note([whole], counts=True),
     ]

@@ -134,6 +134,10 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
 
 def comparison_verdict(comparison: Comparison) -> str:
     left_out = [f"{quoted(e.name)} is not ranked: {e.unranked}." for e in comparison.entries if e.unranked]
+    if all(entry.model.cases.group is not None and not entry.apart for entry in comparison.entries):
+        column = quoted(str(comparison.entries[0].model.cases.sample_design.group_column))
+        why = f"AIC needs independent rows, and these are grouped by {column}, so it ranks no model."
+        return f"{_best_area(comparison)} {why}".strip()
     if len(comparison.ranked) < 2:
         opening = (
             "These models use different rows or weights, so compare their estimates and not their AIC."

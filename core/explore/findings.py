@@ -184,7 +184,7 @@ def _costly_gaps(workspace: Workspace, profiles: Mapping[str, Profile]) -> Itera
     table, model = workspace.table, workspace.active
     if model is None:
         return
-    learnt = {step.writes for step in table.steps if isinstance(step, LearntStep)}
+    learnt = {step.output for step in table.steps if isinstance(step, LearntStep)}
     gappy = [
         p for p in profiles.values() if p.name in model.spec.predictors and p.missing and p.name not in learnt
     ]

@@ -11,7 +11,8 @@ from ..model.spec import Spec
 from ..table.cases import TRIAL_CLASSES, Cases, Weighting, cases_of
 from ..table.columns import as_categorical, as_numbers
 from ..table.outcome import outcome_levels
-from ..table.split import Split
+from ..table.sides import Drawn
+from ..table.split import Split, divided
 from ..table.table import Table
 
 
@@ -72,7 +73,7 @@ def view_of(
             classes.sort(key=lambda level: level == event)
     cases = cases_of(table, outcome, tuple(classes), weighting).grouped_by(table, group_column)
     if split:
-        cases = split.divide(table, cases)[0]
+        cases = divided(split, Drawn(outcome, weighting), table, cases)[0]
     rows = (
         f"{'the' if split else 'all'} {cases.size:,} {'training rows' if split else 'rows with an outcome'}"
     )

@@ -156,7 +156,8 @@ class Model:
             return profile_inference(self.problem, self.estimate, combinations, values)
         found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
         if self.robust:
-            return replace(found, description=f"{found.description}, with {errors_name(self.problem)}")
+            df = f" on {self.estimate.df:,.0f} df" * bool(self.cases.sample_design.complications)
+            return replace(found, description=f"{found.description}{df}, with {errors_name(self.problem)}")
         return found if self.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
 
     @cached_property

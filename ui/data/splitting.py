@@ -7,14 +7,22 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import InputError, counted
+from core.errors import InputError, counted, quoted
 from core.jobs import Progress
 from core.model.fitting import divide
 from core.model.specifying import starting_spec
 from core.table.columns import is_number, level_name
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import ID_LIKE, guess_split
-from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split, training_marks
+from core.table.split import (
+    ColumnSplit,
+    DateSplit,
+    GroupSplit,
+    RandomSplit,
+    Split,
+    group_column_of,
+    training_marks,
+)
 from core.workspace.workspace import Workspace
 
 from .. import show
@@ -104,7 +112,8 @@ def split_details(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if isinstance(split, RandomSplit):
             _share_and_seed(split)
-            _stratified(split)
+            if split.group_column is None:
+                _stratified(split)
         elif isinstance(split, GroupSplit):
             _column_picker(
                 "Group column",
@@ -228,9 +237,11 @@ def _sizes(workspace: Workspace, outcome: str) -> None:
         training, test = divide(
             workspace.table, starting_spec(workspace.table, outcome, workspace.event), workspace.split
         )
-        return (
+        sizes = (
             f"{counted(training.size, 'training row')} and {counted(test.size if test else 0, 'test row')}."
         )
+        column = group_column_of(workspace.split)
+        return sizes if column is None else f"{sizes} Rows with the same {quoted(column)} stay on one side."
 
     try:
         if sizes := compute(workspace.table, (outcome, workspace.split), describe, "Splitting the rows"):

@@ -148,7 +148,7 @@ def _base_picker(model: SavedModel, levels: list[str]) -> None:
 def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, method = model.spec, fitted.method if fitted else method_named(model.spec.method)
     ordinary = "Textbook" if method.likelihood == "normal" else _ERRORS["model"]
-    if spec.sampled or spec.cluster:
+    if spec.sample_design.complications:
         ordinary = "Robust, by design"
     spec_widget(
         st.selectbox,

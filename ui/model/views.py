@@ -106,7 +106,7 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
             if held
             else ""
         )
-        banded = model.method.has_errors and model.method.single_score
+        banded = model.has_errors and model.method.single_score
         interval = f", with the curve's {interval_name(model.spec.confidence)}" if banded else ""
         show.note(f"Training rows{interval}.{others}")
     if model.method.single_score:

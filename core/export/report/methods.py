@@ -139,7 +139,7 @@ def _selection(model: Model) -> Iterator[str]:
         locked = f", with {listed(map(term_label, search.locked))} locked in" if search.locked else ""
         edited = "" if set(spec.terms) == set(search.chosen) else ", and were then edited"
         yield f"The terms were chosen by {search.name} from {candidates}{locked}{stop}{edited}."
-        if model.method.has_errors:
+        if model.has_errors:
             yield "The p-values and intervals do not allow for that search, and so overstate the evidence."
     if (penalty := model.estimate.penalty) is not None:
         path = model.estimate.path
@@ -192,8 +192,14 @@ def _weighing(study: Study) -> Iterator[str]:
             "Accuracy, predictive values and calibration were reweighted to the prevalence of "
             f"{prevalence_text(real)}{but}."
         )
-    if spec.cluster:
-        yield "The intervals of performance take rows as independent, and do not allow for the clusters."
+    if (column := study.model.cases.sample_design.group_column) is not None:
+        but = next(
+            (", except in the second file" for one in study.scores.values() if one.cases.group is None), ""
+        )
+        yield (
+            f"The intervals of performance allow for the groups in {quoted(column)}{but}: variances are "
+            "those of the groups' totals, with t on one df fewer than there are groups."
+        )
 
 
 def _cutoff(study: Study) -> str:

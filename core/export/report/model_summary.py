@@ -115,7 +115,7 @@ def _curve(study: Study, column: str) -> Picture:
     model = study.model
     response = response_to(model, column)
     figure = response_plot(model, response, study.colour, study.with_rows)
-    banded = model.method.has_errors and model.method.single_score
+    banded = model.has_errors and model.method.single_score
     interval = f", with its {interval_name(model.spec.confidence)}" if banded else ""
     held = " The other predictors are held at their median or commonest level." if response.held else ""
     return Picture([figure], f"The fitted probability along {column} on training rows{interval}.{held}")

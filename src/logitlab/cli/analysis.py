@@ -10,12 +10,13 @@ from core.explain.knots import knots_record
 from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
 from core.explain.names import event_name
 from core.model.fitted import Model
+from core.model.grouping import in_groups
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
 from core.workspace.prevalence import why_uncorrected
 from core.workspace.workspace import Workspace
 
-from .evaluation import add_evaluation_arguments, reserved_columns, split_of
+from .evaluation import add_evaluation_arguments, reserved_columns, split_of, validation_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
@@ -44,7 +45,8 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
         if options.project and spec.prevalence is None:
             spec = options.project.corrected(spec)
             notices += _uncorrected(options.project, spec)
-        assessments[f"Model {number}"] = assess(table, spec, split_of(options))
+        grouped = in_groups(spec, split_of(options), validation_of(options).group_column)
+        assessments[f"Model {number}"] = assess(table, *grouped)
         notices += guesses
     return assessments, notices
 
