@@ -4,15 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from ...errors import InputError
 from ...evaluate.assessment import Assessment
-from ...model.fitted import Model
 from ...table.reading.record import reading_of
 from ...table.split import draws_individuals
-from . import python_models, r_models, wording
+from . import python_models, r_models
 from .analysis import write_analysis
+from .check import write_check
 from .programs import PythonScript, RScript, Script
 from .sql import sql_query
 
@@ -46,14 +44,13 @@ def script(language: Language, assessment: Assessment) -> str:
     lines: Script
     if language == "r":
         lines = r = RScript()
-        r_models.write_model(r, write_analysis(r, assessment, reading))
+        r_models.write_model(r, fit := write_analysis(r, assessment, reading))
     else:
         lines = python = PythonScript()
-        python_models.write_model(python, write_analysis(python, assessment, reading))
+        python_models.write_model(python, fit := write_analysis(python, assessment, reading))
     if assessment.split:
         _test_rows(lines, assessment)
-    lines.say(wording.CHECK)
-    lines.check(model.method.single_score, f"{_spread(model):.8f}")
+    write_check(lines, fit)
     # No user's text here: Python would take "coding:" in its first two lines for an encoding.
     return f"# Written by Logit Lab. Run it in the folder that holds the data file.\n{lines.body()}"
 
@@ -66,14 +63,6 @@ def _test_rows(lines: Script, assessment: Assessment) -> None:
     tests = [lines.not_training, *(lines.known(lines.name(name)) for name in gapped)]
     lines.say("The rows held back for testing.")
     lines.let("test", lines.rows_where.format(frame="data", test=lines.syntax.all_of(tests)))
-
-
-def _spread(model: Model) -> float:
-    """The standard deviation of the probabilities, which nearly any other reading or fit would change."""
-    table = model.table
-    rows = np.flatnonzero(model.spec.subset.holds(table))
-    chances = model.class_probabilities(model.with_learnt_steps(table.take(rows, model.inputs)))
-    return float(np.nanstd(chances[:, 0], ddof=1))
 
 
 def abridged(code: str) -> str:

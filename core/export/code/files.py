@@ -28,6 +28,24 @@ _R_TYPED = {
 }
 _PYTHON_TYPED = {"sav": "read_sav", "dta": "read_dta", "sas7bdat": "read_sas7bdat", "xpt": "read_xport"}
 _NO_SEPARATOR = "\x1f"
+_R_MERGED = """
+# A cell merged down a column is stored in its top row alone, but holds for the rows below.
+fill_merged <- function(cells, column, tops, bottoms) {
+  rows <- sequence(bottoms - tops + 1, tops)
+  filled <- rows %in% which(rowSums(!is.na(cells)) > 0)
+  cells[[column]][rows[filled]] <- cells[[column]][rep(tops, bottoms - tops + 1)[filled]]
+  cells
+}
+"""
+_PYTHON_MERGED = '''
+def fill_merged(cells, column, tops, bottoms):
+    """A cell merged down a column is stored in its top row alone, but holds for the rows below."""
+    values, filled = cells[column].to_numpy(copy=True), (cells != "").any(axis=1).to_numpy()
+    for top, bottom in zip(tops, bottoms):
+        values[top:bottom][filled[top:bottom]] = values[top - 1]
+    cells[column] = values
+    return cells
+'''
 
 
 @dataclass(frozen=True)
@@ -57,6 +75,9 @@ def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[s
         name: table.frame[name].cat.categories for name in table.columns if table.kind(name) == "categorical"
     }
     accents = any(not found.str.isascii().all() for found in levels.values())
+    if isinstance(script, RScript):
+        headings = "".join(column.heading for column in reading.columns)
+        script.needs_unicode = accents or not headings.isascii() or _codec(reading) != "utf-8"
     quotes = bool(reading.quote) and (
         any(found.str.contains(str(reading.quote), regex=False).any() for found in levels.values())
         or any(str(reading.quote) in column.heading for column in reading.columns)
@@ -258,16 +279,28 @@ def _take(script: Script, reading: Reading, columns: list[ColumnReading]) -> Non
     more_blanks = last - first + 1 - len(skipped) > reading.rows
     if isinstance(script, PythonScript):
         script.add("cells.index += 1")
+        _fill_merged(script, reading, columns)
         dropped = f".drop({PYTHON.vector(map(str, skipped))})" if skipped else ""
         script.let("cells", f"cells.loc[{first}:{last}]{dropped}")
         if more_blanks:
             script.keep('cells.fillna("").map(lambda cell: str(cell).strip() != "").any(axis=1)', "cells")
     else:
+        _fill_merged(script, reading, columns)
         rows = f"setdiff({first}:{last}, {R.vector(map(str, skipped))})" if skipped else f"{first}:{last}"
         script.let("cells", f"cells[{rows}, , drop = FALSE]")
         if more_blanks:
             script.keep('Reduce("|", lapply(cells, grepl, pattern = "[^[:space:]]"))', "cells")
     _take_columns(script, columns)
+
+
+def _fill_merged(script: Script, reading: Reading, columns: list[ColumnReading]) -> None:
+    for place in (column.position for column in columns):
+        merges = [(top, end) for at, top, end in reading.merged_cells if at == place]
+        if merges := [(top, end) for top, end in merges if top < int(reading.last_row or 0)]:
+            python = isinstance(script, PythonScript)
+            script.define(_PYTHON_MERGED if python else _R_MERGED)
+            tops, bottoms = (script.syntax.vector(map(str, rows)) for rows in zip(*merges, strict=True))
+            script.let("cells", call("fill_merged", "cells", str(place - python), tops, bottoms))
 
 
 def _take_columns(script: Script, columns: list[ColumnReading]) -> None:

@@ -63,9 +63,8 @@ class Script(Writer):
     def repeated(self, frame: str, name: str) -> str:
         """The frame with each row as often as the column says."""
 
-    @abstractmethod
-    def check(self, single_score: bool, spread: str) -> None:
-        """Stops the script unless the probabilities have this standard deviation."""
+    def sets(self, variable: str) -> bool:
+        return any(line.startswith(f"{variable} {self.gets} ") for line in self.lines)
 
 
 _R_DATES = f"""
@@ -88,6 +87,13 @@ read_dates <- function(text, formats) {{
 }}
 """
 
+_R_UNICODE = """# Accents need a Unicode locale, which a server or a scheduled job may not start with.
+for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
+  if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
+}
+
+"""
+
 
 class RScript(Script):
     syntax = R
@@ -96,6 +102,7 @@ class RScript(Script):
     not_training = "!training"
     row_among = "as.integer(rownames(data)) %in% {rows}"
     rows_where = "{frame}[which({test}), , drop = FALSE]"
+    needs_unicode = False  # whether the file has more than ASCII
 
     def ref(self, name: str, frame: str = "data") -> str:
         return f"{frame}${name}"
@@ -137,9 +144,11 @@ class RScript(Script):
     def repeated(self, frame: str, name: str) -> str:
         return f"{frame}[rep(seq_len(nrow({frame})), {self.ref(name, frame)}), ]"
 
-    def check(self, single_score: bool, spread: str) -> None:
-        scores = "data$probability" if single_score else "data$probability[, 1]"
-        self.add(f"stopifnot(abs(sd({scores}, na.rm = TRUE) - {spread}) < 1e-6)")
+    def body(self) -> str:
+        code = super().body()
+        statements = "".join(line for line in code.splitlines() if not line.startswith("#"))
+        unicode = self.needs_unicode or not statements.isascii() or "\\u" in statements
+        return _R_UNICODE * unicode + code
 
 
 _PYTHON_DATES = f'''
@@ -210,10 +219,6 @@ class PythonScript(Script):
         return (
             f"{frame}.loc[{frame}.index.repeat({self.ref(name, frame)}.astype(int))].reset_index(drop=True)"
         )
-
-    def check(self, single_score: bool, spread: str) -> None:
-        scores = 'data["probability"]' if single_score else "probability.iloc[:, 0]"
-        self.add(f"assert abs({scores}.std() - {spread}) < 1e-6")
 
     def body(self) -> str:
         code = super().body()

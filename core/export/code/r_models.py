@@ -86,7 +86,9 @@ def _fitted(script: RScript, fit: ScriptFit) -> str:
         return call(
             "glm", _formula(fit), f'family = {family}("probit")', *data, "epsilon = 1e-15", "maxit = 200"
         )
-    return call("glm", _formula(fit), f"family = {family}", *data, "epsilon = 1e-12" if model.robust else "")
+    # The default stops a step short of the sixth digit where columns are as alike as a curve's.
+    closely = model.robust or any(variable.transform for variable in model.design.codings)
+    return call("glm", _formula(fit), f"family = {family}", *data, "epsilon = 1e-12" * closely)
 
 
 def _single(script: RScript, fit: ScriptFit) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ...errors import InputError
 
 _WIDTH = 78
+DIGITS = "0123456789"
 
 
 def number(value: float) -> str:
@@ -178,8 +179,14 @@ _YEARS = f"({_digits(1, 4)} - (14 - {_digits(6)}) / 12)"
 _DAYS = (
     f"({_YEARS} * 1461 / 4\n    - {_YEARS} / 100\n    + {_YEARS} / 400\n"
     f"    + (({_digits(6)} + 9) % 12 * 153 + 2) / 5 + {_digits(9)} - 719469\n"
-    f"    + CAST({_digits(12)} * 3600 + {_digits(15)} * 60\n"
-    f"    + {_digits(18)} AS DOUBLE PRECISION) / 86400)"
+    f"    + ({_digits(12)} * 3600 + {_digits(15)} * 60\n"
+    "    + CAST(SUBSTR({x}, 18) AS DOUBLE PRECISION)) / 86400)"
+)
+# SQLite would cast a word to 0 and 1-2 to 1, and PostgreSQL would stop the whole query.
+IS_NUMBER = (
+    f"LOWER(TRIM(LTRIM(LTRIM({{x}}, '+-'), '{DIGITS}.'), '{DIGITS}')) IN ('', 'e', 'e+', 'e-')\n"
+    "    AND SUBSTR(LTRIM({x}, '+-.'), 1, 1) BETWEEN '0' AND '9' AND {x} NOT LIKE '%.%.%'\n"
+    "    AND SUBSTR({x}, 2, 1) NOT IN ('+', '-') AND RTRIM({x}, 'eE+-') = {x}"
 )
 
 SQL = Syntax(
@@ -203,12 +210,7 @@ SQL = Syntax(
         "    WHEN {x} = ROUND({x}) THEN CAST(CAST({x} AS BIGINT) AS TEXT) ELSE CAST({x} AS TEXT) END"
     ),
     date_as_text="REPLACE({x}, ' 00:00:00', '')",
-    # SQLite would cast a blank or a word to 0.
-    text_as_number=(
-        "CASE WHEN LTRIM(CAST({x} AS TEXT), ' 0123456789.+-eE') = ''\n"
-        "    AND SUBSTR(LTRIM(CAST({x} AS TEXT), ' .+-'), 1, 1) BETWEEN '0' AND '9'\n"
-        "    THEN CAST({x} AS DOUBLE PRECISION) END"
-    ),
+    text_as_number=f"CASE WHEN {IS_NUMBER}\n    THEN CAST({{x}} AS DOUBLE PRECISION) END",
     days=_DAYS,
     year="CAST(SUBSTR({x}, 1, 4) AS DOUBLE PRECISION)",
     month=f"SUBSTR('JanFebMarAprMayJunJulAugSepOctNovDec', 3 * {_digits(6)} - 2, 3)",

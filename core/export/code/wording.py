@@ -5,7 +5,6 @@ from ...model.fitted import Model
 from ...model.sandwich import errors_kind, errors_name
 from .syntax import number
 
-CHECK = "Checks against Logit Lab's result. Remove this if you change anything."
 PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."
 SHIFT = "Move the intercept from the sample's prevalence to the population's."
 

@@ -57,6 +57,7 @@ def study():
         sure=frame.y * (random.random(ROWS) < 0.2),
     )
     frame["events"] = random.binomial(frame.trials, 1 / (1 + np.exp(-frame.a)))
+    frame["capped"] = frame.a.clip(-0.7).mask(frame.a.between(-0.4, 0.5), 0)
     frame["packed"] = frame.start.dt.strftime("%Y%m%d")
     frame.loc[frame.side == "test", "positive"] -= 2
     frame.loc[frame.index[frame.side == "test"][:2], ["g", "positive"]] = "unseen", 0
@@ -83,7 +84,8 @@ def form(name):
     def copy(folder):
         return shutil.copy(DATA / "forms" / name, folder)
 
-    formula = "relapse ~ town + income + change + visits + seen"
+    other_names = {"no_header.csv": "V6 ~ .", "repeated_names.csv": "relapse ~ ."}
+    formula = other_names.get(name, "relapse ~ town + income + change + visits + seen")
     return Analysis(formula, {"method": "ridge", "penalty": 0.1}, RandomSplit(), file=copy)
 
 
@@ -163,6 +165,20 @@ def workbook(folder):
     return path
 
 
+def merged(folder):
+    from openpyxl import Workbook
+
+    sheet = (book := Workbook()).active
+    sheet.append(["ward", "dose", "y", "a"])
+    for at, row in enumerate(study()[:120].itertuples()):
+        sheet.append([] if at == 45 else [f"ward {at // 40}", at // 10 % 5 / 2, row.y, row.a])
+    for column, size in (("A", 40), ("B", 10)):
+        for top in range(2, 122, size):
+            sheet.merge_cells(f"{column}{top}:{column}{top + size - 1}")
+    book.save(path := folder / "merged.xlsx")
+    return path
+
+
 def spss(folder):
     import pyreadstat
 
@@ -226,6 +242,9 @@ ANALYSES = {
         "y ~ ns(a, 4) * h + poly(b, 3) + log(positive) + I(gappy^2) + sqrt(share)", split=SIDE
     ),
     "weighted curves": fit("y ~ ns(a, 2) + poly(b, 2) + I(share^-0.5)", **FREQUENCY),
+    "tied knots": fit("y ~ ns(capped, 5) + ns(a, 1)"),
+    "tied knots, weighted": fit("y ~ ns(capped, 5) * h + ns(end, 2)", **FREQUENCY),
+    "curve of trials": Analysis("events ~ ns(a, 3)", TRIALS, RandomSplit()),
     "aliased": fit("y ~ a + double + h", subset="h=u"),
     "large numbers": fit("y ~ year + I(year^2) + income + end"),
     "subset": fit(
@@ -369,15 +388,18 @@ ANALYSES = {
         file=written("names.csv", awkward_names),
     ),
     "workbook": Analysis(TYPED.replace("y ~", "ill ~"), split=RandomSplit(), file=workbook),
+    "merged cells": Analysis(
+        "y ~ x + site", file=lambda folder: shutil.copy(DATA / "faults" / "merged.xlsx", folder)
+    ),
+    "merged cells over a gap": Analysis("y ~ a + ward + dose", split=RandomSplit(), file=merged),
     "spss": Analysis(TYPED, split=RandomSplit(), file=spss),
     "stata": Analysis(TYPED, file=stata),
     "parquet": Analysis(TYPED, split=RandomSplit(), file=parquet),
 }
-FORMS = "accounting.csv currency_percent.csv dates_month_names.csv r_write_csv2.csv r_write_table.txt sas.xpt"
-FORMS += " sep_line.csv single_quotes_cr.csv spaces_accents_case.csv totals.csv workbook.xls"
 ANALYSES["credits and months"] = Analysis(
     "y ~ balance + month",
     file=written("ledger.csv", ledger),
     reading=ReadOptions(columns=(ColumnOptions("balance", "numeric"), ColumnOptions("month", "date"))),
 )
-ANALYSES |= {name: form(name) for name in FORMS.split()}
+FORMS = sorted(file.name for file in (DATA / "forms").glob("[!.]*"))
+ANALYSES |= {name: form(name) for name in FORMS}

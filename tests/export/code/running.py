@@ -3,12 +3,14 @@
 import contextlib
 import io
 import json
-import sqlite3
+import re
 import subprocess
 import warnings
+from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 
 from core.export.code import script
 
@@ -22,7 +24,10 @@ for (folder in commandArgs(TRUE)) {
     given <- function(name, otherwise) if (is.null(own[[name]])) otherwise else own[[name]]
     found <- list(rows = as.integer(rownames(own$data)) - 1, probability = as.matrix(own$data$probability))
     if (!is.null(own$test)) found$test <- as.integer(rownames(own$test)) - 1
-    if (!is.null(own$model)) found$estimates <- unname(given("estimates", coef(own$model)))
+    if (!is.null(own$model)) {
+      estimates <- given("estimates", coef(own$model))
+      found[c("estimates", "names")] <- list(unname(estimates), names(estimates))
+    }
     if (!is.null(own$model) && !inherits(own$model, "glmnet")) {
       found$errors <- unname(sqrt(diag(given("covariance", vcov(own$model)))))
       if (!is.null(own$intervals)) found$intervals <- unname(rbind(own$intervals)[, 1:2, drop = FALSE])
@@ -62,13 +67,22 @@ def run_python(code, folder):
             found["intervals"] = own["intervals"][["low", "high"]]
     elif model is not None:
         found |= {"estimates": model.params, "errors": model.bse}
+    if "estimates" in found:
+        found["names"] = [" ".join(np.atleast_1d(name)) for name in found["estimates"].index]
     return found
 
 
-def run_sql(code, frame):
-    with contextlib.closing(sqlite3.connect(":memory:")) as database:
-        frame.to_sql("data", database, index=False)
-        return pd.read_sql(code, database)
+def paired_by_name(ours, theirs):
+    """The place of each of our names among a script's, which may spell `a:gq` as `a:g[T.q]` or `a_gq`."""
+
+    def letters(name):
+        name = re.sub(r"^(ns|poly)\((\w+), \d+\)", r"\2\1", name)
+        name = re.sub(r"\[T\.|np\.|_factor|_days|_text|^factor", "", name)
+        return re.sub(r"[\W_]", "", name) or name
+
+    likeness = [[SequenceMatcher(None, letters(a), letters(b)).ratio() for b in theirs] for a in ours]
+    assert len(ours) == len(theirs)
+    return linear_sum_assignment(likeness, maximize=True)[1]
 
 
 def probabilities(scored):
@@ -85,9 +99,8 @@ def assert_same(found, assessment):
         assert list(found["test"]) == list(table.frame.index[np.unique(assessment.held_out.rows)])
     if model.method.given:
         return
-    # The languages order and name coefficients in their own ways, so they are paired by size.
-    own = model.coefficients.dropna(subset="estimate").sort_values("estimate")
-    order = np.argsort(np.array(found["estimates"], float))
+    own = model.coefficients.assign(name=[one.name for one in model.parameters]).dropna(subset="estimate")
+    order = paired_by_name(own["name"], found["names"])
     np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, 1e-6)
     if model.method.has_errors:
         # glm takes its errors from the step before its last, and confint interpolates.
@@ -97,10 +110,12 @@ def assert_same(found, assessment):
         assert (np.abs(gaps) < 2e-3 * own[["se"]].to_numpy()).all()
 
 
-def assert_query_scores(assessment, source, stored=None):
+def assert_query_scores(database, assessment, source, stored=None, **setup):
     """`stored` is what the database holds, if not the table as it was read."""
     stored = source.frame if stored is None else stored
-    found = run_sql(script("sql", assessment), stored)
+    found = database(script("sql", assessment), stored, **setup)
     wanted = probabilities(assessment.model.predict(source))
+    assert np.isfinite(wanted).any()
     assert list(found.columns[: -wanted.shape[1]]) == list(stored.columns)
+    assert found.columns.str.lower().is_unique
     np.testing.assert_allclose(found.iloc[:, -wanted.shape[1] :].to_numpy(float), wanted, 0, 1e-6)

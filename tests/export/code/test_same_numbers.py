@@ -8,6 +8,7 @@ import pytest
 from core.errors import InputError
 from core.export.code import script
 from tests.export.code.analyses import ANALYSES
+from tests.export.code.databases import each_database
 from tests.export.code.running import assert_query_scores, assert_same, run_python, run_r
 
 each_analysis = pytest.mark.parametrize("name", ANALYSES)
@@ -46,10 +47,11 @@ def test_python(made, name):
     assert_same(run_python(code, folder), assessment)
 
 
+@each_database
 @each_analysis
-def test_sql(made, name):
+def test_sql(made, name, database):
     _, source, assessment = made(name)
-    assert_query_scores(assessment, source)
+    assert_query_scores(database, assessment, source)
 
 
 def test_r(made, found_by_r, subtests):

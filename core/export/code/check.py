@@ -1,0 +1,72 @@
+"""The last lines of a script, which stop it unless it came to the app's results."""
+
+import numpy as np
+
+from ...arrays import Floats, Ints
+from ...model.fitted import Model
+from ...table.columns import as_numbers, holds_any
+from .analysis import ScriptFit
+from .programs import PythonScript, Script
+
+_DIFFERENT = "Has the file changed?"
+
+
+def write_check(script: Script, fit: ScriptFit) -> None:
+    """The coefficients show a changed unit or level, which can leave every probability as it was."""
+    model, python = fit.model, isinstance(script, PythonScript)
+    script.say("Checks against Logit Lab's results. Remove this if you change anything.")
+    _check_rows(script, fit)
+    if model.method.given:
+        return
+    estimable = ~np.isnan(model.estimates)
+    found = "estimates" if script.sets("estimates") else "model.params" if python else "coef(model)"
+    sort = "np.sort" if python else "sort"
+    _agree(script, f"{sort}({found})", np.sort(model.estimates[estimable]), 1e-4)
+    if model.robust and model.has_errors:  # other clusters change nothing else
+        errors = np.sqrt(np.diag(model.to_original @ model.estimate.covariance @ model.to_original.T))
+        _agree(script, f"{sort}(errors)", np.sort(errors), 1e-3)
+
+
+def _check_rows(script: Script, fit: ScriptFit) -> None:
+    """The number of rows scored, their probabilities' spread and order, and the number of events."""
+    model, table = fit.model, fit.model.table
+    rows = np.flatnonzero(model.spec.subset.holds(table))
+    chances = model.scoring.class_probabilities(
+        model.scoring.with_learnt_steps(table.take(rows, model.inputs))
+    )
+    single = model.method.single_score
+    p = chances[:, -1 if single else 0]
+    p = p[~np.isnan(p)]
+    expected = [
+        len(p),
+        p.std(ddof=1),
+        p.cumsum().mean() / len(p),
+        *([_events(model, rows)] if single else []),
+    ]
+    events = script.ref(fit.response)
+    if isinstance(script, PythonScript):
+        script.let("p", ('data["probability"]' if single else "probability.iloc[:, 0]") + ".dropna()")
+        found = ["len(p)", "p.std()", "p.cumsum().mean() / len(p)", f"{events}.sum()"]
+    else:
+        script.let("p", f"na.omit(data$probability{'' if single else '[, 1]'})")
+        found = ["length(p)", "sd(p)", "mean(cumsum(p)) / length(p)", f"sum({events}, na.rm = TRUE)"]
+    _agree(script, script.syntax.vector(found[: len(expected)]), np.array(expected), 0)
+
+
+def _events(model: Model, rows: Ints) -> float:
+    outcome = model.table.column(model.spec.outcome).iloc[rows]
+    return float(
+        np.nansum(as_numbers(outcome) if model.spec.grouped else holds_any(outcome, [model.spec.event]))
+    )
+
+
+def _agree(script: Script, found: str, expected: Floats, share: float) -> None:
+    """Within 1e-6, plus this share of each value."""
+    values = script.syntax.vector(f"{value:.{8 if share else 15}g}" for value in expected.round(9) + 0.0)
+    script.let("found", found)
+    script.let("expected", values)
+    if isinstance(script, PythonScript):
+        script.add(f'assert np.allclose(found, expected, {share:g}, 1e-6), "{_DIFFERENT}"')
+    else:
+        slack = f" + {share:g} * abs(expected)" if share else ""
+        script.add(f'stopifnot("{_DIFFERENT}" = abs(found - expected) < 1e-6{slack})')
