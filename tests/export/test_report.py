@@ -92,7 +92,7 @@ def test_the_methods_name_each_thing_that_was_done():
     assert "240 rows of a second file" in text
     assert "calibration were reweighted to the prevalence of 10.0%" in text
     assert "In the second file, at a cutoff of 0.5, sensitivity" in text
-    assert "do not allow for the clusters" in text
+    assert "allow for the groups in" in text
 
 
 def test_the_methods_own_up_to_survey_weights_and_a_replaced_probit():
