@@ -14,7 +14,7 @@ from ..arrays import Flags, Floats
 from ..errors import InputError, counted, quoted
 from ..jobs import checkpoint
 from .coding import Coding, Factor, learn_coding
-from .terms import Term, Variable, term_name, variables_of
+from .terms import CoefficientName, PartName, Term, Variable, term_name, variables_of
 
 MOST_COEFFICIENTS = 1_000
 
@@ -44,6 +44,16 @@ class DesignColumn:
     def is_curve_piece(self) -> bool:
         """One of a spline's or polynomial's columns, which cannot move while the others stay."""
         return any(part.suffix and not part.is_level for part in self.parts)
+
+    @property
+    def key(self) -> CoefficientName:
+        """Unlike `name`, it tells the column from its level, and so can follow a rename."""
+        return tuple(
+            PartName(part.variable, part.suffix)
+            if part.is_level
+            else PartName(part.variable, piece=int(part.suffix or 0))
+            for part in self.parts
+        )
 
     @property
     def name(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..table.references import ColumnName
+from ..table.references import ColumnName, Level
 
 Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
 
@@ -51,6 +51,23 @@ class Variable:
 
 # A main effect is one variable; an interaction is several.
 Term = tuple[Variable, ...]
+
+
+@dataclass(frozen=True)
+class PartName:
+    """A variable, with one of its levels or, from 1, one piece of its curve."""
+
+    variable: Variable
+    level: Level | None = None
+    piece: int = 0
+
+    @property
+    def column(self) -> str:
+        return self.variable.column
+
+
+# What a coefficient multiplies. The intercept has no parts.
+CoefficientName = tuple[PartName, ...]
 
 
 def term_name(term: Term) -> str:

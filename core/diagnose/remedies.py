@@ -68,7 +68,7 @@ def with_pooled(spec: Spec, step: MergeLevels) -> Spec:
 
 def is_learnt(table: Table, column: str) -> bool:
     """Such a column is made again inside each fit, so no fixed step can build on it."""
-    return any(isinstance(step, LearntStep) and step.writes == column for step in table.steps)
+    return any(isinstance(step, LearntStep) and step.output == column for step in table.steps)
 
 
 def unused_name(table: Table, name: str) -> str:

@@ -7,7 +7,7 @@ from ..errors import listed
 from ..model.editing import with_predictors
 from ..prepare.steps import Preparation
 from ..table.split import Split
-from ..workspace.edits import add_step
+from ..workspace.edits import add_step, with_split
 from ..workspace.workspace import Workspace
 
 
@@ -42,7 +42,7 @@ class UseSplit:
     split: Split
 
     def apply(self, workspace: Workspace) -> Workspace:
-        return replace(workspace, split=self.split)
+        return with_split(workspace, self.split)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, checkpoint, unwatched
+from ..prepare.replay import source_columns
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
 from ..table.outcome import class_order, event_last
@@ -173,17 +174,16 @@ def _prepared(
     table: Table, spec: Spec, cases: Cases
 ) -> tuple[pd.DataFrame, tuple[Step, ...], tuple[str, ...]]:
     """The predictors after the learnt steps they need, what those learnt, and the columns read."""
-    inputs = dict.fromkeys(spec.predictors)
     needed: list[LearntStep] = []
     for step in reversed(table.steps):
-        if isinstance(step, LearntStep) and step.writes in inputs:
+        if isinstance(step, LearntStep) and step.output in source_columns(needed, spec.predictors):
             needed.insert(0, step)
-            inputs = dict.fromkeys(step.reads if name == step.writes else name for name in inputs)
-    frame, learnt = table.take(cases.rows, inputs), []
+    frame, learnt = table.take(cases.rows, source_columns(needed, spec.predictors)), []
     for step in needed:
-        learnt.append(step.learn(frame[step.reads], cases.fit_weight))
+        learnt.append(step.learn(frame, cases.fit_weight))
         frame = learnt[-1].apply(frame)
-    return frame, tuple(learnt), tuple(inputs)
+    # A step may learn from a column, such as the outcome, that scoring does not need.
+    return frame, tuple(learnt), source_columns(learnt, spec.predictors)
 
 
 def _missing_by_column(offered: Cases, missing: pd.DataFrame) -> str:

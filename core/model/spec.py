@@ -6,7 +6,7 @@ Widgets, the formula box, the command line and cache keys all use this one froze
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..design.terms import Term, columns_of, formula_text
+from ..design.terms import CoefficientName, Term, columns_of, formula_text
 from ..table.cases import Weighting
 from ..table.references import ColumnName, Level, OutcomeLevel
 from ..table.sample_design import SampleDesign
@@ -35,7 +35,7 @@ class Spec:
     cluster: ColumnName | None = None
     intervals: Intervals = "wald"
     prevalence: float | None = None  # the event's share in the population, if not the sample's
-    coefficients: tuple[tuple[str, float], ...] = ()  # entered by hand, by design column; others are 0
+    coefficients: tuple[tuple[CoefficientName, float], ...] = ()  # entered by hand; others are 0
     group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
     row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
 
@@ -46,6 +46,10 @@ class Spec:
     @property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    def coefficient(self, name: CoefficientName) -> float | None:
+        """As entered by hand. The order of an interaction's parts is of no account."""
+        return next((value for key, value in reversed(self.coefficients) if set(key) == set(name)), None)
 
     def class_name(self, level: str) -> str:
         """One class of the outcome, as a sentence names it. A count of events has no value "yes"."""

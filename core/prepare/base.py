@@ -25,7 +25,12 @@ class ColumnStep(Step):
 
     @property
     def output(self) -> str:
-        return getattr(self, "into", None) or self.column
+        return self.new_column or self.column
+
+    @property
+    def new_column(self) -> str | None:
+        into: str | None = getattr(self, "into", None)
+        return into
 
     def _in_copy(self) -> str:
         return "" if self.output == self.column else f", in a copy named {quoted(self.output)}"

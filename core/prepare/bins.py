@@ -76,8 +76,8 @@ class QuantileBins(ColumnStep, LearntStep):
     bins: int = 4
     kind: Literal["quantile_bins"] = "quantile_bins"
 
-    def learn(self, column: pd.Series, weight: Floats) -> CutAtQuantiles:
-        values = as_numbers(column)
+    def learn(self, frame: pd.DataFrame, weight: Floats) -> CutAtQuantiles:
+        values = as_numbers(frame[self.column])
         known = np.isfinite(values)
         if known.any():
             edges = np.unique(quantiles(values[known], np.arange(1, self.bins) / self.bins, weight[known]))

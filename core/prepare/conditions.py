@@ -40,6 +40,10 @@ class MakeOutcome(Step):
     def output(self) -> str:
         return self.into
 
+    @property
+    def new_column(self) -> str:
+        return self.into
+
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
         holds, known = self.condition.answers(frame)
         answer = coded_column(np.where(known, holds, -1), ("no", "yes"), frame.index)

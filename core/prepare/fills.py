@@ -41,7 +41,8 @@ class FillMedian(ColumnStep, LearntStep):
     into: ColumnName | None = None
     kind: Literal["fill_median"] = "fill_median"
 
-    def learn(self, column: pd.Series, weight: Floats) -> FillWith:
+    def learn(self, frame: pd.DataFrame, weight: Floats) -> FillWith:
+        column = frame[self.column]
         values = as_numbers(column)
         known = np.isfinite(values)
         if not known.any():
@@ -62,7 +63,8 @@ class FillLevel(ColumnStep, LearntStep):
     into: ColumnName | None = None
     kind: Literal["fill_level"] = "fill_level"
 
-    def learn(self, column: pd.Series, weight: Floats) -> FillWith:
+    def learn(self, frame: pd.DataFrame, weight: Floats) -> FillWith:
+        column = frame[self.column]
         return FillWith(self.column, self.name, int(column.isna().sum()), self.into)
 
     def check(self, frame: pd.DataFrame) -> None:

@@ -94,8 +94,8 @@ class PoolRare(ColumnStep, LearntStep):
     name: str = "Other"
     kind: Literal["pool_rare"] = "pool_rare"
 
-    def learn(self, column: pd.Series, weight: Floats) -> KeepLevels:
-        found = as_categorical(column).cat
+    def learn(self, frame: pd.DataFrame, weight: Floats) -> KeepLevels:
+        found = as_categorical(frame[self.column]).cat
         totals = np.bincount(found.codes.to_numpy(np.intp) + 1, weight, len(found.categories) + 1)[1:]
         common = found.categories[totals / (totals.sum() or 1) >= self.share]
         if common.empty:

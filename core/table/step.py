@@ -9,7 +9,10 @@ from ..arrays import Floats
 
 
 class Step(ABC):
-    """A step that does the same whatever the rows, so it runs once for the whole table."""
+    """A step that does the same whatever the rows, so it runs once for the whole table.
+
+    Its fields name columns and levels by the types in `references`.
+    """
 
     @property
     @abstractmethod
@@ -20,6 +23,11 @@ class Step(ABC):
     @abstractmethod
     def output(self) -> str | None:
         """The column it makes or changes; None if it only leaves rows out."""
+
+    @property
+    def new_column(self) -> str | None:
+        """The output, where it must not be in the table yet."""
+        return None if self.output in self.inputs else self.output
 
     @abstractmethod
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -46,16 +54,21 @@ class LearntStep(Step):
     """
 
     @property
+    @abstractmethod
+    def output(self) -> str:
+        """It never leaves rows out."""
+
+    @property
     def reads(self) -> str:
         return self.inputs[0]
 
     @property
     def writes(self) -> str:
-        return self.output or self.reads
+        return self.output
 
     @abstractmethod
-    def learn(self, column: pd.Series, weight: Floats) -> Step:
-        """The fixed step that these training values call for."""
+    def learn(self, frame: pd.DataFrame, weight: Floats) -> Step:
+        """The fixed step that these training rows call for. The frame holds all of its `inputs`."""
 
     def apply(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return self.learn(frame[self.reads], np.ones(len(frame))).apply(frame)
+        return self.learn(frame, np.ones(len(frame))).apply(frame)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, fields, replace
 
 from ..errors import quoted
-from .edits import settled
+from .settling import settled
+from .step_list import entries_of
 from .workspace import SavedModel, Workspace
 
 
@@ -18,7 +19,7 @@ class Deletion:
         """What an edit deleted, if anything."""
         if before.source is not after.source:
             return None
-        if len(after.steps) < len(before.steps):
+        if len(entries_of(after)) < len(entries_of(before)):
             return cls(before, after, None)
         kept = {model.id for model in (*after.all_models, *after.waiting)}
         gone = [model for model in (*before.all_models, *before.waiting) if model.id not in kept]
@@ -27,13 +28,14 @@ class Deletion:
     def describe(self) -> str:
         if self.model:
             return f"Deleted {quoted(self.model.name)}."
-        pairs = zip(self.before.steps, (*self.after.steps, None), strict=False)
+        before, after = ([entry.step for entry in entries_of(one)] for one in (self.before, self.after))
+        pairs = zip(before, (*after, None), strict=False)
         step = next(old for old, new in pairs if old != new)
         return f"Removed the step {quoted(step.describe().rstrip('.'))}."
 
     def applies_to(self, now: Workspace) -> bool:
         """Not once later work has built on the deletion."""
-        relied_on = ("source", "steps", *(() if self.model else self._changed))
+        relied_on = ("source", "steps", "waiting_steps", *(() if self.model else self._changed))
         return all(getattr(now, name) == getattr(self.after, name) for name in relied_on)
 
     def undone(self, now: Workspace) -> Workspace:

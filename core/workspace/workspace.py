@@ -13,15 +13,18 @@ from ..lazy import cached_property
 from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
+from ..model.specifying import starting_spec
 from ..predict.stored_model import StoredModel
 from ..prepare.replay import prepared, relatives, rows_without_outcome, running_order
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
 from ..table.profile import Profile, guess_outcome, guess_split
 from ..table.reading.record import labelled_event
+from ..table.references import ColumnName, OutcomeLevel
 from ..table.split import Split
 from ..table.table import Table
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
+from .waiting import WaitingChoices, WaitingStep
 
 MOST_NAME_CHARACTERS = 60
 NO_DATA = "This project was saved without its data, so its models can only score new cases."
@@ -47,11 +50,37 @@ def has_event(spec: Spec) -> bool:
 
 
 @dataclass(frozen=True)
+class Settings:
+    """The parts of a workspace that a step can change. Those that it did not change are None."""
+
+    outcome: ColumnName | None = None
+    event: OutcomeLevel | None = None
+    split: Split | None = None
+    decision: Decision | None = None
+    validation: Validation | None = None
+    contrasts: Choices | None = None
+    left_out: tuple[ColumnName, ...] | None = None
+    prevalences: tuple[Prevalence, ...] | None = None
+    waiting_choices: WaitingChoices | None = None
+    models: tuple[SavedModel, ...] = ()
+
+
+@dataclass(frozen=True)
+class Overwritten:
+    """What a step changed beyond working out backwards, such as which merged level was the reference."""
+
+    at: int  # the step's place among all the steps, those that wait included
+    was: Settings
+    left: Settings
+    resumed: tuple[WaitingStep, ...] = ()  # those that waited until this step, and now follow it
+
+
+@dataclass(frozen=True)
 class Workspace:
     source: Table
     steps: tuple[Preparation, ...] = ()  # in the order added
-    outcome: str | None = None
-    event: str | None = None  # None until the coding or the user says which
+    outcome: ColumnName | None = None
+    event: OutcomeLevel | None = None  # None until the coding or the user says which
     split: Split | None = None
     all_models: tuple[SavedModel, ...] = ()  # those of other outcomes wait here for their turn
     active_id: int = 0
@@ -61,12 +90,15 @@ class Workspace:
     decision: Decision = field(default_factory=Decision)
     validation: Validation = field(default_factory=Validation)
     contrasts: Choices = field(default_factory=Choices)  # the units and values that odds ratios compare
-    left_out: tuple[str, ...] = ()  # columns that are never offered as predictors
+    left_out: tuple[ColumnName, ...] = ()  # columns that are never offered as predictors
     waiting: tuple[SavedModel, ...] = ()  # models that the table does not suit; they return when it does
     external: Table | None = None  # a second file, laid out like the source, to validate on
     fits: tuple[tuple[int, StoredModel], ...] = ()  # by model id, in a project saved without its data
     prevalences: tuple[Prevalence, ...] = ()  # the real ones, at most one an outcome
     external_sampled: bool = False  # the second file was sampled by outcome too
+    waiting_steps: tuple[WaitingStep, ...] = ()
+    waiting_choices: WaitingChoices = field(default_factory=WaitingChoices)
+    overwritten: tuple[Overwritten, ...] = ()
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
@@ -205,6 +237,19 @@ class Workspace:
         own = spec.prevalence is not None and self.prevalence_of(spec) is None
         model = self._corrected(replace(model, own_prevalence=own))
         return replace(self, all_models=(*self.all_models, model), active_id=model.id, last_id=model.id)
+
+    def add_fresh_model(self) -> "Workspace":
+        """Without terms or options, but with what the active model says about the data set."""
+        if self.active is None:
+            return self.add_model(starting_spec(self.table, str(self.outcome), self.event))
+        spec = self.active.spec
+        if spec.grouped:
+            fresh = Spec(spec.outcome, spec.event)
+        elif has_event(spec):
+            fresh = starting_spec(self.table, spec.outcome, spec.event)
+        else:  # whether the classes have an order, and which, is a fact about the outcome
+            fresh = Spec(spec.outcome, spec.event, method=spec.method, levels=spec.levels)
+        return self.add_model(replace(fresh, weighting=spec.weighting, cluster=spec.cluster))
 
     def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
         model = self.model(model_id)

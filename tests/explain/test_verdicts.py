@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from core.compare.comparison import compare
+from core.design.terms import PartName, Variable
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.calibration import Calibration
@@ -31,7 +32,7 @@ def spec_of(formula, **options):
 
 
 def by_hand():
-    return replace(spec_of("y ~ a"), method="published", coefficients=(("a", 1.0),))
+    return replace(spec_of("y ~ a"), method="published", coefficients=(((PartName(Variable("a")),), 1.0),))
 
 
 def test_pooled_folds_below_chance_are_explained():

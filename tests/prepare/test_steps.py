@@ -90,8 +90,8 @@ def test_level_order():
 
 def test_learning_counts_the_individuals_behind_a_row():
     weight = np.array([5.0, 1, 1, 1, 1])
-    assert FillMedian("x").learn(SOURCE.column("x"), weight).value == 0
-    assert PoolRare("g", "p", 0.5).learn(SOURCE.column("g"), weight).levels == ("b",)
+    assert FillMedian("x").learn(SOURCE.frame, weight).value == 0
+    assert PoolRare("g", "p", 0.5).learn(SOURCE.frame, weight).levels == ("b",)
 
 
 @pytest.mark.parametrize(

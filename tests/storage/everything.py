@@ -20,7 +20,8 @@ from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step
 from core.workspace.prevalence import Prevalence
-from core.workspace.workspace import Workspace
+from core.workspace.waiting import WaitingChoices, WaitingStep
+from core.workspace.workspace import Overwritten, Settings, Workspace
 from tests.support import simulated
 
 AWKWARD = "a\"b'c <b>é</b>"
@@ -67,6 +68,9 @@ def clinic():
         contrasts=Choices((Change("a", "values", values=(1.0, 2.0)),), (("area", ("3",)),)),
         left_out=("name",),
         waiting=(gone,),
+        waiting_steps=(WaitingStep(Rename("old", "new"), 5, "It is gone.", (9,), (("old", ("p",)),)),),
+        waiting_choices=WaitingChoices("died", "1"),
+        overwritten=(Overwritten(0, Settings(event="0"), Settings(event="1")),),
         external=read_bytes(clinic_csv(2), "later.csv", like=source),
         external_sampled=True,
         prevalences=(Prevalence("other", "1", 0.02),),

@@ -112,12 +112,9 @@ def test_a_corrected_file_keeps_the_work():
 
 def test_a_corrected_file_names_what_no_longer_applies():
     before = add_step(started(subset=Subset(excluded=(4,))), MarkMissing("b", ("0",)))
-    before = before.add_model(specify(before.table, "y ~ a")[0])
     after, notices = with_corrected_file(before, Table.from_frame(FRAME.drop(columns=["b", "site"])[1:]))
-    assert ([m.spec.formula for m in after.models], after.steps, after.split) == (["y ~ a"], (), None)
-    for notice, start in zip(
-        notices, ["The step", "The split", "The rows that “M”", "“M” is set aside"], strict=True
-    ):
+    assert (after.models, after.steps, after.split) == ((), (), None)
+    for notice, start in zip(notices, ["The step", "The split", "“M” leaves out the same rows"], strict=True):
         assert notice.message.startswith(start)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import logit
 
+from core.design.terms import PartName, Variable
 from core.errors import InputError
 from core.evaluate.assessment import assess
 from core.explain.prevalence import prevalence_exceptions
@@ -66,7 +67,9 @@ def test_a_model_that_cannot_follow_is_named_with_the_reason_and_follows_again_w
 
 
 def test_a_model_entered_by_hand_is_judged_at_the_real_prevalence_and_not_shifted():
-    given = replace(spec_of(), method="published", coefficients=(("(Intercept)", -3.0), ("a", 1.0)))
+    given = replace(
+        spec_of(), method="published", coefficients=(((), -3.0), ((PartName(Variable("a")),), 1.0))
+    )
     workspace = at_five_percent().add_model(given)
     scores = assess(TABLE, workspace.active.spec).train
     assert logit(scores.probability) == pytest.approx(FRAME.a - 3)

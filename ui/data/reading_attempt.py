@@ -24,6 +24,8 @@ from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
 from .upload_box import Purpose, attempt_key, upload_box
 
+_ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
+
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
@@ -99,7 +101,7 @@ def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
 
 def _adopt(purpose: Purpose, table: FileTable) -> None:
     now = state.current()
-    has_work = now is not None and bool(now.steps or now.all_models or now.waiting)
+    has_work = now is not None and bool(now.steps or now.waiting_steps or now.all_models or now.waiting)
     before = reading_of(now.source) if now else None
     other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
     if now is None or purpose == "open" or (other_sheet and has_work):
@@ -119,7 +121,7 @@ def _carry_on(purpose: Purpose, carried: tuple[Workspace, tuple[Notice, ...]]) -
         notices = (Notice("file_corrected", message), *notices)
     else:
         pending.replace_workspace(changed)
-    st.session_state["losses"] = (state.current(), [n for n in notices if n.code != "model_shelved"])
+    st.session_state["losses"] = (state.current(), [n for n in notices if n.code not in _ALWAYS_SHOWN])
 
 
 def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:

@@ -23,6 +23,7 @@ from core.table.split import (
     group_column_of,
     training_marks,
 )
+from core.workspace.edits import with_split
 from core.workspace.workspace import Workspace
 
 from .. import show
@@ -41,7 +42,7 @@ _KINDS = {
 
 
 def _set(split: Split | None) -> None:
-    state.change(lambda now: replace(now, split=split))
+    state.change(lambda now: with_split(now, split))
 
 
 def _split_columns(workspace: Workspace) -> dict[str, tuple[str, ...]]:
@@ -97,7 +98,7 @@ def split_picker(workspace: Workspace) -> None:
         st.selectbox,
         "Split into training and test rows",
         workspace.split.kind if workspace.split else "none",
-        lambda kind: state.change(lambda now: replace(now, split=_first_split(now, kind))),
+        lambda kind: state.change(lambda now: with_split(now, _first_split(now, kind))),
         key="split",
         options=list(_KINDS),
         format_func=_KINDS.get,

@@ -11,7 +11,8 @@ from core.jobs import Progress
 from core.prepare.steps import Preparation
 from core.table.step import Step
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices
+from core.workspace.edits import add_step, remove_step, remove_waiting_step, undo_step, with_split
+from core.workspace.settling import waiting_alone, waiting_notices, waiting_parts
 from core.workspace.workspace import Workspace
 
 from .. import show
@@ -57,12 +58,23 @@ def outcome_maker(workspace: Workspace) -> None:
 
 
 def waiting_models(workspace: Workspace) -> None:
-    if not workspace.waiting:
+    """Whatever is set aside, each with the way to give it up."""
+    waiting = workspace.waiting, workspace.waiting_steps, workspace.waiting_choices
+    if not (workspace.waiting or workspace.waiting_steps or workspace.waiting_choices.split):
         return
-    reasons = compute(
-        workspace.table, workspace.waiting, lambda _: waiting_notices(workspace), "Checking the models"
-    )
-    for model, notice in zip(workspace.waiting, reasons or (), strict=False):
+    parts, reasons = compute(
+        workspace.table,
+        waiting,
+        lambda _: (waiting_parts(workspace), waiting_notices(workspace)),
+        "Checking the models",
+    ) or ((), ())
+    for at, notice in enumerate(parts):
+        is_step = at < len(workspace.waiting_steps)
+        drop = partial(remove_waiting_step, at=at) if is_step else partial(with_split, split=None)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            show.notice(notice)
+            st.button("Go on without it", key=f"drop waiting {at}", on_click=revise, args=(drop,))
+    for model, notice in zip(waiting_alone(workspace), reasons, strict=False):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             delete = partial(Workspace.delete_model, model_id=model.id)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.design.terms import Term, term_label
-from core.model.editing import with_terms, without_term
+from core.model.editing import without_term
 from core.workspace.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
 
 from .. import show
@@ -18,10 +18,7 @@ def toolbar(workspace: Workspace, model: SavedModel) -> None:
             active_model_picker(
                 workspace, "Model to show", "shown model", label_visibility="collapsed", width=210
             )
-        empty = with_terms(model.spec, ())
-        st.button(
-            "New", icon=":material/add:", on_click=state.change, args=(lambda now: now.add_model(empty),)
-        )
+        st.button("New", icon=":material/add:", on_click=state.change, args=(Workspace.add_fresh_model,))
         st.button(
             "Duplicate",
             icon=":material/content_copy:",

@@ -39,13 +39,13 @@ def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
 
 
 def _box(model: SavedModel, column: DesignColumn) -> None:
-    given = dict(model.spec.coefficients).get(column.name)
+    given = model.spec.coefficient(column.key)
     spec_widget(
         st.text_input,
         show.code(coefficient_label(column)),
         model,
         "" if given is None else level_name(given),
-        lambda spec, typed: with_coefficient(spec, column.name, typed),
+        lambda spec, typed: with_coefficient(spec, column, typed),
         key=f"coefficient {column.name}",
         placeholder="0",
     )

@@ -116,16 +116,16 @@ def _shown_steps(model: Model, roles: list[str]) -> Iterator[Step]:
     learnt = [step for step in table.steps if isinstance(step, LearntStep)]
     for at, step in enumerate(learnt):
         later = learnt[at:]
-        feeds = any(step.reads in source_columns(later, [role]) and role != step.reads for role in roles)
-        if feeds and step.writes == step.reads:
+        feeds = any(step.output in source_columns(later, [role]) and role != step.output for role in roles)
+        if feeds and not step.new_column:
             raise InputError(
-                f"Code cannot repeat the filling of {quoted(step.reads)}, since a column made from it gives "
+                f"Code cannot repeat the filling of {quoted(step.output)}, since a column made from it gives "
                 "the outcome, weights, clusters, split or subset. Fill a copy instead."
             )
-        if step.writes != step.reads and (
-            step.writes in roles or step.writes in source_columns(learnt[at + 1 :], roles)
+        if step.new_column and (
+            step.output in roles or step.output in source_columns(learnt[at + 1 :], roles)
         ):
-            yield step.learn(table.column(step.reads), np.ones(len(table)))
+            yield step.learn(table.frame, np.ones(len(table)))
 
 
 def _row_numbers(script: Script, variable: str, ids: Ints) -> str:

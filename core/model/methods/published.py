@@ -8,8 +8,7 @@ from ..method import Estimate, Method, Problem
 
 
 def _estimate(problem: Problem) -> Estimate:
-    given = dict(problem.spec.coefficients)
-    params = np.array([given.get(column.name, 0.0) for column in problem.columns])
+    params = np.array([problem.spec.coefficient(column.key) or 0.0 for column in problem.columns])
     log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
     unknown = np.full((len(params), len(params)), np.nan)
     return Estimate(PUBLISHED, params, unknown, float(problem.weight @ log_likelihoods))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .format_1_coefficients import to_parts
 from .format_1_prevalence import prevalence_of_the_data_set
 from .format_1_splines import to_r_basis
 
@@ -16,7 +17,12 @@ def _stored_models(record: Record) -> None:
         fit["training"] = {"inputs": fit.pop("typical"), "means": fit.pop("means")}
 
 
-_CHANGES: tuple[Callable[[Record], None], ...] = (to_r_basis, _stored_models, prevalence_of_the_data_set)
+_CHANGES: tuple[Callable[[Record], None], ...] = (
+    to_r_basis,
+    to_parts,
+    _stored_models,
+    prevalence_of_the_data_set,
+)
 
 
 def upgrade(record: Record) -> None:

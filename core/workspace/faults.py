@@ -1,0 +1,70 @@
+"""Why a table does not suit a model or a split, as far as can be told without fitting."""
+
+from ..design.terms import columns_of
+from ..errors import InputError, quoted, unknown_column
+from ..model.editing import factor_columns
+from ..model.fitting import divide
+from ..model.spec import Spec
+from ..prepare.fills import FillLevel
+from ..table.cases import Cases
+from ..table.columns import levels_of
+from ..table.references import references
+from ..table.split import Split
+from ..table.table import Table
+
+
+def split_fault(table: Table, split: Split | None) -> str:
+    try:
+        if split and split.columns:
+            split.divide(table, Cases.of_every_row(table))
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def absent_column(table: Table, spec: Spec) -> str:
+    searched = columns_of(spec.search.scope) if spec.search else ()
+    needed = spec.outcome, *spec.predictors, *spec.roles, *searched, *references(spec.subset)
+    return next((str(unknown_column(name, table.columns)) for name in needed if name not in table.frame), "")
+
+
+def model_fault(table: Table, spec: Spec) -> str:
+    if fault := absent_column(table, spec):
+        return fault
+    for variable in (variable for term in spec.terms for variable in term):
+        if variable.transform not in ("", "factor") and table.kind(variable.column) == "categorical":
+            return f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical."
+    for name, level in spec.references:
+        if name in spec.predictors and _is_factor(table, spec, name) and level not in _levels(table, name):
+            return f"Its reference level {quoted(level)} is not in {quoted(name)}."
+    try:
+        divide(table, spec, None)
+    except InputError as error:
+        return str(error)
+    return _coefficient_fault(table, spec)
+
+
+def _coefficient_fault(table: Table, spec: Spec) -> str:
+    """What would make a hand-entered coefficient count for nothing."""
+    terms, typed = set(map(frozenset, spec.terms)), references(spec)
+    in_use = (key for key, value in spec.coefficients if value and {part.variable for part in key} in terms)
+    for part in dict.fromkeys(part for key in in_use for part in key):
+        name = part.column
+        is_factor = part.variable.transform == "factor" or table.kind(name) == "categorical"
+        if (is_factor or name in spec.categorical) != (part.level is not None):
+            kind = "numbers" if part.level is None else "categories"
+            return f"Its coefficients were entered for {quoted(name)} as {kind}."
+        levels = set() if part.level is None else _levels(table, name)
+        # A level that has gone does no harm, unless another has come that lacks a coefficient.
+        if part.level and part.level not in levels and not levels.issubset(typed[name]):
+            return f"It has a coefficient for {quoted(part.level)}, which is not in {quoted(name)}."
+    return ""
+
+
+def _is_factor(table: Table, spec: Spec, name: str) -> bool:
+    return table.kind(name) == "categorical" or name in factor_columns(spec)
+
+
+def _levels(table: Table, name: str) -> set[str]:
+    filled = (step.name for step in table.steps if isinstance(step, FillLevel) and step.output == name)
+    return {*levels_of(table.column(name)), *filled}

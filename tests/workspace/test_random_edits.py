@@ -1,0 +1,285 @@
+"""Random edits to one workspace. After each, the models that it did not concern predict as before.
+
+Set LOGITLAB_EDIT_RUNS for a longer search.
+"""
+
+import io
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+
+from core.design.terms import Variable, arranged
+from core.errors import InputError
+from core.evaluate.assessment import assess
+from core.model.editing import with_reference
+from core.model.fitting import divide
+from core.model.spec import Spec
+from core.model.typed_coefficients import coefficient_columns, with_coefficient
+from core.prepare.bins import CutAt, QuantileBins
+from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.conditions import KeepRows, MakeOutcome
+from core.prepare.fills import FillLevel, FillMedian
+from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
+from core.prepare.replay import source_columns
+from core.table.columns import levels_of
+from core.table.references import references
+from core.table.split import ColumnSplit, GroupSplit, RandomSplit
+from core.table.subset import Condition, Subset
+from core.table.table import Table
+from core.workspace.edits import add_step, remove_step, undo_step, with_corrected_file
+from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.undo import Deletion
+from core.workspace.workspace import Workspace
+from tests.support import simulated
+
+ROWS = np.arange(120)
+FRAME = simulated(11, 120).assign(
+    h=np.array(["u", "v", "p"])[ROWS * 7 % 11 % 3],
+    id=ROWS,
+    patient=ROWS // 3,
+    side=np.where(ROWS % 4, "train", "test"),
+)
+FRAME["b"] = FRAME.b.mask(ROWS % 17 == 0)
+ROLES = ("id", "patient", "side")
+# Names that collide with each other, with levels, and with R's names for coefficients.
+NAMES = st.sampled_from(["a", "b", "g", "gq", "p", "G", "x y", "a:b", "y"])
+LEVELS = st.sampled_from(["p", "q", "Q", "u", "1", "g", "other"])
+PICK = st.integers(0, 59)
+FILES = {
+    "reordered": lambda frame: frame[::-1],
+    "a row fewer": lambda frame: frame.drop(index=frame.index[4]),
+    "a patient fewer": lambda frame: frame[frame.patient != frame.patient.iloc[20]],
+    "a heading respelled": lambda frame: frame.rename(columns={"g": "G"}),
+    "a level respelled": lambda frame: frame.replace({"g": {"q": "Q"}}),
+    "a number lost": lambda frame: frame.drop(columns="b", errors="ignore"),
+    "the outcome lost": lambda frame: frame.drop(columns="y"),
+    "the split's columns lost": lambda frame: frame.drop(columns=["patient", "side"]),
+}
+
+
+def one_of(items, pick):
+    items = list(items)
+    if not items:
+        raise InputError("Nothing to choose from.")
+    return items[pick % len(items)]
+
+
+def predictions(workspace):
+    """By model id, each of the model's rows by its own id; None for a model that cannot be fitted."""
+    found, table = {}, workspace.table
+    for model in workspace.all_models:
+        try:
+            scored = assess(table, model.spec, workspace.split).model.predict_prepared(table.frame)
+            found[model.id] = pd.Series(scored.probability.to_numpy(), table.frame.id).sort_index()
+        except InputError:
+            found[model.id] = None
+    return found
+
+
+def sides(workspace):
+    """By model id, the ids of its training and test rows."""
+    found, ids = {}, workspace.table.frame.id.to_numpy()
+    for model in workspace.all_models:
+        with suppress(InputError):
+            found[model.id] = [
+                set(ids[c.rows]) for c in divide(workspace.table, model.spec, workspace.split) if c
+            ]
+    return found
+
+
+def assert_predict_alike(before, after, ids):
+    was, now = predictions(before), predictions(after)
+    for one in ids:
+        if was[one] is not None:
+            assert now.get(one) is not None, f"model {one} is gone"
+            pd.testing.assert_series_equal(now[one], was[one], rtol=1e-6, atol=1e-7)
+
+
+def everything(workspace):
+    return [model.id for model in workspace.all_models]
+
+
+def not_using(workspace, *columns):
+    """The models that name no column that comes from the same ones of the file."""
+    steps = workspace.table.steps
+    sources = set(source_columns(steps, columns))
+    return [
+        m.id for m in workspace.all_models if sources.isdisjoint(source_columns(steps, references(m.spec)))
+    ]
+
+
+class Edits(RuleBasedStateMachine):
+    @initialize(
+        split=st.sampled_from([None, RandomSplit(), GroupSplit("patient"), ColumnSplit("side")]),
+        picks=st.tuples(PICK, PICK, PICK),
+    )
+    def start(self, split, picks):
+        self.frame = FRAME
+        self.now = Workspace(Table.from_frame(FRAME), outcome="y", event="1", split=split)
+        self.add_model(picks, "hand")
+        self.add_model(picks[::-1], "reference")
+
+    def column(self, pick, kind=None):
+        table = self.now.table
+        return one_of((c for c in table.columns if c not in ROLES and kind in (None, table.kind(c))), pick)
+
+    def level(self, column, pick):
+        return one_of(levels_of(self.now.table.column(column)), pick)
+
+    def add(self, step, unconcerned):
+        before, after = self.now, add_step(self.now, step)
+        try:
+            assert undo_step(after) == before
+        except InputError as error:
+            raise AssertionError(error) from error
+        if len(after.steps) == len(before.steps) + 1:  # it brought no waiting step back
+            assert_predict_alike(before, after, unconcerned)
+        self.now = after
+
+    @rule(
+        picks=st.tuples(PICK, PICK, PICK),
+        kind=st.sampled_from(["hand", "reference", "subset", "rows", "cluster"]),
+    )
+    def add_model(self, picks, kind):
+        with suppress(InputError):
+            now, factor = self.now, self.column(picks[0], "categorical")
+            pair = Variable(factor), Variable(self.column(picks[1]))
+            if now.event is None or now.outcome in (factor, pair[1].column) or len(now.all_models) > 3:
+                return
+            spec = Spec(
+                now.outcome, now.event, arranged([pair[:1], pair[1:], *([pair] if picks[2] % 2 else [])])
+            )
+            level, concerned = self.level(factor, picks[2]), False
+            if kind == "hand":
+                spec = replace(spec, method="published")
+                for at, column in enumerate(coefficient_columns(now.table, spec, now.split)):
+                    spec = with_coefficient(spec, column, str((at * 7 + picks[2]) % 5 / 10 - 0.2))
+            elif kind == "reference":
+                spec = with_reference(spec, factor, level)
+            elif kind == "cluster" and "patient" in now.table.frame:
+                spec, concerned = replace(spec, cluster="patient"), True  # now the groups are known to all
+            else:
+                subset = Subset((Condition(factor, "!=", (level,)),))
+                spec = replace(spec, subset=subset if kind == "subset" else Subset(excluded=(4, 20, 33)))
+            self.now = now.add_model(spec, typed=spec.formula.replace(" ~ ", "~"))
+            assert_predict_alike(now, self.now, [] if concerned else everything(now))
+
+    @rule(pick=PICK, name=NAMES)
+    def rename_column(self, pick, name):
+        with suppress(InputError):
+            self.add(Rename(self.column(pick), name), everything(self.now))
+
+    @rule(pick=PICK, place=PICK, name=LEVELS)
+    def rename_level(self, pick, place, name):
+        with suppress(InputError):
+            column = self.column(pick, "categorical")
+            merges = name in levels_of(self.now.table.column(column))
+            unconcerned = not_using(self.now, column) if merges else everything(self.now)
+            self.add(MergeLevels(column, (self.level(column, place),), name), unconcerned)
+
+    @rule(pick=PICK, place=PICK, name=LEVELS)
+    def merge_levels(self, pick, place, name):
+        with suppress(InputError):
+            column = self.column(pick, "categorical")
+            levels = self.level(column, place), self.level(column, place + 1)
+            self.add(MergeLevels(column, levels, name), not_using(self.now, column))
+
+    @rule(pick=PICK, place=PICK, kind=st.integers(0, 5))
+    def change_a_column(self, pick, place, kind):
+        with suppress(InputError):
+            column = self.column(pick, "numeric" if kind > 3 else "categorical")
+            levels = (self.level(column, place),)
+            steps = [MarkMissing(column, levels), OrderLevels(column, levels), FillLevel(column)]
+            step = [*steps, ChangeKind(column, "numeric"), FillMedian(column), MarkMissing(column, levels)][
+                kind
+            ]
+            typed = [
+                m.id for m in self.now.all_models if m.spec.coefficients and isinstance(step, OrderLevels)
+            ]
+            self.add(step, not_using(self.now, column) + typed)
+
+    @rule(pick=PICK, name=NAMES, kind=st.integers(0, 3))
+    def make_a_column(self, pick, name, kind):
+        with suppress(InputError):
+            column = self.column(pick, "numeric" if kind else "categorical")
+            above = Condition(column, ">", ("0.5",))
+            steps = [PoolRare(column, name, 0.32), CutAt(column, name, (0.5,)), QuantileBins(column, name, 2)]
+            self.add([*steps, MakeOutcome(above, name)][kind], everything(self.now))
+
+    @rule(pick=PICK, place=PICK)
+    def keep_rows(self, pick, place):
+        with suppress(InputError):
+            column = self.column(pick, "categorical")
+            self.add(KeepRows(Condition(column, "!=", (self.level(column, place),))), [])
+
+    @precondition(lambda self: self.now.steps)
+    @rule(pick=PICK)
+    def remove_a_step(self, pick):
+        with suppress(InputError):
+            before, at = self.now, pick % len(self.now.steps)
+            step, after = before.steps[at], remove_step(before, at)
+            assert Deletion.between(before, after).undone(after) == before
+            if isinstance(step, Rename) and len(after.waiting_steps) == len(before.waiting_steps):
+                assert_predict_alike(before, after, everything(before))
+            self.now = after
+
+    @precondition(lambda self: len(self.now.models) > 1)
+    @rule(undo=st.booleans())
+    def delete_a_model(self, undo):
+        before = replace(self.now, active_id=self.now.active.id)
+        after = before.delete_model(before.active_id)
+        assert Deletion.between(before, after).undone(after) == before
+        self.now = before if undo else after
+        assert_predict_alike(before, after, everything(after))
+
+    @rule(change=st.sampled_from(list(FILES)), stay=st.booleans())
+    def correct_the_file(self, change, stay):
+        with suppress(KeyError, AttributeError):  # an earlier version already lacks the column
+            frame = FILES[change](self.frame)
+        if "frame" not in locals():
+            return
+        before = self.now
+        after = with_corrected_file(before, Table.from_frame(frame))[0]
+        assert {m.id for m in (*after.all_models, *after.waiting)} == {
+            m.id for m in (*before.all_models, *before.waiting)
+        }
+        was, rows = sides(before), set(frame.id)
+        for one, now in sides(after).items():
+            if one in was and change != "a level respelled":
+                assert now == [side & rows for side in was[one]]
+        if change == "reordered":
+            assert_predict_alike(before, after, everything(before))
+        back = with_corrected_file(after, before.source)[0]
+        assert (back.steps, back.outcome, back.event) == (before.steps, before.outcome, before.event)
+        assert_predict_alike(before, back, everything(before))
+        self.now, self.frame = (after, frame) if stay else (back, self.frame)
+
+    @precondition(lambda self: self.frame is not FRAME)
+    @rule()
+    def load_the_first_file(self):
+        self.now, self.frame = with_corrected_file(self.now, Table.from_frame(FRAME))[0], FRAME
+
+    @rule()
+    def save_and_reload(self):
+        before = self.now
+        self.now = open_project(io.BytesIO(project_bytes(before)), "work.logitlab")
+        assert replace(self.now, source=before.source) == before
+        assert_predict_alike(before, self.now, everything(before))
+
+
+TestEdits = Edits.TestCase
+TestEdits.settings = settings(
+    max_examples=int(os.environ.get("LOGITLAB_EDIT_RUNS", "25")),
+    stateful_step_count=14,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
