@@ -15,8 +15,9 @@ from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify
+from .table.reading import read_like
 from .table.split import ColumnSplit
-from .table.table import Table
+from .table.table import Table, standard_frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,10 @@ class Fit(Model):
     cutoff: float
 
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
-        """Also gives each row's class at the cutoff."""
-        scored = super().predict(new)
+        """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
+        table = new if isinstance(new, Table) else Table(standard_frame(new))
+        # Steps may have changed the columns that the training file had.
+        scored = super().predict(table if self.table.steps else read_like(table, self.table, self.inputs))
         if self.method.single_score:
             flagged = (scored["probability"] >= self.cutoff).map(
                 dict(zip((False, True), self.cases.classes, strict=True))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from core.table.reading import FileTable, Question, ReadOptions, read_bytes
+from core.table.reading import FileTable, NewRows, Question, ReadOptions, read_bytes, read_new_rows
 from core.table.table import Table
 
 from . import show
@@ -26,8 +26,11 @@ class HeldFile:
     data: bytes
     options: ReadOptions | None = None  # the answers to the reader's questions
 
-    def table(self, like: Table, options: ReadOptions | None = None) -> FileTable:
-        return read_bytes(self.data, self.name, options or self.options, like=like)
+    def table(self, like: Table) -> FileTable:
+        return read_bytes(self.data, self.name, self.options, like=like)
+
+    def new_rows(self, like: Table) -> NewRows:
+        return read_new_rows((self.data, self.name), self.options, like=like)
 
 
 def held(label: str) -> HeldFile | None:

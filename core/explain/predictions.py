@@ -9,6 +9,7 @@ from ..errors import counted, listed, quoted
 from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
 from ..table.columns import level_name
+from ..table.reading import NewRows
 from .evaluation_sheets import interval_heading
 from .names import event_name
 from .numbers import count, interval_name, number, percent, plain, proportion
@@ -55,6 +56,21 @@ def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
     if "rank" in ours:
         ours["rank"] = ours["rank"].astype("Int64")
     return pd.concat([as_typed(written), named_apart(ours, written)], axis=1)
+
+
+def whole_file(rows: NewRows, scored: pd.DataFrame) -> pd.DataFrame:
+    """`scored_file` line for line with the user's file, whose first line heads it even if it is a title."""
+    table, width = scored_file(rows.written, scored), len(rows.written.columns)
+    if not rows.lines_above:
+        return table
+    *titles, names = rows.lines_above
+    lines = [[*title, *[""] * (len(table.columns) - len(title))] for title in titles]
+    lines.append([*(names or table.columns[:width]), *table.columns[width:]])
+    if titles:
+        table = pd.concat(
+            [pd.DataFrame(lines[1:], columns=table.columns), table.astype(object)], ignore_index=True
+        )
+    return table.set_axis(lines[0], axis=1)
 
 
 def prediction_sheet(

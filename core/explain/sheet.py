@@ -5,7 +5,6 @@ Pages, the command line and reports all render the same sheets.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -20,7 +19,9 @@ Format = Callable[[float], str]
 
 LIMITS = ("low", "high")
 
-_RUNS_AS_FORMULA = re.compile(r"(?![-+]?[\d.]+(?:[eE][-+]?\d+)?$)\s*[=+\-@]")
+_STARTS_AS_FORMULA = r"[\s\x0b\xa0]*[=+\-@]"
+# A signed amount, with or without a unit, or a telephone number. These can name no function and no cell.
+_HARMLESS = r"\s*[-+](?:[-+\d .,'’()/%$€£¥]*|[\d.,]+[eE][-+]?\d+|\d[\d.,]* ?[a-zA-Zµ°/]{1,7})"
 
 
 @dataclass(frozen=True)
@@ -106,13 +107,19 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     """CSV that Excel opens as UTF-8, in which no text can run as a formula."""
     import pandas as pd
 
-    def defused(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and _RUNS_AS_FORMULA.match(value) else value
+    def defused(column: pd.Series) -> pd.Series:
+        if pd.api.types.is_numeric_dtype(column):
+            return column
+        texts = column.astype(str)
+        risky = texts.str.match(_STARTS_AS_FORMULA, na=False)
+        return (
+            texts.mask(risky & ~texts.str.fullmatch(_HARMLESS, na=False), "'" + texts)
+            if risky.any()
+            else texts
+        )
 
     safe = pd.DataFrame(
-        {
-            at: column if pd.api.types.is_numeric_dtype(column) else column.astype(object).map(defused)
-            for at, (_, column) in enumerate(frame.reset_index(drop=True).items())
-        }
+        {at: defused(column) for at, (_, column) in enumerate(frame.reset_index(drop=True).items())}
     )
-    return safe.to_csv(index=False, header=[str(defused(name)) for name in frame.columns]).encode("utf-8-sig")
+    names = defused(pd.Series(map(str, frame.columns), dtype=str))
+    return safe.to_csv(index=False, header=names.tolist()).encode("utf-8-sig")

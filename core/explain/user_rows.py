@@ -9,6 +9,8 @@ def as_typed(frame: pd.DataFrame) -> pd.DataFrame:
     """So that 17 does not come back as 17.0, nor a day with a time."""
 
     def typed(column: pd.Series) -> pd.Series:
+        if isinstance(column.dtype, pd.StringDtype):  # as the file had it
+            return column
         if kind_of(column) != "numeric":
             return as_categorical(column)
         known = column.dropna()

@@ -11,10 +11,12 @@ from ..errors import Notice, counted, named, quoted
 from ..evaluate.assessment import outside_unit_interval
 from ..jobs import checkpoint
 from ..model.scoring_model import ScoringModel
-from ..prepare.replay import replay, source_columns
+from ..prepare.replay import columns_read, replay, source_columns
 from ..table.columns import as_numbers
+from ..table.reading import NewRows, refuse_other_units
+from ..table.reading.layout import EMPTY_ROW
+from ..table.reading.questions import shown
 from ..table.subset import Subset
-from .new_rows import NewRows
 
 
 def classify(model: ScoringModel, prepared: pd.DataFrame, cutoff: float) -> pd.DataFrame:
@@ -36,12 +38,19 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
 
     With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
     """
+    refuse_other_units(rows.table, rows.training, columns_read(model.steps, model.inputs))
     replayed = replay(rows.frame, model.steps, model.inputs, model.spec.outcome)
     scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
-    for name in source_columns(model.steps, model.inputs):
-        # The reader made these missing, and a step that fills gaps would pass them off as typical.
-        for word in rows.invalid_values.get(name, ()):
-            reasons[rows.written[name] == word] = f"{quoted(name)} is {quoted(word)}, which cannot be read"
+    # A step that fills gaps would pass all of these rows off as typical.
+    needed = list(source_columns(model.steps, model.inputs))
+    blank = rows.frame[needed].iloc[rows.notes].isna().all(axis=1).to_numpy()
+    reasons.iloc[rows.notes[blank]] = "it is a note, with no value that the model reads"
+    for name in filter(rows.unreadable.__contains__, needed):
+        words = rows.unreadable[name].dropna()
+        faults = {word: f"{quoted(name)} is {shown(word)}, which cannot be read" for word in words.unique()}
+        reasons[words.index] = words.astype(object).map(faults)
+    for reason, places in rows.not_cases.items():
+        reasons.iloc[places] = reason
     _refuse(scored, reasons)
     if top is not None and model.method.single_score:
         rank = scored["probability"].rank(method="first", ascending=False)
@@ -89,6 +98,7 @@ def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[No
             "training range, where the model is guessing.",
             columns,
         )
+    unscored &= scored["reason"] != EMPTY_ROW
     if unscored.any():
         first = int(unscored.argmax())
         yield Notice(

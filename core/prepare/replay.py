@@ -103,6 +103,13 @@ def source_columns(steps: Sequence[Step], columns: Iterable[str]) -> tuple[str, 
     return tuple(wanted)
 
 
+def columns_read(steps: Sequence[Step], columns: Iterable[str]) -> tuple[str, ...]:
+    """`source_columns`, and the columns of the file that filters ask about."""
+    filters = ((at, step) for at, step in enumerate(steps) if isinstance(step, KeepRows))
+    tested = (name for at, step in filters for name in source_columns(steps[:at], step.inputs))
+    return tuple(dict.fromkeys((*source_columns(steps, columns), *tested)))
+
+
 def relatives(steps: Sequence[Step], column: str) -> list[str]:
     """The other columns that come from all that this one comes from, and so may give it away."""
     sources = set(source_columns(steps, [column]))

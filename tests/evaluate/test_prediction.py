@@ -1,7 +1,5 @@
 """Scoring new rows."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,14 +8,13 @@ from scipy.special import expit
 from core import fit
 from core.explain.predictions import scored_file
 from core.predict.contributions import Breakdown
-from core.predict.new_rows import NewRows
 from core.predict.prediction import prediction_notices, score_rows
 from core.predict.training_summary import TrainingSummary
 from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
 from core.prepare.replay import prepared
-from core.table.reading import read_bytes
+from core.table.reading import NewRows, read_new_rows
 from core.table.subset import Condition
 from core.table.table import Table
 from tests.support import DATA, simulated
@@ -31,8 +28,7 @@ def breakdown(model):
 
 
 def rows_of(text):
-    read = partial(read_bytes, text.encode(), "new.csv", like=SOURCE)
-    return NewRows.from_file(read(None), read)
+    return read_new_rows((text.encode(), "new.csv"), like=SOURCE)
 
 
 def test_every_row_comes_back_in_order_through_the_steps():
@@ -84,7 +80,7 @@ def test_row_names_and_symbols_are_given_back_as_written():
     assert scored_file(rows.written, score_rows(fit(SOURCE, "y ~ a").scoring, rows, 0.5)).iloc[
         0, :2
     ].tolist() == [
-        1,
+        "1",
         "$1.50",
     ]
 

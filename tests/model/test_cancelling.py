@@ -14,8 +14,8 @@ from core.infer.terms import term_tests
 from core.jobs import CancelledError, Job
 from core.model.separation import find_separation
 from core.numerics.newton import newton
-from core.predict.new_rows import NewRows
 from core.predict.prediction import score_rows
+from core.table.reading import NewRows
 from tests.support import simulated
 
 FRAME = simulated(0).assign(grade=lambda rows: rows.y + (rows.b > 3), sure=lambda rows: rows.y * (rows.b > 4))

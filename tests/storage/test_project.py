@@ -18,11 +18,10 @@ from core.evaluate.assessment import assess
 from core.jobs import CancelledError
 from core.model.methods import METHODS
 from core.model.specifying import specify
-from core.predict.new_rows import NewRows
 from core.predict.prediction import score_rows
 from core.predict.training_summary import TrainingSummary
 from core.samples import SAMPLES, open_sample
-from core.table.reading import read_bytes, read_table
+from core.table.reading import NewRows, read_bytes, read_table
 from core.table.table import Table
 from core.workspace.storage import project
 from core.workspace.storage.project import is_project, open_project, project_bytes

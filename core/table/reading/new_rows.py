@@ -68,7 +68,8 @@ def _unreadable(column: SourceColumn, record: ColumnReading, table: FileTable) -
 def _totals(frame: pd.DataFrame, unreadable: Mapping[str, pd.Series], not_cases: Mapping[str, Ints]) -> Ints:
     """Only by their arithmetic: a label alone, or a lone number that happens to be the sum, may be a case."""
     others = np.concatenate([np.empty(0, int), *not_cases.values()])
-    rows = pd.concat([frame, pd.DataFrame(dict(unreadable), frame.index)], axis=1).drop(index=others)
+    rows = pd.DataFrame(dict(enumerate([*(frame[name] for name in frame), *unreadable.values()])), copy=False)
+    rows = rows.drop(index=pd.Index(others)) if len(others) else rows
     found = rows.iloc[totals_in(rows)] if len(rows) else rows
     return np.asarray(found.index[found.notna().sum(axis=1) > 1], int)
 

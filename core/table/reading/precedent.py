@@ -109,7 +109,7 @@ class Precedent:
                 f"{label} ({code})" if f"{label} ({code})" in known else label
                 for code, label in column.value_labels
             ]
-        elif known.isin(labels).any():
+        elif len(known) and (known.isin(labels).any() or not known.isin(codes).any()):
             return column
         else:
             names = list(codes)

@@ -1,15 +1,23 @@
 """The files that a command reads and writes, and the flags that say how to read the data."""
 
+import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from core.errors import InputError, quoted
 from core.model.fitted import Model
-from core.table.reading import FileTable, Question, Reading, ReadOptions, read_table
+from core.table.columns import is_number
+from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
 from core.table.reading.options import QUOTES, SEPARATORS
 from core.table.table import Table
+
+Read = TypeVar("Read")
 
 _EVERY_COLUMN = re.compile(r"(?<![\w.`])\.(?![\w.`])")
 _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
@@ -55,6 +63,14 @@ def add_file_arguments(parser: ArgumentParser) -> None:
     )
     flag("--no-value-labels", action="store_true", help="read the codes of a labelled file")
     flag("--keep-user-missing", action="store_true", help="keep the codes that an SPSS file declares missing")
+    flag(
+        "--rescale",
+        nargs=2,
+        metavar=("COL", "FACTOR"),
+        action="append",
+        default=[],
+        help="multiply COL of the --new or --external file, to put it on the scale of FILE",
+    )
 
 
 def table_of(options: Namespace) -> FileTable:
@@ -66,20 +82,51 @@ def table_of(options: Namespace) -> FileTable:
     return read_table(options.file, read_options(options), needed=lambda name: _may_use(options, name))
 
 
-def new_table_of(options: Namespace, path: str, training: Table) -> FileTable:
-    """Rows to score, read as the training file was."""
-    fallback = ReadOptions(encoding=options.encoding, decimal=options.decimal, date_order=options.date_order)
-    try:
-        return read_table(path, like=training, needed=lambda name: _may_use(options, name))
-    except Question:  # the flags describe FILE, so they only settle what this file leaves open
-        return read_table(path, fallback, like=training, needed=lambda name: _may_use(options, name))
+def new_rows_of(options: Namespace, training: Table) -> NewRows:
+    needed = partial(_may_use, options)
+    return _like_training(
+        options,
+        partial(
+            read_new_rows,
+            options.new,
+            like=training,
+            needed=lambda name: name in training.frame and needed(name),
+        ),
+    )
 
 
 def external_table_of(options: Namespace, model: Model) -> FileTable:
     if options.project:  # its steps may have renamed the columns, or changed their kinds
-        return read_table(options.external, like=options.project.source)
+        return _like_training(options, partial(read_table, options.external, like=options.project.source))
     needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
-    return read_table(options.external, like=model.table, needed=needed.__contains__)
+    return _like_training(
+        options, partial(read_table, options.external, like=model.table, needed=needed.__contains__)
+    )
+
+
+def has_other_file(options: Namespace) -> bool:
+    """Whether the command reads a file to score or to validate on."""
+    return any(getattr(options, flag, None) for flag in ("new", "external"))
+
+
+def _like_training(options: Namespace, read: Callable[[ReadOptions], Read]) -> Read:
+    given, rescale = read_options(options), tuple((name, _factor(text)) for name, text in options.rescale)
+    if options.project:  # its own table is already read, so the flags describe this file
+        return read(replace(given, rescale=rescale))
+    try:
+        return read(ReadOptions(rescale=rescale))
+    except Question:  # the flags describe FILE, so they only settle what this file leaves open
+        return read(
+            ReadOptions(
+                quote=given.quote, decimal=given.decimal, date_order=given.date_order, rescale=rescale
+            )
+        )
+
+
+def _factor(text: str) -> float:
+    if not is_number(text) or not 0 < float(text) < math.inf:
+        raise InputError(f"--rescale needs a factor above 0, such as 0.01, not {quoted(text)}.")
+    return float(text)
 
 
 def refuse_overwriting(out: str, *read: str | None) -> None:

@@ -10,7 +10,7 @@ from core.table.split import Split
 from core.workspace.storage.project import is_project_file, read_project
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
-from .files import read_options
+from .files import has_other_file, read_options
 from .model_options import add_model_arguments
 
 _TARGETS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top")
@@ -23,9 +23,11 @@ def parsed(command: ArgumentParser, name: str, arguments: list[str]) -> Namespac
 
 
 def _defaults(options: Namespace) -> dict[str, object]:
+    if getattr(options, "rescale", None) and not has_other_file(options):
+        raise InputError("--rescale is for the file given with --new or --external.")
     if not hasattr(options, "file") or not is_project_file(options.file):
         return {"project": None}
-    if read_options(options) != ReadOptions():
+    if read_options(options) != ReadOptions() and not has_other_file(options):
         raise InputError("A project holds a table that is already read, so the reading flags do not apply.")
     project = read_project(options.file)
     if not project.has_data and (options.command != "predict" or options.formula or not options.new):

@@ -13,21 +13,20 @@ from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import RULES
 from core.evaluate.thresholds import checked_cutoff
 from core.explain.class_sheets import class_prediction_sheet
-from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, scored_file
+from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, whole_file
 from core.explain.sheet import csv_bytes
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
-from core.predict.new_rows import NewRows
 from core.predict.prediction import prediction_notices, score_rows
 from core.predict.training_summary import TrainingSummary
-from core.prepare.replay import rows_without_outcome
-from core.table.reading import read_table
+from core.prepare.replay import replay, rows_without_outcome
+from core.table.reading import NewRows
 from core.table.table import Table
 from core.workspace.workspace import NO_DATA
 
 from ..analysis import add_analysis_arguments, assessed_model, heading_output, model_heading, only_model
 from ..evaluation import DEFAULT_CUTOFF, refuse_unused
-from ..files import new_table_of, refuse_overwriting, write_out
+from ..files import new_rows_of, refuse_overwriting, write_out
 from ..output import Output
 from ..projects import chosen_models
 from ..sections import cutoffs
@@ -77,10 +76,10 @@ def _scored(
     output = heading + Output(
         {"cutoff": cutoff if top is None and model.method.single_score else None, "top": top},
         [file_sentence(model.spec.formula, model, scored, cutoff)],
-        [*rows.notices, *prediction_notices(model, scored)],
+        [*rows.table.notices, *prediction_notices(model, scored)],
     )
     if options.out:
-        write_out(options.out, csv_bytes(scored_file(rows.written, scored)))
+        write_out(options.out, csv_bytes(whole_file(rows, scored)))
         done = f"Wrote {counted(len(scored), 'row')} to {options.out}."
         return output + Output({"predictions": scored, "out": options.out}, [done])
     if options.json:  # a long table is not worth laying out unseen
@@ -94,8 +93,7 @@ def _scored(
 
 def _rows(model: ScoringModel, table: Table, options: Namespace) -> NewRows:
     if options.new:
-        read_again = partial(read_table, options.new, like=table, needed=lambda _: False)
-        return NewRows.from_file(new_table_of(options, options.new, table), read_again)
+        return new_rows_of(options, table)
     lacking = rows_without_outcome(
         table, options.project.steps if options.project else (), model.spec.outcome
     )
@@ -135,7 +133,8 @@ def _contributions(
     if len(scored) != 1 or scored["reason"].iloc[0] or not model.method.single_score:
         return Output({})
     breakdown = Breakdown.of(model, training())
-    parts = {str(name): float(part.iloc[0]) for name, part in breakdown.contributions(rows.frame).items()}
+    ready = model.with_learnt_steps(replay(rows.frame, model.steps, model.inputs).frame)
+    parts = {str(name): float(part.iloc[0]) for name, part in breakdown.contributions(ready).items()}
     return Output(
         {"contributions": {"average": breakdown.average, "predictors": parts}},
         [contribution_sheet(breakdown, parts)],
