@@ -1,17 +1,23 @@
 """External validation: a model, frozen as it is, scored on a second file."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..errors import InputError, Notice, counted, named, quoted
 from ..model.fitted import Model
-from ..prepare.replay import replayed_table, source_columns
+from ..prepare.replay import columns_read, replayed_table, source_columns
 from ..table.cases import Cases, Weighting, cases_of
 from ..table.columns import levels_of
+from ..table.reading import reading_of, refuse_other_units
+from ..table.reading.summary import notices_about
 from ..table.subset import Subset
 from ..table.table import Table
 from .assessment import outside_unit_interval, unscored_notices
 from .scores import Scores
+
+
+class UnusableFileError(InputError):
+    """The second file does not suit this model, though it may suit another."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +39,14 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     grouping = spec.sample_design.group_column
     group = grouping if grouping and _has(second, model, grouping) else None
     needed += filter(None, [weighting.column if weighting else None, group])
+    read = columns_read(model.table.steps, needed)
     try:
+        refuse_other_units(second, reading_of(model.table), read)
         table = replayed_table(second, model.table.steps, dict.fromkeys(needed))
         cases = _cases(table, model, weighting).grouped_by(table, group)
         cases = cases.where(subset.holds(table)[cases.rows])
     except InputError as error:
-        raise InputError(f"{quoted(second.name)} cannot be used. {error}") from error
+        raise UnusableFileError(f"{quoted(second.name)} cannot be used. {error}") from error
     frozen = replace(model, table=table)
     scores = Scores.of(frozen, cases, "external")
     if not sampled:
@@ -46,9 +54,9 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     unscored = list(unscored_notices(frozen, cases, "external row"))
     if not len(scores.cases):
         why = unscored[0].message if unscored else "None has an outcome and passes the filters."
-        raise InputError(f"No row of {quoted(second.name)} can be scored. {why}")
+        raise UnusableFileError(f"No row of {quoted(second.name)} can be scored. {why}")
     outside = outside_unit_interval(scores.probability, scores.cases.individuals)
-    notices = [*_left_out(second, table, cases), *unscored, *outside]
+    notices = [*_as_read(second, read), *_left_out(second, table, cases), *unscored, *outside]
     if spec.weighting and not weighting:
         message = (
             f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
@@ -79,6 +87,12 @@ def _cases(table: Table, model: Model, weighting: Weighting | None) -> Cases:
             f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}."
         )
     return cases_of(table, outcome, classes, weighting)
+
+
+def _as_read(second: Table, columns: Collection[str]) -> Iterator[Notice]:
+    if reading := reading_of(second):
+        for notice in notices_about(reading, columns):
+            yield replace(notice, message=f"In {quoted(second.name)}: {notice.message}")
 
 
 def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:

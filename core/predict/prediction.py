@@ -1,17 +1,17 @@
 """New cases: their scores, their class, and whether the model has seen their like."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Flags
 from ..design.coding import Numeric
-from ..errors import Notice, counted, named, quoted
+from ..errors import InputError, Notice, counted, named, quoted
 from ..evaluate.assessment import outside_unit_interval
 from ..jobs import checkpoint
 from ..model.scoring_model import ScoringModel
-from ..prepare.replay import columns_read, replay, source_columns
+from ..prepare.replay import columns_read, replay, require_columns, source_columns
 from ..table.columns import as_numbers
 from ..table.reading import NewRows, refuse_other_units
 from ..table.reading.layout import EMPTY_ROW
@@ -38,7 +38,7 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
 
     With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
     """
-    refuse_other_units(rows.table, rows.training, columns_read(model.steps, model.inputs))
+    _refuse_unsuited(model, rows)
     replayed = replay(rows.frame, model.steps, model.inputs, model.spec.outcome)
     scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
     # A step that fills gaps would pass all of these rows off as typical.
@@ -57,6 +57,26 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
         scored["class"] = _classes(model, scored, (rank <= top).to_numpy())
         scored.insert(list(scored.columns).index("class"), "rank", rank)
     return scored
+
+
+def first_able(models: Mapping[str, ScoringModel], rows: NewRows) -> tuple[str, list[Notice]]:
+    """The name of the first model that the file suits, and why it does not suit those before."""
+    notices = []
+    for name, model in models.items():
+        try:
+            _refuse_unsuited(model, rows)
+        except InputError as refusal:
+            notices.append(
+                Notice("file_refused", f"{quoted(name)} cannot score this file. {refusal}", serious=True)
+            )
+        else:
+            return name, notices
+    raise InputError(notices[0].message)
+
+
+def _refuse_unsuited(model: ScoringModel, rows: NewRows) -> None:
+    require_columns(rows.frame, source_columns(model.steps, model.inputs))
+    refuse_other_units(rows.table, rows.training, columns_read(model.steps, model.inputs))
 
 
 def _refuse(scored: pd.DataFrame, reasons: pd.Series) -> None:

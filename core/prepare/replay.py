@@ -149,8 +149,7 @@ def replay(
     A filter is skipped if the rows lack its column, or if it asks about `outcome`, which cases to
     score do not have yet.
     """
-    if absent := [name for name in source_columns(steps, needed) if name not in frame.columns]:
-        raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
+    require_columns(frame, source_columns(steps, needed))
     fixed = [step for step in steps if not isinstance(step, LearntStep)]
     unknown = set(source_columns(steps, [] if outcome is None else [outcome]))
     reasons = np.full(len(frame), "", object)
@@ -163,6 +162,11 @@ def replay(
     # A column that a learnt step makes is left to the model, which gets what that step reads.
     ready = source_columns([step for step in steps if isinstance(step, LearntStep)], needed)
     return Replayed(_columns_after(frame, fixed, ready), pd.Series(reasons, frame.index, dtype=object))
+
+
+def require_columns(frame: pd.DataFrame, needed: Iterable[str]) -> None:
+    if absent := [name for name in needed if name not in frame.columns]:
+        raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
 
 
 def _columns_after(frame: pd.DataFrame, steps: Sequence[Step], wanted: Collection[str]) -> pd.DataFrame:

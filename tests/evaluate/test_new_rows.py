@@ -100,7 +100,7 @@ def test_one_scale_and_one_set_of_missing_codes_by_every_way_in(
 
 def test_another_unit_is_refused_by_name_by_every_way_in(logitlab, tmp_path):
     table, new = read_table(FAULTS / "kg_train.csv"), FAULTS / "lb_new.csv"
-    model, refusal = fit(table, "y ~ wt"), "“wt” is in lb in the new file, but the model was fitted to kg"
+    model, refusal = fit(table, "y ~ wt"), "“wt” is in lbs in the new file, but the model was fitted to kg"
     (project := tmp_path / "bare.logitlab").write_bytes(stripped(table, "y ~ wt"))
     assert refusal in logitlab("predict", FAULTS / "kg_train.csv", "--formula", "y ~ wt", "--new", new)
     assert refusal in logitlab("predict", project, "--new", new)

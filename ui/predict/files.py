@@ -11,13 +11,12 @@ import streamlit as st
 from core.errors import Notice, counted, named, quoted
 from core.evaluate.decision import MOST_TOP, Decision
 from core.explain.numbers import plain
-from core.explain.predictions import file_sentence, scored_file
+from core.explain.predictions import file_sentence, scored_file, whole_file
 from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
-from core.predict.new_rows import NewRows
-from core.predict.prediction import prediction_notices, score_rows
+from core.predict.prediction import first_able, prediction_notices, score_rows
 from core.prepare.replay import source_columns
-from core.table.table import Table
+from core.table.reading import NewRows
 from core.workspace.workspace import Workspace
 
 from .. import show, uploads
@@ -41,12 +40,10 @@ def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> Non
     uploads.uploader(_BOX, label_visibility="collapsed")
     if file is None:
         show.download("Empty template", lambda: pd.DataFrame(columns=list(needed)), "New cases")
-    elif rows := uploads.when_read(file, workspace.source, _new_rows):
-        _scores(workspace, name, model, rows, file.name)
-
-
-def _new_rows(file: uploads.HeldFile, like: Table) -> NewRows:
-    return NewRows.from_file(file.table(like), partial(file.table, like))
+    elif rows := uploads.when_read(file, workspace.source, uploads.HeldFile.new_rows):
+        name, passed_over = first_able(models, rows)
+        show.notices(passed_over)
+        _scores(workspace, name, models[name], rows, file.name)
 
 
 def unlabelled(workspace: Workspace) -> NewRows:
@@ -81,11 +78,11 @@ def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows,
         if not found:
             return
         scored, notices = found
-        whole, cells = partial(scored_file, rows.written, scored), rows.written.size + scored.size
+        whole, cells = partial(whole_file, rows, scored), rows.written.size + scored.size
         download_all(
             "Download the scores", whole, f"{PurePath(file).stem} scored", cells, key, type="primary"
         )
-    show.notices([*rows.notices, *notices])
+    show.notices([*rows.table.notices, *notices])
     shown = scored_file(rows.written.head(MOST_ROWS), scored.head(MOST_ROWS))
     ours = shown.columns[len(rows.written.columns) :]
     telling = [column for column in ours if (shown[column] != "").any()]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from core.errors import counted, quoted
+from core.evaluate.scores import Scores
 from core.explain.evaluation_sheets import auc_sheet
 from core.explain.verdicts import ranking_verdict
 from core.table.table import Table
@@ -27,11 +28,12 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
         )
         _take_file(workspace)
         return
-    shown = "external" in scored.row_sets
+    everywhere = "external" in scored.row_sets
+    shown = scored.scores if everywhere else _of_suited_models(scored)
     if shown:
-        show.answer(ranking_verdict(scored.leader, scored.scores[scored.leader]))
+        show.answer(ranking_verdict(*next(iter(shown.items()))))
     with st.container(horizontal=True, vertical_alignment="center"):
-        also = " It also appears as “External” in Curves, Calibration and All measures." if shown else ""
+        also = " It also appears as “External” in Curves, Calibration and All measures." if everywhere else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
         st.button("Remove the file", on_click=_remove_file, args=(workspace.external,), size="small")
     if any(one.model.spec.prevalence is not None for one in scored.fitted.values()):
@@ -45,7 +47,16 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
         )
     show.notices(scored.external_notices)
     if shown:
-        show.sheet(auc_sheet(scored.scores, results.colours(workspace)))
+        show.sheet(auc_sheet(shown, results.colours(workspace)))
+
+
+def _of_suited_models(scored: ModelScores) -> dict[str, dict[str, Scores]]:
+    """A file that lacks one model's column still tests the others."""
+    if len(scored.external) in (0, len(scored.scores)):
+        return {}
+    own = {name: {"external": scores} for name, scores in scored.external.items()}
+    shared = results.on_common_rows(own, {name: scored.fitted[name] for name in own})
+    return {name: scored.scores[name] | sets for name, sets in shared.items() if sets}
 
 
 def _take_file(workspace: Workspace) -> None:

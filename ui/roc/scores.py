@@ -31,6 +31,7 @@ class ModelScores:
     scores: dict[str, dict[str, Scores]]  # then by row set, on the rows that the models share
     fold_notices: list[Notice]
     external_notices: list[Notice]
+    external: dict[str, Scores]  # of the models that the second file suits, once all have been tried
 
     @property
     def leader(self) -> str:
@@ -59,8 +60,14 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
         except InputError as error:
             external[name] = (Notice("external_refused", str(error), serious=True),)
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
+    suited = {name: sets["external"] for name, sets in scores.items() if "external" in sets}
     return ModelScores(
-        fitted, validated, results.on_common_rows(scores, fitted), attributed(folds), attributed(external)
+        fitted,
+        validated,
+        results.on_common_rows(scores, fitted),
+        attributed(folds),
+        attributed(external),
+        suited if len(external) == len(fitted) else {},
     )
 
 

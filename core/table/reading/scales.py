@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import Floats
 from ...errors import InputError, quoted
-from ..columns import level_name
+from ..columns import kind_of, level_name
 from ..loops import by_value
 from ..table import Table
 from .precedent import Precedent
@@ -51,8 +52,11 @@ def refuse_other_units(new: Table, training: Reading | None, columns: Iterable[s
             )
 
 
-def size_of(values: Floats) -> Size | None:
+def size_of(column: pd.Series) -> Size | None:
     """What bare numbers could be, if they are percentages. Zeros say nothing."""
+    if kind_of(column) != "numeric":
+        return None
+    values = column.to_numpy()
     sizes = np.abs(values[np.abs(values) > 0])
     if len(sizes) and sizes.max() <= 1:
         return "up_to_one"
@@ -70,7 +74,7 @@ def factor_for(values: Floats, record: ColumnReading, precedent: Precedent, read
         return 1
     if theirs and ours:
         return 1 if theirs == ours else 100 if ours == "points" else 0.01
-    their_size, our_size = size_of(values), earlier.size or size_of(precedent.column.to_numpy())
+    their_size, our_size = size_of(pd.Series(values)), earlier.size or size_of(precedent.column)
     if theirs == "fraction":
         return 100 if our_size == "large" else 1
     if theirs == "points":

@@ -9,9 +9,10 @@ from ...errors import InputError, Notice, quoted
 from ...evaluate.assessment import assess
 from ...jobs import Progress, stage, unwatched
 from ...predict.stored_model import StoredModel
-from ...prepare.conditions import KeepRows
-from ...prepare.replay import source_columns
-from ...table.reading import FileTable, Reading, ReadOptions, reading_of
+from ...prepare.replay import columns_read
+from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
+from ...table.reading.precedent import Customs
+from ...table.reading.scales import size_of
 from ...table.reading.vocabulary import MISSING_ANYWHERE
 from ...table.table import Table
 from ..workspace import Workspace
@@ -59,10 +60,7 @@ def _without_cases(workspace: Workspace) -> Workspace:
 def _layout(workspace: Workspace, fits: tuple[StoredModel, ...]) -> Table:
     """What reading new rows needs: the kinds of the columns that are used, and how levels are spelled."""
     source, steps = workspace.source, workspace.table.steps
-    used = {*source_columns(steps, (name for fit in fits for name in fit.inputs))}
-    for at, step in enumerate(steps):
-        if isinstance(step, KeepRows):
-            used.update(source_columns(steps[:at], step.inputs))
+    used = set(columns_read(steps, (name for fit in fits for name in fit.inputs)))
     # A level that no model or step names, such as a rare one that was pooled, could point at someone.
     named = set(_texts((fits, steps)))
     columns = {}
@@ -72,7 +70,7 @@ def _layout(workspace: Workspace, fits: tuple[StoredModel, ...]) -> Table:
             empty = empty.cat.set_categories(_levels_needed(empty.cat.categories, named))
         columns[name] = empty
     labels = {name: label for name, label in source.labels.items() if name in used}
-    reading = _customs(reading_of(source) or Reading("", "parquet", ReadOptions()), used, named)
+    reading = _inherited(source, used, named)
     return FileTable(pd.DataFrame(columns), source.name, labels, reading=reading)
 
 
@@ -82,27 +80,43 @@ def _levels_needed(levels: pd.Index, named: set[str]) -> pd.Index:
     return levels[levels.str.casefold().isin(folded)]
 
 
-def _customs(reading: Reading, used: set[str], named: set[str]) -> Reading:
+def _inherited(source: Table, used: set[str], named: set[str]) -> Reading:
     """What a new file inherits, less the cells that the reader quoted."""
-    said = reading.options
+    reading = reading_of(source) or Reading("", "parquet", ReadOptions())
+    said, customs = reading.options, Customs.of(reading)
     options = ReadOptions(
+        encoding=said.encoding,
+        decimal=customs.decimal,
+        date_order=customs.date_order,
         missing=said.missing,
         value_labels=said.value_labels,
         user_missing=said.user_missing,
         columns=tuple(column for column in said.columns if column.name in used),
     )
+    records = (
+        reading.column(name) or ColumnReading(name, at, name, source.kind(name))
+        for at, name in enumerate(source.columns, 1)
+        if name in used
+    )
     columns = tuple(
         replace(
             column,
-            missing=(),
+            missing=tuple(code for code in column.missing if code not in column.invalid_values),
             invalid_values=(),
             recoded=(),
             value_labels=tuple(pair for pair in column.value_labels if pair[1] in named),
+            size=size_of(source.column(column.name)),
         )
-        for column in reading.columns
-        if column.name in used
+        for column in records
     )
-    return Reading(reading.file, reading.format, options, columns=columns)
+    return Reading(
+        reading.file,
+        reading.format,
+        options,
+        columns=columns,
+        encoding=reading.encoding,
+        separator=reading.separator,
+    )
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from core.compare.comparison import compare
-from core.errors import InputError
-from core.evaluate.assessment import attributed
+from core.errors import InputError, Notice
+from core.evaluate.assessment import Assessment, attributed
+from core.evaluate.external import UnusableFileError
 from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet
 from core.explain.verdicts import comparison_verdict
 
@@ -24,7 +25,7 @@ def run(options: Namespace) -> Output:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
     comparison = compare(assessments)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
-    scored = {entry.name: performance_output(entry.assessment, options) for entry in comparison.entries}
+    scored = _performances({entry.name: entry.assessment for entry in comparison.entries}, options)
     models = [
         {
             **heading_output(entry.assessment).data,
@@ -70,3 +71,18 @@ def run(options: Namespace) -> Output:
         ],
         [*notices, *comparison.notices, *attributed({name: one.notices for name, one in scored.items()})],
     )
+
+
+def _performances(assessments: dict[str, Assessment], options: Namespace) -> dict[str, Output]:
+    """A second file is refused only if it suits none of the models."""
+    outputs, refusals = {}, 0
+    for name, assessment in assessments.items():
+        try:
+            outputs[name] = performance_output(assessment, options)
+        except UnusableFileError as refusal:
+            if (refusals := refusals + 1) == len(assessments):
+                raise
+            without = Namespace(**vars(options) | {"external": None, "external_sampled": False})
+            notice = Notice("external_refused", str(refusal), serious=True)
+            outputs[name] = performance_output(assessment, without) + Output({"external": None}, [], [notice])
+    return outputs
