@@ -55,13 +55,7 @@ def test_the_users_own_columns_are_untouched(logitlab, tmp_path):
     assert [line[:-6] for line in lines_of((tmp_path / "out.csv").read_bytes())] == [
         line or [""] * 11 for line in lines_of(new.read_bytes())
     ]
-    assert [row["reason"] for row in found["predictions"]] == [
-        "",
-        "",
-        "the row is empty",
-        "",
-        "the row is empty",
-    ]
+    assert [row["probability"] is None for row in found["predictions"]] == [0, 0, 1, 0, 1, 0]
     assert not {"rows_unscored", "leading_zeros"} & {notice["code"] for notice in found["notices"]}
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from core.design.terms import PartName, Variable
 from core.errors import InputError
 from core.evaluate.assessment import assess
 from core.jobs import CancelledError
@@ -147,7 +148,7 @@ def test_without_data_every_method_scores(method):
     table = read_bytes(new := frame.to_csv(index=False).encode(), "rows.csv")
     spec = specify(table, "y ~ a + g", method="logit" if method.given else method.name)[0]
     if method.given:
-        spec = replace(spec, method=method.name, coefficients=(("a", 0.5),))
+        spec = replace(spec, method=method.name, coefficients=(((PartName(Variable("a")),), 0.5),))
     assert_scores_alike(Workspace(table, outcome="y").add_model(spec), new)
 
 
