@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.errors import counted
 from core.explain.names import outcome_note, parameter_label
+from core.explain.prevalence import prevalence_exceptions
+from core.explain.scored_on import shifted_to
 from core.explain.sheet import Cell, Heading, Sheet, figure, named_heading
 from core.model.scoring_model import ScoringModel
 from core.table.reading import ReadOptions, reading_of
@@ -30,6 +32,8 @@ def page(workspace: Workspace, name: str, title: str) -> None:
         return
     chosen = {model.name: model for model in title_with_models(title, workspace)}
     typed = partial(cases.view, training=lambda name: workspace.stored(chosen[name]).training)
+    if exceptions := prevalence_exceptions(workspace, chosen.values()):
+        show.note(exceptions)
     scoring = {name: _scoring_model(workspace, model) for name, model in chosen.items()}
     show.lazy_tabs(
         "predict tabs", {"Type a case": typed, "Score a file": files.upload_view}, workspace, scoring
@@ -58,7 +62,7 @@ def models(workspace: Workspace) -> None:
         [Cell(parameter_label(parameter)), figure(estimate)]
         for parameter, estimate in zip(model.layout.parameters, model.estimates, strict=True)
     ]
-    fitted = f"{model.method.label} model, fitted to {counted(stored.n, 'row')}"
+    fitted = f"{model.method.label} model, fitted to {counted(stored.n, 'row')}{shifted_to(saved.spec)}"
     note = f"{fitted}: {saved.formula}. {outcome_note(model)}"
     show.sheet(Sheet(saved.name, [Heading("Term"), named_heading("estimate")], rows, note))
     show.notices(stored.notices)

@@ -82,8 +82,8 @@ def response_to(model: Model, column: str, span: tuple[float, float] | None = No
 
 def _observed_rates(model: Model, coding: Coding) -> dict[str, pd.DataFrame]:
     cases = model.cases
-    # At the prevalence that the curve is shifted to.
-    weight = cases.weight * np.exp(model.shift * cases.outcome)
+    # At the real prevalence, as the curve is.
+    weight = cases.weight * np.exp(cases.sample_design.intercept_shift(cases.class_totals) * cases.outcome)
     column = model.frame_of(cases)[coding.variable.column]
     if isinstance(coding, Numeric):
         values = as_numbers(column)

@@ -17,7 +17,7 @@ from .evaluation_sheets import WITH_LIMITS, with_interval
 from .intervals import f_note
 from .names import coefficient_label, outcome_note
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
-from .scored_on import ON_ROWS
+from .scored_on import ON_ROWS, weighted
 from .sheet import Cell, Heading, Sheet, figure, named_cell, named_heading
 
 
@@ -33,8 +33,9 @@ def class_accuracy_verdict(scores: Mapping[str, ClassScores]) -> str:
     unused = [level for at, level in enumerate(one.cases.classes) if not one.confusion[:, at].any()]
     never = f" No row has {named(unused, last='or')} as its likeliest class." if unused else ""
     return (
-        f"{ON_ROWS[rows]}, the likeliest class is right for {percent(one.figures['accuracy'])} of rows; "
-        f"always guessing the commonest gets {percent(one.figures['baseline_accuracy'])}.{never}"
+        f"{ON_ROWS[rows]}{weighted(one)}, the likeliest class is right for "
+        f"{percent(one.figures['accuracy'])} of rows; always guessing the commonest gets "
+        f"{percent(one.figures['baseline_accuracy'])}.{never}"
     )
 
 
@@ -45,8 +46,8 @@ def class_ranking_verdict(name: str, scores: Mapping[str, ClassScores]) -> str:
         return f"{ON_ROWS[rows]} only one class occurs, and an ROC curve needs two."
     each = listed((f"{proportion(area)} for {quoted(level)}" for level, area in areas.items()), len(areas))
     return (
-        f"{ON_ROWS[rows]}, {quoted(name)} tells each class from the rest with an AUC of {each}; "
-        "guessing gets 0.5."
+        f"{ON_ROWS[rows]}{weighted(one)}, {quoted(name)} tells each class from the rest with an AUC of "
+        f"{each}; guessing gets 0.5."
     )
 
 
@@ -78,7 +79,8 @@ def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
                 [named_cell(key), *(with_interval(one.by_class[level], key) for one in scores.values())]
             )
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
-    note = f"Each row is given its likeliest class. {interval_name(first.confidence)} in brackets."
+    weights = f" Figures are{weighted(first)}." if weighted(first) else ""
+    note = f"Each row is given its likeliest class. {interval_name(first.confidence)} in brackets.{weights}"
     return Sheet("Classification", headings, rows, note)
 
 

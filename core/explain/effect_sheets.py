@@ -13,7 +13,8 @@ from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
 from .names import option_notes, outcome_note
-from .numbers import count, fixed, interval_name, number, percent
+from .numbers import count, fixed, interval_name, number
+from .scored_on import prevalence_text
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 from .significance import legend_of, p_cell
 
@@ -77,7 +78,7 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
         ]
     target = "the event" if model.method.single_score else "each class"
     prevalence = model.spec.prevalence
-    reweighted = "" if prevalence is None else f", weighted to a prevalence of {percent(prevalence)}"
+    reweighted = "" if prevalence is None else f", weighted to a prevalence of {prevalence_text(prevalence)}"
     undefined = dict.fromkeys(margin_label(m) for m in margins if math.isnan(m.estimate))
     remark = note(
         model,

@@ -10,7 +10,7 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.scores import Scores
 from .intervals import allowing_for_groups
 from .numbers import count, fixed, interval_name, plain, proportion, ratio
-from .scored_on import models_note, weighting_note
+from .scored_on import models_note, size_heading, weighting_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
@@ -29,10 +29,11 @@ _FORMATS: dict[str, Format] = {
 
 def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     figures = [one.figures(cutoff) for one in scores.values()]
+    size = Cell(size_heading(scores.values()).label, help="n")
     keys = ("n", *COUNT_KEYS, RATE_KEYS[0], "baseline_accuracy", *RATE_KEYS[1:], "auc", "brier")
     rows = [
         [
-            named_cell(key),
+            size if key == "n" else named_cell(key),
             *(figure(found[key], count if key in ("n", *COUNT_KEYS) else proportion) for found in figures),
         ]
         for key in keys
@@ -57,7 +58,8 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     level = interval_name(next(iter(scores.values())).confidence)
     weighting = weighting_note(scores.values(), counts=True)
     groups = allowing_for_groups(*(one.cases for one in scores.values()))
-    note = f"{level} in brackets: Wilson's for rates, DeLong's for AUC{groups}. {weighting}"
+    kinds = "Wilson's for rates, on the log scale for likelihood ratios, DeLong's for AUC"
+    note = f"{level} in brackets: {kinds}{groups}. {weighting}"
     return Sheet("All measures", headings, rows, note.strip())
 
 
@@ -88,7 +90,7 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
     headings = [
         Heading("Model"),
         Heading("Scored on", is_text=True),
-        named_heading("n"),
+        size_heading(one for *_, one in flat),
         named_heading("auc"),
         interval,
         named_heading("average_precision"),

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..errors import counted, named
 from ..evaluate.assessment import ROW_SETS
-from ..evaluate.scores import Scores
+from ..evaluate.scores import Scored, Scores
+from ..model.methods import method_named
+from ..model.spec import Spec
 from .numbers import count, percent, plain
+from .sheet import Heading, named_heading
 
 ON_ROWS = {
     "train": "On training rows",
@@ -44,7 +47,7 @@ def on_rows(scores: Scores) -> str:
     return f"{where} {_SHARED}" if where.endswith("rows") else f"{where}, on rows {_SHARED}"
 
 
-def weighted(scores: Scores) -> str:
+def weighted(scores: Scored) -> str:
     """Such as " with the sampling weights", for a figure that a prevalence does not change."""
     return " with the sampling weights" * scores.cases.sample_design.has_sampling_weights
 
@@ -61,11 +64,25 @@ def at_cutoff(scores: Scores, cutoff: float) -> str:
     return f"a cutoff of {plain(cutoff)}{f' and {real}' if real else weighted(scores)}"
 
 
+def _unit(scores: Scored) -> str:
+    return "trial" if scores.cases.sample_design.has_trials else "row"
+
+
+def size_heading(scores: Iterable[Scored]) -> Heading:
+    """Over the sizes of these sets, which with events out of trials count the trials."""
+    return Heading("Trials") if {_unit(one) for one in scores} == {"trial"} else named_heading("n")
+
+
+def shifted_to(spec: Spec) -> str:
+    """Such as " at a real prevalence of 2.0%", for the probabilities of a model that was shifted to it."""
+    if spec.prevalence is None or method_named(spec.method).given:
+        return ""
+    return f" at a real prevalence of {prevalence_text(spec.prevalence)}"
+
+
 def observed(scores: Scores, kind: str = "") -> str:
     """Such as "700 training rows": how many were seen, whatever they weigh."""
-    found = counted(
-        scores.size, f"{kind} {'trial' if scores.cases.sample_design.has_trials else 'row'}".strip()
-    )
+    found = counted(scores.size, f"{kind} {_unit(scores)}".strip())
     return f"{found} {_SHARED}" if scores.shared else found
 
 

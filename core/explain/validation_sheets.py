@@ -15,7 +15,16 @@ from ..jobs import checkpoint
 from .evaluation_sheets import WITH_LIMITS, interval_heading, with_interval
 from .intervals import allowing_for_groups
 from .numbers import UNDEFINED, count, fixed, interval_name, p_value, plain, proportion
-from .scored_on import models_note, observed, on_population, on_rows, rows_name, weighted, weighting_note
+from .scored_on import (
+    models_note,
+    observed,
+    on_population,
+    on_rows,
+    rows_name,
+    size_heading,
+    weighted,
+    weighting_note,
+)
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
 from .verdicts import most_honest
 
@@ -101,7 +110,7 @@ def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -
 def calibration_bins_sheet(calibration: Calibration) -> Sheet:
     headings = [
         Heading("Group"),
-        named_heading("n"),
+        size_heading([calibration.scores]),
         Heading("Events"),
         named_heading("mean_probability"),
         named_heading("event_rate"),
@@ -133,7 +142,7 @@ def resampling_sheet(
     """Training figures beside cross-validated ones. `scores` is by model name, then by row set."""
     headings = [Heading("Model"), Heading("Scored on", is_text=True)]
     headings += [
-        named_heading("n"),
+        size_heading(sets["train"] for sets in scores.values()),
         Heading("AUC", "auc", WITH_LIMITS),
         named_heading("brier"),
         named_heading("log_loss"),
@@ -219,7 +228,7 @@ def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str
 def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: str, cutoff: float) -> Sheet:
     headings = [
         Heading(column),
-        named_heading("n"),
+        size_heading([whole]),
         *(
             Heading(named_heading(key).label, key, () if key == "mean_probability" else WITH_LIMITS)
             for key in _SUBGROUP_KEYS

@@ -27,6 +27,8 @@ class Prevalence:
         """The share of this model's event, which may be the other class. None if it is neither."""
         if spec.event == self.event:
             return self.share
+        if not len(table):  # a project without data, whose models were all fitted
+            return complement(self.share) if spec.event else None
         try:
             classes = classes_of(table, replace(spec, prevalence=None))
         except InputError:

@@ -132,7 +132,17 @@ def test_the_explorer_needs_no_server(offline):
     assert expect_figures_at_the_cutoff() == advice.choices["youden"].cutoff
     page.get_by_role("button", name="By rank").click()
     page.get_by_role("slider", name="Cutoff").fill("0.37")
-    assert 0.1 <= (scores.probability >= expect_figures_at_the_cutoff()).mean() < 0.2
+    flagged = scores.probability >= expect_figures_at_the_cutoff()
+    assert (
+        0.1
+        <= np.average(
+            flagged,
+            weights=np.where(
+                data.frame.Spam == 1, 0.1 / data.frame.Spam.mean(), 0.9 / (1 - data.frame.Spam.mean())
+            ),
+        )
+        < 0.2
+    )
     page.locator(".costs > svg").hover(position={"x": 90, "y": 60})
     page.mouse.down()
     assert (scores.probability >= expect_figures_at_the_cutoff()).mean() > 0.5

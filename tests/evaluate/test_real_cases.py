@@ -14,13 +14,14 @@ from core.evaluate.gains import curve_cutoffs, deciles
 from core.evaluate.scores import Scores, on_shared_rows
 from core.evaluate.validation import Validation
 from core.explain.cutoffs import benefit_verdict, decile_sheet, gains_verdict, rules_sheet
-from core.explain.evaluation_sheets import auc_sheet, measures_sheet
+from core.explain.evaluation_sheets import auc_sheet, classification_sheet, measures_sheet
 from core.explain.scored_on import prevalence_text
 from core.explain.verdicts import accuracy_verdict
 from core.model.specifying import specify
 from core.table.cases import Cases
 from core.table.table import Table
 from core.web.cutoff import cutoff_data
+from core.workspace.storage.project import project_bytes
 from core.workspace.workspace import Workspace
 from logitlab.cli import run
 from tests.export.reports import prose, report_of
@@ -146,6 +147,31 @@ def test_the_report_names_a_rule_that_looked_at_shared_rows():
 def test_each_set_of_scores_knows_its_rows():
     found = cross_validated(replace(FITTED), Validation(folds=2)).scores
     assert [one.row_set for one in found.values()] == list(found) == ["train", "cross_validated"]
+
+
+def test_trials_are_not_called_rows():
+    data = table("menarche")
+    scores = assess(data, specify(data, "Menarche ~ Age", trials="Total")[0]).scores
+    assert [cell.text for cell in classification_sheet(scores, 0.5).rows[0]] == ["Trials", "3,918"]
+    assert "the 3,918 training trials" in rules_sheet({}, {}, scores["train"], Decision()).note
+
+
+def test_with_sampling_weights_the_top_is_out_of_the_weights():
+    data = Table.from_frame(simulated(0).assign(w=5.0))
+    scores = assess(data, specify(data, "y ~ a", sampling_weights="w")[0]).train
+    sheet = rules_sheet(choices := choose_cutoffs(scores, Decision()), {}, scores, Decision())
+    assert (scores.probability >= choices["top"].cutoff).sum() == 20
+    assert sheet.rows[-1][0].text == "Act on only the top 100 of 1,000 weighted cases"
+
+
+def test_a_formula_on_a_project_follows_its_prevalence(tmp_path, capsys):
+    workspace = Workspace(BALANCED, outcome="fraud", event="1").with_prevalence(FITTED.model.spec, 0.005)
+    (path := tmp_path / "p.logitlab").write_bytes(project_bytes(workspace))
+    run(["fit", str(path), "--formula", "fraud ~ 1", "--json"])
+    (intercept,) = json.loads(capsys.readouterr().out)["coefficients"]
+    assert intercept["estimate"] == pytest.approx(np.log(5 / 995))
+    run(["fit", str(path), "--formula", "fraud ~ age", "--method", "probit"])
+    assert "real prevalence is not used" in "".join(capsys.readouterr())
 
 
 def test_a_prevalence_is_shown_as_typed():

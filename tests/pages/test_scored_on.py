@@ -13,6 +13,7 @@ from core.samples import open_sample
 from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.storage.project import read_project
+from core.workspace.storage.strip_data import without_data
 from tests.pages.session import Session
 from tests.pages.test_deciding import on_tab
 from tests.pages.test_roc import workspace_of
@@ -58,6 +59,15 @@ def test_a_model_that_is_not_at_the_real_prevalence_is_named(page):
         specify(workspace.table, "Outcome ~ Glucose", method="probit")[0], "Probit"
     )
     assert "“Probit”: Not corrected to the real prevalence of 5.0%" in Session(workspace, page).text
+
+
+def test_without_data_a_model_is_named_only_if_it_is_not_at_the_real_prevalence():
+    workspace = workspace_of(simulated(0), "y ~ a")
+    workspace = workspace.with_prevalence(workspace.active.spec, 0.05).with_event("0")
+    bare, _ = without_data(workspace.add_model(replace(workspace.active.spec, method="probit")))
+    text = Session(bare, "predict").text
+    assert "“Model 2”: Not corrected to the real prevalence of 95.0%" in text
+    assert "“Model 1”:" not in text
 
 
 def test_one_click_brings_stored_models_in_line():

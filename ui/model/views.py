@@ -19,6 +19,7 @@ from core.explain.model_sheets import coefficient_sheet, estimates_sheet, fit_sh
 from core.explain.names import event_name
 from core.explain.numbers import interval_name, plain
 from core.explain.penalty import path_frame, penalty_verdict
+from core.explain.scored_on import ON_ROWS, on_population
 from core.jobs import Progress
 from core.model.fitted import Model
 from core.model.methods import MULTINOMIAL
@@ -108,7 +109,8 @@ def curve(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> No
         )
         banded = model.has_errors and model.method.single_score
         interval = f", with the curve's {interval_name(model.spec.confidence)}" if banded else ""
-        show.note(f"Training rows{interval}.{others}")
+        where = on_population(assessment.train) if model.method.single_score else ON_ROWS["train"]
+        show.note(f"{where}{interval}.{others}")
     if model.method.single_score:
         _histograms(assessment)
     elif not model.spec.predictors:

@@ -13,7 +13,7 @@ from ...evaluate.optimism import Optimism
 from ...explain.cutoffs import rule_name
 from ...explain.names import described
 from ...explain.numbers import number, plain
-from ...explain.scored_on import prevalence_text
+from ...explain.scored_on import observed, prevalence_text
 from ...model.fitted import Model
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -167,7 +167,7 @@ def _validation(study: Study) -> Iterator[str]:
         draws = counted(validation.draws, "bootstrap draw")
         yield f"Optimism was estimated from {draws} (seed {validation.seed})."
     if isinstance(study.external, External) and (second := study.workspace.external):
-        rows = counted(study.external.scores.size, "row")
+        rows = observed(study.external.scores)
         yield f"The model was also validated, unchanged, on {rows} of a second file, {quoted(second.name)}."
     if study.model.method.single_score:
         yield (

@@ -301,6 +301,14 @@ ANALYSES = {
         "y ~ a + h + gappy",
         changes={"method": "published", "coefficients": (("(Intercept)", -0.5), ("a", 1.25), ("hv", -2.0))},
     ),
+    "by hand, prevalence": Analysis(
+        "y ~ a",
+        changes={
+            "method": "published",
+            "coefficients": (("(Intercept)", -3.0), ("a", 1.0)),
+            "prevalence": 0.05,
+        },
+    ),
     "searched": Analysis(
         "y ~ a", changes={"search": Search(_main("a", "b"), "backward", "aic", chosen=_main("a"))}
     ),
