@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.nested import Terms, submodels
-from ..model.profile import Objective, maximise
+from ..model.profile import likelihood_of
 from ..model.significance import (
     Test,
     chi_square,
@@ -21,6 +20,7 @@ from ..model.significance import (
     wald_name,
     wald_test,
 )
+from ..numerics.profile import highest
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +39,7 @@ def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:
     if uses_wald(model):
         name, tests = wald_name(model), (wald_test(model, term, relatives[term]) for term in terms)
     elif model.method.penalised and model.method.objective:
-        objective = partial(model.method.objective, model.problem)
-        name, tests = "Penalised likelihood-ratio", _penalised_ratios(model, objective, relatives, progress)
+        name, tests = "Penalised likelihood-ratio", _penalised_ratios(model, relatives, progress)
     else:
         name, tests = "Likelihood-ratio", _ratios(model, relatives, progress)
     return TermTests(model, name, dict(zip(terms, tests, strict=True)))
@@ -57,22 +56,21 @@ def _ratios(model: Model, relatives: dict[Term, Terms], progress: Progress) -> I
     return (likelihood_ratio(fits[larger], fits[smaller]) for larger, smaller in pairs)
 
 
-def _penalised_ratios(
-    model: Model, objective: Objective, relatives: dict[Term, Terms], progress: Progress
-) -> Iterator[Test]:
+def _penalised_ratios(model: Model, relatives: dict[Term, Terms], progress: Progress) -> Iterator[Test]:
     """Under the whole model's penalty, as R's logistf does, so that one coefficient keeps its p."""
     for at, (term, others) in enumerate(relatives.items()):
         progress(at / len(relatives))
-        larger, few = _top_without(model, objective, others)
-        smaller, many = _top_without(model, objective, (term, *others))
+        larger, few = _top_without(model, others)
+        smaller, many = _top_without(model, (term, *others))
         yield chi_square(2 * (larger - smaller), many - few)
 
 
-def _top_without(model: Model, objective: Objective, terms: Terms) -> tuple[float, int]:
+def _top_without(model: Model, terms: Terms) -> tuple[float, int]:
     """The best penalised likelihood with the terms' coefficients held at zero, and how many those are."""
     held = coefficients_of(model, terms)
     whitening = np.linalg.cholesky(model.estimate.covariance)
     free = whitening @ np.linalg.qr((held @ whitening).T, mode="complete").Q[:, len(held) :]
     # From zero, since a separated fit can be very far from where the rest now belongs.
     start = np.zeros(len(whitening)) if len(held) else model.estimate.params
-    return maximise(objective, start, free).log_likelihood, len(held)
+    objective, higher = likelihood_of(model.problem, model.estimate)
+    return highest(objective, start, free, higher if len(held) else None).log_likelihood, len(held)

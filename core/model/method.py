@@ -15,6 +15,7 @@ from ..jobs import Progress, unwatched
 from ..lazy import cached_property
 from ..numerics.links import Link, logistic_density, logistic_link
 from ..numerics.newton import newton
+from ..numerics.profile import Higher
 from ..table.cases import Cases
 from .spec import Spec
 
@@ -117,8 +118,8 @@ class Method:
     scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
     penalised: bool = False  # the estimates are not those of maximum likelihood
     trace: Callable[[Problem], PenaltyPath] | None = None
-    # Where `objective` can have several maxima: from one, a point on a higher one along the axes, if any.
-    higher: Callable[[Problem, Floats, Floats], Floats | None] | None = None
+    # Where `objective` can have several maxima: the search for them, given the estimate's covariance.
+    search: Callable[[Problem, Floats], Higher | None] | None = None
     ordered: bool = False  # several classes share one slope a column
     given: bool = False  # takes `Spec.coefficients`, and estimates nothing
 

@@ -1,40 +1,95 @@
-"""Many logistic fits to one matrix, differing only in their weights, as one Newton iteration."""
+"""Newton's method for many fits at once: resamples, submodels, or starts of one fit."""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
+from ..jobs import Progress, unwatched
 from .blockwise import blocks
 
 _BLOCK_CELLS = 40_000  # fits × rows that stay in the processor's cache
+_LONGEST_STEP = 10.0  # on the working basis, where every column has unit spread
 _MOST_STEPS = 25
 _SETTLED = 1e-10
 _FLAT = 1e-8  # of the steepest curvature: a level is absent, or the outcome is separated
 _SMALL = 0.02  # while steps are this small, and shrink by this factor, the last curvature will do
 
+# From the places of some fits and their coefficients: the objective of each (NaN where it has none),
+# its Newton step, and whether it has settled.
+Proposal = Callable[[Ints, Floats], tuple[Floats, Floats, Flags]]
+
+
+def newton_together(
+    propose: Proposal,
+    origins: Floats,
+    values: Floats,
+    starts: Floats,
+    most_rounds: int,
+    progress: Progress = unwatched,
+) -> tuple[Floats, Floats, Flags]:
+    """Each fit's highest objective, its coefficients there, and whether it settled.
+
+    `origins` and `starts` have shape (fits, columns). A start that is below the origin's value, like
+    any step that loses, is drawn back.
+    """
+    params, values, steps = origins.copy(), values.copy(), starts - origins
+    going = np.ones(len(params), bool)
+    for _ in range(most_rounds):
+        if not len(active := np.flatnonzero(going)):
+            break
+        progress(1 - len(active) / len(params))
+        trial = params[active] + steps[active]
+        value, step, settled = propose(active, trial)
+        better = value >= values[active] - 1e-13 * np.abs(values[active])
+        steps[active[~better]] /= 4
+        length = np.linalg.norm(step, axis=1) / np.maximum(_LONGEST_STEP, np.linalg.norm(trial, axis=1))
+        moved = active[better]
+        params[moved], values[moved] = trial[better], value[better]
+        steps[moved], going[moved] = (step / np.maximum(length, 1)[:, None])[better], ~settled[better]
+    params[~going] += steps[~going]
+    return values, params, ~going
+
+
+def steps_within(axes: Floats, score: Floats, information: Floats) -> Floats:
+    """Newton's steps, shape (fits, columns), confined to `axes` of shape ([fits,] columns, axes)."""
+    across = axes.swapaxes(-1, -2)
+    curvature = across @ information @ axes
+    # Makes axes of zeros, and directions flattened by separation, solvable.
+    floor = 1e-14 * np.trace(curvature, axis1=1, axis2=2) + 1e-100
+    curvature += floor[:, None, None] * np.eye(axes.shape[-1])
+    return np.asarray((axes @ np.linalg.solve(curvature, across @ score[:, :, None]))[:, :, 0], float)
+
 
 def fit_together(matrix: Floats, events: Floats, weights: Floats, start: Floats) -> Floats:
-    """Shape (fits, columns), from `weights` of shape (fits, rows).
+    """Logistic fits that differ only in `weights`, of shape (fits, rows). Gives shape (fits, columns).
 
     A fit that does not plainly converge is NaN, and is left to the careful single fit.
     """
-    params = np.tile(start, (len(weights), 1))
-    found = np.full_like(params, np.nan)
-    going, size = np.arange(len(weights)), np.ones(len(weights))
-    inverse, stale = np.empty((len(weights), len(start), len(start))), True
-    for _ in range(_MOST_STEPS):
-        score, information = _derivatives(matrix, events, weights, params, stale)
+    inverse, sizes = np.empty((len(weights), len(start), len(start))), np.ones(len(weights))
+    stale = True
+
+    def propose(active: Ints, params: Floats) -> tuple[Floats, Floats, Flags]:
+        nonlocal stale
+        fits = active if len(active) < len(weights) else slice(None)  # a slice copies nothing
+        score, information = _derivatives(matrix, events, weights[fits], params, stale)
         if information is not None:
-            inverse = _inverses(information)
-        step = np.einsum("fij,fj->fi", inverse, score)
-        params, before, size = params + step, size, np.abs(step).max(axis=1)
-        found[going[size < _SETTLED]] = params[size < _SETTLED]
-        keep = size >= _SETTLED  # NaN is neither
-        stale = bool((keep & (size > _SMALL * np.minimum(before, 1))).any())
-        if not keep.any():
-            break
-        if not keep.all():
-            going, size, params, inverse, weights = (a[keep] for a in (going, size, params, inverse, weights))
-    return found
+            inverse[fits] = _inverses(information)
+        step = np.einsum("fij,fj->fi", inverse[fits], score)
+        size = np.abs(step).max(axis=1)
+        going = size >= _SETTLED  # NaN ends a fit too
+        stale = bool((going & (size > _SMALL * np.minimum(sizes[fits], 1))).any())
+        sizes[fits] = size
+        # So near the maximum no step loses, which spares the logarithms of a likelihood.
+        return np.zeros(len(step)), step, ~going
+
+    starts = np.tile(start, (len(weights), 1))
+    _, params, settled = newton_together(propose, starts, np.zeros(len(starts)), starts, _MOST_STEPS)
+    return np.where(settled[:, None], params, np.nan)
+
+
+def row_blocks(rows: int, fits: int) -> Iterator[slice]:
+    return blocks(rows, max(_BLOCK_CELLS // fits, 256))
 
 
 def _derivatives(
@@ -42,17 +97,17 @@ def _derivatives(
 ) -> tuple[Floats, Floats | None]:
     fits, width = params.shape
     score, information = np.zeros((fits, width)), np.zeros((fits, width, width))
-    for rows in blocks(len(matrix), max(_BLOCK_CELLS // fits, 256)):
+    for rows in row_blocks(len(matrix), fits):
         block, weight = matrix[rows], weights[:, rows]
         with np.errstate(over="ignore"):
             probability = 1 / (1 + np.exp(-params @ block.T))
         score += (weight * (events[rows] - probability)) @ block
         if curvature:
-            information += _cross_products(block, weight * probability * (1 - probability))
+            information += cross_products(block, weight * probability * (1 - probability))
     return score, information if curvature else None
 
 
-def _cross_products(block: Floats, weights: Floats) -> Floats:
+def cross_products(block: Floats, weights: Floats) -> Floats:
     """X'WX for each row of `weights`, by whichever product needs the smaller array."""
     fits, width = len(weights), block.shape[1]
     if fits > width:

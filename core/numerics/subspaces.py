@@ -1,10 +1,11 @@
-"""Newton's method for many logistic fits at once, each confined to a subspace of one matrix."""
+"""Many logistic fits at once, each confined to a subspace of one matrix."""
 
 import numpy as np
 from scipy.special import logit, xlogy
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..jobs import Progress
+from .batch import newton_together, steps_within
 from .blockwise import blocks
 from .newton import Point, evaluate
 
@@ -12,7 +13,6 @@ _BLOCK_CELLS = 50_000  # a block of rows by models stays in the processor's cach
 _MOST_BATCHED_COLUMNS = 60
 _MOST_ROUNDS = 300
 _SETTLED = 1e-8  # the gain in log-likelihood that one more step promises
-_LONGEST_STEP = 10.0  # on the working basis, where every column has unit spread
 
 
 def newton_in_subspaces(
@@ -27,43 +27,26 @@ def newton_in_subspaces(
     log_likelihoods = np.full(len(axes), xlogy(totals, totals / totals.sum()).sum() * (1 + 1e-9))
     params = np.zeros(axes.shape[:2])
     params[:, 0] = logit(totals[1] / totals.sum())
-    steps = np.zeros_like(params) if anchor is None else _warm_starts(axes, anchor, params)
-    active = np.arange(len(axes))
-    for _ in range(_MOST_ROUNDS):
-        progress(1 - len(active) / len(axes))
-        trial = params[active] + steps[active]
+    starts = params if anchor is None else _warm_starts(axes, anchor, params)
+
+    def propose(active: Ints, trial: Floats) -> tuple[Floats, Floats, Flags]:
         log_likelihood, score, information = _derivatives(matrix, events, weight, trial, axes[active])
-        step = _newton_steps(axes[active], score, information)
+        step = steps_within(axes[active], score, information)
         gain = (step * score).sum(axis=1) / 2
-        better = log_likelihood >= log_likelihoods[active] * (1 + 1e-13)
-        settled = better & (gain < _SETTLED)
-        steps[active[~better]] /= 4
-        moved = active[better]
-        params[moved], log_likelihoods[moved] = trial[better], (log_likelihood + gain * settled)[better]
-        length = np.linalg.norm(step, axis=1) / np.maximum(_LONGEST_STEP, np.linalg.norm(trial, axis=1))
-        steps[moved] = (step / np.maximum(length, 1)[:, None])[better]
-        active = active[~settled]
-        if not len(active):
-            break
-    return log_likelihoods, params
+        settled = gain < _SETTLED
+        # Along a direction flattened by separation, a last step could be long and gain nothing.
+        return log_likelihood + gain * settled, step * ~settled[:, None], settled
+
+    return newton_together(propose, params, log_likelihoods, starts, _MOST_ROUNDS, progress)[:2]
 
 
 def _warm_starts(axes: Floats, anchor: Point, start: Floats) -> Floats:
-    """The way from `start` to the top, in each subspace, of the quadratic that fits at `anchor`."""
+    """The top, in each subspace, of the quadratic that fits at `anchor`; or else `start`."""
     curvatures = np.linalg.eigvalsh(anchor.information)
     if curvatures[0] < 1e-7 * max(curvatures[-1], 1):  # separated, so the quadratic says nothing
-        return np.zeros_like(start)
+        return start
     pull = anchor.score + anchor.information @ anchor.params
-    return _newton_steps(axes, np.broadcast_to(pull, start.shape), anchor.information) - start
-
-
-def _newton_steps(axes: Floats, score: Floats, information: Floats) -> Floats:
-    across = axes.transpose(0, 2, 1)
-    curvature = across @ information @ axes
-    # Makes the padding, and directions flattened by separation, solvable.
-    floor = 1e-14 * np.trace(curvature, axis1=1, axis2=2) + 1e-100
-    curvature += floor[:, None, None] * np.eye(axes.shape[2])
-    return np.asarray((axes @ np.linalg.solve(curvature, across @ score[:, :, None]))[:, :, 0], float)
+    return steps_within(axes, np.broadcast_to(pull, start.shape), anchor.information)
 
 
 def _derivatives(

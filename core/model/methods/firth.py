@@ -1,5 +1,6 @@
 """Firth's penalised likelihood, with profile intervals and tests as in R's logistf.
 
+The estimate is the highest maximum, where logistf stops at the nearest.
 firthmodels stalls before full precision on wide separated tables, and cannot profile the
 intercept of a centred design, so the search is our own. The tests compare the two.
 """
@@ -13,11 +14,12 @@ from scipy.special import expit
 from ...arrays import Floats
 from ...errors import InputError
 from ...numerics.blockwise import row_variances
+from ...numerics.firth_maxima import higher_maximum, is_sound, is_well_determined
 from ...numerics.links import logistic_density
 from ...numerics.newton import Point, evaluate, newton
+from ...numerics.profile import Higher, maximise
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
-from ..profile import maximise
 from ..separation import Foretelling, find_separation
 
 _MOST_ROUNDS = 40
@@ -33,7 +35,7 @@ def _leverage(problem: Problem, log_odds: Floats, point: Point) -> Floats:
 def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
     point = evaluate(problem.matrix, problem.events, problem.cases.weight, params)
     curvatures = np.linalg.eigvalsh(point.information)
-    if curvatures[0] <= 1e-15 * curvatures[-1] or curvatures[0] < 1e-200:
+    if not is_sound(curvatures):
         # So far out that the penalty is minus infinity; the line search needs a finite floor.
         return point.log_likelihood - 1e4 * len(params), point.score
     log_odds = problem.matrix @ params
@@ -63,9 +65,9 @@ def _head_start(problem: Problem, params: Floats) -> tuple[Floats, int]:
     return params, _MOST_ROUNDS
 
 
-def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
-    """`log_likelihood` is the ordinary one, at its maximum or supremum."""
-    params, steps = np.zeros(problem.matrix.shape[1]) if problem.start is None else problem.start, 0
+def _nearest_maximum(problem: Problem, params: Floats) -> tuple[Floats, Floats, int]:
+    """The coefficients, their covariance, and the steps taken."""
+    steps = 0
     if len(problem.matrix) > _MANY_ROWS:
         params, steps = _head_start(problem, params)
     for _ in range(_MOST_ROUNDS):
@@ -74,17 +76,40 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretell
         optimum = maximise(partial(_penalised, problem), params, axes)
         params, steps = params + axes @ optimum.shift, steps + optimum.steps
         if np.abs(optimum.shift).max() < 1e-6:
-            return Estimate(
-                FIRTH,
-                params,
-                covariance,
-                log_likelihood,
-                steps,
-                has_maximum=separation is None,
-                separated_completely=bool(separation and separation.complete),
-                notices=(separation.notice(),) if separation else (),
-            )
+            return params, covariance, steps
     raise InputError("Firth's method does not converge for this model. Remove some predictors.")
+
+
+def _search(problem: Problem, covariance: Floats) -> Higher | None:
+    if is_well_determined(problem.matrix, covariance):
+        return None
+    return partial(higher_maximum, problem.matrix, problem.events, problem.cases.weight)
+
+
+def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
+    """`log_likelihood` is the ordinary one, at its maximum or supremum."""
+    width, several = problem.matrix.shape[1], False
+    start = np.zeros(width) if problem.start is None else problem.start
+    params, covariance, steps = _nearest_maximum(problem, start)
+    while (higher := _search(problem, covariance)) and (point := higher(params, np.eye(width))) is not None:
+        try:
+            other, spread, more = _nearest_maximum(problem, point)
+        except (InputError, np.linalg.LinAlgError):  # too far out to be more than rounding
+            break
+        if _penalised(problem, other)[0] <= _penalised(problem, params)[0] + 1e-7:
+            break
+        params, covariance, steps, several = other, spread, steps + more, True
+    return Estimate(
+        FIRTH,
+        params,
+        covariance,
+        log_likelihood,
+        steps,
+        has_maximum=separation is None,
+        separated_completely=bool(separation and separation.complete),
+        notices=(separation.notice(),) if separation else (),
+        several_maxima=several,
+    )
 
 
 def _estimate(problem: Problem) -> Estimate:
@@ -102,4 +127,5 @@ FIRTH = Method(
     binary_measures,
     _penalised,
     penalised=True,
+    search=_search,
 )

@@ -1,0 +1,152 @@
+"""Maxima of any smooth log-likelihood with some coefficients held, and the limits that they give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..jobs import checkpoint
+
+# The log-likelihood and its gradient, at coefficients on the working basis.
+Objective = Callable[[Floats], tuple[float, Floats]]
+# From a local maximum along some axes: a point on the slopes of a higher one, if any is found.
+Higher = Callable[[Floats, Floats], Floats | None]
+
+_FURTHEST = 1e4  # standard errors; a limit beyond this is reported as undefined
+# Each leaves an error of about its square: a slope in the value, and a step in a limit.
+_FLAT, _LAST_STEP = 3e-5, 3e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    shift: Floats  # from the start, along the axes
+    log_likelihood: float
+    steps: int
+    gradient: Floats  # in every direction, the axes' or not
+    inverse: Floats | None = None  # of the curvature along the axes, as the search estimated it
+
+
+def maximise(
+    objective: Objective, start: Floats, axes: Floats, flat: float = 1e-6, inverse: Floats | None = None
+) -> Optimum:
+    """Search from `start` along `axes`, which should each be about one standard error long.
+
+    It ends at slopes below `flat`. `inverse` is that of an optimum nearby.
+    """
+    from scipy.optimize import minimize
+
+    if not axes.size:
+        log_likelihood, gradient = objective(start)
+        return Optimum(np.zeros(0), log_likelihood, 0, gradient)
+    gradients = {}
+
+    def descent(shift: Floats) -> tuple[float, Floats]:
+        checkpoint()
+        log_likelihood, gradients[shift.tobytes()] = objective(start + axes @ shift)
+        return -log_likelihood, -gradients[shift.tobytes()] @ axes
+
+    options = {"gtol": flat, "hess_inv0": inverse}
+    found = minimize(descent, np.zeros(axes.shape[1]), jac=True, method="BFGS", options=options)
+    inverse = (found.hess_inv + found.hess_inv.T) / 2
+    sound = np.isfinite(inverse).all() and np.linalg.eigvalsh(inverse)[0] > 1e-6
+    gradient = gradients[found.x.tobytes()]
+    return Optimum(found.x, -float(found.fun), int(found.nit), gradient, inverse if sound else None)
+
+
+def highest(objective: Objective, start: Floats, axes: Floats, higher: Higher | None) -> Optimum:
+    """As `maximise`, where there can be several maxima."""
+    optimum = maximise(objective, start, axes)
+    while better := _on_higher_maximum(objective, start, axes, higher, optimum):
+        optimum = better
+    return optimum
+
+
+def _on_higher_maximum(
+    objective: Objective, start: Floats, axes: Floats, higher: Higher | None, known: Optimum
+) -> Optimum | None:
+    if higher is None or not axes.size or (point := higher(start + axes @ known.shift, axes)) is None:
+        return None
+    optimum = maximise(objective, point, axes)
+    if optimum.log_likelihood <= known.log_likelihood + 1e-7:
+        return None
+    return replace(optimum, shift=np.linalg.lstsq(axes, point - start)[0] + optimum.shift)
+
+
+@dataclass
+class Profile:
+    """The best log-likelihood when one coefficient is held `distance` standard errors away."""
+
+    objective: Objective
+    params: Floats
+    maximum: float
+    along: Floats  # moves the coefficient by one standard error
+    across: Floats  # leave it as it is
+    higher: Higher | None
+    solved: dict[float, Optimum] = field(default_factory=dict)
+
+    def statistic(self, distance: float) -> float:
+        return max(2 * (self.maximum - self._optimum(distance).log_likelihood), 0.0) if distance else 0.0
+
+    def _optimum(self, distance: float) -> Optimum:
+        if distance not in self.solved:
+            same_side = (known for known in self.solved if known * distance > 0)
+            nearest = min(same_side, key=lambda known: abs(known - distance), default=None)
+            self.solved[distance] = self._maximised(distance, nearest)
+        return self.solved[distance]
+
+    def _maximised(self, distance: float, known: float | None) -> Optimum:
+        """From the local maximum at a `known` distance."""
+        guess, inverse = np.zeros(self.across.shape[1]), None
+        if known is not None:
+            guess, inverse = self.solved[known].shift * distance / known, self.solved[known].inverse
+        start = self.params + self.along * distance + self.across @ guess
+        optimum = maximise(self.objective, start, self.across, _FLAT, inverse)
+        return replace(optimum, shift=guess + optimum.shift)
+
+    def _moves_higher(self, distance: float) -> bool:
+        """Tries the furthest optimum's neighbourhood and `higher`, and keeps what beats the known one."""
+        best = known = self._optimum(distance)
+        furthest = max(self.solved, key=lambda other: other / distance)
+        if furthest / distance >= 1.1:
+            best = max(known, self._maximised(distance, furthest), key=lambda one: one.log_likelihood)
+        start = self.params + self.along * distance
+        while better := _on_higher_maximum(self.objective, start, self.across, self.higher, best):
+            best = better
+        if best.log_likelihood <= known.log_likelihood + 1e-6:
+            return False
+        self.solved = {distance: best}
+        return True
+
+    def test(self, distance: float) -> float:
+        """The statistic, at the highest maximum found."""
+        if distance and self.higher:
+            self._moves_higher(distance)
+        return self.statistic(distance)
+
+    def limit(self, reach: float, side: int) -> float:
+        """The distance on one side where the statistic is `reach` squared.
+
+        By Newton's method on the statistic's root, which is nearly a straight line, within a bracket.
+        """
+        near, far, distance = 0.0, np.inf, reach
+        while distance <= _FURTHEST:
+            root = np.sqrt(self.statistic(side * distance))
+            near, far = (distance, far) if root < reach else (near, distance)
+            fall = -side * float(self._optimum(side * distance).gradient @ self.along)
+            step = (reach - root) * root / fall if fall > 0 and root > 0 else np.inf
+            if abs(step) < _LAST_STEP:
+                if not self._moves_higher(side * distance):
+                    return float(side * (distance + step))
+                near, far = 0.0, np.inf
+            elif far - near < 1e-7:
+                # The statistic jumps, so the far side is on a lower maximum than the near one.
+                if not self._moves_higher(side * far):
+                    return side * distance
+                near, far, distance = 0.0, np.inf, far
+            elif np.isinf(far):
+                # Overshoot unless the end is near: Firth's likelihood can have a higher maximum further out.
+                distance += step if step < distance / 30 else distance / 2
+            else:
+                distance = distance + step if abs(step) < 0.75 * (far - near) else (near + far) / 2
+        return np.nan
