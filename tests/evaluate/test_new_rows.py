@@ -204,3 +204,8 @@ def test_with_a_project_the_reading_flags_answer_for_the_new_file(logitlab, tmp_
     assert "--decimal comma" in logitlab("predict", project, "--new", new)
     found = logitlab("predict", project, "--new", new, "--decimal", "comma")
     assert probabilities(found) == pytest.approx([0.273896388021])
+
+
+def test_a_name_is_found_in_another_case_unless_that_is_in_doubt(read):
+    assert read(text([1, 2]), b"ID,X\na,3\n") == read(text([1, 2]), b"X,x\n5,3\n") == [3]
+    assert list(read_bytes(b"X,id\n3,a\n", "new", like=read_bytes(b"x,X\n1,2\n", "t")).frame) == ["X", "id"]

@@ -1,5 +1,6 @@
 """From a format's columns to the table: names, kinds, and what is left out."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -110,7 +111,7 @@ def _columns_to_read(
     margin = _margin(source.columns)
     kept: dict[str, SourceColumn] = {}
     left_out = []
-    for at, (name, column) in enumerate(zip(column_names(source.columns), source.columns, strict=True)):
+    for at, (name, column) in enumerate(zip(column_names(source.columns, like), source.columns, strict=True)):
         if empty[at] and (name not in wanted or at < margin):
             left_out.append(ColumnLeftOut("empty", name if column.heading else "", column.position))
         elif (
@@ -131,9 +132,10 @@ def _margin(columns: Sequence[SourceColumn]) -> int:
     return next((at for at, column in enumerate(columns) if column.heading or not _is_empty(column)), 0)
 
 
-def column_names(columns: Sequence[SourceColumn]) -> Iterator[str]:
+def column_names(columns: Sequence[SourceColumn], like: Table | None) -> Iterator[str]:
     """V1, V2, ... for columns without a name, and age, age.1, ... for a repeated one, as in R."""
     headings, margin = [tidy(column.heading) for column in columns], _margin(columns)
+    headings = _spelled_as(like.columns, headings) if like is not None else headings
     taken, given = set(headings), set()
     copies: dict[str, int] = {}
     for at, heading in enumerate(headings):
@@ -143,6 +145,13 @@ def column_names(columns: Sequence[SourceColumn]) -> Iterator[str]:
             name = f"{stem}.{copies[stem]}"
         given.add(name)
         yield name
+
+
+def _spelled_as(known: Sequence[str], headings: list[str]) -> list[str]:
+    """AGE is the training file's age, unless either file has more than one of that name in any case."""
+    uses = Counter(name.casefold() for names in (known, headings) for name in names)
+    by_folded = {name.casefold(): name for name in known}
+    return [by_folded.get(name.casefold(), name) if uses[name.casefold()] == 2 else name for name in headings]
 
 
 def _is_empty(column: SourceColumn) -> bool:

@@ -81,13 +81,10 @@ def _separator(lines: list[str], quote: str, escape: str | None) -> str:
         shares["\t"] = 0
     viable = [mark for mark in _PREFERRED if shares[mark] > 0.2]
     best = max(viable, key=shares.__getitem__, default=ONE_COLUMN)
-    if len(viable) < 2 or shares[best] > _FAIR_SHARE:
+    if shares.get(best, 1) > _FAIR_SHARE:
         return best
-    from clevercsv import Detector  # slow to import, and few files need it
-
-    sample = "".join(line[:2000] for line in lines).replace("\0", "")
-    found = Detector().detect(sample, delimiters=viable)
-    return str(found.delimiter) if found and found.delimiter in viable else best
+    # Titles and notes may outnumber a short table's rows, so count cells. Their prose has commas of its own.
+    return max(viable, key=lambda mark: shares[mark] * widths[mark] / (2 if mark == "," else 1))
 
 
 def _is_list_of_numbers(lines: list[str]) -> bool:

@@ -37,6 +37,7 @@ class Head:
     def header(self, chosen: int | None, known: Collection[str] = ()) -> Header:
         """`chosen` is the user's row of names, from 1, or 0 for none. `known` are names to expect."""
         if chosen is None and known:
+            known = {name.casefold() for name in known}
             chosen = next((at + 1 for at in self.filled if _has_names(self.rows[at], known)), None)
         if chosen:
             rows = self._with_rows_below(chosen - 1)
@@ -192,4 +193,4 @@ def _mostly_values(cells: Sequence[str]) -> bool:
 
 
 def _has_names(row: Row, known: Collection[str]) -> bool:
-    return sum(cell in known for cell in row) > min(_count(row), len(known)) / 2
+    return sum(cell.casefold() in known for cell in row) > min(_count(row), len(known)) / 2

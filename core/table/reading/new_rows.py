@@ -43,7 +43,7 @@ class NewRows:
 
 def new_rows(source: Source, like: Table, needed: Callable[[str], bool]) -> NewRows:
     """`source` has every row below the names."""
-    columns = dict(zip(column_names(source.columns), source.columns, strict=True))
+    columns = dict(zip(column_names(source.columns, like), source.columns, strict=True))
     table = table_of_columns(source, like, needed)
     unreadable = {
         record.name: _unreadable(columns[record.name], record, table)

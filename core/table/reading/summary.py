@@ -154,7 +154,7 @@ def _column_notices(reading: Reading) -> Iterator[Notice]:
 
 
 def _is_made_up(column: ColumnReading) -> bool:
-    return tidy(column.heading) != column.name
+    return tidy(column.heading).casefold() != column.name.casefold()
 
 
 def _cell_notices(reading: Reading) -> Iterator[Notice]:

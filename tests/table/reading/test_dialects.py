@@ -80,3 +80,8 @@ def test_a_mangled_text_file_is_read_or_refused(seed):
         assert len(read_bytes(bytes(data), "file")) > 0
     except InputError as refusal:
         assert len(str(refusal)) > 20
+
+
+def test_a_short_table_among_prose_with_commas_keeps_its_own_separator():
+    lines = ["Report for North, South", "Exported today, by Ann", "", "age;dose;y", "31;2;0", "Source: a, b"]
+    assert read_bytes("\n".join([*lines, ""]).encode(), "file").reading.separator == ";"

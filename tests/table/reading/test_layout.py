@@ -189,7 +189,7 @@ def test_one_cell_in_the_far_corner_does_not_take_the_memory():
 def test_a_clean_csv_loads_no_other_reader():
     script = (
         "import sys, core; core.read_table('data/diabetes.csv');"
-        "assert not {'clevercsv', 'pyreadstat', 'python_calamine', 'pyarrow.parquet'} & set(sys.modules)"
+        "assert not {'pyreadstat', 'python_calamine', 'pyarrow.parquet'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
