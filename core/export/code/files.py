@@ -66,11 +66,8 @@ def file_name(reading: Reading) -> str:
 
 def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[str]) -> None:
     columns = [column for column in reading.columns if column.name in wanted]
-    if isinstance(script, RScript) and reading.format in ("xlsb", "ods"):
-        raise InputError(
-            f"R's usual packages do not read .{reading.format} files. Save the sheet as .xlsx or CSV and "
-            "open that, or use the Python script."
-        )
+    if isinstance(script, RScript):
+        _refuse_unread(reading, columns)
     levels = {
         name: table.frame[name].cat.categories for name in table.columns if table.kind(name) == "categorical"
     }
@@ -104,6 +101,16 @@ def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[s
         _take_columns(script, columns)
         for column in columns:
             from_typed(script, reading, column, accents)
+
+
+def _refuse_unread(reading: Reading, columns: list[ColumnReading]) -> None:
+    # readODS gives a date as its cell shows it, which may be without the century or the time.
+    dated = reading.format == "ods" and any(column.read_as == "date" for column in columns)
+    if dated or reading.format == "xlsb":
+        raise InputError(
+            f"R's usual packages do not read {'the dates in ' * dated}.{reading.format} files. Save the "
+            "sheet as .xlsx or CSV and open that, or use the Python script."
+        )
 
 
 def _is_untouched(table: Table, column: ColumnReading) -> bool:
@@ -237,6 +244,14 @@ def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
             f"names=range({width})",
             *("index_col=False", "dtype=str", "keep_default_na=False", "skip_blank_lines=False"),
             "skipinitialspace=True" if reading.padded else "",
+        )
+    if reading.format == "ods":
+        return call(
+            "readODS::read_ods",
+            file,
+            f"sheet = {text(str(reading.sheet))}",
+            f'range = "R1C1:R{reading.last_row}C{width}"',
+            *("col_names = FALSE", "col_types = NA", '.name_repair = "minimal"'),
         )
     if reading.format in WORKBOOKS:
         return call(

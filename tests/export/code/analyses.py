@@ -1,6 +1,7 @@
 """Analyses that between them use everything that code must repeat."""
 
 import shutil
+import zipfile
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -176,6 +177,38 @@ def merged(folder):
         for top in range(2, 122, size):
             sheet.merge_cells(f"{column}{top}:{column}{top + size - 1}")
     book.save(path := folder / "merged.xlsx")
+    return path
+
+
+def open_document(folder):
+    """As LibreOffice writes one: each cell has its value, and the text that its format shows."""
+
+    def cell(value):
+        if pd.isna(value):
+            return "<table:table-cell/>"
+        if isinstance(value, pd.Timestamp):
+            kind, shown = f'"date" office:date-value="{value.isoformat()}"', f"{value:%d.%m.%y}"
+        elif isinstance(value, str):
+            kind, shown = '"string"', value
+        else:
+            kind, shown = f'"float" office:value="{value}"', f"{value:.1f}".replace(".", ",")
+        return f"<table:table-cell office:value-type={kind}><text:p>{shown}</text:p></table:table-cell>"
+
+    frame = typed()
+    rows = [[None], *([None, *row] for row in [frame.columns, *frame.astype(object).to_numpy()])]
+    cells = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(path := folder / "book.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f'<?xml version="1.0" encoding="UTF-8"?><office:document-content {" ".join(spaces)}><office:body>'
+            f'<office:spreadsheet><table:table table:name="Data">{cells}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
     return path
 
 
@@ -400,6 +433,7 @@ ANALYSES = {
         "y ~ x + site", file=lambda folder: shutil.copy(DATA / "faults" / "merged.xlsx", folder)
     ),
     "merged cells over a gap": Analysis("y ~ a + ward + dose", split=RandomSplit(), file=merged),
+    "open document": Analysis("y ~ a + gappy + g + factor(code)", split=RandomSplit(), file=open_document),
     "spss": Analysis(TYPED, split=RandomSplit(), file=spss),
     "stata": Analysis(TYPED, file=stata),
     "parquet": Analysis(TYPED, split=RandomSplit(), file=parquet),

@@ -24,6 +24,7 @@ def postgres(code, frame, types=None, zone="Europe/Berlin"):
     """`types` overrides, by column, those that someone would choose for the frame's values."""
     if not POSTGRES:
         pytest.skip("Needs scripts/with-postgres")
+    frame = frame.assign(place=range(len(frame)))  # a table keeps no order
     types = {name: _usual_type(column) for name, column in frame.items()} | (types or {})
     frame = frame.astype({name: "Int64" for name in frame if types[name] == "bigint"})
     columns = ", ".join('"' + name.replace('"', '""') + f'" {types[name]}' for name in frame)
@@ -43,7 +44,8 @@ def postgres(code, frame, types=None, zone="Europe/Berlin"):
     )
     assert done.returncode == 0, done.stderr
     names, *rows = csv.reader(io.StringIO(done.stdout))
-    return pd.DataFrame([[cell or None for cell in row] for row in rows], columns=names)
+    found = pd.DataFrame([[cell or None for cell in row] for row in rows], columns=names)
+    return found.set_index(found.pop("place").astype(int)).sort_index()
 
 
 def _usual_type(column):

@@ -10,9 +10,9 @@ from core.model.specifying import specify
 from core.table.reading import read_bytes
 from core.table.split import RandomSplit
 from core.table.table import Table
-from tests.export.code.analyses import ANALYSES, fit
+from tests.export.code.analyses import ANALYSES, Analysis, fit, open_document
 from tests.export.code.databases import sqlite
-from tests.export.code.running import assert_query_scores
+from tests.export.code.running import assert_query_scores, assert_same, run_python
 from tests.support import simulated
 
 
@@ -29,6 +29,13 @@ def test_a_design_too_hard_for_the_usual_routines_is_refused(tmp_path, language)
     assessment = fit("grade ~ year + I(year^2)", method="ordinal").run(tmp_path)[1]
     with pytest.raises(InputError, match="nearly repeat"):
         script(language, assessment)
+
+
+def test_the_dates_of_an_open_document_are_for_python_alone(tmp_path):
+    assessment = Analysis("y ~ start + stop", file=open_document).run(tmp_path)[1]
+    assert_same(run_python(script("python", assessment), tmp_path), assessment)
+    with pytest.raises(InputError, match="the dates in"):
+        script("r", assessment)
 
 
 def test_a_lasso_with_many_solutions_is_refused(tmp_path):
