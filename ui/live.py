@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.web.assets import bundle
 
+from .runtime import inbox
 from .widgets import scoped
 
 _ADAPTER = """
@@ -35,9 +36,8 @@ def live_picture(
     """`data` must be plain JSON: one NumPy number, NaN or infinity spoils all of it."""
     key = scoped(f"live {name}")
 
-    def receive() -> None:
-        # A change of page can take the picture's state away before its last message is read.
-        if message := st.session_state.get(key, {}).get("message"):
+    def receive(triggers: dict[str, Any]) -> None:
+        if message := triggers.get("message"):
             st.session_state[f"{key} seen"] = message.get("id", 0)
             on_message(message)
 
@@ -49,6 +49,5 @@ def live_picture(
         js=bundle(*scripts) + _ADAPTER,
         isolate_styles=False,
     )
-    component(
-        key=key, data={**data, "seen": st.session_state.get(f"{key} seen", 0)}, on_message_change=receive
-    )
+    seen = st.session_state.get(f"{key} seen", 0)
+    component(key=key, data={**data, "seen": seen}, on_message_change=inbox.callback(key, receive))

@@ -13,7 +13,7 @@ from . import show, undo
 from .data.opening import welcome
 from .data.recent import offer_to_resume
 from .data.samples import follow_sample_link
-from .runtime import keeping, libraries, pending, state, visits
+from .runtime import clicks, inbox, keeping, libraries, pending, state, visits
 from .runtime.privacy import keep_uploads_in_memory, stop_address_lookups
 
 FOLDER = Path(__file__).parent
@@ -60,10 +60,12 @@ def run_app() -> None:
     inside = _in_shell.set(True)
     try:
         visits.register()
+        inbox.make_edits()
         follow_sample_link()
         keeping.follow_launcher_link()
         keeping.resume()
         pending.follow()
+        clicks.answer_browser()
         keeping.meet_browser()
         if workspace := state.current():
             from .sidebar import summary

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from html import escape
+from typing import Any
 
 import streamlit as st
 
@@ -34,7 +35,7 @@ def summary(workspace: Workspace) -> None:
         active_model_picker(workspace, "Active model", "sidebar model")
 
 
-def active_model_picker(workspace: Workspace, label: str, key: str, **options: object) -> None:
+def active_model_picker(workspace: Workspace, label: str, key: str, **options: Any) -> None:
     ids = {model.name: model.id for model in workspace.models}
     bound(
         st.selectbox,

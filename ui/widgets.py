@@ -1,15 +1,20 @@
-"""Widgets that show a value of the workspace and edit it."""
+"""Buttons and boxes that edit the workspace. Pages use these, so that every click counts once."""
 
 from __future__ import annotations
 
+import math
+from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass
+from inspect import signature
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import streamlit as st
 
 from core.charts.style import model_colour
+from core.workspace.revision import Dependency
 
-from .runtime import state
+from .runtime import inbox, state
 
 if TYPE_CHECKING:
     from core.workspace.workspace import SavedModel, Workspace
@@ -22,6 +27,35 @@ def scoped(key: str) -> str:
     return f"{key} {state.opened()}"
 
 
+def button(
+    label: str,
+    on_click: Callable[..., object],
+    *arguments: Any,
+    key: str = "",
+    depends_on: Dependency | None = None,
+    **look: Any,
+) -> None:
+    """Calls `on_click(*arguments)` once for a click, after any text that was typed before it.
+
+    `key` names what the button acts on, never its place in a list. `on_click` should work from the
+    workspace as it then is; where it cannot, the click does nothing once `depends_on` has changed.
+    """
+    key = key or f"button {label}"
+    if depends_on:
+        key = f"{key} {hash(inbox.found_by(depends_on))}"
+    clicked = inbox.callback(key, lambda _: on_click(*arguments), is_click=True, depends_on=depends_on)
+    st.button(label, key=key, on_click=clicked, **look)
+
+
+@dataclass
+class _Shown:
+    """What the browser's copy of a widget holds."""
+
+    value: Any
+    generation: int = 0
+    spent: bool = False
+
+
 def bound(
     widget: Callable[..., Any],
     label: str,
@@ -29,18 +63,72 @@ def bound(
     on_edit: Callable[[Value], object],
     *,
     key: str,
+    depends_on: Dependency | None = None,
     **options: Any,
-) -> None:
+) -> Value:
     """Draws `widget` showing `value`, and hands `on_edit` whatever the user changes it to.
 
     The workspace stays the one truth: an edit made elsewhere shows here, and a refused one snaps back.
+    The browser sends every widget's value with every rerun, so a value that the server overwrote would
+    come back as an edit. Hence none is overwritten: a widget that must show another is replaced.
+
+    Returns `value`, in the order in which the user sees it if it is a list.
     """
     # Each page has its own widget, which would not be told a value that another page's key holds.
-    key = scoped(f"{key} on {st.session_state['page']}")
-    # On every run: one that a rerun cuts short never reaches the browser, whose empty widget
-    # would then come back as an edit.
-    st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: on_edit(st.session_state[key]), **options)
+    name = scoped(f"{key} on {st.session_state['page']}")
+    shown = st.session_state.setdefault(f"{name} shows", _Shown(value))
+    if shown.spent or not _same(shown.value, value):
+        shown.value, shown.generation, shown.spent = value, shown.generation + 1, False
+    generation, start = shown.generation, _starting_at(widget, shown.value, options)
+    key = f"{name} {generation}"
+
+    def edited(new: Value) -> None:
+        if shown.generation == generation and new != shown.value and (start or new != value):
+            shown.value, shown.spent = new, not start
+            on_edit(new)
+
+    if not start:
+        # On every run: one that a rerun cuts short never reaches the browser.
+        st.session_state[key] = value
+    widget(label, key=key, on_change=inbox.callback(key, edited, depends_on=depends_on), **start, **options)
+    return cast("Value", shown.value)
+
+
+def _same(shown: object, value: object) -> bool:
+    if isinstance(shown, list) and isinstance(value, list):
+        return Counter(shown) == Counter(value)
+    if isinstance(shown, float) and isinstance(value, float):
+        return math.isclose(shown, value, rel_tol=1e-12)  # a percentage, after its trip through a share
+    return shown == value
+
+
+def _starting_at(widget: Callable[..., Any], value: object, options: dict[str, Any]) -> dict[str, object]:
+    """The argument that makes `value` the widget's default; none for a box that the user may clear.
+
+    Such a box is one whose default is None, so it has to be told its value, and serves for one edit.
+    """
+    taken = signature(widget).parameters
+    name = next((name for name in ("default", "index", "value") if name in taken), None)
+    if name is None or name in options or name in getattr(widget, "keywords", ()):
+        return {}
+    if name == "default" and isinstance(value, list):
+        return {name: [one for one in value if one in options["options"]]}
+    if name == "value":
+        return {name: value} if _within(value, options) else {}
+    offered = list(options["options"])
+    if value is None or value not in offered:
+        return {}
+    return {name: offered.index(value) if name == "index" else value}
+
+
+def _within(value: Any, options: dict[str, Any]) -> bool:
+    """Streamlit raises on a default beyond the limits, or of another type of number."""
+    low, high, step = (options.get(name) for name in ("min_value", "max_value", "step"))
+    if any(
+        isinstance(one, float) != isinstance(value, float) for one in (low, high, step) if one is not None
+    ):
+        return False
+    return (low is None or low <= value) and (high is None or value <= high)
 
 
 def chosen_models(workspace: Workspace, *, active_first: bool = True) -> list[SavedModel]:
@@ -55,12 +143,7 @@ def chosen_models(workspace: Workspace, *, active_first: bool = True) -> list[Sa
     chosen = [model for model in workspace.models if model.id not in hidden]
     if len(names) == 1:
         return list(workspace.models)
-    chips = (
-        f".st-key-models [data-tag]:nth-of-type({at}) {{ --chip: {model_colour(model.colour)}; }}"
-        for at, model in enumerate(chosen, 1)
-    )
-    st.html(f"<style>{''.join(chips)}</style>")
-    bound(
+    shown = bound(
         st.container(key="models").multiselect,
         "Models",
         [model.name for model in chosen],
@@ -70,6 +153,12 @@ def chosen_models(workspace: Workspace, *, active_first: bool = True) -> list[Sa
         label_visibility="collapsed",
         placeholder="Choose models",
     )
+    colours = {model.name: model_colour(model.colour) for model in chosen}
+    chips = (
+        f".st-key-models [data-tag]:nth-of-type({at}) {{ --chip: {colours[name]}; }}"
+        for at, name in enumerate(shown, 1)
+    )
+    st.html(f"<style>{''.join(chips)}</style>")
     if not chosen and workspace.active:
         return [workspace.active]
     return sorted(chosen, key=lambda model: active_first and model is not workspace.active)

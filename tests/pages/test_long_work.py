@@ -59,6 +59,7 @@ def slowed(monkeypatch):
         return made[-1]
 
     monkeypatch.setattr(Job, "finished", until_held_up)
+    monkeypatch.setattr("ui.runtime.background.finished", until_held_up)
     yield make
     for slow in made:
         slow.go.set()

@@ -52,9 +52,10 @@ def test_an_edit_made_meanwhile_is_kept(undoing):
     assert (session.run().workspace.steps, session.workspace.cutoff) == ((), 0.2)
 
 
-def test_a_second_change_is_refused_and_the_first_goes_on(undoing):
+def test_a_second_click_on_its_button_does_nothing(undoing):
     session, slow = undoing
-    assert "has not finished" in click(session, "Remove", "data").text
+    session.app.session_state["data tabs 0"] = "Prepare"
+    assert "Changing the table" in click(session, "Undo the last", "data").text
     slow.go.set()
     assert session.run().workspace.steps == ()
     assert slow.calls == 1

@@ -9,6 +9,7 @@ import streamlit as st
 from core.jobs import Job, Progress
 
 from .. import show
+from ..widgets import button
 from . import libraries
 from .cache import Key, cached, entries, forget
 
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 # How long a page waits for all of its new jobs together before it shows progress instead, in seconds.
 PATIENCE = 1.0
 _POLL_SECONDS = 0.5
+_GLANCE_SECONDS = 0.03
 
 
 def when_ready(
@@ -43,18 +45,28 @@ def when_ready(
 
     is_new, job = key not in entries(), started()
     if is_new and wait:
-        job.finished(within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
+        finished(job, within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
     widget = f"job {id(job)} {shown.count(job)}"
     shown.append(job)
     if job.cancelled:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, width="content"):
             show.note(f"{doing} was cancelled.")
-            st.button("Start again", key=widget, on_click=start_again, size="small")
+            button("Start again", start_again, key=widget, size="small")
         return None
     if job.finished():
         return job.result()
     progress_bar(job, doing, widget)
     return None
+
+
+def finished(job: Job[Result], within: float) -> bool:
+    """Waits for the job, but not so as to keep the user's next click waiting."""
+    ends = monotonic() + within
+    while not job.finished(within=min(max(ends - monotonic(), 0), _GLANCE_SECONDS)):
+        if monotonic() >= ends:
+            return False
+        entries()  # any use of the session lets Streamlit start the newer run
+    return True
 
 
 def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result:
@@ -72,7 +84,7 @@ def asked_for(key: Key, label: str) -> bool:
         return True
     if key in entries():
         return True
-    st.button(label, on_click=lambda: st.session_state.update({"asked for": hash(key)}), size="small")
+    button(label, lambda: st.session_state.update({"asked for": hash(key)}), size="small")
     return False
 
 
@@ -82,4 +94,5 @@ def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.progress(f"{doing}…", job.share_done)
+        # No edit of the work, and a fragment's run does not reach the inbox.
         st.button("Cancel", key=widget, on_click=job.cancel, size="small")

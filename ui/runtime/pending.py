@@ -16,11 +16,12 @@ from core.errors import InputError
 from core.jobs import Job
 
 from ..widgets import scoped
-from . import background, libraries, state
-from .cache import cached, entries, forget, forget_derived_from
+from . import background, inbox, libraries, state
+from .cache import Key, cached, entries, forget, forget_derived_from
 from .latest import keep_only
 
 if TYPE_CHECKING:
+    from core.workspace.revision import Edit
     from core.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -32,6 +33,7 @@ class _Pending:
     work: Callable[[Any], Any]  # in another thread
     then: Callable[[Any], None]
     edits: bool  # whether `work` is of the workspace as it stands
+    edit: Edit | None = None  # what asked for it
 
     def job(self, edited: Workspace | None) -> Job[Any]:
         return Job(lambda _: self.work(edited))
@@ -44,26 +46,33 @@ def opening(
     work: Callable[[], Result], then: Callable[[Result], None], doing: str, *, unasked: bool = False
 ) -> None:
     """Takes the place of whatever is pending. `work` and `then` may import the table libraries."""
-    begun = {scoped("pending"): _Pending(doing, lambda _: work(), then, edits=False)}
+    begun = {scoped("pending"): [_Pending(doing, lambda _: work(), then, edits=False)]}
     state.attempt(lambda: st.session_state.update(begun), unasked=unasked)
 
 
 def changing(work: Callable[[Workspace], Result], then: Callable[[Result], None], doing: str) -> None:
-    """Refused while another is pending, since it was chosen without seeing what that one does."""
+    """Waits its turn behind other changes, and is dropped if they leave its edit stale."""
 
     def begin() -> None:
-        if other := st.session_state.get(scoped("pending")):
-            raise InputError(f"{other.doing} has not finished. Wait for it, or cancel it, and try again.")
-        st.session_state[scoped("pending")] = _Pending(doing, work, then, edits=True)
+        queue, edit = _queue(), inbox.in_hand()
+        if queue and not queue[0].edits:
+            raise InputError(f"{queue[0].doing} has not finished. Wait for it, or cancel it, and try again.")
+        if not (edit and any(edit.repeats(other.edit) for other in queue)):
+            queue.append(_Pending(doing, work, then, edits=True, edit=edit))
 
     state.attempt(begin)
 
 
 def under_way() -> bool:
-    return scoped("pending") in st.session_state
+    return bool(_queue())
 
 
-def revise(edit: state.Edit) -> None:
+def _queue() -> list[_Pending]:
+    found: list[_Pending] = st.session_state.setdefault(scoped("pending"), [])
+    return found
+
+
+def revise(edit: state.Change) -> None:
     """As `state.change`, for an edit that may change the steps."""
     changing(edit, replace_workspace, "Changing the table")
 
@@ -77,20 +86,29 @@ def replace_workspace(after: Workspace) -> None:
 
 
 def follow() -> None:
-    """Before a page is drawn: makes the change if it is ready, and else shows its progress."""
+    """Before a page is drawn: makes the changes that are ready, and shows the progress of the next."""
     place = st.empty()
-    while pending := st.session_state.get(name := scoped("pending")):
+    while queue := _queue():
+        pending = queue[0]
+        if pending.edit and pending.edit.is_stale(state.opened(), state.current()):
+            del queue[0]
+            continue
         # Only now that the click is on record: any rerun during this second cuts the script short.
         libraries.load_app()
         edited = state.current() if pending.edits else None  # an edit made meanwhile starts it again
         keep_only(key := ("pending", "change", pending, edited))
         patience = 0 if key in entries() else background.PATIENCE
         job = cached(key, partial(pending.job, edited))
-        if not (job.cancelled or job.finished(within=patience)):
+        if not (job.cancelled or background.finished(job, within=patience)):
             with place.container():
                 background.progress_bar(job, pending.doing, "cancel pending")
             return
-        del st.session_state[name]
-        if not job.cancelled:
-            state.attempt(partial(pending.finish, job), unasked=True)
-        forget(key)
+        inbox.uninterrupted(partial(_end, queue, job, key))
+
+
+def _end(queue: list[_Pending], job: Job[Any], key: Key) -> None:
+    if job.cancelled:
+        queue.clear()
+    else:
+        state.attempt(partial(queue.pop(0).finish, job), unasked=True)
+    forget(key)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from core.workspace.undo import Deletion
     from core.workspace.workspace import Workspace
 
-Edit = Callable[["Workspace"], "Workspace"]
+Change = Callable[["Workspace"], "Workspace"]
 
 # How long a click waits for the disk, in seconds. Only a new large table takes longer.
 _SAVING_PATIENCE = 0.3
@@ -80,7 +80,7 @@ def save() -> None:
             one.save(_SAVING_PATIENCE)
 
 
-def change(edit: Edit) -> None:
+def change(edit: Change) -> None:
     """For widget callbacks. A refused edit leaves the workspace as it was and says why."""
     from core.workspace.undo import Deletion
 
@@ -112,6 +112,16 @@ def attempt(action: Callable[[], object], *, unasked: bool = False) -> None:
         action()
     except InputError as error:
         st.session_state["refusal"] = st.session_state.get("page"), str(error)
+        count_refusal()
+
+
+def count_refusal() -> None:
+    """A click that was waiting for the refused edit is then dropped."""
+    st.session_state["refusals"] = refusals() + 1
+
+
+def refusals() -> int:
+    return int(st.session_state.get("refusals", 0))
 
 
 def refusal() -> str:
