@@ -40,7 +40,7 @@ with editor, st.container(border=True):
     as_fitted = st.container()  # filled after the fit, so that these show what it used
 
 with findings:
-    terms.formula_box(workspace, saved)
+    terms.formula_box(saved)
     try:
         assessment = results.assessed_when_ready(workspace, saved)
     except InputError as error:

@@ -16,6 +16,7 @@ from . import show
 from .runtime.background import when_ready
 from .runtime.cache import Key, cached
 from .runtime.latest import keep_only
+from .widgets import button
 
 # This many are written as CSV in well under a second.
 _CELLS_AT_ONCE = 300_000
@@ -62,7 +63,7 @@ def slow_download(
                 show.error(str(refusal))
     with st.container(key=name, width="content", gap=None):
         if content is None:
-            st.button(label, on_click=order.place, disabled=order.placed, **look)
+            button(label, order.place, key=f"order {name}", disabled=order.placed, **look)
             return
         st.download_button(label, lambda: content, file_name, mime, on_click="ignore", **look)
         if not order.delivered:

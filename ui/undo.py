@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from .runtime import pending, state
+from .widgets import button
 
 if TYPE_CHECKING:
     from core.workspace.undo import Deletion
@@ -25,8 +26,15 @@ def offer() -> None:
     if deletions:
         with place.container(horizontal=True, vertical_alignment="center", wrap=False, key="undo"):
             st.text(deletions[-1].describe())
-            st.button("Undo", icon=":material/undo:", type="primary", size="small", on_click=_undo)
-            st.button("Dismiss", type="tertiary", size="small", on_click=deletions.clear)
+            button(
+                "Undo",
+                _undo,
+                icon=":material/undo:",
+                type="primary",
+                size="small",
+                key=f"undo {len(deletions)}",
+            )
+            button("Dismiss", deletions.clear, type="tertiary", size="small")
 
 
 def _undo() -> None:

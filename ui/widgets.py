@@ -29,7 +29,7 @@ def scoped(key: str) -> str:
 
 def button(
     label: str,
-    on_click: Callable[..., object],
+    on_click: Callable[..., object] | None,
     *arguments: Any,
     key: str = "",
     depends_on: Dependency | None = None,
@@ -43,7 +43,9 @@ def button(
     key = key or f"button {label}"
     if depends_on:
         key = f"{key} {hash(inbox.found_by(depends_on))}"
-    clicked = inbox.callback(key, lambda _: on_click(*arguments), is_click=True, depends_on=depends_on)
+    clicked = on_click and inbox.callback(
+        key, lambda _: on_click(*arguments), is_click=True, depends_on=depends_on
+    )
     st.button(label, key=key, on_click=clicked, **look)
 
 

@@ -21,7 +21,7 @@ from .. import show
 from ..runtime import state
 from ..runtime.background import when_ready
 from ..runtime.latest import keep_only
-from ..widgets import bound, scoped
+from ..widgets import bound, button, scoped
 
 
 def search(workspace: Workspace, saved: SavedModel) -> None:
@@ -107,9 +107,10 @@ def _keep(workspace: Workspace, path: Path) -> None:
         elif kept := next((model for model in workspace.models if model.spec == spec), None):
             show.note(f"Kept as {quoted(kept.name)}.")
         else:
-            st.button(
+            button(
                 "Keep as a model",
+                state.change,
+                lambda now: now.add_model(spec, name),
                 type="primary",
-                on_click=state.change,
-                args=(lambda now: now.add_model(spec, name),),
+                key=f"keep {hash(spec)}",
             )

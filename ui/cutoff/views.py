@@ -33,7 +33,7 @@ from ..rows import MOST_ROWS, first_rows
 from ..runtime import state
 from ..runtime.background import required
 from ..runtime.latest import keep_only
-from ..widgets import bound, scoped
+from ..widgets import bound, button, scoped
 
 
 def gains(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
@@ -107,7 +107,7 @@ def prevalence(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
             width=220,
         )
         if any(model.own_prevalence for model in workspace.models):
-            st.button("Use for every model", on_click=set_to, args=(real, True))
+            button("Use for every model", set_to, real, True)
     show.note(
         "This shifts each model's intercept, new ones too, so predictions and exported code follow. "
         "Predictive values, costs, rules and calibration are reweighted. Probabilities move, so choose the "

@@ -14,7 +14,7 @@ from core.table.reading.summary import ROW_REASONS, merged_levels, missing_marks
 from core.workspace.workspace import Workspace
 
 from .. import show
-from ..widgets import bound
+from ..widgets import bound, button
 from . import reading_attempt as attempt
 from .reading_options import Retry, file_options, sheet_picker, top_of_file
 from .upload_box import under_way
@@ -64,7 +64,7 @@ def view(workspace: Workspace) -> None:
             _one_column(reading, retry)
             show.sheet(column_reading_sheet(reading))
         if reading.options != (automatic := ReadOptions(sheet=reading.options.sheet)):
-            st.button("Undo my changes to the reading", on_click=retry, args=(automatic,), size="small")
+            button("Undo my changes to the reading", retry, automatic, size="small")
     elif reading and not upload:
         show.note(f"{decision_line(reading)} To change how it is read, load the file again below.")
     attempt.uploader(
@@ -197,6 +197,4 @@ def _one_column(reading: Reading, retry: Retry) -> None:
             help="As numbers or dates, any other cell becomes missing.",
         )
         if chosen.corrections:
-            st.button(
-                "Undo corrections", on_click=retry, args=(reading.options.with_column(name, corrections=()),)
-            )
+            button("Undo corrections", retry, reading.options.with_column(name, corrections=()))

@@ -20,6 +20,7 @@ from .. import show
 from ..results import profiles
 from ..runtime import background, pending, state
 from ..runtime.cache import forget
+from ..widgets import button
 from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
 from .upload_box import Purpose, attempt_key, upload_box
@@ -138,7 +139,7 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
             if isinstance(refusal, Question):
                 _choice_buttons(refusal, purpose, retry)
             leave = "Cancel" if isinstance(refusal, Question) else "Dismiss"
-            st.button(leave, f"cancel {purpose}", on_click=_end, args=(purpose,), type="tertiary")
+            button(leave, _end, purpose, type="tertiary", key=f"cancel {purpose}")
             if state.current():
                 show.note("Your current work is unchanged.")
         seen = attempt.upload.glimpse(attempt.options)
@@ -156,4 +157,4 @@ def _is_undecodable(refusal: InputError) -> bool:
 
 def _choice_buttons(question: Question, purpose: Purpose, retry: Callable[[ReadOptions], None]) -> None:
     for at, choice in enumerate(question.choices):  # a label holds no text from the file but a number
-        st.button(choice.label, f"choice {purpose} {at}", on_click=retry, args=(choice.options,))
+        button(choice.label, retry, choice.options, key=f"choice {purpose} {at}")

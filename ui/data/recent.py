@@ -21,7 +21,7 @@ from core.workspace.storage.store import (
 from .. import show
 from ..runtime import keeping, pending, state
 from ..runtime.privacy import visit_is_local
-from ..widgets import scoped
+from ..widgets import button, scoped
 
 _SHOWN = 5
 
@@ -64,9 +64,9 @@ def offer_to_resume() -> None:
     if found := min(same, key=lambda one: one.summary.sheet != now.sheet, default=None):
         with place.container(border=True, horizontal=True, vertical_alignment="center"):
             show.note(f"You have earlier work on {now.name}: {found.description}.")
-            st.button("Resume it", f"resume {found.key}", on_click=found.reopen, type="primary", size="small")
+            button("Resume it", found.reopen, type="primary", size="small", key=f"resume {found.key}")
             decline = partial(st.session_state.update, {declined: True})
-            st.button("Start afresh", on_click=decline, type="tertiary", size="small")
+            button("Start afresh", decline, type="tertiary", size="small")
 
 
 def other_browsers() -> None:
@@ -88,12 +88,7 @@ def whereabouts() -> None:
         with st.popover("Finish and forget", icon=":material/delete_sweep:"):
             show.answer("Delete the work in hand, and all the recent work of this browser?")
             show.note("This cannot be undone. Your own files and anything you downloaded are not touched.")
-            st.button(
-                "Delete all my work",
-                type="primary",
-                on_click=state.attempt,
-                args=(keeping.finish_and_forget,),
-            )
+            button("Delete all my work", state.attempt, keeping.finish_and_forget, type="primary")
 
 
 def _kept_where() -> str:
@@ -133,9 +128,7 @@ def _saved(version: Version) -> _Earlier:
 
 def _row(work: _Earlier) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.button(
-            "Reopen", f"reopen {work.key}", on_click=work.reopen, disabled=not work.reopen, size="small"
-        )
+        button("Reopen", work.reopen, disabled=not work.reopen, size="small", key=f"reopen {work.key}")
         with st.container(gap=None):
             st.text(work.summary.name)
             show.note(work.description)
@@ -145,7 +138,7 @@ def _row(work: _Earlier) -> None:
 
 def _delete_button(key: str, delete: Callable[[], None]) -> None:
     with st.popover("Delete", type="tertiary", key=f"ask to delete {key}"):
-        st.button("Delete it for good", f"delete {key}", on_click=state.attempt, args=(delete,))
+        button("Delete it for good", state.attempt, delete, key=f"delete {key}")
 
 
 def _ago(moment: float) -> str:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.errors import InputError, counted, listed, quoted
 from core.explain.outcome import outcome_sentences, size_sentence
+from core.model.spec import Spec
 from core.model.specifying import starting_spec
 from core.table.columns import as_categorical
 from core.table.outcome import MOST_CLASSES
@@ -15,9 +16,15 @@ from core.workspace.workspace import Workspace
 
 from .. import show
 from ..results import profiles
-from ..runtime import state
+from ..runtime import inbox, state
 from ..runtime.cache import cached
-from ..widgets import bound
+from ..widgets import bound, button
+
+
+def _fit(spec: Spec) -> None:
+    """In place of the empty model, if there is one."""
+    state.change(lambda now: now.edit_model(now.active.id, spec) if now.active else now.add_model(spec))
+    inbox.go_to("model")
 
 
 def left_out_note(workspace: Workspace) -> None:
@@ -110,10 +117,14 @@ def first_model_buttons(workspace: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         if any(model.spec.terms for model in workspace.models):
-            if st.button(
-                "Go to the models", type="primary", icon=":material/arrow_forward:", icon_position="right"
-            ):
-                st.switch_page("pages/model.py")
+            button(
+                "Go to the models",
+                inbox.go_to,
+                "model",
+                type="primary",
+                icon=":material/arrow_forward:",
+                icon_position="right",
+            )
         else:
             what = (
                 f"a model of all {outcome.distinct} values"
@@ -121,9 +132,13 @@ def first_model_buttons(workspace: Workspace) -> None:
                 else "a model"
             )
             look: Literal["primary", "secondary"] = "primary" if outcome.two_levels else "secondary"
-            if st.button(f"Fit {what} with all predictors", type=look, disabled=not predictors):
-                empty = workspace.active
-                state.change(lambda now: now.edit_model(empty.id, spec) if empty else now.add_model(spec))
-                st.switch_page("pages/model.py")
+            button(
+                f"Fit {what} with all predictors",
+                _fit,
+                spec,
+                depends_on=lambda now: (now.steps, now.outcome, now.event),
+                type=look,
+                disabled=not predictors,
+            )
             show.link("model", "Choose predictors myself")
     left_out_note(workspace)

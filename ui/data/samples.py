@@ -10,6 +10,7 @@ from core.samples import SAMPLES, hosted_tables
 
 from .. import show
 from ..runtime import pending, state
+from ..widgets import button
 
 if TYPE_CHECKING:
     from core.workspace.workspace import Workspace
@@ -21,7 +22,7 @@ def sample_cards() -> None:
     with st.grid(min_column_width=230):
         for name, title, credit, summary in (*hosted, *own):
             with st.container(border=True, height="stretch", gap="xsmall"):
-                st.button(f"**{title}**", f"sample {name}", credit, _open, (name,), width="stretch")
+                button(f"**{title}**", _open, name, width="stretch", key=f"sample {name}", help=credit)
                 st.caption(summary)
 
 

@@ -17,10 +17,10 @@ from core.workspace.workspace import Workspace
 
 from .. import show
 from ..results import profiles
-from ..runtime import state
-from ..runtime.pending import revise
+from ..runtime import inbox, state
+from ..runtime.pending import revise, under_way
 from ..runtime.waiting import compute
-from ..widgets import bound, scoped
+from ..widgets import bound, button, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
 
 
@@ -73,39 +73,60 @@ def waiting_models(workspace: Workspace) -> None:
         drop = partial(remove_waiting_step, at=at) if is_step else partial(with_split, split=None)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
-            st.button("Go on without it", key=f"drop waiting {at}", on_click=revise, args=(drop,))
+            button(
+                "Go on without it",
+                revise,
+                drop,
+                key=f"drop waiting {at}",
+                depends_on=lambda now: now.waiting_steps,
+            )
     for model, notice in zip(waiting_alone(workspace), reasons, strict=False):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             delete = partial(Workspace.delete_model, model_id=model.id)
-            st.button("Delete it", key=f"delete waiting {model.id}", on_click=state.change, args=(delete,))
+            button("Delete it", state.change, delete, key=f"delete waiting {model.id}")
 
 
 def _form(
     workspace: Workspace, form: Form, key: str, action: str, column: str | None = None, wide: bool = False
 ) -> None:
     key = scoped(f"{key} after {hash(workspace.steps)} {column}")
+    clicked, step = f"{key} clicked", None
     try:
         with st.container(horizontal=wide, vertical_alignment="bottom"):
             step = _step_asked(workspace, form, key, column)
     except InputError as error:
         show.error(str(error))
-        return
     if step is None:
+        st.session_state.pop(clicked, None)
         return
     chosen = step, workspace.all_models, workspace.split, workspace.outcome
     trial = compute(workspace.table, chosen, lambda _: _trial(workspace, step), "Trying the step")
-    if trial is None:
-        return
-    fault, effect, warnings = trial
-    show.notices(warnings)
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        # Not a callback, whose arguments would miss text that was typed just before the click.
-        clicked = st.button(action, type="primary", key=f"{key} add")
-        (show.error if clicked and fault else show.note)(fault or effect)
-    if clicked and not fault:
-        revise(lambda now: add_step(now, step))
+    fault, effect, warnings = trial or ("", "", [])
+    # A click is acted on here, where the step includes whatever was typed just before it.
+    was_clicked = st.session_state.get(clicked)
+    if was_clicked and not fault:
+        inbox.uninterrupted(partial(_add, step, clicked))
         st.rerun()
+    st.session_state.pop(clicked, None)
+    if trial:
+        show.notices(warnings)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            # Not while a step is being added, or a second click would add it again.
+            button(
+                action,
+                st.session_state.update,
+                {clicked: True},
+                type="primary",
+                key=f"{key} add",
+                disabled=under_way(),
+            )
+            (show.error if was_clicked and fault else show.note)(fault or effect)
+
+
+def _add(step: Preparation, clicked: str) -> None:
+    del st.session_state[clicked]
+    revise(lambda now: add_step(now, step))
 
 
 def _step_asked(workspace: Workspace, form: Form, key: str, column: str | None) -> Preparation | None:
@@ -134,8 +155,13 @@ def _step_list(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.heading("Steps so far")
         if workspace.steps:
-            st.button(
-                "Undo the last", icon=":material/undo:", type="tertiary", on_click=revise, args=(undo_step,)
+            button(
+                "Undo the last",
+                revise,
+                undo_step,
+                icon=":material/undo:",
+                type="tertiary",
+                depends_on=lambda now: now.steps,
             )
     if not workspace.steps:
         show.note(
@@ -150,8 +176,23 @@ def _step_list(workspace: Workspace) -> None:
                 st.text(f"{at + 1}. {step.describe()}")
                 if effects and effects[at]:
                     show.note(effects[at])
-            remove = partial(remove_step, at=at)
-            st.button("Remove", key=f"remove step {at}", type="tertiary", on_click=revise, args=(remove,))
+            _remove_button(step, steps[:at].count(step))
+
+
+def _remove_button(step: Preparation, alike_before: int) -> None:
+    """It goes by the step and not by its place, which an earlier click may have changed."""
+
+    def remove(now: Workspace) -> Workspace:
+        return remove_step(now, [at for at, one in enumerate(now.steps) if one == step][alike_before])
+
+    button(
+        "Remove",
+        revise,
+        remove,
+        key=f"remove step {hash((type(step), step))} {alike_before}",
+        depends_on=lambda now: now.steps.count(step),
+        type="tertiary",
+    )
 
 
 def _effects(source: Table, steps: tuple[Preparation, ...], progress: Progress) -> list[str]:

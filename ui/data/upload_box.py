@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Literal
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
+from ..runtime import inbox
 from ..widgets import scoped
 
 # Other data; the same file read another way; a corrected version of it.
@@ -24,9 +26,9 @@ def upload_box(label: str, purpose: Purpose, hint: str, on_file: Callable[[bytes
     # A new key empties the box, so that the same file can be given again.
     key = scoped(f"upload to {purpose} {st.session_state.get('uploads begun', 0)}")
 
-    def begin() -> None:
-        if file := st.session_state[key]:
+    def begin(file: UploadedFile | None) -> None:
+        if file:
             st.session_state["uploads begun"] = st.session_state.get("uploads begun", 0) + 1
             on_file(file.getvalue(), file.name)
 
-    st.file_uploader(label, key=key, on_change=begin, help=hint)
+    st.file_uploader(label, key=key, on_change=inbox.callback(key, begin), help=hint)

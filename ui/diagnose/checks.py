@@ -23,7 +23,7 @@ from core.workspace.workspace import SavedModel, Workspace
 from .. import show
 from ..runtime import state
 from ..runtime.background import when_ready
-from ..widgets import scoped
+from ..widgets import button, scoped
 
 # By status: a colour, and an icon that says the same without it.
 _BADGES = {
@@ -122,11 +122,11 @@ def _remedy_button(remedy: Remedy, saved: SavedModel, key: str, *, first: bool =
         st.session_state[scoped("remedied")] = changed.active_id, saved.id
         return changed
 
-    st.button(
+    button(
         show.code(remedy.label),
-        key=f"remedy {key}",
-        on_click=state.change,
-        args=(apply,),
+        state.change,
+        apply,
+        key=f"remedy {key} of {saved.id}",
         type="primary" if first else "secondary",
         help="Makes a new model. This one stays as it is.",
         wrap=True,

@@ -10,6 +10,7 @@ from .. import show
 from ..results import profiles
 from ..runtime.pending import revise
 from ..runtime.waiting import compute
+from ..widgets import button
 
 _BUTTONS_IN_SIGHT = 2
 _MOST_SHOWN = 12
@@ -30,7 +31,7 @@ def found_in(workspace: Workspace) -> list[Finding] | None:
 def with_remedies(found: list[Finding]) -> None:
     if len(found) > _MOST_SHOWN:
         show.note(f"The first {_MOST_SHOWN} of {len(found):,}. More appear as you deal with these.")
-    for at, finding in enumerate(found[:_MOST_SHOWN]):
+    for finding in found[:_MOST_SHOWN]:
         message, buttons = st.columns([5, 2], vertical_alignment="center")
         with message:
             show.notice(finding.notice)
@@ -39,13 +40,14 @@ def with_remedies(found: list[Finding]) -> None:
             for number, remedy in enumerate(finding.remedies):
                 if number == 1 and len(finding.remedies) > _BUTTONS_IN_SIGHT:
                     place = st.popover("One column at a time", type="tertiary", width="stretch")
-                place.button(
-                    show.code(remedy.label),
-                    key=f"remedy {at} {remedy.label}",
-                    on_click=revise,
-                    args=(remedy.apply,),
-                    width="stretch",
-                )
+                with place:
+                    button(
+                        show.code(remedy.label),
+                        revise,
+                        remedy.apply,
+                        key=f"remedy {hash(finding.notice)} {remedy.label}",
+                        width="stretch",
+                    )
 
 
 def serious_findings(workspace: Workspace) -> None:

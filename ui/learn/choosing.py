@@ -11,7 +11,7 @@ from .. import show
 from ..model.published import entry_button
 from ..runtime import state
 from ..runtime.cache import cached
-from ..widgets import bound
+from ..widgets import bound, button
 
 EXAMPLE, OWN = "example", "mine"
 
@@ -81,14 +81,14 @@ def data_picker(lesson: Lesson) -> Workspace:
 
 def unsuitable(reason: str) -> None:
     show.error(f"This lesson cannot use these data. {reason}")
-    st.button("Use the lesson's example", on_click=choose, args=("data", EXAMPLE), type="primary")
+    button("Use the lesson's example", choose, "data", EXAMPLE, type="primary")
 
 
 def way_on(lesson: Lesson) -> None:
     later = list(LESSONS.values())[list(LESSONS).index(lesson.name) + 1 :]
     with st.container(horizontal=True, vertical_alignment="center"):
         if later:
-            st.button(f"Next: {later[0].title}", on_click=choose, args=("lesson", later[0].name))
+            button(f"Next: {later[0].title}", choose, "lesson", later[0].name)
         else:
             show.link("model", "Build a model of your own")
         if not ((now := state.current()) and now.has_data):

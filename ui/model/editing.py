@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from core.model.spec import Spec
-from core.workspace.workspace import SavedModel
+from core.workspace.revision import Dependency
+from core.workspace.workspace import SavedModel, Workspace
 
 from ..runtime import state
 from ..widgets import bound
@@ -12,8 +13,21 @@ from ..widgets import bound
 Value = TypeVar("Value")
 
 
+def exists(model: SavedModel) -> Dependency:
+    """For an edit of a model, which an earlier click may have deleted."""
+    return lambda now: any(one.id == model.id for one in now.all_models)
+
+
+def spec_of(model: SavedModel) -> Dependency:
+    """For an edit that was worked out from the model as it was shown."""
+    return lambda now: now.model(model.id).spec if exists(model)(now) else None
+
+
 def edit_spec(model: SavedModel, edit: Callable[[Spec], Spec]) -> None:
-    state.change(lambda now: now.edit_model(model.id, edit(now.model(model.id).spec)))
+    def edited(now: Workspace) -> Workspace:
+        return now.edit_model(model.id, edit(now.model(model.id).spec)) if exists(model)(now) else now
+
+    state.change(edited)
 
 
 def spec_widget(

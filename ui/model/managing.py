@@ -7,47 +7,52 @@ from core.model.editing import without_term
 from core.workspace.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
 
 from .. import show
-from ..runtime import state
+from ..runtime import inbox, state
 from ..sidebar import active_model_picker
-from ..widgets import bound
+from ..widgets import bound, button
+from .editing import exists
 
 
 def toolbar(workspace: Workspace, model: SavedModel) -> None:
+    def duplicate(now: Workspace) -> Workspace:
+        original = now.model(model.id)
+        return now.add_model(original.spec, typed=original.typed)
+
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
         if len(workspace.models) > 1:
             active_model_picker(
                 workspace, "Model to show", "shown model", label_visibility="collapsed", width=210
             )
-        st.button("New", icon=":material/add:", on_click=state.change, args=(Workspace.add_fresh_model,))
-        st.button(
-            "Duplicate",
-            icon=":material/content_copy:",
-            on_click=state.change,
-            args=(lambda now: now.add_model(model.spec, typed=model.typed),),
-        )
+        button("New", state.change, Workspace.add_fresh_model, icon=":material/add:")
+        button("Duplicate", state.change, duplicate, icon=":material/content_copy:", depends_on=exists(model))
         _drop_menu(model)
-        st.button(
+        button(
             "Delete",
+            state.change,
+            lambda now: now.delete_model(model.id),
             icon=":material/delete:",
-            on_click=state.change,
-            args=(lambda now: now.delete_model(model.id),),
+            key=f"delete model {model.id}",
+            depends_on=exists(model),
         )
 
 
 def _drop_menu(model: SavedModel) -> None:
     key = f"drop from {model.id}"
 
-    def drop() -> None:
-        term: Term = model.spec.terms[st.session_state[key]]
-        state.change(lambda now: now.add_model(without_term(model.spec, term)))
+    def without(now: Workspace, term: Term) -> Workspace:
+        spec = now.model(model.id).spec
+        return now.add_model(without_term(spec, term)) if term in spec.terms else now
+
+    def drop(term: Term) -> None:
+        state.change(lambda now: without(now, term))
 
     st.menu_button(
         "Drop a term",
-        range(len(model.spec.terms) or 1),
+        model.spec.terms or [()],
         key=key,
         icon=":material/remove:",
-        format_func=lambda at: show.code(term_label(model.spec.terms[at])) if model.spec.terms else "None",
-        on_click=drop,
+        format_func=lambda term: show.code(term_label(term)) if term else "None",
+        on_click=inbox.callback(key, drop, is_click=True, depends_on=exists(model)),
         disabled=not model.spec.terms,
         help="Makes the next model: a copy without the term. This one stays as it is.",
     )
@@ -60,5 +65,6 @@ def name_box(model: SavedModel) -> None:
         model.name,
         lambda name: state.change(lambda now: now.rename_model(model.id, name)),
         key=f"name of {model.id}",
+        depends_on=exists(model),
         max_chars=MOST_NAME_CHARACTERS,
     )

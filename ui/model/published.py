@@ -16,8 +16,9 @@ from core.table.columns import level_name
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..runtime import state
+from ..runtime import inbox, state
 from ..runtime.waiting import compute
+from ..widgets import button
 from .editing import spec_widget
 
 
@@ -56,10 +57,12 @@ def entry_button() -> None:
     workspace = state.current()
     if workspace is None or workspace.outcome is None or workspace.event is None:
         return
-    if st.button("Enter a published model by hand", help=PUBLISHED.summary):
+    outcome, event = workspace.outcome, workspace.event
+
+    def enter() -> None:
         columns = workspace.active.spec.predictors if workspace.active else ()
-        spec = Spec(
-            workspace.outcome, workspace.event, tuple((Variable(c),) for c in columns), PUBLISHED.name
-        )
+        spec = Spec(outcome, event, tuple((Variable(c),) for c in columns), PUBLISHED.name)
         state.change(lambda now: now.add_model(spec, "Published model"))
-        st.switch_page("pages/model.py")
+        inbox.go_to("model")
+
+    button("Enter a published model by hand", enter, help=PUBLISHED.summary)

@@ -15,7 +15,8 @@ from core.workspace.workspace import SavedModel
 
 from .. import show
 from ..runtime import state
-from .editing import edit_spec
+from ..widgets import button
+from .editing import edit_spec, spec_of
 
 _MOST_TERMS_OFFERED = 3
 
@@ -37,7 +38,7 @@ def _copies(model: SavedModel, error: SeparatedError) -> None:
     if model.spec.event:
         copies["New model by ridge"] = replace(with_usual_inference(model.spec), method=RIDGE.name)
     for label, spec in copies.items():
-        st.button(label, on_click=state.change, args=(lambda now, spec=spec: now.add_model(spec),))
+        button(label, state.change, lambda now, spec=spec: now.add_model(spec), depends_on=spec_of(model))
 
 
 def _resets(model: SavedModel) -> None:
@@ -49,5 +50,5 @@ def _resets(model: SavedModel) -> None:
     }
     for label, reset in resets.items():
         if why_impossible(reset) != why_impossible(spec):
-            st.button(label, on_click=edit_spec, args=(model, lambda _, reset=reset: reset))
+            button(label, edit_spec, model, lambda _, reset=reset: reset, depends_on=spec_of(model))
             return

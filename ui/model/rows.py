@@ -16,8 +16,8 @@ from .. import show
 from ..data.forms import Fields
 from ..results import profiles
 from ..runtime import state
-from ..widgets import bound, scoped
-from .editing import edit_spec, spec_widget
+from ..widgets import bound, button, scoped
+from .editing import edit_spec, exists, spec_widget
 from .options import column_box
 
 _KINDS: dict[WeightKind, tuple[str, str]] = {
@@ -101,8 +101,10 @@ def _row_ids(workspace: Workspace, typed: str) -> tuple[int, ...]:
 
 
 def _condition_form(workspace: Workspace, model: SavedModel) -> None:
-    found, key = profiles(workspace.table), scoped(f"subset column of {model.id}")
-    offered = [name for name, p in found.items() if p.distinct > 1 and name != model.spec.outcome]
+    found, name = profiles(workspace.table), scoped(f"subset column of {model.id}")
+    added = st.session_state.get(f"{name} added", 0)
+    key = f"{name} {added}"  # a new key empties the form
+    offered = [p.name for p in found.values() if p.distinct > 1 and p.name != model.spec.outcome]
     column = st.selectbox(
         "Add a condition on",
         offered,
@@ -114,15 +116,16 @@ def _condition_form(workspace: Workspace, model: SavedModel) -> None:
     if column is None:
         return
     condition = Fields(workspace.table, found[column], f"{key} {column}").condition("Keep rows where it")
-    conditions = tuple(dict.fromkeys([*model.spec.subset.conditions, condition]))
-    narrowed = replace(model.spec, subset=replace(model.spec.subset, conditions=conditions))
 
     def apply(as_copy: bool) -> None:
         def edit(now: Workspace) -> Workspace:
             condition.holds(now.table)  # refuses a value that the column cannot have
-            st.session_state[key] = None
+            st.session_state[f"{name} added"] = added + 1
+            latest = now.model(model.id)
+            conditions = tuple(dict.fromkeys([*latest.spec.subset.conditions, condition]))
+            narrowed = replace(latest.spec, subset=replace(latest.spec.subset, conditions=conditions))
             if as_copy:
-                return now.add_model(narrowed, f"{model.name}, {condition.describe()}", model.typed)
+                return now.add_model(narrowed, f"{latest.name}, {condition.describe()}", latest.typed)
             return now.edit_model(model.id, narrowed)
 
         state.change(edit)
@@ -130,6 +133,13 @@ def _condition_form(workspace: Workspace, model: SavedModel) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for label, as_copy in (("In a new model", True), ("In this one", False)):
             kind: Literal["primary", "secondary"] = "primary" if as_copy else "secondary"
-            st.button(
-                label, type=kind, size="small", disabled=not condition.values, on_click=apply, args=(as_copy,)
+            button(
+                label,
+                apply,
+                as_copy,
+                type=kind,
+                size="small",
+                disabled=not condition.values,
+                key=f"{key} {label}",
+                depends_on=exists(model),
             )

@@ -22,8 +22,8 @@ from ..data.roles import left_out_note
 from ..results import profiles
 from ..runtime import state
 from ..runtime.cache import cached
-from ..widgets import bound, scoped
-from .editing import edit_spec, spec_widget
+from ..widgets import bound, button, scoped
+from .editing import edit_spec, exists, spec_widget
 
 _MOST_INTERACTIONS_OFFERED = 2000
 _SHAPES: dict[tuple[Transform, float], str] = {
@@ -63,18 +63,19 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
             )
         )
         if len(everything) > len(spec.predictors):
-            st.button(
+            button(
                 "Add all predictors",
+                edit_spec,
+                model,
+                lambda now: editing.with_predictors(now, list(dict.fromkeys([*now.predictors, *everything]))),
                 type="tertiary",
                 icon=":material/playlist_add:",
                 size="small",
-                on_click=edit_spec,
-                args=(model, lambda now: editing.with_predictors(now, everything)),
             )
     left_out_note(workspace)
 
 
-def formula_box(workspace: Workspace, model: SavedModel) -> None:
+def formula_box(model: SavedModel) -> None:
     """A formula that is refused stays in the box, with the reason, until the model changes."""
     key = scoped(f"refused formula of {model.id}")
     text, reason, of_formula = st.session_state.get(key, ("", "", None))
@@ -82,9 +83,10 @@ def formula_box(workspace: Workspace, model: SavedModel) -> None:
 
     def apply(typed: str) -> None:
         try:
-            changed = _with_formula(workspace, model, typed.strip())
+            changed = _with_formula(st.session_state["workspace"], model.id, typed.strip())
         except InputError as error:
             st.session_state[key] = typed, str(error), model.formula
+            state.count_refusal()
         else:
             st.session_state.pop(key, None)
             state.change(lambda _: changed)
@@ -99,6 +101,7 @@ def formula_box(workspace: Workspace, model: SavedModel) -> None:
         text if refused else model.formula,
         apply,
         key=f"formula of {model.id}",
+        depends_on=exists(model),
         help=notation,
         autocomplete="off",
     )
@@ -106,7 +109,8 @@ def formula_box(workspace: Workspace, model: SavedModel) -> None:
         show.error(f"{reason} The model is unchanged.")
 
 
-def _with_formula(workspace: Workspace, model: SavedModel, typed: str) -> Workspace:
+def _with_formula(workspace: Workspace, model_id: int, typed: str) -> Workspace:
+    model = workspace.model(model_id)
     outcome, terms = parse_formula(typed, workspace.table.columns, (*workspace.reserved, *model.spec.roles))
     if outcome == model.spec.outcome:
         return workspace.edit_model(model.id, editing.with_terms(model.spec, terms), typed)

@@ -25,7 +25,7 @@ from .. import results, show
 from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import required
-from ..widgets import bound, scoped
+from ..widgets import bound, button, scoped
 
 
 def view(
@@ -95,6 +95,11 @@ def _set_case(at: int, case: TypedCase | None) -> None:
     state.change(lambda now: replace(now, decision=now.decision.with_case(at, case)))
 
 
+def _count(workspace: Workspace) -> int:
+    """Cases go by their place, which adding or removing one changes."""
+    return len(workspace.decision.cases)
+
+
 def _case_picker(cases: tuple[TypedCase, ...]) -> int:
     key = scoped("case in hand")
     at: int = min(st.session_state.get(key, 0), len(cases) - 1)
@@ -118,7 +123,7 @@ def _case_picker(cases: tuple[TypedCase, ...]) -> int:
             size="small",
         )
         full = len(cases) >= MOST_CASES
-        st.button("Add a case", icon=":material/add:", on_click=add, disabled=full, size="small")
+        button("Add a case", add, icon=":material/add:", depends_on=_count, disabled=full, size="small")
         if len(cases) > 1:
-            st.button("Remove", icon=":material/delete:", on_click=_set_case, args=(at, None), size="small")
+            button("Remove", _set_case, at, None, icon=":material/delete:", depends_on=_count, size="small")
     return at

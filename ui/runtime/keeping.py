@@ -11,6 +11,7 @@ from core.workspace.storage.handover import claim
 from core.workspace.storage.store import new_id, saving_is_on, store_for, versions_on
 
 from .. import show
+from ..widgets import button
 from . import pending, state
 
 _COOKIE = "logitlab_has_work"
@@ -65,7 +66,7 @@ def saving_trouble() -> None:
         )
         with place.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(Notice("not_saved", message, serious=True))
-            st.button("Try again", on_click=state.save)
+            button("Try again", state.save)
     elif busy := [one for one in autosaves if one.is_saving]:
         with place.container():
             _saving(busy)
