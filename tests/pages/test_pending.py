@@ -19,7 +19,7 @@ RENAME = Rename("a", "alpha")
 @pytest.fixture
 def undoing(slowed):  # noqa: F811
     """A session whose click on "Undo the last" is being worked on."""
-    slow = slowed("core.workspace.edits.remove_step")
+    slow = slowed("core.workspace.edits._removed")
     session = Session(add_step(two_models(), RENAME))
     session.app.session_state["data tabs 0"] = "Prepare"
     session.run().widget("button", "Undo the last").click()
