@@ -106,6 +106,8 @@ def learn_coding(
         at = int(usable.argmin())
         others = f" The same goes for {(~usable).sum() - 1:,} more." if (~usable).sum() > 1 else ""
         raise InputError(f"In row {column.index[at] + 1}, {plain.fault(float(values[at]))}.{others}")
+    if variable.transform in ("poly", "power"):
+        _refuse_extreme_powers(plain)
     if variable.transform not in ("poly", "ns"):
         return plain
     if len(np.unique(values)) <= plain.width:
@@ -120,6 +122,18 @@ def learn_coding(
             f"{variable.name} all fall on it. Use a polynomial, or put the values in bins."
         )
     return Numeric(variable, plain.low, plain.high, plain.is_date, tuple(knots.tolist()))
+
+
+def _refuse_extreme_powers(coding: Numeric) -> None:
+    """The fit squares every column, and a float holds nothing beyond about 1e±300."""
+    variable, size = coding.variable, max(abs(coding.low), abs(coding.high))
+    if variable.transform == "poly":
+        size = coding.high - coding.low
+    if size and abs(variable.order * np.log10(size)) > 145:
+        raise InputError(
+            f"The values of {quoted(variable.column)} are too {'small' if size < 1 else 'large'} for "
+            f"{variable.name}. Rescale the column."
+        )
 
 
 def _reference_first(name: str, levels: list[str], reference: str | None) -> tuple[str, ...]:

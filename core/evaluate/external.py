@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from ..arrays import Flags
 from ..errors import InputError, Notice, counted, named, quoted
 from ..model.fitted import Model
 from ..prepare.replay import columns_read, replayed_table, source_columns
@@ -43,8 +44,9 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     try:
         refuse_other_units(second, reading_of(model.table), read)
         table = replayed_table(second, model.table.steps, dict.fromkeys(needed))
-        cases = _cases(table, model, weighting).grouped_by(table, group)
-        cases = cases.where(subset.holds(table)[cases.rows])
+        within = subset.holds(table)
+        cases = _cases(table, model, weighting, within).grouped_by(table, group)
+        cases = cases.where(within[cases.rows])
     except InputError as error:
         raise UnusableFileError(f"{quoted(second.name)} cannot be used. {error}") from error
     frozen = replace(model, table=table)
@@ -79,9 +81,9 @@ def _has(second: Table, model: Model, column: str) -> bool:
     return set(source_columns(model.table.steps, [column])) <= set(second.columns)
 
 
-def _cases(table: Table, model: Model, weighting: Weighting | None) -> Cases:
+def _cases(table: Table, model: Model, weighting: Weighting | None, within: Flags) -> Cases:
     outcome, classes = model.spec.outcome, model.cases.classes
-    levels = [] if model.cases.grouped else levels_of(table.column(outcome))
+    levels = [] if model.cases.grouped else levels_of(table.column(outcome)[within])
     if strange := [level for level in levels if level not in classes]:
         raise InputError(
             f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}."

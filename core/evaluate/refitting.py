@@ -131,7 +131,9 @@ def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Float
         codings = fitted.design.codings.items()
         columns = {v.column: None for v, coding in codings if not coding.usable(frame[v.column]).all()}
         terms = tuple(term for term in fitted.spec.terms if not any(v.column in columns for v in term))
-        reduced = fit_model(fitted.table, replace(fitted.spec, terms=terms, search=None), training)
+        reduced = fit_model(
+            fitted.table, replace(fitted.spec, terms=terms, search=None), training, is_refit=True
+        )
         probability[unseen] = probabilities(reduced, reduced.frame_of(scored.where(unseen)))
         troubles.append(Trouble("lacked_level", tuple(columns), rows=int(unseen.sum())))
     return probability, troubles

@@ -12,6 +12,7 @@ from ..arrays import Flags, Floats, share
 from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
+from ..model.methods.library import MOST_ROWS
 from ..table.cases import Cases
 from ..table.resampling import units_by_class
 from ..table.subset import Condition
@@ -160,13 +161,31 @@ class Scores(Scored):
         variance = self.placement_variance(self.placements)
         return around(area.value, variance, self.confidence, (0, 1), self.cases.interval_df)
 
+    @property
+    def by_scikit_learn(self) -> bool:
+        """Its metrics sort the rows again, and need both classes and scores from 0 to 1."""
+        if len(self.cases) > MOST_ROWS or not self.cases.class_totals.all():
+            return False
+        return bool(self.probability.min() >= 0 and self.probability.max() <= 1)
+
     @cached_property
     def overall(self) -> dict[str, float]:
         """The figures that need no cutoff."""
-        weight = self.population_weight
-        total, events = float(weight.sum()), self.cases.outcome
-        return {
-            **self.auc.named("auc"),
+        area, weight, events = self.auc.named("auc"), self.population_weight, self.cases.outcome
+        if self.by_scikit_learn:
+            from sklearn.metrics import average_precision_score, brier_score_loss, log_loss
+
+            metrics = {
+                "average_precision": average_precision_score,
+                "brier": brier_score_loss,
+                "log_loss": log_loss,
+            }
+            return area | {
+                name: float(metric(events, self.probability, sample_weight=weight))
+                for name, metric in metrics.items()
+            }
+        total = float(weight.sum())
+        return area | {
             "average_precision": average_precision(self.population),
             "brier": share(float(weight @ (events - self.probability) ** 2), total),
             "log_loss": share(float(weight @ log_losses(events == 1, self.probability)), total),

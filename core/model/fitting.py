@@ -17,7 +17,7 @@ from ..jobs import Progress, checkpoint, unwatched
 from ..prepare.replay import source_columns
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
-from ..table.outcome import class_order, event_last
+from ..table.outcome import class_order, event_last, outcome_levels
 from ..table.sides import Drawn
 from ..table.split import Split, divided
 from ..table.step import LearntStep, Step
@@ -50,21 +50,29 @@ def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
     if spec.grouped:
         return TRIAL_CLASSES
     if method_named(spec.method).single_score:
-        return event_last(table, spec.outcome, spec.event)
-    return class_order(table, spec.outcome, spec.levels, method_named(spec.method).ordered)
+        return event_last(table, spec.outcome, spec.event, spec.subset)
+    return class_order(table, spec.outcome, spec.levels, method_named(spec.method).ordered, spec.subset)
+
+
+def every_case(table: Table, spec: Spec, classes: tuple[str, ...]) -> Cases:
+    """Before any subset or split. Values of the outcome that the subset leaves out follow `classes`."""
+    if spec.subset and not spec.grouped:
+        classes = tuple(dict.fromkeys([*classes, *outcome_levels(table, spec.outcome)]))
+    return cases_of(table, spec.outcome, classes, spec.weighting)
 
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
     """The training and test cases on offer to a model, before it drops incomplete rows."""
     spec, split = in_groups(spec, split)
-    cases = _designed(table, spec, cases_of(table, spec.outcome, classes_of(table, spec), spec.weighting))
+    classes = classes_of(table, spec)
+    cases = _designed(table, spec, every_case(table, spec, classes))
     if split is None:
-        return _within_subset(table, spec, cases), None
+        return _within_subset(table, spec, cases, classes), None
     if used := [name for name in split.columns if name == spec.outcome]:
         raise InputError(f"{named(used)} cannot be both the outcome and the split column.")
     # The split comes first, so that a row is on the same side of it in every model.
     training, held_out = divided(split, Drawn(spec.outcome, spec.weighting), table, cases)
-    return _within_subset(table, spec, training), _within_subset(table, spec, held_out)
+    return _within_subset(table, spec, training, classes), _within_subset(table, spec, held_out, classes)
 
 
 def _designed(table: Table, spec: Spec, cases: Cases) -> Cases:
@@ -75,16 +83,21 @@ def _designed(table: Table, spec: Spec, cases: Cases) -> Cases:
     return replace(cases.grouped_by(table, design.group_column), sample_design=design)
 
 
-def _within_subset(table: Table, spec: Spec, cases: Cases) -> Cases:
-    return cases.where(spec.subset.holds(table)[cases.rows]) if spec.subset else cases
+def _within_subset(table: Table, spec: Spec, cases: Cases, classes: tuple[str, ...]) -> Cases:
+    if not spec.subset:
+        return cases
+    return replace(cases.where(spec.subset.holds(table)[cases.rows]), classes=classes)
 
 
-def fit_model(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched) -> Model:
-    """A fold, a bootstrap draw and a refit on common rows are all this call."""
+def fit_model(
+    table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched, *, is_refit: bool = False
+) -> Model:
+    """A fold, a bootstrap draw and a refit on common rows are all this call. See `Problem.is_refit`."""
     method, setup = method_named(spec.method), build_problem(table, spec, cases)
-    problem = setup.problem
+    if is_refit:
+        setup = replace(setup, problem=replace(setup.problem, is_refit=True))
     if method.has_errors:
-        _refuse_too_few_rows(problem)
+        _refuse_too_few_rows(setup.problem)
     problem, estimate = _estimated(method, setup, progress)
     if problem.spec.robust:
         estimate = with_robust_errors(problem, estimate)

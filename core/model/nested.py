@@ -71,15 +71,16 @@ class Refits:
     cases: Cases
 
     def model(self, terms: Terms) -> Model:
-        return fit_model(self.table, replace(self.spec, terms=terms, search=None), self.cases)
+        return fit_model(self.table, replace(self.spec, terms=terms, search=None), self.cases, is_refit=True)
 
     def fit(
         self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
     ) -> list[Submodel]:
-        found = []
+        # A likelihood needs no sandwich.
+        found, plain = [], replace(self, spec=replace(self.spec, errors="model"))
         for at, terms in enumerate(wanted):
             progress(at / len(wanted))
-            best = self.model(terms).estimate
+            best = plain.model(terms).estimate
             found.append(Submodel(terms, best.log_likelihood, len(best.params), best.separated_completely))
         return found
 

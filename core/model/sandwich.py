@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..design.coding import Factor
 from ..errors import InputError, Notice, counted, quoted
 from ..numerics.blockwise import row_variances, weighted_products
@@ -15,6 +15,7 @@ from .method import Estimate, Method, Problem
 from .spec import Spec
 
 FEW_CLUSTERS = 30
+FULL_LEVERAGE = 1 - 1e-9
 
 
 def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
@@ -24,9 +25,14 @@ def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
     if estimate.method.gradients is None:
         return estimate
     bread = estimate.covariance if estimate.bread is None else estimate.bread
-    products = meat(problem, estimate.method.gradients(problem, estimate.params), estimate)
+    gradients = estimate.method.gradients(problem, estimate.params)
+    if (alone := _rows_alone(problem, estimate, gradients[:, 0])).size:
+        # Such a residual is 0 whatever the outcome. The textbook variance stands in for its square.
+        variance = estimate.covariance[0, 0] / bread[0, 0] / problem.weight[alone, None]
+        gradients[alone] = problem.matrix[alone] * np.sqrt(variance)
+    products = meat(problem, gradients, estimate)
     df = problem.cases.units.df if problem.cases.sample_design.complications else estimate.df
-    notices = (*estimate.notices, *_cluster_notices(problem))
+    notices = (*estimate.notices, *_cluster_notices(problem), *_alone_notices(len(alone)))
     return replace(estimate, covariance=bread @ products @ bread, bread=bread, df=df, notices=notices)
 
 
@@ -65,7 +71,13 @@ def meat(problem: Problem, gradients: Floats, estimate: Estimate) -> Floats:
     if units.count <= width:
         raise InputError("Robust errors need more rows than coefficients. Use ordinary errors.")
     if kind == "HC3":
-        return units.products(scores, 1 / (1 - _leverage(problem, estimate, units)))
+        leverage = _leverage(problem, estimate, units)
+        if (alone := leverage > FULL_LEVERAGE).any() and estimate.method.likelihood != "normal":
+            raise InputError(
+                "HC3 errors do not exist here: one row alone decides a coefficient (its leverage is 1). "
+                "Pool rare levels, or use HC1."
+            )
+        return units.products(scores, 1 / np.where(alone, 1, 1 - leverage))
     return units.products(scores) * (units.count / (units.count - width) if kind == "HC1" else 1)
 
 
@@ -85,13 +97,25 @@ def _units(problem: Problem) -> Units:
 def _leverage(problem: Problem, estimate: Estimate, units: Units) -> Floats:
     matrix, variance = problem.matrix, _working_weight(estimate.method, problem.matrix @ estimate.params)
     inverse = np.linalg.inv(weighted_products(matrix, problem.weight * variance, matrix))
-    leverage = units.totals(problem.weight * variance * row_variances(matrix, np.asarray(inverse, float)))
-    if leverage.max() > 1 - 1e-9:
-        raise InputError(
-            "HC3 errors do not exist here: one row alone decides a coefficient (its leverage is 1). "
-            "Pool rare levels, or use HC1."
+    return units.totals(problem.weight * variance * row_variances(matrix, np.asarray(inverse, float)))
+
+
+def _rows_alone(problem: Problem, estimate: Estimate, residuals: Floats) -> Ints:
+    """Under HC3, a linear model's cases with a leverage of 1, such as the only row of a level."""
+    applies = estimate.method.likelihood == "normal" and errors_kind(problem.spec) == "HC3"
+    if not applies or np.abs(residuals).min() > 1e-3:
+        return np.empty(0, np.intp)
+    return np.flatnonzero(_leverage(problem, estimate, _units(problem)) > FULL_LEVERAGE)
+
+
+def _alone_notices(rows: int) -> Iterator[Notice]:
+    if rows:
+        verb, own = ("decides", "its") if rows == 1 else ("each decide", "their")
+        yield Notice(
+            "full_leverage",
+            f"{counted(rows, 'row')} {verb} a coefficient alone, as the only row of a level does, so {own} "
+            "variance is the textbook one within the HC3 errors. Pooling rare levels avoids this.",
         )
-    return leverage
 
 
 def _working_weight(method: Method, linear: Floats) -> Floats:

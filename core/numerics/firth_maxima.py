@@ -57,7 +57,7 @@ def higher_maximum(
     doubtful = row_variances(matrix, whitening @ whitening.T) > _DOUBTFUL
     if not doubtful.any():
         return None
-    whole = doubtful.all() or matrix.size * len(params) <= _WHOLE
+    whole = bool(doubtful.all()) or matrix.size * len(params) <= _WHOLE
     kept = slice(None) if whole else doubtful
     rows = matrix[kept] @ whitening
     free = np.linalg.qr(whitening.T @ information @ axes).Q

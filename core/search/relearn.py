@@ -18,10 +18,12 @@ def relearn(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatch
     # Robust errors change no score, and can fail to exist on part of the rows.
     search, scoring = spec.search, replace(spec, errors="model")
     if search is None or not search.explains(spec.terms):
-        return fit_model(table, scoring, cases, progress)
+        return fit_model(table, scoring, cases, progress, is_refit=True)
     found = run_search(table, spec, search, cases, progress).step_near(search.stop).terms
     terms = _edited(found, search.chosen, spec.terms)
-    return fit_model(table, replace(scoring, terms=terms, search=replace(search, chosen=found)), cases)
+    return fit_model(
+        table, replace(scoring, terms=terms, search=replace(search, chosen=found)), cases, is_refit=True
+    )
 
 
 def _edited(found: Terms, before: Terms, after: Terms) -> Terms:

@@ -18,6 +18,7 @@ _FOR_FITTING = (
     "sklearn.metrics",
     "statsmodels.discrete.discrete_model",
     "statsmodels.genmod.generalized_linear_model",
+    "statsmodels.regression.linear_model",
     "statsmodels.stats.oneway",
 )
 _LOADING_APP, _LOADING_REST = Lock(), Lock()

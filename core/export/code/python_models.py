@@ -130,6 +130,12 @@ def _over_leverage(script: PythonScript, fit: ScriptFit) -> None:
         script.let("spread", f"np.exp(2 * {curve}.logpdf(z) - {curve}.logcdf(z) - {curve}.logsf(z))")
         weighted = f"model.model.exog * np.sqrt(spread{sizes and f' * np.asarray({sizes})'})[:, None]"
     script.let("leverage", f"(np.linalg.qr({weighted})[0] ** 2).sum(axis=1)")
+    if wording.has_rows_alone(fit.model):
+        script.say(wording.ALONE)
+        script.add(
+            "alone = leverage > 1 - 1e-9",
+            f"scores[alone], leverage[alone] = {weighted}[alone] * np.sqrt(model.scale), 0",
+        )
     script.let("scores", "scores / (1 - leverage)[:, None]")
 
 
@@ -211,8 +217,15 @@ def _firth(script: PythonScript, fit: ScriptFit) -> str:
         f"X = np.column_stack([np.ones(len(y)), {fit.rows}[columns]])",
         "size = np.sqrt((X**2).mean(axis=0))  # the search works best on columns of one size",
         f"model = {call('FirthLogisticRegression', *options)}",
-        "model.fit(X / size, y, sample_weight=w)",
-        'estimates = pd.Series(model.coef_ / size, ["Intercept", *columns])',
+    )
+    offset = start = ""
+    if fit.model.estimate.several_maxima:
+        script.say(wording.SEVERAL_MAXIMA)
+        script.let("start", f"np.array({PYTHON.vector(wording.start(fit.model))})")
+        offset, start = ", offset=X @ start", "start + "
+    script.add(
+        f"model.fit(X / size, y, sample_weight=w{offset})",
+        f'estimates = pd.Series({start}model.coef_ / size, ["Intercept", *columns])',
     )
     script.say(wording.about_errors(fit.model))
     script.add(

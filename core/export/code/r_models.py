@@ -80,8 +80,13 @@ def _fitted(script: RScript, fit: ScriptFit) -> str:
         return call("lm", _formula(fit), *data, "tol = 1e-11" if condition_number(model) > 1e6 else "")
     if name == "firth":
         options = ("method = brglm2::brglmFit", 'type = "AS_mean"', "epsilon = 1e-10", "maxit = 1000")
+        start = ""
+        if model.estimate.several_maxima:
+            script.say(wording.SEVERAL_MAXIMA)
+            script.let("start", R.vector(wording.start(model)))
+            start = "start = start"
         # Whole steps overshoot, and then run away, where a level has only a row or two.
-        return call("glm", _formula(fit), "family = binomial", *data, *options, "slowit = 0.5")
+        return call("glm", _formula(fit), "family = binomial", *data, *options, "slowit = 0.5", start)
     if name == "probit":
         return call(
             "glm", _formula(fit), f'family = {family}("probit")', *data, "epsilon = 1e-15", "maxit = 200"
@@ -119,6 +124,10 @@ def _single(script: RScript, fit: ScriptFit) -> None:
         script.let(
             "covariance", f'sandwich::vcovCL(model, {script.ref(fit.cluster, fit.rows)}, type = "HC0")'
         )
+    elif wording.has_rows_alone(model):
+        script.say(wording.ALONE)
+        script.add("omega <- function(e, h, df) ifelse(h > 1 - 1e-9, sum(e^2) / df, (e / (1 - h))^2)")
+        script.let("covariance", "sandwich::vcovHC(model, omega = omega)")
     else:
         script.let("covariance", f'sandwich::vcovHC(model, type = "{model.spec.errors}")')
     curve = "pnorm" if name == "probit" else "plogis"

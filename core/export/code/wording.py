@@ -6,6 +6,11 @@ from ...model.sandwich import errors_kind, errors_name
 from .syntax import number
 
 PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."
+ALONE = "A row with a leverage of 1 has no residual, so the textbook variance stands in for it."
+SEVERAL_MAXIMA = (
+    "This likelihood has several maxima, so the search starts at the highest that Logit Lab found. The "
+    "limits and tests below follow that one, where Logit Lab's seek others too, so they can differ."
+)
 SHIFT = "Move the intercept from the sample's prevalence to the population's."
 
 
@@ -50,3 +55,12 @@ def correction(model: Model, units: str) -> str:
     if kind == "design":
         return f" * {units} / ({units} - 1)"
     return f" * {units} / ({units} - {len(model.params)})" if kind == "HC1" else ""
+
+
+def has_rows_alone(model: Model) -> bool:
+    return any(notice.code == "full_leverage" for notice in model.notices)
+
+
+def start(model: Model) -> list[str]:
+    """The coefficients before any shift, the intercept first."""
+    return [number(value) for value in model.to_original @ model.estimate.params]

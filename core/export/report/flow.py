@@ -8,7 +8,7 @@ from ...errors import quoted
 from ...evaluate.assessment import Assessment
 from ...explain.numbers import count
 from ...explain.sheet import Cell, Heading, Sheet, figure
-from ...table.cases import cases_of
+from ...model.fitting import every_case
 from ...table.table import Table
 
 
@@ -35,7 +35,7 @@ class Flow:
         gaps = table.frame[list(roles)].isna().to_numpy()
         placed = np.asarray(~gaps.any(axis=1))
         lacking = np.bincount(gaps[~placed].argmax(axis=1), minlength=len(roles)).tolist()  # by first gap
-        cases = cases_of(table, spec.outcome, model.cases.classes, spec.weighting)
+        cases = every_case(table, spec, model.cases.classes)
         cases = cases.where(placed[cases.rows])
         usable = int(np.count_nonzero(np.bincount(cases.rows)))
         unusable = {

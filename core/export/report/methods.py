@@ -31,7 +31,6 @@ _FITTED = {
     "ordinal": "A proportional-odds logistic regression was fitted by maximum likelihood",
     "published": "A logistic model whose coefficients were entered by hand was applied, without fitting,",
 }
-_LIBRARIES = ("statsmodels", "scikit-learn", "SciPy", "NumPy", "pandas")
 _MOST_NAMED = 40
 
 
@@ -39,7 +38,7 @@ def methods_paragraphs(study: Study) -> list[str]:
     return [
         joined(_data(study)),
         joined(_model(study.model, study.flow)),
-        joined([*_validation(study), *_comparison(study), _software()]),
+        joined([*_validation(study), *_comparison(study), *_software(study)]),
     ]
 
 
@@ -224,9 +223,27 @@ def _comparison(study: Study) -> Iterator[str]:
         yield from (notice.message for notice in found.row_notices)
 
 
-def _software() -> str:
-    libraries = listed(f"{name} {version(name)}" for name in _LIBRARIES)
-    return (
+def _software(study: Study) -> Iterator[str]:
+    """Credits a library only with what it did for this model."""
+    model, libraries = study.model, listed(map(_versioned, ("NumPy", "SciPy", "pandas")))
+    yield (
         f"The analysis was done in Logit Lab {version('logitlab')}, on Python {platform.python_version()} "
         f"with {libraries}."
     )
+    if library := model.estimate.library:
+        errors = "Logit Lab computed the robust errors from it" if model.robust else ""
+        made = "The fit was" if errors or not model.has_errors else "The fit and its covariance were"
+        told = f"{made} made by the {library} class of {_versioned('statsmodels')}"
+        yield f"{told}; {errors}." if errors else f"{told}."
+    elif not model.method.given:
+        yield "The fit was made by Logit Lab's own solver."
+    refitted = study.main.cross_validation or isinstance(study.optimism, Optimism) or model.spec.searched
+    if library and refitted:
+        yield "Refits used Logit Lab's own solver."
+    all_four = model.method.single_score and all(one.by_scikit_learn for one in study.scores.values())
+    figures = "AUC, average precision, Brier score and log loss" if all_four else "AUC"
+    yield f"{_versioned('scikit-learn')} computed the {figures}."
+
+
+def _versioned(library: str) -> str:
+    return f"{library} {version(library)}"

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from ...arrays import Floats
 from ...numerics.links import Link, logistic_link
 from ...numerics.newton import NewtonResult, newton
@@ -12,18 +10,16 @@ from ..measures import binary_measures
 from ..method import Estimate, Method, Problem
 from ..separation import SeparatedError, StalledError, find_separation
 from .firth import firth_estimate
+from .library import by_statsmodels, logit_model
 
 
 def _estimate(problem: Problem) -> Estimate:
-    from .summed import statsmodels_fit
-
-    matrix, events, weight = problem.matrix, problem.events, problem.weight
-    solution = newton(matrix, events, weight, problem.start)
+    solution = newton(problem.matrix, problem.events, problem.weight, problem.start)
     if not solution.settled:
         return without_maximum(problem, solution)
-    with np.errstate(over="ignore"):  # exp() of a far-out row, which rightly gives probability 0
-        fitted = statsmodels_fit(events, matrix, weight, solution.last)
-    return Estimate(LOGIT, fitted.params, fitted.cov_params(), solution.last.log_likelihood, solution.steps)
+    last = solution.last
+    own = Estimate(LOGIT, last.params, last.covariance, last.log_likelihood, solution.steps)
+    return by_statsmodels(problem, own, logit_model)
 
 
 def without_maximum(problem: Problem, solution: NewtonResult) -> Estimate:

@@ -1,0 +1,70 @@
+"""The linear probability model's errors."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import fit
+from core.explain.model_sheets import coefficient_sheet
+from core.model.editing import with_cluster, with_method, with_usual_inference
+from core.model.specifying import with_weighting
+from core.samples import open_sample
+from core.table.cases import Weighting
+from tests.support import simulated, table
+
+FRAME = simulated(4).assign(n=np.arange(200) % 3 + 1, site=np.arange(200) // 5)
+
+
+def test_the_textbook_errors_stand_beside_the_robust_ones():
+    robust, textbook = (
+        fit(table("mortgage"), "y ~ x1 + x2", method="linear", se=se) for se in (None, "model")
+    )
+    # R's sandwich::vcovHC.
+    assert robust.coefficients.se[1] == pytest.approx(0.00638989799505)
+    assert robust.coefficients.se_textbook.to_numpy() == pytest.approx(textbook.coefficients.se.to_numpy())
+    assert "Textbook error" in [heading.label for heading in coefficient_sheet(robust).headings]
+    assert "se_textbook" not in textbook.coefficients
+
+
+@pytest.mark.parametrize("design", [{"cluster": "site"}, {"sampling_weights": "n"}])
+def test_a_sample_design_keeps_its_own_errors(design):
+    model = fit(FRAME, "y ~ a", method="linear", **design)
+    assert model.spec.errors == "model"
+    assert "se_textbook" not in model.coefficients
+
+
+def test_a_sample_keeps_the_textbook_errors():
+    assert [model.spec.errors for model in open_sample("exam").models] == ["model", "model"]
+
+
+def test_the_usual_errors_follow_the_method_and_the_design_and_chosen_ones_stay():
+    model = fit(FRAME, "y ~ a")
+
+    def switched(spec, name):
+        return with_method(spec, name, ["0", "1"], "1")
+
+    linear = switched(model.spec, "linear")
+    assert linear.errors == "HC3"
+    assert switched(linear, "logit") == model.spec
+    assert switched(linear, "ridge").errors == "model"
+    assert switched(replace(model.spec, errors="HC1"), "linear").errors == "HC1"
+    assert with_cluster(linear, "site").errors == "model"
+    assert with_cluster(with_cluster(linear, "site"), None) == linear
+    assert with_weighting(model.table, linear, Weighting("sampling", "n"), "1").errors == "model"
+    textbook = replace(linear, errors="model")
+    assert with_weighting(model.table, textbook, Weighting("frequency", "n"), "1").errors == "model"
+    assert with_usual_inference(textbook) == linear
+
+
+def test_the_only_row_of_a_level_takes_the_textbook_variance():
+    frame = FRAME.copy()
+    frame.loc[0, "g"] = "single"
+    model = fit(frame, "y ~ g", method="linear")
+    assert [notice.code for notice in model.notices] == ["full_leverage"]
+    others = fit(frame[1:], "y ~ g", method="linear")
+    assert model.coefficients.se[:3].to_numpy() == pytest.approx(others.coefficients.se.to_numpy())
+    # One outcome, less the mean of the reference level.
+    residuals = frame.y - frame.groupby("g").y.transform("mean")
+    variance = (residuals**2).sum() / (200 - 4) + others.coefficients.se[0] ** 2
+    assert model.coefficients.se[3] == pytest.approx(np.sqrt(variance))
