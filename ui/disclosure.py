@@ -15,16 +15,21 @@ from core.workspace.workspace import Workspace
 from . import show
 from .runtime import pending
 from .runtime.background import when_ready
+from .runtime.latest import keep_only
 
 
-def is_told(workspace: Workspace, fitted: Mapping[int, Assessment], *, exact: bool) -> bool:
+def is_told(
+    workspace: Workspace, fitted: Mapping[int, Assessment], *, exact: bool, coefficients: bool = True
+) -> bool:
     """False while it is being worked out. `fitted` is by model ID; `exact` is for what must score exactly."""
-    key = "disclosure", workspace.source, tuple(fitted.items()), exact
+    keep_only(key := ("disclosure", exact, tuple(fitted.items())))
     found = when_ready(key, lambda _: _findings(workspace, fitted, exact), "Checking for rare levels")
     if found is None:
         return False
     disclosures, findings = found
     for notice, step in findings:
+        if notice.code == "rare_level" and not coefficients:
+            continue
         show.notice(notice)
         if step:
             st.button(

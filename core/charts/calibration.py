@@ -11,14 +11,16 @@ from .style import band, faded, literal, model_colour, new_figure, whiskers
 _HOVER = "predicted %{x:.3~g}<br>observed %{y:.3~g}"
 
 
-def calibration_plot(calibrations: Mapping[str, Calibration], colours: Mapping[str, int]) -> go.Figure:
-    """`calibrations` is by model name. The first model also gets its band and its binned points."""
+def calibration_plot(
+    calibrations: Mapping[str, Calibration], colours: Mapping[str, int], least: int = 0
+) -> go.Figure:
+    """`calibrations` is by model name. The first model also gets its band, and its bins of `least` rows."""
     figure = new_figure(
         "Predicted probability", "Observed event rate", 400, showlegend=False, margin_t=6, shapes=[diagonal()]
     )
     (first, leading), *others = calibrations.items()
     low, high = _reach(leading)
-    shade, curve, bins = model_colour(colours[first]), leading.curve, leading.bins
+    shade, curve, bins = model_colour(colours[first]), leading.curve, leading.bins[leading.bins["n"] >= least]
     figure.add_trace(band(curve["predicted"], curve["low"], curve["high"], shade))
     for name, one in [*others, (first, leading)]:
         figure.add_scatter(

@@ -57,9 +57,11 @@ class Disclosure:
         return found
 
     def rounding(self, column: str) -> Rounding:
-        """Of a numeric column's training values, once any gaps are filled."""
+        """Of a numeric column's training values, before gaps are filled: those rows only borrow a median."""
         if column not in self._roundings:
-            self._roundings[column] = Rounding.of(as_numbers(self._frame[column]), self._individuals)
+            given = self.model.table.column(source_columns(self.model.learnt, [column])[0])
+            values = as_numbers(given)[self.model.cases.rows]
+            self._roundings[column] = Rounding.of(values, self._individuals)
         return self._roundings[column]
 
     @cached_property
@@ -128,7 +130,7 @@ class Disclosure:
         column = self._frame[coding.variable.column]
         if isinstance(coding, Factor):
             return pd.Series(np.bincount(coding.codes(column), self._individuals), coding.levels)
-        counts = [self.rounding(coding.variable.column).holders(end) for end in (coding.low, coding.high)]
+        counts = [self._individuals[as_numbers(column) == end].sum() for end in (coding.low, coding.high)]
         two_valued = sum(counts) == self._individuals.sum()
         return pd.Series(counts, [level_name(coding.low), level_name(coding.high)]) if two_valued else None
 
@@ -150,16 +152,9 @@ class Disclosure:
     def _rounded_input(self, one: Input) -> Input:
         if isinstance(one.typical, str):
             return one
-        rounding = self._input_rounding(one.column)
+        rounding = self.rounding(one.column)
         low, high = rounding.range
         return replace(one, typical=rounding.near(one.typical), low=low, high=high)
-
-    def _input_rounding(self, column: str) -> Rounding:
-        """Before any gaps are filled: the rows that were given the median do not share it."""
-        if column not in self.model.inputs:
-            return self.rounding(column)
-        values = as_numbers(self.model.table.column(column))[self.model.cases.rows]
-        return Rounding.of(values, self._individuals) if np.isfinite(values).any() else self.rounding(column)
 
     def _rounded_coding(self, coding: Coding) -> Coding:
         if isinstance(coding, Factor) or coding.variable.transform == "ns":
@@ -168,15 +163,15 @@ class Disclosure:
         return replace(coding, low=low, high=high)
 
     def _any_own(self, column: str, values: Iterable[float]) -> bool:
-        rounding = self._input_rounding(column)
+        rounding = self.rounding(column)
         return any(is_small(rounding.holders(value)) and rounding.near(value) != value for value in values)
 
     def rounded_step(self, step: Step) -> Step:
         """A learnt step as a report tells it."""
         if isinstance(step, FillWith) and not isinstance(step.value, str):
-            return replace(step, value=self._input_rounding(step.column).near(step.value))
+            return replace(step, value=self.rounding(step.column).near(step.value))
         if isinstance(step, CutAtQuantiles):
-            return replace(step, edges=tuple(map(self._input_rounding(step.column).near, step.edges)))
+            return replace(step, edges=tuple(map(self.rounding(step.column).near, step.edges)))
         return step
 
     @cached_property

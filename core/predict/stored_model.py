@@ -1,6 +1,6 @@
 """A model as a project without data stores it: plain values, which the project file holds as they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..prepare.bins import CutAtQuantiles
 from ..prepare.fills import FillWith
 from ..prepare.levels import KeepLevels
 from ..table.step import Step
+from .disclosure import Disclosure
 from .training_summary import TrainingSummary
 
 Learnt = FillWith | KeepLevels | CutAtQuantiles
@@ -46,7 +47,9 @@ class StoredModel:
 
     @classmethod
     def of(cls, assessment: Assessment) -> "StoredModel":
-        model = assessment.model.scoring
+        """With the same predictions, and no more about any individual than those need."""
+        disclosure = Disclosure(assessment.model, assessment.model.table)
+        model = disclosure.scoring
         return cls(
             method=model.method.name,
             classes=model.classes,
@@ -62,8 +65,8 @@ class StoredModel:
             df=float(model.df) if np.isfinite(model.df) else None,
             n=assessment.model.n,
             n_dropped=assessment.n_dropped,
-            notices=assessment.fit_notices,
-            training=TrainingSummary.of(assessment.model),
+            notices=tuple(replace(n, message=disclosure.reworded(n.message)) for n in assessment.fit_notices),
+            training=disclosure.training,
         )
 
     def scoring_model(self, spec: Spec, steps: tuple[Step, ...]) -> ScoringModel:

@@ -55,6 +55,11 @@ class Rounding:
             step = min(max(step, _power_of_ten(abs(value - upper) / 10 or step)), _power_of_ten(abs(value)))
         return min(max(_multiple(round(value / step), step), low), high)
 
+    def to_draw(self, values: Floats) -> Floats:
+        """No finer than a picture shows. The mean of a group of filled cells is the value they were given."""
+        step = _power_of_ten((self.range[1] - self.range[0]) / 500)
+        return np.asarray((values / step).round() * step)
+
     def _beyond(self, end: float, step: float, side: int) -> float:
         if not end or self.holders(end) >= LEAST_GROUP:
             return end

@@ -14,12 +14,12 @@ from core.explain.sheet import Cell, Heading, Sheet
 from core.export.report.build import SECTIONS, build_report
 from core.export.report.document import Live, Picture, Report, in_parts
 from core.export.report.formats import rendered
-from core.export.report.live import LEAST_STEP
 from core.export.report.study import Study
 from core.model.search_spec import Search
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
 from core.samples import open_sample
+from core.table.rounding import LEAST_GROUP
 from core.table.split import ColumnSplit, RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
@@ -205,7 +205,7 @@ def test_the_slider_is_exact_and_its_rank_scale_never_singles_out_a_row():
     assert training["tp"] == [(probability[events] >= step).sum() for step in steps]
     stops = live.data["scales"]["rank"]["cutoffs"]
     assert set(stops) <= set(steps)
-    assert np.diff(np.unique([(probability >= stop).sum() for stop in stops])).min() >= LEAST_STEP
+    assert np.diff(np.unique([(probability >= stop).sum() for stop in stops])).min() >= LEAST_GROUP
 
 
 def test_sections_on_the_model_alone_hold_for_any_cutoff_and_other_models():

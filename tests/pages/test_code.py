@@ -7,7 +7,7 @@ def test_the_code_tab_shows_each_language():
     for language, expected in (
         ("r", "family = binomial"),
         ("python", "smf.logit("),
-        ("sql", "AS probability"),
+        ("sql", 'AS "probability"'),
     ):
         session.app.session_state["model tabs"] = "Code"
         session.app.session_state["code language"] = language

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from core.evaluate.decision import TypedValue
+from core.predict.inputs import merged
 from core.prepare.columns import Rename
 from core.samples import open_sample
 from core.workspace.edits import add_step, remove_step, with_corrected_file
@@ -90,8 +92,12 @@ def test_a_link_cannot_name_a_file():
 
 def test_a_project_without_data_predicts_as_the_full_one_does():
     full = clinic()
-    full = replace(full, decision=replace(full.decision, cases=((),)))
-    session = Session(without_data(full)[0])
+    bare = without_data(full)[0]
+    inputs = merged(
+        one for _, fit in bare.fits for one in fit.training.inputs
+    )  # rounded, unlike the full one's
+    decision = replace(full.decision, cases=(tuple(TypedValue(one.column, one.typical) for one in inputs),))
+    full, session = replace(full, decision=decision), Session(replace(bare, decision=decision))
     assert "fitted to" in session.text
     assert session.go("predict").text == Session(full, "predict").text
     assert "a probability of" in session.text

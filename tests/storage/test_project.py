@@ -132,8 +132,13 @@ def assert_scores_alike(workspace, new):
             for model, source in ((full.scoring, workspace.source), (bare.scoring_model(saved), bare.source))
         )
         assert (expected["reason"] == "").mean() > 0.9
+        beyond = zip(found.pop("outside_range"), expected.pop("outside_range"), strict=True)
+        assert all({*rounded} <= {*exact} for rounded, exact in beyond)
         pd.testing.assert_frame_equal(found, expected, rtol=1e-13, atol=0)
-        assert (stored.n, stored.training) == (full.n, TrainingSummary.of(full))
+        assert stored.n == full.n
+        for rounded, exact in zip(stored.training.inputs, TrainingSummary.of(full).inputs, strict=True):
+            assert rounded.levels == exact.levels
+            assert rounded.low <= exact.low <= exact.high <= rounded.high
 
 
 def test_without_data_the_models_score_through_every_step():
@@ -162,7 +167,7 @@ def test_without_data_no_row_is_in_the_file():
     assert b"Lone" not in everything
     assert json.loads(parts["project.json"])["work"]["decision"]["cases"] == [[]]
     quoted = [value for value in workspace.source.frame["a"] if repr(value).encode() in everything]
-    assert len(quoted) <= 3  # the lowest, the median and the highest
+    assert len(quoted) <= 2  # a spline's boundary knots
 
 
 def test_without_data_an_unfitted_model_is_named():

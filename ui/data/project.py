@@ -11,7 +11,7 @@ from core.workspace.storage.project import SUFFIX, is_project, open_project, pro
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 
-from .. import show
+from .. import disclosure, results, show
 from ..downloads import slow_download
 from ..runtime import pending, state
 from ..runtime.background import when_ready
@@ -23,8 +23,7 @@ _HOLDS = {
     _WITH: "Everything: every row, the steps, split, models, costs and cutoff. "
     "Whoever opens it gets the same numbers, and can carry on.",
     _WITHOUT: "The fitted models of this outcome, the steps and the cutoff: enough to score new cases. "
-    "It holds no rows, but it does hold each predictor's levels, or its lowest, middle and highest value, "
-    "and the values that your steps name.",
+    "It holds no rows: only each predictor's levels or rounded range, and the values that your steps name.",
 }
 
 
@@ -69,5 +68,8 @@ def _sealed(workspace: Workspace) -> Workspace | None:
         return None
     if ready is None:
         return None
-    show.notices(ready[1])
-    return ready[0]
+    bare, notices = ready
+    show.notices(notices)
+    models = (workspace.model(model.id) for model in bare.models if workspace.has_data)
+    fitted = {model.id: results.assessed(workspace, model) for model in models}
+    return bare if disclosure.is_told(workspace, fitted, exact=True) else None

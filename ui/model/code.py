@@ -9,7 +9,7 @@ from core.samples import FOLDER, SAMPLES
 from core.table.reading import reading_of
 from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show
+from .. import disclosure, show
 from ..runtime.background import when_ready
 
 _SCRIPT = "This {} script goes from your file to the same numbers, without Logit Lab."
@@ -34,6 +34,8 @@ def code(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> Non
         return
     with sentence:
         show.answer(_QUERY if language == "sql" else _SCRIPT.format(LANGUAGES[language].label))
+    if not disclosure.is_told(workspace, {saved.id: assessment}, exact=True, coefficients=language == "sql"):
+        return
     with buttons:
         _sample_file(assessment)
         _download(language, saved, text)

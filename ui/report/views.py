@@ -14,7 +14,7 @@ from core.export.report.study import Study
 from core.jobs import Progress, stage
 from core.workspace.workspace import SavedModel, Workspace
 
-from .. import results, show
+from .. import disclosure, results, show
 from ..downloads import slow_download
 from ..model.code import downloads
 from ..runtime.background import when_ready
@@ -25,7 +25,8 @@ from ..widgets import bound, scoped
 
 _ROWS_HELP = (
     "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "
-    "the case you typed on the Predict page. Leave it off for anyone who should not see the data."
+    "the case you typed on the Predict page, with exact ranges and small counts. "
+    "Leave it off for anyone who should not see the data."
 )
 _MOST_PREVIEWED = 850_000  # bytes, which keeps the whole page under a megabyte
 
@@ -67,7 +68,9 @@ def code(workspace: Workspace) -> None:
         "The SQL scores rows in a database."
     )
     _model_picker(workspace, width=300)
-    downloads(saved, results.assessed(workspace, saved))
+    assessment = results.assessed(workspace, saved)
+    if disclosure.is_told(workspace, {saved.id: assessment}, exact=True):
+        downloads(saved, assessment)
     show.link("model", "Read the code on the Model page")
 
 
@@ -117,6 +120,9 @@ def _written(
 ) -> tuple[Report, bytes] | None:
     """The report and its HTML, or None while they are being written."""
     fitted, refused = _fitted(workspace, models)
+    by_id = {model.id: fitted[model.name] for model in models if model.name in fitted}
+    if not (with_rows or disclosure.is_told(workspace, by_id, exact=False)):
+        return None
     fitted = results.validated_all(fitted)
     if not all(one.held_out or one.folding for one in fitted.values()):
         return None

@@ -14,6 +14,7 @@ from ...jobs import Progress, stage, unwatched
 from . import model_summary, performance
 from .document import Answer, Block, Chapter, Report
 from .methods import joined
+from .screening import screened
 from .study import Study
 
 
@@ -59,13 +60,14 @@ def build_report(
         name, write, of_model = SECTIONS[key]
         written = study.model_chapters if of_model else study.chapters
         if key not in written:
-            written[key] = Chapter(name, model_summary.attempted(write, study, "This section"))
+            blocks = model_summary.attempted(write, study, "This section")
+            written[key] = Chapter(name, list(screened(blocks, study)))
         chapters.append(written[key])
     today = date.today()
     return Report(
         " ".join(title.split()) or _usual_title(study),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
-        list(_opening(study)),
+        list(screened(_opening(study), study)),
         chapters,
     )
 

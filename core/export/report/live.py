@@ -1,20 +1,24 @@
 """The two pictures that stay alive in the HTML report."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from ...design.coding import Coding, Numeric
 from ...evaluate.scores import Scores
 from ...explain.names import event_name
 from ...explain.numbers import plain
 from ...predict.contributions import Breakdown
+from ...predict.disclosure import Disclosure
 from ...predict.training_summary import TrainingSummary
+from ...prepare.bins import CutAtQuantiles
+from ...table.rounding import LEAST_GROUP
 from ...web import cutoff, what_if
 from .document import Live
 from .study import Study
 
-# The rank scale would otherwise end in steps of one row, each of which tells that row's score.
-LEAST_STEP = 5
+_SPLINE_PLACES = 6
 
 
 def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
@@ -22,7 +26,7 @@ def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
     others = {
         name: one.scores for name, one in study.assessments.items() if _same_rows(one.scores, study.scores)
     }
-    data = cutoff.cutoff_data(
+    data: dict[str, Any] = cutoff.cutoff_data(
         {study.name: study.scores} | others,
         study.colours,
         model.spec.outcome,
@@ -34,8 +38,12 @@ def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
         offline=True,
     )
     if not study.with_rows:
+        # A rare level's score follows from the coefficients, so there even the plain scale would count it.
+        rare = any(one.rare_levels for one in study.disclosures)
+        for name in ("rank", "linear") if rare else ("rank",):
+            _merge_stops(data["scales"][name], study.main.train)
         chosen = [choice.cutoff for choice in study.choices.values()]
-        _coarsen(data, study.main.train, [workspace.cutoff, *workspace.pins, *chosen])
+        _drop_unused_counts(data, [workspace.cutoff, *workspace.pins, *chosen])
     hint = f"Drag the slider to try other cutoffs. The rest of the report stays at {plain(workspace.cutoff)}."
     return Live(cutoff.SCRIPTS, cutoff.STYLES, data, hint)
 
@@ -50,18 +58,21 @@ def _same_rows(scores: dict[str, Scores], main: dict[str, Scores]) -> bool:
     )
 
 
-def _coarsen(data: dict[str, Any], scores: Scores, needed: list[float]) -> None:
-    """Merges stops of the rank scale until each passes several rows, and drops their counts."""
-    rank = data["scales"]["rank"]
-    inner, stops, last = rank["cutoffs"][1:-1], [0.0], scores.size
+def _merge_stops(scale: dict[str, Any], scores: Scores) -> None:
+    """Until each passes several rows: a step of one row tells that row's score and outcome."""
+    inner, stops, last = scale["cutoffs"][1:-1], [0.0], scores.size
     reached = np.searchsorted(inner, scores.probability, "right")
     below = np.bincount(reached, scores.cases.individuals, len(inner) + 1).cumsum()
     for stop, flagged in zip(inner, below[-1] - below[:-1], strict=True):
-        apart = min(last - flagged, flagged) >= LEAST_STEP
+        apart = flagged == last or min(last - flagged, flagged) >= LEAST_GROUP
         stops.append(stop if apart else stops[-1])
         last = flagged if apart else last
-    rank["cutoffs"] = [*stops, 1.0]
-    kept = np.flatnonzero(np.isin(data["steps"], [*data["scales"]["linear"]["cutoffs"], *stops, *needed]))
+    scale["cutoffs"] = [*stops, 1.0]
+
+
+def _drop_unused_counts(data: dict[str, Any], needed: list[float]) -> None:
+    stops = [stop for scale in data["scales"].values() for stop in scale["cutoffs"]]
+    kept = np.flatnonzero(np.isin(data["steps"], [*stops, *needed]))
     by_step = [data["steps"], data["flags"] or []]
     by_step += [rows[count] for model in data["models"] for rows in model["rows"] for count in ("tp", "fp")]
     for values in filter(None, by_step):
@@ -70,9 +81,12 @@ def _coarsen(data: dict[str, Any], scores: Scores, needed: list[float]) -> None:
 
 def calculator(study: Study) -> Live:
     model, workspace = study.model, study.workspace
-    training = TrainingSummary.of(model)
+    if study.with_rows:
+        scoring, training = model.scoring, TrainingSummary.of(model)
+    else:
+        scoring, training = study.disclosure.scoring, study.disclosure.training
     data = what_if.what_if_data(
-        {study.name: Breakdown.of(model.scoring, training)},
+        {study.name: Breakdown.of(scoring, training)},
         training.inputs,
         study.colours,
         workspace.cutoff,
@@ -80,4 +94,32 @@ def calculator(study: Study) -> Live:
         model.table.labels,
     )
     hint = f"Move a value to see the probability of {event_name(model.spec)} for such a case."
+    if not study.with_rows:
+        _without_knots(data, study.disclosure)
+        if _round_edges(data, study.disclosure):
+            hint += " The edges of bins are rounded here, so a value beside one may be in the next bin."
     return Live(what_if.SCRIPTS, what_if.STYLES, data, hint)
+
+
+def _variables(data: dict[str, Any], disclosure: Disclosure) -> Iterator[tuple[Coding, dict[str, Any]]]:
+    return zip(disclosure.model.design.codings.values(), data["models"][0]["variables"], strict=True)
+
+
+def _without_knots(data: dict[str, Any], disclosure: Disclosure) -> None:
+    for coding, sent in _variables(data, disclosure):
+        if isinstance(coding, Numeric) and coding.variable.transform == "ns":
+            low, high = disclosure.rounding(coding.variable.column).range
+            spline = coding.spline.approximated(low, high, _SPLINE_PLACES)
+            sent.update(low=low, high=high, starts=spline.starts.tolist(), cubics=spline.cubics.tolist())
+
+
+def _round_edges(data: dict[str, Any], disclosure: Disclosure) -> bool:
+    """Whether any has moved."""
+    steps = map(disclosure.rounded_step, disclosure.model.learnt)
+    edges = {step.into: list(step.edges) for step in steps if isinstance(step, CutAtQuantiles)}
+    moved = False
+    for coding, sent in _variables(data, disclosure):
+        if "edges" in sent:
+            moved |= sent["edges"] != edges[coding.variable.column]
+            sent["edges"] = edges[coding.variable.column]
+    return moved

@@ -29,8 +29,10 @@ from ...explain.numbers import plain, proportion
 from ...explain.scored_on import on_population, on_rows, weighted, weighting_note
 from ...explain.sheet import Cell, Heading, Sheet, figure
 from ...explain.verdicts import comparison_verdict, most_honest, ranking_verdict
+from ...table.rounding import LEAST_GROUP
 from ...web.cutoff import Advice
-from .document import Answer, Block, Bullets, Detail, Picture
+from . import without_rows
+from .document import Aggregate, Answer, Block, Bullets, Detail, Picture, Written
 from .live import calculator, explorer
 from .study import Study
 
@@ -53,17 +55,17 @@ def _on_one_line(sheet: Sheet) -> Sheet:
     )
 
 
-def performance(study: Study) -> Iterator[Block]:
+def performance(study: Study) -> Iterator[Written]:
     yield from _ranking(study) if study.model.method.single_score else _classes(study)
     if isinstance(study.optimism, Optimism):
-        yield validation_sheets.optimism_sheet(study.optimism)
+        yield Aggregate(validation_sheets.optimism_sheet(study.optimism))
         yield from study.optimism.notices
     if isinstance(study.external, External):
         yield from study.external.notices
     yield from (found for found in (study.optimism, study.external) if isinstance(found, Notice))
 
 
-def _ranking(study: Study) -> Iterator[Block]:
+def _ranking(study: Study) -> Iterator[Written]:
     scores, cutoff = study.scores, study.workspace.cutoff
     yield Answer(ranking_verdict(study.name, scores))
     roc, precision = (
@@ -71,38 +73,47 @@ def _ranking(study: Study) -> Iterator[Block]:
     )
     weighting = weighting_note(scores.values(), "Precisions")
     roc.for_each_trace(lambda trace: trace.update(name=trace.name.strip(", ").capitalize()))
-    yield Picture(
-        [roc.update_layout(showlegend=True), precision],
-        f"The ROC curve (left) and precision against sensitivity (right). Dots mark the cutoff, "
-        f"{plain(cutoff)}; the grey line is guessing. {weighting}".strip(),
+    yield Aggregate(
+        Picture(
+            [roc.update_layout(showlegend=True), precision],
+            f"The ROC curve (left) and precision against sensitivity (right). Dots mark the cutoff, "
+            f"{plain(cutoff)}; the grey line is guessing. {weighting}".strip(),
+        )
     )
-    yield _on_one_line(measures_sheet(scores, cutoff))
+    yield Aggregate(_on_one_line(measures_sheet(scores, cutoff)))
 
 
-def _classes(study: Study) -> Iterator[Block]:
+def _classes(study: Study) -> Iterator[Written]:
     scores = {rows: one for rows, one in class_scores(study.main).items() if one.size}
     fairest = class_sheets.fairest_rows(scores)
     yield Answer(class_sheets.class_ranking_verdict(study.name, scores))
     dotted = "" if fairest == "train" else " Dotted: the other sets of rows."
     caption = f"Each class against the rest on {ROW_SETS[fairest].lower()} rows, with its AUC.{dotted}"
-    yield Picture([class_roc_plot(scores, fairest)], caption)
-    yield _on_one_line(class_sheets.class_summary_sheet(scores))
-    yield from (class_sheets.confusion_sheet(one, rows) for rows, one in scores.items())
+    yield Aggregate(Picture([class_roc_plot(scores, fairest)], caption))
+    yield Aggregate(_on_one_line(class_sheets.class_summary_sheet(scores)))
+    yield from (Aggregate(class_sheets.confusion_sheet(one, rows)) for rows, one in scores.items())
 
 
-def calibration(study: Study) -> Iterator[Block]:
+def calibration(study: Study) -> Iterator[Written]:
     found, rows = calibrations(_single_scores(study)), most_honest(study.scores)
     yield Answer(validation_sheets.calibration_verdict(study.name, found))
-    yield Picture(
-        [calibration_plot({study.name: found[rows]}, study.colours)],
-        f"Calibration {on_population(found[rows].scores).lower()}. Honest probabilities follow the grey "
-        "diagonal. The curve is smoothed, with its confidence band; each point is a tenth of the rows.",
+    yield Aggregate(
+        Picture(
+            [
+                calibration_plot(
+                    {study.name: found[rows]}, study.colours, 0 if study.with_rows else LEAST_GROUP
+                )
+            ],
+            f"Calibration {on_population(found[rows].scores).lower()}. Honest probabilities follow the grey "
+            "diagonal. The curve is smoothed, with its confidence band; each point is a tenth of the rows.",
+        )
     )
-    yield _on_one_line(validation_sheets.calibration_sheet(found))
-    yield Detail(validation_sheets.calibration_bins_sheet(found[rows]))
+    yield Aggregate(_on_one_line(validation_sheets.calibration_sheet(found)))
+    groups = Detail(validation_sheets.calibration_bins_sheet(found[rows]))
+    yield groups if without_rows.any_small(found[rows].bins["n"]) else Aggregate(groups)
 
 
-def cutoff(study: Study) -> Iterator[Block]:
+def cutoff(study: Study) -> Iterator[Written]:
     scores, chosen, name = _single_scores(study), study.workspace.cutoff, study.name
     one = scores[most_honest(scores)]
     where = on_population(one).lower()
@@ -112,19 +123,24 @@ def cutoff(study: Study) -> Iterator[Block]:
         still.append(
             cutoffs.rules_sheet(advice.choices, advice.spread, advice.scores, study.workspace.decision)
         )
-    yield replace(explorer(study, advice), instead=still)
+    yield Aggregate(replace(explorer(study, advice), instead=still))
     counts = classification_sheet(scores, chosen)
-    yield replace(counts, rows=[row for row in counts.rows if row[0].help in _COUNTED])
+    yield Aggregate(replace(counts, rows=[row for row in counts.rows if row[0].help in _COUNTED]))
     yield Answer(cutoffs.benefit_verdict(name, one, chosen))
     curve = decision_curve_plot({name: one}, study.colours, chosen).update_layout(height=320)
     dot = " The dot marks the cutoff." * bool(chosen <= curve.layout.xaxis.range[1])
-    yield Picture([curve], f"The decision curve {where}.{dot}")
+    yield Aggregate(Picture([curve], f"The decision curve {where}.{dot}"))
     yield Answer(cutoffs.gains_verdict(name, one, event_name(study.model.spec)))
     gains, lift = (gains_plot(kind, {name: one}, study.colours, chosen) for kind in ("gains", "lift"))
-    yield Picture([gains, lift.update_layout(showlegend=False)], f"Gains (left) and lift (right) {where}.")
-    yield Detail(cutoffs.decile_sheet(one))
+    yield Aggregate(
+        Picture([gains, lift.update_layout(showlegend=False)], f"Gains (left) and lift (right) {where}.")
+    )
+    deciles = cutoffs.decile_sheet(one)
     if study.with_rows:
+        yield Detail(deciles)
         yield from _mistakes(study)
+    elif one.size >= len(deciles.rows) * LEAST_GROUP:
+        yield Aggregate(Detail(without_rows.with_round_scores(deciles, 1)))
 
 
 def _advice(study: Study) -> Advice | None:
@@ -142,7 +158,7 @@ def _advice(study: Study) -> Advice | None:
     return Advice(scores, study.choices, spread)
 
 
-def _mistakes(study: Study) -> Iterator[Block]:
+def _mistakes(study: Study) -> Iterator[Written]:
     model, chosen, rows = study.model, study.workspace.cutoff, most_honest(study.main.scores)
     wrong = misclassified(scores := study.main.scores[rows], model.table, chosen)
     yield Answer(cutoffs.mistakes_verdict(study.name, wrong, scores, chosen))
@@ -162,7 +178,7 @@ def _as_cell(value: str | float) -> Cell:
     return Cell(value) if isinstance(value, str) else figure(float(value), plain)
 
 
-def comparison(study: Study) -> Iterator[Block]:
+def comparison(study: Study) -> Iterator[Written]:
     found = study.comparison
     if found is None:
         raise InputError("A comparison needs two models or more.")
@@ -172,16 +188,17 @@ def comparison(study: Study) -> Iterator[Block]:
     yield from [found] if isinstance(found, Notice) else _side_by_side(study, found)
     for name, one in list(study.assessments.items())[1:]:
         sheet = replace(coefficient_sheet(one.model), title=f"Coefficients of {quoted(name)}")
-        yield sheet if isinstance(found, Notice) else Detail(sheet)
+        yield Aggregate(sheet if isinstance(found, Notice) else Detail(sheet))
 
 
-def _side_by_side(study: Study, found: Comparison) -> Iterator[Block]:
+def _side_by_side(study: Study, found: Comparison) -> Iterator[Written]:
     colours, chosen = study.colours, study.workspace.cutoff
     yield from (notice for notice in found.notices if notice not in study.main.notices)
     if len(found.ranked) > 1:
-        yield Picture([delta_aic_plot(found, colours)], "Each model's AIC, less the best one's.")
-    yield journal_sheet(found, chosen, colours)
-    yield from (sheet for sheet in (nested_sheet(found, colours), delong_sheet(found, colours)) if sheet.rows)
+        yield Aggregate(Picture([delta_aic_plot(found, colours)], "Each model's AIC, less the best one's."))
+    yield Aggregate(journal_sheet(found, chosen, colours))
+    tests = nested_sheet(found, colours), delong_sheet(found, colours)
+    yield from (Aggregate(sheet) for sheet in tests if sheet.rows)
     scores = {e.name: e.assessment.scores for e in found.entries if e.assessment.scores and not e.apart}
     honest = {most_honest(sets) for sets in scores.values()}
     if len(scores) > 1:
@@ -191,12 +208,12 @@ def _side_by_side(study: Study, found: Comparison) -> Iterator[Block]:
         )
         first = next(iter(scores.values()))[rows]
         where = f"{on_rows(first)}{weighted(first)}".lower()
-        yield Picture([curves.update_layout(showlegend=True)], f"ROC curves {where}.")
-        yield Detail(auc_sheet(scores, colours))
+        yield Aggregate(Picture([curves.update_layout(showlegend=True)], f"ROC curves {where}."))
+        yield Aggregate(Detail(auc_sheet(scores, colours)))
 
 
-def what_if(study: Study) -> Iterator[Block]:
+def what_if(study: Study) -> Iterator[Written]:
     _single_scores(study)
     if not study.model.spec.terms:
         raise InputError("The model has no predictors to move.")
-    yield calculator(study)
+    yield Aggregate(calculator(study))

@@ -18,8 +18,10 @@ from ...infer.ratios import Ratios, odds_ratios
 from ...jobs import Progress, unwatched
 from ...lazy import cached_property
 from ...model.fitted import Model
+from ...predict.disclosure import Disclosure
 from ...search.searching import run_search
 from ...workspace.workspace import Workspace
+from . import without_rows
 from .document import Chapter
 from .flow import Flow
 
@@ -62,6 +64,19 @@ class Study:
     def model_basis(self) -> tuple[Hashable, ...]:
         """All that the sections on the main model alone depend on: not the cutoff, nor the other models."""
         return self.main, self.name, self.colour, self.workspace.contrasts, self.with_rows
+
+    @cached_property
+    def disclosures(self) -> list[Disclosure]:
+        return [Disclosure(one.model, self.workspace.source) for one in self.assessments.values()]
+
+    @property
+    def disclosure(self) -> Disclosure:
+        return self.disclosures[0]
+
+    def reworded(self, text: str) -> str:
+        for one in self.disclosures:
+            text = one.reworded(text)
+        return text
 
     @cached_property
     def flow(self) -> Flow:
@@ -114,7 +129,9 @@ class Study:
 
     @cached_property
     def contrasts(self) -> Choices:
-        return self.workspace.contrasts.suiting(predictors_of(self.model))
+        predictors = predictors_of(self.model)
+        chosen = self.workspace.contrasts.suiting(predictors)
+        return chosen if self.with_rows else without_rows.contrasts(chosen, predictors, self.disclosure)
 
     @cached_property
     def ratios(self) -> list[Ratios]:

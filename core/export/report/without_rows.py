@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
+from ...design.coding import Numeric
 from ...diagnose.check import Check
 from ...diagnose.collinearity import Collinearity
 from ...diagnose.events import Events
@@ -15,12 +16,13 @@ from ...diagnose.missing import Missing
 from ...diagnose.proportional import Proportional
 from ...diagnose.residuals import Residuals
 from ...diagnose.separation import Separation
-from ...evaluate.response import Response
+from ...evaluate.response import Response, codings_by_column, response_to
 from ...explain.numbers import plain
-from ...explain.sheet import Sheet
+from ...explain.sheet import Sheet, figure
 from ...explore.baseline import Characteristic
 from ...infer.changes import Change, Choices, held_values, pairs_of
 from ...infer.predictor import Predictor, Value
+from ...model.fitted import Model
 from ...predict.disclosure import Disclosure
 from ...table.rounding import LEAST_GROUP, is_small
 
@@ -29,13 +31,11 @@ def any_small(counts: pd.Series | Floats) -> bool:
     return any(map(is_small, counts))
 
 
-def two_digits(sheet: Sheet, *columns: int) -> Sheet:
-    """For columns that hold one row's score or residual, from which its values could be worked back."""
-    rows = [list(row) for row in sheet.rows]
-    for row in rows:
-        for at in columns:
-            row[at] = replace(row[at], values=tuple(float(f"{value:.2g}") for value in row[at].values))
-            row[at] = replace(row[at], text=plain(row[at].values[0]))
+def with_round_scores(sheet: Sheet, at: int) -> Sheet:
+    """For a column that holds one row's score, from which its values could be worked back."""
+    rows = [
+        [*row[:at], figure(float(f"{row[at].values[0]:.2g}"), plain), *row[at + 1 :]] for row in sheet.rows
+    ]
     return replace(sheet, rows=rows)
 
 
@@ -83,14 +83,16 @@ def contrasts(choices: Choices, predictors: dict[str, Predictor], disclosure: Di
     return choices
 
 
-def response(found: Response) -> Response:
+def response(model: Model, column: str, disclosure: Disclosure) -> Response:
     """With one group gone, it could be worked out from the others, so the next smallest goes too."""
-    observed = {}
+    numeric = isinstance(codings_by_column(model)[column], Numeric)
+    found, observed = response_to(model, column, disclosure.rounding(column).range if numeric else None), {}
     for name, rates in found.observed.items():
         hidden = rates["size"] < LEAST_GROUP
         if is_small(rates["size"][hidden].sum()):
             hidden[rates["size"][~hidden].nsmallest(1).index] = True
-        observed[name] = rates[~hidden]
+        drawn = rates.assign(x=disclosure.rounding(column).to_draw(rates.x.to_numpy())) if numeric else rates
+        observed[name] = drawn[~hidden]
     return replace(found, observed=observed)
 
 
@@ -108,7 +110,7 @@ def check_to_draw(check: Check, disclosure: Disclosure) -> Check | None:
         case Events() | Collinearity() | Proportional():
             return check
         case Linearity():
-            return replace(check, shapes=tuple(map(_shape, check.shapes)))
+            return replace(check, shapes=tuple(_shape(one, disclosure) for one in check.shapes))
         case Interactions():
             return replace(check, pictures=tuple(_grid(one, disclosure) for one in check.pictures))
         case Residuals():
@@ -121,9 +123,11 @@ def check_to_draw(check: Check, disclosure: Disclosure) -> Check | None:
     return None
 
 
-def _shape(shape: Shape) -> Shape:
+def _shape(shape: Shape, disclosure: Disclosure) -> Shape:
     """The whole curve would end at the lowest and the highest value."""
     points = shape.points[shape.points.rows >= LEAST_GROUP]
+    if points.x.dtype == float:
+        points = points.assign(x=disclosure.rounding(shape.column).to_draw(points.x.to_numpy()))
     return replace(
         shape, points=points, curve=shape.curve[shape.curve.x.between(points.x.min(), points.x.max())]
     )

@@ -10,6 +10,7 @@ from core.export.code import LANGUAGES, script
 from core.export.report.build import SECTIONS, build_report
 from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
+from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
 from core.workspace.workspace import Workspace
 
 from ..analysis import add_analysis_arguments, assessed_models
@@ -45,8 +46,18 @@ def run(options: Namespace) -> Output:
     return Output(
         {"to": options.to, "out": options.out, "model": name, "event": main.model.spec.event or None},
         [f"Wrote {options.out} for {quoted(name)}: {main.model.spec.formula}"],
-        [*notices, *main.notices],
+        [*notices, *main.notices, *_disclosed(assessments, options)],
     )
+
+
+def _disclosed(assessments: dict[str, Assessment], options: Namespace) -> list[Notice]:
+    """What the file tells about single individuals. An R or Python script holds no coefficients."""
+    models = [one.model for one in assessments.values()]
+    source = options.project.source if options.project else models[0].table
+    found = [Disclosure(model, source) for model in models]
+    if options.to in FORMATS:
+        return [] if options.with_rows else rare_level_notices(found)
+    return [*rare_level_notices(found if options.to == "sql" else ()), *exact_value_notices(found)]
 
 
 def _study(assessments: dict[str, Assessment], notices: list[Notice], options: Namespace) -> Study:

@@ -1,0 +1,268 @@
+"""A report without rows and a project without data are searched for what they must not tell."""
+
+import base64
+import io
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.design.splines import Spline
+from core.diagnose.pooling import pooled, pooling_for
+from core.evaluate.assessment import assess
+from core.evaluate.decision import Decision, TypedValue
+from core.explain.sheet import Sheet
+from core.export.report import build
+from core.export.report.document import Aggregate, Detail, Live, Picture
+from core.export.report.formats import rendered
+from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
+from core.prepare.bins import QuantileBins
+from core.prepare.columns import MarkMissing
+from core.prepare.fills import FillLevel, FillMedian
+from core.prepare.levels import PoolRare
+from core.samples import open_sample
+from core.table.reading import read_table
+from core.table.rounding import Rounding
+from core.table.split import ColumnSplit
+from core.table.table import Table
+from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.storage.strip_data import without_data
+from core.workspace.workspace import Workspace
+from tests.export.reports import blocks, report_of, study_of, table_rows, with_model
+from tests.support import ROOT
+
+PRIVATE = ROOT / "tests" / "data" / "faults" / "private.csv"
+
+
+def people():
+    """An odd number, so that each median and quartile is somebody's. No two incomes are the same."""
+    random, n = np.random.default_rng(5), 401
+    income = random.choice(np.arange(1_500_001, 9_000_000, 10), n, replace=False).astype(float)
+    job = random.choice(["clerk", "driver", "nurse"], n).astype(object)
+    income[-1], job[-1] = 48_732_117, "mayor"
+    odds = np.exp(((income - 5e6) / 2e6).clip(-2, 2) ** 2 - 1.5 + (job == "nurse") * (income - 5e6) / 1e6)
+    hiv = np.append(random.random(n - 1) < (odds / (1 + odds))[:-1], True).astype(int)
+    gaps = np.arange(n) < 40
+    return pd.DataFrame(
+        {
+            "hiv": hiv,
+            "stage": random.choice(["low", "medium", "high"], n),
+            "income": income,
+            "job": job,
+            "savings": np.where(gaps, np.nan, income + 2),
+            "town": np.where(np.arange(n) == 7, None, random.choice(["east", "west"], n)),
+            "side": np.where(np.arange(n) >= 301, "test", "train"),
+        }
+    )
+
+
+SECRETS = {*people().income, *people().savings.dropna()}
+
+
+def workspace_of(formula, *steps, split=None, **options):
+    typed = Decision(cases=((TypedValue("income", 48_732_117.0),),))
+    start = Workspace(Table.from_frame(people()), steps, split=split, decision=typed)
+    return with_model(start, formula, **options)
+
+
+def texts_in(data):
+    """All of a file, with its archive's entries and its embedded pictures."""
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return " ".join(texts_in(archive.read(name)) for name in archive.namelist() if ".png" not in name)
+    inner = (base64.b64decode(found) for found in re.findall(rb"base64,([\w+/=]+)", data))
+    return b" ".join([re.sub(rb"base64,[\w+/=]+", b"", data), *inner]).decode(errors="replace")
+
+
+def numbers_in(text):
+    plain = re.findall(r"(?<![\w.])\d+(?:\.\d+)?(?:[eE][-+]?\d+)?", text)
+    grouped = re.findall(r"\d{1,3}(?:,\d{3})+", text)
+    return {float(number.replace(",", "")) for number in (*plain, *grouped)}
+
+
+def drawn_numbers(report):
+    figures = (figure for picture in blocks(report, Picture) for figure in picture.figures)
+    axes = (trace[axis] for figure in figures for trace in figure.data for axis in "xy")
+    return numbers_in(" ".join(str(value) for values in axes if values is not None for value in values))
+
+
+def disclosures(workspace):
+    fitted = {one.id: assess(workspace.table, one.spec, workspace.split) for one in workspace.models}
+    return {key: Disclosure(one.model, workspace.source) for key, one in fitted.items()}
+
+
+def holds_a_share_of_one(numbers, n=401):
+    """The mean or the scale of a column that is 0 for all but the mayor."""
+    telling = [1 / n, n / np.sqrt(n - 1), 48_732_117 / n]
+    return np.isclose(np.array([*numbers])[:, None], telling, rtol=1e-9, atol=0).any()
+
+
+MODELS = {
+    "a line": lambda: workspace_of("hiv ~ income"),
+    "a rare level": lambda: workspace_of("hiv ~ income + job"),
+    "a rare reference": lambda: workspace_of("hiv ~ income + job", reference={"job": "mayor"}),
+    "an interaction": lambda: workspace_of("hiv ~ income * job"),
+    "a logarithm": lambda: workspace_of("hiv ~ log(income) + poly(savings, 2)"),
+    "several classes": lambda: workspace_of("stage ~ income + job", method="ordinal"),
+    "a pooled level": lambda: workspace_of("hiv ~ work", PoolRare("job", "work", 0.32)),
+    "a spline": lambda: workspace_of("hiv ~ ns(income, 4)"),
+    "a fill": lambda: workspace_of("hiv ~ savings + town", FillMedian("savings"), FillLevel("town")),
+    "bins": lambda: workspace_of("hiv ~ band", QuantileBins("income", "band")),
+    "an outlier removed": lambda: workspace_of("hiv ~ income", MarkMissing("income", ("48732117",))),
+}
+NEEDING_EXACT_VALUES = ("a spline", "a fill", "bins", "an outlier removed")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_report_without_rows_holds_nobodys_value(name):
+    report = report_of(MODELS[name]())
+    # Drawing is slow, and `drawn_numbers` has the figures before they are drawn.
+    forms = ("html", "docx", "xlsx") if name == "a spline" else ("xlsx",)
+    live = [block.data for chapter in report.chapters for block in chapter.blocks if isinstance(block, Live)]
+    captions = [picture.caption for picture in blocks(report, Picture)]
+    text = " ".join([*(texts_in(rendered(report, form)) for form in forms), repr(live), *captions])
+    assert not (numbers_in(text) | drawn_numbers(report)) & SECRETS
+    assert not holds_a_share_of_one(numbers_in(text))
+    assert not re.search(r"of 1 row without|\(1 row\)|\(1 in all\)|in 100(\.0)?% of them", text)
+    assert "mayor" not in table_rows(report, f"Baseline characteristics by {MODELS[name]().outcome}")
+
+
+def test_the_search_finds_the_values_where_rows_are_shown():
+    report = report_of(MODELS["a line"](), "estimates", "what-if", with_rows=True)
+    assert 48_732_117 in numbers_in(texts_in(rendered(report, "html"))) & drawn_numbers(report)
+
+
+def test_a_level_that_only_a_test_row_has_is_not_named():
+    workspace = workspace_of("hiv ~ job", split=ColumnSplit("side"))
+    told, withheld = (
+        texts_in(rendered(report_of(workspace, "data", with_rows=r), "html")) for r in (True, False)
+    )
+    assert "mayor" in told
+    assert "mayor" not in withheld
+    assert "cannot be scored" in withheld
+
+
+def test_a_rare_levels_counts_cannot_be_had_by_subtraction():
+    report, frame = report_of(MODELS["a rare level"](), "data", "estimates"), people()
+    rows = table_rows(report, "Baseline characteristics by hiv")
+    counts = frame.job.value_counts()
+    partner = counts.index[-2]
+    assert rows[f"{partner}, with any rarer levels"][2].startswith(f"{counts[partner] + 1} ")
+    observed = blocks(report, Picture)[-1].figures[0].data[-1]
+    assert set(observed.x) == set(counts.index[:2])
+
+
+def test_neither_the_slider_nor_a_calibration_group_singles_out_a_rare_level():
+    report = report_of(workspace_of("hiv ~ job"), "calibration", "cutoff")
+    (live,) = (block for block in report.chapters[1].blocks if isinstance(block, Live))
+    rows = live.data["models"][0]["rows"][0]
+    stops = np.isin(
+        live.data["steps"], [s for scale in live.data["scales"].values() for s in scale["cutoffs"]]
+    )
+    assert np.diff(np.unique(np.add(rows["tp"], rows["fp"])[stops])).min() >= 5
+    assert min(blocks(report, Picture)[0].figures[0].data[-1].customdata) >= 5
+
+
+def test_a_table_or_picture_that_is_not_declared_stays_out(monkeypatch):
+    sheets = [Sheet(title, [], []) for title in ("Declared", "New")]
+    written = [Aggregate(sheets[0]), sheets[1], Detail(sheets[1]), Picture([], "New"), Live((), (), {}, "")]
+    monkeypatch.setitem(build.SECTIONS, "new", build.Section("New", lambda study: iter(written)))
+    closed, opened = (report_of(MODELS["a line"](), "new", with_rows=rows) for rows in (False, True))
+    assert closed.chapters[0].blocks == [sheets[0]]
+    assert len(opened.chapters[0].blocks) == 5
+
+
+def test_only_what_shows_rows_stays_out():
+    """A new table that nobody declared shows up here."""
+
+    def titles(with_rows):
+        report = build.build_report(study_of(open_sample("diabetes"), with_rows))
+        found = [block.sheet if isinstance(block, Detail) else block for block in blocks(report)]
+        pictures = (one.caption.partition(":")[0] for one in found if isinstance(one, Picture))
+        return {*pictures, *(one.title for one in found if isinstance(one, Sheet))}
+
+    assert titles(True) - titles(False) == {
+        "Influential rows",
+        "Most influential rows",
+        "Misclassified rows",
+        "Residual quartiles",
+    }
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_project_without_data_predicts_the_same_and_holds_only_what_it_says(name):
+    full = MODELS[name]()
+    data = project_bytes(without_data(full)[0])
+    bare = open_project(io.BytesIO(data), "bare")
+    new = pd.concat([people(), people().assign(income=lambda rows: rows.income * 7.3)], ignore_index=True)
+    pd.testing.assert_frame_equal(
+        bare.scoring_model(bare.active).predict(new),
+        assess(full.table, full.active.spec, None).model.scoring.predict(new),
+        rtol=1e-9,
+        atol=1e-12,
+    )
+    text = texts_in(data)
+    warned = bool(exact_value_notices(disclosures(full).values()))
+    assert bool(numbers_in(text) & SECRETS) == warned == (name in NEEDING_EXACT_VALUES)
+    assert not holds_a_share_of_one(numbers_in(text))
+    assert not re.search(r'of 1 row without|\(1 row\)|"filled":1\b', text)
+
+
+def test_pooling_changes_every_model_and_leaves_nothing_to_tell():
+    workspace = with_model(MODELS["a rare reference"](), "hiv ~ job")
+    found = disclosures(workspace)
+    (notice,) = rare_level_notices(found.values())
+    assert "“mayor”" in notice.message
+    after = pooled(workspace, pooling_for("job", found), found)
+    assert len(after.models) == 2
+    assert rare_level_notices(disclosures(after).values()) == []
+
+
+def test_a_yes_no_column_is_named_though_it_cannot_be_pooled():
+    table = Table.from_frame(people().assign(famous=lambda rows: (rows.job == "mayor") * 1))
+    found = disclosures(with_model(table, "hiv ~ famous"))
+    assert [notice.columns for notice in rare_level_notices(found.values())] == [("famous",)]
+    assert pooling_for("famous", found) is None
+
+
+def test_counts_stand_for_their_individuals():
+    frame = pd.DataFrame({"y": [0, 1] * 3, "g": list("aabbcc"), "n": [30, 20, 2, 3, 2, 2]})
+    workspace = with_model(Table.from_frame(frame), "y ~ g", weights="n")
+    (notice,) = rare_level_notices(disclosures(workspace).values())
+    assert "“c” has" in notice.message
+
+
+@pytest.mark.parametrize("form", ["html", "sql"])
+def test_the_command_names_the_rare_level_and_writes_no_income(logitlab, tmp_path, form):
+    out = tmp_path / f"out.{form}"
+    said = logitlab("export", PRIVATE, "--formula", "hiv ~ income + job", "--to", form, "--out", out)
+    assert "rare_level" in [notice["code"] for notice in said["notices"]]
+    incomes = read_table(PRIVATE).frame.income
+    assert not numbers_in(texts_in(out.read_bytes())) & {incomes.min(), incomes.median(), incomes.max()}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_range_is_rounded_outward_and_keeps_its_sign(seed):
+    random = np.random.default_rng(seed)
+    values = random.lognormal(0, random.uniform(0.01, 3), 51) * 10.0 ** random.integers(-9, 12)
+    values = random.choice([-1, 1]) * (values - seed % 2 * np.quantile(values, 0.31))
+    rounding = Rounding.of(values, np.ones(51, int))
+    low, high = rounding.range
+    assert low < values.min() < values.max() < high
+    assert (np.sign([low, high]) == np.sign([values.min(), values.max()])).all()
+    assert all(low <= rounding.near(value) <= high and rounding.near(value) not in values for value in values)
+
+
+def test_shared_values_stay_as_they_are():
+    rounding = Rounding.of(np.array([1.0, 2.5, 7.0]), np.array([5, 6, 4]))
+    assert (rounding.range, rounding.near(2.5)) == ((1, 8), 2.5)
+
+
+def test_the_calculators_spline_is_the_same_curve_without_its_knots():
+    exact = Spline.with_knots(15_123.0, 487_321.0, (29_704.0, 41_377.0))
+    rough = exact.approximated(10_000, 500_000, 6)
+    x = np.r_[np.geomspace(5_000, 600_000, 4_000)]
+    assert np.abs(np.subtract(rough.columns(x), exact.columns(x))).max() < 2e-6
+    assert (rough.starts * 2**30 % 1 == 0).all()
