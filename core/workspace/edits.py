@@ -97,7 +97,6 @@ def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace,
     """The same work on another version of the file, and a notice for each part that waits or moved."""
     changed = replace(_with_references_fixed(workspace), source=source, fits=())
     changed = with_entries(changed, tried(workspace, entries_of(workspace), source))
-    changed = with_entries(changed, _resumed_last(changed, entries_of(changed)) or entries_of(changed))
     changed, sentences = set_aside(changed)
     changed, moved = with_moved_rows(workspace, changed) if workspace.has_data else (changed, [])
     changed = settled(workspace, changed)
@@ -148,6 +147,11 @@ def _without_claim_on(removed: int, at: int, entry: Entry) -> Entry:
 
 def _resumed_last(workspace: Workspace, entries: list[Entry]) -> list[Entry] | None:
     """With the waiting steps moved to the end, if that lets any of them apply."""
+    for at, entry in enumerate(entries):
+        # After a rename of its column, the name that a step knows may be another column's.
+        renames = (step.column for step in applied(entries[at:]) if isinstance(step, Rename))
+        if entry.waiting and not references(entry.step).keys().isdisjoint(renames):
+            return None
     moved = tried(workspace, sorted(entries, key=lambda entry: bool(entry.waiting)), workspace.source)
     return moved if len(applied(moved)) > len(applied(entries)) else None
 

@@ -65,7 +65,7 @@ def tried(before: Workspace, entries: Sequence[Entry], source: Table) -> list[En
             table = prepared(source, applied(found))
             levels = waiting.levels if waiting else None
             reason = _needs_a_waiting_step(step, unshaped) or steps_fault(source, (*applied(found), step))
-            if levels is None and (reason or _lacks_a_level(step, table)):
+            if levels is None and before.has_data and (reason or _lacks_a_level(step, table)):
                 levels = _levels_known(step, prepared(before.source, applied(entries[:at])))
             reason = reason or _respelled(step, table, levels or ())
             models = waiting.models if waiting else ()

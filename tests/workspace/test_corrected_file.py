@@ -220,3 +220,24 @@ def test_left_out_rows_stay_out_wherever_they_move():
     assert sorted(after.table.column("id").iloc[list(after.active.spec.subset.excluded)]) == [4, 119]
     assert "left out row 50, which this file does not seem to have" in notices[0].message
     assert back(corrected(after, FRAME[10:])) == before
+
+
+def test_a_waiting_step_never_takes_another_column_that_was_given_its_name():
+    meanwhile = corrected(
+        started(MarkMissing("g", ("q",)), formula="y ~ g"), FRAME.replace({"g": {"q": "Q"}})
+    )
+    for step in (Rename("g", "old"), Rename("b", "g")):
+        meanwhile = add_step(meanwhile, step)
+    assert (len(meanwhile.waiting_steps), meanwhile.models) == (1, ())
+
+
+def test_a_project_without_data_takes_a_file_that_lacks_a_column():
+    before = started(MarkMissing("g", ("q",)), KeepRows(Condition("b", ">", ("1",))))
+    meanwhile = with_corrected_file(
+        without_data(before)[0], Table.from_frame(FRAME.drop(columns=["g", "b"]))
+    )[0]
+    assert (meanwhile.models, back(meanwhile).models, back(meanwhile).steps) == (
+        (),
+        before.models,
+        before.steps,
+    )
