@@ -6,6 +6,7 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from . import show
 from .data.samples import sample_cards
+from .data.steps import waiting_models
 from .runtime import state
 
 
@@ -27,6 +28,11 @@ def outcome(title: str) -> Workspace:
         show.dead_end(
             "This page needs to know what you want to predict.", "data", "Choose the outcome on the Data page"
         )
+    if workspace.active is None and any(one.spec.outcome == workspace.outcome for one in workspace.waiting):
+        st.title(title, anchor=False)
+        waiting_models(workspace)
+        st.button("Start a new model", on_click=state.change, args=(Workspace.add_fresh_model,))
+        st.stop()
     return workspace
 
 

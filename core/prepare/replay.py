@@ -9,12 +9,12 @@ import pandas as pd
 
 from ..errors import InputError, named, quoted, unknown_column
 from ..jobs import checkpoint
+from ..table.references import renamed
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .base import require_name, with_column
 from .columns import Rename
 from .conditions import KeepRows
-from .renaming import renamed
 
 # Fits are cached by their table's identity, so the same steps must give the same object for as
 # long as anything holds it.
@@ -42,7 +42,7 @@ def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
         if isinstance(step, LearntStep):
             learnt += (step,)
         elif isinstance(step, Rename):
-            if not any(made.writes == step.column != made.reads for made in learnt):
+            if not any(made.new_column == step.column for made in learnt):
                 fixed.append(step)
             learnt = renamed(learnt, step.column, step.into)
         else:
@@ -53,10 +53,10 @@ def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
 
 def _refuse_after_learnt(step: Step, learnt: Iterable[LearntStep]) -> None:
     for earlier in learnt:
-        if earlier.writes in step.inputs or earlier.reads == step.output:
+        if earlier.output in step.inputs or step.output in earlier.inputs:
             remedy = (
-                f"Work from {quoted(earlier.reads)} instead"
-                if earlier.writes != earlier.reads != step.output
+                f"Work from {named(earlier.inputs)} instead"
+                if earlier.new_column and step.output not in earlier.inputs
                 else "Remove that step, add this one, and then add that one again"
             )
             raise InputError(
@@ -77,8 +77,8 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
     for step in steps:
         if isinstance(step, LearntStep):
             shown = _checked(step, shown)
-            if step.writes != step.reads:
-                frame = with_column(frame, step.writes, shown[step.writes])
+            if step.new_column:
+                frame = with_column(frame, step.output, shown[step.output])
     return replace(source, frame=frame, labels=labels, steps=steps)
 
 
@@ -87,7 +87,7 @@ def _checked(step: Step, frame: pd.DataFrame) -> pd.DataFrame:
     for name in step.inputs:
         if name not in frame.columns:
             raise unknown_column(name, frame.columns)
-    if (into := getattr(step, "into", None)) is not None:
+    if (into := step.new_column) is not None:
         require_name(into, "column")
         if into in frame.columns:
             raise InputError(f"There is already a column named {quoted(into)}. Choose another name.")

@@ -58,14 +58,6 @@ class LearntStep(Step):
     def output(self) -> str:
         """It never leaves rows out."""
 
-    @property
-    def reads(self) -> str:
-        return self.inputs[0]
-
-    @property
-    def writes(self) -> str:
-        return self.output
-
     @abstractmethod
     def learn(self, frame: pd.DataFrame, weight: Floats) -> Step:
         """The fixed step that these training rows call for. The frame holds all of its `inputs`."""

@@ -36,6 +36,17 @@ def with_moved_rows(before: Workspace, after: Workspace) -> tuple[Workspace, lis
     return after, sentences
 
 
+def forgetting_rows(workspace: Workspace) -> Workspace:
+    """Without kept sides and fingerprints, each of which is about one person."""
+
+    def forgetting(model: SavedModel) -> SavedModel:
+        return replace(model, spec=replace(model.spec, subset=replace(model.spec.subset, absent=())))
+
+    if isinstance(workspace.split, RandomSplit | GroupSplit):
+        workspace = replace(workspace, split=replace(workspace.split, kept=None))
+    return with_each_model(workspace, forgetting)
+
+
 class _Moves:
     def __init__(self, old: Table, new: Table) -> None:
         self.old, self.new = old, new

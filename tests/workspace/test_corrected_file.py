@@ -21,6 +21,7 @@ from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step, remove_waiting_step, undo_step, with_corrected_file, with_split
 from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
 from tests.support import DATA, simulated
@@ -241,3 +242,9 @@ def test_a_project_without_data_takes_a_file_that_lacks_a_column():
         before.models,
         before.steps,
     )
+
+
+def test_a_project_without_data_remembers_no_row():
+    after = corrected(started(split=RandomSplit(), exclude_rows=[5]), FRAME.drop(index=4))
+    bare = without_data(after)[0]
+    assert (bare.split, bare.active.spec.subset.absent) == (RandomSplit(), ())

@@ -15,6 +15,7 @@ from ...table.reading.precedent import Customs
 from ...table.reading.scales import size_of
 from ...table.reading.vocabulary import MISSING_ANYWHERE
 from ...table.table import Table
+from ..moved_rows import forgetting_rows
 from ..workspace import Workspace
 
 
@@ -49,7 +50,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
         fits=tuple(fits.items()),
         prevalences=tuple(one for one in workspace.prevalences if one.outcome == workspace.outcome),
     )
-    return _without_cases(bare), notices
+    return _without_cases(forgetting_rows(bare)), notices
 
 
 def _without_cases(workspace: Workspace) -> Workspace:

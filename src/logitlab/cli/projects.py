@@ -1,12 +1,14 @@
 """A project in place of FILE: its table, models and settings, unless a flag says otherwise."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
 from core.model.methods import method_named
 from core.table.reading import ReadOptions
 from core.table.split import Split
+from core.workspace.settling import waiting_notices, waiting_parts
 from core.workspace.storage.project import is_project_file, read_project
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
@@ -62,10 +64,12 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
     _refuse_model_flags(options)
     by_name = {model.name: model for model in project.all_models}
     if unknown := [name for name in options.model if name not in by_name]:
+        _refuse_waiting(project, unknown)
         raise InputError(f"The project has no model {quoted(unknown[0])}. It has {named(by_name) or 'none'}.")
     if options.model:
         return [by_name[name] for name in options.model]
     if project.active is None:
+        _refuse_waiting(project, [model.name for model in project.waiting])
         raise InputError("The project has no model yet, so give one with --formula.")
     return list(project.models) if options.command == "compare" else [project.active]
 
@@ -73,7 +77,13 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
 def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
     models, project = chosen_models(options), options.project
     fitted = {model.name: assess(project.table, model.spec, split) for model in models}
-    return fitted, list(project.table.notices)
+    return fitted, [*project.table.notices, *waiting_parts(project)]
+
+
+def _refuse_waiting(project: Workspace, names: list[str]) -> None:
+    wanted = replace(project, waiting=tuple(model for model in project.waiting if model.name in names))
+    if wanted.waiting:
+        raise InputError(" ".join(one.message for one in (*waiting_parts(wanted), *waiting_notices(wanted))))
 
 
 def _refuse_model_flags(options: Namespace) -> None:
