@@ -56,9 +56,9 @@ def decision_curve(table: ThresholdTable, cutoffs: Floats) -> pd.DataFrame:
 
 
 def curve_cutoffs(table: ThresholdTable) -> Floats:
-    """Cutoffs for a decision curve: from 0 to a little past where the benefit has all but gone.
+    """Cutoffs for a decision curve: from 0 to the highest score.
 
-    At a rare event, that is far below the highest score.
+    At a rare event the benefit is spent long before that, and they end a little past where it is.
     """
     rate = table.events / (table.events + table.non_events)
     # An entry's net benefit falls to a slight one at these odds, unless the next entry takes over first.
@@ -67,7 +67,8 @@ def curve_cutoffs(table: ThresholdTable) -> Floats:
     in_force = ends > np.r_[table.thresholds[1:], -np.inf][spare > 0]
     # Twice the event rate leaves room to see treating everyone cross zero.
     reach = max(1.25 * ends[in_force].max(initial=0), 2 * rate)
-    return np.linspace(0, float(np.clip(min(reach, table.thresholds[1]), 1e-6, 0.99)), 100)
+    highest = min(float(table.thresholds[1]), 0.99)
+    return np.linspace(0, max(reach if reach < 0.75 * highest else highest, 1e-6), 100)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ..table.reading import NewRows
 from .evaluation_sheets import interval_heading
 from .names import event_name
 from .numbers import count, interval_name, number, percent, plain, proportion
+from .scored_on import shifted_to
 from .sheet import Cell, Heading, Sheet, figure, named_heading, span
 from .user_rows import as_typed, named_apart
 
@@ -29,7 +30,7 @@ def case_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, at: int)
     interval = "" if np.isnan(case["ci_low"]) else f" ({interval_name(spec.confidence)} {ends})"
     return (
         f"{quoted(name)} gives case {at + 1} a probability of {percent(case['probability'])} for "
-        f"{event_name(spec)}{interval}, so it predicts {verdict}."
+        f"{event_name(spec)}{shifted_to(spec)}{interval}, so it predicts {verdict}."
     )
 
 
@@ -40,7 +41,7 @@ def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: 
     if not model.method.single_score:
         classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.classes)
         return f"{opening}. The likeliest {outcome} is {classes}."
-    flagged = tally.get(model.classes[1], 0)
+    flagged, opening = tally.get(model.classes[1], 0), opening + shifted_to(model.spec)
     if "rank" in scored:
         return f"{opening}, and flags the top {flagged:,} as {event_name(model.spec)}."
     return (

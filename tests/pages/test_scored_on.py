@@ -68,6 +68,7 @@ def test_without_data_a_model_is_named_only_if_it_is_not_at_the_real_prevalence(
     text = Session(bare, "predict").text
     assert "“Model 2”: Not corrected to the real prevalence of 95.0%" in text
     assert "“Model 1”:" not in text
+    assert "at a real prevalence of 95.0%" in Session(replace(bare, active_id=1), "predict").text
 
 
 def test_one_click_brings_stored_models_in_line():
