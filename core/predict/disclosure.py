@@ -22,6 +22,7 @@ from ..prepare.bins import CutAtQuantiles
 from ..prepare.fills import FillWith
 from ..prepare.replay import source_columns
 from ..table.columns import as_numbers, level_name
+from ..table.reading import reading_of
 from ..table.rounding import LEAST_GROUP, Rounding, is_small
 from ..table.step import Step
 from ..table.table import Table
@@ -111,7 +112,9 @@ class Disclosure:
             elif isinstance(step, CutAtQuantiles):
                 found += [f"the bin edges of {quoted(step.column)}"] * self._any_own(step.column, step.edges)
         typed = (number for _, own in self._typed_values for number in own)
-        return [*found, *(f"{number}, which you typed" for number in dict.fromkeys(typed))]
+        marks = reading.options.missing if (reading := reading_of(self.source)) else ()
+        marked = filter(_LONG_NUMBER.fullmatch, marks)
+        return [*found, *(f"{number}, which you typed" for number in dict.fromkeys([*typed, *marked]))]
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
@@ -163,8 +166,7 @@ class Disclosure:
         return replace(coding, low=low, high=high)
 
     def _any_own(self, column: str, values: Iterable[float]) -> bool:
-        rounding = self.rounding(column)
-        return any(is_small(rounding.holders(value)) and rounding.near(value) != value for value in values)
+        return any(map(self.rounding(column).is_own, values))
 
     def rounded_step(self, step: Step) -> Step:
         """A learnt step as a report tells it."""
@@ -186,10 +188,9 @@ class Disclosure:
         for number in _LONG_NUMBER.findall(text):
             for name in columns:
                 if name in self.source.columns and self.source.kind(name) == "numeric":
-                    values = as_numbers(self.source.column(name))
-                    if is_small(int((values == float(number)).sum())):
-                        rounded = Rounding.of(values, np.ones(len(values), int)).near(float(number))
-                        yield from [(number, rounded)] * (rounded != float(number))
+                    rounding = Rounding.of(as_numbers(self.source.column(name)))
+                    if rounding.is_own(float(number)):
+                        yield number, rounding.near(float(number))
 
     @cached_property
     def _rounded_descriptions(self) -> dict[str, str]:

@@ -26,9 +26,13 @@ class Rounding:
     individuals: Ints  # that each stands for
 
     @classmethod
-    def of(cls, values: Floats, individuals: Ints) -> "Rounding":
+    def of(cls, values: Floats, individuals: Ints | None = None) -> "Rounding":
         known = np.isfinite(values)
-        return cls(values[known], individuals[known])
+        return cls(values[known], np.ones(known.sum(), int) if individuals is None else individuals[known])
+
+    def is_own(self, value: float) -> bool:
+        """Whether it points at a few individuals: only they have it, and it is extreme or far from round."""
+        return is_small(self.holders(value)) and (value in self.extremes or self.near(value) != value)
 
     def holders(self, value: float) -> int:
         return int(self.individuals[self.values == value].sum())

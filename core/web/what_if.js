@@ -63,7 +63,7 @@ function numberControl(input, move, commit) {
   // Whole steps, so that the thumb lands on round values; the ends are the training range's own.
   const slider = html("input", { type: "range", min: Math.floor(low / step), max: Math.ceil(high / step), "aria-label": `Move ${name}` });
   const box = html("input", { ...(isDate ? { type: "date", max: "9999-12-31" } : { type: "number", step: "any" }), "aria-label": name });
-  const spread = `The training rows run from ${written(low)} to ${written(high)}.`;
+  const spread = `The training rows lie between ${written(low)} and ${written(high)}.`;
   const node = html("div", { class: "control", title: spread }, slider, box, html("small", {}, `Outside the training range, ${written(low)} to ${written(high)}`));
   let shown;
   slider.oninput = () => move(Math.min(Math.max(tidy(slider.valueAsNumber * step), low), high));

@@ -127,8 +127,13 @@ def test_a_browser_that_stores_nothing_still_works(app):
 
 @pytest.mark.parametrize("contents", ["With the data", "Without the data"])
 def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path, contents):
+    def answer_for_a_case(user):
+        for name in ("x1", "x2"):
+            user.type(name, "42.5")
+        return user.main.locator(".ll-answer").first.inner_text()
+
     app.open("predict?sample=mortgage")
-    answer = app.main.locator(".ll-answer").first.inner_text()
+    answer = answer_for_a_case(app)
     app.go("Data")
     app.tab("Save the project")
     app.main.get_by_text(contents, exact=True).click()
@@ -141,7 +146,7 @@ def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path
     other.upload(path)
     other.go("Predict")
     refresh(other)
-    expect(other.main.locator(".ll-answer").first).to_have_text(answer)
+    assert answer_for_a_case(other) == answer
     other.context.close()
 
 

@@ -23,7 +23,7 @@ from core.prepare.columns import MarkMissing
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import PoolRare
 from core.samples import open_sample
-from core.table.reading import read_table
+from core.table.reading import ReadOptions, read_bytes, read_table
 from core.table.rounding import Rounding
 from core.table.split import ColumnSplit
 from core.table.table import Table
@@ -208,6 +208,12 @@ def test_a_project_without_data_predicts_the_same_and_holds_only_what_it_says(na
     assert bool(numbers_in(text) & SECRETS) == warned == (name in NEEDING_EXACT_VALUES)
     assert not holds_a_share_of_one(numbers_in(text))
     assert not re.search(r'of 1 row without|\(1 row\)|"filled":1\b', text)
+
+
+def test_a_corrected_cell_does_not_travel():
+    options = ReadOptions().with_column("income", corrections=(("48732l", "487321"),))
+    table = read_bytes(PRIVATE.read_bytes().replace(b"487321", b"48732l"), "private.csv", options)
+    assert "48732" not in texts_in(project_bytes(without_data(with_model(table, "hiv ~ income"))[0]))
 
 
 def test_pooling_changes_every_model_and_leaves_nothing_to_tell():

@@ -11,9 +11,11 @@ from ...jobs import Progress, stage, unwatched
 from ...predict.stored_model import StoredModel
 from ...prepare.replay import columns_read
 from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
+from ...table.reading.options import ColumnOptions
 from ...table.reading.precedent import Customs
 from ...table.reading.scales import size_of
 from ...table.reading.vocabulary import MISSING_ANYWHERE
+from ...table.rounding import Rounding
 from ...table.table import Table
 from ..moved_rows import forgetting_rows
 from ..workspace import Workspace
@@ -92,7 +94,7 @@ def _inherited(source: Table, used: set[str], named: set[str]) -> Reading:
         missing=said.missing,
         value_labels=said.value_labels,
         user_missing=said.user_missing,
-        columns=tuple(column for column in said.columns if column.name in used),
+        columns=tuple(_without_slips(column, source) for column in said.columns if column.name in used),
     )
     records = (
         reading.column(name) or ColumnReading(name, at, name, source.kind(name))
@@ -118,6 +120,19 @@ def _inherited(source: Table, used: set[str], named: set[str]) -> Reading:
         encoding=reading.encoding,
         separator=reading.separator,
     )
+
+
+def _without_slips(options: ColumnOptions, source: Table) -> ColumnOptions:
+    """A mistyped number and its correction are one person's. A limit such as <0.1 will come again."""
+    if not options.corrections or source.kind(options.name) != "numeric":
+        return options
+    rounding = Rounding.of(source.column(options.name).to_numpy())
+
+    def is_slip(text: str, corrected: str) -> bool:
+        value = float(pd.to_numeric(corrected.replace(",", "."), errors="coerce"))
+        return not text.startswith(("<", ">", "≤", "≥")) and rounding.is_own(value)
+
+    return replace(options, corrections=tuple(pair for pair in options.corrections if not is_slip(*pair)))
 
 
 def _texts(value: object) -> Iterator[str]:
