@@ -12,14 +12,15 @@ from core.table.table import Table
 from . import show
 from .runtime.background import when_ready
 from .runtime.cache import forget_derived_from
-from .widgets import scoped
+from .upload_box import upload_box
+from .widgets import button, scoped
 
 Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, eq=False)
 class HeldFile:
-    """An upload box forgets its file when the user leaves the tab, so the session holds it."""
+    """An upload box gives up its file at once, so the session holds it."""
 
     label: str  # of the box
     name: str
@@ -44,14 +45,8 @@ def hold(label: str, file: HeldFile | None) -> None:
     st.session_state[scoped(f"held {label}")] = file
 
 
-def uploader(label: str, **options: Any) -> None:
-    key = scoped(f"upload {label}")
-
-    def take() -> None:
-        file = st.session_state[key]
-        hold(label, HeldFile(label, file.name, file.getvalue()) if file else None)
-
-    st.file_uploader(label, key=key, on_change=take, **options)
+def uploader(label: str, **look: Any) -> None:
+    upload_box(label, lambda data, name: hold(label, HeldFile(label, name, data)), **look)
 
 
 def when_read(file: HeldFile, like: Table, read: Callable[[HeldFile, Table], Result]) -> Result | None:
@@ -59,9 +54,9 @@ def when_read(file: HeldFile, like: Table, read: Callable[[HeldFile, Table], Res
     try:
         return when_ready(("held file", file, like), lambda _: read(file, like), "Reading the file")
     except Question as question:
-        show.answer(question.asks)
+        show.answer(f"{file.name}: {question.asks}")
         with st.container(horizontal=True):
             for choice in question.choices:
                 answered = replace(file, options=choice.options)
-                st.button(show.code(choice.label), on_click=hold, args=(file.label, answered))
+                button(show.code(choice.label), hold, file.label, answered, key=f"answer {choice.flag}")
         return None

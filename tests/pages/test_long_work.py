@@ -136,7 +136,7 @@ def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
     ],
 )
 def test_an_upload_is_read_while_the_user_is_on_another_page(slowed, page, tab, box, answer):
-    slow = slowed("ui.uploads.read_bytes")
+    slow = slowed("ui.uploads.read_bytes" if page == "roc" else "ui.uploads.read_new_rows")
     session = on(Session(two_models(), page), page, tab)
     session.widget("file_uploader", box).upload("later.csv", planted().head(30).to_csv(index=False).encode())
     assert "Reading the file" in on(session, page, tab).text

@@ -9,10 +9,11 @@ from core.errors import Notice
 
 from .. import show
 from ..runtime import pending, state
+from ..upload_box import upload_box
 from ..widgets import scoped
 from . import recent
+from .attempts import under_way
 from .samples import sample_cards
-from .upload_box import under_way, upload_box
 
 
 def welcome() -> None:
@@ -27,9 +28,8 @@ def welcome() -> None:
 def choices() -> None:
     upload_box(
         "Upload a file: CSV or other text, Excel, SPSS, Stata, SAS, Parquet or a Logit Lab project",
-        "open",
-        "Titles, totals, decimal commas and the like are fine. You will see how the file was read.",
         _open,
+        help="Titles, totals, decimal commas and the like are fine. You will see how the file was read.",
     )
     if under_way("open"):
         from .reading_attempt import follow

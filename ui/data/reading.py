@@ -16,8 +16,8 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..widgets import bound, button
 from . import reading_attempt as attempt
+from .attempts import under_way
 from .reading_options import Retry, file_options, sheet_picker, top_of_file
-from .upload_box import under_way
 
 _MOST_OFFERED = 200
 _KINDS: dict[str, Kind | None] = {

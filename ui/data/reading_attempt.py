@@ -20,10 +20,11 @@ from .. import show
 from ..results import profiles
 from ..runtime import background, pending, state
 from ..runtime.cache import forget
+from ..upload_box import upload_box
 from ..widgets import button
+from .attempts import Purpose, attempt_key
 from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
-from .upload_box import Purpose, attempt_key, upload_box
 
 _ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
 
@@ -51,7 +52,7 @@ def upload_of(table: Table) -> Upload | None:
 
 def uploader(label: str, options: ReadOptions, hint: str) -> None:
     """For a corrected version of the file in hand."""
-    upload_box(label, "correct", hint, lambda data, name: start("correct", Upload(data, name), options))
+    upload_box(label, lambda data, name: start("correct", Upload(data, name), options), help=hint)
     follow("correct")
 
 

@@ -107,9 +107,17 @@ def _scale(record: ColumnReading) -> Scale | None:
 def _question(values: Floats, record: ColumnReading, reading: Reading, factor: float) -> Question:
     first, options = values[np.abs(values) > 0][:1], reading.options
     meanings = {one: level_name(rescaled(first, one)[0]) for one in (1, factor)}
+    holds = f"{quoted(record.name)} holds {meanings[1]}{record.symbol}"
+    if record.symbol:
+        asks = f"{holds}, and the training file has no % sign. Would that file have written"
+    else:
+        asks, to_percent = (
+            f"{holds}, and the training file has percentages. Is that",
+            100 if factor < 1 else 1,
+        )
+        meanings = {one: f"{level_name(rescaled(first, one * to_percent)[0])}%" for one in meanings}
     return Question(
-        f"{quoted(record.name)} holds {meanings[1]}{record.symbol}, and percentages may be written in two "
-        f"ways. Is that {' or '.join(meanings.values())} on the training file's scale?",
+        f"{asks} {' or '.join(meanings.values())}?",
         *(
             Choice(
                 meaning,
