@@ -1,20 +1,13 @@
 """Whichever way a column is known to group the rows, every model and the split learn of it."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ..table.split import RandomSplit, Split, group_column_of
 from .spec import Spec
 
 
-def known_group(specs: Iterable[Spec], split: Split | None, column: str | None = None) -> str | None:
-    """A model's cluster, or else the split's groups, or else `column`."""
-    named = (*(spec.group_column or spec.cluster for spec in specs), group_column_of(split), column)
-    return next(filter(None, named), None)
-
-
 def spec_in_groups(spec: Spec, column: str | None) -> Spec:
-    column = None if column == spec.outcome else column
+    column = None if column in (spec.outcome, spec.cluster) else column
     return spec if column == spec.group_column else replace(spec, group_column=column)
 
 
@@ -26,6 +19,5 @@ def split_in_groups(split: Split | None, column: str | None) -> Split | None:
 
 def in_groups(spec: Spec, split: Split | None, column: str | None = None) -> tuple[Spec, Split | None]:
     """One model and its split, each knowing the other's groups, or else those of `column`."""
-    known = known_group([spec], split, column)
-    spec = spec if known == spec.cluster else spec_in_groups(spec, known)
-    return spec, split if group_column_of(split) else split_in_groups(split, known)
+    known = spec.group_column or spec.cluster or group_column_of(split) or column
+    return spec_in_groups(spec, known), split if group_column_of(split) else split_in_groups(split, known)

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import pandas as pd
 
@@ -10,7 +11,10 @@ from ..evaluate.decision import Decision
 from ..evaluate.validation import Validation
 from ..infer.changes import Choices
 from ..lazy import cached_property
+from ..model import editing
+from ..model.grouping import spec_in_groups, split_in_groups
 from ..model.methods import method_named
+from ..model.rules import why_impossible
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..model.specifying import starting_spec
@@ -21,7 +25,7 @@ from ..table.outcome import coded_event
 from ..table.profile import Profile, guess_outcome, guess_split
 from ..table.reading.record import labelled_event
 from ..table.references import ColumnName, OutcomeLevel
-from ..table.split import Split
+from ..table.split import GroupSplit, RandomSplit, Split
 from ..table.table import Table
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
 from .waiting import WaitingChoices, WaitingStep
@@ -42,6 +46,16 @@ class SavedModel:
     @property
     def formula(self) -> str:
         return self.typed or self.spec.formula
+
+    def with_spec(self, spec: Spec, typed: str = "") -> "SavedModel":
+        same_formula = spec.formula == self.spec.formula
+        if not same_formula or (spec.method, spec.penalty) != (self.spec.method, self.spec.penalty):
+            spec = replace(spec, row_folds=False)  # it is no longer the model that was saved
+        return replace(self, spec=spec, typed=typed or (self.typed if same_formula else ""))
+
+    def in_groups(self, column: str | None) -> "SavedModel":
+        spec = spec_in_groups(self.spec, column)
+        return self if spec is self.spec else replace(self, spec=spec)
 
 
 def has_event(spec: Spec) -> bool:
@@ -99,6 +113,39 @@ class Workspace:
     waiting_steps: tuple[WaitingStep, ...] = ()
     waiting_choices: WaitingChoices = field(default_factory=WaitingChoices)
     overwritten: tuple[Overwritten, ...] = ()
+    cluster: ColumnName | None = None  # said once, for any model; it outlives that model
+
+    def __post_init__(self) -> None:
+        """Hands the groups to every model and to a random split, so that no edit can leave one out."""
+        settle = partial(object.__setattr__, self)
+        clusters = (model.spec.cluster for model in (*self.all_models, *self.waiting))
+        settle("cluster", self.cluster or next(filter(None, clusters), None))
+        column = self.group_column
+        settle("split", split_in_groups(self.split, column))
+        for name in ("all_models", "waiting"):
+            settle(name, tuple(model.in_groups(column) for model in getattr(self, name)))
+
+    @property
+    def group_column(self) -> str | None:
+        """The column that is known to group the rows, whichever way the user said so."""
+        of_split = self.split.column if isinstance(self.split, GroupSplit) else None
+        return self.cluster or of_split or self.validation.group_column
+
+    def with_cluster(self, column: str | None) -> "Workspace":
+        """Says which column groups the rows, or that none does. Every model that has clusters follows.
+
+        So does the active one, where its options allow; the column then stops being its predictor.
+        """
+
+        def followed(model: SavedModel) -> SavedModel:
+            spec = editing.with_cluster(model.spec, column)
+            if why_impossible(spec):
+                spec = replace(spec, cluster=None)
+            return model.with_spec(spec) if model.spec.cluster or model == self.active else model
+
+        split = replace(self.split, by_row=False) if isinstance(self.split, RandomSplit) else self.split
+        models, waiting = (tuple(map(followed, group)) for group in (self.all_models, self.waiting))
+        return replace(self, cluster=column, split=split, all_models=models, waiting=waiting)
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
@@ -137,13 +184,14 @@ class Workspace:
 
     @property
     def reserved(self) -> tuple[str, ...]:
-        """Columns that are no predictors: the split's, those left out, and the outcome's relatives."""
+        """No predictors: the split's and the groups' columns, those left out, and the outcome's kin."""
         split = self.split.columns if self.split else ()
+        groups = filter(None, [self.group_column])
         kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
         return tuple(
             dict.fromkeys(
                 name
-                for name in (*split, *self.validation.columns, *self.left_out, *kin)
+                for name in (*split, *groups, *self.validation.columns, *self.left_out, *kin)
                 if name in self.table.frame
             )
         )
@@ -233,6 +281,7 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {model.colour for model in self.all_models if model.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
+        spec = replace(spec, row_folds=False)
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None
         model = self._corrected(replace(model, own_prevalence=own))
@@ -253,9 +302,8 @@ class Workspace:
 
     def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
         model = self.model(model_id)
-        same_formula = spec.formula == model.spec.formula
-        edited = replace(model, spec=spec, typed=typed or (model.typed if same_formula else ""))
-        return self._with_model(self._corrected(edited))
+        changed = self if spec.cluster == model.spec.cluster else self.with_cluster(spec.cluster)
+        return changed._with_model(self._corrected(model.with_spec(spec, typed)))
 
     def rename_model(self, model_id: int, name: str) -> "Workspace":
         name = " ".join(name.split())

@@ -87,10 +87,18 @@ def _first_split(workspace: Workspace, kind: str) -> Split | None:
             return DateSplit.usual(workspace.table, dates[0])
         raise InputError("To split by date, the table needs a column of dates or years.")
     if kind == "group":
-        if groups := _group_columns(workspace):
+        if groups := [*filter(None, [workspace.group_column]), *_group_columns(workspace)]:
             return GroupSplit(groups[0])
         raise InputError("To split by group, the table needs a column whose values recur.")
     return RandomSplit() if kind == "random" else None
+
+
+def _with_kind(workspace: Workspace, kind: str) -> Workspace:
+    """An ID still groups the rows under another split. Any other column may only have been passed by."""
+    changed, column = with_split(workspace, _first_split(workspace, kind)), workspace.group_column
+    if column and not changed.group_column and profiles(workspace.table)[column].unsuited == ID_LIKE:
+        return replace(changed, cluster=column)
+    return changed
 
 
 def split_picker(workspace: Workspace) -> None:
@@ -98,7 +106,7 @@ def split_picker(workspace: Workspace) -> None:
         st.selectbox,
         "Split into training and test rows",
         workspace.split.kind if workspace.split else "none",
-        lambda kind: state.change(lambda now: with_split(now, _first_split(now, kind))),
+        lambda kind: state.change(lambda now: _with_kind(now, kind)),
         key="split",
         options=list(_KINDS),
         format_func=_KINDS.get,

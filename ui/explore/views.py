@@ -48,6 +48,7 @@ def _view(workspace: Workspace) -> View:
         workspace.event,
         workspace.active.spec.weighting if workspace.active else None,
         split,
+        workspace.group_column,
     )
     return _computed(lambda _: view_of(*chosen), "view", *chosen)
 

@@ -18,7 +18,9 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
 from ..results import profiles
+from ..runtime import state
 from ..runtime.cache import cached
+from ..widgets import bound
 from .editing import spec_widget
 
 _ERRORS: dict[Errors, str] = {
@@ -161,20 +163,24 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
         help=show.help_for("robust_errors"),
     )
     if fitted and spec.robust and not fitted.robust:
-        show.note(f"Not in use, since the fit is {fitted.method.label}.")
+        show.note(fitted.why_no_errors or f"Not in use, since the fit is {fitted.method.label}.")
+    elif spec.errors != "model" and spec.sample_design.group_column is not None:
+        show.note("Clustered errors take their place.")
     columns = [name for name in profiles(workspace.table) if name != spec.outcome]
-    spec_widget(
+    cluster, known = spec.cluster or workspace.cluster, workspace.group_column
+    bound(
         column_box,
         "Clustered by",
-        model,
-        spec.cluster,
-        editing.with_cluster,
-        options=list(dict.fromkeys([*columns, *filter(None, [spec.cluster])])),
-        placeholder="No clusters",
+        cluster,
+        lambda column: state.change(lambda now: now.with_cluster(column)),
+        key=f"Clustered by of {model.id}",
+        options=list(dict.fromkeys([*columns, *filter(None, [cluster])])),
+        placeholder="No clusters" if known is None else f"{known}, as in the split or folds",
         help=show.help_for("cluster"),
     )
     if method.penalised and method.has_errors:
-        show.note("Firth's method always has profile intervals.")
+        if known is None:
+            show.note("Firth's method always has profile intervals.")
     else:
         spec_widget(
             st.selectbox,
@@ -206,4 +212,5 @@ def column_box(label: str, **options: Any) -> None:
 
 
 def has_own_inference(spec: Spec) -> bool:
-    return spec != replace(editing.with_usual_inference(spec), confidence=Spec.confidence)
+    usual = replace(editing.with_usual_inference(spec), confidence=Spec.confidence)
+    return spec != usual or spec.group_column is not None

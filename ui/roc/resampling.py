@@ -40,7 +40,14 @@ def _edit(field: str, **others: Any) -> Callable[[Any], None]:
 
     def apply(value: Any) -> None:
         changes = {field: value} | (others if value else {})
-        state.change(lambda now: replace(now, validation=replace(now.validation, **changes)))
+
+        def edited(now: Workspace) -> Workspace:
+            changed = replace(now, validation=replace(now.validation, **changes))
+            # A fold column takes the place of the group column here, but the rows are still grouped.
+            forgotten = field == "fold_column" and changed.group_column is None
+            return replace(changed, cluster=now.group_column) if forgotten else changed
+
+        state.change(edited)
 
     return apply
 
@@ -70,7 +77,7 @@ def _column(workspace: Workspace, field: str, label: str, help_key: str, **other
         key=f"validation {field}",
         options=list(dict.fromkeys([*columns, *filter(None, [value])])),
         index=None,
-        placeholder="No column",
+        placeholder=(field == "group_column" and workspace.group_column) or "No column",
         help=show.help_for(help_key),
     )
 

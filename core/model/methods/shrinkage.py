@@ -94,7 +94,7 @@ def _parted_groups(problem: Problem) -> Iterator[Notice]:
     if spec.row_folds and spec.penalty is None and column is not None:
         message = (
             f"This model is as it was saved, with its penalty chosen on folds that part the rows of one "
-            f"{quoted(column)}, so it may overfit. Edit or copy it to keep the groups whole."
+            f"{quoted(column)}, so it may overfit. A duplicate of it keeps the groups whole."
         )
         yield Notice("groups_parted", message, (column,), serious=True)
 

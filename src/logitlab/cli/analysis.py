@@ -13,10 +13,11 @@ from core.model.fitted import Model
 from core.model.grouping import in_groups
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
+from core.table.split import Split
 from core.workspace.prevalence import why_uncorrected
 from core.workspace.workspace import Workspace
 
-from .evaluation import add_evaluation_arguments, reserved_columns, split_of, validation_of
+from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
@@ -45,8 +46,7 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
         if options.project and spec.prevalence is None:
             spec = options.project.corrected(spec)
             notices += _uncorrected(options.project, spec)
-        grouped = in_groups(spec, split_of(options), validation_of(options).group_column)
-        assessments[f"Model {number}"] = assess(table, *grouped)
+        assessments[f"Model {number}"] = assess(table, *with_groups(options, spec))
         notices += guesses
     return assessments, notices
 
@@ -55,6 +55,12 @@ def _uncorrected(project: Workspace, spec: Spec) -> list[Notice]:
     if spec.prevalence is not None or project.prevalence_of(spec) is None:
         return []
     return [Notice("not_corrected", f"The project's real prevalence is not used. {why_uncorrected(spec)}")]
+
+
+def with_groups(options: Namespace, spec: Spec) -> tuple[Spec, Split | None]:
+    """The model and its split, with the groups that any flag or the project names."""
+    saved = options.project.group_column if options.project else None
+    return in_groups(spec, split_of(options), options.fold_groups or saved)
 
 
 def assessed_model(options: Namespace) -> tuple[Assessment, list[Notice]]:

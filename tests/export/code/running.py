@@ -102,7 +102,7 @@ def assert_same(found, assessment):
     own = model.coefficients.assign(name=[one.name for one in model.parameters]).dropna(subset="estimate")
     order = paired_by_name(own["name"], found["names"])
     np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, 1e-6)
-    if model.method.has_errors:
+    if model.has_errors:
         # glm takes its errors from the step before its last, and confint interpolates.
         np.testing.assert_allclose(np.array(found["errors"])[order], own["se"], 2e-4)
     if "intervals" in found:

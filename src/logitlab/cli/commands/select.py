@@ -8,14 +8,13 @@ from core.errors import InputError
 from core.evaluate.assessment import Assessment
 from core.explain.search_sheets import path_sheet, search_verdict
 from core.model.fitting import divide, fit_model
-from core.model.grouping import in_groups
 from core.model.search_spec import CRITERIA, DIRECTIONS
 from core.search.path import Path, SearchStep
 from core.search.searching import run_search, search_in, usual_criterion
 
-from ..analysis import add_analysis_arguments, estimates_output, heading_output
+from ..analysis import add_analysis_arguments, estimates_output, heading_output, with_groups
 from ..classes import performance_output
-from ..evaluation import reserved_columns, split_of, validation_of
+from ..evaluation import reserved_columns
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
@@ -36,13 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     if len(options.formula or options.model) > 1:
         raise InputError("`select` takes one formula, which holds every candidate term.")
-    table, split = table_of(options), split_of(options)
+    table = table_of(options)
     spec, guesses = (
         spec_of(options, table, options.formula[0], reserved_columns(options))
         if options.formula
         else (chosen_models(options)[0].spec, ())
     )
-    spec, split = in_groups(spec, split, validation_of(options).group_column)
+    spec, split = with_groups(options, spec)
     typed = (backticked(text) if text in table.columns else text for text in options.lock)
     formulas = (f"{backticked(spec.outcome)} ~ {text}" for text in typed)
     locked = [term for formula in formulas for term in parse_formula(formula, table.columns)[1]]
