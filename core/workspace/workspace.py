@@ -118,7 +118,7 @@ class Workspace:
     def __post_init__(self) -> None:
         """Hands the groups to every model and to a random split, so that no edit can leave one out."""
         settle = partial(object.__setattr__, self)
-        clusters = (model.spec.cluster for model in (*self.all_models, *self.waiting))
+        clusters = (model.spec.cluster for model in self.all_models)
         settle("cluster", self.cluster or next(filter(None, clusters), None))
         column = self.group_column
         settle("split", split_in_groups(self.split, column))
