@@ -8,6 +8,7 @@ from . import show
 from .data.samples import sample_cards
 from .data.steps import waiting_models
 from .runtime import state
+from .widgets import button
 
 
 def data(title: str) -> Workspace:
@@ -31,7 +32,7 @@ def outcome(title: str) -> Workspace:
     if workspace.active is None and any(one.spec.outcome == workspace.outcome for one in workspace.waiting):
         st.title(title, anchor=False)
         waiting_models(workspace)
-        st.button("Start a new model", on_click=state.change, args=(Workspace.add_fresh_model,))
+        button("Start a new model", state.change, Workspace.add_fresh_model)
         st.stop()
     return workspace
 

@@ -7,6 +7,7 @@ import io
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,7 @@ from core.table.references import references
 from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition, Subset
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, undo_step, with_corrected_file
+from core.workspace.edits import add_step, remove_step, remove_waiting_step, undo_step, with_corrected_file
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
@@ -54,7 +55,7 @@ PICK = st.integers(0, 59)
 FILES = {
     "reordered": lambda frame: frame[::-1],
     "a row fewer": lambda frame: frame.drop(index=frame.index[4]),
-    "a patient fewer": lambda frame: frame[frame.patient != frame.patient.iloc[20]],
+    "a patient fewer": lambda frame: frame[frame["patient"] != frame["patient"].iloc[20]],
     "a heading respelled": lambda frame: frame.rename(columns={"g": "G"}),
     "a level respelled": lambda frame: frame.replace({"g": {"q": "Q"}}),
     "a number lost": lambda frame: frame.drop(columns="b", errors="ignore"),
@@ -70,16 +71,12 @@ def one_of(items, pick):
     return items[pick % len(items)]
 
 
-def predictions(workspace):
-    """By model id, each of the model's rows by its own id; None for a model that cannot be fitted."""
-    found, table = {}, workspace.table
-    for model in workspace.all_models:
-        try:
-            scored = assess(table, model.spec, workspace.split).model.predict_prepared(table.frame)
-            found[model.id] = pd.Series(scored.probability.to_numpy(), table.frame.id).sort_index()
-        except InputError:
-            found[model.id] = None
-    return found
+@lru_cache(maxsize=64)
+def predicted(table, spec, split):
+    """For each row, by its own id; None for a model that cannot be fitted."""
+    with suppress(InputError):
+        scored = assess(table, spec, split).model.predict_prepared(table.frame)
+        return pd.Series(scored.probability.to_numpy(), table.frame.id).sort_index()
 
 
 def sides(workspace):
@@ -94,11 +91,12 @@ def sides(workspace):
 
 
 def assert_predict_alike(before, after, ids):
-    was, now = predictions(before), predictions(after)
     for one in ids:
-        if was[one] is not None:
-            assert now.get(one) is not None, f"model {one} is gone"
-            pd.testing.assert_series_equal(now[one], was[one], rtol=1e-6, atol=1e-7)
+        if (was := predicted(before.table, before.model(one).spec, before.split)) is not None:
+            assert one in everything(after), f"model {one} is set aside"
+            now = predicted(after.table, after.model(one).spec, after.split)
+            assert now is not None and now.index.equals(was.index)
+            np.testing.assert_allclose(now, was, 1e-6, 1e-7)
 
 
 def everything(workspace):
@@ -240,9 +238,9 @@ class Edits(RuleBasedStateMachine):
 
     @rule(change=st.sampled_from(list(FILES)), stay=st.booleans())
     def correct_the_file(self, change, stay):
-        with suppress(KeyError, AttributeError):  # an earlier version already lacks the column
+        try:
             frame = FILES[change](self.frame)
-        if "frame" not in locals():
+        except KeyError:  # this version already lacks the column
             return
         before = self.now
         after = with_corrected_file(before, Table.from_frame(frame))[0]
@@ -264,6 +262,19 @@ class Edits(RuleBasedStateMachine):
     @rule()
     def load_the_first_file(self):
         self.now, self.frame = with_corrected_file(self.now, Table.from_frame(FRAME))[0], FRAME
+
+    @precondition(lambda self: self.now.waiting_steps)
+    @rule(pick=PICK)
+    def give_up_a_waiting_step(self, pick):
+        with suppress(InputError):
+            before = self.now
+            self.now = remove_waiting_step(before, pick % len(before.waiting_steps))
+            assert Deletion.between(before, self.now).undone(self.now) == before
+
+    @precondition(lambda self: self.now.active)
+    @rule(share=st.sampled_from([0.1, None]))
+    def set_the_prevalence(self, share):
+        self.now = self.now.with_prevalence(self.now.active.spec, share)
 
     @rule()
     def save_and_reload(self):

@@ -1,7 +1,7 @@
 """An edit changes what it is asked to, and nothing else."""
 
 import io
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -23,7 +23,8 @@ from core.table.table import Table
 from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices
 from core.workspace.storage.project import open_project, project_bytes, read_project
 from core.workspace.undo import Deletion
-from core.workspace.workspace import Workspace
+from core.workspace.workspace import Settings, Workspace
+from tests.storage.everything import clinic
 from tests.support import DATA, simulated
 
 FRAME = simulated(2)
@@ -194,3 +195,16 @@ def test_a_new_model_keeps_what_the_outcome_is(formula, options):
     spec = specify(source, formula, **options)[0]
     workspace = Workspace(source, outcome=spec.outcome).add_model(spec)
     assert workspace.add_fresh_model().active.spec == replace(spec, terms=())
+
+
+def test_every_saved_field_follows_a_rename_and_can_be_undone():
+    """Fails for a new field that names a column as plain text, or that `Settings` lacks."""
+    before = after = clinic()
+    for name in before.table.columns:
+        after = add_step(after, Rename(name, f"new {name}"))
+    apart = {"source", "external", "steps", "waiting_steps", "overwritten"}
+    for name in {field.name for field in fields(Workspace)} - apart:
+        for column in before.table.columns:
+            assert repr(column) not in repr(getattr(after, name)), name
+        if getattr(after, name) != getattr(before, name) and name not in ("all_models", "waiting"):
+            assert hasattr(Settings(), name)
