@@ -1,9 +1,11 @@
 """Do intervals cover, and tests keep their size, when rows come in groups?
 
-Run `python benchmarks/coverage/groups.py [SAMPLES]`. Each group has its own shift in log-odds.
+Each group has its own shift in log-odds.
+
+    python -m benchmarks.coverage.groups [--samples 1000]
 """
 
-import sys
+import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -11,15 +13,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core import fit
 from core.arrays import Floats, Ints
+from core.design.terms import Variable
 from core.evaluate.calibration import Calibration
 from core.evaluate.delong import delong_test
 from core.evaluate.scores import Scores
 from core.infer.terms import term_tests
+from core.model.fitting import divide, fit_model
 from core.model.separation import SeparatedError
+from core.model.spec import Spec
 from core.table.cases import Cases
 from core.table.sample_design import SampleDesign
+from core.table.table import Table
 
 Random = np.random.Generator
 
@@ -81,13 +86,14 @@ PREDICTORS: dict[str, Callable[[Random, Ints], object]] = {
 
 def null_p_values(samples: int, groups: int, equal: bool, predictor: str) -> Iterator[float]:
     """Of a predictor with no effect. A sample that it separates has no test, and is drawn again."""
-    random = np.random.default_rng(1)
+    random, spec = np.random.default_rng(1), Spec("y", "1", ((Variable("x"),),), cluster="id")
     while samples:
         group = members(random, groups, 20, equal)
         outcome = (random.random(len(group)) < expit(alike(random, group, 1))).astype(int)
         frame = pd.DataFrame({"id": group, "x": PREDICTORS[predictor](random, group), "y": outcome})
+        table = Table.from_frame(frame)
         try:
-            (test,) = term_tests(fit(frame, "y ~ x", cluster="id")).tests.values()
+            (test,) = term_tests(fit_model(table, spec, divide(table, spec, None)[0])).tests.values()
         except SeparatedError:
             continue
         samples -= 1
@@ -113,4 +119,6 @@ def main(samples: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=1000)
+    main(parser.parse_args().samples)

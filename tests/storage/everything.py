@@ -14,6 +14,7 @@ from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
 from core.prepare.levels import PoolRare
+from core.table.cases import Weighting
 from core.table.reading import read_bytes
 from core.table.split import RandomSplit
 from core.table.subset import Condition
@@ -56,7 +57,10 @@ def clinic():
     ):
         workspace = workspace.add_model(specify(workspace.table, formula, **options)[0], name, formula)
     gone = replace(
-        workspace.active, id=9, name="Waiting", spec=replace(workspace.active.spec, cluster="absent")
+        workspace.active,
+        id=9,
+        name="Waiting",
+        spec=replace(workspace.active.spec, weighting=Weighting("frequency", "absent")),
     )
     return replace(
         workspace,

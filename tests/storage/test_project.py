@@ -63,7 +63,7 @@ def edited(workspace, edit):
 
 
 def test_every_field_comes_back():
-    workspace, blank = clinic(), Workspace(None)
+    workspace, blank = replace(clinic(), cluster="name"), Workspace(None)
     unused = {f.name for f in fields(Workspace) if getattr(workspace, f.name) == getattr(blank, f.name)}
     assert unused == {"fits"}, "give each new field a value in everything.py"
     assert_same(workspace, travelled(workspace))
