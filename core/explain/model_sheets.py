@@ -174,6 +174,8 @@ def likelihood_note(model: Model) -> str:
     if model.cases.group is not None:
         tests = "the tests are Wald's" if model.has_errors else "it gives no test"
         notes.append(f"The likelihood, AIC and BIC take rows to be independent, so with clusters {tests}.")
+    if model.has_textbook_errors:
+        notes.append("The Wald test uses the robust errors, and the F statistic the textbook ones.")
     if model.method.likelihood == "normal":
         notes.append("A linear model's AIC and BIC cannot be compared with a logistic model's.")
     if model.method.penalised:

@@ -74,7 +74,7 @@ def with_subset(table: Table, spec: Spec, subset: Subset) -> Spec:
         return replace(with_method(changed, name, levels, event), event=event)
     if method_named(spec.method).single_score:
         return with_method(changed, MULTINOMIAL.name, levels, None)
-    known = set(spec.levels) >= set(levels)
+    known = not spec.levels or set(spec.levels) >= set(levels)
     return changed if known else replace(changed, levels=natural_order(every) or ())
 
 

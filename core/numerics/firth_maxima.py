@@ -6,6 +6,7 @@ from one to another is to push such a row away from even odds, or to pull a new 
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,11 @@ _SETTLED = 1e-6  # the gain that one more step promises
 _SAME = 0.1  # standard errors from the known maximum, within which a start has come back to it
 
 
+class OtherMaximum(NamedTuple):
+    params: Floats  # near it
+    gain: float  # roughly, over the known maximum
+
+
 def is_sound(curvatures: NDArray[np.floating]) -> Flags:
     """Whether the determinant of an information with these eigenvalues, ascending, is more than rounding."""
     return np.asarray((curvatures[..., 0] > 1e-15 * curvatures[..., -1]) & (curvatures[..., 0] > 1e-200))
@@ -45,7 +51,15 @@ def is_well_determined(matrix: Floats, covariance: Floats) -> bool:
 def higher_maximum(
     matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
 ) -> Floats | None:
-    """A point that seems to be near a higher maximum than the one at `params`, along `axes`; or None.
+    """The point that `other_maximum` finds, if that seems higher."""
+    other = other_maximum(matrix, events, weight, params, axes)
+    return other.params if other and other.gain > _SETTLED else None
+
+
+def other_maximum(
+    matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
+) -> OtherMaximum | None:
+    """The highest found besides the maximum at `params`, along `axes`.
 
     `axes` has shape (columns, free directions). Most tables need two passes to rule one out.
     """
@@ -73,9 +87,13 @@ def higher_maximum(
     starts = np.vstack([starts, _scattered(12 * whole if held else 24, starts.shape[1])])
     starts = np.vstack([np.zeros(starts.shape[1]), starts[: max(most, _FEWEST_STARTS)]])
     propose, lowest = (surface if whole else surface.with_the_rest()).propose, np.full(len(starts), -np.inf)
-    values, reached, _ = newton_together(propose, np.zeros_like(starts), lowest, starts, _MOST_ROUNDS)
-    best = values.argmax()
-    return params + shifts @ reached[best] if values[best] > values[0] + _SETTLED else None
+    values, reached, settled = newton_together(propose, np.zeros_like(starts), lowest, starts, _MOST_ROUNDS)
+    gains = values - values[0]
+    others = np.flatnonzero((gains > _SETTLED) | (settled & (np.linalg.norm(reached, axis=1) > 5 * _SAME)))
+    if not len(others):
+        return None
+    best = others[gains[others].argmax()]
+    return OtherMaximum(params + shifts @ reached[best], float(gains[best]))
 
 
 def _row_space(rows: Floats) -> Floats:

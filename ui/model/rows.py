@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from core.errors import InputError, quoted
-from core.model.specifying import with_weighting
+from core.model.specifying import with_subset, with_weighting
 from core.table.cases import Weighting, WeightKind
 from core.table.subset import Condition, Subset, parse_subset
 from core.workspace.workspace import SavedModel, Workspace
@@ -75,7 +75,9 @@ def subset_pickers(workspace: Workspace, model: SavedModel) -> None:
             "Only rows where",
             model,
             list(subset.conditions),
-            lambda spec, kept: replace(spec, subset=replace(spec.subset, conditions=tuple(kept))),
+            lambda spec, kept: with_subset(
+                workspace.table, spec, replace(spec.subset, conditions=tuple(kept))
+            ),
             options=subset.conditions,
             format_func=Condition.describe,
             select_all=False,
@@ -87,7 +89,9 @@ def subset_pickers(workspace: Workspace, model: SavedModel) -> None:
         "Leave out row numbers",
         model,
         ", ".join(str(row + 1) for row in subset.excluded),
-        lambda spec, typed: replace(spec, subset=Subset(spec.subset.conditions, _row_ids(workspace, typed))),
+        lambda spec, typed: with_subset(
+            workspace.table, spec, Subset(spec.subset.conditions, _row_ids(workspace, typed))
+        ),
         placeholder="Such as 12, 57",
         autocomplete="off",
     )
@@ -104,7 +108,8 @@ def _condition_form(workspace: Workspace, model: SavedModel) -> None:
     found, name = profiles(workspace.table), scoped(f"subset column of {model.id}")
     added = st.session_state.get(f"{name} added", 0)
     key = f"{name} {added}"  # a new key empties the form
-    offered = [p.name for p in found.values() if p.distinct > 1 and p.name != model.spec.outcome]
+    # An outcome needs two values left.
+    offered = [p.name for p in found.values() if p.distinct > (2 if p.name == model.spec.outcome else 1)]
     column = st.selectbox(
         "Add a condition on",
         offered,
@@ -123,7 +128,7 @@ def _condition_form(workspace: Workspace, model: SavedModel) -> None:
             st.session_state[f"{name} added"] = added + 1
             latest = now.model(model.id)
             conditions = tuple(dict.fromkeys([*latest.spec.subset.conditions, condition]))
-            narrowed = replace(latest.spec, subset=replace(latest.spec.subset, conditions=conditions))
+            narrowed = with_subset(now.table, latest.spec, replace(latest.spec.subset, conditions=conditions))
             if as_copy:
                 return now.add_model(narrowed, f"{latest.name}, {condition.describe()}", latest.typed)
             return now.edit_model(model.id, narrowed)

@@ -14,7 +14,7 @@ from scipy.special import expit
 from ...arrays import Floats
 from ...errors import InputError
 from ...numerics.blockwise import row_variances
-from ...numerics.firth_maxima import higher_maximum, is_sound, is_well_determined
+from ...numerics.firth_maxima import higher_maximum, is_sound, is_well_determined, other_maximum
 from ...numerics.links import logistic_density
 from ...numerics.newton import Point, evaluate, newton
 from ...numerics.profile import Higher, maximise
@@ -88,17 +88,22 @@ def _search(problem: Problem, covariance: Floats) -> Higher | None:
 
 def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
-    width, several = problem.matrix.shape[1], False
-    start = np.zeros(width) if problem.start is None else problem.start
+    rows, axes = (problem.matrix, problem.events, problem.cases.weight), np.eye(problem.matrix.shape[1])
+    start, several = np.zeros(len(axes)) if problem.start is None else problem.start, False
     params, covariance, steps = _nearest_maximum(problem, start)
-    while (higher := _search(problem, covariance)) and (point := higher(params, np.eye(width))) is not None:
+    while not is_well_determined(problem.matrix, covariance) and (
+        other := other_maximum(*rows, params, axes)
+    ):
+        several = True
+        if other.gain <= 0:
+            break
         try:
-            other, spread, more = _nearest_maximum(problem, point)
+            point, spread, more = _nearest_maximum(problem, other.params)
         except (InputError, np.linalg.LinAlgError):  # too far out to be more than rounding
             break
-        if _penalised(problem, other)[0] <= _penalised(problem, params)[0] + 1e-7:
+        if _penalised(problem, point)[0] <= _penalised(problem, params)[0] + 1e-7:
             break
-        params, covariance, steps, several = other, spread, steps + more, True
+        params, covariance, steps = point, spread, steps + more
     return Estimate(
         FIRTH,
         params,
