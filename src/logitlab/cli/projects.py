@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
+from core.model.grouping import in_groups
 from core.model.methods import method_named
 from core.table.reading import ReadOptions
 from core.table.split import Split
@@ -76,7 +77,10 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
 
 def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
     models, project = chosen_models(options), options.project
-    fitted = {model.name: assess(project.table, model.spec, split) for model in models}
+    fitted = {
+        model.name: assess(project.table, *in_groups(model.spec, split, options.fold_groups))
+        for model in models
+    }
     return fitted, [*project.table.notices, *waiting_parts(project)]
 
 
