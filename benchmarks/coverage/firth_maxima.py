@@ -2,7 +2,7 @@
 
 The rival shares no code with Logit Lab: SciPy's BFGS on the penalised likelihood, from random starts.
 
-Run `python benchmarks/coverage/firth_maxima.py [--tables 1000] [--seed 1] [--held 100]`.
+Run `python -m benchmarks.coverage.firth_maxima [--tables 1000] [--seed 1] [--held 100]`.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Do a linear probability model's 95% intervals cover when only 5% of the rows are exposed?
 
-Run `python benchmarks/coverage/linear_model.py [--samples 1000] [--seed 1]`.
+Run `python -m benchmarks.coverage.linear_model [--samples 1000] [--seed 1]`.
 """
 
 import argparse
