@@ -13,6 +13,7 @@ from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.grouping import in_groups
+from ..model.identifiers import identifier_notices
 from ..model.spec import Spec
 from ..table.cases import Cases
 from ..table.columns import as_numbers
@@ -109,7 +110,11 @@ class Assessment:
             )
             for at, (name, rows) in enumerate(self.unplaced.items())
         )
-        return (*self.model.notices, *unplaced, *self._parted_groups)
+        return (*self.model.notices, *unplaced, *self._parted_groups, *self._identifiers)
+
+    @cached_property
+    def _identifiers(self) -> tuple[Notice, ...]:
+        return tuple(identifier_notices(self.model))
 
     @cached_property
     def _parted_groups(self) -> tuple[Notice, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..jobs import Progress, stage, unwatched
 from ..model.editing import factor_columns
+from ..model.identifiers import id_notice, recurs, repeated_ids_notice
 from ..model.methods import LOGIT
 from ..prepare.columns import ChangeKind, MarkMissing
 from ..prepare.conditions import DropDuplicates
@@ -16,11 +17,10 @@ from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.steps import Preparation
 from ..table.columns import as_categorical, level_name, levels_of
 from ..table.profile import ID_LIKE, Profile
-from ..table.split import GroupSplit, RandomSplit
 from ..table.step import LearntStep
 from ..table.table import Table
 from ..workspace.workspace import Workspace, has_event
-from .remedies import AddSteps, LeaveOut, Remedy, UseCutoff, UseFirth, UseSplit
+from .remedies import AddSteps, LeaveOut, Remedy, UseCutoff, UseFirth, UseGroups
 from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
 from .view import view_of
 
@@ -114,16 +114,10 @@ def _giveaway(workspace: Workspace, name: str, how: str) -> Finding:
 
 
 def _identifier(workspace: Workspace, profile: Profile) -> Finding:
-    name, split, rows = profile.name, workspace.split, len(workspace.table) - profile.missing
-    if isinstance(split, RandomSplit) and not split.of_groups and profile.distinct < rows:
-        message = (
-            f"{quoted(name)} looks like an ID, and its {profile.distinct:,} values recur over {rows:,} rows. "
-            "A random split can put one of them on both sides, which flatters the test results."
-        )
-        remedy = UseSplit(f"Split by {name}", GroupSplit(name, split.share, split.seed))
-        return Finding(Notice("repeated_ids", message, (name,), True), (remedy,))
-    message = f"{quoted(name)} looks like an ID: it names rows, and says nothing about new ones."
-    return Finding(Notice("id_column", message, (name,)), (LeaveOut(f"Leave out {name}", (name,)),))
+    name, rows = profile.name, len(workspace.table) - profile.missing
+    if workspace.group_column is None and recurs(profile.distinct, rows):
+        return Finding(repeated_ids_notice(name, profile.distinct, rows), (UseGroups.of(name),))
+    return Finding(id_notice(name), (LeaveOut(f"Leave out {name}", (name,)),))
 
 
 def _all_or_each(label: str, steps: Mapping[str, Preparation]) -> tuple[Remedy, ...]:

@@ -6,8 +6,7 @@ from functools import reduce
 from ..errors import listed
 from ..model.editing import with_predictors
 from ..prepare.steps import Preparation
-from ..table.split import Split
-from ..workspace.edits import add_step, with_split
+from ..workspace.edits import add_step
 from ..workspace.workspace import Workspace
 
 
@@ -37,12 +36,16 @@ class LeaveOut:
 
 
 @dataclass(frozen=True)
-class UseSplit:
+class UseGroups:
     label: str
-    split: Split
+    column: str
+
+    @classmethod
+    def of(cls, column: str) -> "UseGroups":
+        return cls(f"Cluster by {column}", column)
 
     def apply(self, workspace: Workspace) -> Workspace:
-        return with_split(workspace, self.split)
+        return workspace.with_cluster(self.column)
 
 
 @dataclass(frozen=True)
@@ -64,4 +67,4 @@ class UseFirth:
         return workspace.add_model(replace(model.spec, method="firth"), f"{model.name}, Firth")
 
 
-Remedy = AddSteps | LeaveOut | UseSplit | UseCutoff | UseFirth
+Remedy = AddSteps | LeaveOut | UseGroups | UseCutoff | UseFirth

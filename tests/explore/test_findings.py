@@ -7,7 +7,7 @@ import pytest
 from core.explore.findings import findings
 from core.model.specifying import specify
 from core.table.profile import profile_columns
-from core.table.split import GroupSplit, RandomSplit
+from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.support import simulated, table
@@ -74,7 +74,7 @@ def test_duplicates():
 def test_ids_are_left_out_or_split_by():
     assert remedied(opened(table("spam")), "id_column").left_out == ("Record",)
     workspace = replace(opened(table("bacteria")), split=RandomSplit(0.8, 5))
-    assert remedied(workspace, "repeated_ids").split == GroupSplit("ID", 0.8, 5)
+    assert remedied(workspace, "repeated_ids").split == RandomSplit(0.8, 5, group_column="ID")
 
 
 def test_a_rare_event():

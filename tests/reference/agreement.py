@@ -22,7 +22,8 @@ def cases_in(name):
 
 def assert_case(logitlab, case):
     result = logitlab(*(FOLDER / word if word.startswith("../") else word for word in case["args"]))
-    if "refusal" in case:
+    # With both an answer and a refusal the input is ambiguous, and either is right.
+    if "refusal" in case and (isinstance(result, str) or "expect" not in case):
         assert isinstance(result, str)
         assert case["refusal"] in result
         return
@@ -37,7 +38,9 @@ def assert_case(logitlab, case):
 
 def assert_matches(expected, found, tolerance, path="result"):
     """`found` may hold more than `expected`. Rows with a term or name are matched by it."""
-    if isinstance(expected, dict):
+    if isinstance(expected, dict) and set(expected) == {"between"}:
+        assert expected["between"][0] <= found <= expected["between"][1], path
+    elif isinstance(expected, dict):
         for key, value in expected.items():
             assert key in found, f"{path} lacks {key}"
             assert_matches(

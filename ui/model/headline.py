@@ -11,10 +11,13 @@ from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
+from core.explore.remedies import UseGroups
 from core.model.fitted import Model
 from core.workspace.workspace import Workspace
 
 from .. import results, show
+from ..runtime import state
+from ..widgets import button
 
 Tile = tuple[Cell, Cell]
 
@@ -40,7 +43,11 @@ def _findings(assessment: Assessment, cutoff: float) -> None:
         if "cross_validated" in figures:
             notices += pooling_notices(figures["cross_validated"][area])
     show.answer(verdict)
-    show.notices(notices)
+    for notice in dict.fromkeys(notices):
+        show.notice(notice)
+        if notice.code == "repeated_ids":
+            remedy = UseGroups.of(notice.columns[0])
+            button(show.code(remedy.label), state.change, remedy.apply)
     own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
     show.tiles(
         [
