@@ -331,11 +331,8 @@ def _divide_counts(script: Script, assessment: Assessment, response: str, weight
 
 
 def _needs_repeats(script: Script, model: Model) -> bool:
-    method = model.method
-    by_row = model.robust or method.likelihood == "normal"
-    if model.spec.sample_design.has_sampling_weights or not (
-        by_row or (isinstance(script, PythonScript) and not method.single_score)
-    ):
+    by_row = model.robust or model.method.likelihood == "normal"
+    if model.spec.sample_design.has_sampling_weights or not by_row:
         return False
     if model.cases.size > MOST_REPEATED:
         raise InputError(

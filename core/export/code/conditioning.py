@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...model.fitted import Model
 
 # The largest condition number, with columns of one size, at which the usual routines hold six digits.
-_WORST = {"logit": 1e8, "probit": 1e7, "linear": 1e8, "firth": 1e5, "multinomial": 1e3, "ordinal": 1e3}
+_WORST = {"logit": 1e8, "probit": 1e7, "linear": 1e8, "firth": 1e5, "multinomial": 1e6, "ordinal": 1e6}
 
 
 def condition_number(model: Model) -> float:

@@ -3,9 +3,8 @@
 import math
 from dataclasses import replace
 
-from ...errors import InputError
 from ...model.sandwich import errors_kind
-from . import wording
+from . import python_helpers, wording
 from .analysis import ScriptFit
 from .conditioning import condition_number
 from .predictors import weighted_sum
@@ -15,31 +14,6 @@ from .syntax import PYTHON, call, number, packed
 _AWKWARD = 1e6  # a condition number past which the default solvers lose digits
 _FORMULAS, _MODELS = "import statsmodels.formula.api as smf", "import statsmodels.api as sm"
 _SPECIAL, _STATS = "from scipy import special", "from scipy import stats"
-
-_PROFILE = '''
-def profile_table(height, estimates, covariance, level):
-    """Holds each coefficient some standard errors from its estimate, and refits the others."""
-    b, covariance, rows = estimates.to_numpy(), np.asarray(covariance), []
-    top, needed = height(b), stats.chi2.ppf(level, 1)
-    for j in range(len(b)):
-        first = [j, *np.delete(np.arange(len(b)), j)]
-        axes = np.linalg.cholesky(covariance[np.ix_(first, first)])[np.argsort(first)]
-
-        def fall(away):
-            def lost(rest):
-                return 2 * (top - height(b + axes @ np.r_[away, rest]))
-
-            start = np.zeros(len(b) - 1)
-            return optimize.minimize(lost, start, jac="3-point").fun if len(start) else lost(start)
-
-        def limit(side):
-            far = next(2.0**k for k in range(1, 15) if fall(side * 2.0**k) > needed)
-            away = optimize.brentq(lambda away: fall(away) - needed, 0, side * far, xtol=1e-8)
-            return b[j] + axes[j, 0] * away
-
-        rows.append((limit(-1), limit(1), stats.chi2.sf(fall(-b[j] / axes[j, 0]), 1)))
-    return pd.DataFrame(rows, estimates.index, ["low", "high", "p"])
-'''
 
 
 def write_model(script: PythonScript, fit: ScriptFit) -> None:
@@ -148,8 +122,8 @@ def _sandwich(script: PythonScript, fit: ScriptFit) -> None:
     script.let("covariance", f"influence.T @ influence{wording.correction(fit.model, 'len(scores)')}")
 
 
-def _table(script: PythonScript, fit: ScriptFit, height: str) -> None:
-    """`height` is the log-likelihood, as a function of the coefficients."""
+def _table(script: PythonScript, fit: ScriptFit, height: str, gradient: str = "") -> None:
+    """`height` is the log-likelihood, as a function of the coefficients; its `gradient` saves time."""
     model = fit.model
     if model.why_no_errors:
         _shift(script, fit)
@@ -160,11 +134,11 @@ def _table(script: PythonScript, fit: ScriptFit, height: str) -> None:
     script.let("errors", "np.sqrt(np.diag(covariance))")
     if model.profiled:
         script.imports.add("from scipy import optimize")
-        script.define(_PROFILE)
+        script.define(python_helpers.PROFILE)
+        script.add('print(pd.DataFrame({"estimate": estimates, "error": errors}))  # the rest can take long')
         script.say(wording.PROFILE)
-        script.let(
-            "intervals", f"profile_table({height}, estimates, covariance, {number(model.spec.confidence)})"
-        )
+        arguments = (height, "estimates", "covariance", number(model.spec.confidence), gradient)
+        script.let("intervals", call("profile_table", *arguments))
         _shift(script, fit, "intervals.iloc[0] += [shift, shift, np.nan]")
     else:
         _shift(script, fit)
@@ -236,16 +210,23 @@ def _firth(script: PythonScript, fit: ScriptFit) -> str:
         "    z = X @ b",
         "    penalty = np.linalg.slogdet(X.T * (w * special.expit(z) * special.expit(-z)) @ X)[1] / 2",
         "    return w @ special.log_expit(np.where(y, z, -z)) + max(penalty, -1e4)\n",
+        "def gradient(b):",
+        "    p = special.expit(X @ b)",
+        "    leverage = (np.linalg.qr(X * np.sqrt(w * p * (1 - p))[:, None])[0] ** 2).sum(axis=1)",
+        "    return (w * (np.asarray(y) - p) + leverage * (0.5 - p)) @ X\n",
     )
-    _table(script, fit, "height")
+    _table(script, fit, "height", "gradient")
     return _FROM_ESTIMATES
 
 
 def _shrunk(script: PythonScript, fit: ScriptFit) -> str:
-    if not fit.terms:
-        raise InputError("scikit-learn needs a predictor that varies. Add one to the model.")
-    script.imports.add("from sklearn.linear_model import LogisticRegression")
     fit = _arrays(script, fit)
+    if not fit.terms:
+        script.let("estimates", 'pd.Series({"Intercept": special.logit(np.average(y, weights=w))})')
+        _shift(script, fit)
+        script.add("print(estimates)")
+        return "special.expit(estimates.iloc[0])"
+    script.imports.add("from sklearn.linear_model import LogisticRegression")
     lasso = fit.model.method.name == "lasso"
     solver = (
         ("l1_ratio=1", 'solver="saga"', "tol=1e-12", "max_iter=1_000_000", "random_state=1")
@@ -276,62 +257,82 @@ def _by_hand(script: PythonScript, fit: ScriptFit) -> str:
 
 
 def _classes(script: PythonScript, fit: ScriptFit) -> str:
-    if fit.weights:
-        raise InputError(
-            "statsmodels takes no sampling weights in a model of several classes. Use the R script."
-        )
+    ordered = fit.model.method.ordered
     script.let("columns", PYTHON.texts(fit.terms))
     script.let("classes", f"{script.ref(fit.response)}.cat.categories")
-    script.let("y", f"{script.ref(fit.response, fit.rows)}.cat.codes")
-    ordered = fit.model.method.ordered
+    script.let("y", f"{script.ref(fit.response, fit.rows)}.cat.codes.to_numpy()")
+    if fit.weights:
+        script.let("w", f"np.asarray({_weights(script, fit)}, float)")
+    script.add(
+        "# The search needs columns that are of one size, and unlike each other.",
+        f"X = {fit.rows}[columns].to_numpy(float)",
+        "k, centre = len(columns), X.mean(axis=0)",
+        'rotation = np.linalg.inv(np.linalg.qr(X - centre, "r")) * len(X) ** 0.5',
+        "Z = (X - centre) @ rotation",
+    )
     (_ordinal if ordered else _multinomial)(script, fit)
+    script.let("covariance", "np.linalg.inv(-model.model.hessian(params))")
     if fit.model.robust:
         script.say(wording.about_errors(fit.model))
-        own = "params) @ np.linalg.inv(change)" if ordered else "estimates.to_numpy())"
-        script.let("scores", f"model.model.score_obs({own}")
+        weighted = " * w[:, None]" * bool(fit.weights and not ordered)
+        script.let("scores", f"model.model.score_obs(params){weighted}")
         _sandwich(script, fit)
-    if ordered and fit.model.profiled:
-        script.add(
-            "\ndef height(b):",
-            "    gaps = np.maximum(np.diff(b[k:]), 1e-9)",
-            "    return model.model.loglike(np.r_[b[:k] * size, b[k] - centre @ b[:k], np.log(gaps)])\n",
-        )
-    _table(script, fit, "height" if ordered else "model.model.loglike")
-    return (
-        "model.predict((data[columns] - centre) / size)"
-        if ordered
-        else "model.predict(data.assign(Intercept=1.0)[X.columns])"
-    )
+    (_ordinal_units if ordered else _multinomial_units)(script, fit)
+    script.let("covariance", "change @ covariance @ change.T")
+    _table(script, fit, "height")
+    if ordered:
+        return "np.diff(special.expit(cuts - (data[columns].to_numpy(float) @ slopes)[:, None]))"
+    return "model.predict(np.c_[np.ones(len(data)), (data[columns].to_numpy(float) - centre) @ rotation])"
 
 
 def _multinomial(script: PythonScript, fit: ScriptFit) -> None:
     script.imports.add(_MODELS)
+    if fit.weights:
+        script.imports.add("from statsmodels.tools.numdiff import approx_fprime")
+        script.define(python_helpers.WEIGHTED_MULTINOMIAL)
+    kind = "WeightedMNLogit" if fit.weights else "sm.MNLogit"
+    script.let("model", f"{kind}(y, np.c_[np.ones(len(y)), Z]).fit(maxiter=200)")
+    script.let("params", 'model.params.ravel("F")')
+
+
+def _multinomial_units(script: PythonScript, fit: ScriptFit) -> None:
+    script.say("Back to the predictors' own units.")
     script.add(
-        f'X = {fit.rows}.assign(Intercept=1.0)[["Intercept", *columns]]',
-        "model = sm.MNLogit(y, X).fit(maxiter=200)",
-        "estimates = model.params.set_axis(classes[1:], axis=1).unstack()",
-        "covariance = model.cov_params()",
+        "each = np.vstack([np.r_[1, -centre @ rotation], np.c_[np.zeros(k), rotation]])",
+        "change = np.kron(np.eye(len(classes) - 1), each)",
+        'names = pd.MultiIndex.from_product([classes[1:], ["Intercept", *columns]])',
+        "estimates = pd.Series(change @ params, names)",
     )
+    if fit.model.profiled:
+        script.add("\ndef height(b):", "    return model.model.loglike(np.linalg.solve(change, b))\n")
 
 
 def _ordinal(script: PythonScript, fit: ScriptFit) -> None:
-    if not fit.terms:
-        raise InputError("statsmodels needs a predictor in an ordinal model. Add one, or use the R script.")
-    script.imports.add("from statsmodels.miscmodels.ordinal_model import OrderedModel")
+    script.imports |= {_SPECIAL, "from statsmodels.miscmodels.ordinal_model import OrderedModel"}
+    if fit.weights:
+        script.define(python_helpers.WEIGHTED_ORDINAL)
+    kind = "WeightedOrderedModel" if fit.weights else "OrderedModel"
     script.add(
-        f"centre, size = {fit.rows}[columns].mean(), {fit.rows}[columns].std()",
-        f'ordered = OrderedModel(y, ({fit.rows}[columns] - centre) / size, distr="logit", hasconst=False)',
+        f'ordered = {kind}(y, {"Z" if fit.terms else None}, distr="logit", hasconst=False)',
         'model = ordered.fit(ordered.fit(method="bfgs", maxiter=1000).params, method="newton")',
+        "params = model.params",
     )
+
+
+def _ordinal_units(script: PythonScript, fit: ScriptFit) -> None:
     script.say("Back to the predictors' own units, and to thresholds from the logs of the gaps between them.")
     script.add(
-        "k, params = len(columns), model.params.to_numpy()",
-        "slopes = params[:k] / size",
-        "thresholds = ordered.transform_threshold_params(params)[1:-1] + centre @ slopes",
+        "slopes = rotation @ params[:k]",
+        "cuts = ordered.transform_threshold_params(params) + centre @ slopes",
         'names = [f"{low}|{high}" for low, high in zip(classes, classes[1:])]',
-        "estimates = pd.concat([slopes, pd.Series(thresholds, names)])",
-        "change = np.diag(np.r_[1 / size, np.ones(len(names))])",
-        "change[k:, :k] = centre / size",
+        "estimates = pd.Series([*slopes, *cuts[1:-1]], [*columns, *names])",
+        "change = np.zeros((len(params), len(params)))",
+        "change[:k, :k], change[k:, :k] = rotation, centre @ rotation",
         "change[k:, k:] = np.tri(len(names)) * np.r_[1, np.exp(params[k + 1 :])]",
-        "covariance = change @ np.asarray(model.cov_params()) @ change.T",
     )
+    if fit.model.profiled:
+        script.add(
+            "\ndef height(b):",
+            "    first, gaps = b[k] - centre @ b[:k], np.maximum(np.diff(b[k:]), 1e-9)",
+            "    return ordered.loglike(np.r_[np.linalg.solve(rotation, b[:k]), first, np.log(gaps)])\n",
+        )

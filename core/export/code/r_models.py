@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 
-from ...errors import InputError
 from ...model.sandwich import errors_kind
 from . import wording
 from .analysis import ScriptFit
@@ -215,12 +214,13 @@ def _classes(script: RScript, fit: ScriptFit) -> None:
 
 def _standardised(script: RScript, fit: ScriptFit) -> ScriptFit:
     script.add(
-        "# The search needs columns of one size.",
+        "# The search needs columns that are of one size, and unlike each other.",
         f"columns <- {R.texts(fit.terms)}",
         f"centre <- colMeans({fit.rows}[columns])",
-        f"size <- sapply({fit.rows}[columns], sd)",
+        f"triangle <- qr.R(qr(scale({fit.rows}[columns], centre, FALSE), tol = 0))",
+        f"rotation <- backsolve(triangle, diag(sqrt(nrow({fit.rows})), length(columns)))",
         "standardised <- function(rows) {",
-        "  replace(rows, columns, as.data.frame(scale(rows[columns], centre, size)))",
+        "  replace(rows, columns, as.data.frame(scale(rows[columns], centre, FALSE) %*% rotation))",
         "}",
         f"scaled <- standardised({fit.rows})",
     )
@@ -231,12 +231,10 @@ def _to_own_units(script: RScript, fit: ScriptFit) -> None:
     cuts, slopes = len(fit.model.cases.classes) - 1, len(fit.terms)
     script.say("Back to the predictors' own units.")
     if fit.model.method.ordered:
-        script.let("change", f"diag(c(1 / size, rep(1, {cuts})))")
-        script.let(f"change[-(1:{slopes}), 1:{slopes}]", f"rep(centre / size, each = {cuts})")
+        shifts = f"cbind(rep(1, {cuts}) %x% (centre %*% rotation), diag({cuts}))"
+        script.let("change", call("rbind", f"cbind(rotation, matrix(0, {slopes}, {cuts}))", shifts))
     else:
-        script.let(
-            "change", f"diag({cuts}) %x% rbind(c(1, -centre / size), cbind(0, diag(1 / size, {slopes})))"
-        )
+        script.let("change", f"diag({cuts}) %x% rbind(c(1, -centre %*% rotation), cbind(0, rotation))")
     script.add("estimates[] <- change %*% estimates", "covariance <- change %*% covariance %*% t(change)")
 
 
@@ -250,6 +248,7 @@ def _table(script: RScript, fit: ScriptFit, height: list[str]) -> None:
         return
     script.let("errors", "sqrt(diag(covariance))")
     if model.profiled:
+        script.add("cbind(estimates, errors)  # the rest can take long")
         script.say(wording.PROFILE)
         script.define(_PROFILE)
         script.add("height <- function(b) {", *(f"  {line}" for line in height), "}")
@@ -268,25 +267,31 @@ def _table(script: RScript, fit: ScriptFit, height: list[str]) -> None:
     script.add(f"cbind(estimates, errors, intervals, p = 2 * p{curve}(-abs(estimates / errors){freedom}))")
 
 
+def _event_share(script: RScript, fit: ScriptFit) -> str:
+    events, weights = script.ref(fit.response, fit.rows), script.ref(fit.weights, fit.rows)
+    if fit.trials:
+        return f"sum({events}) / sum({script.ref(fit.trials, fit.rows)})"
+    return f"weighted.mean({events}, {weights})" if fit.weights else f"mean({events})"
+
+
 def _shift(script: RScript, fit: ScriptFit, *also: str) -> None:
     if (prevalence := fit.model.spec.prevalence) is None:
         return
-    events, weights = script.ref(fit.response, fit.rows), script.ref(fit.weights, fit.rows)
-    share = f"weighted.mean({events}, {weights})" if fit.weights else f"mean({events})"
-    if fit.trials:
-        share = f"sum({events}) / sum({script.ref(fit.trials, fit.rows)})"
     script.say(wording.SHIFT)
     script.add(
-        f"shift <- qlogis({number(prevalence)}) - qlogis({share})",
+        f"shift <- qlogis({number(prevalence)}) - qlogis({_event_share(script, fit)})",
         "estimates[1] <- estimates[1] + shift",
         *also,
     )
 
 
 def _glmnet(script: RScript, fit: ScriptFit) -> str:
-    spare = max(2 - len(fit.terms), 0)
-    if spare == 2:
-        raise InputError("glmnet needs a predictor that varies. Add one to the model.")
+    if not fit.terms:
+        script.let("estimates", f'c("(Intercept)" = qlogis({_event_share(script, fit)}))')
+        _shift(script, fit)
+        script.add("estimates")
+        return "estimates[[1]]"
+    spare = len(fit.terms) == 1
     events = script.ref(fit.response, fit.rows)
     script.let("columns", R.texts(fit.terms))
     matrix = f"as.matrix({fit.rows}[columns])"

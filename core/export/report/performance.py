@@ -187,7 +187,9 @@ def comparison(study: Study) -> Iterator[Written]:
     yield Bullets([f"{name}: {one.model.spec.formula}" for name, one in study.assessments.items()])
     yield from [found] if isinstance(found, Notice) else _side_by_side(study, found)
     for name, one in list(study.assessments.items())[1:]:
-        sheet = replace(coefficient_sheet(one.model), title=f"Coefficients of {quoted(name)}")
+        sheet = replace(
+            coefficient_sheet(one.model, study.with_rows), title=f"Coefficients of {quoted(name)}"
+        )
         yield Aggregate(sheet if isinstance(found, Notice) else Detail(sheet))
 
 

@@ -109,5 +109,5 @@ def estimates_output(model: Model) -> Output:
             "splines": knots_record(model.design),
             "fit": measures_record(model.measures),
         },
-        [coefficient_sheet(model), fit_sheet(model), r2_sheet(model)],
+        [coefficient_sheet(model, with_rows=True), fit_sheet(model), r2_sheet(model)],
     )

@@ -242,7 +242,6 @@ class Analysis:
     file: object = plain
     reading: ReadOptions | None = None
     changes: dict = field(default_factory=dict)  # to the spec
-    refused: tuple = ()  # languages
 
     def run(self, folder):
         source = read_table(self.file(folder), self.reading)
@@ -322,14 +321,18 @@ ANALYSES = {
     "multinomial, large numbers": fit(
         "grade ~ year + income + ns(a, 3)", method="multinomial", cluster="site"
     ),
-    "multinomial, sampling": Analysis(
-        "grade ~ a", {"method": "multinomial", **SAMPLING}, refused=("python",)
-    ),
+    "multinomial, sampling": fit("grade ~ a + income", method="multinomial", cluster="site", **SAMPLING),
+    "multinomial, a year and its square": fit("grade ~ year + I(year^2)", method="multinomial", **FREQUENCY),
+    "multinomial, no predictor": fit("grade ~ 1", method="multinomial"),
     "ordinal": Analysis("grade ~ a + g + gappy", {"method": "ordinal", "cluster": "site"}, SIDE),
     "ordinal, profile": fit("grade ~ year", method="ordinal", ci="profile", **FREQUENCY),
     "ordinal, large numbers": fit("grade ~ year + income", method="ordinal"),
     "ordinal, curve": fit("grade ~ ns(a, 3) + share", method="ordinal", se="HC0"),
-    "ordinal, sampling": Analysis("grade ~ a", {"method": "ordinal", **SAMPLING}, refused=("python",)),
+    "ordinal, sampling": fit("grade ~ a + h", method="ordinal", **SAMPLING),
+    "ordinal, a year and its square": fit("grade ~ year + I(year^2)", method="ordinal", se="HC1"),
+    "ordinal, no predictor": fit("grade ~ 1", method="ordinal"),
+    "ridge, no predictor": fit("y ~ 1", method="ridge", penalty=0.1, prevalence=0.1, **FREQUENCY),
+    "lasso, a constant": fit("events ~ h", method="lasso", penalty=0.1, subset="h=u", **TRIALS),
     "by hand": Analysis(
         "y ~ a + h + gappy",
         changes={"method": "published", "coefficients": (("(Intercept)", -0.5), ("a", 1.25), ("hv", -2.0))},

@@ -24,7 +24,7 @@ for (folder in commandArgs(TRUE)) {
     given <- function(name, otherwise) if (is.null(own[[name]])) otherwise else own[[name]]
     found <- list(rows = as.integer(rownames(own$data)) - 1, probability = as.matrix(own$data$probability))
     if (!is.null(own$test)) found$test <- as.integer(rownames(own$test)) - 1
-    if (!is.null(own$model)) {
+    if (!is.null(own$model) || !is.null(own$estimates)) {
       estimates <- given("estimates", coef(own$model))
       found[c("estimates", "names")] <- list(unname(estimates), names(estimates))
     }

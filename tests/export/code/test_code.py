@@ -26,7 +26,7 @@ def test_a_plain_model_is_a_few_lines(tmp_path, language):
 
 @pytest.mark.parametrize("language", ["r", "python"])
 def test_a_design_too_hard_for_the_usual_routines_is_refused(tmp_path, language):
-    assessment = fit("grade ~ year + I(year^2)", method="ordinal").run(tmp_path)[1]
+    assessment = fit("grade ~ year + I(year^2) + I(year^3) + I(year^4)", method="ordinal").run(tmp_path)[1]
     with pytest.raises(InputError, match="nearly repeat"):
         script(language, assessment)
 

@@ -5,7 +5,6 @@ from functools import cache
 
 import pytest
 
-from core.errors import InputError
 from core.export.code import script
 from tests.export.code.analyses import ANALYSES
 from tests.export.code.databases import each_database
@@ -38,10 +37,6 @@ def found_by_r(made):
 @each_analysis
 def test_python(made, name):
     folder, _, assessment = made(name)
-    if "python" in ANALYSES[name].refused:
-        with pytest.raises(InputError, match="Use the R script"):
-            script("python", assessment)
-        return
     code = script("python", assessment)
     assert str(folder) not in code
     assert_same(run_python(code, folder), assessment)
