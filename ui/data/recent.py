@@ -62,8 +62,8 @@ def offer_to_resume() -> None:
         one for one in _earlier() if one.reopen and one.summary.name == now.name and not one.summary.blank
     ]
     if found := min(same, key=lambda one: one.summary.sheet != now.sheet, default=None):
-        with place.container(border=True, horizontal=True, vertical_alignment="center"):
-            show.note(f"You have earlier work on {now.name}: {found.description}.")
+        with place.container(border=True, horizontal=True, vertical_alignment="center", width="content"):
+            st.text(f"You have earlier work on {now.name}: {found.description}.")
             button("Resume it", found.reopen, type="primary", size="small", key=f"resume {found.key}")
             decline = partial(st.session_state.update, {declined: True})
             button("Start afresh", decline, type="tertiary", size="small")

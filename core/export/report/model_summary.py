@@ -24,6 +24,7 @@ from ...explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet, resi
 from ...explain.numbers import interval_name
 from ...explain.penalty import penalty_verdict
 from ...explain.sheet import Cell, Heading, Sheet
+from ...explore.baseline import Characteristic
 from ...explore.view import View
 from ...infer.crude import crude_and_adjusted
 from ...infer.margins import marginal_effects
@@ -31,6 +32,7 @@ from ...infer.terms import term_tests
 from ...jobs import checkpoint, stage
 from ...model.editing import factor_columns
 from ...model.fitted import Model
+from ...table.rounding import LEAST_GROUP
 from . import without_rows
 from .document import Aggregate, Answer, Bullets, Detail, Picture, Subheading, Written
 from .flow import flow_sheet
@@ -69,13 +71,21 @@ def data(study: Study) -> Iterator[Written]:
         cases = model.cases
         rows = f"the {counted(flow.fitted, f'training {flow.unit}')}"
         rows += ", unweighted" * cases.sample_design.has_sampling_weights
+        withheld = []
+
+        def shown(found: Characteristic) -> Characteristic:
+            safe = found if study.with_rows else without_rows.characteristic(found)
+            withheld.append(safe is not found)
+            return safe
+
         sheet = baseline_sheet(
             View(model.table, model.spec.outcome, cases.unweighted(), rows),
             names,
             factors=factor_columns(model.spec),
-            shown=lambda found: found if study.with_rows else without_rows.characteristic(found),
+            shown=shown,
         )
-        yield Aggregate(sheet)
+        small = f" Groups of fewer than {LEAST_GROUP} are pooled or left out." * any(withheld)
+        yield Aggregate(replace(sheet, note=sheet.note + small))
 
 
 def estimates(study: Study) -> Iterator[Written]:
