@@ -35,7 +35,7 @@ def project_download(workspace: Workspace) -> None:
             "Contents", list(_HOLDS), default=_WITH, required=True, key=scoped("project contents")
         )
     show.note(_HOLDS[choice])
-    saved = workspace if choice == _WITH else _sealed(workspace)
+    saved = workspace if choice == _WITH else _stripped(workspace)
     if saved is not None:
         stem = show.file_stem(PurePath(workspace.source.name).stem) + ("" if saved.has_data else "-models")
         slow_download(
@@ -58,8 +58,8 @@ def opened_as_project(data: bytes, name: str) -> bool:
     return True
 
 
-def _sealed(workspace: Workspace) -> Workspace | None:
-    key = "sealed", workspace.source, workspace
+def _stripped(workspace: Workspace) -> Workspace | None:
+    key = "without data", workspace.source, workspace
     keep_only(key)
     try:
         ready = when_ready(key, lambda progress: without_data(workspace, progress), "Fitting the models")
