@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 
-import streamlit as st
-
 from core.diagnose.pooling import pooled, pooling_for
 from core.errors import Notice, listed
 from core.evaluate.assessment import Assessment
@@ -16,6 +14,7 @@ from . import show
 from .runtime import pending
 from .runtime.background import when_ready
 from .runtime.latest import keep_only
+from .widgets import button
 
 
 def is_told(
@@ -32,12 +31,12 @@ def is_told(
             continue
         show.notice(notice)
         if step:
-            st.button(
+            button(
                 f"Pool {listed(map(show.code, step.levels), most=4)}",
-                f"pool {step.column}",
-                "Adds a step that merges these levels in a new column, and refits with it.",
                 pending.revise,
-                (partial(pooled, step=step, disclosures=disclosures),),
+                partial(pooled, step=step, disclosures=disclosures),
+                key=f"pool {step.column}",
+                help="Adds a step that merges these levels in a new column, and refits with it.",
             )
     return True
 

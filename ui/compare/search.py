@@ -61,7 +61,7 @@ def _asked(saved: SavedModel) -> Search:
     asked = search_in(saved.spec, last.direction, last.criterion, set(last.locked) & set(scope))
 
     def ask(**changes: Any) -> None:
-        st.session_state[key] = replace(asked, **changes)
+        st.session_state[key] = replace(st.session_state.get(key) or asked, **changes)
 
     with st.container(horizontal=True, gap="medium"):
         for label, field, names in (("Direction", "direction", DIRECTIONS), ("By", "criterion", CRITERIA)):

@@ -1,7 +1,7 @@
 """The Diagnose page's verdict list: each line opens to its picture, remedies and table."""
 
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -21,9 +21,9 @@ from core.model.separation import SeparatedError
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..runtime import state
+from ..runtime import inbox, state
 from ..runtime.background import when_ready
-from ..widgets import button, scoped
+from ..widgets import bound, button, scoped
 
 # By status: a colour, and an icon that says the same without it.
 _BADGES = {
@@ -85,11 +85,11 @@ def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: s
 
 
 def _clickable_rows(figure: go.Figure, name: str, key: str) -> None:
-    def choose() -> None:
-        if points := st.session_state[f"chart {name}"].selection.points:
+    def choose(chart: Any) -> None:
+        if points := chart.selection.points:
             st.session_state[key] = int(points[0]["customdata"][0]) - 1
 
-    show.chart(figure, name, on_select=choose, selection_mode="points")
+    show.chart(figure, name, on_select=inbox.callback(f"chart {name}", choose), selection_mode="points")
 
 
 def _chosen_row(check: Influence, model: Model, saved: SavedModel, key: str) -> None:
@@ -98,9 +98,12 @@ def _chosen_row(check: Influence, model: Model, saved: SavedModel, key: str) -> 
     clicked = [st.session_state[key]] if st.session_state.get(key) in rows.index else []
     options = dict.fromkeys([*check.influential[:MOST_LISTED], *rows.index[:MOST_LISTED].tolist(), *clicked])
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        row_id = st.selectbox(
+        row_id = bound(
+            st.selectbox,
             "Click a dot, or choose a row",
-            options,
+            next(iter(clicked or options)),
+            lambda row: st.session_state.update({key: row}),
+            options=list(options),
             format_func=lambda row: f"Row {row + 1}",
             key=key,
             width=230,

@@ -31,7 +31,7 @@ from .. import show
 from ..runtime import state
 from ..runtime.background import required, when_ready
 from ..runtime.cache import cached
-from ..widgets import scoped
+from ..widgets import button, scoped
 from .editing import edit_spec
 
 
@@ -48,13 +48,14 @@ def estimates(workspace: Workspace, saved: SavedModel, assessment: Assessment) -
     above = st.container()  # filled last: the browser takes longer over the chart than over all the rest
     show.sheet(table)
     if model.has_textbook_errors:
-        st.button(
+        button(
             "Use the textbook errors",
+            edit_spec,
+            saved,
+            lambda spec: replace(spec, errors="model"),
             help="Tests and intervals as in R's summary(lm). Change back under Errors and intervals.",
             type="tertiary",
             icon=":material/swap_horiz:",
-            on_click=edit_spec,
-            args=(saved, lambda spec: replace(spec, errors="model")),
         )
     _in_words(model)
     forest = cached(("forest", assessment, saved.colour), lambda: forest_plot(model, saved.colour))
@@ -177,5 +178,5 @@ def odds_at_cuts(workspace: Workspace, saved: SavedModel, assessment: Assessment
     show.note(GLOSSARY["proportional_odds"].help)
     if check.matters:
         free = replace(saved.spec, method=MULTINOMIAL.name, levels=model.cases.classes)
-        st.button("New multinomial model", on_click=state.change, args=(lambda now: now.add_model(free),))
+        button("New multinomial model", state.change, lambda now: now.add_model(free))
     show.sheet(proportional_odds_sheet(model, check))

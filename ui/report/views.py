@@ -21,7 +21,7 @@ from ..runtime.background import when_ready
 from ..runtime.cache import cached
 from ..runtime.latest import keep_only
 from ..sidebar import active_model_picker
-from ..widgets import bound, scoped
+from ..widgets import bound, button, scoped
 
 _ROWS_HELP = (
     "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "
@@ -54,11 +54,20 @@ def report(workspace: Workspace) -> None:
             return
         _downloads(written)
         _, page = written
-        if len(page) > _MOST_PREVIEWED and not st.button(f"Preview it ({len(page) / 1e6:.1f} MB)"):
+        if len(page) > _MOST_PREVIEWED and not _previewed(page):
             show.note("This report is large, so it is sent to the browser only when you ask.")
         else:
             with st.container(key="report-preview"):
                 st.iframe(page.decode(), height=590, alt="Preview of the report")
+
+
+def _previewed(page: bytes) -> bool:
+    """Its button stands in for it until then."""
+    key = scoped("report previewed")
+    if st.session_state.get(key) == hash(page):
+        return True
+    button(f"Preview it ({len(page) / 1e6:.1f} MB)", st.session_state.update, {key: hash(page)})
+    return False
 
 
 def code(workspace: Workspace) -> None:

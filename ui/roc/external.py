@@ -14,7 +14,7 @@ from core.workspace.workspace import Workspace
 from .. import results, show, uploads
 from ..runtime import state
 from ..runtime.cache import forget_derived_from
-from ..widgets import bound
+from ..widgets import bound, button
 from .scores import ModelScores
 
 _BOX = "Second file"
@@ -35,7 +35,7 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         also = " It also appears as “External” in Curves, Calibration and All measures." if everywhere else ""
         show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
-        st.button("Remove the file", on_click=_remove_file, args=(workspace.external,), size="small")
+        button("Remove the file", _remove_file, workspace.external, size="small")
     if any(one.model.spec.prevalence is not None for one in scored.fitted.values()):
         bound(
             st.checkbox,
