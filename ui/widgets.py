@@ -46,7 +46,7 @@ def button(
     clicked = on_click and inbox.callback(
         key, lambda _: on_click(*arguments), is_click=True, depends_on=depends_on
     )
-    st.button(label, key=key, on_click=clicked, **look)
+    st.button(label, key=key, on_click=clicked, **look)  # noqa: TID251
 
 
 @dataclass

@@ -50,7 +50,7 @@ def view(workspace: Workspace) -> None:
     reading, upload = reading_of(workspace.source), attempt.upload_of(workspace.source)
     attempt.follow("reread")
     if reading and upload and not under_way("reread"):
-        retry, seen = partial(attempt.start, "reread", upload), upload.glimpse(reading.options)
+        retry, seen = partial(attempt.reread, upload, reading.options), upload.glimpse(reading.options)
         file_options(seen, reading.options, reading, retry, "read")
         with st.grid(min_column_width=300):
             _missing_marks(reading, retry)
@@ -191,7 +191,7 @@ def _one_column(reading: Reading, retry: Retry) -> None:
             "Read as",
             next(label for label, kind in _KINDS.items() if kind == chosen.read_as),
             lambda label: retry(reading.options.with_column(name, read_as=_KINDS[label])),
-            key="read as",
+            key=f"read {name} as",
             options=list(_KINDS),
             width=200,
             help="As numbers or dates, any other cell becomes missing.",

@@ -4,7 +4,7 @@ The work in hand changes only when an attempt succeeds.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -38,6 +38,13 @@ class Attempt:
 def start(purpose: Purpose, upload: Upload, options: ReadOptions) -> None:
     _end(purpose)
     st.session_state[attempt_key(purpose)] = Attempt(upload, options)
+
+
+def reread(upload: Upload, shown: ReadOptions, options: ReadOptions) -> None:
+    """`options` are those `shown` with one change, which adds to any change that is still being read."""
+    earlier: Attempt | None = st.session_state.get(attempt_key("reread"))
+    changes = {name: value for name, value in vars(options).items() if value != getattr(shown, name)}
+    start("reread", upload, replace(earlier.options, **changes) if earlier else options)
 
 
 def open_file(data: bytes, name: str, encoding: str | None) -> None:

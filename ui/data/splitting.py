@@ -140,16 +140,26 @@ def split_details(workspace: Workspace) -> None:
         _sizes(workspace, outcome.name)
 
 
-def _share_and_seed(split: RandomSplit | GroupSplit) -> None:
-    def edit(**changes: Any) -> None:
-        _set(replace(split, **changes))
+def _adjust(shown: Split, **changes: Any) -> None:
+    """Changes the split as it now is, since another of its settings may have just been typed."""
 
+    def adjusted(now: Workspace) -> Workspace:
+        return (
+            with_split(now, replace(now.split, **changes))
+            if now.split and now.split.kind == shown.kind
+            else now
+        )
+
+    state.change(adjusted)
+
+
+def _share_and_seed(split: RandomSplit | GroupSplit) -> None:
     percent = round(100 * split.share)
     bound(
         st.number_input,
         "Training share, %",
         percent,
-        lambda new: edit(share=new / 100),
+        lambda new: _adjust(split, share=new / 100),
         key="share",
         min_value=1,
         max_value=99,
@@ -161,7 +171,7 @@ def _share_and_seed(split: RandomSplit | GroupSplit) -> None:
         st.number_input,
         "Seed",
         split.seed,
-        lambda new: edit(seed=new),
+        lambda new: _adjust(split, seed=new),
         key="seed",
         min_value=0,
         max_value=2**32 - 1,
@@ -176,7 +186,7 @@ def _stratified(split: RandomSplit) -> None:
         st.toggle,
         "Stratified",
         split.stratified,
-        lambda new: _set(replace(split, stratified=new)),
+        lambda new: _adjust(split, stratified=new),
         key="stratified",
         help=balance,
     )
@@ -192,7 +202,7 @@ def _column_picker(label: str, column: str, offered: Iterable[str], split_by: Ca
 def _date_details(workspace: Workspace, split: DateSplit) -> None:
     def start_at(start: object) -> None:
         if start is not None:
-            _set(replace(split, start=level_name(start)))
+            _adjust(split, start=level_name(start))
 
     _column_picker(
         "Date column",
@@ -234,7 +244,7 @@ def _column_details(workspace: Workspace, split: ColumnSplit) -> None:
             st.selectbox,
             "Training rows have",
             split.training,
-            lambda level: _set(replace(split, training=level)),
+            lambda level: _adjust(split, training=level),
             key="training",
             options=levels,
             width=260,

@@ -95,4 +95,4 @@ def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.progress(f"{doing}…", job.share_done)
         # No edit of the work, and a fragment's run does not reach the inbox.
-        st.button("Cancel", key=widget, on_click=job.cancel, size="small")
+        st.button("Cancel", key=widget, on_click=job.cancel, size="small")  # noqa: TID251
