@@ -8,7 +8,7 @@ import streamlit as st
 from core.errors import Notice
 
 from .. import show
-from ..runtime import pending, state
+from ..runtime import inbox, pending, state
 from ..upload_box import upload_box
 from ..widgets import scoped
 from . import recent
@@ -38,7 +38,8 @@ def choices() -> None:
     with st.expander("Or paste cells from a spreadsheet"), st.form(scoped("paste"), border=False):
         key = scoped("pasted cells")
         st.text_area("Cells, with the column names in the first row", key=key, height=160)
-        st.form_submit_button("Read these cells", on_click=_open_pasted, args=(key,))
+        read = inbox.callback(key, _open_pasted, is_click=True)
+        st.form_submit_button("Read these cells", on_click=read)
     if recent.recent_work() or state.current():
         recent.whereabouts()
     recent.other_browsers()
@@ -46,8 +47,8 @@ def choices() -> None:
     sample_cards()
 
 
-def _open_pasted(key: str) -> None:
-    _open(st.session_state[key].encode(errors="replace") + b"\n", "Pasted cells", "utf_8")
+def _open_pasted(cells: str) -> None:
+    _open(cells.encode(errors="replace") + b"\n", "Pasted cells", "utf_8")
 
 
 def _open(data: bytes, name: str, encoding: str | None = None) -> None:
