@@ -105,18 +105,22 @@ def span(low: float, high: float, show: Format = number) -> Cell:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """CSV that Excel opens as UTF-8, in which no text can run as a formula."""
+    import numpy as np
     import pandas as pd
+    import pyarrow as pa
+    import pyarrow.compute as pc
 
     def defused(column: pd.Series) -> pd.Series:
         if pd.api.types.is_numeric_dtype(column):
             return column
         texts = column.astype(str)
-        risky = texts.str.match(_STARTS_AS_FORMULA, na=False)
-        return (
-            texts.mask(risky & ~texts.str.fullmatch(_HARMLESS, na=False), "'" + texts)
-            if risky.any()
-            else texts
+        # Arrow's own search: pandas would try each cell in Python.
+        cells = pa.array(texts, pa.large_string(), from_pandas=True)
+        risky = pc.and_not(
+            pc.match_substring_regex(cells, f"^{_STARTS_AS_FORMULA}"),
+            pc.match_substring_regex(cells, f"^{_HARMLESS}$"),
         )
+        return texts.mask(np.asarray(risky.fill_null(False)), "'" + texts) if pc.any(risky).as_py() else texts
 
     safe = pd.DataFrame(
         {at: defused(column) for at, (_, column) in enumerate(frame.reset_index(drop=True).items())}
