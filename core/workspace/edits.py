@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ..errors import InputError, Notice, quoted
+from ..model.grouping import split_in_groups
 from ..model.typed_coefficients import with_references_fixed
 from ..prepare.columns import Rename
 from ..prepare.conditions import MakeOutcome
@@ -22,14 +23,14 @@ from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
 from .moved_rows import with_moved_rows
 from .overwritten import overwritten, restored
-from .settling import set_aside, settled, waiting_notices, waiting_parts
+from .settling import lacks_groups, set_aside, settled, waiting_notices, waiting_parts
 from .step_list import Entry, applied, entries_of, steps_fault, tried, with_entries
 from .workspace import Workspace
 
 __all__ = [
     "add_step",
+    "give_up",
     "remove_step",
-    "remove_waiting_step",
     "settled",
     "undo_step",
     "waiting_notices",
@@ -80,9 +81,17 @@ def undo_step(workspace: Workspace) -> Workspace:
     return _removed(workspace, next(bringing, places[-1]))
 
 
-def remove_waiting_step(workspace: Workspace, at: int) -> Workspace:
-    """The models that waited with it go on without it."""
-    return _removed(workspace, workspace.waiting_steps[at].at)
+def give_up(workspace: Workspace, at: int) -> Workspace:
+    """One of `waiting_parts`. The models that waited with it go on without it."""
+    if at < len(workspace.waiting_steps):
+        return _removed(workspace, workspace.waiting_steps[at].at)
+    if not lacks_groups(workspace):
+        return with_split(workspace, None)
+    choices, validation = workspace.waiting_choices, replace(workspace.validation, group_column=None)
+    choices = replace(choices, split=split_in_groups(choices.split, None))
+    return settled(
+        workspace, replace(workspace.with_cluster(None), validation=validation, waiting_choices=choices)
+    )
 
 
 def with_split(workspace: Workspace, split: Split | None) -> Workspace:

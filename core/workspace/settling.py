@@ -1,10 +1,13 @@
 """After a change to the table: which models and choices it suits, and what to say of those that wait."""
 
+import re
 from dataclasses import replace
 
-from ..errors import Notice, named, quoted
+from ..errors import Notice, named, quoted, unknown_column
+from ..prepare.columns import Rename
 from ..table.columns import levels_of
 from ..table.outcome import MOST_CLASSES, coded_event
+from ..table.references import references
 from ..table.table import Table
 from .faults import absent_column, model_fault, split_fault
 from .workspace import SavedModel, Workspace
@@ -44,12 +47,10 @@ def set_aside(workspace: Workspace) -> tuple[Workspace, list[str]]:
             replace(choices, split=workspace.split, models=ids),
             replace(workspace, split=None),
         )
-    if absent := [name for name in workspace.validation.columns if name not in table.frame]:
-        sentences.append(f"Cross-validation will follow {quoted(absent[0])} again when a file has it.")
+    if (folds := workspace.validation.fold_column) and folds not in table.frame:
+        sentences.append(f"Cross-validation will follow {quoted(folds)} again when a file has it.")
         choices = replace(choices, validation=workspace.validation)
-        workspace = replace(
-            workspace, validation=replace(workspace.validation, fold_column=None, group_column=None)
-        )
+        workspace = replace(workspace, validation=replace(workspace.validation, fold_column=None))
     outcome, event = workspace.outcome, workspace.event
     if outcome is not None and not _has_event(table, outcome, event):
         lost = f"event {quoted(str(event))}" if outcome in table.frame else f"outcome {quoted(outcome)}"
@@ -60,34 +61,52 @@ def set_aside(workspace: Workspace) -> tuple[Workspace, list[str]]:
 
 
 def held_models(workspace: Workspace) -> set[int]:
-    """The ids of those that wait for a step or for the split."""
-    return {
-        *workspace.waiting_choices.models,
-        *(one for step in workspace.waiting_steps for one in step.models),
-    }
+    """The ids of those that wait for a step, for the split or for the groups."""
+    by_steps = (one for step in workspace.waiting_steps for one in step.models)
+    by_groups = (*workspace.all_models, *workspace.waiting) if lacks_groups(workspace) else ()
+    return {*workspace.waiting_choices.models, *by_steps, *(model.id for model in by_groups)}
+
+
+def lacks_groups(workspace: Workspace) -> bool:
+    return workspace.group_column is not None and workspace.group_column not in workspace.table.frame
 
 
 def waiting_parts(workspace: Workspace) -> list[Notice]:
-    """One for each waiting step, in order, and then one for a waiting split."""
+    """One for each waiting step, in order, and then one for the groups or else for a waiting split."""
+    table, choices = workspace.table, workspace.waiting_choices
     parts = [(f"The step “{one.step.describe()}”", one.models, one.reason) for one in workspace.waiting_steps]
-    if split := workspace.waiting_choices.split:
-        parts.append(("The split", workspace.waiting_choices.models, split_fault(workspace.table, split)))
+    if lacks_groups(workspace):
+        reason = str(unknown_column(str(workspace.group_column), table.columns))
+        parts.append(("The grouping of the rows", tuple(held_models(workspace)), reason))
+    elif choices.split:
+        parts.append(("The split", choices.models, split_fault(table, choices.split)))
     notices = []
     for part, ids, reason in parts:
         names = [model.name for model in workspace.waiting if model.id in ids]
         company = f", with {named(names)}," if names else ""
-        notices.append(
-            Notice(
-                "set_aside",
-                f"{part} is set aside{company} until the data suit it again. {reason}",
-                serious=True,
-            )
-        )
+        message = f"{part} is set aside{company} until the data suit it again. {reason}"
+        notices.append(Notice("set_aside", message, serious=True))
     return notices
 
 
+def mending_renames(workspace: Workspace) -> list[Rename]:
+    """For each column that something waits for, and that the table has in other case or spacing."""
+
+    def folded(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold())
+
+    choices, columns = workspace.waiting_choices, workspace.table.columns
+    wanted = (
+        *(name for one in workspace.waiting_steps for name in one.step.inputs),
+        *references((choices, workspace.waiting)),
+    )
+    present = {folded(name): name for name in columns if name not in wanted and folded(name)}
+    absent = (name for name in dict.fromkeys(wanted) if name not in columns)
+    return [Rename(present[folded(name)], name) for name in absent if folded(name) in present]
+
+
 def waiting_alone(workspace: Workspace) -> list[SavedModel]:
-    """The waiting models that no step or split holds back."""
+    """The waiting models that nothing else holds back."""
     held = held_models(workspace)
     return [model for model in workspace.waiting if model.id not in held]
 

@@ -76,6 +76,7 @@ class Settings:
     left_out: tuple[ColumnName, ...] | None = None
     prevalences: tuple[Prevalence, ...] | None = None
     waiting_choices: WaitingChoices | None = None
+    cluster: ColumnName | None = None
     models: tuple[SavedModel, ...] = ()
 
 
@@ -279,7 +280,7 @@ class Workspace:
             names = itertools.chain([stem], (f"{stem} ({number})" for number in itertools.count(2)))
         else:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
-        used = {model.colour for model in self.all_models if model.spec.outcome == spec.outcome}
+        used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
         spec = replace(spec, row_folds=False)
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)

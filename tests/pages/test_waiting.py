@@ -39,6 +39,15 @@ def test_the_command_line_says_so_too(logitlab, tmp_path):
     (path := tmp_path / "work.logitlab").write_bytes(project_bytes(SECOND))
     assert SAYS in logitlab("fit", path)
     assert SAYS in logitlab("fit", path, "--model", "M")
+    assert SAYS in str(logitlab("fit", path, "--formula", "y ~ a"))
+
+
+def test_one_click_mends_a_respelled_heading():
+    session = Session(
+        with_corrected_file(FIRST, Table.from_frame(FRAME.rename(columns={"b": "B"})))[0], "model"
+    )
+    session.widget("button", "Rename").click()
+    assert (session.run().workspace.models, len(session.workspace.table)) == (FIRST.models, len(FIRST.table))
 
 
 def test_new_gives_a_model_of_all_rows():

@@ -19,7 +19,7 @@ from core.prepare.levels import MergeLevels
 from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_waiting_step, undo_step, with_corrected_file, with_split
+from core.workspace.edits import add_step, give_up, undo_step, with_corrected_file, with_split
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
@@ -113,7 +113,7 @@ def test_a_step_whose_work_was_done_in_the_file_holds_nothing_back():
     )
     after = corrected(before, FRAME.assign(g=FRAME.g.map({"p": "p", "q": "s"})).rename(columns={"a": "x"}))
     assert after.models == before.models
-    assert remove_waiting_step(after, 0).models == before.models
+    assert give_up(after, 0).models == before.models
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_step_that_mends_the_file_brings_the_waiting_one_back(second, remedy):
 def test_removing_a_waiting_step_frees_its_models_and_can_be_undone():
     before = started(KeepRows(Condition("b", ">", ("1",))))
     meanwhile = corrected(before, FRAME.drop(columns="b"))
-    freed = remove_waiting_step(meanwhile, 0)
+    freed = give_up(meanwhile, 0)
     assert freed.models == before.models
     assert Deletion.between(meanwhile, freed).undone(freed) == meanwhile
 
@@ -248,3 +248,22 @@ def test_a_project_without_data_remembers_no_row():
     after = corrected(started(split=RandomSplit(), exclude_rows=[5]), FRAME.drop(index=4))
     bare = without_data(after)[0]
     assert (bare.split, bare.active.spec.subset.absent) == (RandomSplit(), ())
+
+
+@pytest.mark.parametrize("split", [None, RandomSplit()])
+@pytest.mark.parametrize("by_cluster", [True, False])
+def test_no_model_forgets_its_groups_unasked(split, by_cluster):
+    plain = started(split=split)
+    before = (
+        plain.with_cluster("patient")
+        if by_cluster
+        else replace(plain, validation=Validation(group_column="patient"))
+    )
+    meanwhile, (notice,) = with_corrected_file(before, Table.from_frame(FRAME.drop(columns="patient")))
+    assert notice.message.startswith("The grouping of the rows is set aside, with “M”,")
+    assert (meanwhile.models, back(meanwhile)) == ((), before)
+    freed = give_up(meanwhile, 0)
+    assert (freed.models, freed.split.describe() if split else None) == (
+        plain.models,
+        split and split.describe(),
+    )

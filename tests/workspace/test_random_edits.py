@@ -33,7 +33,7 @@ from core.table.references import references
 from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition, Subset
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, remove_waiting_step, undo_step, with_corrected_file
+from core.workspace.edits import add_step, give_up, remove_step, undo_step, with_corrected_file
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
@@ -268,7 +268,7 @@ class Edits(RuleBasedStateMachine):
     def give_up_a_waiting_step(self, pick):
         with suppress(InputError):
             before = self.now
-            self.now = remove_waiting_step(before, pick % len(before.waiting_steps))
+            self.now = give_up(before, pick % len(before.waiting_steps))
             assert Deletion.between(before, self.now).undone(self.now) == before
 
     @precondition(lambda self: self.now.active)

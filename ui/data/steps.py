@@ -1,5 +1,6 @@
 """The preparation steps: their list, and adding, undoing and removing one."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +12,14 @@ from core.jobs import Progress
 from core.prepare.steps import Preparation
 from core.table.step import Step
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, remove_waiting_step, undo_step, with_split
-from core.workspace.settling import waiting_alone, waiting_notices, waiting_parts
+from core.workspace.edits import add_step, give_up, remove_step, undo_step
+from core.workspace.settling import (
+    lacks_groups,
+    mending_renames,
+    waiting_alone,
+    waiting_notices,
+    waiting_parts,
+)
 from core.workspace.workspace import Workspace
 
 from .. import show
@@ -22,6 +29,8 @@ from ..runtime.pending import revise, under_way
 from ..runtime.waiting import compute
 from ..widgets import bound, button, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
+
+_MOST_RENAMES = 3  # offered at a time
 
 
 def view(workspace: Workspace) -> None:
@@ -59,32 +68,32 @@ def outcome_maker(workspace: Workspace) -> None:
 
 def waiting_models(workspace: Workspace) -> None:
     """Whatever is set aside, each with the way to give it up."""
-    waiting = workspace.waiting, workspace.waiting_steps, workspace.waiting_choices
-    if not (workspace.waiting or workspace.waiting_steps or workspace.waiting_choices.split):
+    if not (any(_waiting(workspace)[:3]) or lacks_groups(workspace)):
         return
     parts, reasons = compute(
         workspace.table,
-        waiting,
+        _waiting(workspace),
         lambda _: (waiting_parts(workspace), waiting_notices(workspace)),
         "Checking the models",
     ) or ((), ())
     for at, notice in enumerate(parts):
-        is_step = at < len(workspace.waiting_steps)
-        drop = partial(remove_waiting_step, at=at) if is_step else partial(with_split, split=None)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             button(
-                "Go on without it",
-                revise,
-                drop,
-                key=f"drop waiting {at}",
-                depends_on=lambda now: now.waiting_steps,
+                "Go on without it", revise, partial(give_up, at=at), key=f"give up {at}", depends_on=_waiting
             )
     for model, notice in zip(waiting_alone(workspace), reasons, strict=False):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(notice)
             delete = partial(Workspace.delete_model, model_id=model.id)
             button("Delete it", state.change, delete, key=f"delete waiting {model.id}")
+    for step in mending_renames(workspace)[:_MOST_RENAMES]:
+        label = f"Rename {show.code(step.column)} to {show.code(step.into)}"
+        button(label, revise, partial(add_step, step=step), key=f"mend {step.into}", type="primary")
+
+
+def _waiting(workspace: Workspace) -> tuple[Hashable, ...]:
+    return workspace.waiting, workspace.waiting_steps, workspace.waiting_choices.split, workspace.group_column
 
 
 def _form(

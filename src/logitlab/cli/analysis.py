@@ -15,6 +15,7 @@ from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
 from core.table.split import Split
 from core.workspace.prevalence import why_uncorrected
+from core.workspace.settling import waiting_parts
 from core.workspace.workspace import Workspace
 
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of
@@ -40,7 +41,7 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
     if not options.formula:
         return saved_models(options, split_of(options))
     table = table_of(options)
-    assessments, notices = {}, list(table.notices)
+    assessments, notices = {}, [*table.notices, *(waiting_parts(options.project) if options.project else ())]
     for number, formula in enumerate(options.formula, 1):
         spec, guesses = spec_of(options, table, formula, reserved_columns(options))
         if options.project and spec.prevalence is None:
