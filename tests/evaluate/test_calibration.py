@@ -5,6 +5,7 @@ import statsmodels.api as sm
 from scipy.interpolate import CubicSpline
 from scipy.special import expit, logit
 
+from core.design.terms import PartName, Variable
 from core.evaluate.calibration import Calibration, calibrations
 from core.explain.validation_sheets import calibration_verdict
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, folded, repeated, scores_of, weighted
@@ -48,7 +49,7 @@ def test_the_units_of_whole_sampling_weights_do_not_matter(unit):
 
 
 def test_a_model_entered_by_hand_spends_no_degrees_of_freedom():
-    given = {"method": "published", "coefficients": (("a", 1.0),)}
+    given = {"method": "published", "coefficients": (((PartName(Variable("a")),), 1.0),)}
     found = (calibrations(assessed(weighted(0), "y ~ a", **fields).scores)["train"] for fields in ({}, given))
     assert [one.hosmer_lemeshow.df for one in found] == [8, 10]
 
