@@ -48,7 +48,7 @@ def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
     checkpoint()
     limit = SHIFT**2 / model.problem.matrix.shape[1]
     rows["influential"] = rows.cook >= limit
-    if model.cases.grouped:
+    if model.cases.sample_design.has_trials:
         # A row of many trials is meant to weigh heavily, so it must also be an outlier.
         rows["influential"] &= (rows.residual.abs() > -ndtri(LEVEL / 2 / len(rows))) | (rows.individuals == 1)
     found = tuple(rows[rows.influential].sort_values("cook", ascending=False).row_id.tolist())
@@ -60,9 +60,9 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
     """As R's: with trials, of whole rows; with frequencies, of one of the individuals in a row."""
     cases = model.cases
     at, observed, weight, individuals = np.flatnonzero(fit.weight), fit.events, fit.weight, cases.individuals
-    if cases.grouped:
+    if cases.sample_design.has_trials:
         at = np.flatnonzero(np.diff(cases.rows, prepend=-1))
-        events, weight = cases.groups
+        events, weight = cases.by_row
         observed, individuals = events / weight, weight.astype(int)
     else:
         observed, individuals = observed[at], individuals[at]

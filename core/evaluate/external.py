@@ -83,7 +83,7 @@ def _has(second: Table, model: Model, column: str) -> bool:
 
 def _cases(table: Table, model: Model, weighting: Weighting | None, within: Flags) -> Cases:
     outcome, classes = model.spec.outcome, model.cases.classes
-    levels = [] if model.cases.grouped else levels_of(table.column(outcome)[within])
+    levels = [] if model.cases.sample_design.has_trials else levels_of(table.column(outcome)[within])
     if strange := [level for level in levels if level not in classes]:
         raise InputError(
             f"Its {quoted(outcome)} holds {named(strange)}, but the model knows only {named(classes)}."
@@ -98,7 +98,7 @@ def _as_read(second: Table, columns: Collection[str]) -> Iterator[Notice]:
 
 
 def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:
-    kept = len(cases.groups[0])
+    kept = len(cases.by_row[0])
     if kept < len(second):
         reasons = {
             "fail a filter": len(second) - len(filtered),

@@ -270,7 +270,7 @@ def _(check: Missing, model: Model) -> str:
         return f"No row was lost to a missing predictor.{unplaced}"
     lost = (
         f"Missing cells in {named(check.by_column, most=4)} leave out {check.lost:,} of "
-        f"{counted(check.offered, 'row' if not model.cases.grouped else 'trial')} "
+        f"{counted(check.offered, 'row' if not model.cases.sample_design.has_trials else 'trial')} "
         f"({percent(check.lost / check.offered)})."
     )
     if "lost" not in check.shares.index:

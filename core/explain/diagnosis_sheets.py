@@ -113,7 +113,7 @@ def _influence_sheet(check: Influence, model: Model) -> Sheet:
     rows = [
         [
             Cell(str(row["row_id"] + 1), strong=row["influential"]),
-            figure(row["observed"], proportion if model.cases.grouped else count),
+            figure(row["observed"], proportion if model.cases.sample_design.has_trials else count),
             figure(row["probability"], proportion),
             figure(row["leverage"], proportion),
             figure(row["residual"], fixed),
@@ -122,7 +122,7 @@ def _influence_sheet(check: Influence, model: Model) -> Sheet:
         for row in check.rows.head(MOST_LISTED).to_dict("records")
     ]
     note = f"The {len(rows)} largest distances among {counted(check.total, 'row')}."
-    if not model.cases.grouped and (check.rows.individuals > 1).any():
+    if not model.cases.sample_design.has_trials and (check.rows.individuals > 1).any():
         note += " Each figure is that of one of the individuals that the row stands for."
     if not model.method.single_score:
         note += " Each row is shown in the yes/no model that it steers most."

@@ -25,7 +25,7 @@ def outcome_note(model: Model | ScoringModel) -> str:
         return f"Order of {spec.outcome}: {' < '.join(classes)}."
     if not model.method.single_score:
         return f"Base class: {spec.outcome} = {classes[0]}."
-    if spec.weighting and spec.grouped:
+    if spec.weighting and spec.has_trials:
         return f"Events: {spec.outcome} out of {spec.weighting.column} trials."
     return f"Event: {event_name(spec)}."
 
@@ -33,7 +33,7 @@ def outcome_note(model: Model | ScoringModel) -> str:
 def option_notes(model: Model) -> Iterator[str]:
     """A sentence for each choice that a reader of the estimates must know of."""
     spec = model.spec
-    if spec.weighting and not spec.grouped:
+    if spec.weighting and not spec.has_trials:
         yield f"{spec.weighting.kind.title()} weights: {spec.weighting.column}."
     if spec.subset:
         yield f"Subset: {spec.subset.describe()}."

@@ -27,7 +27,7 @@ class View:
 
     @property
     def class_names(self) -> list[str]:
-        trials = Weighting("trials", "") if self.cases.grouped else None
+        trials = Weighting("trials", "") if self.cases.sample_design.has_trials else None
         spec = Spec(self.outcome, self.cases.classes[-1], weighting=trials)
         return list(map(spec.class_name, self.cases.classes))
 

@@ -89,7 +89,7 @@ class Material:
 
     def describe(self) -> str:
         model = self.model
-        noun = "trial" if model.spec.grouped else "training row" if self.training_only else "row"
+        noun = "trial" if model.spec.has_trials else "training row" if self.training_only else "row"
         meaning = model.table.labels.get(model.spec.outcome)
         subset = f" in the subset ({model.spec.subset.describe()})" if model.spec.subset else ""
         return (
@@ -128,7 +128,7 @@ def _plain_spec(workspace: Workspace) -> Spec:
     if outcome is None:
         raise InputError("The lessons need to know what to predict. Choose the outcome on the Data page.")
     own = workspace.active.spec if workspace.active else Spec(outcome, workspace.event or "")
-    if not own.grouped and table.column(outcome).nunique() > 2:
+    if not own.has_trials and table.column(outcome).nunique() > 2:
         raise InputError(f"The lessons need an outcome with two values, and {quoted(outcome)} has more.")
     if not own.event:
         choices = listed(map(quoted, binary_levels(table, outcome)), last="or")

@@ -47,7 +47,7 @@ class Setup:
 
 def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
     refuse_impossible(spec)
-    if spec.grouped:
+    if spec.has_trials:
         return TRIAL_CLASSES
     if method_named(spec.method).single_score:
         return event_last(table, spec.outcome, spec.event, spec.subset)
@@ -56,7 +56,7 @@ def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
 
 def every_case(table: Table, spec: Spec, classes: tuple[str, ...]) -> Cases:
     """Before any subset or split. Values of the outcome that the subset leaves out follow `classes`."""
-    if spec.subset and not spec.grouped:
+    if spec.subset and not spec.has_trials:
         classes = tuple(dict.fromkeys([*classes, *outcome_levels(table, spec.outcome)]))
     return cases_of(table, spec.outcome, classes, spec.weighting)
 
@@ -210,7 +210,7 @@ def _refuse_without_classes(spec: Spec, offered: Cases, used: Cases, missing: pd
         return
     if not len(used):
         fault = "No row is left to fit"
-    elif spec.grouped:
+    elif spec.has_trials:
         which = "none" if absent == [spec.event] else "all"
         fault = f"{quoted(spec.outcome)} counts {which} of the training trials as events"
     else:

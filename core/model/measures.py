@@ -45,7 +45,7 @@ def likelihood_measures(problem: Problem, estimate: Estimate) -> dict[str, float
     cox_snell, floor = -np.expm1(min(-gain / size, 700)), _saturated_deviance(cases)
     return {
         **information_criteria(estimate.log_likelihood + cases.log_orderings, width, cases.n),
-        **({"trials": size} if cases.grouped else {}),
+        **({"trials": size} if cases.sample_design.has_trials else {}),
         "deviance": max(deviance - floor, 0),
         "df_residual": cases.n - width,
         "null_deviance": null_deviance - floor,
@@ -78,18 +78,18 @@ def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dic
 
 def _saturated_deviance(cases: Cases) -> float:
     """What even a model that matched every row's share of events would leave."""
-    if not cases.grouped:
+    if not cases.sample_design.has_trials:
         return 0.0
-    events, trials = cases.groups
+    events, trials = cases.by_row
     return float(-2 * (xlogy(events, events / trials) + xlogy(trials - events, 1 - events / trials)).sum())
 
 
 def _deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dict[str, float]:
     cases = problem.cases
-    if not cases.grouped:
+    if not cases.sample_design.has_trials:
         sign = 2.0 * cases.outcome - 1
         return residual_quartiles(sign * np.sqrt(-2 * method.link(sign * linear)[0]), problem.weight)
-    (events, trials), linear = cases.groups, linear[cases.counts > 0]
+    (events, trials), linear = cases.by_row, linear[cases.counts > 0]
     halves = sum(
         xlogy(count, count / trials) - count * method.link(side * linear)[0]
         for count, side in ((events, 1), (trials - events, -1))

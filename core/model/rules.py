@@ -48,7 +48,7 @@ def _values(spec: Spec, method: Method) -> Iterator[str]:
 
 
 def _weights(spec: Spec, method: Method) -> Iterator[str]:
-    if spec.grouped and method.likelihood != "bernoulli":
+    if spec.has_trials and method.likelihood != "bernoulli":
         yield f"Events out of trials need a binomial likelihood, which {_a_model(method)} does not have."
     if spec.sample_design.why_no_likelihood and method.penalised and not method.shrinks:
         yield "Firth's method needs a true likelihood, which sampling weights do not give."

@@ -53,7 +53,7 @@ class Spec:
 
     def class_name(self, level: str) -> str:
         """One class of the outcome, as a sentence names it. A count of events has no value "yes"."""
-        if not self.grouped:
+        if not self.has_trials:
             return f"{self.outcome} = {level}"
         return f"{'' if level == self.event else 'not '}{self.outcome} (per trial)"
 
@@ -79,13 +79,11 @@ class Spec:
         return self.intervals == "profile" and self.sample_design.group_column is None
 
     @property
-    def grouped(self) -> bool:
+    def has_trials(self) -> bool:
         """Whether the outcome counts events out of trials."""
-        return self.weighting is not None and self.weighting.kind == "trials"
+        return self.sample_design.has_trials
 
-    @property
-    def sampled(self) -> bool:
-        return self.weighting is not None and self.weighting.kind == "sampling"
+    grouped = has_trials
 
     @property
     def robust(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..design.formula import parse_formula
 from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
-from ..table.cases import TRIAL_CLASSES, Weighting, WeightKind
+from ..table.cases import TRIAL_CLASSES, Weighting
 from ..table.columns import level_name
 from ..table.outcome import (
     MOST_CLASSES,
@@ -19,6 +19,7 @@ from ..table.outcome import (
     rarer_level,
 )
 from ..table.reading.record import labelled_event
+from ..table.sample_design import WeightKind
 from ..table.subset import Subset, comma_separated, parse_subset
 from ..table.table import Table
 from .editing import factor_columns, keeping_usual_errors, usual_errors, with_method, without_column
@@ -44,11 +45,11 @@ def starting_spec(table: Table, outcome: str, event: str | None, predictors: Ite
 def with_weighting(table: Table, spec: Spec, weighting: Weighting | None, event: str | None) -> Spec:
     """The column stops being a predictor. Trials turn the outcome into a count, and `event` turns it back."""
     changed = replace(without_column(spec, weighting.column) if weighting else spec, weighting=weighting)
-    if changed.grouped == spec.grouped:
+    if changed.has_trials == spec.has_trials:
         return keeping_usual_errors(spec, changed)
     start = (
         Spec("", TRIAL_CLASSES[1], method=LOGIT.name)
-        if changed.grouped
+        if changed.has_trials
         else starting_spec(table, spec.outcome, event)
     )
     suits = method_named(start.method).single_score == method_named(spec.method).single_score
@@ -60,7 +61,7 @@ def with_weighting(table: Table, spec: Spec, weighting: Weighting | None, event:
 def with_subset(table: Table, spec: Spec, subset: Subset) -> Spec:
     """Where that changes which values of the outcome are left, the method, event and order follow."""
     changed = replace(spec, subset=subset)
-    if spec.grouped:
+    if spec.has_trials:
         return changed
     try:
         if len(every := outcome_levels(table, spec.outcome)) == 2:
@@ -156,7 +157,7 @@ def _with_classes(
     table: Table, spec: Spec, event: str | None, order: tuple[str, ...]
 ) -> tuple[Spec, tuple[Notice, ...]]:
     outcome, method = spec.outcome, method_named(spec.method)
-    if spec.grouped:
+    if spec.has_trials:
         if event is not None or order:
             raise InputError(f"With trials, {quoted(outcome)} counts the events: it has no event or levels.")
         return replace(spec, event=TRIAL_CLASSES[1]), ()

@@ -14,8 +14,7 @@ from ..errors import InputError, quoted
 from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
 from .references import ColumnName
-from .sample_design import SampleDesign
-from .sample_design import WeightKind as WeightKind
+from .sample_design import SampleDesign, WeightKind
 from .table import Table
 from .units import Units
 
@@ -56,14 +55,6 @@ class Cases:
         return self.weight.astype(np.int64)
 
     @property
-    def sampled(self) -> bool:
-        return self.sample_design.has_sampling_weights
-
-    @property
-    def grouped(self) -> bool:
-        return self.sample_design.has_trials
-
-    @property
     def fit_weight(self) -> Floats:
         """Adds up to the number of individuals, since sampling weights come on any scale."""
         return self.weight / self.weight.mean() if self.sample_design.has_sampling_weights else self.weight
@@ -99,7 +90,11 @@ class Cases:
     @property
     def counts(self) -> Ints:
         """What each case adds to `n`."""
-        return (np.diff(self.rows, prepend=-1) != 0).astype(np.int64) if self.grouped else self.individuals
+        return (
+            (np.diff(self.rows, prepend=-1) != 0).astype(np.int64)
+            if self.sample_design.has_trials
+            else self.individuals
+        )
 
     @property
     def n(self) -> int:
@@ -107,7 +102,7 @@ class Cases:
         return int(self.counts.sum())
 
     @property
-    def groups(self) -> tuple[Floats, Floats]:
+    def by_row(self) -> tuple[Floats, Floats]:
         """Of each distinct row, the events and the trials."""
         starts = np.flatnonzero(np.diff(self.rows, prepend=-1))
         return np.add.reduceat(self.weight * self.outcome, starts), np.add.reduceat(self.weight, starts)
@@ -115,9 +110,9 @@ class Cases:
     @property
     def log_orderings(self) -> float:
         """What R's binomial log-likelihood adds to that of the trials taken one by one."""
-        if not self.grouped:
+        if not self.sample_design.has_trials:
             return 0.0
-        events, trials = self.groups
+        events, trials = self.by_row
         return float((gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)).sum())
 
     @property

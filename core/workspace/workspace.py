@@ -60,7 +60,7 @@ class SavedModel:
 
 def has_event(spec: Spec) -> bool:
     """Whether its event is a value of the outcome column: not so with trials or several classes."""
-    return method_named(spec.method).single_score and not spec.grouped
+    return method_named(spec.method).single_score and not spec.has_trials
 
 
 @dataclass(frozen=True)
@@ -293,7 +293,7 @@ class Workspace:
         if self.active is None:
             return self.add_model(starting_spec(self.table, str(self.outcome), self.event))
         spec = self.active.spec
-        if spec.grouped:
+        if spec.has_trials:
             fresh = Spec(spec.outcome, spec.event)
         elif has_event(spec):
             fresh = starting_spec(self.table, spec.outcome, spec.event)

@@ -31,7 +31,9 @@ def test_a_split_by_an_id_is_remembered_when_the_split_goes():
     assert (page.run().workspace.split, page.workspace.group_column) == (None, "ID")
 
 
-@pytest.mark.parametrize("name", ["explore", "model", "diagnose", "compare", "cutoff", "roc", "predict", "report"])
+@pytest.mark.parametrize(
+    "name", ["explore", "model", "diagnose", "compare", "cutoff", "roc", "predict", "report"]
+)
 def test_pages_show_a_model_whose_errors_are_withheld(name):
     start = workspace(split=GroupSplit("ID"))
     page = Session(start.add_model(replace(start.active.spec, method="firth")), name)

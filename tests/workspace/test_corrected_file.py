@@ -54,7 +54,7 @@ def training(workspace, model):
     """By the row's own id and outcome: how many of its individuals train."""
     cases = divide(workspace.table, model.spec, workspace.split)[0]
     ids = workspace.table.column("id").to_numpy()[cases.rows]
-    slots = cases.outcome if model.spec.grouped else np.zeros(len(ids))
+    slots = cases.outcome if model.spec.has_trials else np.zeros(len(ids))
     return dict(zip(zip(ids, slots, strict=True), cases.individuals, strict=True))
 
 

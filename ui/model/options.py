@@ -62,7 +62,7 @@ def _levels(workspace: Workspace, spec: Spec, subset: Subset | None = None) -> l
 def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, every = model.spec, _levels(workspace, model.spec)
     levels = _levels(workspace, spec, spec.subset) or every
-    several, method = len(levels) > 2 and not spec.grouped, method_named(spec.method)
+    several, method = len(levels) > 2 and not spec.has_trials, method_named(spec.method)
     labels = {
         name: one.label for name, one in METHODS.items() if one.single_score != several or one is method
     }
@@ -82,7 +82,7 @@ def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None)
         show.note(f"{method.label} has no finite estimates on these rows.")
     elif spec.method != Spec.method:
         show.note(method.summary)
-    if method.single_score and len(levels) == 2 < len(every) and not spec.grouped:
+    if method.single_score and len(levels) == 2 < len(every) and not spec.has_trials:
         _event_picker(model, levels)
     if method.shrinks:
         _penalty_box(model)
@@ -158,6 +158,7 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
         model,
         spec.errors,
         lambda now, errors: replace(now, errors=errors),
+        key=f"Standard errors, or {ordinary}",  # a box keeps its old label until it is replaced
         options=list(_ERRORS),
         format_func=(_ERRORS | {"model": ordinary}).get,
         help=show.help_for("robust_errors"),

@@ -8,7 +8,8 @@ import streamlit as st
 
 from core.errors import InputError, quoted
 from core.model.specifying import with_subset, with_weighting
-from core.table.cases import Weighting, WeightKind
+from core.table.cases import Weighting
+from core.table.sample_design import WeightKind
 from core.table.subset import Condition, Subset, parse_subset
 from core.workspace.workspace import SavedModel, Workspace
 

@@ -63,7 +63,7 @@ def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> 
     _learnt_steps(script, assessment, response)
     terms, needed, unused = _terms(script, model)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster])])
-    if spec.grouped:
+    if spec.has_trials:
         return ScriptFit(model, rows, response, terms, "", weight, cluster, unused)
     if weight and _needs_repeats(script, model):
         script.say("Each row stands for several individuals, and the errors need them one by one.")
@@ -163,7 +163,7 @@ def _mark_training(script: Script, assessment: Assessment) -> None:
 
 def _response(script: Script, model: Model) -> str:
     spec, classes, name = model.spec, model.cases.classes, script.name(model.spec.outcome)
-    if spec.grouped:
+    if spec.has_trials:
         return _role(script, model, spec.outcome, numeric=True)
     predictors.refuse_long_numbers(script, spec.outcome, classes)
     if not model.method.single_score:
@@ -323,8 +323,11 @@ def _divide_counts(script: Script, assessment: Assessment, response: str, weight
     if not (weight and offered.sample_design.has_counts and draws_individuals(split)):
         return
     script.add(*script.syntax.comment("The split drew individuals. These are each training row's share."))
-    events, totals = offered.groups
-    for name, counts in [(weight, totals), *([(response, events)] if offered.grouped else [])]:
+    events, totals = offered.by_row
+    for name, counts in [
+        (weight, totals),
+        *([(response, events)] if offered.sample_design.has_trials else []),
+    ]:
         script.let(
             script.ref(name, "train"), script.syntax.vector(map(str, counts.astype(np.int64).tolist()))
         )

@@ -56,7 +56,7 @@ def _check_rows(script: Script, fit: ScriptFit) -> None:
 def _events(model: Model, rows: Ints) -> float:
     outcome = model.table.column(model.spec.outcome).iloc[rows]
     return float(
-        np.nansum(as_numbers(outcome) if model.spec.grouped else holds_any(outcome, [model.spec.event]))
+        np.nansum(as_numbers(outcome) if model.spec.has_trials else holds_any(outcome, [model.spec.event]))
     )
 
 

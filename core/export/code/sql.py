@@ -55,7 +55,11 @@ def _heading(model: ScoringModel) -> list[str]:
     subset = [f"It learnt only from {spec.subset.describe()}."] if spec.subset.conditions else []
     sentences = [
         f"{model.method.label} model {spec.formula}, from Logit Lab, for SQLite 3.35+ and PostgreSQL.",
-        *([f"The probability is that of {quoted(spec.event)}."] if spec.event and not spec.grouped else []),
+        *(
+            [f"The probability is that of {quoted(spec.event)}."]
+            if spec.event and not spec.has_trials
+            else []
+        ),
         "It is NULL for a missing value that no step fills, an unseen level, or a filtered-out row.",
         "The table has the file's columns, either typed or as the file's own text.",
         *subset,

@@ -41,7 +41,7 @@ class Flow:
         unusable = {
             "removed by a filter": len(source) - len(table),
             **{f"with {quoted(name)} missing": rows for name, rows in zip(roles, lacking, strict=True)},
-            f"with {'no trials' if spec.grouped else 'a weight of 0'}": int(placed.sum()) - usable,
+            f"with {'no trials' if spec.has_trials else 'a weight of 0'}": int(placed.sum()) - usable,
         }
         held = held_out.size if held_out else 0
         needed = "a predictor or the cluster" if spec.cluster else "a predictor"

@@ -110,7 +110,7 @@ def _outcome(model: Model) -> str:
         return f"The outcome was {outcome}, in the order {' < '.join(classes)}."
     if not model.method.single_score:
         return f"The outcome was {outcome}, with the classes {named(classes, 20)}; the first was the base."
-    if spec.grouped and spec.weighting:
+    if spec.has_trials and spec.weighting:
         return f"The outcome was {outcome}, the number of events out of {spec.weighting.column} trials."
     return f"The outcome was {outcome}; the event was {quoted(classes[1])} rather than {quoted(classes[0])}."
 

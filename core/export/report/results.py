@@ -39,7 +39,7 @@ def _counts(study: Study) -> str:
     model, unit = study.model, study.flow.unit
     cases = model.cases
     shares = cases.class_totals / cases.class_totals.sum()
-    names = ["no event", "the event"] if cases.grouped else class_names(model)
+    names = ["no event", "the event"] if cases.sample_design.has_trials else class_names(model)
     each = [
         f"{cases.individuals[cases.outcome == at].sum():,} ({percent(shares[at])}"
         f"{' weighted' * cases.sample_design.has_sampling_weights}) had {name}"
@@ -61,7 +61,7 @@ def _effects(study: Study) -> Iterator[str]:
     if not found:
         return
     several = len(found) > 1
-    event = "the event" if model.spec.grouped else odds_name(model)  # a count of events is never "yes"
+    event = "the event" if model.spec.has_trials else odds_name(model)  # a count of events is never "yes"
     if model.method.has_odds_ratios:
         what = f"odds ratio{'s' * several} for {event}"
     else:
