@@ -8,9 +8,18 @@ from .sql_dates import read_spelled_dates
 from .syntax import SQL, number, without_nul
 from .writer import Writer
 
+_WORD = re.compile(r"\w+")
+_IN_A_GROUP = 40
+_MOST_CARRIED = 1_000  # PostgreSQL selects at most 1,664 columns
+
 
 def identifier(name: str) -> str:
     return '"' + without_nul(name).replace('"', '""') + '"'
+
+
+def grouped(pieces: list[str]) -> list[list[str]]:
+    """For brackets in a long chain, since SQLite limits how deep an expression goes."""
+    return [pieces[at : at + _IN_A_GROUP] for at in range(0, len(pieces), _IN_A_GROUP)]
 
 
 class Query(Writer):
@@ -23,6 +32,7 @@ class Query(Writer):
         self.tests: list[str] = []
         self._layers: list[list[tuple[list[str], str, str]]] = [[]]  # comment, values, alias
         self._aliases: dict[str, str] = {}
+        self._depths: dict[str, int] = {}  # each alias's layer
         self._comment: list[str] = []
         self._count = itertools.count(1)
 
@@ -30,11 +40,14 @@ class Query(Writer):
         return self._aliases[name]
 
     def _assign(self, name: str, values: str) -> None:
-        if any(alias in values for _, _, alias in self._layers[-1]):
+        # In the first layer that has all it reads, so that many columns do not nest ever deeper.
+        depth = 1 + max((self._depths.get(word, -1) for word in _WORD.findall(values)), default=-1)
+        if depth == len(self._layers):
             self._layers.append([])
         # The number keeps it apart from every keyword, and from a name in another case.
-        self._aliases[name] = f"{name.lower()[:50]}_{next(self._count)}"
-        self._layers[-1].append((self._comment, values, self._aliases[name]))
+        self._aliases[name] = alias = f"{name.lower()[:50]}_{next(self._count)}"
+        self._depths[alias] = depth
+        self._layers[depth].append((self._comment, values, alias))
         self._comment = []
 
     def say(self, words: str) -> None:
@@ -59,6 +72,14 @@ class Query(Writer):
     def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
         read_spelled_dates(self, name, into, formats[0])
 
+    def _carried(self, depth: int, answer: str) -> str:
+        """What a layer passes on from the one before: everything, unless that is too much."""
+        if len(self._depths) <= _MOST_CARRIED:
+            return "*,"
+        later = [values for layer in self._layers[depth + 1 :] for _, values, _ in layer]
+        read = set(_WORD.findall(" ".join([*later, *self.tests, answer])))
+        return "".join(f"{alias}, " for alias, made in self._depths.items() if made < depth and alias in read)
+
     def subquery(self, answer: str) -> str:
         tables = []
         for at, layer in enumerate(self._layers, 1):
@@ -66,10 +87,15 @@ class Query(Writer):
                 "\n".join(f"      {line}" for line in [*comment, f"{_indented(values)} AS {alias}"])
                 for comment, values, alias in layer
             )
-            rest = f" *,\n{columns}\n    FROM step{at - 1}" if at > 1 else f"\n{columns}\n   "
+            rest = (
+                f" {self._carried(at - 1, answer)}\n{columns}\n    FROM step{at - 1}"
+                if at > 1
+                else f"\n{columns}\n   "
+            )
             # The offset stops a database from pasting each step into the next, which grows exponentially.
             tables.append(f"step{at} AS (SELECT{rest} LIMIT 1 OFFSET 0)")
-        where = "\n    WHERE " + "\n      AND ".join(dict.fromkeys(self.tests)) if self.tests else ""
+        groups = ["\n      AND ".join(group) for group in grouped(list(dict.fromkeys(self.tests)))]
+        where = "\n    WHERE " + "\n      AND ".join(f"({group})" for group in groups) if groups else ""
         chain = ",\n    ".join(tables)
         return f"(\n    WITH {chain}\n    SELECT {_indented(answer)}\n    FROM step{len(tables)}{where}\n  )"
 

@@ -18,13 +18,12 @@ from ...table.reading.record import ColumnReading, reading_of
 from ...table.step import LearntStep, Step
 from ...table.table import Table
 from . import predictors
-from .query import Query, identifier
+from .query import Query, grouped, identifier
 from .sql_cells import read_column
 from .steps import route, write_step
 from .syntax import SQL, number
 
 _FURTHEST = 700  # PostgreSQL refuses an EXP that overflows or underflows
-_ADDED_AT_ONCE = 40  # SQLite limits how deep an expression goes
 _LONGEST_NAME = 63  # bytes; PostgreSQL cuts off the rest
 # Abramowitz and Stegun 26.2.17: the normal tail to 7.5e-8, since neither database has it.
 _TAIL_STEP = 0.2316419
@@ -106,7 +105,7 @@ def _variables(query: Query, model: ScoringModel) -> dict[Variable, list[str]]:
 def _score(query: Query, intercept: float, slopes: Floats, products: list[str]) -> str:
     used = ((slope, product) for slope, product in zip(slopes, products, strict=True) if slope)
     pieces = predictors.weighted_sum(intercept, used)
-    groups = ["\n    ".join(pieces[at : at + _ADDED_AT_ONCE]) for at in range(0, len(pieces), _ADDED_AT_ONCE)]
+    groups = ["\n    ".join(group) for group in grouped(pieces)]
     total = groups[0] + "".join(f"\n    + (0 {group})" for group in groups[1:])
     return query.ref(query.made("score", f"CAST({total} AS DOUBLE PRECISION)"))
 

@@ -219,3 +219,12 @@ def test_a_query_adds_up_hundreds_of_terms(database, tmp_path):
     file = written("w.csv", lambda: frame.to_csv(index=False))
     source, assessment = Analysis("y ~ g", file=file, changes=given).run(tmp_path)
     assert_query_scores(database, assessment, source)
+
+
+@each_database
+def test_a_query_reads_hundreds_of_columns(database, tmp_path):
+    values = np.random.default_rng(1).normal(size=(6, 850)).round(2)
+    frame = pd.DataFrame(values).add_prefix("v").assign(y=[0, 1] * 3)
+    given = {"method": "published", "coefficients": tuple((f"v{at}", at / 20_000) for at in range(850))}
+    source, assessment = analysed(tmp_path, frame, "y ~ .", changes=given)
+    assert_query_scores(database, assessment, source, types=dict.fromkeys(frame, "real"))
