@@ -7,13 +7,14 @@ from core.errors import InputError, quoted
 from core.explain.diagnosis import diagnosis_basis, diagnosis_verdict, findings
 from ui import needs, results, show
 from ui.diagnose import checks
+from ui.remedies import latest_remedy
 from ui.runtime import background
 from ui.shell import enter_page
 
 enter_page()
 workspace, saved = needs.model("Diagnose")
 st.title("Diagnose", anchor=False)
-checks.latest_remedy(workspace, saved)
+latest_remedy(workspace, saved)
 
 try:
     assessment = results.assessed(workspace, saved)

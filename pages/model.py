@@ -11,7 +11,7 @@ from ui.effects.view import effects
 from ui.model import managing, options, published, rows, terms, views
 from ui.model.code import code
 from ui.model.headline import headline
-from ui.model.refusals import refusal
+from ui.remedies import refusal
 from ui.runtime import state
 from ui.shell import enter_page
 
@@ -45,7 +45,7 @@ with findings:
         assessment = results.assessed_when_ready(workspace, saved)
     except InputError as error:
         assessment = None
-        refusal(saved, error)
+        refusal(workspace, saved, error)
 
 with as_fitted:
     spec, fitted = saved.spec, assessment.model if assessment else None

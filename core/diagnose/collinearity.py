@@ -12,7 +12,8 @@ from ..errors import Notice
 from ..model.editing import without_term
 from ..model.fitted import Model
 from ..model.methods import method_named
-from .check import MOST_REMEDIES, Check, Remedy, Status, skipped
+from ..workspace.remedies import Refit
+from .check import MOST_REMEDIES, Check, Status, skipped
 from .fits import BinaryFit
 from .remedies import refit_without_column
 
@@ -56,10 +57,10 @@ def check_collinearity(model: Model, fits: Sequence[BinaryFit]) -> Check:
 
 def _judged(
     model: Model, predictors: dict[str, float], aliased: Notice | None
-) -> tuple[Status, tuple[Remedy, ...]]:
+) -> tuple[Status, tuple[Refit, ...]]:
     spec, estimated = model.spec, {column.term for column in model.problem.columns}
     empty = [
-        Remedy(f"Refit without “{term_label(term)}”", f"no {term_label(term)}", without_term(spec, term))
+        Refit(f"Refit without “{term_label(term)}”", f"no {term_label(term)}", without_term(spec, term))
         for term in spec.terms
         if term not in estimated
     ]

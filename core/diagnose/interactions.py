@@ -15,7 +15,8 @@ from ..jobs import Progress, checkpoint
 from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..table.columns import as_numbers
-from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
+from ..workspace.remedies import Refit
+from .check import MOST_REMEDIES, Check, skipped, warning_if
 from .fits import BinaryFit
 from .score_test import ScoreTest, adjusted, equal_groups, group_means, try_adding
 
@@ -122,9 +123,9 @@ def _strongest(model: Model, fits: Sequence[BinaryFit], variables: list[Variable
     return set(sorted(strength, key=strength.__getitem__)[-MOST_PREDICTORS:])
 
 
-def _remedy(model: Model, term: Term) -> Remedy:
+def _remedy(model: Model, term: Term) -> Refit:
     label = term_label(term)
-    return Remedy(f"Add {quoted(label)}", f"with {label}", with_terms(model.spec, [*model.spec.terms, term]))
+    return Refit(f"Add {quoted(label)}", f"with {label}", with_terms(model.spec, [*model.spec.terms, term]))
 
 
 def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -> RateGrid:

@@ -18,7 +18,8 @@ from ..model.wald import critical_value, standard_errors
 from ..numerics.newton import newton
 from ..prepare.base import with_column
 from ..table.columns import as_numbers
-from .check import MOST_REMEDIES, Check, Remedy, skipped, warning_if
+from ..workspace.remedies import Refit
+from .check import MOST_REMEDIES, Check, skipped, warning_if
 from .fits import BinaryFit
 from .remedies import with_variables
 from .score_test import Addition, ScoreTest, adjusted, equal_groups, group_means, try_adding
@@ -167,11 +168,11 @@ def _points(model: Model, fit: BinaryFit, values: Floats, grid: Floats, fitted: 
     return pd.DataFrame({"x": x, "observed": np.interp(x, grid, fitted) + residual, "rows": rows})
 
 
-def _remedy(model: Model, curve: Variable) -> Remedy:
+def _remedy(model: Model, curve: Variable) -> Refit:
     """The curve takes the place of lines, powers and splines, and joins a logarithm or a root."""
     own = [v for v in model.design.codings if v.column == curve.column]
     spec = with_variables(model.spec, {v: curve for v in own if v.transform not in ("log", "sqrt")})
-    return Remedy(
+    return Refit(
         f"Let {quoted(curve.column)} curve",
         f"{curve.column} curved",
         with_terms(spec, [*spec.terms, (curve,)]),

@@ -13,7 +13,8 @@ from ..model.fitted import Model
 from ..model.methods.logit import LOGIT
 from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
-from .check import Check, Remedy, Status
+from ..workspace.remedies import Refit
+from .check import Check, Status
 from .fits import BinaryFit
 from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
 from .score_test import ScoreTest, adjusted, try_adding
@@ -80,7 +81,7 @@ def _difference(offered: Cases, lost: Flags) -> tuple[str, ScoreTest | None]:
     return min(tests, key=lambda pair: pair[1].p, default=(offered.classes[-1], None))
 
 
-def _remedies(model: Model, columns: list[str]) -> tuple[Remedy, ...]:
+def _remedies(model: Model, columns: list[str]) -> tuple[Refit, ...]:
     """Two ways to win the rows back, whose results can be set beside the model's own."""
     if not columns:
         return ()
@@ -102,4 +103,4 @@ def _remedies(model: Model, columns: list[str]) -> tuple[Remedy, ...]:
     ways = dict.fromkeys(
         "the median" if isinstance(step, FillMedian) else "a “missing” level" for step in steps
     )
-    return dropping, Remedy(f"Fill the gaps with {' or '.join(ways)}", "gaps filled", spec, tuple(steps))
+    return dropping, Refit(f"Fill the gaps with {' or '.join(ways)}", "gaps filled", spec, tuple(steps))

@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from ..design.coding import Factor
+from ..errors import listed
 from ..predict.disclosure import Disclosure
-from ..prepare.levels import MergeLevels
 from ..table.rounding import LEAST_GROUP, is_small
-from ..workspace.edits import add_step
-from ..workspace.workspace import Workspace
+from ..workspace.remedies import ChangeModels
+from ..workspace.workspace import SavedModel
 from .remedies import is_learnt, pooling_step, with_pooled
 
 
-def pooling_for(column: str, disclosures: Mapping[int, Disclosure]) -> MergeLevels | None:
+def pooling_for(column: str, disclosures: Mapping[SavedModel, Disclosure]) -> ChangeModels | None:
     """The rare levels together; if they are still too few, with the smallest other. None if that is all."""
     concerned = [one for one in disclosures.values() if column in one.rare_levels]
     tables, model = [one.rare_levels[column] for one in concerned], concerned[0].model
@@ -26,13 +26,9 @@ def pooling_for(column: str, disclosures: Mapping[int, Disclosure]) -> MergeLeve
         or any(counts.index.isin(pooled).all() for counts in tables)
     ):
         return None
-    return pooling_step(model.table, column, pooled, tables[0].index)
-
-
-def pooled(workspace: Workspace, step: MergeLevels, disclosures: Mapping[int, Disclosure]) -> Workspace:
-    """`disclosures` is by model ID. Those models change, since a copy would leave the originals to tell."""
-    workspace = add_step(workspace, step)
-    for model_id, one in disclosures.items():
-        if step.column in one.rare_levels:
-            workspace = workspace.edit_model(model_id, with_pooled(workspace.model(model_id).spec, step))
-    return workspace
+    step = pooling_step(model.table, column, pooled, tables[0].index)
+    # The models themselves change, since a copy would leave the originals to tell.
+    specs = (
+        (saved.id, with_pooled(saved.spec, step)) for saved, one in disclosures.items() if one in concerned
+    )
+    return ChangeModels(f"Pool {listed(step.levels, most=4)}", tuple(specs), (step,))

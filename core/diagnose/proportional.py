@@ -6,7 +6,8 @@ from ..errors import InputError
 from ..model.fitted import Model
 from ..model.proportional import ProportionalOdds, proportional_odds
 from ..model.rules import why_impossible
-from .check import Check, Remedy, skipped, warning_if
+from ..workspace.remedies import Refit
+from .check import Check, skipped, warning_if
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,10 @@ def check_proportional_odds(model: Model) -> Check:
         found = proportional_odds(model)
     except InputError as reason:
         return skipped(str(reason))
-    freed = Remedy("Refit as a multinomial model", "multinomial", replace(model.spec, method="multinomial"))
+    freed = Refit(
+        "Refit as a multinomial model",
+        "multinomial",
+        replace(model.spec, method="multinomial", levels=model.cases.classes),
+    )
     remedies = (freed,) if found.matters and not why_impossible(freed.spec) else ()
     return Proportional(warning_if(found.matters), remedies, found)

@@ -13,28 +13,28 @@ from ..model.spec import Spec
 from ..prepare.levels import MergeLevels
 from ..table.step import LearntStep
 from ..table.table import Table
-from .check import Remedy
+from ..workspace.remedies import Refit
 
 
-def refit_without_column(spec: Spec, column: str) -> Remedy:
+def refit_without_column(spec: Spec, column: str) -> Refit:
     kept = [name for name in spec.predictors if name != column]
-    return Remedy(f"Refit without {quoted(column)}", f"no {column}", with_predictors(spec, kept))
+    return Refit(f"Refit without {quoted(column)}", f"no {column}", with_predictors(spec, kept))
 
 
-def without_rows(spec: Spec, row_ids: tuple[int, ...]) -> Remedy:
+def without_rows(spec: Spec, row_ids: tuple[int, ...]) -> Refit:
     rows = f"row {row_ids[0] + 1}" if len(row_ids) == 1 else f"{len(row_ids)} rows"
-    return Remedy(
+    return Refit(
         f"Refit without {rows}", f"without {rows}", replace(spec, subset=spec.subset.without(row_ids))
     )
 
 
-def by_method(model: Model, name: str) -> tuple[Remedy, ...]:
+def by_method(model: Model, name: str) -> tuple[Refit, ...]:
     """Nothing where the method is already in use or does not go with the model's options."""
     spec = replace(model.spec, method=name, penalty=None)
     if model.method.name == name or not model.method.single_score or why_impossible(spec):
         return ()
     label = method_named(name).label
-    return (Remedy(f"Refit as a {label} model", label, spec),)
+    return (Refit(f"Refit as a {label} model", label, spec),)
 
 
 def with_variables(spec: Spec, changed: dict[Variable, Variable]) -> Spec:

@@ -19,7 +19,8 @@ from ..table.cases import Cases
 from ..table.columns import levels_of
 from ..table.split import Split
 from ..table.table import Table
-from .check import MOST_REMEDIES, Check, Remedy, skipped
+from ..workspace.remedies import Refit
+from .check import MOST_REMEDIES, Check, skipped
 from .fits import BinaryFit
 from .remedies import is_learnt, pooling_step, refit_without_column, with_pooled
 
@@ -52,9 +53,9 @@ def check_separation(model: Model, frame: pd.DataFrame, fit: BinaryFit) -> Check
     return Separation("note" if chosen else "warning", remedies, notice, column, sparse, counts)
 
 
-def remedies_for_refusal(
+def remedies_without_fit(
     table: Table, spec: Spec, split: Split | None, refusal: SeparatedError
-) -> tuple[Remedy, ...]:
+) -> tuple[Refit, ...]:
     """For a separated model that Firth's method cannot stand in for, and so has no fit to check."""
     setup, columns = build_problem(table, spec, divide(table, spec, split)[0]), columns_of(refusal.terms)
     return _remedies(table, spec, dict(_with_pure_levels(setup.problem, setup.frame, columns)), columns)
@@ -62,7 +63,7 @@ def remedies_for_refusal(
 
 def _remedies(
     table: Table, spec: Spec, tables: dict[str, pd.DataFrame], columns: tuple[str, ...]
-) -> tuple[Remedy, ...]:
+) -> tuple[Refit, ...]:
     pooling = [remedy for name, counts in tables.items() for remedy in _pooling(table, spec, name, counts)]
     return (*pooling, *(refit_without_column(spec, name) for name in columns))[:MOST_REMEDIES]
 
@@ -99,7 +100,7 @@ def _sparse_levels(counts: pd.DataFrame) -> list[str]:
     return list(counts.index[(counts == 0).any(axis=1) & (counts.sum(axis=1) <= SPARSE)])
 
 
-def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Iterator[Remedy]:
+def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Iterator[Refit]:
     """The sparse levels together; if they still lack an outcome, with the smallest level that has it."""
     pooled = _sparse_levels(counts)
     lacking = counts.columns[counts.loc[pooled].sum() == 0]
@@ -109,4 +110,4 @@ def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Ite
     if not 0 < len(pooled) < len(counts) or is_learnt(table, column):
         return
     step = pooling_step(table, column, pooled, counts.index)
-    yield Remedy(f"Pool {named(pooled, most=4)}", f"{column} pooled", with_pooled(spec, step), (step,))
+    yield Refit(f"Pool {named(pooled, most=4)}", f"{column} pooled", with_pooled(spec, step), (step,))

@@ -1,7 +1,7 @@
 """What a careful analyst would catch before fitting, each with its remedies."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,8 +19,8 @@ from ..table.columns import as_categorical, level_name, levels_of
 from ..table.profile import ID_LIKE, Profile
 from ..table.step import LearntStep
 from ..table.table import Table
+from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseGroups
 from ..workspace.workspace import Workspace, has_event
-from .remedies import AddSteps, LeaveOut, Remedy, UseCutoff, UseFirth, UseGroups
 from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
 from .view import view_of
 
@@ -226,5 +226,5 @@ def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterat
     remedies: list[Remedy] = [UseCutoff(f"Set the cutoff to the event rate, {level_name(cutoff)}", cutoff)]
     if model and totals.min() < _FEW_EVENTS and model.spec.method == LOGIT.name and not model.spec.robust:
         message += " With so few, Firth's method gives less biased odds ratios."
-        remedies.append(UseFirth("Fit with Firth's method", model.id))
+        remedies.append(Refit("Fit with Firth's method", "Firth", replace(model.spec, method="firth")))
     yield Finding(Notice("rare_event", message, (outcome,)), tuple(remedies))

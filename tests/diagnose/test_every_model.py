@@ -41,7 +41,7 @@ def shown(diagnosis):
             assert "–" not in sheet.to_text()
         for remedy in line.check.remedies:
             spec = model.spec
-            after = remedy.applied(Workspace(model.table, outcome=spec.outcome, event=spec.event), "First")
+            after = remedy.apply(Workspace(model.table, outcome=spec.outcome, event=spec.event))
             assert after.active.spec != spec
             assess(after.table, after.active.spec)
     return {line.key: line.check.status for line in lines}

@@ -18,7 +18,7 @@ def remedied(diagnosis, check, which=0):
     model = diagnosis.model
     before = Workspace(model.table, outcome=model.spec.outcome, event=model.spec.event)
     before = before.add_model(model.spec, "First")
-    after = diagnosis.checks[check].remedies[which].applied(before, "First")
+    after = diagnosis.checks[check].remedies[which].apply(before)
     assert after.models[0] == before.models[0]
     assert after.active is after.models[1]
     pd.testing.assert_frame_equal(after.table.frame[model.table.columns], model.table.frame)

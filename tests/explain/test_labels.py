@@ -13,12 +13,12 @@ from core.explain.comparison_sheets import journal_sheet, nested_sheet
 from core.explain.effects import effects
 from core.explain.model_sheets import coefficient_sheet
 from core.explain.sheet import Sheet
-from core.explore.remedies import LeaveOut, UseFirth
 from core.export.report.build import build_report
 from core.export.report.study import Study
 from core.model.specifying import specify
 from core.search.searching import run_search, search_in
 from core.table.table import Table
+from core.workspace.remedies import LeaveOut
 from core.workspace.workspace import Workspace
 from tests.support import table
 
@@ -98,5 +98,4 @@ def test_beside_other_models_only_the_searched_one_lacks_stars(searched):
 def test_a_remedy_does_not_make_a_model_forget_its_search(searched):
     data, spec = searched
     workspace = Workspace(data, outcome="y", event="1").add_model(spec)
-    for remedy in (UseFirth("", 1), LeaveOut("", spec.predictors[:1])):
-        assert remedy.apply(workspace).active.spec.searched
+    assert LeaveOut("", spec.predictors[:1]).apply(workspace).active.spec.searched

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from core.design.splines import Spline
-from core.diagnose.pooling import pooled, pooling_for
+from core.diagnose.pooling import pooling_for
 from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision, TypedValue
 from core.explain.sheet import Sheet
@@ -89,7 +89,7 @@ def drawn_numbers(report):
 
 
 def disclosures(workspace):
-    fitted = {one.id: assess(workspace.table, one.spec, workspace.split) for one in workspace.models}
+    fitted = {one: assess(workspace.table, one.spec, workspace.split) for one in workspace.models}
     return {key: Disclosure(one.model, workspace.source) for key, one in fitted.items()}
 
 
@@ -221,7 +221,7 @@ def test_pooling_changes_every_model_and_leaves_nothing_to_tell():
     found = disclosures(workspace)
     (notice,) = rare_level_notices(found.values())
     assert "“mayor”" in notice.message
-    after = pooled(workspace, pooling_for("job", found), found)
+    after = pooling_for("job", found).apply(workspace)
     assert len(after.models) == 2
     assert rare_level_notices(disclosures(after).values()) == []
 

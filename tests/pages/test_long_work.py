@@ -146,7 +146,7 @@ def test_an_upload_is_read_while_the_user_is_on_another_page(slowed, page, tab, 
 
 
 def test_remedies_for_a_refused_model_are_looked_for_in_a_job(slowed):
-    slowed("ui.diagnose.checks.remedies_for_refusal")
+    slowed("ui.remedies.remedies_for_refusal")
     frame = planted().assign(w=2.5)
     frame.loc[:3, ["g", "y"]] = "rare", 0
     table = Table.from_frame(frame)

@@ -1,6 +1,5 @@
 """The Diagnose page's verdict list: each line opens to its picture, remedies and table."""
 
-from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import plotly.graph_objects as go
@@ -8,22 +7,20 @@ import streamlit as st
 
 from core.charts.diagnosis import check_figures
 from core.charts.style import model_colour
-from core.diagnose.check import Remedy
 from core.diagnose.influence import Influence
 from core.diagnose.remedies import without_rows
-from core.diagnose.separation import remedies_for_refusal
-from core.errors import InputError, Notice, counted, quoted
+from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
 from core.explain.diagnosis import STATUS_NAMES, Verdict
 from core.explain.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
 from core.model.fitted import Model
-from core.model.separation import SeparatedError
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..runtime import inbox, state
+from ..remedies import refusal, remedy_button, remedy_buttons
+from ..runtime import inbox
 from ..runtime.background import when_ready
-from ..widgets import bound, button, scoped
+from ..widgets import bound, scoped
 
 # By status: a colour, and an icon that says the same without it.
 _BADGES = {
@@ -66,7 +63,7 @@ def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: s
         return
     picture, beside = st.columns([5, 2], gap="medium")
     with beside:
-        _remedy_buttons(check.remedies, saved, key)
+        remedy_buttons(check.remedies, finding.key)
         caption = next(iter(figures))
         if len(figures) > 1:
             caption = st.selectbox("Show", list(figures), key=f"picture {key}")
@@ -75,7 +72,7 @@ def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: s
         with picture:
             chart = f"{finding.title} of {saved.name}"
             _clickable_rows(figures[caption], chart, f"row {key}")
-        _chosen_row(check, model, saved, f"row {key}")
+        _chosen_row(check, model, f"row {key}")
     else:
         with picture:
             show.chart(figures[caption], f"{finding.title}: {caption}")
@@ -92,7 +89,7 @@ def _clickable_rows(figure: go.Figure, name: str, key: str) -> None:
     show.chart(figure, name, on_select=inbox.callback(f"chart {name}", choose), selection_mode="points")
 
 
-def _chosen_row(check: Influence, model: Model, saved: SavedModel, key: str) -> None:
+def _chosen_row(check: Influence, model: Model, key: str) -> None:
     """The list does from the keyboard what a click on the picture does."""
     rows = check.rows.set_index("row_id")
     clicked = [st.session_state[key]] if st.session_state.get(key) in rows.index else []
@@ -108,55 +105,13 @@ def _chosen_row(check: Influence, model: Model, saved: SavedModel, key: str) -> 
             key=key,
             width=230,
         )
-        _remedy_button(without_rows(model.spec, (row_id,)), saved, f"chosen {key}")
+        remedy_button(without_rows(model.spec, (row_id,)), "chosen row")
     show.sheet(row_sheet(model, row_id))
     if (individuals := rows.individuals[row_id]) > 1:
         show.note(f"This row stands for {counted(individuals, 'case')}, and the refit leaves them all out.")
 
 
-def _remedy_buttons(remedies: Sequence[Remedy], saved: SavedModel, key: str) -> None:
-    for at, remedy in enumerate(remedies):
-        _remedy_button(remedy, saved, f"{at} {key}", first=at == 0)
-
-
-def _remedy_button(remedy: Remedy, saved: SavedModel, key: str, *, first: bool = False) -> None:
-    def apply(now: Workspace) -> Workspace:
-        changed = remedy.applied(now, saved.name)
-        st.session_state[scoped("remedied")] = changed.active_id, saved.id
-        return changed
-
-    button(
-        show.code(remedy.label),
-        state.change,
-        apply,
-        key=f"remedy {key} of {saved.id}",
-        type="primary" if first else "secondary",
-        help="Makes a new model. This one stays as it is.",
-        wrap=True,
-    )
-
-
-def latest_remedy(workspace: Workspace, saved: SavedModel) -> None:
-    """Says where the model on show came from, when a remedy has just made it."""
-    made, source = st.session_state.get(scoped("remedied"), (None, None))
-    names = {model.id: model.name for model in workspace.models}
-    if made == saved.id and source in names:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            message = f"{quoted(saved.name)} is a new model. {quoted(names[source])} is as it was."
-            show.notice(Notice("remedied", message))
-            show.link("compare", "Compare them")
-
-
-def not_fitted(workspace: Workspace, saved: SavedModel, refusal: InputError) -> NoReturn:
-    show.error(f"{quoted(saved.name)} cannot be fitted. {refusal}")
-    if isinstance(refusal, SeparatedError):
-        inputs = workspace.table, saved.spec, workspace.split
-        remedies = when_ready(
-            ("separation remedies", *inputs),
-            lambda _: remedies_for_refusal(*inputs, refusal),
-            "Looking for remedies",
-        )
-        with st.container(horizontal=True):
-            _remedy_buttons(remedies or (), saved, "refusal")
+def not_fitted(workspace: Workspace, saved: SavedModel, error: InputError) -> NoReturn:
+    refusal(workspace, saved, error)
     show.link("model", "Change it on the Model page")
     st.stop()

@@ -7,10 +7,9 @@ from core.explore.findings import Finding, findings
 from core.workspace.workspace import Workspace
 
 from .. import show
+from ..remedies import remedy_button
 from ..results import profiles
-from ..runtime.pending import revise
 from ..runtime.waiting import compute
-from ..widgets import button
 
 _BUTTONS_IN_SIGHT = 2
 _MOST_SHOWN = 12
@@ -41,13 +40,7 @@ def with_remedies(found: list[Finding]) -> None:
                 if number == 1 and len(finding.remedies) > _BUTTONS_IN_SIGHT:
                     place = st.popover("One column at a time", type="tertiary", width="stretch")
                 with place:
-                    button(
-                        show.code(remedy.label),
-                        revise,
-                        remedy.apply,
-                        key=f"remedy {hash(finding.notice)} {remedy.label}",
-                        width="stretch",
-                    )
+                    remedy_button(remedy, finding.notice, width="stretch")
 
 
 def serious_findings(workspace: Workspace) -> None:

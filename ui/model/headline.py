@@ -11,13 +11,12 @@ from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
 from core.explain.verdicts import model_verdict
-from core.explore.remedies import UseGroups
 from core.model.fitted import Model
+from core.workspace.remedies import UseGroups
 from core.workspace.workspace import Workspace
 
 from .. import results, show
-from ..runtime import state
-from ..widgets import button
+from ..remedies import remedy_button
 
 Tile = tuple[Cell, Cell]
 
@@ -46,8 +45,7 @@ def _findings(assessment: Assessment, cutoff: float) -> None:
     for notice in dict.fromkeys(notices):
         show.notice(notice)
         if notice.code == "repeated_ids":
-            remedy = UseGroups.of(notice.columns[0])
-            button(show.code(remedy.label), state.change, remedy.apply)
+            remedy_button(UseGroups.of(notice.columns[0]))
     own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
     show.tiles(
         [

@@ -25,10 +25,11 @@ from core.model.fitted import Model
 from core.model.methods import MULTINOMIAL
 from core.model.proportional import proportional_odds
 from core.web.markup import equation_html
+from core.workspace.remedies import Refit
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..runtime import state
+from ..remedies import remedy_button
 from ..runtime.background import required, when_ready
 from ..runtime.cache import cached
 from ..widgets import button, scoped
@@ -178,5 +179,5 @@ def odds_at_cuts(workspace: Workspace, saved: SavedModel, assessment: Assessment
     show.note(GLOSSARY["proportional_odds"].help)
     if check.matters:
         free = replace(saved.spec, method=MULTINOMIAL.name, levels=model.cases.classes)
-        button("New multinomial model", state.change, lambda now: now.add_model(free))
+        remedy_button(Refit("Refit as a multinomial model", "multinomial", free))
     show.sheet(proportional_odds_sheet(model, check))

@@ -1,0 +1,32 @@
+"""The remedies for a model that cannot be fitted."""
+
+from dataclasses import replace
+
+from ..errors import InputError
+from ..model.editing import with_usual_inference
+from ..model.methods import RIDGE
+from ..model.rules import why_impossible
+from ..model.separation import SeparatedError
+from ..table.split import Split
+from ..table.table import Table
+from ..workspace.remedies import ChangeModels, Refit, Remedy
+from ..workspace.workspace import SavedModel
+from .separation import remedies_without_fit
+
+
+def remedies_for_refusal(
+    table: Table, model: SavedModel, split: Split | None, refusal: InputError
+) -> tuple[Remedy, ...]:
+    spec = model.spec
+    if isinstance(refusal, SeparatedError):
+        ridge = replace(with_usual_inference(spec), method=RIDGE.name)
+        shrunk = [Refit("Refit by ridge", "ridge", ridge)] if spec.event else []
+        return (*remedies_without_fit(table, spec, split, refusal), *shrunk)
+    resets = {
+        "Use Wald intervals": replace(spec, intervals="wald"),
+        "Use the usual errors and intervals": with_usual_inference(spec),
+    }
+    for label, reset in resets.items():
+        if (fault := why_impossible(spec)) and why_impossible(reset) != fault:
+            return (ChangeModels(label, ((model.id, reset),)),)
+    return ()
