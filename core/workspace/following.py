@@ -22,6 +22,10 @@ def with_merged_levels(workspace: Workspace, step: MergeLevels, members: Collect
 
     A subset or typed coefficients that tell them apart keep the old names, and so wait for them.
     """
+    if step.name not in members:
+        # A coefficient for a level that has gone must not pass to the one that takes its name.
+        models = (_without_coefficients(model, step.column, step.name) for model in workspace.all_models)
+        workspace = replace(workspace, all_models=tuple(models))
     specs = {model.id: model.spec for model in (*workspace.all_models, *workspace.waiting)}
 
     def followed(model: SavedModel) -> SavedModel:
@@ -88,6 +92,11 @@ def _apart_from_steps(workspace: Workspace, change: Callable[[Workspace], Worksp
 def _is_retyped(model: SavedModel, before: Workspace) -> bool:
     earlier = next(one for one in (*before.all_models, *before.waiting) if one.id == model.id)
     return earlier.spec.formula != model.spec.formula
+
+
+def _without_coefficients(model: SavedModel, column: str, level: str) -> SavedModel:
+    kept = tuple(pair for pair in model.spec.coefficients if level not in references(pair[0]).get(column, ()))
+    return replace(model, spec=replace(model.spec, coefficients=kept))
 
 
 def _treats_alike(condition: Condition, column: str, members: Collection[str]) -> bool:

@@ -81,6 +81,13 @@ def test_it_waits_where_its_coefficients_would_lose_their_meaning(step):
     assert undo_step(after) == before
 
 
+def test_a_level_never_inherits_the_coefficient_of_one_that_has_gone():
+    before = add_step(by_hand(), MarkMissing("g", ("r",)))
+    after = add_step(before, MergeLevels("g", ("q",), "r"))
+    np.testing.assert_array_equal(predictions(after), predictions(before))
+    assert undo_step(after) == before
+
+
 def test_it_waits_when_its_number_becomes_categories():
     workspace = started("y ~ b")
     spec = replace(workspace.active.spec, method="published")

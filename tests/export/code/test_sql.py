@@ -5,6 +5,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
+from core.design.terms import PartName, Variable
 from core.export.code import script
 from core.prepare.bins import CutAt
 from core.prepare.columns import ChangeKind, Rename
@@ -124,7 +125,8 @@ def assert_dates_are_read(database, folder, cells, stored=None, **setup):
     dates = analysed(folder, frame, "y ~ a", reading=reading)[0].column("seen")
     frame["before"] = (dates - pd.Timedelta(hours=1)).dt.strftime("%Y-%m-%d %H:%M:%S")
     steps = (ElapsedDays("seen", "gap", "before"), DatePart("seen", "month", "month"))
-    given = {"method": "published", "coefficients": (("gap", 24.0), ("monthMar", 1.0))}
+    typed = ((PartName(Variable("gap")),), 24.0), ((PartName(Variable("month"), "Mar"),), 1.0)
+    given = {"method": "published", "coefficients": typed}
     source, assessment = analysed(
         folder, frame, "y ~ gap + month", steps=steps, reading=reading, changes=given
     )
