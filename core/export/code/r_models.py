@@ -125,12 +125,15 @@ def _single(script: RScript, fit: ScriptFit) -> None:
         )
     elif wording.has_rows_alone(model):
         script.say(wording.ALONE)
-        script.add("omega <- function(e, h, df) ifelse(h > 1 - 1e-9, sum(e^2) / df, (e / (1 - h))^2)")
+        script.let("textbook", "sigma(model)^2" + " * weights(model)" * bool(fit.weights))
+        script.add("omega <- function(e, h, df) ifelse(h > 1 - 1e-9, textbook, (e / (1 - h))^2)")
         script.let("covariance", "sandwich::vcovHC(model, omega = omega)")
     else:
         script.let("covariance", f'sandwich::vcovHC(model, type = "{model.spec.errors}")')
     curve = "pnorm" if name == "probit" else "plogis"
-    penalty = " +\n    determinant(crossprod(X * sqrt(w * dlogis(z))))$modulus[[1]] / 2" * (name == "firth")
+    penalty = " +\n    max(determinant(crossprod(X * sqrt(w * dlogis(z))))$modulus / 2, -1e4)" * (
+        name == "firth"
+    )
     height = f"sum(w * (y * {curve}(z, log.p = TRUE) + (1 - y) * {curve}(-z, log.p = TRUE))){penalty}"
     _table(script, fit, ["z <- drop(X %*% b)", height])
 

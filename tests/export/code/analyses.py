@@ -301,6 +301,12 @@ ANALYSES = {
     "sampling, clusters": fit("y ~ a + gappy", cluster="site", **SAMPLING),
     "sampling, HC3": fit("y ~ a + h", se="HC3", **SAMPLING),
     "linear": fit("y ~ a + h", method="linear", **FREQUENCY),
+    "linear, textbook": fit("y ~ a + h", method="linear", se="model", **FREQUENCY),
+    "linear, a row alone": fit("y ~ a + town", method="linear", subset="site<8"),
+    "linear, a weighted row alone": fit(
+        "y ~ a + town", method="linear", subset="site<8", se="HC3", **SAMPLING
+    ),
+    "two classes of three": Analysis("grade ~ a", {"subset": "grade!=medium"}, RandomSplit()),
     "linear, HC3": fit("y ~ a + h", method="linear", se="HC3", **SAMPLING),
     "linear, sampling": fit("y ~ a + h", method="linear", **SAMPLING),
     "probit": fit("y ~ a + h + income", method="probit"),
