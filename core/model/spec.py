@@ -83,8 +83,6 @@ class Spec:
         """Whether the outcome counts events out of trials."""
         return self.sample_design.has_trials
 
-    grouped = has_trials
-
     @property
     def robust(self) -> bool:
         """Whether the errors are a sandwich, and so the tests Wald's."""

@@ -125,12 +125,12 @@ def _sandwich(script: PythonScript, fit: ScriptFit) -> None:
 def _table(script: PythonScript, fit: ScriptFit, height: str, gradient: str = "") -> None:
     """`height` is the log-likelihood, as a function of the coefficients; its `gradient` saves time."""
     model = fit.model
+    script.imports.add(_STATS)
     if model.why_no_errors:
         _shift(script, fit)
         script.say(model.why_no_errors)
         script.add("print(estimates)")
         return
-    script.imports.add(_STATS)
     script.let("errors", "np.sqrt(np.diag(covariance))")
     if model.profiled:
         script.imports.add("from scipy import optimize")

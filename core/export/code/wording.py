@@ -40,7 +40,9 @@ def about_scores(model: Model) -> str:
     if not model.method.single_score:
         return "Each row's probability of each class."
     event = (
-        "an event" if model.spec.grouped else f"{quoted(model.spec.outcome)} being {quoted(model.spec.event)}"
+        "an event"
+        if model.spec.has_trials
+        else f"{quoted(model.spec.outcome)} being {quoted(model.spec.event)}"
     )
     return f"Each row's probability of {event}."
 
