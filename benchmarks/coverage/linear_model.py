@@ -24,7 +24,10 @@ SETTINGS = (
 
 
 def coverage(rows: int, unexposed: float, exposed: float, samples: int, seed: int) -> np.ndarray:
-    """The shares of the default intervals, and of the textbook ones, that hold the true difference."""
+    """The shares of the default intervals, and of the textbook ones, that hold the true difference.
+
+    Then the share of the default ones that miss it with no notice.
+    """
     random, covered = np.random.default_rng([seed, rows]), []
     while len(covered) < samples:
         frame = pd.DataFrame(
@@ -34,9 +37,11 @@ def coverage(rows: int, unexposed: float, exposed: float, samples: int, seed: in
         frame["y"] = (random.random(rows) < risk).astype(int)
         if not frame.exposed.any() or not frame.y.any():
             continue
-        row = fit(frame, "y ~ exposed + z", method="linear").coefficients.iloc[1]
+        model = fit(frame, "y ~ exposed + z", method="linear")
+        row = model.coefficients.iloc[1]
         truth, reach = exposed - unexposed, t.ppf(0.975, rows - 3) * row.se_textbook
-        covered.append((row.ci_low <= truth <= row.ci_high, abs(row.estimate - truth) <= reach))
+        holds = row.ci_low <= truth <= row.ci_high
+        covered.append((holds, abs(row.estimate - truth) <= reach, not holds and not model.notices))
     return np.mean(covered, axis=0)
 
 
@@ -46,9 +51,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     for rows, unexposed, exposed in SETTINGS:
-        default, textbook = coverage(rows, unexposed, exposed, options.samples, options.seed)
+        default, textbook, silent = coverage(rows, unexposed, exposed, options.samples, options.seed)
         setting = f"{rows:,} rows, risks {unexposed:.0%} and {exposed:.0%}"
-        print(f"{setting}: HC3 {default:.1%}, textbook {textbook:.1%}")
+        print(f"{setting}: HC3 {default:.1%}, textbook {textbook:.1%}, missed without a notice {silent:.1%}")
 
 
 if __name__ == "__main__":

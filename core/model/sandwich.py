@@ -8,11 +8,13 @@ from scipy.special import chdtrc, fdtrc
 
 from ..arrays import Floats, Ints
 from ..design.coding import Factor
-from ..errors import InputError, Notice, counted, quoted
+from ..design.terms import columns_of
+from ..errors import InputError, Notice, counted, named, quoted
 from ..numerics.blockwise import row_variances, weighted_products
 from ..table.units import Units
 from .method import Estimate, Method, Problem
 from .spec import Spec
+from .wald import standard_errors
 
 FEW_CLUSTERS = 30
 FULL_LEVERAGE = 1 - 1e-9
@@ -32,8 +34,10 @@ def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
         gradients[alone] = problem.matrix[alone] * np.sqrt(variance)
     products = meat(problem, gradients, estimate)
     df = problem.cases.units.df if problem.cases.sample_design.complications else estimate.df
-    notices = (*estimate.notices, *_cluster_notices(problem), *_alone_notices(len(alone)))
-    return replace(estimate, covariance=bread @ products @ bread, bread=bread, df=df, notices=notices)
+    covariance = bread @ products @ bread
+    doubts = (*_alone_notices(len(alone)), *_small_error_notices(problem, estimate, covariance))
+    notices = (*estimate.notices, *_cluster_notices(problem), *doubts)
+    return replace(estimate, covariance=covariance, bread=bread, df=df, notices=notices)
 
 
 def why_not_clustered(problem: Problem, method: Method) -> str:
@@ -115,6 +119,22 @@ def _alone_notices(rows: int) -> Iterator[Notice]:
             "full_leverage",
             f"{counted(rows, 'row')} {verb} a coefficient alone, as the only row of a level does, so {own} "
             "variance is the textbook one within the HC3 errors. Pooling rare levels avoids this.",
+        )
+
+
+def _small_error_notices(problem: Problem, textbook: Estimate, robust: Floats) -> Iterator[Notice]:
+    """A small group with one outcome has no residuals to speak of, which a sandwich takes for certainty."""
+    if textbook.method.likelihood != "normal" or errors_kind(problem.spec) == "design":
+        return
+    slopes = problem.basis.to_original[1:]
+    small = standard_errors(slopes, robust) < standard_errors(slopes, textbook.covariance) / 2
+    if doubted := [column for column, flag in zip(problem.columns[1:], small, strict=True) if flag]:
+        yield Notice(
+            "small_robust_errors",
+            f"For {named(column.name for column in doubted)} the robust error is under half the textbook "
+            "one. Where that is because a small group has no events, or only events, the interval is too "
+            "narrow: use the textbook errors, or Firth's method.",
+            columns_of(column.term for column in doubted),
         )
 
 

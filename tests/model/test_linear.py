@@ -68,3 +68,10 @@ def test_the_only_row_of_a_level_takes_the_textbook_variance():
     residuals = frame.y - frame.groupby("g").y.transform("mean")
     variance = (residuals**2).sum() / (200 - 4) + others.coefficients.se[0] ** 2
     assert model.coefficients.se[3] == pytest.approx(np.sqrt(variance))
+
+
+def test_a_small_group_without_events_is_named():
+    frame = FRAME.assign(rare=(np.arange(200) < 8).astype(int))
+    assert not fit(frame, "y ~ rare + b", method="linear").notices
+    (notice,) = fit(frame.assign(y=frame.y * (1 - frame.rare)), "y ~ rare + b", method="linear").notices
+    assert (notice.code, notice.columns) == ("small_robust_errors", ("rare",))
