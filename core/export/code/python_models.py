@@ -201,6 +201,16 @@ def _firth(script: PythonScript, fit: ScriptFit) -> str:
         f"model.fit(X / size, y, sample_weight=w{offset})",
         f'estimates = pd.Series({start}model.coef_ / size, ["Intercept", *columns])',
     )
+    script.imports.add("from scipy import optimize")
+    script.add(
+        "\ndef gradient(b):",
+        "    p = special.expit(X @ b)",
+        "    leverage = (np.linalg.qr(X * np.sqrt(w * p * (1 - p))[:, None])[0] ** 2).sum(axis=1)",
+        "    return (w * (np.asarray(y) - p) + leverage * (0.5 - p)) @ X\n",
+        "# The search can stop short where the likelihood is flat, so finish it.",
+        "top = optimize.root(lambda b: gradient(b / size) / size, estimates * size, tol=1e-12)",
+        "estimates[:] = top.x / size",
+    )
     script.say(wording.about_errors(fit.model))
     script.add(
         "spread = stats.logistic.pdf(X @ estimates.to_numpy())",
@@ -210,10 +220,6 @@ def _firth(script: PythonScript, fit: ScriptFit) -> str:
         "    z = X @ b",
         "    penalty = np.linalg.slogdet(X.T * (w * special.expit(z) * special.expit(-z)) @ X)[1] / 2",
         "    return w @ special.log_expit(np.where(y, z, -z)) + max(penalty, -1e4)\n",
-        "def gradient(b):",
-        "    p = special.expit(X @ b)",
-        "    leverage = (np.linalg.qr(X * np.sqrt(w * p * (1 - p))[:, None])[0] ** 2).sum(axis=1)",
-        "    return (w * (np.asarray(y) - p) + leverage * (0.5 - p)) @ X\n",
     )
     _table(script, fit, "height", "gradient")
     return _FROM_ESTIMATES
