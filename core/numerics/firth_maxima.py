@@ -27,7 +27,7 @@ _STRETCHES = (2.5, 6.0)
 _SCATTER = (2, 40)  # the least and the most, in standard errors
 # In rows × columns²: the largest table that is searched whole, and what all the starts may cost together.
 # Tests and limits hold a coefficient, and search three times for each, so they get less.
-_WHOLE, _WORK, _WORK_HELD = 3e4, 4e7, 1e6
+_WHOLE, _WORK, _WORK_HELD = 3e4, 4e7, 4e6
 _FEWEST_STARTS, _MOST_ROUNDS = 2, 100
 _SETTLED = 1e-6  # the gain that one more step promises
 _SAME = 0.1  # standard errors from the known maximum, within which a start has come back to it
