@@ -23,7 +23,15 @@ from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
 from .moved_rows import with_moved_rows
 from .overwritten import overwritten, restored
-from .settling import lacks_groups, set_aside, settled, waiting_notices, waiting_parts
+from .settling import (
+    lacks_groups,
+    set_aside,
+    settled,
+    settled_with,
+    unfinished_models,
+    waiting_notices,
+    waiting_parts,
+)
 from .step_list import Entry, applied, entries_of, steps_fault, tried, with_entries
 from .workspace import Workspace
 
@@ -56,11 +64,13 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
         changed = with_merged_levels(changed, step, _members(workspace.table, step))
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
-    changed = settled(workspace, _keeping_split(workspace, with_entries(changed, resumed or entries)))
+    unfinished = unfinished_models(workspace)
+    changed = settled_with(unfinished, _keeping_split(workspace, with_entries(changed, resumed or entries)))
     record = overwritten(workspace, _with_names_back(changed, step, workspace.table, []))
-    if resumed:
-        record = replace(record, resumed=workspace.waiting_steps)
-    if record.was == record.left and not resumed:
+    record = replace(
+        record, resumed=workspace.waiting_steps if resumed else (), unfinished=tuple(sorted(unfinished))
+    )
+    if record.was == record.left and not (resumed or unfinished):
         return changed
     entries, at = entries_of(changed), len(workspace.steps) if resumed else len(entries) - 1
     entries[at] = replace(entries[at], overwritten=record)
@@ -142,7 +152,8 @@ def _removed(workspace: Workspace, at: int) -> Workspace:
     if changed.outcome == step.new_column and changed.outcome not in changed.table.frame:
         others = [model.spec.outcome for model in changed.all_models if model.spec.outcome != changed.outcome]
         changed = replace(changed, outcome=others[-1] if others else None, event=None)
-    return settled(workspace, _keeping_split(workspace, changed))
+    unfinished = unfinished_models(workspace).union(record.unfinished if record else ())
+    return settled_with(unfinished, _keeping_split(workspace, changed))
 
 
 def _without_claim_on(removed: int, at: int, entry: Entry) -> Entry:

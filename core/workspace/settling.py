@@ -13,12 +13,20 @@ from .faults import absent_column, model_fault, split_fault
 from .workspace import SavedModel, Workspace
 
 
+def unfinished_models(workspace: Workspace) -> set[int]:
+    """The ids of those that are still being built and cannot be fitted yet. They stay within reach."""
+    return {m.id for m in workspace.all_models if workspace.has_data and model_fault(workspace.table, m.spec)}
+
+
 def settled(before: Workspace, workspace: Workspace) -> Workspace:
+    """`settled_with` the models that were unfinished before the change."""
+    return settled_with(unfinished_models(before), workspace)
+
+
+def settled_with(unfinished: set[int], workspace: Workspace) -> Workspace:
     """Sets aside the models that the table does not suit, and brings back all that it does."""
     workspace = _with_choices_back(workspace)
     table, held = workspace.table, held_models(workspace)
-    # A model that is still being built, and could not be fitted before either, stays within reach.
-    unfinished = {m.id for m in before.all_models if before.has_data and model_fault(before.table, m.spec)}
     models = sorted((*workspace.all_models, *workspace.waiting), key=lambda model: model.id)
     waiting = tuple(
         model

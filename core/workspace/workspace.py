@@ -88,6 +88,7 @@ class Overwritten:
     was: Settings
     left: Settings
     resumed: tuple[WaitingStep, ...] = ()  # those that waited until this step, and now follow it
+    unfinished: tuple[int, ...] = ()  # the ids of models that could not be fitted before it
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ from core.workspace.edits import add_step, undo_step, with_corrected_file
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
+from tests.export.code.databases import each_database
 from tests.export.code.running import assert_query_scores, assert_same, probabilities, run_python, run_r
 from tests.support import simulated
 
@@ -216,8 +217,9 @@ def test_python_gives_the_same_numbers(example):
 
 
 @each_step
-def test_sql_gives_the_same_numbers(example):
-    assert_query_scores(assessed(example.workspace), example.workspace.source)
+@each_database
+def test_sql_gives_the_same_numbers(example, database):
+    assert_query_scores(database, assessed(example.workspace), example.workspace.source)
 
 
 @pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")

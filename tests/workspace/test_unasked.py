@@ -173,6 +173,12 @@ def test_removing_an_earlier_merge_gives_back_the_reference_and_keeps_later_work
     assert Deletion.between(workspace, found).undone(found) == workspace
 
 
+def test_a_model_that_could_not_be_fitted_yet_stays_within_reach_after_undo():
+    before = started("y ~ a", weights="a")
+    after = add_step(before, MarkMissing("a", tuple(str(one) for one in FRAME.a)))
+    assert undo_step(after) == before
+
+
 def test_a_merge_whose_level_a_later_step_names_cannot_be_removed():
     workspace = add_step(started("y ~ a"), MergeLevels("g", ("q", "r"), "s"))
     workspace = add_step(add_step(workspace, Rename("g", "h")), KeepRows(Condition("h", "!=", ("s",))))

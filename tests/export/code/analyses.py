@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core import read_table
-from core.design.terms import Variable
+from core.design.terms import PartName, Variable
 from core.evaluate.assessment import assess
 from core.model.search_spec import Search
 from core.model.specifying import specify
@@ -346,13 +346,20 @@ ANALYSES = {
     "lasso, a constant": fit("events ~ h", method="lasso", penalty=0.1, subset="h=u", **TRIALS),
     "by hand": Analysis(
         "y ~ a + h + gappy",
-        changes={"method": "published", "coefficients": (("(Intercept)", -0.5), ("a", 1.25), ("hv", -2.0))},
+        changes={
+            "method": "published",
+            "coefficients": (
+                ((), -0.5),
+                ((PartName(Variable("a")),), 1.25),
+                ((PartName(Variable("h"), "v"),), -2.0),
+            ),
+        },
     ),
     "by hand, prevalence": Analysis(
         "y ~ a",
         changes={
             "method": "published",
-            "coefficients": (("(Intercept)", -3.0), ("a", 1.0)),
+            "coefficients": (((), -3.0), ((PartName(Variable("a")),), 1.0)),
             "prevalence": 0.05,
         },
     ),
