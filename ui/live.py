@@ -10,17 +10,18 @@ from core.web.assets import bundle
 from .runtime import inbox
 from .widgets import scoped
 
+# A state, since the browser repeats it with every rerun. A trigger is lost if the next rerun is on its heels.
 _ADAPTER = """
 const mounted = new WeakMap();
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".ll-live");
   if (!mounted.has(root)) {
     const link = {};
-    link.picture = mount(root, (message) => link.send("message", message));
+    link.picture = mount(root, (message) => link.send("message", { ...message, sent: performance.now() }));
     mounted.set(root, link);
   }
-  mounted.get(root).send = setTriggerValue;
+  mounted.get(root).send = setStateValue;
   mounted.get(root).picture.update(data);
 }
 """
@@ -36,8 +37,8 @@ def live_picture(
     """`data` must be plain JSON: one NumPy number, NaN or infinity spoils all of it."""
     key = scoped(f"live {name}")
 
-    def receive(triggers: dict[str, Any]) -> None:
-        if message := triggers.get("message"):
+    def receive(told: dict[str, Any]) -> None:
+        if message := told.get("message"):
             st.session_state[f"{key} seen"] = message.get("id", 0)
             on_message(message)
 

@@ -30,7 +30,7 @@ function start() {
   let timer;
 
   function mustWait(control) {
-    if (typed || held.some((click) => !click.awaitsJob)) return true;
+    if (typed || isUnanswered() || held.some((click) => !click.awaitsJob)) return true;
     if (moves === answeredMoves) return false;
     // The server orders a button's edit for itself, but never hears of a download, and a link drops the page.
     if (isDownload(control) || control.matches(LINKS)) return true;
@@ -51,9 +51,9 @@ function start() {
     last = { control, revision: link.data.revision, at: performance.now() };
   }
 
-  // An impatient second click, on a button that has yet to answer the first.
-  function isRepeat(control) {
-    return last?.control === control && last.revision === link.data.revision && performance.now() - last.at < ASK_AGAIN_MS;
+  // Streamlit sends a click only once, and loses it if another message arrives just as its run starts.
+  function isUnanswered() {
+    return last !== null && last.revision === link.data.revision && performance.now() - last.at < ASK_AGAIN_MS;
   }
 
   // A button's key names what it acts on, so one with another key is not what the user clicked.
@@ -65,6 +65,7 @@ function start() {
   }
 
   function release() {
+    if (isUnanswered()) return;
     if (!question || question.after !== moves || (link.data.answered !== question.id && performance.now() - question.at > ASK_AGAIN_MS)) {
       question = { id: `${Date.now()} ${moves}`, at: performance.now(), after: moves };
       link.ask("question", question.id);
@@ -131,7 +132,7 @@ function start() {
     // The second half of a double click, whatever has been drawn under the pointer since the first.
     if (event.detail > 1 && (control || event.target.closest(REMOVERS))) return swallow(event);
     if (!control || (control.matches(LINKS) && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
-    if (isRepeat(control)) return swallow(event);
+    if (isUnanswered() && last.control === control) return swallow(event); // an impatient second click
     if (!mustWait(control)) return made(control);
     swallow(event);
     hold(control);
@@ -144,6 +145,6 @@ function start() {
   return link;
 }
 
-export default function ({ data, setTriggerValue }) {
-  (window.logitlabClicks ??= start()).update(data, setTriggerValue);
+export default function ({ data, setStateValue }) {
+  (window.logitlabClicks ??= start()).update(data, setStateValue);
 }
