@@ -98,7 +98,7 @@ def _separation(check: Separation, model: Model) -> go.Figure:
     counts, by_level = check.counts, check.column is not None
     if by_level and len(counts) > MOST_BARS:
         counts = counts.iloc[np.argsort(counts.min(axis=1).to_numpy(), kind="stable")[:MOST_BARS]]
-    figure = new_figure(check.column or f"Fitted {model.method.scale}", "Cases", 300, bargap=0.15)
+    figure = new_figure(check.column or f"Fitted {model.method.scale.name}", "Cases", 300, bargap=0.15)
     x = [literal(level) for level in counts.index] if by_level else counts.index.to_numpy()
     for level, colour in zip(counts, class_colours(counts.shape[1]), strict=True):
         name = literal(model.spec.class_name(str(level)))
@@ -117,7 +117,7 @@ def _band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, colo
 
 def _shape(shape: Shape, model: Model, colour: str) -> go.Figure:
     curve, points = shape.curve, shape.points
-    figure = new_figure(shape.column, f"{model.method.scale.capitalize()} of {shape.outcome}", 340)
+    figure = new_figure(shape.column, f"{model.method.scale.name.capitalize()} of {shape.outcome}", 340)
     _band(figure, curve.x, curve.low, curve.high, NON_EVENT_COLOUR, f"{model.spec.confidence * 100:g}% band")
     smooth = {"color": NON_EVENT_COLOUR, "dash": "dash"}
     figure.add_scatter(x=curve.x, y=curve.smooth, mode="lines", line=smooth, name="Smooth", hoverinfo="skip")

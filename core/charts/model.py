@@ -54,7 +54,7 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
         first.method.has_odds_ratios,
         {m.spec.confidence for m in models.values() if m.has_errors},
     )
-    what = "Odds ratio" if ratios else f"Change in {first.method.scale}"
+    what = "Odds ratio" if ratios else f"Change in {first.method.scale.name}"
     interval = f", with {listed(map(interval_name, sorted(levels)), last='or')}" if levels else ""
     several = len(models) > 1
     height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)

@@ -148,18 +148,14 @@ def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
         return f"it is fitted to {spec.subset.describe()}"
-    if model.method.given:
-        return "it was entered by hand, not fitted to these rows"
-    if model.method.shrinks:
-        return "a penalised model has no AIC"
+    if reason := model.method.why_unranked:
+        return reason
     if spec.sample_design.why_no_likelihood:
         return "sampling weights give no AIC"
     if (column := spec.sample_design.group_column) is not None:
         return f"AIC needs independent rows, and these are grouped by {quoted(column)}"
     if spec.weighting != main.spec.weighting:
         return "its rows are weighted differently"
-    if model.method.likelihood == "normal":
-        return "a linear model's AIC is on another scale"
     if model.estimate.separated_completely:
         return "it separates the outcome completely, so it would win any comparison"
     return ""

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.linalg import block_diag, null_space
+from scipy.linalg import null_space
 from scipy.special import chdtrc
 
 from ..arrays import Floats
 from ..evaluate.assessment import Assessment
 from ..evaluate.delong import PairedAuc, delong_test
+from ..infer.scales import contrast_maps
 from ..jobs import checkpoint
 from ..model.fitted import Model
 from ..model.sandwich import joint_wald
@@ -51,10 +52,10 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
 
 def _of_one_kind(small: Model, large: Model) -> bool:
     kinds = {
-        (m.method.likelihood, m.method.scale, m.cases.classes if m.method.ordered else ())
+        (m.method.likelihood, m.method.scale, m.method.classes, m.cases.classes if m.method.ordered else ())
         for m in (small, large)
     }
-    return len(kinds) == 1 and small.method.has_errors and large.method.has_errors
+    return len(kinds) == 1 and all(m.method.term_test for m in (small, large))
 
 
 def _spans(outer: Floats, inner: Floats) -> bool:
@@ -69,11 +70,9 @@ def _spans(outer: Floats, inner: Floats) -> bool:
 
 def _extra(small: Model, large: Model) -> Floats:
     """The combinations of the larger model's coefficients that the smaller holds at 0."""
-    outer, cuts = large.problem.matrix, len(large.cases.classes) - 1
+    outer = large.problem.matrix
     extra = null_space(np.linalg.solve(outer.T @ outer, outer.T @ small.problem.matrix).T).T
-    if large.method.ordered:
-        return np.hstack([extra[:, 1:], np.zeros((len(extra), cuts))])
-    return np.asarray(block_diag(*[extra] * cuts))
+    return np.vstack([extra @ to_slopes for to_slopes in contrast_maps(large).values()])
 
 
 def _delong(first: Assessment, second: Assessment, nested: bool) -> PairedAuc:

@@ -7,6 +7,7 @@ from ..evaluate.assessment import Assessment
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
+from ..model.method import Method
 from .check import Check, skipped
 from .collinearity import check_collinearity
 from .events import check_events
@@ -46,8 +47,8 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
     progress(0)
     model = assessment.model
     checks: dict[str, Check] = {"missing": check_missing(assessment)}
-    if model.method.given:
-        reason = "A model entered by hand was not fitted here. Judge it by its calibration, on the ROC page."
+    if refused := model.method.why_not("diagnostics"):
+        reason = refused
     elif model.problem.matrix.shape[1] == 1:
         reason = "The model has no predictor with an estimate."
     else:
@@ -55,19 +56,19 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
         reason = _check_fit(model, checks, progress)
     progress(1)
     found = {name: checks.get(name) or skipped(reason) for name in CHECKS}
-    if model.method.ordered:
+    if "brant" in model.method.accepts:
         found["proportional_odds"] = check_proportional_odds(model)
     return Diagnosis(model, found)
 
 
 def _check_fit(model: Model, checks: dict[str, Check], progress: Progress) -> str:
     """Adds the checks that read the fit, or says why the rest cannot be run."""
-    if model.method.shrinks:
+    if unshrunk := model.method.checked_as:
         checks["separation"] = skipped(
             "The penalty keeps estimates finite, even where classes are separated."
         )
         try:
-            model = _unshrunk(model)
+            model = _unshrunk(model, unshrunk)
         except InputError:
             return "This check needs a fit without the penalty, which these rows cannot support."
     frame, fits = model.frame_of(model.cases), binary_fits(model)
@@ -86,10 +87,10 @@ def _check_fit(model: Model, checks: dict[str, Check], progress: Progress) -> st
     return ""
 
 
-def _unshrunk(model: Model) -> Model:
+def _unshrunk(model: Model, method: Method) -> Model:
     """Shrinkage is itself a departure that every test would find, so the checks do without it.
 
     The specification stays the user's, since remedies are made from it.
     """
-    plain = fit_model(model.table, replace(model.spec, method="logit", penalty=None), model.cases)
+    plain = fit_model(model.table, replace(model.spec, method=method.name, penalty=None), model.cases)
     return replace(plain, problem=replace(plain.problem, spec=model.spec))

@@ -1,7 +1,6 @@
 """Any model as one or more yes/no fits, which is the form that the checks work on.
 
-A multinomial model becomes each class against the first, and an ordinal one each cut of its
-scale.
+A model of several classes names its own parts, such as each cut of an ordered scale.
 """
 
 from dataclasses import dataclass
@@ -39,11 +38,11 @@ class BinaryFit:
 
     @cached_property
     def probability(self) -> Floats:
-        return self.method.probability(self.linear)
+        return self.method.scale.probability(self.linear)
 
     @property
     def is_least_squares(self) -> bool:
-        return self.method.likelihood == "normal"
+        return self.method.least_squares
 
     @cached_property
     def variance(self) -> Floats:
@@ -51,12 +50,12 @@ class BinaryFit:
         if self.is_least_squares:
             df = self.weight.sum() - len(self.params)
             return np.full(len(self.events), self.weight @ (self.events - self.linear) ** 2 / max(df, 1))
-        return np.maximum(self.probability * self.method.probability(-self.linear), _LEAST_VARIANCE)
+        return np.maximum(self.probability * self.method.scale.probability(-self.linear), _LEAST_VARIANCE)
 
     @cached_property
     def slope(self) -> Floats:
         """How fast each case's probability rises with its linear predictor."""
-        return np.ones(len(self.events)) if self.is_least_squares else self.method.slope(self.linear)
+        return self.method.scale.slope(self.linear)
 
     @cached_property
     def curvature(self) -> Floats:
@@ -91,18 +90,8 @@ def binary_fits(model: Model) -> list[BinaryFit]:
         params = newton(matrix, events, weight).last.params
         return BinaryFit(label, LOGIT, matrix, params, events, weight, cases)
 
-    outcome, levels = model.spec.outcome, list(enumerate(cases.classes))[1:]
-    if method.single_score:
-        label, events = model.spec.class_name(cases.classes[1]), model.problem.events
-        params = model.estimate.params
-        return [BinaryFit(label, method, matrix, params, events, weight, cases)]
-    if method.ordered:
-        return [refitted(f"{outcome} ≥ {name}", cases.outcome >= at, weight) for at, name in levels]
-    return [
-        refitted(
-            f"{outcome} = {name} vs {cases.classes[0]}",
-            cases.outcome == at,
-            weight * np.isin(cases.outcome, (0, at)),
-        )
-        for at, name in levels
-    ]
+    if method.classes:
+        parts = method.classes.parts(model.spec.outcome, cases)
+        return [refitted(label, is_event, weight * used) for label, is_event, used in parts]
+    label, events = model.spec.class_name(cases.classes[1]), model.problem.events
+    return [BinaryFit(label, method, matrix, model.estimate.params, events, weight, cases)]

@@ -90,8 +90,8 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
 
 def _deviance_residuals(fit: BinaryFit, linear: Floats, observed: Floats, weight: Floats) -> Floats:
     best = xlogy(observed, observed) + xlogy(1 - observed, 1 - observed)
-    fitted = observed * fit.method.link(linear)[0] + (1 - observed) * fit.method.link(-linear)[0]
-    sign = np.where(observed > fit.method.probability(linear), 1, -1)
+    fitted = observed * fit.method.scale.link(linear)[0] + (1 - observed) * fit.method.scale.link(-linear)[0]
+    sign = np.where(observed > fit.method.scale.probability(linear), 1, -1)
     return np.asarray(sign * np.sqrt(np.maximum(2 * weight * (best - fitted), 0)))
 
 

@@ -153,7 +153,7 @@ def _refitted(fit: BinaryFit, added: Floats, addition: Addition) -> tuple[Floats
     axes, width = addition.axes * np.sqrt(fit.curvature.sum()), len(fit.params)
     start = np.r_[fit.params, np.zeros(axes.shape[1])]
     solution = newton(
-        np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.link
+        np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.scale.link
     )
     own, extra = solution.last.params[:width], axes @ solution.last.params[width:]
     at_top = solution.settled and try_adding(replace(fit, params=own, offset=added @ extra), added)

@@ -20,7 +20,7 @@ def remedies_for_refusal(
     spec = model.spec
     if isinstance(refusal, SeparatedError):
         ridge = replace(with_usual_inference(spec), method=RIDGE.name)
-        shrunk = [Refit("Refit by ridge", "ridge", ridge)] if spec.event else []
+        shrunk = [Refit("Refit by ridge", "ridge", ridge)] if spec.event and not why_impossible(ridge) else []
         return (*remedies_without_fit(table, spec, split, refusal), *shrunk)
     resets = {
         "Use Wald intervals": replace(spec, intervals="wald"),

@@ -46,7 +46,7 @@ def check_separation(model: Model, frame: pd.DataFrame, fit: BinaryFit) -> Check
     tables = dict(_with_pure_levels(model.problem, frame, notice.columns))
     remedies = _remedies(model.table, model.spec, tables, notice.columns)
     # Whoever chose Firth's method has already applied the usual remedy.
-    chosen = model.spec.method == model.method.name and not model.estimate.separated_completely
+    chosen = not (model.in_place_of or model.estimate.separated_completely)
     column = next(iter(tables), None)
     counts = _by_linear_predictor(model, fit) if column is None else tables[column]
     sparse = () if column is None else tuple(_sparse_levels(counts))

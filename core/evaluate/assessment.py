@@ -152,7 +152,7 @@ class Assessment:
             yield from unscored_notices(self.model, self.held_out, "test row")
 
     def _outside(self) -> Iterator[Notice]:
-        if self.model.method.scale == "probability":
+        if not self.model.method.scale.bounded:
             fitted = [scores for scores in (self.train, self.test) if scores]
             yield from outside_unit_interval(
                 np.concatenate([scores.probability for scores in fitted]),

@@ -13,8 +13,6 @@ from ..errors import InputError, Notice, named
 from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
-from ..model.methods import LOGIT
-from ..numerics.batch import fit_together
 from ..search.relearn import relearn
 from ..table.cases import Cases
 from .scores import probabilities
@@ -50,6 +48,7 @@ def rescored(
     model: Model, resamples: Iterable[Resample], count: int, progress: Progress
 ) -> Iterator[Rescored]:
     """`count` is the number of resamples."""
+    (model.in_place_of or model.method).require("resampling")
     cells = max(len(model.cases), len(model.estimate.params) ** 2)
     size = min(max(_BATCH_CELLS // cells, 1), _MOST_TOGETHER) if shares_its_matrix(model) else 1
     done = 0
@@ -74,11 +73,11 @@ def weights_of(cases: Cases, resamples: list[Resample]) -> Floats:
 
 
 def shares_its_matrix(model: Model) -> bool:
-    """Whether the coefficients of a plain logistic fit are all that is learnt from the rows."""
+    """Whether the method can refit in batches, and its coefficients are all that is learnt from the rows."""
     spec = model.spec
     return (
-        spec.method == model.method.name == LOGIT.name
-        and not (spec.search or model.learnt or spec.prevalence)
+        model.method.reweighted is not None
+        and not (model.in_place_of or spec.search or model.learnt or spec.prevalence)
         and all(variable.transform != "ns" for variable in model.design.codings)
     )
 
@@ -86,7 +85,8 @@ def shares_its_matrix(model: Model) -> bool:
 def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
     """The fast way. None for a resample that needs the plain one."""
     matrix, weights = model.problem.matrix, weights_of(model.cases, batch)
-    params = fit_together(matrix, model.problem.events, weights, model.estimate.params)
+    assert model.method.reweighted
+    params = model.method.reweighted(matrix, model.problem.events, weights, model.estimate.params)
     lengths = [len(resample.scored) for resample in batch]
     scored = np.concatenate([resample.scored for resample in batch])
     linear = np.zeros(len(scored))

@@ -50,14 +50,14 @@ def measure_name(model: Model) -> str:
     """A model without odds ratios gives the difference on its own scale."""
     if model.method.has_odds_ratios:
         return "Odds ratio"
-    return "Percentage points" if model.method.scale == "probability" else "Change in z-score"
+    return model.method.scale.unit.capitalize() or f"Change in {model.method.scale.name}"
 
 
 def on_scale(model: Model, difference: float) -> float:
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             return float(np.exp(difference))
-    return 100 * difference if model.method.scale == "probability" else difference
+    return model.method.scale.per_unit * difference
 
 
 def measure_text(model: Model, value: float) -> str:

@@ -114,12 +114,7 @@ def diagnosis_verdict(diagnosis: Diagnosis) -> str:
 def diagnosis_basis(model: Model) -> str:
     """What the checks were run on."""
     rows = f"Checked on {counted(model.n, 'training row')}"
-    if model.method.shrinks:
-        return f"{rows}, with the same terms fitted without the penalty, which would itself look like misfit."
-    if model.method.single_score:
-        return f"{rows}."
-    parts = "each cut of the scale" if model.method.ordered else "each class against the first"
-    return f"{rows}, with a yes/no logistic model for {parts}."
+    return f"{rows}, with {checked}." if (checked := model.method.words.checked) else f"{rows}."
 
 
 def _adjusted(score_test: ScoreTest, tests: int) -> str:
@@ -197,7 +192,7 @@ def _(check: Collinearity, model: Model) -> str:
 def _(check: Linearity, model: Model) -> str:
     first, tests = check.shapes[0], len(check.shapes)
     straight = all(shape.straight for shape in check.shapes)
-    form = f"a straight line in the {model.method.scale}" if straight else "the model's shape"
+    form = f"a straight line in the {model.method.scale.name}" if straight else "the model's shape"
     if bent := list(dict.fromkeys(shape.column for shape in check.shapes if shape.score_test.matters)):
         verb, which = ("bends", "") if len(bent) == 1 else ("bend", "smallest ")
         return f"{named(bent)} {verb} away from {form} ({which}{_adjusted(first.score_test, tests)})."

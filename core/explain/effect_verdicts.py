@@ -24,7 +24,7 @@ def ratios_verdict(ratios: Ratios) -> str:
     if not known:
         return f"These rows cannot tell the effect of {quoted(predictor.name)}."
     measure = "odds ratio" if model.method.has_odds_ratios else "difference"
-    units = " percentage points" if model.method.scale == "probability" else ""
+    units = f" {model.method.scale.unit}".rstrip()
 
     def shown(value: float) -> str:
         return measure_text(model, on_scale(model, value))

@@ -16,7 +16,6 @@ from .names import coefficient_label, described, event_name, parameter_label
 from .numbers import interval_name, number, percent, plain, ratio
 
 # What a coefficient moves, what to multiply it by, and its unit.
-_LINEAR_SCALES = {"probability": ("probability", 100, " percentage points"), "z-score": ("z-score", 1, "")}
 
 
 @dataclass(frozen=True)
@@ -202,7 +201,8 @@ def _consequence(model: Model, event: str, estimate: float, low: float, high: fl
         limits = _interval(model, ratio(lowest), ratio(highest))
         aside = _bracketed(change if estimate and factor < 10 else "", limits)
         return f"multiplies the odds of {event} by {ratio(factor)}{aside}"
-    what, size, unit = _LINEAR_SCALES[model.method.scale]
+    scale = model.method.scale
+    what, size, unit = scale.name, scale.per_unit, f" {scale.unit}".rstrip()
     limits = _interval(model, number(size * low, 3), number(size * high, 3), " for the change:")
     verb = "raises" if estimate > 0 else "lowers"
     return f"{verb} the {what} of {event} by {number(size * abs(estimate), 3)}{unit}{_bracketed(limits)}"
@@ -213,7 +213,7 @@ def _shift(model: Model, estimate: float, low: float, high: float) -> str:
         with np.errstate(over="ignore"):
             factor, lowest, highest = map(ratio, np.exp([estimate, low, high]))
         return f"has its odds ratio multiplied by {factor}{_bracketed(_interval(model, lowest, highest))}"
-    _, size, unit = _LINEAR_SCALES[model.method.scale]
+    size, unit = model.method.scale.per_unit, f" {model.method.scale.unit}".rstrip()
     change, lowest, highest = (number(size * value, 3) for value in (estimate, low, high))
     return f"changes by {change}{unit}{_bracketed(_interval(model, lowest, highest))}"
 

@@ -148,10 +148,8 @@ def _coefficient_note(model: Model) -> str:
     tests = (
         model.why_no_errors or f"{'; '.join(filter(None, [model.inference.description, legend_of(model)]))}."
     )
-    if method.ordered:
-        reading = "An odds ratio above 1 favours the higher classes."
-    else:
-        reading = "The intercept's “odds ratio” is the odds when every term is 0." * method.has_odds_ratios
+    intercept = "The intercept's “odds ratio” is the odds when every term is 0." * method.has_odds_ratios
+    reading = method.words.reading or intercept
     return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 
 
@@ -176,13 +174,7 @@ def likelihood_note(model: Model) -> str:
         notes.append(f"The likelihood, AIC and BIC take rows to be independent, so with clusters {tests}.")
     if model.has_textbook_errors:
         notes.append("The Wald test uses the robust errors, and the F statistic the textbook ones.")
-    if model.method.likelihood == "normal":
-        notes.append("A linear model's AIC and BIC cannot be compared with a logistic model's.")
-    if model.method.penalised:
-        notes.append(
-            "Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum "
-            "or supremum."
-        )
+    notes += filter(None, [model.method.words.measures])
     return (" ".join(notes) + f_note(model)).strip()
 
 
@@ -194,7 +186,7 @@ def r2_sheet(model: Model) -> Sheet:
 
 
 def residual_sheet(model: Model) -> Sheet:
-    name = Cell("Residuals") if model.method.likelihood == "normal" else named_cell("residuals")
+    name = Cell("Residuals") if model.method.least_squares else named_cell("residuals")
     cells = [figure(model.measures.get(key, np.nan), lambda value: fixed(value, 3)) for key in RESIDUAL_KEYS]
     headings = [Heading(label) for label in ("", "Min", "Q1", "Median", "Q3", "Max")]
     return Sheet("Residual quartiles", headings, [[name, *cells]])

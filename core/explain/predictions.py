@@ -126,7 +126,7 @@ def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Shee
         *([Cell(name), figure(part)] for name, part in parts.items()),
         [Cell("This case"), figure(breakdown.average + sum(parts.values()), strong=True)],
     ]
-    note = f"On the {breakdown.model.method.scale} scale, where the parts add up."
+    note = f"On the {breakdown.model.method.scale.name} scale, where the parts add up."
     return Sheet(
         "What each predictor adds", [Heading("Predictor"), named_heading("contribution")], rows, note
     )

@@ -43,6 +43,7 @@ class Margin:
 
 
 def marginal_effects(model: Model, progress: Progress = unwatched) -> list[Margin]:
+    model.method.require("margins")
     predictors = predictors_of(model).values()
     found: list[Margin] = []
     weight = _population_shares(model)

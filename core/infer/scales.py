@@ -1,7 +1,6 @@
 """Every method as one or more linear predictors, and the probabilities that follow from them."""
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from ..arrays import Floats
 from ..model.fitted import Model
@@ -12,19 +11,14 @@ def working_maps(model: Model) -> Floats:
 
     Multinomial: the log-odds of each class against the base. Ordinal: of lying above each threshold.
     """
-    width, size = model.problem.matrix.shape[1], len(model.params)
-    if not model.method.ordered:
-        return np.eye(size).reshape(-1, width, size)
-    maps = np.zeros((len(model.cases.classes) - 1, width, size))
-    maps[:, 1:, : width - 1] = np.eye(width - 1)
-    maps[:, 0, width - 1 :] = -np.eye(len(maps))
-    return maps
+    width, classes = model.problem.matrix.shape[1], model.method.classes
+    return classes.maps(width, len(model.classes)) if classes else np.eye(width)[None]
 
 
 def contrast_maps(model: Model) -> dict[str, Floats]:
     """Those of `working_maps` whose slopes differ, by class."""
     maps = working_maps(model)
-    if model.method.single_score or model.method.ordered:
+    if (maps[:, 1:] == maps[0, 1:]).all():
         return {"": maps[0]}
     return dict(zip(model.cases.classes[1:], maps, strict=True))
 
@@ -35,13 +29,6 @@ def reported_classes(model: Model) -> tuple[str, ...]:
 
 def class_response(model: Model, linear: Floats) -> tuple[Floats, Floats]:
     """Probabilities (rows, classes reported), and their slopes (rows, classes, linear predictors)."""
-    if model.method.single_score:
-        return model.method.probability(linear), model.method.slope(linear)[:, :, None]
-    rows, width = linear.shape
-    own = np.eye(width + 1, width, k=-1)
-    if model.method.ordered:
-        above = expit(linear)
-        probability = -np.diff(above, axis=1, prepend=1, append=0)
-        return probability, (own - np.eye(width + 1, width)) * (above * (1 - above))[:, None, :]
-    probability = softmax(np.column_stack([np.zeros(rows), linear]), axis=1)
-    return probability, probability[:, :, None] * (own - probability[:, None, 1:])
+    if model.method.classes:
+        return model.method.classes.response(linear)
+    return model.method.scale.probability(linear), model.method.scale.slope(linear)[:, :, None]

@@ -33,13 +33,16 @@ class TermTests:
 def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:
     if model.why_no_errors:
         raise InputError(model.why_no_errors)
+    if model.method.term_test is None:
+        raise InputError(model.method.sentence("has no tests of whole terms"))
     terms = model.spec.terms
     relatives = {term: tuple(other for other in terms if set(term) < set(other)) for term in terms}
     tests: Iterator[Test]
     if uses_wald(model):
         name, tests = wald_name(model), (wald_test(model, term, relatives[term]) for term in terms)
-    elif model.method.penalised and model.method.objective:
-        name, tests = "Penalised likelihood-ratio", _penalised_ratios(model, relatives, progress)
+    elif model.method.term_test == "profile":
+        name = "Penalised likelihood-ratio" if model.method.penalised else "Likelihood-ratio"
+        tests = _penalised_ratios(model, relatives, progress)
     else:
         name, tests = "Likelihood-ratio", _ratios(model, relatives, progress)
     return TermTests(model, name, dict(zip(terms, tests, strict=True)))

@@ -93,12 +93,8 @@ def with_cluster(spec: Spec, column: str | None) -> Spec:
 
 
 def usual_errors(spec: Spec) -> Errors:
-    """A 0/1 outcome's variance changes with its mean, which a linear model's textbook errors deny.
-
-    Clusters and sampling weights bring a sandwich of their own.
-    """
-    linear = method_named(spec.method).likelihood == "normal"
-    return "HC3" if linear and not replace(spec, errors="model").robust else "model"
+    """Clusters and sampling weights bring a sandwich of their own."""
+    return "model" if replace(spec, errors="model").robust else method_named(spec.method).usual_errors
 
 
 def keeping_usual_errors(before: Spec, after: Spec) -> Spec:

@@ -14,6 +14,7 @@ from ..table.step import Step
 from ..table.table import Table
 from .measures import meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
+from .methods import method_named
 from .parameters import Layout, Parameter
 from .profile import profile_inference
 from .rules import why_no_likelihood
@@ -42,6 +43,11 @@ class Model:
         return self.estimate.method
 
     @property
+    def in_place_of(self) -> Method | None:
+        """The method specified, where it had no estimates and another was used."""
+        return None if self.method.name == self.spec.method else method_named(self.spec.method)
+
+    @property
     def design(self) -> Design:
         return self.problem.design
 
@@ -67,7 +73,7 @@ class Model:
     def has_textbook_errors(self) -> bool:
         """Whether a linear model's robust errors have those of R's `summary(lm)` beside them."""
         plain = replace(self.spec, errors="model")
-        return self.method.likelihood == "normal" and self.robust and not plain.robust
+        return self.method.least_squares and self.robust and not plain.robust
 
     @property
     def has_errors(self) -> bool:
@@ -76,16 +82,12 @@ class Model:
     @property
     def profiled(self) -> bool:
         """Whether the intervals and tests are from the profile likelihood."""
-        return self.has_errors and (self.method.penalised or self.spec.profiled)
+        return self.has_errors and ("wald" not in self.method.accepts or self.spec.profiled)
 
     @property
     def why_no_errors(self) -> str:
         """Why there are no standard errors, intervals or p-values; empty when there are."""
-        if self.method.has_errors:
-            return why_not_clustered(self.problem, self.method)
-        if self.method.given:
-            return "These coefficients were entered by hand, so they have no standard errors or p-values."
-        return f"{self.method.label} estimates are shrunk, so they have no standard errors or p-values."
+        return self.method.why_no_errors or why_not_clustered(self.problem, self.method)
 
     @property
     def why_no_likelihood(self) -> str:
@@ -191,7 +193,7 @@ class Model:
     def measures(self) -> dict[str, float]:
         """Of the sample. A measure that has no meaning for this model is absent."""
         linear = self.sample_linear if self.method.single_score else np.empty(0)
-        found = dict(self.method.measure(self.problem, self.estimate, linear))
+        found = dict(self.method.measure(self.problem, self.estimate, linear)) if self.method.measure else {}
         if self.robust:
             slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats
-from ..design.basis import Basis, standardise, standardise_all
+from ..design.basis import standardise
 from ..design.matrix import learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
@@ -99,7 +99,9 @@ def fit_model(
     if method.has_errors:
         _refuse_too_few_rows(setup.problem)
     problem, estimate = _estimated(method, setup, progress)
-    if problem.spec.robust:
+    if not method.has_errors:
+        estimate = replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
+    elif problem.spec.robust:
         estimate = with_robust_errors(problem, estimate)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
     notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
@@ -123,17 +125,10 @@ def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     # Knots count rows as R does: repeated by a frequency, and by no other weight.
     counts = used.counts.astype(float)
     design = learn_design(spec.terms, frame, counts, spec.categorical, dict(spec.references))
-    working = _working(method_named(spec.method), design.matrix(frame), used)
+    working = method_named(spec.method).basis(design.matrix(frame), used)
     problem = Problem(spec, used, design, *working)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
     return Setup(problem, frame, learnt, inputs, notices)
-
-
-def _working(method: Method, matrix: Floats, cases: Cases) -> tuple[Basis, Floats]:
-    if method.given:
-        width = matrix.shape[1]
-        return Basis(np.arange(width), np.zeros(width), np.eye(width)), matrix
-    return standardise_all(matrix, cases.weight) if method.shrinks else standardise(matrix)
 
 
 def _estimated(method: Method, setup: Setup, progress: Progress) -> tuple[Problem, Estimate]:

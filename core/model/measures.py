@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import chdtrc, ndtri_exp, xlogy
+from scipy.special import chdtrc, xlogy
 
 from ..arrays import Floats, quantiles, share
 from ..jobs import checkpoint
@@ -61,15 +61,16 @@ def likelihood_measures(problem: Problem, estimate: Estimate) -> dict[str, float
 
 
 def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dict[str, float]:
+    """Of a method whose scale has a `Latent`."""
     method, cases, weight = estimate.method, problem.cases, problem.cases.weight
     explained = np.average((linear - np.average(linear, weights=weight)) ** 2, weights=weight)
-    noise = np.pi**2 / 3 if method.has_odds_ratios else 1
-    class_means = np.bincount(cases.outcome, weight * method.probability(linear)) / cases.class_totals
+    assert method.scale.latent
+    class_means = np.bincount(cases.outcome, weight * method.scale.probability(linear)) / cases.class_totals
     # The surrogate R² refits by least squares, which knows neither a penalty nor a sampling design.
     plain = method.has_errors and not cases.sample_design.why_no_likelihood
     return {
         **likelihood_measures(problem, estimate),
-        "r2_mckelvey_zavoina": explained / (explained + noise),
+        "r2_mckelvey_zavoina": explained / (explained + method.scale.latent.variance),
         **({"r2_surrogate": surrogate_r2(problem, linear, method)} if plain else {}),
         "r2_tjur": class_means[1] - class_means[0],
         **_deviance_residuals(problem, linear, method),
@@ -88,13 +89,13 @@ def _deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dic
     cases = problem.cases
     if not cases.sample_design.has_trials:
         sign = 2.0 * cases.outcome - 1
-        return residual_quartiles(sign * np.sqrt(-2 * method.link(sign * linear)[0]), problem.weight)
+        return residual_quartiles(sign * np.sqrt(-2 * method.scale.link(sign * linear)[0]), problem.weight)
     (events, trials), linear = cases.by_row, linear[cases.counts > 0]
     halves = sum(
-        xlogy(count, count / trials) - count * method.link(side * linear)[0]
+        xlogy(count, count / trials) - count * method.scale.link(side * linear)[0]
         for count, side in ((events, 1), (trials - events, -1))
     )
-    sign = np.sign(events / trials - method.probability(linear))
+    sign = np.sign(events / trials - method.scale.probability(linear))
     return residual_quartiles(sign * np.sqrt(2 * np.maximum(halves, 0)), np.ones(len(trials)))
 
 
@@ -102,7 +103,7 @@ def meaningful(measures: Mapping[str, float], spec: Spec, method: Method) -> dic
     """Leaves out the measures that the method or the sampling design gives no meaning."""
     void: set[str] = set()
     design = spec.sample_design
-    if not method.has_errors or design.why_no_likelihood:
+    if not method.likelihood or design.why_no_likelihood:
         void |= {"aic", "bic", "df_residual", "df_null", "mean_deviance", *_TESTS}
     if design.why_no_likelihood:
         void |= {"log_likelihood", "deviance", "null_deviance", "sigma"}
@@ -142,9 +143,9 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     uniform[order] = uniform.copy()
     checkpoint()
     margin = (sign * log_odds)[:, None]
-    log_tail = np.minimum(np.log(uniform) + method.link(margin)[0], -1e-300)
-    quantile = log_tail - np.log(-np.expm1(log_tail)) if method.has_odds_ratios else ndtri_exp(log_tail)
-    latent = sign[:, None] * (margin - quantile)
+    log_tail = np.minimum(np.log(uniform) + method.scale.link(margin)[0], -1e-300)
+    assert method.scale.latent
+    latent = sign[:, None] * (margin - method.scale.latent.quantile(log_tail))
     latent -= latent.mean(axis=0)
     overlap = matrix.T @ latent
     explained = (overlap * np.linalg.lstsq(matrix.T @ matrix, overlap)[0]).sum(axis=0)

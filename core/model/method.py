@@ -1,23 +1,28 @@
 """What every fitting method takes, gives and says about itself."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit
 
-from ..arrays import Floats
-from ..design.basis import Basis
+from ..arrays import Flags, Floats
+from ..design.basis import Basis, standardise
 from ..design.matrix import Design, DesignColumn
-from ..errors import Notice
+from ..errors import InputError, Notice
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
-from ..numerics.links import Link, logistic_density, logistic_link
-from ..numerics.newton import newton
+from ..numerics.newton import Point
 from ..numerics.profile import Higher
 from ..table.cases import Cases
-from .spec import Spec
+from .code import Program, PythonCode, RCode, SqlCode
+from .options import OF_ERRORS, REFUSALS, SANDWICH, Option
+from .parameters import Layout
+from .scale import Scale
+from .spec import Errors, Spec
+
+# The likelihood that multiplies the probabilities of each row's own class. AIC can rank all such models.
+CATEGORICAL = "categorical"
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,55 +99,172 @@ class Inference:
     description: str  # names the kind of interval and test, for the note under a table
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Classes:
+    """How a model of three or more classes comes to their probabilities, by several linear predictors."""
+
+    ordered: bool  # they share one slope a column
+    # (rows, classes), from working rows and params.
+    probabilities: Callable[[Floats, Floats], Floats]
+    # (linear predictors, working columns, params), from the numbers of working columns and classes.
+    maps: Callable[[int, int], Floats]
+    # From (rows, linear predictors): the probabilities, and their slopes (rows, classes, linear predictors).
+    response: Callable[[Floats], tuple[Floats, Floats]]
+    # From the design columns, which of them are kept, their change of basis, and the classes.
+    layout: Callable[[Sequence[DesignColumn], Flags, Floats, tuple[str, ...]], Layout]
+    # The yes/no logistic models that the checks examine: each one's label, events and rows.
+    parts: Callable[[str, Cases], Iterator[tuple[str, Flags, Flags]]]
+    # Each class's probability, from the estimates and the number of classes.
+    sql: Callable[[SqlCode, Floats, int], list[str]] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words:
+    """What is said of one method and not of others."""
+
+    model: str = ""  # as in "a probit model", where the label does not give that
+    fitted: str = ""  # opens the methods paragraph, and is followed by "to 189 rows"
+    script: str = ""  # the comment above its fit in R and Python
+    reading: str = ""  # of the coefficients, under their table
+    measures: str = ""  # a note under the measures of fit
+    checked: str = ""  # what the checks were run on, if not the fit itself
+    no_errors: str = ""
+    no_likelihood: str = ""
+    unranked: str = ""  # why AIC does not rank it, as a clause
+    refusals: Mapping[Option, str] = field(default_factory=dict)  # where it has a reason of its own
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Method:
-    """Pages ask these fields what a model can do; they never branch on `name`."""
+    """A way of fitting. What it leaves at the default it does not have, and that is refused.
+
+    Other code asks these fields what a model can do, and never which method it is.
+    """
 
     name: str
     label: str
     summary: str  # when to choose it
     estimate: Callable[[Problem], Estimate]
+    scale: Scale
+    classes: Classes | None = None  # None for a yes/no outcome
+    accepts: frozenset[Option] = frozenset()
+    words: Words = Words()
+    place: int = 100  # among those on offer
+    # The working basis and its matrix, from the design matrix and the cases.
+    basis: Callable[[Floats, Cases], tuple[Basis, Floats]] = lambda matrix, cases: standardise(matrix)
     # Goodness of fit, from the problem, the estimate and each case's linear predictor, if any.
-    measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]]
+    measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]] | None = None
+
+    # Tests and intervals.
+    likelihood: str = ""  # the kind that `Estimate.log_likelihood` is the maximum of, if it is one
+    # By refits, by holding coefficients at 0 in `objective`, or from the covariance.
+    term_test: Literal["likelihood-ratio", "profile", "wald"] | None = None
     # What the estimate maximises, and its gradient: the ground of profile intervals.
     objective: Callable[[Problem, Floats], tuple[float, Floats]] | None = None
+    # Where `objective` can have several maxima: the search for them, given the estimate's covariance.
+    other_maxima: Callable[[Problem, Floats], Higher | None] | None = None
     # (cases, params): one individual's share of that gradient, the ground of robust errors.
     gradients: Callable[[Problem, Floats], Floats] | None = None
-    probability: Callable[[Floats], Floats] = expit  # from the linear predictor
-    slope: Callable[[Floats], Floats] = logistic_density  # the derivative of `probability`
-    # With several classes: (rows, classes), from working rows and params.
-    class_probabilities: Callable[[Floats, Floats], Floats] | None = None
-    link: Link = logistic_link  # for Newton's method, where the likelihood is Bernoulli
-    maximum: Callable[[Floats, Cases], float] | None = None  # where it is multinomial
-    likelihood: Literal["bernoulli", "normal", "multinomial"] = "bernoulli"
-    scale: Literal["log-odds", "probability", "z-score"] = "log-odds"  # of the linear predictor
+    usual_errors: Errors = "model"  # for independent rows
+    least_squares: bool = False  # the rows share one variance, which is estimated
+
+    # Penalties.
     penalised: bool = False  # the estimates are not those of maximum likelihood
     trace: Callable[[Problem], PenaltyPath] | None = None
-    # Where `objective` can have several maxima: the search for them, given the estimate's covariance.
-    search: Callable[[Problem, Floats], Higher | None] | None = None
-    ordered: bool = False  # several classes share one slope a column
-    given: bool = False  # takes `Spec.coefficients`, and estimates nothing
+    checked_as: "Method | None" = None  # whose fit of the same terms the checks examine
+
+    # Short cuts past `estimate`, which must give its answers. Each takes a matrix with the intercept first.
+    maximum: Callable[[Floats, Cases], float] | None = None  # the highest log-likelihood, or its supremum
+    # The same in many subspaces at once, as `numerics.subspaces.newton_in_subspaces`.
+    maxima: (
+        Callable[[Floats, Floats, Floats, Floats, Point | None, Progress], tuple[Floats, Floats]] | None
+    ) = None
+    # Fits that differ only in their weights, as `numerics.batch.fit_together`.
+    reweighted: Callable[[Floats, Floats, Floats, Floats], Floats] | None = None
+
+    r: Program[RCode] | None = None
+    python: Program[PythonCode] | None = None
+
+    def __post_init__(self) -> None:
+        if lacking := [what for what, needed, has in self._needs() if needed and not has]:
+            raise TypeError(f"For what it declares, the method {self.name} needs {', '.join(lacking)}.")
+
+    def _needs(self) -> Iterator[tuple[str, object, object]]:
+        accepts, single = self.accepts, self.single_score
+        variance = self.least_squares or self.scale.latent
+        yield "gradients", self.has_errors and accepts & (SANDWICH | {"HC3"}), self.gradients
+        yield "an objective", "profile" in accepts or self.term_test == "profile", self.objective
+        yield "a likelihood", self.term_test == "likelihood-ratio" or "search" in accepts, self.likelihood
+        yield "measures", self.likelihood, self.measure
+        yield "a term test", "search" in accepts, self.term_test
+        yield "intervals", self.term_test or "crude" in accepts, self.has_errors
+        yield "a trace", "penalty" in accepts, self.trace
+        yield "a latent scale", accepts & {"HC3", "diagnostics"}, variance
+        yield "a single score", accepts & {"HC3", "trials", "prevalence"}, single
+        yield "log-odds", "prevalence" in accepts, self.has_odds_ratios
+
+    def why_not(self, option: Option) -> str:
+        """Why it does not accept the option; empty when it does."""
+        if option in self.accepts:
+            return ""
+        if option in OF_ERRORS and not self.has_errors:
+            return self.sentence("has no standard errors, and so no intervals")
+        return self.words.refusals.get(option) or self.sentence(REFUSALS[option])
+
+    def require(self, option: Option) -> None:
+        if why := self.why_not(option):
+            raise InputError(why)
+
+    @property
+    def a_model(self) -> str:
+        label = self.label.lower()
+        return self.words.model or f"{'an' if label[0] in 'aeiou' else 'a'} {label} model"
+
+    def sentence(self, predicate: str) -> str:
+        return f"{self.a_model[0].upper()}{self.a_model[1:]} {predicate}."
 
     @property
     def single_score(self) -> bool:
         """One probability a row, so that a cutoff applies."""
-        return self.class_probabilities is None
+        return self.classes is None
+
+    @property
+    def ordered(self) -> bool:
+        return self.classes is not None and self.classes.ordered
 
     @property
     def shrinks(self) -> bool:
-        """Takes `Spec.penalty`, and has no errors, intervals, tests or AIC."""
-        return self.trace is not None
+        """Takes `Spec.penalty`, and has a path of fits at every penalty."""
+        return "penalty" in self.accepts
+
+    @property
+    def given(self) -> bool:
+        """Takes `Spec.coefficients`, and estimates nothing."""
+        return "coefficients" in self.accepts
 
     @property
     def has_odds_ratios(self) -> bool:
-        return self.scale == "log-odds"
+        return self.scale.has_odds_ratios
 
     @property
     def has_errors(self) -> bool:
-        return not (self.shrinks or self.given)
+        return "wald" in self.accepts or "profile" in self.accepts
 
-    def best_likelihood(self, matrix: Floats, cases: Cases) -> float:
-        """The maximum or supremum of the ordinary log-likelihood. Column 0 is the intercept."""
-        if self.maximum:
-            return self.maximum(matrix, cases)
-        return newton(matrix, cases.outcome.astype(float), cases.weight, link=self.link).last.log_likelihood
+    @property
+    def why_no_errors(self) -> str:
+        if self.has_errors:
+            return ""
+        return self.words.no_errors or self.sentence("has no standard errors or p-values")
+
+    @property
+    def why_no_likelihood(self) -> str:
+        if self.likelihood:
+            return ""
+        return self.words.no_likelihood or self.sentence("has no AIC or likelihood-ratio test")
+
+    @property
+    def why_unranked(self) -> str:
+        """Why its AIC cannot be set against other models', as a clause; empty when it can."""
+        if self.likelihood == CATEGORICAL:
+            return ""
+        return self.words.unranked or ("its AIC is on another scale" if self.likelihood else "it has no AIC")

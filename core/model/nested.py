@@ -13,7 +13,6 @@ from ..design.matrix import Design
 from ..design.terms import Term
 from ..jobs import Progress, stage, unwatched
 from ..numerics.newton import Point, evaluate
-from ..numerics.subspaces import newton_in_subspaces
 from ..table.cases import Cases
 from ..table.table import Table
 from .fitted import Model
@@ -46,7 +45,8 @@ class Submodels(Protocol):
 
 def submodels(table: Table, problem: Problem, frame: pd.DataFrame) -> Submodels:
     """`frame` holds the problem's rows, ready for its design."""
-    if method_named(problem.spec.method).likelihood != "normal" and _coding_is_fixed(problem.design):
+    method = method_named(problem.spec.method)
+    if (method.maxima or method.maximum) and _coding_is_fixed(problem.design):
         return _Subspaces(problem, frame)
     return Refits(table, problem.spec, problem.cases)
 
@@ -121,17 +121,18 @@ class _Subspaces:
     def _newton(
         self, axes: Floats, anchor: Point | None, progress: Progress
     ) -> Iterator[tuple[float, Floats | None]]:
-        if self._method.single_score and self._method.has_odds_ratios:
-            log_likelihoods, params = newton_in_subspaces(*self._data, axes, anchor, progress)
+        if self._method.maxima:
+            log_likelihoods, params = self._method.maxima(*self._data, axes, anchor, progress)
             yield from zip(log_likelihoods.tolist(), params, strict=True)
             return
+        assert self._method.maximum
         for at, own in enumerate(axes):
             progress(at / len(axes))
-            yield self._method.best_likelihood(self._data[0] @ own[:, own.any(axis=0)], self._cases), None
+            yield self._method.maximum(self._data[0] @ own[:, own.any(axis=0)], self._cases), None
 
     def _width(self, rank: int) -> int:
-        contrasts = len(self._cases.classes) - 1
-        return rank + contrasts - 1 if self._method.ordered else rank * contrasts
+        classes = self._method.classes
+        return classes.maps(rank, len(self._cases.classes)).shape[-1] if classes else rank
 
     def _axes(self, batch: Sequence[Terms]) -> Floats:
         """Shape (models, working columns, axes): orthonormal, padded with zeros, the intercept first."""

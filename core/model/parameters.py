@@ -1,15 +1,11 @@
 """The rows of a coefficient table, and how each follows from a method's working coefficients."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from ..arrays import Flags, Floats
-from ..design.basis import Basis
-from ..design.matrix import Design, DesignColumn
-from .method import Method
+from ..design.matrix import DesignColumn
 
 
 @dataclass(frozen=True)
@@ -47,21 +43,3 @@ class Layout:
         found = np.full(len(self.parameters), np.nan)
         found[self.estimable] = values
         return found
-
-
-def layout_of(design: Design, basis: Basis, classes: tuple[str, ...], method: Method) -> Layout:
-    columns, change = design.columns, basis.to_original
-    kept, cuts = np.isin(np.arange(len(columns)), basis.kept), len(classes) - 1
-    if method.single_score:
-        return Layout(tuple(map(Parameter, columns)), kept, change)
-    if not method.ordered:
-        contrasts = (Parameter(column, level, classes[0]) for level in classes[1:] for column in columns)
-        return Layout(tuple(contrasts), np.tile(kept, cuts), block_diag(*[change] * cuts))
-    thresholds = (Parameter(None, level, below) for below, level in itertools.pairwise(classes))
-    # Centring the predictors moves every threshold, as it would an intercept.
-    slopes = [change[1:, 1:], np.zeros((len(change) - 1, cuts))]
-    return Layout(
-        (*map(Parameter, columns[1:]), *thresholds),
-        np.r_[kept[1:], np.ones(cuts, bool)],
-        np.block([slopes, [-np.tile(change[0, 1:], (cuts, 1)), np.eye(cuts)]]),
-    )

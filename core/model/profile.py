@@ -15,9 +15,8 @@ def likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, High
     """What the estimate maximises, and the search for its other maxima where it may have any."""
     method = estimate.method
     assert method.objective
-    return partial(method.objective, problem), method.search(
-        problem, estimate.covariance
-    ) if method.search else None
+    higher = method.other_maxima(problem, estimate.covariance) if method.other_maxima else None
+    return partial(method.objective, problem), higher
 
 
 def profile_inference(

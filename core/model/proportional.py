@@ -41,8 +41,7 @@ class ProportionalOdds:
 
 def proportional_odds(model: Model) -> ProportionalOdds:
     problem = model.problem
-    if not model.method.ordered:
-        raise InputError("Only an ordinal model assumes proportional odds.")
+    model.method.require("brant")
     if problem.matrix.shape[1] == 1:
         raise InputError("A model with no predictors has no odds ratios to check.")
     if model.why_no_errors:

@@ -49,8 +49,8 @@ def why_not_clustered(problem: Problem, method: Method) -> str:
     if column is None or problem.spec.cluster or not method.has_errors:
         return ""
     codings = problem.design.codings.items()
-    if method.gradients is None:
-        obstacle = "Firth's method cannot allow for that"
+    if "groups" not in method.accepts:
+        obstacle = f"{method.a_model} cannot allow for that"
     elif problem.cases.units.count < 2:
         obstacle = "only one group is fitted"
     elif any(variable.column == column and isinstance(coding, Factor) for variable, coding in codings):
@@ -76,7 +76,7 @@ def meat(problem: Problem, gradients: Floats, estimate: Estimate) -> Floats:
         raise InputError("Robust errors need more rows than coefficients. Use ordinary errors.")
     if kind == "HC3":
         leverage = _leverage(problem, estimate, units)
-        if (alone := leverage > FULL_LEVERAGE).any() and estimate.method.likelihood != "normal":
+        if (alone := leverage > FULL_LEVERAGE).any() and not estimate.method.least_squares:
             raise InputError(
                 "HC3 errors do not exist here: one row alone decides a coefficient (its leverage is 1). "
                 "Pool rare levels, or use HC1."
@@ -106,7 +106,7 @@ def _leverage(problem: Problem, estimate: Estimate, units: Units) -> Floats:
 
 def _rows_alone(problem: Problem, estimate: Estimate, residuals: Floats) -> Ints:
     """Under HC3, a linear model's cases with a leverage of 1, such as the only row of a level."""
-    applies = estimate.method.likelihood == "normal" and errors_kind(problem.spec) == "HC3"
+    applies = estimate.method.least_squares and errors_kind(problem.spec) == "HC3"
     if not applies or np.abs(residuals).min() > 1e-3:
         return np.empty(0, np.intp)
     return np.flatnonzero(_leverage(problem, estimate, _units(problem)) > FULL_LEVERAGE)
@@ -139,9 +139,9 @@ def _small_error_notices(problem: Problem, textbook: Estimate, robust: Floats) -
 
 
 def _working_weight(method: Method, linear: Floats) -> Floats:
-    if method.likelihood == "normal":
+    if method.least_squares:
         return np.ones_like(linear)
-    return method.link(linear)[1] * method.link(-linear)[1]
+    return method.scale.link(linear)[1] * method.scale.link(-linear)[1]
 
 
 def _cluster_notices(problem: Problem) -> Iterator[Notice]:

@@ -16,7 +16,7 @@ from ..prepare.replay import replay
 from ..table.step import Step
 from ..table.table import Table, standard_frame
 from .method import Method
-from .parameters import Layout, layout_of
+from .parameters import Layout, Parameter
 from .spec import Spec
 from .wald import critical_value, standard_errors
 
@@ -51,7 +51,11 @@ class ScoringModel:
 
     @cached_property
     def layout(self) -> Layout:
-        return layout_of(self.design, self.basis, self.classes, self.method)
+        columns, change = self.design.columns, self.basis.to_original
+        kept = np.isin(np.arange(len(columns)), self.basis.kept)
+        if self.method.classes:
+            return self.method.classes.layout(columns, kept, change, self.classes)
+        return Layout(tuple(map(Parameter, columns)), kept, change)
 
     @cached_property
     def estimates(self) -> Floats:
@@ -85,21 +89,21 @@ class ScoringModel:
         return total
 
     def probability(self, linear: Floats) -> Floats:
-        probability = self.method.probability(linear)
+        probability = self.method.scale.probability(linear)
         # A group with exactly half events must score 0.5, not 0.49999999999999994 on one row
         # order and 0.5 on another. Scores near 0 or 1 keep the digits that rank them.
-        extreme = (np.minimum(probability, 1 - probability) < 1e-3) & (self.method.scale != "probability")
+        extreme = (np.minimum(probability, 1 - probability) < 1e-3) & self.method.scale.bounded
         return np.where(extreme, probability, probability.round(12) + 0.0)
 
     def class_probabilities(self, frame: pd.DataFrame) -> Floats:
         """Shape (rows, classes), of rows that are ready for the design; NaN where one cannot be scored."""
-        if self.method.class_probabilities is None:
+        if self.method.classes is None:
             probability = self.probability(self.linear_predictor(frame))
             return np.column_stack([1 - probability, probability])
         usable, found = self.design.usable(frame), np.full((len(frame), len(self.classes)), np.nan)
         for rows, working in self._working_rows(frame, usable):
             # Rounded so that identical rows, and classes that are equally likely, tie exactly.
-            found[rows] = _evened(self.method.class_probabilities(working, self.params))
+            found[rows] = _evened(self.method.classes.probabilities(working, self.params))
         return found
 
     def _working_rows(self, frame: pd.DataFrame, usable: Flags) -> Iterator[tuple[Ints, Floats]]:
@@ -144,8 +148,8 @@ class ScoringModel:
             "log_odds": log_odds,
             "odds": odds,
             "probability": self.probability(linear),
-            "ci_low": self.method.probability(linear - half),
-            "ci_high": self.method.probability(linear + half),
+            "ci_low": self.method.scale.probability(linear - half),
+            "ci_high": self.method.scale.probability(linear + half),
         }
 
     def _likeliest(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:

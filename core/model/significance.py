@@ -32,8 +32,8 @@ def likelihood_ratio(larger: Submodel, smaller: Submodel) -> Test:
 
 
 def uses_wald(model: Model) -> bool:
-    """A likelihood ratio would ignore robust errors, and a linear model has exact F tests."""
-    return model.robust or model.method.likelihood == "normal"
+    """A likelihood ratio would ignore robust errors."""
+    return model.robust or model.method.term_test == "wald"
 
 
 def wald_name(model: Model) -> str:

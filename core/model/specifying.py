@@ -119,8 +119,8 @@ def specify(
     outcome, terms = parse_formula(formula, table.columns, (*reserved, *options.roles))
     spec = replace(options, outcome=outcome, terms=terms, errors=se or usual_errors(options))
     refuse_impossible(spec)
-    if ci == "wald" and method_named(method).penalised:
-        raise InputError(f"Wald intervals do not apply to {method_named(method).label} estimates.")
+    if ci:
+        method_named(method).require(ci)
     _check_columns(table, spec)
     order = comma_separated(levels) if isinstance(levels, str) else levels
     return _with_classes(

@@ -48,8 +48,8 @@ def why_not(spec: Spec, search: Search) -> str:
     """Why this search cannot be run; empty when it can."""
     method = method_named(search.method)
     free = len(search.scope) - len(search.locked)
-    if not method.has_errors:
-        return f"This model ({method.label}) has no AIC or p-values to search by. Use a logistic model."
+    if reason := method.why_not("search"):
+        return f"{reason} Use a logistic model."
     if not search.scope:
         return "The model has no terms to search among. Add every candidate to it first."
     if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):
@@ -57,7 +57,7 @@ def why_not(spec: Spec, search: Search) -> str:
     # A search that was done before the groups were known is repeated in each fold as it was.
     if (column := spec.sample_design.group_column) is not None and search != spec.search:
         grouped = f"The rows are grouped by {quoted(column)}"
-        if method.gradients is None:
+        if "groups" not in method.accepts:
             return f"{grouped}, which this model ({method.label}) cannot allow for. Use a logistic model."
         if search.criterion != "p":
             return (

@@ -7,6 +7,7 @@ from ..charts.style import model_colour
 from ..errors import Notice
 from ..explain.glossary import GLOSSARY
 from ..explain.sheet import Cell, Heading, Sheet
+from ..model.scale import Scale
 
 
 def dot(colour: int | None) -> str:
@@ -75,18 +76,18 @@ def tiles_html(tiles: Iterable[tuple[Cell, Cell]]) -> str:
     return f'<dl class="ll-tiles">{"".join(items)}</dl>'
 
 
-def equation_html(terms: list[tuple[str, str, str]], scale: str, event: str) -> str:
+def equation_html(terms: list[tuple[str, str, str]], scale: Scale, event: str) -> str:
     """`terms` are from `equation_terms`; `scale` is that of the linear predictor."""
     (sign, intercept, _), *slopes = terms
     pieces = (f"<span>{sign} {size} × <var>{escape(name)}</var></span>" for sign, size, name in slopes)
     linear = " ".join([f"{sign.strip('+')}{intercept}", *pieces])
     chance = f"P({escape(event)})"
-    if scale == "probability":
+    if scale.formula == "{}":
         lines = [(chance, linear)]
-    elif scale == "log-odds":
+    elif scale.has_odds_ratios:
         fraction = f'<span class="ll-fraction"><span>1</span><span>1 + exp(−({linear}))</span></span>'
         lines = [("log-odds", linear), (chance, fraction)]
     else:
-        lines = [(escape(scale), linear), (chance, f"Φ({escape(scale)})")]
+        lines = [(escape(scale.name), linear), (chance, escape(scale.formula.format(scale.name)))]
     rows = "".join(f"<div>{left}</div><div>=</div><div>{right}</div>" for left, right in lines)
     return f'<div class="ll-equation">{rows}</div>'

@@ -13,6 +13,15 @@ const TO_PROBABILITY = {
   probability: (linear) => linear,
 };
 
+// Any other scale's curve, by cubic Hermite interpolation.
+const interpolated = ({ furthest, heights, slopes }) => (linear) => {
+  const gap = (2 * furthest) / (heights.length - 1);
+  const place = (Math.min(Math.max(linear, -furthest), furthest) + furthest) / gap;
+  const at = Math.min(Math.floor(place), heights.length - 2);
+  const [t, rise] = [place - at, heights[at + 1] - heights[at]];
+  return heights[at] + t * rise + t * (1 - t) * ((1 - t) * (gap * slopes[at] - rise) - t * (gap * slopes[at + 1] - rise));
+};
+
 const BASES = {
   "": (x) => [x],
   log: (x) => [Math.log(x)],
@@ -48,7 +57,7 @@ function scoreCase(model, values) {
   const linear = fault === undefined ? parts.reduce((sum, part) => sum + part, model.average) : NaN;
   const along = (axis) => model.columns.reduce((sum, { centre }, at) => sum + (row[at] - centre) * (model.reach[at][axis] ?? 0), 0);
   const half = model.reach ? Math.hypot(...row.map((_, axis) => along(axis))) : NaN;
-  const [low, exact, high] = [linear - half, linear, linear + half].map(TO_PROBABILITY[model.scale]);
+  const [low, exact, high] = [linear - half, linear, linear + half].map(model.curve ? interpolated(model.curve) : TO_PROBABILITY[model.scale]);
   // Rounded as in Python, so that a probability of exactly a half is on the same side of 0.5.
   const probability = Math.abs(exact - 0.5) < 0.499 ? Number(exact.toFixed(12)) : exact;
   return { fault, parts, linear, probability, low, high };

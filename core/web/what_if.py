@@ -12,6 +12,7 @@ from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_name
 from ..explain.numbers import interval_name
+from ..model.scale import Scale
 from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
@@ -19,6 +20,8 @@ from ..predict.inputs import Input, cases_frame, input_behind
 
 SCRIPTS = ("kit.js", "scoring.js", "what_if.js")
 STYLES = ("what_if.css",)
+_KNOWN_SCALES = ("log-odds", "z-score", "probability")
+_FURTHEST = 20
 
 # An interval needs a number for each pair of coefficients. Beyond this many, the picture has none.
 _MOST_COVARIANCES = 20_000
@@ -67,7 +70,8 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
     return {
         "event": event_name(model.spec),
         "classes": class_names(model),
-        "scale": model.method.scale,
+        "scale": model.method.scale.name,
+        "curve": _curve(model.method.scale),
         "interval": interval_name(model.spec.confidence),
         "average": breakdown.average,
         "groups": [[places[name] for name in group] for group in groups],
@@ -84,6 +88,15 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
         ],
         "reach": _reach(model) if with_interval else None,
     }
+
+
+def _curve(scale: Scale) -> dict[str, object] | None:
+    """Points to interpolate, to about 1e-8, for a scale whose formula scoring.js does not have."""
+    if scale.name in _KNOWN_SCALES:
+        return None
+    linear = np.linspace(-_FURTHEST, _FURTHEST, 40 * _FURTHEST + 1)
+    heights, slopes = scale.probability(linear).round(10), scale.slope(linear).round(10)
+    return {"furthest": _FURTHEST, "heights": heights.tolist(), "slopes": slopes.tolist()}
 
 
 def _reach(model: ScoringModel) -> list[list[float]] | None:

@@ -149,7 +149,7 @@ def test_counts_and_repeated_folds_are_no_more_evidence_than_their_rows():
 @pytest.mark.parametrize(
     ("formula", "method", "cause"),
     [
-        ("y ~ week", "firth", "Firth's method cannot"),
+        ("y ~ week", "firth", "Firth logistic model cannot"),
         ("y ~ week + trt", "logit", "coefficient for each group"),
     ],
 )

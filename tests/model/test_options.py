@@ -124,7 +124,7 @@ def test_a_prevalence_moves_the_intercept_and_predictions_alone(options):
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
-        ({"penalty": 0.1}, "Only ridge and lasso"),
+        ({"penalty": 0.1}, "no penalty to set"),
         ({"method": "ridge", "penalty": 0}, "above 0"),
         ({"method": "lasso", "penalty": float("nan")}, "above 0"),
         ({"method": "lasso", "se": "HC1"}, "no standard errors"),

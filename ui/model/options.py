@@ -149,7 +149,8 @@ def _base_picker(model: SavedModel, levels: list[str]) -> None:
 
 def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, method = model.spec, fitted.method if fitted else method_named(model.spec.method)
-    ordinary = "Textbook" if method.likelihood == "normal" else _ERRORS["model"]
+    accepts = method_named(spec.method).accepts
+    ordinary = "Textbook" if method.least_squares else _ERRORS["model"]
     if spec.sample_design.complications:
         ordinary = "Robust, by design"
     spec_widget(
@@ -159,7 +160,7 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
         spec.errors,
         lambda now, errors: replace(now, errors=errors),
         key=f"Standard errors, or {ordinary}",  # a box keeps its old label until it is replaced
-        options=list(_ERRORS),
+        options=[kind for kind in _ERRORS if kind in ("model", spec.errors, *accepts)],
         format_func=(_ERRORS | {"model": ordinary}).get,
         help=show.help_for("robust_errors"),
     )
@@ -179,10 +180,10 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
         placeholder="No clusters" if known is None else f"{known}, as in the split or folds",
         help=show.help_for("cluster"),
     )
-    if method.penalised and method.has_errors:
+    if method.has_errors and "wald" not in method.accepts:
         if known is None:
-            show.note("Firth's method always has profile intervals.")
-    else:
+            show.note(method.sentence("always has profile intervals"))
+    elif "profile" in accepts or spec.intervals == "profile":
         spec_widget(
             st.selectbox,
             "Intervals",

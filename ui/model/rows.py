@@ -7,6 +7,8 @@ from typing import Literal
 import streamlit as st
 
 from core.errors import InputError, quoted
+from core.model.methods import method_named
+from core.model.spec import Spec
 from core.model.specifying import with_subset, with_weighting
 from core.table.cases import Weighting
 from core.table.sample_design import WeightKind
@@ -26,6 +28,13 @@ _KINDS: dict[WeightKind, tuple[str, str]] = {
     "sampling": ("Sampling weights", "From a survey: a row is one respondent"),
     "trials": ("Trials", "The outcome counts events out of that many"),
 }
+
+
+def weight_kinds(spec: Spec) -> list[WeightKind]:
+    """Trials also turn a model of several classes into a logistic model of counts."""
+    method, own = method_named(spec.method), spec.weighting and spec.weighting.kind
+    offered = {*method.accepts, own, *([] if method.single_score else ["trials"])}
+    return [kind for kind in _KINDS if kind in offered]
 
 
 def weight_pickers(workspace: Workspace, model: SavedModel) -> None:
@@ -57,10 +66,10 @@ def weight_pickers(workspace: Workspace, model: SavedModel) -> None:
         weighting.kind if weighting else None,
         lambda kind: weigh(column, kind),
         key=f"weight kind of {model.id}",
-        options=list(_KINDS),
+        options=(kinds := weight_kinds(model.spec)),
         index=None,
         format_func=lambda kind: _KINDS[kind][0],
-        captions=[caption for _, caption in _KINDS.values()],
+        captions=[_KINDS[kind][1] for kind in kinds],
     )
     if weighting is None:
         show.note(

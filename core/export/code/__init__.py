@@ -42,12 +42,15 @@ def script(language: Language, assessment: Assessment) -> str:
     if (reading := reading_of(model.table)) is None:
         raise InputError("These data did not come from a file, so a script would have nothing to read.")
     lines: Script
-    if language == "r":
+    if language == "r" and (in_r := model.method.r):
         lines = r = RScript()
-        r_models.write_model(r, fit := write_analysis(r, assessment, reading))
-    else:
+        r_models.write_model(r, fit := write_analysis(r, assessment, reading, in_r), in_r)
+    elif language == "python" and (in_python := model.method.python):
         lines = python = PythonScript()
-        python_models.write_model(python, fit := write_analysis(python, assessment, reading))
+        fit = write_analysis(python, assessment, reading, in_python)
+        python_models.write_model(python, fit, in_python)
+    else:
+        raise InputError(model.method.sentence(f"cannot be written as {LANGUAGES[language].label} code"))
     if assessment.split:
         _test_rows(lines, assessment)
     write_check(lines, fit)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...design.coding import Factor, Numeric
 from ...design.terms import Variable
 from ...errors import InputError, counted, quoted
 from ...evaluate.assessment import Assessment
+from ...model.code import Program
 from ...model.fitted import Model
 from ...prepare.conditions import DropDuplicates
 from ...prepare.fills import FillWith
@@ -26,7 +28,6 @@ from .conditioning import condition_number, refuse_imprecise
 from .files import read_file
 from .programs import PythonScript, RScript, Script
 from .steps import compared, holds, route, write_step
-from .syntax import packed
 
 MOST_REPEATED = 20_000_000
 
@@ -45,15 +46,12 @@ class ScriptFit:
     unused: tuple[str, ...] = ()  # predictors that no term reads, though a row needs them to be scored
     rescale: bool = False  # the columns must be standardised for the fit
 
-    def formula(self, response: str = "") -> list[str]:
-        """Line by line."""
-        first, *rest = self.terms or ("1",)
-        return packed([f"{response or self.response} ~ {first}", *rest], " +")
 
-
-def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> ScriptFit:
+def write_analysis(
+    script: Script, assessment: Assessment, reading: Reading, program: Program[Any]
+) -> ScriptFit:
     model, spec = assessment.model, assessment.model.spec
-    refuse_imprecise(model, script.syntax.name)
+    refuse_imprecise(model, script.syntax.name, program.worst_condition)
     _prepare(script, assessment, reading)
     _keep_subset(script, spec.subset)
     _mark_training(script, assessment)
@@ -61,16 +59,16 @@ def write_analysis(script: Script, assessment: Assessment, reading: Reading) -> 
     weight = _role(script, model, spec.weighting.column if spec.weighting else None, numeric=True)
     cluster = _role(script, model, _cluster_column(model), numeric=False)
     _learnt_steps(script, assessment, response)
-    terms, needed, unused = _terms(script, model)
+    terms, needed, unused = _terms(script, model, program)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster])])
     if spec.has_trials:
         return ScriptFit(model, rows, response, terms, "", weight, cluster, unused)
-    if weight and _needs_repeats(script, model):
+    if weight and _needs_repeats(script, model, program):
         script.say("Each row stands for several individuals, and the errors need them one by one.")
         script.let("train", script.repeated(rows, weight))
         rows, weight = "train", ""
     return ScriptFit(
-        model, rows, response, terms, weight, "", cluster, unused, _is_badly_scaled(script, model)
+        model, rows, response, terms, weight, "", cluster, unused, _is_badly_scaled(model, program)
     )
 
 
@@ -209,12 +207,10 @@ def _learnt_steps(script: Script, assessment: Assessment, response: str) -> None
             write_step(script, step, learnt=True)
 
 
-def _needs_columns(script: Script, model: Model) -> bool:
+def _needs_columns(script: Script, model: Model, program: Program[Any]) -> bool:
     """Whether a formula of factors and products would make other columns than the model's."""
-    design, method, python = model.design, model.method, isinstance(script, PythonScript)
-    if not method.has_errors or (python and (method.penalised or not method.single_score)):
-        return True
-    if _is_badly_scaled(script, model):
+    design, python = model.design, isinstance(script, PythonScript)
+    if not program.takes_formula or _is_badly_scaled(model, program):
         return True
     lone = any(isinstance(coding, Factor) and len(coding.levels) < 2 for coding in design.codings.values())
     if lone or len(model.problem.basis.kept) < len(design.columns):
@@ -226,9 +222,11 @@ def _needs_columns(script: Script, model: Model) -> bool:
     return not nested and (python or any(map(predictors.has_curve, design.codings)))
 
 
-def _terms(script: Script, model: Model) -> tuple[tuple[str, ...], list[str], tuple[str, ...]]:
+def _terms(
+    script: Script, model: Model, program: Program[Any]
+) -> tuple[tuple[str, ...], list[str], tuple[str, ...]]:
     """The formula's terms, the columns that a row must have, and those of them that no term reads."""
-    design, by_column = model.design, _needs_columns(script, model)
+    design, by_column = model.design, _needs_columns(script, model, program)
     uses = Counter(variable.column for variable in design.codings)
     held: dict[Variable, list[str]] = {}
     spelled: dict[Variable, str] = {}
@@ -333,8 +331,8 @@ def _divide_counts(script: Script, assessment: Assessment, response: str, weight
         )
 
 
-def _needs_repeats(script: Script, model: Model) -> bool:
-    by_row = model.robust or model.method.likelihood == "normal"
+def _needs_repeats(script: Script, model: Model, program: Program[Any]) -> bool:
+    by_row = model.robust or program.repeats_rows
     if model.spec.sample_design.has_sampling_weights or not by_row:
         return False
     if model.cases.size > MOST_REPEATED:
@@ -345,6 +343,5 @@ def _needs_repeats(script: Script, model: Model) -> bool:
     return True
 
 
-def _is_badly_scaled(script: Script, model: Model) -> bool:
-    """nnet and MASS search without second derivatives, and stop short on such columns."""
-    return isinstance(script, RScript) and not model.method.single_score and condition_number(model) > 100
+def _is_badly_scaled(model: Model, program: Program[Any]) -> bool:
+    return program.rescales and condition_number(model) > 100

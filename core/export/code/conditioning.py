@@ -1,13 +1,9 @@
 """How hard a design is on fitting routines that, unlike ours, take its columns as they come."""
 
 import numpy as np
-from scipy.special import expit
 
 from ...errors import InputError
 from ...model.fitted import Model
-
-# The largest condition number, with columns of one size, at which the usual routines hold six digits.
-_WORST = {"logit": 1e8, "probit": 1e7, "linear": 1e8, "firth": 1e5, "multinomial": 1e6, "ordinal": 1e6}
 
 
 def condition_number(model: Model) -> float:
@@ -15,23 +11,10 @@ def condition_number(model: Model) -> float:
     return float(np.linalg.cond(model.problem.basis.to_original))
 
 
-def _has_rivals(model: Model) -> bool:
-    """A lasso has one solution if the columns that pull as hard as the penalty are independent."""
+def refuse_imprecise(model: Model, language: str, worst: float) -> None:
+    """`worst` is `Program.worst_condition`."""
     problem = model.problem
-    residuals = problem.events - expit(problem.matrix @ model.estimate.params)
-    pulls = np.abs((problem.weight * residuals) @ problem.matrix) / problem.weight.sum()
-    active = problem.matrix[:, pulls > (model.estimate.penalty or 0) * (1 - 1e-6)]
-    return bool(active.size and np.linalg.matrix_rank(active.T @ active, rtol=1e-12) < active.shape[1])
-
-
-def refuse_imprecise(model: Model, language: str) -> None:
-    if model.method.name == "lasso" and _has_rivals(model):
-        raise InputError(
-            "Some predictors repeat others exactly, so the lasso can share their effect in many ways, and "
-            f"{language} could choose another. Remove the repeats."
-        )
-    problem, worst = model.problem, _WORST.get(model.method.name)
-    if worst is None or problem.matrix.shape[1] == 1:
+    if np.isinf(worst) or problem.matrix.shape[1] == 1:
         return
     # A small triangle with the design's own cross-products.
     triangle = np.linalg.cholesky(problem.matrix.T @ problem.matrix).T @ np.linalg.inv(

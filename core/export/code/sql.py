@@ -1,7 +1,7 @@
 """One SELECT that scores the rows of a table named `data`, for SQLite and PostgreSQL."""
 
-import itertools
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from ...design.coding import Factor
 from ...design.terms import Variable
 from ...errors import InputError, quoted
 from ...explain.user_rows import named_apart
+from ...model.code import SqlCode
 from ...model.scoring_model import ScoringModel
 from ...prepare.conditions import DropDuplicates, KeepRows
 from ...prepare.replay import source_columns
@@ -25,9 +26,6 @@ from .syntax import SQL, number
 
 _FURTHEST = 700  # PostgreSQL refuses an EXP that overflows or underflows
 _LONGEST_NAME = 63  # bytes; PostgreSQL cuts off the rest
-# Abramowitz and Stegun 26.2.17: the normal tail to 7.5e-8, since neither database has it.
-_TAIL_STEP = 0.2316419
-_TAIL = (0.319381530, -0.356563782, 1.781477937, -1.821255978, 1.330274429)
 
 
 def sql_query(model: ScoringModel, table: Table) -> str:
@@ -42,7 +40,7 @@ def sql_query(model: ScoringModel, table: Table) -> str:
         write_step(query, step, learnt=True)
     held = _variables(query, model)
     products = [" * ".join(predictors.factors_of(query, c, held)) for c in model.design.columns[1:]]
-    answers = _answers(query, model, products)
+    answers = _answers(_Sql(query, products), model)
     names = _names_apart(list(answers), table, columns)
     pairs = zip(answers.values(), names, strict=True)
     selected = ",\n  ".join(f"{query.subquery(answer)} AS {identifier(name)}" for answer, name in pairs)
@@ -102,45 +100,46 @@ def _variables(query: Query, model: ScoringModel) -> dict[Variable, list[str]]:
     return held
 
 
-def _score(query: Query, intercept: float, slopes: Floats, products: list[str]) -> str:
-    used = ((slope, product) for slope, product in zip(slopes, products, strict=True) if slope)
-    pieces = predictors.weighted_sum(intercept, used)
-    groups = ["\n    ".join(group) for group in grouped(pieces)]
-    total = groups[0] + "".join(f"\n    + (0 {group})" for group in groups[1:])
-    return query.ref(query.made("score", f"CAST({total} AS DOUBLE PRECISION)"))
+@dataclass(frozen=True)
+class _Sql:
+    """What a method's SQL can call. See `core.model.code`."""
+
+    query: Query
+    products: list[str]  # one a design column, after the intercept
+
+    def say(self, words: str) -> None:
+        self.query.say(words)
+
+    def number(self, value: float) -> str:
+        return number(value)
+
+    def made(self, stem: str, values: str) -> str:
+        return self.query.ref(self.query.made(stem, values))
+
+    def exp(self, x: str) -> str:
+        far = _FURTHEST
+        return f"EXP(CASE WHEN {x} > {far} THEN {far} WHEN {x} < -{far} THEN -{far} ELSE {x} END)"
+
+    def weighted_sum(self, products: Iterable[tuple[float, str]]) -> str:
+        return " ".join(predictors.weighted_sum(0, products))
+
+    def score(self, intercept: float, slopes: Floats) -> str:
+        used = ((slope, product) for slope, product in zip(slopes, self.products, strict=True) if slope)
+        groups = ["\n    ".join(group) for group in grouped(predictors.weighted_sum(intercept, used))]
+        total = groups[0] + "".join(f"\n    + (0 {group})" for group in groups[1:])
+        return self.made("score", f"CAST({total} AS DOUBLE PRECISION)")
 
 
-def _exp(x: str) -> str:
-    far = _FURTHEST
-    return f"EXP(CASE WHEN {x} > {far} THEN {far} WHEN {x} < -{far} THEN -{far} ELSE {x} END)"
-
-
-def _answers(query: Query, model: ScoringModel, products: list[str]) -> dict[str, str]:
+def _answers(sql: SqlCode, model: ScoringModel) -> dict[str, str]:
     """The expression of each column to add, by its name."""
-    estimates, classes = np.nan_to_num(model.estimates), model.classes
-    query.say("The linear predictor")
-    if model.method.single_score:
-        return {
-            "probability": _probability(query, model, _score(query, estimates[0], estimates[1:], products))
-        }
-    if model.method.ordered:
-        score = _score(query, 0, estimates[: len(products)], products)
-        below = [
-            "0",
-            *(f"1 / (1 + {_exp(f'{score} - ({number(cut)})')})" for cut in estimates[len(products) :]),
-        ]
-        chances = [f"{upper}\n    - {lower}" for lower, upper in itertools.pairwise([*below, "1"])]
-    else:
-        scores = [
-            "0",
-            *(_score(query, row[0], row[1:], products) for row in estimates.reshape(len(classes) - 1, -1)),
-        ]
-        chances = [
-            "1 / (1 + " + "\n    + ".join(_exp(f"{other} - {own}") for other in scores if other != own) + ")"
-            for own in scores
-        ]
-    names = [f"probability_{level}" for level in classes]
-    return dict(zip(names, chances, strict=True))
+    estimates, method = np.nan_to_num(model.estimates), model.method
+    sql.say("The linear predictor")
+    if method.classes and method.classes.sql:
+        chances = method.classes.sql(sql, estimates, len(model.classes))
+        return {f"probability_{level}": one for level, one in zip(model.classes, chances, strict=True)}
+    if method.single_score and method.scale.sql:
+        return {"probability": method.scale.sql(sql, sql.score(estimates[0], estimates[1:]))}
+    raise InputError(method.sentence("cannot be written as SQL code"))
 
 
 def _names_apart(ours: list[str], table: Table, theirs: Iterable[str]) -> list[str]:
@@ -151,16 +150,3 @@ def _names_apart(ours: list[str], table: Table, theirs: Iterable[str]) -> list[s
     if len({name.lower().encode()[:_LONGEST_NAME] for name in names}) < len(names):
         raise InputError("A database could not tell the names of these classes apart. Rename them.")
     return names
-
-
-def _probability(query: Query, model: ScoringModel, score: str) -> str:
-    if model.method.scale == "probability":
-        return score
-    if model.method.scale == "log-odds":
-        return f"1 / (1 + {_exp(f'-{score}')})"
-    query.say("The normal curve's tail, to within 0.0000001")
-    z = query.ref(query.made("z", f"CASE WHEN ABS({score}) > 30 THEN 30 ELSE ABS({score}) END"))
-    t = query.ref(query.made("t", f"1 / (1 + {_TAIL_STEP} * {z})"))
-    series = " ".join(predictors.weighted_sum(0, ((b, f"POWER({t}, {at})") for at, b in enumerate(_TAIL, 1))))
-    tail = query.ref(query.made("tail", f"EXP(-{z} * {z} / 2) / SQRT(2 * PI())\n    * ({series})"))
-    return f"CASE WHEN {score} > 0 THEN 1 - {tail} ELSE {tail} END"

@@ -16,10 +16,8 @@ SHIFT = "Move the intercept from the sample's prevalence to the population's."
 
 def about_fit(model: Model) -> str:
     spec, penalty = model.spec, model.estimate.penalty
-    sentences = [f"{model.method.label} regression."]
-    if model.method.given:
-        sentences = ["The coefficients were entered by hand, so nothing is fitted."]
-    if model.method.name != spec.method:
+    sentences = [model.method.words.script or f"{model.method.label} regression."]
+    if model.in_place_of:
         sentences.append("The predictors separate the outcomes, so the ordinary estimates do not exist.")
     if penalty is not None and spec.penalty is None:
         sentences.append("Logit Lab chose the penalty by cross-validation on the training rows.")
@@ -29,11 +27,7 @@ def about_fit(model: Model) -> str:
 
 
 def about_errors(model: Model) -> str:
-    if model.robust:
-        return f"The covariance for {errors_name(model.problem)}."
-    if model.method.penalised:
-        return "The covariance as R's logistf has it, with each row's leverage added to its weight."
-    return "The covariance from the observed information."
+    return f"The covariance for {errors_name(model.problem)}."
 
 
 def about_scores(model: Model) -> str:

@@ -20,17 +20,6 @@ from ...table.reading import reading_of
 from .flow import Flow
 from .study import Study
 
-_FITTED = {
-    "logit": "A logistic regression was fitted by maximum likelihood",
-    "probit": "A probit regression was fitted by maximum likelihood",
-    "linear": "A linear probability model was fitted by least squares",
-    "firth": "A logistic regression was fitted by Firth's penalised likelihood",
-    "ridge": "A logistic regression was fitted with a ridge penalty",
-    "lasso": "A logistic regression was fitted with a lasso penalty",
-    "multinomial": "A multinomial logistic regression was fitted by maximum likelihood",
-    "ordinal": "A proportional-odds logistic regression was fitted by maximum likelihood",
-    "published": "A logistic model whose coefficients were entered by hand was applied, without fitting,",
-}
 _MOST_NAMED = 40
 
 
@@ -77,9 +66,10 @@ def _model(model: Model, flow: Flow) -> Iterator[str]:
     terms = listed((_term_name(model, term) for term in spec.terms), _MOST_NAMED)
     noun = "term" if len(spec.terms) == 1 else "terms"
     with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
-    yield f"{_FITTED[method.name]} to {counted(flow.fitted, flow.unit)}, {with_terms}."
-    if method.name != spec.method:
-        instead = " in place of a probit model" * (spec.method == "probit")
+    fitted = method.words.fitted or method.sentence("was fitted").rstrip(".")
+    yield f"{fitted} to {counted(flow.fitted, flow.unit)}, {with_terms}."
+    if asked := model.in_place_of:
+        instead = f" in place of {asked.a_model}" * (asked.scale is not method.scale)
         why = "the outcome is separated, so no ordinary estimate exists"
         yield f"Firth's method was used{instead} because {why}."
     yield from (notice.message for notice in model.notices if notice.code == "aliased")

@@ -65,8 +65,8 @@ def _effects(study: Study) -> Iterator[str]:
     if model.method.has_odds_ratios:
         what = f"odds ratio{'s' * several} for {event}"
     else:
-        points = ", in percentage points," if model.method.scale == "probability" else ""
-        what = f"change{'s' * several} in the {model.method.scale} of {event}{points}"
+        points = f", in {unit}," if (unit := model.method.scale.unit) else ""
+        what = f"change{'s' * several} in the {model.method.scale.name} of {event}{points}"
     opening = "With the other predictors held fixed, the" if len(model.spec.predictors) > 1 else "The"
     verb = "were as follows." if several else "was, for"
     yield f"{opening} {what} {verb} {'; '.join(found[:_MOST_QUOTED])}."

@@ -7,9 +7,22 @@ from ...design.matrix import MOST_COEFFICIENTS
 from ...design.terms import term_label
 from ...errors import InputError, counted, named
 from ...numerics.newton import NewtonResult
+from ..code import PythonCode, RCode
 from ..measures import likelihood_measures
 from ..method import Estimate, Method, Problem
+from ..options import ANY_ROWS, ANY_TERMS, SANDWICH, Option, no_prevalence, no_trials
 from ..separation import SeparatedError, fewest_terms
+
+ACCEPTS: frozenset[Option] = ANY_ROWS | ANY_TERMS | SANDWICH | {"wald", "profile", "margins", "diagnostics"}
+WORST_CONDITION = 1e6
+
+
+def refusals(a_model: str) -> dict[Option, str]:
+    return {
+        "trials": no_trials(a_model),
+        "prevalence": no_prevalence(a_model),
+        "HC3": f"HC3 errors need one leverage a row, which {a_model} does not have. Use HC1.",
+    }
 
 
 def class_estimate(
@@ -37,3 +50,64 @@ def class_estimate(
 
 def class_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dict[str, float]:
     return likelihood_measures(problem, estimate)
+
+
+def r_standardised(r: RCode) -> str:
+    """The expression for `data` as the model takes it. nnet and MASS stop short on badly scaled columns."""
+    if not r.rescale:
+        return "data"
+    r.add("# The search needs columns that are of one size, and unlike each other.")
+    r.list_columns()
+    r.add(
+        f"centre <- colMeans({r.rows}[columns])",
+        f"triangle <- qr.R(qr(scale({r.rows}[columns], centre, FALSE), tol = 0))",
+        f"rotation <- backsolve(triangle, diag(sqrt(nrow({r.rows})), length(columns)))",
+        "standardised <- function(rows) {",
+        "  replace(rows, columns, as.data.frame(scale(rows[columns], centre, FALSE) %*% rotation))",
+        "}",
+        f"scaled <- standardised({r.rows})",
+    )
+    r.rows = "scaled"
+    return "standardised(data)"
+
+
+def r_table(r: RCode, scores: str, change: str, *log_likelihood: str) -> None:
+    """`scores` are for a sandwich, and `change` takes standardised estimates to the predictors' units."""
+    model = r.model
+    r.let("covariance", "vcov(model)")
+    if model.robust or model.profiled:
+        weights = r.column(r.weights) if r.weights else "1"
+        r.let("X", f"model.matrix(terms(model), {r.rows})")
+        r.let("y", f"as.integer({r.column(r.response)})")
+        r.let(
+            "w", f"{weights} / mean({weights})" if model.spec.sample_design.has_sampling_weights else weights
+        )
+    if model.robust:
+        r.sandwich(scores)
+    if r.rescale:
+        r.say("Back to the predictors' own units.")
+        r.let("change", change)
+        r.add("estimates[] <- change %*% estimates", "covariance <- change %*% covariance %*% t(change)")
+    r.table(*["b <- solve(change, b, tol = 0)"] * r.rescale, *log_likelihood)
+
+
+def python_standardised(python: PythonCode) -> None:
+    """Sets `classes`, `y`, any `w`, and `Z`."""
+    python.list_columns()
+    python.let("classes", f"{python.column(python.response, 'data')}.cat.categories")
+    python.let("y", f"{python.column(python.response)}.cat.codes.to_numpy()")
+    if python.weights:
+        python.let("w", f"np.asarray({python.weight_column()}, float)")
+    python.add(
+        "# The search needs columns that are of one size, and unlike each other.",
+        f"X = {python.rows}[columns].to_numpy(float)",
+        "k, centre = len(columns), X.mean(axis=0)",
+        'rotation = np.linalg.inv(np.linalg.qr(X - centre, "r")) * len(X) ** 0.5',
+        "Z = (X - centre) @ rotation",
+    )
+
+
+def python_covariance(python: PythonCode, scores: str) -> None:
+    python.let("covariance", "np.linalg.inv(-model.model.hessian(params))")
+    if python.model.robust:
+        python.sandwich(scores)

@@ -18,10 +18,16 @@ from ...numerics.firth_maxima import higher_maximum, is_sound, is_well_determine
 from ...numerics.links import logistic_density
 from ...numerics.newton import Point, evaluate, newton
 from ...numerics.profile import Higher, maximise
+from ...numerics.subspaces import newton_in_subspaces
+from ..code import Program, PythonCode, RCode
 from ..measures import binary_measures
-from ..method import Estimate, Method, Problem
+from ..method import CATEGORICAL, Estimate, Method, Problem, Words
+from ..options import ANY_ROWS, ANY_TERMS
+from ..scale import LOG_ODDS
 from ..separation import Foretelling, find_separation
+from .binary import FROM_ESTIMATES, STATS, r_log_likelihood
 
+_COVARIANCE = "The covariance as R's logistf has it, with each row's leverage added to its weight."
 _MOST_ROUNDS = 40
 _MANY_ROWS = 10_000
 _LONGEST_STEP = 5  # in any row's log-odds
@@ -80,7 +86,7 @@ def _nearest_maximum(problem: Problem, params: Floats) -> tuple[Floats, Floats, 
     raise InputError("Firth's method does not converge for this model. Remove some predictors.")
 
 
-def _search(problem: Problem, covariance: Floats) -> Higher | None:
+def _other_maxima(problem: Problem, covariance: Floats) -> Higher | None:
     if is_well_determined(problem.matrix, covariance):
         return None
     return partial(higher_maximum, problem.matrix, problem.events, problem.cases.weight)
@@ -124,13 +130,87 @@ def _estimate(problem: Problem) -> Estimate:
     return replace(firth_estimate(problem, value, separation), has_maximum=solution.settled)
 
 
+def _r(r: RCode) -> str:
+    options = ("method = brglm2::brglmFit", 'type = "AS_mean"', "epsilon = 1e-10", "maxit = 1000")
+    start = r.start()
+    # Whole steps overshoot, and then run away, where a level has only a row or two.
+    r.let("model", r.fitter("glm", *options, "slowit = 0.5", start and f"start = {start}", family="binomial"))
+    r.let("estimates", "coef(model)")
+    if r.model.has_errors:
+        r.glm_arrays()
+        r.say(_COVARIANCE)
+        r.add(
+            "spread <- dlogis(predict(model))",
+            "leverage <- rowSums(qr.Q(qr(X * sqrt(w * spread), LAPACK = TRUE))^2)",
+            "covariance <- chol2inv(chol(crossprod(X * sqrt((w + leverage) * spread))))",
+        )
+    penalty = " +\n    max(determinant(crossprod(X * sqrt(w * dlogis(z))))$modulus / 2, -1e4)"
+    r.table(*r_log_likelihood("plogis", penalty))
+    return r.glm_probability()
+
+
+def _python(python: PythonCode) -> str:
+    python.imports("from firthmodels import FirthLogisticRegression", STATS)
+    python.arrays()
+    options = ("fit_intercept=False", "max_iter=1000", "max_step=1000", "gtol=1e-9", "xtol=1e-9")
+    python.add(
+        f"X = np.column_stack([np.ones(len(y)), {python.rows}[columns]])",
+        "size = np.sqrt((X**2).mean(axis=0))  # the search works best on columns of one size",
+        f"model = {python.call('FirthLogisticRegression', *options)}",
+    )
+    start = python.start()
+    python.add(
+        f"model.fit(X / size, y, sample_weight=w{start and f', offset=X @ {start}'})",
+        f'estimates = pd.Series({start and f"{start} + "}model.coef_ / size, ["Intercept", *columns])',
+    )
+    python.say(_COVARIANCE)
+    python.add(
+        "spread = stats.logistic.pdf(X @ estimates.to_numpy())",
+        "leverage = (np.linalg.qr(X * np.sqrt(w * spread)[:, None])[0] ** 2).sum(axis=1)",
+        "covariance = np.linalg.inv(X.T * ((w + leverage) * spread) @ X)",
+        "\ndef height(b):",
+        "    z = X @ b",
+        "    penalty = np.linalg.slogdet(X.T * (w * special.expit(z) * special.expit(-z)) @ X)[1] / 2",
+        "    return w @ special.log_expit(np.where(y, z, -z)) + max(penalty, -1e4)\n",
+        "def gradient(b):",
+        "    p = special.expit(X @ b)",
+        "    leverage = (np.linalg.qr(X * np.sqrt(w * p * (1 - p))[:, None])[0] ** 2).sum(axis=1)",
+        "    return (w * (np.asarray(y) - p) + leverage * (0.5 - p)) @ X\n",
+    )
+    python.table("height", "gradient")
+    return FROM_ESTIMATES
+
+
+_NOT_ROBUST = "errors do not apply: a Firth logistic model has its own profile intervals and tests."
 FIRTH = Method(
-    "firth",
-    "Firth logistic",
-    "For few events or small samples: less biased, and finite even when a predictor separates.",
-    _estimate,
-    binary_measures,
-    _penalised,
+    name="firth",
+    label="Firth logistic",
+    summary="For few events or small samples: less biased, and finite even when a predictor separates.",
+    place=30,
+    estimate=_estimate,
+    scale=LOG_ODDS,
+    accepts=ANY_ROWS | ANY_TERMS | {"trials", "prevalence", "profile", "margins", "diagnostics"},
+    words=Words(
+        model="a Firth logistic model",
+        fitted="A logistic regression was fitted by Firth's penalised likelihood",
+        measures="Log-likelihood, deviance, AIC and BIC are those of the ordinary likelihood at its maximum "
+        "or supremum.",
+        refusals={
+            "sampling": "Firth's method needs a true likelihood, which sampling weights do not give.",
+            "wald": "Wald intervals do not apply to Firth logistic estimates.",
+            "groups": f"Clustered {_NOT_ROBUST}",
+            "HC0": f"Robust {_NOT_ROBUST}",
+            "HC1": f"Robust {_NOT_ROBUST}",
+            "HC3": f"Robust {_NOT_ROBUST}",
+        },
+    ),
+    measure=binary_measures,
+    likelihood=CATEGORICAL,
+    term_test="profile",
+    objective=_penalised,
+    other_maxima=_other_maxima,
     penalised=True,
-    search=_search,
+    maxima=newton_in_subspaces,  # its log-likelihood is the ordinary one
+    r=Program(_r, takes_formula=True, worst_condition=1e5),
+    python=Program(_python, worst_condition=1e5),
 )

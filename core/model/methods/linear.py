@@ -7,8 +7,12 @@ from ...arrays import Floats, share
 from ...errors import InputError
 from ...jobs import checkpoint
 from ...numerics.blockwise import triangle_of
+from ..code import Program, PythonCode, RCode
 from ..measures import information_criteria, residual_quartiles
-from ..method import Estimate, Method, Problem
+from ..method import Estimate, Method, Problem, Words
+from ..options import ANY_ROWS, ANY_TERMS, SANDWICH, no_prevalence, no_trials
+from ..scale import Scale
+from .binary import AWKWARD
 from .library import least_squares_model, suits_statsmodels
 
 
@@ -68,15 +72,61 @@ def _gradients(problem: Problem, params: Floats) -> Floats:
     return problem.matrix * (problem.events - problem.matrix @ params)[:, None]
 
 
+def _r(r: RCode) -> str:
+    lm = r.fitter("lm", "tol = 1e-11" * (r.condition_number > AWKWARD))
+    r.let("model", r.svyglm() if r.is_survey else lm)
+    r.glm_table()
+    return r.glm_probability()
+
+
+def _python(python: PythonCode) -> str:
+    weights = python.weights and f"weights={python.weight_column()}"
+    solver = python.call(".fit", 'method="qr"' * (python.condition_number > AWKWARD))
+    python.let("model", python.fitter("smf.wls" if weights else "smf.ols", weights) + solver)
+    if not python.summary():
+        python.let("estimates", "model.params.copy()")
+        python.let("covariance", "model.normalized_cov_params")
+        if python.model.robust:
+            python.sandwich("model.model.wexog * np.asarray(model.wresid)[:, None]", "model.model.wexog")
+        python.table()
+    return "model.predict(data)"
+
+
+_NAME = "a linear probability model"
 LINEAR = Method(
-    "linear",
-    "Linear probability",
-    "A straight line through the 0s and 1s. Easy to read, but it can leave the range 0 to 1.",
-    _estimate,
-    _measures,
-    gradients=_gradients,
-    probability=np.asarray,
-    slope=np.ones_like,
+    name="linear",
+    label="Linear probability",
+    summary="A straight line through the 0s and 1s. Easy to read, but it can leave the range 0 to 1.",
+    place=10,
+    estimate=_estimate,
+    scale=Scale(
+        "probability",
+        np.asarray,
+        np.ones_like,
+        "{}",
+        sql=lambda sql, score: score,
+        bounded=False,
+        unit="percentage points",
+        per_unit=100,
+    ),
+    accepts=ANY_ROWS | ANY_TERMS | SANDWICH | {"wald", "HC3", "margins", "diagnostics"},
+    words=Words(
+        fitted="A linear probability model was fitted by least squares",
+        measures="A linear model's AIC and BIC cannot be compared with a logistic model's.",
+        unranked="a linear model's AIC is on another scale",
+        refusals={
+            "trials": no_trials(_NAME),
+            "prevalence": no_prevalence(_NAME),
+            "profile": f"Profile intervals do not apply: {_NAME} has t intervals.",
+        },
+    ),
+    measure=_measures,
     likelihood="normal",
-    scale="probability",
+    term_test="wald",
+    gradients=_gradients,
+    # A 0/1 outcome's variance changes with its mean, which the textbook errors deny.
+    usual_errors="HC3",
+    least_squares=True,
+    r=Program(_r, takes_formula=True, repeats_rows=True, worst_condition=1e8),
+    python=Program(_python, takes_formula=True, repeats_rows=True, worst_condition=1e8),
 )

@@ -3,12 +3,23 @@
 from dataclasses import replace
 from functools import partial
 
-from ...arrays import Floats
-from ...numerics.links import Link, logistic_link
+from ...numerics.batch import fit_together
+from ...numerics.links import logistic_link
 from ...numerics.newton import NewtonResult, newton
+from ...numerics.subspaces import newton_in_subspaces
+from ..code import Program, PythonCode, RCode
 from ..measures import binary_measures
-from ..method import Estimate, Method, Problem
+from ..method import CATEGORICAL, Estimate, Method, Problem, Words
+from ..options import ANY_ROWS, ANY_TERMS, SANDWICH
+from ..scale import LOG_ODDS
 from ..separation import SeparatedError, StalledError, find_separation
+from .binary import (
+    binary_gradients,
+    binary_objective,
+    needs_glm,
+    python_table,
+    r_log_likelihood,
+)
 from .firth import firth_estimate
 from .library import by_statsmodels, logit_model
 
@@ -43,23 +54,43 @@ def without_maximum(problem: Problem, solution: NewtonResult) -> Estimate:
     return replace(estimate, notices=(replace(notice, message=notice.message + "".join(changes)),))
 
 
-def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[float, Floats]:
-    sign = 2 * problem.events - 1
-    log_likelihoods, slopes, _ = link(sign * (problem.matrix @ params))
-    return float(problem.weight @ log_likelihoods), (problem.weight * sign * slopes) @ problem.matrix
+def _r(r: RCode) -> str:
+    # The default stops a step short of the sixth digit where columns are as alike as a curve's.
+    closely = r.model.robust or any(variable.transform for variable in r.model.design.codings)
+    glm = r.fitter("glm", "epsilon = 1e-12" * closely, family=r.binomial)
+    r.let("model", r.svyglm(r.binomial) if r.is_survey else glm)
+    r.glm_table(*r_log_likelihood("plogis"))
+    return r.glm_probability()
 
 
-def binary_gradients(link: Link, problem: Problem, params: Floats) -> Floats:
-    sign = 2 * problem.events - 1
-    return problem.matrix * (sign * link(sign * (problem.matrix @ params))[1])[:, None]
+def _python(python: PythonCode) -> str:
+    python.let("model", python.glm() if needs_glm(python) else python.fitter("smf.logit") + ".fit()")
+    if not python.summary():
+        python_table(python, "stats.logistic", "model.cov_params()")
+    if python.model.spec.prevalence is None:
+        return "model.predict(data)"
+    return "special.expit(special.logit(model.predict(data)) + shift)"
 
 
 LOGIT = Method(
-    "logit",
-    "Logistic",
-    "The usual choice for a yes/no outcome. Gives odds ratios.",
-    _estimate,
-    binary_measures,
-    partial(binary_objective, logistic_link),
-    partial(binary_gradients, logistic_link),
+    name="logit",
+    label="Logistic",
+    summary="The usual choice for a yes/no outcome. Gives odds ratios.",
+    place=0,
+    estimate=_estimate,
+    scale=LOG_ODDS,
+    accepts=ANY_ROWS
+    | ANY_TERMS
+    | SANDWICH
+    | {"trials", "prevalence", "wald", "profile", "HC3", "margins", "diagnostics"},
+    words=Words(fitted="A logistic regression was fitted by maximum likelihood"),
+    measure=binary_measures,
+    likelihood=CATEGORICAL,
+    term_test="likelihood-ratio",
+    objective=partial(binary_objective, logistic_link),
+    gradients=partial(binary_gradients, logistic_link),
+    maxima=newton_in_subspaces,
+    reweighted=fit_together,
+    r=Program(_r, takes_formula=True, worst_condition=1e8),
+    python=Program(_python, takes_formula=True, worst_condition=1e8),
 )

@@ -3,18 +3,48 @@
 The coefficients run class by class.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
-from ...arrays import Floats, Ints
+from ...arrays import Flags, Floats, Ints
+from ...design.matrix import DesignColumn
 from ...numerics.blockwise import blocks
 from ...numerics.newton import NewtonResult, Point, newton_iterations
-from ..method import Method, Problem
-from .classes import class_estimate, class_measures
+from ...table.cases import Cases
+from ..code import Program, PythonCode, RCode, SqlCode
+from ..method import CATEGORICAL, Classes, Method, Problem, Words
+from ..parameters import Layout, Parameter
+from ..scale import LOG_ODDS
+from .classes import (
+    ACCEPTS,
+    WORST_CONDITION,
+    class_estimate,
+    class_measures,
+    python_covariance,
+    python_standardised,
+    r_standardised,
+    r_table,
+    refusals,
+)
 from .library import by_statsmodels, multinomial_model
+
+_WEIGHTED = '''
+class WeightedMNLogit(sm.MNLogit):
+    """With the weights `w`, which statsmodels' own does not take."""
+
+    def loglike(self, b):
+        return w @ self.loglikeobs(b).sum(axis=1)
+
+    def score(self, b):
+        return w @ self.score_obs(b)
+
+    def hessian(self, b):
+        return approx_fprime(b, self.score, centered=True)
+'''
 
 
 def _log_probabilities(matrix: Floats, params: Floats) -> Floats:
@@ -64,15 +94,107 @@ def _gradients(problem: Problem, params: Floats) -> Floats:
     return _by_class(problem.matrix, _fitted(problem.matrix, problem.cases.outcome, params)[2])
 
 
+def _response(linear: Floats) -> tuple[Floats, Floats]:
+    rows, width = linear.shape
+    probability = softmax(np.column_stack([np.zeros(rows), linear]), axis=1)
+    return probability, probability[:, :, None] * (np.eye(width + 1, width, k=-1) - probability[:, None, 1:])
+
+
+def _layout(columns: Sequence[DesignColumn], kept: Flags, change: Floats, classes: tuple[str, ...]) -> Layout:
+    contrasts = (Parameter(column, level, classes[0]) for level in classes[1:] for column in columns)
+    return Layout(
+        tuple(contrasts), np.tile(kept, len(classes) - 1), block_diag(*[change] * (len(classes) - 1))
+    )
+
+
+def _parts(outcome: str, cases: Cases) -> Iterator[tuple[str, Flags, Flags]]:
+    for at, name in enumerate(cases.classes[1:], 1):
+        yield (
+            f"{outcome} = {name} vs {cases.classes[0]}",
+            cases.outcome == at,
+            np.isin(cases.outcome, (0, at)),
+        )
+
+
+def _r(r: RCode) -> str:
+    data, room = r_standardised(r), "MaxNWts = 10000" * (len(r.model.params) > 300)
+    r.let(
+        "model",
+        r.fitter("nnet::multinom", "Hess = TRUE", "reltol = 0", "maxit = 10000", "trace = FALSE", room),
+    )
+    r.let("estimates", "setNames(c(t(coef(model))), rownames(vcov(model)))")
+    r_table(
+        r,
+        "do.call(cbind, lapply(2:max(y), function(k) X * w * residuals(model)[, k]))",
+        f"diag({len(r.model.classes) - 1}) %x% rbind(c(1, -centre %*% rotation), cbind(0, rotation))",
+        "z <- cbind(0, X %*% matrix(b, ncol(X)))",
+        "sum(w * (z[cbind(seq_along(y), y)] - log(rowSums(exp(z)))))",
+    )
+    return f'predict(model, {data}, type = "probs")'
+
+
+def _python(python: PythonCode) -> str:
+    python_standardised(python)
+    python.imports("import statsmodels.api as sm")
+    if python.weights:
+        python.imports("from statsmodels.tools.numdiff import approx_fprime")
+        python.define(_WEIGHTED)
+    kind = "WeightedMNLogit" if python.weights else "sm.MNLogit"
+    python.let("model", f"{kind}(y, np.c_[np.ones(len(y)), Z]).fit(maxiter=200)")
+    python.let("params", 'model.params.ravel("F")')
+    python_covariance(python, "model.model.score_obs(params)" + " * w[:, None]" * bool(python.weights))
+    python.say("Back to the predictors' own units.")
+    python.add(
+        "each = np.vstack([np.r_[1, -centre @ rotation], np.c_[np.zeros(k), rotation]])",
+        "change = np.kron(np.eye(len(classes) - 1), each)",
+        'names = pd.MultiIndex.from_product([classes[1:], ["Intercept", *columns]])',
+        "estimates = pd.Series(change @ params, names)",
+    )
+    if python.model.profiled:
+        python.add("\ndef height(b):", "    return model.model.loglike(np.linalg.solve(change, b))\n")
+    python.let("covariance", "change @ covariance @ change.T")
+    python.table("height")
+    return "model.predict(np.c_[np.ones(len(data)), (data[columns].to_numpy(float) - centre) @ rotation])"
+
+
+def _sql(sql: SqlCode, estimates: Floats, classes: int) -> list[str]:
+    scores = ["0", *(sql.score(row[0], row[1:]) for row in estimates.reshape(classes - 1, -1))]
+    return [
+        "1 / (1 + " + "\n    + ".join(sql.exp(f"{other} - {own}") for other in scores if other != own) + ")"
+        for own in scores
+    ]
+
+
 MULTINOMIAL: Method = Method(
-    "multinomial",
-    "Multinomial",
-    "For three classes or more, in no order. Compares each class with the first.",
-    lambda problem: by_statsmodels(problem, class_estimate(MULTINOMIAL, _newton, problem), multinomial_model),
-    class_measures,
-    _objective,
-    _gradients,
-    class_probabilities=lambda matrix, params: np.exp(_log_probabilities(matrix, params)),
+    name="multinomial",
+    label="Multinomial",
+    summary="For three classes or more, in no order. Compares each class with the first.",
+    place=50,
+    estimate=lambda problem: by_statsmodels(
+        problem, class_estimate(MULTINOMIAL, _newton, problem), multinomial_model
+    ),
+    scale=LOG_ODDS,
+    classes=Classes(
+        ordered=False,
+        probabilities=lambda matrix, params: np.exp(_log_probabilities(matrix, params)),
+        maps=lambda width, classes: np.eye(width * (classes - 1)).reshape(classes - 1, width, -1),
+        response=_response,
+        layout=_layout,
+        parts=_parts,
+        sql=_sql,
+    ),
+    accepts=ACCEPTS,
+    words=Words(
+        fitted="A multinomial logistic regression was fitted by maximum likelihood",
+        checked="a yes/no logistic model for each class against the first",
+        refusals=refusals("a multinomial model"),
+    ),
+    measure=class_measures,
+    likelihood=CATEGORICAL,
+    term_test="likelihood-ratio",
+    objective=_objective,
+    gradients=_gradients,
     maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
-    likelihood="multinomial",
+    r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION),
+    python=Program(_python, worst_condition=WORST_CONDITION),
 )

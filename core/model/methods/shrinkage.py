@@ -4,16 +4,23 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from ...arrays import Floats, Ints
+from ...design.basis import standardise_all
 from ...errors import InputError, Notice, counted, quoted
 from ...jobs import stage
 from ...numerics.links import logistic_link
 from ...numerics.proximal import FoldPath, PenalisedPath
 from ...table.cases import Cases
 from ...table.resampling import dealt_folds, units_by_class
+from ..code import Code, Program, PythonCode, RCode
 from ..measures import binary_measures
-from ..method import Estimate, Method, PenaltyPath, Problem
+from ..method import Estimate, Method, PenaltyPath, Problem, Words
+from ..options import ANY_ROWS
+from ..scale import LOG_ODDS
+from .binary import FROM_ESTIMATES
+from .logit import LOGIT
 
 FOLDS, FEWEST_FOLDS, SEED = 10, 3, 1
 _PENALTIES_A_DECADE = 10
@@ -104,9 +111,110 @@ def _measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[st
     return found | binary_measures(problem, estimate, log_odds)
 
 
+def _refuse_rivals(code: Code) -> None:
+    """A lasso has one solution if the columns that pull as hard as the penalty are independent."""
+    problem, estimate = code.model.problem, code.model.estimate
+    residuals = problem.events - expit(problem.matrix @ estimate.params)
+    pulls = np.abs((problem.weight * residuals) @ problem.matrix) / problem.weight.sum()
+    active = problem.matrix[:, pulls > (estimate.penalty or 0) * (1 - 1e-6)]
+    if active.size and np.linalg.matrix_rank(active.T @ active, rtol=1e-12) < active.shape[1]:
+        raise InputError(
+            "Some predictors repeat others exactly, so the lasso can share their effect in many ways, and "
+            f"{code.language} could choose another. Remove the repeats."
+        )
+
+
+def _r(lasso: bool, r: RCode) -> str:
+    if lasso:
+        _refuse_rivals(r)
+    if r.terms:
+        _glmnet(lasso, r)
+    else:
+        r.let("estimates", f'c("(Intercept)" = qlogis({r.event_share()}))')
+    r.shift()
+    r.add("estimates")
+    return (
+        f"plogis({'drop(cbind(1, as.matrix(data[columns])) %*% estimates)' if r.terms else 'estimates[[1]]'})"
+    )
+
+
+def _glmnet(lasso: bool, r: RCode) -> None:
+    spare, events, matrix = len(r.terms) == 1, r.column(r.response), f"as.matrix({r.rows}[columns])"
+    r.list_columns()
+    if spare:
+        r.add("# glmnet wants two columns, and one of zeros changes nothing.")
+    arguments = (
+        f"cbind({matrix}, 0)" if spare else matrix,
+        f"cbind({r.column(r.trials)} - {events}, {events})" if r.trials else events,
+        'family = "binomial"',
+        r.weights and f"weights = {r.column(r.weights)}",
+        f"alpha = {int(lasso)}",
+        f"lambda = {r.number(r.model.estimate.penalty or 0)}",
+    )
+    r.let("model", r.call("glmnet::glmnet", *arguments, "thresh = 1e-22", "maxit = 1e7"))
+    r.let("estimates", f"coef(model)[{'1:2' if spare else ''}, 1]")
+
+
+def _python(lasso: bool, python: PythonCode) -> str:
+    if lasso:
+        _refuse_rivals(python)
+    python.arrays()
+    if python.terms:
+        _scikit_learn(lasso, python)
+    else:
+        python.let("estimates", 'pd.Series({"Intercept": special.logit(np.average(y, weights=w))})')
+    python.shift()
+    python.add("print(estimates)")
+    return FROM_ESTIMATES if python.terms else "special.expit(estimates.iloc[0])"
+
+
+def _scikit_learn(lasso: bool, python: PythonCode) -> None:
+    python.imports("from sklearn.linear_model import LogisticRegression")
+    solver = (
+        ("l1_ratio=1", 'solver="saga"', "tol=1e-12", "max_iter=1_000_000", "random_state=1")
+        if lasso
+        else ("l1_ratio=0", 'solver="newton-cholesky"', "tol=1e-12", "max_iter=1000")
+    )
+    python.add(
+        f"X = {python.rows}[columns]",
+        "centre = np.average(X, axis=0, weights=w)",
+        "size = np.sqrt(np.average((X - centre) ** 2, axis=0, weights=w))",
+        f"penalty = {python.number(python.model.estimate.penalty or 0)}  # on the scale of R's glmnet",
+        f"model = {python.call('LogisticRegression', 'C=1 / (penalty * len(w))', *solver)}",
+        "model.fit((X - centre) / size, y, sample_weight=w / w.mean())",
+        "slopes = model.coef_[0] / size",
+        'estimates = pd.Series([model.intercept_[0] - centre @ slopes, *slopes], ["Intercept", *columns])',
+    )
+
+
 def _method(name: str, summary: str, lasso: bool) -> Method:
-    estimate, trace = partial(_estimate, lasso), partial(_trace, lasso)
-    return Method(name, f"{name.title()} logistic", summary, estimate, _measures, penalised=True, trace=trace)
+    label = f"{name.title()} logistic"
+    return Method(
+        name=name,
+        label=label,
+        summary=summary,
+        place=40 + lasso,
+        estimate=partial(_estimate, lasso),
+        scale=LOG_ODDS,
+        # Groups shape the folds, and the intervals of its performance.
+        accepts=ANY_ROWS
+        | {"penalty", "sampling", "trials", "groups", "prevalence", "margins", "diagnostics"},
+        words=Words(
+            fitted=f"A logistic regression was fitted with a {name} penalty",
+            checked="the same terms fitted without the penalty, which would itself look like misfit",
+            no_errors=f"{label} estimates are shrunk, so they have no standard errors or p-values.",
+            no_likelihood=f"{label} does not maximise the likelihood, so it has no AIC or "
+            "likelihood-ratio test.",
+            unranked="a penalised model has no AIC",
+        ),
+        basis=lambda matrix, cases: standardise_all(matrix, cases.weight),
+        measure=_measures,
+        penalised=True,
+        trace=partial(_trace, lasso),
+        checked_as=LOGIT,
+        r=Program(partial(_r, lasso)),
+        python=Program(partial(_python, lasso)),
+    )
 
 
 RIDGE = _method(
