@@ -226,7 +226,9 @@ class Workspace:
             if model not in self.models or not has_event(spec) or spec.event == event:
                 return model
             own = None if spec.prevalence is None else complement(spec.prevalence)
-            return self._corrected(replace(model, spec=replace(spec, event=event, prevalence=own)))
+            typed = tuple((key, 0.0 - value) for key, value in spec.coefficients)
+            spec = replace(spec, event=event, prevalence=own, coefficients=typed)
+            return self._corrected(replace(model, spec=spec))
 
         return replace(self, event=event, all_models=tuple(map(turned, self.all_models)))
 

@@ -221,3 +221,8 @@ def test_every_saved_field_follows_a_rename_and_can_be_undone():
             assert repr(column) not in repr(getattr(after, name)), name
         if getattr(after, name) != getattr(before, name) and name not in ("all_models", "waiting"):
             assert hasattr(Settings(), name)
+
+
+def test_a_model_entered_by_hand_says_the_same_of_the_other_event():
+    np.testing.assert_allclose(predictions(by_hand().with_event("0")), 1 - predictions(by_hand()), atol=1e-11)
+    assert by_hand().with_event("0").with_event("1") == by_hand()
