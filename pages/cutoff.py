@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from ui import classes, needs, results, show
+from core.sections.classes import CLASS_CONFUSION
+from ui import needs, results, sections
 from ui.cutoff import views
 from ui.cutoff.explorer import explorer
 from ui.shell import enter_page
@@ -14,15 +15,10 @@ models = title_with_models("Cutoff", workspace)
 assessments = results.assessed_all(workspace, models)
 lead = next(model for model in models if model.name in assessments)
 if not assessments[lead.name].model.method.single_score:
-    classes.confusion(lead.name, assessments[lead.name])
+    with st.container():  # a progress bar comes and goes in here
+        folded = results.validated(lead.name, assessments[lead.name])
+    sections.draw(CLASS_CONFUSION, sections.subject_of(workspace, {lead.name: folded}))
     st.stop()
 scores = results.overlaid(assessments)
 explorer(workspace, lead.name, assessments[lead.name], scores)
-tabs = {
-    "Gains and lift": views.gains,
-    "Decision curve": views.decision_curve,
-    "Misclassified rows": views.mistakes,
-    "All measures": views.measures,
-    "Real prevalence": views.prevalence,
-}
-show.lazy_tabs("cutoff tabs", tabs, workspace, lead, scores)
+views.tabs(sections.subject_of(workspace, {name: assessments[name] for name in scores}, scores), lead)

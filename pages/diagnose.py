@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from core.diagnose.diagnosis import diagnose
-from core.errors import InputError, quoted
-from core.explain.diagnosis import diagnosis_basis, diagnosis_verdict, findings
-from ui import needs, results, show
+from core.errors import InputError
+from core.explain.diagnosis import findings
+from core.sections.diagnostics import DIAGNOSTICS
+from ui import needs, results, sections
 from ui.diagnose import checks
 from ui.remedies import latest_remedy
-from ui.runtime import background
 from ui.shell import enter_page
 
 enter_page()
@@ -21,14 +20,17 @@ try:
 except InputError as refusal:
     checks.not_fitted(workspace, saved, refusal)
 
-diagnosis = background.required(
-    ("diagnosis", assessment),
-    lambda progress: diagnose(assessment, progress),
-    f"Checking {quoted(saved.name)}",
-)
-with st.container(gap=None):
-    show.answer(diagnosis_verdict(diagnosis))
-    show.note(f"{quoted(saved.name)}: {saved.formula}. {diagnosis_basis(diagnosis.model)}")
-with st.container(key="verdicts", gap="xsmall"):
-    for at, finding in enumerate(findings(diagnosis)):
-        checks.verdict_line(finding, assessment, saved, first=at == 0)
+subject = sections.subject_of(workspace, {saved.name: assessment})
+if (found := sections.result_when_ready(DIAGNOSTICS, subject)) is None:
+    st.stop()
+(diagnosis,) = found
+
+
+def verdict_lines() -> None:
+    with st.container(key="verdicts", gap="xsmall"):
+        for at, finding in enumerate(findings(diagnosis)):
+            checks.verdict_line(finding, assessment, saved, first=at == 0)
+
+
+for section in sections.on_page("diagnose", subject):
+    sections.draw(section, subject, {"checks": verdict_lines})

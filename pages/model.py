@@ -7,9 +7,7 @@ import streamlit as st
 from core.errors import InputError
 from core.model.specifying import starting_spec
 from ui import needs, results, show
-from ui.effects.view import effects
 from ui.model import managing, options, published, rows, terms, views
-from ui.model.code import code
 from ui.model.headline import headline
 from ui.remedies import refusal
 from ui.runtime import state
@@ -66,12 +64,6 @@ if assessment is None:
     st.stop()
 
 with findings:
-    method = assessment.model.method
     with st.container():  # progress bars come and go in here, and the tabs keep their place
         headline(workspace, assessment)
-    tabs = {"Estimates": views.estimates, "Effects": effects, "Curve": views.curve, "Fit": views.fit}
-    if method.shrinks:
-        tabs["Penalty"] = views.penalty
-    if method.ordered:
-        tabs["Proportional odds"] = views.odds_at_cuts
-    show.lazy_tabs("model tabs", tabs | {"Code": code}, workspace, saved, assessment)
+    views.tabs(workspace, saved, assessment)

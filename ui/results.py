@@ -13,6 +13,7 @@ from core.evaluate.classes import class_scores
 from core.evaluate.scores import Scores, on_shared_rows
 from core.explain.prevalence import prevalence_exceptions
 from core.jobs import Progress
+from core.sections.subject import ByModel
 from core.table.profile import Profile, profile_columns
 from core.table.table import Table
 from core.workspace.workspace import SavedModel, Workspace
@@ -22,9 +23,6 @@ from .runtime.background import required, when_ready
 from .runtime.cache import Key, cancel_work_on, entries, forget, forget_where
 from .runtime.latest import keep_only
 from .runtime.waiting import compute
-
-# By model name, then by row set.
-ByModel = Mapping[str, Mapping[str, Scores]]
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
 _SPARE_FITS = 3

@@ -111,7 +111,7 @@ def test_noise_that_separates_is_not_said_to_beat_chance():
 
 def test_estimates_show_while_their_intervals_are_worked_out():
     workspace = Workspace(TABLE, outcome="y", event="1").add_model(spec := spec_of("y ~ a", method="firth"))
-    with patch("ui.model.views.when_ready", return_value=None):
+    with patch("ui.sections.when_ready", return_value=None):
         said = Session(workspace, "model").text
     assert "Estimates so far" in said and number(assess(TABLE, spec).model.estimates[1]) in said
 

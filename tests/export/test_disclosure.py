@@ -15,7 +15,7 @@ from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision, TypedValue
 from core.explain.sheet import Sheet
 from core.export.report import build
-from core.export.report.document import Aggregate, Detail, Live, Picture
+from core.export.report.document import Picture
 from core.export.report.formats import rendered
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
 from core.prepare.bins import QuantileBins
@@ -23,6 +23,7 @@ from core.prepare.columns import MarkMissing
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import PoolRare
 from core.samples import open_sample
+from core.sections.blocks import Aggregate, Chart, Columns, Detail, Folded, Live
 from core.table.reading import ReadOptions, read_bytes, read_table
 from core.table.rounding import Rounding
 from core.table.split import ColumnSplit
@@ -167,8 +168,9 @@ def test_neither_the_slider_nor_a_calibration_group_singles_out_a_rare_level():
 
 def test_a_table_or_picture_that_is_not_declared_stays_out(monkeypatch):
     sheets = [Sheet(title, [], []) for title in ("Declared", "New")]
-    written = [Aggregate(sheets[0]), sheets[1], Detail(sheets[1]), Picture([], "New"), Live((), (), {}, "")]
-    monkeypatch.setitem(build.SECTIONS, "new", build.Section("New", lambda study: iter(written)))
+    undeclared = [Detail(sheets[1]), Chart(list, [], "New"), Live((), (), {}, "")]
+    written = [Columns([[Aggregate(sheets[0])], [sheets[1]]]), Folded("More", undeclared)]
+    monkeypatch.setattr(build, "outlines", lambda: {"new": build.Outline("New", opening=lambda _: written)})
     closed, opened = (report_of(MODELS["a line"](), "new", with_rows=rows) for rows in (False, True))
     assert closed.chapters[0].blocks == [sheets[0]]
     assert len(opened.chapters[0].blocks) == 5

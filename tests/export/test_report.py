@@ -11,14 +11,15 @@ from core.errors import Notice
 from core.evaluate.decision import Decision, TypedValue
 from core.evaluate.validation import Validation
 from core.explain.sheet import Cell, Heading, Sheet
-from core.export.report.build import SECTIONS, build_report
-from core.export.report.document import Live, Picture, Report, in_parts
+from core.export.report.build import build_report, outlines
+from core.export.report.document import Picture, Report, in_parts
 from core.export.report.formats import rendered
 from core.export.report.study import Study
 from core.model.search_spec import Search
 from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillMedian
 from core.samples import open_sample
+from core.sections.blocks import Live
 from core.table.rounding import LEAST_GROUP
 from core.table.split import ColumnSplit, RandomSplit
 from core.table.subset import Condition
@@ -162,7 +163,7 @@ def test_a_separated_model_is_reported_as_the_firth_fit_that_it_is():
 )
 def test_each_kind_of_model_gets_every_section_or_a_reason(formula, options, said, absent):
     workspace = with_model(Workspace(Table.from_frame(varied()), split=RandomSplit()), formula, **options)
-    report = build_report(study_of(workspace), SECTIONS)
+    report = build_report(study_of(workspace), outlines())
     left_out = {
         chapter.title
         for chapter in report.chapters
@@ -212,7 +213,7 @@ def test_sections_on_the_model_alone_hold_for_any_cutoff_and_other_models():
     first = study_of(open_sample("mortgage"))
     workspace = replace(first.workspace, cutoff=0.2, decision=Decision(cost_fn=5))
     second = Study(workspace, {first.name: first.main})
-    shared = [key for key, section in SECTIONS.items() if section.of_model]
+    shared = [key for key, section in outlines().items() if section.of_model]
     assert first.model_basis == second.model_basis
     for one, other in zip(*(build_report(study, shared).chapters for study in (first, second)), strict=True):
         assert len({rendered(Report("", "", [], [chapter]), "html") for chapter in (one, other)}) == 1

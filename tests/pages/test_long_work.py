@@ -99,13 +99,13 @@ def labels(session):
     [
         ("ui.results.profile_columns", "roc", "Subgroups", "AUC"),
         ("ui.results.on_shared_rows", "roc", "Curves", "on the rows they share"),
-        ("ui.roc.curves.curve_plot", "roc", "Curves", "Precision and recall"),
+        ("core.sections.roc.curve_plot", "roc", "Curves", "Precision and recall"),
         ("ui.roc.scores.validate_externally", "roc", "External validation", "also appears as “External”"),
-        ("ui.cutoff.views.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
+        ("core.sections.mistakes.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
         ("ui.diagnose.checks.check_figures", "diagnose", None, "The numbers"),
         ("core.predict.training_summary.typical_values", "predict", "Type a case", "Predictions"),
         ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),
-        ("ui.compare.side_by_side.compare", "compare", "Side by side", "refitted here"),
+        ("core.sections.comparison.compare", "compare", "Side by side", "refitted here"),
     ],
 )
 def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
@@ -181,7 +181,7 @@ def with_fewer_terms(workspace):
     ("target", "page", "tab"),
     [
         ("ui.results.assess", "diagnose", None),
-        ("core.diagnose.diagnosis.diagnose", "diagnose", None),
+        ("core.diagnose.diagnosis.check_missing", "diagnose", None),
         ("ui.compare.search.run_search", "compare", "Search"),
     ],
 )
@@ -195,7 +195,7 @@ def test_editing_a_model_stops_the_work_on_the_old_one(slowed, target, page, tab
 
 
 def test_switching_the_bootstrap_off_stops_it(slowed):
-    slow, where = slowed("ui.roc.resampling.bootstrap_optimism"), ("roc", "Cross-validation")
+    slow, where = slowed("core.evaluate.optimism.bootstrapped"), ("roc", "Cross-validation")
     session = on(Session(two_models(validation=Validation(draws=5)), "learn"), *where)
     session.widget("toggle", "Correct for optimism").set_value(False)
     on(session, *where)

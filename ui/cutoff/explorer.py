@@ -17,12 +17,12 @@ from core.evaluate.cutoff_rules import (
 from core.evaluate.decision import Decision, Rule
 from core.evaluate.scores import Scores, on_rows_of
 from core.evaluate.thresholds import checked_cutoff
+from core.sections.subject import ByModel
 from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
 from core.workspace.workspace import Workspace
 
 from .. import results, show
 from ..live import live_picture
-from ..results import ByModel
 from ..runtime import state
 from ..runtime.background import asked_for, when_ready
 from ..runtime.cache import cached

@@ -1,86 +1,35 @@
-"""The tabs below the explorer. Each takes the workspace, the leading model and everyone's scores."""
+"""The controls in the tabs below the explorer."""
 
-from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from core.charts.cutoffs import decision_curve_plot, gains_plot
-from core.errors import InputError, quoted
+from core.errors import InputError
 from core.evaluate.assessment import ROW_SETS
-from core.evaluate.mistakes import misclassified
-from core.evaluate.scores import Scores
-from core.explain.cutoffs import (
-    benefit_verdict,
-    decile_sheet,
-    gains_verdict,
-    mistakes_frame,
-    mistakes_verdict,
-)
-from core.explain.evaluation_sheets import measures_sheet
 from core.explain.names import event_name
 from core.explain.numbers import percent
 from core.explain.prevalence import prevalence_exceptions
-from core.explain.scored_on import models_note, prevalence_text, rows_name
-from core.explain.verdicts import most_honest
-from core.workspace.workspace import SavedModel, Workspace
+from core.explain.scored_on import prevalence_text, rows_name
+from core.sections.decision_curve import DECISION_CURVE
+from core.sections.gains import GAINS
+from core.sections.mistakes import MISTAKES
+from core.sections.section import Section
+from core.sections.subject import Subject
+from core.workspace.workspace import SavedModel
 
-from .. import results, show
-from ..downloads import download_all
-from ..results import ByModel
-from ..rows import MOST_ROWS, first_rows
+from .. import sections, show
 from ..runtime import state
-from ..runtime.background import required
-from ..runtime.latest import keep_only
 from ..widgets import bound, button, scoped
 
 
-def gains(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, shown = _on_chosen_rows(lead, scores)
-    with answer:
-        show.answer(gains_verdict(lead.name, shown[lead.name], event_name(lead.spec)))
-    colours, (left, right) = results.colours(workspace), st.columns(2, gap="medium")
-    with left:
-        show.chart(gains_plot("gains", shown, colours, workspace.cutoff), "Gains")
-    with right:
-        show.chart(gains_plot("lift", shown, colours, workspace.cutoff), "Lift")
-    show.sheet(decile_sheet(shown[lead.name]))
+def tabs(subject: Subject, lead: SavedModel) -> None:
+    views = {one.title: partial(_on_chosen_rows, one, subject) for one in (GAINS, DECISION_CURVE, MISTAKES)}
+    sections.tabs("cutoff", subject, views | {"Real prevalence": partial(_prevalence, subject, lead)})
 
 
-def decision_curve(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, shown = _on_chosen_rows(lead, scores)
-    with answer:
-        show.answer(benefit_verdict(lead.name, shown[lead.name], workspace.cutoff))
-    show.chart(decision_curve_plot(shown, results.colours(workspace), workspace.cutoff), "Decision curve")
-    weighting = models_note({name: [one] for name, one in shown.items()})
-    show.note(f"Net benefit: {show.help_for('net_benefit')} {weighting}")
-
-
-def mistakes(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    answer, shown = _on_chosen_rows(lead, scores)
-    one, table, cutoff = shown[lead.name], workspace.table, workspace.cutoff
-    keep_only(key := ("mistakes", table, one, cutoff))
-    wrong = required(key, lambda _: misclassified(one, table, cutoff), "Finding the mistakes")
-    with answer:
-        show.answer(mistakes_verdict(lead.name, wrong, one, cutoff))
-    if len(wrong):
-        frame = table.frame[list(dict.fromkeys([lead.spec.outcome, *lead.spec.predictors, *table.columns]))]
-        first = mistakes_frame(wrong.head(MOST_ROWS), frame)
-        first_rows(first, len(wrong), "Misclassified rows", first.columns.difference(frame.columns))
-        with st.container(horizontal=True, vertical_alignment="center"):
-            show.note("The surest mistakes come first. They are worth checking for errors in the data.")
-            whole, cells = partial(mistakes_frame, wrong, frame), len(wrong) * len(first.columns)
-            download_all("Download all", whole, "Misclassified rows", cells, key)
-
-
-def measures(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    sheet = measures_sheet(scores[lead.name], workspace.cutoff)
-    show.sheet(replace(sheet, title=f"All measures of {quoted(lead.name)}"))
-
-
-def prevalence(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
-    train = scores[lead.name]["train"]
+def _prevalence(subject: Subject, lead: SavedModel) -> None:
+    workspace, train = subject.workspace, subject.scores["train"]
     non_events, events = train.cases.class_totals
     spec, real = lead.spec, workspace.prevalence_of(lead.spec)
     found = f"{percent(events / (events + non_events))} of the {rows_name(train)} have {event_name(spec)}."
@@ -115,14 +64,12 @@ def prevalence(workspace: Workspace, lead: SavedModel, scores: ByModel) -> None:
     )
 
 
-def _on_chosen_rows(lead: SavedModel, scores: ByModel) -> tuple[DeltaGenerator, dict[str, Scores]]:
-    """A place for the answer, beside the choice of rows, and each model's scores on them."""
-    sets = scores[lead.name]
-    offered = [rows for rows, one in sets.items() if one.cases.class_totals.all()]
+def _on_chosen_rows(section: Section[Any], subject: Subject) -> None:
+    offered = [rows for rows, one in subject.scores.items() if one.cases.class_totals.all()]
     if not offered:
         raise InputError("The rows that these models share do not hold both outcomes.")
     answer, choice = st.columns([3, 1], vertical_alignment="center")
-    rows = most_honest(sets)
+    rows = subject.rows
     if len(offered) > 1:
         rows = choice.container(horizontal_alignment="right").segmented_control(
             "Rows",
@@ -134,4 +81,4 @@ def _on_chosen_rows(lead: SavedModel, scores: ByModel) -> tuple[DeltaGenerator, 
             label_visibility="collapsed",
             size="small",
         )
-    return answer, {name: sets[rows] for name, sets in scores.items()}
+    sections.draw(section, subject.selecting(rows=rows), answer=answer)

@@ -14,11 +14,11 @@ from core.explore.rates import Groups, groups_of
 from core.explore.summary import missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
-from core.model.editing import factor_columns
+from core.sections.baseline import BASELINE
 from core.workspace.predictors import fair_predictors
 from core.workspace.workspace import Workspace
 
-from .. import show
+from .. import sections, show
 from ..results import profiles
 from ..runtime.background import required
 from ..widgets import scoped
@@ -202,5 +202,4 @@ def baseline(workspace: Workspace) -> None:
             persist_state="session",
         )
         view = _view(workspace)
-    chosen = view, names, medians, tuple(factor_columns(workspace.active.spec) if workspace.active else ())
-    show.sheet(_computed(partial(sheets.baseline_sheet, *chosen), "baseline", *chosen))
+    sections.draw(BASELINE, sections.subject_of(workspace, {}, explored=view, columns=names, medians=medians))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
-from core.export.report.build import SECTIONS, build_report, offered_sections
+from core.export.report.build import build_report, offered_sections, outlines
 from core.export.report.document import Report
 from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
@@ -118,7 +118,7 @@ def _others(workspace: Workspace, main: SavedModel) -> list[SavedModel]:
 
 
 def _sections(model_count: int) -> tuple[str, ...]:
-    offered, titles = offered_sections(model_count), {key: section.title for key, section in SECTIONS.items()}
+    offered, titles = offered_sections(model_count), {key: one.title for key, one in outlines().items()}
     return tuple(
         _ticked(st.pills, "Sections", offered, selection_mode="multi", format_func=titles.get, wrap=True)
     )

@@ -6,12 +6,11 @@ import streamlit as st
 
 from core.errors import counted, quoted
 from core.evaluate.scores import Scores
-from core.explain.evaluation_sheets import auc_sheet
-from core.explain.verdicts import ranking_verdict
+from core.sections.external import EXTERNAL
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 
-from .. import results, show, uploads
+from .. import results, sections, show, uploads
 from ..runtime import state
 from ..runtime.cache import forget_derived_from
 from ..widgets import bound, button
@@ -30,12 +29,17 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
         return
     everywhere = "external" in scored.row_sets
     shown = scored.scores if everywhere else _of_suited_models(scored)
-    if shown:
-        show.answer(ranking_verdict(*next(iter(shown.items()))))
+    fitted = {name: scored.fitted[name] for name in shown} or scored.fitted
+    subject = sections.subject_of(workspace, fitted, shown, scored.external_notices)
+    second = workspace.external
+    sections.draw(EXTERNAL, subject, {"file": lambda: _file_controls(workspace, second, scored, everywhere)})
+
+
+def _file_controls(workspace: Workspace, second: Table, scored: ModelScores, everywhere: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         also = " It also appears as “External” in Curves, Calibration and All measures." if everywhere else ""
-        show.note(f"{quoted(workspace.external.name)} has {counted(len(workspace.external), 'row')}.{also}")
-        button("Remove the file", _remove_file, workspace.external, size="small")
+        show.note(f"{quoted(second.name)} has {counted(len(second), 'row')}.{also}")
+        button("Remove the file", _remove_file, second, size="small")
     if any(one.model.spec.prevalence is not None for one in scored.fitted.values()):
         bound(
             st.checkbox,
@@ -45,9 +49,6 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
             key="external sampled",
             help=show.help_for("external_sampled"),
         )
-    show.notices(scored.external_notices)
-    if shown:
-        show.sheet(auc_sheet(shown, results.colours(workspace)))
 
 
 def _of_suited_models(scored: ModelScores) -> dict[str, dict[str, Scores]]:

@@ -7,17 +7,12 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import quoted
-from core.evaluate.assessment import attributed
-from core.evaluate.optimism import bootstrap_optimism
 from core.evaluate.validation import MOST_DRAWS, MOST_FOLDS, MOST_REPEATS, Validation
-from core.explain.validation_sheets import flattery_verdict, optimism_sheet, resampling_sheet
+from core.sections.resampling import CROSS_VALIDATION, OPTIMISM
 from core.workspace.workspace import Workspace
 
-from .. import results, show
+from .. import results, sections, show
 from ..runtime import state
-from ..runtime.background import when_ready
-from ..runtime.cache import forget_where
 from ..widgets import bound
 from .scores import ModelScores, pick_model
 
@@ -32,7 +27,7 @@ def view(workspace: Workspace, scored: ModelScores) -> None:
         _bootstrap_settings(workspace.validation)
     with findings:
         _cross_validation(workspace, scored, answer)
-        _optimism(workspace.validation, scored)
+        _bootstrap(workspace, scored)
 
 
 def _edit(field: str, **others: Any) -> Callable[[Any], None]:
@@ -114,27 +109,12 @@ def _cross_validation(workspace: Workspace, scored: ModelScores, answer: DeltaGe
     if has_test:
         validated = results.validated_all(scored.fitted, despite_test=True)
         scores = results.shared_scores({name: one.scores for name, one in validated.items()}, scored.fitted)
-    if verdict := flattery_verdict(scored.leader, scores[scored.leader]):
-        with answer:
-            show.answer(verdict)
-    show.notices(attributed({name: one.validation_notices for name, one in validated.items()}))
-    show.sheet(resampling_sheet(scores, validated.values(), results.colours(workspace)))
-    if has_test:
-        show.note("Only the training rows go into folds and draws. Other pages show the test rows instead.")
+    sections.draw(CROSS_VALIDATION, sections.subject_of(workspace, validated, scores), answer=answer)
 
 
-def _optimism(chosen: Validation, scored: ModelScores) -> None:
-    validation = Validation(seed=chosen.seed, group_column=chosen.group_column, draws=chosen.draws)
-    forget_where(lambda key: key[0] == "optimism" and key[2] != validation)
-    if not validation.draws:
-        return
-    name = pick_model(scored)
-    assessment = scored.fitted[name]
-    optimism = when_ready(
-        ("optimism", assessment, validation),
-        lambda progress: bootstrap_optimism(assessment, validation, progress),
-        f"Bootstrapping {quoted(name)}",
-    )
-    if optimism:
-        show.sheet(optimism_sheet(optimism))
-        show.notices(optimism.notices)
+def _bootstrap(workspace: Workspace, scored: ModelScores) -> None:
+    """With whatever other sections share the tab."""
+    subject = scored.subject(workspace, pick_model(scored) if workspace.validation.draws else "")
+    if not OPTIMISM.offered(subject):
+        sections.stop(OPTIMISM)
+    sections.draw_each((one for one in sections.on_page("roc", subject) if one.tab == OPTIMISM.tab), subject)

@@ -13,11 +13,12 @@ from core.evaluate.external import External, validate_externally
 from core.evaluate.scores import Scores
 from core.explain.verdicts import most_honest
 from core.jobs import Progress
+from core.sections.subject import Subject
 from core.table.table import Table
 from core.web.markup import dot
 from core.workspace.workspace import Workspace
 
-from .. import results
+from .. import results, sections
 from ..runtime.background import when_ready
 from ..widgets import scoped
 
@@ -40,6 +41,15 @@ class ModelScores:
     @property
     def row_sets(self) -> list[str]:
         return list(self.scores[self.leader])
+
+    def subject(self, workspace: Workspace, only: str = "") -> Subject:
+        """All of the models, or `only` one."""
+        names = [only] if only else list(self.scores)
+        fitted, scores = (
+            {name: self.fitted[name] for name in names},
+            {name: self.scores[name] for name in names},
+        )
+        return sections.subject_of(workspace, fitted, scores)
 
 
 def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:

@@ -30,6 +30,7 @@ def load_app() -> None:
     with _LOADING_APP:
         for module in walk_packages([str(Path(__file__).parents[1])], "ui."):
             import_module(module.name)
+        import_module("core.sections.section").all_sections()
 
 
 @cache

@@ -3,46 +3,24 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import plotly.graph_objects as go
 
-from ...errors import Notice
 from ...explain.sheet import Sheet
 from ...lazy import cached_property
+from ...sections.blocks import Detail, Live, Words
 
 # What XML forbids, and the marks that would turn the rest of a sentence right to left.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 MOST_COLUMNS = 8
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The sentence that opens a section. A plain `str` is an ordinary paragraph."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Subheading:
-    text: str
-
-
-@dataclass(frozen=True)
-class Bullets:
-    items: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Detail:
-    """A table for the workbook alone: more than a reader of pages wants."""
-
-    sheet: Sheet
-
-
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """A section's `Chart`, as it is printed."""
+
     figures: Sequence[go.Figure]  # side by side
     caption: str
 
@@ -59,44 +37,23 @@ class Picture:
         return drawn(self.figures, "png")
 
 
-@dataclass(frozen=True, eq=False)
-class Live:
-    """A picture from core/web. Formats that run no script show `instead`."""
-
-    scripts: tuple[str, ...]
-    styles: tuple[str, ...]
-    data: Mapping[str, object]
-    hint: str
-    instead: Sequence["Block"] = ()
-
-
-Block = str | Answer | Subheading | Bullets | Notice | Sheet | Detail | Picture | Live
-
-
-@dataclass(frozen=True)
-class Aggregate:
-    """Declares that a table or a picture shows no individual. A report without rows has no others."""
-
-    block: Sheet | Detail | Picture | Live
-
-
-Written = Block | Aggregate
+Printed = Words | Sheet | Detail | Picture | Live
 
 
 @dataclass(frozen=True)
 class Chapter:
     title: str
-    blocks: Sequence[Block]
+    blocks: Sequence[Printed]
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
     title: str
     subtitle: str
-    opening: Sequence[Block]
+    opening: Sequence[Printed]
     chapters: Sequence[Chapter]
 
-    def laid_out(self, *, live: bool) -> Iterator[tuple[str, list[tuple[Block, int]]]]:
+    def laid_out(self, *, live: bool) -> Iterator[tuple[str, list[tuple[Printed, int]]]]:
         """Each chapter's title and blocks, the untitled opening first. Tables and pictures are numbered."""
         seen: Counter[type] = Counter()
         for chapter in (Chapter("", self.opening), *self.chapters):

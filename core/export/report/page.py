@@ -8,9 +8,10 @@ from html import escape
 from ...errors import Notice
 from ...explain.sheet import Sheet
 from ...jobs import Progress, unwatched
+from ...sections.blocks import Answer, Bullets, Live, Subheading
 from ...web.assets import bundle
 from ...web.markup import notice_html, sheet_html
-from .document import Answer, Block, Bullets, Live, Picture, Report, Subheading, in_parts, printable
+from .document import Picture, Printed, Report, in_parts, printable
 
 _STYLES = ("base.css", "../export/report/report.css")
 _LONG_TABLE = 18  # rows; a shorter one is printed on one page
@@ -62,7 +63,7 @@ def _mounted(live: Live, number: int) -> str:
     return f"(() => {{\n{bundle(*live.scripts)}\n{start}\n}})();\n"
 
 
-def _block(block: Block, number: int) -> str:
+def _block(block: Printed, number: int) -> str:
     match block:
         case str():
             return f"<p>{escape(block)}</p>"

@@ -4,22 +4,41 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from ...errors import Notice
+from ...explain.evaluation_sheets import WITH_LIMITS
 from ...explain.sheet import Sheet
-from .document import Aggregate, Answer, Block, Bullets, Detail, Subheading, Written
+from ...jobs import checkpoint
+from ...sections.blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Words, contents
+from .document import Picture, Printed
 from .study import Study
 
 
-def screened(written: Iterable[Written], study: Study) -> Iterator[Block]:
+def screened(blocks: Iterable[Block], study: Study) -> Iterator[Printed]:
     """Without rows, a table or a picture passes only as an `Aggregate`, and sentences are reworded."""
-    for one in written:
+    for one in contents(blocks):
+        checkpoint()
+        if not (study.with_rows or isinstance(one, Aggregate | Words)):
+            continue
         block = one.block if isinstance(one, Aggregate) else one
-        if study.with_rows:
-            yield block
-        elif isinstance(one, Aggregate | str | Answer | Subheading | Bullets | Notice):
-            yield _reworded(block, study.reworded)
+        if isinstance(block, Chart):
+            yield Picture(block.figures, f"{block.caption} {block.note}".strip())
+            continue
+        if isinstance(block, Sheet):
+            block = _on_one_line(block)
+        yield block if study.with_rows else _reworded(block, study.reworded)
 
 
-def _reworded(block: Block, reword: Callable[[str], str]) -> Block:
+def _on_one_line(sheet: Sheet) -> Sheet:
+    """Paper has room for each interval beside its figure."""
+    if not any(heading.parts == WITH_LIMITS for heading in sheet.headings):
+        return sheet
+    return replace(
+        sheet,
+        headings=[replace(heading, is_text=True) for heading in sheet.headings],
+        rows=[[replace(c, text=f"{c.text} {c.below}".strip(), below="") for c in row] for row in sheet.rows],
+    )
+
+
+def _reworded(block: Printed, reword: Callable[[str], str]) -> Printed:
     match block:
         case str():
             return reword(block)

@@ -16,7 +16,8 @@ from docx.shared import Cm, Pt, RGBColor
 from ...errors import Notice
 from ...explain.sheet import Cell, Sheet
 from ...jobs import Progress, unwatched
-from .document import Answer, Block, Bullets, Picture, Report, Subheading, in_parts, printable
+from ...sections.blocks import Answer, Bullets, Subheading
+from .document import Picture, Printed, Report, in_parts, printable
 
 _TEXT_WIDTH = 16.6  # cm, which fits both A4 and Letter
 _CHARACTER, _PADDING, _WIDEST_WORD = 0.165, 0.36, 4.2  # cm, in a table
@@ -85,7 +86,7 @@ def _field(paragraph: Any, instruction: str, shown: str) -> Any:
     return run
 
 
-def _add(document: Any, block: Block, number: int) -> None:
+def _add(document: Any, block: Printed, number: int) -> None:
     match block:
         case str():
             document.add_paragraph(printable(block))

@@ -11,7 +11,8 @@ import xlsxwriter
 from ...errors import Notice
 from ...explain.sheet import Sheet
 from ...jobs import Progress, unwatched
-from .document import Answer, Bullets, Detail, Report, Subheading, printable
+from ...sections.blocks import Answer, Bullets, Detail, Subheading
+from .document import Report, printable
 
 _HEADER_ROW = 2
 _TEXT_WIDTH = 110  # characters

@@ -1,15 +1,12 @@
-"""What the model commands share: from the flags to fitted models, and one model's summary."""
+"""What the model commands share: from the flags to fitted models, and one model's heading."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import TypeVar
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, assess
-from core.explain.knots import knots_record
-from core.explain.model_sheets import coefficient_sheet, fit_sheet, r2_sheet
 from core.explain.names import event_name
-from core.model.fitted import Model
 from core.model.grouping import in_groups
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
@@ -94,21 +91,4 @@ def model_heading(model: ScoringModel, n: int, n_dropped: int) -> Output:
             f"{model.method.label} model of {event_name(model.spec)}, fitted to {n:,} "
             f"rows\n{model.spec.formula}"
         ],
-    )
-
-
-def measures_record(measures: Mapping[str, float]) -> dict[str, float | None]:
-    """A program can count on the usual keys; they are null where a model has no such measure."""
-    usual = ("log_likelihood", "deviance", "aic", "bic", "lr_statistic", "lr_p")
-    return {**dict.fromkeys(usual), **measures}
-
-
-def estimates_output(model: Model) -> Output:
-    return Output(
-        {
-            "coefficients": model.coefficients,
-            "splines": knots_record(model.design),
-            "fit": measures_record(model.measures),
-        },
-        [coefficient_sheet(model, with_rows=True), fit_sheet(model), r2_sheet(model)],
     )

@@ -1,13 +1,11 @@
-"""The flags that choose what an odds ratio compares, and its JSON."""
+"""The flags that choose what an odds ratio compares."""
 
 import csv
 from argparse import Action, ArgumentParser, Namespace
 
 from core.errors import InputError, quoted
-from core.explain.contrast_names import on_scale, pair_label
 from core.infer.changes import Change, Choices
 from core.infer.predictor import Predictor, Value, predictors_of
-from core.infer.ratios import Ratios
 from core.model.fitted import Model
 
 from .model_options import column_and_value
@@ -34,6 +32,8 @@ def add_contrast_arguments(parser: ArgumentParser) -> None:
 
 
 def choices_of(options: Namespace, model: Model) -> Choices:
+    if not (options.per or options.between or options.at):
+        return Choices()
     predictors = predictors_of(model)
 
     def given(flag: str) -> list[tuple[Predictor, str]]:
@@ -65,23 +65,3 @@ def _per(column: str, text: str) -> Change:
 def _values(predictor: Predictor, text: str) -> tuple[Value, ...]:
     words = next(csv.reader(text.splitlines(), skipinitialspace=True), [])
     return tuple(map(predictor.parsed, words))
-
-
-def ratio_records(ratios: Ratios) -> list[dict[str, object]]:
-    predictor, model = ratios.predictor, ratios.predictor.model
-    records: list[dict[str, object]] = []
-    for row in ratios.rows:
-        figures = {"estimate": row.estimate, "ci_low": row.low, "ci_high": row.high}
-        names = ("odds_ratio", "odds_ratio_low", "odds_ratio_high") if model.method.has_odds_ratios else ()
-        records.append(
-            {
-                "column": predictor.name,
-                "comparison": pair_label(predictor, row.pair),
-                "at": dict(row.setting),
-                "class": row.outcome or None,
-                **figures,
-                "p": row.p,
-                **{name: on_scale(model, x) for name, x in zip(names, figures.values(), strict=False)},
-            }
-        )
-    return records

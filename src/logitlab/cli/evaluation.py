@@ -1,4 +1,4 @@
-"""The flags that say how a model is judged, and the figures that they lead to."""
+"""The flags that say how a model is judged, and the scores that they lead to."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -7,19 +7,12 @@ from functools import lru_cache
 from core.errors import InputError, Notice, listed
 from core.evaluate.assessment import Assessment, cross_validated
 from core.evaluate.external import validate_externally
-from core.evaluate.optimism import bootstrap_optimism
-from core.evaluate.refitting import trouble_counts
 from core.evaluate.scores import Scores
-from core.evaluate.subgroups import subgroup_figures, subgroups
 from core.evaluate.thresholds import checked_cutoff
 from core.evaluate.validation import Validation
-from core.explain.evaluation_sheets import classification_sheet, measures_sheet
-from core.explain.validation_sheets import folding_sentence, optimism_sheet, subgroup_sheet
-from core.explain.verdicts import model_verdict, most_honest
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split
 
 from .files import external_table_of
-from .output import Output
 
 DEFAULT_CUTOFF = 0.5
 
@@ -169,51 +162,7 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
     return assessment.scores | {"external": external.scores}, external.notices
 
 
-def evaluation_output(assessment: Assessment, options: Namespace) -> Output:
-    cutoff, assessment = checked_cutoff(options.cutoff), validated(assessment, options)
-    scores, notices = scores_of(assessment, options)
-    output = Output({}, notices=notices)
-    if scores:
-        figures = {rows: one.figures(cutoff) for rows, one in scores.items()}
-        output += Output(
-            {"cutoff": cutoff, "train": None, "test": None, "cross_validated": None, **figures},
-            [
-                model_verdict(assessment, cutoff),
-                classification_sheet(scores, cutoff),
-                *([measures_sheet(scores, cutoff)] if options.all_measures else []),
-            ],
-        )
-    output += _folding_output(assessment)
-    if options.bootstrap:
-        output += _optimism_output(assessment, validation_of(options))
-    return output + _subgroup_output(assessment, options.subgroup, cutoff) if options.subgroup else output
-
-
-def _folding_output(assessment: Assessment) -> Output:
-    if (found := assessment.cross_validation) is None:
-        return Output({}, notices=assessment.validation_notices)
-    settings = found.folds.validation
-    record = {
-        "folds": found.folds.count,
-        **{name: getattr(settings, name) for name in ("repeats", "seed", "fold_column", "group_column")},
-        **trouble_counts(found.troubles),
-    }
-    return Output({"cross_validation": record}, [folding_sentence(assessment)], assessment.validation_notices)
-
-
-def _optimism_output(assessment: Assessment, validation: Validation) -> Output:
-    optimism = bootstrap_optimism(assessment, validation)
-    record = {"draws": validation.draws, "measures": optimism.table, **trouble_counts(optimism.troubles)}
-    return Output({"optimism": record}, [optimism_sheet(optimism)], list(optimism.notices))
-
-
-def _subgroup_output(assessment: Assessment, column: str, cutoff: float) -> Output:
-    if why := assessment.model.why_no_single_score:
-        raise InputError(f"Results by subgroup need one probability a row. {why}")
-    whole = assessment.scores[rows := most_honest(assessment.scores)]
-    groups = subgroups(whole, assessment.model.table, column)
-    levels = [{"name": level, **subgroup_figures(one, cutoff)} for level, one in groups.items()]
-    return Output(
-        {"subgroups": {"column": column, "rows": rows, "levels": levels}},
-        [subgroup_sheet(groups, whole, column, cutoff)],
-    )
+def check_cutoff(options: Namespace, assessment: Assessment) -> None:
+    if (why := assessment.model.why_no_single_score) and options.cutoff != DEFAULT_CUTOFF:
+        raise InputError(f"A cutoff does not apply. {why}")
+    checked_cutoff(options.cutoff)

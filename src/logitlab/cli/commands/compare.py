@@ -2,28 +2,26 @@
 
 from argparse import Namespace
 
-from core.compare.comparison import compare
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, attributed
 from core.evaluate.external import UnusableFileError
-from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet
-from core.explain.verdicts import comparison_verdict
+from core.sections.comparison import COMPARISON
+from core.sections.fit import measures_record
 
-from ..analysis import add_analysis_arguments, assessed_models, heading_output, measures_record
-from ..classes import performance_output
+from ..analysis import add_analysis_arguments, assessed_models, heading_output
 from ..evaluation import further_flags, validated
 from ..output import Output
+from ..sections import performance_output, result_output, subject_of
 
 add_arguments = add_analysis_arguments
-
-_TEST_KEYS = ("lr_statistic", "lr_df", "lr_p", "wald_statistic", "wald_df", "wald_p")
 
 
 def run(options: Namespace) -> Output:
     assessments, notices = assessed_models(options)
     if len(assessments) < 2:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
-    comparison = compare(assessments)
+    subject = subject_of(assessments, options)
+    comparison = COMPARISON.result(subject)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
     scored = _performances({entry.name: entry.assessment for entry in comparison.entries}, options)
     models = [
@@ -35,41 +33,13 @@ def run(options: Namespace) -> Output:
         }
         for entry in comparison.entries
     ]
-    pairs = [
-        {
-            "first": pair.first + 1,
-            "second": pair.second + 1,
-            **{key: getattr(pair, key) for key in _TEST_KEYS},
-            "auc_difference": pair.delong.difference,
-            "delong_p": pair.delong.p,
-        }
-        for pair in comparison.pairs
+    further = [
+        block for name, one in scored.items() if further_flags(options) for block in (name, *one.blocks)
     ]
-    verdict, tests = (
-        comparison_verdict(comparison),
-        (nested_sheet(comparison, {}), delong_sheet(comparison, {})),
-    )
-    return Output(
-        {
-            "event": models[0]["event"],
-            "n": comparison.n,
-            "verdict": verdict,
-            "models": models,
-            "pairs": pairs,
-        },
-        [
-            "\n".join(f"{entry.name}: {entry.model.spec.formula}" for entry in comparison.entries),
-            verdict,
-            journal_sheet(comparison, options.cutoff, {}),
-            *(sheet for sheet in tests if sheet.rows),
-            *(
-                block
-                for name, one in scored.items()
-                if further_flags(options)
-                for block in (name, *one.blocks)
-            ),
-        ],
-        [*notices, *comparison.notices, *attributed({name: one.notices for name, one in scored.items()})],
+    return (
+        Output({"event": models[0]["event"]}, notices=notices)
+        + result_output(COMPARISON, subject, comparison)
+        + Output({"models": models}, further, attributed({name: one.notices for name, one in scored.items()}))
     )
 
 

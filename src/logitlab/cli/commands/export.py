@@ -7,26 +7,26 @@ from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.thresholds import checked_cutoff
 from core.export.code import LANGUAGES, script
-from core.export.report.build import SECTIONS, build_report
+from core.export.report.build import build_report, outlines
 from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
 from core.workspace.workspace import Workspace
 
+from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_models
 from ..evaluation import external_sampled, validated, validation_of
 from ..files import external_table_of, refuse_overwriting, write_out
 from ..output import Output
-from ..sections import cutoffs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_analysis_arguments(parser)
-    cutoffs.add_arguments(parser)
+    cutoff_options.add_arguments(parser)
     flag = parser.add_argument_group("export").add_argument
     flag("--to", required=True, choices=[*FORMATS, *LANGUAGES], help="the kind of file")
     flag("--out", required=True, metavar="PATH", help="where to write it")
-    flag("--section", action="append", choices=SECTIONS, help="keep only these sections (repeatable)")
+    flag("--section", action="append", choices=outlines(), help="keep only these sections (repeatable)")
     flag("--title", default="", metavar="TEXT", help="the report's title")
     flag("--with-rows", action="store_true", help="let the report show individual rows")
 
@@ -68,7 +68,7 @@ def _study(assessments: dict[str, Assessment], notices: list[Notice], options: N
         workspace,
         cutoff=checked_cutoff(options.cutoff),
         decision=replace(
-            cutoffs.decision_of(options),
+            cutoff_options.decision_of(options),
             rule=saved.rule,
             by_rank=saved.by_rank,
             cases=saved.cases,

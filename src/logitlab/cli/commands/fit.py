@@ -4,33 +4,33 @@ from argparse import ArgumentParser, Namespace
 
 from core.evaluate.decision import Decision
 
-from .. import sections
-from ..analysis import add_analysis_arguments, assessed_model, estimates_output, heading_output
-from ..classes import performance_output, proportional_odds_output
+from .. import cutoff_options
+from ..analysis import add_analysis_arguments, assessed_model, heading_output
+from ..contrasts import add_contrast_arguments, choices_of
 from ..output import Output
-from ..plugins import modules_in
-from ..sections import cutoffs
+from ..sections import output_of, scored_subject, showable, unasked_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_analysis_arguments(parser)
     parser.add_argument(
-        "--show", action="append", default=[], choices=modules_in(sections), help="add a section (repeatable)"
+        "--show", action="append", default=[], choices=showable(), help="add a section (repeatable)"
     )
-    for section in modules_in(sections).values():
-        if hasattr(section, "add_arguments"):
-            section.add_arguments(parser)
+    cutoff_options.add_arguments(parser)
+    add_contrast_arguments(parser)
 
 
 def run(options: Namespace) -> Output:
     assessment, notices = assessed_model(options)
-    output = (
-        heading_output(assessment)
-        + estimates_output(assessment.model)
-        + proportional_odds_output(assessment.model)
-        + performance_output(assessment, options)
+    subject = cutoff_options.with_decision(scored_subject(assessment, options), options).selecting(
+        contrasts=choices_of(options, assessment.model), cutoff_ranges=options.cutoff_ranges
     )
-    decides = options.cutoff_ranges or cutoffs.decision_of(options) != Decision()
-    for name in dict.fromkeys([*options.show, *["cutoffs"] * decides]):
-        output += modules_in(sections)[name].show(assessment, options)
-    return Output({}, notices=[*notices, *assessment.notices]) + output
+    decides = options.cutoff_ranges or subject.workspace.decision != Decision()
+    asked = dict.fromkeys([*options.show, *["cutoffs"] * decides])
+    return (
+        Output({}, notices=[*notices, *assessment.notices])
+        + heading_output(assessment)
+        + unasked_output(subject, options, of_model=True)
+        + unasked_output(subject, options, of_model=False)
+        + output_of((showable()[name] for name in asked), subject)
+    )

@@ -24,12 +24,12 @@ from core.table.reading import NewRows
 from core.table.table import Table
 from core.workspace.workspace import NO_DATA
 
+from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_model, heading_output, model_heading, only_model
 from ..evaluation import DEFAULT_CUTOFF, refuse_unused
 from ..files import new_rows_of, refuse_overwriting, write_out
 from ..output import Output
 from ..projects import chosen_models
-from ..sections import cutoffs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rule", choices=RULES, help="set the cutoff by a rule; top flags the top N of the rows scored"
     )
-    cutoffs.add_rule_arguments(parser)
+    cutoff_options.add_rule_arguments(parser)
 
 
 def run(options: Namespace) -> Output:
@@ -106,7 +106,7 @@ def _flagging(
     model: ScoringModel, assessment: Assessment | None, options: Namespace
 ) -> tuple[float, int | None]:
     """The cutoff, and how many rows to flag in its place. A project without data has no `assessment`."""
-    decision, cutoff = cutoffs.decision_of(options), checked_cutoff(options.cutoff)
+    decision, cutoff = cutoff_options.decision_of(options), checked_cutoff(options.cutoff)
     settings = {
         "least_cost": options.cost_fn if options.cost_fp is None else options.cost_fp,
         **{rule: getattr(options, rule) for rule in ("sensitivity", "specificity", "top")},
@@ -120,7 +120,7 @@ def _flagging(
         return cutoff, decision.top
     if assessment is None:
         raise InputError(f"{NO_DATA} A rule needs the training rows, so give --cutoff.")
-    scores = cutoffs.rule_scores(assessment, options)
+    scores = cutoff_options.rule_scores(assessment, options)
     if (choice := choose_cutoffs(scores, decision).get(rule)) is None:
         raise InputError(f"No cutoff from 0 to 1 gives the required {rule}.")
     return choice.cutoff, None

@@ -11,14 +11,16 @@ from core.model.fitting import divide, fit_model
 from core.model.search_spec import CRITERIA, DIRECTIONS
 from core.search.path import Path, SearchStep
 from core.search.searching import run_search, search_in, usual_criterion
+from core.sections.estimates import ESTIMATES
+from core.sections.fit import FIT
 
-from ..analysis import add_analysis_arguments, estimates_output, heading_output, with_groups
-from ..classes import performance_output
+from ..analysis import add_analysis_arguments, heading_output, with_groups
 from ..evaluation import reserved_columns
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
 from ..projects import chosen_models
+from ..sections import output_of, scored_subject, unasked_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,11 +58,12 @@ def run(options: Namespace) -> Output:
         [search_verdict(path), path_sheet(path)],
         [*table.notices, *guesses, *path.notices, *assessment.notices],
     )
+    subject = scored_subject(assessment, options)
     return (
         found
         + heading_output(assessment)
-        + estimates_output(assessment.model)
-        + performance_output(assessment, options)
+        + output_of([ESTIMATES, FIT], subject)
+        + unasked_output(subject, options, of_model=False)
     )
 
 

@@ -1,34 +1,36 @@
 """The two pictures that stay alive in the HTML report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from ...design.coding import Coding, Numeric
-from ...evaluate.scores import Scores
-from ...explain.names import event_name
-from ...explain.numbers import plain
-from ...predict.contributions import Breakdown
-from ...predict.disclosure import Disclosure
-from ...predict.training_summary import TrainingSummary
-from ...prepare.bins import CutAtQuantiles
-from ...table.rounding import LEAST_GROUP
-from ...web import cutoff, what_if
-from .document import Live
-from .study import Study
+from ..design.coding import Coding, Numeric
+from ..evaluate.scores import Scores
+from ..explain.names import event_name
+from ..explain.numbers import plain
+from ..predict.contributions import Breakdown
+from ..predict.disclosure import Disclosure
+from ..predict.training_summary import TrainingSummary
+from ..prepare.bins import CutAtQuantiles
+from ..table.rounding import LEAST_GROUP
+from ..web import cutoff, what_if
+from .blocks import Live
+from .subject import Subject
 
 _SPLINE_PLACES = 6
 
 
-def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
-    workspace, model = study.workspace, study.model
+def explorer(subject: Subject, advice: cutoff.Advice | None) -> Live:
+    workspace, model = subject.workspace, subject.model
     others = {
-        name: one.scores for name, one in study.assessments.items() if _same_rows(one.scores, study.scores)
+        name: one.scores
+        for name, one in subject.assessments.items()
+        if _same_rows(one.scores, subject.scores)
     }
     data: dict[str, Any] = cutoff.cutoff_data(
-        {study.name: study.scores} | others,
-        study.colours,
+        {subject.name: subject.scores} | others,
+        subject.colours,
         model.spec.outcome,
         workspace.cutoff,
         workspace.pins,
@@ -37,18 +39,18 @@ def explorer(study: Study, advice: cutoff.Advice | None) -> Live:
         model=model,
         offline=True,
     )
-    if not study.with_rows:
+    if not subject.with_rows:
         # A rare level's score follows from the coefficients, so there even the plain scale would count it.
-        rare = any(one.rare_levels for one in study.disclosures)
+        rare = any(one.rare_levels for one in subject.disclosures)
         for name in ("rank", "linear") if rare else ("rank",):
-            _merge_stops(data["scales"][name], study.main.train)
-        chosen = [choice.cutoff for choice in study.choices.values()]
+            _merge_stops(data["scales"][name], subject.main.train)
+        chosen = [choice.cutoff for choice in advice.choices.values()] if advice else []
         _drop_unused_counts(data, [workspace.cutoff, *workspace.pins, *chosen])
     hint = f"Drag the slider to try other cutoffs. The rest of the report stays at {plain(workspace.cutoff)}."
     return Live(cutoff.SCRIPTS, cutoff.STYLES, data, hint)
 
 
-def _same_rows(scores: dict[str, Scores], main: dict[str, Scores]) -> bool:
+def _same_rows(scores: dict[str, Scores], main: Mapping[str, Scores]) -> bool:
     """A model of other rows would need the shared ones, and then the slider would contradict the tables."""
     return scores.keys() == main.keys() and all(
         one.cases.classes == main[rows].cases.classes
@@ -79,24 +81,24 @@ def _drop_unused_counts(data: dict[str, Any], needed: list[float]) -> None:
         values[:] = [values[at] for at in kept]
 
 
-def calculator(study: Study) -> Live:
-    model, workspace = study.model, study.workspace
-    if study.with_rows:
+def calculator(subject: Subject) -> Live:
+    model, workspace = subject.model, subject.workspace
+    if subject.with_rows:
         scoring, training = model.scoring, TrainingSummary.of(model)
     else:
-        scoring, training = study.disclosure.scoring, study.disclosure.training
+        scoring, training = subject.disclosure.scoring, subject.disclosure.training
     data = what_if.what_if_data(
-        {study.name: Breakdown.of(scoring, training)},
+        {subject.name: Breakdown.of(scoring, training)},
         training.inputs,
-        study.colours,
+        subject.colours,
         workspace.cutoff,
-        workspace.decision.cases[0] if study.with_rows else (),  # a typed case may be a real person
+        workspace.decision.cases[0] if subject.with_rows else (),  # a typed case may be a real person
         model.table.labels,
     )
     hint = f"Move a value to see the probability of {event_name(model.spec)} for such a case."
-    if not study.with_rows:
-        _without_knots(data, study.disclosure)
-        if _round_edges(data, study.disclosure):
+    if not subject.with_rows:
+        _without_knots(data, subject.disclosure)
+        if _round_edges(data, subject.disclosure):
             hint += " The edges of bins are rounded here, so a value beside one may be in the next bin."
     return Live(what_if.SCRIPTS, what_if.STYLES, data, hint)
 

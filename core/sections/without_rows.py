@@ -5,26 +5,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
-from ...design.coding import Numeric
-from ...diagnose.check import Check
-from ...diagnose.collinearity import Collinearity
-from ...diagnose.events import Events
-from ...diagnose.interactions import Grouping, Interactions, RateGrid
-from ...diagnose.linearity import Linearity, Shape
-from ...diagnose.missing import Missing
-from ...diagnose.proportional import Proportional
-from ...diagnose.residuals import Residuals
-from ...diagnose.separation import Separation
-from ...evaluate.response import Response, codings_by_column, response_to
-from ...explain.numbers import plain
-from ...explain.sheet import Sheet, figure
-from ...explore.baseline import Characteristic
-from ...infer.changes import Change, Choices, held_values, pairs_of
-from ...infer.predictor import Predictor, Value
-from ...model.fitted import Model
-from ...predict.disclosure import Disclosure
-from ...table.rounding import LEAST_GROUP, is_small
+from ..arrays import Floats
+from ..design.coding import Numeric
+from ..diagnose.check import Check
+from ..diagnose.collinearity import Collinearity
+from ..diagnose.events import Events
+from ..diagnose.interactions import Grouping, Interactions, RateGrid
+from ..diagnose.linearity import Linearity, Shape
+from ..diagnose.missing import Missing
+from ..diagnose.proportional import Proportional
+from ..diagnose.residuals import Residuals
+from ..diagnose.separation import Separation
+from ..evaluate.response import Response, codings_by_column, response_to
+from ..explain.numbers import plain
+from ..explain.sheet import Sheet, figure
+from ..explore.baseline import Characteristic
+from ..infer.changes import Change, Choices, held_values, pairs_of
+from ..infer.predictor import Predictor, Value
+from ..model.fitted import Model
+from ..predict.disclosure import Disclosure
+from ..table.rounding import LEAST_GROUP, is_small
 
 
 def any_small(counts: pd.Series | Floats) -> bool:

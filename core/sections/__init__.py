@@ -1,0 +1,1 @@
+"""One module an analysis: its result, and the blocks and JSON that pages, reports and commands show."""

@@ -1,0 +1,68 @@
+"""The baseline table: each column described by outcome."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from ..errors import counted
+from ..explain.explore_sheets import baseline_sheet
+from ..explain.sheet import Sheet
+from ..explore.baseline import Characteristic
+from ..explore.view import View
+from ..jobs import Progress
+from ..model.editing import factor_columns
+from ..table.rounding import LEAST_GROUP
+from . import without_rows
+from .blocks import Aggregate
+from .section import Section
+from .subject import Subject
+
+
+def _columns(subject: Subject) -> tuple[str, ...]:
+    return tuple(name for name in subject.model.inputs if subject.model.table.kind(name) != "date")
+
+
+def _inputs(subject: Subject) -> tuple[Hashable, ...]:
+    """The Explore page chooses rows and columns before there is a model. Elsewhere they are the model's."""
+    chosen, active = subject.selection, subject.workspace.active
+    if chosen.explored:
+        view, names, spec = chosen.explored, chosen.columns, active.spec if active else None
+    else:
+        model, names, spec = subject.model, _columns(subject), subject.model.spec
+        rows = f"the {counted(model.cases.size, f'training {spec.sample_design.noun}')}"
+        rows += ", unweighted" * model.cases.sample_design.has_sampling_weights
+        view = View(model.table, spec.outcome, model.cases.unweighted(), rows)
+    return view, names, chosen.medians, tuple(factor_columns(spec) if spec else ()), subject.with_rows
+
+
+def _described(
+    view: View,
+    names: tuple[str, ...],
+    medians: bool,
+    factors: tuple[str, ...],
+    with_rows: bool,
+    progress: Progress,
+) -> Sheet:
+    withheld = []
+
+    def shown(found: Characteristic) -> Characteristic:
+        safe = found if with_rows else without_rows.characteristic(found)
+        withheld.append(safe is not found)
+        return safe
+
+    sheet = baseline_sheet(view, names, medians, factors, progress, shown)
+    small = f" Groups of fewer than {LEAST_GROUP} are pooled or left out." * any(withheld)
+    return replace(sheet, note=sheet.note + small)
+
+
+BASELINE = Section(
+    name="baseline",
+    title="Baseline table",
+    order=50,
+    chapter="data",
+    of_model=True,
+    offered=lambda subject: subject.selection.explored or _columns(subject),
+    inputs=_inputs,
+    compute=_described,
+    doing="Summarising",
+    blocks=lambda _, sheet: [Aggregate(sheet)],
+)

@@ -1,0 +1,104 @@
+"""The fitted probability along a predictor, over the data."""
+
+from collections.abc import Hashable, Iterator
+from functools import partial
+
+import pandas as pd
+
+from ..charts.model import response_plot, score_histogram
+from ..design.coding import Numeric
+from ..errors import listed
+from ..evaluate.response import Response, codings_by_column, response_to
+from ..explain.effects import curved_columns
+from ..explain.numbers import interval_name, plain
+from ..explain.scored_on import ON_ROWS, on_population
+from ..jobs import Progress
+from ..model.fitted import Model
+from ..predict.disclosure import Disclosure
+from . import without_rows
+from .blocks import Aggregate, Block, Chart, Subheading
+from .section import Section
+from .subject import Subject
+
+_MOST_CURVES = 4
+
+
+def _inputs(subject: Subject) -> tuple[Hashable, ...]:
+    model, columns = subject.model, subject.model.spec.predictors
+    if subject.selection.predictor:
+        columns = (subject.selection.predictor,)
+    elif len(columns) > 2:
+        columns = tuple(curved_columns(model)[:_MOST_CURVES])
+    return model, tuple(columns), None if subject.with_rows else subject.disclosure
+
+
+def _responses(
+    model: Model, columns: tuple[str, ...], disclosure: Disclosure | None, _: Progress
+) -> dict[str, Response]:
+    return {
+        column: without_rows.response(model, column, disclosure) if disclosure else response_to(model, column)
+        for column in columns
+    }
+
+
+def _blocks(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]:
+    model, on_page = subject.model, subject.medium == "page"
+    level = interval_name(model.spec.confidence) * (model.has_errors and model.method.single_score)
+    for column, response in responses.items():
+        caption = f"The fitted probability along {column} on training rows{level and f', with its {level}'}."
+        if response.held:
+            caption += " The other predictors are held at their median or commonest level."
+        draw = partial(response_plot, model, response, subject.colour, subject.with_rows)
+        yield Aggregate(Chart.of(draw, "Fitted curve over the data", caption))
+        if on_page:
+            yield _note(subject, response, level)
+    if on_page and model.method.single_score:
+        yield from _histograms(subject)
+    elif on_page and not responses:
+        yield "Add a predictor to see how the classes' probabilities follow it."
+
+
+def _note(subject: Subject, response: Response, level: str) -> str:
+    """It quotes the values held, which a report without rows could not."""
+    model = subject.model
+    where = on_population(subject.main.train) if model.method.single_score else ON_ROWS["train"]
+    note = f"{where}, with the curve's {level}." if level else f"{where}."
+    if held := listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items()):
+        note += (
+            f" The curve holds the other predictors at their median or commonest level: {held}. The observed "
+            "rates mix all rows, so they need not lie on it."
+        )
+    return note
+
+
+def _shown(model: Model, column: str, value: float | str) -> str:
+    if isinstance(value, str):
+        return value
+    coding = codings_by_column(model)[column]
+    is_date = isinstance(coding, Numeric) and coding.is_date
+    return str(pd.Timestamp(value, unit="D").date()) if is_date else plain(value)
+
+
+def _histograms(subject: Subject) -> Iterator[Block]:
+    model, scores = subject.model, {"Fitted probability": subject.main.train.probability}
+    if model.method.scale != "probability":
+        scores = {f"Fitted {model.method.scale}": model.fitted_linear} | scores
+    yield Subheading("Fitted values")
+    yield Chart(
+        lambda: [score_histogram(model, values, title) for title, values in scores.items()],
+        [f"Histogram: {title.lower()}" for title in scores],
+    )
+
+
+CURVE = Section(
+    name="curve",
+    title="Curve",
+    order=300,
+    pages=("model",),
+    chapter="estimates",
+    of_model=True,
+    inputs=_inputs,
+    compute=_responses,
+    doing="Tracing the curve",
+    blocks=_blocks,
+)

@@ -1,0 +1,46 @@
+"""Average marginal effects."""
+
+from collections.abc import Iterator
+
+from ..charts.effects import margins_plot
+from ..explain.effect_sheets import margins_sheet
+from ..explain.effect_verdicts import margins_verdict
+from ..infer.margins import Margin, marginal_effects
+from .blocks import Aggregate, Answer, Block, Chart
+from .ratios import why_no_effects
+from .section import Record, Section
+from .subject import Subject
+
+
+def _blocks(subject: Subject, margins: list[Margin]) -> Iterator[Block]:
+    model = subject.model
+    yield Answer(margins_verdict(model, margins))
+    if margins:
+        if subject.medium == "page":
+            yield Chart.of(lambda: margins_plot(model, margins, subject.colour), "Average marginal effects")
+        yield Aggregate(margins_sheet(model, margins))
+
+
+def _record(_: Subject, margins: list[Margin]) -> Record:
+    rows = [
+        {"term": m.name, "estimate": m.estimate, "se": m.se, "p": m.p, "ci_low": m.low, "ci_high": m.high}
+        for m in margins
+    ]
+    return {"effects": rows}
+
+
+MARGINAL_EFFECTS = Section(
+    name="effects",
+    title="Percentage points",
+    order=220,
+    pages=("model",),
+    tab="Effects",
+    chapter="effects",
+    of_model=True,
+    why_not=why_no_effects,
+    lack="The table of marginal effects is left out.",
+    compute=marginal_effects,
+    doing="Averaging over the rows",
+    blocks=_blocks,
+    record=_record,
+)

@@ -1,1 +1,0 @@
-"""One module a `--show` section, each with `show(assessment, options) -> Output`."""
