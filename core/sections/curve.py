@@ -81,8 +81,8 @@ def _shown(model: Model, column: str, value: float | str) -> str:
 
 def _histograms(subject: Subject) -> Iterator[Block]:
     model, scores = subject.model, {"Fitted probability": subject.main.train.probability}
-    if model.method.scale != "probability":
-        scores = {f"Fitted {model.method.scale}": model.fitted_linear} | scores
+    if model.method.scale.bounded:
+        scores = {f"Fitted {model.method.scale.name}": model.fitted_linear} | scores
     yield Subheading("Fitted values")
     yield Chart(
         lambda: [score_histogram(model, values, title) for title, values in scores.items()],

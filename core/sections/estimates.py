@@ -47,7 +47,7 @@ def _in_words(model: Model, on_page: bool) -> Iterator[Block]:
 def _equation(model: Model, on_page: bool) -> Iterator[Block]:
     method = model.method
     lines = (
-        f"{method.scale.capitalize()} of ({odds_name(model, level)}) = {equation_text(model, level)}"
+        f"{method.scale.name.capitalize()} of ({odds_name(model, level)}) = {equation_text(model, level)}"
         for level in ([""] if method.single_score else model.cases.classes[1:])
     )
     if not on_page:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from core.errors import Notice
+from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import Decision, TypedValue
 from core.evaluate.validation import Validation
 from core.explain.sheet import Cell, Heading, Sheet
@@ -132,7 +133,9 @@ def test_a_search_and_a_cutoff_rule_are_told_only_while_they_hold():
     stale = prose(report_of(replace(workspace, cutoff=0.9), "write-up"))
     assert "chosen by backward search by BIC from a and g" in stale
     assert "Youden" not in stale
-    ruled = replace(workspace, cutoff=study_of(workspace).choices["youden"].cutoff)
+    ruled = replace(
+        workspace, cutoff=choose_cutoffs(study_of(workspace).rule_scores, workspace.decision)["youden"].cutoff
+    )
     assert "training scores by the rule “Youden”" in prose(report_of(ruled, "write-up"))
 
 
