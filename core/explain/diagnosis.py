@@ -107,6 +107,8 @@ def diagnosis_verdict(diagnosis: Diagnosis) -> str:
     if warnings := [_ABOUT[key][0].lower() for key in diagnosis.warnings]:
         verb = "needs" if len(warnings) == 1 else "need"
         return f"{len(warnings)} of {run} {verb} a look: {listed(warnings)}."
+    if unchecked := diagnosis.model.method.why_not("diagnostics"):
+        return unchecked
     notes = statuses.count("note")
     return f"No warning from {run}." + (f" {counted(notes, 'point')} worth knowing." if notes else "")
 

@@ -1,0 +1,316 @@
+"""What must hold for every method with every option. A new method is tested as soon as its module exists."""
+
+import io
+import shutil
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import get_args
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.linalg import null_space
+from scipy.optimize import minimize
+
+from core import read_table
+from core.design.terms import PartName, Variable
+from core.diagnose.diagnosis import diagnose
+from core.errors import InputError
+from core.evaluate.assessment import assess
+from core.evaluate.cross_validation import cross_validate
+from core.evaluate.refitting import Resample, rescored
+from core.evaluate.validation import Validation
+from core.export.code import script
+from core.infer.changes import Choices
+from core.infer.crude import crude_and_adjusted
+from core.infer.margins import marginal_effects
+from core.infer.terms import term_tests
+from core.jobs import unwatched
+from core.model.editing import usual_errors, with_method, without_term
+from core.model.methods import METHODS
+from core.model.options import REFUSALS, Option
+from core.model.proportional import proportional_odds
+from core.model.spec import Spec
+from core.prepare.columns import Rename
+from core.search.searching import run_search, search_in
+from core.table.cases import Weighting
+from core.table.subset import Condition, Subset
+from core.table.table import Table
+from core.workspace.edits import add_step
+from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.storage.strip_data import without_data
+from core.workspace.workspace import Workspace
+from tests.contracts import toys
+from tests.export.code.databases import sqlite
+from tests.export.code.running import assert_query_scores, assert_same, probabilities, run_python, run_r
+from tests.support import simulated
+
+TERMS = tuple((Variable(name),) for name in "abg")
+ENTERED = (((), -0.4), ((PartName(Variable("a")),), 0.8))
+# What each option changes in a specification.
+CHANGES = {
+    "frequency": {"weighting": Weighting("frequency", "k")},
+    "sampling": {"weighting": Weighting("sampling", "w")},
+    "trials": {"weighting": Weighting("trials", "k"), "outcome": "events", "event": "yes"},
+    "groups": {"cluster": "site"},
+    "subset": {"subset": Subset((Condition("w", ">", ("0.7",)),))},
+    "prevalence": {"prevalence": 0.1},
+    "penalty": {"penalty": 0.02},
+    "coefficients": {"coefficients": ENTERED},
+    "profile": {"intervals": "profile"},
+    **{errors: {"errors": errors} for errors in ("HC0", "HC1", "HC3")},
+}
+# What is asked of a fitted model under each of the others.
+ANALYSES = {
+    "resampling": lambda model: cross_validate(model, Validation(folds=2)),
+    "search": lambda model: searched(model),
+    "margins": marginal_effects,
+    "crude": lambda model: crude_and_adjusted(model, Choices()),
+    "brant": proportional_odds,
+}
+
+with toys.installed():
+    EVERY = dict(METHODS)
+ACCEPTED = [
+    (name, option) for name in EVERY for option in (None, *CHANGES) if option in (None, *EVERY[name].accepts)
+]
+REFUSED = [(name, option) for name in EVERY for option in CHANGES if option not in EVERY[name].accepts]
+
+
+def each(has=lambda method: True):
+    return pytest.mark.parametrize(("name", "option"), [pair for pair in ACCEPTED if has(EVERY[pair[0]])])
+
+
+def study():
+    random, frame = np.random.default_rng(4), simulated(4, 150)
+    k = random.integers(1, 4, 150)
+    return frame.assign(
+        grade=frame.y + (random.random(150) < 0.4),
+        k=k,
+        events=random.binomial(k, 0.25 + 0.4 * frame.y),
+        w=random.uniform(0.5, 2, 150).round(2),
+        site=random.integers(0, 40, 150),
+    )
+
+
+def spec_of(name, option):
+    outcome, levels = ("y", ["0", "1"]) if EVERY[name].single_score else ("grade", ["0", "1", "2"])
+    spec = with_method(Spec(outcome, "1", TERMS), name, levels, "1")
+    spec = replace(spec, **CHANGES.get(option, {}))
+    return spec if "errors" in CHANGES.get(option, {}) else replace(spec, errors=usual_errors(spec))
+
+
+@dataclass(frozen=True)
+class Example:
+    folder: object
+    workspace: Workspace
+
+    @cached_property
+    def assessment(self):
+        return assessed(self.workspace)
+
+    @property
+    def model(self):
+        return self.assessment.model
+
+    def refit(self, spec):
+        return assess(self.workspace.table, spec).model
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _with_toys():
+    with toys.installed():
+        yield
+
+
+@pytest.fixture(scope="module")
+def example_of(tmp_path_factory):
+    @cache
+    def make(name, option):
+        study().to_csv(path := tmp_path_factory.mktemp("method") / "study.csv", index=False)
+        spec = spec_of(name, option)
+        workspace = Workspace(read_table(path), outcome=spec.outcome).add_model(spec)
+        if spec.prevalence:
+            workspace = workspace.with_prevalence(spec, spec.prevalence)
+        assert workspace.active.spec == spec
+        return Example(path.parent, workspace)
+
+    return make
+
+
+@pytest.fixture
+def example(example_of, name, option):
+    return example_of(name, option)
+
+
+def assessed(workspace):
+    return assess(workspace.table, workspace.active.spec)
+
+
+def searched(model):
+    criterion = "p" if model.spec.sample_design.complications else "aic"
+    return run_search(model.table, model.spec, search_in(model.spec, "backward", criterion), model.cases)
+
+
+def reopened(workspace):
+    return open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
+
+
+def test_every_option_is_tried_and_has_a_reason():
+    assert {*CHANGES, *ANALYSES, "wald", "diagnostics"} == set(get_args(Option)) == set(REFUSALS)
+
+
+@pytest.mark.parametrize(("name", "option"), REFUSED)
+def test_an_option_that_it_does_not_declare_is_refused(name, option):
+    with pytest.raises(InputError) as refusal:
+        assess(Table.from_frame(study()), spec_of(name, option))
+    assert str(refusal.value) == EVERY[name].why_not(option) != ""
+
+
+@pytest.mark.parametrize("analysis", ANALYSES)
+@pytest.mark.parametrize("name", EVERY)
+def test_an_analysis_is_done_only_if_declared(example_of, name, analysis):
+    model = example_of(name, None).model
+    if analysis in model.method.accepts:
+        assert ANALYSES[analysis](model)
+    else:
+        with pytest.raises(InputError):
+            ANALYSES[analysis](model)
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_tests_checks_and_code_are_given_only_if_declared(example_of, name):
+    assessment, method = example_of(name, None).assessment, EVERY[name]
+    model, checks = assessment.model, diagnose(assessment).checks
+    assert (checks["residuals"].status != "skipped") == ("diagnostics" in method.accepts)
+    assert model.coefficients["p"].notna().any() == method.has_errors
+    assert ("aic" in model.measures) == bool(method.likelihood)
+    for declared, ask in (
+        (method.term_test, lambda: term_tests(model)),
+        (method.r, lambda: script("r", assessment)),
+        (method.python, lambda: script("python", assessment)),
+        ((method.classes or method.scale).sql, lambda: script("sql", assessment)),
+    ):
+        if not declared:
+            with pytest.raises(InputError):
+                ask()
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_groups_known_from_elsewhere_are_allowed_for_or_take_the_errors_away(example_of, name):
+    example = example_of(name, None)
+    model = example.refit(replace(example.model.spec, group_column="site"))
+    if model.method.has_errors and "groups" in model.method.accepts:
+        np.testing.assert_allclose(
+            model.coefficients["se"], example_of(name, "groups").model.coefficients["se"]
+        )
+    else:
+        assert model.why_no_errors
+        assert model.coefficients["se"].isna().all()
+
+
+@each(lambda method: method.term_test)
+def test_a_terms_test_is_the_one_declared(example):
+    model = example.model
+    kind = "wald" if model.robust else model.method.term_test
+    for term, test in term_tests(model).tests.items():
+        owned = [one.column is not None and one.column.term == term for one in model.parameters]
+        rows, df = model.to_original[owned], sum(owned)
+        if kind == "wald":
+            values = rows @ model.params
+            statistic = values @ np.linalg.solve(rows @ model.estimate.covariance @ rows.T, values)
+        elif kind == "profile":
+            statistic = 2 * (highest(model, rows[:0]) - highest(model, rows))
+        else:
+            larger, smaller = map(example.refit, (model.spec, without_term(model.spec, term)))
+            statistic = 2 * (larger.estimate.log_likelihood - smaller.estimate.log_likelihood)
+        freedom = model.estimate.df
+        p = stats.chi2.sf(statistic, df) if np.isinf(freedom) else stats.f.sf(statistic / df, df, freedom)
+        assert (test.df, test.p) == (df, pytest.approx(p, rel=1e-6))
+
+
+def highest(model, held):
+    """The objective's maximum with these combinations at 0, by SciPy."""
+    free = null_space(held) if len(held) else np.eye(len(model.params))
+
+    def loss(values):
+        height, gradient = model.method.objective(model.problem, free @ values)
+        return -height, -gradient @ free
+
+    return -minimize(loss, np.zeros(free.shape[1]), jac=True, tol=1e-9).fun
+
+
+@each(lambda method: "search" in method.accepts)
+def test_each_step_of_a_search_equals_a_plain_fit(example):
+    spec = replace(example.model.spec, terms=(*TERMS, (Variable("w"),), (Variable("site", "sqrt"),)))
+    steps = searched(example.refit(spec)).steps
+    assert len(steps) > 1
+    for step in steps:
+        plain = example.refit(replace(spec, terms=step.terms))
+        assert step.aic == pytest.approx(plain.aic, nan_ok=True)
+
+
+@each(lambda method: "resampling" in method.accepts)
+def test_a_fold_equals_a_plain_fit_to_its_rows(example):
+    """The plain fit has a table of only those rows, so it cannot have learnt from the others."""
+    model, frame = example.model, example.workspace.table.frame
+    rows, learns = model.cases.rows, model.cases.rows % 3 > 0
+    resample = Resample(model.cases.individuals * learns, np.flatnonzero(~learns))
+    (fold,) = rescored(model, [resample], 1, unwatched)
+    plain = assess(Table.from_frame(frame.iloc[np.unique(rows[learns])]), model.spec).model
+    wanted = probabilities(plain.predict(frame.iloc[rows[~learns]]))
+    assert not fold.troubles
+    np.testing.assert_allclose(fold.probability.reshape(wanted.shape), wanted, 1e-6)
+
+
+@each(lambda method: "margins" in method.accepts)
+def test_a_marginal_effect_is_the_mean_change_in_its_predictions(example):
+    model, frame = example.model, example.workspace.table.frame
+    cases, rows = model.cases, frame.iloc[model.cases.rows]
+    weight = cases.weight
+    if share := model.spec.prevalence:
+        weight = weight * ([1 - share, share] / cases.class_totals)[cases.outcome]
+    above, below = (probabilities(model.predict(rows.assign(a=rows.a + step))) for step in (1e-4, -1e-4))
+    found = [margin.estimate for margin in marginal_effects(model) if margin.predictor.name == "a"]
+    np.testing.assert_allclose(found, np.average(above - below, 0, weight) / 2e-4, 0, 1e-6)
+
+
+@each()
+def test_predictions_survive_renaming_saving_and_stripping_the_data(example):
+    workspace, source = example.workspace, example.workspace.source
+    wanted = probabilities(example.model.predict(source))
+    for column in dict.fromkeys([workspace.active.spec.outcome, "a", "g", *workspace.active.spec.roles, "w"]):
+        workspace = add_step(workspace, Rename(column, f"{column} `2`"))
+    opened = reopened(workspace)
+    np.testing.assert_array_equal(probabilities(assessed(opened).model.predict(source)), wanted)
+    bare = reopened(without_data(opened)[0])
+    np.testing.assert_allclose(probabilities(bare.scoring_model(bare.active).predict(source)), wanted, 1e-12)
+
+
+@each(lambda method: method.python)
+def test_python_finds_the_same(example):
+    assert_same(run_python(script("python", example.assessment), example.folder), example.assessment)
+
+
+@each(lambda method: (method.classes or method.scale).sql)
+def test_sql_finds_the_same(example):
+    assert_query_scores(sqlite, example.assessment, example.workspace.source)
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_r_finds_the_same(example_of, subtests):
+    """One test, so that R starts once."""
+    examples = {pair: example_of(*pair) for pair in ACCEPTED if EVERY[pair[0]].r}
+    for example in examples.values():
+        (example.folder / "analysis.R").write_text(script("r", example.assessment), "utf-8")
+    for pair, found in zip(examples, run_r([one.folder for one in examples.values()]), strict=True):
+        with subtests.test(str(pair)):
+            if found.get("absent") == [True]:
+                pytest.skip(found["error"][0])
+            assert "error" not in found
+            assert_same(found, examples[pair].assessment)
+
+
+def test_a_method_cannot_declare_what_it_has_no_means_for():
+    with pytest.raises(TypeError, match="gradients"):
+        replace(EVERY["cloglog"], accepts=EVERY["cloglog"].accepts | {"HC1"})
