@@ -61,7 +61,10 @@ def every_page(method):
 
 
 def test_its_fit_and_term_tests_reach_the_command_line(logitlab, file):
-    found, wanted = logitlab("fit", file, "--formula", FORMULA, "--method", "cloglog", "--show", "terms"), glm(FORMULA)
+    found, wanted = (
+        logitlab("fit", file, "--formula", FORMULA, "--method", "cloglog", "--show", "terms"),
+        glm(FORMULA),
+    )
     for row in found["coefficients"]:
         name = {"(Intercept)": "Intercept", "gq": "g[T.q]", "gr": "g[T.r]"}.get(row["term"], row["term"])
         assert (row["estimate"], row["se"]) == pytest.approx((wanted.params[name], wanted.bse[name]), 1e-5)
