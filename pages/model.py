@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import InputError
+from core.model.methods import method_named
 from core.model.specifying import starting_spec
 from ui import needs, results, show
 from ui.model import managing, options, published, rows, terms, views
@@ -52,13 +53,24 @@ with as_fitted:
     published.coefficient_boxes(workspace, saved)
     inference_pickers = partial(options.inference_pickers, fitted=fitted)
     with st.container(gap="xsmall"):
-        for label, in_use, section in (
-            ("Transforms and curves", terms.has_shapes(saved), terms.shape_pickers),
-            ("Weights and trials", spec.weighting is not None, rows.weight_pickers),
-            ("Subset of rows", bool(spec.subset), rows.subset_pickers),
-            ("Errors and intervals", options.has_own_inference(spec), inference_pickers),
+        for label, offered, in_use, section in (
+            ("Transforms and curves", True, terms.has_shapes(saved), terms.shape_pickers),
+            (
+                "Weights and trials",
+                bool(rows.weight_kinds(spec)),
+                spec.weighting is not None,
+                rows.weight_pickers,
+            ),
+            (
+                "Subset of rows",
+                "subset" in method_named(spec.method).accepts,
+                bool(spec.subset),
+                rows.subset_pickers,
+            ),
+            ("Errors and intervals", True, options.has_own_inference(spec), inference_pickers),
         ):
-            options.folded(label, in_use, section, workspace, saved)
+            if in_use or offered:
+                options.folded(label, in_use, section, workspace, saved)
 
 if assessment is None:
     st.stop()

@@ -102,7 +102,7 @@ def ratio_cells(model: Model, row: Ratio) -> list[Cell]:
 
 def ratio_remarks(model: Model, found: Sequence[Ratios]) -> Iterator[str]:
     if not model.method.has_odds_ratios:
-        yield f"A {model.method.label.lower()} model has no odds ratios, so these are differences."
+        yield model.method.sentence("has no odds ratios, so these are differences")
     if model.method.ordered:
         yield "The odds are those of a higher class."
     if outside := [ratios.predictor.name for ratios in found if ratios.extrapolated]:

@@ -33,18 +33,6 @@ class Scale:
     unit: str = ""  # in which a difference is told, if not the scale's own
     per_unit: float = 1.0  # how many of those make 1 on the scale
 
-    def __str__(self) -> str:
-        return self.name
-
-    def capitalize(self) -> str:
-        return self.name.capitalize()
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or other == self.name
-
-    def __hash__(self) -> int:
-        return hash(self.name)
-
     @property
     def link(self) -> Link:
         assert self.latent
