@@ -7,10 +7,19 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.linalg import block_diag
+from statsmodels.discrete.conditional_models import ConditionalLogit
 
+from core import fit
+from core.design.terms import Variable
 from core.evaluate.validation import Validation
 from core.explain.numbers import number
 from core.explain.sheet import Sheet
+from core.infer.terms import term_tests
+from core.model.measures import information_criteria
+from core.model.method import Estimate, Method
+from core.model.methods import METHODS
+from core.model.scale import LOG_ODDS
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.contracts import toys
@@ -134,3 +143,37 @@ def test_a_bare_method_is_refused_by_the_command_line(logitlab, file, asked):
     command, *options = asked.split()
     options += ["--out", file.with_name("code")] * (command == "export")
     assert "A bare model " in logitlab(command, file, "--formula", "y ~ a + g", "--method", "bare", *options)
+
+
+def test_a_conditional_logit_tests_terms_by_its_own_likelihood():
+    """`a` varies far more between the pairs than within them, so the plain logit finds nothing."""
+    random, pairs = np.random.default_rng(3), np.arange(200) // 2
+    frame = FRAME.assign(y=np.arange(200) % 2)
+    frame["a"] = random.normal(0, 30, 100)[pairs] + frame.y + random.normal(size=200)
+
+    def fitted(matrix):
+        return ConditionalLogit(frame.y.to_numpy(), matrix, groups=pairs).fit(method="newton", disp=False)
+
+    def estimate(problem):
+        found = fitted(problem.matrix[:, 1:])
+        return Estimate(method, np.r_[0, found.params], block_diag(0, found.cov_params()), found.llf)
+
+    method = Method(
+        name="conditional",
+        label="Conditional logistic",
+        summary="For matched sets.",
+        estimate=estimate,
+        scale=LOG_ODDS,
+        accepts=frozenset({"wald"}),
+        measure=lambda problem, found, linear: information_criteria(found.log_likelihood, 2, 100),
+        likelihood="conditional",
+        term_test="likelihood-ratio",
+    )
+    with patch.dict(METHODS, conditional=method):
+        tests = term_tests(fit(frame, "y ~ a + b", method="conditional")).tests
+    whole, without = (fitted(frame[columns].to_numpy()).llf for columns in (["a", "b"], ["b"]))
+    assert tests[(Variable("a"),)].statistic == pytest.approx(2 * (whole - without))
+    assert (
+        tests[(Variable("a"),)].p < 1e-6 < 0.5 < term_tests(fit(frame, "y ~ a + b")).tests[(Variable("a"),)].p
+    )
+    assert method.why_unranked
