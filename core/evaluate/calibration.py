@@ -16,7 +16,8 @@ from ..lazy import cached_property
 from ..model.wald import critical_value, standard_errors
 from ..numerics.newton import newton
 from .curves import UNDEFINED, Interval, around
-from .scores import LEAST_PROBABILITY, Scores
+from .metrics import LEAST_PROBABILITY
+from .scores import Scores
 
 GROUPS = 10
 _CURVE_POINTS = 60

@@ -10,8 +10,9 @@ from ..lazy import cached_property
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .assessment import Assessment
+from .metrics import LEAST_PROBABILITY
 from .rates import tallies, wilson
-from .scores import LEAST_PROBABILITY, Scored, Scores
+from .scores import Scored, Scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
 from .decision import RULES, Decision, Rule
 from .folds import kept_together
+from .metrics import count_figures
 from .scores import Scores
 from .thresholds import ThresholdTable
 from .validation import Validation
@@ -48,7 +49,7 @@ class ChosenCutoff:
     @classmethod
     def at(cls, scores: Scores, decision: Decision, cutoff: float) -> "ChosenCutoff":
         seen, real = scores.thresholds.at(cutoff), scores.population.at(cutoff)
-        rates = real.figures
+        rates = count_figures(real, cutoff)
         return cls(
             cutoff,
             real.tp + real.fp,

@@ -20,8 +20,9 @@ from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
 from .calibration import log_odds_of
 from .folds import kept_together
+from .metrics import log_losses
 from .refitting import Resample, Rescored, Trouble, batches, rescored, trouble_notices, weights_of
-from .scores import Scores, log_losses
+from .scores import Scores
 from .validation import Validation
 
 MEASURES = ("auc", "brier", "log_loss", "calibration_slope")

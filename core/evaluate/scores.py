@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats, share
+from ..arrays import Flags, Floats
 from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
@@ -16,12 +16,10 @@ from ..model.methods.library import MOST_ROWS
 from ..table.cases import Cases
 from ..table.resampling import units_by_class
 from ..table.subset import Condition
-from .curves import UNDEFINED, Interval, area_under_roc, around, average_precision, placements
+from .curves import UNDEFINED, Interval, area_under_roc, around, placements
+from .metrics import count_figures, score_figures
 from .rates import Tally, rate_intervals, tallies, wilson
 from .thresholds import ThresholdTable
-
-# As in scikit-learn: a probability that rounds to 0 or 1 is taken to be this far from it.
-LEAST_PROBABILITY = float(np.finfo(float).eps)
 
 
 def probabilities(model: Model, frame: pd.DataFrame) -> Floats:
@@ -171,25 +169,7 @@ class Scores(Scored):
     @cached_property
     def overall(self) -> dict[str, float]:
         """The figures that need no cutoff."""
-        area, weight, events = self.auc.named("auc"), self.population_weight, self.cases.outcome
-        if self.by_scikit_learn:
-            from sklearn.metrics import average_precision_score, brier_score_loss, log_loss
-
-            metrics = {
-                "average_precision": average_precision_score,
-                "brier": brier_score_loss,
-                "log_loss": log_loss,
-            }
-            return area | {
-                name: float(metric(events, self.probability, sample_weight=weight))
-                for name, metric in metrics.items()
-            }
-        total = float(weight.sum())
-        return area | {
-            "average_precision": average_precision(self.population),
-            "brier": share(float(weight @ (events - self.probability) ** 2), total),
-            "log_loss": share(float(weight @ log_losses(events == 1, self.probability)), total),
-        }
+        return self.auc.named("auc") | score_figures(self)
 
     def event_rate(self, class_weights: Floats | None = None) -> Interval:
         """Under these scores' own class weights, or those of a whole that they are part of."""
@@ -208,17 +188,11 @@ class Scores(Scored):
 
     def figures(self, cutoff: float) -> dict[str, float]:
         """The four counts are as observed; every other figure is at the real prevalence."""
-        confusion = self.population.at(cutoff)
-        found: dict[str, float] = {"n": self.size} | confusion.figures | asdict(self.thresholds.at(cutoff))
+        rates = count_figures(self.population.at(cutoff), cutoff)
+        found: dict[str, float] = {"n": self.size} | rates | asdict(self.thresholds.at(cutoff))
         for name, interval in self.rate_intervals(cutoff).items():
             found |= interval.named(name) | {name: found[name]}
-        return found | {"net_benefit": confusion.net_benefit(cutoff)} | self.overall
-
-
-def log_losses(happened: Flags, probability: Floats) -> Floats:
-    """NaN for a linear model's “probability” below 0 or above 1."""
-    of_outcome = np.maximum(np.where(happened, probability, 1 - probability), LEAST_PROBABILITY)
-    return np.where((probability < 0) | (probability > 1), np.nan, -np.log(of_outcome))
+        return found | self.overall
 
 
 def shared_cases(groups: Sequence[Cases]) -> list[Flags]:

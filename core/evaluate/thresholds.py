@@ -1,11 +1,11 @@
 """The threshold table: the one count behind every confusion matrix, cutoff rule and curve."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, share
+from ..arrays import Floats, Ints
 from ..errors import InputError
 
 
@@ -21,38 +21,20 @@ class Confusion:
         return self.tn + self.fp + self.fn + self.tp
 
     @property
-    def fractions(self) -> dict[str, tuple[float, float]]:
-        """Each rate as (part, whole)."""
-        tn, fp, fn, tp = self.tn, self.fp, self.fn, self.tp
-        return {
-            "accuracy": (tp + tn, self.total),
-            "sensitivity": (tp, tp + fn),
-            "specificity": (tn, tn + fp),
-            "precision": (tp, tp + fp),
-            "npv": (tn, tn + fn),
-            "f1": (2 * tp, 2 * tp + fp + fn),
-            "baseline_accuracy": (max(tp + fn, tn + fp), self.total),
-        }
+    def events(self) -> float:
+        return self.tp + self.fn
 
     @property
-    def figures(self) -> dict[str, float]:
-        tn, fp, fn, tp = self.tn, self.fp, self.fn, self.tp
-        rates = {name: share(*fraction) for name, fraction in self.fractions.items()}
-        events, non_events, flagged, unflagged = tp + fn, tn + fp, tp + fp, tn + fn
-        agreement = tp * tn - fp * fn
-        return {
-            **asdict(self),
-            **rates,
-            "balanced_accuracy": (rates["sensitivity"] + rates["specificity"]) / 2,
-            "lr_positive": share(tp * non_events, fp * events),
-            "lr_negative": share(fn * non_events, tn * events),
-            "mcc": share(agreement, (events * non_events * flagged * unflagged) ** 0.5),
-            "kappa": share(2 * agreement, flagged * non_events + events * unflagged),
-        }
+    def non_events(self) -> float:
+        return self.tn + self.fp
 
-    def net_benefit(self, cutoff: float) -> float:
-        """True positives per case, less false ones at the price that the cutoff implies."""
-        return share(self.tp - self.fp * share(cutoff, 1 - cutoff), self.total)
+    @property
+    def flagged(self) -> float:
+        return self.tp + self.fp
+
+    @property
+    def unflagged(self) -> float:
+        return self.tn + self.fn
 
 
 @dataclass(frozen=True, eq=False)

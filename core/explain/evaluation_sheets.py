@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import named
 from ..evaluate.assessment import ROW_SETS
+from ..evaluate.metrics import METRICS
 from ..evaluate.scores import Scores
 from .intervals import allowing_for_groups
 from .numbers import count, fixed, interval_name, plain, proportion, ratio
@@ -14,27 +15,33 @@ from .scored_on import models_note, size_heading, weighting_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
-RATE_KEYS = ("accuracy", "sensitivity", "specificity", "precision", "npv", "f1")
 WITH_LIMITS = ("", *LIMITS)
 
-_CUTOFF_KEYS = (*RATE_KEYS, "balanced_accuracy", "lr_positive", "lr_negative", "mcc", "kappa", "net_benefit")
-_OVERALL_KEYS = ("auc", "average_precision", "brier", "log_loss")
 _FORMATS: dict[str, Format] = {
-    "lr_positive": ratio,
-    "lr_negative": ratio,
-    **dict.fromkeys(("intercept", "slope", "mcc", "kappa"), partial(fixed, places=3)),
-    "net_benefit": lambda value: proportion(round(value, 12)),  # a difference, so 0 can be 1e-17
+    "proportion": proportion,
+    "ratio": ratio,
+    "signed": partial(fixed, places=3),
+    "difference": lambda value: proportion(round(value, 12)),  # 0 can come out as 1e-17
 }
+
+
+def format_of(key: str) -> Format:
+    """A metric's own. Any other figure is taken for a proportion."""
+    return _FORMATS[METRICS[key].format] if key in METRICS else proportion
 
 
 def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     figures = [one.figures(cutoff) for one in scores.values()]
     size = Cell(size_heading(scores.values()).label, help="n")
-    keys = ("n", *COUNT_KEYS, RATE_KEYS[0], "baseline_accuracy", *RATE_KEYS[1:], "auc", "brier")
+    keys = ["n", *COUNT_KEYS, *(key for key, metric in METRICS.items() if metric.main)]
+    keys.insert(keys.index("accuracy") + 1, "baseline_accuracy")
     rows = [
         [
             size if key == "n" else named_cell(key),
-            *(figure(found[key], count if key in ("n", *COUNT_KEYS) else proportion) for found in figures),
+            *(
+                figure(found[key], count if key in ("n", *COUNT_KEYS) else format_of(key))
+                for found in figures
+            ),
         ]
         for key in keys
     ]
@@ -51,7 +58,8 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     """Every measure, with its interval where it has one."""
     figures = [one.figures(cutoff) for one in scores.values()]
     rows: list[list[Cell]] = []
-    for title, keys in ((f"At a cutoff of {plain(cutoff)}", _CUTOFF_KEYS), ("At any cutoff", _OVERALL_KEYS)):
+    for title, at_cutoff in ((f"At a cutoff of {plain(cutoff)}", True), ("At any cutoff", False)):
+        keys = [key for key, metric in METRICS.items() if bool(metric.of_counts) == at_cutoff]
         rows.append([Cell(title)])
         rows += [[named_cell(key), *(with_interval(found, key) for found in figures)] for key in keys]
     headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
@@ -63,10 +71,10 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     return Sheet("All measures", headings, rows, note.strip())
 
 
-def with_interval(figures: Mapping[str, float], key: str) -> Cell:
+def with_interval(figures: Mapping[str, float], key: str, show: Format | None = None) -> Cell:
     """A figure over its interval, under a heading whose parts are WITH_LIMITS."""
     value, low, high = figures[key], figures.get(f"{key}_low", np.nan), figures.get(f"{key}_high", np.nan)
-    show = _FORMATS.get(key, proportion)
+    show = show or format_of(key)
     return Cell(
         show(value), (value, low, high), below="" if np.isnan(low) else f"({show(low)} to {show(high)})"
     )

@@ -79,7 +79,10 @@ def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -
     tests = [one.hosmer_lemeshow for one in calibrations.values()]
     rows = [
         *(
-            [named_cell(f"calibration_{key}"), *(with_interval(found, key) for found in figures)]
+            [
+                named_cell(f"calibration_{key}"),
+                *(with_interval(found, key, partial(fixed, places=3)) for found in figures),
+            ]
             for key in ("intercept", "slope")
         ),
     ]

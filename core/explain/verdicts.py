@@ -7,6 +7,7 @@ import numpy as np
 from ..compare.comparison import Comparison
 from ..errors import listed, named, quoted
 from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.metrics import count_figures
 from ..evaluate.scores import Scores
 from ..model.fitted import Model
 from .names import class_names
@@ -100,7 +101,7 @@ def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
     """`scores` is by the words that follow each share, such as "of test rows"."""
     alike: dict[str, dict[str, dict[str, float]]] = {}
     for rows, one in scores.items():
-        alike.setdefault(at_cutoff(one, cutoff), {})[rows] = one.population.at(cutoff).figures
+        alike.setdefault(at_cutoff(one, cutoff), {})[rows] = count_figures(one.population.at(cutoff), cutoff)
     sentences = []
     for setting, figures in alike.items():
         right = listed(f"{percent(found['accuracy'])} {rows}" for rows, found in figures.items())

@@ -12,9 +12,10 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
 from ..evaluate.cutoff_rules import ChosenCutoff, Spread, cutoff_for
 from ..evaluate.decision import RULES, Decision, Rule
+from ..evaluate.metrics import METRICS
 from ..evaluate.scores import Scores
 from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, out_of, rules_note
-from ..explain.evaluation_sheets import COUNT_KEYS, RATE_KEYS
+from ..explain.evaluation_sheets import COUNT_KEYS
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names
 from ..explain.numbers import proportion
@@ -32,7 +33,7 @@ MOST_PINS = 6
 _SETTINGS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top", "rule", "out_of_fold", "by_rank")
 _HELP_KEYS = (
     *COUNT_KEYS,
-    *RATE_KEYS,
+    *(key for key, metric in METRICS.items() if metric.main and metric.of_counts),
     *CHOICE_COLUMNS,
     *(f"rule_{rule}" for rule in RULES),
     *("baseline_accuracy", "cross_validated", "cutoff_spread", "rank_scale"),

@@ -120,7 +120,7 @@ def test_the_explorer_needs_no_server(offline):
         at = float(page.get_by_label("Exact value").input_value())
         real = scores.population.at(at)
         expect(page.locator("[data-cell=tp]")).to_have_text(f"{scores.thresholds.at(at).tp:.0f}")
-        expect(page.locator("[data-rate=precision]")).to_have_text(percent(real.figures["precision"]))
+        expect(page.locator("[data-rate=precision]")).to_have_text(percent(real.tp / real.flagged))
         expect(page.locator(".frequencies")).to_have_text(frequency_sentence(scores, at))
         cost = float(page.locator(".costs .readout b").inner_text())
         assert cost == pytest.approx(2 * real.fp + real.fn, rel=1e-3)

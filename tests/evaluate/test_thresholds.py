@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from core.evaluate.curves import area_under_roc, average_precision, coordinates, drawn_points
+from core.evaluate.metrics import count_figures
 from core.evaluate.thresholds import ThresholdTable
 
 
@@ -45,7 +46,7 @@ def test_average_precision_is_scikit_learns(seed):
 
 def test_what_is_undefined_is_nan_and_not_zero():
     table = table_of([0, 0], [0.2, 0.4])
-    figures = table.at(0.5).figures
+    figures = count_figures(table.at(0.5), 0.5)
     assert np.isnan([figures["precision"], figures["sensitivity"], area_under_roc(table).value]).all()
     assert figures["specificity"] == 1
 
