@@ -41,7 +41,8 @@ def _compared(
     for entry in found.entries:
         checkpoint()
         # Slow where the intervals are profiled, or the models were fitted again to their common rows.
-        _ = entry.model.coefficients, [one.overall for one in entry.assessment.scores.values()]
+        _ = entry.model.coefficients, entry.model.measures, entry.assessment.notices
+        _ = [one.overall for one in entry.assessment.scores.values()]
     return found.cross_validated(validation, progress) if validation else found
 
 
