@@ -12,14 +12,16 @@ from core.workspace.workspace import Workspace
 from . import show
 from .remedies import remedy_button
 from .runtime.background import when_ready
-from .runtime.latest import keep_only
+from .runtime.cache import Topic
+
+_FINDINGS: Topic[list[tuple[Notice, Remedy | None]]] = Topic()
 
 
 def is_told(
     workspace: Workspace, fitted: Mapping[int, Assessment], *, exact: bool, coefficients: bool = True
 ) -> bool:
     """False while it is being worked out. `fitted` is by model ID; `exact` is for what must score exactly."""
-    keep_only(key := ("disclosure", exact, tuple(fitted.items())))
+    key = _FINDINGS.latest(exact, tuple(fitted.items()))
     found = when_ready(key, lambda _: _findings(workspace, fitted, exact), "Checking for rare levels")
     if found is None:
         return False

@@ -1,6 +1,6 @@
 """A download whose file may take over a second to make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +14,7 @@ from core.jobs import Progress
 
 from . import show
 from .runtime.background import when_ready
-from .runtime.cache import Key, cached
-from .runtime.latest import keep_only
+from .runtime.cache import Topic, cached
 from .widgets import button
 
 # This many are written as CSV in well under a second.
@@ -37,13 +36,17 @@ class _Order:
         self.placed = True
 
 
+_ORDER: Topic[_Order] = Topic()
+_FILE: Topic[bytes] = Topic()
+
+
 def slow_download(
     label: str,
     make: Callable[[Progress], bytes],
     file_name: str,
     mime: str,
     *,
-    source: Key,
+    source: Hashable,
     doing: str,
     status: DeltaGenerator,
     **look: Any,
@@ -52,13 +55,13 @@ def slow_download(
 
     `source` is what the file is made from: the file is forgotten when that changes.
     """
-    keep_only(key := ("download", (st.session_state["page"], label), source))
+    key = _ORDER.latest((st.session_state["page"], label), source)
     order, name, content = cached(key, _Order), show.file_stem(label), None
     look["icon"] = ":material/download:"
     if order.placed:
         with status:
             try:
-                content = when_ready(("file", order), make, doing)
+                content = when_ready(_FILE.key(order), make, doing)
             except InputError as refusal:
                 show.error(str(refusal))
     with st.container(key=name, width="content", gap=None):
@@ -72,7 +75,7 @@ def slow_download(
 
 
 def download_all(
-    label: str, frame: Callable[[], pd.DataFrame], name: str, cells: int, source: Key, **look: Any
+    label: str, frame: Callable[[], pd.DataFrame], name: str, cells: int, source: Hashable, **look: Any
 ) -> None:
     """As `show.download`, but a file of many `cells` is written by a job."""
     if cells <= _CELLS_AT_ONCE:

@@ -13,7 +13,10 @@ from core.workspace.workspace import SavedModel, Workspace
 from . import show
 from .runtime import pending, state
 from .runtime.background import when_ready
+from .runtime.cache import Topic
 from .widgets import button, scoped
+
+_REMEDIES: Topic[tuple[Remedy, ...]] = Topic()
 
 
 def remedy_button(remedy: Remedy, place: Hashable = "", **look: Any) -> None:
@@ -46,7 +49,7 @@ def refusal(workspace: Workspace, saved: SavedModel, error: InputError) -> None:
     show.error(f"{quoted(saved.name)} cannot be fitted. {error}")
     inputs = workspace.table, saved, workspace.split
     found = when_ready(
-        ("refusal remedies", *inputs), lambda _: remedies_for_refusal(*inputs, error), "Looking for remedies"
+        _REMEDIES.key(*inputs), lambda _: remedies_for_refusal(*inputs, error), "Looking for remedies"
     )
     with st.container(horizontal=True):
         remedy_buttons(found or ())

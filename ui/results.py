@@ -20,18 +20,23 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from . import show
 from .runtime.background import required, when_ready
-from .runtime.cache import Key, cancel_work_on, entries, forget, forget_where
-from .runtime.latest import keep_only
-from .runtime.waiting import compute
+from .runtime.cache import Key, Topic, cancel_work_on, forget
 
 # Fits hold their design matrix, so only a few are kept beyond those of the models in hand.
 _SPARE_FITS = 3
 # Below this size of design matrix, folds take less time than drawing the page twice would.
 _QUICK_CELLS = 100_000
 
+_PROFILES: Topic[dict[str, Profile]] = Topic()
+_FIT: Topic[Assessment] = Topic()
+_VALIDATED: Topic[Assessment] = Topic()
+_SHARED: Topic[dict[Scores, Scores]] = Topic()
+
 
 def profiles_when_ready(table: Table) -> dict[str, Profile] | None:
-    return compute(table, (), lambda _: profile_columns(table), "Looking over the columns")
+    return when_ready(
+        _PROFILES.key(table), lambda _: profile_columns(table), "Looking over the columns", quick_on=table
+    )
 
 
 def profiles(table: Table) -> dict[str, Profile]:
@@ -42,8 +47,8 @@ def profiles(table: Table) -> dict[str, Profile]:
     return found
 
 
-def _fit_key(workspace: Workspace, model: SavedModel) -> Key:
-    return "fit", workspace.table, model.spec, workspace.split
+def _fit_key(workspace: Workspace, model: SavedModel) -> Key[Assessment]:
+    return _FIT.key(workspace.table, model.spec, workspace.split)
 
 
 def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
@@ -56,7 +61,7 @@ def assessed(workspace: Workspace, model: SavedModel) -> Assessment:
 
 def assessed_when_ready(workspace: Workspace, model: SavedModel) -> Assessment | None:
     in_hand = {_fit_key(workspace, other) for other in workspace.models}
-    left_behind = [key for key in entries() if key[0] == "fit" and key not in in_hand]
+    left_behind = [key for key in _FIT.held() if key not in in_hand]
     for key in left_behind[:-_SPARE_FITS]:
         forget(key)
     for key in left_behind[-_SPARE_FITS:]:
@@ -97,7 +102,9 @@ def validated(name: str, assessment: Assessment, *, despite_test: bool = False) 
     if assessment.held_out and not despite_test:
         return assessment
     validation = replace(st.session_state["workspace"].validation, draws=0)
-    forget_where(lambda key: key[0] == "validated" and key[2] != validation)
+    for other in _VALIDATED.held():
+        if validation not in other.inputs:
+            forget(other)
 
     def work(progress: Progress) -> Assessment:
         return with_figures(cross_validated(assessment, validation, progress, despite_test=True))
@@ -105,7 +112,7 @@ def validated(name: str, assessment: Assessment, *, despite_test: bool = False) 
     model = assessment.model
     quick = model.problem.matrix.size * validation.repeats < _QUICK_CELLS
     quick = quick and not (model.spec.search or model.method.shrinks)
-    key = ("validated", assessment, validation)
+    key = _VALIDATED.key(assessment, validation)
     return when_ready(key, work, f"Cross-validating {quoted(name)}", wait=quick) or assessment
 
 
@@ -167,7 +174,7 @@ def shared_scores(
             continue
         own = tuple(sets[rows] for sets in scores.values())
         # Sets, since the models' order follows the active one.
-        keep_only(key := ("shared", rows, frozenset(own), frozenset(fitted.values())))
+        key = _SHARED.latest(rows, frozenset(own), frozenset(fitted.values()))
         work, doing = partial(_shared, own), "Finding the rows that the models share"
         if rows in ("train", "test"):
             shared = required(key, work, doing)

@@ -1,6 +1,7 @@
 """Draws any section of core/sections on a page. The page keeps only its own controls."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
@@ -36,12 +37,13 @@ from . import show
 from .downloads import download_all
 from .rows import first_rows
 from .runtime.background import when_ready
-from .runtime.cache import Key, forget_where
-from .runtime.latest import keep_only
-from .runtime.waiting import compute
+from .runtime.cache import Topic, forget
 
 Result = TypeVar("Result")
 Controls = Mapping[str, Callable[[], None]]
+
+_RESULTS: defaultdict[Section[Any], Topic[tuple[Any]]] = defaultdict(Topic)
+_BLOCKS: Topic[list[Block]] = Topic()
 
 
 def subject_of(
@@ -88,13 +90,14 @@ def result_when_ready(section: Section[Result], subject: Subject) -> tuple[Resul
         return (section.result(subject),)
     models = tuple(subject.assessments.values())
     about = models[0] if len(models) == 1 else subject.workspace.table
-    keep_only(key := (f"section {section.name}", about, models, inputs))
+    key = _RESULTS[section].latest(about, models, inputs)
     return when_ready(key, lambda progress: (section.computed(inputs, progress),), section.doing)
 
 
 def stop(section: Section[Any]) -> None:
     """Forgets its results, and cancels the work on them."""
-    forget_where(lambda key: key[0] == f"section {section.name}")
+    for key in _RESULTS[section].held():
+        forget(key)
 
 
 def draw(
@@ -121,9 +124,9 @@ def draw(
                 chart.figures  # noqa: B018 - made here, off the page's thread
         return blocks
 
-    table, choices = subject.workspace.table, (section.name, subject.key, result)
-    keep_only(key := (doing := f"Drawing “{section.title}”", table, choices))
-    blocks = compute(table, choices, compose, doing)
+    table = subject.workspace.table
+    key = _BLOCKS.latest((section.title, table), section, subject.key, result)
+    blocks = when_ready(key, compose, f"Drawing “{section.title}”", quick_on=table)
     if blocks is None:
         return False
     page = _Renderer(controls or {}, key)
@@ -137,7 +140,7 @@ def draw(
 
 
 class _Renderer:
-    def __init__(self, controls: Controls, source: Key) -> None:
+    def __init__(self, controls: Controls, source: Hashable) -> None:
         self.controls, self.source = controls, source
         self.charts: list[tuple[DeltaGenerator, Any, str]] = []
         self.titles: list[str] = []

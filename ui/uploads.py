@@ -11,11 +11,13 @@ from core.table.table import Table
 
 from . import show
 from .runtime.background import when_ready
-from .runtime.cache import forget_derived_from
+from .runtime.cache import Topic, forget_derived_from
 from .upload_box import upload_box
 from .widgets import button, scoped
 
 Result = TypeVar("Result")
+
+_READ: Topic[Any] = Topic()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ def uploader(label: str, **look: Any) -> None:
 def when_read(file: HeldFile, like: Table, read: Callable[[HeldFile, Table], Result]) -> Result | None:
     """None while the page shows progress instead, or a question about the file."""
     try:
-        return when_ready(("held file", file, like), lambda _: read(file, like), "Reading the file")
+        return when_ready(_READ.key(file, like), lambda _: read(file, like), "Reading the file")
     except Question as question:
         show.answer(f"{file.name}: {question.asks}")
         with st.container(horizontal=True):

@@ -18,8 +18,10 @@ from . import show
 from .data import reading_attempt
 from .predict import cases, files
 from .runtime import libraries, state
-from .runtime.cache import cached
+from .runtime.cache import Topic, cached
 from .widgets import bound, title_with_models
+
+_SCORING_MODEL: Topic[ScoringModel] = Topic()
 
 
 def page(workspace: Workspace, name: str, title: str) -> None:
@@ -78,4 +80,4 @@ def add_data(workspace: Workspace) -> None:
 
 
 def _scoring_model(workspace: Workspace, model: SavedModel) -> ScoringModel:
-    return cached(("scoring model", workspace.source, model.id), partial(workspace.scoring_model, model))
+    return cached(_SCORING_MODEL.key(workspace.source, model.id), partial(workspace.scoring_model, model))

@@ -111,7 +111,7 @@ def labels(session):
 def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
     slowed, monkeypatch, target, page, tab, answer
 ):
-    monkeypatch.setattr("ui.runtime.waiting._MOST_CELLS_AT_ONCE", 0)
+    monkeypatch.setattr("ui.runtime.background._MOST_CELLS_AT_ONCE", 0)
     slow = slowed(target)
     second = Table.from_frame(planted()) if "extern" in target else None
     session = on(Session(two_models(external=second), "learn"), page, tab)

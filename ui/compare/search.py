@@ -20,8 +20,10 @@ from core.workspace.workspace import SavedModel, Workspace
 from .. import show
 from ..runtime import state
 from ..runtime.background import when_ready
-from ..runtime.latest import keep_only
+from ..runtime.cache import Topic
 from ..widgets import bound, button, scoped
+
+_SEARCH: Topic[Path] = Topic()
 
 
 def search(workspace: Workspace, saved: SavedModel) -> None:
@@ -34,7 +36,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
     whose = "terms of" if scope == saved.spec.terms else "candidates behind"
     show.note(f"Searching among the {len(scope):,} {whose} the active model, {quoted(saved.name)}.")
     table, split, spec = workspace.table, workspace.split, replace(saved.spec, terms=scope, search=None)
-    keep_only(key := ("search", workspace.source, table, spec, split, asked))
+    key = _SEARCH.latest(workspace.source, table, spec, split, asked)
     if reason := why_not(saved.spec, asked):
         show.answer(reason)
         return

@@ -1,5 +1,6 @@
 """The Compare page's models side by side."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 
 import streamlit as st
@@ -13,9 +14,11 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from .. import results, sections, show
 from ..runtime.background import when_ready
-from ..runtime.cache import Key, forget_where
+from ..runtime.cache import Topic
 
 _STAR_NAMES = {"R": "0.05, 0.01, 0.001 (R)", "economics": "0.1, 0.05, 0.01 (economics)"}
+
+_FOLDED: Topic[Comparison] = Topic()
 
 
 def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
@@ -46,11 +49,10 @@ def _star_picker() -> None:
     )
 
 
-def _with_folds(comparison: Comparison, validation: Validation, fitted: Key) -> Comparison:
+def _with_folds(comparison: Comparison, validation: Validation, fitted: Hashable) -> Comparison:
     """Cross-validated once that is ready, unless there are test rows."""
-    key = ("folds of", comparison, validation, fitted)
     # Only the latest is kept: on common rows, it holds a second fit of every model.
-    forget_where(lambda other: other[0] == key[0] and other != key)
+    key = _FOLDED.latest(None, comparison, validation, fitted)
     if all(entry.assessment.held_out for entry in comparison.entries):
         return comparison
 

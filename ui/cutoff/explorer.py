@@ -25,8 +25,11 @@ from .. import results, show
 from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import asked_for, when_ready
-from ..runtime.cache import cached
-from ..runtime.latest import keep_only
+from ..runtime.cache import Topic, cached
+
+_CHOICES: Topic[dict[Rule, ChosenCutoff]] = Topic()
+_RULE_SCORES: Topic[Scores] = Topic()
+_SPREAD: Topic[Spread] = Topic()
 
 
 def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
@@ -62,7 +65,7 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
 
 
 def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:
-    keep_only(key := ("choices", lead, scores, decision.targets))
+    key = _CHOICES.latest(lead, scores, decision.targets)
     return cached(key, lambda: choose_cutoffs(scores, decision))
 
 
@@ -74,13 +77,12 @@ def _rule_scores(workspace: Workspace, name: str, lead: Assessment, shown: Score
     show.notices(folded.validation_notices)
     if (own := folded.out_of_fold) is None:
         return None
-    keep_only(key := ("rule scores", lead, own, shown))
-    return cached(key, lambda: on_rows_of(own, shown))
+    return cached(_RULE_SCORES.latest(lead, own, shown), lambda: on_rows_of(own, shown))
 
 
 def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
     targets, validation = workspace.decision.targets, workspace.validation
-    keep_only(key := ("cutoff spread", lead, scores, targets, validation))
+    key = _SPREAD.latest(lead, scores, targets, validation)
     if len(scores.cases) > MOST_ROWS_UNASKED and not asked_for(key, "Show how far each rule's cutoff moves"):
         return {}
     try:

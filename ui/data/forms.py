@@ -23,7 +23,7 @@ from core.table.profile import Profile
 from core.table.subset import Condition, Relation
 from core.table.table import Table
 
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 
 _MOST_OFFERED = 300
 _EARLIEST, _LATEST = "1800-01-01", "2200-01-01"
@@ -39,6 +39,9 @@ _RELATIONS: dict[Kind, dict[Relation, str]] = {
         "!=": "is none of",
     },
 }
+
+_LEVELS: Topic[list[str]] = Topic()
+_MEDIAN: Topic[Any] = Topic()
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,14 @@ class Fields:
             rows = self.table.column(self.column).value_counts()
             return [level_name(value) for value in rows[rows > 0].head(_MOST_OFFERED).sort_index().index]
 
-        offered = cached(("offered levels", self.table, self.column), commonest)
+        offered = cached(_LEVELS.key(self.table, self.column), commonest)
         many = self.profile.distinct > _MOST_OFFERED
         hint = "Choose or type" if many else "Choose"
         return tuple(self.ask(st.multiselect, label, offered, accept_new_options=many, placeholder=hint))
 
     def middle(self) -> Any:
         column = self.table.column(self.column)
-        return cached(("middle", self.table, self.column), lambda: column.quantile(0.5, "lower"))
+        return cached(_MEDIAN.key(self.table, self.column), lambda: column.quantile(0.5, "lower"))
 
     def day(self, label: str, default: pd.Timestamp) -> str:
         ends = min(_EARLIEST, str(default.date())), max(_LATEST, str(default.date()))

@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from core.explain.sheet import Sheet
 from core.explain.table_sheets import column_sheet
 from core.explain.user_rows import as_typed
 from core.workspace.workspace import Workspace
@@ -12,10 +13,13 @@ from .. import show
 from ..downloads import download_all
 from ..results import profiles
 from ..rows import sendable
-from ..runtime.waiting import compute
+from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from . import reading
 
 _MOST_CELLS = 20_000
+
+_SUMMARY: Topic[Sheet] = Topic()
 
 
 def rows(workspace: Workspace) -> None:
@@ -46,5 +50,7 @@ def rows(workspace: Workspace) -> None:
 
 def columns(workspace: Workspace) -> None:
     table, found = workspace.table, profiles(workspace.table)
-    if sheet := compute(table, (), lambda _: column_sheet(table, found), "Summarising the columns"):
+    if sheet := when_ready(
+        _SUMMARY.key(table), lambda _: column_sheet(table, found), "Summarising the columns", quick_on=table
+    ):
         show.sheet(sheet)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, Notice
 from core.workspace.storage.project import SUFFIX, is_project, open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
@@ -15,7 +15,7 @@ from .. import disclosure, results, show
 from ..downloads import slow_download
 from ..runtime import pending, state
 from ..runtime.background import when_ready
-from ..runtime.latest import keep_only
+from ..runtime.cache import Topic
 from ..widgets import scoped
 
 _WITH, _WITHOUT = "With the data", "Without the data"
@@ -25,6 +25,8 @@ _HOLDS = {
     _WITHOUT: "The fitted models of this outcome, the steps and the cutoff: enough to score new cases. "
     "It holds no rows: only each predictor's levels or rounded range, and the values that your steps name.",
 }
+
+_WITHOUT_DATA: Topic[tuple[Workspace, list[Notice]]] = Topic()
 
 
 def project_download(workspace: Workspace) -> None:
@@ -59,8 +61,7 @@ def opened_as_project(data: bytes, name: str) -> bool:
 
 
 def _stripped(workspace: Workspace) -> Workspace | None:
-    key = "without data", workspace.source, workspace
-    keep_only(key)
+    key = _WITHOUT_DATA.latest(workspace.source, workspace)
     try:
         ready = when_ready(key, lambda progress: without_data(workspace, progress), "Fitting the models")
     except InputError as refusal:

@@ -19,7 +19,7 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..results import profiles
 from ..runtime import background, pending, state
-from ..runtime.cache import forget
+from ..runtime.cache import Topic, forget
 from ..upload_box import upload_box
 from ..widgets import button
 from .attempts import Purpose, attempt_key
@@ -27,6 +27,8 @@ from .project import opened_as_project
 from .reading_options import Upload, file_options, top_of_file
 
 _ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
+
+_READ: Topic[FileTable | InputError] = Topic()
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def follow(purpose: Purpose) -> None:
     attempt: Attempt | None = st.session_state.get(attempt_key(purpose))
     if attempt is None or (purpose != "open" and pending.under_way()):
         return
-    result = background.when_ready(("read", attempt), lambda _: _read(attempt, purpose), "Reading the file")
+    result = background.when_ready(_READ.key(attempt), lambda _: _read(attempt, purpose), "Reading the file")
     if isinstance(result, InputError):
         _ask(purpose, attempt, result)
     elif result is not None:
@@ -95,7 +97,7 @@ def _uploads() -> WeakKeyDictionary[Table, Upload]:
 
 def _end(purpose: Purpose) -> None:
     if attempt := st.session_state.pop(attempt_key(purpose), None):
-        forget(("read", attempt))
+        forget(_READ.key(attempt))
 
 
 def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:

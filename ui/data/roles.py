@@ -17,8 +17,11 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..results import profiles
 from ..runtime import inbox, state
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 from ..widgets import bound, button
+
+_TALLY: Topic[dict[str, int]] = Topic()
+_STARTING_SPEC: Topic[Spec] = Topic()
 
 
 def _fit(spec: Spec) -> None:
@@ -47,7 +50,7 @@ def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
         counts = as_categorical(workspace.table.column(column)).value_counts(sort=False)
         return {str(level): int(rows) for level, rows in counts.items() if rows}
 
-    return cached(("rows by level", workspace.table, column), tally)
+    return cached(_TALLY.key(workspace.table, column), tally)
 
 
 def _can_be_outcome(profile: Profile) -> bool:
@@ -111,7 +114,7 @@ def first_model_buttons(workspace: Workspace) -> None:
         return
     chosen = workspace.table, workspace.outcome, workspace.event, tuple(predictors)
     try:
-        spec = cached(("starting spec", *chosen), lambda: starting_spec(*chosen))
+        spec = cached(_STARTING_SPEC.key(*chosen), lambda: starting_spec(*chosen))
     except InputError as error:
         show.error(str(error))
         return

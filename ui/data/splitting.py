@@ -29,7 +29,8 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..results import profiles
 from ..runtime import state
-from ..runtime.waiting import compute
+from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from ..widgets import bound
 
 _KINDS = {
@@ -39,6 +40,8 @@ _KINDS = {
     "date": "By date",
     "group": "By group, such as patient",
 }
+
+_SIZES: Topic[str] = Topic()
 
 
 def _set(split: Split | None) -> None:
@@ -263,7 +266,8 @@ def _sizes(workspace: Workspace, outcome: str) -> None:
         return sizes if column is None else f"{sizes} Rows with the same {quoted(column)} stay on one side."
 
     try:
-        if sizes := compute(workspace.table, (outcome, workspace.split), describe, "Splitting the rows"):
+        key = _SIZES.key(workspace.table, outcome, workspace.split)
+        if sizes := when_ready(key, describe, "Splitting the rows", quick_on=workspace.table):
             show.note(sizes)
     except InputError as error:
         show.error(str(error))

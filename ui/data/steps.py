@@ -25,12 +25,17 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..results import profiles
 from ..runtime import inbox, state
+from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from ..runtime.pending import revise, under_way
-from ..runtime.waiting import compute
 from ..widgets import bound, button, scoped
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
 
 _MOST_RENAMES = 3  # offered at a time
+
+_WAITING: Topic[tuple[list[Notice], list[Notice]]] = Topic()
+_TRIAL: Topic[tuple[str, str, list[Notice]]] = Topic()
+_EFFECTS: Topic[list[str]] = Topic()
 
 
 def view(workspace: Workspace) -> None:
@@ -70,11 +75,11 @@ def waiting_models(workspace: Workspace) -> None:
     """Whatever is set aside, each with the way to give it up."""
     if not (any(_waiting(workspace)[:3]) or lacks_groups(workspace)):
         return
-    parts, reasons = compute(
-        workspace.table,
-        _waiting(workspace),
+    parts, reasons = when_ready(
+        _WAITING.key(workspace.table, _waiting(workspace)),
         lambda _: (waiting_parts(workspace), waiting_notices(workspace)),
         "Checking the models",
+        quick_on=workspace.table,
     ) or ((), ())
     for at, notice in enumerate(parts):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -109,8 +114,8 @@ def _form(
     if step is None:
         st.session_state.pop(clicked, None)
         return
-    chosen = step, workspace.all_models, workspace.split, workspace.outcome
-    trial = compute(workspace.table, chosen, lambda _: _trial(workspace, step), "Trying the step")
+    tried = _TRIAL.key(workspace.table, step, workspace.all_models, workspace.split, workspace.outcome)
+    trial = when_ready(tried, lambda _: _trial(workspace, step), "Trying the step", quick_on=workspace.table)
     fault, effect, warnings = trial or ("", "", [])
     # A click is acted on here, where the step includes whatever was typed just before it.
     was_clicked = st.session_state.get(clicked)
@@ -178,7 +183,12 @@ def _step_list(workspace: Workspace) -> None:
         )
         return
     source, steps = workspace.source, workspace.steps
-    effects = compute(source, steps, partial(_effects, source, steps), "Counting what the steps do")
+    effects = when_ready(
+        _EFFECTS.key(source, steps),
+        partial(_effects, source, steps),
+        "Counting what the steps do",
+        quick_on=source,
+    )
     for at, step in enumerate(steps):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"listed-step-{at}"):
             with st.container(gap=None):

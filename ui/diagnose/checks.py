@@ -20,6 +20,7 @@ from .. import show
 from ..remedies import refusal, remedy_button, remedy_buttons
 from ..runtime import inbox
 from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from ..widgets import bound, scoped
 
 # By status: a colour, and an icon that says the same without it.
@@ -29,6 +30,8 @@ _BADGES = {
     "fine": ("green", "check"),
     "skipped": ("gray", "remove"),
 }
+
+_FIGURES: Topic[dict[str, go.Figure]] = Topic()
 
 
 def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *, first: bool) -> None:
@@ -52,7 +55,7 @@ def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *,
 def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: str) -> None:
     check, model, colour = finding.check, assessment.model, model_colour(saved.colour)
     figures = when_ready(
-        ("check figures", assessment, check, colour),
+        _FIGURES.key(assessment, check, colour),
         lambda _: check_figures(check, model, colour),
         "Drawing the picture",
     )

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
-from core.infer.predictor import predictors_of
+from core.infer.predictor import Predictor, predictors_of
 from core.sections.crude import CRUDE
 from core.sections.ratios import RATIOS
 from core.sections.subject import Subject
 from core.workspace.workspace import SavedModel
 
 from .. import sections, show
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 from .choosing import chosen_predictor
+
+_PREDICTORS: Topic[dict[str, Predictor]] = Topic()
 
 
 def effects(saved: SavedModel, subject: Subject) -> None:
@@ -27,7 +29,7 @@ def effects(saved: SavedModel, subject: Subject) -> None:
         label_visibility="collapsed",
         persist_state="session",
     )
-    predictors = cached(("predictors", subject.main), lambda: predictors_of(subject.model))
+    predictors = cached(_PREDICTORS.key(subject.main), lambda: predictors_of(subject.model))
     choices = subject.workspace.contrasts.suiting(predictors)
     subject = subject.selecting(contrasts=choices)
     if kinds[title] is RATIOS:

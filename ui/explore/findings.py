@@ -9,21 +9,24 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..remedies import remedy_button
 from ..results import profiles
-from ..runtime.waiting import compute
+from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 
 _BUTTONS_IN_SIGHT = 2
 _MOST_SHOWN = 12
+
+_FINDINGS: Topic[list[Finding]] = Topic()
 
 
 def found_in(workspace: Workspace) -> list[Finding] | None:
     """None while the check is still running."""
     columns = profiles(workspace.table)
     chosen = workspace.outcome, workspace.event, workspace.split, workspace.reserved, workspace.active
-    return compute(
-        workspace.table,
-        (*chosen, workspace.cutoff == 0.5),
+    return when_ready(
+        _FINDINGS.key(workspace.table, *chosen, workspace.cutoff == 0.5),
         lambda progress: findings(workspace, columns, progress),
         "Checking the data",
+        quick_on=workspace.table,
     )
 
 

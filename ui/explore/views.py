@@ -4,14 +4,17 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TypeVar
 
+import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from core.charts import explore as charts
 from core.explain import explore_sheets as sheets
 from core.explain.names import described
+from core.explain.sheet import Sheet
 from core.explore.correlations import MOST_COLUMNS, correlations
 from core.explore.rates import Groups, groups_of
-from core.explore.summary import missing_patterns
+from core.explore.summary import MissingPattern, missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
 from core.sections.baseline import BASELINE
@@ -21,15 +24,23 @@ from core.workspace.workspace import Workspace
 from .. import sections, show
 from ..results import profiles
 from ..runtime.background import required
+from ..runtime.cache import Topic
 from ..widgets import scoped
 
 Result = TypeVar("Result")
 
 _MOST_SUMMARISED = 200
 
+_VIEW: Topic[View] = Topic()
+_GROUPS: Topic[Groups] = Topic()
+_SPREAD: Topic[tuple[go.Figure, go.Figure]] = Topic()
+_SUMMARY: Topic[list[Sheet]] = Topic()
+_CORRELATIONS: Topic[pd.DataFrame] = Topic()
+_MISSING: Topic[tuple[str, list[MissingPattern]]] = Topic()
 
-def _computed(work: Callable[[Progress], Result], *key: Hashable) -> Result:
-    return required(("explore", *key), work, "Summarising")
+
+def _computed(work: Callable[[Progress], Result], topic: Topic[Result], *inputs: Hashable) -> Result:
+    return required(topic.key(*inputs), work, "Summarising")
 
 
 def _view(workspace: Workspace) -> View:
@@ -50,7 +61,7 @@ def _view(workspace: Workspace) -> View:
         split,
         workspace.group_column,
     )
-    return _computed(lambda _: view_of(*chosen), "view", *chosen)
+    return _computed(lambda _: view_of(*chosen), _VIEW, *chosen)
 
 
 def _predictors(workspace: Workspace) -> list[str]:
@@ -115,7 +126,7 @@ def by_outcome(workspace: Workspace) -> None:
             event = st.selectbox(
                 "Rate of", range(len(classes)), len(classes) - 1, classes.__getitem__, width=220
             )
-    groups = _computed(lambda _: groups_of(view, name, bins), "groups", view, name, bins)
+    groups = _computed(lambda _: groups_of(view, name, bins), _GROUPS, view, name, bins)
     show.answer(sheets.rate_verdict(view, name, groups, event))
     if numeric:
         _number_charts(view, name, groups, event)
@@ -126,7 +137,7 @@ def by_outcome(workspace: Workspace) -> None:
 
 def _number_charts(view: View, name: str, groups: Groups, event: int) -> None:
     box, density = _computed(
-        lambda _: (charts.box_chart(view, name), charts.density_chart(view, name)), "spread", view, name
+        lambda _: (charts.box_chart(view, name), charts.density_chart(view, name)), _SPREAD, view, name
     )
     rate, logit = st.columns(2, gap="medium")
     with rate:
@@ -147,7 +158,7 @@ def summary(workspace: Workspace) -> None:
     names = tuple(table.columns)
     if len(names) > _MOST_SUMMARISED:
         names = _some_columns("Columns to summarise", table.columns, table.columns, _MOST_SUMMARISED)
-    for sheet in _computed(partial(sheets.summary_sheets, table, names), "summary", table, names):
+    for sheet in _computed(partial(sheets.summary_sheets, table, names), _SUMMARY, table, names):
         show.sheet(sheet)
 
 
@@ -162,7 +173,7 @@ def correlated(workspace: Workspace) -> None:
         usual = [name for name in _predictors(workspace) if name in offered]
         names = _some_columns("Columns to correlate", offered, usual, MOST_COLUMNS)
         view = _view(workspace)
-    matrix = _computed(partial(correlations, view, names), "correlations", view, names)
+    matrix = _computed(partial(correlations, view, names), _CORRELATIONS, view, names)
     if len(matrix) < 2:
         show.answer("Correlations need two columns that hold numbers or have two levels.")
         return
@@ -181,7 +192,7 @@ def correlated(workspace: Workspace) -> None:
 def missing(workspace: Workspace) -> None:
     table = workspace.table
     verdict, patterns = _computed(
-        lambda _: (sheets.missing_verdict(table), missing_patterns(table)), "missing", table
+        lambda _: (sheets.missing_verdict(table), missing_patterns(table)), _MISSING, table
     )
     show.answer(verdict)
     if any(pattern.columns for pattern in patterns):

@@ -10,10 +10,12 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..model.published import entry_button
 from ..runtime import state
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 from ..widgets import bound, button
 
 EXAMPLE, OWN = "example", "mine"
+
+_SAMPLE: Topic[Workspace] = Topic()
 
 
 def choose(what: str, choice: str | None) -> None:
@@ -76,7 +78,7 @@ def data_picker(lesson: Lesson) -> Workspace:
     if own and choice == OWN:
         return own
     name = lesson.sample if choice == EXAMPLE else choice
-    return cached(("lesson sample", name), lambda: open_sample(name) if name else made_up_trial())
+    return cached(_SAMPLE.key(name), lambda: open_sample(name) if name else made_up_trial())
 
 
 def unsuitable(reason: str) -> None:

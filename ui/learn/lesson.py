@@ -13,9 +13,13 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..live import live_picture
 from ..runtime.background import required, when_ready
-from ..runtime.cache import forget
+from ..runtime.cache import Topic
 from ..widgets import bound
 from .choosing import data_picker
+
+_EXERCISE: Topic[Exercise] = Topic()
+_MATERIAL: Topic[Material] = Topic()
+_ANSWER: Topic[Any] = Topic()
 
 
 def picture(lesson: Lesson) -> None:
@@ -27,7 +31,7 @@ def picture(lesson: Lesson) -> None:
     with bar:
         along = _predictor_picker(lesson, material)
     exercise = required(
-        ("exercise", lesson.name, material, along),
+        _EXERCISE.key(lesson.name, material, along),
         lambda progress: prepare(lesson.name, material, along, progress),
         "Preparing the lesson",
     )
@@ -41,7 +45,7 @@ def _material(workspace: Workspace, lesson: Lesson) -> Material:
     spec, split = workspace.active and workspace.active.spec, None if lesson.splits else workspace.split
     choices = workspace.outcome, workspace.event, workspace.reserved, spec, split
     return required(
-        ("material", workspace.table, choices),
+        _MATERIAL.key(workspace.table, choices),
         lambda _: material_of(workspace, whole=lesson.splits),
         "Fitting the lesson's model",
     )
@@ -98,10 +102,7 @@ def _live(lesson: Lesson, material: Material, exercise: Exercise) -> None:
 
 def _answer(exercise: Exercise, state: State) -> object:
     """Only the latest is kept, so that a long play does not crowd the user's fits out of memory."""
-    key = "lesson answer", exercise, tuple(state.items())
-    if (last := st.session_state.get("learn answer", key)) != key:
-        forget(last)
-    st.session_state["learn answer"] = key
+    key = _ANSWER.latest(None, exercise, tuple(state.items()))
     return when_ready(key, lambda _: exercise.answer(state), "Working through every row")
 
 

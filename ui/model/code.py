@@ -11,9 +11,12 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from .. import disclosure, show
 from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 
 _SCRIPT = "This {} script goes from your file to the same numbers, without Logit Lab."
 _QUERY = "This query adds each row's probability to a table named “data”, in SQLite or PostgreSQL."
+
+_CODE: Topic[str] = Topic()
 
 
 def code(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> None:
@@ -60,7 +63,7 @@ def downloads(saved: SavedModel, assessment: Assessment) -> None:
 
 def _written(language: Language, assessment: Assessment) -> str | None:
     return when_ready(
-        ("code", language, assessment), lambda _: script(language, assessment), "Writing the code"
+        _CODE.key(language, assessment), lambda _: script(language, assessment), "Writing the code"
     )
 
 

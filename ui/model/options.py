@@ -19,7 +19,7 @@ from core.workspace.workspace import SavedModel, Workspace
 from .. import show
 from ..results import profiles
 from ..runtime import state
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 from ..widgets import bound
 from .editing import spec_widget
 
@@ -34,6 +34,8 @@ _INTERVALS: dict[Intervals, str] = {"wald": "Wald", "profile": "Profile likeliho
 _AUTOMATIC = "automatic"  # stands for the method that took the place of the one chosen
 
 Section = Callable[[Workspace, SavedModel], None]
+
+_CLASSES: Topic[list[str]] = Topic()
 
 
 def folded(label: str, in_use: bool, section: Section, workspace: Workspace, model: SavedModel) -> None:
@@ -52,7 +54,7 @@ def _levels(workspace: Workspace, spec: Spec, subset: Subset | None = None) -> l
     """Empty where the outcome is no set of classes."""
     try:
         return cached(
-            ("classes", workspace.table, spec.outcome, subset),
+            _CLASSES.key(workspace.table, spec.outcome, subset),
             lambda: outcome_levels(workspace.table, spec.outcome, subset),
         )
     except InputError:

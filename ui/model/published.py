@@ -1,5 +1,6 @@
 """Typing in the coefficients of a published model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
@@ -17,9 +18,12 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
 from ..runtime import inbox, state
-from ..runtime.waiting import compute
+from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from ..widgets import button
 from .editing import spec_widget
+
+_COLUMNS: Topic[Sequence[DesignColumn]] = Topic()
 
 
 def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
@@ -27,8 +31,11 @@ def coefficient_boxes(workspace: Workspace, model: SavedModel) -> None:
         return
     table, split, blank = workspace.table, workspace.split, replace(model.spec, coefficients=())
     try:
-        columns = compute(
-            table, (blank, split), lambda _: coefficient_columns(table, blank, split), "Listing the terms"
+        columns = when_ready(
+            _COLUMNS.key(table, blank, split),
+            lambda _: coefficient_columns(table, blank, split),
+            "Listing the terms",
+            quick_on=table,
         )
     except InputError:
         return  # the page says why, where the results would be

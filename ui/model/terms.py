@@ -21,7 +21,7 @@ from .. import show
 from ..data.roles import left_out_note
 from ..results import profiles
 from ..runtime import state
-from ..runtime.cache import cached
+from ..runtime.cache import Topic, cached
 from ..widgets import bound, button, scoped
 from .editing import edit_spec, exists, spec_widget
 
@@ -37,6 +37,8 @@ _SHAPES: dict[tuple[Transform, float], str] = {
     ("ns", 4): "Spline, 4 df",
     ("ns", 5): "Spline, 5 df (supple)",
 }
+
+_LEVELS: Topic[list[str]] = Topic()
 
 
 def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
@@ -182,7 +184,7 @@ def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | No
 
 
 def _reference_picker(workspace: Workspace, model: SavedModel, column: str, fitted: Model | None) -> None:
-    levels = cached(("levels", workspace.table, column), lambda: levels_of(workspace.table.column(column)))
+    levels = cached(_LEVELS.key(workspace.table, column), lambda: levels_of(workspace.table.column(column)))
     reference = dict(model.spec.references).get(column, levels[0])
     # A subset, a split or missing cells can leave the fit fewer levels than the table has.
     if fitted and isinstance(coding := codings_by_column(fitted).get(column), Factor):

@@ -25,7 +25,10 @@ from .. import results, show
 from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import required
+from ..runtime.cache import Topic
 from ..widgets import bound, button, scoped
+
+_SUMMARY: Topic[TrainingSummary] = Topic()
 
 
 def view(
@@ -68,7 +71,7 @@ def _predicts(model: ScoringModel) -> tuple[bool, frozenset[str]]:
 
 def summarised(name: str, assessment: Assessment) -> TrainingSummary:
     return required(
-        ("training summary", assessment),
+        _SUMMARY.key(assessment),
         lambda _: TrainingSummary.of(assessment.model),
         f"Finding the typical case of {quoted(name)}",
     )

@@ -24,10 +24,13 @@ from ..downloads import download_all
 from ..rows import MOST_ROWS, first_rows
 from ..runtime import state
 from ..runtime.background import required, when_ready
-from ..runtime.latest import keep_only
+from ..runtime.cache import Topic
 from ..widgets import bound
 
 _BOX = "File to score"
+
+_UNLABELLED: Topic[NewRows] = Topic()
+_SCORED: Topic[tuple[pd.DataFrame, list[Notice]]] = Topic()
 
 
 def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
@@ -49,7 +52,7 @@ def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> Non
 def unlabelled(workspace: Workspace) -> NewRows:
     """The table's own rows that have no outcome."""
     return required(
-        ("unlabelled", workspace.table, workspace.outcome),
+        _UNLABELLED.key(workspace.table, workspace.outcome),
         lambda _: NewRows.of(workspace.source.frame.loc[workspace.cases_to_score.index]),
         "Looking for rows without an outcome",
     )
@@ -61,7 +64,7 @@ def unlabelled_view(workspace: Workspace, models: Mapping[str, ScoringModel]) ->
 
 def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows, file: str) -> None:
     cutoff, top = workspace.cutoff, workspace.decision.flagged_top
-    keep_only(key := ("scored rows", rows, model, cutoff, top))
+    key = _SCORED.latest(rows, model, cutoff, top)
 
     def work(progress: Progress) -> tuple[pd.DataFrame, list[Notice]]:
         scored = score_rows(model, rows, cutoff, top)

@@ -8,7 +8,7 @@ import streamlit as st
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
 from core.export.report.build import build_report, offered_sections, outlines
-from core.export.report.document import Report
+from core.export.report.document import Chapter, Report
 from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
 from core.jobs import Progress, stage
@@ -18,8 +18,7 @@ from .. import disclosure, results, show
 from ..downloads import slow_download
 from ..model.code import downloads
 from ..runtime.background import when_ready
-from ..runtime.cache import cached
-from ..runtime.latest import keep_only
+from ..runtime.cache import Topic, cached
 from ..sidebar import active_model_picker
 from ..widgets import bound, button, scoped
 
@@ -29,6 +28,10 @@ _ROWS_HELP = (
     "Leave it off for anyone who should not see the data."
 )
 _MOST_PREVIEWED = 850_000  # bytes, which keeps the whole page under a megabyte
+
+_STUDY: Topic[Study] = Topic()
+_MODEL_CHAPTERS: Topic[dict[str, Chapter]] = Topic()
+_PAGE: Topic[tuple[Report, bytes]] = Topic()
 
 
 def report(workspace: Workspace) -> None:
@@ -135,17 +138,15 @@ def _written(
     fitted = results.validated_all(fitted)
     if not all(one.held_out or one.folding for one in fitted.values()):
         return None
-    keep_only(key := ("report", "study", workspace, tuple(fitted.items()), refused, with_rows))
+    key = _STUDY.latest(None, workspace, tuple(fitted.items()), refused, with_rows)
     study = cached(key, lambda: Study(workspace, fitted, with_rows, refused))
-    keep_only(shared := ("report", "model", study.model_basis))
-    study.model_chapters = cached(shared, dict)
+    study.model_chapters = cached(_MODEL_CHAPTERS.latest(None, study.model_basis), dict)
 
     def work(progress: Progress) -> tuple[Report, bytes]:
         document = build_report(study, sections, title, lambda done: progress(0.8 * done))
         return document, rendered(document, "html", stage(progress, 4, 5))
 
-    keep_only(job := ("report", "page", study, sections, title))
-    return when_ready(job, work, "Writing the report")
+    return when_ready(_PAGE.latest(None, study, sections, title), work, "Writing the report")
 
 
 def _fitted(

@@ -20,7 +20,10 @@ from core.workspace.workspace import Workspace
 
 from .. import results, sections
 from ..runtime.background import when_ready
+from ..runtime.cache import Topic
 from ..widgets import scoped
+
+_EXTERNAL: Topic[External] = Topic()
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
     for name, assessment in fitted.items():
         if workspace.external is None:
             break
-        key = ("external", assessment, workspace.external, workspace.external_sampled)
+        key = _EXTERNAL.key(assessment, workspace.external, workspace.external_sampled)
         try:
             work = partial(_externally, assessment, workspace.external, workspace.external_sampled)
             found = when_ready(key, work, f"Scoring the second file with {quoted(name)}")

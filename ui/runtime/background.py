@@ -1,33 +1,48 @@
 """Work that may take over a second: it runs as a job, shows progress and can be cancelled."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from time import monotonic
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import streamlit as st
 
-from core.jobs import Job, Progress
+from core.jobs import Job, Progress, unwatched
 
 from .. import show
 from ..widgets import button
 from . import libraries
 from .cache import Key, cached, entries, forget
 
+if TYPE_CHECKING:
+    from core.table.table import Table
+
 Result = TypeVar("Result")
 
 # How long a page waits for all of its new jobs together before it shows progress instead, in seconds.
 PATIENCE = 1.0
+_MOST_CELLS_AT_ONCE = 1_000_000
 _POLL_SECONDS = 0.5
 _GLANCE_SECONDS = 0.03
 
 
 def when_ready(
-    key: Key, work: Callable[[Progress], Result], doing: str, *, wait: bool = True
+    key: Key[Result],
+    work: Callable[[Progress], Result],
+    doing: str,
+    *,
+    wait: bool = True,
+    quick_on: Table | None = None,
 ) -> Result | None:
     """The result, or None with a progress bar in its place; the page reruns when it is done.
 
     `work` runs in another thread, so it must not call Streamlit. `doing` is as in "Fitting the model".
+    Work that is `quick_on` a table fits nothing: if the table is small it is done at once, without
+    waiting for the libraries that a job first loads.
     """
+    if quick_on is not None and quick_on.frame.size <= _MOST_CELLS_AT_ONCE:
+        return cached(key, lambda: work(unwatched))
     shown = st.session_state["jobs shown"]  # in this run of the page
     if not shown:
         st.session_state["patience ends"] = monotonic() + PATIENCE
@@ -36,16 +51,12 @@ def when_ready(
         libraries.load()
         return work(progress)
 
-    def started() -> Job[Result]:
-        return cached(key, lambda: Job(with_libraries))
-
     def start_again() -> None:
         forget(key)
-        started()
+        job_for(key, with_libraries, 0)
 
-    is_new, job = key not in entries(), started()
-    if is_new and wait:
-        finished(job, within=max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10))
+    patience = max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10)
+    job = job_for(key, with_libraries, patience if wait else 0)
     widget = f"job {id(job)} {shown.count(job)}"
     shown.append(job)
     if job.cancelled:
@@ -59,6 +70,15 @@ def when_ready(
     return None
 
 
+def job_for(key: Key[Result], work: Callable[[Progress], Result], patience: float) -> Job[Result]:
+    """The one place where a job starts. A new one is given `patience` seconds to finish."""
+    is_new = key not in entries()
+    job = cached(cast("Key[Job[Result]]", key), lambda: Job(work))
+    if is_new and patience:
+        finished(job, within=patience)
+    return job
+
+
 def finished(job: Job[Result], within: float) -> bool:
     """Waits for the job, but not so as to keep the user's next click waiting."""
     ends = monotonic() + within
@@ -69,7 +89,7 @@ def finished(job: Job[Result], within: float) -> bool:
     return True
 
 
-def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result:
+def required(key: Key[Result], work: Callable[[Progress], Result], doing: str) -> Result:
     """As `when_ready`, for a result without which the rest of the page cannot be drawn."""
     result = when_ready(key, work, doing)
     if result is None:
@@ -77,7 +97,7 @@ def required(key: Key, work: Callable[[Progress], Result], doing: str) -> Result
     return result
 
 
-def asked_for(key: Key, label: str) -> bool:
+def asked_for(key: Key[Any], label: str) -> bool:
     """For a job that waits for a click. Its button stands in for it until then."""
     if st.session_state.get("asked for") == hash(key):
         del st.session_state["asked for"]

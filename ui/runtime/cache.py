@@ -1,30 +1,55 @@
 """Results that a session has already computed. No other session can see them.
 
-Keys are tuples of frozen values; tables, assessments and scores in them count by identity, so no
+A key's inputs are frozen values; tables, assessments and scores among them count by identity, so no
 look-up ever reads a cell.
 """
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 
 from core.jobs import Job
 
 Result = TypeVar("Result")
-Key = tuple[Hashable, ...]
 
 _MOST_ENTRIES = 400
 
 
-def entries() -> OrderedDict[Key, Any]:
+@dataclass(frozen=True)
+class Key(Generic[Result]):
+    topic: "Topic[Result]"
+    inputs: tuple[Hashable, ...]  # all that the result depends on
+
+
+class Topic(Generic[Result]):
+    """One kind of result. Its keys can equal no other topic's, and they give the result its type."""
+
+    def key(self, *inputs: Hashable) -> Key[Result]:
+        return Key(self, inputs)
+
+    def latest(self, about: Hashable, *inputs: Hashable) -> Key[Result]:
+        """Where the next choice makes a result worthless: forgets and cancels the others `about` this."""
+        key = self.key(about, *inputs)
+        for other in self.held():
+            if other.inputs[0] == about and other != key:
+                forget(other)
+        return key
+
+    def held(self) -> list[Key[Result]]:
+        """The least recently used first."""
+        return [key for key in entries() if key.topic is self]
+
+
+def entries() -> OrderedDict[Key[Any], Any]:
     """The least recently used first."""
-    found: OrderedDict[Key, Any] = st.session_state.setdefault("memory", OrderedDict())
+    found: OrderedDict[Key[Any], Any] = st.session_state.setdefault("memory", OrderedDict())
     return found
 
 
-def cached(key: Key, compute: Callable[[], Result]) -> Result:
+def cached(key: Key[Result], compute: Callable[[], Result]) -> Result:
     memory = entries()
     if key not in memory:
         memory[key] = compute()
@@ -35,7 +60,7 @@ def cached(key: Key, compute: Callable[[], Result]) -> Result:
     return result
 
 
-def forget(key: Key) -> None:
+def forget(key: Key[Any]) -> None:
     """Also forgets whatever was computed from this entry, which would keep it alive."""
     found = entries().pop(key, None)
     if isinstance(found, Job):
@@ -45,33 +70,35 @@ def forget(key: Key) -> None:
         forget_derived_from(found)
 
 
-def forget_where(unwanted: Callable[[Key], bool]) -> None:
+def _forget_where(unwanted: Callable[[Key[Any]], bool]) -> None:
     for key in list(filter(unwanted, entries())):
         forget(key)
 
 
 def forget_derived_from(source: object) -> None:
-    forget_where(lambda key: _mentions(key, source))
+    _forget_where(lambda key: _mentions(key, source))
 
 
-def cancel_work_on(key: Key) -> None:
+def cancel_work_on(key: Key[Any]) -> None:
     """Stops this entry's job, or the jobs that work from its result. Whatever has finished stays."""
     memory = entries()
     result = found.value if isinstance(found := memory.get(key), Job) else found
 
-    def unwanted(other: Key) -> bool:
+    def unwanted(other: Key[Any]) -> bool:
         running = isinstance(job := memory[other], Job) and not job.finished()
         return running and (other == key or (result is not None and _mentions(other, result)))
 
-    forget_where(unwanted)
+    _forget_where(unwanted)
 
 
 def forget_all_but(source: object) -> None:
     """Keeps only the entries whose keys hold `source`."""
-    forget_where(lambda key: not _mentions(key, source))
+    _forget_where(lambda key: not _mentions(key, source))
 
 
 def _mentions(part: object, source: object) -> bool:
+    if isinstance(part, Key):
+        return _mentions(part.inputs, source)
     if isinstance(part, tuple | frozenset):
         return any(_mentions(inner, source) for inner in part)
     return part is source

@@ -13,18 +13,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from core.errors import InputError
-from core.jobs import Job
+from core.jobs import Job, Progress
 
 from ..widgets import scoped
 from . import background, inbox, libraries, state
-from .cache import Key, cached, entries, forget, forget_derived_from
-from .latest import keep_only
+from .cache import Key, Topic, forget, forget_derived_from
 
 if TYPE_CHECKING:
     from core.workspace.revision import Edit
     from core.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
+
+_CHANGE: Topic[Any] = Topic()
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,8 @@ class _Pending:
     edits: bool  # whether `work` is of the workspace as it stands
     edit: Edit | None = None  # what asked for it
 
-    def job(self, edited: Workspace | None) -> Job[Any]:
-        return Job(lambda _: self.work(edited))
+    def run(self, edited: Workspace | None, progress: Progress) -> Any:
+        return self.work(edited)
 
     def finish(self, job: Job[Any]) -> None:
         self.then(job.result())
@@ -96,17 +97,16 @@ def follow() -> None:
         # Only now that the click is on record: any rerun during this second cuts the script short.
         libraries.load_app()
         edited = state.current() if pending.edits else None  # an edit made meanwhile starts it again
-        keep_only(key := ("pending", "change", pending, edited))
-        patience = 0 if key in entries() else background.PATIENCE
-        job = cached(key, partial(pending.job, edited))
-        if not (job.cancelled or background.finished(job, within=patience)):
+        key = _CHANGE.latest(None, pending, edited)
+        job = background.job_for(key, partial(pending.run, edited), background.PATIENCE)
+        if not (job.cancelled or job.finished()):
             with place.container():
                 background.progress_bar(job, pending.doing, "cancel pending")
             return
         inbox.uninterrupted(partial(_end, queue, job, key))
 
 
-def _end(queue: list[_Pending], job: Job[Any], key: Key) -> None:
+def _end(queue: list[_Pending], job: Job[Any], key: Key[Any]) -> None:
     if job.cancelled:
         queue.clear()
     else:

@@ -62,7 +62,7 @@ def register() -> None:
             _start_sweeping(server)
 
 
-def _cancel_jobs(memory: Mapping[Key, Any]) -> None:
+def _cancel_jobs(memory: Mapping[Key[Any], Any]) -> None:
     for entry in list(memory.values()):
         if isinstance(entry, Job):
             entry.cancel()
