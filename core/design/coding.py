@@ -1,6 +1,6 @@
 """How one variable becomes columns of numbers. Whatever that needs is learnt from training rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, named, quoted
 from ..jobs import checkpoint
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name, levels_of
-from .splines import Spline, inner_knots
+from .splines import Spline, inner_knots, knots_tie, to_truncated_powers
 from .terms import Variable
 
 
@@ -52,6 +52,7 @@ class Numeric:
     knots: tuple[float, ...] = ()  # ns: the inner knots
     centres: tuple[float, ...] = ()  # poly: R's `alpha`
     norms: tuple[float, ...] = ()  # poly: R's `norm2`, less its leading 1
+    truncated_powers: bool = False  # ns: in place of R's basis
 
     @property
     def width(self) -> int:
@@ -60,7 +61,10 @@ class Numeric:
     @property
     def spline(self) -> Spline:
         """The training range gives the boundary knots."""
-        return Spline.with_knots(self.low, self.high, self.knots)
+        spline = Spline.with_knots(self.low, self.high, self.knots)
+        if self.truncated_powers:
+            return spline.combined(to_truncated_powers(self.low, self.high, self.knots))
+        return spline
 
     def usable(self, column: pd.Series) -> Flags:
         return np.isfinite(_transformed(self.variable, as_numbers(column)))
@@ -88,7 +92,12 @@ Coding = Factor | Numeric
 
 
 def learn_coding(
-    variable: Variable, column: pd.Series, weight: Floats, categorical: bool, reference: str | None
+    variable: Variable,
+    column: pd.Series,
+    weight: Floats,
+    categorical: bool,
+    reference: str | None,
+    truncated_powers: bool = False,
 ) -> Coding:
     """`column` holds the training rows, none of them missing."""
     checkpoint()
@@ -121,7 +130,8 @@ def learn_coding(
             f"So many rows share one value of {quoted(variable.column)} that the knots of "
             f"{variable.name} all fall on it. Use a polynomial, or put the values in bins."
         )
-    return Numeric(variable, plain.low, plain.high, plain.is_date, tuple(knots.tolist()))
+    truncated_powers = truncated_powers and not knots_tie(values, weight, plain.width)  # else there are none
+    return replace(plain, knots=tuple(knots.tolist()), truncated_powers=truncated_powers)
 
 
 def _refuse_extreme_powers(coding: Numeric) -> None:

@@ -117,10 +117,18 @@ def learn_design(
     weight: Floats,
     categorical: Collection[str] = (),
     references: Mapping[str, str] | None = None,
+    truncated_powers: bool = False,
 ) -> Design:
     """`frame` holds the training rows, none of them incomplete."""
     codings = {
-        v: learn_coding(v, frame[v.column], weight, v.column in categorical, (references or {}).get(v.column))
+        v: learn_coding(
+            v,
+            frame[v.column],
+            weight,
+            v.column in categorical,
+            (references or {}).get(v.column),
+            truncated_powers,
+        )
         for v in variables_of(terms)
     }
     choices = [

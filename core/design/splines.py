@@ -1,6 +1,6 @@
 """Natural cubic splines with the knots and the basis of R's `splines::ns`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,17 @@ def inner_knots(values: Floats, weight: Floats, df: int) -> Floats | None:
             gaps = knots[~on] - extreme
             knots[on] += gaps[np.abs(gaps).argmin()] / 8
     return knots
+
+
+def to_truncated_powers(low: float, high: float, knots: tuple[float, ...]) -> Floats:
+    """R's columns @ this = truncated powers. A natural spline is fixed by its values at the knots."""
+    places = np.array([*knots, high], float)
+    if not (np.diff([low, *places]) > 0).all():
+        raise ValueError("knots out of order")
+    unit = (places - low) / (high - low)
+    bends = [np.maximum(unit - knot, 0) ** 3 / (1 - knot) for knot in (0, *unit[:-1])]
+    powers = np.column_stack([unit, *(bend - bends[-1] for bend in bends[:-1])])
+    return np.linalg.solve(np.column_stack(Spline.with_knots(low, high, knots).columns(places)), powers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +63,10 @@ class Spline:
         cubics = np.einsum("pbm,bc->cpm", b_splines, natural)
         cubics[:, [0, -1], 2:] = 0
         return cls(low, high, starts, cubics)
+
+    def combined(self, change: Floats) -> "Spline":
+        """With these columns @ `change` for its own."""
+        return replace(self, cubics=np.einsum("cpm,cd->dpm", self.cubics, change))
 
     def columns(self, values: Floats) -> list[Floats]:
         unit = (values - self.low) / (self.high - self.low)

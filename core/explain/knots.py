@@ -32,6 +32,8 @@ def knots_notes(design: Design, with_rows: bool) -> Iterator[str]:
         ends = f"{_shown(one, one.low)} and {_shown(one, one.high)}"
         boundary = ends if with_rows else "the lowest and highest values"
         yield f"{one.variable.name} has {knots if inner else ''}boundary knots at {boundary}."
+        if one.truncated_powers:
+            yield "Its columns are truncated powers, as when the model was saved. A duplicate has R's."
 
 
 def _shown(coding: Numeric, knot: float, exact: bool = True) -> str:

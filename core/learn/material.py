@@ -128,10 +128,11 @@ def _plain_spec(workspace: Workspace) -> Spec:
     if outcome is None:
         raise InputError("The lessons need to know what to predict. Choose the outcome on the Data page.")
     own = workspace.active.spec if workspace.active else Spec(outcome, workspace.event or "")
-    if not own.has_trials and table.column(outcome).nunique() > 2:
+    values = table.column(outcome)[own.subset.holds(table)] if own.subset else table.column(outcome)
+    if not own.has_trials and values.nunique() > 2:
         raise InputError(f"The lessons need an outcome with two values, and {quoted(outcome)} has more.")
     if not own.event:
-        choices = listed(map(quoted, binary_levels(table, outcome)), last="or")
+        choices = listed(map(quoted, binary_levels(table, outcome, own.subset)), last="or")
         raise InputError(f"Choose on the Data page which value of {quoted(outcome)} is the event: {choices}.")
     if own.sample_design.has_sampling_weights:
         raise InputError("The lessons count rows, which sampling weights do not. Use a model without them.")

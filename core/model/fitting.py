@@ -124,7 +124,9 @@ def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     frame = frame if used is cases else frame[complete]
     # Knots count rows as R does: repeated by a frequency, and by no other weight.
     counts = used.counts.astype(float)
-    design = learn_design(spec.terms, frame, counts, spec.categorical, dict(spec.references))
+    design = learn_design(
+        spec.terms, frame, counts, spec.categorical, dict(spec.references), spec.truncated_powers
+    )
     working = method_named(spec.method).basis(design.matrix(frame), used)
     problem = Problem(spec, used, design, *working)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))

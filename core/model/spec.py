@@ -3,7 +3,7 @@
 Widgets, the formula box, the command line and cache keys all use this one frozen value.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..design.terms import CoefficientName, Term, columns_of, formula_text
@@ -38,6 +38,7 @@ class Spec:
     coefficients: tuple[tuple[CoefficientName, float], ...] = ()  # entered by hand; others are 0
     group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
     row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
+    truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
 
     @property
     def formula(self) -> str:
@@ -46,6 +47,10 @@ class Spec:
     @property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    def renewed(self) -> "Spec":
+        """Without what only keeps the predictions of a model from an earlier release."""
+        return replace(self, row_folds=False, truncated_powers=False)
 
     def coefficient(self, name: CoefficientName) -> float | None:
         """As entered by hand. The order of an interaction's parts is of no account."""

@@ -50,7 +50,7 @@ class SavedModel:
     def with_spec(self, spec: Spec, typed: str = "") -> "SavedModel":
         same_formula = spec.formula == self.spec.formula
         if not same_formula or (spec.method, spec.penalty) != (self.spec.method, self.spec.penalty):
-            spec = replace(spec, row_folds=False)  # it is no longer the model that was saved
+            spec = spec.renewed()  # it is no longer the model that was saved
         return replace(self, spec=spec, typed=typed or (self.typed if same_formula else ""))
 
     def in_groups(self, column: str | None) -> "SavedModel":
@@ -285,7 +285,7 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
-        spec = replace(spec, row_folds=False)
+        spec = spec.renewed()
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None
         model = self._corrected(replace(model, own_prevalence=own))

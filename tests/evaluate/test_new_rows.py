@@ -180,6 +180,17 @@ def test_codes_and_labels_find_each_other(read, spss):
     assert read(children, spss([1, 1])) == ["0", "0"]
 
 
+def test_cells_that_are_all_both_codes_and_labels_are_asked_about(read, spss):
+    children, new = spss([1, 2, 3, 4], {1: "0", 2: "1", 3: "2", 4: "3+"}), text([1, 2, ""])
+    with pytest.raises(Question, match="hold codes or labels") as asked:
+        read(children, new)
+    like = read_bytes(children, "training")
+    answers = [read_bytes(new, "new", one.options, like=like).column("x") for one in asked.value.choices]
+    assert [cells.dropna().tolist() for cells in answers] == [["0", "1"], ["1", "2"]]
+    assert len(read_new_rows((new, "new"), like=like, needed=lambda name: name != "x").frame) == 3
+    assert read(spss([1, 2, 3], {1: "1", 2: "2", 3: "3+"}), text([1, 2])) == ["1", "2"]
+
+
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
 def test_the_encoding_is_the_training_files_unless_the_new_one_is_unicode(read, encoding):
     training, said = text(["да", "нет"], encoding), ReadOptions(encoding=encoding)

@@ -203,3 +203,12 @@ def test_one_cases_contributions_go_through_the_steps(logitlab, tmp_path):
     (new := tmp_path / "new.csv").write_text("a,b\n1,\n")
     parts = logitlab("predict", project, "--new", new)["contributions"]
     assert expit(parts["average"] + sum(parts["predictors"].values())) == by_hand(1, SOURCE.frame.b.median())
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+def test_spaces_around_a_cell_come_back(copies):
+    lines = given_back(b"id, a,b \n" + b'  p1 , 1 ,2\n" p, 2 ",1, 2\np3, "1",  \n' * copies)
+    assert lines[0][:3] == ["id", " a", "b "]
+    written = [["  p1 ", " 1 ", "2"], [" p, 2 ", "1", " 2"], ["p3", "1", "  "]]
+    assert [line[:3] for line in lines[1:]] == written * copies
+    assert float(lines[-2][3]) == float(lines[-3][3]) == by_hand(1, 2)

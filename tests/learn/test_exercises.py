@@ -190,6 +190,18 @@ def test_every_lesson_sends_little_and_survives_absurd_values(name, data, monkey
     assert len(sent) < 250_000
 
 
+def test_a_subset_may_leave_two_of_three_values():
+    frame = simulated(1)
+    table, (gone, _, event) = Table.from_frame(frame), sorted(frame.g.unique())
+    spec = specify(table, "g ~ a", event=event, subset=[f"g!={gone}"])[0]
+    workspace, rows = Workspace(table, outcome="g").add_model(spec), frame[frame.g != gone]
+    wanted = sm.Logit(rows.g == event, sm.add_constant(rows.a)).fit(disp=0).params
+    assert material_of(workspace).model.estimates == approx(wanted.to_numpy())
+    for lesson in LESSONS:
+        found = exercise(lesson, workspace)
+        assert found.answer(found.start)
+
+
 def test_an_outcome_of_three_values_is_refused():
     with pytest.raises(InputError, match="two values"):
         material_of(Workspace(Table.from_frame(simulated(1)), outcome="g"))

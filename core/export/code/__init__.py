@@ -9,7 +9,7 @@ from ...evaluate.assessment import Assessment
 from ...table.reading.record import reading_of
 from ...table.split import draws_individuals
 from . import python_models, r_models
-from .analysis import write_analysis
+from .analysis import has_weightless_rows, write_analysis
 from .check import write_check
 from .programs import PythonScript, RScript, Script
 from .sql import sql_query
@@ -64,6 +64,8 @@ def _test_rows(lines: Script, assessment: Assessment) -> None:
         return  # individuals were drawn, so there are no whole test rows
     gapped = (name for name in (spec.outcome, *split.columns) if frame[name].hasnans)
     tests = [lines.not_training, *(lines.known(lines.name(name)) for name in gapped)]
+    if spec.weighting and has_weightless_rows(assessment.model):
+        tests.append(f"{lines.ref(lines.name(spec.weighting.column))} > 0")
     lines.say("The rows held back for testing.")
     lines.let("test", lines.rows_where.format(frame="data", test=lines.syntax.all_of(tests)))
 

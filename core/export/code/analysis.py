@@ -268,7 +268,8 @@ def _in_formula(script: Script, model: Model, variable: Variable, name: str) -> 
     """Empty where the language's own function would make other columns."""
     if variable.transform == "poly" and isinstance(script, RScript) and model.spec.weighting is None:
         return variable.around(name)
-    if variable.transform == "ns" and isinstance(script, RScript) and model.cases.counts.max() == 1:
+    as_in_r = variable.transform == "ns" and not model.spec.truncated_powers
+    if as_in_r and isinstance(script, RScript) and model.cases.counts.max() == 1:
         script.define("library(splines)")
         return variable.around(name)
     if predictors.has_curve(variable):
@@ -292,6 +293,11 @@ def _design_columns(script: Script, model: Model, held: dict[Variable, list[str]
     )
 
 
+def has_weightless_rows(model: Model) -> bool:
+    weighting = model.spec.weighting
+    return weighting is not None and not (as_numbers(model.table.column(weighting.column)) > 0).all()
+
+
 def _training_rows(
     script: Script, assessment: Assessment, response: str, weight: str, needed: list[str]
 ) -> str:
@@ -299,7 +305,7 @@ def _training_rows(
     model, rows = assessment.model, "data"
     spec, table = model.spec, model.table
     gaps = assessment.offered.n > model.n or table.column(spec.outcome).hasnans
-    weightless = spec.weighting and not (as_numbers(table.column(spec.weighting.column)) > 0).all()
+    weightless = has_weightless_rows(model)
     if assessment.split or gaps or weightless:
         script.say("The rows to fit.")
     if assessment.split:

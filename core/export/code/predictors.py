@@ -7,6 +7,7 @@ import numpy as np
 from ...arrays import Floats
 from ...design.coding import Factor, Numeric
 from ...design.matrix import DesignColumn
+from ...design.splines import to_truncated_powers
 from ...design.terms import Variable
 from ...errors import InputError, quoted
 from ...table.columns import is_number
@@ -81,25 +82,36 @@ def numeric_columns(writer: Writer, coding: Numeric, name: str) -> list[str]:
 
 
 def _spline(writer: Writer, coding: Numeric, name: str) -> list[str]:
-    writer.say(
-        f"{coding.variable.name}: a natural cubic spline as R's ns makes it, with the training rows' knots."
-    )
+    basis = "on truncated powers" if coding.truncated_powers else "as R's ns makes it"
+    writer.say(f"{coding.variable.name}: a natural cubic spline {basis}, with the training rows' knots.")
     x, knots = writer.ref(name), writer.syntax.vector(map(number, coding.knots))
     ends, places = (number(coding.low), number(coding.high)), range(coding.width)
     if isinstance(writer, RScript):
         boundary = f"Boundary.knots = {writer.syntax.vector(ends)}"
         writer.let("basis", call("splines::ns", x, f"knots = {knots}", boundary))
+        if coding.truncated_powers:
+            writer.let("basis", f"basis %*% {call('rbind', *_to_truncated_powers(writer, coding))}")
         columns = [f"basis[, {at + 1}]" for at in places]
     elif isinstance(writer, PythonScript):
         writer.imports.add("from scipy.interpolate import BSpline")
         writer.define(_PYTHON_SPLINE)
         writer.let("basis", call("natural_spline", f"{x}.to_numpy(float)", knots, *ends))
+        if coding.truncated_powers:
+            writer.let(
+                "basis", f"basis @ np.array({writer.syntax.vector(_to_truncated_powers(writer, coding))})"
+            )
         columns = [f"basis[:, {at}]" for at in places]
     else:
         unit = writer.made(f"{name}_unit", f"({x} {minus(coding.low)}) / {number(coding.high - coding.low)}")
         spline = coding.spline
         columns = [_piecewise(writer.ref(unit), spline.starts, cubics) for cubics in spline.cubics]
     return [writer.made(f"{name}_ns{at}", values) for at, values in enumerate(columns, 1)]
+
+
+def _to_truncated_powers(writer: Writer, coding: Numeric) -> list[str]:
+    """The rows of the matrix."""
+    change = to_truncated_powers(coding.low, coding.high, coding.knots)
+    return [writer.syntax.vector(map(number, row)) for row in change]
 
 
 def _piecewise(x: str, starts: Floats, cubics: Floats) -> str:

@@ -170,7 +170,8 @@ def _source(
             reading = replace(reading, options=replace(reading.options, encoding=earlier.options.encoding))
         return labelled_source(file, reading)
     if reading.format == "text":
-        grid, reading = text_grid(file.read(size), reading, earlier)  # with a size, it is copied only once
+        # With a size, it is copied only once.
+        grid, reading = text_grid(file.read(size), reading, earlier, keeps_spaces=layout is with_every_row)
     else:
         from .workbook import sheet_grid
 

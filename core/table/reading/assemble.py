@@ -201,6 +201,8 @@ def _read_columns(
                 return _as_it_came(column.cells, record, source.reading.options.missing)
             column = as_text(column)
         text = TextColumn(column, record, source.reading, source.row_numbers, precedent)
+        if needed(name):
+            text.ask_codes_or_labels()
         return text.as_levels() if text.kind == "categorical" else text  # levels wait for no customs
 
     def finish(column: TextColumn | Read) -> Read:

@@ -270,6 +270,39 @@ class TextColumn:
     def _place(self, row: int) -> str:
         return f"Row {self.row_numbers[row]:,} of {quoted(self.record.name)}"
 
+    def ask_codes_or_labels(self) -> None:
+        """A label may look like another value's code, and a labelled file's numbers are always codes."""
+        precedent, cells, name = self.precedent, self.cells, self.record.name
+        if not (precedent and precedent.reading.value_labels and kind_of(precedent.column) == "categorical"):
+            return
+        if self.source.value_labels or self._holds_codes:
+            return
+        labels = precedent.two_meanings(
+            cells.where(~(self._missing(MISSING_ANYWHERE) | precedent.missing_texts(cells)))
+        )
+        earlier = self.chosen.corrections
+        if not labels or any(meant in labels for _, meant in earlier):  # that was the answer
+            return
+        text, label = next(iter(labels.items()))
+        meanings = {"They are codes": labels, "They are labels": {text: text}}
+        raise Question(
+            f"Does {quoted(name)} hold codes or labels? In the training file, {shown(text)} is both a label "
+            f"and the code of {shown(label)}.",
+            *(
+                Choice(
+                    answer,
+                    tuple(word for pair in pairs.items() for word in ("--correct", name, *pair)),
+                    self.options.with_column(name, corrections=(*earlier, *pairs.items())),
+                )
+                for answer, pairs in meanings.items()
+            ),
+        )
+
+    @property
+    def _holds_codes(self) -> bool:
+        is_number = self.reading.format in LABELLED and self.source.stored_numbers is not None
+        return is_number and not self.source.value_labels
+
     def as_levels(self, *caveats: Caveat) -> Read:
         cells, found = self.cells, list(caveats)
         present = ~self._missing(MISSING_ANYWHERE)
@@ -277,8 +310,7 @@ class TextColumn:
             known = self.precedent.column.cat.categories
             present &= ~self.precedent.missing_texts(cells)
             present |= cells.among(known) & ~cells.among(self.options.missing)
-            are_codes = self.reading.format in LABELLED and self.source.stored_numbers is not None
-            recoded = self.precedent.spellings(cells, present, are_codes and not self.source.value_labels)
+            recoded = self.precedent.spellings(cells, present, self._holds_codes)
         else:
             if self._na_is_a_code(present):
                 present |= cells.among(["NA"])

@@ -15,6 +15,7 @@ _ALIGNED = re.compile(r"\d  +\d")
 SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE)
 _NUMBER_WITH_COMMA = re.compile(r"[-+$€£]*(\d[\d.]*,\d+|\d{1,3}(,\d{3})+(\.\d+)?)[%€]?")
 _NO_SEPARATOR = "\x1f"
+_GUARD = "\uffff"
 
 csv.field_size_limit(2**31 - 1)
 
@@ -24,8 +25,17 @@ class Dialect:
     separator: str
     quote: str = '"'
     escape: str | None = None
+    keeps_spaces: bool = False  # those that start a cell, unless a quotation mark opens it
 
     def rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        if not self.keeps_spaces or self.separator == WHITESPACE:
+            return self._rows(lines)
+        # Python's reader skips them before every cell or none, so they go behind a mark that is no character.
+        starts = re.compile(rf"(?<![^{re.escape(self.separator)}\n])(?= +(?![ {self.quote}]))")
+        rows = self._rows(starts.sub(_GUARD, line) for line in lines)
+        return ([cell.replace(_GUARD, "") for cell in row] for row in rows)
+
+    def _rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
         """Strictly: a quotation mark that is not closed would otherwise swallow rows."""
         if self.separator == WHITESPACE:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)

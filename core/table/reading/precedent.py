@@ -82,13 +82,9 @@ class Precedent:
 
     def spellings(self, cells: Cells, present: Flags, are_codes: bool) -> dict[str, str]:
         """The training file's level for each text that is its code, or another spelling of it."""
-        known, labels = self.column.cat.categories, dict(self.reading.value_labels)
+        known, labels = self.column.cat.categories, self.reading.value_labels
         texts = cells.where(present) if labels else []
-        coded = {
-            text: labels[code]
-            for text in texts
-            if (code := text if text in labels else _code(text)) in labels
-        }
+        coded = self._labels_of(texts)
         # A label may look like another value's code, as where 1 is "0" and 2 is "1".
         all_codes = len(coded) == len(texts) and not cells.among(known)[present].all()
         if labels and (are_codes or all_codes):
@@ -97,6 +93,22 @@ class Precedent:
             found = {text: level for text, level in coded.items() if text not in known}
             found |= levels.as_known(cells, present, known)
         return {text: level for text, level in found.items() if text != level}
+
+    def _labels_of(self, texts: list[str]) -> dict[str, str]:
+        """Of those texts that are codes."""
+        labels = dict(self.reading.value_labels)
+        return {
+            text: labels[code]
+            for text in texts
+            if (code := text if text in labels else _code(text)) in labels
+        }
+
+    def two_meanings(self, texts: list[str]) -> dict[str, str]:
+        """Where every text is both a level and a code: the labels of those that differ as a code."""
+        coded = self._labels_of(texts)
+        if len(coded) < len(texts) or not pd.Index(texts).isin(self.column.cat.categories).all():
+            return {}
+        return {text: label for text, label in coded.items() if text != label}
 
     def relabelled(self, column: SourceColumn) -> SourceColumn:
         """A new column that has value labels of its own, by its codes if the training file had only those."""

@@ -34,7 +34,9 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
-def text_grid(data: bytes, reading: Reading, earlier: Reading | None = None) -> tuple[Grid, Reading]:
+def text_grid(
+    data: bytes, reading: Reading, earlier: Reading | None = None, keeps_spaces: bool = False
+) -> tuple[Grid, Reading]:
     """`earlier` is the training file's reading, whose encoding and separator hold where they can."""
     data, encoding = _as_utf8(data, reading.options.encoding or _usual_encoding(data, earlier))
     if not re.search(rb"\S", data):
@@ -44,7 +46,7 @@ def text_grid(data: bytes, reading: Reading, earlier: Reading | None = None) -> 
     unusual = earlier.separator if earlier and earlier.separator not in SEPARATORS.values() else None
     if unusual and options.separator is None and unusual in lines[-1]:
         options = replace(options, separator=unusual)
-    dialect = dialect_of(lines, options)
+    dialect = replace(dialect_of(lines, options), keeps_spaces=keeps_spaces)
     ends_mid_line = not data.endswith((b"\n", b"\r"))
     blocks, padded = _blocks(data, dialect, reading.options)
     bare_na = data.startswith(b'"') and b"N" in data and not _count(data, b'"NA"', 0, len(data))

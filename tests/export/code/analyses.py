@@ -289,6 +289,7 @@ ANALYSES = {
     "date split by text": Analysis(
         "y ~ a", split=DateSplit("start", "2020-02-29"), steps=(ChangeKind("start", "categorical"),)
     ),
+    "split with weights of 0": Analysis("y ~ a", {"weights": "count"}, split=SIDE),
     "group split": Analysis("y ~ a", split=GroupSplit("town")),
     "profile": fit("y ~ a + h", ci="profile"),
     "prevalence": fit("y ~ a + h", prevalence=0.05, **FREQUENCY),

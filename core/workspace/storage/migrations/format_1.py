@@ -6,7 +6,7 @@ from typing import Any
 from .format_1_coefficients import to_parts
 from .format_1_groups import keep_parted_groups
 from .format_1_prevalence import prevalence_of_the_data_set
-from .format_1_splines import to_r_basis
+from .format_1_splines import keep_penalised_basis, to_r_basis
 
 Record = dict[str, Any]
 
@@ -20,6 +20,7 @@ def _stored_models(record: Record) -> None:
 
 _CHANGES: tuple[Callable[[Record], None], ...] = (
     to_r_basis,
+    keep_penalised_basis,
     to_parts,
     _stored_models,
     prevalence_of_the_data_set,

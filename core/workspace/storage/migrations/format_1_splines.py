@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....arrays import Floats
-from ....design.splines import Spline
+from ....design.splines import to_truncated_powers
 
 Record = dict[str, Any]
 
@@ -22,16 +22,19 @@ def to_r_basis(record: Record) -> None:
             _convert(fit, {json.dumps(one["variable"], sort_keys=True): _change(one) for one in splines})
 
 
+def keep_penalised_basis(record: Record) -> None:
+    """A penalty falls on the columns, so a ridge or lasso that is fitted again needs the ones it had."""
+    work = record["work"]
+    if work.get("fits"):
+        return
+    for model in (*work.get("all_models", ()), *work.get("shelved", ())):
+        spec = model["spec"]
+        has_spline = any(one["transform"] == "ns" for term in spec.get("terms", ()) for one in term)
+        spec["truncated_powers"] = has_spline and spec.get("method") in ("ridge", "lasso")
+
+
 def _change(coding: Record) -> Floats:
-    """old columns = new columns @ this. A natural spline is fixed by its values at the knots."""
-    low, high, knots = coding["low"], coding["high"], coding["knots"]
-    places = np.array([*knots, high], float)
-    if not (np.diff([low, *places]) > 0).all():
-        raise ValueError("knots out of order")
-    unit = (places - low) / (high - low)
-    bends = [np.maximum(unit - knot, 0) ** 3 / (1 - knot) for knot in (0, *unit[:-1])]
-    old = np.column_stack([unit, *(bend - bends[-1] for bend in bends[:-1])])
-    return np.linalg.solve(np.column_stack(Spline.with_knots(low, high, tuple(knots)).columns(places)), old)
+    return to_truncated_powers(coding["low"], coding["high"], tuple(coding["knots"]))
 
 
 def _convert(fit: Record, changes: dict[str, Floats]) -> None:

@@ -1,0 +1,75 @@
+"""Every method, step and kind of weight in one project. It and its predictions are release 0.1.0's own."""
+
+import io
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import read_table
+from core.evaluate.assessment import assess
+from core.export.code import script
+from core.workspace.storage.project import open_project, project_bytes, read_project
+from core.workspace.storage.strip_data import without_data
+from tests.export.code.running import assert_same, run_python
+from tests.support import DATA
+
+RELEASED = json.loads((DATA / "format-1-wide.json").read_text())
+PENALISED_SPLINES = ["ridge spline", "lasso spline", "ridge counts"]
+
+
+def saved_again(workspace):
+    return open_project(io.BytesIO(project_bytes(workspace)), "again")
+
+
+@pytest.fixture(scope="module")
+def work():
+    return saved_again(read_project(DATA / "format-1-wide.logitlab"))
+
+
+def named(workspace, name):
+    return next(model for model in workspace.all_models if model.name == name)
+
+
+def assert_as_released(model, workspace, name):
+    found = model.predict(read_table(DATA / "format-1-wide-new.csv", like=workspace.source))
+    wanted = pd.DataFrame(RELEASED[name]["predictions"], dtype=float)
+    np.testing.assert_allclose(found[wanted.columns].astype(float), wanted, 0, 1e-7, err_msg=name)
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_model_keeps_its_test_rows_and_predictions(work, name):
+    saved = named(work, name)
+    assessment = assess(work.table, saved.spec, work.split)
+    assert saved.formula == RELEASED[name]["formula"]
+    assert np.unique(assessment.held_out.rows).tolist() == RELEASED[name]["held_out"]
+    assert_as_released(assessment.model, work, name)
+
+
+def test_so_it_does_without_data_whichever_release_took_them_out(work):
+    for bare in (read_project(DATA / "format-1-wide-without-data.logitlab"), without_data(work)[0]):
+        reopened = saved_again(bare)
+        assert [model.name for model in reopened.all_models] == [model.name for model in work.models]
+        for saved in reopened.all_models:
+            assert_as_released(reopened.scoring_model(saved), reopened, saved.name)
+
+
+@pytest.mark.parametrize("name", PENALISED_SPLINES)
+def test_a_script_penalises_the_columns_that_the_saved_model_had(work, name, tmp_path):
+    work.source.frame.to_csv(tmp_path / work.source.name, index=False)
+    assessment = assess(work.table, named(work, name).spec, work.split)
+    assert_same(run_python(script("python", assessment), tmp_path), assessment)
+
+
+def test_an_edit_or_a_duplicate_takes_the_basis_of_r(work):
+    saved = named(work, "lasso spline")
+
+    def edited(**changes):
+        return work.edit_model(saved.id, replace(saved.spec, **changes)).model(saved.id).spec
+
+    assert edited(confidence=0.9).truncated_powers
+    assert not edited(method="logit", penalty=None).truncated_powers
+    assert not edited(terms=saved.spec.terms[:2]).truncated_powers
+    assert not work.add_model(saved.spec).all_models[-1].spec.truncated_powers
