@@ -155,17 +155,19 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
     ordinary = "Textbook" if method.least_squares else _ERRORS["model"]
     if spec.sample_design.complications:
         ordinary = "Robust, by design"
-    spec_widget(
-        st.selectbox,
-        "Standard errors",
-        model,
-        spec.errors,
-        lambda now, errors: replace(now, errors=errors),
-        key=f"Standard errors, or {ordinary}",  # a box keeps its old label until it is replaced
-        options=[kind for kind in _ERRORS if kind in ("model", spec.errors, *accepts)],
-        format_func=(_ERRORS | {"model": ordinary}).get,
-        help=show.help_for("robust_errors"),
-    )
+    kinds = [kind for kind in _ERRORS if kind in ("model", spec.errors, *accepts)]
+    if len(kinds) > 1:
+        spec_widget(
+            st.selectbox,
+            "Standard errors",
+            model,
+            spec.errors,
+            lambda now, errors: replace(now, errors=errors),
+            key=f"Standard errors, or {ordinary}",  # a box keeps its old label until it is replaced
+            options=kinds,
+            format_func=(_ERRORS | {"model": ordinary}).get,
+            help=show.help_for("robust_errors"),
+        )
     if fitted and spec.robust and not fitted.robust:
         show.note(fitted.why_no_errors or f"Not in use, since the fit is {fitted.method.label}.")
     elif spec.errors != "model" and spec.sample_design.group_column is not None:
