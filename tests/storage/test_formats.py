@@ -2,17 +2,27 @@
 
 import pytest
 
+from core.workspace.storage.migrations import FORMAT
+from tests.storage.make_format import saved_records
 from tests.support import DATA
 
 
-def test_format_1_gives_the_numbers_it_always_gave(logitlab):
-    found = logitlab("fit", DATA / "format-1.logitlab", "--model", "Curved")
+def test_what_is_saved_changes_only_with_the_format():
+    """After renaming a field, list it in `_STORED_AS`. Any other change needs a migration."""
+    assert saved_records() == (DATA / f"format-{FORMAT}.txt").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_each_format_gives_the_numbers_it_always_gave(logitlab, number):
+    found = logitlab("fit", DATA / f"format-{number}.logitlab", "--model", "Curved")
     assert (found["n"], found["cutoff"]) == (192, 0.1 + 0.2)
     assert found["fit"]["aic"] == pytest.approx(225.052638474695, rel=1e-9)
 
 
-@pytest.mark.parametrize("name", ["format-1.logitlab", "format-1-models.logitlab"])
-def test_format_1_scores_as_it_always_did(logitlab, tmp_path, name):
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("kind", ["", "-models"])
+def test_each_format_scores_as_it_always_did(logitlab, tmp_path, number, kind):
+    name = f"format-{number}{kind}.logitlab"
     (new := tmp_path / "new.csv").write_text("a,b,g,seen\n0.5,2,q,2020-03-01\n-1,4,p,2020-03-01\n")
     found = logitlab("predict", DATA / name, "--model", "Curved", "--new", new)["predictions"]
     assert [row["probability"] for row in found] == pytest.approx([0.792857815619, 0.235188155512], rel=1e-8)
