@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from html import escape
+from typing import TYPE_CHECKING
 
 from ..charts.style import model_colour
 from ..errors import Notice
 from ..explain.glossary import GLOSSARY
 from ..explain.sheet import Cell, Heading, Sheet
-from ..model.scale import Scale
+
+if TYPE_CHECKING:  # SciPy would slow every launch
+    from ..model.scale import Scale
 
 
 def dot(colour: int | None) -> str:
@@ -76,7 +79,7 @@ def tiles_html(tiles: Iterable[tuple[Cell, Cell]]) -> str:
     return f'<dl class="ll-tiles">{"".join(items)}</dl>'
 
 
-def equation_html(terms: list[tuple[str, str, str]], scale: Scale, event: str) -> str:
+def equation_html(terms: list[tuple[str, str, str]], scale: "Scale", event: str) -> str:
     """`terms` are from `equation_terms`; `scale` is that of the linear predictor."""
     (sign, intercept, _), *slopes = terms
     pieces = (f"<span>{sign} {size} × <var>{escape(name)}</var></span>" for sign, size, name in slopes)
