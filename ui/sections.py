@@ -22,9 +22,9 @@ from core.sections.blocks import (
     Detail,
     Download,
     Folded,
-    Grid,
     Live,
     Markup,
+    RowPreview,
     Slot,
     Subheading,
     leaves,
@@ -191,7 +191,7 @@ class _Renderer:
                 self.controls[name]()
             case Markup(html):
                 st.html(html)
-            case Grid(frame, total, name, rounded):
+            case RowPreview(frame, total, name, rounded):
                 first_rows(frame, total, name, rounded)
             case Download():
                 self._download(block)

@@ -107,7 +107,7 @@ class Markup:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class RowPreview:
     """The first rows of a long result, which a page scrolls through."""
 
     frame: pd.DataFrame
@@ -130,7 +130,7 @@ class Download:
 
 Words = str | Answer | Subheading | Bullets | Notice
 Content = Words | Sheet | Detail | Chart | Live | Aggregate
-PageOnly = Slot | Markup | Grid | Download
+PageOnly = Slot | Markup | RowPreview | Download
 Block = Content | Columns | Folded | PageOnly
 
 

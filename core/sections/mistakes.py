@@ -12,7 +12,7 @@ from ..explain.numbers import plain, proportion
 from ..explain.scored_on import on_rows
 from ..explain.sheet import Cell, Heading, Sheet, figure
 from ..model.fitted import Model
-from .blocks import Answer, Block, Download, Grid
+from .blocks import Answer, Block, Download, RowPreview
 from .section import Section, needs_one_score
 from .subject import Subject
 
@@ -33,7 +33,7 @@ def _scrolled(model: Model, wrong: pd.DataFrame) -> Iterator[Block]:
     spec, table = model.spec, model.table
     frame = table.frame[list(dict.fromkeys([spec.outcome, *spec.predictors, *table.columns]))]
     first = mistakes_frame(wrong.head(_MOST_SCROLLED), frame)
-    yield Grid(first, len(wrong), _TITLE, list(first.columns.difference(frame.columns)))
+    yield RowPreview(first, len(wrong), _TITLE, list(first.columns.difference(frame.columns)))
     note = "The surest mistakes come first. They are worth checking for errors in the data."
     whole, cells = partial(mistakes_frame, wrong, frame), len(wrong) * len(first.columns)
     yield Download("Download all", whole, _TITLE, cells, note)
