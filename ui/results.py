@@ -14,7 +14,7 @@ from core.evaluate.scores import Scores, on_shared_rows
 from core.explain.prevalence import prevalence_exceptions
 from core.jobs import Progress
 from core.sections.subject import ByModel
-from core.table.profile import Profile, profile_columns
+from core.table.profile import ColumnProfile, profile_columns
 from core.table.table import Table
 from core.workspace.workspace import SavedModel, Workspace
 
@@ -27,19 +27,19 @@ _SPARE_FITS = 3
 # Below this size of design matrix, folds take less time than drawing the page twice would.
 _QUICK_CELLS = 100_000
 
-_PROFILES: Topic[dict[str, Profile]] = Topic()
+_PROFILES: Topic[dict[str, ColumnProfile]] = Topic()
 _FIT: Topic[Assessment] = Topic()
 _VALIDATED: Topic[Assessment] = Topic()
 _SHARED: Topic[dict[Scores, Scores]] = Topic()
 
 
-def profiles_when_ready(table: Table) -> dict[str, Profile] | None:
+def profiles_when_ready(table: Table) -> dict[str, ColumnProfile] | None:
     return when_ready(
         _PROFILES.key(table), lambda _: profile_columns(table), "Looking over the columns", quick_on=table
     )
 
 
-def profiles(table: Table) -> dict[str, Profile]:
+def profiles(table: Table) -> dict[str, ColumnProfile]:
     """On a large table this can stop the page behind a progress bar, so a callback must not ask first."""
     found = profiles_when_ready(table)
     if found is None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..errors import counted, quoted
 from ..table.outcome import MOST_CLASSES
-from ..table.profile import Profile
+from ..table.profile import ColumnProfile
 from ..workspace.workspace import Workspace
 from .numbers import percent
 
@@ -19,7 +19,7 @@ def size_sentence(workspace: Workspace) -> str:
     return size
 
 
-def outcome_sentences(outcome: Profile, event: str | None, rows: Mapping[str, int]) -> Iterator[str]:
+def outcome_sentences(outcome: ColumnProfile, event: str | None, rows: Mapping[str, int]) -> Iterator[str]:
     """`rows` counts each level of an outcome that has two."""
     name = quoted(outcome.name)
     if event is not None and outcome.two_levels:

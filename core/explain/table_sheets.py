@@ -6,13 +6,13 @@ import numpy as np
 
 from ..errors import listed
 from ..table.columns import level_name
-from ..table.profile import Profile
+from ..table.profile import ColumnProfile
 from ..table.table import Table
 from .numbers import count, number, plain
 from .sheet import Cell, Heading, Sheet, figure
 
 
-def column_sheet(table: Table, profiles: Mapping[str, Profile]) -> Sheet:
+def column_sheet(table: Table, profiles: Mapping[str, ColumnProfile]) -> Sheet:
     headings = [
         Heading("Column"),
         Heading("Kind", is_text=True),
@@ -33,7 +33,7 @@ def column_sheet(table: Table, profiles: Mapping[str, Profile]) -> Sheet:
     return Sheet("Columns", headings, rows)
 
 
-def _values(table: Table, profile: Profile) -> str:
+def _values(table: Table, profile: ColumnProfile) -> str:
     column = table.column(profile.name)
     if not profile.distinct:
         return ""

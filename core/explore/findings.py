@@ -16,7 +16,7 @@ from ..prepare.conditions import DropDuplicates
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.steps import Preparation
 from ..table.columns import as_categorical, level_name, levels_of
-from ..table.profile import ID_LIKE, Profile
+from ..table.profile import ID_LIKE, ColumnProfile
 from ..table.step import LearntStep
 from ..table.table import Table
 from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseGroups
@@ -51,7 +51,7 @@ _SURVEYS: WeakKeyDictionary[Table, dict[str | None, _Survey]] = WeakKeyDictionar
 
 
 def findings(
-    workspace: Workspace, profiles: Mapping[str, Profile], progress: Progress = unwatched
+    workspace: Workspace, profiles: Mapping[str, ColumnProfile], progress: Progress = unwatched
 ) -> list[Finding]:
     """The gravest first. `profiles` are those of the prepared table."""
     surveys = _SURVEYS.setdefault(workspace.table, {})
@@ -76,7 +76,7 @@ def findings(
 
 
 def _survey(
-    table: Table, outcome: str | None, profiles: Mapping[str, Profile], progress: Progress
+    table: Table, outcome: str | None, profiles: Mapping[str, ColumnProfile], progress: Progress
 ) -> _Survey:
     unique = any(profile.distinct == len(table) for profile in profiles.values())
     survey = _Survey({}, {}, {}, [], 0 if unique else unlikely_duplicates(table.frame))
@@ -113,7 +113,7 @@ def _giveaway(workspace: Workspace, name: str, how: str) -> Finding:
     )
 
 
-def _identifier(workspace: Workspace, profile: Profile) -> Finding:
+def _identifier(workspace: Workspace, profile: ColumnProfile) -> Finding:
     name, rows = profile.name, len(workspace.table) - profile.missing
     if workspace.group_column is None and recurs(profile.distinct, rows):
         return Finding(repeated_ids_notice(name, profile.distinct, rows), (UseGroups.of(name),))
@@ -174,7 +174,7 @@ def _codes(names: list[str]) -> Iterator[Finding]:
         )
 
 
-def _costly_gaps(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterator[Finding]:
+def _costly_gaps(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) -> Iterator[Finding]:
     table, model = workspace.table, workspace.active
     if model is None:
         return
@@ -198,7 +198,7 @@ def _costly_gaps(workspace: Workspace, profiles: Mapping[str, Profile]) -> Itera
     yield Finding(Notice("many_missing", message, worst), remedies if fills else remedies[:1])
 
 
-def _rare_event(workspace: Workspace, profiles: Mapping[str, Profile]) -> Iterator[Finding]:
+def _rare_event(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) -> Iterator[Finding]:
     outcome, model = workspace.outcome, workspace.active
     if not outcome or workspace.event not in profiles[outcome].two_levels or workspace.cutoff != 0.5:
         return

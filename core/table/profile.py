@@ -39,7 +39,7 @@ _PREDICTOR_NAME = re.compile(r"(?i)sex|gender|male|female|group|arm|treatment")
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     name: str
     kind: Kind
     missing: int
@@ -49,15 +49,15 @@ class Profile:
     is_count: bool = False  # holds only whole numbers from 0 up
 
 
-_IDS: WeakKeyDictionary[Table, list[Profile]] = WeakKeyDictionary()
+_IDS: WeakKeyDictionary[Table, list[ColumnProfile]] = WeakKeyDictionary()
 
 
-def profile_columns(table: Table) -> dict[str, Profile]:
+def profile_columns(table: Table) -> dict[str, ColumnProfile]:
     profiles = by_column(lambda name: _profile(name, table.column(name)), table.columns, len(table))
     return {profile.name: profile for profile in profiles}
 
 
-def id_columns(table: Table) -> list[Profile]:
+def id_columns(table: Table) -> list[ColumnProfile]:
     """Those named like an ID or counting the rows, found without a pass over the other columns."""
     if table not in _IDS:
         starts = table.frame.head(3).to_dict("list")
@@ -67,7 +67,7 @@ def id_columns(table: Table) -> list[Profile]:
     return _IDS[table]
 
 
-def _profile(name: str, column: pd.Series) -> Profile:
+def _profile(name: str, column: pd.Series) -> ColumnProfile:
     kind, missing = kind_of(column), int(column.isna().sum())
     values = _distinct_values(column)
     two_levels = tuple(levels_of(pd.Series(values, dtype=column.dtype))) if len(values) == 2 else ()
@@ -80,7 +80,7 @@ def _profile(name: str, column: pd.Series) -> Profile:
     else:
         unsuited = _unsuited_levels(name, pd.Index(values), len(column) - missing)
     is_count = kind == "numeric" and bool(((values >= 0) & (values == np.round(values))).all())
-    return Profile(name, kind, missing, len(values), unsuited, two_levels, is_count)
+    return ColumnProfile(name, kind, missing, len(values), unsuited, two_levels, is_count)
 
 
 def _distinct_values(column: pd.Series) -> Any:
@@ -112,17 +112,17 @@ def _unsuited_levels(name: str, levels: pd.Index, rows: int) -> str:
     return ID_LIKE if named_as_id or len(levels) > 0.9 * rows else f"has {len(levels):,} levels"
 
 
-def guess_split(profiles: dict[str, Profile]) -> ColumnSplit | None:
+def guess_split(profiles: dict[str, ColumnProfile]) -> ColumnSplit | None:
     marked = (p.name for p in profiles.values() if len(training_marks(list(p.two_levels))) == 1)
     return next((ColumnSplit(name) for name in marked), None)
 
 
-def guess_outcome(profiles: dict[str, Profile]) -> str | None:
+def guess_outcome(profiles: dict[str, ColumnProfile]) -> str | None:
     """Among two-valued columns: one named like an outcome, else the last or first column."""
     columns = [p for p in profiles.values() if not training_marks(list(p.two_levels))]
     variables = [p for p in columns if not p.unsuited]
 
-    def likelihood(profile: Profile) -> tuple[bool, ...]:
+    def likelihood(profile: ColumnProfile) -> tuple[bool, ...]:
         last, coded = profile is variables[-1], coded_event(list(profile.two_levels)) is not None
         by_name = bool(_OUTCOME_NAME.search(profile.name))
         return (

@@ -19,7 +19,7 @@ def units_by_class(cases: Cases) -> Ints:
 def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     """The individuals that each fold holds out: whole groups, and its share of each class."""
     if (groups := cases.units.codes) is None:
-        owners = _lined_up(cases, seed)
+        owners = _shuffled_within_classes(cases, seed)
         return (np.bincount(owners[fold::count], minlength=len(cases)) for fold in range(count))
     # Groups are dealt back and forth, those richest in the rarer class first.
     sizes = _class_sizes(cases, groups)
@@ -34,7 +34,7 @@ def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     """Whole groups drawn with replacement, or else individuals within each class."""
     random = np.random.RandomState([seed, 1])  # not the stream that shuffles
     if (groups := cases.units.codes) is None:
-        owners = _lined_up(cases, seed)
+        owners = _shuffled_within_classes(cases, seed)
         totals = np.bincount(cases.outcome[owners])
         starts, sizes = (totals.cumsum() - totals).repeat(totals), totals.repeat(totals)
         for _ in range(count):
@@ -47,7 +47,7 @@ def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
             yield np.bincount(random.randint(size, size=size), minlength=size)[groups] * individuals
 
 
-def _lined_up(cases: Cases, seed: int) -> Ints:
+def _shuffled_within_classes(cases: Cases, seed: int) -> Ints:
     """Each individual's case, one class after another, shuffled within the class."""
     owners = shuffled_individuals(cases, seed)
     return owners[np.argsort(cases.outcome[owners], kind="stable")]

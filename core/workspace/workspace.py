@@ -22,7 +22,7 @@ from ..predict.stored_model import StoredModel
 from ..prepare.replay import prepared, relatives, rows_without_outcome, running_order
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
-from ..table.profile import Profile, guess_outcome, guess_split
+from ..table.profile import ColumnProfile, guess_outcome, guess_split
 from ..table.reading.record import labelled_event
 from ..table.references import ColumnName, OutcomeLevel
 from ..table.split import GroupSplit, RandomSplit, Split
@@ -150,7 +150,7 @@ class Workspace:
         return replace(self, cluster=column, split=split, all_models=models, waiting=waiting)
 
     @classmethod
-    def guessed(cls, table: Table, profiles: dict[str, Profile]) -> "Workspace":
+    def guessed(cls, table: Table, profiles: dict[str, ColumnProfile]) -> "Workspace":
         """A workspace for a new table, with the likely outcome and split filled in."""
         workspace = cls(table, split=guess_split(profiles))
         outcome = guess_outcome(profiles)
@@ -208,7 +208,7 @@ class Workspace:
     def model(self, model_id: int) -> SavedModel:
         return next(model for model in self.all_models if model.id == model_id)
 
-    def with_outcome(self, profile: Profile) -> "Workspace":
+    def with_outcome(self, profile: ColumnProfile) -> "Workspace":
         earlier = (
             m.spec.event for m in self.all_models if m.spec.outcome == profile.name and has_event(m.spec)
         )

@@ -19,7 +19,7 @@ from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
 from core.prepare.steps import Preparation
 from core.table.columns import Kind, is_number, level_name
-from core.table.profile import Profile
+from core.table.profile import ColumnProfile
 from core.table.subset import Condition, Relation
 from core.table.table import Table
 
@@ -49,7 +49,7 @@ class Fields:
     """The widgets of one form about one column."""
 
     table: Table
-    profile: Profile
+    profile: ColumnProfile
     key: str
 
     @property
@@ -155,7 +155,7 @@ def _from_date(ask: Fields) -> Preparation:
 @dataclass(frozen=True)
 class Form:
     build: Callable[[Fields], Preparation] | Preparation  # a step that has nothing to ask
-    suits: Callable[[Profile], object] = lambda profile: True
+    suits: Callable[[ColumnProfile], object] = lambda profile: True
     needs: str = ""  # the column it needs, as in "This table has no ..."
 
 

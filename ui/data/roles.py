@@ -10,7 +10,7 @@ from core.model.spec import Spec
 from core.model.specifying import starting_spec
 from core.table.columns import as_categorical
 from core.table.outcome import MOST_CLASSES
-from core.table.profile import Profile
+from core.table.profile import ColumnProfile
 from core.workspace.predictors import fair_predictors, unfair_predictors
 from core.workspace.workspace import Workspace
 
@@ -53,11 +53,11 @@ def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
     return cached(_TALLY.key(workspace.table, column), tally)
 
 
-def _can_be_outcome(profile: Profile) -> bool:
+def _can_be_outcome(profile: ColumnProfile) -> bool:
     return 2 <= profile.distinct <= MOST_CLASSES or (profile.is_count and not profile.unsuited)
 
 
-def _outcome_option(profile: Profile) -> str:
+def _outcome_option(profile: ColumnProfile) -> str:
     if profile.two_levels:
         return profile.name
     counts = profile.is_count and profile.distinct > MOST_CLASSES
