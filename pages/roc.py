@@ -7,7 +7,7 @@ import streamlit as st
 from core.sections.classes import CLASS_RANKING
 from ui import needs, results, sections
 from ui.roc import curves, external, measures, resampling
-from ui.roc.scores import judge
+from ui.roc.scores import model_scores
 from ui.shell import enter_page
 from ui.widgets import title_with_models
 
@@ -26,7 +26,7 @@ with st.container():  # progress bars come and go in here, and the tabs keep the
             with st.expander("Cross-validation settings", key="fold settings", width=360):
                 resampling.fold_settings(workspace)
         st.stop()
-    scored = judge(workspace, fitted)
+    scored = model_scores(workspace, fitted)
 views = {
     "Curves": curves.curves,
     "Calibration": curves.calibration,

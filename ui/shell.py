@@ -77,7 +77,7 @@ def run_app() -> None:
         if refusal := state.refusal():
             with banner:
                 show.error(refusal)
-        keeping.saving_trouble()
+        keeping.show_save_failure()
         undo.offer()
         offer_to_resume()
         _run(page)

@@ -71,7 +71,7 @@ def offer_to_resume() -> None:
 
 def other_browsers() -> None:
     """Tells the user of this computer that such work exists, and nothing of what it is."""
-    if not (keeping.has_met() and visit_is_local() and (found := unattended_work(state.store()))):
+    if not (keeping.has_met_browser() and visit_is_local() and (found := unattended_work(state.store()))):
         return
     with st.expander("Work left by other browsers or private windows"):
         show.note("It is saved on this computer. It can be deleted here, and opens only where it was made.")
@@ -109,13 +109,13 @@ def _earlier() -> list[_Earlier]:
 
 
 def _unsaved(autosave: Autosave) -> _Earlier:
-    summary, reopen = Summary.of(autosave.workspace, False, {}), partial(state.take_up, autosave)
+    summary, reopen = Summary.of(autosave.workspace, False, {}), partial(state.adopt_autosave, autosave)
     return _Earlier(autosave.bookmark, summary, f"{summary.describe()} · not saved", reopen, None)
 
 
 def _saved(version: Version) -> _Earlier:
     reopen = partial(
-        pending.opening, partial(Autosave.reopening, version), state.take_up, "Opening your work"
+        pending.opening, partial(Autosave.reopening, version), state.adopt_autosave, "Opening your work"
     )
     return _Earlier(
         version.path.stem,

@@ -55,7 +55,7 @@ class ModelScores:
         return sections.subject_of(workspace, fitted, scores)
 
 
-def judge(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
+def model_scores(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelScores:
     fitted = results.single_scored(fitted)
     validated = results.validated_all(fitted)
     scores = {name: assessment.scores for name, assessment in validated.items()}

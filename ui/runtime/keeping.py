@@ -41,11 +41,11 @@ def meet_browser() -> None:
     """Stops the page only while work is known to be on its way."""
     if saving_is_on():
         _link()
-        if state.current() is None and not has_met() and st.context.cookies.get(_COOKIE) == "1":
+        if state.current() is None and not has_met_browser() and st.context.cookies.get(_COOKIE) == "1":
             st.stop()
 
 
-def has_met() -> bool:
+def has_met_browser() -> bool:
     return "store" in st.session_state
 
 
@@ -56,7 +56,7 @@ def finish_and_forget() -> None:
     st.session_state.update(forget=new_id(), forgotten=True)
 
 
-def saving_trouble() -> None:
+def show_save_failure() -> None:
     autosaves = [one for one in (state.autosave(), *state.unsaved()) if one]
     place = st.empty()
     if failure := next((one.failure for one in autosaves if one.failure), ""):
@@ -81,7 +81,7 @@ def _saving(autosaves: list[Autosave]) -> None:
 
 def _take_up(autosave: Autosave | None) -> None:
     if autosave:
-        state.take_up(autosave)
+        state.adopt_autosave(autosave)
 
 
 def _clear_session() -> None:
@@ -93,7 +93,7 @@ def _clear_session() -> None:
 def _link() -> None:
     autosave = state.autosave()
     data = {
-        "known": has_met(),
+        "known": has_met_browser(),
         "session": st.session_state.setdefault("session", new_id()),  # a new one must be greeted anew
         "bookmark": autosave.bookmark if autosave and state.store() else None,
         "forget": st.session_state.get("forget"),
@@ -105,7 +105,7 @@ def _link() -> None:
 
 def _greeted() -> None:
     hello = st.session_state[_LINK]["hello"]
-    if isinstance(hello, dict) and not has_met():
+    if isinstance(hello, dict) and not has_met_browser():
         st.session_state.update(bookmark=hello.get("bookmark"), store=store_for(hello.get("token")))
         st.session_state.pop("forget", None)
         state.save()

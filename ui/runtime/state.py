@@ -56,10 +56,10 @@ def opened() -> int:
 
 def open_workspace(workspace: Workspace, *, sample: bool = False) -> None:
     """The work in hand is set aside, never lost. A `sample` is kept only once the user changes it."""
-    take_up(Autosave(workspace, sample))
+    adopt_autosave(Autosave(workspace, sample))
 
 
-def take_up(new: Autosave) -> None:
+def adopt_autosave(new: Autosave) -> None:
     old = autosave() or (Autosave(workspace) if (workspace := current()) else None)
     earlier = [one for one in (old, *unsaved()) if one and one is not new and not one.untouched]
     new.is_watched = watcher()
