@@ -59,7 +59,7 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
     return scored
 
 
-def first_able(models: Mapping[str, ScoringModel], rows: NewRows) -> tuple[str, list[Notice]]:
+def first_suited_model(models: Mapping[str, ScoringModel], rows: NewRows) -> tuple[str, list[Notice]]:
     """The name of the first model that the file suits, and why it does not suit those before."""
     notices = []
     for name, model in models.items():

@@ -14,7 +14,7 @@ from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file, whole_file
 from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
-from core.predict.prediction import first_able, prediction_notices, score_rows
+from core.predict.prediction import first_suited_model, prediction_notices, score_rows
 from core.prepare.replay import source_columns
 from core.table.reading import NewRows
 from core.workspace.workspace import Workspace
@@ -44,7 +44,7 @@ def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> Non
     if file is None:
         show.download("Empty template", lambda: pd.DataFrame(columns=list(needed)), "New cases")
     elif rows := uploads.when_read(file, workspace.source, uploads.HeldFile.new_rows):
-        name, passed_over = first_able(models, rows)
+        name, passed_over = first_suited_model(models, rows)
         show.notices(passed_over)
         _scores(workspace, name, models[name], rows, file.name)
 
