@@ -23,23 +23,23 @@ from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
 from .moved_rows import with_moved_rows
 from .overwritten import overwritten, restored
-from .settling import (
+from .reconcile import (
     lacks_groups,
+    reconciled,
+    reconciled_with,
     set_aside,
-    settled,
-    settled_with,
     unfinished_models,
     waiting_notices,
     waiting_parts,
 )
-from .step_list import Entry, applied, entries_of, steps_fault, tried, with_entries
+from .step_list import StepEntry, applied, checked_entries, entries_of, steps_fault, with_entries
 from .workspace import Workspace
 
 __all__ = [
     "add_step",
     "give_up",
+    "reconciled",
     "remove_step",
-    "settled",
     "undo_step",
     "waiting_notices",
     "with_corrected_file",
@@ -54,7 +54,7 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
     if isinstance(step, FillMedian | FillLevel) and step.column == workspace.outcome:
         raise InputError("The outcome is never filled in. Rows without one are kept as cases to score.")
     prepared(workspace.source, (*workspace.steps, step))
-    entries = [*entries_of(workspace), Entry(step)]
+    entries = [*entries_of(workspace), StepEntry(step)]
     resumed = _resumed_last(workspace, entries)
     changed = _with_references_fixed(workspace)
     if isinstance(step, Rename):
@@ -65,7 +65,9 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
     unfinished = unfinished_models(workspace)
-    changed = settled_with(unfinished, _keeping_split(workspace, with_entries(changed, resumed or entries)))
+    changed = reconciled_with(
+        unfinished, _keeping_split(workspace, with_entries(changed, resumed or entries))
+    )
     record = overwritten(workspace, _with_names_back(changed, step, workspace.table, []))
     record = replace(
         record, resumed=workspace.waiting_steps if resumed else (), unfinished=tuple(sorted(unfinished))
@@ -99,7 +101,7 @@ def give_up(workspace: Workspace, at: int) -> Workspace:
         return with_split(workspace, None)
     choices, validation = workspace.waiting_choices, replace(workspace.validation, group_column=None)
     choices = replace(choices, split=split_in_groups(choices.split, None))
-    return settled(
+    return reconciled(
         workspace, replace(workspace.with_cluster(None), validation=validation, waiting_choices=choices)
     )
 
@@ -109,16 +111,16 @@ def with_split(workspace: Workspace, split: Split | None) -> Workspace:
     if workspace.waiting_choices.split is None:
         return replace(workspace, split=split)
     choices = replace(workspace.waiting_choices, split=None, models=())
-    return settled(workspace, replace(workspace, split=split, waiting_choices=choices))
+    return reconciled(workspace, replace(workspace, split=split, waiting_choices=choices))
 
 
 def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace, tuple[Notice, ...]]:
     """The same work on another version of the file, and a notice for each part that waits or moved."""
     changed = replace(_with_references_fixed(workspace), source=source, fits=())
-    changed = with_entries(changed, tried(workspace, entries_of(workspace), source))
+    changed = with_entries(changed, checked_entries(workspace, entries_of(workspace), source))
     changed, sentences = set_aside(changed)
     changed, moved = with_moved_rows(workspace, changed) if workspace.has_data else (changed, [])
-    changed = settled(workspace, changed)
+    changed = reconciled(workspace, changed)
     notices = (
         *(Notice("no_longer_applies", sentence, serious=True) for sentence in sentences),
         *(Notice("rows_moved", sentence) for sentence in moved),
@@ -146,17 +148,19 @@ def _removed(workspace: Workspace, at: int) -> Workspace:
             entries.insert(waiting.at, replace(entry, waiting=waiting))
     if fault := steps_fault(workspace.source, applied(entries)):
         raise InputError(f"{_NEEDED} {fault}")
-    if not steps_fault(workspace.source, applied(retried := tried(workspace, entries, workspace.source))):
+    if not steps_fault(
+        workspace.source, applied(retried := checked_entries(workspace, entries, workspace.source))
+    ):
         entries = retried if applied(retried) != applied(entries) else entries
     changed = with_entries(changed, entries)
     if changed.outcome == step.new_column and changed.outcome not in changed.table.frame:
         others = [model.spec.outcome for model in changed.all_models if model.spec.outcome != changed.outcome]
         changed = replace(changed, outcome=others[-1] if others else None, event=None)
     unfinished = unfinished_models(workspace).union(record.unfinished if record else ())
-    return settled_with(unfinished, _keeping_split(workspace, changed))
+    return reconciled_with(unfinished, _keeping_split(workspace, changed))
 
 
-def _without_claim_on(removed: int, at: int, entry: Entry) -> Entry:
+def _without_claim_on(removed: int, at: int, entry: StepEntry) -> StepEntry:
     """A step no longer counts as having brought back one that the user has removed."""
     record = entry.overwritten
     if record is None or at + len(record.resumed) < removed:
@@ -165,18 +169,22 @@ def _without_claim_on(removed: int, at: int, entry: Entry) -> Entry:
     return replace(entry, overwritten=replace(record, resumed=kept))
 
 
-def _resumed_last(workspace: Workspace, entries: list[Entry]) -> list[Entry] | None:
+def _resumed_last(workspace: Workspace, entries: list[StepEntry]) -> list[StepEntry] | None:
     """With the waiting steps moved to the end, if that lets any of them apply."""
     for at, entry in enumerate(entries):
         # After a rename of its column, the name that a step knows may be another column's.
         renames = (step.column for step in applied(entries[at:]) if isinstance(step, Rename))
         if entry.waiting and not references(entry.step).keys().isdisjoint(renames):
             return None
-    moved = tried(workspace, sorted(entries, key=lambda entry: bool(entry.waiting)), workspace.source)
+    moved = checked_entries(
+        workspace, sorted(entries, key=lambda entry: bool(entry.waiting)), workspace.source
+    )
     return moved if len(applied(moved)) > len(applied(entries)) else None
 
 
-def _with_names_back(workspace: Workspace, step: Preparation, table: Table, later: list[Entry]) -> Workspace:
+def _with_names_back(
+    workspace: Workspace, step: Preparation, table: Table, later: list[StepEntry]
+) -> Workspace:
     """As if the step had given no new name. `table` is what it applied to."""
     if (
         isinstance(step, Rename)
@@ -193,7 +201,7 @@ def _is_in_the_file(step: Rename, table: Table) -> bool:
     return step.into in table.frame and step.column not in table.frame
 
 
-def _with_old_names(step: Preparation, table: Table, later: list[Entry]) -> list[Entry]:
+def _with_old_names(step: Preparation, table: Table, later: list[StepEntry]) -> list[StepEntry]:
     """Later steps go back to the old name, as far as the column's next rename."""
     found = []
     if isinstance(step, MergeLevels) and (members := _parted(step, table)):
@@ -208,7 +216,7 @@ def _with_old_names(step: Preparation, table: Table, later: list[Entry]) -> list
     return found
 
 
-def _final_name(name: str, later: list[Entry]) -> str:
+def _final_name(name: str, later: list[StepEntry]) -> str:
     for entry in later:
         if isinstance(entry.step, Rename) and entry.step.column == name:
             name = entry.step.into
@@ -228,7 +236,7 @@ def _parted(step: MergeLevels, table: Table) -> list[str]:
     return [] if step.name in members else members
 
 
-def _refuse_if_its_level_is_named(step: Preparation, table: Table, later: list[Entry]) -> None:
+def _refuse_if_its_level_is_named(step: Preparation, table: Table, later: list[StepEntry]) -> None:
     if isinstance(step, MergeLevels) and _parted(step, table):
         for at, entry in enumerate(later):
             if step.name in references(entry.step).get(_final_name(step.column, later[:at]), ()):

@@ -17,21 +17,21 @@ _Levels = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True)
-class Entry:
+class StepEntry:
     step: Preparation
     waiting: WaitingStep | None = None
     overwritten: Overwritten | None = None
 
 
-def entries_of(workspace: Workspace) -> list[Entry]:
-    entries = [Entry(step) for step in workspace.steps]
+def entries_of(workspace: Workspace) -> list[StepEntry]:
+    entries = [StepEntry(step) for step in workspace.steps]
     for waiting in workspace.waiting_steps:
-        entries.insert(waiting.at, Entry(waiting.step, waiting))
+        entries.insert(waiting.at, StepEntry(waiting.step, waiting))
     records = {record.at: record for record in workspace.overwritten}
     return [replace(entry, overwritten=records.get(at)) for at, entry in enumerate(entries)]
 
 
-def with_entries(workspace: Workspace, entries: Sequence[Entry]) -> Workspace:
+def with_entries(workspace: Workspace, entries: Sequence[StepEntry]) -> Workspace:
     return replace(
         workspace,
         steps=applied(entries),
@@ -42,7 +42,7 @@ def with_entries(workspace: Workspace, entries: Sequence[Entry]) -> Workspace:
     )
 
 
-def applied(entries: Iterable[Entry]) -> tuple[Preparation, ...]:
+def applied(entries: Iterable[StepEntry]) -> tuple[Preparation, ...]:
     return tuple(entry.step for entry in entries if not entry.waiting)
 
 
@@ -54,9 +54,9 @@ def steps_fault(source: Table, steps: tuple[Preparation, ...]) -> str:
     return ""
 
 
-def tried(before: Workspace, entries: Sequence[Entry], source: Table) -> list[Entry]:
+def checked_entries(before: Workspace, entries: Sequence[StepEntry], source: Table) -> list[StepEntry]:
     """Each step either applies to `source`, or waits and says why. `before` has the file that they suited."""
-    found: list[Entry] = []
+    found: list[StepEntry] = []
     # By column: the places of the waiting steps that would have shaped it.
     unshaped: dict[str, set[int]] = {}
     for at, entry in enumerate(entries):
@@ -83,7 +83,7 @@ def tried(before: Workspace, entries: Sequence[Entry], source: Table) -> list[En
     ]
 
 
-def _holding(entry: Entry, workspace: Workspace, columns: set[str]) -> Entry:
+def _holding(entry: StepEntry, workspace: Workspace, columns: set[str]) -> StepEntry:
     """A step that has just begun to wait holds back the models that it shaped."""
     if not entry.waiting:
         return entry

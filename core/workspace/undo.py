@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 
 from ..errors import quoted
-from .settling import settled_with, unfinished_models
+from .reconcile import reconciled_with, unfinished_models
 from .step_list import entries_of
 from .workspace import SavedModel, Workspace
 
@@ -41,7 +41,7 @@ class Deletion:
     def undone(self, now: Workspace) -> Workspace:
         if self.model is None:
             earlier = replace(now, **{name: getattr(self.before, name) for name in self._changed})
-            return settled_with(unfinished_models(now) | unfinished_models(self.before), earlier)
+            return reconciled_with(unfinished_models(now) | unfinished_models(self.before), earlier)
         # The Model page puts an empty model in the place of the last one.
         stand_in = None if self.after.models else self.after.last_id + 1
         now = replace(now, all_models=tuple(m for m in now.all_models if m.id != stand_in or m.spec.terms))

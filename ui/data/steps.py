@@ -13,7 +13,7 @@ from core.prepare.steps import Preparation
 from core.table.step import Step
 from core.table.table import Table
 from core.workspace.edits import add_step, give_up, remove_step, undo_step
-from core.workspace.settling import (
+from core.workspace.reconcile import (
     lacks_groups,
     mending_renames,
     waiting_alone,

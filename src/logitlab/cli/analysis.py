@@ -12,7 +12,7 @@ from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
 from core.table.split import Split
 from core.workspace.prevalence import why_uncorrected
-from core.workspace.settling import waiting_parts
+from core.workspace.reconcile import waiting_parts
 from core.workspace.workspace import Workspace
 
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of

@@ -9,7 +9,7 @@ from core.model.grouping import in_groups
 from core.model.methods import method_named
 from core.table.reading import ReadOptions
 from core.table.split import Split
-from core.workspace.settling import waiting_notices, waiting_parts
+from core.workspace.reconcile import waiting_notices, waiting_parts
 from core.workspace.storage.project import is_project_file, read_project
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 

@@ -18,12 +18,12 @@ def unfinished_models(workspace: Workspace) -> set[int]:
     return {m.id for m in workspace.all_models if workspace.has_data and model_fault(workspace.table, m.spec)}
 
 
-def settled(before: Workspace, workspace: Workspace) -> Workspace:
-    """`settled_with` the models that were unfinished before the change."""
-    return settled_with(unfinished_models(before), workspace)
+def reconciled(before: Workspace, workspace: Workspace) -> Workspace:
+    """`reconciled_with` the models that were unfinished before the change."""
+    return reconciled_with(unfinished_models(before), workspace)
 
 
-def settled_with(unfinished: set[int], workspace: Workspace) -> Workspace:
+def reconciled_with(unfinished: set[int], workspace: Workspace) -> Workspace:
     """Sets aside the models that the table does not suit, and brings back all that it does."""
     workspace = _with_choices_back(workspace)
     table, held = workspace.table, held_models(workspace)
