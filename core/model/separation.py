@@ -1,4 +1,4 @@
-"""Separation: predictors that foretell the outcome of some rows without error."""
+"""Separation: predictors that predict the outcome of some rows without error."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ from .method import Problem
 
 # Newton's method leaves every separable row with at least this log-odds of its own outcome.
 _SURE = 12.0
-# Up to this many foretold rows, a linear programme is quicker than refitting.
+# Up to this many separated rows, a linear programme is quicker than refitting.
 _MOST_PROGRAMME_ROWS = 5_000
 
 
 @dataclass(frozen=True)
-class Foretelling:
+class PerfectPrediction:
     terms: tuple[Term, ...]
-    individuals: int  # how many are foretold
+    individuals: int  # how many are separated
     complete: bool
     log_likelihood: float  # the supremum
 
@@ -65,34 +65,34 @@ class StalledError(InputError):
         )
 
 
-def find_separation(problem: Problem, solution: NewtonResult) -> Foretelling | None:
-    """Decide why Newton's method did not settle. None means that a maximum does exist."""
-    foretold = _foretold_rows(problem.matrix, problem.events, solution.last.params)
-    if not foretold.any():
+def find_separation(problem: Problem, solution: NewtonResult) -> PerfectPrediction | None:
+    """Decide why Newton's method did not converge. None means that a maximum does exist."""
+    separated = _separated_rows(problem.matrix, problem.events, solution.last.params)
+    if not separated.any():
         return None
-    complete = bool(foretold.all())
-    return Foretelling(
-        _separating_terms(problem, foretold),
-        int(problem.cases.individuals[foretold].sum()),
+    complete = bool(separated.all())
+    return PerfectPrediction(
+        _separating_terms(problem, separated),
+        int(problem.cases.individuals[separated].sum()),
         complete,
         0.0 if complete else solution.last.log_likelihood,
     )
 
 
-def _foretold_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
+def _separated_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
     """The rows that some direction fits better and better while no other row fits worse."""
     sign = 2 * events - 1
     margin = sign * (matrix @ params)
     if (margin > 1).all():
         return np.ones(len(matrix), bool)
-    foretold = margin > _SURE
+    separated = margin > _SURE
     # The direction must leave the doubtful rows as they are, which keeps the programme small.
-    directions = _null_space(matrix[~foretold])
-    if not foretold.any() or not directions.size:
+    directions = _null_space(matrix[~separated])
+    if not separated.any() or not directions.size:
         return np.zeros(len(matrix), bool)
-    rows = sign[foretold, None] * (matrix @ directions)[foretold]
-    foretold[foretold] = _can_be_positive(rows, params @ directions)
-    return foretold
+    rows = sign[separated, None] * (matrix @ directions)[separated]
+    separated[separated] = _can_be_positive(rows, params @ directions)
+    return separated
 
 
 def _null_space(matrix: Floats) -> Floats:
@@ -124,20 +124,20 @@ def _can_be_positive(rows: Floats, guess: Floats) -> Flags:
     return np.asarray(answer.x[width:] > 0.5)[back] if answer.success else np.zeros(len(rows), bool)
 
 
-def _separating_terms(problem: Problem, foretold: Flags) -> tuple[Term, ...]:
-    if not foretold.all() and foretold.sum() <= _MOST_PROGRAMME_ROWS:
+def _separating_terms(problem: Problem, separated: Flags) -> tuple[Term, ...]:
+    if not separated.all() and separated.sum() <= _MOST_PROGRAMME_ROWS:
         # A separating direction is zero on the other rows, so their triangle can stand for them.
-        others = triangle_of(problem.matrix[~foretold])
-        signed = problem.matrix[foretold] * (2 * problem.events[foretold] - 1)[:, None]
+        others = triangle_of(problem.matrix[~separated])
+        signed = problem.matrix[separated] * (2 * problem.events[separated] - 1)[:, None]
         return fewest_terms(problem, partial(_separates, len(others)), np.vstack([others, signed]))
 
-    def foretells(matrix: Floats) -> bool:
+    def separates(matrix: Floats) -> bool:
         solution = newton(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
         return not solution.settled and bool(
-            _foretold_rows(matrix, problem.events, solution.last.params)[foretold].all()
+            _separated_rows(matrix, problem.events, solution.last.params)[separated].all()
         )
 
-    return fewest_terms(problem, foretells)
+    return fewest_terms(problem, separates)
 
 
 def _separates(level: int, matrix: Floats) -> bool:

@@ -24,7 +24,7 @@ from ..measures import binary_measures
 from ..method import CATEGORICAL, Estimate, Method, Problem, Words
 from ..options import ANY_ROWS, ANY_TERMS
 from ..scale import LOG_ODDS
-from ..separation import Foretelling, find_separation
+from ..separation import PerfectPrediction, find_separation
 from .binary import FROM_ESTIMATES, STATS, r_log_likelihood
 
 _COVARIANCE = "The covariance as R's logistf has it, with each row's leverage added to its weight."
@@ -92,7 +92,7 @@ def _other_maxima(problem: Problem, covariance: Floats) -> Higher | None:
     return partial(higher_maximum, problem.matrix, problem.events, problem.cases.weight)
 
 
-def firth_estimate(problem: Problem, log_likelihood: float, separation: Foretelling | None) -> Estimate:
+def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectPrediction | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
     rows, axes = (problem.matrix, problem.events, problem.cases.weight), np.eye(problem.matrix.shape[1])
     start, several = np.zeros(len(axes)) if problem.start is None else problem.start, False
