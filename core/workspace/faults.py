@@ -1,6 +1,6 @@
 """Why a table does not suit a model or a split, as far as can be told without fitting."""
 
-from ..design.terms import columns_of
+from ..design.terms import PartName, columns_of
 from ..errors import InputError, quoted, unknown_column
 from ..model.editing import factor_columns
 from ..model.fitting import divide
@@ -50,8 +50,7 @@ def _coefficient_fault(table: Table, spec: Spec) -> str:
     in_use = (key for key, value in spec.coefficients if value and {part.variable for part in key} in terms)
     for part in dict.fromkeys(part for key in in_use for part in key):
         name = part.column
-        is_factor = part.variable.transform == "factor" or table.kind(name) == "categorical"
-        if (is_factor or name in spec.categorical) != (part.level is not None):
+        if _is_of_other_kind(table, spec, part):
             kind = "numbers" if part.level is None else "categories"
             return f"Its coefficients were entered for {quoted(name)} as {kind}."
         levels = set() if part.level is None else _levels(table, name)
@@ -59,6 +58,20 @@ def _coefficient_fault(table: Table, spec: Spec) -> str:
         if part.level and part.level not in levels and not levels.issubset(typed[name]):
             return f"It has a coefficient for {quoted(part.level)}, which is not in {quoted(name)}."
     return ""
+
+
+def cannot_occur(table: Table, spec: Spec, part: PartName) -> bool:
+    """Whether the table has this column, and it is of another kind or lacks the level."""
+    if part.column not in table.frame:
+        return False
+    if _is_of_other_kind(table, spec, part):
+        return True
+    return part.level is not None and part.level not in _levels(table, part.column)
+
+
+def _is_of_other_kind(table: Table, spec: Spec, part: PartName) -> bool:
+    is_factor = part.variable.transform == "factor" or table.kind(part.column) == "categorical"
+    return (is_factor or part.column in spec.categorical) != (part.level is not None)
 
 
 def _is_factor(table: Table, spec: Spec, name: str) -> bool:

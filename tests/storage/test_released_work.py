@@ -10,7 +10,10 @@ import pytest
 
 from core import read_table
 from core.evaluate.assessment import assess
+from core.evaluate.validation import Validation
 from core.export.code import script
+from core.workspace.edits import with_corrected_file
+from core.workspace.faults import model_fault
 from core.workspace.storage.project import open_project, project_bytes, read_project
 from core.workspace.storage.strip_data import without_data
 from tests.export.code.running import assert_same, run_python
@@ -73,3 +76,21 @@ def test_an_edit_or_a_duplicate_takes_the_basis_of_r(work):
     assert not edited(method="logit", penalty=None).truncated_powers
     assert not edited(terms=saved.spec.terms[:2]).truncated_powers
     assert not work.add_model(saved.spec).all_models[-1].spec.truncated_powers
+
+
+def test_a_hand_entered_model_comes_back_with_its_column(work):
+    """Its "age:armb" could also be read as a level of age."""
+    without_age = replace(work.source, frame=work.source.frame.drop(columns="age"))
+    bare = read_project(DATA / "format-1-wide-without-data.logitlab")
+    for before in (with_corrected_file(work, without_age)[0], bare):
+        after = with_corrected_file(before, work.source)[0]
+        spec = named(after, "by hand").spec
+        assert not model_fault(after.table, spec)
+        assert_as_released(assess(after.table, spec, after.split).model, after, "by hand")
+
+
+@pytest.mark.parametrize("said", [{"cluster": "site"}, {"validation": Validation(group_column="site")}])
+def test_the_groups_outlast_a_project_without_data(work, said):
+    grouped = replace(work, **{"cluster": None, "all_models": work.all_models[:1], **said})
+    back = with_corrected_file(saved_again(without_data(grouped)[0]), work.source)[0]
+    assert back.active.spec.sample_design.group_column == "site"

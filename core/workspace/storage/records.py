@@ -21,6 +21,7 @@ from ...table.reading.limits import check_memory, check_shape
 from ...table.table import Table
 from ..workspace import Workspace
 from .migrations import FORMAT, upgraded
+from .typed_names import with_real_readings
 
 # Fields whose key in the file is not their name in the code, so that a rename changes no file.
 _STORED_AS = {"waiting": "shelved", "invalid_values": "strays"}
@@ -67,8 +68,9 @@ def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
     """`read` gives the cells in a Parquet file that the JSON names."""
     from pydantic import ValidationError
 
+    current, saved_format = _in_current_format(text)
     try:
-        record = _adapter().validate_json(_in_current_format(text))
+        record = _adapter().validate_json(current)
     except ValidationError as error:
         first = error.errors()[0]
         place = quoted(".".join(map(str, first["loc"]))[:200])
@@ -76,7 +78,8 @@ def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
     if "source" not in record["tables"] or not set(record["tables"]) <= set(TABLE_FIELDS):
         raise damaged("its list of tables is wrong")
     tables = {role: _table(one, read(one.file)) for role, one in record["tables"].items()}
-    return Workspace(**(record["work"] | tables))
+    workspace = Workspace(**(record["work"] | tables))
+    return with_real_readings(workspace) if saved_format == 1 else workspace
 
 
 def write_cells(table: Table, file: BinaryIO) -> None:
@@ -128,7 +131,8 @@ def _table(record: TableRecord, frame: pd.DataFrame) -> Table:
     return FileTable(*parts, reading=record.reading)
 
 
-def _in_current_format(text: bytes) -> bytes:
+def _in_current_format(text: bytes) -> tuple[bytes, int]:
+    """Also the format that it was in."""
     try:
         record = json.loads(text)
         found = record["format"]
@@ -142,7 +146,7 @@ def _in_current_format(text: bytes) -> bytes:
             f"format {FORMAT}. Update Logit Lab to open it."
         )
     try:
-        return text if found == FORMAT else json.dumps(upgraded(record)).encode()
+        return text if found == FORMAT else json.dumps(upgraded(record)).encode(), found
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise damaged(f"it is not as Logit Lab wrote format {found}") from error
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...errors import InputError, Notice, quoted
 from ...evaluate.assessment import assess
+from ...evaluate.validation import Validation
 from ...jobs import Progress, stage, unwatched
 from ...predict.stored_model import StoredModel
 from ...prepare.replay import columns_read
@@ -49,6 +50,8 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
         workspace.last_id,
         workspace.cutoff,
         decision=workspace.decision,
+        validation=Validation(group_column=workspace.validation.group_column),
+        cluster=workspace.cluster,
         fits=tuple(fits.items()),
         prevalences=tuple(one for one in workspace.prevalences if one.outcome == workspace.outcome),
     )
