@@ -32,6 +32,7 @@ def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:
 
 
 def named(names: Iterable[str], most: int = 8, last: str = "and") -> str:
+    """The names in quotation marks, as a list in a sentence."""
     return listed(map(quoted, names), most, last)
 
 
@@ -41,6 +42,7 @@ def counted(number: float, noun: str) -> str:
 
 
 def unknown_column(name: str, columns: Iterable[str]) -> InputError:
+    """The error to raise, which suggests the closest name or lists them all."""
     by_folded = {column.casefold(): column for column in columns}
     close = get_close_matches(name.casefold(), by_folded, n=1)
     if close:

@@ -35,6 +35,8 @@ def stage(progress: Progress, index: int, count: int) -> Progress:
 
 
 class Job(Generic[Result]):
+    """Starts `work` at once, in a thread of its own."""
+
     def __init__(self, work: Callable[[Progress], Result]) -> None:
         self.share_done = 0.0
         self._stop = Event()

@@ -15,6 +15,8 @@ from .terms import Variable
 
 @dataclass(frozen=True)
 class Factor:
+    """Treatment (dummy) coding: one indicator for each level but the reference."""
+
     variable: Variable
     levels: tuple[str, ...]  # the reference first
 
@@ -45,6 +47,8 @@ class _Dummies:
 
 @dataclass(frozen=True)
 class Numeric:
+    """A number's transform, with the range, knots or centres that it learnt."""
+
     variable: Variable
     low: float  # the training range, before any transform
     high: float

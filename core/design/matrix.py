@@ -62,6 +62,8 @@ class DesignColumn:
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """All that is needed to make the design matrix of any rows."""
+
     terms: tuple[Term, ...]
     codings: Mapping[Variable, Coding]
     columns: tuple[DesignColumn, ...]  # the intercept first

@@ -84,6 +84,7 @@ def variables_of(terms: Iterable[Term]) -> tuple[Variable, ...]:
 
 
 def columns_of(terms: Iterable[Term]) -> tuple[str, ...]:
+    """The table's columns that the terms use, each once, in order of first use."""
     return tuple(dict.fromkeys(variable.column for term in terms for variable in term))
 
 

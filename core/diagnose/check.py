@@ -13,6 +13,8 @@ MOST_REMEDIES = 3
 
 @dataclass(frozen=True, eq=False)
 class Check:
+    """The result of one diagnostic check. Each subclass adds its own evidence."""
+
     status: Status
     remedies: tuple[Refit, ...]
 

@@ -30,6 +30,7 @@ class Collinearity(Check):
 
 
 def check_collinearity(model: Model, fits: Sequence[BinaryFit]) -> Check:
+    """Generalised variance inflation factors (Fox and Monette, 1992), as R's `car::vif`."""
     terms = [column.term for column in model.problem.columns[1:]]
     roots = [_root(model, fit) for fit in fits]
     by_term = _largest(roots, terms)

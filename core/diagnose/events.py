@@ -27,6 +27,7 @@ class Events(Check):
 
 
 def check_events(model: Model) -> Events:
+    """The events-per-variable rule (Peduzzi and others, 1996), counting the rarest outcome."""
     cases, slopes = model.cases, model.problem.matrix.shape[1] - 1
     totals = np.bincount(cases.outcome, cases.individuals, len(cases.classes)).astype(int)
     counts = dict(zip(map(model.spec.class_name, cases.classes), totals.tolist(), strict=True))

@@ -82,6 +82,7 @@ class BinaryFit:
 
 
 def binary_fits(model: Model) -> list[BinaryFit]:
+    """One for a yes/no outcome; for three or more classes, those that its method divides it into."""
     cases, method, matrix = model.cases, model.method, model.problem.matrix
     weight = cases.effective_weight
 

@@ -39,6 +39,7 @@ class Influence(Check):
 
 
 def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
+    """Flags rows by Cook's distance, in its one-step form for a logistic fit (Pregibon, 1981)."""
     tables = [row_influence(model, fit) for fit in fits]
     rows = pd.concat(tables, ignore_index=True)
     largest = float(rows.leverage.max()), float(rows.residual.abs().max())

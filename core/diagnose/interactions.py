@@ -27,6 +27,8 @@ _PICTURED = 5
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """An interaction that the model lacks, with the test of adding it."""
+
     term: Term
     outcome: str  # the yes/no fit's label
     score_test: ScoreTest
@@ -34,6 +36,8 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    """One side of a `RateGrid`: a column's levels or ranges."""
+
     column: str
     groups: Sequence[str | tuple[float, float]]  # levels, or ranges of numbers
     is_date: bool = False
@@ -59,6 +63,7 @@ class Interactions(Check):
 def check_interactions(
     model: Model, frame: pd.DataFrame, fits: Sequence[BinaryFit], progress: Progress
 ) -> Check:
+    """Score tests of adding the two-way interactions that the model lacks."""
     effects = _main_effects(model, frame)
     present = {frozenset(columns_of([term])) for term in model.spec.terms}
     absent = [(a, b) for a, b in combinations(effects, 2) if frozenset((a.column, b.column)) not in present]

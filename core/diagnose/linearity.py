@@ -59,6 +59,7 @@ class Linearity(Check):
 def check_linearity(
     model: Model, frame: pd.DataFrame, fits: Sequence[BinaryFit], progress: Progress
 ) -> Check:
+    """Score tests of giving each numeric predictor a more flexible curve."""
     codings = model.design.codings
     factors = {v.column for v, coding in codings.items() if isinstance(coding, Factor)}
     columns = [name for name in model.spec.predictors if name not in factors]

@@ -35,6 +35,7 @@ class Missing(Check):
 
 
 def check_missing(assessment: Assessment) -> Missing:
+    """Compares the outcome of the complete cases with that of the rows dropped."""
     model, offered, unplaced = assessment.model, assessment.offered, assessment.unplaced
     lost = ~np.isin(offered.keys, model.cases.keys, kind="table")
     sides = {"kept": model.cases} | ({"lost": offered.where(lost)} if lost.any() else {})

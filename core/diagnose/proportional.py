@@ -16,6 +16,7 @@ class Proportional(Check):
 
 
 def check_proportional_odds(model: Model) -> Check:
+    """Brant's test, with a multinomial model as the remedy."""
     try:
         found = proportional_odds(model)
     except InputError as reason:

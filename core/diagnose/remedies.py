@@ -22,6 +22,7 @@ def refit_without_column(spec: Spec, column: str) -> Refit:
 
 
 def without_rows(spec: Spec, row_ids: tuple[int, ...]) -> Refit:
+    """The remedy of fitting the model again with these rows excluded."""
     rows = f"row {row_ids[0] + 1}" if len(row_ids) == 1 else f"{len(row_ids)} rows"
     return Refit(
         f"Refit without {rows}", f"without {rows}", replace(spec, subset=spec.subset.without(row_ids))
@@ -38,6 +39,7 @@ def by_method(model: Model, name: str) -> tuple[Refit, ...]:
 
 
 def with_variables(spec: Spec, changed: dict[Variable, Variable]) -> Spec:
+    """The model with each key of `changed` replaced by its value, in every term."""
     terms: list[Term] = [tuple(changed.get(variable, variable) for variable in term) for term in spec.terms]
     return with_terms(spec, terms)
 
@@ -61,6 +63,7 @@ def pooling_step(table: Table, column: str, pooled: Sequence[str], levels: Colle
 
 
 def with_pooled(spec: Spec, step: MergeLevels) -> Spec:
+    """The model on the step's merged column, with its reference level carried over."""
     spec = with_stand_in(spec, step.column, step.output)
     references = ((c, step.level_for(old) if c == step.output else old) for c, old in spec.references)
     return replace(spec, references=tuple(references))
@@ -72,5 +75,6 @@ def is_learnt(table: Table, column: str) -> bool:
 
 
 def unused_name(table: Table, name: str) -> str:
+    """`name`, or else the first of `name_2`, `name_3`… that is not a column."""
     numbered = (f"{name}_{number}" for number in range(2, len(table.columns) + 3))
     return next(found for found in (name, *numbered) if found not in table.columns)

@@ -19,6 +19,8 @@ _FEWEST_BINS, _MOST_BINS = 4, 25
 
 @dataclass(frozen=True, eq=False)
 class Binned:
+    """The mean residual in each bin of one yes/no fit, and the test that all are zero."""
+
     outcome: str  # the yes/no fit's label
     score_test: ScoreTest
     bins: pd.DataFrame  # probability, residual, reach (of chance), rows
@@ -30,6 +32,7 @@ class Residuals(Check):
 
 
 def check_residuals(model: Model, fits: Sequence[BinaryFit]) -> Check:
+    """Binned residuals (Gelman and Hill, 2007), with a score test of one indicator for each bin."""
     tested = []
     for fit in fits:
         # Bins of equal variance, not of equal size, so that none expects next to no events.

@@ -21,6 +21,8 @@ LEAST_SIZE = 0.1
 
 @dataclass(frozen=True, eq=False)
 class ScoreTest:
+    """Rao's score test of some added columns, with the size of the change that they would make."""
+
     statistic: float
     df: int
     p: float

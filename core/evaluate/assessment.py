@@ -163,6 +163,7 @@ class Assessment:
 def assess(
     table: Table, spec: Spec, split: Split | None = None, progress: Progress = unwatched
 ) -> Assessment:
+    """Splits the table, and fits the model to the training side. Scores follow when asked for."""
     spec, split = in_groups(spec, split)
     training, held_out = divide(table, spec, split)
     return Assessment(fit_model(table, spec, training, progress), split, training, held_out)
@@ -194,6 +195,7 @@ def cross_validated(
 
 
 def pooling_notices(cross_validated_auc: float) -> Iterator[Notice]:
+    """Explains an AUC below 0.5, which pooling the folds' scores can cause."""
     if cross_validated_auc < 0.49:
         yield Notice(
             "pooled_folds",
@@ -204,6 +206,7 @@ def pooling_notices(cross_validated_auc: float) -> Iterator[Notice]:
 
 
 def outside_unit_interval(probability: Floats, individuals: Ints | int = 1) -> Iterator[Notice]:
+    """A notice if any "probability" is below 0 or above 1, as a linear model's can be."""
     if outside := int((individuals * ((probability < 0) | (probability > 1))).sum()):
         yield Notice(
             "outside_unit_interval",
@@ -213,6 +216,7 @@ def outside_unit_interval(probability: Floats, individuals: Ints | int = 1) -> I
 
 
 def unscored_notices(model: Model, cases: Cases, noun: str) -> Iterator[Notice]:
+    """How many of `cases` the model cannot score, and why."""
     frame = model.frame_of(cases)
     unusable = ~model.design.usable(frame)
     if unusable.any():

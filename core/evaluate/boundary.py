@@ -14,6 +14,7 @@ Stretch = tuple[float, float]
 
 
 def lone_predictor(model: Model) -> Numeric | None:
+    """The coding of the model's only predictor, if that is numeric and there is one score a row."""
     codings = list(model.design.codings.values())
     numeric = [coding for coding in codings if isinstance(coding, Numeric)]
     if len(model.spec.predictors) != 1 or len(numeric) < len(codings) or not model.method.single_score:

@@ -27,11 +27,14 @@ _MOST_BENDS = 4
 
 
 def log_odds_of(probability: Floats) -> Floats:
+    """Always finite: probabilities are first moved just inside 0 and 1."""
     return np.asarray(logit(np.clip(probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
 
 
 @dataclass(frozen=True)
 class HosmerLemeshow:
+    """Hosmer and Lemeshow's (1980) chi-square test of observed against expected events, by risk group."""
+
     statistic: float = np.nan
     df: float = np.nan
     p: float = np.nan

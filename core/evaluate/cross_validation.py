@@ -39,6 +39,7 @@ class CrossValidation:
 
 
 def cross_validate(model: Model, validation: Validation, progress: Progress = unwatched) -> CrossValidation:
+    """K-fold cross-validation, perhaps repeated, with the out-of-fold probabilities pooled."""
     cases, individuals = model.cases, model.cases.individuals
     each = int(np.minimum(individuals, validation.folds).sum())  # a counted row can be in every fold
     if validation.repeats > 1 and each * validation.repeats > MOST_SCORES:

@@ -12,6 +12,8 @@ from .thresholds import ThresholdTable
 
 @dataclass(frozen=True)
 class Interval:
+    """An estimate with its confidence limits."""
+
     value: float
     low: float
     high: float

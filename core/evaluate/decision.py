@@ -17,6 +17,8 @@ MOST_CASES = 12
 
 @dataclass(frozen=True)
 class TypedValue:
+    """The value that the user gave one predictor of a what-if case."""
+
     column: ColumnName
     value: float | Level  # a level, a number, or a date as days since 1970
 

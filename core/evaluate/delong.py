@@ -11,6 +11,8 @@ from .scores import Scores, on_shared_rows
 
 @dataclass(frozen=True)
 class PairedAuc:
+    """The difference of two correlated AUCs (DeLong, DeLong and Clarke-Pearson, 1988)."""
+
     difference: float = np.nan  # the second model's AUC less the first's
     low: float = np.nan
     high: float = np.nan

@@ -23,6 +23,8 @@ class UnusableFileError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class External:
+    """A model's scores on a second file, with the warnings about that file."""
+
     scores: Scores
     notices: tuple[Notice, ...]
 

@@ -32,6 +32,8 @@ _PLAIN_STEPS = 6
 
 @dataclass(frozen=True, eq=False)
 class Optimism:
+    """Each measure on the training rows, how much that overstates it, and its corrected value."""
+
     validation: Validation
     table: pd.DataFrame  # one row a measure: name, apparent, optimism, corrected, draws
     troubles: tuple[Trouble, ...]
@@ -50,6 +52,7 @@ class Optimism:
 def bootstrap_optimism(
     assessment: Assessment, validation: Validation, progress: Progress = unwatched
 ) -> Optimism:
+    """Refits on each draw, and averages how much better it scores that draw than the original rows."""
     model = assessment.model
     if model.why_no_single_score:
         raise InputError(f"The bootstrap correction needs one probability a row. {model.why_no_single_score}")

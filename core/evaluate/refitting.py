@@ -25,6 +25,8 @@ _MOST_TOGETHER = 125
 
 @dataclass(frozen=True, eq=False)
 class Resample:
+    """A fold or a bootstrap draw."""
+
     individuals: Ints  # how many of each of the model's cases to learn from
     scored: Ints  # positions of the cases to score
 
@@ -39,6 +41,8 @@ class Trouble:
 
 @dataclass(frozen=True, eq=False)
 class Rescored:
+    """The probabilities from a model that was fitted again to one resample."""
+
     resample: Resample
     probability: Floats  # of every case asked for, whatever the trouble
     troubles: tuple[Trouble, ...] = ()

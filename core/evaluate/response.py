@@ -17,6 +17,8 @@ _MOST_LINES = 6
 
 @dataclass(frozen=True, eq=False)
 class Response:
+    """Predicted probabilities along one predictor, with the observed rates to draw beside them."""
+
     column: str
     coding: Coding
     lines: dict[str, pd.DataFrame]  # x, probability, ci_low, ci_high; by level of `split_by`, or by class

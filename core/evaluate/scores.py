@@ -66,6 +66,8 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class Scores(Scored):
+    """The probability of the event for each case, shape (cases,), and the measures that follow."""
+
     prevalence: float | None = None  # the real event rate, where the sample's own is by design
     fitted_here: bool = False  # the coefficients were estimated from these very rows
     row_set: str = "train"  # a key of ROW_SETS

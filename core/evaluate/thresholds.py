@@ -11,6 +11,8 @@ from ..errors import InputError
 
 @dataclass(frozen=True)
 class Confusion:
+    """The four cells of a confusion matrix, as weighted counts."""
+
     tn: float
     fp: float
     fn: float

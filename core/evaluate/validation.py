@@ -12,6 +12,8 @@ MOST_DRAWS = 10_000
 
 @dataclass(frozen=True)
 class Validation:
+    """The user's settings for folds and bootstrap draws."""
+
     folds: int = 10  # fewer are used where the rarer class has fewer rows
     seed: int = 1
     repeats: int = 1

@@ -14,6 +14,8 @@ _UNTESTED = np.nan, ""
 
 @dataclass(frozen=True, eq=False)
 class Characteristic:
+    """One column summarised in each class, with the test of a difference between the classes."""
+
     column: str
     spreads: list[Spread]  # for a number: one a class, then all of them together
     groups: Groups | None  # for levels

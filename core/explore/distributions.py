@@ -13,6 +13,8 @@ _GRID = 1024
 
 @dataclass(frozen=True, eq=False)
 class Box:
+    """Tukey's box plot of one class."""
+
     spread: Spread
     whiskers: tuple[float, float]  # the furthest values within 1.5 interquartile ranges of the box
     outliers: Floats  # distinct, and evenly thinned beyond MOST_OUTLIERS

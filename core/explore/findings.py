@@ -32,6 +32,8 @@ _MOST_BUTTONS = 8
 
 @dataclass(frozen=True)
 class Finding:
+    """Something amiss in the data, and the clicks that would mend it."""
+
     notice: Notice
     remedies: tuple[Remedy, ...]
 

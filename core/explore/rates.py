@@ -32,6 +32,7 @@ class Groups:
 
 
 def groups_of(view: View, name: str, bins: int = 10) -> Groups:
+    """The cases by level of a categorical column, or else in at most `bins` bins of its values."""
     if view.table.kind(name) == "categorical":
         return level_groups(view, name)
     values = view.numbers(name)

@@ -11,6 +11,8 @@ from ..table.table import Table
 
 @dataclass(frozen=True)
 class Spread:
+    """The count, mean, standard deviation and five-number summary of a numeric column."""
+
     count: float
     mean: float
     sd: float

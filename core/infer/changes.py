@@ -18,6 +18,8 @@ _MOST_CROSSED = 24
 
 @dataclass(frozen=True)
 class Change:
+    """What one predictor's odds ratio is to compare."""
+
     column: ColumnName
     way: Way = "usual"
     unit: float = 1.0
@@ -26,6 +28,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Choices:
+    """The user's changes for each predictor, and the values at which to hold those that interact."""
+
     changes: tuple[Change, ...] = ()
     held: tuple[tuple[ColumnName, tuple[float | Level, ...]], ...] = ()  # where to hold a modifier
 
@@ -58,6 +62,8 @@ class Choices:
 
 @dataclass(frozen=True)
 class Pair:
+    """Two values of a predictor: the ratio is of `value` against `base`."""
+
     base: Value
     value: Value
     way: Way = "values"
@@ -96,6 +102,7 @@ def pairs_of(predictor: Predictor, change: Change) -> list[Pair]:
 
 
 def held_values(modifier: Predictor, choices: Choices) -> Sequence[Value]:
+    """Where to hold an interacting predictor: as chosen, or else at each level or quartile."""
     chosen = dict(choices.held).get(modifier.name)
     return chosen or modifier.levels or sorted(set(modifier.quantiles(0.25, 0.5, 0.75)))
 

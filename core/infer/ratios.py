@@ -32,6 +32,8 @@ class Ratio:
 
 @dataclass(frozen=True, eq=False)
 class Ratios:
+    """All the odds ratios of one predictor."""
+
     predictor: Predictor
     rows: list[Ratio]
     description: str  # of the intervals and tests
@@ -72,6 +74,7 @@ def effect_curve(predictor: Predictor, choices: Choices) -> Ratios:
 
 
 def compared(predictor: Predictor, pairs: Sequence[Pair], settings: Sequence[Setting]) -> Ratios:
+    """The odds ratio of each pair, at each setting of the predictors that interact with this one."""
     model, maps = predictor.model, contrast_maps(predictor.model)
     if len(pairs) * len(settings) * len(maps) > MOST_RATIOS:
         raise InputError(

@@ -24,6 +24,7 @@ def contrast_maps(model: Model) -> dict[str, Floats]:
 
 
 def reported_classes(model: Model) -> tuple[str, ...]:
+    """The classes that each get an effect. A yes/no model has one, with no name."""
     return ("",) if model.method.single_score else model.cases.classes
 
 

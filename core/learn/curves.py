@@ -23,6 +23,7 @@ def _exp(power: float) -> float:
 
 
 def scales(log_odds: float) -> dict[str, float]:
+    """One chance as log-odds, odds and probability."""
     return {"logOdds": log_odds, "odds": _exp(log_odds), "probability": float(expit(log_odds))}
 
 

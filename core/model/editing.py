@@ -10,6 +10,7 @@ from .spec import Errors, Spec
 
 
 def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
+    """The model with exactly these terms, less the reference levels of columns that left."""
     changed = replace(spec, terms=arranged(terms))
     references = tuple(pair for pair in spec.references if pair[0] in changed.predictors)
     return replace(changed, references=references)
@@ -30,6 +31,7 @@ def without_term(spec: Spec, dropped: Term) -> Spec:
 
 
 def with_interactions(spec: Spec, interactions: Iterable[Term]) -> Spec:
+    """The model's main effects, with these in place of its interactions."""
     return with_terms(spec, [*(term for term in spec.terms if len(term) == 1), *interactions])
 
 
@@ -103,5 +105,6 @@ def keeping_usual_errors(before: Spec, after: Spec) -> Spec:
 
 
 def with_usual_inference(spec: Spec) -> Spec:
+    """The model with Wald intervals, its default errors and no cluster."""
     plain = replace(spec, cluster=None, intervals="wald")
     return replace(plain, errors=usual_errors(plain))

@@ -7,11 +7,13 @@ from .spec import Spec
 
 
 def spec_in_groups(spec: Spec, column: str | None) -> Spec:
+    """The model with `column` as its groups, unless that is its outcome or already its cluster."""
     column = None if column in (spec.outcome, spec.cluster) else column
     return spec if column == spec.group_column else replace(spec, group_column=column)
 
 
 def split_in_groups(split: Split | None, column: str | None) -> Split | None:
+    """A random split that keeps the groups of `column` whole. Other splits stay as they are."""
     if isinstance(split, RandomSplit) and not split.by_row and column != split.group_column:
         return replace(split, group_column=column)
     return split

@@ -12,6 +12,7 @@ _SLIPS = 0.05  # fewer repeats than this share of the rows are cases entered twi
 
 
 def recurs(distinct: int, rows: int) -> bool:
+    """Whether values repeat too often for the repeats to be slips."""
     return distinct < (1 - _SLIPS) * rows
 
 

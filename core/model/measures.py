@@ -22,6 +22,7 @@ _DRAWS_A_ROW, _FEWEST_DRAWS, _MOST_DRAWS = 40, 20_000, 300_000
 
 
 def information_criteria(log_likelihood: float, parameters: int, n: float) -> dict[str, float]:
+    """The log-likelihood with Akaike's AIC and Schwarz's BIC."""
     deviance = -2 * log_likelihood
     return {
         "log_likelihood": log_likelihood,
@@ -31,6 +32,7 @@ def information_criteria(log_likelihood: float, parameters: int, n: float) -> di
 
 
 def residual_quartiles(residuals: Floats, weight: Floats) -> dict[str, float]:
+    """The minimum, three quartiles and maximum."""
     return dict(zip(RESIDUAL_KEYS, quantiles(residuals, np.linspace(0, 1, 5), weight).tolist(), strict=True))
 
 

@@ -29,6 +29,8 @@ _ALIASED = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Submodel:
+    """The fit of some of a model's terms, to the same rows."""
+
     terms: Terms
     log_likelihood: float  # at its maximum or supremum
     width: int  # coefficients that are not aliased
@@ -37,6 +39,8 @@ class Submodel:
 
 
 class Submodels(Protocol):
+    """Whatever fits many submodels of one model."""
+
     def fit(
         self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
     ) -> list[Submodel]:

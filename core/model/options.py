@@ -56,8 +56,10 @@ SANDWICH: frozenset[Option] = frozenset({"sampling", "groups", "HC0", "HC1"})
 
 
 def no_prevalence(a_model: str) -> str:
+    """The reason to give for refusing a prevalence. `a_model` is as in "an ordinal model"."""
     return f"A prevalence shifts the log-odds of one event, so it cannot correct {a_model}."
 
 
 def no_trials(a_model: str) -> str:
+    """The reason to give for refusing events out of trials."""
     return f"Events out of trials need a binomial likelihood, which {a_model} does not have."

@@ -10,6 +10,8 @@ from ..design.matrix import DesignColumn
 
 @dataclass(frozen=True)
 class Parameter:
+    """One row of a coefficient table."""
+
     column: DesignColumn | None  # None for a threshold between ordered classes
     level: str = ""  # the class set against the base, or the class just above a threshold
     below: str = ""  # that base, or the class just below the threshold
@@ -34,6 +36,8 @@ class Parameter:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
+    """The rows of a coefficient table, and the linear map to them from the working coefficients."""
+
     parameters: tuple[Parameter, ...]
     estimable: Flags  # False where aliased
     to_original: Floats  # (estimable parameters, working coefficients)

@@ -21,6 +21,8 @@ _MOST_PROGRAMME_ROWS = 5_000
 
 @dataclass(frozen=True)
 class PerfectPrediction:
+    """Complete or quasi-complete separation (Albert and Anderson, 1984), and the terms behind it."""
+
     terms: tuple[Term, ...]
     individuals: int  # how many are separated
     complete: bool

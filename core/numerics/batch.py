@@ -89,6 +89,7 @@ def fit_together(matrix: Floats, events: Floats, weights: Floats, start: Floats)
 
 
 def row_blocks(rows: int, fits: int) -> Iterator[slice]:
+    """Slices of the rows, short enough that an array of shape (fits, block) stays in the cache."""
     return blocks(rows, max(_BLOCK_CELLS // fits, 256))
 
 

@@ -34,6 +34,8 @@ _SAME = 0.1  # standard errors from the known maximum, within which a start has 
 
 
 class OtherMaximum(NamedTuple):
+    """A local maximum besides the one already known."""
+
     params: Floats  # near it
     gain: float  # roughly, over the known maximum
 

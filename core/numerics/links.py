@@ -13,6 +13,7 @@ Link = Callable[[Floats], tuple[Floats, Floats, Floats]]
 
 
 def logistic_link(margin: Floats) -> tuple[Floats, Floats, Floats]:
+    """The `Link` of a logit model: three arrays, each of the shape of `margin`."""
     # Written in exp(-|margin|), so that probabilities near 1 keep their distance from it.
     small = np.exp(-np.abs(margin))
     large = 1 / (1 + small)
@@ -20,6 +21,7 @@ def logistic_link(margin: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def probit_link(margin: Floats) -> tuple[Floats, Floats, Floats]:
+    """The `Link` of a probit model. Its slope is the inverse Mills ratio."""
     log_probability = log_ndtr(margin)
     slope = np.sqrt(2 / np.pi) / erfcx(-margin / np.sqrt(2))
     return log_probability, slope, np.clip(slope * (slope + margin), 0, 1)

@@ -37,6 +37,8 @@ class Point:
 
 @dataclass(frozen=True, eq=False)
 class NewtonResult:
+    """Where the iterations ended: at the maximum, if they converged."""
+
     last: Point
     steps: int
     settled: bool  # False when the likelihood kept rising towards infinite coefficients
@@ -50,7 +52,7 @@ def evaluate(
     offset: Floats | None = None,
     link: Link = logistic_link,
 ) -> Point:
-    """One pass over the rows."""
+    """The log-likelihood, score and information of a yes/no outcome, in one pass over the rows."""
     width = len(params)
     log_likelihood, score, information = 0.0, np.zeros(width), np.zeros((width, width))
     for rows in blocks(len(matrix)):
@@ -72,7 +74,11 @@ def newton(
     offset: Floats | None = None,
     link: Link = logistic_link,
 ) -> NewtonResult:
-    """Maximise the likelihood of a yes/no outcome. Without `start`, column 0 is the intercept."""
+    """Maximum likelihood for a yes/no outcome, by Newton-Raphson with step halving.
+
+    `matrix` has shape (rows, columns); `events` (0 or 1), `weight` and `offset` have shape (rows,).
+    Without `start`, column 0 is the intercept.
+    """
     if start is None:
         start = np.zeros(matrix.shape[1])
         rate = np.clip(np.average(events, weights=weight), 1e-9, 1 - 1e-9)
@@ -123,7 +129,7 @@ def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link:
 def newton_iterations(
     point_at: Callable[[Floats], Point], start: Floats, least_weight: float
 ) -> NewtonResult:
-    """Maximise, halving any step that overshoots."""
+    """Newton-Raphson on any concave log-likelihood, halving each step that overshoots."""
     point = point_at(start)
     for steps in range(1, _MOST_STEPS + 1):
         curvatures, axes = np.linalg.eigh(point.information)

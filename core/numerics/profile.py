@@ -20,6 +20,8 @@ _FLAT, _LAST_STEP = 3e-5, 3e-4
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
+    """The highest point that a search along some axes reached."""
+
     shift: Floats  # from the start, along the axes
     log_likelihood: float
     steps: int
@@ -30,7 +32,7 @@ class Optimum:
 def maximise(
     objective: Objective, start: Floats, axes: Floats, flat: float = 1e-6, inverse: Floats | None = None
 ) -> Optimum:
-    """Search from `start` along `axes`, which should each be about one standard error long.
+    """BFGS from `start` along `axes`, of shape (columns, axes), each about one standard error long.
 
     It ends at slopes below `flat`. `inverse` is that of an optimum nearby.
     """

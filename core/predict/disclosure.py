@@ -44,6 +44,8 @@ _LONG_NUMBER = re.compile(r"(?<![\w.-])-?(?!9+\d\b)(?=[0.]*[1-9](?:\.?\d){2,}\.?
 
 @dataclass(frozen=True, eq=False)
 class Disclosure:
+    """The rare levels and exact values in a model that could identify someone."""
+
     model: Model
     source: Table  # as read, before the steps
 

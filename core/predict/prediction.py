@@ -107,6 +107,7 @@ def _outside_range(model: ScoringModel, frame: pd.DataFrame) -> pd.Series:
 
 
 def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[Notice]:
+    """The warnings about a frame of scored rows, such as values outside the training range."""
     unscored = scored["reason"] != ""
     if model.method.single_score:
         yield from outside_unit_interval(scored["probability"].to_numpy())

@@ -37,6 +37,8 @@ class ColumnStep(Step):
 
 
 class FixedColumnStep(ColumnStep):
+    """A step that makes one column from one other, and learns nothing from the rows."""
+
     @abstractmethod
     def values(self, column: pd.Series) -> pd.Series:
         """The output column. New rows may hold the input as any kind, or hold nothing at all."""
@@ -46,6 +48,7 @@ class FixedColumnStep(ColumnStep):
 
 
 def with_column(frame: pd.DataFrame, name: str, values: pd.Series) -> pd.DataFrame:
+    """A frame with that column added or replaced. It shares the other columns with `frame`."""
     changed = frame.copy(deep=False)
     changed[name] = values
     return changed

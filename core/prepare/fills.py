@@ -38,6 +38,8 @@ class FillWith(FixedColumnStep):
 
 @dataclass(frozen=True)
 class FillMedian(ColumnStep, LearntStep):
+    """Median imputation, with the median of the training rows."""
+
     into: ColumnName | None = None
     kind: Literal["fill_median"] = "fill_median"
 
@@ -59,6 +61,8 @@ class FillMedian(ColumnStep, LearntStep):
 
 @dataclass(frozen=True)
 class FillLevel(ColumnStep, LearntStep):
+    """Makes missing cells a level of their own."""
+
     name: str = "missing"
     into: ColumnName | None = None
     kind: Literal["fill_level"] = "fill_level"

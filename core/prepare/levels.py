@@ -89,6 +89,8 @@ class KeepLevels(FixedColumnStep):
 
 @dataclass(frozen=True)
 class PoolRare(ColumnStep, LearntStep):
+    """Merges the levels that are rare in the training rows into one."""
+
     into: ColumnName
     share: float = 0.05  # a level is rare below this share of the training rows that have one
     name: str = "Other"

@@ -43,6 +43,7 @@ def fill_caveat(learnt: Sequence[Step]) -> str:
 
 
 def learnt_notices(learnt: Sequence[Step]) -> Iterator[Notice]:
+    """What a fit says of the cells that it filled, and of its other learnt steps."""
     if caveat := fill_caveat(learnt):
         filled = (step.column for step in learnt if isinstance(step, FillWith) and step.filled)
         yield Notice("cells_filled", caveat, tuple(filled))

@@ -16,6 +16,8 @@ from .path import SearchStep
 
 
 class CandidateScorer:
+    """Fits sets of terms to the same rows, and gives their AIC, BIC and tests."""
+
     def __init__(self, table: Table, problem: Problem, frame: pd.DataFrame) -> None:
         self.tried: dict[Terms, Submodel] = {}
         self._submodels = submodels(table, problem, frame)

@@ -9,6 +9,8 @@ from ..model.nested import Terms
 
 
 class Hierarchy:
+    """The principle of marginality, over the terms in `scope`."""
+
     def __init__(self, scope: Terms, locked: Iterable[Term]) -> None:
         self.scope = scope
         self._needs = {

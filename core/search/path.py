@@ -14,6 +14,8 @@ from ..table.cases import Cases
 
 @dataclass(frozen=True, eq=False)
 class SearchStep:
+    """One model that a search passed through."""
+
     number: int  # from 0; in all subsets, the number of terms
     terms: Terms
     width: int  # coefficients
@@ -26,6 +28,8 @@ class SearchStep:
 
 @dataclass(frozen=True, eq=False)
 class Path:
+    """The models that a search passed through, in order, and the one that it chose."""
+
     spec: Spec  # the model searched in
     search: Search
     cases: Cases  # those that every candidate has

@@ -30,6 +30,7 @@ def candidates_of(spec: Spec) -> Terms:
 
 
 def usual_criterion(spec: Spec) -> Criterion:
+    """AIC; or p-values where the rows are grouped, since AIC takes them for independent."""
     return "aic" if spec.sample_design.group_column is None else "p"
 
 

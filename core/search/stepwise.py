@@ -18,6 +18,8 @@ Moves = dict[Term, Submodel]
 
 @dataclass
 class Walk:
+    """One run of stepwise selection."""
+
     search: Search
     hierarchy: Hierarchy
     scorer: CandidateScorer

@@ -24,6 +24,8 @@ TRIAL_CLASSES = ("no", "yes")
 
 @dataclass(frozen=True)
 class Weighting:
+    """The column that weights the rows, and how its numbers are meant."""
+
     kind: WeightKind
     column: ColumnName
 

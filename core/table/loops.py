@@ -31,6 +31,7 @@ def by_column(work: Callable[[Column], Result], columns: Iterable[Column], rows:
 
 
 def by_value(work: Callable[[Value], Result], values: Sequence[Value]) -> list[Result]:
+    """As `map`, but a cancelled job stops part way."""
     results: list[Result] = []
     for start in range(0, len(values), _LONG):
         checkpoint()

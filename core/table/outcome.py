@@ -61,6 +61,7 @@ def outcome_levels(table: Table, outcome: str, subset: Subset | None = None) -> 
 
 
 def binary_levels(table: Table, outcome: str, subset: Subset | None = None) -> list[str]:
+    """The outcome's two values. More than two are refused."""
     levels = outcome_levels(table, outcome, subset)
     if len(levels) > 2:
         raise InputError(
@@ -92,6 +93,7 @@ def class_order(
 
 
 def checked_order(outcome: str, levels: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
+    """`order` itself, which is refused unless it names each level once."""
     if sorted(order) != sorted(levels):
         raise InputError(
             f"The order of {quoted(outcome)} must name each of its values once ({named(levels, 20)}), "

@@ -40,6 +40,8 @@ _PREDICTOR_NAME = re.compile(r"(?i)sex|gender|male|female|group|arm|treatment")
 
 @dataclass(frozen=True)
 class ColumnProfile:
+    """What one column holds, and whether it could be a predictor."""
+
     name: str
     kind: Kind
     missing: int
@@ -113,6 +115,7 @@ def _unsuited_levels(name: str, levels: pd.Index, rows: int) -> str:
 
 
 def guess_split(profiles: dict[str, ColumnProfile]) -> ColumnSplit | None:
+    """The split by the first column whose two values mark training and test rows."""
     marked = (p.name for p in profiles.values() if len(training_marks(list(p.two_levels))) == 1)
     return next((ColumnSplit(name) for name in marked), None)
 

@@ -15,6 +15,7 @@ _SAMPLED = 100_000  # rows, which are enough to choose a step
 
 
 def is_small(count: float) -> bool:
+    """Whether a group has members, but too few to show without exposing them."""
     return bool(0 < count < LEAST_GROUP)
 
 

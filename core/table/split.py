@@ -48,6 +48,8 @@ class _Seeded(ABC):
 
 @dataclass(frozen=True)
 class RandomSplit(_Seeded):
+    """A seeded draw, which makes `share` of the individuals, or of the groups, the training side."""
+
     share: float = 0.7
     seed: int = 1
     stratified: bool = True
@@ -90,6 +92,8 @@ class RandomSplit(_Seeded):
 
 @dataclass(frozen=True)
 class ColumnSplit:
+    """The sides that a column of the table already marks."""
+
     column: ColumnName
     training: Level | None = None  # the value that marks training rows, where it is not "train"
     kind: Literal["column"] = "column"

@@ -14,6 +14,7 @@ from ..table.table import Table
 
 
 def split_fault(table: Table, split: Split | None) -> str:
+    """Why the split cannot divide this table; empty if it can."""
     try:
         if split and split.columns:
             split.divide(table, Cases.of_every_row(table))
@@ -23,12 +24,14 @@ def split_fault(table: Table, split: Split | None) -> str:
 
 
 def absent_column(table: Table, spec: Spec) -> str:
+    """A sentence on the first column that the model needs and the table lacks; empty if none."""
     searched = columns_of(spec.search.scope) if spec.search else ()
     needed = spec.outcome, *spec.predictors, *spec.roles, *searched, *references(spec.subset)
     return next((str(unknown_column(name, table.columns)) for name in needed if name not in table.frame), "")
 
 
 def model_fault(table: Table, spec: Spec) -> str:
+    """Why the table does not suit the model; empty if it does."""
     if fault := absent_column(table, spec):
         return fault
     for variable in (variable for term in spec.terms for variable in term):

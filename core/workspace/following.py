@@ -13,6 +13,7 @@ from .workspace import SavedModel, Workspace
 
 
 def with_column_name(workspace: Workspace, old: str, new: str) -> Workspace:
+    """Every mention of the column, except in the steps, under its new name."""
     changed = _apart_from_steps(workspace, lambda bare: renamed(bare, old, new))
     return with_each_model(changed, lambda m: replace(m, typed="") if _is_retyped(m, workspace) else m)
 
@@ -75,6 +76,7 @@ def with_parted_level(workspace: Workspace, column: str, name: str, members: Seq
 
 
 def with_each_model(workspace: Workspace, change: Callable[[SavedModel], SavedModel]) -> Workspace:
+    """`change` applied to every model, the waiting ones too."""
     models, waiting = (tuple(map(change, group)) for group in (workspace.all_models, workspace.waiting))
     return replace(workspace, all_models=models, waiting=waiting)
 

@@ -8,6 +8,7 @@ from .workspace import Workspace
 
 
 def fair_predictors(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) -> list[str]:
+    """The columns that "all predictors" includes."""
     return [profile.name for profile in _candidates(workspace, profiles) if not profile.unsuited]
 
 

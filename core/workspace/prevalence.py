@@ -15,6 +15,8 @@ from ..table.table import Table
 
 @dataclass(frozen=True)
 class Prevalence:
+    """The share of the real population in which `outcome` is `event`."""
+
     outcome: ColumnName
     event: OutcomeLevel
     share: float

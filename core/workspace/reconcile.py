@@ -76,6 +76,7 @@ def held_models(workspace: Workspace) -> set[int]:
 
 
 def lacks_groups(workspace: Workspace) -> bool:
+    """Whether the rows are grouped by a column that the table does not have."""
     return workspace.group_column is not None and workspace.group_column not in workspace.table.frame
 
 

@@ -14,6 +14,8 @@ from .workspace import MOST_NAME_CHARACTERS, Workspace
 
 @dataclass(frozen=True)
 class Remedy(ABC):
+    """A button's label, and the change that it makes to the workspace."""
+
     label: str  # of its button
 
     @abstractmethod
@@ -73,6 +75,8 @@ class LeaveOut(Remedy):
 
 @dataclass(frozen=True)
 class UseGroups(Remedy):
+    """Clusters the rows by a column."""
+
     column: str
 
     @classmethod

@@ -27,6 +27,8 @@ class Revision:
 
 @dataclass(frozen=True, eq=False)
 class Edit:
+    """An action, with the control that asked for it and the revision on the screen at the time."""
+
     control: str  # names the button or box, and what it acts on
     seen: Revision
     act: Callable[[], object]

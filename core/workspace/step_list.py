@@ -18,12 +18,15 @@ _Levels = tuple[tuple[str, tuple[str, ...]], ...]
 
 @dataclass(frozen=True)
 class StepEntry:
+    """A step, with why it waits and what it overwrote, if either."""
+
     step: Preparation
     waiting: WaitingStep | None = None
     overwritten: Overwritten | None = None
 
 
 def entries_of(workspace: Workspace) -> list[StepEntry]:
+    """The applied and the waiting steps together, in the order added."""
     entries = [StepEntry(step) for step in workspace.steps]
     for waiting in workspace.waiting_steps:
         entries.insert(waiting.at, StepEntry(waiting.step, waiting))
@@ -32,6 +35,7 @@ def entries_of(workspace: Workspace) -> list[StepEntry]:
 
 
 def with_entries(workspace: Workspace, entries: Sequence[StepEntry]) -> Workspace:
+    """The inverse of `entries_of`: the workspace with these as all of its steps."""
     return replace(
         workspace,
         steps=applied(entries),
@@ -43,10 +47,12 @@ def with_entries(workspace: Workspace, entries: Sequence[StepEntry]) -> Workspac
 
 
 def applied(entries: Iterable[StepEntry]) -> tuple[Preparation, ...]:
+    """The steps that do not wait."""
     return tuple(entry.step for entry in entries if not entry.waiting)
 
 
 def steps_fault(source: Table, steps: tuple[Preparation, ...]) -> str:
+    """Why the steps cannot be run on `source`; empty if they can."""
     try:
         prepared(source, steps)
     except InputError as error:

@@ -10,6 +10,8 @@ from .workspace import SavedModel, Workspace
 
 @dataclass(frozen=True)
 class Deletion:
+    """The workspace on either side of an edit that deleted a model or a step."""
+
     before: Workspace
     after: Workspace
     model: SavedModel | None  # None where it was a step

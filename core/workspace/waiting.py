@@ -10,6 +10,8 @@ from ..table.split import Split
 
 @dataclass(frozen=True)
 class WaitingStep:
+    """A step that the present file does not suit."""
+
     step: Preparation
     at: int  # its place among all the steps, those that wait included
     reason: str
@@ -19,6 +21,8 @@ class WaitingStep:
 
 @dataclass(frozen=True)
 class WaitingChoices:
+    """The outcome, split and validation that the present file does not suit."""
+
     outcome: ColumnName | None = None
     event: OutcomeLevel | None = None
     split: Split | None = None

@@ -36,6 +36,8 @@ NO_DATA = "This project was saved without its data, so its models can only score
 
 @dataclass(frozen=True)
 class SavedModel:
+    """A named specification. It holds no fit."""
+
     id: int  # never reused within a workspace
     name: str
     spec: Spec

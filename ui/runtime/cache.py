@@ -20,6 +20,8 @@ _MOST_ENTRIES = 400
 
 @dataclass(frozen=True)
 class Key(Generic[Result]):
+    """Names one result in the cache, and carries its type."""
+
     topic: "Topic[Result]"
     inputs: tuple[Hashable, ...]  # all that the result depends on
 
@@ -50,6 +52,7 @@ def entries() -> OrderedDict[Key[Any], Any]:
 
 
 def cached(key: Key[Result], compute: Callable[[], Result]) -> Result:
+    """The result under `key`, computed if absent. The least recently used one makes room."""
     memory = entries()
     if key not in memory:
         memory[key] = compute()

@@ -25,6 +25,7 @@ def revision() -> Revision:
 
 
 def found_by(depends_on: Dependency | None) -> Hashable:
+    """What `depends_on` gives in the present workspace, to compare when the edit is made."""
     workspace = state.current()
     return depends_on(workspace) if depends_on and workspace else None
 

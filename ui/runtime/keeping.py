@@ -46,10 +46,12 @@ def meet_browser() -> None:
 
 
 def has_met_browser() -> bool:
+    """Whether this session has learnt which store, if any, is its browser's."""
     return "store" in st.session_state
 
 
 def finish_and_forget() -> None:
+    """Deletes this browser's saved work, and empties the session."""
     if store := state.store():
         forget_store(store)
     _clear_session()

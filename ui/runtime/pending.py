@@ -65,6 +65,7 @@ def changing(work: Callable[[Workspace], Result], then: Callable[[Result], None]
 
 
 def under_way() -> bool:
+    """Whether a slow change is running or queued."""
     return bool(_queue())
 
 

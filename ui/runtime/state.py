@@ -26,6 +26,7 @@ _MOST_UNDOS = 20
 
 
 def current() -> Workspace | None:
+    """The workspace; None until data is opened."""
     workspace: Workspace | None = st.session_state.get("workspace")
     return workspace
 
@@ -60,6 +61,7 @@ def open_workspace(workspace: Workspace, *, sample: bool = False) -> None:
 
 
 def adopt_autosave(new: Autosave) -> None:
+    """Makes its workspace the session's. Earlier work that is not yet saved is kept until it is."""
     old = autosave() or (Autosave(workspace) if (workspace := current()) else None)
     earlier = [one for one in (old, *unsaved()) if one and one is not new and not one.untouched]
     new.is_watched = watcher()
@@ -121,6 +123,7 @@ def count_refusal() -> None:
 
 
 def refusals() -> int:
+    """How many edits this session has refused."""
     return int(st.session_state.get("refusals", 0))
 
 

@@ -54,6 +54,7 @@ def watcher() -> Callable[[], bool]:
 
 
 def register() -> None:
+    """Arranges, once a session, for its jobs and memory to be released when its tab has gone."""
     if "visit" not in st.session_state:
         st.session_state["visit"] = visit = _Visit()
         weakref.finalize(visit, _cancel_jobs, entries())

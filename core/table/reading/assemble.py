@@ -33,6 +33,7 @@ _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 
 
 def assembled(source: Source, like: Table | None, needed: Callable[[str], bool]) -> FileTable:
+    """The table that a source's columns make, with the record of how it was read."""
     table = table_of_columns(source, like, needed)
     reading = table.reading
     if reading.last_row:  # a sheet or a text file

@@ -43,6 +43,7 @@ def column_formats(file: BinaryIO, sheet: str) -> dict[int, str]:
 
 
 def column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 

@@ -58,6 +58,7 @@ class Grid:
 
 
 def flags(tests: pa.Array) -> Flags:
+    """Arrow's booleans as NumPy's, with null as False."""
     return np.asarray(tests.fill_null(False).to_numpy(zero_copy_only=False), bool)
 
 
@@ -80,6 +81,7 @@ def initials(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
 
 
 def blank(cells: pa.Array) -> Flags:
+    """Which cells are null, empty or only spaces."""
     return ~flags(pc.and_(pc.not_equal(cells, ""), pc.invert(pc.utf8_is_space(cells))))
 
 
@@ -99,6 +101,7 @@ def blocks_of(rows: Iterator[Sequence[str]]) -> Iterator[list[pa.Array]]:
 
 
 def stacked(blocks: Sequence[Sequence[pa.Array]]) -> list[pa.ChunkedArray]:
+    """Blocks of rows joined into columns. A narrow block is padded with nulls."""
     width = max(map(len, blocks), default=0)
     check_memory(sum(len(block[0]) for block in blocks), width, 4)
     return [

@@ -87,6 +87,7 @@ def _below_header(grid: Grid, options: ReadOptions, known: Collection[str]) -> t
 
 
 def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
+    """The grid's data under its header, with a record of each row and column left out."""
     options = reading.options
     rows, head, header = _below_header(grid, options, known)
     _leave_out_interruptions(grid, rows, header)

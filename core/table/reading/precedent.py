@@ -39,6 +39,7 @@ class Customs:
 
 
 def only(findings: Iterable[T | None]) -> T | None:
+    """The one value that all the findings agree on, apart from None; or else None."""
     found = {finding for finding in findings if finding is not None}
     return found.pop() if len(found) == 1 else None
 

@@ -14,6 +14,8 @@ _LONGEST_SHOWN = 40
 
 @dataclass(frozen=True)
 class Choice:
+    """One answer to a `Question`."""
+
     label: str
     flag: tuple[str, ...]  # the words that make this choice on the command line
     options: ReadOptions  # read the file again with these
@@ -35,6 +37,7 @@ def shown(cell: str) -> str:
 
 
 def skipping(row_numbers: Ints, options: ReadOptions) -> Choice:
+    """The answer that leaves these rows out."""
     numbers = row_numbers.tolist()
     return Choice(
         "Leave that row out" if len(numbers) == 1 else f"Leave those {len(numbers)} rows out",

@@ -91,6 +91,8 @@ class Reading:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FileTable(Table):
+    """A table with the record of how its file was read."""
+
     reading: Reading
 
 

@@ -83,6 +83,7 @@ def decisions(reading: Reading) -> list[tuple[str, str]]:
 
 
 def missing_marks(reading: Reading) -> list[str]:
+    """The texts that were read as missing, each once."""
     return list(dict.fromkeys(mark for column in reading.columns for mark in column.missing))
 
 

@@ -14,6 +14,7 @@ _WAITING: dict[str, Workspace] = {}
 
 
 def offer(workspace: Workspace) -> str:
+    """Keeps the workspace, and gives the secret code that will `claim` it."""
     code = secrets.token_urlsafe(24)
     _WAITING[code] = workspace
     return code

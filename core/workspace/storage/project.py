@@ -69,6 +69,7 @@ def is_project_file(path: str | Path) -> bool:
 
 
 def read_project(path: str | Path) -> Workspace:
+    """The workspace in the project file at `path`."""
     try:
         with Path(path).open("rb") as file:
             return open_project(file, Path(path).name)
@@ -77,6 +78,7 @@ def read_project(path: str | Path) -> Workspace:
 
 
 def open_project(file: BinaryIO, name: str) -> Workspace:
+    """The workspace in a file that is already open. `name` is for the message if it is refused."""
     try:
         check_size(file.seek(0, io.SEEK_END))
         workspace = _unpacked(file)

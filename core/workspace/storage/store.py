@@ -102,6 +102,8 @@ class Summary:
 
 @dataclass(frozen=True)
 class Version:
+    """One piece of saved work on disk, as the list of recent work shows it."""
+
     path: Path
     summary: Summary
     last_used: float  # saved or opened

@@ -67,6 +67,7 @@ def assessed_model(options: Namespace) -> tuple[Assessment, list[Notice]]:
 
 
 def only_model(models: Collection[AnyModel], options: Namespace) -> AnyModel:
+    """The one model. Several are refused."""
     if len(models) > 1:
         raise InputError(f"`{options.command}` takes one model; use `compare` for several.")
     return next(iter(models))

@@ -15,6 +15,8 @@ from core.explain.sheet import Sheet
 
 @dataclass(frozen=True)
 class Output:
+    """One result in both forms: `data` for JSON, and `blocks` for people. They join with `+`."""
+
     data: Mapping[str, object]
     blocks: Sequence[str | Sheet] = ()
     notices: Sequence[Notice] = ()

@@ -76,6 +76,7 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
 
 
 def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
+    """The project's chosen models, fitted, by name."""
     models, project = chosen_models(options), options.project
     fitted = {
         model.name: assess(project.table, *in_groups(model.spec, split, options.fold_groups))
