@@ -26,7 +26,7 @@ from .scored_on import (
     weighting_note,
 )
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_cell, named_heading, span
-from .verdicts import most_honest
+from .verdicts import least_biased_rows
 
 _SUBGROUP_KEYS = ("event_rate", "mean_probability", "auc", "sensitivity", "specificity", "precision")
 
@@ -40,7 +40,7 @@ def folding_sentence(assessment: Assessment) -> str:
 
 
 def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> str:
-    rows = most_honest({rows: one.scores for rows, one in calibrations.items()})
+    rows = least_biased_rows({rows: one.scores for rows, one in calibrations.items()})
     found = calibrations[rows]
     if found.why_undefined:
         return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"

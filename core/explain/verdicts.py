@@ -43,7 +43,7 @@ def model_verdict(assessment: Assessment, cutoff: float) -> str:
 
 def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
     """Nothing was fitted, so any rows are a fair test."""
-    rows = "test" if most_honest(assessment.scores) == "test" else "train"
+    rows = "test" if least_biased_rows(assessment.scores) == "test" else "train"
     one = assessment.scores[rows]
     where = "these rows" if assessment.split is None else f"{ROW_SETS[rows].lower()} rows"
     opening = "" if np.isnan(one.auc.low) else _tells(one.auc.low > 0.5, task, _area_phrase(one))
@@ -64,7 +64,7 @@ def _test_verdict(model: Model, task: str) -> str:
 
 
 def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:
-    rows = most_honest(scores)
+    rows = least_biased_rows(scores)
     one = scores[rows]
     if rows == "train" or np.isnan(one.auc.low):
         return ""
@@ -83,7 +83,7 @@ def _area_phrase(scores: Scores) -> str:
     return f"AUC {proportion(area.value)}{interval}"
 
 
-def most_honest(scores: Mapping[str, Scores]) -> str:
+def least_biased_rows(scores: Mapping[str, Scores]) -> str:
     """The row set to quote: the one least used in fitting, among those with both outcomes."""
     usable = (
         rows
@@ -115,7 +115,7 @@ def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
 
 def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     """Quotes the most honest rows that have an AUC."""
-    one = scores[rows := most_honest(scores)]
+    one = scores[rows := least_biased_rows(scores)]
     area = one.auc
     non_event, event = one.cases.classes
     where = f"{on_rows(one)}{weighted(one)}"
@@ -174,7 +174,7 @@ def comparison_verdict(comparison: Comparison) -> str:
 def _best_area(comparison: Comparison) -> str:
     """Empty unless every model has scores on rows that it was not fitted to."""
     scores = {entry.name: entry.assessment.scores for entry in comparison.entries if not entry.apart}
-    rows, *others = {most_honest(sets) for sets in scores.values()}
+    rows, *others = {least_biased_rows(sets) for sets in scores.values()}
     if others or len(scores) < 2 or rows == "train":
         return ""
     first = next(iter(scores.values()))[rows]

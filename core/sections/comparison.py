@@ -15,7 +15,7 @@ from ..explain.evaluation_sheets import auc_sheet
 from ..explain.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
 from ..explain.scored_on import on_rows, weighted
-from ..explain.verdicts import comparison_verdict, most_honest
+from ..explain.verdicts import comparison_verdict, least_biased_rows
 from ..jobs import Progress, checkpoint
 from .blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Slot
 from .section import Record, Section
@@ -98,7 +98,7 @@ def _curves(subject: Subject, found: Comparison) -> Iterator[Block]:
     scores = {e.name: e.assessment.scores for e in found.entries if e.assessment.scores and not e.apart}
     if len(scores) < 2:
         return
-    honest = {most_honest(sets) for sets in scores.values()}
+    honest = {least_biased_rows(sets) for sets in scores.values()}
     rows = honest.pop() if len(honest) == 1 else "train"
     drawn = {name: {rows: sets[rows]} for name, sets in scores.items()}
     curves = curve_plot("roc", drawn, subject.colours, subject.cutoff).update_layout(showlegend=True)

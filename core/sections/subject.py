@@ -8,7 +8,7 @@ from ..errors import InputError, Notice
 from ..evaluate.assessment import Assessment, cross_validated
 from ..evaluate.external import External, validate_externally
 from ..evaluate.scores import Scores
-from ..explain.verdicts import most_honest
+from ..explain.verdicts import least_biased_rows
 from ..explore.view import View
 from ..infer.changes import Choices
 from ..infer.predictor import predictors_of
@@ -136,7 +136,7 @@ class Subject:
     @property
     def rows(self) -> str:
         """The row set on show: the one chosen, or the most honest."""
-        return self.selection.rows or most_honest(self.scores)
+        return self.selection.rows or least_biased_rows(self.scores)
 
     @property
     def shown(self) -> dict[str, Scores]:
@@ -147,7 +147,7 @@ class Subject:
     def own_rows(self) -> str:
         """As `rows`, for an analysis that looks rows up in the table, which a second file's are not in."""
         own = {rows: one for rows, one in self.scores.items() if rows != "external"}
-        return self.selection.rows or most_honest(own)
+        return self.selection.rows or least_biased_rows(own)
 
     @cached_property
     def contrasts(self) -> Choices:

@@ -11,7 +11,7 @@ from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import ROW_SETS, Assessment, attributed
 from core.evaluate.external import External, validate_externally
 from core.evaluate.scores import Scores
-from core.explain.verdicts import most_honest
+from core.explain.verdicts import least_biased_rows
 from core.jobs import Progress
 from core.sections.subject import Subject
 from core.table.table import Table
@@ -93,7 +93,7 @@ def _externally(assessment: Assessment, second: Table, sampled: bool, progress: 
 
 def pick_rows(scores: dict[str, Scores], key: str) -> str:
     """One row set, the most honest until the user picks another."""
-    honest = most_honest(scores)
+    honest = least_biased_rows(scores)
     if len(scores) == 1:
         return honest
     picked = st.segmented_control(

@@ -16,7 +16,7 @@ from ...explain.numbers import interval_name, p_phrase, percent, proportion
 from ...explain.scored_on import at_cutoff, on_rows
 from ...explain.sheet import Format
 from ...explain.validation_sheets import calibration_verdict
-from ...explain.verdicts import comparison_verdict, most_honest
+from ...explain.verdicts import comparison_verdict, least_biased_rows
 from ...infer.ratios import Ratio
 from ...jobs import checkpoint
 from ...model.fitted import Model
@@ -95,7 +95,7 @@ def _performance(study: Study) -> Iterator[str]:
     if isinstance(study.optimism, Optimism):
         corrected = study.optimism.table.set_index("name")["corrected"].to_dict()["auc"]
         yield f"Corrected for optimism, the training AUC was {proportion(corrected)}."
-    found = figures[rows := most_honest(study.scores)]
+    found = figures[rows := least_biased_rows(study.scores)]
     rates = listed(
         f"{key} {'was ' * (not at)}{_with_interval(found, key, percent, level)}"
         for at, key in enumerate(("sensitivity", "specificity", "accuracy"))
