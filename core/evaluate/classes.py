@@ -12,11 +12,11 @@ from ..table.cases import Cases
 from .assessment import Assessment
 from .metrics import LEAST_PROBABILITY
 from .rates import tallies, wilson
-from .scores import Scored, Scores
+from .scores import ScoredCases, Scores
 
 
 @dataclass(frozen=True, eq=False)
-class ClassScores(Scored):
+class ClassScores(ScoredCases):
     """`probability` has one column a class."""
 
     @classmethod

@@ -60,7 +60,7 @@ def rescored(
         quick = _together(model, batch) if shares_its_matrix(model) else [None]
         for resample, found in zip(batch, quick, strict=True):
             progress(done / count)
-            yield found or relearnt(model, resample, stage(progress, done, count))
+            yield found or full_refit(model, resample, stage(progress, done, count))
             done += 1
     progress(1)
 
@@ -102,7 +102,7 @@ def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
     return [None if np.isnan(params[at, 0]) else Rescored(batch[at], part) for at, part in enumerate(parts)]
 
 
-def relearnt(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:
+def full_refit(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:
     """The plain way, which learns everything again: search, penalty, knots and fills."""
     training = model.cases.holding(resample.individuals)
     scored = model.cases.where(np.bincount(resample.scored, minlength=len(model.cases)) > 0)

@@ -30,7 +30,7 @@ def probabilities(model: Model, frame: pd.DataFrame) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredCases:
     """Cases with their probabilities. Count with `size` and `weight`, which allow for repeats."""
 
     cases: Cases
@@ -65,7 +65,7 @@ class Scored:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores(Scored):
+class Scores(ScoredCases):
     """The probability of the event for each case, shape (cases,), and the measures that follow."""
 
     prevalence: float | None = None  # the real event rate, where the sample's own is by design

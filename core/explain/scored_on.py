@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ..errors import counted, named
 from ..evaluate.assessment import ROW_SETS
-from ..evaluate.scores import Scored, Scores
+from ..evaluate.scores import ScoredCases, Scores
 from ..model.methods import method_named
 from ..model.spec import Spec
 from .numbers import count, percent, plain
@@ -47,7 +47,7 @@ def on_rows(scores: Scores) -> str:
     return f"{where} {_SHARED}" if where.endswith("rows") else f"{where}, on rows {_SHARED}"
 
 
-def weighted(scores: Scored) -> str:
+def weighted(scores: ScoredCases) -> str:
     """Such as " with the sampling weights", for a figure that a prevalence does not change."""
     return " with the sampling weights" * scores.cases.sample_design.has_sampling_weights
 
@@ -64,11 +64,11 @@ def at_cutoff(scores: Scores, cutoff: float) -> str:
     return f"a cutoff of {plain(cutoff)}{f' and {real}' if real else weighted(scores)}"
 
 
-def _unit(scores: Scored) -> str:
+def _unit(scores: ScoredCases) -> str:
     return "trial" if scores.cases.sample_design.has_trials else "row"
 
 
-def size_heading(scores: Iterable[Scored]) -> Heading:
+def size_heading(scores: Iterable[ScoredCases]) -> Heading:
     """Over the sizes of these sets, which with events out of trials count the trials."""
     return Heading("Trials") if {_unit(one) for one in scores} == {"trial"} else named_heading("n")
 
