@@ -8,6 +8,7 @@ Each group has its own shift in log-odds.
 import argparse
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,9 @@ from core.evaluate.calibration import Calibration
 from core.evaluate.delong import delong_test
 from core.evaluate.scores import Scores
 from core.infer.terms import term_tests
+from core.model.fitted import Model
 from core.model.fitting import divide, fit_model
+from core.model.sandwich import joint_wald, meat
 from core.model.separation import SeparatedError
 from core.model.spec import Spec
 from core.table.cases import Cases
@@ -82,22 +85,44 @@ PREDICTORS: dict[str, Callable[[Random, Ints], object]] = {
     "3 levels, within groups": lambda random, group: random.choice(list("abc"), len(group)),
     "3 levels, between groups": lambda random, group: np.array(list("abc"))[group % 3],
 }
+BETWEEN = ("number, between groups", "3 levels, between groups")
 
 
-def null_p_values(samples: int, groups: int, equal: bool, predictor: str) -> Iterator[float]:
-    """Of a predictor with no effect. A sample that it separates has no test, and is drawn again."""
+def p_values(
+    samples: int, groups: int, equal: bool, predictor: str, effect: float = 0
+) -> Iterator[tuple[float, float]]:
+    """The model's, and the plain sandwich's. A separated sample has no test, and is drawn again."""
     random, spec = np.random.default_rng(1), Spec("y", "1", ((Variable("x"),),), cluster="id")
     while samples:
         group = members(random, groups, 20, equal)
-        outcome = (random.random(len(group)) < expit(alike(random, group, 1))).astype(int)
-        frame = pd.DataFrame({"id": group, "x": PREDICTORS[predictor](random, group), "y": outcome})
-        table = Table.from_frame(frame)
+        chance, shift = random.random(len(group)), alike(random, group, 1)
+        x = np.asarray(PREDICTORS[predictor](random, group))
+        outcome = (chance < expit(shift + effect * x if effect else shift)).astype(int)
+        table = Table.from_frame(pd.DataFrame({"id": group, "x": x, "y": outcome}))
         try:
-            (test,) = term_tests(fit_model(table, spec, divide(table, spec, None)[0])).tests.values()
+            model = fit_model(table, spec, divide(table, spec, None)[0], is_refit=True)
         except SeparatedError:
             continue
         samples -= 1
-        yield test.p
+        (test,) = term_tests(model).tests.values()
+        yield test.p, plain_p(model)
+
+
+def plain_p(model: Model) -> float:
+    estimate = model.estimate
+    assert estimate.bread is not None and model.method.gradients is not None
+    products = meat(model.problem, model.method.gradients(model.problem, estimate.params), estimate)
+    plain = replace(estimate, covariance=estimate.bread @ products @ estimate.bread, jackknife=None)
+    return joint_wald(model.to_original[1:], plain)[2]
+
+
+def rejections(samples: int, groups: int, equal: bool, predictor: str, effect: float = 0) -> str:
+    p, plain = np.array([*p_values(samples, groups, equal, predictor, effect)]).T
+    shown = p[~np.isnan(p)]
+    return (
+        f"{groups} {'equal' if equal else 'unequal'} groups, {predictor}: {np.mean(shown < 0.05):.1%} of the "
+        f"tests shown, {np.isnan(p).mean():.1%} withheld; plain sandwich {np.mean(plain < 0.05):.1%}"
+    )
 
 
 def main(samples: int) -> None:
@@ -109,13 +134,14 @@ def main(samples: int) -> None:
     }
     print(f"Coverage of 95% intervals with 50 groups of about 10 rows, % of {samples:,} samples")
     print((100 * pd.DataFrame({name: coverage(samples, *one) for name, one in settings.items()})).round(1))
-    print(f"\nTrue nulls rejected at 5% with groups of about 20 rows, % of {samples:,} samples")
-    columns = {"8 equal": (8, True), "8 unequal": (8, False)}
-    sizes = {
-        name: {x: np.mean(np.array([*null_p_values(samples, *one, x)]) < 0.05) for x in PREDICTORS}
-        for name, one in columns.items()
-    }
-    print((100 * pd.DataFrame(sizes)).round(1))
+    print(f"\nTrue nulls rejected at 5% with groups of about 20 rows, in {samples:,} samples")
+    for equal, predictor in product((True, False), PREDICTORS):
+        print(rejections(samples, 8, equal, predictor))
+    for groups, predictor in product((15, 29, 30, 49, 50), BETWEEN):
+        print(rejections(samples, groups, False, predictor))
+    print("\nPower, for a slope of 0.5 in log-odds")
+    for groups in (8, 30):
+        print(rejections(samples, groups, False, "number, half between", 0.5))
 
 
 if __name__ == "__main__":

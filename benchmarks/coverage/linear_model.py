@@ -24,10 +24,7 @@ SETTINGS = (
 
 
 def coverage(rows: int, unexposed: float, exposed: float, samples: int, seed: int) -> np.ndarray:
-    """The shares of the default intervals, and of the textbook ones, that hold the true difference.
-
-    Then the share of the default ones that miss it with no notice.
-    """
+    """The shares of the default intervals, and of the textbook ones, that hold the true difference."""
     random, covered = np.random.default_rng([seed, rows]), []
     while len(covered) < samples:
         frame = pd.DataFrame(
@@ -41,7 +38,7 @@ def coverage(rows: int, unexposed: float, exposed: float, samples: int, seed: in
         row = model.coefficients.iloc[1]
         truth, reach = exposed - unexposed, t.ppf(0.975, rows - 3) * row.se_textbook
         holds = row.ci_low <= truth <= row.ci_high
-        covered.append((holds, abs(row.estimate - truth) <= reach, not holds and not model.notices))
+        covered.append((holds, abs(row.estimate - truth) <= reach))
     return np.mean(covered, axis=0)
 
 
@@ -51,9 +48,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     for rows, unexposed, exposed in SETTINGS:
-        default, textbook, silent = coverage(rows, unexposed, exposed, options.samples, options.seed)
+        default, textbook = coverage(rows, unexposed, exposed, options.samples, options.seed)
         setting = f"{rows:,} rows, risks {unexposed:.0%} and {exposed:.0%}"
-        print(f"{setting}: HC3 {default:.1%}, textbook {textbook:.1%}, missed without a notice {silent:.1%}")
+        print(f"{setting}: HC3 {default:.1%}, textbook {textbook:.1%}")
 
 
 if __name__ == "__main__":

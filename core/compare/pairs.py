@@ -44,8 +44,7 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
         gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
         pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=float(chdtrc(df, gain)))
     if large.robust:
-        best = large.estimate
-        statistic, df, p = joint_wald(_extra(small, large), best.params, best.covariance, best.df)
+        statistic, df, p = joint_wald(_extra(small, large), large.estimate)
         pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)
     return pair
 

@@ -9,7 +9,6 @@ from ..errors import named
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import class_scores
 from ..model.fitted import Model
-from ..model.sandwich import errors_name
 from .glossary import GLOSSARY
 from .intervals import allowing_for_groups, f_note
 from .model_sheets import R2_KEYS, likelihood_note
@@ -84,7 +83,7 @@ def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterat
         c.is_curve_piece for e in entries for c in e.model.design.columns
     ):
         yield "The parts of a curve depend on the rows fitted, so compare the curves and not their parts."
-    yield from _attributed(entries, lambda model: [f"With {errors_name(model.problem)}."] * model.robust)
+    yield from _attributed(entries, lambda model: [f"With {model.errors_name}."] * model.robust)
     yield from _attributed(entries, option_notes)
     scores = {e.name: e.assessment.scores.values() for e in entries if e.model.method.single_score}
     yield models_note(scores, "Accuracy and log loss")

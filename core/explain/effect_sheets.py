@@ -37,6 +37,11 @@ def terms_sheet(found: TermTests) -> Sheet:
         for term, test in tests.items()
     ]
     error_df = f" ({model.estimate.df:,.0f} df in the denominator)" * (found.name == "F" and model.robust)
+    if model.estimate.jackknife:
+        error_df = (
+            f" (the cluster jackknife, and Hotelling's F with {model.estimate.df + 1:,.0f} df in the "
+            "denominator, less those of the term and its interactions)"
+        )
     aliased = [term_label(term) for term, test in tests.items() if not test.df]
     starved = [term_label(term) for term, test in tests.items() if test.df and math.isnan(test.p)]
     remark = note(
@@ -80,11 +85,17 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
     prevalence = model.spec.prevalence
     reweighted = "" if prevalence is None else f", weighted to a prevalence of {prevalence_text(prevalence)}"
     undefined = dict.fromkeys(margin_label(m) for m in margins if math.isnan(m.estimate))
+    starved = dict.fromkeys(
+        margin_label(m) for m in margins if math.isnan(m.p) and not math.isnan(m.estimate)
+    )
     remark = note(
         model,
         f"Change in the probability of {target}, averaged over the training rows{reweighted}.",
         model.why_no_errors
         or f"Delta-method intervals and tests{', from robust errors' if model.robust else ''}.",
+        f"There are too few clusters to test {named(starved)}."
+        if starved and model.estimate.jackknife
+        else "",
         f"No average exists for {named(undefined)}: a coefficient that it needs is aliased, or its "
         "transform has no slope at 0."
         if undefined

@@ -19,4 +19,6 @@ def f_note(model: Model) -> str:
     """To follow a sentence on a robust Wald χ², where its p is not from the χ² distribution."""
     if not model.robust or math.isinf(df := model.estimate.df):
         return ""
+    if model.estimate.jackknife:
+        return f" A Wald χ² on q df is tested by Hotelling's F, on q and {df + 1:,.0f} − q df."
     return f" A Wald χ² over its df is tested as an F, with {df:,.0f} df in the denominator."

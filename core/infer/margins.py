@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
-from ..model.wald import standard_errors, wald_inference
+from ..model.wald import errors_of, wald_inference
 from ..prepare.base import with_column
 from .predictor import Predictor, predictors_of
 from .scales import class_response, reported_classes, working_maps
@@ -132,7 +132,7 @@ def _margins(predictor: Predictor, level: str, change: _Average | None) -> Itera
     model, classes = predictor.model, reported_classes(predictor.model)
     figures = np.full((len(classes), 5), np.nan)
     if change is not None and predictor.estimable(change.columns[None])[0]:
-        errors = standard_errors(change.gradient, model.estimate.covariance)
+        errors = errors_of(model.estimate, change.gradient)
         wald = wald_inference(model.estimate, change.gradient, change.probability, model.spec.confidence)
         figures = np.column_stack([change.probability, errors, wald.low, wald.high, wald.p])
     return (Margin(predictor, level, name, *row) for name, row in zip(classes, figures.tolist(), strict=True))

@@ -58,9 +58,6 @@ class Code(Protocol):
     def start(self) -> str:
         """Sets `start` to the app's estimates where the likelihood has several maxima, and names it."""
 
-    def sandwich(self, scores: str) -> None:
-        """Makes `covariance` robust, from each row's weighted gradient."""
-
     def shift(self) -> None:
         """Moves the intercept in `estimates` to the prevalence, if one is given."""
 
@@ -82,6 +79,12 @@ class RCode(Code, Protocol):
     def svyglm(self, family: str = "") -> str: ...
 
     def event_share(self) -> str: ...
+
+    def sandwich(self, scores: str, information: str) -> None:
+        """Makes `covariance` robust, from each row's weighted gradient.
+
+        The jackknife needs `information`: that of the flagged `rows`, along the columns of `root`.
+        """
 
     def glm_arrays(self) -> None:
         """Sets `X`, `y` and `w` from a glm."""
@@ -110,8 +113,12 @@ class PythonCode(Code, Protocol):
     def glm(self, link: str = "") -> str:
         """A fitted binomial GLM, with the name of one of statsmodels' links."""
 
-    def sandwich(self, scores: str, weighted: str = "") -> None:
-        """HC3 needs `weighted`: the design times the root of the working weights."""
+    def sandwich(self, scores: str, moved: str, weighted: str = "") -> None:
+        """Makes `covariance` robust, from each row's weighted gradient.
+
+        The jackknife needs `moved`: the same after a `step` in the coefficients. HC3 needs `weighted`:
+        the design times the root of the working weights.
+        """
 
     def table(self, log_likelihood: str = "", gradient: str = "") -> None:
         """Prints `estimates` with the errors in `covariance`. Profile intervals need a function's name."""

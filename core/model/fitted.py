@@ -1,6 +1,7 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald, why_not_clustered
 from .scoring_model import ScoringModel
 from .spec import Spec
-from .wald import standard_errors, wald_inference
+from .wald import errors_of, standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,19 @@ class Model:
     def robust(self) -> bool:
         """Whether the covariance is a sandwich. A Firth fit of separated data has none."""
         return self.spec.robust and self.method.gradients is not None and self.has_errors
+
+    @property
+    def errors_name(self) -> str:
+        """Of a robust model's errors."""
+        return errors_name(self.problem, self.estimate)
+
+    @cached_property
+    def withheld(self) -> tuple[Parameter, ...]:
+        """The parameters that rest on too few clusters to have errors."""
+        if self.estimate.jackknife is None:
+            return ()
+        estimable = compress(self.parameters, self.layout.estimable)
+        return tuple(compress(estimable, self.estimate.jackknife.withholds(self.to_original)))
 
     @property
     def has_textbook_errors(self) -> bool:
@@ -159,7 +173,7 @@ class Model:
         found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
         if self.robust:
             df = f" on {self.estimate.df:,.0f} df" * bool(self.cases.sample_design.complications)
-            return replace(found, description=f"{found.description}{df}, with {errors_name(self.problem)}")
+            return replace(found, description=f"{found.description}{df}, with {self.errors_name}")
         return found if self.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
 
     @cached_property
@@ -171,7 +185,7 @@ class Model:
         """One row a parameter: term, estimate, se, statistic, p, ci_low, ci_high; with t tests, df."""
         tests = self.inference
         found = {
-            "se": standard_errors(self.to_original, self.estimate.covariance),
+            "se": errors_of(self.estimate, self.to_original),
             "statistic": tests.statistic,
             "p": tests.p,
             "ci_low": tests.low,
@@ -197,7 +211,7 @@ class Model:
         if self.robust:
             slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]
-            test = joint_wald(tested, self.estimate.params, self.estimate.covariance, self.estimate.df)
+            test = joint_wald(tested, self.estimate)
             found |= dict(zip(("wald_statistic", "wald_df", "wald_p"), test, strict=True))
         if self.estimate.iterations is not None:
             found["iterations"] = self.estimate.iterations

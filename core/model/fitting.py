@@ -102,10 +102,24 @@ def fit_model(
     if not method.has_errors:
         estimate = replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
     elif problem.spec.robust:
-        estimate = with_robust_errors(problem, estimate)
+        estimate = with_robust_errors(problem, estimate, setup.frame)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
     notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
-    return Model(table, problem, estimate, setup.learnt, setup.inputs, notices)
+    model = Model(table, problem, estimate, setup.learnt, setup.inputs, notices)
+    if is_refit or not model.withheld:
+        return model
+    return replace(model, notices=(*notices, _withheld(model)))
+
+
+def _withheld(model: Model) -> Notice:
+    verb, own = ("rests", "it has") if len(model.withheld) == 1 else ("rest", "they have")
+    return Notice(
+        "too_few_clusters",
+        f"{named(parameter.name for parameter in model.withheld)} {verb} on too few clusters of "
+        f"{quoted(str(model.cases.sample_design.group_column))} for a test that can be trusted, so {own} no "
+        "error, interval or p-value. A level that only a few clusters have can be pooled with another.",
+        columns_of(parameter.column.term for parameter in model.withheld if parameter.column),
+    )
 
 
 def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:

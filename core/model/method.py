@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis, standardise
 from ..design.matrix import Design, DesignColumn
 from ..errors import InputError, Notice
@@ -16,6 +16,7 @@ from ..numerics.newton import Point
 from ..numerics.profile import Higher
 from ..table.cases import Cases
 from .code import Program, PythonCode, RCode, SqlCode
+from .jackknife import Jackknife
 from .options import OF_ERRORS, REFUSALS, SANDWICH, Option
 from .parameters import Layout
 from .scale import Scale
@@ -81,6 +82,9 @@ class Estimate:
     separated_completely: bool = False
     notices: tuple[Notice, ...] = ()
     bread: Floats | None = None  # of a sandwich, where that is not the method's own covariance
+    jackknife: Jackknife | None = None  # where the covariance is from one
+    # The columns, term by term, that mark out groups with one outcome, whose HC3 variance has a floor.
+    floored: tuple[tuple[str, ...], ...] = ()
     penalty: float | None = None
     path: PenaltyPath | None = None  # where it was traced to choose the penalty
     library: str = ""  # the statsmodels class that made the fit; empty where our own solver did
@@ -165,6 +169,8 @@ class Method:
     other_maxima: Callable[[Problem, Floats], Higher | None] | None = None
     # (cases, params): one individual's share of that gradient, the ground of robust errors.
     gradients: Callable[[Problem, Floats], Floats] | None = None
+    # Minus the slope of their weighted total, from some cases' matrix, outcome and weight, and the params.
+    information: Callable[[Floats, Ints, Floats, Floats], Floats] | None = None
     usual_errors: Errors = "model"  # for independent rows
     least_squares: bool = False  # the rows share one variance, which is estimated
 
@@ -193,6 +199,7 @@ class Method:
         accepts, single = self.accepts, self.single_score
         variance = self.least_squares or self.scale.latent
         yield "gradients", self.has_errors and accepts & (SANDWICH | {"HC3"}), self.gradients
+        yield "information", self.gradients and "groups" in accepts, self.information
         yield "an objective", "profile" in accepts or self.term_test == "profile", self.objective
         yield "a likelihood", self.term_test == "likelihood-ratio" or "search" in accepts, self.likelihood
         yield "measures", self.likelihood, self.measure

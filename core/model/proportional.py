@@ -1,20 +1,21 @@
 """Brant's (1990) check of proportional odds: a logistic fit at every cut, and tests that they agree."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import expit
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..design.matrix import DesignColumn
 from ..design.terms import Term
 from ..errors import InputError, quoted
 from ..numerics.blockwise import weighted_products
 from ..numerics.newton import Point, newton
 from .fitted import Model
-from .sandwich import joint_wald, meat
+from .method import Estimate
+from .sandwich import jackknifed, joint_wald, meat
 from .significance import Test
 
 LEVEL = 0.05
@@ -47,14 +48,12 @@ def proportional_odds(model: Model) -> ProportionalOdds:
     if model.why_no_errors:
         raise InputError(model.why_no_errors)
     fits = [_fit_above(model, cut) for cut in range(1, len(model.cases.classes))]
-    params, covariance = np.array([fit.params for fit in fits]), _joint_covariance(model, fits)
+    params, joint = np.array([fit.params for fit in fits]), _joint_estimate(model, fits)
     change, columns = problem.basis.to_original[1:], problem.columns[1:]
     steps = np.diff(np.eye(len(fits)), axis=0)
 
     def test(rows: Floats) -> Test:
-        return Test(
-            *joint_wald(np.kron(steps, rows).astype(float), params.ravel(), covariance, model.estimate.df)
-        )
+        return Test(*joint_wald(np.kron(steps, rows).astype(float), joint))
 
     terms = {
         term: test(change[[column.term == term for column in columns]])
@@ -76,18 +75,25 @@ def _fit_above(model: Model, cut: int) -> Point:
     return solution.last
 
 
-def _joint_covariance(model: Model, fits: list[Point]) -> Floats:
+def _joint_estimate(model: Model, fits: list[Point]) -> Estimate:
+    """The fits at every cut as one, with the model's kind of errors."""
     problem, matrix = model.problem, model.problem.matrix
+    joint = replace(model.estimate, params=np.concatenate([fit.params for fit in fits]))
     above = [expit(matrix @ fit.params) for fit in fits]
+
+    def between(one: int, other: int, rows: Flags | slice = slice(None)) -> Floats:
+        shared = above[max(one, other)][rows] * (1 - above[min(one, other)][rows])
+        return weighted_products(matrix[rows], problem.weight[rows] * shared, matrix[rows])
+
+    cuts = range(len(fits))
     if model.robust:
-        residuals = ((problem.events > cut) - fitted for cut, fitted in enumerate(above))
-        products = meat(problem, np.hstack([matrix * r[:, None] for r in residuals]), model.estimate)
+        gradients = np.hstack([matrix * ((problem.events > cut) - above[cut])[:, None] for cut in cuts])
+        if joint.jackknife:
+            return jackknifed(
+                problem, joint, gradients, lambda rows: block_diag(*(between(j, j, rows) for j in cuts))
+            )
+        products = meat(problem, gradients, model.estimate)
     else:
-
-        def between(one: int, other: int) -> Floats:
-            shared = above[max(one, other)] * (1 - above[min(one, other)])
-            return weighted_products(matrix, problem.weight * shared, matrix)
-
-        products = np.block([[between(j, k) for k in range(len(fits))] for j in range(len(fits))])
+        products = np.block([[between(j, k) for k in cuts] for j in cuts])
     bread = block_diag(*(fit.covariance for fit in fits))
-    return np.asarray(bread @ products @ bread)
+    return replace(joint, covariance=bread @ products @ bread)

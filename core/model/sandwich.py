@@ -1,26 +1,31 @@
 """Robust and clustered errors, as R's sandwich. statsmodels returns HC0 whichever is asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
-from ..arrays import Floats, Ints
+from ..arrays import Flags, Floats, Ints
 from ..design.coding import Factor
-from ..design.terms import columns_of
+from ..design.terms import Variable, columns_of
 from ..errors import InputError, Notice, counted, named, quoted
+from ..jobs import checkpoint
 from ..numerics.blockwise import row_variances, weighted_products
+from ..table.columns import as_numbers
 from ..table.units import Units
+from .jackknife import Jackknife
 from .method import Estimate, Method, Problem
 from .spec import Spec
-from .wald import standard_errors
 
-FEW_CLUSTERS = 30
+FEW_CLUSTERS = 30  # in a survey
+MANY_CLUSTERS = 50  # with fewer, a plain sandwich rejects too many true nulls
 FULL_LEVERAGE = 1 - 1e-9
 
 
-def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
+def with_robust_errors(problem: Problem, estimate: Estimate, frame: pd.DataFrame) -> Estimate:
+    """`frame` holds the cases' predictors."""
     if why := why_not_clustered(problem, estimate.method):
         notices = (*estimate.notices, Notice("errors_withheld", why, (str(problem.spec.group_column),)))
         return replace(estimate, covariance=np.full_like(estimate.covariance, np.nan), notices=notices)
@@ -28,16 +33,46 @@ def with_robust_errors(problem: Problem, estimate: Estimate) -> Estimate:
         return estimate
     bread = estimate.covariance if estimate.bread is None else estimate.bread
     gradients = estimate.method.gradients(problem, estimate.params)
-    if (alone := _rows_alone(problem, estimate, gradients[:, 0])).size:
+    if _is_jackknifed(problem) and (information := estimate.method.information):
+        cases, params = problem.cases, estimate.params
+        estimate = jackknifed(
+            problem,
+            estimate,
+            gradients,
+            lambda rows: information(problem.matrix[rows], cases.outcome[rows], problem.weight[rows], params),
+        )
+        notices = (*estimate.notices, *_cluster_notices(problem))
+        return replace(estimate, bread=bread, df=cases.units.df, notices=notices)
+    alone: Ints = np.empty(0, np.intp)
+    if estimate.method.least_squares and errors_kind(problem.spec) == "HC3":
+        alone = _rows_alone(problem, estimate, gradients[:, 0])
+        estimate = _with_floors(problem, estimate, frame, gradients)
         # Such a residual is 0 whatever the outcome. The textbook variance stands in for its square.
         variance = estimate.covariance[0, 0] / bread[0, 0] / problem.weight[alone, None]
         gradients[alone] = problem.matrix[alone] * np.sqrt(variance)
     products = meat(problem, gradients, estimate)
     df = problem.cases.units.df if problem.cases.sample_design.complications else estimate.df
-    covariance = bread @ products @ bread
-    doubts = (*_alone_notices(len(alone)), *_small_error_notices(problem, estimate, covariance))
-    notices = (*estimate.notices, *_cluster_notices(problem), *doubts)
-    return replace(estimate, covariance=covariance, bread=bread, df=df, notices=notices)
+    notices = (*estimate.notices, *_cluster_notices(problem), *_alone_notices(len(alone)))
+    return replace(estimate, covariance=bread @ products @ bread, bread=bread, df=df, notices=notices)
+
+
+def _is_jackknifed(problem: Problem) -> bool:
+    """Surveys keep the convention of R's survey, however few their clusters."""
+    design = problem.cases.sample_design
+    clustered = design.group_column is not None and not design.has_sampling_weights
+    return clustered and 1 < problem.cases.units.count < MANY_CLUSTERS
+
+
+def jackknifed(
+    problem: Problem, estimate: Estimate, gradients: Floats, information: Callable[[Flags], Floats]
+) -> Estimate:
+    """With the cluster jackknife's covariance. `information` gives that of some of the cases."""
+    units = problem.cases.units
+    jackknife = Jackknife.of(
+        np.array([information(np.asarray(units.codes == at)) for at in range(units.count)])
+    )
+    covariance = jackknife.covariance(units.totals(gradients * problem.weight[:, None]))
+    return replace(estimate, covariance=covariance, jackknife=jackknife)
 
 
 def why_not_clustered(problem: Problem, method: Method) -> str:
@@ -105,9 +140,8 @@ def _leverage(problem: Problem, estimate: Estimate, units: Units) -> Floats:
 
 
 def _rows_alone(problem: Problem, estimate: Estimate, residuals: Floats) -> Ints:
-    """Under HC3, a linear model's cases with a leverage of 1, such as the only row of a level."""
-    applies = estimate.method.least_squares and errors_kind(problem.spec) == "HC3"
-    if not applies or np.abs(residuals).min() > 1e-3:
+    """A linear model's cases with a leverage of 1, such as the only row of a level."""
+    if np.abs(residuals).min() > 1e-3:
         return np.empty(0, np.intp)
     return np.flatnonzero(_leverage(problem, estimate, _units(problem)) > FULL_LEVERAGE)
 
@@ -122,20 +156,49 @@ def _alone_notices(rows: int) -> Iterator[Notice]:
         )
 
 
-def _small_error_notices(problem: Problem, textbook: Estimate, robust: Floats) -> Iterator[Notice]:
-    """A small group with one outcome has no residuals to speak of, which a sandwich takes for certainty."""
-    if textbook.method.likelihood != "normal" or errors_kind(problem.spec) == "design":
-        return
-    slopes = problem.basis.to_original[1:]
-    small = standard_errors(slopes, robust) < standard_errors(slopes, textbook.covariance) / 2
-    if doubted := [column for column, flag in zip(problem.columns[1:], small, strict=True) if flag]:
-        yield Notice(
-            "small_robust_errors",
-            f"For {named(column.name for column in doubted)} the robust error is under half the textbook "
-            "one. Where that is because a small group has no events, or only events, the interval is too "
-            "narrow: use the textbook errors, or Firth's method.",
-            columns_of(column.term for column in doubted),
-        )
+def _floors(problem: Problem, frame: pd.DataFrame) -> Iterator[tuple[tuple[str, ...], Floats]]:
+    """Of each term that has a group with one outcome: its columns, and each case's least variance.
+
+    Such a group has no residuals to speak of, which a sandwich takes for certainty. The floor is
+    Agresti and Coull's: the variance with two events and two non-events added.
+    """
+    levels: dict[Variable, Ints] = {}
+    for variable, coding in problem.design.codings.items():
+        if isinstance(coding, Factor):
+            levels[variable] = coding.codes(frame[variable.column])
+        elif np.isin(values := as_numbers(frame[variable.column]), (coding.low, coding.high)).all():
+            levels[variable] = (values == coding.high).astype(np.intp)
+    for term in problem.spec.terms:
+        if not all(variable in levels for variable in term):
+            continue
+        checkpoint()
+        codes = [levels[variable] for variable in term]
+        group = np.ravel_multi_index(codes, [int(one.max()) + 1 for one in codes])
+        size, events = (np.bincount(group, problem.cases.individuals * one) for one in (1, problem.events))
+        if (uniform := (size > 1) & ((events == 0) | (events == size))).any():
+            yield columns_of([term]), (uniform * 2 * (size + 2) / (size + 4) ** 2)[group]
+
+
+def _with_floors(problem: Problem, estimate: Estimate, frame: pd.DataFrame, gradients: Floats) -> Estimate:
+    """Raises a linear model's `gradients` in place, so that HC3 gives each case at least its floor."""
+    least, floored = np.zeros(len(gradients)), []
+    for columns, floor in _floors(problem, frame):
+        least = np.maximum(least, floor)
+        floored.append(columns)
+    if not floored:
+        return estimate
+    residuals = np.sqrt(least) * (1 - _leverage(problem, estimate, _units(problem)))
+    if not (low := np.abs(gradients[:, 0]) < residuals).any():
+        return estimate
+    gradients[low] = problem.matrix[low] * residuals[low, None]
+    names = tuple(dict.fromkeys(name for columns in floored for name in columns))
+    notice = Notice(
+        "one_outcome",
+        f"A group of {named(names)} has no events, or only events, which HC3 would take for certainty. "
+        "Its variance is at least what it would be with two events and two non-events added.",
+        names,
+    )
+    return replace(estimate, floored=tuple(floored), notices=(*estimate.notices, notice))
 
 
 def _working_weight(method: Method, linear: Floats) -> Floats:
@@ -152,7 +215,7 @@ def _cluster_notices(problem: Problem) -> Iterator[Notice]:
             f"The rows are grouped by {quoted(name)}, which profile intervals ignore, so these are Wald's."
         )
         yield Notice("not_profiled", message, (name,))
-    if (count := problem.cases.units.count) < FEW_CLUSTERS:
+    if (count := problem.cases.units.count) < FEW_CLUSTERS and not _is_jackknifed(problem):
         yield Notice(
             "few_clusters",
             f"{quoted(name)} has only {counted(count, 'cluster')}. With fewer than about {FEW_CLUSTERS}, "
@@ -161,31 +224,45 @@ def _cluster_notices(problem: Problem) -> Iterator[Notice]:
         )
 
 
-def errors_name(problem: Problem) -> str:
+def errors_name(problem: Problem, estimate: Estimate) -> str:
     """Which sandwich it is, to end a sentence with."""
     spec = problem.spec
     if (column := problem.cases.sample_design.group_column) is not None:
-        return f"errors clustered by {column} ({counted(problem.cases.units.count, 'cluster')})"
-    return "robust errors for sampling weights" if spec.errors == "model" else f"{spec.errors} robust errors"
+        kind = "jackknife (CR3) errors" if estimate.jackknife else "errors"
+        return f"{kind} clustered by {column} ({counted(problem.cases.units.count, 'cluster')})"
+    if spec.errors == "model":
+        return "robust errors for sampling weights"
+    floor = " (Agresti-Coull's variance in groups with one outcome)" * bool(estimate.floored)
+    return f"{spec.errors} robust errors{floor}"
 
 
-def joint_wald(
-    combinations: Floats, params: Floats, covariance: Floats, error_df: float = np.inf
-) -> tuple[float, int, float]:
+def joint_wald(combinations: Floats, estimate: Estimate) -> tuple[float, int, float]:
     """χ², df and p for all the combinations being 0. Too few clusters leave them undefined.
 
-    With a finite `error_df`, p is that of F = χ²/df.
+    Where the coefficients have t tests, p is that of `f_test`.
     """
-    df = len(combinations)
-    if not df or np.isnan(covariance).any():
+    df, statistic = len(combinations), wald_distance(combinations, estimate)
+    if not df or (estimate.jackknife and estimate.jackknife.withholds_together(combinations)):
         return np.nan, df, np.nan
+    p = float(chdtrc(df, statistic)) if np.isinf(estimate.df) else f_test(estimate, statistic, df, df)[1]
+    return statistic, df, p
+
+
+def wald_distance(combinations: Floats, estimate: Estimate) -> float:
+    """The squared distance of the combinations from zero, in standard errors."""
+    if not len(combinations):
+        return 0.0
     axes = np.linalg.qr(combinations.T).Q.T
-    values, spread = axes @ params, axes @ covariance @ axes.T
-    if np.linalg.matrix_rank(spread, hermitian=True, rtol=1e-12) < df:
-        return np.nan, df, np.nan
-    statistic = float(values @ np.linalg.solve(spread, values))
-    return (
-        statistic,
-        df,
-        float(chdtrc(df, statistic) if np.isinf(error_df) else fdtrc(df, error_df, statistic / df)),
-    )
+    values, spread = axes @ estimate.params, axes @ estimate.covariance @ axes.T
+    if np.isnan(spread).any() or np.linalg.matrix_rank(spread, hermitian=True, rtol=1e-12) < len(axes):
+        return np.nan
+    return float(values @ np.linalg.solve(spread, values))
+
+
+def f_test(estimate: Estimate, statistic: float, df: int, involved: int) -> tuple[float, float]:
+    """F and p from a Wald χ². The jackknife's is Hotelling's, and pays for the coefficients `involved`."""
+    error_df = estimate.df - (involved - 1 if estimate.jackknife else 0)
+    if error_df < 1:
+        return np.nan, np.nan
+    ratio = statistic / df * (error_df / estimate.df)
+    return ratio, float(fdtrc(df, error_df, ratio))

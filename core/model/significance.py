@@ -4,13 +4,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
+from scipy.special import chdtrc
 
 from ..arrays import Floats
 from ..design.terms import Term
 from .fitted import Model
 from .nested import Submodel
-from .sandwich import joint_wald
+from .sandwich import f_test, wald_distance
 
 
 class Test(NamedTuple):
@@ -50,13 +50,12 @@ def coefficients_of(model: Model, terms: Collection[Term]) -> Floats:
 def wald_test(model: Model, term: Term, relatives: Collection[Term] = ()) -> Test:
     """Of `term`, setting aside the `relatives` that contain it: R's `car::Anova`, type 2."""
     both, rest = coefficients_of(model, [term, *relatives]), coefficients_of(model, relatives)
-    test = chi_square(_distance(model, both) - _distance(model, rest), len(both) - len(rest))
-    if np.isinf(model.estimate.df) or not test.df:
+    estimate = model.estimate
+    distance = wald_distance(both, estimate) - wald_distance(rest, estimate)
+    test = chi_square(distance, len(both) - len(rest))
+    if np.isinf(estimate.df) or not test.df:
         return test
-    ratio = test.statistic / test.df
-    return Test(ratio, test.df, float(fdtrc(test.df, model.estimate.df, ratio)))
-
-
-def _distance(model: Model, rows: Floats) -> float:
-    """The squared distance of the combinations from zero, in standard errors."""
-    return joint_wald(rows, model.estimate.params, model.estimate.covariance)[0] if len(rows) else 0.0
+    if estimate.jackknife and estimate.jackknife.withholds_together(both):
+        return Test(np.nan, test.df, np.nan)
+    ratio, p = f_test(estimate, test.statistic, test.df, len(both))
+    return Test(ratio, test.df, p)

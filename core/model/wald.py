@@ -21,8 +21,16 @@ def standard_errors(combinations: Floats, covariance: Floats) -> Floats:
     return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1).clip(0)))
 
 
-def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, confidence: float) -> Inference:
+def errors_of(estimate: Estimate, combinations: Floats) -> Floats:
+    """A fit's standard errors, undefined for a combination that rests on too few clusters."""
     errors = standard_errors(combinations, estimate.covariance)
+    if estimate.jackknife:
+        errors[estimate.jackknife.withholds(combinations)] = np.nan
+    return errors
+
+
+def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, confidence: float) -> Inference:
+    errors = errors_of(estimate, combinations)
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = values / errors
     normal = np.isinf(estimate.df)

@@ -225,6 +225,8 @@ def test_a_terms_test_is_the_one_declared(example):
             larger, smaller = map(example.refit, (model.spec, without_term(model.spec, term)))
             statistic = 2 * (larger.estimate.log_likelihood - smaller.estimate.log_likelihood)
         freedom = model.estimate.df
+        if model.estimate.jackknife:  # Hotelling's T²
+            statistic, freedom = statistic * (freedom - df + 1) / freedom, freedom - df + 1
         p = stats.chi2.sf(statistic, df) if np.isinf(freedom) else stats.f.sf(statistic / df, df, freedom)
         assert (test.df, test.p) == (df, pytest.approx(p, rel=1e-6))
 

@@ -18,6 +18,7 @@ from core.explain.validation_sheets import calibration_verdict, flattery_verdict
 from core.explain.verdicts import comparison_verdict, model_verdict, ranking_verdict
 from core.jobs import CancelledError
 from core.model.specifying import specify
+from core.table.cases import Weighting
 from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.workspace import Workspace
@@ -90,8 +91,9 @@ def test_a_completely_separated_model_is_not_praised_for_its_auc():
     assert "AUC" not in comparison_verdict(compare(models).cross_validated(Validation(folds=2)))
 
 
-def test_a_test_on_three_clusters_is_called_unreliable():
-    assert "so few clusters" in model_verdict(assess(TABLE, spec_of("y ~ a", cluster="g")), 0.5)
+def test_a_surveys_test_on_three_clusters_is_called_unreliable():
+    spec = replace(spec_of("y ~ a", cluster="g"), weighting=Weighting("sampling", "b"))
+    assert "so few clusters" in model_verdict(assess(TABLE, spec), 0.5)
 
 
 def test_calibration_is_not_passed_on_next_to_no_evidence():

@@ -70,8 +70,19 @@ def test_the_only_row_of_a_level_takes_the_textbook_variance():
     assert model.coefficients.se[3] == pytest.approx(np.sqrt(variance))
 
 
-def test_a_small_group_without_events_is_named():
-    frame = FRAME.assign(rare=(np.arange(200) < 8).astype(int))
+@pytest.mark.parametrize("outcome", [0, 1])
+@pytest.mark.parametrize("coded", [(1, 0), (0, 1), ("first", "other")])
+def test_a_group_with_one_outcome_has_agresti_and_coulls_variance(outcome, coded):
+    rare = np.arange(200) < 8
+    frame = FRAME.assign(rare=np.where(rare, *coded))
     assert not fit(frame, "y ~ rare + b", method="linear").notices
-    (notice,) = fit(frame.assign(y=frame.y * (1 - frame.rare)), "y ~ rare + b", method="linear").notices
-    assert (notice.code, notice.columns) == ("small_robust_errors", ("rare",))
+    frame["y"] = frame.y.mask(rare, outcome)
+    model = fit(frame, "y ~ rare", method="linear")
+    # HC3 gives the other rows' mean p(1 − p) n / (n − 1)².
+    others = frame.y[~rare].var(ddof=0) * 192 / 191**2
+    assert model.coefficients.se[1] == pytest.approx(np.sqrt(2 / 12 * 10 / 12 / 8 + others))
+    assert [(notice.code, notice.columns) for notice in model.notices] == [("one_outcome", ("rare",))]
+    assert "Agresti-Coull" in model.inference.description
+    counted = fit(frame, "y ~ rare + b", method="linear", weights="n")
+    repeated = fit(frame.loc[frame.index.repeat(frame.n)], "y ~ rare + b", method="linear")
+    assert counted.coefficients.se.to_numpy() == pytest.approx(repeated.coefficients.se.to_numpy())

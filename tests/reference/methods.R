@@ -11,7 +11,17 @@ wald <- function(estimate, covariance, tested) {
   statistic <- c(estimate[tested] %*% solve(covariance[tested, tested], estimate[tested]))
   list(wald_statistic = statistic, wald_df = length(estimate[tested]))
 }
-clustered <- function(model, cluster) vcovCL(model, cluster, type = "HC0", cadjust = TRUE)
+clustered <- function(model, cluster) {
+  if (length(unique(cluster)) >= 50) return(vcovCL(model, cluster, type = "HC0"))
+  if (!inherits(model, "glm")) return(vcovCL(model, cluster, type = "HC3"))
+  # Mancl and DeRouen's residuals. For a glm, vcovCL's HC3 has the transpose of their leverage.
+  X <- model.matrix(model); p <- fitted(model); bread <- solve(crossprod(X, X * p * (1 - p)))
+  tcrossprod(bread %*% sapply(split(seq_along(p), cluster), function(at) {
+    own <- X[at, , drop = FALSE]
+    leverage <- (own * p[at] * (1 - p[at])) %*% bread %*% t(own)
+    crossprod(own, solve(diag(length(at)) - leverage, model$y[at] - p[at]))
+  }))
+}
 no_likelihood <- list(aic = NA, bic = NA, lr_p = NA)
 
 # Copies of two samples with made-up weights and clusters.

@@ -22,9 +22,10 @@ def write_check(script: Script, fit: ScriptFit) -> None:
     found = "estimates" if script.sets("estimates") else "model.params" if python else "coef(model)"
     sort = "np.sort" if python else "sort"
     _agree(script, f"{sort}({found})", np.sort(model.estimates[estimable]), 1e-4)
-    if model.robust and model.has_errors:  # other clusters change nothing else
-        errors = np.sqrt(np.diag(model.to_original @ model.estimate.covariance @ model.to_original.T))
-        _agree(script, f"{sort}(errors)", np.sort(errors), 1e-3)
+    # Other clusters change nothing but the errors.
+    if model.robust and len(errors := model.coefficients.se.dropna().to_numpy()):
+        shown = "errors[~np.isnan(errors)]" if python and model.withheld else "errors"
+        _agree(script, f"{sort}({shown})", np.sort(errors), 1e-3)
 
 
 def _check_rows(script: Script, fit: ScriptFit) -> None:

@@ -43,6 +43,10 @@ class ModelCode(Generic[Lines]):
     def column(self, name: str, frame: str = "") -> str:
         return self.script.ref(name, frame or self.rows)
 
+    def floored_groups(self) -> list[list[str]]:
+        """Of each term that has a group with one outcome, the columns that mark it out."""
+        return [[self.column(self.script.name(name)) for name in one] for one in self.model.estimate.floored]
+
     def formula_lines(self, response: str = "") -> list[str]:
         first, *rest = self.terms or ("1",)
         return packed([f"{response or self.response} ~ {first}", *rest], " +")

@@ -40,6 +40,26 @@ def profile_table(height, estimates, covariance, level, gradient=None):
     return pd.DataFrame(rows, estimates.index, ["low", "high", "p"])
 '''
 
+_JACKKNIFE = '''
+def jackknife(scores, clusters, covariance):
+    """Leaves out each cluster by one Newton step (Mancl and DeRouen)."""
+    root = np.linalg.cholesky(covariance)
+
+    def totals(step):
+        return pd.DataFrame(scores(step)).groupby(clusters).sum().to_numpy() @ root
+
+    own = np.stack([totals(-step) - totals(step) for step in root.T * 1e-3], axis=2) / 2e-3
+    moves = root @ np.linalg.pinv(own.sum(axis=0) - own, 1e-6) @ totals(np.zeros(len(root)))[:, :, None]
+    return moves[:, :, 0].T @ moves[:, :, 0]
+'''
+
+_FLOOR = """
+def least_variance(y, *columns):
+    groups = y.groupby([column.to_numpy() for column in columns])
+    size, uniform = groups.transform("size"), groups.transform("nunique") == 1
+    return np.asarray((uniform & (size > 1)) * 2 * (size + 2) / (size + 4) ** 2)
+"""
+
 
 def write_model(script: PythonScript, fit: ScriptFit, program: Program[PythonCode]) -> None:
     model = fit.model
@@ -101,20 +121,34 @@ class _Python(ModelCode[PythonScript]):
             self.add(f"print(np.exp(model.conf_int({alpha}).assign(odds_ratio=model.params)[1:]))")
         return True
 
-    def sandwich(self, scores: str, weighted: str = "") -> None:
+    def sandwich(self, scores: str, moved: str, weighted: str = "") -> None:
         """statsmodels gives HC0 whichever is asked for, and corrects for clusters in another way."""
         self.say(wording.about_errors(self.model))
+        clusters = f"{self.column(self.cluster)}.to_numpy()"
+        if self.model.estimate.jackknife:
+            self.define(_JACKKNIFE)
+            self.add("def scores(step):", f"    return {moved}\n")
+            self.let("covariance", f"jackknife(scores, {clusters}, np.asarray(covariance))")
+            return
         self.let("scores", scores)
         if errors_kind(self.model.spec) == "HC3":
             self._over_leverage(weighted)
         if self.cluster:
-            clusters = f"{self.column(self.cluster)}.to_numpy()"
             self.let("scores", f"pd.DataFrame(scores).groupby({clusters}).sum().to_numpy()")
         self.let("influence", "scores @ np.asarray(covariance)")
         self.let("covariance", f"influence.T @ influence{wording.correction(self.model, 'len(scores)')}")
 
     def _over_leverage(self, weighted: str) -> None:
         self.let("leverage", f"(np.linalg.qr({weighted})[0] ** 2).sum(axis=1)")
+        if groups := self.floored_groups():
+            self.define(_FLOOR)
+            self.say(wording.FLOOR)
+            floors = (call("least_variance", self.column(self.response), *columns) for columns in groups)
+            self.let("least", f"np.max({PYTHON.vector(floors)}, axis=0) ** 0.5 * (1 - leverage)")
+            self.add(
+                "low = np.abs(model.resid).to_numpy() < least",
+                "scores[low] = (model.model.exog * (model.model.weights * least)[:, None])[low]",
+            )
         if wording.has_rows_alone(self.model):
             self.say(wording.ALONE)
             self.add(
@@ -144,6 +178,11 @@ class _Python(ModelCode[PythonScript]):
             self.shift("intervals.iloc[0] += [shift, shift, np.nan]")
         else:
             self.shift()
+            if model.withheld:
+                self.say(wording.about_withheld(model))
+                self.add(
+                    f"errors[np.argsort(estimates.to_numpy())[{wording.withheld_ranks(model)}]] = np.nan"
+                )
             curve = (
                 f"stats.t({number(model.estimate.df)})" if math.isfinite(model.estimate.df) else "stats.norm"
             )

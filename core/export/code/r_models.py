@@ -30,6 +30,29 @@ profile_table <- function(height, estimates, covariance, level) {
 }
 """
 
+_JACKKNIFE = """
+# Leaves out each cluster by one Newton step (Mancl and DeRouen). For lm this is
+# sandwich::vcovCL(type = "HC3"); for a glm that differs a little.
+jackknife <- function(scores, clusters, covariance, information) {
+  root <- t(chol(covariance))
+  members <- lapply(unique(clusters), function(one) clusters == one)
+  own <- lapply(members, information, root)
+  total <- Reduce(`+`, own)
+  moves <- Map(function(rows, part) {
+    drop(root %*% MASS::ginv(total - part, 1e-6) %*% t(root) %*% colSums(scores[rows, , drop = FALSE]))
+  }, members, own)
+  crossprod(do.call(rbind, moves))
+}
+"""
+
+_FLOOR = """
+least_variance <- function(y, ...) {
+  ave(y, ..., FUN = function(y) {
+    (length(y) > 1 && all(y == y[1])) * 2 * (length(y) + 2) / (length(y) + 4)^2
+  })
+}
+"""
+
 
 def write_model(script: RScript, fit: ScriptFit, program: Program[RCode]) -> None:
     script.say(wording.about_fit(fit.model))
@@ -91,19 +114,37 @@ class _R(ModelCode[RScript]):
 
     def _covariance(self) -> None:
         model = self.model
+        if model.estimate.jackknife:
+            self.let("covariance", "vcov(model)")
+            working = " * sqrt(model$weights)" * (not model.method.least_squares)
+            self.let("X", f"model.matrix(model){working}")
+            self.sandwich("sandwich::estfun(model)", "crossprod(X[rows, , drop = FALSE] %*% root)")
+            return
         if model.robust:
             self.say(wording.about_errors(model))
         if not model.robust or self.is_survey:
             self.let("covariance", "vcov(model)")
         elif self.cluster:
             self.let("covariance", f'sandwich::vcovCL(model, {self.column(self.cluster)}, type = "HC0")')
-        elif wording.has_rows_alone(model):
-            self.say(wording.ALONE)
-            self.let("textbook", "sigma(model)^2" + " * weights(model)" * bool(self.weights))
-            self.add("omega <- function(e, h, df) ifelse(h > 1 - 1e-9, textbook, (e / (1 - h))^2)")
-            self.let("covariance", "sandwich::vcovHC(model, omega = omega)")
+        elif wording.has_rows_alone(model) or model.estimate.floored:
+            self._repaired_hc3()
         else:
             self.let("covariance", f'sandwich::vcovHC(model, type = "{model.spec.errors}")')
+
+    def _repaired_hc3(self) -> None:
+        omega = "(e / (1 - h))^2"
+        if groups := self.floored_groups():
+            self.define(_FLOOR)
+            self.say(wording.FLOOR)
+            floors = (call("least_variance", self.column(self.response), *columns) for columns in groups)
+            self.let("least", call("pmax", *floors) + " * weights(model)^2" * bool(self.weights))
+            omega = f"pmax({omega}, least)"
+        if wording.has_rows_alone(self.model):
+            self.say(wording.ALONE)
+            self.let("textbook", "sigma(model)^2" + " * weights(model)" * bool(self.weights))
+            omega = f"ifelse(h > 1 - 1e-9, textbook, {omega})"
+        self.add(f"omega <- function(e, h, df) {omega}")
+        self.let("covariance", "sandwich::vcovHC(model, omega = omega)")
 
     def _summary(self) -> None:
         spec = self.model.spec
@@ -118,9 +159,14 @@ class _R(ModelCode[RScript]):
         else:
             self.add(f"exp(cbind(odds_ratio = coef(model), {call('confint.default', 'model', level)}))")
 
-    def sandwich(self, scores: str) -> None:
+    def sandwich(self, scores: str, information: str) -> None:
         self.say(wording.about_errors(self.model))
         self.let("scores", scores)
+        if self.model.estimate.jackknife:
+            self.define(_JACKKNIFE)
+            self.add(f"information <- function(rows, root) {information}")
+            self.let("covariance", f"jackknife(scores, {self.column(self.cluster)}, covariance, information)")
+            return
         if self.cluster:
             self.let("scores", f"rowsum(scores, {self.column(self.cluster)})")
         correction = wording.correction(self.model, "nrow(scores)")
@@ -148,6 +194,10 @@ class _R(ModelCode[RScript]):
             self.add("cbind(estimates, errors, intervals)")
             return
         self.shift()
+        if model.withheld:
+            self.say(wording.about_withheld(model))
+            ranks = R.vector(str(rank + 1) for rank in wording.withheld_ranks(model))
+            self.add(f"errors[order(estimates)[{ranks}]] <- NA")
         curve, freedom = ("t", f", {number(df)}") if math.isfinite(df) else ("norm", "")
         low, high = wording.tails(model)
         self.let("intervals", f"estimates + outer(errors, q{curve}(c(low = {low}, high = {high}){freedom}))")

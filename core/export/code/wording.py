@@ -1,12 +1,15 @@
 """What the R and the Python script both say, and the figures that both take from the model."""
 
-from ...errors import quoted
+import numpy as np
+
+from ...errors import named, quoted
 from ...model.fitted import Model
-from ...model.sandwich import errors_kind, errors_name
+from ...model.sandwich import errors_kind
 from .syntax import number
 
 PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."
 ALONE = "A row with a leverage of 1 has no residual, so the textbook variance stands in for it."
+FLOOR = "A group with one outcome has at least the variance that two more events and non-events would give."
 SEVERAL_MAXIMA = (
     "This likelihood has several maxima, so the search starts at the highest that Logit Lab found. The "
     "limits and tests below follow that one, where Logit Lab's seek others too, so they can differ."
@@ -27,7 +30,18 @@ def about_fit(model: Model) -> str:
 
 
 def about_errors(model: Model) -> str:
-    return f"The covariance for {errors_name(model.problem)}."
+    return f"The covariance for {model.errors_name}."
+
+
+def about_withheld(model: Model) -> str:
+    names = named(parameter.name for parameter in model.withheld)
+    return f"Too few clusters for a test of {names}, picked here by the rank of the estimate."
+
+
+def withheld_ranks(model: Model) -> list[int]:
+    """From 0. A script has its own names for the coefficients, and its own order."""
+    ranks = np.argsort(np.argsort(model.estimates))
+    return [int(rank) for rank, one in zip(ranks, model.parameters, strict=True) if one in model.withheld]
 
 
 def about_scores(model: Model) -> str:

@@ -1,6 +1,7 @@
 """What the models of a yes/no outcome by a symmetric curve share."""
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
+from ...numerics.blockwise import weighted_products
 from ...numerics.links import Link
 from ...numerics.newton import newton
 from ...table.cases import Cases
@@ -22,6 +23,10 @@ def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[floa
 def binary_gradients(link: Link, problem: Problem, params: Floats) -> Floats:
     sign = 2 * problem.events - 1
     return problem.matrix * (sign * link(sign * (problem.matrix @ params))[1])[:, None]
+
+
+def binary_information(link: Link, matrix: Floats, outcome: Ints, weight: Floats, params: Floats) -> Floats:
+    return weighted_products(matrix, weight * link((2.0 * outcome - 1) * (matrix @ params))[2], matrix)
 
 
 def binary_maximum(link: Link, matrix: Floats, cases: Cases) -> float:
@@ -49,5 +54,6 @@ def python_table(python: PythonCode, curve: str, covariance: str) -> None:
             python.let("z", "model.model.exog @ estimates.to_numpy()")
             python.let("spread", f"np.exp(2 * {curve}.logpdf(z) - {curve}.logcdf(z) - {curve}.logsf(z))")
         weighted = f"model.model.exog * np.sqrt(spread{sizes and f' * np.asarray({sizes})'})[:, None]"
-        python.sandwich("model.model.score_obs(estimates.to_numpy())", weighted)
+        scores = "model.model.score_obs(estimates.to_numpy(){})"
+        python.sandwich(scores.format(""), scores.format(" + step"), weighted)
     python.table("model.model.loglike")

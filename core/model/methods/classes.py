@@ -83,7 +83,18 @@ def r_table(r: RCode, scores: str, change: str, *log_likelihood: str) -> None:
             "w", f"{weights} / mean({weights})" if model.spec.sample_design.has_sampling_weights else weights
         )
     if model.robust:
-        r.sandwich(scores)
+        information = (
+            "{",
+            "  X <- X[rows, , drop = FALSE]",
+            "  y <- y[rows]",
+            *["  w <- w[rows]"] * bool(r.weights),
+            "  -optimHess(numeric(ncol(root)), function(step) {",
+            "    b <- estimates + drop(root %*% step)",
+            *(f"    {line}" for line in log_likelihood),
+            "  })",
+            "}",
+        )
+        r.sandwich(scores, "\n".join(information))
     if r.rescale:
         r.say("Back to the predictors' own units.")
         r.let("change", change)
@@ -107,7 +118,7 @@ def python_standardised(python: PythonCode) -> None:
     )
 
 
-def python_covariance(python: PythonCode, scores: str) -> None:
+def python_covariance(python: PythonCode, scores: str, moved: str) -> None:
     python.let("covariance", "np.linalg.inv(-model.model.hessian(params))")
     if python.model.robust:
-        python.sandwich(scores)
+        python.sandwich(scores, moved)

@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 from ...arrays import Floats, share
 from ...errors import InputError
 from ...jobs import checkpoint
-from ...numerics.blockwise import triangle_of
+from ...numerics.blockwise import triangle_of, weighted_products
 from ..code import Program, PythonCode, RCode
 from ..measures import information_criteria, residual_quartiles
 from ..method import Estimate, Method, Problem, Words
@@ -87,7 +87,9 @@ def _python(python: PythonCode) -> str:
         python.let("estimates", "model.params.copy()")
         python.let("covariance", "model.normalized_cov_params")
         if python.model.robust:
-            python.sandwich("model.model.wexog * np.asarray(model.wresid)[:, None]", "model.model.wexog")
+            rows = "model.model.wexog"
+            scores = rows + " * np.asarray(model.wresid{})[:, None]"
+            python.sandwich(scores.format(""), scores.format(f" - {rows} @ step"), rows)
         python.table()
     return "model.predict(data)"
 
@@ -124,6 +126,7 @@ LINEAR = Method(
     likelihood="normal",
     term_test="wald",
     gradients=_gradients,
+    information=lambda matrix, outcome, weight, params: weighted_products(matrix, weight, matrix),
     # A 0/1 outcome's variance changes with its mean, which the textbook errors deny.
     usual_errors="HC3",
     least_squares=True,

@@ -15,6 +15,7 @@ from ..scale import LOG_ODDS
 from ..separation import SeparatedError, StalledError, find_separation
 from .binary import (
     binary_gradients,
+    binary_information,
     binary_objective,
     needs_glm,
     python_table,
@@ -89,6 +90,7 @@ LOGIT = Method(
     term_test="likelihood-ratio",
     objective=partial(binary_objective, logistic_link),
     gradients=partial(binary_gradients, logistic_link),
+    information=partial(binary_information, logistic_link),
     maxima=newton_in_subspaces,
     reweighted=fit_together,
     r=Program(_r, takes_formula=True, worst_condition=1e8),

@@ -142,7 +142,8 @@ def _python(python: PythonCode) -> str:
     kind = "WeightedMNLogit" if python.weights else "sm.MNLogit"
     python.let("model", f"{kind}(y, np.c_[np.ones(len(y)), Z]).fit(maxiter=200)")
     python.let("params", 'model.params.ravel("F")')
-    python_covariance(python, "model.model.score_obs(params)" + " * w[:, None]" * bool(python.weights))
+    scores = "model.model.score_obs(params{})" + " * w[:, None]" * bool(python.weights)
+    python_covariance(python, scores.format(""), scores.format(" + step"))
     python.say("Back to the predictors' own units.")
     python.add(
         "each = np.vstack([np.r_[1, -centre @ rotation], np.c_[np.zeros(k), rotation]])",
@@ -194,6 +195,7 @@ MULTINOMIAL: Method = Method(
     term_test="likelihood-ratio",
     objective=_objective,
     gradients=_gradients,
+    information=lambda *cases_and_params: _point(*cases_and_params).information,
     maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
     r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION),
     python=Program(_python, worst_condition=WORST_CONDITION),

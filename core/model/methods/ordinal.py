@@ -149,7 +149,7 @@ def _r(r: RCode) -> str:
         r,
         "sandwich::estfun(model)",
         r.call("rbind", f"cbind(rotation, matrix(0, {len(r.terms)}, {cuts}))", shifts),
-        "cuts <- c(-Inf, tail(b, max(y) - 1), Inf)",
+        "cuts <- c(-Inf, tail(b, length(b) - ncol(X) + 1), Inf)",
         "z <- drop(X %*% c(0, head(b, ncol(X) - 1)))",
         "sum(w * log(pmax(plogis(cuts[y + 1] - z) - plogis(cuts[y] - z), 1e-300)))",
     )
@@ -167,7 +167,12 @@ def _python(python: PythonCode) -> str:
         'model = ordered.fit(ordered.fit(method="bfgs", maxiter=1000).params, method="newton")',
         "params = model.params",
     )
-    python_covariance(python, "model.model.score_obs(params)")
+    # A step is in the gaps between the thresholds, and statsmodels' parameters are their logs.
+    moved = (
+        "(\n        model.model.score_obs(params + np.r_[step[: k + 1], np.log1p(step[k + 1 :])])"
+        "\n        / np.r_[np.ones(k + 1), 1 + step[k + 1 :]]\n    )"
+    )
+    python_covariance(python, "model.model.score_obs(params)", moved)
     python.say("Back to the predictors' own units, and to thresholds from the logs of the gaps between them.")
     python.add(
         "slopes = rotation @ params[:k]",
@@ -223,6 +228,7 @@ ORDINAL: Method = Method(
     term_test="likelihood-ratio",
     objective=_objective,
     gradients=_gradients,
+    information=lambda *cases_and_params: _point(*cases_and_params).information,
     maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
     r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION),
     python=Program(_python, worst_condition=WORST_CONDITION),

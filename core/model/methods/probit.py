@@ -14,6 +14,7 @@ from ..sandwich import errors_kind
 from ..scale import Latent, Scale
 from .binary import (
     binary_gradients,
+    binary_information,
     binary_maximum,
     binary_objective,
     needs_glm,
@@ -54,7 +55,10 @@ def _r(r: RCode) -> str:
         )
     if r.model.robust:
         leverage = " / (1 - hatvalues(model))" * (errors_kind(r.model.spec) == "HC3")
-        r.sandwich(f"X * w * (y * up - (1 - y) * down){leverage}")
+        r.sandwich(
+            f"X * w * (y * up - (1 - y) * down){leverage}",
+            "crossprod((X * sqrt(curvature))[rows, , drop = FALSE] %*% root)",
+        )
     r.table(*r_log_likelihood("pnorm"))
     return 'predict(model, data, type = "response")'
 
@@ -97,6 +101,7 @@ PROBIT = Method(
     term_test="likelihood-ratio",
     objective=partial(binary_objective, probit_link),
     gradients=partial(binary_gradients, probit_link),
+    information=partial(binary_information, probit_link),
     maximum=partial(binary_maximum, probit_link),
     r=Program(_r, takes_formula=True, worst_condition=1e7),
     python=Program(_python, takes_formula=True, worst_condition=1e7),

@@ -298,6 +298,15 @@ ANALYSES = {
     "HC1 of counts": fit("y ~ a + h", se="HC1", **FREQUENCY),
     "HC3 of trials": fit("events ~ a + h", se="HC3", **TRIALS),
     "clusters": fit("y ~ a + h", cluster="town"),
+    "many clusters": fit("y ~ a + h", cluster="start"),
+    "few clusters, counts": fit("y ~ a + h", cluster="site", **FREQUENCY),
+    "few clusters, probit": fit("events ~ a + h", method="probit", cluster="site", **TRIALS),
+    "few clusters, a coefficient each": fit(
+        "y ~ a + factor(site)", method="linear", cluster="site", subset="site<8"
+    ),
+    "few clusters, ordinal counts": fit("grade ~ a + h", method="ordinal", cluster="site", **FREQUENCY),
+    "linear, one outcome": fit("y ~ a + sure + h", method="linear", **FREQUENCY),
+    "linear, one weighted outcome": fit("y ~ a + sure * h", method="linear", se="HC3", **SAMPLING),
     "groups in a random split": Analysis("events ~ a + h", {"cluster": "site", **TRIALS}, RandomSplit()),
     "groups from the split, linear": Analysis("y ~ a + h", {"method": "linear"}, GroupSplit("site")),
     "groups from the split, profile": Analysis("y ~ a + h", {"ci": "profile"}, GroupSplit("town")),

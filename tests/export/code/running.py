@@ -29,7 +29,7 @@ for (folder in commandArgs(TRUE)) {
       found[c("estimates", "names")] <- list(unname(estimates), names(estimates))
     }
     if (!is.null(own$model) && !inherits(own$model, "glmnet")) {
-      found$errors <- unname(sqrt(diag(given("covariance", vcov(own$model)))))
+      found$errors <- unname(given("errors", sqrt(diag(given("covariance", vcov(own$model))))))
       if (!is.null(own$intervals)) found$intervals <- unname(rbind(own$intervals)[, 1:2, drop = FALSE])
     }
     found
@@ -104,10 +104,12 @@ def assert_same(found, assessment):
     np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, 1e-6)
     if model.has_errors:
         # glm takes its errors from the step before its last, and confint interpolates.
-        np.testing.assert_allclose(np.array(found["errors"])[order], own["se"], 2e-4)
+        np.testing.assert_allclose(np.array(found["errors"], float)[order], own["se"], 2e-4)
     if "intervals" in found:
         gaps = np.array(found["intervals"], float)[order] - own[["ci_low", "ci_high"]].to_numpy()
-        assert (np.abs(gaps) < 2e-3 * own[["se"]].to_numpy()).all()
+        shown = own["se"].notna().to_numpy()
+        assert (np.abs(gaps) < 2e-3 * own[["se"]].to_numpy())[shown].all()
+        assert np.isnan(np.array(found["intervals"], float)[order][~shown]).all()
 
 
 def assert_query_scores(database, assessment, source, stored=None, **setup):
