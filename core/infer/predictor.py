@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import Flags, Floats, Ints, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..design.matrix import Design
-from ..design.terms import columns_of, variables_of
+from ..design.terms import Term, columns_of, variables_of
 from ..design.units import readable_unit
 from ..errors import InputError, named, quoted
 from ..lazy import cached_property
@@ -19,10 +19,59 @@ Value = float | str  # a number (for a date, days since 1970) or a level
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class Varied:
+    """Predictors that are given other values, and the part of the design that moves with them."""
+
     model: Model
-    name: str
+    names: tuple[str, ...]
     frame: pd.DataFrame  # the rows fitted, ready for the design
+
+    def _holds(self, term: Term) -> bool:
+        return any(variable.column in self.names for variable in term)
+
+    @cached_property
+    def _own(self) -> Ints:
+        columns = enumerate(self.model.design.columns)
+        return np.array([at for at, column in columns if self._holds(column.term)])
+
+    @cached_property
+    def design(self) -> Design:
+        whole = self.model.design
+        terms = tuple(term for term in whole.terms if self._holds(term))
+        codings = {variable: whole.codings[variable] for variable in variables_of(terms)}
+        return Design(terms, codings, tuple(whole.columns[at] for at in (0, *self._own)))
+
+    def columns(self, frame: pd.DataFrame) -> Floats:
+        """The design columns that hold them. `frame` needs only them and their modifiers."""
+        return self.design.matrix(frame)[:, 1:]
+
+    @cached_property
+    def to_working(self) -> Floats:
+        """Takes a change in `columns` to the change in the working matrix."""
+        basis = self.model.problem.basis
+        return np.asarray((self._own[:, None] == basis.kept) @ basis.rotation)
+
+    def estimable(self, changes: Floats) -> Flags:
+        """False for a change in `columns` that the data say nothing about, as with an empty cell."""
+        aliased = ~np.isin(self._own, self.model.problem.basis.kept)
+        if not aliased.any():
+            return np.ones(len(changes), bool)
+        working, fitted = self.model.problem.matrix, self.columns(self.frame)[:, aliased]
+        follows = np.linalg.lstsq(working.T @ working, working.T @ fitted)[0]
+        gap = changes @ self.to_working @ follows - changes[:, aliased]
+        size = np.abs(changes[:, aliased]) + np.abs(changes @ self.to_working).max(axis=1, keepdims=True) * (
+            fitted.std(axis=0)
+        )
+        return np.asarray((np.abs(gap) <= 1e-6 * size).all(axis=1))
+
+
+class Predictor(Varied):
+    def __init__(self, model: Model, name: str, frame: pd.DataFrame) -> None:
+        super().__init__(model, (name,), frame)
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
 
     @cached_property
     def codings(self) -> list[Coding]:
@@ -57,7 +106,7 @@ class Predictor:
     @cached_property
     def modifiers(self) -> list["Predictor"]:
         """The predictors that it interacts with."""
-        others = (name for name in columns_of(self._design.terms) if name != self.name)
+        others = (name for name in columns_of(self.design.terms) if name != self.name)
         return [Predictor(self.model, name, self.frame) for name in others]
 
     def quantiles(self, *shares: float) -> list[float]:
@@ -103,41 +152,6 @@ class Predictor:
             if not (usable := coding.usable(column)).all():
                 raise InputError(f"No odds ratio exists where {coding.fault(values[usable.argmin()])}.")
         return column
-
-    @cached_property
-    def _own(self) -> Ints:
-        columns = enumerate(self.model.design.columns)
-        return np.array([at for at, column in columns if self.name in columns_of([column.term])])
-
-    @cached_property
-    def _design(self) -> Design:
-        whole = self.model.design
-        terms = tuple(term for term in whole.terms if self.name in columns_of([term]))
-        codings = {variable: whole.codings[variable] for variable in variables_of(terms)}
-        return Design(terms, codings, tuple(whole.columns[at] for at in (0, *self._own)))
-
-    def columns(self, frame: pd.DataFrame) -> Floats:
-        """The design columns that hold this predictor. `frame` needs only it and its modifiers."""
-        return self._design.matrix(frame)[:, 1:]
-
-    @cached_property
-    def to_working(self) -> Floats:
-        """Takes a change in `columns` to the change in the working matrix."""
-        basis = self.model.problem.basis
-        return np.asarray((self._own[:, None] == basis.kept) @ basis.rotation)
-
-    def estimable(self, changes: Floats) -> Flags:
-        """False for a change in `columns` that the data say nothing about, as with an empty cell."""
-        aliased = ~np.isin(self._own, self.model.problem.basis.kept)
-        if not aliased.any():
-            return np.ones(len(changes), bool)
-        working, fitted = self.model.problem.matrix, self.columns(self.frame)[:, aliased]
-        follows = np.linalg.lstsq(working.T @ working, working.T @ fitted)[0]
-        gap = changes @ self.to_working @ follows - changes[:, aliased]
-        size = np.abs(changes[:, aliased]) + np.abs(changes @ self.to_working).max(axis=1, keepdims=True) * (
-            fitted.std(axis=0)
-        )
-        return np.asarray((np.abs(gap) <= 1e-6 * size).all(axis=1))
 
 
 def predictors_of(model: Model) -> dict[str, Predictor]:

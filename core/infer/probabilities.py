@@ -1,0 +1,172 @@
+"""Adjusted probabilities, or predictive margins: the mean probability with every row set to a value."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from ..arrays import Floats
+from ..design.matrix import Design, DesignColumn, Part
+from ..errors import InputError, quoted
+from ..jobs import Progress, unwatched
+from ..model.fitted import Model
+from ..model.wald import standard_errors, wald_inference
+from ..numerics.blockwise import blocks
+from .changes import Setting
+from .predictor import Predictor, Value, Varied
+from .scales import class_response, reported_classes, working_maps
+
+MOST_PROBABILITIES = 2_000  # for one predictor
+_CELLS_AT_ONCE = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class AdjustedProbability:
+    """Every figure is NaN where the data cannot tell, and all but the estimate without errors."""
+
+    value: Value
+    setting: Setting  # the second predictor and its value, if there is one
+    outcome: str  # the class whose probability it is, where there are several
+    estimate: float
+    se: float
+    low: float
+    high: float
+    gradient: Floats  # by `Model.params`
+
+
+class Contrast(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+    p: float
+
+
+def adjusted_probabilities(
+    predictor: Predictor,
+    values: Sequence[Value],
+    by: Predictor | None = None,
+    by_values: Sequence[Value] = (),
+    progress: Progress = unwatched,
+) -> list[AdjustedProbability]:
+    """In the order of `values`, then `by_values`, then the classes. Other predictors stay as they are."""
+    model = predictor.model
+    model.method.require("margins")
+    settings: list[Setting] = [((by.name, value),) for value in by_values] if by else [()]
+    wanted = [(value, setting) for value in values for setting in settings]
+    if len(wanted) > MOST_PROBABILITIES:
+        raise InputError(
+            f"{quoted(predictor.name)} would need more than {MOST_PROBABILITIES:,} probabilities. "
+            "Pool some levels, or choose the values."
+        )
+    if not wanted:
+        return []
+    grid = {predictor.name: predictor.column_of([value for value, _ in wanted])}
+    if by:
+        grid[by.name] = by.column_of([setting[0][1] for _, setting in wanted])
+    means, gradients = _averaged(Varied(model, tuple(grid), predictor.frame), pd.DataFrame(grid), progress)
+    errors = standard_errors(gradients, model.estimate.covariance)
+    figures = np.column_stack([means, errors, *_limits(model, means, gradients)]).tolist()
+    cells = [(*cell, outcome) for cell in wanted for outcome in reported_classes(model)]
+    return [
+        AdjustedProbability(*cell, mean, se, low, high, gradient)
+        for cell, (mean, se, low, high), gradient in zip(cells, figures, gradients, strict=True)
+    ]
+
+
+def risk_difference(model: Model, base: AdjustedProbability, other: AdjustedProbability) -> Contrast:
+    return _contrast(model, other.estimate - base.estimate, other.gradient - base.gradient)
+
+
+def risk_ratio(model: Model, base: AdjustedProbability, other: AdjustedProbability) -> Contrast:
+    """Its interval and test are on the log scale. A linear model's risk of 0 or less has no ratio."""
+    if not (base.estimate > 0 and other.estimate > 0):
+        return Contrast(*[math.nan] * 4)
+    gradient = other.gradient / other.estimate - base.gradient / base.estimate
+    *logs, p = _contrast(model, math.log(other.estimate) - math.log(base.estimate), gradient)
+    with np.errstate(over="ignore"):
+        estimate, low, high = np.exp(logs).tolist()
+    return Contrast(estimate, low, high, p)
+
+
+def population_shares(model: Model) -> Floats:
+    """With a prevalence given, the rows are weighted to make the population that it describes."""
+    cases, prevalence = model.cases, model.spec.prevalence
+    if prevalence is None:
+        return np.asarray(cases.weight / cases.weight.sum())
+    return np.asarray(cases.weight * ([1 - prevalence, prevalence] / cases.class_totals)[cases.outcome])
+
+
+def _contrast(model: Model, estimate: float, gradient: Floats) -> Contrast:
+    wald = wald_inference(model.estimate, gradient[None], np.array([estimate]), model.spec.confidence)
+    return Contrast(estimate, float(wald.low[0]), float(wald.high[0]), float(wald.p[0]))
+
+
+def _limits(model: Model, means: Floats, gradients: Floats) -> tuple[Floats, Floats]:
+    """On the log-odds scale, which keeps them between 0 and 1 where the model's own probabilities are."""
+    if not model.method.scale.bounded:
+        wald = wald_inference(model.estimate, gradients, means, model.spec.confidence)
+        return wald.low, wald.high
+    inside = means.clip(1e-300, 1 - 1e-15)
+    slopes = gradients / (inside * (1 - inside))[:, None]
+    wald = wald_inference(model.estimate, slopes, logit(inside), model.spec.confidence)
+    return expit(wald.low), expit(wald.high)
+
+
+def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
+    """The mean probability for each row of `grid` and each class, and its gradient, in one pass.
+
+    A design column is a product. Its parts that are set make one number for each row of the grid, and
+    the rest, its multiplier, is the same for all of them. So no design matrix is made again.
+    """
+    model, design = varied.model, varied.design
+    maps, share = working_maps(model), population_shares(model)
+    coefficients = (maps @ model.params).T  # (working columns, linear predictors)
+    own = design.columns[1:]
+    fixed = _products(design, [tuple(p for p in c.parts if p.variable.column in grid) for c in own], grid)
+    free = [tuple(p for p in c.parts if p.variable.column not in grid) for c in own]
+    kinds = list(dict.fromkeys(free))
+    kind_of = np.array([kinds.index(parts) for parts in free])
+    slopes = np.einsum(
+        "gj,jk,jl->kgl",
+        fixed,
+        kind_of[:, None] == np.arange(len(kinds)),
+        varied.to_working @ coefficients,
+        optimize=True,
+    )
+    shape = len(grid), len(reported_classes(model)), len(maps)
+    means, moved = np.zeros(shape[:2]), np.zeros(fixed.shape)
+    by_rest, by_kind = (
+        np.zeros((math.prod(shape), len(coefficients))),
+        np.zeros((math.prod(shape), len(kinds))),
+    )
+    for rows in blocks(len(share), max(256, _CELLS_AT_ONCE // max(by_rest.shape))):
+        progress(rows.start / len(share))
+        frame, weight = varied.frame.iloc[rows], share[rows]
+        fitted, multipliers = varied.columns(frame), _products(design, kinds, frame)
+        rest = model.problem.matrix[rows] - fitted @ varied.to_working
+        linear = (rest @ coefficients)[:, None] + np.tensordot(multipliers, slopes, 1)
+        probability, derivative = class_response(model, linear.reshape(-1, len(maps)))
+        means += (weight @ probability.reshape(len(weight), -1)).reshape(means.shape)
+        pull = derivative.reshape(len(weight), -1).T
+        by_rest += pull @ (rest * weight[:, None])
+        by_kind += pull @ (multipliers * weight[:, None])
+        moved += (weight @ multipliers)[kind_of] * fixed - weight @ fitted
+    by_own = by_kind[:, kind_of].reshape(*shape, -1) * fixed[:, None, None]
+    working = by_rest.reshape(*shape, -1) + by_own @ varied.to_working
+    gradients = np.tensordot(working, maps, 2)
+    unknown = ~varied.estimable(moved)
+    means[unknown], gradients[unknown] = np.nan, np.nan
+    return means.ravel(), gradients.reshape(means.size, -1)
+
+
+def _products(design: Design, columns: Sequence[tuple[Part, ...]], frame: pd.DataFrame) -> Floats:
+    """Shape (rows, columns). The product of no parts is 1."""
+    used = [DesignColumn(parts) for parts in columns if parts]
+    codings = {part.variable: design.codings[part.variable] for parts in columns for part in parts}
+    matrix = Design((), codings, (DesignColumn(()), *used)).matrix(frame)
+    present = np.array([bool(parts) for parts in columns])
+    return matrix[:, present.cumsum() * present]
