@@ -44,6 +44,7 @@ class Sample:
     credit: str
     models: dict[str, dict[str, Any]]  # by name: a formula and its options; the first is active
     labels: dict[str, str] = field(default_factory=dict)
+    level_labels: dict[str, dict[str, str]] = field(default_factory=dict)
     split_column: str | None = None
 
 
@@ -79,7 +80,8 @@ def open_sample(name: str) -> Workspace:
     if name not in SAMPLES:
         raise InputError(f"There is no sample named {quoted(name)}. The samples are {listed(SAMPLES)}.")
     sample = SAMPLES[name]
-    table = replace(read_table(FOLDER / sample.file), name=sample.title, labels=sample.labels)
+    table = read_table(FOLDER / sample.file)
+    table = replace(table, name=sample.title, labels=sample.labels, level_labels=sample.level_labels)
     workspace = Workspace(table, split=ColumnSplit(sample.split_column) if sample.split_column else None)
     for title, options in sample.models.items():
         spec, _ = specify(table, reserved=workspace.reserved, **options)

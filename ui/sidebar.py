@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.explain.numbers import plain
+from core.explain.outcome import described_level
 from core.explain.scored_on import prevalence_text
 from core.web.markup import helped
 from core.workspace.workspace import Workspace
@@ -17,13 +18,14 @@ from .widgets import bound
 
 def summary(workspace: Workspace) -> None:
     outcome = "not chosen" if workspace.outcome is None else workspace.outcome
+    event = workspace.event and described_level(workspace.table, outcome, workspace.event)
     rows_text = f"{len(workspace.table):,}" + (", split" if workspace.split else "")
     real = workspace.prevalence
     facts = {
         "Data": workspace.table.name,
         "Rows": rows_text if workspace.has_data else "not included",
         "Outcome": outcome,
-        **({} if workspace.event is None else {helped("Event", "event"): workspace.event}),
+        **({} if event is None else {helped("Event", "event"): event}),
         **({} if real is None else {helped("Prevalence", "real_prevalence"): prevalence_text(real)}),
         helped("Cutoff", "cutoff"): plain(workspace.cutoff),
     }

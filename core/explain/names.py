@@ -62,6 +62,11 @@ def described(table: Table, column: str) -> str:
     return f"{column} ({label})" if label else column
 
 
+def class_label(table: Table, spec: Spec, level: str) -> str:
+    """A class in words where it has a label, such as "passing"; otherwise such as "passed = 1"."""
+    return (not spec.has_trials and table.level_label(spec.outcome, level)) or spec.class_name(level)
+
+
 def coefficient_label(column: DesignColumn) -> str:
     return " × ".join(map(_part_label, column.parts)) or "Intercept"
 

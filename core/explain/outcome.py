@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from ..errors import counted, quoted
 from ..table.outcome import MOST_CLASSES
 from ..table.profile import ColumnProfile
+from ..table.table import Table
 from ..workspace.workspace import Workspace
 from .numbers import percent
 
@@ -19,14 +20,22 @@ def size_sentence(workspace: Workspace) -> str:
     return size
 
 
-def outcome_sentences(outcome: ColumnProfile, event: str | None, rows: Mapping[str, int]) -> Iterator[str]:
+def described_level(table: Table, column: str, level: str) -> str:
+    """A value, with its label where it has one."""
+    label = table.level_label(column, level)
+    return f"{level} ({label})" if label else level
+
+
+def outcome_sentences(
+    table: Table, outcome: ColumnProfile, event: str | None, rows: Mapping[str, int]
+) -> Iterator[str]:
     """`rows` counts each level of an outcome that has two."""
     name = quoted(outcome.name)
     if event is not None and outcome.two_levels:
         events = rows.get(event, 0)
         yield (
-            f"You are predicting {outcome.name} = {event}, which holds in "
-            f"{counted(events, 'row')} ({percent(events / sum(rows.values()))})."
+            f"You are predicting {outcome.name} = {described_level(table, outcome.name, event)}, "
+            f"which holds in {counted(events, 'row')} ({percent(events / sum(rows.values()))})."
         )
     elif outcome.two_levels:
         yield f"Choose which value of {name} is the event."

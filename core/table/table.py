@@ -23,6 +23,8 @@ class Table:
     labels: Mapping[str, str] = field(default_factory=dict)  # what a column's name stands for
     notices: tuple[Notice, ...] = ()
     steps: tuple[Step, ...] = ()  # those that made this table from its source
+    # By column, what a coded value such as "1" stands for: words that can follow "the probability of".
+    level_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Table":
@@ -42,6 +44,10 @@ class Table:
 
     def kind(self, name: str) -> Kind:
         return kind_of(self.column(name))
+
+    def level_label(self, column: str, level: str) -> str:
+        """Empty where it has none."""
+        return self.level_labels.get(column, {}).get(level, "")
 
     def take(self, rows: Ints, columns: Iterable[str]) -> pd.DataFrame:
         """The given columns at the given row positions."""

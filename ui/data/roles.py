@@ -42,7 +42,7 @@ def outcome_sentence(workspace: Workspace) -> str:
         return f"{size} Choose the outcome, or make one."
     outcome = profiles(workspace.table)[workspace.outcome]
     rows = _rows_by_level(workspace, outcome.name) if outcome.two_levels else {}
-    return " ".join([size, *outcome_sentences(outcome, workspace.event, rows)])
+    return " ".join([size, *outcome_sentences(workspace.table, outcome, workspace.event, rows)])
 
 
 def _rows_by_level(workspace: Workspace, column: str) -> dict[str, int]:
@@ -92,6 +92,7 @@ def event_picker(workspace: Workspace) -> None:
     if workspace.outcome is None or not profiles(workspace.table)[workspace.outcome].two_levels:
         return
     rows = _rows_by_level(workspace, workspace.outcome)
+    labels = {level: workspace.table.level_label(workspace.outcome, level) for level in rows}
     bound(
         st.selectbox,
         "Event",
@@ -99,7 +100,9 @@ def event_picker(workspace: Workspace) -> None:
         lambda level: state.change(lambda now: now if level is None else now.with_event(level)),
         key=f"event {workspace.outcome}",
         options=list(rows),
-        format_func=lambda level: f"{level} ({counted(rows[level], 'row')})",
+        format_func=lambda level: (
+            f"{level} ({labels[level] and labels[level] + ', '}{counted(rows[level], 'row')})"
+        ),
         placeholder="Which value is the event?",
         help=show.help_for("event"),
     )

@@ -40,6 +40,7 @@ class TableRecord:
     labels: dict[str, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     reading: Reading | None = None
+    level_labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def damaged(cause: str) -> InputError:
@@ -52,10 +53,7 @@ def tables_of(workspace: Workspace) -> dict[str, Table]:
 
 def to_json(workspace: Workspace, files: Mapping[str, str]) -> bytes:
     """`files` names the Parquet file of each of `tables_of`."""
-    tables = {
-        role: TableRecord(files[role], table.name, dict(table.labels), table.notices, reading_of(table))
-        for role, table in tables_of(workspace).items()
-    }
+    tables = {role: _record(table, files[role]) for role, table in tables_of(workspace).items()}
     record = {"format": FORMAT, "tables": tables, "work": {n: getattr(workspace, n) for n in _PLAIN_FIELDS}}
     # The fallback is for NumPy's numbers, which equal the plain ones that the types name.
     text: bytes = _adapter().dump_json(
@@ -124,11 +122,16 @@ def _column(parquet: pq.ParquetFile, name: str, levels: Mapping[str, list[str]])
     return standard_column(column)
 
 
+def _record(table: Table, file: str) -> TableRecord:
+    level_labels = {name: dict(labels) for name, labels in table.level_labels.items()}
+    return TableRecord(file, table.name, dict(table.labels), table.notices, reading_of(table), level_labels)
+
+
 def _table(record: TableRecord, frame: pd.DataFrame) -> Table:
     parts = frame, record.name, record.labels, record.notices
     if record.reading is None:
-        return Table(*parts)
-    return FileTable(*parts, reading=record.reading)
+        return Table(*parts, level_labels=record.level_labels)
+    return FileTable(*parts, level_labels=record.level_labels, reading=record.reading)
 
 
 def _in_current_format(text: bytes) -> tuple[bytes, int]:

@@ -76,8 +76,9 @@ def _layout(workspace: Workspace, fits: tuple[StoredModel, ...]) -> Table:
             empty = empty.cat.set_categories(_levels_needed(empty.cat.categories, named))
         columns[name] = empty
     labels = {name: label for name, label in source.labels.items() if name in used}
+    level_labels = {name: one for name, one in source.level_labels.items() if name in used}
     reading = _inherited(source, used, named)
-    return FileTable(pd.DataFrame(columns), source.name, labels, reading=reading)
+    return FileTable(pd.DataFrame(columns), source.name, labels, level_labels=level_labels, reading=reading)
 
 
 def _levels_needed(levels: pd.Index, named: set[str]) -> pd.Index:

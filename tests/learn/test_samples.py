@@ -1,0 +1,30 @@
+from dataclasses import replace
+
+import pytest
+
+from core.explain.names import class_label
+from core.prepare.columns import Rename
+from core.samples import SAMPLES, open_sample
+from core.table.outcome import outcome_levels
+from core.workspace.storage.project import project_bytes, read_project
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_no_sample_leaves_a_code_unexplained(name):
+    workspace = open_sample(name)
+    table, spec = workspace.table, workspace.active.spec
+    assert set(table.labels) <= set(table.columns)
+    assert set(spec.predictors) <= set(table.labels)
+    if spec.event:
+        assert list(table.level_labels[spec.outcome]) == outcome_levels(table, spec.outcome)
+
+
+def test_labels_follow_a_rename_and_are_saved(tmp_path):
+    workspace = open_sample("exam")
+    spec = workspace.active.spec
+    assert class_label(workspace.table, spec, "1") == "passing"
+    renamed = replace(workspace, steps=(Rename("passed", "result"),)).table
+    assert renamed.level_labels == {"result": {"0": "failing", "1": "passing"}}
+    (path := tmp_path / "exam.logitlab").write_bytes(project_bytes(workspace))
+    assert class_label(read_project(path).table, spec, "0") == "failing"
+    assert class_label(replace(workspace.table, level_labels={}), spec, "1") == "passed = 1"
