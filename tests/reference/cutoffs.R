@@ -1,4 +1,4 @@
-# Writes deciding.json. Run in this folder: Rscript deciding.R
+# Writes cutoffs.json. Run in this folder: Rscript cutoffs.R
 source("oracle.R")
 diabetes <- read.csv("../data/diabetes.csv")
 train <- diabetes[diabetes$Split == "train", 1:9]; test <- diabetes[diabetes$Split == "test", 1:9]
@@ -16,7 +16,7 @@ p <- predict(model, test, type = "response")
 events <- tapply(test$Outcome[order(-p)], rep(1:10, each = 23), sum)
 cutoffs <- seq(0, min(max(p), 0.99), length.out = 100)
 benefit <- function(flagged, at) mean(flagged & test$Outcome == 1) - mean(flagged & test$Outcome == 0) * at / (1 - at)
-case("deciding", "every rule, deciles and the decision curve",
+case("cutoffs", "every rule, deciles and the decision curve",
      c(args, "--cost-fp", "3", "--cost-fn", "7", "--min-sensitivity", "0.8", "--min-specificity", "0.95", "--top", "50"),
      list(cutoffs = list(
        youden = best(), least_cost = list(cost = min(3 * every$fp + 7 * every$fn)),
@@ -29,13 +29,13 @@ case("deciding", "every rule, deciles and the decision curve",
        decision_curve = rows(data.frame(net_benefit = sapply(cutoffs, function(at) benefit(p >= at, at)),
                                         treat_all = sapply(cutoffs, function(at) benefit(TRUE, at)))))))
 
-case("deciding", "least cost at a real prevalence", c(args, "--cost-fn", "5", "--prevalence", "0.08"),
+case("cutoffs", "least cost at a real prevalence", c(args, "--cost-fn", "5", "--prevalence", "0.08"),
      list(cutoffs = list(least_cost = best(best.weights = c(5, 0.08)))))
 
 birth <- read.csv("../data/birthweight.csv", stringsAsFactors = TRUE)
 model <- logit(low ~ age + I(age^2) + lwt * smoke + race, birth)
 parts <- predict(model, read.csv("../data/birthweight_new.csv"), type = "terms")
-case("deciding", "what each predictor contributes",
+case("cutoffs", "what each predictor contributes",
      c("predict", "../data/birthweight.csv", "--formula", "low ~ age + I(age^2) + lwt * smoke + race", "--new", "../data/birthweight_new.csv"),
      list(contributions = list(average = attr(parts, "constant"), predictors = setNames(
        as.list(c(parts[1] + parts[2], parts[3:6])), c("age", "lwt", "smoke", "race", "lwt \u00d7 smoke")))))
