@@ -10,10 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Notice
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
+from ..numerics.batch import newton_together
+from ..numerics.blockwise import blocks
 from ..numerics.newton import newton
 from ..table.cases import Cases
 from ..table.resampling import bootstrap_draws
@@ -120,20 +122,26 @@ def _areas(events: Floats, non_events: Floats, rises: Flags) -> Floats:
 
 def _slopes(log_odds: Floats, events: Floats, shares: Floats) -> Floats:
     """Calibration slopes by plain Newton steps from a perfect one; NaN where there is none."""
-    intercept, slope = np.zeros((len(shares), 1)), np.ones((len(shares), 1))
+    centres = np.vecdot(shares, log_odds)
+    centred = log_odds - centres[:, None]  # so that the determinant below keeps its digits
+
+    def propose(active: Ints, params: Floats) -> tuple[Floats, Floats, Flags]:
+        fits = active if len(active) < len(shares) else slice(None)  # a slice copies nothing
+        sums = np.zeros((5, len(active)))
+        for rows in blocks(len(events)):
+            x, weight = centred[fits, rows], shares[fits, rows]
+            fitted = 1 / (1 + np.exp(-params[:, :1] - params[:, 1:] * x))
+            pull, curvature = weight * (events[rows] - fitted), weight * fitted * (1 - fitted)
+            sums[:2] += pull.sum(axis=1), np.vecdot(pull, x)
+            sums[2:] += curvature.sum(axis=1), np.vecdot(curvature, x), np.vecdot(curvature * x, x)
+        u, v, a, b, c = sums  # the score (u, v) and the information [[a, b], [b, c]]
+        step = np.column_stack([c * u - b * v, a * v - b * u]) / (a * c - b * b)[:, None]
+        return np.zeros(len(step)), step, np.abs(step).sum(axis=1) < 1e-5
+
+    perfect = np.column_stack([centres, np.ones(len(shares))])
     with np.errstate(all="ignore"):  # a fit that runs away is done again below
-        for _ in range(_PLAIN_STEPS):
-            fitted = 1 / (1 + np.exp(-intercept - slope * log_odds))
-            pull, curvature = shares * (events - fitted), shares * fitted * (1 - fitted)
-            total = curvature.sum(axis=1)
-            centre = np.vecdot(curvature, log_odds) / total
-            gaps = log_odds - centre[:, None]
-            step = np.vecdot(pull, gaps) / np.vecdot(curvature * gaps, gaps)
-            rise = pull.sum(axis=1) / total - step * centre
-            intercept, slope = intercept + rise[:, None], slope + step[:, None]
-            if (settled := np.abs(step) + np.abs(rise) < 1e-5).all():
-                break
-    slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, slope[:, 0], np.nan)
+        _, params, settled = newton_together(propose, perfect, np.zeros(len(shares)), perfect, _PLAIN_STEPS)
+    slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, params[:, 1], np.nan)
     for at in np.flatnonzero(exists & ~settled):
         held = shares[at] > 0
         solution = newton(
