@@ -168,7 +168,7 @@ def resampling_sheet(
     return Sheet("Cross-validation", headings, body, note)
 
 
-def flattery_verdict(name: str, scores: Mapping[str, Scores]) -> str:
+def overfitting_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     """How far the training AUC is above the cross-validated one; empty where there is none."""
     train, folded = scores["train"], scores.get("cross_validated")
     if folded is None or not train.fitted_here:

@@ -6,7 +6,12 @@ from ..evaluate.assessment import attributed
 from ..evaluate.optimism import Optimism, bootstrap_optimism
 from ..evaluate.refitting import trouble_counts
 from ..evaluate.validation import Validation
-from ..explain.validation_sheets import flattery_verdict, folding_sentence, optimism_sheet, resampling_sheet
+from ..explain.validation_sheets import (
+    folding_sentence,
+    optimism_sheet,
+    overfitting_verdict,
+    resampling_sheet,
+)
 from .blocks import Aggregate, Answer, Block
 from .section import Record, Section
 from .subject import Subject
@@ -21,7 +26,7 @@ def _fold_blocks(subject: Subject, _: None) -> Iterator[Block]:
         yield from filter(None, [folding_sentence(subject.main)])
         yield from attributed(notices)
         return
-    if verdict := flattery_verdict(subject.name, subject.scores):
+    if verdict := overfitting_verdict(subject.name, subject.scores):
         yield Answer(verdict)
     yield from attributed(notices)
     yield Aggregate(resampling_sheet(subject.overlaid, models.values(), subject.colours))

@@ -14,7 +14,7 @@ from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.calibration import Calibration
 from core.evaluate.validation import Validation
 from core.explain.numbers import number
-from core.explain.validation_sheets import calibration_verdict, flattery_verdict
+from core.explain.validation_sheets import calibration_verdict, overfitting_verdict
 from core.explain.verdicts import comparison_verdict, model_verdict, ranking_verdict
 from core.jobs import CancelledError
 from core.model.specifying import specify
@@ -62,7 +62,7 @@ def test_a_model_entered_by_hand_has_no_training_rows_or_folds():
 
 def test_a_model_entered_by_hand_is_not_said_to_have_learnt():
     found = cross_validated(assess(TABLE, by_hand()), Validation(folds=2))
-    assert not flattery_verdict("A", found.scores)
+    assert not overfitting_verdict("A", found.scores)
     assert [notice.code for notice in found.notices] == ["nothing_learnt"]
 
 
