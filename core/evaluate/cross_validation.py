@@ -11,7 +11,7 @@ from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..table.cases import Cases
 from .folds import Folds
-from .refitting import Resample, Trouble, rescored, trouble_notices
+from .refitting import RefitIssue, Resample, issue_notices, rescored
 from .validation import Validation
 
 MOST_SCORES = 50_000_000
@@ -24,12 +24,12 @@ class CrossValidation:
     folds: Folds
     cases: Cases
     probability: Floats  # one column a class where the model has no single score
-    troubles: tuple[Trouble, ...]
+    issues: tuple[RefitIssue, ...]
     parted: str | None = None  # the model's group column, where folds by another column cut across it
 
     @property
     def notices(self) -> Iterator[Notice]:
-        yield from trouble_notices(self.troubles, len(self.folds), "fold")
+        yield from issue_notices(self.issues, len(self.folds), "fold")
         if column := self.parted:
             message = (
                 f"These folds part rows with the same {quoted(column)}, so the cross-validated figures may "
@@ -49,14 +49,14 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
         )
     folds = Folds.of(model.table, cases, validation)
     resamples = (Resample(individuals - held, np.flatnonzero(held)) for held in folds)
-    places, counts, probabilities, troubles = [], [], [], list[Trouble]()
+    places, counts, probabilities, issues = [], [], [], list[RefitIssue]()
     for fold in rescored(model, resamples, len(folds), progress):
         held = fold.resample.scored
         places.append(held)
         counts.append(individuals[held] - fold.resample.individuals[held])
         probabilities.append(fold.probability)
-        troubles += fold.troubles
-    if len(failed := [trouble for trouble in troubles if trouble.kind == "failed"]) == len(folds):
+        issues += fold.issues
+    if len(failed := [issue for issue in issues if issue.kind == "failed"]) == len(folds):
         raise InputError(f"The model could not be fitted in any fold. {failed[0].reason}")
     order = np.argsort(at := np.concatenate(places), kind="stable")
     stacked = (cases if validation.fold_column or cases.group is not None else folds.cases).take(at[order])
@@ -64,7 +64,7 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
         folds,
         stacked.holding(np.concatenate(counts)[order]),
         np.concatenate(probabilities)[order],
-        tuple(troubles),
+        tuple(issues),
         cases.sample_design.group_column if _cuts_across(folds.cases, cases) else None,
     )
 

@@ -23,7 +23,7 @@ from .assessment import Assessment
 from .calibration import log_odds_of
 from .folds import kept_together
 from .metrics import log_losses
-from .refitting import Resample, Rescored, Trouble, batches, rescored, trouble_notices, weights_of
+from .refitting import RefitIssue, Resample, Rescored, batches, issue_notices, rescored, weights_of
 from .scores import Scores
 from .validation import Validation
 
@@ -38,14 +38,14 @@ class Optimism:
 
     validation: Validation
     table: pd.DataFrame  # one row a measure: name, apparent, optimism, corrected, draws
-    troubles: tuple[Trouble, ...]
+    issues: tuple[RefitIssue, ...]
     one_class: int  # draws of whole groups that held only one outcome
     apparent: Scores  # the training scores, whose figures are corrected
 
     @property
     def notices(self) -> Iterator[Notice]:
         draws = self.validation.draws
-        yield from trouble_notices(self.troubles, draws, "draw")
+        yield from issue_notices(self.issues, draws, "draw")
         if self.one_class:
             message = f"{self.one_class:,} of {draws:,} draws held only one outcome, and were left out."
             yield Notice("draws_left_out", message)
@@ -60,19 +60,19 @@ def bootstrap_optimism(
         raise InputError(f"The bootstrap correction needs one probability a row. {model.why_no_single_score}")
     validation = assessment.keeping_groups(replace(validation, fold_column=None))
     cases, prevalence = model.cases, model.spec.prevalence
-    gaps, troubles = [np.empty((0, len(MEASURES)))], list[Trouble]()
+    gaps, issues = [np.empty((0, len(MEASURES)))], list[RefitIssue]()
     for batch in batches(bootstrapped(model, validation, progress), max(_BATCH_CELLS // len(cases), 1)):
         probability = np.array([draw.probability for draw in batch])
         drawn = weights_of(cases, [draw.resample for draw in batch])
         on_draw, on_all = _measured(cases, probability, [drawn, cases.weight], prevalence)
         gaps.append(on_draw - on_all)
-        troubles += [trouble for draw in batch for trouble in draw.troubles]
+        issues += [issue for draw in batch for issue in draw.issues]
     ((apparent,),) = _measured(cases, assessment.train.probability[None], [cases.weight], prevalence)
     found = pd.DataFrame(np.concatenate(gaps), columns=MEASURES)
     optimism = found.mean().to_numpy()
     columns = {"name": MEASURES, "apparent": apparent, "optimism": optimism, "corrected": apparent - optimism}
     table = pd.DataFrame(columns | {"draws": found.count().to_numpy()})
-    return Optimism(validation, table, tuple(troubles), validation.draws - len(found), assessment.train)
+    return Optimism(validation, table, tuple(issues), validation.draws - len(found), assessment.train)
 
 
 def bootstrapped(model: Model, validation: Validation, progress: Progress = unwatched) -> Iterator[Rescored]:

@@ -32,7 +32,7 @@ class Resample:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class RefitIssue:
     kind: Literal["separated", "lacked_level", "failed"]
     columns: tuple[str, ...] = ()
     reason: str = ""
@@ -44,8 +44,8 @@ class Rescored:
     """The probabilities from a model that was fitted again to one resample."""
 
     resample: Resample
-    probability: Floats  # of every case asked for, whatever the trouble
-    troubles: tuple[Trouble, ...] = ()
+    probability: Floats  # of every case asked for, whatever the issues
+    issues: tuple[RefitIssue, ...] = ()
 
 
 def rescored(
@@ -107,13 +107,13 @@ def full_refit(model: Model, resample: Resample, progress: Progress = unwatched)
     training = model.cases.holding(resample.individuals)
     scored = model.cases.where(np.bincount(resample.scored, minlength=len(model.cases)) > 0)
     try:
-        probability, troubles = _probabilities(_relearn(model, training, progress), training, scored)
+        probability, issues = _probabilities(_relearn(model, training, progress), training, scored)
     except InputError as error:
         shares = training.class_totals / training.class_totals.sum()
         guess = (model.spec.prevalence or shares[1]) if model.method.single_score else shares
         probability = np.full((len(scored), *np.shape(guess)), guess)
-        troubles = [Trouble("failed", reason=str(error))]
-    return Rescored(resample, probability, tuple(troubles))
+        issues = [RefitIssue("failed", reason=str(error))]
+    return Rescored(resample, probability, tuple(issues))
 
 
 def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
@@ -126,8 +126,8 @@ def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
     return relearn(model.table, replace(model.spec, references=()), training, progress)
 
 
-def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[Trouble]]:
-    troubles = [Trouble("separated", n.columns) for n in fitted.notices if n.code == "separation"]
+def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[RefitIssue]]:
+    issues = [RefitIssue("separated", n.columns) for n in fitted.notices if n.code == "separation"]
     frame = fitted.frame_of(scored)
     probability = probabilities(fitted, frame)
     unseen = ~fitted.design.usable(frame)
@@ -139,23 +139,23 @@ def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Float
             fitted.table, replace(fitted.spec, terms=terms, search=None), training, is_refit=True
         )
         probability[unseen] = probabilities(reduced, reduced.frame_of(scored.where(unseen)))
-        troubles.append(Trouble("lacked_level", tuple(columns), rows=int(unseen.sum())))
-    return probability, troubles
+        issues.append(RefitIssue("lacked_level", tuple(columns), rows=int(unseen.sum())))
+    return probability, issues
 
 
-def trouble_counts(troubles: Iterable[Trouble]) -> dict[str, int]:
-    counts = Counter(trouble.kind for trouble in troubles)
+def issue_counts(issues: Iterable[RefitIssue]) -> dict[str, int]:
+    counts = Counter(issue.kind for issue in issues)
     return {str(kind): counts[kind] for kind in ("separated", "lacked_level", "failed")}
 
 
-def trouble_notices(troubles: Iterable[Trouble], total: int, noun: str) -> Iterator[Notice]:
+def issue_notices(issues: Iterable[RefitIssue], total: int, noun: str) -> Iterator[Notice]:
     """`noun` is "fold" or "draw"."""
-    by_kind: dict[str, list[Trouble]] = {}
-    for trouble in troubles:
-        by_kind.setdefault(trouble.kind, []).append(trouble)
+    by_kind: dict[str, list[RefitIssue]] = {}
+    for issue in issues:
+        by_kind.setdefault(issue.kind, []).append(issue)
     for kind, found in by_kind.items():
-        columns = tuple(dict.fromkeys(name for trouble in found for name in trouble.columns))
-        rows = sum(trouble.rows for trouble in found)
+        columns = tuple(dict.fromkeys(name for issue in found for name in issue.columns))
+        rows = sum(issue.rows for issue in found)
         what = {
             "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
             "lacked_level": f"some rows ({rows:,} in all) had a new level or no value in "

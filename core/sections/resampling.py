@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from ..evaluate.assessment import attributed
 from ..evaluate.optimism import Optimism, bootstrap_optimism
-from ..evaluate.refitting import trouble_counts
+from ..evaluate.refitting import issue_counts
 from ..evaluate.validation import Validation
 from ..explain.validation_sheets import (
     folding_sentence,
@@ -41,7 +41,7 @@ def _fold_record(subject: Subject, _: None) -> Record:
     record = {
         "folds": found.folds.count,
         **{name: getattr(settings, name) for name in ("repeats", "seed", "fold_column", "group_column")},
-        **trouble_counts(found.troubles),
+        **issue_counts(found.issues),
     }
     return {"cross_validation": record}
 
@@ -64,7 +64,7 @@ def _draws(subject: Subject) -> tuple[Hashable, ...]:
 
 
 def _optimism_record(_: Subject, found: Optimism) -> Record:
-    record = {"draws": found.validation.draws, "measures": found.table, **trouble_counts(found.troubles)}
+    record = {"draws": found.validation.draws, "measures": found.table, **issue_counts(found.issues)}
     return {"optimism": record}
 
 

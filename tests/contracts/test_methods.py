@@ -261,7 +261,7 @@ def test_a_fold_equals_a_plain_fit_to_its_rows(example):
     (fold,) = rescored(model, [resample], 1, unwatched)
     plain = assess(Table.from_frame(frame.iloc[np.unique(rows[learns])]), model.spec).model
     wanted = probabilities(plain.predict(frame.iloc[rows[~learns]]))
-    assert not fold.troubles
+    assert not fold.issues
     np.testing.assert_allclose(fold.probability.reshape(wanted.shape), wanted, 1e-6)
 
 

@@ -8,7 +8,7 @@ from core import fit
 from core.design.terms import Variable
 from core.evaluate import refitting
 from core.evaluate.assessment import assess, cross_validated
-from core.evaluate.refitting import trouble_counts
+from core.evaluate.refitting import issue_counts
 from core.evaluate.validation import Validation
 from core.jobs import CancelledError
 from core.model.search_spec import Search
@@ -59,7 +59,7 @@ def test_fitting_folds_together_equals_fitting_each(monkeypatch, formula, weight
     monkeypatch.setattr(refitting, "shares_its_matrix", lambda model: False)
     plain = folded(assessment, folds=4, repeats=2).cross_validation
     assert fast.probability == pytest.approx(plain.probability, abs=1e-9)
-    assert fast.troubles == plain.troubles
+    assert fast.issues == plain.issues
 
 
 def test_a_plain_model_needs_no_single_fits(monkeypatch):
@@ -138,7 +138,7 @@ def test_a_separated_fold_is_a_firth_fit_and_is_counted():
     found = folded(assessed(frame, "y ~ a"), fold_column="fold")
     expected = fit(frame[frame.fold > 0], "y ~ a", method="firth").predict(frame[frame.fold == 0]).probability
     assert found.out_of_fold.probability[::4] == pytest.approx(expected)
-    assert trouble_counts(found.cross_validation.troubles) == {"separated": 1, "lacked_level": 0, "failed": 0}
+    assert issue_counts(found.cross_validation.issues) == {"separated": 1, "lacked_level": 0, "failed": 0}
     assert "folds_separated" in [notice.code for notice in found.notices]
 
 

@@ -193,7 +193,7 @@ def test_what_needs_independent_rows_says_so(logitlab):
 def test_a_search_from_before_the_groups_were_known_is_still_cross_validated():
     spec = spec_of(cluster="ID")
     spec = replace(spec, search=Search(spec.terms, "backward", "aic", chosen=spec.terms))
-    assert not cross_validated(assess(BACTERIA, spec), Validation()).cross_validation.troubles
+    assert not cross_validated(assess(BACTERIA, spec), Validation()).cross_validation.issues
 
 
 def test_sides_and_folds_that_the_user_fixed_are_named_where_they_part_a_group():

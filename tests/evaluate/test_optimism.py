@@ -55,7 +55,7 @@ def test_separated_draws_are_counted_and_the_same_on_the_plain_path(monkeypatch)
     monkeypatch.setattr(refitting, "shares_its_matrix", lambda model: False)
     plain = bootstrap_optimism(assessment, validation)
     assert fast.table.corrected.to_numpy() == pytest.approx(plain.table.corrected.to_numpy())
-    assert fast.troubles == plain.troubles
+    assert fast.issues == plain.issues
     assert [notice.code for notice in fast.notices] == ["draws_separated"]
 
 
