@@ -21,7 +21,7 @@ from .pairs import ModelPair, tested_pair
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ComparedModel:
     name: str
     assessment: Assessment  # on the rows it shares with the models of its subset and weighting
     measures: dict[str, float]  # the model's own, with delta_aic, delta_bic and akaike_weight
@@ -35,12 +35,12 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    entries: tuple[Entry, ...]
+    entries: tuple[ComparedModel, ...]
     pairs: tuple[ModelPair, ...]
     row_notices: tuple[Notice, ...]
 
     @cached_property
-    def ranked(self) -> list[Entry]:
+    def ranked(self) -> list[ComparedModel]:
         """By AIC, the best first."""
         return sorted((e for e in self.entries if not e.unranked), key=lambda e: e.measures["aic"])
 
@@ -94,7 +94,9 @@ def compare(assessments: Mapping[str, Assessment]) -> Comparison:
         for at, (model, ranking) in enumerate(zip(models, _rankings(models, reasons), strict=True))
     ]
     apart = [at not in groups[0] for at in range(len(models))]
-    return Comparison(tuple(map(Entry, assessments, common, measures, reasons, apart)), pairs, tuple(notices))
+    return Comparison(
+        tuple(map(ComparedModel, assessments, common, measures, reasons, apart)), pairs, tuple(notices)
+    )
 
 
 def _rows_chosen(model: Model) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
-from ..compare.comparison import Comparison, Entry
+from ..compare.comparison import ComparedModel, Comparison
 from ..errors import named
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import class_scores
@@ -73,7 +73,7 @@ def journal_sheet(
     return Sheet("Models side by side", headings, rows, " ".join(filter(None, _notes(entries, star_levels))))
 
 
-def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterator[str]:
+def _notes(entries: tuple[ComparedModel, ...], star_levels: tuple[float, ...]) -> Iterator[str]:
     yield from _attributed(entries, lambda model: [outcome_note(model)])
     legend = legend_of(*(entry.model for entry in entries), levels=star_levels)
     yield f"Standard errors in brackets{legend and f'; {legend}'}."
@@ -90,7 +90,9 @@ def _notes(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> Iterat
     yield from dict.fromkeys(likelihood_note(entry.model) for entry in entries)
 
 
-def _attributed(entries: tuple[Entry, ...], notes_of: Callable[[Model], Iterable[str]]) -> Iterator[str]:
+def _attributed(
+    entries: tuple[ComparedModel, ...], notes_of: Callable[[Model], Iterable[str]]
+) -> Iterator[str]:
     """Each note once, after the names of its models unless it holds for all."""
     names: dict[str, list[str]] = {}
     for entry in entries:
@@ -100,7 +102,7 @@ def _attributed(entries: tuple[Entry, ...], notes_of: Callable[[Model], Iterable
         yield note if len(concerned) == len(entries) else f"{named(concerned)}: {note}"
 
 
-def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -> list[list[Cell]]:
+def _estimate_rows(entries: tuple[ComparedModel, ...], star_levels: tuple[float, ...]) -> list[list[Cell]]:
     rows: dict[tuple[bool, object], list[Cell]] = {}
     for place, entry in enumerate(entries, 1):
         found = entry.model.coefficients[["estimate", "se", "p"]].to_numpy()
@@ -122,7 +124,7 @@ def _estimate_rows(entries: tuple[Entry, ...], star_levels: tuple[float, ...]) -
 def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
     entries, ranks = comparison.entries, len(comparison.ranked) > 1
 
-    def is_best(entry: Entry, key: str) -> bool:
+    def is_best(entry: ComparedModel, key: str) -> bool:
         return ranks and key in _BEST_BY and entry.measures[_BEST_BY[key]] == 0
 
     return [
@@ -136,7 +138,7 @@ def _fit_rows(comparison: Comparison) -> list[list[Cell]]:
     ]
 
 
-def _classification_rows(entries: tuple[Entry, ...], cutoff: float) -> list[list[Cell]]:
+def _classification_rows(entries: tuple[ComparedModel, ...], cutoff: float) -> list[list[Cell]]:
     figures = [
         {rows: one.figures(cutoff) for rows, one in entry.assessment.scores.items()}
         or {rows: one.figures for rows, one in class_scores(entry.assessment).items()}
