@@ -22,6 +22,8 @@ from .pairs import ModelPair, tested_pair
 
 @dataclass(frozen=True, eq=False)
 class ComparedModel:
+    """One model's figures in a comparison."""
+
     name: str
     assessment: Assessment  # on the rows it shares with the models of its subset and weighting
     measures: dict[str, float]  # the model's own, with delta_aic, delta_bic and akaike_weight

@@ -33,6 +33,8 @@ class Resample:
 
 @dataclass(frozen=True)
 class RefitIssue:
+    """What went wrong in one resample's fit."""
+
     kind: Literal["separated", "lacked_level", "failed"]
     columns: tuple[str, ...] = ()
     reason: str = ""
@@ -144,6 +146,7 @@ def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Float
 
 
 def issue_counts(issues: Iterable[RefitIssue]) -> dict[str, int]:
+    """How many there are of each kind, zeros included."""
     counts = Counter(issue.kind for issue in issues)
     return {str(kind): counts[kind] for kind in ("separated", "lacked_level", "failed")}
 

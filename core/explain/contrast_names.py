@@ -54,6 +54,7 @@ def measure_name(model: Model) -> str:
 
 
 def on_scale(model: Model, difference: float) -> float:
+    """A difference in the linear predictor as it is reported: an odds ratio, where the method has them."""
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             return float(np.exp(difference))

@@ -85,6 +85,8 @@ _ABOUT = {
 
 @dataclass(frozen=True)
 class Verdict:
+    """One check in words."""
+
     key: str
     title: str
     sentence: str

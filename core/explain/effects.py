@@ -227,4 +227,5 @@ def _bracketed(*asides: str) -> str:
 
 
 def doubt(low: float, high: float) -> str:
+    """A sentence to add where the interval includes zero; empty otherwise."""
     return " The data cannot rule out no effect." if low <= 0 <= high else ""

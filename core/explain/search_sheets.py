@@ -34,6 +34,7 @@ def step_label(path: Path, step: SearchStep) -> str:
 
 
 def kept_name(path: Path, step: SearchStep) -> str:
+    """The name of the model that keeping this step makes."""
     search = path.search
     name = f"{DIRECTIONS[search.direction]} by {CRITERIA[search.criterion]}"
     if step is path.best:

@@ -86,6 +86,7 @@ class Sheet:
 
 
 def named_cell(key: str) -> Cell:
+    """A glossary entry's name, with its definition as help."""
     return Cell(GLOSSARY[key].name, help=key)
 
 
@@ -94,6 +95,7 @@ def named_heading(key: str) -> Heading:
 
 
 def figure(value: float, show: Format = number, *, strong: bool = False) -> Cell:
+    """A cell that shows `value` through `show`, and keeps it unrounded for download."""
     return Cell(show(value), (value,), strong=strong)
 
 

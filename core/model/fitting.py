@@ -46,6 +46,7 @@ class Setup:
 
 
 def classes_of(table: Table, spec: Spec) -> tuple[str, ...]:
+    """The outcome's values in the model's order. Of two, the event is last."""
     refuse_impossible(spec)
     if spec.has_trials:
         return TRIAL_CLASSES

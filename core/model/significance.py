@@ -28,6 +28,7 @@ def chi_square(statistic: float, df: int) -> Test:
 
 
 def likelihood_ratio(larger: Submodel, smaller: Submodel) -> Test:
+    """Wilks's test of nested fits: twice the gain in log-likelihood, against chi-square."""
     return chi_square(2 * (larger.log_likelihood - smaller.log_likelihood), larger.width - smaller.width)
 
 

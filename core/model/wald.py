@@ -8,6 +8,7 @@ from .method import Estimate, Inference
 
 
 def critical_value(confidence: float, df: float = np.inf) -> float:
+    """Of a two-sided interval: from Student's t, or from the normal where `df` is infinite."""
     tail = (1 + confidence) / 2
     return float(ndtri(tail) if np.isinf(df) else stdtrit(df, tail))
 
@@ -30,6 +31,10 @@ def errors_of(estimate: Estimate, combinations: Floats) -> Floats:
 
 
 def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, confidence: float) -> Inference:
+    """Errors, tests and limits of `values`, which are `combinations` times the coefficients.
+
+    `combinations` has shape (values, working coefficients).
+    """
     errors = errors_of(estimate, combinations)
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = values / errors

@@ -141,6 +141,8 @@ def rows_without_outcome(source: Table, steps: tuple[Step, ...], outcome: str) -
 
 @dataclass(frozen=True, eq=False)
 class Replayed:
+    """New rows after the steps. A filter marks rows here, and drops none."""
+
     frame: pd.DataFrame  # every row, in order, with the columns asked for
     reasons: pd.Series  # why a filter leaves the row out; empty where none does
 

@@ -56,6 +56,7 @@ def about_scores(model: Model) -> str:
 
 
 def tails(model: Model) -> list[str]:
+    """The probabilities of the lower and upper confidence limits, as code."""
     return [number(round((1 + side * model.spec.confidence) / 2, 12)) for side in (-1, 1)]
 
 
@@ -68,6 +69,7 @@ def correction(model: Model, units: str) -> str:
 
 
 def has_rows_alone(model: Model) -> bool:
+    """Whether any row has a leverage of 1."""
     return any(notice.code == "full_leverage" for notice in model.notices)
 
 

@@ -48,6 +48,7 @@ def damaged(cause: str) -> InputError:
 
 
 def tables_of(workspace: Workspace) -> dict[str, Table]:
+    """The workspace's tables, by the name of the field that holds each."""
     return {name: table for name in TABLE_FIELDS if (table := getattr(workspace, name)) is not None}
 
 
@@ -81,6 +82,7 @@ def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
 
 
 def write_cells(table: Table, file: BinaryIO) -> None:
+    """As Parquet, with what `read_cells` needs to restore levels and times exactly."""
     cells = pa.Table.from_pandas(table.frame, preserve_index=False)
     # Parquet keeps only the levels that occur, and has no times in whole seconds.
     levels = {name: list(one.cat.categories) for name, one in table.frame.items() if one.dtype == "category"}
