@@ -191,6 +191,17 @@ def test_cells_that_are_all_both_codes_and_labels_are_asked_about(read, spss):
     assert read(spss([1, 2, 3], {1: "1", 2: "2", 3: "3+"}), text([1, 2])) == ["1", "2"]
 
 
+def test_the_answer_about_codes_leaves_the_training_file_alone(logitlab, tmp_path):
+    frame = pd.DataFrame({"y": [0, 0, 0, 1, 0, 1, 0, 1, 1, 1], "x": [1, 1, 1, 1, 2, 2, 3, 3, 3, 3]})
+    labels = {"x": {1: "0", 2: "1", 3: "2+"}}
+    pyreadstat.write_sav(frame, training := tmp_path / "a.sav", variable_value_labels=labels)
+    (new := tmp_path / "new.csv").write_bytes(text([1]))
+    command = ("predict", training, "--formula", "y ~ x", "--new", new)
+    assert "--codes x" in logitlab(*command)
+    assert probabilities(logitlab(*command, "--codes", "x")) == pytest.approx([1 / 4])
+    assert probabilities(logitlab(*command, "--labels", "x")) == pytest.approx([1 / 2])
+
+
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
 def test_the_encoding_is_the_training_files_unless_the_new_one_is_unicode(read, encoding):
     training, said = text(["да", "нет"], encoding), ReadOptions(encoding=encoding)

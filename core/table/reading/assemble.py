@@ -54,7 +54,9 @@ def table_of_columns(source: Source, like: Table | None, needed: Callable[[str],
     kept, left_out = _columns_to_read(source, like)
     check_shape(len(source.row_numbers), len(kept))
     chosen = (
-        [column.name for column in reading.options.columns] if like is None else dict(reading.options.rescale)
+        [column.name for column in reading.options.columns]
+        if like is None
+        else [name for name, _ in (*reading.options.rescale, *reading.options.holds)]
     )
     for name in chosen:
         if name not in kept:

@@ -15,7 +15,7 @@ from .cells import Cells, matches, tidy
 from .dates import Dates, may_be_dates, read_dates, read_months
 from .invalid_values import NOUNS, corrections, kind_choices, row_choices
 from .numbers import Numbers, may_be_numbers, plain_numbers
-from .options import DateOrder, Decimal, ReadOptions
+from .options import CELL_MEANINGS, DateOrder, Decimal, ReadOptions
 from .precedent import Customs, Precedent
 from .questions import Choice, Question, shown
 from .record import LABELLED, Caveat, ColumnReading, Reading
@@ -275,31 +275,28 @@ class TextColumn:
         precedent, cells, name = self.precedent, self.cells, self.record.name
         if not (precedent and precedent.reading.value_labels and kind_of(precedent.column) == "categorical"):
             return
-        if self.source.value_labels or self._holds_codes:
+        said = self.options.holds
+        if self.source.value_labels or self._holds_codes or name in dict(said):
             return
-        labels = precedent.two_meanings(
-            cells.where(~(self._missing(MISSING_ANYWHERE) | precedent.missing_texts(cells)))
-        )
-        earlier = self.chosen.corrections
-        if not labels or any(meant in labels for _, meant in earlier):  # that was the answer
-            return
-        text, label = next(iter(labels.items()))
-        meanings = {"They are codes": labels, "They are labels": {text: text}}
-        raise Question(
-            f"Does {quoted(name)} hold codes or labels? In the training file, {shown(text)} is both a label "
-            f"and the code of {shown(label)}.",
-            *(
-                Choice(
-                    answer,
-                    tuple(word for pair in pairs.items() for word in ("--correct", name, *pair)),
-                    self.options.with_column(name, corrections=(*earlier, *pairs.items())),
-                )
-                for answer, pairs in meanings.items()
-            ),
-        )
+        missing = self._missing(MISSING_ANYWHERE) | precedent.missing_texts(cells)
+        for text, label in precedent.two_meanings(cells.where(~missing)).items():
+            raise Question(
+                f"Does {quoted(name)} hold codes or labels? In the training file, {shown(text)} is both a "
+                f"label and the code of {shown(label)}.",
+                *(
+                    Choice(
+                        f"It holds {what}",
+                        (f"--{what}", name),
+                        replace(self.options, holds=(*said, (name, what))),
+                    )
+                    for what in CELL_MEANINGS
+                ),
+            )
 
     @property
     def _holds_codes(self) -> bool:
+        if said := dict(self.options.holds).get(self.record.name):
+            return said == "codes"
         is_number = self.reading.format in LABELLED and self.source.stored_numbers is not None
         return is_number and not self.source.value_labels
 

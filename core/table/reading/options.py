@@ -18,6 +18,8 @@ SEPARATORS = {
     "space": WHITESPACE,
     "none": ONE_COLUMN,
 }
+CellMeaning = Literal["codes", "labels"]
+CELL_MEANINGS: tuple[CellMeaning, ...] = ("codes", "labels")
 QUOTES = {"double": '"', "single": "'", "none": ""}
 
 
@@ -49,6 +51,7 @@ class ReadOptions:
     user_missing: bool = True  # False keeps the codes that an SPSS file declares missing
     columns: tuple[ColumnOptions, ...] = ()
     rescale: tuple[tuple[str, float], ...] = ()  # (column, factor), in a file that is read like another
+    holds: tuple[tuple[str, CellMeaning], ...] = ()  # by column, where that file has value labels
 
     def column(self, name: str) -> ColumnOptions:
         return next((column for column in self.columns if column.name == name), ColumnOptions(name))

@@ -14,7 +14,7 @@ from core.errors import InputError, quoted
 from core.model.fitted import Model
 from core.table.columns import is_number
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
-from core.table.reading.options import QUOTES, SEPARATORS
+from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
 from core.table.table import Table
 
 Read = TypeVar("Read")
@@ -71,6 +71,9 @@ def add_file_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="multiply COL of the --new or --external file, to put it on the scale of FILE",
     )
+    for what in CELL_MEANINGS:
+        meaning = f"COL of the --new or --external file holds the {what} of a labelled FILE"
+        flag(f"--{what}", metavar="COL", action="append", default=[], help=meaning)
 
 
 def table_of(options: Namespace) -> FileTable:
@@ -110,17 +113,17 @@ def has_other_file(options: Namespace) -> bool:
 
 
 def _like_training(options: Namespace, read: Callable[[ReadOptions], Read]) -> Read:
-    given, rescale = read_options(options), tuple((name, _factor(text)) for name, text in options.rescale)
+    given = read_options(options)
+    own = ReadOptions(
+        rescale=tuple((name, _factor(text)) for name, text in options.rescale),
+        holds=tuple((name, what) for what in CELL_MEANINGS for name in getattr(options, what)),
+    )
     if options.project:  # its own table is already read, so the flags describe this file
-        return read(replace(given, rescale=rescale))
+        return read(replace(given, rescale=own.rescale, holds=own.holds))
     try:
-        return read(ReadOptions(rescale=rescale))
+        return read(own)
     except Question:  # the flags describe FILE, so they only settle what this file leaves open
-        return read(
-            ReadOptions(
-                quote=given.quote, decimal=given.decimal, date_order=given.date_order, rescale=rescale
-            )
-        )
+        return read(replace(own, quote=given.quote, decimal=given.decimal, date_order=given.date_order))
 
 
 def _factor(text: str) -> float:

@@ -26,8 +26,9 @@ def parsed(command: ArgumentParser, name: str, arguments: list[str]) -> Namespac
 
 
 def _defaults(options: Namespace) -> dict[str, object]:
-    if getattr(options, "rescale", None) and not has_other_file(options):
-        raise InputError("--rescale is for the file given with --new or --external.")
+    for flag in ("rescale", "codes", "labels"):
+        if getattr(options, flag, None) and not has_other_file(options):
+            raise InputError(f"--{flag} is for the file given with --new or --external.")
     if not hasattr(options, "file") or not is_project_file(options.file):
         return {"project": None}
     if read_options(options) != ReadOptions() and not has_other_file(options):
