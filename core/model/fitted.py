@@ -173,7 +173,9 @@ class Model:
         found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
         if self.robust:
             df = f" on {self.estimate.df:,.0f} df" * bool(self.cases.sample_design.complications)
-            return replace(found, description=f"{found.description}{df}, with {self.errors_name}")
+            lacking = self.estimate.jackknife and (np.isnan(found.p).any() or self.withheld)
+            gaps = ", and none for estimates that rest on too few clusters" * bool(lacking)
+            return replace(found, description=f"{found.description}{df}, with {self.errors_name}{gaps}")
         return found if self.has_errors else replace(found, description=self.why_no_errors.rstrip("."))
 
     @cached_property

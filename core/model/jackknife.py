@@ -10,6 +10,9 @@ from ..jobs import checkpoint
 
 WORST_SIZE = 0.08  # how often a test at 5% may reject a true null
 NO_INFORMATION = 1e-6  # as a share of the whole sample's
+# The share of an estimate's variance that one cluster alone may decide, which no jackknife can see.
+# Not 0, since an average effect draws a little on every coefficient.
+_UNSEEN = 0.01
 _SINES = np.sin((np.arange(32) + 0.5) * np.pi / 64)
 
 
@@ -69,7 +72,7 @@ class Jackknife:
         if not (length := np.linalg.norm(direction)) > 0:
             return 0.0
         along = (direction / length) @ self.axes
-        if (along[self.kept <= NO_INFORMATION] ** 2).sum() > NO_INFORMATION:
+        if (along[self.kept <= NO_INFORMATION] ** 2).sum() > _UNSEEN:
             return np.inf
         along *= self._inverse
         own = along * (1 - self.kept)

@@ -63,7 +63,7 @@ def _values(spec: Spec) -> Iterator[str]:
 def _clashes(spec: Spec) -> Iterator[str]:
     sampled = spec.sample_design.has_sampling_weights
     if spec.cluster is not None and spec.errors in ("HC1", "HC3"):
-        yield f"Clustered errors have their own correction, G/(G − 1), so they cannot also be {spec.errors}."
+        yield f"Clustered errors have their own correction, so they cannot also be {spec.errors}."
     # Groups known from elsewhere make the intervals Wald's instead.
     if spec.intervals == "profile" and replace(spec, group_column=None).robust:
         doubt = "sampling weights" if sampled else "robust and clustered errors"

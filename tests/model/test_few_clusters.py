@@ -7,6 +7,7 @@ from scipy import stats
 
 from core import fit
 from core.explain.model_sheets import coefficient_sheet
+from core.infer.margins import marginal_effects
 from core.infer.terms import term_tests
 from core.model.proportional import proportional_odds
 from tests.support import simulated
@@ -50,6 +51,8 @@ def test_a_level_in_one_or_two_clusters_has_no_test(sites, reference):
     assert table.loc[2, ["se", "p", "ci_low", "odds_ratio_high"]].isna().all()
     assert [(notice.code, notice.columns) for notice in model.notices] == [("too_few_clusters", ("kind",))]
     assert [np.isnan(test.p) for test in term_tests(model).tests.values()] == [False, True]
+    assert "too few clusters" in model.inference.description
+    assert [np.isnan(margin.p) for margin in marginal_effects(model)] == [False, True]
     assert np.isnan(model.measures.get("wald_p", np.nan))
     assert "nan" not in repr([cell.text for row in coefficient_sheet(model).rows for cell in row])
 
