@@ -43,6 +43,11 @@ class TableRecord:
     level_labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
+def saved_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A `dict_factory` for `dataclasses.asdict` that gives the keys which files and programs know."""
+    return {_STORED_AS.get(name, name): value for name, value in pairs}
+
+
 def damaged(cause: str) -> InputError:
     return InputError(f"It is damaged: {cause}.")
 

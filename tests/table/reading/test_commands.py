@@ -51,3 +51,8 @@ def test_new_rows_take_the_training_files_decimal_mark(logitlab, tmp_path):
     assert probability("decimal_commas.csv", "income;town\n1.200;NONE\n") == probability(
         "clean.csv", "income,town\n1200,None\n"
     )
+
+
+def test_inspect_lists_the_words_that_were_blanked(logitlab, stray):
+    found = logitlab("inspect", stray, "--as-number", "x1")
+    assert found["reading"]["columns"][1]["strays"] == ["about 40"]

@@ -12,6 +12,7 @@ from core.explain.numbers import number
 from core.explain.sheet import Cell, Heading, Sheet
 from core.table.columns import kind_of, level_name
 from core.table.reading.summary import decisions
+from core.workspace.storage.records import saved_fields
 
 from ..files import add_file_arguments, table_of
 from ..output import Output
@@ -42,7 +43,7 @@ def run(options: Namespace) -> Output:
         Heading("Values", is_text=True),
     ]
     return Output(
-        {"n": len(table), "columns": columns, "reading": asdict(table.reading)},
+        {"n": len(table), "columns": columns, "reading": asdict(table.reading, dict_factory=saved_fields)},
         [
             f"{table.name}: {counted(len(table), 'row')}, {counted(len(columns), 'column')}",
             "\n".join(f"{topic}: {decided}" for topic, decided in decisions(table.reading)),
