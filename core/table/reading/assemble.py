@@ -21,7 +21,7 @@ from .grid import blank
 from .hints import date_hints
 from .limits import check_shape
 from .options import ReadOptions
-from .precedent import Customs, Precedent, only
+from .precedent import FileConventions, Precedent, only
 from .questions import Question
 from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOut, reading_of
 from .scales import factor_for, rescaled
@@ -209,14 +209,16 @@ def _read_columns(
         return text.as_levels() if text.kind == "categorical" else text  # levels wait for no customs
 
     def finish(column: TextColumn | Read) -> Read:
-        cells, record = _finished(column, customs, needed)
+        cells, record = _finished(column, conventions, needed)
         if record.read_as != "numeric" or (precedent := precedents.get(record.name)) is None:
             return cells, record
         return _on_training_scale(cells, record, precedent, source.reading, needed(record.name))
 
     pending = by_column(prepare, columns, len(source.row_numbers))
     texts = [column for column in pending if isinstance(column, TextColumn)]
-    customs = Customs(only(one.evident_mark for one in texts), only(one.evident_order for one in texts))
+    conventions = FileConventions(
+        only(one.evident_mark for one in texts), only(one.evident_order for one in texts)
+    )
     return by_column(finish, pending, len(source.row_numbers))
 
 
@@ -270,11 +272,11 @@ def as_text(column: SourceColumn) -> SourceColumn:
     return replace(column, cells=cells, stored_numbers=names)
 
 
-def _finished(column: TextColumn | Read, customs: Customs, needed: Callable[[str], bool]) -> Read:
+def _finished(column: TextColumn | Read, conventions: FileConventions, needed: Callable[[str], bool]) -> Read:
     if not isinstance(column, TextColumn):
         return column
     try:
-        return column.read(customs)
+        return column.read(conventions)
     except Question:
         if needed(column.record.name):
             raise

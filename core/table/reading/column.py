@@ -16,7 +16,7 @@ from .dates import Dates, may_be_dates, read_dates, read_months
 from .invalid_values import NOUNS, corrections, kind_choices, row_choices
 from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import CELL_MEANINGS, DateOrder, Decimal, ReadOptions
-from .precedent import Customs, Precedent
+from .precedent import FileConventions, Precedent
 from .questions import Choice, Question, shown
 from .record import LABELLED, Caveat, ColumnReading, Reading
 from .source import SourceColumn
@@ -129,7 +129,7 @@ class TextColumn:
         day, month = (self.cells.rows(self.dates[order].readable) for order in ("dmy", "mdy"))
         return None if day == month else "dmy" if day > month else "mdy"
 
-    def read(self, customs: Customs) -> Read:
+    def read(self, conventions: FileConventions) -> Read:
         """A column of numbers or dates."""
         if self.plain:
             decimal: Decimal | None = "point" if self.plain.has_point else None
@@ -137,13 +137,13 @@ class TextColumn:
             return pd.Series(self.plain.values, copy=False), replace(
                 self.record, decimal=decimal, missing=missing
             )
-        return self._as_numbers(customs) if self.kind == "numeric" else self._as_dates(customs)
+        return self._as_numbers(conventions) if self.kind == "numeric" else self._as_dates(conventions)
 
-    def _as_numbers(self, customs: Customs) -> Read:
+    def _as_numbers(self, conventions: FileConventions) -> Read:
         mark = self.options.decimal or self.evident_mark
         ambiguous = self.numbers.ambiguous & self._present
         if mark is None and ambiguous.any():
-            mark = customs.decimal or self._customary_mark(ambiguous)
+            mark = conventions.decimal or self._customary_mark(ambiguous)
         values = np.where(self._present, self.numbers.under[mark or "point"], np.nan)
         sided = self.numbers.credit_or_debit & self._present
         if sided.any() and not self.wanted:
@@ -175,8 +175,8 @@ class TextColumn:
         )
 
     def _customary_mark(self, ambiguous: Flags) -> Decimal:
-        if self.precedent and self.precedent.customs.decimal:
-            return self.precedent.customs.decimal
+        if self.precedent and self.precedent.conventions.decimal:
+            return self.precedent.conventions.decimal
         row, text = self.cells.first(ambiguous)
         # Where commas separate the cells, a comma in a number is in doubt only if every number has one.
         some_without = (self.numbers.readable & ~matches(self.cells.texts, ",")).any()
@@ -196,12 +196,12 @@ class TextColumn:
             ),
         )
 
-    def _as_dates(self, customs: Customs) -> Read:
+    def _as_dates(self, conventions: FileConventions) -> Read:
         order = self.options.date_order or self.evident_order
         day, month = self.dates["dmy"], self.dates["mdy"]
         ambiguous = day.readable & month.readable & (day.values != month.values)
         if order is None and ambiguous.any():
-            order = customs.date_order or self._customary_order(ambiguous)
+            order = conventions.date_order or self._customary_order(ambiguous)
         dates = self.dates[order or "dmy"]
         values = np.where(self._present, dates.values, np.datetime64("NaT", "us"))
         record = replace(
@@ -212,8 +212,8 @@ class TextColumn:
         return pd.Series(values.take(self.cells.codes), copy=False), record
 
     def _customary_order(self, ambiguous: Flags) -> DateOrder:
-        if self.precedent and self.precedent.customs.date_order:
-            return self.precedent.customs.date_order
+        if self.precedent and self.precedent.conventions.date_order:
+            return self.precedent.conventions.date_order
         row, text = self.cells.first(ambiguous)
         if re.match(r"\d+\.\d+\.\d{4}", text):  # nobody who writes dots puts the month first
             return "dmy"

@@ -22,14 +22,14 @@ _WHOLE_NUMBER = re.compile(r"(-?\d{1,15})(?:[.,]0+)?")
 
 
 @dataclass(frozen=True)
-class Customs:
+class FileConventions:
     """What the rest of a file says about cells that could be read either way."""
 
     decimal: Decimal | None = None
     date_order: DateOrder | None = None
 
     @classmethod
-    def of(cls, reading: Reading) -> "Customs":
+    def of(cls, reading: Reading) -> "FileConventions":
         # A workbook stores its numbers with a point, whatever its author's country writes.
         written = reading.columns if reading.format == "text" else ()
         return cls(
@@ -50,18 +50,18 @@ class Precedent:
 
     column: pd.Series
     reading: ColumnReading
-    customs: Customs
+    conventions: FileConventions
 
     @classmethod
     def of(cls, name: str, column: pd.Series, earlier: Reading | None, new: Reading) -> "Precedent":
         record = (earlier.column(name) if earlier else None) or ColumnReading(name, 0, name, kind_of(column))
         if earlier is None:
-            return cls(column, record, Customs())
-        usual = Customs.of(earlier)
+            return cls(column, record, FileConventions())
+        usual = FileConventions.of(earlier)
         decimal = (record.decimal if earlier.format == "text" else None) or usual.decimal
         if {earlier.separator, new.separator} == {",", ";"}:  # saved in another country
             decimal = None
-        return cls(column, record, Customs(decimal, record.date_order or usual.date_order))
+        return cls(column, record, FileConventions(decimal, record.date_order or usual.date_order))
 
     @property
     def _missing_codes(self) -> list[str]:

@@ -13,7 +13,7 @@ from ...predict.stored_model import StoredModel
 from ...prepare.replay import columns_read
 from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
 from ...table.reading.options import ColumnOptions
-from ...table.reading.precedent import Customs
+from ...table.reading.precedent import FileConventions
 from ...table.reading.scales import size_of
 from ...table.reading.vocabulary import MISSING_ANYWHERE
 from ...table.rounding import Rounding
@@ -90,11 +90,11 @@ def _levels_needed(levels: pd.Index, named: set[str]) -> pd.Index:
 def _inherited(source: Table, used: set[str], named: set[str]) -> Reading:
     """What a new file inherits, less the cells that the reader quoted."""
     reading = reading_of(source) or Reading("", "parquet", ReadOptions())
-    said, customs = reading.options, Customs.of(reading)
+    said, conventions = reading.options, FileConventions.of(reading)
     options = ReadOptions(
         encoding=said.encoding,
-        decimal=customs.decimal,
-        date_order=customs.date_order,
+        decimal=conventions.decimal,
+        date_order=conventions.date_order,
         missing=said.missing,
         value_labels=said.value_labels,
         user_missing=said.user_missing,
