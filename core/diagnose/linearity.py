@@ -157,7 +157,7 @@ def _refitted(fit: BinaryFit, added: Floats, addition: Addition) -> tuple[Floats
         np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.scale.link
     )
     own, extra = solution.last.params[:width], axes @ solution.last.params[width:]
-    at_top = solution.settled and try_adding(replace(fit, params=own, offset=added @ extra), added)
+    at_top = solution.converged and try_adding(replace(fit, params=own, offset=added @ extra), added)
     return (own, extra, at_top) if at_top else None
 
 

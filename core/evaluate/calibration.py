@@ -112,7 +112,7 @@ class Calibration:
         if offset is not None:
             start = np.array([logit(np.average(events, weights=weight)) - np.average(offset, weights=weight)])
         solution = newton(matrix, events, weight, start, offset)
-        if not solution.settled:
+        if not solution.converged:
             return None
         params, covariance = solution.last.params, solution.last.covariance
         if scores.cases.sample_design.complications or scores.reweighted:

@@ -14,7 +14,7 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Notice
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
-from ..numerics.batch import newton_together
+from ..numerics.batch import batched_newton
 from ..numerics.blockwise import blocks
 from ..numerics.newton import newton
 from ..table.cases import Cases
@@ -140,12 +140,12 @@ def _slopes(log_odds: Floats, events: Floats, shares: Floats) -> Floats:
 
     perfect = np.column_stack([centres, np.ones(len(shares))])
     with np.errstate(all="ignore"):  # a fit that runs away is done again below
-        _, params, settled = newton_together(propose, perfect, np.zeros(len(shares)), perfect, _PLAIN_STEPS)
+        _, params, converged = batched_newton(propose, perfect, np.zeros(len(shares)), perfect, _PLAIN_STEPS)
     slopes = np.where(exists := np.ptp(log_odds, axis=1) > 0, params[:, 1], np.nan)
-    for at in np.flatnonzero(exists & ~settled):
+    for at in np.flatnonzero(exists & ~converged):
         held = shares[at] > 0
         solution = newton(
             np.column_stack([np.ones(held.sum()), log_odds[at, held]]), events[held], shares[at, held]
         )
-        slopes[at] = solution.last.params[1] if solution.settled else np.nan
+        slopes[at] = solution.last.params[1] if solution.converged else np.nan
     return slopes

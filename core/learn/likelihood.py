@@ -69,7 +69,7 @@ class Likelihood:
     def best(self) -> Stop | None:
         """None where the predictor separates the outcome."""
         solution = newton(self._matrix, self.material.events, self.material.weight)
-        return self._stop(solution.last.params) if solution.settled else None
+        return self._stop(solution.last.params) if solution.converged else None
 
     def walk(self, intercept: float, slope: float) -> list[Stop]:
         """From the guess itself to the optimum, never uphill."""

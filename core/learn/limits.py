@@ -116,7 +116,7 @@ class Limits:
         found, most = None, -np.inf
         for names, above in self._halves():
             fit = self._pooled(_interaction, self._points(~above, above))
-            if fit.full.settled and fit.gain > most:
+            if fit.full.converged and fit.gain > most:
                 found, most = (names, above), fit.gain
         return found
 
@@ -144,7 +144,7 @@ class Limits:
 
     def _scene(self, columns: Columns, groups: list[Points], names: list[str]) -> dict[str, object]:
         fit = self._pooled(columns, groups)
-        if not fit.full.settled:
+        if not fit.full.converged:
             name = quoted(self.along.name)
             return {"lack": f"No bend can be fitted: {name} has only two values, or separates the outcomes."}
         return {
@@ -188,6 +188,6 @@ class Limits:
 
     def answer(self, state: State) -> dict[str, object]:
         """Empty for separation, whose picture is already exact."""
-        if state["scene"] not in (0, 1) or not (fit := self._exact[int(state["scene"])]).full.settled:
+        if state["scene"] not in (0, 1) or not (fit := self._exact[int(state["scene"])]).full.converged:
             return {}
         return self._figures(fit, float(np.clip(state["amount"], 0, STEPS)))

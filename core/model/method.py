@@ -185,7 +185,7 @@ class Method:
     maxima: (
         Callable[[Floats, Floats, Floats, Floats, Point | None, Progress], tuple[Floats, Floats]] | None
     ) = None
-    # Fits that differ only in their weights, as `numerics.batch.fit_together`.
+    # Fits that differ only in their weights, as `numerics.batch.batched_logit`.
     reweighted: Callable[[Floats, Floats, Floats, Floats], Floats] | None = None
 
     r: Program[RCode] | None = None

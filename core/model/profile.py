@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats
-from ..numerics.profile import Higher, Objective, Profile
+from ..numerics.profile import Higher, Objective, ProfileLikelihood
 from .method import Estimate, Inference, Problem
 from .wald import critical_value
 
@@ -34,7 +34,7 @@ def profile_inference(
             continue
         others = np.linalg.qr(loading[:, None], mode="complete").Q[:, 1:]
         along, across = whitening @ loading / error, whitening @ others
-        profile = Profile(objective, estimate.params, maximum, along, across, higher)
+        profile = ProfileLikelihood(objective, estimate.params, maximum, along, across, higher)
         limits = [value + error * profile.limit(reach, side) for side in (-1, 1)]
         rows.append([profile.test(-value / error), *limits])
     statistic, low, high = np.reshape(rows, (-1, 3)).T

@@ -67,7 +67,7 @@ def proportional_odds(model: Model) -> ProportionalOdds:
 def _fit_above(model: Model, cut: int) -> Point:
     problem, classes = model.problem, model.cases.classes
     solution = newton(problem.matrix, (problem.events >= cut).astype(float), problem.weight)
-    if not solution.settled:
+    if not solution.converged:
         raise InputError(
             f"Proportional odds cannot be checked: the predictors separate the rows at the cut between "
             f"{quoted(classes[cut - 1])} and {quoted(classes[cut])}. Pool rare levels or classes."

@@ -135,7 +135,7 @@ def _separating_terms(problem: Problem, separated: Flags) -> tuple[Term, ...]:
 
     def separates(matrix: Floats) -> bool:
         solution = newton(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
-        return not solution.settled and bool(
+        return not solution.converged and bool(
             _separated_rows(matrix, problem.events, solution.last.params)[separated].all()
         )
 

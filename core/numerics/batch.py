@@ -11,16 +11,16 @@ from .blockwise import blocks
 _BLOCK_CELLS = 40_000  # fits × rows that stay in the processor's cache
 _LONGEST_STEP = 10.0  # on the working basis, where every column has unit spread
 _MOST_STEPS = 25
-_SETTLED = 1e-10
+_CONVERGED = 1e-10
 _FLAT = 1e-8  # of the steepest curvature: a level is absent, or the outcome is separated
 _SMALL = 0.02  # while steps are this small, and shrink by this factor, the last curvature will do
 
 # From the places of some fits and their coefficients: the objective of each (NaN where it has none),
-# its Newton step, and whether it has settled.
+# its Newton step, and whether it has converged.
 Proposal = Callable[[Ints, Floats], tuple[Floats, Floats, Flags]]
 
 
-def newton_together(
+def batched_newton(
     propose: Proposal,
     origins: Floats,
     values: Floats,
@@ -28,7 +28,7 @@ def newton_together(
     most_rounds: int,
     progress: Progress = unwatched,
 ) -> tuple[Floats, Floats, Flags]:
-    """Each fit's highest objective, its coefficients there, and whether it settled.
+    """Each fit's highest objective, its coefficients there, and whether it converged.
 
     `origins` and `starts` have shape (fits, columns). A start that is below the origin's value, like
     any step that loses, is drawn back.
@@ -40,13 +40,13 @@ def newton_together(
             break
         progress(1 - len(active) / len(params))
         trial = params[active] + steps[active]
-        value, step, settled = propose(active, trial)
+        value, step, converged = propose(active, trial)
         better = value >= values[active] - 1e-13 * np.abs(values[active])
         steps[active[~better]] /= 4
         length = np.linalg.norm(step, axis=1) / np.maximum(_LONGEST_STEP, np.linalg.norm(trial, axis=1))
         moved = active[better]
         params[moved], values[moved] = trial[better], value[better]
-        steps[moved], going[moved] = (step / np.maximum(length, 1)[:, None])[better], ~settled[better]
+        steps[moved], going[moved] = (step / np.maximum(length, 1)[:, None])[better], ~converged[better]
     params[~going] += steps[~going]
     return values, params, ~going
 
@@ -61,7 +61,7 @@ def steps_within(axes: Floats, score: Floats, information: Floats) -> Floats:
     return np.asarray((axes @ np.linalg.solve(curvature, across @ score[:, :, None]))[:, :, 0], float)
 
 
-def fit_together(matrix: Floats, events: Floats, weights: Floats, start: Floats) -> Floats:
+def batched_logit(matrix: Floats, events: Floats, weights: Floats, start: Floats) -> Floats:
     """Logistic fits that differ only in `weights`, of shape (fits, rows). Gives shape (fits, columns).
 
     A fit that does not plainly converge is NaN, and is left to the careful single fit.
@@ -77,15 +77,15 @@ def fit_together(matrix: Floats, events: Floats, weights: Floats, start: Floats)
             inverse[fits] = _inverses(information)
         step = np.einsum("fij,fj->fi", inverse[fits], score)
         size = np.abs(step).max(axis=1)
-        going = size >= _SETTLED  # NaN ends a fit too
+        going = size >= _CONVERGED  # NaN ends a fit too
         stale = bool((going & (size > _SMALL * np.minimum(sizes[fits], 1))).any())
         sizes[fits] = size
         # So near the maximum no step loses, which spares the logarithms of a likelihood.
         return np.zeros(len(step)), step, ~going
 
     starts = np.tile(start, (len(weights), 1))
-    _, params, settled = newton_together(propose, starts, np.zeros(len(starts)), starts, _MOST_STEPS)
-    return np.where(settled[:, None], params, np.nan)
+    _, params, converged = batched_newton(propose, starts, np.zeros(len(starts)), starts, _MOST_STEPS)
+    return np.where(converged[:, None], params, np.nan)
 
 
 def row_blocks(rows: int, fits: int) -> Iterator[slice]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
-from .batch import cross_products, newton_together, row_blocks, steps_within
+from .batch import batched_newton, cross_products, row_blocks, steps_within
 from .blockwise import row_variances
 from .links import logistic_density, logistic_link
 from .newton import evaluate
@@ -29,7 +29,7 @@ _SCATTER = (2, 40)  # the least and the most, in standard errors
 # Tests and limits hold a coefficient, and search three times for each, so they get less.
 _WHOLE, _WORK, _WORK_HELD = 3e4, 4e7, 4e6
 _FEWEST_STARTS, _MOST_ROUNDS = 2, 100
-_SETTLED = 1e-6  # the gain that one more step promises
+_CONVERGED = 1e-6  # the gain that one more step promises
 _SAME = 0.1  # standard errors from the known maximum, within which a start has come back to it
 
 
@@ -55,7 +55,7 @@ def higher_maximum(
 ) -> Floats | None:
     """The point that `other_maximum` finds, if that seems higher."""
     other = other_maximum(matrix, events, weight, params, axes)
-    return other.params if other and other.gain > _SETTLED else None
+    return other.params if other and other.gain > _CONVERGED else None
 
 
 def other_maximum(
@@ -89,9 +89,11 @@ def other_maximum(
     starts = np.vstack([starts, _scattered(12 * whole if held else 24, starts.shape[1])])
     starts = np.vstack([np.zeros(starts.shape[1]), starts[: max(most, _FEWEST_STARTS)]])
     propose, lowest = (surface if whole else surface.with_the_rest()).propose, np.full(len(starts), -np.inf)
-    values, reached, settled = newton_together(propose, np.zeros_like(starts), lowest, starts, _MOST_ROUNDS)
+    values, reached, converged = batched_newton(propose, np.zeros_like(starts), lowest, starts, _MOST_ROUNDS)
     gains = values - values[0]
-    others = np.flatnonzero((gains > _SETTLED) | (settled & (np.linalg.norm(reached, axis=1) > 5 * _SAME)))
+    others = np.flatnonzero(
+        (gains > _CONVERGED) | (converged & (np.linalg.norm(reached, axis=1) > 5 * _SAME))
+    )
     if not len(others):
         return None
     best = others[gains[others].argmax()]
@@ -126,8 +128,8 @@ class _Surface:
     def propose(self, _: Ints, shifts: Floats) -> tuple[Floats, Floats, Flags]:
         value, score, curvature = self.derivatives(shifts)
         step = steps_within(np.eye(shifts.shape[1]), score, curvature)
-        settled = (np.linalg.norm(shifts, axis=1) < _SAME) | ((step * score).sum(axis=1) / 2 < _SETTLED)
-        return value, step * ~settled[:, None], settled
+        converged = (np.linalg.norm(shifts, axis=1) < _SAME) | ((step * score).sum(axis=1) / 2 < _CONVERGED)
+        return value, step * ~converged[:, None], converged
 
     def derivatives(self, shifts: Floats) -> tuple[Floats, Floats, Floats]:
         """The objective, its gradient, and the curvature with each row's leverage added to its weight."""

@@ -15,7 +15,7 @@ from .links import Link, logistic_link
 
 _MOST_STEPS = 80
 _MOST_HALVINGS = 40
-_SETTLED = 1e-8  # a step this small leaves an error of about its square
+_CONVERGED = 1e-8  # a step this small leaves an error of about its square
 _NEGLIGIBLE = 1e-9  # and one this small changes the information by too little to sum it again
 _MANY_ROWS = 100_000
 _STRIDE = 13  # a prime, so that it does not keep step with a pattern in the rows
@@ -41,7 +41,7 @@ class NewtonResult:
 
     last: Point
     steps: int
-    settled: bool  # False when the likelihood kept rising towards infinite coefficients
+    converged: bool  # False when the likelihood kept rising towards infinite coefficients
 
 
 def evaluate(
@@ -97,7 +97,7 @@ def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, l
     """
     some = slice(None, None, _STRIDE)
     rough = newton(np.asfortranarray(matrix[some]), events[some], weight[some], link=link)
-    if not rough.settled:
+    if not rough.converged:
         return plain
     inverse = rough.last.covariance * weight[some].sum() / weight.sum()
     params, size = rough.last.params, 1.0
@@ -108,7 +108,7 @@ def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, l
         if not size < before / 2:
             return params if before < 1 else plain
         params = params + step
-        if size < _SETTLED:
+        if size < _CONVERGED:
             return np.asarray(params)
         fall = score - (score := _score(matrix, events, weight, params, link))
         # BFGS: what this step showed of the curvature improves the next.
@@ -140,7 +140,7 @@ def newton_iterations(
         if size < _NEGLIGIBLE:
             last = replace(point, params=point.params + step, score=point.score - point.information @ step)
             return NewtonResult(last, steps, bool(curved.all()))
-        if size < _SETTLED * max(1, np.abs(point.params).max() / 100):
+        if size < _CONVERGED * max(1, np.abs(point.params).max() / 100):
             return NewtonResult(point_at(point.params + step), steps, bool(curved.all()))
         slack = 1e-13 * abs(point.log_likelihood)
         for _ in range(_MOST_HALVINGS):
@@ -153,4 +153,4 @@ def newton_iterations(
         point = trial
         if point.log_likelihood > -1e-12 * least_weight:
             break
-    return NewtonResult(point, steps, settled=False)
+    return NewtonResult(point, steps, converged=False)

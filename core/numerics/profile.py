@@ -76,7 +76,7 @@ def _on_higher_maximum(
 
 
 @dataclass
-class Profile:
+class ProfileLikelihood:
     """The best log-likelihood when one coefficient is held `distance` standard errors away."""
 
     objective: Objective

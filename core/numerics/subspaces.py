@@ -5,14 +5,14 @@ from scipy.special import logit, xlogy
 
 from ..arrays import Flags, Floats, Ints
 from ..jobs import Progress
-from .batch import newton_together, steps_within
+from .batch import batched_newton, steps_within
 from .blockwise import blocks
 from .newton import Point, evaluate
 
 _BLOCK_CELLS = 50_000  # a block of rows by models stays in the processor's cache
 _MOST_BATCHED_COLUMNS = 60
 _MOST_ROUNDS = 300
-_SETTLED = 1e-8  # the gain in log-likelihood that one more step promises
+_CONVERGED = 1e-8  # the gain in log-likelihood that one more step promises
 
 
 def newton_in_subspaces(
@@ -33,11 +33,11 @@ def newton_in_subspaces(
         log_likelihood, score, information = _derivatives(matrix, events, weight, trial, axes[active])
         step = steps_within(axes[active], score, information)
         gain = (step * score).sum(axis=1) / 2
-        settled = gain < _SETTLED
+        converged = gain < _CONVERGED
         # Along a direction flattened by separation, a last step could be long and gain nothing.
-        return log_likelihood + gain * settled, step * ~settled[:, None], settled
+        return log_likelihood + gain * converged, step * ~converged[:, None], converged
 
-    return newton_together(propose, params, log_likelihoods, starts, _MOST_ROUNDS, progress)[:2]
+    return batched_newton(propose, params, log_likelihoods, starts, _MOST_ROUNDS, progress)[:2]
 
 
 def _warm_starts(axes: Floats, anchor: Point, start: Floats) -> Floats:

@@ -36,8 +36,8 @@ def class_estimate(
             f"{MOST_COEFFICIENTS:,}. Use fewer predictors, or pool some classes."
         )
     solution = newton(problem.matrix, outcome, weight, problem.start)
-    if not solution.settled:
-        terms = fewest_terms(problem, lambda matrix: not newton(matrix, outcome, weight, None).settled)
+    if not solution.converged:
+        terms = fewest_terms(problem, lambda matrix: not newton(matrix, outcome, weight, None).converged)
         verb = "separates" if len(terms) == 1 else "together separate"
         finding = (
             f"{named(map(term_label, terms))} {verb} the classes: for some rows a class is ruled out "

@@ -125,9 +125,9 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectP
 
 def _estimate(problem: Problem) -> Estimate:
     solution = newton(problem.matrix, problem.events, problem.cases.weight, problem.start)
-    separation = None if solution.settled else find_separation(problem, solution)
+    separation = None if solution.converged else find_separation(problem, solution)
     value = separation.log_likelihood if separation else solution.last.log_likelihood
-    return replace(firth_estimate(problem, value, separation), has_maximum=solution.settled)
+    return replace(firth_estimate(problem, value, separation), has_maximum=solution.converged)
 
 
 def _r(r: RCode) -> str:

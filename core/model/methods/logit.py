@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from ...numerics.batch import fit_together
+from ...numerics.batch import batched_logit
 from ...numerics.links import logistic_link
 from ...numerics.newton import NewtonResult, newton
 from ...numerics.subspaces import newton_in_subspaces
@@ -27,7 +27,7 @@ from .library import by_statsmodels, logit_model
 
 def _estimate(problem: Problem) -> Estimate:
     solution = newton(problem.matrix, problem.events, problem.weight, problem.start)
-    if not solution.settled:
+    if not solution.converged:
         return without_maximum(problem, solution)
     last = solution.last
     own = Estimate(LOGIT, last.params, last.covariance, last.log_likelihood, solution.steps)
@@ -92,7 +92,7 @@ LOGIT = Method(
     gradients=partial(binary_gradients, logistic_link),
     information=partial(binary_information, logistic_link),
     maxima=newton_in_subspaces,
-    reweighted=fit_together,
+    reweighted=batched_logit,
     r=Program(_r, takes_formula=True, worst_condition=1e8),
     python=Program(_python, takes_formula=True, worst_condition=1e8),
 )

@@ -32,7 +32,7 @@ _TAIL = (0.319381530, -0.356563782, 1.781477937, -1.821255978, 1.330274429)
 
 def _estimate(problem: Problem) -> Estimate:
     solution = newton(problem.matrix, problem.events, problem.weight, problem.start, link=probit_link)
-    if not solution.settled:
+    if not solution.converged:
         # Whether data are separated does not depend on the link.
         return without_maximum(problem, newton(problem.matrix, problem.events, problem.weight, problem.start))
     last = solution.last

@@ -33,7 +33,7 @@ def _estimate(problem):
         )
 
     solution = newton_iterations(point, np.zeros(matrix.shape[1]), weight.min())
-    if not solution.settled:
+    if not solution.converged:
         raise InputError("This model has no finite estimates.")
     return Estimate(CLOGLOG, solution.last.params, solution.last.covariance, solution.last.log_likelihood)
 
