@@ -29,11 +29,11 @@ class ProportionalOdds:
     slopes: Floats  # (cuts, columns): of the log-odds of being above each cut
     overall: Test
     terms: dict[Term, Test]
-    score_test: float  # the widest spread between two cuts' log-odds
+    widest_gap: float  # the widest spread between two cuts' log-odds
 
     @property
     def matters(self) -> bool:
-        return self.overall.p < LEVEL and self.score_test > _LARGE_ENOUGH
+        return self.overall.p < LEVEL and self.widest_gap > _LARGE_ENOUGH
 
     @property
     def doubtful(self) -> list[Term]:
@@ -60,8 +60,8 @@ def proportional_odds(model: Model) -> ProportionalOdds:
         for term in dict.fromkeys(column.term for column in columns)
     }
     spread = np.atleast_2d(np.cov(problem.matrix.T, aweights=problem.weight, ddof=0))
-    score_test = max((a - b) @ spread @ (a - b) for a, b in itertools.combinations(params, 2))
-    return ProportionalOdds(columns, params @ change.T, test(change), terms, float(np.sqrt(abs(score_test))))
+    widest_gap = max((a - b) @ spread @ (a - b) for a, b in itertools.combinations(params, 2))
+    return ProportionalOdds(columns, params @ change.T, test(change), terms, float(np.sqrt(abs(widest_gap))))
 
 
 def _fit_above(model: Model, cut: int) -> Point:
