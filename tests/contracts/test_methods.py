@@ -236,8 +236,8 @@ def highest(model, held):
     free = null_space(held) if len(held) else np.eye(len(model.params))
 
     def loss(values):
-        height, gradient = model.method.objective(model.problem, free @ values)
-        return -height, -gradient @ free
+        log_likelihood, gradient = model.method.objective(model.problem, free @ values)
+        return -log_likelihood, -gradient @ free
 
     return -minimize(loss, np.zeros(free.shape[1]), jac=True, tol=1e-9).fun
 

@@ -12,17 +12,17 @@ from .programs import PythonScript
 from .syntax import PYTHON, call, number
 
 _PROFILE = '''
-def profile_table(height, estimates, covariance, level, gradient=None):
+def profile_table(log_likelihood, estimates, covariance, level, gradient=None):
     """Holds each coefficient some standard errors from its estimate, and refits the others."""
     b, covariance, rows = estimates.to_numpy(), np.asarray(covariance), []
-    top, needed = height(b), stats.chi2.ppf(level, 1)
+    top, needed = log_likelihood(b), stats.chi2.ppf(level, 1)
     for j in range(len(b)):
         first = [j, *np.delete(np.arange(len(b)), j)]
         axes = np.linalg.cholesky(covariance[np.ix_(first, first)])[np.argsort(first)]
 
         def fall(away):
             def lost(rest):
-                return 2 * (top - height(b + axes @ np.r_[away, rest]))
+                return 2 * (top - log_likelihood(b + axes @ np.r_[away, rest]))
 
             def slope(rest):
                 return -2 * gradient(b + axes @ np.r_[away, rest]) @ axes[:, 1:]

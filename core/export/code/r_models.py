@@ -11,13 +11,13 @@ from .syntax import R, call, number
 
 _PROFILE = """
 # Holds each coefficient some standard errors from its estimate, and refits the others.
-profile_table <- function(height, estimates, covariance, level) {
-  top <- height(estimates)
+profile_table <- function(log_likelihood, estimates, covariance, level) {
+  top <- log_likelihood(estimates)
   t(sapply(seq_along(estimates), function(j) {
     first <- c(j, seq_along(estimates)[-j])
     axes <- t(chol(covariance[first, first]))[order(first), , drop = FALSE]
     fall <- function(away) {
-      lost <- function(rest) 2 * (top - height(estimates + drop(axes %*% c(away, rest))))
+      lost <- function(rest) 2 * (top - log_likelihood(estimates + drop(axes %*% c(away, rest))))
       optim(numeric(ncol(axes) - 1), lost, method = "BFGS", control = list(reltol = 1e-13))$value
     }
     limit <- function(side) {
@@ -184,9 +184,10 @@ class _R(ModelCode[RScript]):
             self.add("cbind(estimates, errors)  # the rest can take long")
             self.say(wording.PROFILE)
             self.define(_PROFILE)
-            self.add("height <- function(b) {", *(f"  {line}" for line in log_likelihood), "}")
+            self.add("log_likelihood <- function(b) {", *(f"  {line}" for line in log_likelihood), "}")
             self.let(
-                "intervals", f"profile_table(height, estimates, covariance, {number(model.spec.confidence)})"
+                "intervals",
+                f"profile_table(log_likelihood, estimates, covariance, {number(model.spec.confidence)})",
             )
             self.shift("intervals[1, 1:2] <- intervals[1, 1:2] + shift")
             if model.spec.prevalence:

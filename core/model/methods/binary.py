@@ -34,8 +34,8 @@ def binary_maximum(link: Link, matrix: Floats, cases: Cases) -> float:
 
 
 def r_log_likelihood(curve: str, penalty: str = "") -> tuple[str, str]:
-    height = f"sum(w * (y * {curve}(z, log.p = TRUE) + (1 - y) * {curve}(-z, log.p = TRUE))){penalty}"
-    return "z <- drop(X %*% b)", height
+    total = f"sum(w * (y * {curve}(z, log.p = TRUE) + (1 - y) * {curve}(-z, log.p = TRUE))){penalty}"
+    return "z <- drop(X %*% b)", total
 
 
 def needs_glm(python: PythonCode) -> bool:

@@ -168,7 +168,7 @@ def _python(python: PythonCode) -> str:
         "spread = stats.logistic.pdf(X @ estimates.to_numpy())",
         "leverage = (np.linalg.qr(X * np.sqrt(w * spread)[:, None])[0] ** 2).sum(axis=1)",
         "covariance = np.linalg.inv(X.T * ((w + leverage) * spread) @ X)",
-        "\ndef height(b):",
+        "\ndef log_likelihood(b):",
         "    z = X @ b",
         "    penalty = np.linalg.slogdet(X.T * (w * special.expit(z) * special.expit(-z)) @ X)[1] / 2",
         "    return w @ special.log_expit(np.where(y, z, -z)) + max(penalty, -1e4)\n",
@@ -177,7 +177,7 @@ def _python(python: PythonCode) -> str:
         "    leverage = (np.linalg.qr(X * np.sqrt(w * p * (1 - p))[:, None])[0] ** 2).sum(axis=1)",
         "    return (w * (np.asarray(y) - p) + leverage * (0.5 - p)) @ X\n",
     )
-    python.table("height", "gradient")
+    python.table("log_likelihood", "gradient")
     return FROM_ESTIMATES
 
 

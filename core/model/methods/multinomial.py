@@ -152,9 +152,9 @@ def _python(python: PythonCode) -> str:
         "estimates = pd.Series(change @ params, names)",
     )
     if python.model.profiled:
-        python.add("\ndef height(b):", "    return model.model.loglike(np.linalg.solve(change, b))\n")
+        python.add("\ndef log_likelihood(b):", "    return model.model.loglike(np.linalg.solve(change, b))\n")
     python.let("covariance", "change @ covariance @ change.T")
-    python.table("height")
+    python.table("log_likelihood")
     return "model.predict(np.c_[np.ones(len(data)), (data[columns].to_numpy(float) - centre) @ rotation])"
 
 

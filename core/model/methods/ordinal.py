@@ -185,12 +185,12 @@ def _python(python: PythonCode) -> str:
     )
     if python.model.profiled:
         python.add(
-            "\ndef height(b):",
+            "\ndef log_likelihood(b):",
             "    first, gaps = b[k] - centre @ b[:k], np.maximum(np.diff(b[k:]), 1e-9)",
             "    return ordered.loglike(np.r_[np.linalg.solve(rotation, b[:k]), first, np.log(gaps)])\n",
         )
     python.let("covariance", "change @ covariance @ change.T")
-    python.table("height")
+    python.table("log_likelihood")
     return "np.diff(special.expit(cuts - (data[columns].to_numpy(float) @ slopes)[:, None]))"
 
 

@@ -26,10 +26,10 @@ def _estimate(problem):
         """With the expected information, as glm has it."""
         hazard = np.exp(matrix @ params)
         chance = -np.expm1(-hazard)
-        height = weight @ np.where(events, np.log(chance), -hazard)
+        log_likelihood = weight @ np.where(events, np.log(chance), -hazard)
         score = (weight * (events - chance) * hazard / chance) @ matrix
         return Point(
-            params, height, score, matrix.T * (weight * hazard**2 * np.exp(-hazard) / chance) @ matrix
+            params, log_likelihood, score, matrix.T * (weight * hazard**2 * np.exp(-hazard) / chance) @ matrix
         )
 
     solution = newton_iterations(point, np.zeros(matrix.shape[1]), weight.min())
