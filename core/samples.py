@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError, listed, quoted
+from .errors import InputError, Notice, listed, quoted
 
 if TYPE_CHECKING:
     from .workspace.workspace import Workspace
@@ -61,14 +61,55 @@ def offer_folder(folder: str) -> None:
     os.environ[FOLDER_VARIABLE] = str(Path(folder).resolve())
 
 
+def _folder_entries() -> list[Path]:
+    """Less hidden files and Office's lock files, which nobody put there to be offered."""
+    folder = os.environ.get(FOLDER_VARIABLE)
+    paths = sorted(Path(folder).glob("*")) if folder else []
+    return [path for path in paths if not path.name.startswith((".", "~$"))]
+
+
+def _why_skipped(path: Path) -> str:
+    if path.is_dir():
+        return "it is a folder, and only the files beside it are offered"
+    if not path.is_file():
+        return "it cannot be opened"
+    if path.name.startswith("~"):
+        return "its name starts with ~, as a temporary file's does"
+    if path.suffix.lower() not in _TABLE_SUFFIXES:
+        return "its name does not end as a table's does, such as .csv, .xlsx or .sav"
+    return ""
+
+
 def hosted_tables() -> dict[str, Path]:
     """By the name that links use: the file's stem, or its whole name where the stem is taken."""
-    folder = os.environ.get(FOLDER_VARIABLE)
     found: dict[str, Path] = {}
-    for path in sorted(Path(folder).glob("*")) if folder else ():
-        if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file() and not path.name.startswith((".", "~")):
+    for path in _folder_entries():
+        if not _why_skipped(path):
             found[path.name if path.stem in SAMPLES or path.stem in found else path.stem] = path
     return found
+
+
+def folder_notices() -> list[Notice]:
+    """The folder's files that are not offered, or not under the name that the host would expect.
+
+    For the host alone: visitors must not learn the names of files that are not offered.
+    """
+    hosted = hosted_tables()
+    notices = [
+        Notice("sample_skipped", f"{quoted(path.name)} is not offered as a sample: {why}.")
+        for path in _folder_entries()
+        if (why := _why_skipped(path))
+    ]
+    for name, path in hosted.items():
+        if name != path.stem:
+            other = "the built-in sample" if path.stem in SAMPLES else quoted(hosted[path.stem].name)
+            message = (
+                f"A link with sample={path.stem} opens {other}. For {quoted(name)}, write sample={name}."
+            )
+            notices.append(Notice("sample_shadowed", message))
+    if os.environ.get(FOLDER_VARIABLE) and not hosted:
+        notices.append(Notice("no_samples", "The folder of samples holds no table."))
+    return notices
 
 
 def open_sample(name: str) -> Workspace:

@@ -27,5 +27,4 @@ LESSONS = {
     name: Lesson(name, **entry)
     for name, entry in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
 }
-FIRST_SHOWN = "likelihood"
 EXPLAINED_BY = {key: lesson for lesson in LESSONS.values() for key in lesson.explains}

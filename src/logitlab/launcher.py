@@ -1,6 +1,7 @@
 """Starts the app, perhaps with a file, a project or saved work for the person who started it."""
 
 import os
+import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
@@ -8,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from core.errors import InputError, quoted
-from core.samples import offer_folder
+from core.samples import folder_notices, offer_folder
 from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
 from core.workspace.storage.handover import offer
@@ -33,6 +34,8 @@ def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
     """`flags` are Streamlit's."""
     if options.samples:
         offer_folder(options.samples)
+    for notice in folder_notices():
+        print(f"Note: {notice.message}", file=sys.stderr)
     if options.work_folder:
         os.environ[FOLDER_VARIABLE] = options.work_folder
     if options.no_saving:

@@ -14,7 +14,7 @@ def python_has_answered(app):
 
 
 def test_the_score_follows_a_drag_and_agrees_with_python_after_it(app):
-    app.open("learn")
+    app.open("learn?lesson=likelihood")
     python_has_answered(app)
     score, slider = figure(app, "penaltyA"), app.main.get_by_label("Slope of A", exact=True)
     expect(score).to_have_text("7.447005")

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from core.learn.lessons import LESSONS
 from core.samples import FOLDER_VARIABLE, open_sample
 from core.table.split import RandomSplit
 from tests.pages.session import Session
-from tests.support import DATA
+from tests.support import DATA, ROOT
 
 
 def visit(session, **query):
@@ -18,10 +20,16 @@ def visit(session, **query):
 
 def test_lessons_open_without_data_and_open_none():
     session = Session(page="learn")
-    assert "Be the optimiser" in session.text and "Exam results" in session.text
+    assert "Why not a line?" in session.text and "Exam results" in session.text
     assert "Mortgage approvals" in visit(session, lesson="roc").text
     assert "no lesson named" in visit(session, lesson="eighth").text
     assert "workspace" not in session.app.session_state
+
+
+def test_the_empty_data_page_offers_the_lessons_without_loading_pandas():
+    assert any("lesson" in link.proto.label for link in Session().app.main.get("page_link"))
+    check = "import sys, ui.shell; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", check], cwd=ROOT, check=True)
 
 
 def test_every_lesson_takes_the_users_data_and_leaves_it_alone():
@@ -41,7 +49,7 @@ def test_unsuitable_data_offer_the_example():
 
 
 def test_a_published_model_is_typed_in_and_used_like_a_fitted_one():
-    session = Session(open_sample("exam"), "learn")
+    session = visit(Session(open_sample("exam"), "learn"), lesson="likelihood")
     session.widget("button", "published model").click()
     session.run().go("model")
     for label, typed in (("Intercept", "−3.185091"), ("hours", "0.01966156"), ("hours", "many")):
@@ -62,6 +70,9 @@ def test_a_homework_link_opens_a_hosts_table_with_a_fixed_split(tmp_path, monkey
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     session = Session()
     assert session.widget("button", "week3")
-    workspace = visit(session, sample="week3", seed="7", models="none").workspace
+    workspace = visit(
+        session, sample="week3", seed="7", models="none", outcome="Outcome", event="0"
+    ).workspace
+    assert (workspace.outcome, workspace.event) == ("Outcome", "0")
     assert (workspace.table.name, workspace.split, workspace.models) == ("week3", RandomSplit(seed=7), ())
     assert not session.app.query_params

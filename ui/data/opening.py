@@ -20,6 +20,7 @@ def welcome() -> None:
     """The Data page until there are data."""
     st.title("Logistic regression, without code", anchor=False)
     show.answer("Open a table with one row for each case and a column that says what happened.")
+    show.link("learn", "New to this? Start with a short lesson")
     if st.session_state.get("forgotten"):
         show.notice(Notice("forgotten", "Your work has been deleted. Nothing of it is left in Logit Lab."))
     choices()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import streamlit as st
 
@@ -17,7 +18,15 @@ if TYPE_CHECKING:
 
 
 def sample_cards() -> None:
-    hosted = [(name, show.code(name), None, "Provided by whoever runs this app.") for name in hosted_tables()]
+    hosted = [
+        (
+            name,
+            show.code(name),
+            f"In a link: {show.code(f'?sample={quote(name)}')}",
+            "Provided by whoever runs this app.",
+        )
+        for name in hosted_tables()
+    ]
     own = [(name, sample.title, sample.credit, sample.summary) for name, sample in SAMPLES.items()]
     with st.grid(min_column_width=230):
         for name, title, credit, summary in (*hosted, *own):
@@ -30,14 +39,14 @@ def follow_sample_link() -> None:
     """`?sample=NAME` and its options are used once and leave the URL, so a refresh does not start over."""
     if st.query_params.get("sample"):
         name = st.query_params.pop("sample")
-        _open(name, st.query_params.pop("seed", None), st.query_params.pop("models", None))
+        _open(name, **{key: st.query_params.pop(key, None) for key in ("seed", "models", "outcome", "event")})
 
 
-def _open(name: str, seed: str | None = None, models: str | None = None) -> None:
+def _open(name: str, **options: str | None) -> None:
     def read() -> Workspace:
-        from core.learn.homework import open_linked
+        from core.learn.homework import LinkOptions, open_linked
 
-        return open_linked(name, seed, models)
+        return open_linked(name, LinkOptions(**options))
 
     pending.opening(read, _take_up, "Opening the sample")
 

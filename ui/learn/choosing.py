@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.learn.lessons import FIRST_SHOWN, LESSONS, Lesson
+from core.learn.lessons import LESSONS, Lesson
 from core.learn.limits import made_up_trial
 from core.samples import SAMPLES, open_sample
 from core.workspace.workspace import Workspace
@@ -38,7 +38,7 @@ def _chosen(what: str, choices: list[str], otherwise: str) -> str:
 
 def lesson_tabs() -> Lesson:
     asked = st.query_params.get("lesson")
-    name = _chosen("lesson", list(LESSONS), FIRST_SHOWN)
+    name = _chosen("lesson", list(LESSONS), next(iter(LESSONS)))
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title("Learn", anchor=False, width="content")
         bound(

@@ -58,7 +58,7 @@ def _predictor_picker(lesson: Lesson, material: Material) -> LessonColumn:
     if lesson.along and len(by_name) > 1:
         bound(
             st.selectbox,
-            "LessonColumn",
+            "Predictor",
             name,
             lambda chosen: st.session_state.update({"learn predictor": chosen}),
             key="lesson predictor",
