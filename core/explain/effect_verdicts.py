@@ -32,7 +32,7 @@ def ratios_verdict(ratios: Ratios) -> str:
     if len(known) == 1:
         (row,) = known
         limits = f" ({interval_name(model.spec.confidence)} {shown(row.low)} to {shown(row.high)})"
-        found = f"{shown(row.estimate)}{units}{'' if model.why_no_errors else limits}"
+        found = f"{shown(row.estimate)}{units}{'' if model.why_no_errors or math.isnan(row.low) else limits}"
         return f"The {measure} for {quoted(ratio_label(predictor, row))} is {found}."
     ends = (pick(known, key=lambda row: row.estimate) for pick in (min, max))
     low, high = (f"{shown(row.estimate)}{units} ({ratio_label(predictor, row, False)})" for row in ends)

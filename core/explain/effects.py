@@ -13,7 +13,7 @@ from ..design.units import readable_unit
 from ..errors import listed
 from ..model.fitted import Model
 from .names import coefficient_label, described, event_name, parameter_label
-from .numbers import interval_name, number, percent, plain, ratio
+from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
 # What a coefficient moves, what to multiply it by, and its unit.
 
@@ -219,7 +219,9 @@ def _shift(model: Model, estimate: float, low: float, high: float) -> str:
 
 
 def _interval(model: Model, low: str, high: str, of: str = "") -> str:
-    return f"{interval_name(model.spec.confidence)}{of} {low} to {high}" if model.has_errors else ""
+    if not model.has_errors or low == high == UNDEFINED:
+        return ""
+    return f"{interval_name(model.spec.confidence)}{of} {low} to {high}"
 
 
 def _bracketed(*asides: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from core import fit
+from core.explain.effects import effects
 from core.explain.model_sheets import coefficient_sheet
 from core.infer.margins import marginal_effects
 from core.infer.terms import term_tests
@@ -54,6 +55,7 @@ def test_a_level_in_one_or_two_clusters_has_no_test(sites, reference):
     assert "too few clusters" in model.inference.description
     assert [np.isnan(margin.p) for margin in marginal_effects(model)] == [False, True]
     assert np.isnan(model.measures.get("wald_p", np.nan))
+    assert "– to –" not in repr(list(effects(model)))
     assert "nan" not in repr([cell.text for row in coefficient_sheet(model).rows for cell in row])
 
 
