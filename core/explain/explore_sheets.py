@@ -9,6 +9,7 @@ from ..arrays import Floats, share
 from ..errors import counted, listed, named, quoted
 from ..explore.baseline import Characteristic, characteristic
 from ..explore.rates import Groups, event_rates
+from ..explore.standardised import standardised_difference
 from ..explore.summary import MissingPattern, Spread, level_counts
 from ..explore.view import View
 from ..jobs import Progress, unwatched
@@ -166,8 +167,12 @@ def baseline_sheet(
     factors: Collection[str] = (),
     progress: Progress = unwatched,
     shown: Callable[[Characteristic], Characteristic] = lambda found: found,
+    standardised: bool = False,
 ) -> Sheet:
-    """`factors` are the numeric columns that the model treats as categorical. `shown` may withhold."""
+    """`factors` are the numeric columns that the model treats as categorical. `shown` may withhold.
+
+    `standardised` gives standardised differences in place of tests.
+    """
     totals = [*view.cases.class_totals, view.cases.class_totals.sum()]
     parts = ("median or n", "Q1 or share", "Q3") if medians else ("mean or n", "SD or share")
     headings = [
@@ -176,22 +181,30 @@ def baseline_sheet(
             Heading(f"{name} (n = {count(n)})", parts=parts)
             for name, n in zip([*view.class_names, "All"], totals, strict=True)
         ),
-        named_heading("baseline_p"),
-        Heading("Test", is_text=True),
+        *([Heading("SMD")] if standardised else [named_heading("baseline_p"), Heading("Test", is_text=True)]),
     ]
     rows: list[list[Cell]] = []
     for at, name in enumerate(names):
         progress(at / len(names))
-        rows += _baseline_rows(shown(characteristic(view, name, medians, name in factors)), medians)
+        rows += _baseline_rows(
+            shown(characteristic(view, name, medians, name in factors)), medians, standardised
+        )
     note = f"From {view.rows}. Percentages are of the cases that have a value."
-    if (column := view.cases.sample_design.group_column) is not None:
+    if standardised:
+        pairs = ", averaged over the pairs of groups" * (len(totals) > 3)
+        note += f" SMD: the standardised mean difference, without its sign, of all levels together{pairs}."
+    elif (column := view.cases.sample_design.group_column) is not None:
         headings, rows = headings[:-2], [row[:-2] for row in rows]
         note += f" There are no tests: they need independent rows, and these are grouped by {quoted(column)}."
     return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
 
 
-def _baseline_rows(found: Characteristic, medians: bool) -> Iterator[list[Cell]]:
-    test, untested = [figure(found.p, p_value), Cell(found.test, quiet=True)], [Cell(), Cell()]
+def _baseline_rows(found: Characteristic, medians: bool, standardised: bool) -> Iterator[list[Cell]]:
+    if standardised:
+        test = [figure(standardised_difference(found), fixed)]
+    else:
+        test = [figure(found.p, p_value), Cell(found.test, quiet=True)]
+    untested = [Cell()] * len(test)
     if found.groups is None:
         label = f"{found.column}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
         yield [Cell(label), *(_spread_cell(spread, medians) for spread in found.spreads), *test]

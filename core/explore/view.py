@@ -1,11 +1,12 @@
 """The rows that are explored by outcome."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
+from ..errors import InputError, quoted
 from ..jobs import checkpoint
 from ..model.spec import Spec
 from ..table.cases import TRIAL_CLASSES, Cases, Weighting, cases_of
@@ -14,6 +15,8 @@ from ..table.outcome import outcome_levels
 from ..table.sides import Drawn
 from ..table.split import Split, divided
 from ..table.table import Table
+
+MOST_EXPOSURE_LEVELS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,21 @@ class View:
         classes = len(self.cases.classes)
         cells = np.where(codes < 0, size, codes) * classes + self.cases.outcome
         return np.bincount(cells, self.cases.weight, (size + 1) * classes).reshape(-1, classes).astype(float)
+
+    def by_exposure(self, name: str) -> "View":
+        """The cases that have a value in this column, with its levels in place of the outcome's."""
+        column = self.table.column(name).iloc[self.cases.rows]
+        if not 1 < (distinct := column.nunique()) <= MOST_EXPOSURE_LEVELS:
+            raise InputError(
+                f"An exposure needs 2 to {MOST_EXPOSURE_LEVELS} different values, and {quoted(name)} has "
+                f"{distinct:,} in {self.rows}.{' Cut it into bands first.' * (distinct > 1)}"
+            )
+        levels = as_categorical(column).cat.remove_unused_categories().cat
+        codes, design = levels.codes.to_numpy(np.intp), self.cases.sample_design
+        design = replace(design, weights="frequency") if design.has_trials else design
+        cases = replace(self.cases, outcome=codes, classes=tuple(levels.categories), sample_design=design)
+        lacking = f", less those without a value of {name}" * bool((codes < 0).any())
+        return View(self.table, name, cases.where(codes >= 0), self.rows + lacking)
 
 
 def view_of(

@@ -6,7 +6,8 @@ from ..charts.subgroups import subgroup_plot
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroups
 from ..explain.validation_sheets import subgroup_sheet, subgroup_verdict
-from .blocks import Answer, Block, Chart
+from ..table.rounding import LEAST_GROUP, is_small
+from .blocks import Aggregate, Answer, Block, Chart
 from .section import Record, Section, needs_one_score
 from .subject import Subject
 
@@ -22,9 +23,25 @@ def _blocks(subject: Subject, groups: Groups) -> Iterator[Block]:
     if not whole.size:
         yield Answer("There are no such rows to divide.")
         return
-    yield Answer(subgroup_verdict(subject.name, groups, column))
-    yield Chart.of(lambda: subgroup_plot(groups, whole, subject.colour), "AUC by subgroup")
-    yield subgroup_sheet(groups, whole, column, subject.cutoff)
+    shown = groups if subject.with_rows else _without_small(groups)
+    yield Answer(subgroup_verdict(subject.name, shown, column))
+    if shown:
+        caption = f"The AUC within each level of {column}."
+        yield Aggregate(
+            Chart.of(lambda: subgroup_plot(shown, whole, subject.colour), "AUC by subgroup", caption)
+        )
+    yield Aggregate(subgroup_sheet(shown, whole, column, subject.cutoff))
+    if len(shown) < len(groups):
+        yield f"Subgroups of fewer than {LEAST_GROUP} are left out, with any that would give them away."
+
+
+def _without_small(groups: Groups) -> Groups:
+    """What is left out could be worked out from the whole, so together it must not be small either."""
+    hidden: list[str | None] = []
+    for level in sorted(groups, key=lambda level: groups[level].size):
+        if is_small(groups[level].size) or is_small(sum(groups[one].size for one in hidden)):
+            hidden.append(level)
+    return {level: one for level, one in groups.items() if level not in hidden}
 
 
 def _record(subject: Subject, groups: Groups) -> Record:

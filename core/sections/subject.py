@@ -32,6 +32,7 @@ class Selection:
     row_sets: tuple[str, ...] = ()
     predictor: str = ""
     subgroup: str = ""
+    exposure: str = ""  # divides Table 1 in place of the outcome
     contrasts: Choices | None = None
     stars: str = "R"
     cutoff_ranges: bool = False  # resample the rules however many rows there are

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from ..charts.style import model_colour
 from ..errors import Notice
 from ..explain.glossary import GLOSSARY
+from ..explain.italics import runs_of
 from ..explain.sheet import Cell, Heading, Sheet
 
 if TYPE_CHECKING:  # SciPy would slow every launch
@@ -17,10 +18,14 @@ def dot(colour: int | None) -> str:
     return "" if colour is None else f'<span class="ll-dot" style="background:{model_colour(colour)}"></span>'
 
 
+def text_html(text: str) -> str:
+    return "".join(f"<i>{escape(part)}</i>" if slanted else escape(part) for part, slanted in runs_of(text))
+
+
 def helped(text: str, key: str) -> str:
     """Text that shows its glossary entry on hover and on keyboard focus."""
     if not key:
-        return escape(text)
+        return text_html(text)
     attributes = f'data-term="{key}" tabindex="0" data-help="{escape(GLOSSARY[key].help)}"'
     return f'<span class="ll-help" {attributes}>{escape(text)}</span>'
 
@@ -45,7 +50,7 @@ def sheet_html(sheet: Sheet) -> str:
             body.append(
                 f'<tr class="ll-group"><th colspan="{len(sheet.headings)}">{_content(first)}</th></tr>'
             )
-    note = f'<p class="ll-note">{escape(sheet.note)}</p>' if sheet.note else ""
+    note = f'<p class="ll-note">{text_html(sheet.note)}</p>' if sheet.note else ""
     return (
         f'<div class="ll-sheet"><table aria-label="{escape(sheet.title)}"><thead><tr>{head}</tr></thead>'
         f"<tbody>{''.join(body)}</tbody></table></div>{note}"

@@ -1,0 +1,152 @@
+"""The whole model, written so that a reader can work out a probability by hand, with an example."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import quantiles
+from ..design.coding import Factor, Numeric
+from ..errors import listed
+from ..explain.names import event_name
+from ..explain.numbers import fixed, number, percent
+from ..explain.scored_on import shifted_to
+from ..explain.sheet import Cell, Heading, Sheet, figure
+from ..model.fitted import Model
+from ..predict.by_hand import TOLERANCE, HandEquation, Piece, Product, hand_equation, values_of
+from ..table.columns import as_numbers
+from .blocks import Aggregate, Answer, Block, Bullets
+from .section import Section
+from .subject import Subject
+
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def _exact(value: float) -> str:
+    """Every digit, since the reader will calculate with it."""
+    text = f"{value + 0.0:.15g}"
+    return (f"{Decimal(text):f}" if 1e-7 < abs(value) < 1e15 else text).replace("-", "−")
+
+
+def _piece_name(piece: Piece) -> str:
+    column = piece.variable.column
+    if piece.level is not None:
+        return f"[{column} = {piece.level}]"
+    if not piece.power:
+        variable = piece.variable
+        return f"{column}^{variable.order:g}" if variable.transform == "power" else variable.name
+    moved = f"{column} {'−' if piece.origin > 0 else '+'} {_exact(abs(piece.origin))}"
+    base = moved if piece.origin else column
+    base = f"max({base}, 0)" if piece.truncated else f"({base})" if piece.origin else base
+    return base + str(piece.power).translate(_RAISED) * (piece.power > 1)
+
+
+def _name(product: Product) -> str:
+    return " × ".join(map(_piece_name, product)) or "Intercept"
+
+
+def _example(subject: Subject) -> dict[str, str | float]:
+    """A case that is nobody: each predictor's commonest level, or its rounded median."""
+    model = subject.model
+    frame, weight = model.frame_of(model.cases), model.cases.weight
+    case: dict[str, str | float] = {}
+    for variable, coding in model.design.codings.items():
+        column = frame[variable.column]
+        if isinstance(coding, Factor):
+            case[variable.column] = coding.levels[np.bincount(coding.codes(column), weight).argmax()]
+        elif variable.column not in case:
+            median = float(quantiles(as_numbers(column), [0.5], weight)[0])
+            case[variable.column] = float(f"{subject.disclosure.rounding(variable.column).near(median):.6g}")
+    return case
+
+
+def _rule(model: Model) -> str:
+    method, outcome = model.method, model.spec.outcome
+    formula = method.scale.formula.format("S")
+    if method.single_score:
+        return (
+            "Multiply each term by its coefficient and add them up, to get S. The probability of "
+            f"{event_name(model.spec)}{shifted_to(model.spec)} is {formula}."
+        )
+    opening = "For each class, multiply each term by its coefficient and add them up, to get that class's S."
+    if method.ordered:
+        return f"{opening} The probability that {outcome} is in that class or a higher one is {formula}."
+    return (
+        f"{opening} For {outcome} = {model.classes[0]}, S is 0. A class's probability is its exp(S), divided "
+        "by the sum of exp(S) over all the classes."
+    )
+
+
+def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
+    codings = subject.model.design.codings
+    references = [f"{v.column} = {one.levels[0]}" for v, one in codings.items() if isinstance(one, Factor)]
+    if references:
+        yield (
+            "A statement in square brackets is 1 when true and 0 when not. "
+            f"The reference is {listed(references, len(references))}."
+        )
+    if any(variable.transform == "log" for variable in codings):
+        yield "Logarithms are natural ones."
+    if any(isinstance(one, Numeric) and one.is_date for one in codings.values()):
+        yield "A date is its number of days since 1 January 1970."
+    if found.error <= 2 * TOLERANCE:
+        yield "Use every digit: S is then within 0.001 of the model's own on every training row."
+    else:
+        yield f"S differs from the model's own by up to {number(found.error, 2)} on training rows."
+        if not subject.with_rows:
+            yield (
+                "That is because the knots are rounded, so that none is one person's own value. A report "
+                "with individual rows has the exact ones."
+            )
+
+
+def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
+    model, case = subject.model, _example(subject)
+    frame = pd.DataFrame({name: [value] for name, value in case.items()}, index=[0])
+    values = {product: float(values_of(model, product, frame)[0]) for product in found.products}
+    headings = [
+        Heading("Term"),
+        *(Heading(f"Coefficient for {level}" if level else "Coefficient") for level in found.coefficients),
+        Heading("Term in the example"),
+    ]
+    rows = [
+        [
+            Cell(_name(product)),
+            *(figure(one.get(product, 0.0), _exact) for one in found.coefficients.values()),
+            figure(float(f"{value:.{found.digits + 2}g}"), _exact),
+        ]
+        for product, value in values.items()
+    ]
+    yield Answer(_rule(model))
+    if model.learnt:
+        yield "First prepare the predictors as the training rows were:"
+        yield Bullets([step.describe() for step in model.learnt])
+    yield Aggregate(Sheet("The full equation", headings, rows, " ".join(_notes(subject, found))))
+    sums = {k: sum(size * values[p] for p, size in one.items()) for k, one in found.coefficients.items()}
+    if case:
+        told = (
+            f"{name} = {value if isinstance(value, str) else _exact(value)}" for name, value in case.items()
+        )
+        yield f"Example: with {listed(told, len(case))}, {_worked(model, sums)}."
+
+
+def _worked(model: Model, sums: dict[str, float]) -> str:
+    if not model.method.single_score:
+        return "S is " + listed(
+            (f"{fixed(total, 3)} for {level}" for level, total in sums.items()), len(sums)
+        )
+    probability = float(model.method.scale.probability(np.array([sums[""]]))[0])
+    return f"S is {fixed(sums[''], 3)} and the probability is {percent(probability)}"
+
+
+FULL_EQUATION: Section[HandEquation] = Section(
+    name="full_equation",
+    title="The full equation",
+    order=110,
+    of_model=True,
+    inputs=lambda subject: (subject.model, None if subject.with_rows else subject.disclosure),
+    compute=lambda model, disclosure, _: hand_equation(model, disclosure),
+    doing="Writing the equation out",
+    blocks=_blocks,
+)
