@@ -23,7 +23,7 @@ THINKING_SECONDS = (20, 60)
 # Streamlit holds a closed window's session for two minutes, in case it comes back.
 LEAVING_SECONDS = 150
 PATIENCE_MS = 180_000
-PAGE_TEXTS = (("Cutoff", "wrongly flags"), ("ROC", "Area under"), ("Predict", "probability"))
+PAGE_TEXTS = (("Cutoff", "rightly predicts"), ("ROC", "Area under"), ("Predict", "probability"))
 
 
 @dataclass

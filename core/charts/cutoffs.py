@@ -20,7 +20,7 @@ def gains_plot(
     kind: Literal["gains", "lift"], scores: Mapping[str, Scores], colours: Mapping[str, int], cutoff: float
 ) -> go.Figure:
     is_lift = kind == "lift"
-    figure = new_figure("Cases acted on, highest first", "Lift so far" if is_lift else "Events caught", 340)
+    figure = new_figure("Cases acted on, highest first", "Lift so far" if is_lift else "Events found", 340)
     hover = f"top %{{x:.1%}}: %{{y:{'.2f' if is_lift else '.1%'}}}"
     # Lift is 0 / 0 at the origin, and all noise among the first few cases.
     shares = _SHARES[3:] if is_lift else np.r_[0, _SHARES]
@@ -36,7 +36,7 @@ def gains_plot(
 
 
 def decision_curve_plot(scores: Mapping[str, Scores], colours: Mapping[str, int], cutoff: float) -> go.Figure:
-    figure = new_figure("Cutoff: the risk at which you would treat", "Net benefit", 400)
+    figure = new_figure("Cutoff: the probability at which you would act", "Net benefit", 400)
     cutoffs = max((curve_cutoffs(one.population) for one in scores.values()), key=lambda found: found[-1])
     here = np.array([cutoff] if cutoff < 1 else [])
     for name, one in scores.items():
@@ -46,11 +46,11 @@ def decision_curve_plot(scores: Mapping[str, Scores], colours: Mapping[str, int]
         _add_model(figure, name, colours[name], line, dot, "cutoff %{x:.3~g}: %{y:.3~g}")
     by_rate = {round(one.event_rate().value, 12): one.population for one in scores.values()}
     for rate, table in by_rate.items():
-        name = "Treat everyone" + f", at {percent(rate)}" * (len(by_rate) > 1)
+        name = "Act on everyone" + f", at {percent(rate)}" * (len(by_rate) > 1)
         _add_guide(
             figure, name, cutoffs.tolist(), decision_curve(table, cutoffs)["treat_all"].tolist(), "dash"
         )
-    _add_guide(figure, "Treat no one", [0, cutoffs[-1]], [0, 0], "solid")
+    _add_guide(figure, "Act on no one", [0, cutoffs[-1]], [0, 0], "solid")
     figure.update_xaxes(range=[0, cutoffs[-1]], showgrid=True)
     return figure.update_yaxes(range=[-0.2 * max(by_rate), 1.08 * max(by_rate)])
 

@@ -20,7 +20,7 @@ from ..explain.names import coefficient_label
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
 from .guides import horizontal, vertical
-from .style import EVENT_COLOUR, NON_EVENT_COLOUR, faded, literal, model_colour, new_figure
+from .style import EVENT_COLOUR, NON_EVENT_COLOUR, WARM_COLOUR, faded, literal, model_colour, new_figure
 
 MOST_BARS, MOST_SHAPES = 25, 30
 
@@ -82,7 +82,7 @@ def _events(check: Events, colour: str) -> go.Figure:
 
 def _inflation(check: Collinearity, colour: str) -> go.Figure:
     values = dict(list(check.predictors.items())[:MOST_BARS])
-    colours = [EVENT_COLOUR if value >= HIGH else colour for value in values.values()]
+    colours = [WARM_COLOUR if value >= HIGH else colour for value in values.values()]
     which = f", largest {MOST_BARS}" if len(check.predictors) > MOST_BARS else ""
     # Cut off, so that one enormous value does not flatten the rest; its label is exact.
     lengths = {name: min(value, 5 * HIGH) for name, value in values.items()}
@@ -188,7 +188,7 @@ def _influence(check: Influence, colour: str) -> go.Figure:
             mode="markers+text",
             marker={
                 "size": 6 + 18 * np.sqrt(part.cook / largest),
-                "color": EVENT_COLOUR if steers else faded(colour, 0.6),
+                "color": WARM_COLOUR if steers else faded(colour, 0.6),
                 "symbol": "diamond" if steers else "circle",
                 "line_width": 0,
             },
@@ -208,7 +208,7 @@ def _binned(binned: Binned, colour: str) -> go.Figure:
         y=bins.residual,
         customdata=bins.rows,
         mode="markers",
-        marker={"color": np.where(outside, EVENT_COLOUR, colour).tolist(), "size": 9},
+        marker={"color": np.where(outside, WARM_COLOUR, colour).tolist(), "size": 9},
         showlegend=False,
         hovertemplate="%{customdata:,} rows: expected %{x:.1%}, off by %{y:+.1%}<extra></extra>",
     )

@@ -8,7 +8,9 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 MODEL_COLOURS = ("#3B7DDD", "#E08A00", "#00A178", "#CC6FA8", "#8B6FE0", "#4FB3D9", "#A68A3A", "#7A8699")
-EVENT_COLOUR, NON_EVENT_COLOUR = "#E2603F", "#7C8DA6"
+# Neither red nor green: the event may be a disease, or passing an exam.
+EVENT_COLOUR, NON_EVENT_COLOUR = "#9A4FD0", "#8F908C"
+WARM_COLOUR = "#E2603F"  # what needs a look, and the high end of a scale
 CLASS_COLOURS = (NON_EVENT_COLOUR, EVENT_COLOUR)
 GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
 

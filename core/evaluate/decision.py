@@ -41,11 +41,11 @@ class Decision:
     top_of_files: bool = False  # files are scored by rank, whatever set the cutoff
 
     def __post_init__(self) -> None:
-        for mistake, cost in (("a false alarm", self.cost_fp), ("a miss", self.cost_fn)):
+        for mistake, cost in (("a false positive", self.cost_fp), ("a false negative", self.cost_fn)):
             if not 0 <= cost <= MOST_COST:
                 raise InputError(f"The cost of {mistake} must be from 0 to {MOST_COST:,}, not {cost:g}.")
         if not self.cost_fp and not self.cost_fn:
-            raise InputError("A false alarm and a miss cannot both cost nothing.")
+            raise InputError("A false positive and a false negative cannot both cost nothing.")
         for name, least in (("sensitivity", self.sensitivity), ("specificity", self.specificity)):
             if not 0 <= least <= 1:
                 raise InputError(f"The required {name} must be from 0 to 1, not {least:g}.")

@@ -67,8 +67,8 @@ def rules_note(scores: Scores, decision: Decision) -> str:
         f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
         "If the probabilities were exactly right, these costs would call for a cutoff of "
         f"{number(decision.break_even, 3)}.",
-        population_note(scores, "Cases flagged and costs"),
-        f"A file scored on the Predict page has its own top {decision.top:,} flagged, whatever the cutoff."
+        population_note(scores, "Predicted events and costs"),
+        f"A file scored on the Predict page has its own top {decision.top:,} chosen, whatever the cutoff."
         if decision.flagged_top
         else "",
     )
@@ -93,16 +93,19 @@ def rules_sheet(
         ]
         for rule, choice in choices.items()
     ]
-    costs = f"A false alarm costs {plain(decision.cost_fp)} and a miss {plain(decision.cost_fn)}."
+    costs = (
+        f"A false positive costs {plain(decision.cost_fp)} and a false negative {plain(decision.cost_fn)}."
+    )
     return Sheet("Cutoffs by rule", headings, rows, f"{costs} {rules_note(scores, decision)}")
 
 
 def frequency_sentence(scores: Scores, cutoff: float) -> str:
     """The explorer's script says the same while the slider moves."""
     found, kind = Frequencies.of(scores.population.at(cutoff)), "real" if scores.reweighted else "such"
+    (non_event, event), above = map(quoted, scores.cases.classes), found.rightly + found.wrongly
     return (
-        f"Of {found.cases:,} {kind} cases, it flags {found.rightly + found.wrongly:,}: "
-        f"{found.rightly:,} rightly and {found.wrongly:,} wrongly. It misses {found.missed:,}."
+        f"Of {found.cases:,} {kind} cases, it predicts {event} for {above:,} ({found.wrongly:,} wrongly) "
+        f"and {non_event} for {found.cases - above:,} ({found.missed:,} wrongly)."
     )
 
 
@@ -147,14 +150,14 @@ def benefit_verdict(name: str, scores: Scores, cutoff: float) -> str:
     ahead = (curve["net_benefit"] > curve["treat_all"].clip(lower=0) + 1e-12).to_numpy()
     runs = np.flatnonzero(np.diff(np.r_[False, ahead, False])).reshape(-1, 2)
     if not len(runs):
-        return f"{where}, {quoted(name)} never beats both treating everyone and treating no one."
+        return f"{where}, {quoted(name)} never beats both acting on everyone and on no one."
     start, stop = runs[np.diff(runs).argmax()]
     low, high = (number(curve["cutoff"].iloc[at], 2) for at in (start, stop - 1))
     more = ", and at some others" if len(runs) > 1 else ""
     if stop == len(curve) and curve["cutoff"].iloc[-1] < min(table.thresholds[1], 0.99):
         more += ". Above that, little benefit is left"
     found = (
-        f"{where}, {quoted(name)} beats both treating everyone and treating no one at cutoffs "
+        f"{where}, {quoted(name)} beats both acting on everyone and on no one at cutoffs "
         f"from {low} to {high}{more}."
     )
     if cutoff == 1:
@@ -162,16 +165,17 @@ def benefit_verdict(name: str, scores: Scores, cutoff: float) -> str:
     here = decision_curve(table, np.array([cutoff])).iloc[0]
     return (
         f"{found} At {plain(cutoff)} its net benefit is {proportion(here['net_benefit'])}, against "
-        f"{proportion(here['treat_all'])} for treating everyone."
+        f"{proportion(here['treat_all'])} for acting on everyone."
     )
 
 
 def mistakes_verdict(name: str, wrong: pd.DataFrame, scores: Scores, cutoff: float) -> str:
-    misses, alarms = (float(wrong["count"][wrong["missed"] == kind].sum()) for kind in (True, False))
+    fn, fp = (count(round(float(wrong["count"][wrong["missed"] == kind].sum()), 9)) for kind in (True, False))
+    non_event, event = map(quoted, scores.cases.classes)
     mean = f", on average over {scores.repeats} repeats" * (scores.repeats > 1)
     return (
-        f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {plain(cutoff)}, {quoted(name)} misses "
-        f"{count(round(misses, 9))} and wrongly flags {count(round(alarms, 9))}{mean}."
+        f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {plain(cutoff)}, {quoted(name)} wrongly "
+        f"predicts {event} for {fp} and {non_event} for {fn}{mean}."
     )
 
 
@@ -179,7 +183,7 @@ def mistakes_frame(wrong: pd.DataFrame, columns: pd.DataFrame) -> pd.DataFrame:
     """The misclassified rows, with these columns of theirs."""
     front = {
         "Row": wrong.index + 1,
-        "Mistake": np.where(wrong["missed"], "Miss", "False alarm"),
+        "Mistake": np.where(wrong["missed"], "False negative", "False positive"),
         "Probability": wrong["probability"].to_numpy(),
         **({"Count": wrong["count"].to_numpy()} if (wrong["count"] != 1).any() else {}),
     }

@@ -11,6 +11,7 @@ from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
 from ..evaluate.scores import Scores
 from ..evaluate.validation import Validation
 from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
+from ..explain.names import event_name
 from ..explain.numbers import plain
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
@@ -69,8 +70,10 @@ def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
         yield Aggregate(replace(explorer(subject, advice), instead=[Answer(verdict), *rules]))
         return
     yield from rules
-    flags = _flags(subject)
-    yield Answer(f"A cutoff of {plain(subject.cutoff)} flags {flags}. {verdict}" if flags else verdict)
+    if flags := _flags(subject):
+        event = event_name(subject.model.spec)
+        verdict = f"A cutoff of {plain(subject.cutoff)} predicts {event} for {flags}. {verdict}"
+    yield Answer(verdict)
     yield from GAINS.blocks(subject, None)
     yield from DECISION_CURVE.blocks(subject, None)
     if not _resampled(subject):

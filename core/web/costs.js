@@ -1,6 +1,6 @@
 // Below the matrices: cost, and each rate, against the cutoff. Both share the slider's scale.
 
-const TRACK = { width: 480, height: 196, left: 40, right: 12, top: 8, bottom: 22 };
+const TRACK = { width: 480, height: 196, left: 50, right: 14, top: 10, bottom: 24 };
 const RATE_LINES = {
   sensitivity: ["var(--ll-event)", ""],
   specificity: ["var(--ll-non-event)", ""],
@@ -22,12 +22,18 @@ function strokeOf({ colour, dash = "", width = 2 }) {
   return { fill: "none", stroke: colour, "stroke-width": width, "stroke-dasharray": dash, "stroke-linecap": "round", "stroke-linejoin": "round" };
 }
 
+// A narrow screen has room for only every other one of many ticks.
+function tickClass(scale, at) {
+  return scale.ticks.length > 5 && at % 2 ? "minor" : undefined;
+}
+
 // A line is { colour, dash, width, value(step) }; one with a `label` and `text(step)` is also read out.
-function trackPlot(description, scale, lines, yTicks, formatTick) {
+function trackPlot(description, scale, lines, yTicks, formatTick, logarithmic = false) {
   const { width, height, left, right, top, bottom } = TRACK;
-  const ceiling = yTicks.at(-1);
+  const [floor, ceiling] = [yTicks[0], yTicks.at(-1)];
+  const rise = (value) => (logarithmic ? Math.log(Math.max(value / floor, 1)) / Math.log(ceiling / floor) : value / ceiling);
   const toX = (place) => left + (width - left - right) * place;
-  const toY = (value) => top + (height - top - bottom) * (1 - value / ceiling);
+  const toY = (value) => top + (height - top - bottom) * (1 - rise(value));
   const path = (line) => {
     const points = scale.steps.map((step, at) => [at / scale.last, line.value(step)]).filter(([, value]) => !Number.isNaN(value));
     return svg("path", { ...strokeOf(line), d: pathThrough(points.map(([x]) => x), points.map(([, y]) => y), toX, toY) });
@@ -42,7 +48,8 @@ function trackPlot(description, scale, lines, yTicks, formatTick) {
       svg("path", { class: "grid", d: `M${left} ${toY(tick)}H${toX(1)}` }),
       svg("text", { x: left - 6, y: toY(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
     ]),
-    scale.ticks.map(([place, label]) => svg("text", { x: toX(place), y: height - 6, "text-anchor": "middle" }, label)),
+    scale.ticks.map(([place, label], at) => svg("text", { class: tickClass(scale, at), x: toX(place), y: height - 4, "text-anchor": "middle" }, label)),
+    logarithmic && svg("text", { x: toX(1), y: top + 16, "text-anchor": "end" }, "log scale"),
     marker,
     read.map(({ point }) => point),
   );
@@ -72,6 +79,14 @@ function roundTicks(most) {
   return Array.from({ length: Math.ceil(most / gap - 1e-9) + 1 }, (_, at) => at * gap);
 }
 
+// Powers of ten around the two, at most six of them.
+function powerTicks(least, most) {
+  const [low, high] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))];
+  const gap = Math.ceil((high - low) / 5);
+  const count = Math.ceil((high - low) / gap);
+  return Array.from({ length: count + 1 }, (_, at) => 10 ** (high - gap * (count - at)));
+}
+
 // Drawn per case, so that sets of rows of different sizes can be compared.
 function costPlot(data, chosen, scale, settings) {
   const total = (rows, step) => {
@@ -93,8 +108,12 @@ function costPlot(data, chosen, scale, settings) {
   // With uneven costs one end would flatten the valley, so the axis stops a little above the cheaper end.
   const costs = scale.steps.map(perCase(lead.rows[chosen])).filter((cost) => !Number.isNaN(cost));
   const most = Math.min(Math.max(...costs, 0), 3 * Math.min(costs[0], costs.at(-1)) || Infinity) || 1;
-  const compact = (tick) => tick.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 });
-  return trackPlot("Cost per case along the slider", scale, lines, roundTicks(most), compact);
+  const even = roundTicks(most);
+  // Where that would hide much of the curve, as at a rare event, only a log scale holds both valley and ends.
+  const logarithmic = costs.filter((cost) => cost > even.at(-1)).length > costs.length / 4;
+  const ticks = logarithmic ? powerTicks(Math.min(most, ...costs.filter(Boolean)), Math.max(...costs)) : even;
+  const compact = (tick) => tick.toLocaleString("en-US", { notation: tick && tick < 0.001 ? "scientific" : "compact", maximumSignificantDigits: 3 }).replace("E", "e");
+  return trackPlot("Cost per case along the slider", scale, lines, ticks, compact, logarithmic);
 }
 
 function ratesPlot(data, rows, scale) {
@@ -106,13 +125,13 @@ function ratesPlot(data, rows, scale) {
 }
 
 // As Python's `frequency_sentence`.
-function frequencySentence(rows, step) {
+function frequencySentence(rows, step, [nonEvent, event]) {
   const { tn, fp, fn, tp } = realCountsAt(rows, step);
   const total = tn + fp + fn + tp;
   if (!total) return "";
   let cases = 1000;
   while (tp + fn > 0 && ((tp + fn) / total) * cases < 10) cases *= 10;
   const [events, rightly, flagged] = [tp + fn, tp, tp + fp].map((part) => Math.round((cases * part) / total));
-  const [of, all, right, wrong, missed] = [cases, flagged, rightly, flagged - rightly, events - rightly].map(groupedCount);
-  return `Of ${of} ${rows.real ? "real" : "such"} cases, it flags ${all}: ${right} rightly and ${wrong} wrongly. It misses ${missed}.`;
+  const [of, above, wrong, below, missed] = [cases, flagged, flagged - rightly, cases - flagged, events - rightly].map(groupedCount);
+  return `Of ${of} ${rows.real ? "real" : "such"} cases, it predicts “${event}” for ${above} (${wrong} wrongly) and “${nonEvent}” for ${below} (${missed} wrongly).`;
 }

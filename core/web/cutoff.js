@@ -22,6 +22,7 @@ function sliderScale(data, byRank) {
 function mount(root, send) {
   const host = conversation(send);
   let data, cutoff, pins, settings, scale, rules;
+  let unfolded; // whether the other models, and the rules, are in view
   let chosenRows = null; // the label of the rows in focus; the last set until the user picks
   let wanted = null; // a rule that the host has yet to apply
   let dragging = false;
@@ -47,15 +48,17 @@ function mount(root, send) {
   const tracks = html(
     "div",
     { class: "tracks" },
-    panel("Cost per case", html("span", {}, "A false alarm costs", prices[0].node, "and a miss", prices[1].node), costs, costRows),
+    panel("Cost per case", html("span", {}, html("label", {}, "False positive", prices[0].node), html("label", {}, "False negative", prices[1].node)), costs, costRows),
     panel("Each rate against the cutoff", ratesRows, rates),
   );
-  const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, frequencies, tracks);
+  const others = html("button", { type: "button", onclick: () => unfold({ models: !unfolded.models }) });
+  const beneath = html("div", { class: "beneath" }, frequencies, others);
+  const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, beneath, tracks);
   root.replaceChildren(frame);
 
   function commit() {
     pause = clearTimeout(pause);
-    host.tell({ cutoff, pins, decision: settings, apply: wanted });
+    host.tell({ cutoff, pins, decision: settings, apply: wanted, unfolded });
   }
 
   slider.onpointerdown = () => ([dragging, keyed] = [true, false]);
@@ -112,6 +115,12 @@ function mount(root, send) {
     commit();
   }
 
+  function unfold(changes) {
+    unfolded = { ...unfolded, ...changes };
+    build();
+    commit();
+  }
+
   // A new fit moves a rule's cutoff, and leaves the one in use where it was.
   function ruleInUse() {
     const { rule } = settings;
@@ -143,7 +152,7 @@ function mount(root, send) {
   function showSettings() {
     for (const box of prices) box.show(settings);
     rank.setAttribute("aria-pressed", String(settings.by_rank));
-    rules?.show(data, settings, scale, ruleInUse());
+    rules?.show(data, settings, scale, ruleInUse(), unfolded.rules);
   }
 
   function draw() {
@@ -163,13 +172,13 @@ function mount(root, send) {
     const [nonEvent, event] = data.classNames;
     return {
       show(step) {
-        const { tp, fp } = countsAt(rows, step);
+        const { tp, tn } = countsAt(rows, step);
         setText(
           sentence,
-          `${rows.where}, “${model.name}” catches ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
-            `with ${event}, and wrongly flags ${groupedCount(fp)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
+          `${rows.where}, “${model.name}” rightly predicts ${groupedCount(tp)} of the ${groupedCount(rows.events)} ` +
+            `with ${event}, and ${groupedCount(tn)} of the ${groupedCount(rows.nonEvents)} with ${nonEvent}.`,
         );
-        setText(frequencies, frequencySentence(rows, step));
+        setText(frequencies, frequencySentence(rows, step, data.classes));
       },
     };
   }
@@ -196,18 +205,23 @@ function mount(root, send) {
     const chosen = (lead.rows.findIndex((rows) => rows.label === chosenRows) + lead.rows.length) % lead.rows.length;
     const rows = lead.rows[chosen];
     scale = sliderScale(data, settings.by_rank);
-    const live = data.models.map((model) => matrixCard(model, data));
-    const [scores, curves] = [scoreHistogram(rows, scale, data.flags), rocPlot(data, chosen)];
-    const [costView, ratesView] = [costPlot(data, chosen, scale, settings), ratesPlot(data, rows, scale)];
+    const shown = unfolded.models ? data : { ...data, models: [lead] };
+    const live = shown.models.map((model) => matrixCard(model, shown));
+    const [scores, curves] = [scoreHistogram(rows, scale, data), rocPlot(shown, chosen)];
+    const [costView, ratesView] = [costPlot(shown, chosen, scale, settings), ratesPlot(data, rows, scale)];
     scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * scale.place(value)}%` })));
     legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), data.classNames[at])));
     tabs.replaceChildren(...(lead.rows.length > 1 ? rowTabs(lead.rows, chosen) : []));
-    ticks.replaceChildren(...scale.ticks.map(([place, label]) => html("span", { style: `left:${100 * place}%` }, label)));
+    ticks.replaceChildren(...scale.ticks.map(([place, label], at) => html("span", { class: tickClass(scale, at), style: `left:${100 * place}%` }, label)));
     histogram.replaceChildren(scores.node);
     roc.replaceChildren(curves.node);
     cards.replaceChildren(...live.map((card) => card.node), ...pins.filter((value) => data.steps.includes(value)).map(pinnedCard));
     costs.replaceChildren(...costView.nodes);
     rates.replaceChildren(...ratesView.nodes);
+    const more = data.models.length - 1;
+    others.hidden = !more;
+    others.setAttribute("aria-expanded", String(unfolded.models));
+    setText(others, `${unfolded.models ? "Hide" : "Show"} the ${more > 1 ? `${more} other models` : "other model"}`);
     rank.title = data.help.rank_scale[1];
     setText(note, data.note);
     setText(costRows, rows.real && `Totals are for ${lead.rows.map((one) => `${one.real || "the rows"} (${one.label.toLowerCase()})`).join(" and ")}.`);
@@ -227,11 +241,12 @@ function mount(root, send) {
       const before = drawnFrom();
       data = send ? next : { ...next, lessons: {} }; // the lessons are in the app
       slider.step = data.step;
+      unfolded ??= data.unfolded;
       if (current || !settings) {
         if (data.cutoff !== cutoff) typed.value = String(data.cutoff);
         [cutoff, pins, settings, wanted] = [data.cutoff, data.pins, data.decision, null];
       }
-      if (!rules && (send || data.advice)) frame.append((rules = ruleTable(data, edit, useRule)).node);
+      if (!rules && (send || data.advice)) frame.append((rules = ruleTable(data, edit, useRule, (open) => open !== unfolded.rules && unfold({ rules: open }))).node);
       if (drawnFrom() !== before) return build();
       showSettings();
       draw();

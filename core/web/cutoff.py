@@ -59,10 +59,12 @@ def cutoff_data(
     decision: Decision | None = None,
     advice: Advice | None = None,
     model: Model | None = None,
+    unfolded: Mapping[str, bool] | None = None,
     offline: bool = False,
 ) -> dict[str, object]:
     """`scores` is by model name, the leading model first, and then by row set. `model` is the leader.
 
+    `unfolded` says whether the other "models" and the "rules" start in view.
     `offline`, no server can count at a typed cutoff, so every thousandth comes ready.
     """
     decision, lead = decision or Decision(), next(iter(scores.values()))
@@ -82,6 +84,7 @@ def cutoff_data(
         "flags": in_predictor_units(model, steps.tolist()) if model else None,
         "cutoff": cutoff,
         "pins": list(pins),
+        "unfolded": {"models": False, "rules": offline, **(unfolded or {})},
         "mostPins": MOST_PINS,
         "decision": {name: getattr(decision, name) for name in _SETTINGS},
         "ruleKeys": list(RULES),

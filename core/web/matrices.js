@@ -75,7 +75,7 @@ function confusionMatrix(rows, data) {
     node,
     show(step) {
       const [counts, realCounts] = [countsAt(rows, step), realCountsAt(rows, step)];
-      if (flagged) setText(flagged, `Flags ${realCount(realCounts.tp + realCounts.fp)} of ${rows.real}`);
+      if (flagged) setText(flagged, `“${data.classes[1]}” for ${realCount(realCounts.tp + realCounts.fp)} of ${rows.real}`);
       for (const [name, { tint, count, real, total }] of Object.entries(cells)) {
         if (real) setText(real, `${realCount(realCounts[name])} real`);
         setText(count, formatCount(counts[name]));

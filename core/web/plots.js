@@ -9,8 +9,8 @@ function binnedScores(rows, scale) {
 }
 
 // Events stand above the axis and non-events hang below it. They share a scale, unless one class
-// is so rare that it would vanish. `flags` says what each step flags in a lone predictor's units.
-function scoreHistogram(rows, scale, flags) {
+// is so rare that it would vanish. `flags` gives each step in a lone predictor's units.
+function scoreHistogram(rows, scale, { flags, classes, help }) {
   const histogram = binnedScores(rows, scale);
   const peaks = histogram.map((counts) => Math.max(...counts) || 1);
   const shared = Math.max(...peaks) < 5 * Math.min(...peaks);
@@ -30,8 +30,7 @@ function scoreHistogram(rows, scale, flags) {
       bars(histogram[1], -1, "event"),
       bars(histogram[0], 1, "non-event"),
     );
-  const words = { fn: "missed", tp: "caught", tn: "rightly cleared", fp: "false alarms" };
-  const corners = Object.fromEntries(Object.keys(words).map((name) => [name, html("span", { class: `corner ${name}` })]));
+  const corners = Object.fromEntries(["fn", "tp", "tn", "fp"].map((name) => [name, html("span", { class: `corner ${name}` })]));
   const units = flags && html("span", { class: "units" });
   const [flagged, shade, line] = [layer("flagged"), html("i", { class: "shade" }), html("i", { class: "line" })];
   const node = html("div", { class: "histogram" }, shade, layer("all"), flagged, Object.values(corners), line, units);
@@ -42,9 +41,12 @@ function scoreHistogram(rows, scale, flags) {
       shade.style.left = line.style.left = left;
       flagged.style.clipPath = `inset(0 0 0 ${left})`;
       if (units) Object.assign(units.style, { left, translate: `-${left}` });
-      if (units) setText(units, `Flags ${flags[step]}`);
+      if (units) setText(units, `Predicts “${classes[1]}” for ${flags[step]}`);
       const counts = countsAt(rows, step);
-      for (const [name, corner] of Object.entries(corners)) setText(corner, `${groupedCount(counts[name])} ${words[name]}`);
+      for (const [name, corner] of Object.entries(corners)) {
+        const words = help[name][0].toLowerCase();
+        setText(corner, `${groupedCount(counts[name])} ${counts[name] === 1 ? words.slice(0, -1) : words}`);
+      }
     },
   };
 }

@@ -2,8 +2,8 @@
 // number outlives whatever the host sends meanwhile.
 
 const SETTING_BOXES = {
-  cost_fp: { label: "Cost of a false alarm", most: 1e12, wanted: "a cost of 0 or more" },
-  cost_fn: { label: "Cost of a miss", most: 1e12, wanted: "a cost of 0 or more" },
+  cost_fp: { label: "Cost of a false positive", most: 1e12, wanted: "a cost of 0 or more" },
+  cost_fn: { label: "Cost of a false negative", most: 1e12, wanted: "a cost of 0 or more" },
   sensitivity: { label: "Required sensitivity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
   specificity: { label: "Required specificity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
   top: { label: "Cases to act on", least: 1, most: 1e12, whole: true, wanted: "a whole number from 1 up" },
@@ -72,9 +72,9 @@ function ruleRow(key, data, edit, use) {
   };
 }
 
-function ruleTable(data, edit, use) {
+function ruleTable(data, edit, use, toggled) {
   const rows = data.ruleKeys.map((key) => ruleRow(key, data, edit, use));
-  const [title, note] = [html("h3", { class: "ll-title" }), html("p", { class: "ll-note" })];
+  const [title, used, note] = [html("span", { class: "ll-title" }), html("span", { class: "ll-quiet" }), html("p", { class: "ll-note" })];
   const bases = [["Training scores"], ["Out-of-fold scores", data.help.cross_validated[1]]].map(([label, help], at) =>
     html("button", { type: "button", title: help, onclick: () => edit({ out_of_fold: Boolean(at) }) }, label),
   );
@@ -85,10 +85,22 @@ function ruleTable(data, edit, use) {
     html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns].map((key) => heading(term(data, key))))),
     html("tbody", {}, rows.map((row) => row.node)),
   );
+  const node = html(
+    "details",
+    { class: "rules", ontoggle: () => toggled(node.open) },
+    html("summary", {}, title, used),
+    edit && html("div", { class: "tabs" }, bases),
+    html("div", { class: "ll-sheet" }, table),
+    note,
+  );
+  let wasOpen;
   return {
-    node: html("section", { class: "rules" }, html("header", {}, title, edit && html("div", { class: "tabs" }, bases)), html("div", { class: "ll-sheet" }, table), note),
-    show({ advice, models, ruleKeys }, settings, scale, inUse) {
-      setText(title, `Let a rule choose for “${models[0].name}”`);
+    node,
+    show({ advice, models, ruleKeys, help }, settings, scale, inUse, open) {
+      // A click opens the node before it is reported, so only a change is passed on.
+      if (open !== wasOpen) node.open = wasOpen = open;
+      setText(used, inUse ? `In use: ${help[`rule_${inUse}`][0]}${SETTING_BOXES[inUse] ? "…" : ""}` : "");
+      setText(title, `Let a rule choose the cutoff for “${models[0].name}”`);
       setText(note, advice?.note ?? "");
       bases.forEach((button, at) => button.setAttribute("aria-pressed", String(Boolean(at) === settings.out_of_fold)));
       ruleKeys.forEach((key, at) => rows[at].show(advice, settings, scale, key === inUse));

@@ -138,6 +138,10 @@ class App:
     def tab(self, name):
         self.click(name, "tab")
 
+    def unfold(self, label):
+        self.main.locator("summary").filter(has_text=label).first.click()
+        self.settle()
+
     def choose(self, label, *options):
         """Picks from a select box or a multiselect."""
         for option in options:

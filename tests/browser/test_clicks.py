@@ -116,7 +116,7 @@ def test_what_is_typed_in_a_live_picture_counts_before_a_button_or_link(app):
     double_click(app, button(app, "Unpin 0.333"))
     expect(app.main.locator(".pinned")).to_contain_text(["0.617"])
 
-    box(app, "Cost of a miss").fill("7")
+    box(app, "Cost of a false negative").fill("7")
     app.go("Predict")
     box(app, "x1").fill("21")
     double_click(app, button(app, "Add a case"))
@@ -127,7 +127,7 @@ def test_what_is_typed_in_a_live_picture_counts_before_a_button_or_link(app):
     expect(app.main.get_by_role("radio", name="Case")).to_have_count(2)
     box(app, "x1").fill("22")
     app.go("Cutoff")
-    expect(box(app, "Cost of a miss")).to_have_value("7")
+    expect(box(app, "Cost of a false negative")).to_have_value("7")
     box(app, "Exact value").fill("0.271")
     app.go("Predict")
     expect(app.sidebar).to_contain_text("0.271")

@@ -1,5 +1,7 @@
 """The cutoff explorer."""
 
+import re
+
 import numpy as np
 from playwright.sync_api import expect
 from scipy.special import expit
@@ -86,8 +88,17 @@ def test_the_counts_equal_a_plain_count_at_every_step(app):
         ], cutoff
 
 
-def test_four_models_fit_on_a_laptop_screen(app):
+def test_it_opens_on_the_active_model_and_four_fit_on_a_laptop_screen(app):
     app.open("cutoff?sample=diabetes")
+    expect(app.page.locator("[data-cell=tp]")).to_have_count(2)
+    expect(app.page.get_by_role("table", name="Rules")).to_be_hidden()
+    expect(app.page.get_by_role("tab", name="All measures")).to_have_count(0)
+    assert not re.search("alarm|miss|catch|caught|flag|clear", app.main.inner_text(), re.IGNORECASE)
+    active = app.page.locator("[data-cell]").all_inner_texts()
+    app.click("Show the 3 other models")
+    app.go("ROC")
+    app.go("Cutoff")
+    assert app.page.locator("[data-cell]").all_inner_texts()[:8] == active
     expect(app.page.locator("[data-cell=tp]")).to_have_count(8)
     for part in [slider(app), app.page.locator(".roc"), *app.page.locator(".card").all()]:
         expect(part).to_be_in_viewport(ratio=1)

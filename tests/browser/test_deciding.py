@@ -59,8 +59,9 @@ def test_from_costs_to_a_scored_file(app, tmp_path):
         return 10 * ((fitted >= at) & (spam.Spam == 0)).sum() + ((fitted < at) & (spam.Spam == 1)).sum()
 
     app.open("cutoff?sample=spam")
+    app.unfold("Let a rule choose")
     # No pause: the click must use the cost that was typed just before it.
-    app.page.get_by_label("Cost of a false alarm").fill("10")
+    app.page.get_by_label("Cost of a false positive").fill("10")
     app.click("Use Least cost")
     expect(app.page.locator(".in-use td").last).to_have_text(str(min(map(cost, fitted))))
     chosen = float(app.page.get_by_label("Exact value").input_value())
@@ -128,6 +129,7 @@ def test_the_explorer_needs_no_server(offline):
         assert ((data.frame.Hyperlinks >= least) == (scores.probability >= at)).all()
         return at
 
+    page.get_by_text("Let a rule choose").click()
     page.get_by_role("button", name="Use Youden").click()
     assert expect_figures_at_the_cutoff() == advice.choices["youden"].cutoff
     page.get_by_role("button", name="By rank").click()
@@ -146,6 +148,20 @@ def test_the_explorer_needs_no_server(offline):
     page.locator(".costs > svg").hover(position={"x": 90, "y": 60})
     page.mouse.down()
     assert (scores.probability >= expect_figures_at_the_cutoff()).mean() > 0.5
+
+
+def test_the_cost_plot_holds_the_whole_curve_at_a_rare_event(offline):
+    random = np.random.default_rng(0)
+    x = random.normal(size=20_000)
+    data = Table.from_frame(pd.DataFrame({"x": x, "y": (x + random.logistic(size=len(x)) > 7).astype(int)}))
+    scores = {"m": assess(data, specify(data, "y ~ x")[0]).scores}
+    page = offline(cutoff, cutoff.cutoff_data(scores, {"m": 0}, "y", 0.5, decision=Decision(by_rank=True)))
+    drawn = page.locator(".costs > svg > svg > path").last.evaluate(
+        "path => { const { y, height } = path.getBBox(); return [y, height]; }"
+    )
+    assert drawn[0] >= 0
+    assert drawn[1] > 100
+    expect(page.locator(".costs")).to_contain_text("log scale")
 
 
 def test_the_calculator_scores_as_python_does(offline):

@@ -12,10 +12,10 @@ from tests.support import DATA
 
 def test_a_refused_cost_gives_way_to_the_one_in_use(app):
     app.open("cutoff?sample=spam")
-    app.type("Cost of a false alarm", "0")
+    app.type("Cost of a false positive", "0")
     for refused, why in (("-5", "0 or more"), ("0", "must cost something")):
-        app.type("Cost of a miss", refused)
-        expect(app.page.get_by_label("Cost of a miss")).to_have_value("1")
+        app.type("Cost of a false negative", refused)
+        expect(app.page.get_by_label("Cost of a false negative")).to_have_value("1")
         expect(app.page.locator(".tracks")).to_contain_text(why)
 
 
@@ -26,7 +26,7 @@ def test_a_files_top_rows_put_no_rule_in_use(app):
     app.main.get_by_text("Only the top rows").click()
     app.settle()
     app.go("Cutoff")
-    expect(app.page.locator(".rules")).to_contain_text("has its own top 100 flagged")
+    expect(app.page.locator(".rules")).to_contain_text("has its own top 100 chosen")
     expect(app.page.locator(".in-use")).to_have_count(0)
 
 
@@ -34,12 +34,13 @@ def test_the_matrix_and_the_rule_count_the_same_real_cases(app):
     app.open("cutoff?sample=spam")
     app.tab("Real prevalence")
     app.type("Real prevalence (%)", "2")
+    app.unfold("Let a rule choose")
     app.click("Use Act on only the top")
     rule = app.page.locator("[data-rule=top]")
     expect(rule).to_contain_text("of 500 real cases")
     flagged = rule.locator("td").nth(3).inner_text()
     assert 95 < float(flagged) <= 100
-    expect(app.page.locator(".real-flagged").first).to_have_text(f"Flags {flagged} of 500 real cases")
+    expect(app.page.locator(".real-flagged").first).to_have_text(f"“1” for {flagged} of 500 real cases")
     expect(app.sidebar).to_contain_text("2.0%")
 
 

@@ -90,7 +90,7 @@ def test_charts_and_live_pictures_download(app):
     assert {row[0]: row[1] for row in rows}["TP"] == str(counts(app.page)[0])
     app.main.locator(".histogram").hover()
     with Image.open(saved(app, "PNG")) as picture:
-        assert (226, 96, 63) in {colour[:3] for _, colour in picture.getcolors(10**6)}  # the events' bars
-    for chart, label in ((".roc", "Sensitivity"), (".js-plotly-plot", "Events caught")):
+        assert (154, 79, 208) in {colour[:3] for _, colour in picture.getcolors(10**6)}  # the events' bars
+    for chart, label in ((".roc", "Sensitivity"), (".js-plotly-plot", "Events found")):
         app.main.locator(chart).first.hover()
         assert label in ElementTree.parse(saved(app, "SVG")).getroot().itertext()

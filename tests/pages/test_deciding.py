@@ -32,8 +32,8 @@ def test_the_real_prevalence_changes_every_model():
 def test_the_misclassified_rows_are_those_of_the_matrix():
     session = on_tab(open_sample("diabetes"), "cutoff", "Misclassified rows")
     assert session.app.dataframe[0].value["Mistake"].value_counts().to_dict() == {
-        "Miss": 33,
-        "False alarm": 21,
+        "False negative": 33,
+        "False positive": 21,
     }
 
 

@@ -101,7 +101,7 @@ def labels(session):
         ("ui.results.on_shared_rows", "roc", "Curves", "on the rows they share"),
         ("core.sections.roc.curve_plot", "roc", "Curves", "Precision and recall"),
         ("ui.roc.scores.validate_externally", "roc", "External validation", "also appears as “External”"),
-        ("core.sections.mistakes.misclassified", "cutoff", "Misclassified rows", "wrongly flags"),
+        ("core.sections.mistakes.misclassified", "cutoff", "Misclassified rows", "wrongly predicts"),
         ("ui.diagnose.checks.check_figures", "diagnose", None, "The numbers"),
         ("core.predict.training_summary.typical_values", "predict", "Type a case", "Predictions"),
         ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),

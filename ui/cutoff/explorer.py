@@ -26,6 +26,7 @@ from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import asked_for, when_ready
 from ..runtime.cache import Topic, cached
+from ..widgets import scoped
 
 _CHOICES: Topic[dict[Rule, ChosenCutoff]] = Topic()
 _RULE_SCORES: Topic[Scores] = Topic()
@@ -35,11 +36,11 @@ _SPREAD: Topic[Spread] = Topic()
 def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel) -> None:
     # Progress bars and notices go below, so that the picture keeps its place and is not remounted.
     picture, decision = st.container(), workspace.decision
+    unfolded = st.session_state.setdefault(scoped("cutoff unfolded"), {"models": False, "rules": False})
     with st.container():
         basis = _rule_scores(workspace, name, lead, scores[name]["train"])
-        advice = (
-            Advice(basis, _choices(lead, basis, decision), _spread(workspace, lead, basis)) if basis else None
-        )
+        spread = _spread(workspace, lead, basis) if basis and unfolded["rules"] else {}
+        advice = Advice(basis, _choices(lead, basis, decision), spread) if basis else None
 
     def told(now: Workspace, message: dict[str, Any]) -> Workspace:
         settings, cutoff = told_decision(now.decision, message), checked_cutoff(message["cutoff"])
@@ -50,6 +51,10 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         pins = tuple(map(checked_cutoff, message["pins"][:MOST_PINS]))
         return replace(now, cutoff=cutoff, pins=pins, decision=settings)
 
+    def heard(message: dict[str, Any]) -> None:
+        unfolded.update({part: bool(message.get("unfolded", unfolded)[part]) for part in unfolded})
+        state.change(lambda now: told(now, message))
+
     data = cutoff_data(
         scores,
         results.colours(workspace),
@@ -59,9 +64,10 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         decision=decision,
         advice=advice,
         model=lead.model,
+        unfolded=unfolded,
     )
     with picture:
-        live_picture("cutoff", SCRIPTS, STYLES, data, lambda said: state.change(lambda now: told(now, said)))
+        live_picture("cutoff", SCRIPTS, STYLES, data, heard)
 
 
 def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:

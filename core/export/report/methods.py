@@ -199,7 +199,10 @@ def _cutoff(study: Study) -> str:
     scores = "out-of-fold scores" if basis.row_set == "cross_validated" else "training scores"
     scores += " of the rows that the models share" * basis.shared
     rule = rule_name(decision.rule, decision, basis)
-    costs = f", with a false alarm costing {plain(decision.cost_fp)} and a miss {plain(decision.cost_fn)}"
+    costs = (
+        f", with a false positive costing {plain(decision.cost_fp)} "
+        f"and a false negative {plain(decision.cost_fn)}"
+    )
     return (
         f"{told}, a cutoff chosen on the {scores} by the rule {quoted(rule)}"
         f"{costs if decision.rule == 'least_cost' else ''}."

@@ -14,8 +14,8 @@ from .evaluation import validated
 from .sections import subject_of
 
 _FLAGS = {
-    "--cost-fp": ("cost_fp", "what a false alarm costs"),
-    "--cost-fn": ("cost_fn", "what a miss costs"),
+    "--cost-fp": ("cost_fp", "what a false positive costs"),
+    "--cost-fn": ("cost_fn", "what a false negative costs"),
     "--min-sensitivity": ("sensitivity", "the sensitivity that a cutoff must reach"),
     "--min-specificity": ("specificity", "the specificity that a cutoff must reach"),
     "--top": ("top", "how many cases you can act on"),
