@@ -15,7 +15,7 @@ from core.table.table import Table
 from core.workspace.storage.project import read_project
 from core.workspace.storage.strip_data import without_data
 from tests.pages.session import Session
-from tests.pages.test_deciding import on_tab
+from tests.pages.test_cutoff_and_predict import on_tab
 from tests.pages.test_roc import workspace_of
 from tests.support import DATA, simulated
 
