@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..design.coding import Factor, Numeric
-from ..design.units import readable_unit
 from ..errors import listed
 from ..evaluate.response import Response
 from ..explain.effects import holds_when, interacting_curves, odds_name
 from ..explain.names import class_names, described, event_name, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
+from ..explain.ranking import step_label
+from ..infer.comparable import Roundings, comparable_pair
+from ..infer.predictor import predictors_of
+from ..infer.ranking import bends
 from ..model.fitted import Model
 from ..table.columns import as_numbers
 from .guides import vertical
@@ -35,15 +39,17 @@ MOST_FOREST_ROWS = 60
 MOST_POINTS = 1500
 
 
-def forest_plot(model: Model, colour: int) -> go.Figure | None:
+def forest_plot(model: Model, colour: int, roundings: Roundings = None) -> go.Figure | None:
     """None when there is no slope to draw."""
-    return shared_forest_plot({"": model}, {"": colour})
+    return shared_forest_plot({"": model}, {"": colour}, {"": roundings})
 
 
-def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) -> go.Figure | None:
-    """Models on one scale, by name. Odds ratios are drawn as log-odds under ratio labels."""
+def shared_forest_plot(
+    models: Mapping[str, Model], colours: Mapping[str, int], roundings: Mapping[str, Roundings]
+) -> go.Figure | None:
+    """Models on one scale and on comparable steps, by name. Odds ratios are log-odds under ratio labels."""
     rows: dict[object, tuple[str, float]] = {}
-    found = {name: _slopes(model, rows) for name, model in models.items()}
+    found = {name: _slopes(model, rows, roundings.get(name)) for name, model in models.items()}
     if not rows:
         return None
     cut = f" (first {MOST_FOREST_ROWS} of {len(rows)})" if len(rows) > MOST_FOREST_ROWS else ""
@@ -83,20 +89,36 @@ def shared_forest_plot(models: Mapping[str, Model], colours: Mapping[str, int]) 
     return figure
 
 
-def _slopes(model: Model, rows: dict[object, tuple[str, float]]) -> dict[object, Floats]:
-    """Estimates and limits. `rows` gains the label and unit of each that no earlier model had."""
+def _slopes(
+    model: Model, rows: dict[object, tuple[str, float]], roundings: Roundings
+) -> dict[object, Floats]:
+    """Estimates and limits. `rows` gains the label and step of each that no earlier model had."""
     found, table = dict[object, Floats](), model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
+    predictors = predictors_of(model)
+    pair_of = cache(lambda name: comparable_pair(predictors[name], roundings))
     for parameter, values in zip(model.parameters, table, strict=True):
         column = parameter.column
         if not column or not column.parts or np.isnan(values[0]):
             continue
-        if not (column.is_curve_piece or interacting_curves(model, column)):
-            codings = (model.design.codings[variable] for variable in column.term)
-            unit = math.prod(readable_unit(coding) for coding in codings if isinstance(coding, Numeric))
-            when = holds_when(model, column)
-            label = parameter_label(parameter) + ("" if unit == 1 else f", per {plain(unit)}")
-            key = parameter.meaning, when
-            found[key] = values * rows.setdefault(key, (f"{label}, {when}" if when else label, unit))[1]
+        if column.is_curve_piece or interacting_curves(model, column):
+            continue
+        when = holds_when(model, column)
+        if (key := (parameter.meaning, when)) not in rows:
+            numbers = [c for v in column.term if isinstance(c := model.design.codings[v], Numeric)]
+            pairs = [pair_of(coding.variable.column) for coding in numbers]
+            step = math.prod(
+                float(np.diff(coding.columns(pd.Series([pair.base, pair.value]))[0])[0])
+                for coding, pair in zip(numbers, pairs, strict=True)
+            )
+            label = parameter_label(parameter)
+            if len(numbers) == len(column.term) == 1 and not bends(one := predictors[column.term[0].column]):
+                label += f": {step_label(one, pairs[0].base, pairs[0].value)}"
+            elif step != 1:
+                step = abs(step) or 1.0
+                label += f", per {plain(float(f'{step:.3g}'))}"
+            rows[key] = f"{label}, {when}" if when else label, step
+        estimate, *limits = values * rows[key][1]
+        found[key] = np.array([estimate, *sorted(limits)])
     return found
 
 

@@ -50,12 +50,21 @@ def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
     return f"{opening} {_accuracy_sentence({f'of {where}': one}, cutoff)}".strip()
 
 
+def _whole_model_test(model: Model) -> str | None:
+    return next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
+
+
+def whole_model_p(model: Model) -> float:
+    """Of all the predictors together; NaN where there is no such test."""
+    return model.measures.get(_whole_model_test(model) or "", np.nan)
+
+
 def _test_verdict(model: Model, task: str) -> str:
     """Empty where no test of the whole model can be believed.
 
     A search has used up its meaning, and enough columns of noise separate any small sample completely.
     """
-    key = next((key for key in _MODEL_TESTS if not np.isnan(model.measures.get(key, np.nan))), None)
+    key = _whole_model_test(model)
     if key is None or model.spec.searched or model.estimate.separated_completely:
         return ""
     p = model.measures[key]

@@ -1,6 +1,6 @@
 """Type II tests: each term against the model that has every term not containing it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..model.significance import (
     likelihood_ratio,
     uses_wald,
     wald_name,
-    wald_test,
+    wald_test_together,
 )
 from ..numerics.profile import highest
 
@@ -31,40 +31,52 @@ class TermTests:
 
 
 def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:
-    if model.why_no_errors:
-        raise InputError(model.why_no_errors)
-    if model.method.term_test is None:
-        raise InputError(model.method.sentence("has no tests of whole terms"))
     terms = model.spec.terms
-    relatives = {term: tuple(other for other in terms if set(term) < set(other)) for term in terms}
+    name, tests = group_tests(model, [(term,) for term in terms], progress)
+    return TermTests(model, name, dict(zip(terms, tests, strict=True)))
+
+
+def why_no_term_tests(model: Model) -> str:
+    lacking = "" if model.method.term_test else model.method.sentence("has no tests of whole terms")
+    return model.why_no_errors or lacking
+
+
+def group_tests(model: Model, groups: Sequence[Terms], progress: Progress) -> tuple[str, list[Test]]:
+    """The kind of test, and one test of each group's terms together."""
+    if why := why_no_term_tests(model):
+        raise InputError(why)
+    relatives = {
+        group: tuple(o for o in model.spec.terms if o not in group and any(set(t) < set(o) for t in group))
+        for group in groups
+    }
     tests: Iterator[Test]
     if uses_wald(model):
-        name, tests = wald_name(model), (wald_test(model, term, relatives[term]) for term in terms)
+        name, tests = wald_name(model), (wald_test_together(model, *pair) for pair in relatives.items())
     elif model.method.term_test == "profile":
         name = "Penalised likelihood-ratio" if model.method.penalised else "Likelihood-ratio"
         tests = _penalised_ratios(model, relatives, progress)
     else:
         name, tests = "Likelihood-ratio", _ratios(model, relatives, progress)
-    return TermTests(model, name, dict(zip(terms, tests, strict=True)))
+    return name, list(tests)
 
 
-def _ratios(model: Model, relatives: dict[Term, Terms], progress: Progress) -> Iterator[Test]:
+def _ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> Iterator[Test]:
     def without(*gone: Term) -> Terms:
         return tuple(term for term in model.spec.terms if term not in gone)
 
-    pairs = [(without(*others), without(term, *others)) for term, others in relatives.items()]
+    pairs = [(without(*others), without(*group, *others)) for group, others in relatives.items()]
     wanted = list(dict.fromkeys(terms for pair in pairs for terms in pair))
     family = submodels(model.table, model.problem, model.frame_of(model.cases))
     fits = dict(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
     return (likelihood_ratio(fits[larger], fits[smaller]) for larger, smaller in pairs)
 
 
-def _penalised_ratios(model: Model, relatives: dict[Term, Terms], progress: Progress) -> Iterator[Test]:
+def _penalised_ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> Iterator[Test]:
     """Under the whole model's penalty, as R's logistf does, so that one coefficient keeps its p."""
-    for at, (term, others) in enumerate(relatives.items()):
+    for at, (group, others) in enumerate(relatives.items()):
         progress(at / len(relatives))
         larger, few = _top_without(model, others)
-        smaller, many = _top_without(model, (term, *others))
+        smaller, many = _top_without(model, (*group, *others))
         yield chi_square(2 * (larger - smaller), many - few)
 
 

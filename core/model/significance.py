@@ -50,7 +50,11 @@ def coefficients_of(model: Model, terms: Collection[Term]) -> Floats:
 
 def wald_test(model: Model, term: Term, relatives: Collection[Term] = ()) -> Test:
     """Of `term`, setting aside the `relatives` that contain it: R's `car::Anova`, type 2."""
-    both, rest = coefficients_of(model, [term, *relatives]), coefficients_of(model, relatives)
+    return wald_test_together(model, [term], relatives)
+
+
+def wald_test_together(model: Model, terms: Collection[Term], relatives: Collection[Term]) -> Test:
+    both, rest = coefficients_of(model, [*terms, *relatives]), coefficients_of(model, relatives)
     estimate = model.estimate
     distance = wald_distance(both, estimate) - wald_distance(rest, estimate)
     test = chi_square(distance, len(both) - len(rest))

@@ -14,6 +14,7 @@ from ..explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_shee
 from ..explain.evaluation_sheets import auc_sheet
 from ..explain.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
+from ..explain.ranking import STEPS_NOTE
 from ..explain.scored_on import on_rows, weighted
 from ..explain.verdicts import comparison_verdict, least_biased_rows
 from ..jobs import Progress, checkpoint
@@ -90,8 +91,10 @@ def _shared_forest(subject: Subject, found: Comparison) -> Iterator[Block]:
         for entry in found.entries
         if (entry.model.method.scale, entry.model.method.ordered) == (first.scale, first.ordered)
     }
-    if len(models) > 1 and (figure := shared_forest_plot(models, subject.colours)):
-        yield Chart.of(lambda: figure, "The models' estimates side by side")
+    disclosures = zip(subject.assessments, subject.disclosures, strict=True)
+    roundings = {} if subject.with_rows else {name: one.rounding for name, one in disclosures}
+    if len(models) > 1 and (figure := shared_forest_plot(models, subject.colours, roundings)):
+        yield Chart.of(lambda: figure, "The models' estimates side by side", note=STEPS_NOTE)
 
 
 def _curves(subject: Subject, found: Comparison) -> Iterator[Block]:

@@ -1,8 +1,7 @@
-"""The coefficients: as a table, a forest plot, sentences and an equation."""
+"""The coefficients: as a table, sentences and an equation."""
 
 from collections.abc import Iterator
 
-from ..charts.model import forest_plot
 from ..explain.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.knots import knots_record
 from ..explain.model_sheets import coefficient_sheet
@@ -10,7 +9,7 @@ from ..explain.names import event_name
 from ..explain.sheet import Sheet
 from ..model.fitted import Model
 from ..web.markup import equation_html
-from .blocks import Aggregate, Answer, Block, Bullets, Chart, Markup, Slot, Subheading
+from .blocks import Aggregate, Answer, Block, Bullets, Markup, Slot, Subheading
 from .section import Section
 from .subject import Subject
 
@@ -24,9 +23,6 @@ def _blocks(subject: Subject, table: Sheet) -> Iterator[Block]:
     model, on_page = subject.model, subject.medium == "page"
     if not on_page:
         yield from _in_words(model, on_page)
-    if forest := forest_plot(model, subject.colour):
-        caption = "The size of each effect. The dashed line is no effect."
-        yield Aggregate(Chart.of(lambda: forest, "Forest plot of the effects", caption))
     yield Aggregate(table)
     if on_page:
         yield Slot("errors")

@@ -1,0 +1,97 @@
+"""The predictors ranked, on comparable steps, with their values printed."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ..explain.contrast_names import measure_name, on_scale
+from ..explain.effects import odds_name
+from ..explain.names import class_label
+from ..explain.numbers import interval_name, number, plain, ratio
+from ..explain.ranking import comparison_label, short_name
+from ..infer.ranking import RankedRatios
+from ..infer.ratios import Ratio
+from ..model.fitted import Model
+from .guides import vertical
+from .model import ratio_ticks
+from .style import literal, model_colour, new_figure, shortened, whiskers
+
+_FURTHEST = 4.0  # log-odds beyond the estimates; a longer interval runs off the picture
+
+Row = tuple[str, str, Ratio]  # a predictor, what is compared, and the figures
+
+
+def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
+    """Whole predictors while they fit in `most` rows."""
+    rows: list[Row] = []
+    for name, found in ratios.items():
+        label = short_name(found.step.predictor.model, name)
+        own = [(label, comparison_label(found.step, r), r) for r in found.shown if not math.isnan(r.estimate)]
+        if rows and len(rows) + len(own) > most:
+            break
+        rows += own
+    return rows
+
+
+def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) -> go.Figure:
+    """Labels on `two_lines` leave a narrow screen room for the plot."""
+    ratios, shade = model.method.has_odds_ratios, model_colour(colour)
+    drawn = np.array([[row.estimate, row.low, row.high] for _, _, row in rows])
+    drawn = drawn if ratios else drawn * model.method.scale.per_unit
+    estimate = drawn[:, 0]
+    least, most = min(estimate.min(), 0), max(estimate.max(), 0)
+    reach = drawn.clip(least - _FURTHEST, most + _FURTHEST) if ratios else drawn
+    left, right = min(np.nanmin(reach), 0), max(np.nanmax(reach), 0)
+    room = 0.06 * (right - left or 1)
+    across: dict[str, object] = {"range": [left - room, right + room], "showgrid": True, "tickangle": 0}
+    if ratios:
+        ticks = ratio_ticks(left, right)
+        across |= {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks]}
+    labels = [
+        f"<b>{literal(shortened(name, 26))}</b><br>{literal(shortened(compared, 30))}"
+        if two_lines
+        else literal(f"{shortened(name, 26)}: {shortened(compared, 32)}")
+        for name, compared, _ in rows
+    ]
+    single = model.method.single_score
+    event = class_label(model.table, model.spec, model.classes[-1]) if single else odds_name(model)
+    title = f"{measure_name(model)} for {shortened(event, 30)}"
+    figure = new_figure(
+        title + f", with {interval_name(model.spec.confidence)}" * (model.has_errors and not two_lines),
+        height=64 + 35 * len(rows),
+        margin={"t": 4},
+        showlegend=False,
+        shapes=[vertical(0)],
+        xaxis=across,
+        yaxis={
+            "tickvals": list(range(len(rows))),
+            "ticktext": labels,
+            "range": [len(rows) - 0.5, -0.75],
+            "showgrid": False,
+        },
+    )
+    texts = [[_printed(model, value) for value in (row.estimate, row.low, row.high)] for _, _, row in rows]
+    figure.add_scatter(
+        x=estimate,
+        y=list(range(len(rows))),
+        mode="markers+text",
+        text=[text[0] for text in texts],
+        textposition="top center",
+        marker={"size": 9, "color": shade},
+        error_x=whiskers(estimate, drawn[:, 1], drawn[:, 2], shade),
+        hovertext=[
+            f"{literal(name)}: {literal(compared)}<br>{value}" + f" ({low} to {high})" * model.has_errors
+            for (name, compared, _), (value, low, high) in zip(rows, texts, strict=True)
+        ],
+        hoverinfo="text",
+    )
+    return figure
+
+
+def _printed(model: Model, difference: float) -> str:
+    value = on_scale(model, difference)
+    if not model.method.has_odds_ratios:
+        return number(value, 3)
+    return f"{value:.2f}" if 0.1 <= value < 10 else literal(ratio(value))

@@ -1,0 +1,334 @@
+"""The finding in plain words: what matters most, which way, by how much, and how sure that is."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+from ..errors import counted, listed, quoted
+from ..infer.finding import Line, ModelFinding
+from ..infer.predictor import Predictor, Value
+from ..infer.ranking import ComparableStep, Ranked
+from ..model.fitted import Model
+from .contrast_names import value_label
+from .names import class_label
+from .numbers import fixed, interval_name, p_phrase, percent
+from .ranking import short_name
+from .scored_on import prevalence_text
+from .verdicts import whole_model_p
+
+# "borderline": it passes its own test, but is the best of several. "disputed": two tests disagree.
+Certainty = Literal["clear", "borderline", "disputed", "unclear", "untested"]
+
+_CLOSE = 0.9  # of the strongest term's score
+
+
+def certainty(found: ModelFinding) -> Certainty:
+    model = found.model
+    if not found.step or not found.top.test or model.spec.searched or model.estimate.separated_completely:
+        return "untested"
+    p, level = found.top.test.p, 1 - model.spec.confidence
+    if not math.isnan(found.wald_p) and (found.wald_p < level) != (p < level):
+        return "disputed"
+    return "clear" if _stands_out(found, found.top) else "borderline" if p < level else "unclear"
+
+
+def _stands_out(found: ModelFinding, one: Ranked) -> bool:
+    """By Bonferroni's rule, since the best of twenty columns of noise usually passes its own test."""
+    tried = sum(not math.isnan(other.score) for other in found.ranking.ranked)
+    return one.test is not None and one.test.p * tried < 1 - found.model.spec.confidence
+
+
+def finding_text(found: ModelFinding) -> str:
+    model, step = found.model, found.step
+    if step is None:
+        rate = ""
+        if model.method.single_score:
+            rate = f": {percent(float(model.probability(model.fitted_linear[:1])[0]))}"
+        opening = (
+            "No predictor moves this model, so it" if model.spec.terms else "With no predictors, the model"
+        )
+        return f"{opening} gives every row the same chance of {_event(model, '')}{rate}."
+    return " ".join([*_opening(found, step), *_size(found, step), *_other_interaction(found, step)])
+
+
+def _opening(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+    model, name = found.model, _introduced(found.model, step.predictor.name)
+    several, unclear = len(model.spec.predictors) > 1, certainty(found) == "unclear"
+    if unclear and several:
+        yield f"No predictor stands out. The nearest is {name}."
+    elif unclear:
+        yield f"There is no clear link with {name}."
+    elif several:
+        rivals = (one for one in found.ranking.ranked[1:] if len(one.columns) == 1 and not step.modifier)
+        close = [one.columns[0] for one in rivals if one.score >= _CLOSE * found.top.score > 0]
+        behind = f", with {listed((_name(model, one) for one in close), 3)} close behind" if close else ""
+        yield f"What matters most is {name}{behind}."
+
+
+def _told(step: ComparableStep) -> list[str]:
+    return [one.name for one in (step.predictor, step.modifier) if one]
+
+
+def _size(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+    model, predictor, lines = found.model, step.predictor, found.lines
+    name = _with_unit(predictor)
+    if not lines:
+        if len(model.spec.predictors) == 1:
+            yield f"The only predictor is {name}."
+        return
+    chance = f"chance of {_event(model, lines[0][0].outcome)}"
+    if step.modifier:
+        yield from _interaction(found, step, step.modifier, chance)
+        return
+    (line,), here = lines, "In these rows, the" if certainty(found) == "unclear" else "The"
+    signs = _signs(line)
+    if predictor.levels:
+        low, high = sorted(line, key=lambda point: point.estimate)
+        lesser, greater = _chances([low, high])
+        yield (
+            f"{here} {chance} is {greater} where {name} is {_value(predictor, high.value)}, "
+            f"against {lesser} where it is {_value(predictor, low.value)}."
+        )
+    elif len(set(signs)) > 1:
+        yield f"{here} link bends: as {name} {_grows(predictor)}, the {chance} {_course(predictor, line)}."
+    else:
+        uneven = ", along a curve" * (len(line) > 2)
+        yield (
+            f"{here} {'later' if predictor.is_date else 'higher'} the {name}, the "
+            f"{'higher' if signs[0] >= 0 else 'lower'} the {chance}{uneven}: {_points(predictor, line)}."
+            if any(signs)
+            else f"{here} {chance} is {_chances(line)[0]} at low and high values of {name} alike."
+        )
+
+
+def _interaction(
+    found: ModelFinding, step: ComparableStep, modifier: Predictor, chance: str
+) -> Iterator[str]:
+    model, predictor, lines = found.model, step.predictor, found.lines
+    term = found.ranking.interaction_of(predictor.name)
+    assert term
+    name, other = _with_unit(predictor), _name(model, modifier.name)
+    partners = listed(_name(model, column) for column in term.columns if column != predictor.name)
+    doubted = term.test and term.test.p >= 1 - model.spec.confidence
+    yield f"Its link with the {chance} {'may depend' if doubted else 'depends'} on {partners}."
+    places = [_value(modifier, line[0].setting[0][1]) for line in lines]
+    if predictor.levels:
+        one, two = (_value(predictor, point.value) for point in lines[0])
+        (a, b), (c, d) = map(_chances, lines)
+        yield (
+            f"Where {other} is {places[0]}, the chance is {a} for {one} and {b} for {two}. "
+            f"Where it is {places[1]}, the chance is {c} for {one} and {d} for {two}."
+        )
+    elif len(lines[0]) == len(lines[1]) == 2:
+        low, high = (_value(predictor, point.value) for point in lines[0])
+        first, second = ("{} from {} to {}".format(*_verbs(line), *_chances(line)) for line in lines)
+        yield (
+            f"As {name} goes from {low} to {high}, the chance {first} where {other} is {places[0]}, "
+            f"and {second} where it is {places[1]}."
+        )
+    else:
+        first, second = (_course(predictor, line) for line in lines)
+        yield (
+            f"Where {other} is {places[0]}, as {name} {_grows(predictor)} the chance {first}. "
+            f"Where {other} is {places[1]}, it {second}."
+        )
+    # The lines cross: the modifier's own link changes direction.
+    before, after = (lines[1][end].estimate - lines[0][end].estimate for end in (0, -1))
+    if before * after < 0 and not doubted:
+        yield f"So the link with {other} changes direction."
+
+
+def _other_interaction(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+    """The strongest one that has not been told, where the data bear it out."""
+    for one in found.ranking.ranked if certainty(found) != "untested" else ():
+        if len(one.columns) > 1 and one is not found.ranking.interaction_of(step.predictor.name):
+            if _stands_out(found, one):
+                first, *others = (_name(found.model, column) for column in one.columns)
+                yield f"Also, the link with {first} depends on {listed(others)}."
+            return
+
+
+def certainty_text(found: ModelFinding) -> str:
+    """How sure the finding is, and what its figures are of."""
+    model = found.model
+    if found.step is None:
+        return ""
+    allowing = len(model.spec.predictors) > len(_told(found.step)) and found.lines
+    real = model.spec.prevalence
+    return " ".join(
+        [
+            *_evidence(found, found.step),
+            *["With so few clusters, the test is unreliable."]
+            * (certainty(found) != "untested" and any(n.code == "few_clusters" for n in model.notices)),
+            *(
+                [f"The chances are for a prevalence of {prevalence_text(real)}."]
+                if real and found.lines
+                else []
+            ),
+            "The figures allow for the other predictors, but a link is not proof of a cause."
+            if allowing
+            else "A link is not proof of a cause.",
+        ]
+    )
+
+
+def _evidence(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+    model, kind, test = found.model, certainty(found), found.top.test
+    if kind == "untested" or test is None:
+        yield _why_untested(model)
+        return
+    p, level = p_phrase(test.p), 1 - model.spec.confidence
+    what = "The interaction" if len(found.top.columns) > 1 else "The link"
+    if kind == "clear":
+        yield f"{what} is {'very ' * (test.p < 0.001)}unlikely to be luck ({p}){_gap(found, step)}."
+    elif kind == "disputed":
+        yield f"{what} is not certain. {_disagreement(found, test.p)}"
+    elif kind == "borderline":
+        tried = counted(sum(not math.isnan(one.score) for one in found.ranking.ranked), "term")
+        yield f"{what} is not certain ({p}): the strongest of {tried} can look like this by luck."
+    else:
+        yield f"{what} could be luck ({p})."
+        if len(found.ranking.ranked) > 1 and (whole := whole_model_p(model)) < level:
+            yield (
+                f"Together the predictors do beat luck ({p_phrase(whole)}), but the data cannot say which "
+                "of them deserves the credit."
+            )
+    if kind == "clear" and any(len(line) > 2 for line in found.lines):
+        yield "Its exact shape is less sure."
+    term = found.ranking.interaction_of(step.predictor.name)
+    if term and term.test and term is not found.top:
+        shown = "is unlikely to be" if term.test.p < level else "could be"
+        yield f"The interaction {shown} luck ({p_phrase(term.test.p)})."
+
+
+def _why_untested(model: Model) -> str:
+    if model.method.given:
+        return "The coefficients were entered by hand, so this is what the model assumes, and has no test."
+    if model.spec.searched:
+        return "A search of the same rows chose the predictors, so this is overstated and has no fair test."
+    if model.estimate.separated_completely:
+        return "The model sorts these rows without one error, so the size of the link is only a rough guide."
+    if model.method.shrinks:
+        return "The penalty pulls every link towards none, and gives no test of how sure this is."
+    return "This model gives no test of how sure that is."
+
+
+def _disagreement(found: ModelFinding, p: float) -> str:
+    level = 1 - found.model.spec.confidence
+    finds, misses = (
+        f"the likelihood-ratio test ({p_phrase(p)})",
+        f"the table's z test ({p_phrase(found.wald_p)})",
+    )
+    if p >= level:
+        finds, misses = misses, finds
+    why = (
+        "both are approximate and the evidence is on the borderline"
+        if max(p, found.wald_p) < 2 * min(p, found.wald_p)
+        else "the z test is unreliable with few rows or a very strong link"
+    )
+    return f"{finds[0].upper()}{finds[1:]} finds a link and {misses} does not, because {why}."
+
+
+def _gap(found: ModelFinding, step: ComparableStep) -> str:
+    """Left out where the delta method is not to be trusted, or the two levels were picked for their gap."""
+    gap = found.gap
+    if gap is None or found.model.profiled or len(step.predictor.levels) > 2:
+        return ""
+    low, high = sorted([100 * abs(gap.low), 100 * abs(gap.high)])
+    if not (gap.low * gap.high > 0 and high < 100):
+        return ""
+    places = max(0, -math.floor(math.log10(min(low, high - low) or 1)))
+    interval = interval_name(found.model.spec.confidence)
+    return f", and the true gap is probably {fixed(low, places)} to {fixed(high, places)} points ({interval})"
+
+
+def next_step(found: ModelFinding) -> tuple[str, str]:
+    """A page, and why to go there. Both are empty while the model has nothing to find."""
+    kind = certainty(found)
+    if found.step is None:
+        return "", ""
+    if (
+        kind == "untested"
+        and not found.model.estimate.separated_completely
+        and found.model.method.single_score
+    ):
+        return "roc", "Next: see how well it predicts"
+    if kind in ("unclear", "disputed"):
+        return "explore", "Next: look at the rows behind this"
+    return "diagnose", "Next: check that the model can be trusted"
+
+
+def _name(model: Model, column: str) -> str:
+    return quoted(short_name(model, column))
+
+
+def _introduced(model: Model, column: str) -> str:
+    """With the column's own name, which the tables use."""
+    short = short_name(model, column)
+    return quoted(short) + f" ({column})" * (
+        column.casefold() not in short.casefold().split() and short != column
+    )
+
+
+def _with_unit(predictor: Predictor) -> str:
+    model, column = predictor.model, predictor.name
+    head, _, unit = model.table.labels.get(column, "").partition(", ")
+    return _name(model, column) + f" ({unit})" * bool(unit and head == short_name(model, column))
+
+
+def _event(model: Model, outcome: str) -> str:
+    if not (level := outcome or (model.classes[-1] if model.method.single_score else "")):
+        return f"each value of {quoted(model.spec.outcome)}"
+    return class_label(model.table, model.spec, level)
+
+
+def _value(predictor: Predictor, value: Value) -> str:
+    if isinstance(value, str):
+        return predictor.model.table.level_label(predictor.name, value) or value
+    return value_label(predictor, value)
+
+
+def _grows(predictor: Predictor) -> str:
+    return "gets later" if predictor.is_date else "goes up"
+
+
+def _signs(line: Line) -> list[int]:
+    changes = (after.estimate - before.estimate for before, after in itertools.pairwise(line))
+    return [(change > 1e-12) - (change < -1e-12) for change in changes]
+
+
+def _verbs(line: Line) -> list[str]:
+    return [("goes", "rises", "falls")[sign] for sign in _signs(line)]
+
+
+def _chances(line: Line) -> list[str]:
+    """Whole percentages, unless that would hide a difference or show a small chance as none."""
+    values = [point.estimate for point in line]
+    whole = [round(100 * value) for value in values]
+    if all(2 <= one <= 98 for one in whole) and all(abs(b - a) > 1 for a, b in itertools.pairwise(whole)):
+        return [f"{one}%" for one in whole]
+    return [percent(value) if not 0 <= value < 5e-6 else "under 0.001%" for value in values]
+
+
+def _stops(predictor: Predictor, line: Line) -> list[str]:
+    word = "on" if predictor.is_date else "at"
+    return [
+        f"{chance} {word} {_value(predictor, point.value)}"
+        for chance, point in zip(_chances(line), line, strict=True)
+    ]
+
+
+def _points(predictor: Predictor, line: Line) -> str:
+    first, *others = _stops(predictor, line)
+    return f"from {first} to {listed(others)}"
+
+
+def _course(predictor: Predictor, line: Line) -> str:
+    """Such as "falls from 40% at 18 to 22% at 30, then rises to 35% at 45"."""
+    verbs = _verbs(line)
+    if len(set(verbs)) == 1:
+        return f"{verbs[0]} {_points(predictor, line)}"
+    first, *others = _stops(predictor, line)
+    legs = [f"{verb} to {stop}" for verb, stop in zip(verbs[1:], others[1:], strict=True)]
+    return ", then ".join([f"{verbs[0]} from {first} to {others[0]}", *legs])

@@ -1,0 +1,86 @@
+"""The ranking's labels and its table."""
+
+import math
+from collections.abc import Mapping
+
+from ..design.coding import Factor
+from ..design.terms import term_label
+from ..infer.comparable import readable
+from ..infer.predictor import Predictor, Value
+from ..infer.ranking import ComparableStep, Ranked, RankedRatios, TermRanking
+from ..infer.ratios import Ratio
+from ..model.fitted import Model
+from .contrast_names import measure_name, measure_text, on_scale, value_label
+from .numbers import fixed, interval_name
+from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
+from .significance import p_cell
+
+STEPS_NOTE = (
+    "A number is compared across its quartiles, or more widely where those tie, so units do not matter."
+)
+
+_LONGEST_LABEL = 40
+
+
+def short_name(model: Model, column: str) -> str:
+    """Its label up to any comma and unit, where that is short and no other predictor's; else its name."""
+    labels = model.table.labels
+    heads = [labels.get(name, name).partition(", ")[0] for name in model.spec.predictors]
+    head = heads[model.spec.predictors.index(column)]
+    return head if column in labels and 0 < len(head) <= _LONGEST_LABEL and heads.count(head) == 1 else column
+
+
+def step_label(predictor: Predictor, base: Value, value: Value) -> str:
+    """Such as "140 vs 99"."""
+    low, high = (value_label(predictor, one) for one in readable([base, value]))
+    return f"{high} vs {low}"
+
+
+def comparison_label(step: ComparableStep, row: Ratio) -> str:
+    """With the modifier's value and, in a multinomial model, the class."""
+    parts = [step_label(step.predictor, row.pair.base, row.pair.value)]
+    if modifier := step.modifier:
+        shown = dict(zip(step.at, readable(step.at), strict=True))[dict(row.setting)[modifier.name]]
+        parts.append(f"at {short_name(modifier.model, modifier.name)} {value_label(modifier, shown)}")
+    return ", ".join([*parts, *([f"for {row.outcome}"] if row.outcome else [])])
+
+
+def ranking_note(model: Model, ranking: TermRanking) -> str:
+    order = "Strongest evidence first." if ranking.test_name else "Largest change first."
+    several = any(isinstance(one, Factor) and len(one.levels) > 2 for one in model.design.codings.values())
+    return (
+        f"{order} {STEPS_NOTE}" + " Of several common levels, the two furthest apart are compared." * several
+    )
+
+
+def ranked_label(one: Ranked) -> str:
+    return " + ".join(map(term_label, one.terms))
+
+
+def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, RankedRatios]) -> Sheet:
+    tested = bool(ranking.test_name) and not model.spec.searched
+    headings = [Heading("Term"), Heading("Rank")]
+    headings += [Heading("χ² − df")] * bool(ranking.test_name) + [named_heading("p")] * tested
+    lead = len(headings)
+    headings += [Heading("Comparison", is_text=True), Heading(measure_name(model))]
+    headings += [Heading(interval_name(model.spec.confidence), "interval", LIMITS)] * model.has_errors
+    rows = []
+    for rank, one in enumerate(ranking.ranked, 1):
+        first = [Cell(ranked_label(one)), Cell(str(rank), (rank,))]
+        if one.test:
+            first += [figure(one.score, fixed), p_cell(model, one.test.p)]
+        own = ratios[one.columns[0]] if len(one.columns) == 1 else None
+        figures = [_cells(model, own.step, row) for row in own.shown] if own else []
+        for at, cells in enumerate(figures or [[Cell()] * 3]):
+            rows.append([*([Cell()] * lead if at else first[:lead]), *cells][: len(headings)])
+    test = f" {ranking.test_name} tests of whole terms." * bool(ranking.test_name)
+    return Sheet("Predictors ranked", headings, rows, ranking_note(model, ranking) + test)
+
+
+def _cells(model: Model, step: ComparableStep, row: Ratio) -> list[Cell]:
+    def text(value: float) -> str:
+        return measure_text(model, value)
+
+    estimate, low, high = (on_scale(model, value) for value in (row.estimate, row.low, row.high))
+    limits = Cell() if math.isnan(low) else span(low, high, text)
+    return [Cell(comparison_label(step, row)), figure(estimate, text), limits]

@@ -1,0 +1,111 @@
+"""What a model found: its strongest predictor, in adjusted probabilities, and the evidence for it."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..jobs import Progress, stage, unwatched
+from ..model.fitted import Model
+from ..model.significance import uses_wald, wald_test
+from .comparable import Roundings, readable, values_at
+from .predictor import Predictor, Value, predictors_of
+from .probabilities import AdjustedProbability, Contrast, adjusted_probabilities, risk_difference
+from .ranking import ComparableStep, Ranked, TermRanking, bends, ranked_step, ranking_of
+
+_CURVE_SHARES = np.linspace(0.05, 0.95, 19).tolist()
+_LEAST_TURN = 0.1  # of the curve's whole rise and fall; less is a wiggle
+
+Line = list[AdjustedProbability]
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFinding:
+    model: Model
+    ranking: TermRanking
+    step: ComparableStep | None = None  # None where no predictor moves the probability
+    # One line, or one for each value of the modifier: at the step's two ends, or at a curve's turns.
+    lines: Sequence[Line] = ()
+    gap: Contrast | None = None  # between the ends of a single straight line
+    wald_p: float = math.nan  # the coefficient table's, where that is another test of the same thing
+
+    @property
+    def top(self) -> Ranked:
+        return self.ranking.ranked[0]
+
+
+def finding_of(
+    model: Model, roundings: Roundings = None, withheld: Collection[str] = (), progress: Progress = unwatched
+) -> ModelFinding:
+    """No probability is given for the `withheld` columns, which have a level of too few individuals."""
+    ranking = ranking_of(model, stage(progress, 0, 2))
+    if not ranking.ranked or math.isnan(ranking.ranked[0].score):
+        return ModelFinding(model, ranking)
+    top = ranking.ranked[0]
+    if top.test is None and top.score < 1e-12:
+        return ModelFinding(model, ranking)
+    step = ranked_step(ranking, predictors_of(model), _lead(ranking), roundings)
+    found = ModelFinding(model, ranking, step, wald_p=_table_p(model, top))
+    if model.method.why_not("margins") or any(
+        one.name in withheld and len(one.levels) <= 2 for one in filter(None, [step.predictor, step.modifier])
+    ):
+        return found
+    lines = _lines(step, roundings, stage(progress, 1, 2))
+    if any(math.isnan(point.estimate) for line in lines for point in line):
+        return found
+    straight = len(lines) == 1 and len(lines[0]) == 2
+    return replace(found, lines=lines, gap=risk_difference(model, *lines[0]) if straight else None)
+
+
+def _lead(ranking: TermRanking) -> str:
+    """Of an interaction's columns, the one that is stronger on its own."""
+    columns = ranking.ranked[0].columns
+    alone = (one.columns[0] for one in ranking.ranked if len(one.columns) == 1)
+    return next((name for name in alone if name in columns), columns[0])
+
+
+def _table_p(model: Model, top: Ranked) -> float:
+    (term, *others), terms = top.terms, model.spec.terms
+    if top.test is None or top.test.df != 1 or others or model.profiled or uses_wald(model):
+        return math.nan
+    return math.nan if any(set(term) < set(other) for other in terms) else wald_test(model, term).p
+
+
+def _lines(step: ComparableStep, roundings: Roundings, progress: Progress) -> list[Line]:
+    predictor, model = step.predictor, step.predictor.model
+    values = readable([step.pair.base, step.pair.value])
+    if bends(predictor) and len(grid := _grid(predictor, roundings)) > 2:
+        values = grid
+    at = readable(step.at)
+    found = adjusted_probabilities(predictor, values, step.modifier, at, progress)
+    estimates = np.reshape([one.estimate for one in found], (len(values), len(at) or 1, -1))
+    # The highest class speaks for an order. Otherwise it is the class that moves most.
+    moves = np.nan_to_num(np.ptp(estimates, axis=0)).max(axis=0)
+    outcome = found[len(moves) - 1 if model.method.ordered else int(moves.round(12).argmax())].outcome
+    own = [one for one in found if one.outcome == outcome]
+    return [_at_turns(own[line :: len(at) or 1]) for line in range(len(at) or 1)]
+
+
+def _grid(predictor: Predictor, roundings: Roundings) -> list[Value]:
+    """Percentiles from the 5th to the 95th, to the digits that the distance between those two needs."""
+    values = values_at(predictor, _CURVE_SHARES, roundings)
+    span = values[-1] - values[0]
+    return sorted({readable([value, value + span])[0] for value in values})
+
+
+def _at_turns(line: Line) -> Line:
+    """The ends, and each peak or trough between them. A curve with neither keeps its middle."""
+    if len(line) == 2:
+        return line
+    heights = [point.estimate for point in line]
+    least = _LEAST_TURN * (max(heights) - min(heights))
+    turns, extreme, direction = [], 0, 0
+    for at, height in enumerate(heights):
+        change = height - heights[extreme]
+        if change * direction > 0:
+            extreme = at
+        elif abs(change) > least:
+            turns += [extreme] * bool(direction)
+            extreme, direction = at, 1 if change > 0 else -1
+    return [line[at] for at in (0, *(turns or [len(line) // 2]), -1)]

@@ -1,0 +1,201 @@
+"""The terms ranked by χ² − df, as in Harrell's rms, with their ratios on comparable steps."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..design.terms import columns_of, variables_of
+from ..jobs import Progress, checkpoint, stage, unwatched
+from ..model.fitted import Model
+from ..model.nested import Terms
+from ..model.significance import Test
+from .changes import Pair, Setting
+from .comparable import Roundings, comparable_values, values_at
+from .predictor import Predictor, Value, predictors_of
+from .ratios import Ratio, compared
+from .scales import contrast_maps
+from .terms import group_tests, why_no_term_tests
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """One term, or several of the same columns: `x` and `I(x^2)` mean nothing apart."""
+
+    terms: Terms
+    test: Test | None  # None where the model has no tests
+    score: float  # χ² − df; without tests, how far the linear predictor moves. NaN where aliased
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return columns_of(self.terms)
+
+
+@dataclass(frozen=True)
+class TermRanking:
+    ranked: tuple[Ranked, ...]  # the strongest first
+    test_name: str  # empty where they are ranked by size
+
+    @property
+    def predictors(self) -> list[str]:
+        """Each where its strongest term stands."""
+        return list(dict.fromkeys(column for one in self.ranked for column in one.columns))
+
+    def interaction_of(self, column: str) -> Ranked | None:
+        """The strongest that holds the column."""
+        held = (one for one in self.ranked if column in one.columns and len(one.columns) > 1)
+        return next((one for one in held if not math.isnan(one.score)), None)
+
+
+@dataclass(frozen=True, eq=False)
+class ComparableStep:
+    """What to compare for one predictor. Where it interacts, at two values of its strongest modifier."""
+
+    predictor: Predictor
+    pair: Pair
+    modifier: Predictor | None
+    at: tuple[Value, ...]  # the modifier's values
+    usual: Setting  # every modifier at its median or first common level
+    size: float  # the largest change in a linear predictor
+
+    @property
+    def settings(self) -> list[Setting]:
+        if self.modifier is None:
+            return [self.usual]
+        return [tuple((dict(self.usual) | {self.modifier.name: value}).items()) for value in self.at]
+
+
+@dataclass(frozen=True, eq=False)
+class RankedRatios:
+    step: ComparableStep
+    overall: list[Ratio]  # across the step, with any modifiers at their usual values; one a class
+    shown: list[Ratio]  # the same, but each side of a bend, or at each value of the modifier
+
+
+# The finding and the picture share the tests, which refit the model once for each term.
+_RANKINGS: WeakKeyDictionary[Model, TermRanking] = WeakKeyDictionary()
+
+
+def ranking_of(model: Model, progress: Progress = unwatched) -> TermRanking:
+    if model not in _RANKINGS:
+        _RANKINGS[model] = _ranking(model, progress)
+    return _RANKINGS[model]
+
+
+def _ranking(model: Model, progress: Progress) -> TermRanking:
+    by_columns: dict[frozenset[str], Terms] = {}
+    for term in model.spec.terms:
+        columns = frozenset(columns_of([term]))
+        by_columns[columns] = (*by_columns.get(columns, ()), term)
+    groups = list(by_columns.values())
+    if groups and not why_no_term_tests(model):
+        name, tests = group_tests(model, groups, progress)
+        # An F is a χ² over its df.
+        scores = [test.statistic * (test.df if name == "F" else 1) - test.df for test in tests]
+        if not any(test.df and math.isnan(test.statistic) for test in tests):
+            return _sorted(list(map(Ranked, groups, tests, scores)), name)
+    predictors = predictors_of(model)
+    return _sorted([Ranked(group, None, _size(predictors, columns_of(group))) for group in groups], "")
+
+
+def _sorted(ranked: list[Ranked], test_name: str) -> TermRanking:
+    order = sorted(ranked, key=lambda one: math.inf if math.isnan(one.score) else -round(one.score, 9))
+    return TermRanking(tuple(order), test_name)
+
+
+def _size(predictors: Mapping[str, Predictor], columns: tuple[str, ...]) -> float:
+    """Of a step, a bend's larger side, or the gap between an interaction's two steps."""
+    checkpoint()
+    predictor = predictors[columns[0]]
+    step = step_of(predictor, predictors[columns[1]] if columns[1:] else None)
+    if step.modifier:
+        changes = _changes(predictor, [step.pair], step.settings)[0]
+        return float(np.ptp(changes, axis=0).max())
+    if sides := _sides(predictor, None):
+        return float(np.abs(_changes(predictor, sides, [step.usual])).max())
+    return step.size
+
+
+def bends(predictor: Predictor) -> bool:
+    """Whether the model lets its curve turn round, as a logarithm cannot."""
+    variables = [v for v in variables_of(predictor.model.spec.terms) if v.column == predictor.name]
+    flexible = len(variables) > 1 or variables[0].transform in ("poly", "ns", "power")
+    return flexible and not predictor.levels
+
+
+def ranked_step(
+    ranking: TermRanking, predictors: Mapping[str, Predictor], name: str, roundings: Roundings = None
+) -> ComparableStep:
+    interaction = ranking.interaction_of(name)
+    partners = [column for column in interaction.columns if column != name] if interaction else []
+    return step_of(predictors[name], predictors[partners[0]] if partners else None, roundings)
+
+
+def step_of(
+    predictor: Predictor, modifier: Predictor | None = None, roundings: Roundings = None
+) -> ComparableStep:
+    """Of a factor's common levels, the two furthest apart; likewise the two where its effect differs most."""
+    usual = tuple(
+        (other.name, comparable_values(other)[0] if other.levels else values_at(other, [0.5], roundings)[0])
+        for other in predictor.modifiers
+    )
+    values = comparable_values(predictor, roundings)
+    pairs = [Pair(*two) for two in itertools.combinations(values, 2)] or [Pair(values[0], values[0])]
+    at = comparable_values(modifier, roundings) if modifier else []
+    settings = ComparableStep(predictor, pairs[0], modifier, tuple(at), usual, 0).settings
+    changes = _changes(predictor, pairs, settings)
+    # Two classes can part further from each other than either does from the base.
+    sizes = np.nan_to_num(np.maximum(np.abs(changes).max(axis=2), np.ptp(changes, axis=2)), nan=-1)
+    best = int(sizes.max(axis=1).argmax())
+    if len(at) > 2:
+        own = changes[best]
+        gaps = np.nan_to_num(np.abs(own[:, None] - own).max(axis=2), nan=-1) - 2 * np.eye(len(at))
+        at = [at[place] for place in sorted(np.unravel_index(gaps.argmax(), gaps.shape))]
+    size = float(sizes[best].max())
+    return ComparableStep(predictor, pairs[best], modifier, tuple(at), usual, size if size >= 0 else math.nan)
+
+
+def _changes(predictor: Predictor, pairs: list[Pair], settings: list[Setting]) -> Floats:
+    """Shape (pairs, settings, linear predictors); NaN where the data cannot tell."""
+    model = predictor.model
+    wanted = list(itertools.product(pairs, settings))
+    held = {
+        other.name: other.column_of([dict(setting)[other.name] for _, setting in wanted])
+        for other in predictor.modifiers
+    }
+    base, value = (
+        predictor.columns(pd.DataFrame(held | {predictor.name: predictor.column_of(values)}))
+        for values in ([pair.base for pair, _ in wanted], [pair.value for pair, _ in wanted])
+    )
+    slopes = np.column_stack([one @ model.params for one in contrast_maps(model).values()])
+    found = (value - base) @ predictor.to_working @ slopes
+    found[~predictor.estimable(value - base)] = np.nan
+    return np.asarray(found.reshape(len(pairs), len(settings), -1))
+
+
+def _sides(predictor: Predictor, roundings: Roundings) -> list[Pair]:
+    """Up to the median and on from it. Across a U, one step would find nothing."""
+    values = sorted(set(values_at(predictor, (0.1, 0.5, 0.9), roundings))) if bends(predictor) else []
+    return [Pair(*two) for two in itertools.pairwise(values)] if len(values) == 3 else []
+
+
+def ranked_ratios(
+    model: Model, roundings: Roundings = None, most: int | None = None, progress: Progress = unwatched
+) -> dict[str, RankedRatios]:
+    """By predictor, for the `most` strongest."""
+    ranking, predictors, found = ranking_of(model, stage(progress, 0, 2)), predictors_of(model), {}
+    names = ranking.predictors[:most]
+    for at, name in enumerate(names):
+        progress(0.5 + at / len(names) / 2)
+        step = ranked_step(ranking, predictors, name, roundings)
+        overall = compared(step.predictor, [step.pair], [step.usual]).rows
+        sides = _sides(step.predictor, roundings)
+        plain = not (sides or step.modifier)
+        shown = overall if plain else compared(step.predictor, sides or [step.pair], step.settings).rows
+        found[name] = RankedRatios(step, overall, shown)
+    return found
