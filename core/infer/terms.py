@@ -20,7 +20,7 @@ from ..model.significance import (
     wald_name,
     wald_test_together,
 )
-from ..numerics.profile import highest
+from ..numerics.profile import highest_maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,4 +88,4 @@ def _top_without(model: Model, terms: Terms) -> tuple[float, int]:
     # From zero, since a separated fit can be very far from where the rest now belongs.
     start = np.zeros(len(whitening)) if len(held) else model.estimate.params
     objective, higher = likelihood_of(model.problem, model.estimate)
-    return highest(objective, start, free, higher if len(held) else None).log_likelihood, len(held)
+    return highest_maximum(objective, start, free, higher if len(held) else None).log_likelihood, len(held)

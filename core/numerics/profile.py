@@ -56,7 +56,7 @@ def maximise(
     return Optimum(found.x, -float(found.fun), int(found.nit), gradient, inverse if sound else None)
 
 
-def highest(objective: Objective, start: Floats, axes: Floats, higher: Higher | None) -> Optimum:
+def highest_maximum(objective: Objective, start: Floats, axes: Floats, higher: Higher | None) -> Optimum:
     """As `maximise`, where there can be several maxima."""
     optimum = maximise(objective, start, axes)
     while better := _on_higher_maximum(objective, start, axes, higher, optimum):
