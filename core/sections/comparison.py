@@ -1,16 +1,26 @@
 """Models side by side: their estimates, information criteria and the tests between them."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from ..charts.comparison import delta_aic_plot
 from ..charts.curves import curve_plot
 from ..charts.model import shared_forest_plot
 from ..compare.comparison import Comparison, compare
+from ..compare.nesting import term_blocks
+from ..design.terms import term_name
 from ..errors import quoted
 from ..evaluate.assessment import Assessment
 from ..evaluate.validation import Validation
-from ..explain.comparison_sheets import DELONG_NEEDS, delong_sheet, journal_sheet, nested_sheet
+from ..explain.comparison_sheets import (
+    DELONG_NEEDS,
+    blocks_sheet,
+    delong_sheet,
+    further_sheet,
+    journal_sheet,
+    nested_sheet,
+    summary_sheet,
+)
 from ..explain.evaluation_sheets import auc_sheet
 from ..explain.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
@@ -18,7 +28,7 @@ from ..explain.ranking import STEPS_NOTE
 from ..explain.scored_on import on_rows, weighted
 from ..explain.verdicts import comparison_verdict, least_biased_rows
 from ..jobs import Progress, checkpoint
-from .blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Slot
+from .blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Folded, Slot
 from .section import Record, Section
 from .subject import Subject
 
@@ -61,16 +71,34 @@ def _blocks(subject: Subject, found: Comparison) -> Iterator[Block]:
     if len(found.ranked) > 1:
         name, caption = "Difference in AIC from the best model", "Each model's AIC, less the best one's."
         yield Aggregate(Chart.of(lambda: delta_aic_plot(found, colours), name, caption))
+    yield Aggregate(summary_sheet(found, subject.cutoff, colours))
+    if (blocks := blocks_sheet(found, colours)).rows:
+        yield Aggregate(blocks)
     if on_page and any(entry.apart for entry in found.entries):
         yield from _shared_forest(subject, found)
-    yield Aggregate(journal_sheet(found, subject.cutoff, colours, STAR_LEVELS[subject.selection.stars]))
+    if any(entry.model.method.has_odds_ratios for entry in found.entries):
+        yield Slot("odds ratios")
+    chosen = subject.selection
+    yield Aggregate(journal_sheet(found, colours, STAR_LEVELS[chosen.stars], chosen.odds_ratios))
     yield Slot("stars")
-    tests = nested_sheet(found, colours), delong_sheet(found, colours)
-    for sheet, why_none in zip(tests, _why_no_tests(found), strict=True):
-        if sheet.rows or on_page:
-            yield Aggregate(sheet) if sheet.rows else why_none
+    yield Folded("More measures and tests", list(_further(subject, found)))
     if subject.medium == "report":  # in the app these have their own page
         yield from _curves(subject, found)
+
+
+def _further(subject: Subject, found: Comparison) -> Iterator[Block]:
+    colours, on_page = subject.colours, subject.medium == "page"
+    no_nesting, no_delong = _why_no_tests(found)
+    yield Aggregate(Detail(further_sheet(found, subject.cutoff, colours)))
+    pairs = nested_sheet(found, colours)
+    if len(pairs.rows) > sum(block.base is not None for block in term_blocks(found)):
+        yield Aggregate(Detail(pairs))  # with those that skip a block
+    elif on_page and not pairs.rows:
+        yield no_nesting
+    if (areas := delong_sheet(found, colours)).rows:
+        yield Aggregate(areas)
+    elif on_page:
+        yield no_delong
 
 
 def _why_no_tests(found: Comparison) -> tuple[str, str]:
@@ -122,7 +150,18 @@ def _record(_: Subject, found: Comparison) -> Record:
         }
         for pair in found.pairs
     ]
-    return {"n": found.n, "verdict": comparison_verdict(found), "pairs": pairs}
+    blocks = [
+        {
+            "model": block.model + 1,
+            "base": None if block.base is None else block.base + 1,
+            "added": list(map(term_name, block.added)),
+            **asdict(block.test),
+            "r2": block.r2,
+            "delta_r2": block.delta_r2,
+        }
+        for block in term_blocks(found)
+    ]
+    return {"n": found.n, "verdict": comparison_verdict(found), "pairs": pairs, "blocks": blocks}
 
 
 COMPARISON = Section(

@@ -35,6 +35,7 @@ class Selection:
     exposure: str = ""  # divides Table 1 in place of the outcome
     contrasts: Choices | None = None
     stars: str = "R"
+    odds_ratios: bool = False  # in place of the compared models' coefficients
     cutoff_ranges: bool = False  # resample the rules however many rows there are
     explored: View | None = None  # the rows of a baseline table, with its `columns` and `medians`
     columns: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ import pytest
 from core.compare.comparison import compare
 from core.evaluate.assessment import assess
 from core.evaluate.validation import Validation
-from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet
+from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet, summary_sheet
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
@@ -33,7 +33,7 @@ def test_a_subset_stands_beside_the_main_models_untouched(split):
     assert [pair.larger for pair in found.pairs] == [None, None, 1]
     assert np.isnan([pair.delong.p for pair in found.pairs[:2]]).all()
     assert not found.notices
-    assert "“M0”: Subset: rows where age is at least 22." in journal_sheet(found, 0.5, {}).note
+    assert "“M0”: Subset: rows where age is at least 22." in journal_sheet(found, {}).note
 
 
 def test_only_likelihoods_of_one_weighting_are_ranked():
@@ -70,7 +70,7 @@ def test_ordinal_and_multinomial_are_ranked_on_common_rows_but_not_nested():
     found = compared(Table.from_frame(frame), *models).cross_validated(Validation(folds=3))
     assert [entry.model.n for entry in found.ranked] == [frame.Cont.count()] * 2
     assert found.pairs[0].larger is None
-    assert "Accuracy, cross-validated" in journal_sheet(found, 0.5, {}).to_text()
+    assert "Accuracy, cross-validated" in summary_sheet(found, 0.5, {}).to_text()
 
 
 def test_a_model_of_the_other_event_keeps_its_surrogate_r2():

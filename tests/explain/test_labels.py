@@ -90,7 +90,7 @@ def test_a_searched_model_has_no_stars_and_claims_nothing(searched):
 def test_beside_other_models_only_the_searched_one_lacks_stars(searched):
     data, spec = searched
     models = {"Searched": assess(data, spec), "All": assess(data, specify(data, "y ~ .")[0])}
-    rows = [row for row in journal_sheet(compare(models), 0.5, {}).rows if len(row) > 1]
+    rows = [row for row in journal_sheet(compare(models), {}).rows if len(row) > 1]
     assert [any(row[at].stars for row in rows) for at in (1, 2)] == [False, True]
     assert nested_sheet(compare(models), {}).rows[0][5].text == "cannot be judged after a search"
 

@@ -23,7 +23,8 @@ _FOLDED: Topic[Comparison] = Topic()
 
 def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
     assessments = results.assessed_all(workspace, models)
-    subject = sections.subject_of(workspace, assessments, stars=st.session_state.get("star levels") or "R")
+    stars, as_ratios = st.session_state.get("star levels") or "R", st.session_state.get("compared as ratios")
+    subject = sections.subject_of(workspace, assessments, stars=stars, odds_ratios=bool(as_ratios))
     if why := COMPARISON.why_not(subject):
         show.answer(why)
         show.link("model", "Duplicate a model or drop a term on the Model page")
@@ -32,10 +33,16 @@ def side_by_side(workspace: Workspace, models: list[SavedModel]) -> None:
         return
     with st.container():  # a progress bar comes and goes in here
         comparison = _with_folds(*found, replace(workspace.validation, draws=0), tuple(assessments.items()))
-    sections.draw(COMPARISON, subject, {"stars": _star_picker}, result=comparison)
+    sections.draw(
+        COMPARISON, subject, {"stars": _star_picker, "odds ratios": _ratio_switch}, result=comparison
+    )
     sections.draw_each(
         (one for one in sections.on_page("compare", subject) if one is not COMPARISON), subject
     )
+
+
+def _ratio_switch() -> None:
+    st.toggle("Show odds ratios", key="compared as ratios", persist_state="session")
 
 
 def _star_picker() -> None:

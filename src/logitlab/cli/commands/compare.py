@@ -1,6 +1,6 @@
 """Put models side by side: give --formula once for each."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, attributed
@@ -13,14 +13,21 @@ from ..evaluation import further_flags, validated
 from ..output import Output
 from ..sections import performance_output, result_output, subject_of
 
-add_arguments = add_analysis_arguments
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_analysis_arguments(parser)
+    parser.add_argument(
+        "--odds-ratios", action="store_true", help="show odds ratios in place of coefficients"
+    )
 
 
 def run(options: Namespace) -> Output:
     assessments, notices = assessed_models(options)
     if len(assessments) < 2:
         raise InputError("A comparison needs two models or more: give --formula once for each.")
-    subject = subject_of(assessments, options)
+    if options.odds_ratios and not any(one.model.method.has_odds_ratios for one in assessments.values()):
+        raise InputError("None of these models has odds ratios: only a logistic model does.")
+    subject = subject_of(assessments, options).selecting(odds_ratios=options.odds_ratios)
     comparison = COMPARISON.result(subject)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
     scored = _performances({entry.name: entry.assessment for entry in comparison.entries}, options)
