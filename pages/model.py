@@ -9,7 +9,6 @@ from core.model.methods import method_named
 from core.model.specifying import starting_spec
 from ui import needs, results, show
 from ui.model import managing, options, published, rows, terms, views
-from ui.model.headline import headline
 from ui.remedies import refusal
 from ui.runtime import state
 from ui.shell import enter_page
@@ -29,7 +28,7 @@ if workspace.active is None:
 
 saved = workspace.active
 with toolbar:
-    managing.toolbar(workspace, saved)
+    managing.toolbar(saved)
 
 editor, findings = st.columns([3, 7], gap="medium")
 with editor, st.container(border=True):
@@ -48,27 +47,38 @@ with findings:
 
 with as_fitted:
     spec, fitted = saved.spec, assessment.model if assessment else None
-    terms.category_pickers(workspace, saved, fitted)
     options.method_picker(workspace, saved, fitted)
     published.coefficient_boxes(workspace, saved)
-    inference_pickers = partial(options.inference_pickers, fitted=fitted)
-    with st.container(gap="xsmall"):
-        for label, offered, in_use, section in (
-            ("Transforms and curves", True, terms.has_shapes(saved), terms.shape_pickers),
-            (
-                "Weights and trials",
-                bool(rows.weight_kinds(spec)),
-                spec.weighting is not None,
-                rows.weight_pickers,
-            ),
-            (
-                "Subset of rows",
-                "subset" in method_named(spec.method).accepts,
-                bool(spec.subset),
-                rows.subset_pickers,
-            ),
-            ("Errors and intervals", True, options.has_own_inference(spec), inference_pickers),
-        ):
+    folds = (
+        (
+            "Categories and reference levels",
+            terms.has_categories(workspace, saved),
+            False,  # a sample's own reference level is no reason to draw the eye
+            partial(terms.category_pickers, fitted=fitted),
+        ),
+        ("Transforms and curves", True, terms.has_shapes(saved), terms.shape_pickers),
+        (
+            "Weights and trials",
+            bool(rows.weight_kinds(spec)),
+            spec.weighting is not None,
+            rows.weight_pickers,
+        ),
+        (
+            "Subset of rows",
+            "subset" in method_named(spec.method).accepts,
+            bool(spec.subset),
+            rows.subset_pickers,
+        ),
+        (
+            "Errors and intervals",
+            True,
+            options.has_own_inference(spec),
+            partial(options.inference_pickers, fitted=fitted),
+        ),
+    )
+    more = options.fold("More options", in_use=any(in_use for _, _, in_use, _ in folds))
+    with more, st.container(gap=None, key="more-options"):
+        for label, offered, in_use, section in folds:
             if in_use or offered:
                 options.folded(label, in_use, section, workspace, saved)
 
@@ -76,6 +86,4 @@ if assessment is None:
     st.stop()
 
 with findings:
-    with st.container():  # progress bars come and go in here, and the tabs keep their place
-        headline(workspace, assessment)
-    views.tabs(workspace, saved, assessment)
+    views.results(workspace, saved, assessment)

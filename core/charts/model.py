@@ -14,7 +14,7 @@ from ..design.coding import Factor, Numeric
 from ..errors import listed
 from ..evaluate.response import Response
 from ..explain.effects import holds_when, interacting_curves, odds_name
-from ..explain.names import class_names, described, event_name, parameter_label
+from ..explain.names import class_label, described, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..explain.ranking import step_label
 from ..infer.comparable import Roundings, comparable_pair
@@ -167,10 +167,12 @@ def ratio_ticks(low: float, high: float) -> list[float]:
 def response_plot(model: Model, response: Response, colour: int, with_rows: bool = False) -> go.Figure:
     """`with_rows` adds a dot for each row, along the top and the bottom."""
     coding, single = response.coding, model.method.single_score
+    event = _class_labels(model)[-1]
     figure = new_figure(
         described(model.table, response.column),
-        f"Probability of {'' if single else 'each '}{event_name(model.spec)}",
-        400,
+        f"Probability of {event if single else f'each {model.spec.outcome}'}",
+        340,
+        yaxis={"tickformat": ".0%"} if _reaches_percents(response) else {},
     )
     if with_rows and isinstance(coding, Numeric) and single:
         _add_rows(figure, model, coding)
@@ -213,17 +215,27 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
     return figure
 
 
+def _reaches_percents(response: Response) -> bool:
+    """Whether whole percentages can tell the ticks apart."""
+    drawn = np.concatenate([line["probability"] for line in response.lines.values()])
+    return bool(np.ptp(drawn) > 0.06)
+
+
 def _axis(coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
     if isinstance(coding, Factor):
         return [literal(level) for level in values]
     return list(pd.to_datetime(np.asarray(values), unit="D").round("s")) if coding.is_date else list(values)
 
 
+def _class_labels(model: Model) -> list[str]:
+    return [class_label(model.table, model.spec, level) for level in model.classes]
+
+
 def _add_rows(figure: go.Figure, model: Model, coding: Numeric) -> None:
     cases = model.cases
     values = as_numbers(model.frame_of(cases)[coding.variable.column])
     stride = -(-len(cases) // MOST_POINTS)
-    for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
+    for outcome, (name, shade) in enumerate(zip(_class_labels(model), CLASS_COLOURS, strict=True)):
         shown = values[cases.outcome == outcome][::stride]
         figure.add_scatter(
             x=_axis(coding, shown),
@@ -240,7 +252,7 @@ def score_histogram(model: Model, values: Floats, title: str) -> go.Figure:
     cases, values = model.cases, values.round(9)
     bins = int(np.clip(np.sqrt(cases.size) * 1.5, 10, 40))
     figure = new_figure(title, "Training rows", 280, barmode="stack", bargap=0.06, legend_traceorder="normal")
-    for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
+    for outcome, (name, shade) in enumerate(zip(_class_labels(model), CLASS_COLOURS, strict=True)):
         # Given a number of bins, NumPy counts in one pass; given their edges, it sorts.
         counts, edges = np.histogram(values, bins, weights=cases.weight * (cases.outcome == outcome))
         figure.add_bar(

@@ -1,5 +1,6 @@
 """The fitted curve: how the probability follows one predictor while the others stay typical."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,10 @@ import pandas as pd
 
 from ..arrays import Floats, quantiles
 from ..design.coding import Coding, Factor, Numeric
+from ..infer.comparable import Roundings, comparable_pair, comparable_values, readable, values_at
+from ..infer.predictor import Value, predictors_of
 from ..model.fitted import Model
-from ..table.columns import as_numbers, sorted_levels
+from ..table.columns import as_numbers, level_name, sorted_levels
 from ..table.outcome import natural_order
 
 _GRID_POINTS = 120
@@ -22,7 +25,7 @@ class Response:
     column: str
     coding: Coding
     lines: dict[str, pd.DataFrame]  # x, probability, ci_low, ci_high; by level of `split_by`, or by class
-    split_by: str | None  # a factor that interacts with the column
+    split_by: str | None  # a predictor that interacts with the column
     held: dict[str, float | str]
     observed: dict[str, pd.DataFrame]  # x, rate, size by level or bin: of the event, or of each class
 
@@ -45,28 +48,21 @@ def typical_values(model: Model) -> dict[str, float | str]:
     }
 
 
-def response_to(model: Model, column: str, span: tuple[float, float] | None = None) -> Response:
-    """A number runs over `span`, or else its training range."""
+def response_to(model: Model, column: str, roundings: Roundings = None) -> Response:
+    """A number runs over its training range."""
     codings = codings_by_column(model)
     coding = codings[column]
     grid = (
         list(natural_order(sorted_levels(coding.levels)) or coding.levels)
         if isinstance(coding, Factor)
-        else np.linspace(*(span or (coding.low, coding.high)), _GRID_POINTS)
+        else np.linspace(*(roundings(column).range if roundings else (coding.low, coding.high)), _GRID_POINTS)
     )
-    partners = (
-        codings[v.column] for term in model.spec.terms if column in (v.column for v in term) for v in term
-    )
-    partner = next(
-        (c for c in partners if isinstance(c, Factor) and c is not coding and len(c.levels) <= _MOST_LINES),
-        None,
-    )
-    partner = partner if model.method.single_score else None
-    split_by = partner.variable.column if partner else None
+    split_by, splits = _partner(model, column, roundings)
     held = {name: value for name, value in typical_values(model).items() if name not in (column, split_by)}
     lines = {}
-    for level in partner.levels if partner else ("",):
-        frame = pd.DataFrame({column: grid, **held, **({split_by: level} if split_by else {})})
+    for value in splits:
+        level = value if isinstance(value, str) else level_name(value)
+        frame = pd.DataFrame({column: grid, **held, **({split_by: value} if split_by else {})})
         frame = frame.astype(
             {name: "category" for name, found in codings.items() if isinstance(found, Factor)}
         )
@@ -80,6 +76,24 @@ def response_to(model: Model, column: str, span: tuple[float, float] | None = No
                     {"x": grid, "probability": found, "ci_low": np.nan, "ci_high": np.nan}
                 )
     return Response(column, coding, lines, split_by, held, _observed_rates(model, coding))
+
+
+def _partner(model: Model, column: str, roundings: Roundings) -> tuple[str | None, Sequence[Value]]:
+    """A predictor that the column interacts with, and its value for each line. One line would hide that."""
+    if not model.method.single_score or all(len(term) == 1 for term in model.spec.terms):
+        return None, [""]
+    partners = predictors_of(model)[column].modifiers
+    for one in partners:
+        if one.is_factor and len(one.levels) <= _MOST_LINES:
+            return one.name, one.levels
+    for one in partners:
+        if one.is_factor:
+            return one.name, comparable_values(one)[:_MOST_LINES]
+        if not one.is_date:
+            spread = sorted(set(values_at(one, (0.1, 0.5, 0.9), roundings)))
+            pair = comparable_pair(one, roundings)
+            return one.name, readable(spread if len(spread) == 3 else [pair.base, pair.value])
+    return None, [""]
 
 
 def _observed_rates(model: Model, coding: Coding) -> dict[str, pd.DataFrame]:

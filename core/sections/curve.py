@@ -1,6 +1,7 @@
 """The fitted probability along a predictor, over the data."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -41,7 +42,7 @@ def _responses(
     }
 
 
-def _blocks(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]:
+def _curves(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]:
     model, on_page = subject.model, subject.medium == "page"
     level = interval_name(model.spec.confidence) * (model.has_errors and model.method.single_score)
     for column, response in responses.items():
@@ -52,7 +53,12 @@ def _blocks(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]
         yield Aggregate(Chart.of(draw, "Fitted curve over the data", caption))
         if on_page:
             yield _note(subject, response, level)
-    if on_page and model.method.single_score:
+
+
+def _blocks(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]:
+    on_page = subject.medium == "page"
+    yield from _curves(subject, responses)
+    if on_page and subject.model.method.single_score:
         yield from _histograms(subject)
     elif on_page and not responses:
         yield "Add a predictor to see how the classes' probabilities follow it."
@@ -102,3 +108,6 @@ CURVE = Section(
     doing="Tracing the curve",
     blocks=_blocks,
 )
+
+# The Model page's first picture, where there is one predictor.
+S_CURVE = replace(CURVE, name="s_curve", title="Curve over the data", pages=(), chapter="", blocks=_curves)

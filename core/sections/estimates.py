@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..explain.baseline import baseline_sentences, brief_sheet
 from ..explain.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.knots import knots_record
 from ..explain.model_sheets import coefficient_sheet
@@ -9,7 +10,7 @@ from ..explain.names import event_name
 from ..explain.sheet import Sheet
 from ..model.fitted import Model
 from ..web.markup import equation_html
-from .blocks import Aggregate, Answer, Block, Bullets, Markup, Slot, Subheading
+from .blocks import Aggregate, Answer, Block, Bullets, Folded, Markup, Slot
 from .section import Section
 from .subject import Subject
 
@@ -17,27 +18,37 @@ _MOST_REPORTED = 20  # sentences
 
 
 def _blocks(subject: Subject, table: Sheet) -> Iterator[Block]:
+    model = subject.model
     if subject.medium == "text":
         yield table
-        return
-    model, on_page = subject.model, subject.medium == "page"
-    if not on_page:
-        yield from _in_words(model, on_page)
-    yield Aggregate(table)
-    if on_page:
-        yield Slot("errors")
-        yield from _in_words(model, on_page)
-    yield from _equation(model, on_page)
+    elif subject.medium == "page":
+        yield from _on_page(model, table)
+    else:
+        if sentences := _sentences(model):
+            if (rest := len(sentences) - _MOST_REPORTED) > 0:
+                sentences[_MOST_REPORTED:] = [f"The table has {rest:,} more."]
+            yield Answer(f"In words{_held(model)}:")
+            yield Bullets(sentences)
+        yield Aggregate(table)
+        yield from _equation(model, on_page=False)
 
 
-def _in_words(model: Model, on_page: bool) -> Iterator[Block]:
-    if not (sentences := [effect.sentence for effect in effects(model)]):
-        return
-    title = "In words" + ", with the other predictors held fixed" * (len(model.spec.predictors) > 1)
-    if not on_page and (rest := len(sentences) - _MOST_REPORTED) > 0:
-        sentences[_MOST_REPORTED:] = [f"The table has {rest:,} more."]
-    yield Subheading(title) if on_page else Answer(f"{title}:")
-    yield Bullets(sentences)
+def _on_page(model: Model, table: Sheet) -> Iterator[Block]:
+    yield brief_sheet(table)
+    yield Slot("errors")
+    if sentences := _sentences(model):
+        yield Folded("Each coefficient in words", [f"In words{_held(model)}:", Bullets(sentences)])
+    yield Folded(
+        "The equation and its baseline", [*_equation(model, on_page=True), *baseline_sentences(model)]
+    )
+
+
+def _sentences(model: Model) -> list[str]:
+    return [effect.sentence for effect in effects(model)]
+
+
+def _held(model: Model) -> str:
+    return ", with the other predictors held fixed" * (len(model.spec.predictors) > 1)
 
 
 def _equation(model: Model, on_page: bool) -> Iterator[Block]:
@@ -48,12 +59,10 @@ def _equation(model: Model, on_page: bool) -> Iterator[Block]:
     )
     if not on_page:
         yield from lines
+    elif method.single_score:
+        yield Markup(equation_html(equation_terms(model), method.scale, event_name(model.spec)))
     else:
-        yield Subheading("Equation")
-        if method.single_score:
-            yield Markup(equation_html(equation_terms(model), method.scale, event_name(model.spec)))
-        else:
-            yield Bullets(list(lines))
+        yield Bullets(list(lines))
     if any(part.is_level for column in model.design.columns for part in column.parts):
         yield "A statement in square brackets counts as 1 when it is true and 0 when it is not."
 

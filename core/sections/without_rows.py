@@ -86,7 +86,7 @@ def contrasts(choices: Choices, predictors: dict[str, Predictor], disclosure: Di
 def response(model: Model, column: str, disclosure: Disclosure) -> Response:
     """With one group gone, it could be worked out from the others, so the next smallest goes too."""
     numeric = isinstance(codings_by_column(model)[column], Numeric)
-    found, observed = response_to(model, column, disclosure.rounding(column).range if numeric else None), {}
+    found, observed = response_to(model, column, disclosure.rounding), {}
     for name, rates in found.observed.items():
         hidden = rates["size"] < LEAST_GROUP
         if is_small(rates["size"][hidden].sum()):

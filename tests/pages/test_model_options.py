@@ -112,7 +112,8 @@ def test_refused_separation_offers_new_models(remedy, formula):
 def test_the_reference_picker_shows_the_level_that_the_fit_used():
     data = table("birthweight")
     spec = specify(data, "low ~ race", subset="race!=black")[0]
-    page = ModelPage(Workspace(data, outcome="low", event=spec.event).add_model(spec))
+    workspace = Workspace(data, outcome="low", event=spec.event).add_model(spec)
+    page = ModelPage(workspace, "Categories and reference levels")
     picker = page.widget("selectbox", "Reference level")
     assert (picker.value, picker.options) == ("other", ["other", "white"])
     assert "race: white vs other" in page.text

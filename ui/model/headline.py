@@ -1,59 +1,84 @@
-"""The answer at the top of the Model page: a sentence and four figures."""
+"""What opens the Model page: the finding, its picture and four figures."""
 
+import math
 from collections.abc import Mapping
 
 import streamlit as st
 
+from core.errors import Notice
 from core.evaluate.assessment import ROW_SETS, Assessment, pooling_notices
 from core.evaluate.classes import class_scores
-from core.explain.class_sheets import class_accuracy_verdict
+from core.explain.finding import next_step
 from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
-from core.explain.verdicts import model_verdict
+from core.infer.finding import ModelFinding
 from core.model.fitted import Model
+from core.sections.curve import S_CURVE
+from core.sections.finding import FINDING
+from core.sections.ranking import RANKING
+from core.sections.subject import Subject
 from core.workspace.remedies import UseGroups
-from core.workspace.workspace import Workspace
 
-from .. import results, show
+from .. import results, sections, show
 from ..remedies import remedy_button
 
 Tile = tuple[Cell, Cell]
 
 
-def headline(workspace: Workspace, assessment: Assessment) -> None:
-    top = st.container()  # the progress bar goes below it
-    if not assessment.model.method.given:  # which has learnt nothing that folds could test
-        assessment = results.validated(workspace.active.name if workspace.active else "", assessment)
-    with top:
-        _findings(assessment, workspace.cutoff)
-        if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
-            show.note(exception)
-
-
-def _findings(assessment: Assessment, cutoff: float) -> None:
-    verdict, notices = model_verdict(assessment, cutoff), list(assessment.notices)
-    if assessment.model.method.single_score:
-        area, figures = "auc", {rows: one.figures(cutoff) for rows, one in assessment.scores.items()}
-    else:
-        scores = class_scores(assessment)
-        area, figures = "mean_auc", {rows: one.figures for rows, one in scores.items()}
-        verdict = f"{verdict} {class_accuracy_verdict(scores)}".strip()
-        if "cross_validated" in figures:
-            notices += pooling_notices(figures["cross_validated"][area])
-    show.answer(verdict)
-    for notice in dict.fromkeys(notices):
-        show.notice(notice)
+def finding(subject: Subject) -> ModelFinding | None:
+    """None until it is worked out. What is wrong with the fit shows at once."""
+    workspace, assessment = subject.workspace, subject.main
+    with st.container(gap=None, key="finding"):
+        (found,) = sections.result_when_ready(FINDING, subject) or (None,)
+        if found and sections.draw(FINDING, subject, result=found):
+            page, why = next_step(found)
+            if page:
+                show.link(page, why)
+            elif not subject.model.spec.terms:
+                show.note("Next: choose one or more predictors.")
+    for notice in dict.fromkeys(assessment.notices):
+        if notice not in assessment.validation_notices:
+            show.notice(notice)
         if notice.code == "repeated_ids":
             remedy_button(UseGroups.of(notice.columns[0]))
+    if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
+        show.note(exception)
+    return found
+
+
+def picture(subject: Subject) -> None:
+    if len(subject.model.spec.predictors) == 1:
+        sections.draw(S_CURVE, subject)
+    elif subject.model.spec.predictors:
+        sections.draw(RANKING, subject)
+
+
+def figures(subject: Subject) -> list[Notice]:
+    """Returns the housekeeping about the folds, which can wait until it is asked for."""
+    assessment, top = subject.main, st.container()  # the progress bar goes below it
+    if not assessment.model.method.given:  # which has learnt nothing that folds could test
+        assessment = results.validated(subject.name, assessment)
+    notices = list(assessment.validation_notices)
+    if assessment.model.method.single_score:
+        area, found = "auc", {rows: one.figures(subject.cutoff) for rows, one in assessment.scores.items()}
+    else:
+        area, found = "mean_auc", {rows: one.figures for rows, one in class_scores(assessment).items()}
+        if "cross_validated" in found:
+            notices += pooling_notices(found["cross_validated"][area])
+    with top:
+        show.tiles(_tiles(assessment, found, area))
+        show.notices(notice for notice in notices if notice.serious)
+    return [notice for notice in notices if not notice.serious]
+
+
+def _tiles(assessment: Assessment, found: Mapping[str, Mapping[str, float]], area: str) -> list[Tile]:
     own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
-    show.tiles(
-        [
-            *_fit_tiles(assessment.model, own),
-            _beside(figures, "accuracy", percent, own),
-            _beside(figures, area, proportion, own),
-        ]
-    )
+    return [
+        _beside(found, area, proportion, own),
+        _beside(found, "accuracy", percent, own),
+        *_fit_tiles(assessment.model, own),
+    ]
 
 
 def _fit_tiles(model: Model, own: str) -> list[Tile]:
@@ -69,11 +94,10 @@ def _fit_tiles(model: Model, own: str) -> list[Tile]:
     return tiles + [(named_cell(key), Cell(proportion(measures[key]), below=own)) for key in r2]
 
 
-def _beside(figures: Mapping[str, Mapping[str, float]], key: str, format_: Format, own: str) -> Tile:
-    """The training figure, which never stands alone where there is another."""
-    others = (
-        f"{ROW_SETS[rows].lower()} {format_(found[key])}"
-        for rows, found in figures.items()
-        if rows != "train"
-    )
-    return named_cell(key), Cell(format_(figures["train"][key]), below="\n".join([own, *others]))
+def _beside(found: Mapping[str, Mapping[str, float]], key: str, format_: Format, own: str) -> Tile:
+    """The large figure is of rows that the fit did not see, where there is one."""
+    names = {rows: own if rows == "train" else ROW_SETS[rows].lower() for rows in found}
+    unseen = (rows for rows in ("test", "cross_validated") if rows in found)
+    large = next((rows for rows in unseen if not math.isnan(found[rows][key])), "train")
+    others = (f"{names[rows]} {format_(one[key])}" for rows, one in found.items() if rows != large)
+    return named_cell(key), Cell(format_(found[large][key]), below="\n".join([names[large], *others]))

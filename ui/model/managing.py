@@ -8,21 +8,16 @@ from core.workspace.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
 
 from .. import show
 from ..runtime import inbox, state
-from ..sidebar import active_model_picker
 from ..widgets import bound, button
 from .editing import exists
 
 
-def toolbar(workspace: Workspace, model: SavedModel) -> None:
+def toolbar(model: SavedModel) -> None:
     def duplicate(now: Workspace) -> Workspace:
         original = now.model(model.id)
         return now.add_model(original.spec, typed=original.typed)
 
     with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
-        if len(workspace.models) > 1:
-            active_model_picker(
-                workspace, "Model to show", "shown model", label_visibility="collapsed", width=210
-            )
         button("New", state.change, Workspace.add_fresh_model, icon=":material/add:")
         button("Duplicate", state.change, duplicate, icon=":material/content_copy:", depends_on=exists(model))
         _drop_menu(model)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from core.errors import InputError
 from core.model import editing
@@ -38,15 +39,19 @@ Section = Callable[[Workspace, SavedModel], None]
 _CLASSES: Topic[list[str]] = Topic()
 
 
-def folded(label: str, in_use: bool, section: Section, workspace: Workspace, model: SavedModel) -> None:
-    """Options that most models never need. A tick shows that this one does."""
+def fold(label: str, in_use: bool = False) -> ExpanderContainer:
+    """For what most models never need. A tick shows that this one does."""
     icon = ":material/check_circle:" if in_use else None
     key = f"fold {label}"
     # A new icon makes a new expander, which must open as the old one stood.
     st.session_state[key] = st.session_state.get(key, False)
-    fold = st.expander(label, key=key, icon=icon, on_change="rerun")
-    if fold.open:
-        with fold:
+    return st.expander(label, key=key, icon=icon, on_change="rerun")
+
+
+def folded(label: str, in_use: bool, section: Section, workspace: Workspace, model: SavedModel) -> None:
+    """The section runs only while its fold is open."""
+    if (place := fold(label, in_use)).open:
+        with place:
             section(workspace, model)
 
 

@@ -134,6 +134,8 @@ def interaction_picker(model: SavedModel) -> None:
     offered: dict[frozenset[object], Term] = {}
     for term in itertools.chain(chosen, itertools.islice(widened, _MOST_INTERACTIONS_OFFERED)):
         offered.setdefault(frozenset(term), term)
+    if not offered:
+        return
     spec_widget(
         st.multiselect,
         "Interactions",
@@ -142,8 +144,7 @@ def interaction_picker(model: SavedModel) -> None:
         editing.with_interactions,
         options=list(offered.values()),
         format_func=term_label,
-        placeholder="Click to add" if offered else "Needs two predictors",
-        disabled=not offered,
+        placeholder="Click to add",
         select_all=False,
         wrap=True,
         help=show.help_for("interaction"),
@@ -152,6 +153,14 @@ def interaction_picker(model: SavedModel) -> None:
 
 def _can_cross(term: Term, other: Term) -> bool:
     return len(other) == 1 and all(variable.column != other[0].column for variable in term)
+
+
+def has_categories(workspace: Workspace, model: SavedModel) -> bool:
+    """Whether any predictor is categorical, or has few enough values to be treated so."""
+    found = (one for name, one in profiles(workspace.table).items() if name in model.spec.predictors)
+    return bool(editing.factor_columns(model.spec)) or any(
+        one.kind == "categorical" or (one.kind == "numeric" and one.distinct <= MOST_LEVELS) for one in found
+    )
 
 
 def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
