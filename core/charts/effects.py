@@ -1,6 +1,7 @@
-"""Pictures of odds ratios between chosen values, and of marginal effects."""
+"""Pictures of odds ratios between chosen values, of risks, and of marginal effects."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,14 @@ from ..explain.contrast_names import (
 )
 from ..explain.effect_sheets import margin_label
 from ..explain.names import described
-from ..explain.numbers import interval_name, number, plain
+from ..explain.numbers import interval_name, number, plain, ratio
+from ..explain.probabilities import line_label, risk_label
+from ..infer.by_group import ByGroup
+from ..infer.changes import Pair
+from ..infer.comparable import Roundings, comparable_values, readable
 from ..infer.crude import CrudeAndAdjusted
 from ..infer.margins import Margin
+from ..infer.predictor import Predictor
 from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model
 from .guides import horizontal, vertical
@@ -68,21 +74,65 @@ def ratios_plot(ratios: Ratios, colour: int) -> go.Figure:
     return _ratio_forest(model, [("", model_colour(colour), _points([ratios]))])
 
 
-def crude_plot(model: Model, found: Sequence[CrudeAndAdjusted], colour: int) -> go.Figure:
-    order = list(_points([ratios for entry in found for ratios in (entry.crude, entry.adjusted)]))
-    crude, adjusted = _points([entry.crude for entry in found]), _points([entry.adjusted for entry in found])
+def crude_plot(
+    model: Model, found: Sequence[CrudeAndAdjusted], colour: int, roundings: Roundings = None
+) -> go.Figure:
+    pairs = [_on_comparable_steps(entry, roundings) for entry in found]
+    order = list(_points([ratios for pair in pairs for ratios in pair]))
+    crude, adjusted = (_points([pair[at] for pair in pairs]) for at in (0, 1))
     series = [("Crude", NON_EVENT_COLOUR, crude), ("Adjusted", model_colour(colour), adjusted)]
     return _ratio_forest(model, series, order)
+
+
+def _on_comparable_steps(entry: CrudeAndAdjusted, roundings: Roundings) -> list[Ratios]:
+    """A slope whose unit the user did not choose is drawn across the quartiles."""
+    first = next((row.pair for row in entry.adjusted.rows), None)
+    if first is None or first.way != "usual" or np.isnan(first.unit):
+        return [entry.crude, entry.adjusted]
+    pair = _step(entry.adjusted.predictor, roundings)
+    times = (float(pair.value) - float(pair.base)) / first.unit
+
+    def scaled(row: Ratio) -> Ratio:
+        return replace(
+            row, pair=pair, estimate=times * row.estimate, low=times * row.low, high=times * row.high
+        )
+
+    return [replace(ratios, rows=list(map(scaled, ratios.rows))) for ratios in (entry.crude, entry.adjusted)]
+
+
+def _step(predictor: Predictor, roundings: Roundings = None) -> Pair:
+    low, high = readable(comparable_values(predictor, roundings))
+    return Pair(low, high)
 
 
 def margins_plot(model: Model, margins: Sequence[Margin], colour: int) -> go.Figure:
     series: dict[str, Points] = {}
     for margin in margins:
-        drawn = 100 * margin.unit * np.array([margin.estimate, margin.low, margin.high])
+        step = Pair(0.0, 1.0) if margin.level else _step(margin.predictor)
+        unit = float(step.value) - float(step.base)
+        drawn = 100 * unit * np.array([margin.estimate, margin.low, margin.high])
         text = _reading([number(value, 3) for value in drawn], drawn)
-        series.setdefault(margin.outcome, {})[margin_label(margin)] = drawn, text
+        series.setdefault(margin.outcome, {})[margin_label(margin, unit)] = drawn, text
     shaded = [(name, model_colour(colour + at), points) for at, (name, points) in enumerate(series.items())]
     return _forest(_title(model, "Change in probability, in percentage points"), shaded)
+
+
+def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: int) -> go.Figure:
+    """Ratios are drawn as logarithms under ratio labels."""
+    found: Points = {}
+    for one in groups:
+        for risk in one.risks:
+            label = ", ".join(filter(None, [risk_label(one, risk), line_label(one, risk.line)]))
+            if measure == "ratio":
+                shown = np.array(risk.ratio[:3])
+                found[label] = np.log(shown.clip(1e-300)), _reading(list(map(ratio, shown)), shown)
+            else:
+                shown = 100 * np.array(risk.difference[:3])
+                found[label] = shown, _reading([number(value, 3) for value in shown], shown)
+    name = "Risk ratio" if measure == "ratio" else "Percentage points"
+    figure = _forest(_title(model, name), [("", model_colour(colour), found)])
+    drawn = np.array([values for values, _ in found.values()])
+    return figure.update_xaxes(_log_ticks(drawn)) if measure == "ratio" else figure
 
 
 def _point(model: Model, row: Ratio) -> tuple[Floats, str]:
@@ -109,8 +159,10 @@ def _title(model: Model, measure: str) -> str:
 
 
 def _ticks(model: Model, drawn: Floats) -> dict[str, object]:
-    if not model.method.has_odds_ratios:
-        return {}
+    return _log_ticks(drawn) if model.method.has_odds_ratios else {}
+
+
+def _log_ticks(drawn: Floats) -> dict[str, object]:
     reach = np.append(drawn[np.isfinite(drawn)], 0)
     ticks = ratio_ticks(float(reach.min()), float(reach.max()))
     return {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks]}

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, xlogy
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..jobs import checkpoint
+from ..lazy import cached_property
 from ..model.fitted import Model
 from ..numerics.blockwise import row_variances
 from .check import Check, warning_if
@@ -57,7 +58,35 @@ def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
     return Influence(warning_if(found), remedies, _thinned(rows), len(rows), found, limit, *largest)
 
 
-def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
+@dataclass(frozen=True, eq=False)
+class RowFits:
+    """Parallel arrays, one entry a row."""
+
+    at: Ints  # its first case
+    observed: Floats
+    individuals: Ints
+    probability: Floats
+    root_weight: Floats  # the square root of its working weight
+    leverage: Floats
+    pearson: Floats
+    deviance: Floats
+    coefficients: int
+
+    @cached_property
+    def free(self) -> Floats:
+        """A row with a coefficient to itself is fitted exactly, and has no residual to standardise."""
+        return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.inf)
+
+    @property
+    def cook(self) -> Floats:
+        return (self.pearson / self.free) ** 2 * self.leverage / self.coefficients
+
+    @property
+    def standardized(self) -> Floats:
+        return np.asarray(self.deviance / np.sqrt(self.free))
+
+
+def row_fits(model: Model, fit: BinaryFit) -> RowFits:
     """As R's: with trials, of whole rows; with frequencies, of one of the individuals in a row."""
     cases = model.cases
     at, observed, weight, individuals = np.flatnonzero(fit.weight), fit.events, fit.weight, cases.individuals
@@ -70,21 +99,27 @@ def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
         weight = weight[at] if cases.sample_design.has_sampling_weights else np.ones(len(at))
     probability, variance = fit.probability[at], fit.variance[at]
     spread = row_variances(fit.matrix, fit.covariance)[at]
-    leverage = np.minimum(weight * fit.slope[at] ** 2 / variance * spread, 1)
+    root_weight = fit.slope[at] * np.sqrt(weight / variance)
+    leverage = np.minimum(root_weight**2 * spread, 1)
     pearson = (observed - probability) * np.sqrt(weight / variance)
     deviance = pearson if fit.is_least_squares else _deviance_residuals(fit, fit.linear[at], observed, weight)
-    # A row with a coefficient to itself is fitted exactly, and has no residual to standardise.
-    free = np.where(leverage < 1 - 1e-9, 1 - leverage, np.inf)
+    return RowFits(
+        at, observed, individuals, probability, root_weight, leverage, pearson, deviance, len(fit.params)
+    )
+
+
+def row_influence(model: Model, fit: BinaryFit) -> pd.DataFrame:
+    found = row_fits(model, fit)
     return pd.DataFrame(
         {
-            "row_id": model.table.frame.index.to_numpy()[cases.rows[at]],
-            "leverage": leverage,
-            "cook": (pearson / free) ** 2 * leverage / len(fit.params),
-            "residual": deviance / np.sqrt(free),
-            "probability": probability,
-            "observed": observed,
-            "individuals": individuals,
-            "outcome": pd.Categorical.from_codes(np.zeros(len(at), np.int8), pd.Index([fit.label])),
+            "row_id": model.table.frame.index.to_numpy()[model.cases.rows[found.at]],
+            "leverage": found.leverage,
+            "cook": found.cook,
+            "residual": found.standardized,
+            "probability": found.probability,
+            "observed": found.observed,
+            "individuals": found.individuals,
+            "outcome": pd.Categorical.from_codes(np.zeros(len(found.at), np.int8), pd.Index([fit.label])),
         }
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..arrays import Floats, Ints
+from ..model.significance import holm
 from ..numerics.blockwise import weighted_products
 from .fits import BinaryFit
 
@@ -86,9 +87,7 @@ def _whitening(information: Floats, before: Floats) -> Floats:
 
 def adjusted(score_tests: Sequence[ScoreTest]) -> list[ScoreTest]:
     """With Holm's adjustment for their number."""
-    p = np.array([score_test.p for score_test in score_tests])
-    order = np.argsort(p)
-    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    p = holm([score_test.p for score_test in score_tests])
     return [replace(one, adjusted_p=float(value)) for one, value in zip(score_tests, p, strict=True)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..design.terms import term_label
@@ -19,9 +20,15 @@ from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 from .significance import legend_of, p_cell
 
 
-def note(model: Model, *sentences: str) -> str:
-    legend = f"{stars}." if (stars := legend_of(model)) else ""
+def note(model: Model, *sentences: str, stars: bool = True) -> str:
+    legend = f"{legend_of(model)}." if stars and legend_of(model) else ""
     return " ".join(filter(None, [outcome_note(model), *sentences, legend, *option_notes(model)]))
+
+
+def averaged_over(model: Model) -> str:
+    prevalence = model.spec.prevalence
+    reweighted = "" if prevalence is None else f", weighted to a prevalence of {prevalence_text(prevalence)}"
+    return f"averaged over the training rows{reweighted}"
 
 
 def terms_sheet(found: TermTests) -> Sheet:
@@ -36,6 +43,10 @@ def terms_sheet(found: TermTests) -> Sheet:
         [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(model, test.p)]
         for term, test in tests.items()
     ]
+    if found.wald and found.name == "Likelihood-ratio":
+        headings += [named_heading("wald"), Heading("Wald p", "p")]
+        for row, test in zip(rows, found.wald.values(), strict=True):
+            row += [figure(test.statistic, fixed), p_cell(model, test.p)]
     error_df = f" ({model.estimate.df:,.0f} df in the denominator)" * (found.name == "F" and model.robust)
     if model.estimate.jackknife:
         error_df = (
@@ -54,11 +65,11 @@ def terms_sheet(found: TermTests) -> Sheet:
     return Sheet("Tests of whole terms", headings, rows, remark)
 
 
-def margin_label(margin: Margin) -> str:
-    predictor = margin.predictor
+def margin_label(margin: Margin, unit: float | None = None) -> str:
+    predictor, unit = margin.predictor, margin.unit if unit is None else unit
     if margin.level:
         return f"{predictor.name}: {margin.level} vs {predictor.levels[0]}"
-    return f"{predictor.name}: {pair_label(predictor, Pair(0.0, margin.unit, 'unit', margin.unit))}"
+    return f"{predictor.name}: {pair_label(predictor, Pair(0.0, unit, 'unit', unit))}"
 
 
 def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
@@ -82,15 +93,13 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
             if m.outcome == outcome
         ]
     target = "the event" if model.method.single_score else "each class"
-    prevalence = model.spec.prevalence
-    reweighted = "" if prevalence is None else f", weighted to a prevalence of {prevalence_text(prevalence)}"
     undefined = dict.fromkeys(margin_label(m) for m in margins if math.isnan(m.estimate))
     starved = dict.fromkeys(
         margin_label(m) for m in margins if math.isnan(m.p) and not math.isnan(m.estimate)
     )
     remark = note(
         model,
-        f"Change in the probability of {target}, averaged over the training rows{reweighted}.",
+        f"Change in the probability of {target}, {averaged_over(model)}.",
         model.why_no_errors
         or f"Delta-method intervals and tests{', from robust errors' if model.robust else ''}.",
         f"There are too few clusters to test {named(starved)}."
@@ -122,7 +131,14 @@ def ratio_remarks(model: Model, found: Sequence[Ratios]) -> Iterator[str]:
         yield f"A dash marks a comparison of {named(unknown)} that the rows cannot tell: it is aliased."
 
 
-def ratios_sheet(model: Model, found: Sequence[Ratios]) -> Sheet:
+def pairwise_sheet(model: Model, found: Sequence[Ratios]) -> Sheet:
+    holm = "The p-values have Holm's adjustment within each predictor; the intervals have none."
+    sheet = ratios_sheet(model, found, holm * model.has_errors)
+    headings = [named_heading("holm_p") if one.help == "p" else one for one in sheet.headings]
+    return replace(sheet, title="Every pair of levels", headings=headings)
+
+
+def ratios_sheet(model: Model, found: Sequence[Ratios], *remarks: str) -> Sheet:
     held = any(row.setting or row.outcome for ratios in found for row in ratios.rows)
     figures = [Heading(measure_name(model), "chosen_ratio")]
     if not model.why_no_errors:
@@ -140,6 +156,7 @@ def ratios_sheet(model: Model, found: Sequence[Ratios]) -> Sheet:
     remark = note(
         model,
         model.why_no_errors or (described and f"{described}."),
+        *remarks,
         *ratio_remarks(model, found),
     )
     headings = [

@@ -44,11 +44,13 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
     ("aic", fixed, "", ""),
     ("bic", fixed, "", ""),
     ("log_likelihood", fixed, "", ""),
+    ("minus_2ll", fixed, "", ""),
     ("null_deviance", fixed, "df_null", ""),
     ("deviance", fixed, "df_residual", ""),
     ("mean_deviance", number, "", ""),
     ("lr_statistic", fixed, "lr_df", "lr_p"),
     ("wald_statistic", fixed, "wald_df", "wald_p"),
+    ("hosmer_lemeshow", fixed, "hosmer_lemeshow_df", "hosmer_lemeshow_p"),
     ("sigma", number, "df_residual", ""),
     ("f_statistic", fixed, "f_df", "f_p"),
     ("iterations", count, "", ""),
@@ -153,8 +155,8 @@ def _coefficient_note(model: Model) -> str:
     return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 
 
-def fit_sheet(model: Model) -> Sheet:
-    measures, rows = model.measures, [[named_cell("n"), figure(model.n, count), Cell()]]
+def fit_sheet(model: Model, measures: Mapping[str, float]) -> Sheet:
+    rows = [[named_cell("n"), figure(model.n, count), Cell()]]
     for key, show, df, p in _FIT_ROWS:
         if key in measures:
             details = [f"{count(measures[df])} df"] if df in measures else []

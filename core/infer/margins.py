@@ -12,6 +12,7 @@ from ..model.fitted import Model
 from ..model.wald import errors_of, wald_inference
 from ..prepare.base import with_column
 from .predictor import Predictor, predictors_of
+from .probabilities import population_shares
 from .scales import class_response, reported_classes, working_maps
 
 _NUDGE = 1e-4  # of an SD. A central difference errs by about the square of this.
@@ -46,21 +47,13 @@ def marginal_effects(model: Model, progress: Progress = unwatched) -> list[Margi
     model.method.require("margins")
     predictors = predictors_of(model).values()
     found: list[Margin] = []
-    weight = _population_shares(model)
+    weight = population_shares(model)
     linear = model.problem.matrix @ (working_maps(model) @ model.params).T
     for at, predictor in enumerate(predictors):
         averages = _Averages(predictor, linear, predictor.columns(predictor.frame))
         for level, change in _changes(averages, weight, stage(progress, at, len(predictors))):
             found += _margins(predictor, level, change)
     return found
-
-
-def _population_shares(model: Model) -> Floats:
-    """With a prevalence given, the rows are weighted to make the population that it describes."""
-    cases, prevalence = model.cases, model.spec.prevalence
-    if prevalence is None:
-        return np.asarray(cases.weight / cases.weight.sum())
-    return np.asarray(cases.weight * ([1 - prevalence, prevalence] / cases.class_totals)[cases.outcome])
 
 
 @dataclass(frozen=True, eq=False)

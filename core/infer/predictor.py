@@ -91,6 +91,12 @@ class Predictor(Varied):
         return ("0", "1") if (ones | (self.numbers == 0)).all() and 0 < ones.sum() < len(ones) else ()
 
     @property
+    def codes(self) -> Ints:
+        """Each row's index into `levels`."""
+        factor = next((coding for coding in self.codings if isinstance(coding, Factor)), None)
+        return factor.codes(self.frame[self.name]) if factor else self.numbers.astype(int)
+
+    @property
     def is_factor(self) -> bool:
         return any(isinstance(coding, Factor) for coding in self.codings)
 
@@ -138,6 +144,10 @@ class Predictor(Varied):
                 f"A value of {quoted(self.name)} must be {wanted}, not {quoted(text)}."
             ) from None
 
+    def usable(self, values: Floats) -> Flags:
+        """Which numbers the model can score."""
+        return np.asarray(np.all([coding.usable(pd.Series(values)) for coding in self.codings], axis=0))
+
     def column_of(self, values: list[Value]) -> pd.Series:
         """Refuses a value that the model cannot score."""
         if self.levels and (unknown := [str(value) for value in values if value not in self.levels]):
@@ -150,7 +160,7 @@ class Predictor(Varied):
         column = pd.Series(values, dtype="category" if self.levels else float)
         for coding in self.codings:
             if not (usable := coding.usable(column)).all():
-                raise InputError(f"No odds ratio exists where {coding.fault(values[usable.argmin()])}.")
+                raise InputError(f"The model gives nothing where {coding.fault(values[usable.argmin()])}.")
         return column
 
 

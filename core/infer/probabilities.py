@@ -1,7 +1,8 @@
 """Adjusted probabilities, or predictive margins: the mean probability with every row set to a value."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from ..design.matrix import Design, DesignColumn, Part
 from ..errors import InputError, quoted
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
-from ..model.wald import standard_errors, wald_inference
+from ..model.wald import errors_of, wald_inference
 from ..numerics.blockwise import blocks
 from .changes import Setting
 from .predictor import Predictor, Value, Varied
@@ -29,7 +30,7 @@ class AdjustedProbability:
     """Every figure is NaN where the data cannot tell, and all but the estimate without errors."""
 
     value: Value
-    setting: Setting  # the second predictor and its value, if there is one
+    setting: Setting  # the other predictors that are set, if any
     outcome: str  # the class whose probability it is, where there are several
     estimate: float
     se: float
@@ -53,22 +54,32 @@ def adjusted_probabilities(
     progress: Progress = unwatched,
 ) -> list[AdjustedProbability]:
     """In the order of `values`, then `by_values`, then the classes. Other predictors stay as they are."""
-    model = predictor.model
+    return crossed_probabilities(predictor, values, {by: by_values} if by else {}, progress)
+
+
+def crossed_probabilities(
+    predictor: Predictor,
+    values: Sequence[Value],
+    held: Mapping[Predictor, Sequence[Value]],
+    progress: Progress = unwatched,
+) -> list[AdjustedProbability]:
+    """The same, crossed with the values of any number of other predictors."""
+    model, names = predictor.model, [other.name for other in held]
     model.method.require("margins")
-    settings: list[Setting] = [((by.name, value),) for value in by_values] if by else [()]
-    wanted = [(value, setting) for value in values for setting in settings]
-    if len(wanted) > MOST_PROBABILITIES:
+    if len(values) * math.prod(map(len, held.values())) > MOST_PROBABILITIES:
         raise InputError(
             f"{quoted(predictor.name)} would need more than {MOST_PROBABILITIES:,} probabilities. "
             "Pool some levels, or choose the values."
         )
+    settings = [tuple(zip(names, one, strict=True)) for one in itertools.product(*held.values())]
+    wanted = [(value, setting) for value in values for setting in settings]
     if not wanted:
         return []
     grid = {predictor.name: predictor.column_of([value for value, _ in wanted])}
-    if by:
-        grid[by.name] = by.column_of([setting[0][1] for _, setting in wanted])
+    for at, other in enumerate(held):
+        grid[other.name] = other.column_of([setting[at][1] for _, setting in wanted])
     means, gradients = _averaged(Varied(model, tuple(grid), predictor.frame), pd.DataFrame(grid), progress)
-    errors = standard_errors(gradients, model.estimate.covariance)
+    errors = errors_of(model.estimate, gradients)
     figures = np.column_stack([means, errors, *_limits(model, means, gradients)]).tolist()
     cells = [(*cell, outcome) for cell in wanted for outcome in reported_classes(model)]
     return [
@@ -79,6 +90,17 @@ def adjusted_probabilities(
 
 def risk_difference(model: Model, base: AdjustedProbability, other: AdjustedProbability) -> Contrast:
     return _contrast(model, other.estimate - base.estimate, other.gradient - base.gradient)
+
+
+def change_difference(
+    model: Model,
+    one: tuple[AdjustedProbability, AdjustedProbability],
+    other: tuple[AdjustedProbability, AdjustedProbability],
+) -> Contrast:
+    """How much larger one risk difference is than another. Each pair has its baseline first."""
+    rows, signs = (*one, *other), np.array([-1.0, 1.0, 1.0, -1.0])
+    estimate = float(signs @ [row.estimate for row in rows])
+    return _contrast(model, estimate, signs @ np.array([row.gradient for row in rows]))
 
 
 def risk_ratio(model: Model, base: AdjustedProbability, other: AdjustedProbability) -> Contrast:

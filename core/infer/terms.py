@@ -17,6 +17,7 @@ from ..model.significance import (
     coefficients_of,
     likelihood_ratio,
     uses_wald,
+    wald_chi_square,
     wald_name,
     wald_test_together,
 )
@@ -28,12 +29,23 @@ class TermTests:
     model: Model
     name: str  # of the kind of test
     tests: dict[Term, Test]
+    wald: dict[Term, Test]  # the χ² of the same hypotheses; empty where the method has none
 
 
 def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:
     terms = model.spec.terms
     name, tests = group_tests(model, [(term,) for term in terms], progress)
-    return TermTests(model, name, dict(zip(terms, tests, strict=True)))
+    wald = {
+        term: wald_chi_square(model, [term], _relatives(model, (term,)))
+        for term in terms
+        if "wald" in model.method.accepts
+    }
+    return TermTests(model, name, dict(zip(terms, tests, strict=True)), wald)
+
+
+def _relatives(model: Model, group: Terms) -> Terms:
+    """The other terms that contain one of these."""
+    return tuple(o for o in model.spec.terms if o not in group and any(set(t) < set(o) for t in group))
 
 
 def why_no_term_tests(model: Model) -> str:
@@ -45,10 +57,7 @@ def group_tests(model: Model, groups: Sequence[Terms], progress: Progress) -> tu
     """The kind of test, and one test of each group's terms together."""
     if why := why_no_term_tests(model):
         raise InputError(why)
-    relatives = {
-        group: tuple(o for o in model.spec.terms if o not in group and any(set(t) < set(o) for t in group))
-        for group in groups
-    }
+    relatives = {group: _relatives(model, group) for group in groups}
     tests: Iterator[Test]
     if uses_wald(model):
         name, tests = wald_name(model), (wald_test_together(model, *pair) for pair in relatives.items())

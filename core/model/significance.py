@@ -1,6 +1,6 @@
 """Tests of several coefficients at once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +32,14 @@ def likelihood_ratio(larger: Submodel, smaller: Submodel) -> Test:
     return chi_square(2 * (larger.log_likelihood - smaller.log_likelihood), larger.width - smaller.width)
 
 
+def holm(p_values: Sequence[float]) -> Floats:
+    """Holm's adjustment for the number of tests. One that is undefined does not count."""
+    p = np.array(p_values, float)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return p
+
+
 def uses_wald(model: Model) -> bool:
     """A likelihood ratio would ignore robust errors."""
     return model.robust or model.method.term_test == "wald"
@@ -48,19 +56,24 @@ def coefficients_of(model: Model, terms: Collection[Term]) -> Floats:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
+def wald_chi_square(model: Model, terms: Collection[Term], relatives: Collection[Term] = ()) -> Test:
+    """Of `terms`, setting aside the `relatives` that contain them: R's `car::Anova`, type 2."""
+    both, rest = coefficients_of(model, [*terms, *relatives]), coefficients_of(model, relatives)
+    estimate, df = model.estimate, len(both) - len(rest)
+    if df and estimate.jackknife and estimate.jackknife.withholds_together(both):
+        return Test(np.nan, df, np.nan)
+    return chi_square(wald_distance(both, estimate) - wald_distance(rest, estimate), df)
+
+
 def wald_test(model: Model, term: Term, relatives: Collection[Term] = ()) -> Test:
-    """Of `term`, setting aside the `relatives` that contain it: R's `car::Anova`, type 2."""
     return wald_test_together(model, [term], relatives)
 
 
-def wald_test_together(model: Model, terms: Collection[Term], relatives: Collection[Term]) -> Test:
-    both, rest = coefficients_of(model, [*terms, *relatives]), coefficients_of(model, relatives)
-    estimate = model.estimate
-    distance = wald_distance(both, estimate) - wald_distance(rest, estimate)
-    test = chi_square(distance, len(both) - len(rest))
-    if np.isinf(estimate.df) or not test.df:
+def wald_test_together(model: Model, terms: Collection[Term], relatives: Collection[Term] = ()) -> Test:
+    """`wald_chi_square`, as an F test where the model's tests are t tests."""
+    test = wald_chi_square(model, terms, relatives)
+    if np.isinf(model.estimate.df) or np.isnan(test.statistic):
         return test
-    if estimate.jackknife and estimate.jackknife.withholds_together(both):
-        return Test(np.nan, test.df, np.nan)
-    ratio, p = f_test(estimate, test.statistic, test.df, len(both))
+    together = len(coefficients_of(model, [*terms, *relatives]))
+    ratio, p = f_test(model.estimate, test.statistic, test.df, together)
     return Test(ratio, test.df, p)

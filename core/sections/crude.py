@@ -1,6 +1,7 @@
 """Crude and adjusted odds ratios, with counts and events by level."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ..charts.effects import crude_plot
 from ..explain.crude_sheet import crude_sheet
@@ -17,9 +18,9 @@ def _blocks(subject: Subject, found: list[CrudeAndAdjusted]) -> Iterator[Block]:
     if found:
         yield Answer(crude_verdict(model, found))
     caption = "Each predictor alone (crude) and with the other terms (adjusted), on training rows."
-    yield Aggregate(
-        Chart.of(lambda: crude_plot(model, found, subject.colour), "Crude and adjusted effects", caption)
-    )
+    roundings = None if subject.with_rows else subject.disclosure.rounding
+    draw = partial(crude_plot, model, found, subject.colour, roundings)
+    yield Aggregate(Chart.of(draw, "Crude and adjusted effects", caption))
     yield Aggregate(crude_sheet(model, found))
 
 

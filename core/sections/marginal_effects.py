@@ -1,6 +1,7 @@
 """Average marginal effects."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ..charts.effects import margins_plot
 from ..explain.effect_sheets import margins_sheet
@@ -17,7 +18,9 @@ def _blocks(subject: Subject, margins: list[Margin]) -> Iterator[Block]:
     yield Answer(margins_verdict(model, margins))
     if margins:
         if subject.medium == "page":
-            yield Chart.of(lambda: margins_plot(model, margins, subject.colour), "Average marginal effects")
+            note = "A number's average slope is drawn for the distance between its quartiles."
+            draw = partial(margins_plot, model, margins, subject.colour)
+            yield Chart.of(draw, "Average marginal effects", note=note * any(not m.level for m in margins))
         yield Aggregate(margins_sheet(model, margins))
 
 

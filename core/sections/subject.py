@@ -31,6 +31,8 @@ class Selection:
     rows: str = ""  # one row set
     row_sets: tuple[str, ...] = ()
     predictor: str = ""
+    by: tuple[str, ...] | None = None  # the predictors that probabilities are crossed with
+    measure: Literal["", "ratio", "difference"] = ""  # of risks; both if empty
     subgroup: str = ""
     exposure: str = ""  # divides Table 1 in place of the outcome
     contrasts: Choices | None = None

@@ -19,13 +19,17 @@ def _blocks(_: Subject, found: TermTests) -> Iterator[Block]:
 
 
 def _record(_: Subject, found: TermTests) -> Record:
-    rows = [{"term": term_name(t), "test": found.name, **test._asdict()} for t, test in found.tests.items()]
+    wald = {term: test.statistic for term, test in found.wald.items()}
+    rows = [
+        {"term": term_name(term), "test": found.name, **test._asdict(), "wald": wald.get(term)}
+        for term, test in found.tests.items()
+    ]
     return {"terms": rows}
 
 
 TERMS = Section(
     name="terms",
-    title="Term tests",
+    title="Tests of whole terms",
     order=230,
     pages=("model",),
     tab="Effects",

@@ -16,7 +16,8 @@ def test_from_upload_to_crude_and_adjusted_with_white_as_the_reference(app):
     birthweight_model(app, "age", "lwt", "race", "smoke")
     app.choose(re.compile(r"Reference level of\W+race"), "white")
     app.tab("Effects")
-    app.click("Crude and adjusted", "radio")
+    app.choose("Effect of", "All predictors")
+    app.choose("Units", "Odds ratio")
     sheet = "Crude and adjusted odds ratios"
     expect(app.row(sheet, "race: white")).to_contain_text(["96", "23 (24.0%)", "reference", "reference"])
     # R's figures are in reference/effects.json.

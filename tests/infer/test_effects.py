@@ -112,7 +112,7 @@ def test_a_column_may_be_named_self():
 
 def test_an_aliased_term_has_no_test():
     sheet = terms_sheet(term_tests(fit(simulated(0).assign(c=3.0), "y ~ a + c")))
-    assert [cell.text for cell in sheet.rows[1]] == ["c", "–", "0", "–"]
+    assert [cell.text for cell in sheet.rows[1]] == ["c", "–", "0", "–", "–", "–"]
 
 
 def test_a_square_root_has_no_slope_at_zero():

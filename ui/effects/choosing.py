@@ -1,11 +1,12 @@
-"""The widgets that choose what an odds ratio compares."""
+"""The widgets that choose which values of a predictor are compared."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from core.explain.contrast_names import value_label
+from core.infer.by_group import RoundingOf, line_values, values_of
 from core.infer.changes import Change, Choices, Way, held_values, pairs_of, spread_of
 from core.infer.predictor import Predictor, Value
 from core.model.editing import with_reference
@@ -25,31 +26,49 @@ _WAYS: dict[Way, str] = {
 }
 
 
-def chosen_predictor(saved: SavedModel, predictors: Mapping[str, Predictor], choices: Choices) -> Predictor:
-    """Draws the picker of a predictor, and beside it the choices for that one."""
-    key = scoped("effect of")
-    name: str = st.session_state.get(key, "")
-    if name not in predictors:  # first the one whose coefficients are hardest to read
-        name = min(predictors, key=lambda name: not (predictors[name].curved or predictors[name].modifiers))
-    predictor = predictors[name]
-    with st.container(horizontal=True):
-        bound(
-            st.selectbox,
-            "Effect of",
-            name,
-            lambda picked: st.session_state.update({key: picked}),
-            key="effect of picker",
-            options=list(predictors),
-            width=170,
+def remembered(label: str, key: str, options: Sequence[str], first: str, blank: str) -> str:
+    """A picker of a predictor, which falls back on `first` when the model loses the one picked."""
+    kept = scoped(key)
+    name: str = st.session_state.get(kept, first)
+    return bound(
+        st.selectbox,
+        label,
+        name if name in options else first,
+        lambda picked: st.session_state.update({kept: picked}),
+        key=f"{key} picker",
+        options=options,
+        format_func=lambda name: name or blank,
+        width=170,
+    )
+
+
+def ratio_values(saved: SavedModel, predictor: Predictor, choices: Choices) -> None:
+    if predictor.is_factor:
+        _reference(saved, predictor)
+    elif not predictor.levels:
+        _numeric_change(predictor, choices.change(predictor.name))
+    for other in predictor.modifiers:
+        if not other.levels:
+            _held(other, held_values(other, choices))
+
+
+def probability_values(
+    saved: SavedModel, predictor: Predictor, by: Predictor | None, choices: Choices, rounding: RoundingOf
+) -> None:
+    """An emptied box goes back to the usual values."""
+    if predictor.is_factor:
+        _reference(saved, predictor)
+    elif not predictor.levels:
+        _values_box(
+            "Values, the baseline first",
+            predictor,
+            values_of(predictor, choices, rounding, crossed=bool(by)),
+            lambda values: _choose(
+                predictor, lambda: Change(predictor.name, "values" if values else "usual", values=values)
+            ),
         )
-        if predictor.is_factor:
-            _reference(saved, predictor)
-        elif not predictor.levels:
-            _numeric_change(predictor, choices.change(name))
-        for other in predictor.modifiers:
-            if not other.levels:
-                _held(other, choices)
-    return predictor
+    if by and not by.levels:
+        _held(by, line_values(by, choices, rounding))
 
 
 def _edit(edit: Callable[[Choices], Choices]) -> None:
@@ -118,11 +137,11 @@ def _numeric_change(predictor: Predictor, change: Change) -> None:
         )
 
 
-def _held(modifier: Predictor, choices: Choices) -> None:
+def _held(modifier: Predictor, values: Sequence[Value]) -> None:
     _values_box(
         f"With {show.code(modifier.name)} held at",
         modifier,
-        held_values(modifier, choices),
+        values,
         lambda values: _edit(lambda now: now.with_held(modifier.name, values)),
     )
 

@@ -1,34 +1,32 @@
-"""The flags that choose what an odds ratio compares."""
+"""The flags that choose which values of a predictor are compared."""
 
 import csv
-from argparse import Action, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 
 from core.errors import InputError, quoted
-from core.infer.changes import Change, Choices
+from core.infer.changes import Change, Choices, pairs_of
 from core.infer.predictor import Predictor, Value, predictors_of
 from core.model.fitted import Model
 
 from .model_options import column_and_value
 
-
-class _AskForRatios(Action):
-    """Appends, and shows the section that the flag is for."""
-
-    def __call__(
-        self, parser: ArgumentParser, namespace: Namespace, values: object, option_string: str | None = None
-    ) -> None:
-        setattr(namespace, self.dest, [*getattr(namespace, self.dest), values])
-        namespace.show = [*namespace.show, "ratios"]
+_OF_PROBABILITIES = {"margins", "risks"}
 
 
 def add_contrast_arguments(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("odds ratios, for --show ratios and crude (repeatable)")
+    group = parser.add_argument_group("values, for --show ratios, crude, margins and risks (repeatable)")
     for flag, shape, meaning in (
         ("--per", "COL=UNIT", "per this many units, per `sd`, or across the `quartiles`"),
         ("--between", "COL=A,B,...", "each later value against A"),
-        ("--at", "COL=A,B,...", "where to hold a predictor that another interacts with"),
+        ("--at", "COL=A,B,...", "where to hold a second predictor"),
     ):
-        group.add_argument(flag, metavar=shape, action=_AskForRatios, default=[], help=meaning)
+        group.add_argument(flag, metavar=shape, action="append", default=[], help=meaning)
+
+
+def implied_sections(options: Namespace) -> list[str]:
+    """Values that are not for probabilities are for odds ratios."""
+    chosen = options.per or options.between or options.at
+    return ["ratios"] if chosen and _OF_PROBABILITIES.isdisjoint(options.show) else []
 
 
 def choices_of(options: Namespace, model: Model) -> Choices:
@@ -47,8 +45,10 @@ def choices_of(options: Namespace, model: Model) -> Choices:
     changes += [Change(p.name, "values", values=_values(p, text)) for p, text in given("between")]
     if len({change.column for change in changes}) < len(changes):
         raise InputError("Give each predictor only one --per or --between.")
+    for change in changes:
+        pairs_of(predictors[change.column], change)
     for predictor, _ in given("at"):
-        if not predictor.modifiers:
+        if not predictor.modifiers and _OF_PROBABILITIES.isdisjoint(options.show):
             raise InputError(f"{quoted(predictor.name)} is in no interaction, so --at would change nothing.")
     return Choices(tuple(changes), tuple((p.name, _values(p, text)) for p, text in given("at")))
 
@@ -64,4 +64,6 @@ def _per(column: str, text: str) -> Change:
 
 def _values(predictor: Predictor, text: str) -> tuple[Value, ...]:
     words = next(csv.reader(text.splitlines(), skipinitialspace=True), [])
-    return tuple(map(predictor.parsed, words))
+    values = list(map(predictor.parsed, words))
+    predictor.column_of(values)
+    return tuple(values)

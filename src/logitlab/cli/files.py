@@ -132,11 +132,18 @@ def _factor(text: str) -> float:
     return float(text)
 
 
-def refuse_overwriting(out: str, *read: str | None) -> None:
+def refuse_overwriting(out: str, *read: str | None, flag: str = "--out") -> None:
     for source in filter(None, read):
         with suppress(OSError):  # one of them is not there, and whoever opens it says so
             if Path(out).samefile(source):
-                raise InputError(f"--out would overwrite {quoted(out)}, which is being read.")
+                raise InputError(f"{flag} would overwrite {quoted(out)}, which is being read.")
+
+
+def check_csv_out(out: str, *read: str | None, flag: str = "--out") -> None:
+    path = Path(out)
+    if path.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"{flag} writes CSV, so name the file {quoted(path.with_suffix('.csv').name)}.")
+    refuse_overwriting(out, *read, flag=flag)
 
 
 def write_out(out: str, content: bytes) -> None:

@@ -2,11 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
+from core.errors import counted
+from core.evaluate.assessment import Assessment
 from core.evaluate.decision import Decision
+from core.explain.sheet import csv_bytes
+from core.sections.fit import rows_frame
 
 from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
-from ..contrasts import add_contrast_arguments, choices_of
+from ..contrasts import add_contrast_arguments, choices_of, implied_sections
+from ..files import check_csv_out, write_out
 from ..output import Output
 from ..sections import output_of, scored_subject, showable, unasked_output
 
@@ -16,21 +21,38 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--show", action="append", default=[], choices=showable(), help="add a section (repeatable)"
     )
+    parser.add_argument(
+        "--residuals",
+        metavar="PATH",
+        help="write every row with its probability, residuals and influence, as CSV",
+    )
     cutoff_options.add_arguments(parser)
     add_contrast_arguments(parser)
 
 
 def run(options: Namespace) -> Output:
+    if options.residuals:
+        check_csv_out(options.residuals, options.file, flag="--residuals")
     assessment, notices = assessed_model(options)
+    choices = choices_of(options, assessment.model)
     subject = cutoff_options.with_decision(scored_subject(assessment, options), options).selecting(
-        contrasts=choices_of(options, assessment.model), cutoff_ranges=options.cutoff_ranges
+        contrasts=choices, by=tuple(dict(choices.held)) or None, cutoff_ranges=options.cutoff_ranges
     )
     decides = options.cutoff_ranges or subject.workspace.decision != Decision()
-    asked = dict.fromkeys([*options.show, *["cutoffs"] * decides])
+    asked = dict.fromkeys([*options.show, *implied_sections(options), *["cutoffs"] * decides])
     return (
         Output({}, notices=[*notices, *assessment.notices])
         + heading_output(assessment)
         + unasked_output(subject, options, of_model=True)
         + unasked_output(subject, options, of_model=False)
         + output_of((showable()[name] for name in asked), subject)
+        + _residuals(assessment, options.residuals)
     )
+
+
+def _residuals(assessment: Assessment, path: str | None) -> Output:
+    if not path:
+        return Output({})
+    rows = rows_frame(assessment)
+    write_out(path, csv_bytes(rows))
+    return Output({"residuals": path}, [f"Wrote {counted(len(rows), 'row')} to {path}."])

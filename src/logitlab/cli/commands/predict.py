@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
-from core.errors import InputError, counted, quoted
+from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
 from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import RULES
@@ -27,7 +26,7 @@ from core.workspace.workspace import NO_DATA
 from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_model, heading_output, model_heading, only_model
 from ..evaluation import DEFAULT_CUTOFF, refuse_unused
-from ..files import new_rows_of, refuse_overwriting, write_out
+from ..files import check_csv_out, new_rows_of, write_out
 from ..output import Output
 from ..projects import chosen_models
 
@@ -47,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     refuse_unused(options)
     if options.out:
-        _check_out(options)
+        check_csv_out(options.out, options.file, options.new)
     project = options.project
     if project is None or project.has_data:
         assessment, notices = assessed_model(options)
@@ -139,10 +138,3 @@ def _contributions(
         {"contributions": {"average": breakdown.average, "predictors": parts}},
         [contribution_sheet(breakdown, parts)],
     )
-
-
-def _check_out(options: Namespace) -> None:
-    path = Path(options.out)
-    if path.suffix.lower() not in ("", ".csv", ".txt"):
-        raise InputError(f"--out writes CSV, so name the file {quoted(path.with_suffix('.csv').name)}.")
-    refuse_overwriting(options.out, options.file, options.new)
