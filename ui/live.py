@@ -21,6 +21,7 @@ export default function ({ data, parentElement, setStateValue }) {
     link.picture = mount(root, (message) => link.send("message", { ...message, sent: performance.now() }));
     mounted.set(root, link);
   }
+  root.dataset.rows = data.rowsShown;
   mounted.get(root).send = setStateValue;
   mounted.get(root).picture.update(data);
 }
@@ -33,8 +34,12 @@ def live_picture(
     styles: tuple[str, ...],
     data: Mapping[str, object],
     on_message: Callable[[dict[str, Any]], object],
+    rows: str,
 ) -> None:
-    """`data` must be plain JSON: one NumPy number, NaN or infinity spoils all of it."""
+    """`data` must be plain JSON: one NumPy number, NaN or infinity spoils all of it.
+
+    `rows` says which rows it shows, beneath each downloaded picture.
+    """
     key = scoped(f"live {name}")
 
     def receive(told: dict[str, Any]) -> None:
@@ -51,4 +56,8 @@ def live_picture(
         isolate_styles=False,
     )
     seen = st.session_state.get(f"{key} seen", 0)
-    component(key=key, data={**data, "seen": seen}, on_message_change=inbox.callback(key, receive))
+    component(
+        key=key,
+        data={**data, "seen": seen, "rowsShown": rows},
+        on_message_change=inbox.callback(key, receive),
+    )

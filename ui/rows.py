@@ -1,6 +1,9 @@
 """A long result: as many of its first rows as belong on a page."""
 
+import json
+import math
 from collections.abc import Collection
+from html import escape
 from typing import Any
 
 import pandas as pd
@@ -29,6 +32,17 @@ def _texts(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.select_dtypes(["string", "object"])
 
 
+def grid(shown: pd.DataFrame, description: str, **options: Any) -> None:
+    """Rows to scroll through. The grid is a canvas, so the Copy button gets its cells beside it."""
+    dates = shown.select_dtypes("datetime").columns
+    cells = shown.astype(dict.fromkeys(dates, "string")).astype(object)
+    cells = cells.where(shown.notna(), "").replace({math.inf: "∞", -math.inf: "−∞"})
+    rows = json.dumps([list(shown.columns), *cells.to_numpy().tolist()], separators=(",", ":"), default=str)
+    with show.copyable(description):
+        st.dataframe(shown, placeholder="", alt=description, **options)
+        st.html(f'<span hidden data-grid="{escape(rows)}"></span>')
+
+
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
     """`frame` begins a result of `total` rows. Only the `rounded` columns lose digits."""
     shown = sendable(frame)
@@ -40,13 +54,12 @@ def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Colle
     for name, texts in _texts(shown).items():
         longest = max(len(str(text)) for text in [name, *texts.dropna()])
         formats[name] = st.column_config.TextColumn(width=min(24 + 7 * longest, 320))
-    st.dataframe(
+    grid(
         shown,
+        description,
         column_config=formats,
         hide_index=True,
-        placeholder="",
         height=390 if len(shown) > 10 else "content",
-        alt=description,
     )
     if len(shown) < total:
         show.note(f"The first {len(shown):,} of {counted(total, 'row')}. The download has them all.")

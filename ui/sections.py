@@ -129,7 +129,7 @@ def draw(
     blocks = when_ready(key, compose, f"Drawing “{section.title}”", quick_on=table)
     if blocks is None:
         return False
-    page = _Renderer(controls or {}, key)
+    page = _Renderer(controls or {}, key, partial(section.rows_shown, subject))
     if answer and blocks and isinstance(blocks[0], Answer):
         with answer:
             page.put(blocks[:1])
@@ -140,9 +140,9 @@ def draw(
 
 
 class _Renderer:
-    def __init__(self, controls: Controls, source: Hashable) -> None:
-        self.controls, self.source = controls, source
-        self.charts: list[tuple[DeltaGenerator, Any, str]] = []
+    def __init__(self, controls: Controls, source: Hashable, rows: Callable[[], str]) -> None:
+        self.controls, self.source, self.rows = controls, source, rows
+        self.charts: list[tuple[DeltaGenerator, Any, str, str]] = []
         self.titles: list[str] = []
 
     def put(self, blocks: Iterable[Block]) -> None:
@@ -151,9 +151,9 @@ class _Renderer:
 
     def finish(self) -> None:
         """Charts go last: the browser takes longer over one than over all the rest."""
-        for place, figure, name in self.charts:
+        for place, figure, name, rows in self.charts:
             with place:
-                show.chart(figure, name)
+                show.chart(figure, name, rows)
 
     def _put(self, block: Block) -> None:
         match block:
@@ -202,7 +202,8 @@ class _Renderer:
         for place, heading in zip(places, chart.headings, strict=False):
             with place:
                 show.heading(heading)
-        self.charts += zip(places, chart.figures, chart.names, strict=True)
+        rows = f"{chart.rows or self.rows()} {chart.note}".strip()
+        self.charts += zip(places, chart.figures, chart.names, [rows] * count, strict=True)
         if chart.note:
             show.note(chart.note)
 

@@ -23,6 +23,7 @@ from core.web.markup import notice_html, sheet_html, tiles_html
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
+    from streamlit.delta_generator import DeltaGenerator
 
 
 def code(text: str) -> str:
@@ -93,9 +94,14 @@ def tiles(figures: Iterable[tuple[Cell, Cell]]) -> None:
     st.html(_with_lesson_links(tiles_html(figures)))
 
 
+def copyable(name: str) -> DeltaGenerator:
+    """A place for one table, which `download_tools` gives its Copy button. `name` is unique on the page."""
+    return st.container(gap=None, key=f"ll-table-{name}")
+
+
 def sheet(table: Sheet, key: str = "") -> None:
     """A table under its title, with its CSV download. `key` tells apart two of one title."""
-    with st.container(gap=None):
+    with copyable(f"{table.title} {key}"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             heading(table.title)
             download("CSV", table.to_frame, table.title, key=key, type="tertiary")
@@ -121,19 +127,27 @@ def file_stem(name: str) -> str:
     return re.sub(r"\W+", "-", name.lower()).strip("-") or "logitlab"
 
 
-def chart(figure: go.Figure, name: str, **options: Any) -> Any:
-    """`name` describes the picture to screen readers, names its file, and is unique on the page."""
+def chart(figure: go.Figure, name: str, rows: str, **options: Any) -> Any:
+    """`name` describes the picture to screen readers, names its file, and is unique on the page.
+
+    `rows` says which rows it shows, beneath the downloaded picture. See core/explain/rows_shown.py.
+    """
     config = {
         "displaylogo": False,
         "modeBarButtons": [["resetScale2d"]],
-        "toImageButtonOptions": {"filename": file_stem(name)},  # read by `download_tools`
+        "toImageButtonOptions": {
+            "filename": file_stem(name),
+            "caption": f"{name}. {rows}",
+        },  # read by `download_tools`
     }
     return st.plotly_chart(figure, key=f"chart {name}", config=config, alt=name, **options)
 
 
 def download_tools() -> None:
-    """Gives every chart and live picture on the page its PNG, SVG and CSV buttons."""
-    script = f'if (!document.querySelector(".ll-saving")) (() => {{\n{bundle("saving.js")}}})();'
+    """Gives every chart and live picture on the page its PNG, SVG and CSV buttons, and every table Copy."""
+    # Streamlit drops a script that has a tag in it, even inside a string.
+    tools = re.sub(r"<(?=[/\w])", r"\\x3c", bundle("captions.js", "copying.js", "saving.js"))
+    script = f'if (!document.querySelector(".ll-saving")) (() => {{\n{tools}}})();'
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 

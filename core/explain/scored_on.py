@@ -80,10 +80,10 @@ def shifted_to(spec: Spec) -> str:
     return f" at a real prevalence of {prevalence_text(spec.prevalence)}"
 
 
-def observed(scores: Scores, kind: str = "") -> str:
+def observed(scores: ScoredCases, kind: str = "") -> str:
     """Such as "700 training rows": how many were seen, whatever they weigh."""
     found = counted(scores.size, f"{kind} {_unit(scores)}".strip())
-    return f"{found} {_SHARED}" if scores.shared else found
+    return f"{found} {_SHARED}" if isinstance(scores, Scores) and scores.shared else found
 
 
 def population(scores: Scores) -> str:

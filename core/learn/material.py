@@ -90,12 +90,13 @@ class Material:
     def describe(self) -> str:
         model = self.model
         noun = "trial" if model.spec.has_trials else "training row" if self.training_only else "row"
-        meaning = model.table.labels.get(model.spec.outcome)
+        outcome = model.spec.outcome
+        meaning = model.table.level_label(outcome, model.spec.event) or model.table.labels.get(outcome)
         subset = f" in the subset ({model.spec.subset.describe()})" if model.spec.subset else ""
         return (
             f"{model.table.name}: {counted(model.cases.size, noun)}{subset} with a value for "
             f"{listed([model.spec.outcome, *model.spec.predictors])}. The event is {self.class_names[1]}"
-            + (f" ({model.spec.outcome} stands for {quoted(meaning)})." if meaning else ".")
+            + (f" ({meaning})." if meaning else ".")
         )
 
     def _predictor(self, place: int, x: Floats) -> LessonColumn:

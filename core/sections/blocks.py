@@ -48,10 +48,14 @@ class Chart:
     caption: str = ""  # what it shows, for a report's reader, who cannot see the page's controls
     note: str = ""  # how to read it
     headings: Sequence[str] = ()  # above the figures on a page
+    # For its downloaded file, from explain/rows_shown.py, where they are not the section's own `rows_shown`.
+    rows: str = ""
 
     @classmethod
-    def of(cls, draw: Callable[[], go.Figure], name: str, caption: str = "", note: str = "") -> "Chart":
-        return cls(lambda: [draw()], [name], caption, note)
+    def of(
+        cls, draw: Callable[[], go.Figure], name: str, caption: str = "", note: str = "", rows: str = ""
+    ) -> "Chart":
+        return cls(lambda: [draw()], [name], caption, note, rows=rows)
 
     @cached_property
     def figures(self) -> Sequence[go.Figure]:

@@ -8,6 +8,7 @@ from ..errors import quoted
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import ClassScores, class_scores
 from ..explain import class_sheets
+from ..explain.rows_shown import scored_rows
 from ..explain.verdicts import model_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Columns, Download, Subheading
 from .section import Record, Section
@@ -26,7 +27,8 @@ def _ranking(subject: Subject, _: None) -> Iterator[Block]:
         rows = class_sheets.fairest_rows(scores)
         dotted = "" if rows == "train" else " Dotted: the other sets of rows."
         note = f"Each class against the rest on {ROW_SETS[rows].lower()} rows, with its AUC.{dotted}"
-        chart = Chart.of(partial(class_roc_plot, scores, rows), f"ROC curves of {name}", note=note)
+        shown = scored_rows(subject.assessments, {name: scores})
+        chart = Chart.of(partial(class_roc_plot, scores, rows), f"ROC curves of {name}", "", note, shown)
         left: list[Block] = [Aggregate(chart)]
         if name == subject.name:
             yield Answer(class_sheets.class_ranking_verdict(name, scores))
@@ -76,9 +78,15 @@ def _confusion(subject: Subject, _: None) -> Iterator[Block]:
 
 def _matrix(subject: Subject, rows: str, scores: ClassScores) -> list[Block]:
     table = class_sheets.confusion_sheet(scores, rows)
+    shown = scored_rows(subject.assessments, {subject.name: {rows: scores}})
     return [
         Download("CSV", table.to_frame, table.title, heading=table.title),
-        Chart.of(partial(confusion_plot, scores, subject.model.spec.outcome), table.title, note=table.note),
+        Chart.of(
+            partial(confusion_plot, scores, subject.model.spec.outcome),
+            table.title,
+            note=table.note,
+            rows=shown,
+        ),
     ]
 
 

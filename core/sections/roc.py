@@ -11,6 +11,7 @@ from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import coordinates
 from ..explain.evaluation_sheets import auc_sheet
 from ..explain.numbers import plain
+from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import models_note
 from ..explain.verdicts import ranking_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Download, Slot
@@ -32,6 +33,7 @@ def _blocks(subject: Subject, _: None) -> Iterator[Block]:
             ["ROC curves", "Precision-recall curves"],
             f"The ROC curve (left) and precision against sensitivity (right). {dots} {weighting}",
             headings=["ROC curve", "Precision and recall"],
+            rows=f"{scored_rows(subject.assessments, drawn)} {dots}",
         )
     )
     if subject.medium == "page":

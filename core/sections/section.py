@@ -8,6 +8,7 @@ from pkgutil import iter_modules
 from typing import Any, Generic, Literal, TypeVar
 
 from ..errors import InputError, quoted
+from ..explain.rows_shown import fitted_rows, scored_rows
 from ..jobs import Progress
 from .blocks import Block
 from .subject import Subject
@@ -44,6 +45,13 @@ class Section(Generic[Result]):
     @property
     def absence(self) -> str:
         return self.lack or f"{quoted(self.title)} is left out."
+
+    def rows_shown(self, subject: Subject) -> str:
+        """For a chart that names none: the rows chosen on a page that scores them, else those fitted."""
+        if {"roc", "cutoff"}.isdisjoint(self.pages):
+            return fitted_rows(subject.assessments)
+        shown = {name: {subject.rows: one} for name, one in subject.shown.items()}
+        return scored_rows(subject.assessments, shown)
 
     def checked_inputs(self, subject: Subject) -> tuple[Hashable, ...]:
         if why := self.why_not(subject):

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from ..charts.subgroups import subgroup_plot
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import subgroup_figures, subgroups
+from ..explain.rows_shown import scored_rows
 from ..explain.validation_sheets import subgroup_sheet, subgroup_verdict
 from ..table.rounding import LEAST_GROUP, is_small
 from .blocks import Aggregate, Answer, Block, Chart
@@ -28,7 +29,12 @@ def _blocks(subject: Subject, groups: Groups) -> Iterator[Block]:
     if shown:
         caption = f"The AUC within each level of {column}."
         yield Aggregate(
-            Chart.of(lambda: subgroup_plot(shown, whole, subject.colour), "AUC by subgroup", caption)
+            Chart.of(
+                lambda: subgroup_plot(shown, whole, subject.colour),
+                "AUC by subgroup",
+                caption,
+                rows=scored_rows(subject.assessments, {subject.name: {subject.own_rows: whole}}),
+            )
         )
     yield Aggregate(subgroup_sheet(shown, whole, column, subject.cutoff))
     if len(shown) < len(groups):

@@ -55,6 +55,7 @@ function mount(root, send) {
   const beneath = html("div", { class: "beneath" }, frequencies, others);
   const frame = html("div", { class: "ll-cutoff" }, sentence, html("div", { class: "top" }, stage, roc), cards, note, beneath, tracks);
   root.replaceChildren(frame);
+  stage.legend = rates.legend = []; // they have their own, and their blue is the cutoff and no model
 
   function commit() {
     pause = clearTimeout(pause);
@@ -209,6 +210,10 @@ function mount(root, send) {
     const live = shown.models.map((model) => matrixCard(model, shown));
     const [scores, curves] = [scoreHistogram(rows, scale, data), rocPlot(shown, chosen)];
     const [costView, ratesView] = [costPlot(shown, chosen, scale, settings), ratesPlot(data, rows, scale)];
+    root.footnote = (picture) => {
+      const which = picture === stage || picture === rates ? `Shown: ${rows.label.toLowerCase()} rows. ` : shown.models.length > 1 ? "The other models are on the same rows. " : "";
+      return picture.matches(".pinned") ? which : `${which}The cutoff is ${cutoff}.`;
+    };
     scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * scale.place(value)}%` })));
     legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), data.classNames[at])));
     tabs.replaceChildren(...(lead.rows.length > 1 ? rowTabs(lead.rows, chosen) : []));

@@ -1,5 +1,6 @@
 """Sheets, notices and figures as HTML. All text is escaped here; base.css styles it."""
 
+import json
 from collections.abc import Iterable
 from html import escape
 from typing import TYPE_CHECKING
@@ -32,7 +33,7 @@ def helped(text: str, key: str) -> str:
 
 def sheet_html(sheet: Sheet) -> str:
     head = "".join(
-        f'<th scope="col" class="{"ll-text" if heading.is_text or not at else ""}">'
+        f'<th scope="col" class="{"ll-text" if heading.is_text or not at else ""}"{_parts(heading)}>'
         f"{dot(heading.colour)}{helped(heading.label, heading.help)}</th>"
         for at, heading in enumerate(sheet.headings)
     )
@@ -57,6 +58,11 @@ def sheet_html(sheet: Sheet) -> str:
     )
 
 
+def _parts(heading: Heading) -> str:
+    """The names of the columns that a copy spreads this one over."""
+    return f' data-parts="{escape(json.dumps(heading.parts))}"' if heading.parts else ""
+
+
 def _tone(cell: Cell) -> str:
     return "ll-strong" if cell.strong else "ll-quiet" if cell.quiet else ""
 
@@ -69,7 +75,9 @@ def _content(cell: Cell) -> str:
 
 def _cell(cell: Cell, heading: Heading, starred: bool) -> str:
     classes = f"{'ll-text' if heading.is_text else ''} {'ll-starred' if starred else ''} {_tone(cell)}"
-    return f'<td class="{classes.strip()}">{_content(cell)}</td>'
+    is_bound = cell.text.startswith("< ") and len(cell.values) == 1  # which a copy gives as its number
+    exact = f' data-exact="{cell.values[0]:.3g}"' if is_bound else ""
+    return f'<td class="{classes.strip()}"{exact}>{_content(cell)}</td>'
 
 
 def notice_html(notice: Notice) -> str:

@@ -2,6 +2,8 @@ import numpy as np
 from playwright.sync_api import expect
 from pytest import approx
 
+from core.learn.lessons import LESSONS
+
 HOURS, PASSED = np.array([50, 80, 110, 120, 140, 160]), np.array([0, 0, 1, 0, 1, 1])
 
 
@@ -60,3 +62,45 @@ def test_a_table_whose_rows_are_named_by_buttons_is_downloaded_whole(app):
         app.page.locator(".ll-saving button", has_text="CSV").click()
     lines = saved.value.path().read_text("utf-8-sig").splitlines()
     assert lines[:2] == ['"Probability","Odds","In words","Log-odds"', '"0.01","0.0101","1 to 99","-4.60"']
+
+
+# Text that is small, that runs off the screen or out of its box, or that lies on other text.
+FAULTS = """(lesson) => {
+  const faults = [], texts = [], walker = document.createTreeWalker(lesson, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const text = walker.currentNode, node = text.parentElement, range = new Range();
+    // A marker is dragged over the others, and the ledger scrolls.
+    if (!text.data.trim() || !node.checkVisibility() || node.closest(".ledger")) continue;
+    range.selectNode(text);
+    const { a, b } = node.getScreenCTM?.() ?? { a: 1, b: 0 };
+    const size = parseFloat(getComputedStyle(node).fontSize) * Math.hypot(a, b);
+    if (size < 9) faults.push(`${size} px: ${text.data}`);
+    const isCut = getComputedStyle(node).overflow === "hidden" && node.scrollWidth > node.clientWidth;
+    if (isCut || text.data.endsWith("…")) faults.push(`cut: ${text.data}`);
+    for (const box of node.closest(".marker") || text.data === "★" ? [] : range.getClientRects()) {
+      if (box.left < 0 || box.right > innerWidth) faults.push(`off the screen: ${text.data}`);
+      const shared = (one, low, high) => Math.min(one[high], box[high]) - Math.max(one[low], box[low]);
+      for (const [other, at] of texts) {
+        const meet = shared(at, "left", "right") > 1 && shared(at, "top", "bottom") > 5;
+        if (meet && other !== text) faults.push(`${text.data} on ${other.data}`);
+      }
+      texts.push([text, box]);
+    }
+  }
+  return faults;
+}"""
+
+
+def test_every_lesson_can_be_read_on_a_phone(app):
+    app.open("learn?data=diabetes")
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    faults = {}
+    for data in ("diabetes", "example"):
+        if data == "example":
+            app.choose("Data", "The lesson's example")
+        for lesson in LESSONS.values():
+            app.main.get_by_role("radio", name=lesson.tab).click()
+            expect(app.main.get_by_role("heading", name=lesson.title)).to_be_visible()
+            app.settle()
+            faults[data, lesson.name] = app.main.locator(".ll-lesson").evaluate(FAULTS)
+    assert {where: found for where, found in faults.items() if found} == {}

@@ -17,6 +17,7 @@ from core.evaluate.cutoff_rules import (
 from core.evaluate.decision import Decision, Rule
 from core.evaluate.scores import Scores, on_rows_of
 from core.evaluate.thresholds import checked_cutoff
+from core.explain.rows_shown import scored_rows
 from core.sections.subject import ByModel
 from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
 from core.workspace.workspace import Workspace
@@ -67,7 +68,7 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         unfolded=unfolded,
     )
     with picture:
-        live_picture("cutoff", SCRIPTS, STYLES, data, heard)
+        live_picture("cutoff", SCRIPTS, STYLES, data, heard, scored_rows({name: lead}, {name: scores[name]}))
 
 
 def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:

@@ -12,7 +12,7 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..downloads import download_all
 from ..results import profiles
-from ..rows import sendable
+from ..rows import grid, sendable
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 from . import reading
@@ -34,12 +34,11 @@ def rows(workspace: Workspace) -> None:
         for name, dates in shown.select_dtypes("datetime").items()
         if dates.equals(dates.dt.normalize())
     }
-    st.dataframe(
+    grid(
         shown.set_axis(shown.index + 1),
+        "The first rows of the data",
         column_config=exact | days,
-        placeholder="",
         height=min(390, 38 + 35 * len(shown)),
-        alt="The first rows of the data",
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if len(shown) < len(table):

@@ -13,6 +13,7 @@ from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
 from core.explain.diagnosis import STATUS_NAMES, Verdict
 from core.explain.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
+from core.explain.rows_shown import fitted_rows
 from core.model.fitted import Model
 from core.workspace.workspace import SavedModel, Workspace
 
@@ -71,25 +72,26 @@ def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: s
         if len(figures) > 1:
             caption = st.selectbox("Show", list(figures), key=f"picture {key}")
         show.note(finding.guide)
+    rows = f"{fitted_rows({saved.name: assessment})} {finding.guide}"
     if isinstance(check, Influence):
         with picture:
             chart = f"{finding.title} of {saved.name}"
-            _clickable_rows(figures[caption], chart, f"row {key}")
+            _clickable_rows(figures[caption], chart, rows, f"row {key}")
         _chosen_row(check, model, f"row {key}")
     else:
         with picture:
-            show.chart(figures[caption], f"{finding.title}: {caption}")
+            show.chart(figures[caption], f"{finding.title}: {caption}", rows)
     if sheet := check_sheet(check, model):
         with st.expander("The numbers", type="compact"):
             show.sheet(sheet)
 
 
-def _clickable_rows(figure: go.Figure, name: str, key: str) -> None:
+def _clickable_rows(figure: go.Figure, name: str, rows: str, key: str) -> None:
     def choose(chart: Any) -> None:
         if points := chart.selection.points:
             st.session_state[key] = int(points[0]["customdata"][0]) - 1
 
-    show.chart(figure, name, on_select=inbox.callback(f"chart {name}", choose), selection_mode="points")
+    show.chart(figure, name, rows, on_select=inbox.callback(f"chart {name}", choose), selection_mode="points")
 
 
 def _chosen_row(check: Influence, model: Model, key: str) -> None:

@@ -131,8 +131,12 @@ def by_outcome(workspace: Workspace) -> None:
     if numeric:
         _number_charts(view, name, groups, event)
     else:
-        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by level")
+        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by level", _rows(view))
     show.sheet(sheets.rate_sheet(view, name, groups, event))
+
+
+def _rows(view: View) -> str:
+    return f"{view.table.name}: {view.rows}."
 
 
 def _number_charts(view: View, name: str, groups: Groups, event: int) -> None:
@@ -141,16 +145,16 @@ def _number_charts(view: View, name: str, groups: Groups, event: int) -> None:
     )
     rate, logit = st.columns(2, gap="medium")
     with rate:
-        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by bin")
+        show.chart(charts.rate_chart(view, name, groups, event), "Event rate by bin", _rows(view))
         show.note(f"From {view.rows}, with 95% intervals. Dotted: the overall rate.")
     with logit:
-        show.chart(charts.logit_chart(view, name, groups, event), "Empirical logit")
+        show.chart(charts.logit_chart(view, name, groups, event), "Empirical logit", _rows(view))
         show.note("A logistic model takes these points to lie on a line. A clear bend calls for a curve.")
     for place, figure, title in zip(
         st.columns(2, gap="medium"), (box, density), ("Box plots", "Densities"), strict=True
     ):
         with place:
-            show.chart(figure, f"{title} by outcome")
+            show.chart(figure, f"{title} by outcome", _rows(view))
 
 
 def summary(workspace: Workspace) -> None:
@@ -178,7 +182,7 @@ def correlated(workspace: Workspace) -> None:
         show.answer("Correlations need two columns that hold numbers or have two levels.")
         return
     show.answer(sheets.correlation_verdict(matrix, len(view.cases.classes) == 2))
-    show.chart(charts.correlation_chart(matrix), "Correlations")
+    show.chart(charts.correlation_chart(matrix), "Correlations", _rows(view))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.note(f"From {view.rows}. {show.help_for('correlation')}")
         show.download(
@@ -196,8 +200,10 @@ def missing(workspace: Workspace) -> None:
     )
     show.answer(verdict)
     if any(pattern.columns for pattern in patterns):
-        show.chart(charts.missing_chart(patterns), "Which cells are missing together")
-        show.note("Each line is a set of rows, and a coloured cell is a column that they lack.")
+        guide = "Each line is a set of rows, and a coloured cell is a column that they lack."
+        rows = f"{table.name}: all {len(table):,} rows. {guide}"
+        show.chart(charts.missing_chart(patterns), "Which cells are missing together", rows)
+        show.note(guide)
         show.sheet(sheets.missing_sheet(table, patterns))
 
 

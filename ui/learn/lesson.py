@@ -97,6 +97,7 @@ def _live(lesson: Lesson, material: Material, exercise: Exercise) -> None:
             ("lessons/lessons.css",),
             {name: as_json(part) for name, part in data.items()},
             keep,
+            material.describe(),
         )
 
 

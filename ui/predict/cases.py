@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.charts.prediction import prediction_plot
-from core.errors import named, quoted
+from core.errors import counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
 from core.explain.class_sheets import class_prediction_sheet
@@ -58,7 +58,7 @@ def view(
     else:
         if len(cases) > 1:
             plot = prediction_plot(scored, colours, event_name(lead.spec), cutoff)
-            show.chart(plot, "Predicted probabilities")
+            show.chart(plot, "Predicted probabilities", _typed_in(workspace, len(cases)))
         confidences = {name: model.spec.confidence for name, model in alike.items()}
         show.sheet(prediction_sheet(scored, lead, cutoff, colours, confidences))
     if others := [name for name in models if name not in alike]:
@@ -77,12 +77,16 @@ def summarised(name: str, assessment: Assessment) -> TrainingSummary:
     )
 
 
+def _typed_in(workspace: Workspace, cases: int) -> str:
+    return f"{counted(cases, 'case')} typed in, and no rows of {workspace.table.name}."
+
+
 def _calculator(
     workspace: Workspace, breakdowns: Mapping[str, Breakdown], inputs: list[Input], at: int
 ) -> None:
     case, colours = workspace.decision.cases[at], results.colours(workspace)
     data = what_if_data(breakdowns, inputs, colours, workspace.cutoff, case, workspace.table.labels)
-    live_picture("what_if", SCRIPTS, STYLES, {**data, "case": at}, _keep_values)
+    live_picture("what_if", SCRIPTS, STYLES, {**data, "case": at}, _keep_values, _typed_in(workspace, 1))
 
 
 def _keep_values(message: dict[str, Any]) -> None:

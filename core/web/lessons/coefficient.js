@@ -8,7 +8,7 @@ const mount = lesson(({ along, intercept, slope, others, fair }, scene) => {
   const longest = along.binary ? 1 : snap((range[1] - range[0]) / 3, along.step);
   const x = padded(range[0], range[1] + longest, 0.03);
   const height = (value) => sigmoid(intercept + slope * value);
-  const chart = plot({ name: "One step along the logistic curve", width: 620, height: 290, x, y: [-0.04, 1.08], xTitle: along.label, yTitle: `Probability of ${scene.classes[1]}` });
+  const chart = plot({ name: "One step along the logistic curve", width: 620, height: 290, x, y: [-0.04, 1.08], xTitle: along.label, yTitle: `Probability of ${scene.classes[1]}`, legend: [[MODEL_COLOURS[0], "Logistic curve", ""], [MODEL_COLOURS[1], "Change over one step", ""]] });
   chart.path("curve", MODEL_COLOURS[0]).of(height);
   const [run, rise] = [chart.path("guide"), chart.path("curve", MODEL_COLOURS[1])];
   const ends = [chart.marker(MODEL_COLOURS[1], 5), chart.marker(MODEL_COLOURS[0], 8)];

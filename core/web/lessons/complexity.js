@@ -5,7 +5,8 @@ function noisePlot(counts, path, series, scene, options) {
   const values = series.flatMap(([key]) => path[key]);
   const most = counts.at(-1);
   const y = padded(Math.min(...values), Math.max(...values), 0.1);
-  const chart = plot({ width: 495, height: 200, x: [0, most], y, xTitle: "Columns of noise", xTicks: ticksOf([0, most], Math.min(most, 6)), ...options });
+  const key = series.map(([, label, colour, kind]) => [colour, label, kind ? "4 4" : ""]);
+  const chart = plot({ legend: key, width: 495, height: 200, x: [0, most], y, xTitle: "Columns of noise", xTicks: ticksOf([0, most], Math.min(most, 6)), ...options });
   const guide = chart.path("guide");
   const markers = series.map(([key, , colour, kind = "curve"]) => {
     chart.path(kind, colour).through(counts, path[key]);
@@ -28,7 +29,7 @@ function luckPlot(aucs, scene) {
     const bin = Math.round((70 * (auc - x[0])) / (x[1] - x[0]));
     return (stacks[bin] = (stacks[bin] ?? 0) + 1);
   });
-  const chart = plot({ name: "The test AUC of each random split", width: 990, height: 112, x, y: [0, Math.max(...heights) + 1], xTitle: `Test AUC without noise, in each of ${aucs.length} random splits`, yTitle: "", yTicks: [] });
+  const chart = plot({ name: "The test AUC of each random split", width: 990, height: 112, x, y: [0, Math.max(...heights) + 1], xTitle: `Test AUC without noise, in ${aucs.length} random splits`, yTitle: "", yTicks: [], legend: [[CLASS_COLOURS[0], "One split"], ["currentColor", "The split in use"]] });
   chart.dots({ x: aucs, y: heights, weight: aucs.map(() => 1) }, { shake: 0, colour: CLASS_COLOURS[0] });
   const marker = chart.marker("currentColor", 6);
   chart.drag(scene, (value) => ({ split: 1 + aucs.reduce((best, auc, at) => (Math.abs(auc - value) < Math.abs(aucs[best] - value) ? at : best), 0) }));
@@ -54,6 +55,7 @@ const mount = lesson(({ aucs, usual, counts, mean, averaged, first, width, train
     stage.replaceChildren(...charts.map(({ node }) => node));
   }
   follow(first, 1);
+  scene.footnote = () => `Each split trains on ${whole(training)} of them and tests on ${whole(test)}. This is split ${pathSplit}.`;
 
   return {
     nodes: [

@@ -1,6 +1,7 @@
 // Be the optimiser: two guessed models, their scores row by row, and the map of all guesses.
 
 const NAMES = ["A", "B"];
+const GUESSES = NAMES.map((name, at) => [MODEL_COLOURS[at], `Guess ${name}`]);
 
 function surprise([intercept, slope], x, y) {
   const against = (1 - 2 * y) * (intercept + slope * x);
@@ -37,7 +38,7 @@ function terrain(points, reach, { width, height }) {
 
 function penaltyMap({ mapPoints, reach, steps, best }, scene, guessOf, setGuess) {
   const [x, y] = reach.map((size) => [-size, size]);
-  const chart = plot({ name: "Map of the negative log-likelihood", width: 330, height: 215, x, y, xTitle: "Intercept", yTitle: "Slope" });
+  const chart = plot({ name: "Map of the negative log-likelihood", width: 330, height: 215, x, y, xTitle: "Intercept", yTitle: "Slope", legend: [...GUESSES, ["#00a178", "Stronger green fits better; ★ is the best fit"]] });
   chart.add("image", { ...chart.inner, href: terrain(mapPoints, reach, chart.inner) });
   const [trail, footprints] = [chart.path("trail"), chart.path("footprints")];
   if (best) chart.label("★", best.intercept, best.slope, "middle", "currentColor")("★", best.intercept, best.slope, 4);
@@ -60,7 +61,7 @@ function penaltyMap({ mapPoints, reach, steps, best }, scene, guessOf, setGuess)
 
 function outcomeBars(rows, xName) {
   const count = rows.x.length;
-  const chart = plot({ name: "The probability that each model gave to each row's outcome", width: 310, height: 215, x: [0, count], y: [0, 1], xTitle: `Rows, by ${xName}`, yTitle: "Taller is better", xTicks: [], yTicks: [0, 0.5, 1] });
+  const chart = plot({ name: "The probability that each model gave to each row's outcome", width: 310, height: 215, x: [0, count], y: [0, 1], xTitle: `Rows, by ${xName}`, yTitle: "Taller is better", xTicks: [], yTicks: [0, 0.5, 1], legend: GUESSES });
   if (count <= 8) rows.x.forEach((value, at) => chart.label("", 0, 0, "middle")(figure(value, 3), at + 0.5, 0, 15));
   const bars = MODEL_COLOURS.map((colour) => chart.path("area solid", colour));
   return {
@@ -85,7 +86,7 @@ const mount = lesson((picture, scene) => {
   const setGuess = (at, [intercept, slope]) => ({ [`intercept${NAMES[at]}`]: intercept, [`slope${NAMES[at]}`]: slope, walk: -1 });
 
   const x = padded(along.low - origin, along.high - origin, 0.08);
-  const chart = plot({ name: "The two models' curves over the rows", width: 350, height: 215, x, y: [-0.08, 1.08], xTitle: origin ? xName : along.label, yTitle: `P(${scene.classes[1]})`, yTicks: [0, 0.5, 1] });
+  const chart = plot({ name: "The two models' curves over the rows", width: 350, height: 215, x, y: [-0.08, 1.08], xTitle: origin ? xName : along.label, yTitle: `P(${scene.classes[1]})`, yTicks: [0, 0.5, 1], legend: [...GUESSES.map((guess) => [...guess, ""]), ...classLegend(scene)] });
   chart.dots(points);
   const curves = MODEL_COLOURS.map((colour) => chart.path("curve", colour));
   const [bars, map] = [outcomeBars(rows, xName), penaltyMap(picture, scene, guessOf, setGuess)];

@@ -14,11 +14,13 @@ function missingTerm({ names, picked, rates, pooled, frames }, chart, along, sce
     chart.dots(points, { shake: 0, colour: MODEL_COLOURS[group] });
     return chart.path("curve", MODEL_COLOURS[group]);
   });
+  const groups = names.map((name, group) => [MODEL_COLOURS[group], `${name} (group = ${group})`]);
+  chart.node.legend = [...(grouped ? groups : [[MODEL_COLOURS[0], "Share of events"]]), ["currentColor", `With ${term}`, ""], ["currentColor", "Without it", "4 4"]];
   const tiles = [tile("Deviance without it", "plain"), tile("Deviance now", "deviance"), tile("Gain", "gain")];
   const equation = html("p", { class: "equation" });
   return {
     label: `Add ${term}, %`,
-    top: legend(...names.map((name, group) => [MODEL_COLOURS[group], `${name} (group = ${group})`])),
+    top: legend(...groups),
     below: [
       box("row", tiles.map(({ node }) => node)),
       equation,
@@ -48,6 +50,7 @@ function separation({ line, points: [kept, dropped], frames }, chart, along, sce
   chart.dots(kept);
   chart.path("guide").through([line, line], [-1, 2]);
   const curve = chart.path("curve", MODEL_COLOURS[0]);
+  chart.node.legend = [...classLegend(scene), [MODEL_COLOURS[0], "Logistic curve", ""], ["var(--ll-soft)", "Faint rows are on the wrong side of this", "4 4"]];
   const tiles = [tile("Slope", "slope"), tile("Deviance of the separated rows", "deviance"), tile("Deviance of all the rows", "plain")];
   const [left, gone] = [kept, dropped].map((points) => sum(points.weight));
   const made = `To make separation, the ${whole(gone)} faint rows on the wrong side of ${along.name} = ${figure(line, 6)} are set aside, which leaves ${whole(left)}. `;

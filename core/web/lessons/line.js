@@ -13,7 +13,9 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
     [`x${at}`]: value,
   });
   const [x, y] = [padded(...range, 0.015), [-0.5, 1.5]];
-  const chart = plot({ name: "A straight line and a logistic curve through the same rows", width: 990, height: 320, x, y, xTitle: main.label, yTitle: `Probability of ${scene.classes[1]}` });
+  const colours = [...MODEL_COLOURS].reverse();
+  const key = [[colours[0], "Straight line", ""], [colours[1], "Logistic curve", ""], ...classLegend(scene)];
+  const chart = plot({ legend: key, name: "A straight line and a logistic curve through the same rows", width: 990, height: 320, x, y, xTitle: main.label, yTitle: `Probability of ${scene.classes[1]}` });
   chart.band("impossible", x, [1, y[1]]);
   chart.band("impossible", x, [y[0], 0]);
   const rising = line[along + 1] > 0;
@@ -22,7 +24,6 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
   chart.label("Impossible: below 0", ...corner(-0.42, !rising));
   chart.dots(points);
   const guide = chart.path("guide");
-  const colours = [...MODEL_COLOURS].reverse();
   const curves = colours.map((colour) => chart.path("curve", colour));
   const markers = colours.map((colour) => chart.marker(colour));
   chart.drag(scene, (value) => setting(along, snap(clamp(value, ...range), main.step)));
@@ -34,7 +35,7 @@ const mount = lesson(({ points, predictors, along, line, logistic }, scene) => {
 
   return {
     nodes: [
-      legend([colours[0], "Straight line"], [colours[1], "Logistic curve"], ...classLegend(scene)),
+      legend(...key),
       box("row", chart.node),
       box("controls", controls),
       box("row", tiles.map(({ node }) => node)),

@@ -6,7 +6,7 @@ function inWords(odds) {
 
 const mount = lesson(({ familiar, own, points, most }, scene) => {
   const x = [-6, 6];
-  const chart = plot({ name: "The S-shaped curve from log-odds to probability", width: 620, height: 330, x, y: [-0.07, 1.07], xTitle: "Log-odds", yTitle: "Probability" });
+  const chart = plot({ name: "The S-shaped curve from log-odds to probability", width: 620, height: 330, x, y: [-0.07, 1.07], xTitle: "Log-odds", yTitle: "Probability", legend: classLegend(scene) });
   chart.dots(points);
   chart.path("curve", MODEL_COLOURS[0]).of(sigmoid);
   const guide = chart.path("guide");

@@ -6,7 +6,7 @@
 function lesson(build) {
   return (root, send) => {
     const host = conversation(send);
-    let subject, scene, view, shell;
+    let subject, scene, view, shell, latest;
 
     function draw(exact) {
       for (const control of scene.controls) control.show();
@@ -14,11 +14,12 @@ function lesson(build) {
       shell.dataset.exact = Boolean(exact);
     }
 
-    function begin(data) {
+    function begin(data, state) {
+      room = roomIn(root);
       subject = data.subject;
       const sentence = html("p", { class: "ll-answer" });
       const own = (scene = {
-        state: { ...data.state },
+        state: { ...state },
         classes: data.classes,
         mostTyped: data.mostTyped,
         controls: [],
@@ -45,19 +46,26 @@ function lesson(build) {
       view = build(data.picture, scene);
       const task = html("div", { class: "task" }, html("span", {}, html("b", {}, "Try it. "), data.task), button("Reset", () => own.jump(data.start)));
       shell = html("div", { class: "ll-lesson" }, task, sentence, view.nodes);
+      root.footnote = scene.footnote;
       root.replaceChildren(shell);
       draw(null);
     }
 
-    return {
-      update(data) {
-        host.isCurrent(data);
-        if (data.subject !== subject) begin(data);
-        if (data.answer && Object.keys(scene.state).every((name) => scene.state[name] === data.state[name])) draw(data.answer);
-      },
-    };
+    function update(data) {
+      host.isCurrent((latest = data));
+      if (data.subject !== subject) begin(data, data.state);
+      else if (room !== roomIn(root)) begin(data, scene.state);
+      if (data.answer && Object.keys(scene.state).every((name) => scene.state[name] === data.state[name])) draw(data.answer);
+    }
+
+    new ResizeObserver(() => requestAnimationFrame(() => latest && root.isConnected && room !== roomIn(root) && update(latest))).observe(root);
+    return { update };
   };
 }
+
+// The width that plots are drawn for, in steps. From 800 px up, all fit as they are.
+let room;
+const roomIn = (root) => clamp(20 * Math.floor((root.clientWidth || 800) / 20), 240, 800);
 
 const MODEL_COLOURS = ["var(--ll-accent)", "var(--second)"];
 const CLASS_COLOURS = ["var(--ll-non-event)", "var(--ll-event)"];

@@ -1,5 +1,7 @@
 // Axes to draw in, in the data's own units.
 
+const LEAST_SCALE = 0.8;
+
 function ticksOf([low, high], most) {
   const unit = 10 ** Math.floor(Math.log10((high - low) / most));
   const step = unit * [1, 2, 5, 10].find((size) => (high - low) / (unit * size) <= most);
@@ -20,17 +22,20 @@ function place(node, attributes) {
   return node;
 }
 
-function plot({ name, width, height, x, y, xTitle, yTitle, xTicks, yTicks, yText = (tick) => figure(tick, 10) }) {
+// `legend` is for the downloaded picture: [colour, text], and a line's dashes.
+function plot({ name, width, height, x, y, xTitle, yTitle, xTicks, yTicks, yText = (tick) => figure(tick, 10), legend }) {
+  // Shrinking would shrink the text too, so a plot that lacks room is drawn narrower.
+  if (LEAST_SCALE * width > room) [width, height] = [room, Math.min(height, room)];
   const [left, top, right, bottom] = [52, 8, width - 12, height - 36];
   const within = (pixel) => clamp(pixel, -1e4, 1e4);
   const toX = (value) => within(left + ((right - left) * (value - x[0])) / (x[1] - x[0]));
   const toY = (value) => within(bottom - ((bottom - top) * (value - y[0])) / (y[1] - y[0]));
-  const short = (text, room) => (text.length > room / 6 ? `${text.slice(0, room / 6 - 1)}…` : text);
+  const short = (text, space) => (text.length > space / 6 ? `${text.slice(0, space / 6 - 1)}…` : text);
   const inner = { x: left, y: top, width: right - left, height: bottom - top };
   const clipped = svg("svg", { ...inner, viewBox: Object.values(inner).join(" ") });
   const node = svg(
     "svg",
-    { class: "plot", viewBox: `0 0 ${width} ${height}`, style: `flex:${width} 1 ${0.7 * width}px`, role: "img", "aria-label": name },
+    { class: "plot", viewBox: `0 0 ${width} ${height}`, style: `flex:${width} 1 ${LEAST_SCALE * width}px`, role: "img", "aria-label": name },
     (xTicks ?? ticksOf(x, Math.max(4, width / 85))).map((tick) => [
       svg("path", { class: "grid", d: `M${toX(tick)} ${top}V${bottom}` }),
       svg("text", { x: toX(tick), y: bottom + 15, "text-anchor": "middle" }, figure(tick, 10)),
@@ -43,6 +48,7 @@ function plot({ name, width, height, x, y, xTitle, yTitle, xTicks, yTicks, yText
     svg("text", { transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, short(yTitle, height - 20)),
     clipped,
   );
+  node.legend = legend;
   const add = (tag, attributes, parent = clipped) => parent.appendChild(svg(tag, attributes));
   const chart = {
     node, toX, toY, add, inner,

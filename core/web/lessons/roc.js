@@ -4,7 +4,7 @@ const MOST_RULED = 60;
 
 const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, auc }, scene) => {
   const last = steps.tp.length - 1;
-  const strip = plot({ name: "The rows by their probability, and the cutoff", width: 570, height: 250, x: [-0.015, 1.015], y: [-0.55, 1.55], xTitle: "The probability that the model gives each row", yTitle: "", yTicks: [] });
+  const strip = plot({ name: "The rows by their probability, and the cutoff", width: 570, height: 250, x: [-0.015, 1.015], y: [-0.55, 1.55], xTitle: "The probability that the model gives each row", yTitle: "", yTicks: [], legend: [...classLegend(scene), [MODEL_COLOURS[0], "Cutoff", ""]] });
   const flagged = strip.path("area", MODEL_COLOURS[0]);
   const dots = strip.dots(points, { shake: 0.33 });
   strip.label("flagged →", 1, 0.45, "end", MODEL_COLOURS[0]);
@@ -13,7 +13,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
   strip.drag(scene, (value) => ({ cutoff: snap(clamp(value, 0, 1), 1 / last) }));
 
   const ends = [0, 0.5, 1];
-  const square = plot({ name: "The ROC curve so far", width: 420, height: 400, x: [0, 1], y: [0, 1], xTitle: "Share of non-events flagged (1 − specificity)", yTitle: "Share of events flagged (sensitivity)", xTicks: ends, yTicks: ends });
+  const square = plot({ name: "The ROC curve so far", width: 420, height: 400, x: [0, 1], y: [0, 1], xTitle: "Share of non-events flagged (1 − specificity)", yTitle: "Share of events flagged (sensitivity)", xTicks: ends, yTicks: ends, legend: [[MODEL_COLOURS[0], "Down to the cutoff", ""], ["var(--ll-soft)", "The whole curve", "4 4"]] });
   const area = square.path("area", MODEL_COLOURS[0]);
   const ruled = Math.max(events, nonEvents) <= MOST_RULED;
   if (ruled) {
