@@ -41,4 +41,6 @@ class Session:
     def text(self):
         """What the page says, without its markup."""
         bodies = (element.proto.body for element in self.app.main.get("html"))
-        return html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", " ".join(bodies), flags=re.DOTALL))
+        return html.unescape(
+            re.sub(r"<(style|script)>.*?</\1>|<[^>]+>", " ", " ".join(bodies), flags=re.DOTALL)
+        )
