@@ -158,6 +158,7 @@ def test_the_launchers_file_reaches_only_who_holds_the_link(browser, work_folder
         expect_nothing_open(visitor)
         owner.open(path := link.removeprefix(f"{server.url}/"))
         assert "open=" not in owner.page.url
+        owner.page.wait_for_function("sessionStorage.length > 0 && document.cookie.includes('has_work')")
         refresh(owner)
         expect(owner.sidebar).to_contain_text("mortgage.csv")
         visitor.open(path)
