@@ -196,6 +196,8 @@ def _visit(app: App, title: str) -> float:
 
 def _dragging(app: App, size: str) -> Row:
     app.go("Cutoff")
+    if app.page.get_by_role("button", name="Show the 3 other models").count():
+        app.click("Show the 3 other models")
     box = app.page.get_by_role("slider", name="Cutoff", exact=True).bounding_box()
     assert box
     height, mouse = box["y"] + box["height"] / 2, app.page.mouse

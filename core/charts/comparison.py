@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 
 from ..compare.comparison import Comparison
-from ..explain.numbers import fixed, percent
+from ..explain.numbers import fixed
 from ..explain.verdicts import TOO_CLOSE
 from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened
 
@@ -17,8 +17,8 @@ def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Fig
     places = list(range(len(ranked)))
     close = {"type": "rect", "x0": 0, "x1": TOO_CLOSE, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     figure = new_figure(
-        "ΔAIC: distance from the best model (lower is better)",
-        height=100 + 36 * len(ranked),
+        "ΔAIC (lower is better)",
+        height=90 + 28 * len(ranked),
         showlegend=False,
         shapes=[{**close, "fillcolor": GUIDE_COLOUR, "opacity": 0.16, "line": {"width": 0}}],
     )
@@ -31,17 +31,14 @@ def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Fig
         y=places,
         mode="markers+text",
         marker={"size": 14, "color": shades},
-        text=[
-            f"  {fixed(delta)} · weight {percent(e.measures['akaike_weight'])}"
-            for delta, e in zip(deltas, ranked, strict=True)
-        ],
+        text=[f" {fixed(delta)}" for delta in deltas],
         textposition="middle right",
         hoverinfo="skip",
         cliponaxis=False,
     )
     reach = max(*deltas, TOO_CLOSE)
     figure.update_xaxes(range=[-0.02 * reach, 1.3 * reach])
-    names = [literal(shortened(entry.name)) for entry in ranked]
+    names = [literal(shortened(entry.name, 24)) for entry in ranked]
     return figure.update_yaxes(
         tickvals=places, ticktext=names, range=[len(ranked) - 0.5, -0.5], showgrid=False
     )

@@ -2,16 +2,61 @@
 
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from playwright.sync_api import expect
+from sklearn.metrics import roc_auc_score
 
 from tests.browser.app import App, running_app
+from tests.browser.test_cutoff import expect_first_matrix, point_at
 from tests.support import DATA, ROOT, simulated
 
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))
+HEART = ROOT.parent / "shared" / "real-files" / "SAheart.data"
 
 
 def formula_box(app):
     return app.main.get_by_role("textbox", name="Formula")
+
+
+@pytest.mark.skipif(not HEART.exists(), reason="the real file is not part of the project")
+def test_an_impatient_user_takes_a_real_file_to_a_chosen_model(app):
+    heart = pd.read_csv(HEART).eval("famhist = famhist == 'Present'").astype(float)
+    small, large = (
+        sm.Logit(heart.chd, sm.add_constant(heart[columns])).fit(disp=False)
+        for columns in (["age", "tobacco"], ["age", "tobacco", "famhist", "ldl"])
+    )
+    app.open()
+    app.upload(HEART)
+    app.click("Choose predictors myself", "link")
+    app.choose("Predictors", "age", "tobacco")
+    app.main.get_by_role("textbox", name="Name").fill("Habits")  # and no Enter
+    app.main.get_by_role("button", name="Duplicate").dblclick()
+    app.settle()
+    app.choose("Predictors", "famhist", "ldl")
+    app.main.get_by_role("textbox", name="Name").fill("Family")
+    app.main.get_by_role("button", name="Delete").dblclick()
+    app.settle()
+    app.click("Undo")
+
+    app.go("Cutoff")
+    app.page.mouse.move(*point_at(app, 0.5))
+    app.page.mouse.down()
+    app.page.mouse.move(*point_at(app, 0.3), steps=8)
+    expect_first_matrix(app, *large.pred_table(0.3).astype(int).flat)
+    app.page.mouse.up()
+
+    app.go("ROC")
+    area = roc_auc_score(heart.chd, large.predict())
+    expect(app.row("Area under the curves", "Family").nth(2)).to_have_text(f"{area:.3f}")
+    expect(app.sidebar.locator("dd").last).to_have_text("0.3")
+
+    app.go("Compare")
+    expect(app.main).to_contain_text("The evidence favours “Family”")
+    criteria = app.row("Models side by side", "AIC")
+    expect(criteria).to_have_text([f"{small.aic:.2f}", f"{large.aic:.2f}"])
+    expect(criteria.first).to_be_in_viewport()
+    block = app.row("Nested models, block by block", "Family")
+    expect(block).to_contain_text(["famhist and ldl", "Habits", f"{2 * (large.llf - small.llf):.2f}"])
 
 
 def test_four_diabetes_models_are_built_by_dropping_terms_and_compared(app):
