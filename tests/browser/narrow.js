@@ -34,6 +34,12 @@
       if (upright) boxes.push({ text, node, left: left + 0.5, right: right - 0.5, top: top + slack, bottom: bottom - slack });
     }
   }
+  for (const image of main.querySelectorAll("img[src^='data:image/svg+xml;base64']")) {
+    const source = atob(image.src.split(",")[1]);
+    const sizes = [...source.matchAll(/font[^;"]*?([\d.]+)px/g)].map((found) => Number(found[1]));
+    const size = (Math.min(...sizes) * image.width) / Number(source.match(/viewBox="0 0 ([\d.]+)/)[1]);
+    if (size < 9) faults.push(`${size.toFixed(1)} px: ${image.alt}`);
+  }
   const shared = (one, other, low, high) => Math.min(one[high], other[high]) - Math.max(one[low], other[low]);
   boxes.forEach((one, at) => {
     for (const other of boxes.slice(0, at)) {

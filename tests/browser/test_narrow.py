@@ -32,7 +32,7 @@ def test_every_page_can_be_read_at_390_px(app):
             app.tab(tab)
             found[tab] = app.main.evaluate(FAULTS)
     preview = app.page.frame_locator("iframe")
-    expect(preview.locator(".js-plotly-plot").first).to_be_visible()
+    expect(preview.locator("figure img").first).to_be_visible()
     found["The report"] = preview.locator("body").evaluate(FAULTS)
     assert {place: faults for place, faults in found.items() if faults} == {}
 
