@@ -174,7 +174,8 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
         340,
         yaxis={"tickformat": ".0%"} if _reaches_percents(response) else {},
     )
-    if with_rows and isinstance(coding, Numeric) and single:
+    dotted = with_rows and isinstance(coding, Numeric) and single
+    if dotted and isinstance(coding, Numeric):
         _add_rows(figure, model, coding)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
@@ -195,7 +196,8 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
             figure.add_scatter(
                 x=_axis(coding, line["x"]), mode="lines", line={"color": shade, "width": 3}, **trace
             )
-    for at, observed in enumerate(response.observed.values()):
+    # A few rows speak for themselves, and a rate among three of them only distracts.
+    for at, observed in enumerate(() if dotted and model.cases.size < 20 else response.observed.values()):
         shade = GUIDE_COLOUR if single else model_colour(at)
         figure.add_scatter(
             x=_axis(coding, observed["x"]),

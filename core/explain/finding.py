@@ -49,33 +49,39 @@ def finding_text(found: ModelFinding) -> str:
             "No predictor moves this model, so it" if model.spec.terms else "With no predictors, the model"
         )
         return f"{opening} gives every row the same chance of {_event(model, '')}{rate}."
-    return " ".join([*_opening(found, step), *_size(found, step), *_other_interaction(found, step)])
+    opening = _opening(found, step)
+    subject = "it" if opening else _introduced(step.predictor)
+    parts = [opening, *_size(found, step, subject), *_rivals(found, step), *_other_interaction(found, step)]
+    return " ".join(filter(None, parts))
 
 
-def _opening(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
-    model, name = found.model, _introduced(found.model, step.predictor.name)
-    several, unclear = len(model.spec.predictors) > 1, certainty(found) == "unclear"
-    if unclear and several:
-        yield f"No predictor stands out. The nearest is {name}."
-    elif unclear:
-        yield f"There is no clear link with {name}."
-    elif several:
-        rivals = (one for one in found.ranking.ranked[1:] if len(one.columns) == 1 and not step.modifier)
-        close = [one.columns[0] for one in rivals if one.score >= _CLOSE * found.top.score > 0]
-        behind = f", with {listed((_name(model, one) for one in close), 3)} close behind" if close else ""
-        yield f"What matters most is {name}{behind}."
+def _opening(found: ModelFinding, step: ComparableStep) -> str:
+    name, several = _introduced(step.predictor), len(found.model.spec.predictors) > 1
+    if certainty(found) == "unclear":
+        return (
+            f"No predictor stands out. The nearest is {name}."
+            if several
+            else f"No clear link shows with {name}."
+        )
+    if several:
+        return f"What matters most is {name}."
+    return "" if found.lines else f"The only predictor is {name}."
+
+
+def _rivals(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+    others = (one for one in found.ranking.ranked[1:] if not set(one.columns) & set(_told(step)))
+    close = (one for one in others if one.score >= _CLOSE * found.top.score > 0 and len(one.columns) == 1)
+    if (names := [_name(found.model, one.columns[0]) for one in close]) and certainty(found) != "unclear":
+        yield f"Close behind {'come' if names[1:] else 'comes'} {listed(names, 3)}."
 
 
 def _told(step: ComparableStep) -> list[str]:
     return [one.name for one in (step.predictor, step.modifier) if one]
 
 
-def _size(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
+def _size(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]:
     model, predictor, lines = found.model, step.predictor, found.lines
-    name = _with_unit(predictor)
     if not lines:
-        if len(model.spec.predictors) == 1:
-            yield f"The only predictor is {name}."
         return
     chance = f"chance of {_event(model, lines[0][0].outcome)}"
     if step.modifier:
@@ -90,15 +96,16 @@ def _size(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
             f"{here} {chance} is {greater} where {name} is {_value(predictor, high.value)}, "
             f"against {lesser} where it is {_value(predictor, low.value)}."
         )
+    elif not any(signs):
+        yield f"{here} {chance} is {_chances(line)[0]} whether {name} is low or high."
     elif len(set(signs)) > 1:
         yield f"{here} link bends: as {name} {_grows(predictor)}, the {chance} {_course(predictor, line)}."
     else:
-        uneven = ", along a curve" * (len(line) > 2)
+        subject = "it is" if name == "it" else f"the {name}"
+        way, uneven = "higher" if signs[0] > 0 else "lower", ", along a curve" * (len(line) > 2)
         yield (
-            f"{here} {'later' if predictor.is_date else 'higher'} the {name}, the "
-            f"{'higher' if signs[0] >= 0 else 'lower'} the {chance}{uneven}: {_points(predictor, line)}."
-            if any(signs)
-            else f"{here} {chance} is {_chances(line)[0]} at low and high values of {name} alike."
+            f"{here} {'later' if predictor.is_date else 'higher'} {subject}, the {way} the {chance}{uneven}: "
+            f"{_points(predictor, line)}."
         )
 
 
@@ -108,7 +115,7 @@ def _interaction(
     model, predictor, lines = found.model, step.predictor, found.lines
     term = found.ranking.interaction_of(predictor.name)
     assert term
-    name, other = _with_unit(predictor), _name(model, modifier.name)
+    name, other = _name(model, predictor.name), _name(model, modifier.name)
     partners = listed(_name(model, column) for column in term.columns if column != predictor.name)
     doubted = term.test and term.test.p >= 1 - model.spec.confidence
     yield f"Its link with the {chance} {'may depend' if doubted else 'depends'} on {partners}."
@@ -263,18 +270,14 @@ def _name(model: Model, column: str) -> str:
     return quoted(short_name(model, column))
 
 
-def _introduced(model: Model, column: str) -> str:
-    """With the column's own name, which the tables use."""
-    short = short_name(model, column)
-    return quoted(short) + f" ({column})" * (
-        column.casefold() not in short.casefold().split() and short != column
-    )
-
-
-def _with_unit(predictor: Predictor) -> str:
+def _introduced(predictor: Predictor) -> str:
+    """With any unit, and the column's own name, which the tables use."""
     model, column = predictor.model, predictor.name
+    short = short_name(model, column)
     head, _, unit = model.table.labels.get(column, "").partition(", ")
-    return _name(model, column) + f" ({unit})" * bool(unit and head == short_name(model, column))
+    is_named = short == column or column.casefold() in short.casefold().split()
+    aside = ", ".join(filter(None, ["" if is_named else column, unit if head == short else ""]))
+    return quoted(short) + (f" ({aside})" if aside else "")
 
 
 def _event(model: Model, outcome: str) -> str:
@@ -312,10 +315,10 @@ def _chances(line: Line) -> list[str]:
 
 
 def _stops(predictor: Predictor, line: Line) -> list[str]:
-    word = "on" if predictor.is_date else "at"
+    words = ["on"] * len(line) if predictor.is_date else ["at a value of", *["at"] * (len(line) - 1)]
     return [
         f"{chance} {word} {_value(predictor, point.value)}"
-        for chance, point in zip(_chances(line), line, strict=True)
+        for chance, word, point in zip(_chances(line), words, line, strict=True)
     ]
 
 

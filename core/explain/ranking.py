@@ -15,9 +15,7 @@ from .numbers import fixed, interval_name
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 from .significance import p_cell
 
-STEPS_NOTE = (
-    "A number is compared across its quartiles, or more widely where those tie, so units do not matter."
-)
+STEPS_NOTE = "Each number is compared at a high and a low value, usually its quartiles."
 
 _LONGEST_LABEL = 40
 
@@ -49,7 +47,7 @@ def ranking_note(model: Model, ranking: TermRanking) -> str:
     order = "Strongest evidence first." if ranking.test_name else "Largest change first."
     several = any(isinstance(one, Factor) and len(one.levels) > 2 for one in model.design.codings.values())
     return (
-        f"{order} {STEPS_NOTE}" + " Of several common levels, the two furthest apart are compared." * several
+        f"{order} {STEPS_NOTE}" + " A category is compared at its two most different common levels." * several
     )
 
 

@@ -73,18 +73,25 @@ def _table_p(model: Model, top: Ranked) -> float:
 
 
 def _lines(step: ComparableStep, roundings: Roundings, progress: Progress) -> list[Line]:
-    predictor, model = step.predictor, step.predictor.model
-    values = readable([step.pair.base, step.pair.value])
-    if bends(predictor) and len(grid := _grid(predictor, roundings)) > 2:
-        values = grid
+    predictor, method = step.predictor, step.predictor.model.method
+    # Among unordered classes, one's probability can rise and fall though every log-odds is straight.
+    may_turn = bends(predictor) or not (predictor.levels or method.single_score or method.ordered)
+    if may_turn and len(grid := _grid(predictor, roundings)) > 2:
+        curves = _traced(step, grid, progress)
+        if bends(predictor) or any(map(_turns, curves)):
+            return [[one[at] for at in (0, *(_turns(one) or [len(one) // 2]), -1)] for one in curves]
+    return _traced(step, readable([step.pair.base, step.pair.value]), progress)
+
+
+def _traced(step: ComparableStep, values: list[Value], progress: Progress) -> list[Line]:
+    """The highest class speaks for an order. Otherwise it is the class that moves most."""
     at = readable(step.at)
-    found = adjusted_probabilities(predictor, values, step.modifier, at, progress)
-    estimates = np.reshape([one.estimate for one in found], (len(values), len(at) or 1, -1))
-    # The highest class speaks for an order. Otherwise it is the class that moves most.
+    found, lines = adjusted_probabilities(step.predictor, values, step.modifier, at, progress), len(at) or 1
+    estimates = np.reshape([one.estimate for one in found], (len(values), lines, -1))
     moves = np.nan_to_num(np.ptp(estimates, axis=0)).max(axis=0)
-    outcome = found[len(moves) - 1 if model.method.ordered else int(moves.round(12).argmax())].outcome
-    own = [one for one in found if one.outcome == outcome]
-    return [_at_turns(own[line :: len(at) or 1]) for line in range(len(at) or 1)]
+    place = len(moves) - 1 if step.predictor.model.method.ordered else int(moves.round(12).argmax())
+    own = found[place :: len(moves)]
+    return [own[line::lines] for line in range(lines)]
 
 
 def _grid(predictor: Predictor, roundings: Roundings) -> list[Value]:
@@ -94,10 +101,8 @@ def _grid(predictor: Predictor, roundings: Roundings) -> list[Value]:
     return sorted({readable([value, value + span])[0] for value in values})
 
 
-def _at_turns(line: Line) -> Line:
-    """The ends, and each peak or trough between them. A curve with neither keeps its middle."""
-    if len(line) == 2:
-        return line
+def _turns(line: Line) -> list[int]:
+    """Where each peak or trough is."""
     heights = [point.estimate for point in line]
     least = _LEAST_TURN * (max(heights) - min(heights))
     turns, extreme, direction = [], 0, 0
@@ -108,4 +113,4 @@ def _at_turns(line: Line) -> Line:
         elif abs(change) > least:
             turns += [extreme] * bool(direction)
             extreme, direction = at, 1 if change > 0 else -1
-    return [line[at] for at in (0, *(turns or [len(line) // 2]), -1)]
+    return turns

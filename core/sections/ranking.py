@@ -44,13 +44,13 @@ def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
         note = f"The top {shown} of {every} predictors. " * (shown < every) + ranking_note(
             model, found.ranking
         )
-        note += f" Each line is a {interval_name(model.spec.confidence)}." * model.has_errors
+        note += f" Lines show the {interval_name(model.spec.confidence)}." * model.has_errors
         yield Aggregate(
             Chart.of(
                 lambda: ranking_plot(model, rows, subject.colour, two_lines=on_page),
                 "Predictors ranked",
                 "The predictors ranked.",
-                f"{note} The dashed line is no link.",
+                f"{note} Right of the dashes, the chance is higher.",
             )
         )
     if not on_page:
