@@ -9,6 +9,7 @@ from ..design.matrix import DesignColumn
 from ..model.fitted import Model
 from ..model.measures import RESIDUAL_KEYS
 from ..model.parameters import Parameter
+from .baseline import INTERCEPT_NOTE
 from .effects import holds_when, interacting_curves
 from .intervals import f_note
 from .knots import knots_notes
@@ -150,7 +151,7 @@ def _coefficient_note(model: Model) -> str:
     tests = (
         model.why_no_errors or f"{'; '.join(filter(None, [model.inference.description, legend_of(model)]))}."
     )
-    intercept = "The intercept's “odds ratio” is the odds when every term is 0." * method.has_odds_ratios
+    intercept = INTERCEPT_NOTE * method.has_odds_ratios
     reading = method.words.reading or intercept
     return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 

@@ -11,7 +11,6 @@ from scipy.special import expit, softmax
 from scipy.stats import chi2
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from core import read_table
 from core.charts.model import forest_plot, shared_forest_plot
 from core.evaluate.assessment import assess
 from core.evaluate.response import response_to
@@ -21,6 +20,7 @@ from core.infer.ranking import ranked_ratios, ranking_of
 from core.model.specifying import specify
 from core.predict.disclosure import Disclosure
 from core.samples import open_sample
+from core.table.table import Table
 from tests.support import table
 
 NUMBER = r"−?\d+(?:\.\d+)?"
@@ -42,7 +42,7 @@ def rows(seed, log_odds, size=400):
 
 
 def fitted(frame, formula, **options):
-    data = read_table(frame) if isinstance(frame, pd.DataFrame) else frame
+    data = Table.from_frame(frame) if isinstance(frame, pd.DataFrame) else frame
     return assess(data, specify(data, formula, **options)[0]).model
 
 

@@ -105,6 +105,7 @@ def labels(session):
         ("ui.diagnose.checks.check_figures", "diagnose", None, "The numbers"),
         ("core.predict.training_summary.typical_values", "predict", "Type a case", "Predictions"),
         ("ui.predict.files.score_rows", "predict", "Score the 1 row without an outcome", "scores 1 row"),
+        ("core.infer.ranking.group_tests", "model", None, "What matters most"),
         ("core.sections.comparison.compare", "compare", "Side by side", "refitted here"),
     ],
 )
@@ -219,3 +220,10 @@ def test_the_end_of_a_session_stops_its_work(slowed):
     Session()  # Streamlit holds on to the last session that it served
     gc.collect()
     assert slow.stopped.wait(EVENTUALLY)
+
+
+def test_the_estimates_do_not_wait_for_the_ranking(slowed):
+    slowed("core.infer.ranking.group_tests")
+    text = Session(two_models(), "model").text
+    assert "Working out what matters most" in text
+    assert "Std. error" in text

@@ -67,6 +67,16 @@ for (method in names(models))
   case("answers", method, fit_args("housing", text, "--method", method, "--levels", "Low,Medium,High", "--show", "margins"),
        list(margins = margin_rows(models[[method]], list(Infl = levels(housing$Infl)), "probs")), tolerance = 1e-4)
 
+# The ranking ------------------------------------------------------------------------------------
+pima <- load("diabetes")[1:9]; m <- logit(Outcome ~ ., pima); tests <- car::Anova(m)
+case("answers", "predictors ranked, on comparable steps", fit_args("diabetes", "Outcome ~ . - Split", "--show", "ranking"), list(ranking = rows(data.frame(
+  term = rownames(tests), rank = rank(tests$Df - tests[[1]]), odds_ratio = exp(coef(m)[-1] * sapply(pima[1:8], IQR))))))
+text <- "low ~ poly(age, 2) + log(lwt) + race + smoke + ht"; m <- logit(as.formula(text), birth); tests <- car::Anova(m)
+across <- function(column) exp(unname(diff(predict(m, `[[<-`(birth[c(1, 1), ], column, value = quantile(birth[[column]], c(0.25, 0.75)))))))
+case("answers", "curves and factors ranked", fit_args("birthweight", text, "--show", "ranking"), list(ranking = rows(data.frame(
+  term = rownames(tests), rank = rank(tests$Df - tests[[1]]), statistic = tests[[1]],
+  odds_ratio = c(across("age"), across("lwt"), exp(unname(coef(m)[c("racewhite", "smokeYes", "ht")])))))))
+
 # Every row --------------------------------------------------------------------------------------
 # SPSS's DFBETA is the one-step change. R's dfbeta() puts the deviance residual in the place of Pearson's.
 row_case <- function(name, args, model, at = c(1:6, 24, 25)) {

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -14,9 +16,12 @@ from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
 from core.infer.finding import ModelFinding
 from core.model.fitted import Model
+from core.sections.blocks import Answer
 from core.sections.curve import S_CURVE
 from core.sections.finding import FINDING
+from core.sections.probabilities import INTERACTION, interacting_pairs
 from core.sections.ranking import RANKING
+from core.sections.section import Section
 from core.sections.subject import Subject
 from core.workspace.remedies import UseGroups
 
@@ -24,6 +29,14 @@ from .. import results, sections, show
 from ..remedies import remedy_button
 
 Tile = tuple[Cell, Cell]
+
+# Without its sentence, where the finding has said the same.
+_INTERACTION_PICTURE = replace(
+    INTERACTION,
+    blocks=lambda subject, found: (
+        b for b in INTERACTION.blocks(subject, found) if not isinstance(b, Answer)
+    ),
+)
 
 
 def finding(subject: Subject) -> ModelFinding | None:
@@ -47,11 +60,14 @@ def finding(subject: Subject) -> ModelFinding | None:
     return found
 
 
-def picture(subject: Subject) -> None:
-    if len(subject.model.spec.predictors) == 1:
-        sections.draw(S_CURVE, subject)
-    elif subject.model.spec.predictors:
-        sections.draw(RANKING, subject)
+def pictures(subject: Subject, found: ModelFinding) -> None:
+    """That of the finding comes first."""
+    model = subject.model
+    drawn: list[Section[Any]] = [S_CURVE if len(model.spec.predictors) == 1 else RANKING]
+    if INTERACTION.offered(subject):
+        told = bool(found.step and found.step.modifier) and len(interacting_pairs(model)) == 1
+        drawn = [_INTERACTION_PICTURE, *drawn] if told else [*drawn, INTERACTION]
+    sections.draw_each(drawn if model.spec.terms else (), subject)
 
 
 def figures(subject: Subject) -> list[Notice]:

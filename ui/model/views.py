@@ -37,7 +37,7 @@ def results(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> 
         found = headline.finding(subject)
     if found and places:
         with places[0]:
-            headline.picture(subject)
+            headline.pictures(subject, found)
 
 
 def _tabs(saved: SavedModel, subject: Subject, places: list[DeltaGenerator]) -> None:
