@@ -14,6 +14,8 @@ def birthweight_model(app, *predictors):
 
 def test_from_upload_to_crude_and_adjusted_with_white_as_the_reference(app):
     birthweight_model(app, "age", "lwt", "race", "smoke")
+    app.unfold("More options")
+    app.unfold("Categories and reference levels")
     app.choose(re.compile(r"Reference level of\W+race"), "white")
     app.tab("Effects")
     app.choose("Effect of", "All predictors")
