@@ -28,6 +28,7 @@ from ..table.references import ColumnName, OutcomeLevel
 from ..table.split import GroupSplit, RandomSplit, Split
 from ..table.table import Table
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
+from .report_choices import ReportChoices
 from .waiting import WaitingChoices, WaitingStep
 
 MOST_NAME_CHARACTERS = 60
@@ -79,6 +80,7 @@ class Settings:
     prevalences: tuple[Prevalence, ...] | None = None
     waiting_choices: WaitingChoices | None = None
     cluster: ColumnName | None = None
+    report: ReportChoices | None = None
     models: tuple[SavedModel, ...] = ()
 
 
@@ -118,6 +120,7 @@ class Workspace:
     waiting_choices: WaitingChoices = field(default_factory=WaitingChoices)
     overwritten: tuple[Overwritten, ...] = ()
     cluster: ColumnName | None = None  # said once, for any model; it outlives that model
+    report: ReportChoices = field(default_factory=ReportChoices)
 
     def __post_init__(self) -> None:
         """Hands the groups to every model and to a random split, so that no edit can leave one out."""

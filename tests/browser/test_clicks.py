@@ -141,9 +141,9 @@ def test_a_download_is_of_what_is_on_screen(app):
     assert "Typed just now" in without_rows
     rows = app.main.get_by_text("Show individual rows")
     rows.click()
-    assert "isclassified" in downloaded(app, "Download HTML")
+    assert "shows individual rows" in downloaded(app, "Download HTML")
     rows.click()
-    assert "isclassified" not in downloaded(app, "Download HTML")
+    assert "shows individual rows" not in downloaded(app, "Download HTML")
 
 
 @pytest.fixture

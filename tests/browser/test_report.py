@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from core.export.report.formats import rendered
 from core.samples import open_sample
 from tests.export.reports import NAMES, awkward_workspace, report_of
+from tests.support import DATA
 
 
 @pytest.fixture
@@ -76,11 +77,30 @@ def saved(app, name):
 def test_the_report_page_previews_and_downloads(app):
     app.open("report?sample=mortgage")
     expect(app.page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text("approved")
+    app.main.get_by_text("Everything", exact=True).click()
+    app.settle()
     with saved(app, "Download Word").open("rb") as file:
         assert len(docx.Document(file).tables) > 5
     first, again = (saved(app, "Download Excel").read_bytes() for _ in range(2))
     assert first == again
     assert first.startswith(b"PK")
+
+
+def test_a_social_scientist_gets_an_apa_table_a_plot_and_a_paragraph(app):
+    app.open()
+    app.upload(DATA / "volunteers.csv")
+    app.click("Choose predictors myself", "link")
+    app.type("Formula", "volunteer ~ sex + neuroticism * extraversion")
+    app.go("Report")
+    app.main.get_by_text("APA 7", exact=True).click()
+    app.settle()
+    preview = app.page.frame_locator("iframe")
+    expect(preview.locator("body")).to_contain_text("likelihood-ratio χ²(1) = 8.62, p = .003")  # car::Anova's
+    with saved(app, "Download Word").open("rb") as file:
+        word = docx.Document(file)
+    assert (len(word.tables), len(word.inline_shapes)) == (1, 1)
+    app.page.reload()
+    expect(preview.get_by_text("Figure 1", exact=True)).to_be_attached()
 
 
 def test_charts_and_live_pictures_download(app):

@@ -21,6 +21,7 @@ from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step
 from core.workspace.prevalence import Prevalence
+from core.workspace.report_choices import ReportChoices
 from core.workspace.waiting import WaitingChoices, WaitingStep
 from core.workspace.workspace import Overwritten, Settings, Workspace
 from tests.support import simulated
@@ -77,6 +78,7 @@ def clinic():
         overwritten=(Overwritten(0, Settings(event="0"), Settings(event="1")),),
         external=read_bytes(clinic_csv(2), "later.csv", like=source),
         external_sampled=True,
+        report=ReportChoices("association", (("apa", ("apa-table",)),), "Wards", (1,), "area", "seen"),
         prevalences=(Prevalence("other", "1", 0.02),),
     )
 

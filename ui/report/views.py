@@ -1,5 +1,7 @@
 """The Report page's tabs: a report to look at and download, and code."""
 
+from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,11 +9,14 @@ import streamlit as st
 
 from core.errors import InputError, Notice, quoted
 from core.evaluate.assessment import Assessment
-from core.export.report.build import build_report, offered_sections, outlines
+from core.export.report.build import build_report
 from core.export.report.document import Chapter, Report
 from core.export.report.formats import FORMATS, rendered
+from core.export.report.outline import Style
 from core.export.report.study import Study
 from core.jobs import Progress, stage
+from core.sections.subject import Selection
+from core.workspace.report_choices import ReportChoices
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import disclosure, results, show
@@ -20,7 +25,8 @@ from ..model.code import downloads
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic, cached
 from ..sidebar import active_model_picker
-from ..widgets import bound, button, scoped
+from ..widgets import button, scoped
+from . import choosing
 
 _ROWS_HELP = (
     "Adds the misclassified and the most influential rows, a dot for each row under the fitted curve, and "
@@ -30,7 +36,7 @@ _ROWS_HELP = (
 _MOST_PREVIEWED = 850_000  # bytes, which keeps the whole page under a megabyte
 
 _STUDY: Topic[Study] = Topic()
-_MODEL_CHAPTERS: Topic[dict[str, Chapter]] = Topic()
+_MODEL_CHAPTERS: Topic[dict[Hashable, Chapter]] = Topic()
 _PAGE: Topic[tuple[Report, bytes]] = Topic()
 
 
@@ -38,21 +44,18 @@ def report(workspace: Workspace) -> None:
     main = _needed_model(workspace)
     choices, preview = st.columns([1, 3], gap="medium")
     with choices:
+        style = choosing.purpose(workspace)
         _model_picker(workspace)
-        models = [main, *_others(workspace, main)]
-        sections = _sections(len(models))
+        models = [main, *choosing.compared(workspace, style)]
+        selection = choosing.columns(workspace, style, main)
+        choosing.title(workspace)
+        with st.expander("Sections"):
+            sections = choosing.sections(workspace, style, len(models))
         with_rows = st.toggle(
             "Show individual rows", key=scoped("report rows"), help=_ROWS_HELP, persist_state="session"
         )
-        title = st.text_input(
-            "Title",
-            key=scoped("report title"),
-            placeholder="Optional",
-            max_chars=200,
-            persist_state="session",
-        )
     with preview:
-        written = _written(workspace, models, sections, title, with_rows)
+        written = _written(workspace, models, style, sections, selection, with_rows)
         if written is None:
             return
         _downloads(written)
@@ -97,38 +100,13 @@ def _model_picker(workspace: Workspace, **look: Any) -> None:
         active_model_picker(workspace, "Main model", "report model", **look)
 
 
-def _ticked(widget: Any, label: str, offered: list[str], **look: Any) -> list[str]:
-    """Whatever is new on offer is ticked until the user says otherwise."""
-    dropped: set[str] = st.session_state.setdefault(scoped(f"report without {label}"), set())
-
-    def choose(picked: list[str]) -> None:
-        dropped.difference_update(offered)
-        dropped.update(name for name in offered if name not in picked)
-
-    ticked = [name for name in offered if name not in dropped]
-    bound(widget, label, ticked, choose, key=f"report {label}", options=offered, **look)
-    return ticked
-
-
-def _others(workspace: Workspace, main: SavedModel) -> list[SavedModel]:
-    others = {model.name: model for model in workspace.models if model is not main}
-    names = (
-        _ticked(st.multiselect, "Compare with", list(others), placeholder="No other model", wrap=True)
-        if others
-        else []
-    )
-    return [others[name] for name in names]
-
-
-def _sections(model_count: int) -> tuple[str, ...]:
-    offered, titles = offered_sections(model_count), {key: one.title for key, one in outlines().items()}
-    return tuple(
-        _ticked(st.pills, "Sections", offered, selection_mode="multi", format_func=titles.get, wrap=True)
-    )
-
-
 def _written(
-    workspace: Workspace, models: list[SavedModel], sections: tuple[str, ...], title: str, with_rows: bool
+    workspace: Workspace,
+    models: list[SavedModel],
+    style: Style,
+    sections: tuple[str, ...],
+    selection: Selection,
+    with_rows: bool,
 ) -> tuple[Report, bytes] | None:
     """The report and its HTML, or None while they are being written."""
     fitted, refused = _fitted(workspace, models)
@@ -138,15 +116,16 @@ def _written(
     fitted = results.validated_all(fitted)
     if not all(one.held_out or one.folding for one in fitted.values()):
         return None
-    key = _STUDY.latest(None, workspace, tuple(fitted.items()), refused, with_rows)
-    study = cached(key, lambda: Study(workspace, fitted, with_rows, refused))
+    title, analysed = workspace.report.title, replace(workspace, report=ReportChoices())
+    key = _STUDY.latest(None, analysed, tuple(fitted.items()), refused, selection, with_rows)
+    study = cached(key, lambda: Study(workspace, fitted, with_rows, refused, selection=selection))
     study.model_chapters = cached(_MODEL_CHAPTERS.latest(None, study.model_basis), dict)
 
     def work(progress: Progress) -> tuple[Report, bytes]:
-        document = build_report(study, sections, title, lambda done: progress(0.8 * done))
+        document = build_report(study, sections, title, lambda done: progress(0.8 * done), style)
         return document, rendered(document, "html", stage(progress, 4, 5))
 
-    return when_ready(_PAGE.latest(None, study, sections, title), work, "Writing the report")
+    return when_ready(_PAGE.latest(None, study, style, sections, title), work, "Writing the report")
 
 
 def _fitted(
@@ -160,7 +139,9 @@ def _fitted(
             message = f"{quoted(model.name)} cannot be fitted. {error}"
             if not fitted:
                 show.dead_end(message, "model", "Mend it on the Model page")
-            refused.append(Notice("not_fitted", message, serious=True))
+            refused.append(
+                Notice("not_fitted", f"{message} Its formula is {model.spec.formula}", serious=True)
+            )
     return fitted, tuple(refused)
 
 

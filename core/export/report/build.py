@@ -1,37 +1,29 @@
 """Puts a report together from the sections that the user chose."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from copy import copy
+from dataclasses import replace
 from datetime import date
-from typing import Any, NamedTuple
+from itertools import count
 
-from ...errors import InputError, Notice, quoted
-from ...evaluate.classes import class_scores
-from ...explain.class_sheets import class_accuracy_verdict
+from ...errors import InputError, Notice, named
 from ...explain.names import described
-from ...explain.verdicts import model_verdict
+from ...explain.sheet import Sheet
 from ...jobs import Progress, stage, unwatched
-from ...sections.blocks import Aggregate, Answer, Block, Subheading
-from ...sections.section import Section, all_sections
-from .document import Chapter, Printed, Report
+from ...sections.blocks import Aggregate, Block, Subheading
+from ...sections.finding import FINDING
+from ...sections.section import all_sections
+from ...sections.subgroups import SUBGROUPS
+from .document import Chapter, Picture, Printed, Report
 from .flow import flow_sheet
-from .methods import joined, methods_paragraphs
+from .methods import methods_paragraphs, model_description, model_in_brief
+from .outline import Contents, Outline, Style, Written
 from .results import results_paragraphs
 from .screening import screened
 from .study import Study
+from .styles import FULL
 
-
-class Outline(NamedTuple):
-    """A chapter, before it is written."""
-
-    title: str
-    sections: tuple[Section[Any], ...] = ()
-    opening: Callable[[Study], list[Block]] = lambda study: []  # what only a report has
-
-    @property
-    def of_model(self) -> bool:
-        """Whether it depends only on the study's `model_basis`."""
-        return bool(self.sections) and all(section.of_model for section in self.sections)
+_ONE_PAGE_PICTURE = 3.0  # inches high, at most
 
 
 def _write_up(study: Study) -> list[Block]:
@@ -48,6 +40,7 @@ _OWN = {
     "write-up": Outline("Methods and results", opening=_write_up),
     "data": Outline("The data", opening=lambda study: [Aggregate(flow_sheet(study.flow))]),
 }
+_SUBGROUPS = {"subgroups": Outline("Subgroups", (SUBGROUPS,))}  # added by choosing a column
 _TITLES = {"effects": "Effects", "performance": "Performance", "cutoff": "Cutoff", "comparison": "Comparison"}
 
 
@@ -61,42 +54,92 @@ def outlines() -> dict[str, Outline]:
     return found
 
 
-def offered_sections(model_count: int) -> list[str]:
-    return [key for key in outlines() if key != "comparison" or model_count > 1]
+def outlines_of(style: Style = FULL) -> dict[str, Outline]:
+    """Its own chapters, then the full report's, which can be added to it."""
+    found = {**style.chapters, **{key: one for key, one in outlines().items() if key not in style.chapters}}
+    return dict(sorted(found.items(), key=lambda item: item[1].closes))
 
 
-def _usual_title(study: Study) -> str:
-    return f"Predicting {described(study.model.table, study.model.spec.outcome)}"
+def offered_sections(model_count: int, style: Style = FULL) -> list[str]:
+    return [key for key in outlines_of(style) if key != "comparison" or model_count > 1]
+
+
+def usual_sections(model_count: int, style: Style = FULL) -> list[str]:
+    offered = offered_sections(model_count, style)
+    return [key for key in offered if not style.chapters or key in (*style.chapters, "comparison")]
 
 
 def build_report(
-    study: Study, sections: Collection[str] | None = None, title: str = "", progress: Progress = unwatched
+    study: Study,
+    sections: Collection[str] | None = None,
+    title: str = "",
+    progress: Progress = unwatched,
+    style: Style = FULL,
 ) -> Report:
     """A section that the study has already written is not written again."""
-    wanted = offered_sections(len(study.assessments)) if sections is None else sections
-    chosen = {key: outline for key, outline in outlines().items() if key in wanted}
+    wanted = usual_sections(len(study.assessments), style) if sections is None else sections
+    offered = outlines_of(style)
+    if unknown := [key for key in wanted if key not in offered]:
+        raise InputError(
+            f"The {style.name} style has no section {named(unknown)}. It has {named(offered, 30)}."
+        )
+    chosen = {key: outline for key, outline in offered.items() if key in wanted}
+    if study.selection.subgroup:
+        chosen = dict(sorted((chosen | _SUBGROUPS).items(), key=lambda item: item[1].closes))
     study = copy(study)  # a cancelled job may still be using the original's progress
-    chapters = []
-    for at, (key, outline) in enumerate(chosen.items()):
+    chapters: dict[str, Chapter] = {}
+    for at, key in enumerate(sorted(chosen, key=lambda key: bool(chosen[key].referring))):
+        outline, contents = chosen[key], _contents(chosen, chapters)
         written = study.model_chapters if outline.of_model else study.chapters
-        if key not in written:
-            written[key] = Chapter(outline.title, _chapter(outline, study, stage(progress, at, len(chosen))))
-        chapters.append(written[key])
-    today = date.today()
+        name = (
+            style.name if key in style.chapters else "",
+            key,
+            *(contents.items() if outline.referring else ()),
+        )
+        if name not in written:
+            blocks = _chapter(outline, study, contents, stage(progress, at, len(chosen)))
+            written[name] = Chapter(outline.title * outline.headed, _fitted(blocks, style, key))
+        chapters[key] = written[name]
+    today, model = date.today(), study.model
     return Report(
-        " ".join(title.split()) or _usual_title(study),
+        " ".join(title.split()) or style.title.format(described(model.table, model.spec.outcome)),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
-        list(screened(_opening(study), study)),
-        chapters,
+        list(screened(_opening(study, style, chosen), study)),
+        [chapters[key] for key in chosen],
+        style.layout,
     )
 
 
-def _chapter(outline: Outline, study: Study, progress: Progress) -> list[Printed]:
+def _contents(chosen: dict[str, Outline], chapters: dict[str, Chapter]) -> Contents:
+    """Of those written so far."""
+    found, tables, figures = {}, count(1), count(1)
+    for key in filter(chapters.__contains__, chosen):
+        blocks = chapters[key].blocks
+        if not all(isinstance(block, Notice) for block in blocks):
+            found[key] = Written(
+                chosen[key].title,
+                tuple(next(tables) for block in blocks if isinstance(block, Sheet)),
+                tuple(next(figures) for block in blocks if isinstance(block, Picture)),
+            )
+    return found
+
+
+def _fitted(blocks: list[Printed], style: Style, key: str) -> list[Printed]:
+    """To the room that the style has."""
+    if style.layout != "one page" or key not in style.chapters:
+        return blocks
+    return [
+        replace(one, most_height=_ONE_PAGE_PICTURE) if isinstance(one, Picture) else one for one in blocks
+    ]
+
+
+def _chapter(outline: Outline, study: Study, contents: Contents, progress: Progress) -> list[Printed]:
     """A section that is refused leaves its reason. Where all are, the first reason speaks for them."""
     study.progress = progress
     progress(0)
     try:
-        printed = list(screened(outline.opening(study), study))
+        opening = outline.referring(study, contents) if outline.referring else outline.opening(study)
+        printed = list(screened(opening, study))
     except InputError as refusal:
         return _absent("This section is left out.", refusal, study)
     sections, refusals = [one for one in outline.sections if one.offered(study)], []
@@ -116,12 +159,15 @@ def _absent(lack: str, refusal: InputError, study: Study) -> list[Printed]:
     return list(screened([Notice("absent", f"{lack} {refusal}")], study))
 
 
-def _opening(study: Study) -> Iterator[Block]:
-    """Whatever sections are chosen, a reader learns the model and all that was found wrong with it."""
-    model = study.model
-    classes = "" if model.method.single_score else class_accuracy_verdict(class_scores(study.main))
-    yield Answer(joined([model_verdict(study.main, study.workspace.cutoff), classes]))
-    yield f"{quoted(study.name)} ({model.method.label}): {model.spec.formula}"
+def _opening(study: Study, style: Style, chosen: Collection[str]) -> Iterator[Block]:
+    """Whatever sections are chosen, a reader learns each model and all that was found wrong with it."""
+    if style is FULL and (found := FINDING.attempt(study)):
+        yield from FINDING.blocks(study, found)
+    for at, (name, one) in enumerate(study.assessments.items()):
+        if style.layout == "one page" and not at:
+            yield model_in_brief(name, one.model)
+        elif at or "apa-results" not in chosen:  # which describes the main model itself
+            yield model_description(name, one.model, compared=bool(at))
     yield from dict.fromkeys([*study.main.notices, *study.notices])
     if study.with_rows:
         yield Notice(

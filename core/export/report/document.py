@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import plotly.graph_objects as go
 
+from ...explain.italics import chained, italic
 from ...explain.sheet import Sheet
 from ...lazy import cached_property
 from ...sections.blocks import Detail, Live, Words
@@ -16,6 +18,8 @@ from ...sections.blocks import Detail, Live, Words
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 MOST_COLUMNS = 8
 
+Layout = Literal["usual", "apa", "one page"]
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -23,18 +27,20 @@ class Picture:
 
     figures: Sequence[go.Figure]  # side by side
     caption: str
+    title: str = ""  # where the layout has one above the picture
+    most_height: float = 8.0  # inches
 
     @cached_property
     def svg(self) -> bytes:
         from .drawing import drawn
 
-        return drawn(self.figures, "svg")
+        return drawn(self.figures, "svg", self.most_height)
 
     @cached_property
     def png(self) -> bytes:
         from .drawing import drawn
 
-        return drawn(self.figures, "png")
+        return drawn(self.figures, "png", self.most_height)
 
 
 Printed = Words | Sheet | Detail | Picture | Live
@@ -52,6 +58,7 @@ class Report:
     subtitle: str
     opening: Sequence[Printed]
     chapters: Sequence[Chapter]
+    layout: Layout = "usual"
 
     def laid_out(self, *, live: bool) -> Iterator[tuple[str, list[tuple[Printed, int]]]]:
         """Each chapter's title and blocks, the untitled opening first. Tables and pictures are numbered."""
@@ -69,6 +76,10 @@ class Report:
 def printable(text: str) -> str:
     """With each control character spelled out, so that two names never look the same."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def apa_note(note: str) -> str:
+    return note and chained(italic("Note."), " ", note)
 
 
 def in_parts(sheet: Sheet) -> list[Sheet]:

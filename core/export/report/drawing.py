@@ -29,7 +29,7 @@ from ...explain.numbers import plain
 from ...jobs import checkpoint
 from .document import printable
 
-WIDTH, MOST_HEIGHT = 6.5, 8.0  # inches
+WIDTH = 6.5  # inches
 _PIXELS_PER_INCH = 125
 _POINTS = 0.62  # in one of Plotly's pixels
 _INK, _GRID = "#333A45", "#E6E8EC"
@@ -55,9 +55,9 @@ _STYLE: dict[Any, Any] = {
 _DRAWING = Lock()  # Matplotlib's settings are shared by all threads
 
 
-def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"]) -> bytes:
+def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"], most_height: float = 8.0) -> bytes:
     """The figures side by side."""
-    height = min(max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2, MOST_HEIGHT)
+    height = min(max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2, most_height)
     with _DRAWING, mpl.rc_context({**_STYLE, "font.family": _fonts()}), warnings.catch_warnings():
         checkpoint()
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")

@@ -6,9 +6,10 @@ import numpy as np
 
 from ...errors import quoted
 from ...evaluate.assessment import Assessment
-from ...explain.numbers import count
+from ...explain.numbers import count, percent
 from ...explain.sheet import Cell, Heading, Sheet, figure
 from ...model.fitting import every_case
+from ...table.rounding import LEAST_GROUP, is_small
 from ...table.table import Table
 
 
@@ -81,3 +82,25 @@ def flow_sheet(flow: Flow) -> Sheet:
     unscored = (flow.held_out or 0) - flow.tested
     note = f"Of those set aside, {unscored:,} had a missing or unseen value and no score." if unscored else ""
     return Sheet("Rows in and out", [Heading(""), Heading("Number")], rows, note)
+
+
+def missing_sheet(assessment: Assessment, with_rows: bool) -> Sheet | None:
+    """Of each predictor, before any gap is filled. None where nothing is missing."""
+    model, offered = assessment.model, assessment.offered
+    gaps = {
+        name: int(offered.individuals[model.table.column(name).isna().to_numpy()[offered.rows]].sum())
+        for name in model.inputs
+    }
+    if not any(gaps.values()):
+        return None
+    filled = {
+        name for step in model.learnt for name in step.inputs
+    }  # the others' rows are counted as left out
+    rows = [
+        [Cell(name), figure(missing, count), figure(missing / offered.size, percent)]
+        if with_rows or name not in filled or not is_small(missing)
+        else [Cell(name), Cell(f"fewer than {LEAST_GROUP}"), Cell()]
+        for name, missing in gaps.items()
+    ]
+    note = f"Among the {offered.size:,} offered for training, before any was filled in or left out."
+    return Sheet("Missing values", [Heading("Predictor"), Heading("Missing"), Heading("Share")], rows, note)

@@ -11,7 +11,7 @@ from ...errors import counted, listed, named, quoted
 from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
 from ...explain.cutoffs import rule_name
-from ...explain.names import described
+from ...explain.names import described, option_notes, outcome_note
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...model.fitted import Model
@@ -20,15 +20,39 @@ from ...table.reading import reading_of
 from .flow import Flow
 from .study import Study
 
-_MOST_NAMED = 40
+_MOST_NAMED, _MOST_IN_BRIEF = 40, 10
 
 
-def methods_paragraphs(study: Study) -> list[str]:
+def methods_paragraphs(
+    study: Study, on_data: str = "", on_analysis: str = "", *, validation: bool = True
+) -> list[str]:
+    """A style adds sentences of its own, and leaves out the `validation` where it reports no performance."""
+    scoring = _validation(study) if validation else ()
     return [
-        joined(_data(study)),
-        joined(_model(study.model, study.flow)),
-        joined([*_validation(study), *_comparison(study), *_software(study)]),
+        joined([*_data(study), on_data]),
+        joined(model_sentences(study.model, study.flow)),
+        joined([*scoring, on_analysis, *_comparison(study), *_software(study, validation)]),
     ]
+
+
+def model_description(name: str, model: Model, *, compared: bool) -> str:
+    """One line, with whatever sets it apart from another model of the same formula."""
+    spec = model.spec
+    line = f"{'Compared with ' * compared}{quoted(name)} ({model.method.label}): {spec.formula}"
+    if not compared:
+        return line
+    errors = f"Inference: {model.inference.description}." * (model.robust or model.profiled)
+    size = f"It is based on {counted(model.cases.size, spec.sample_design.noun)}."
+    return joined([f"{line}.", size, outcome_note(model), errors, *option_notes(model)])
+
+
+def model_in_brief(name: str, model: Model) -> str:
+    """For a reader who knows no formulas, and in a few lines however many predictors there are."""
+    spec = model.spec
+    predictors = f" from {listed(spec.predictors, _MOST_IN_BRIEF)}" if spec.predictors else ""
+    return joined(
+        [f"{quoted(name)} ({model.method.label}) predicts {spec.outcome}{predictors}.", *option_notes(model)]
+    )
 
 
 def joined(sentences: Iterable[str]) -> str:
@@ -60,7 +84,7 @@ def _data(study: Study) -> Iterator[str]:
     yield fill_caveat(study.model.learnt)
 
 
-def _model(model: Model, flow: Flow) -> Iterator[str]:
+def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     spec, method = model.spec, model.method
     yield _outcome(model)
     terms = listed((_term_name(model, term) for term in spec.terms), _MOST_NAMED)
@@ -216,7 +240,7 @@ def _comparison(study: Study) -> Iterator[str]:
         yield from (notice.message for notice in found.row_notices)
 
 
-def _software(study: Study) -> Iterator[str]:
+def _software(study: Study, scored: bool) -> Iterator[str]:
     """Credits a library only with what it did for this model."""
     model, libraries = study.model, listed(map(_versioned, ("NumPy", "SciPy", "pandas")))
     yield (
@@ -230,9 +254,11 @@ def _software(study: Study) -> Iterator[str]:
         yield f"{told}; {errors}." if errors else f"{told}."
     elif not model.method.given:
         yield "The fit was made by Logit Lab's own solver."
-    refitted = study.main.cross_validation or isinstance(study.optimism, Optimism) or model.spec.searched
-    if library and refitted:
+    resampled = scored and (study.main.cross_validation or isinstance(study.optimism, Optimism))
+    if library and (resampled or model.spec.searched):
         yield "Refits used Logit Lab's own solver."
+    if not scored:
+        return
     all_four = model.method.single_score and all(one.by_scikit_learn for one in study.scores.values())
     figures = "AUC, average precision, Brier score and log loss" if all_four else "AUC"
     yield f"{_versioned('scikit-learn')} computed the {figures}."

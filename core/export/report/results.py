@@ -27,7 +27,7 @@ _MOST_QUOTED = 12
 
 
 def results_paragraphs(study: Study) -> list[str]:
-    estimated = joined([_counts(study), *_effects(study)])
+    estimated = joined([counts_sentence(study), *_effects(study)])
     checkpoint()
     scored = joined(_performance(study) if study.model.method.single_score else _class_performance(study))
     checkpoint()
@@ -35,7 +35,7 @@ def results_paragraphs(study: Study) -> list[str]:
     return list(filter(None, [estimated, scored, compared]))
 
 
-def _counts(study: Study) -> str:
+def counts_sentence(study: Study) -> str:
     model, unit = study.model, study.flow.unit
     cases = model.cases
     shares = cases.class_totals / cases.class_totals.sum()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...errors import Notice
 from ...explain.evaluation_sheets import WITH_LIMITS
+from ...explain.italics import rewritten
 from ...explain.sheet import Sheet
 from ...jobs import checkpoint
 from ...sections.blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Words, contents
@@ -20,7 +21,7 @@ def screened(blocks: Iterable[Block], study: Study) -> Iterator[Printed]:
             continue
         block = one.block if isinstance(one, Aggregate) else one
         if isinstance(block, Chart):
-            yield Picture(block.figures, f"{block.caption} {block.note}".strip())
+            yield Picture(block.figures, f"{block.caption} {block.note}".strip(), next(iter(block.names), ""))
             continue
         if isinstance(block, Sheet):
             block = _on_one_line(block)
@@ -41,7 +42,7 @@ def _on_one_line(sheet: Sheet) -> Sheet:
 def _reworded(block: Printed, reword: Callable[[str], str]) -> Printed:
     match block:
         case str():
-            return reword(block)
+            return rewritten(block, reword)
         case Answer():
             return Answer(reword(block.text))
         case Bullets():
@@ -59,4 +60,4 @@ def _reworded_sheet(sheet: Sheet, reword: Callable[[str], str]) -> Sheet:
     rows = [
         [cell if cell.values else replace(cell, text=reword(cell.text)) for cell in row] for row in sheet.rows
     ]
-    return replace(sheet, rows=rows, note=reword(sheet.note))
+    return replace(sheet, rows=rows, note=rewritten(sheet.note, reword))

@@ -1,5 +1,6 @@
 """A report's subject, with what its methods and results paragraphs tell."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from ...compare.comparison import Comparison
@@ -21,9 +22,9 @@ from .flow import Flow
 @dataclass(eq=False)
 class Study(Subject):
     notices: tuple[Notice, ...] = ()  # besides the models' own
-    chapters: dict[str, Chapter] = field(default_factory=dict)  # those written so far
+    chapters: dict[Hashable, Chapter] = field(default_factory=dict)  # those written so far
     # Kept apart: those that any study with the same `model_basis` may share.
-    model_chapters: dict[str, Chapter] = field(default_factory=dict)
+    model_chapters: dict[Hashable, Chapter] = field(default_factory=dict)
 
     def reworded(self, text: str) -> str:
         for one in self.disclosures:

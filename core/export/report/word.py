@@ -11,15 +11,16 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Inches, Pt, RGBColor
 
 from ...errors import Notice
+from ...explain.italics import italic, runs_of
 from ...explain.sheet import Cell, Sheet
 from ...jobs import Progress, unwatched
 from ...sections.blocks import Answer, Bullets, Subheading
-from .document import Picture, Printed, Report, in_parts, printable
+from .document import Layout, Picture, Printed, Report, apa_note, in_parts, printable
 
-_TEXT_WIDTH = 16.6  # cm, which fits both A4 and Letter
+_TEXT_WIDTH = 16.5  # cm, which fits A4, and Letter with margins of an inch
 _CHARACTER, _PADDING, _WIDEST_WORD = 0.165, 0.36, 4.2  # cm, in a table
 _LONG_TABLE = 25  # rows; a shorter one stays on one page
 _FONT = "Times New Roman"
@@ -35,10 +36,26 @@ _STYLES = {
     "Table Text": (9, False, 1.5, 1.5),
     "Table Note": (8.5, False, 3, 12),
 }
+_CHANGED: dict[Layout, dict[str, tuple[float, bool, float, float]]] = {
+    "usual": {},
+    "one page": {
+        **dict.fromkeys(("Normal", "List Bullet"), (10.5, False, 0, 4)),
+        "Title": (18, True, 0, 2),
+        "Subtitle": (10.5, False, 0, 6),
+        "Heading 1": (12, True, 8, 3),
+        "Caption": (9, False, 2, 4),
+    },
+    "apa": {
+        **dict.fromkeys(("Normal", "Subtitle", "List Bullet", "Caption", "Table Note"), (12, False, 0, 0)),
+        **dict.fromkeys(("Title", "Heading 1", "Heading 2"), (12, True, 0, 0)),
+        "Table Text": (10, False, 2, 2),
+    },
+}
 
 
 def report_docx(report: Report, progress: Progress = unwatched) -> bytes:
-    document = _blank(printable(report.title))
+    document = _blank(printable(report.title), report.layout)
+    add = _add_apa if report.layout == "apa" else _add
     document.add_paragraph(printable(report.title), "Title")
     document.add_paragraph(printable(report.subtitle), "Subtitle")
     chapters = list(report.laid_out(live=False))
@@ -47,19 +64,19 @@ def report_docx(report: Report, progress: Progress = unwatched) -> bytes:
         if title:
             document.add_heading(title, 1)
         for block, number in blocks:
-            _add(document, block, number)
+            add(document, block, number)
     document.save(file := io.BytesIO())
     return file.getvalue()
 
 
-def _blank(title: str) -> Any:
+def _blank(title: str, layout: Layout) -> Any:
     document: Any = Document()
     page, about = document.sections[0], document.core_properties
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm((21 - _TEXT_WIDTH) / 2)
     about.title, about.author, about.comments, about.last_modified_by = title[:255], "", "", ""
     about.created = about.modified = datetime.now(UTC)
-    for name, (size, bold, before, after) in _STYLES.items():
+    for name, (size, bold, before, after) in (_STYLES | _CHANGED[layout]).items():
         styles = document.styles
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         # The template's theme fonts, letter spacing and rules would outrank what is set here.
@@ -69,10 +86,27 @@ def _blank(title: str) -> Any:
         font.name, font.size, font.bold, font.color.rgb = _FONT, Pt(size), bold, RGBColor(0, 0, 0)
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.1 if size == 11 else 1
-    footer = page.footer.paragraphs[0]
-    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
-    _field(footer, "PAGE", "1")
+    if layout == "apa":
+        _as_manuscript(document)
+    elif layout == "usual":
+        footer = page.footer.paragraphs[0]
+        footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        _field(footer, "PAGE", "1")
     return document
+
+
+def _as_manuscript(document: Any) -> None:
+    """The APA's page: margins of an inch, double spacing, centred headings, its number at the top right."""
+    page = document.sections[0]
+    page.page_width, page.page_height = Inches(8.5), Inches(11)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Inches(1)
+    for name in _STYLES:
+        document.styles[name].paragraph_format.line_spacing = 1 if name == "Table Text" else 2
+    for name in ("Title", "Subtitle", "Heading 1"):
+        document.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    header = page.header.paragraphs[0]
+    header.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    _field(header, "PAGE", "1")
 
 
 def _element(tag: str, **attributes: object) -> Any:
@@ -86,10 +120,16 @@ def _field(paragraph: Any, instruction: str, shown: str) -> Any:
     return run
 
 
+def _write(paragraph: Any, text: str) -> Any:
+    for part, slanted in runs_of(text):
+        paragraph.add_run(printable(part)).italic = slanted or None
+    return paragraph
+
+
 def _add(document: Any, block: Printed, number: int) -> None:
     match block:
         case str():
-            document.add_paragraph(printable(block))
+            _write(document.add_paragraph(), block)
         case Answer():
             document.add_paragraph(printable(block.text)).paragraph_format.keep_with_next = True
         case Subheading():
@@ -102,12 +142,7 @@ def _add(document: Any, block: Printed, number: int) -> None:
             paragraph.add_run("Caution. " if block.serious else "Note. ").bold = True
             paragraph.add_run(printable(block.message))
         case Picture():
-            paragraph = document.add_paragraph()
-            picture = paragraph.add_run().add_picture(io.BytesIO(block.png), Cm(_TEXT_WIDTH - 0.1))
-            picture._inline.attrib.update({"distL": "0", "distR": "0"})
-            paragraph.paragraph_format.space_before = Pt(6)
-            picture._inline.docPr.set("descr", printable(block.caption))
-            paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_after = True, 0
+            _picture(document, block)
             spacing = _caption(document, "Figure", number, block.caption).paragraph_format
             spacing.space_before, spacing.space_after, spacing.keep_together = Pt(2), Pt(12), True
         case Sheet():
@@ -117,17 +152,56 @@ def _add(document: Any, block: Printed, number: int) -> None:
                 document.add_paragraph(printable(part.note), "Table Note")
 
 
-def _caption(document: Any, kind: str, number: int, text: str) -> Any:
+def _add_apa(document: Any, block: Printed, number: int) -> None:
+    """A table or a figure has a page of its own, with its number and title above it and its note below."""
+    if isinstance(block, str):
+        _write(document.add_paragraph(), block).paragraph_format.first_line_indent = Inches(0.5)
+    elif isinstance(block, Sheet | Picture):
+        label = _label(document, "Table" if isinstance(block, Sheet) else "Figure", number).paragraph_format
+        title = _write(document.add_paragraph(style="Caption"), italic(block.title)).paragraph_format
+        label.page_break_before = label.keep_with_next = title.keep_with_next = True
+        if isinstance(block, Picture):
+            _picture(document, block)
+            _write(document.add_paragraph(style="Table Note"), apa_note(block.caption))
+            return
+        for part in in_parts(block):
+            _table(document, part, apa=True)
+            note = _write(document.add_paragraph(style="Table Note"), apa_note(part.note))
+            note.paragraph_format.space_before = Pt(6)
+    else:
+        _add(document, block, number)
+
+
+def _picture(document: Any, block: Picture) -> None:
+    paragraph = document.add_paragraph()
+    picture = paragraph.add_run().add_picture(io.BytesIO(block.png), Cm(_TEXT_WIDTH - 0.1))
+    picture._inline.attrib.update({"distL": "0", "distR": "0"})
+    picture._inline.docPr.set("descr", printable(block.caption))
+    spacing = paragraph.paragraph_format
+    spacing.space_before, spacing.space_after, spacing.line_spacing, spacing.keep_with_next = (
+        Pt(6),
+        0,
+        1,
+        True,
+    )
+
+
+def _label(document: Any, kind: str, number: int) -> Any:
     """The number is a field, so Word can renumber it and refer to it."""
     paragraph = document.add_paragraph(style="Caption")
     paragraph.add_run(f"{kind} ").bold = True
     _field(paragraph, f"SEQ {kind} \\* ARABIC", str(number)).bold = True
+    return paragraph
+
+
+def _caption(document: Any, kind: str, number: int, text: str) -> Any:
+    paragraph = _label(document, kind, number)
     paragraph.add_run(". ").bold = True
     paragraph.add_run(printable(text))
     return paragraph
 
 
-def _table(document: Any, sheet: Sheet) -> None:
+def _table(document: Any, sheet: Sheet, *, apa: bool = False) -> None:
     widths, style = _widths(sheet), document.styles["Table Text"].style_id
     table = document.add_table(0, len(widths))
     table.autofit = False
@@ -136,7 +210,7 @@ def _table(document: Any, sheet: Sheet) -> None:
     margins = _element("tblCellMar")
     margins.extend(_element(side, w=70, type="dxa") for side in ("left", "right"))
     table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
-    lines = [[Cell(heading.label, strong=True) for heading in sheet.headings], *sheet.rows]
+    lines = [[Cell(heading.label, strong=not apa) for heading in sheet.headings], *sheet.rows]
     for at, line in enumerate(lines):
         row, last = table.add_row(), at == len(lines) - 1
         row._tr.get_or_add_trPr().extend(map(_element, ("cantSplit",) if at else ("cantSplit", "tblHeader")))
@@ -152,8 +226,8 @@ def _table(document: Any, sheet: Sheet) -> None:
             if across and not sheet.headings[across].is_text:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
                 text = re.sub(r"\([^()]{,30}\)", lambda aside: aside[0].replace(" ", "\xa0"), text)
-            run = paragraph.add_run(text)
-            run.bold, run.italic = cell.strong or None, is_group or None
+            for run in _write(paragraph, cell.text if text == cell.text else text).runs:
+                run.bold, run.italic = cell.strong or None, run.italic or is_group or None
             if last or not at:
                 _rule(box, is_heading=not at)
 

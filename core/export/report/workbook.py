@@ -9,6 +9,7 @@ from typing import Any
 import xlsxwriter
 
 from ...errors import Notice
+from ...explain.italics import runs_of
 from ...explain.sheet import Sheet
 from ...jobs import Progress, unwatched
 from ...sections.blocks import Answer, Bullets, Detail, Subheading
@@ -25,8 +26,15 @@ class _Book:
 
     def text(self, page: Any, row: int, column: int, text: str, **look: object) -> None:
         """The prefix keeps `=1+1` text even after the cell is edited."""
+        runs = [(printable(part), slanted) for part, slanted in runs_of(text)]
+        if all(slanted for _, slanted in runs) and runs:
+            look |= {"italic": True}
         text, style = printable(text), self.style(quote_prefix=True, **look)
-        if text.startswith("<r>"):  # XlsxWriter would copy such a string into the file as XML
+        if len({slanted for _, slanted in runs}) > 1:
+            fonts = (self.style(**look | {"italic": slanted}) for _, slanted in runs)
+            pieces = (piece for font, (part, _) in zip(fonts, runs, strict=True) for piece in (font, part))
+            page.write_rich_string(row, column, *pieces, style)
+        elif text.startswith("<r>"):  # XlsxWriter would copy such a string into the file as XML
             page.write_rich_string(row, column, text[0], text[1], text[2:], style)
         else:
             page.write_string(row, column, text, style)
@@ -58,7 +66,7 @@ def report_xlsx(report: Report, progress: Progress = unwatched) -> bytes:
                         contents,
                         2 + tables,
                         0,
-                        f"{tables}. {title}: {sheet.title}",
+                        f"{tables}. {title and f'{title}: '}{sheet.title}",
                         font_color="#2560B8",
                         underline=1,
                     )
@@ -80,13 +88,13 @@ def _add_table(book: _Book, sheet: Sheet, number: int) -> str:
     page.hide_gridlines(2)
     page.freeze_panes(_HEADER_ROW + 1, 1)
     book.text(page, 0, 0, sheet.title, bold=True, font_size=13)
-    for column, (label, values) in enumerate(frame.items()):
+    labels = {heading.label: heading.label for heading in sheet.headings}  # with their italics
+    for column, (name_in_frame, values) in enumerate(frame.items()):
+        label = labels.get(str(name_in_frame), str(name_in_frame))
         texts = [value for value in values if isinstance(value, str)]
         flush = not column or len(texts) == values.count()
         side = "left" if flush else "right"
-        book.text(
-            page, _HEADER_ROW, column, str(label), bold=True, top=1, bottom=1, text_wrap=True, align=side
-        )
+        book.text(page, _HEADER_ROW, column, label, bold=True, top=1, bottom=1, text_wrap=True, align=side)
         page.set_column(column, column, min(max([13, *map(len, texts)]) + 2, 70))
         for row, (value, cells) in enumerate(zip(values, sheet.rows, strict=True), _HEADER_ROW + 1):
             if isinstance(value, str):

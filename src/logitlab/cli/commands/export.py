@@ -3,14 +3,18 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from core.errors import InputError, Notice, quoted
+from core.errors import InputError, Notice, quoted, unknown_column
 from core.evaluate.assessment import Assessment
 from core.evaluate.thresholds import checked_cutoff
 from core.export.code import LANGUAGES, script
-from core.export.report.build import build_report, outlines
+from core.export.report.build import build_report, outlines_of
+from core.export.report.choices import chosen_columns, chosen_sections
+from core.export.report.document import Report
 from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
+from core.export.report.styles import ASSOCIATION, FULL, STYLES
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
+from core.workspace.report_choices import ReportChoices
 from core.workspace.workspace import Workspace
 
 from .. import cutoff_options
@@ -26,7 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group("export").add_argument
     flag("--to", required=True, choices=[*FORMATS, *LANGUAGES], help="the kind of file")
     flag("--out", required=True, metavar="PATH", help="where to write it")
-    flag("--section", action="append", choices=outlines(), help="keep only these sections (repeatable)")
+    flag("--style", choices=STYLES, help="the report's purpose (default: full)")
+    names = dict.fromkeys(key for style in (FULL, *STYLES.values()) for key in outlines_of(style))
+    flag("--section", action="append", choices=names, help="keep only these sections (repeatable)")
+    flag("--exposure", metavar="COL", help="with --style association: divide Table 1 by this column")
     flag("--title", default="", metavar="TEXT", help="the report's title")
     flag("--with-rows", action="store_true", help="let the report show individual rows")
 
@@ -36,8 +43,9 @@ def run(options: Namespace) -> Output:
     assessments, notices = assessed_models(options)
     name, main = next(iter(assessments.items()))
     if options.to in FORMATS:
-        report = build_report(_study(assessments, notices, options), options.section, options.title)
-        content = rendered(report, options.to)
+        content = rendered(_report(assessments, notices, options), options.to)
+    elif options.style or options.exposure or options.subgroup:
+        raise InputError("--style, --exposure and --subgroup are for a report: --to html, docx or xlsx.")
     elif len(assessments) > 1:
         raise InputError("Code is written for one model, so give one --formula or one --model.")
     else:
@@ -48,6 +56,26 @@ def run(options: Namespace) -> Output:
         [f"Wrote {options.out} for {quoted(name)}: {main.model.spec.formula}"],
         [*notices, *main.notices, *_disclosed(assessments, options)],
     )
+
+
+def _report(assessments: dict[str, Assessment], notices: list[Notice], options: Namespace) -> Report:
+    """With --style, a project's own choices for that style stand wherever no flag says otherwise."""
+    style, study = STYLES[options.style or FULL.name], _study(assessments, notices, options)
+    if options.exposure and style is not ASSOCIATION:
+        raise InputError("--exposure divides Table 1, so it needs --style association.")
+    columns = study.model.table.columns
+    for name in filter(None, (options.exposure, options.subgroup)):
+        if name not in columns:
+            raise unknown_column(name, columns)
+    saved = study.workspace.report if options.style else ReportChoices()
+    sections = options.section or chosen_sections(saved, style, len(assessments))
+    selection = chosen_columns(saved, style, columns)
+    study.selection = replace(
+        selection,
+        exposure=options.exposure or selection.exposure,
+        subgroup=options.subgroup or selection.subgroup,
+    )
+    return build_report(study, sections, options.title or saved.title, style=style)
 
 
 def _disclosed(assessments: dict[str, Assessment], options: Namespace) -> list[Notice]:
