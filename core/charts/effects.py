@@ -12,6 +12,7 @@ from ..explain.contrast_names import (
     measure_name,
     measure_text,
     on_scale,
+    pair_label,
     ratio_label,
     setting_label,
     value_label,
@@ -20,7 +21,7 @@ from ..explain.effect_sheets import margin_label
 from ..explain.names import described
 from ..explain.numbers import interval_name, number, plain, ratio
 from ..explain.probabilities import line_label, risk_label
-from ..infer.by_group import ByGroup
+from ..infer.by_group import ByGroup, Risk, lines_of
 from ..infer.changes import Pair
 from ..infer.comparable import Roundings, comparable_values, readable
 from ..infer.crude import CrudeAndAdjusted
@@ -119,20 +120,30 @@ def margins_plot(model: Model, margins: Sequence[Margin], colour: int) -> go.Fig
 
 def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: int) -> go.Figure:
     """Ratios are drawn as logarithms under ratio labels."""
-    found: Points = {}
+    series: dict[str, Points] = {}
     for one in groups:
+        # One predictor's lines get a colour each, as in the picture of its probabilities.
+        coloured = len(groups) == 1 and len(lines_of(one.rows)) <= MOST_CURVES
         for risk in one.risks:
-            label = ", ".join(filter(None, [risk_label(one, risk), line_label(one, risk.line)]))
-            if measure == "ratio":
-                shown = np.array(risk.ratio[:3])
-                found[label] = np.log(shown.clip(1e-300)), _reading(list(map(ratio, shown)), shown)
-            else:
-                shown = 100 * np.array(risk.difference[:3])
-                found[label] = shown, _reading([number(value, 3) for value in shown], shown)
+            line, label = line_label(one, risk.line), pair_label(one.predictor, risk.pair)
+            if not coloured:
+                line, label = "", ", ".join(filter(None, [risk_label(one, risk), line]))
+            series.setdefault(line, {})[label] = _risk_point(risk, measure)
     name = "Risk ratio" if measure == "ratio" else "Percentage points"
-    figure = _forest(_title(model, name), [("", model_colour(colour), found)])
-    drawn = np.array([values for values, _ in found.values()])
+    shaded = [(line, model_colour(colour + at), points) for at, (line, points) in enumerate(series.items())]
+    figure = _forest(_title(model, name), shaded)
+    if len(groups) == 1:
+        figure.update_yaxes(title=literal(shortened(groups[0].predictor.name, 16)))
+    drawn = np.array([values for points in series.values() for values, _ in points.values()])
     return figure.update_xaxes(_log_ticks(drawn)) if measure == "ratio" else figure
+
+
+def _risk_point(risk: Risk, measure: str) -> tuple[Floats, str]:
+    if measure == "ratio":
+        shown = np.array(risk.ratio[:3])
+        return np.log(shown.clip(1e-300)), _reading(list(map(ratio, shown)), shown)
+    shown = 100 * np.array(risk.difference[:3])
+    return shown, _reading([number(value, 3) for value in shown], shown)
 
 
 def _point(model: Model, row: Ratio) -> tuple[Floats, str]:

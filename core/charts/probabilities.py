@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..explain.contrast_names import value_label
 from ..explain.names import described
 from ..explain.numbers import percent
-from ..explain.probabilities import line_label, target_name, where_label, widest_change
+from ..explain.probabilities import at_value, line_label, target_name, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
 from ..infer.probabilities import AdjustedProbability
 from .style import band, literal, model_colour, new_figure, shortened, whiskers
@@ -77,6 +76,6 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
 
 def _reading(found: ByGroup, row: AdjustedProbability) -> str:
     limits = "" if np.isnan(row.low) else f" ({percent(row.low)} to {percent(row.high)})"
-    at = f"{found.predictor.name} = {value_label(found.predictor, row.value)}"
+    at = at_value(found.predictor, row.value)
     parts = [at, line_label(found, (row.setting, row.outcome)), percent(row.estimate) + limits]
     return "<br>".join(map(literal, filter(None, parts)))

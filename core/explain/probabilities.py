@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from ..errors import named, quoted
 from ..infer.by_group import ByGroup, Line, Risk, lines_of
 from ..infer.changes import Setting
+from ..infer.predictor import Predictor, Value
 from ..infer.probabilities import AdjustedProbability, Contrast, change_difference, risk_difference
 from ..model.fitted import Model
 from .contrast_names import pair_label, value_label
 from .effect_sheets import averaged_over, note
 from .names import event_name
 from .numbers import fixed, interval_name, number, percent, ratio
+from .ranking import short_name
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
 from .significance import p_cell
 
@@ -22,9 +24,13 @@ def target_name(model: Model, outcome: str = "") -> str:
     return model.spec.class_name(outcome) if outcome else event_name(model.spec)
 
 
+def at_value(predictor: Predictor, value: Value) -> str:
+    return f"{short_name(predictor.model, predictor.name)} = {value_label(predictor, value)}"
+
+
 def where_label(found: ByGroup, setting: Setting) -> str:
     held = zip(found.by, setting, strict=True)
-    return ", ".join(f"{name} = {value_label(other, value)}" for other, (name, value) in held)
+    return ", ".join(at_value(other, value) for other, (_, value) in held)
 
 
 def line_label(found: ByGroup, line: Line) -> str:
@@ -34,7 +40,9 @@ def line_label(found: ByGroup, line: Line) -> str:
 
 
 def risk_label(found: ByGroup, risk: Risk) -> str:
-    return f"{found.predictor.name}: {pair_label(found.predictor, risk.pair)}"
+    return (
+        f"{short_name(found.predictor.model, found.predictor.name)}: {pair_label(found.predictor, risk.pair)}"
+    )
 
 
 def points(difference: float) -> str:
@@ -69,7 +77,7 @@ def probabilities_verdict(found: ByGroup) -> str:
         return f"These rows cannot tell how the probability differs with {quoted(predictor.name)}."
     first, second = ends
     target = f"probability of {target_name(model, first.outcome)}"
-    start, end = (value_label(predictor, row.value) for row in ends)
+    start, end = at_value(predictor, first.value), value_label(predictor, second.value)
     changes = [
         (at[first.value], at[second.value])
         for (_, outcome), rows in lines_of(found.rows).items()
@@ -81,8 +89,8 @@ def probabilities_verdict(found: ByGroup) -> str:
         difference = risk_difference(model, first, second)
         where = f"Where {where_label(found, first.setting)}, the" if first.setting else "The"
         return (
-            f"{where} {target} is {percent(first.estimate)} with {predictor.name} = {start}, and "
-            f"{percent(second.estimate)} with {predictor.name} = {end}."
+            f"{where} {target} is {percent(first.estimate)} with {start}, and "
+            f"{percent(second.estimate)} with {at_value(predictor, second.value)}."
             + _NO_DIFFERENCE
             * (difference.low <= 0 <= difference.high)
         )
@@ -93,7 +101,7 @@ def probabilities_verdict(found: ByGroup) -> str:
     # Without an interaction the lines are parallel by assumption, so their gap tests nothing.
     interacts = {other.name for other in predictor.modifiers} & {other.name for other in found.by}
     return (
-        f"From {predictor.name} = {start} to {end}, the {target} {_move(found, *upper)}, "
+        f"From {start} to {end}, the {target} {_move(found, *upper)}, "
         f"{joint} {_move(found, *lower)}."
         + " The data cannot rule out the same change in both."
         * bool(interacts and gap.low <= 0 <= gap.high)
@@ -126,9 +134,7 @@ def risks_verdict(groups: Sequence[ByGroup], measure: str) -> str:
     elif measure != "difference" and not math.isnan(risk.ratio.estimate):
         size, joint, change = f"{ratio(risk.ratio.estimate)} times as high", "as", risk.ratio
     where = f"Where {where_label(found, risk.base.setting)}, the" if found.by else "The"
-    base, other = (
-        f"{predictor.name} = {value_label(predictor, row.value)}" for row in (risk.base, risk.other)
-    )
+    base, other = (at_value(predictor, row.value) for row in (risk.base, risk.other))
     return (
         f"{where} probability of {target_name(predictor.model, risk.base.outcome)} is {size} with {other} "
         f"({percent(risk.other.estimate)}) {joint} with {base} ({percent(risk.base.estimate)})."
@@ -143,7 +149,7 @@ def probabilities_sheet(model: Model, groups: Sequence[ByGroup]) -> Sheet:
         headings.append(_interval_heading(model))
     rows = [
         (
-            f"{found.predictor.name} = {value_label(found.predictor, row.value)}",
+            at_value(found.predictor, row.value),
             _subheading(found, line),
             [figure(row.estimate, percent, strong=True), span(row.low, row.high, percent)][: len(headings)],
         )

@@ -10,11 +10,13 @@ import numpy as np
 from ..jobs import Progress, unwatched
 from ..table.rounding import Rounding, is_small
 from .changes import Choices, Pair, Setting, pairs_of
+from .comparable import values_at
 from .predictor import Predictor, Value
 from .probabilities import AdjustedProbability, Contrast, crossed_probabilities, risk_difference, risk_ratio
 
 MOST_LINES = 8
 _CURVE_POINTS = 21
+_SHORT_TAIL = 0.2  # of the middle 98%
 
 RoundingOf = Callable[[str], Rounding]
 Line = tuple[Setting, str]  # where the other predictors are set, and the class
@@ -139,7 +141,7 @@ def _round_values(predictor: Predictor, rounding: RoundingOf, *shares: float) ->
 
     def tries() -> Iterator[Sequence[float]]:
         for wanted in (shares, (0.1, 0.9), (0.01, 0.99)):
-            yield [own.near(value) for value in predictor.quantiles(*wanted)]
+            yield values_at(predictor, wanted, rounding)
         yield own.range
 
     distinct = (sorted(set(values)) for values in tries())
@@ -147,7 +149,10 @@ def _round_values(predictor: Predictor, rounding: RoundingOf, *shares: float) ->
 
 
 def _grid(predictor: Predictor, values: Sequence[Value], rounding: RoundingOf) -> list[Value]:
-    """Across the middle 98% of the rows, and out to any value chosen beyond."""
-    ends = [float(value) for value in (*values, *_round_values(predictor, rounding, 0.01, 0.99))]
+    """Across the range, less any long tail, and out to any value chosen beyond."""
+    middle = [float(value) for value in _round_values(predictor, rounding, 0.01, 0.99)]
+    reach = _SHORT_TAIL * (middle[-1] - middle[0])
+    near = (end for end in rounding(predictor.name).range if middle[0] - reach <= end <= middle[-1] + reach)
+    ends = [*middle, *near, *map(float, values)]
     grid = np.linspace(min(ends), max(ends), _CURVE_POINTS)
     return list(grid[predictor.usable(grid)].tolist())

@@ -20,7 +20,9 @@ def _blocks(subject: Subject, found: list[CrudeAndAdjusted]) -> Iterator[Block]:
     caption = "Each predictor alone (crude) and with the other terms (adjusted), on training rows."
     roundings = None if subject.with_rows else subject.disclosure.rounding
     draw = partial(crude_plot, model, found, subject.colour, roundings)
-    yield Aggregate(Chart.of(draw, "Crude and adjusted effects", caption))
+    note = "A number is drawn across its quartiles, unless you chose its unit."
+    numbers = any(not (entry.adjusted.predictor.levels or entry.adjusted.predictor.curved) for entry in found)
+    yield Aggregate(Chart.of(draw, "Crude and adjusted effects", caption, note * numbers))
     yield Aggregate(crude_sheet(model, found))
 
 

@@ -22,7 +22,9 @@ def test_with_frequencies_each_figure_is_one_individuals():
     frame = simulated(1, 80).assign(w=lambda f: 1 + f.index % 3)
     weighted = each_row(fit(frame, "y ~ a + g", weights="w").assessment)
     repeated = each_row(fit(frame.loc[frame.index.repeat(frame.w)], "y ~ a + g").assessment)
-    assert weighted.iloc[:, 2:].to_numpy() == pytest.approx(repeated.iloc[frame.w.cumsum() - 1, 2:].to_numpy())
+    assert weighted.iloc[:, 2:].to_numpy() == pytest.approx(
+        repeated.iloc[frame.w.cumsum() - 1, 2:].to_numpy()
+    )
 
 
 def test_rows_that_were_not_fitted_come_back_without_residuals():
@@ -45,4 +47,6 @@ def test_shrunken_coefficients_have_no_influence_and_several_classes_no_residual
 def test_the_command_never_writes_over_its_own_file(logitlab, tmp_path):
     path = tmp_path / "data.csv"
     pd.read_csv(DATA / "birthweight.csv").to_csv(path, index=False)
-    assert "--residuals would overwrite" in logitlab("fit", path, "--formula", "low ~ age", "--residuals", path)
+    assert "--residuals would overwrite" in logitlab(
+        "fit", path, "--formula", "low ~ age", "--residuals", path
+    )

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import norm
 
 from core.charts.effects import crude_plot
 from core.explain.sheet import Sheet
@@ -103,19 +104,25 @@ def test_holm_leaves_out_tests_that_are_undefined():
 
 
 def test_pairs_under_an_interaction_are_adjusted_together():
-    (ratios,) = PAIRWISE.result(study(simulated(5), "y ~ a * g"))
-    assert len(ratios.rows) == 9
+    (ratios,) = PAIRWISE.result(study(simulated(5, 600), "y ~ a * g"))
+    surest = min(ratios.rows, key=lambda row: row.p)
+    z = surest.estimate / (surest.high - surest.estimate) * norm.ppf(0.975)
+    assert surest.p == pytest.approx(9 * 2 * norm.sf(abs(z)))  # three pairs at three quartiles
 
 
 def test_a_crude_plot_draws_a_slope_across_the_quartiles():
     frame = simulated(6).assign(a=lambda f: (100 * f.a).round())
     model = study(frame, "y ~ a + g").model
     adjusted = crude_plot(model, crude_and_adjusted(model, Choices()), 0).data[1]
-    assert adjusted.x[0] == pytest.approx(model.estimates[1] * np.ptp(frame.a.quantile([0.25, 0.75])), rel=0.01)
+    assert adjusted.x[0] == pytest.approx(
+        model.estimates[1] * np.ptp(frame.a.quantile([0.25, 0.75])), rel=0.01
+    )
 
 
 def test_flags_for_probabilities_are_checked_and_add_no_odds_ratios(logitlab):
-    found = logitlab(*BIRTH, "low ~ age + race", "--show", "risks", "--between", "age=20,30", "--at", "race=white")
+    found = logitlab(
+        *BIRTH, "low ~ age + race", "--show", "risks", "--between", "age=20,30", "--at", "race=white"
+    )
     assert [row["term"] for row in found["risks"]] == ["age: 30 vs 20, race=white"] and "ratios" not in found
     assert "no level" in logitlab(*BIRTH, "low ~ age + race", "--show", "margins", "--at", "race=green")
     assert "has levels" in logitlab(*BIRTH, "low ~ age + race", "--show", "margins", "--per", "race=2")

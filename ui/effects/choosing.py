@@ -17,6 +17,8 @@ from ..model.editing import spec_widget
 from ..runtime import state
 from ..widgets import bound, scoped
 
+PICKER_WIDTH = 158  # two fit side by side on a phone
+
 _WAYS: dict[Way, str] = {
     "usual": "Percentiles with the median",
     "unit": "Per unit",
@@ -38,7 +40,7 @@ def remembered(label: str, key: str, options: Sequence[str], first: str, blank: 
         key=f"{key} picker",
         options=options,
         format_func=lambda name: name or blank,
-        width=170,
+        width=PICKER_WIDTH,
     )
 
 

@@ -22,7 +22,7 @@ from core.workspace.workspace import SavedModel
 
 from .. import sections, show
 from ..runtime.cache import Topic, cached
-from .choosing import probability_values, ratio_values, remembered
+from .choosing import PICKER_WIDTH, probability_values, ratio_values, remembered
 
 _PREDICTORS: Topic[tuple[dict[str, Predictor], RoundingOf]] = Topic()
 _UNITS = {
@@ -75,7 +75,12 @@ def _predictor(predictors: Mapping[str, Predictor]) -> Predictor | None:
 def _units(model: Model) -> str:
     names = _UNITS | ({} if model.method.has_odds_ratios else {"odds": "The model's own"})
     return st.selectbox(
-        "Units", list(names), format_func=names.__getitem__, key="units", width=170, persist_state="session"
+        "Units",
+        list(names),
+        format_func=names.__getitem__,
+        key="units",
+        width=PICKER_WIDTH,
+        persist_state="session",
     )
 
 
