@@ -117,7 +117,7 @@ def _interaction(
     assert term
     name, other = _name(model, predictor.name), _name(model, modifier.name)
     partners = listed(_name(model, column) for column in term.columns if column != predictor.name)
-    doubted = term.test and term.test.p >= 1 - model.spec.confidence
+    doubted = term.test and not (term.tests_interaction and term.test.p < 1 - model.spec.confidence)
     yield f"Its link with the {chance} {'may depend' if doubted else 'depends'} on {partners}."
     places = [_value(modifier, line[0].setting[0][1]) for line in lines]
     if predictor.levels:
@@ -142,14 +142,14 @@ def _interaction(
         )
     # The lines cross: the modifier's own link changes direction.
     before, after = (lines[1][end].estimate - lines[0][end].estimate for end in (0, -1))
-    if before * after < 0 and not doubted:
+    if before * after < 0 and not doubted and certainty(found) != "untested":
         yield f"So the link with {other} changes direction."
 
 
 def _other_interaction(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
     """The strongest one that has not been told, where the data bear it out."""
     for one in found.ranking.ranked if certainty(found) != "untested" else ():
-        if len(one.columns) > 1 and one is not found.ranking.interaction_of(step.predictor.name):
+        if one.tests_interaction and one is not found.ranking.interaction_of(step.predictor.name):
             if _stands_out(found, one):
                 first, *others = (_name(found.model, column) for column in one.columns)
                 yield f"Also, the link with {first} depends on {listed(others)}."
@@ -186,7 +186,7 @@ def _evidence(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
         yield _why_untested(model)
         return
     p, level = p_phrase(test.p), 1 - model.spec.confidence
-    what = "The interaction" if len(found.top.columns) > 1 else "The link"
+    what = "The interaction" if found.top.tests_interaction else "The link"
     if kind == "clear":
         yield f"{what} is {'very ' * (test.p < 0.001)}unlikely to be luck ({p}){_gap(found, step)}."
     elif kind == "disputed":
@@ -204,7 +204,7 @@ def _evidence(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
     if kind == "clear" and any(len(line) > 2 for line in found.lines):
         yield "Its exact shape is less sure."
     term = found.ranking.interaction_of(step.predictor.name)
-    if term and term.test and term is not found.top:
+    if term and term.test and term.tests_interaction and term is not found.top:
         shown = "is unlikely to be" if term.test.p < level else "could be"
         yield f"The interaction {shown} luck ({p_phrase(term.test.p)})."
 
@@ -297,8 +297,11 @@ def _grows(predictor: Predictor) -> str:
 
 
 def _signs(line: Line) -> list[int]:
-    changes = (after.estimate - before.estimate for before, after in itertools.pairwise(line))
-    return [(change > 1e-12) - (change < -1e-12) for change in changes]
+    """A change too small to print is none."""
+    pairs = itertools.pairwise(point.estimate for point in line)
+    return [
+        0 if percent(before) == percent(after) else 1 if after > before else -1 for before, after in pairs
+    ]
 
 
 def _verbs(line: Line) -> list[str]:
@@ -311,7 +314,7 @@ def _chances(line: Line) -> list[str]:
     whole = [round(100 * value) for value in values]
     if all(2 <= one <= 98 for one in whole) and all(abs(b - a) > 1 for a, b in itertools.pairwise(whole)):
         return [f"{one}%" for one in whole]
-    return [percent(value) if not 0 <= value < 5e-6 else "under 0.001%" for value in values]
+    return ["under 0.001%" if 0 <= one < 5e-6 else percent(one).replace(">", "over") for one in values]
 
 
 def _stops(predictor: Predictor, line: Line) -> list[str]:

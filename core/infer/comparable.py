@@ -44,7 +44,8 @@ def comparable_values(predictor: Predictor, roundings: Roundings = None) -> list
     sizes = np.bincount(
         factor.codes(predictor.frame[predictor.name]), predictor.model.cases.individuals, len(factor.levels)
     )
-    common = int((sizes >= max(_COMMON * sizes.sum(), LEAST_GROUP)).sum())
+    least = min(_COMMON * sizes.sum(), sizes.mean() / 2)
+    common = int((sizes >= max(least, LEAST_GROUP)).sum())
     largest = np.argsort(-sizes, kind="stable")[: min(max(common, 2), _MOST_LEVELS)]
     return [factor.levels[at] for at in sorted(largest)]
 

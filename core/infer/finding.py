@@ -1,14 +1,16 @@
 """What a model found: its strongest predictor, in adjusted probabilities, and the evidence for it."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.significance import uses_wald, wald_test
+from ..table.rounding import is_small
 from .comparable import Roundings, readable, values_at
 from .predictor import Predictor, Value, predictors_of
 from .probabilities import AdjustedProbability, Contrast, adjusted_probabilities, risk_difference
@@ -36,26 +38,33 @@ class ModelFinding:
 
 
 def finding_of(
-    model: Model, roundings: Roundings = None, withheld: Collection[str] = (), progress: Progress = unwatched
+    model: Model,
+    roundings: Roundings = None,
+    rare: Mapping[str, pd.Series] | None = None,
+    progress: Progress = unwatched,
 ) -> ModelFinding:
-    """No probability is given for the `withheld` columns, which have a level of too few individuals."""
+    """`rare` counts the levels of columns that have a small one, for which no probability is then given."""
     ranking = ranking_of(model, stage(progress, 0, 2))
-    if not ranking.ranked or math.isnan(ranking.ranked[0].score):
-        return ModelFinding(model, ranking)
-    top = ranking.ranked[0]
-    if top.test is None and top.score < 1e-12:
+    if not ranking.ranked or not (top := ranking.ranked[0]).is_present:
         return ModelFinding(model, ranking)
     step = ranked_step(ranking, predictors_of(model), _lead(ranking), roundings)
     found = ModelFinding(model, ranking, step, wald_p=_table_p(model, top))
-    if model.method.why_not("margins") or any(
-        one.name in withheld and len(one.levels) <= 2 for one in filter(None, [step.predictor, step.modifier])
-    ):
+    if model.method.why_not("margins") or _tells_of_few(step, rare or {}):
         return found
     lines = _lines(step, roundings, stage(progress, 1, 2))
     if any(math.isnan(point.estimate) for line in lines for point in line):
         return found
     straight = len(lines) == 1 and len(lines[0]) == 2
     return replace(found, lines=lines, gap=risk_difference(model, *lines[0]) if straight else None)
+
+
+def _tells_of_few(step: ComparableStep, rare: Mapping[str, pd.Series]) -> bool:
+    told = ((step.predictor, (step.pair.base, step.pair.value)), (step.modifier, step.at))
+    return any(
+        not one.is_factor or any(is_small(rare[one.name].get(str(value), 0)) for value in values)
+        for one, values in told
+        if one and one.name in rare
+    )
 
 
 def _lead(ranking: TermRanking) -> str:

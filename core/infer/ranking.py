@@ -14,7 +14,7 @@ from ..design.terms import columns_of, variables_of
 from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.nested import Terms
-from ..model.significance import Test
+from ..model.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
 from .predictor import Predictor, Value, predictors_of
@@ -30,10 +30,16 @@ class Ranked:
     terms: Terms
     test: Test | None  # None where the model has no tests
     score: float  # χ² − df; without tests, how far the linear predictor moves. NaN where aliased
+    tests_interaction: bool = False  # without its main effects, an interaction's test is of those too
 
     @property
     def columns(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    @property
+    def is_present(self) -> bool:
+        """False where it is aliased, or a lasso left it out."""
+        return not math.isnan(self.score) and (self.test is not None or self.score > 1e-12)
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class TermRanking:
     def interaction_of(self, column: str) -> Ranked | None:
         """The strongest that holds the column."""
         held = (one for one in self.ranked if column in one.columns and len(one.columns) > 1)
-        return next((one for one in held if not math.isnan(one.score)), None)
+        return next((one for one in held if one.is_present), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +99,29 @@ def _ranking(model: Model, progress: Progress) -> TermRanking:
         columns = frozenset(columns_of([term]))
         by_columns[columns] = (*by_columns.get(columns, ()), term)
     groups = list(by_columns.values())
+    # A copy of a predictor has no estimate, and must not stand in for it while it is tested.
+    estimated = {column.term for column in model.problem.columns}
+    aliased = tuple(term for term in model.spec.terms if term not in estimated)
     if groups and not why_no_term_tests(model):
-        name, tests = group_tests(model, groups, progress)
-        # An F is a χ² over its df.
-        scores = [test.statistic * (test.df if name == "F" else 1) - test.df for test in tests]
-        if not any(test.df and math.isnan(test.statistic) for test in tests):
-            return _sorted(list(map(Ranked, groups, tests, scores)), name)
+        name, tests = group_tests(model, groups, progress, aliased)
+        tests = [
+            test if estimated & {*group} else chi_square(0, 0)
+            for group, test in zip(groups, tests, strict=True)
+        ]
+        if any(test.df for test in tests) and not any(test.df and math.isnan(test.p) for test in tests):
+            ranked = [
+                Ranked(
+                    group,
+                    test,
+                    test.statistic * (test.df if name == "F" else 1) - test.df,  # an F is a χ² over its df
+                    all(columns - {one} in by_columns for one in columns),
+                )
+                for (columns, group), test in zip(by_columns.items(), tests, strict=True)
+            ]
+            return _sorted(ranked, name)
     predictors = predictors_of(model)
-    return _sorted([Ranked(group, None, _size(predictors, columns_of(group))) for group in groups], "")
+    sizes = (_size(predictors, columns_of(group)) if estimated & {*group} else math.nan for group in groups)
+    return _sorted([Ranked(group, None, size) for group, size in zip(groups, sizes, strict=True)], "")
 
 
 def _sorted(ranked: list[Ranked], test_name: str) -> TermRanking:

@@ -53,11 +53,16 @@ def why_no_term_tests(model: Model) -> str:
     return model.why_no_errors or lacking
 
 
-def group_tests(model: Model, groups: Sequence[Terms], progress: Progress) -> tuple[str, list[Test]]:
-    """The kind of test, and one test of each group's terms together."""
+def group_tests(
+    model: Model, groups: Sequence[Terms], progress: Progress, absent: Terms = ()
+) -> tuple[str, list[Test]]:
+    """The kind of test, and one test of each group's terms together. No model has the `absent` terms."""
     if why := why_no_term_tests(model):
         raise InputError(why)
-    relatives = {group: _relatives(model, group) for group in groups}
+    relatives = {
+        group: tuple(dict.fromkeys([*_relatives(model, group), *(one for one in absent if one not in group)]))
+        for group in groups
+    }
     tests: Iterator[Test]
     if uses_wald(model):
         name, tests = wald_name(model), (wald_test_together(model, *pair) for pair in relatives.items())

@@ -1,6 +1,7 @@
 """Every figure and claim is read back from the words, and checked against statsmodels on changed rows."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from core.evaluate.response import response_to
 from core.explain.finding import certainty, certainty_text, finding_text
 from core.infer.finding import finding_of
 from core.infer.ranking import ranked_ratios, ranking_of
+from core.model.search_spec import Search
 from core.model.specifying import specify
 from core.predict.disclosure import Disclosure
 from core.samples import open_sample
@@ -258,16 +260,38 @@ def test_an_aliased_term_ranks_last_and_an_empty_lasso_finds_nothing():
     assert told(frame, "y ~ a + b", method="lasso", penalty=5)[0].startswith("No predictor moves this model")
 
 
+def test_a_copy_of_a_predictor_does_not_hide_it():
+    frame = rows(0, lambda frame, _: frame.a).assign(twice=lambda frame: 2 * frame.a)
+    assert told(frame, "y ~ a + twice + b") == told(frame, "y ~ a + b")
+
+
+def test_no_interaction_is_claimed_from_a_test_of_more_or_where_a_lasso_left_it_out():
+    frame = rows(0, lambda frame, _: frame.a)
+    text, sureness = told(frame, "y ~ a:h")
+    assert "may depend" in text
+    assert "interaction" not in sureness
+    assert "depend" not in told(frame, "y ~ a * h", method="lasso", penalty=0.12)[0]
+
+
+def test_a_searched_model_claims_no_significance():
+    model = fitted(rows(0, lambda frame, _: frame.a), "y ~ a + b")
+    search = Search(model.spec.terms, "backward", "aic", chosen=model.spec.terms)
+    sureness = certainty_text(finding_of(assess(model.table, replace(model.spec, search=search)).model))
+    assert "no fair test" in sureness
+    assert "luck" not in sureness
+
+
 def test_without_rows_no_value_or_outcome_of_one_person_is_told():
     frame = rows(3, lambda frame, _: 2 * frame.a, 41).assign(a=lambda frame: frame.a.round(2))
     rare = frame.assign(a=np.arange(41) < 3, y=np.where(np.arange(41) < 3, 1, np.arange(41) % 9 == 0))
     texts = []
-    for one in (frame.assign(a=frame.a * 1000 + 7), rare):
+    for one in (frame.assign(a=frame.a * 1000 + 7), rare, rare.assign(a=["p", "q", "q", *"r" * 38])):
         model = fitted(one, "y ~ a")
         disclosure = Disclosure(model, model.table)
         texts.append(finding_text(finding_of(model, disclosure.rounding, disclosure.rare_levels)))
     assert [value(at.replace(",", "")) % 100 for _, at in re.findall(STOP, texts[0])] == [0, 0]
     assert "%" not in texts[1]
+    assert "%" not in texts[2]
 
 
 def test_forest_plots_are_across_the_quartiles():
