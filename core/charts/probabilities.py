@@ -13,8 +13,8 @@ from .style import band, literal, model_colour, new_figure, shortened, whiskers
 
 _MOST_LEVELS = 30
 # Lines differ in more than colour, for print.
-_DASHES = ("solid", "dash", "dot", "dashdot")
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up")
+_DASHES = ("solid", "dash", "dot")
+_SYMBOLS = ("circle", "square", "diamond")
 
 
 def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:

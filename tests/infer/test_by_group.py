@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 from core.charts.effects import crude_plot
 from core.explain.sheet import Sheet
+from core.export.report.formats import rendered
 from core.infer.changes import Choices
 from core.infer.crude import crude_and_adjusted
 from core.model.significance import holm
@@ -54,6 +55,19 @@ def test_a_report_draws_a_crossover_unasked():
     low, _, high = (trace.y for trace in figure.data if trace.mode == "lines")
     assert low[0] < low[-1] and high[0] > high[-1] and low[0] < high[0] and low[-1] > high[-1]
     assert not INTERACTION.offered(study(simulated(0), "y ~ a + g"))
+
+
+@pytest.mark.parametrize("along", ["day", "h"])
+def test_word_can_draw_every_line(along):
+    frame = simulated(7, 900).assign(
+        day=pd.date_range("2020-01-01", periods=900),
+        g=lambda f: [f"g{at % 9}" for at in f.index],
+        h=lambda f: [f"h{at % 10}" for at in f.index],
+    )
+    workspace = with_model(Table.from_frame(frame), f"y ~ {along} * g", method="ridge", penalty=0.1)
+    (figure,) = shown(INTERACTION, study_of(workspace), Chart)[0].figures
+    assert sum("lines" in trace.mode for trace in figure.data) == 8
+    assert rendered(report_of(workspace, "estimates"), "docx")
 
 
 def test_with_a_real_prevalence_they_are_the_populations():
