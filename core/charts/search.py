@@ -33,4 +33,4 @@ def path_plot(path: Path, colour: int) -> go.Figure | None:
     )
     best = {"x": path.best.number, "y": getattr(path.best, criterion)}
     figure.add_annotation(text="chosen", showarrow=False, yshift=20, **best)
-    return figure.update_xaxes(dtick=math.ceil(len(steps) / 20))
+    return figure.update_xaxes(dtick=math.ceil(len(steps) / 20)).update_yaxes(tickformat=",~f")

@@ -42,11 +42,10 @@ def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: 
         classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.classes)
         return f"{opening}. The likeliest {outcome} is {classes}."
     flagged, opening = tally.get(model.classes[1], 0), opening + shifted_to(model.spec)
+    event = event_name(model.spec)
     if "rank" in scored:
-        return f"{opening}, and flags the top {flagged:,} as {event_name(model.spec)}."
-    return (
-        f"{opening}, and at a cutoff of {level_name(cutoff)} flags {flagged:,} as {event_name(model.spec)}."
-    )
+        return f"{opening}, and predicts {event} for the top {flagged:,}."
+    return f"{opening}, and at a cutoff of {level_name(cutoff)} predicts {event} for {flagged:,}."
 
 
 def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:

@@ -46,7 +46,7 @@ def path_sheet(path: Path) -> Sheet:
     stepwise = path.search.direction != "all"
     criteria = [] if math.isnan(path.best.aic) else ["aic", "bic"]
     headings = [
-        Heading("SearchStep" if stepwise else "Terms"),
+        Heading("Step" if stepwise else "Terms"),
         Heading("Change" if stepwise else "Best model of this size", is_text=True),
         *([named_heading("p")] if stepwise else []),
         Heading("Coefficients"),

@@ -256,7 +256,7 @@ def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: s
     notes = [
         f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets{clustered}.",
         "An interval needs two groups or more." if clustered and lone else "",
-        "A dash means that the subgroup lacks an outcome, or has no flagged rows." if lacking else "",
+        "A dash means that the subgroup lacks an outcome, or has no predicted events." if lacking else "",
         weighting_note([whole], counts=True),
     ]
     return Sheet(f"By subgroup, {rows_name(whole)}", headings, body, " ".join(filter(None, notes)))

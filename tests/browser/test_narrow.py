@@ -31,8 +31,10 @@ def test_every_page_can_be_read_at_390_px(app):
         for tab in tabs:
             app.tab(tab)
             found[tab] = app.main.evaluate(FAULTS)
+    app.main.get_by_text("Everything", exact=True).click()
+    app.settle()
     preview = app.page.frame_locator("iframe")
-    expect(preview.locator("figure img").first).to_be_visible()
+    expect(preview.get_by_role("slider", name="Cutoff")).to_be_visible()
     found["The report"] = preview.locator("body").evaluate(FAULTS)
     assert {place: faults for place, faults in found.items() if faults} == {}
 
