@@ -259,9 +259,14 @@ def wald_distance(combinations: Floats, estimate: Estimate) -> float:
     return float(values @ np.linalg.solve(spread, values))
 
 
+def denominator_df(estimate: Estimate, involved: int) -> float:
+    """Of an F test. The jackknife's is Hotelling's, and pays for the coefficients `involved`."""
+    return estimate.df - (involved - 1 if estimate.jackknife else 0)
+
+
 def f_test(estimate: Estimate, statistic: float, df: int, involved: int) -> tuple[float, float]:
-    """F and p from a Wald χ². The jackknife's is Hotelling's, and pays for the coefficients `involved`."""
-    error_df = estimate.df - (involved - 1 if estimate.jackknife else 0)
+    """F and p from a Wald χ²."""
+    error_df = denominator_df(estimate, involved)
     if error_df < 1:
         return np.nan, np.nan
     ratio = statistic / df * (error_df / estimate.df)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from scipy import stats
 
 from core.design.terms import PartName, Variable
 from core.errors import Notice
@@ -124,6 +125,24 @@ def test_the_apa_sentences_agree_with_their_own_figures(seed):
     for finding, ratio, p in found:
         direction = f"associated with {'higher' if float(ratio) > 1 else 'lower'}"
         assert finding == (direction if float(p) < 0.05 else "not significantly")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cluster": "site"},
+        {"sampling_weights": "times"},
+        {"method": "linear"},
+        {"method": "linear", "se": "model"},
+    ],
+)
+def test_an_f_and_its_df_give_the_p_beside_them(options):
+    frame = simulated(2, 120).assign(site=[at % 10 for at in range(120)], times=[1, 2, 3] * 40)
+    text = prose(styled(with_model(Table.from_frame(frame), "y ~ b + g", **options), APA, ["apa-results"]))
+    found = re.findall(r"F\((\d+), (\d+)\) = ([\d.]+), p . ([\d.]+\d)", text)
+    assert len(found) == 2
+    for df, error_df, ratio, p in (map(float, one) for one in found):
+        assert stats.f.sf(ratio, df, error_df) == pytest.approx(p, abs=0.001, rel=0.01)
 
 
 def items(report, ending):

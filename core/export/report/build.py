@@ -41,7 +41,13 @@ _OWN = {
     "data": Outline("The data", opening=lambda study: [Aggregate(flow_sheet(study.flow))]),
 }
 _SUBGROUPS = {"subgroups": Outline("Subgroups", (SUBGROUPS,))}  # added by choosing a column
-_TITLES = {"effects": "Effects", "performance": "Performance", "cutoff": "Cutoff", "comparison": "Comparison"}
+_TITLES = {
+    "estimates": "Estimates",
+    "effects": "Effects",
+    "performance": "Performance",
+    "cutoff": "Cutoff",
+    "comparison": "Comparison",
+}
 
 
 def outlines() -> dict[str, Outline]:

@@ -14,6 +14,7 @@ from ....infer.changes import Pair
 from ....infer.predictor import Predictor
 from ....infer.ratios import Ratio, Ratios, ratios_of
 from ....infer.terms import TermTests
+from ....model import sandwich
 from ....model.fitted import Model
 from ....sections.probabilities import INTERACTION
 from ....sections.terms import TERMS
@@ -76,7 +77,8 @@ def _whole_model(model: Model) -> str:
     if kind == "f":
         test = f_test(statistic, df, found["df_residual"], p)
     elif kind == "wald" and math.isfinite(model.estimate.df):
-        test = f_test(statistic / df, df, model.estimate.df, p)
+        ratio, _ = sandwich.f_test(model.estimate, statistic, int(df), int(df))
+        test = f_test(ratio, df, sandwich.denominator_df(model.estimate, int(df)), p)
     else:
         test = chained("Wald " * (kind == "wald"), chi_square(statistic, df, p, model.cases.size))
     level = bounded(plain(round(1 - model.spec.confidence, 10)))
@@ -140,7 +142,8 @@ def _term_test(tests: TermTests | None, term: Term, several_df: bool = False) ->
         return
     model = tests.model
     if tests.name == "F":
-        figures = f_test(test.statistic, test.df, model.estimate.df, test.p)
+        # No larger term holds one that is told here, so the test involves only its own coefficients.
+        figures = f_test(test.statistic, test.df, sandwich.denominator_df(model.estimate, test.df), test.p)
     else:
         kind = tests.name if tests.name == "Wald" else tests.name.lower()
         figures = chained(f"{kind} ", chi_square(test.statistic, test.df, test.p))
