@@ -8,7 +8,7 @@ from ....explain.italics import chained, italic
 from ....explain.knots import knots_notes
 from ....explain.model_sheets import coefficient_sheet
 from ....explain.names import option_notes, outcome_note
-from ....explain.numbers import p_value
+from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet
 from ....sections.blocks import Aggregate, Block, Chart
 from ....sections.probabilities import INTERACTION
@@ -63,8 +63,9 @@ def _cell(cell: Cell, key: str, places: int) -> Cell:
     if key == "interval":
         return Cell(bracketed(cell.values[0], cell.values[1], places), cell.values)
     (value,) = cell.values
-    text = bounded(p_value(value)) if key == "p" else decimals(value, 2 if key == "statistic" else places)
-    return Cell(text, cell.values)
+    if key == "p":
+        return Cell(bounded(p_value(value)), cell.values)
+    return Cell(fixed(value) if key == "statistic" else decimals(value, places), cell.values)
 
 
 def _notes(subject: Subject) -> Iterator[str]:
