@@ -28,11 +28,19 @@ def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
     rows: list[Row] = []
     for name, found in ratios.items():
         label = short_name(found.step.predictor.model, name)
-        own = [(label, comparison_label(found.step, r), r) for r in found.shown if not math.isnan(r.estimate)]
+        own = [
+            (label, comparison_label(found.step, r, _cut), r)
+            for r in found.shown
+            if not math.isnan(r.estimate)
+        ]
         if rows and len(rows) + len(own) > most:
             break
         rows += own
     return rows
+
+
+def _cut(text: str) -> str:
+    return shortened(text, 16)
 
 
 def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) -> go.Figure:
@@ -50,9 +58,9 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
         ticks = ratio_ticks(left, right)
         across |= {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks]}
     labels = [
-        f"<b>{literal(shortened(name, 26))}</b><br>{literal(shortened(compared, 30))}"
+        f"<b>{literal(shortened(name, 26))}</b><br>{literal(compared)}"
         if two_lines
-        else literal(f"{shortened(name, 26)}: {shortened(compared, 32)}")
+        else literal(f"{shortened(name, 26)}: {compared}")
         for name, compared, _ in rows
     ]
     single = model.method.single_score

@@ -93,8 +93,8 @@ def _size(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]
         low, high = sorted(line, key=lambda point: point.estimate)
         lesser, greater = _chances([low, high])
         yield (
-            f"{here} {chance} is {greater} where {name} is {_value(predictor, high.value)}, "
-            f"against {lesser} where it is {_value(predictor, low.value)}."
+            f"{here} {chance} is {greater} where {_name(model, predictor.name) if name == 'it' else name} is "
+            f"{_value(predictor, high.value)}, against {lesser} where it is {_value(predictor, low.value)}."
         )
     elif not any(signs):
         yield f"{here} {chance} is {_chances(line)[0]} whether {name} is low or high."
@@ -143,7 +143,14 @@ def _interaction(
     # The lines cross: the modifier's own link changes direction.
     before, after = (lines[1][end].estimate - lines[0][end].estimate for end in (0, -1))
     if before * after < 0 and not doubted and certainty(found) != "untested":
-        yield f"So the link with {other} changes direction."
+        ends = [_value(predictor, lines[0][end].value) for end in (0, -1)]
+        up, down = ends if before > 0 else ends[::-1]
+        yield (
+            f"So {places[1]} has the higher chance where {name} is {up}, and {places[0]} where it is {down}."
+            if modifier.levels
+            else f"So the link with {other} changes direction: it is upward where {name} is {up}, "
+            f"and downward where it is {down}."
+        )
 
 
 def _other_interaction(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
@@ -327,7 +334,7 @@ def _stops(predictor: Predictor, line: Line) -> list[str]:
 
 def _points(predictor: Predictor, line: Line) -> str:
     first, *others = _stops(predictor, line)
-    return f"from {first} to {listed(others)}"
+    return f"from {first}, to {listed(others)}"
 
 
 def _course(predictor: Predictor, line: Line) -> str:
@@ -337,4 +344,4 @@ def _course(predictor: Predictor, line: Line) -> str:
         return f"{verbs[0]} {_points(predictor, line)}"
     first, *others = _stops(predictor, line)
     legs = [f"{verb} to {stop}" for verb, stop in zip(verbs[1:], others[1:], strict=True)]
-    return ", then ".join([f"{verbs[0]} from {first} to {others[0]}", *legs])
+    return ", then ".join([f"{verbs[0]} from {first}, to {others[0]}", *legs])

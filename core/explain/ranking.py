@@ -1,7 +1,7 @@
 """The ranking's labels and its table."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ..design.coding import Factor
 from ..design.terms import term_label
@@ -28,19 +28,23 @@ def short_name(model: Model, column: str) -> str:
     return head if column in labels and 0 < len(head) <= _LONGEST_LABEL and heads.count(head) == 1 else column
 
 
-def step_label(predictor: Predictor, base: Value, value: Value) -> str:
-    """Such as "140 vs 99"."""
-    low, high = (value_label(predictor, one) for one in readable([base, value]))
+def step_label(predictor: Predictor, base: Value, value: Value, cut: Callable[[str], str] = str) -> str:
+    """Such as "140 vs 99". `cut` shortens each of the user's words on its own, so that the "vs" stays."""
+    low, high = (
+        cut(one) if isinstance(one, str) else value_label(predictor, one) for one in readable([base, value])
+    )
     return f"{high} vs {low}"
 
 
-def comparison_label(step: ComparableStep, row: Ratio) -> str:
+def comparison_label(step: ComparableStep, row: Ratio, cut: Callable[[str], str] = str) -> str:
     """With the modifier's value and, in a multinomial model, the class."""
-    parts = [step_label(step.predictor, row.pair.base, row.pair.value)]
+    parts = [step_label(step.predictor, row.pair.base, row.pair.value, cut)]
     if modifier := step.modifier:
         shown = dict(zip(step.at, readable(step.at), strict=True))[dict(row.setting)[modifier.name]]
-        parts.append(f"at {short_name(modifier.model, modifier.name)} {value_label(modifier, shown)}")
-    return ", ".join([*parts, *([f"for {row.outcome}"] if row.outcome else [])])
+        parts.append(
+            f"at {cut(short_name(modifier.model, modifier.name))} {cut(value_label(modifier, shown))}"
+        )
+    return ", ".join([*parts, *([f"for {cut(row.outcome)}"] if row.outcome else [])])
 
 
 def ranking_note(model: Model, ranking: TermRanking) -> str:

@@ -90,7 +90,7 @@ def test_the_strongest_predictor_its_direction_size_and_certainty(seed):
         return fit.predict(frame.assign(**{top: value(at)})).mean()
 
     if top == "g":
-        stops = re.findall(rf"({NUMBER})% where it is (\w)", text)
+        stops = re.findall(rf"({NUMBER})% where \S+ is (\w)", text)
         assert [level for _, level in stops] == sorted("pqr", key=mean)[::-2]
     else:
         stops = re.findall(STOP, text)
@@ -180,6 +180,9 @@ def test_an_interaction_is_told_at_two_values_of_the_other(seed, other):
             for chance, mean in zip(chances, means, strict=True):
                 assert_rounds_to(chance, mean)
     assert "The interaction is very unlikely to be luck" in sureness
+    if swap := re.search(rf"So (\w) has the higher chance where “a” is ({NUMBER}), and (\w) where", text):
+        higher, lower = (fit.predict(frame.assign(a=value(swap[2]), **{other: swap[at]})) for at in (1, 3))
+        assert higher.mean() > lower.mean()
 
 
 def test_an_interaction_that_the_data_do_not_bear_out_is_doubted():
@@ -197,7 +200,8 @@ def test_an_interaction_beside_the_strongest_predictor_is_named():
 
 def test_the_volunteers_crossover_is_neither_said_nor_drawn_as_flat():
     model = fitted(table("volunteers"), "volunteer ~ sex + neuroticism * extraversion")
-    assert "the link with “neuroticism” changes direction" in finding_text(finding_of(model))
+    text = finding_text(finding_of(model))
+    assert "it is upward where “extraversion” is 10, and downward where it is 15" in text
     lines = response_to(model, "neuroticism").lines.values()
     rises = [line["probability"].iloc[-1] - line["probability"].iloc[0] for line in lines]
     assert rises[0] > 0.2

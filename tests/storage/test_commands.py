@@ -49,9 +49,12 @@ def test_a_project_stands_in_for_its_file_and_flags(logitlab, saved):
     workspace = replace(open_sample("diabetes"), cutoff=0.3, decision=Decision(cost_fn=5))
     path, flags = saved(workspace), ["--split-column", "Split", "--cutoff", 0.3]
     plain = [DATA / "diabetes.csv", *flags, "--formula", workspace.active.spec.formula]
-    assert logitlab("fit", path, "--show", "cutoffs") == logitlab(
-        "fit", *plain, "--show", "cutoffs", "--cost-fn", 5
-    )
+    ours = logitlab("fit", path, "--show", "cutoffs")
+    theirs = logitlab("fit", *plain, "--show", "cutoffs", "--cost-fn", 5)
+    # Only the project has the sample's labels.
+    assert "chance of diabetes" in ours["finding"].pop("text")
+    assert "chance of Outcome = 1" in theirs["finding"].pop("text")
+    assert ours == theirs
     assert logitlab("select", path) == logitlab("select", *plain)
     assert logitlab("inspect", path)["n"] == 768
     assert logitlab("fit", path, "--cutoff", 0.5)["cutoff"] == 0.5
