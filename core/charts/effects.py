@@ -34,6 +34,7 @@ from .model import MOST_FOREST_ROWS, ratio_ticks
 from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, shortened, whiskers
 
 MOST_CURVES = 8
+_LABEL_WIDTH = 28  # characters
 
 # By row label: the estimate and its limits as drawn, and as read.
 Points = dict[str, tuple[Floats, str]]
@@ -186,6 +187,12 @@ def _ratio_forest(
     return _forest(_title(model, measure_name(model)), series, order).update_xaxes(_ticks(model, drawn))
 
 
+def _tick_label(label: str) -> str:
+    """A long one takes two lines, or a phone would have no room for the plot."""
+    lines = label.split(", ", 1) if len(label) > _LABEL_WIDTH else [label]
+    return "<br>".join(literal(shortened(line, 54)) for line in lines)
+
+
 def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[str] = ()) -> go.Figure:
     """Each series is a name, a colour and its points."""
     every = order or list(series[0][2])
@@ -209,7 +216,7 @@ def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[s
     figure.add_shape(vertical(0)).update_xaxes(showgrid=True)
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
-        ticktext=[literal(shortened(label, 54)) for label in labels],
+        ticktext=list(map(_tick_label, labels)),
         range=[len(labels) - 0.5, -0.5],
         showgrid=False,
     )
