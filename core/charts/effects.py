@@ -190,7 +190,7 @@ def _ratio_forest(
 def _tick_label(label: str) -> str:
     """A long one takes two lines, or a phone would have no room for the plot."""
     lines = label.split(", ", 1) if len(label) > _LABEL_WIDTH else [label]
-    return "<br>".join(literal(shortened(line, 54)) for line in lines)
+    return ",<br>".join(literal(shortened(line, 54)) for line in lines)
 
 
 def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[str] = ()) -> go.Figure:

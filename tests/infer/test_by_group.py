@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 from core.charts.effects import crude_plot
 from core.explain.sheet import Sheet
+from core.export.report.drawing import drawn
 from core.export.report.formats import rendered
 from core.infer.changes import Choices
 from core.infer.crude import crude_and_adjusted
@@ -131,6 +132,12 @@ def test_a_crude_plot_draws_a_slope_across_the_quartiles():
     assert adjusted.x[0] == pytest.approx(
         model.estimates[1] * np.ptp(frame.a.quantile([0.25, 0.75])), rel=0.01
     )
+
+
+def test_a_label_broken_for_a_phone_is_whole_in_a_report():
+    model = study_of(with_model(table("volunteers"), "volunteer ~ neuroticism * extraversion")).model
+    picture = drawn([crude_plot(model, crude_and_adjusted(model, Choices()), 0)], "svg")
+    assert b"neuroticism: 15 vs 8, extraversion = 10" in picture
 
 
 def test_flags_for_probabilities_are_checked_and_add_no_odds_ratios(logitlab):

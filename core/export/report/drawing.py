@@ -87,8 +87,8 @@ def _fonts() -> list[str]:
 
 
 def _text(markup: str | None) -> str:
-    """Undoes `literal`."""
-    return " ".join(printable(html.unescape(markup or "")).split())
+    """Undoes `literal`, and the line breaks made for a phone."""
+    return " ".join(printable(html.unescape((markup or "").replace("<br>", " "))).split())
 
 
 def _colour(css: Any) -> Any:
