@@ -67,7 +67,6 @@ class ComparableStep:
     modifier: Predictor | None
     at: tuple[Value, ...]  # the modifier's values
     usual: Setting  # every modifier at its median or first common level
-    size: float  # the largest change in a linear predictor
 
     @property
     def settings(self) -> list[Setting]:
@@ -137,9 +136,12 @@ def _size(predictors: Mapping[str, Predictor], columns: tuple[str, ...]) -> floa
     if step.modifier:
         changes = _changes(predictor, [step.pair], step.settings)[0]
         return float(np.ptp(changes, axis=0).max())
-    if sides := _sides(predictor, None):
-        return float(np.abs(_changes(predictor, sides, [step.usual])).max())
-    return step.size
+    return float(_spans(_changes(predictor, _sides(predictor, None) or [step.pair], [step.usual])).max())
+
+
+def _spans(changes: Floats) -> Floats:
+    """Over the last axis. Two classes can part further from each other than either does from the base."""
+    return np.asarray(np.maximum(np.abs(changes).max(axis=-1), np.ptp(changes, axis=-1)))
 
 
 def bends(predictor: Predictor) -> bool:
@@ -168,17 +170,16 @@ def step_of(
     values = comparable_values(predictor, roundings)
     pairs = [Pair(*two) for two in itertools.combinations(values, 2)] or [Pair(values[0], values[0])]
     at = comparable_values(modifier, roundings) if modifier else []
-    settings = ComparableStep(predictor, pairs[0], modifier, tuple(at), usual, 0).settings
-    changes = _changes(predictor, pairs, settings)
-    # Two classes can part further from each other than either does from the base.
-    sizes = np.nan_to_num(np.maximum(np.abs(changes).max(axis=2), np.ptp(changes, axis=2)), nan=-1)
-    best = int(sizes.max(axis=1).argmax())
+    first = ComparableStep(predictor, pairs[0], modifier, tuple(at), usual)
+    if len(pairs) == 1 and len(at) <= 2:
+        return first
+    changes = _changes(predictor, pairs, first.settings)
+    best = int(np.nan_to_num(_spans(changes), nan=-1).max(axis=1).argmax())
     if len(at) > 2:
         own = changes[best]
         gaps = np.nan_to_num(np.abs(own[:, None] - own).max(axis=2), nan=-1) - 2 * np.eye(len(at))
         at = [at[place] for place in sorted(np.unravel_index(gaps.argmax(), gaps.shape))]
-    size = float(sizes[best].max())
-    return ComparableStep(predictor, pairs[best], modifier, tuple(at), usual, size if size >= 0 else math.nan)
+    return ComparableStep(predictor, pairs[best], modifier, tuple(at), usual)
 
 
 def _changes(predictor: Predictor, pairs: list[Pair], settings: list[Setting]) -> Floats:
