@@ -57,8 +57,10 @@ def class_names(model: Model | ScoringModel) -> list[str]:
 
 
 def described(table: Table, column: str) -> str:
-    """A column's name, with its label where it has one."""
-    label = table.labels.get(column)
+    """A column's name, with its label where it has one; the label alone where that holds the name."""
+    label = table.labels.get(column, "")
+    if column.casefold() in label.casefold().replace(",", " ").split():
+        return label
     return f"{column} ({label})" if label else column
 
 

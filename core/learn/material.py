@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..design.terms import Variable
 from ..errors import InputError, counted, listed, quoted
+from ..explain.names import described
 from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
@@ -104,13 +105,12 @@ class Material:
         (part,) = self.model.design.columns[place].parts
         column, low, high = part.variable.column, float(x.min()), float(x.max())
         name = f"({column} = {part.suffix})" if part.is_level else column
-        meaning = self.model.table.labels.get(column)
         mean = float(np.average(x, weights=self.weight))
         spread = math.sqrt(np.average((x - mean) ** 2, weights=self.weight))
         binary = bool(((x == 0) | (x == 1)).all())
         step = 1.0 if binary else power_of_ten((high - low) / 100)
         typical = 0.0 if binary else rounded(mean, step * 10)
-        label = name if not meaning else meaning if name in meaning.split() else f"{name} ({meaning})"
+        label = name if part.is_level else described(self.model.table, column)
         return LessonColumn(column, name, label, place, low, high, mean, spread, binary, step, typical)
 
 

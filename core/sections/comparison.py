@@ -25,6 +25,7 @@ from ..explain.evaluation_sheets import auc_sheet
 from ..explain.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
 from ..explain.ranking import STEPS_NOTE
+from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import on_rows, weighted
 from ..explain.verdicts import comparison_verdict, least_biased_rows
 from ..jobs import Progress, checkpoint
@@ -135,7 +136,8 @@ def _curves(subject: Subject, found: Comparison) -> Iterator[Block]:
     curves = curve_plot("roc", drawn, subject.colours, subject.cutoff).update_layout(showlegend=True)
     first = next(iter(scores.values()))[rows]
     where = f"{on_rows(first)}{weighted(first)}".lower()
-    yield Aggregate(Chart.of(lambda: curves, "ROC curves", f"ROC curves {where}."))
+    shown = scored_rows(subject.assessments, drawn)
+    yield Aggregate(Chart.of(lambda: curves, "ROC curves", f"ROC curves {where}.", rows=shown))
     yield Aggregate(Detail(auc_sheet(scores, subject.colours)))
 
 

@@ -75,7 +75,7 @@ def test_a_copied_table_has_each_number_in_a_cell_of_its_own(app):
     """The estimates are R's `glm(y ~ x1 + x2, binomial)`."""
     app.page.add_init_script("delete Navigator.prototype.clipboard")  # as over plain http
     app.open("compare?sample=mortgage")
-    rows, html = copied(app, app.main.get_by_role("table", name="Models side by side"))
+    rows, html = copied(app, app.main.get_by_role("table").filter(has_text="Intercept").first)
     (estimate, stars, error, *_), names = next(row[1:] for row in rows if row[0] == "Intercept"), rows[0]
     assert (estimate, stars, error) == ("-9.367", "**", "3.196") and names[3] == "Both predictors std. error"
     assert 'x:num="-9.367"' in html and "Standard errors" in html

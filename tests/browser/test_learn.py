@@ -103,4 +103,9 @@ def test_every_lesson_can_be_read_on_a_phone(app):
             expect(app.main.get_by_role("heading", name=lesson.title)).to_be_visible()
             app.settle()
             faults[data, lesson.name] = app.main.locator(".ll-lesson").evaluate(FAULTS)
+        for scene in ("An interaction", "Separation"):
+            app.click(scene)
+            faults[data, scene] = app.main.locator(".ll-lesson").evaluate(FAULTS)
+    for tab in app.main.get_by_role("radio").all():
+        expect(tab).to_be_in_viewport(ratio=0.99)
     assert {where: found for where, found in faults.items() if found} == {}

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.explain.names import class_label
+from core.explain.names import class_label, described
 from core.prepare.columns import Rename
 from core.samples import SAMPLES, open_sample
 from core.table.outcome import outcome_levels
@@ -17,6 +17,11 @@ def test_no_sample_leaves_a_code_unexplained(name):
     assert set(spec.predictors) <= set(table.labels)
     if spec.event:
         assert list(table.level_labels[spec.outcome]) == outcome_levels(table, spec.outcome)
+
+
+def test_a_label_that_holds_the_name_does_not_repeat_it():
+    table = open_sample("diabetes").table
+    assert [described(table, name) for name in ("Age", "BMI")] == ["age, years", "BMI (body mass index)"]
 
 
 def test_labels_follow_a_rename_and_are_saved(tmp_path):

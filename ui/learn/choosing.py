@@ -50,6 +50,7 @@ def lesson_tabs() -> Lesson:
             options=list(LESSONS),
             format_func=lambda one: f"**{list(LESSONS).index(one) + 1}** {LESSONS[one].tab}",
             label_visibility="collapsed",
+            wrap=True,
         )
         if asked not in (None, name):
             show.note(f"There is no lesson named “{asked}”, so this is another.")
