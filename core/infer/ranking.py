@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats
 from ..design.terms import columns_of, variables_of
@@ -18,7 +17,7 @@ from ..model.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
 from .predictor import Predictor, Value, predictors_of
-from .ratios import Ratio, compared
+from .ratios import Ratio, compared, working_changes
 from .scales import contrast_maps
 from .terms import group_tests, why_no_term_tests
 
@@ -185,18 +184,8 @@ def step_of(
 def _changes(predictor: Predictor, pairs: list[Pair], settings: list[Setting]) -> Floats:
     """Shape (pairs, settings, linear predictors); NaN where the data cannot tell."""
     model = predictor.model
-    wanted = list(itertools.product(pairs, settings))
-    held = {
-        other.name: other.column_of([dict(setting)[other.name] for _, setting in wanted])
-        for other in predictor.modifiers
-    }
-    base, value = (
-        predictor.columns(pd.DataFrame(held | {predictor.name: predictor.column_of(values)}))
-        for values in ([pair.base for pair, _ in wanted], [pair.value for pair, _ in wanted])
-    )
     slopes = np.column_stack([one @ model.params for one in contrast_maps(model).values()])
-    found = (value - base) @ predictor.to_working @ slopes
-    found[~predictor.estimable(value - base)] = np.nan
+    found = working_changes(predictor, list(itertools.product(pairs, settings))) @ slopes
     return np.asarray(found.reshape(len(pairs), len(settings), -1))
 
 

@@ -84,6 +84,15 @@ def compared(predictor: Predictor, pairs: Sequence[Pair], settings: Sequence[Set
     wanted = [(pair, setting) for setting in settings for pair in pairs]
     if not wanted:
         return Ratios(predictor, [], "")
+    working = working_changes(predictor, wanted)
+    figures, description = _inferred(model, np.vstack([working @ own for own in maps.values()]))
+    cells = [(pair, setting, outcome) for outcome in maps for pair, setting in wanted]
+    rows = [Ratio(*cell, *found) for cell, found in zip(cells, figures.tolist(), strict=True)]
+    return Ratios(predictor, rows, description)
+
+
+def working_changes(predictor: Predictor, wanted: Sequence[tuple[Pair, Setting]]) -> Floats:
+    """What each step adds to a row of the working matrix; NaN where the data cannot tell."""
     held = {
         other.name: other.column_of([dict(setting)[other.name] for _, setting in wanted])
         for other in predictor.modifiers
@@ -94,10 +103,7 @@ def compared(predictor: Predictor, pairs: Sequence[Pair], settings: Sequence[Set
     )
     working = (value - base) @ predictor.to_working
     working[~predictor.estimable(value - base)] = np.nan
-    figures, description = _inferred(model, np.vstack([working @ own for own in maps.values()]))
-    cells = [(pair, setting, outcome) for outcome in maps for pair, setting in wanted]
-    rows = [Ratio(*cell, *found) for cell, found in zip(cells, figures.tolist(), strict=True)]
-    return Ratios(predictor, rows, description)
+    return np.asarray(working)
 
 
 def _inferred(model: Model, combinations: Floats) -> tuple[Floats, str]:

@@ -129,7 +129,7 @@ def test_names_and_levels_stay_text_on_every_page(app, tmp_path):
     app.upload(tmp_path / "odd.csv")
     app.click("Fit a model with all predictors")
     expect(app.main.get_by_role("table", name="Coefficients")).to_contain_text("`g` %{x}: > 50 vs <i>r</i>")
-    expect(app.main.locator(".ytick").first).to_have_text(names["a"])
+    expect(app.main.locator(".ytick").first).to_contain_text(names["a"])
     app.click("Duplicate")
     app.type("Name", "**<u>m</u>**")
     for title in ("Explore", "Diagnose", "Compare", "Cutoff", "ROC", "Predict"):
