@@ -38,7 +38,7 @@ function plot({ name, width, height, x, y, xTitle, yTitle, xTicks, yTicks, yText
     { class: "plot", viewBox: `0 0 ${width} ${height}`, style: `flex:${width} 1 ${LEAST_SCALE * width}px`, role: "img", "aria-label": name },
     (xTicks ?? ticksOf(x, Math.max(4, width / 85))).map((tick) => [
       svg("path", { class: "grid", d: `M${toX(tick)} ${top}V${bottom}` }),
-      svg("text", { x: toX(tick), y: bottom + 15, "text-anchor": "middle" }, figure(tick, 10)),
+      svg("text", { x: toX(tick), y: bottom + 17, "text-anchor": "middle" }, figure(tick, 10)),
     ]),
     (yTicks ?? ticksOf(y, Math.max(4, height / 45))).map((tick) => [
       svg("path", { class: "grid", d: `M${left} ${toY(tick)}H${right}` }),
