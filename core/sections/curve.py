@@ -68,6 +68,8 @@ def _note(subject: Subject, response: Response, level: str) -> str:
     """It quotes the values held, which a report without rows could not."""
     model = subject.model
     where = on_population(subject.main.train) if model.method.single_score else ON_ROWS["train"]
+    if model.method.given and subject.main.split is None:  # nothing was trained
+        where = where.replace(ON_ROWS["train"], "On all rows")
     note = f"{where}, with the curve's {level}." if level else f"{where}."
     if held := listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items()):
         note += (

@@ -56,7 +56,7 @@ def test_a_model_entered_by_hand_has_no_training_rows_or_folds():
     workspace = Workspace(TABLE, outcome="y", event="1").add_model(by_hand())
     said = Session(workspace, "model").text.lower()
     right = ((TABLE.frame.a >= 0) == TABLE.frame.y).mean()
-    assert f"right on {right:.1%} of these rows" in said
+    assert f"accuracy {right:.1%} all rows" in " ".join(said.split())
     assert "training" not in said and "cross-valid" not in said
 
 
