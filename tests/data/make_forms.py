@@ -3,9 +3,13 @@
 Run it by hand. It also needs xlwt, and R with haven for the files that R writes.
 """
 
+import bz2
 import datetime
+import gzip
+import lzma
 import subprocess
 import unicodedata
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -146,6 +150,16 @@ def typed_files():
     subprocess.run(["Rscript", "-e", script], cwd=FOLDER, check=True)
 
 
+def packed_files():
+    (FOLDER / "packed.csv.gz").write_bytes(gzip.compress((FOLDER / "clean.csv").read_bytes(), mtime=0))
+    (FOLDER / "packed.txt.bz2").write_bytes(bz2.compress((FOLDER / "utf16.txt").read_bytes()))
+    (FOLDER / "packed.sav.xz").write_bytes(lzma.compress((FOLDER / "spss.sav").read_bytes()))
+    with zipfile.ZipFile(FOLDER / "packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("study/README.txt", "Made up.")
+        archive.write(FOLDER / "workbook.xlsx", "study/visits.xlsx")
+
+
 text_files()
 workbooks()
 typed_files()
+packed_files()

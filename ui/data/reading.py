@@ -29,14 +29,19 @@ _KINDS: dict[str, Kind | None] = {
 
 
 def summary(workspace: Workspace) -> None:
-    """One line of decisions, and a workbook's sheet picker."""
+    """One line of decisions, and the picker of a file that holds several tables."""
     reading, upload = reading_of(workspace.source), attempt.upload_of(workspace.source)
     if reading is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if upload and len(reading.sheets) > 1:
             sheet_picker(
-                reading.sheets, reading.sheet, partial(attempt.start, "reread", upload), "preview", width=240
+                reading.sheets,
+                reading.sheet,
+                partial(attempt.start, "reread", upload),
+                "preview",
+                reading.table_noun,
+                width=240,
             )
         show.note(decision_line(reading))
     attempt.follow("reread")

@@ -12,6 +12,8 @@ import streamlit as st
 
 from core.errors import InputError, Notice
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
+from core.table.reading.record import LABELLED
+from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.edits import with_corrected_file
 from core.workspace.workspace import Workspace
@@ -24,9 +26,10 @@ from ..upload_box import upload_box
 from ..widgets import button
 from .attempts import Purpose, attempt_key
 from .project import opened_as_project
-from .reading_options import Upload, file_options, top_of_file
+from .reading_options import Upload, file_options, sheet_picker, top_of_file
 
 _ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
+_MOST_BUTTONS = 6
 
 _READ: Topic[FileTable | InputError] = Topic()
 
@@ -146,16 +149,18 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
         else:
             show.error(str(refusal))
         with st.container(horizontal=True, vertical_alignment="center"):
-            if isinstance(refusal, Question):
+            if isinstance(refusal, WhichTable) and len(refusal.names) > _MOST_BUTTONS:
+                sheet_picker(refusal.names, None, retry, f"which {purpose}", width=320)
+            elif isinstance(refusal, Question):
                 _choice_buttons(refusal, purpose, retry)
             leave = "Cancel" if isinstance(refusal, Question) else "Dismiss"
             button(leave, _end, purpose, type="tertiary", key=f"cancel {purpose}")
             if state.current():
                 show.note("Your current work is unchanged.")
+        if isinstance(refusal, WhichTable):
+            return
         seen = attempt.upload.glimpse(attempt.options)
-        if seen.format not in (None, "parquet") and (
-            seen.format == "text" or seen.sheets or _is_undecodable(refusal)
-        ):
+        if seen.format == "text" or seen.sheets or (seen.format in LABELLED and _is_undecodable(refusal)):
             with st.expander("See the file, or read it another way", expanded=len(seen.sheets) > 1):
                 file_options(seen, attempt.options, None, retry, f"attempt {purpose}")
                 top_of_file(seen)
@@ -166,5 +171,10 @@ def _is_undecodable(refusal: InputError) -> bool:
 
 
 def _choice_buttons(question: Question, purpose: Purpose, retry: Callable[[ReadOptions], None]) -> None:
-    for at, choice in enumerate(question.choices):  # a label holds no text from the file but a number
-        button(choice.label, retry, choice.options, key=f"choice {purpose} {at}")
+    for at, choice in enumerate(question.choices):
+        button(
+            show.code(choice.label) if isinstance(question, WhichTable) else choice.label,
+            retry,
+            choice.options,
+            key=f"choice {purpose} {at}",
+        )

@@ -33,16 +33,18 @@ class Upload:
         return self._glimpses[key]
 
 
-def sheet_picker(sheets: tuple[str, ...], shown: str | None, retry: Retry, key: str, **style: Any) -> None:
-    """What was said about one sheet does not hold for another."""
+def sheet_picker(
+    sheets: tuple[str, ...], shown: str | None, retry: Retry, key: str, noun: str = "Table", **style: Any
+) -> None:
+    """What was said about one sheet or table does not hold for another."""
     bound(
         st.selectbox,
-        "Sheet",
+        noun,
         shown,
         lambda sheet: retry(ReadOptions(sheet=sheet)),
         key=f"sheet {key}",
         options=sheets,
-        placeholder="Choose a sheet",
+        placeholder=f"Choose a {noun.lower()}",
         **style,
     )
 
@@ -70,8 +72,11 @@ def file_options(
 
     afresh = options.for_another_layout()
     with st.grid(min_column_width=210):
-        if len(seen.sheets) > 1:
-            sheet_picker(seen.sheets, reading.sheet if reading else options.sheet, retry, key)
+        if reading and len(reading.sheets) > 1:
+            sheet_picker(reading.sheets, reading.sheet, retry, key, reading.table_noun)
+        elif len(seen.sheets) > 1:
+            shown = options.sheet if options.sheet in seen.sheets else None
+            sheet_picker(seen.sheets, shown, retry, key, "Sheet" if seen.format in WORKBOOKS else "Table")
         if seen.format == "text":
             choice(
                 "Separator",

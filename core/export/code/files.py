@@ -3,7 +3,6 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from ...errors import InputError, quoted
 from ...table.reading.options import ONE_COLUMN, WHITESPACE
@@ -12,6 +11,7 @@ from ...table.table import Table
 from .cells import from_text, from_typed, is_bare_number, spelled
 from .programs import PythonScript, RScript, Script
 from .syntax import PYTHON, R, bracketed, call
+from .unpacking import file_in, unpack
 
 _PANDAS_MISSING = {
     *("NA", "N/A", "n/a", "NaN", "nan", "-NaN", "-nan", "NULL", "null", "None", "<NA>"),
@@ -58,12 +58,6 @@ class _Plan:
     careful: bool  # only a blank is missing, since NA or None may be a level
 
 
-def file_name(reading: Reading) -> str:
-    """Never a path, nor what R or pandas would take for a home folder, an address or the clipboard."""
-    name = PurePosixPath(reading.file).name
-    return f"./{name}" if name.startswith("~") or ":" in name or "." not in name else name
-
-
 def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[str]) -> None:
     columns = [column for column in reading.columns if column.name in wanted]
     if isinstance(script, RScript):
@@ -81,6 +75,7 @@ def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[s
     )
     # R's own reader takes a quotation mark in the middle of a cell for the start of a quotation.
     by_readr = isinstance(script, RScript) and (quotes or reading.escape is not None)
+    unpack(script, reading)
     if _is_regular(reading) and not by_readr:
         words = {
             c.name: list(levels[c.name]) for c in columns if _is_untouched(table, c) and c.name in levels
@@ -179,7 +174,7 @@ def _r_csv(script: Script, reading: Reading, plan: _Plan) -> str:
     worded = any(column.read_as == "categorical" for column in plan.columns)
     return call(
         "read.csv",
-        R.text(file_name(reading)),
+        file_in(script, reading),
         "" if reading.separator == "," else f"sep = {R.text(str(reading.separator))}",
         'dec = ","' if plan.comma else "",
         _r_encoding(reading),
@@ -193,7 +188,7 @@ def _r_csv(script: Script, reading: Reading, plan: _Plan) -> str:
 def _pandas_csv(script: Script, reading: Reading, plan: _Plan) -> str:
     return call(
         "pd.read_csv",
-        PYTHON.text(file_name(reading)),
+        file_in(script, reading),
         "" if reading.separator == "," else f"sep={PYTHON.text(str(reading.separator))}",
         'decimal=","' if plan.comma else "",
         _python_encoding(reading),
@@ -221,7 +216,7 @@ def _python_encoding(reading: Reading) -> str:
 
 def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
     """Row 1 and column 1 are the file's own, empty or not."""
-    text, file = script.syntax.text, script.syntax.text(file_name(reading))
+    text, file = script.syntax.text, file_in(script, reading)
     width = max([c.position for c in reading.columns] + [c.position for c in reading.columns_left_out])
     separator, quote, spaces = (
         reading.separator or _NO_SEPARATOR,
@@ -232,7 +227,7 @@ def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
         if reading.format in WORKBOOKS:
             options = "header=None, dtype=object, keep_default_na=False"
             return call(
-                "pd.read_excel", file, f"sheet_name={text(str(reading.sheet))}", options, 'engine="calamine"'
+                "pd.read_excel", file, f"sheet_name={text(reading.inner_sheet)}", options, 'engine="calamine"'
             )
         return call(
             "pd.read_csv",
@@ -249,7 +244,7 @@ def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
         return call(
             "readODS::read_ods",
             file,
-            f"sheet = {text(str(reading.sheet))}",
+            f"sheet = {text(reading.inner_sheet)}",
             f'range = "R1C1:R{reading.last_row}C{width}"',
             *("col_names = FALSE", "col_types = NA", '.name_repair = "minimal"'),
         )
@@ -257,7 +252,7 @@ def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
         return call(
             f"readxl::read_{reading.format}",
             file,
-            f"sheet = {text(str(reading.sheet))}",
+            f"sheet = {text(reading.inner_sheet)}",
             f"range = readxl::cell_limits(c(1, 1), c({reading.last_row}, {width}))",
             *("col_names = FALSE", 'col_types = "text"', '.name_repair = "minimal"'),
         )
@@ -330,7 +325,7 @@ def _take_columns(script: Script, columns: list[ColumnReading]) -> None:
 
 
 def _typed(script: Script, reading: Reading) -> str:
-    file = script.syntax.text(file_name(reading))
+    file = file_in(script, reading)
     encoding = script.syntax.text(_iconv(reading)) if reading.encoding else ""
     if not isinstance(script, PythonScript):
         if reading.format == "parquet":

@@ -16,16 +16,13 @@ from ...errors import InputError, quoted
 from ..table import Table
 from . import limits
 from .assemble import assembled, conformed
-from .formats import format_of
-from .grid import Grid
-from .layout import laid_out, with_every_row
 from .new_rows import NewRows, new_rows
 from .options import ColumnOptions, ReadOptions
 from .questions import Choice, Question
-from .record import LABELLED, WORKBOOKS, ColumnReading, FileTable, Reading, reading_of
+from .readers import Request, source_of
+from .record import ColumnReading, FileTable, Reading, reading_of
 from .scales import refuse_other_units
 from .source import Source
-from .text import text_grid
 
 __all__ = [
     "Choice",
@@ -81,7 +78,7 @@ def read_new_rows(
     opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
     with opening as (opened, name), _naming(name):
         options = replace(options or ReadOptions(), keep_row_names=True)
-        source = _source(opened, name, options, like, with_every_row)
+        source = _source(opened, name, options, like, every_row=True)
         return new_rows(source, like, needed or like.frame.__contains__)
 
 
@@ -124,7 +121,7 @@ def _read(
 ) -> FileTable:
     with _naming(name):
         needed = needed or (lambda column: like is None or column in like.frame)
-        return assembled(_source(file, name, options or ReadOptions(), like, laid_out), like, needed)
+        return assembled(_source(file, name, options or ReadOptions(), like), like, needed)
 
 
 def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
@@ -143,37 +140,9 @@ def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
 
 
 def _source(
-    file: BinaryIO,
-    name: str,
-    options: ReadOptions,
-    like: Table | None,
-    layout: Callable[[Grid, Reading, Collection[str]], Source],
+    file: BinaryIO, name: str, options: ReadOptions, like: Table | None, every_row: bool = False
 ) -> Source:
-    limits.check_size(size := file.seek(0, io.SEEK_END))
-    file.seek(0)
-    reading = Reading(
-        name, format_of(file), _inheriting(options, like), like=None if like is None else like.name
-    )
-    earlier = None if like is None else reading_of(like)
-    if options.sheet is not None and reading.format not in WORKBOOKS:
-        raise InputError("It is not a workbook, so it has no sheets.")
-    if reading.format in (*LABELLED, "parquet") and (options.header_row is not None or options.skip_rows):
-        raise InputError("A header row and rows to skip can be chosen only for text and workbooks.")
-    if reading.format == "parquet":
-        from .parquet import parquet_source
-
-        return parquet_source(file, reading)
-    if reading.format in LABELLED:
-        from .labelled import labelled_source
-
-        if earlier and earlier.format == reading.format and not options.encoding:
-            reading = replace(reading, options=replace(reading.options, encoding=earlier.options.encoding))
-        return labelled_source(file, reading)
-    if reading.format == "text":
-        # With a size, it is copied only once.
-        grid, reading = text_grid(file.read(size), reading, earlier, keeps_spaces=layout is with_every_row)
-    else:
-        from .workbook import sheet_grid
-
-        grid, reading = sheet_grid(file, reading)
-    return layout(grid, reading, set(like.columns if like is not None else ()))
+    request = Request(name, _inheriting(options, like), every_row)
+    if like is not None:
+        request = replace(request, like=like.name, known=set(like.columns), earlier=reading_of(like))
+    return source_of(file, request)

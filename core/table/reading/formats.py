@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from ...errors import InputError
 from .limits import check_size
-from .record import Format
+from .record import Format, Packing
 
 _READABLE: dict[Format, bytes] = {
     "parquet": rb"PAR1[\x00-\x1f]",
@@ -21,10 +21,24 @@ _WORKBOOK_PARTS: dict[Format, str] = {
     "xlsb": "xl/workbook.bin",
     "ods": "content.xml",
 }
+_STREAMS: dict[Packing, bytes] = {"gzip": rb"\x1f\x8b", "bzip2": rb"BZh\d1AY", "xz": rb"\xfd7zXZ"}
+_ZIP = b"PK\x03\x04"
+# Zip archives that are some program's own, by a file that they hold.
+_OTHER_PROGRAMS = {
+    "word/document.xml": "a Word document, not a table that can be read. Paste its table's cells instead",
+    "ppt/presentation.xml": "a presentation, not a table that can be read. Paste its table's cells instead",
+    "Index/Document.iwa": "a file of Numbers. Open it there, and choose File, Export To, then Excel or CSV",
+    "internal.sqlite": "a JASP file. Open it in JASP, choose Export Data from the ☰ menu, and save as CSV",
+    "analyses.json": "a JASP file. Open it in JASP, choose Export Data from the ☰ menu, and save as CSV",
+    "xdata.json": "a jamovi file. Open it in jamovi, choose Export from the ☰ menu, and save as CSV or SPSS",
+    "project.json": "a Logit Lab project. Open it on the Data page, in place of a table",
+}
+_READABLE_KINDS = "Open the data as CSV or other text, Excel, SPSS, Stata, SAS or Parquet."
 _UNREADABLE = {
     "a PDF document": rb"%PDF-",
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
-    "a compressed file or one of R's own": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|RD[XA]\d\n",
+    "one of R's own": rb"RD[XA]\d\n",
+    "a 7z, RAR, tar or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd",
     "a database": rb"SQLite format 3",
     "a Word document": rb"\{\\rtf",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
@@ -32,37 +46,58 @@ _UNREADABLE = {
 }
 
 
+def packing_of(file: BinaryIO) -> Packing | None:
+    """A workbook is a zip archive too, but is read as it is."""
+    start = _start(file)
+    if start.startswith((_ZIP, b"PK\x05\x06")):
+        return None if _workbook_format(file) else "zip"
+    return next((name for name, signature in _STREAMS.items() if re.match(signature, start)), None)
+
+
 def format_of(file: BinaryIO) -> Format:
-    start = file.read(512)
-    file.seek(0)
-    if start.startswith(b"PK\x03\x04"):
-        return _zipped_format(file)
+    start = _start(file)
+    if start.startswith(_ZIP) and (workbook := _workbook_format(file)):
+        return workbook
+    if packing_of(file):
+        raise wrong_kind("an archive inside another")
     for what, signature in _UNREADABLE.items():
         if re.match(signature, start):
             raise wrong_kind(what)
     return next((name for name, signature in _READABLE.items() if re.match(signature, start)), "text")
 
 
-def _zipped_format(file: BinaryIO) -> Format:
+def _start(file: BinaryIO) -> bytes:
+    file.seek(0)
+    start = file.read(512)
+    file.seek(0)
+    return start
+
+
+def _workbook_format(file: BinaryIO) -> Format | None:
     try:
         with zipfile.ZipFile(file) as archive:
             parts = {part.filename: part.file_size for part in archive.infolist()}
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise damaged("workbook") from error
+        raise unreadable("workbook or zip archive") from error
     file.seek(0)
     for name, part in _WORKBOOK_PARTS.items():
         if part in parts:
             check_size(sum(parts.values()), " once unpacked")
             return name
-    raise wrong_kind("a Word document" if "word/document.xml" in parts else "a zip archive")
+    for part, what in _OTHER_PROGRAMS.items():
+        if part in parts:
+            raise InputError(f"This is {what}.")
+    return None
 
 
 def wrong_kind(what: str) -> InputError:
+    advice = "Unpack it, and open the table itself." if "archive" in what else _READABLE_KINDS
+    return InputError(f"This is {what}, not a table that can be read. {advice}")
+
+
+def unreadable(what: str) -> InputError:
+    """It never says that the file is at fault, since another program may well read it."""
     return InputError(
-        f"This is {what}, not a table that can be read. "
-        "Open the data as CSV or other text, Excel, SPSS, Stata, SAS or Parquet."
+        f"This {what} could not be read to its end. It may be cut short: download it again, "
+        "or open it where it was made and save it as CSV."
     )
-
-
-def damaged(what: str) -> InputError:
-    return InputError(f"This {what} is cut short or damaged. Save or download it again.")

@@ -1,15 +1,18 @@
 """A file's top left corner as it stands, for choosing options, even when it cannot be read."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
 from .formats import format_of
 from .options import ReadOptions
+from .packed import members_of, unpacked
 from .record import WORKBOOKS, Format
 from .text import first_lines
 
 _ROWS = 12
+_BYTES = 1 << 20
 _CHARACTERS = 160
 
 
@@ -22,17 +25,32 @@ class Glimpse:
 
 def glimpse(data: bytes, options: ReadOptions) -> Glimpse:
     file, kind = io.BytesIO(data), None
-    sheets: list[str] = []
+    tables: Sequence[str] = ()
     lines: list[str] = []
     try:
-        kind = format_of(file) if data.strip() else None
+        tables = members_of(file)
+        inner = unpacked(file, options, _BYTES)
+        start = inner.file.read(_BYTES)
+        if not start.strip():
+            return Glimpse(None)
+        if start.startswith((b"PK", b"\xd0")):  # a workbook has to be whole
+            inner = unpacked(file, options)
+        kind = format_of(inner.file)
         if kind == "text":
-            lines = first_lines(data, options.encoding, _ROWS)
+            whole_lines = start if len(start) < _BYTES else _whole_lines(start)
+            lines = first_lines(whole_lines, options.encoding, _ROWS)
         elif kind in WORKBOOKS:
             from .workbook import first_rows
 
-            sheets, rows = first_rows(file, kind, options.sheet, _ROWS)
+            sheets, rows = first_rows(inner.file, kind, inner.options.sheet, _ROWS)
+            tables = inner.tables(sheets)
             lines = [" | ".join(row).rstrip(" |") for row in rows]
     except InputError:
         pass  # reading the file says why
-    return Glimpse(kind, tuple(sheets), tuple(line.rstrip("\r\n")[:_CHARACTERS] for line in lines))
+    return Glimpse(kind, tuple(tables), tuple(line.rstrip("\r\n")[:_CHARACTERS] for line in lines))
+
+
+def _whole_lines(start: bytes) -> bytes:
+    """Never cut inside a character, which in UTF-16 has an even number of bytes."""
+    end = max(start.rfind(b"\n"), start.rfind(b"\r"), 0)
+    return start[: end + end % 2] or start

@@ -14,7 +14,7 @@ from ...errors import InputError
 from ...jobs import checkpoint
 from ..columns import as_categorical, level_name, standard_column
 from .cells import tidy
-from .formats import damaged
+from .formats import unreadable
 from .limits import check_memory, check_shape
 from .record import Reading
 from .source import Source, SourceColumn
@@ -61,7 +61,7 @@ class _Cancellable:
 def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
     what, read = _READERS[reading.format]
     if reading.format == "xpt" and file.seek(0, 2) % _XPORT_RECORD:
-        raise damaged(what)
+        raise unreadable(what)
     codec = reading.options.encoding
     # iconv's names for Python's utf_8, latin_1 and mac_roman
     encoding = codec and codec.replace("latin_", "latin").replace("mac_roman", "macintosh").replace("_", "-")
@@ -77,7 +77,7 @@ def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
         checkpoint()  # the library reports a cancelled read as a failed one
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise InputError(f"The text in this {what} cannot be decoded. Choose its encoding.") from error
-        raise damaged(what) from error
+        raise unreadable(what) from error
     return frame, meta
 
 

@@ -7,6 +7,7 @@ MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000
 
 _ALWAYS_FITS = 100_000_000  # bytes
+_MOST_COMPRESSION = 200  # tables shrink to about a fifth, and seldom to a fiftieth
 
 
 def check_size(size: int, state: str = "") -> None:
@@ -17,6 +18,16 @@ def check_size(size: int, state: str = "") -> None:
         )
 
 
+def check_unpacked(size: int, packed: int) -> None:
+    check_size(size, " once unpacked")
+    if size > max(_ALWAYS_FITS, _MOST_COMPRESSION * packed):
+        raise InputError(
+            f"The file is more than {_MOST_COMPRESSION} times as large once unpacked, so it can only repeat "
+            "itself. If it is a real table, unpack it and open that."
+        )
+    check_memory(size, 1, 4, f"{size / 1024**3:,.1f} GB of unpacked data")
+
+
 def check_shape(rows: int, columns: int) -> None:
     for found, most, what in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
         if found > most:
@@ -25,7 +36,7 @@ def check_shape(rows: int, columns: int) -> None:
             )
 
 
-def check_memory(rows: int, columns: int, bytes_a_cell: int = 8) -> None:
+def check_memory(rows: int, columns: int, bytes_a_cell: int = 8, what: str = "") -> None:
     """A small file can stand for a huge table: it may be compressed, or nearly all blank."""
     needed = rows * columns * bytes_a_cell
     if needed < _ALWAYS_FITS:
@@ -33,7 +44,8 @@ def check_memory(rows: int, columns: int, bytes_a_cell: int = 8) -> None:
     import psutil
 
     if needed > (free := psutil.virtual_memory().available) / 2:
+        what = what or f"{rows:,} rows and {columns:,} columns"
         raise InputError(
-            f"A table of {rows:,} rows and {columns:,} columns needs {needed / 1024**3:,.1f} GB, more than "
+            f"A table of {what} needs {needed / 1024**3:,.1f} GB, more than "
             f"half of the {free / 1024**3:,.1f} GB of free memory. Save only the part that you need."
         )

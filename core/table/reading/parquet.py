@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from ...jobs import checkpoint
 from ..columns import standard_column
-from .formats import damaged
+from .formats import unreadable
 from .limits import check_memory, check_shape
 from .numbers import LARGEST_EXACT
 from .record import ColumnLeftOut, Reading
@@ -47,7 +47,7 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
                 written = partial(_as_written, cells) if loses else None
                 columns.append(SourceColumn(field.name, at + 1, _cells(cells), written=written))
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise damaged("Parquet file") from error
+        raise unreadable("Parquet file") from error
     return Source(columns, range(1, rows + 1), replace(reading, columns_left_out=tuple(left_out)))
 
 

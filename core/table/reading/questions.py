@@ -30,6 +30,9 @@ class Question(InputError):
         self.asks = asks
         self.choices = choices
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Question, (self.asks, *self.choices)
+
 
 def shown(cell: str) -> str:
     """A cell's text, short enough for a sentence."""

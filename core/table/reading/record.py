@@ -7,9 +7,28 @@ from ..columns import Kind
 from ..table import Table
 from .options import DateOrder, Decimal, ReadOptions
 
-Format = Literal["text", "xlsx", "xls", "xlsb", "ods", "sav", "dta", "sas7bdat", "xpt", "parquet"]
+Format = Literal[
+    "text",
+    "xlsx",
+    "xls",
+    "xlsb",
+    "ods",
+    "sav",
+    "dta",
+    "sas7bdat",
+    "xpt",
+    "parquet",
+    "por",
+    "rds",
+    "rdata",
+    "json",
+    "jsonl",
+    "arff",
+]
 WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
 LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt")
+OF_TABLES: tuple[Format, ...] = (*WORKBOOKS, "rds", "rdata", "json")  # those that can hold several
+Packing = Literal["gzip", "bzip2", "xz", "zip"]
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
 Size = Literal["up_to_one", "large"]
 ColumnReason = Literal["empty", "row_names", "nested"]
@@ -69,7 +88,7 @@ class Reading:
     options: ReadOptions  # reading the same bytes with these gives the same table
     rows: int = 0
     columns: tuple[ColumnReading, ...] = ()
-    sheet: str | None = None
+    sheet: str | None = None  # or the table of any other file that can hold several
     sheets: tuple[str, ...] = ()
     encoding: str | None = None  # Python's name for it
     separator: str | None = None
@@ -84,6 +103,17 @@ class Reading:
     padded: bool = False  # any cell or name may have spaces around it, even if no column is `untidy`
     merged_cells: tuple[tuple[int, int, int], ...] = ()  # column, top and bottom row of each merge down one
     like: str | None = None  # the name of the table that it was read like
+    packing: Packing | None = None
+    member: str | None = None  # the file in a zip archive
+
+    @property
+    def inner_sheet(self) -> str:
+        """Without the name of the archive's file."""
+        return (self.sheet or "").removeprefix(f"{self.member}/" if self.member else "")
+
+    @property
+    def table_noun(self) -> str:
+        return "Sheet" if self.format in WORKBOOKS and not self.member else "Table"
 
     def column(self, name: str) -> ColumnReading | None:
         return next((column for column in self.columns if column.name == name), None)

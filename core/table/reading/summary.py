@@ -21,6 +21,12 @@ FORMATS: dict[Format, str] = {
     "sas7bdat": "SAS",
     "xpt": "SAS transport",
     "parquet": "Parquet",
+    "por": "SPSS portable",
+    "rds": "R data",
+    "rdata": "R data",
+    "json": "JSON",
+    "jsonl": "JSON Lines",
+    "arff": "ARFF",
 }
 ENCODINGS = {
     "utf_8": "UTF-8",
@@ -65,8 +71,8 @@ def decisions(reading: Reading) -> list[tuple[str, str]]:
     separators = {mark: name for name, mark in SEPARATORS.items()}
     orders = {"dmy": "day first", "mdy": "month first"}
     found = {
-        "Format": FORMATS[reading.format],
-        "Sheet": reading.sheet,
+        "Format": FORMATS[reading.format] + (f", packed as {reading.packing}" if reading.packing else ""),
+        reading.table_noun: reading.sheet or reading.member,
         "Encoding": reading.encoding and ENCODINGS.get(reading.encoding, reading.encoding),
         "Separator": None
         if reading.separator is None
@@ -106,11 +112,14 @@ def notices_about(reading: Reading, columns: Collection[str]) -> tuple[Notice, .
 
 
 def _layout_notices(reading: Reading) -> Iterator[Notice]:
-    if len(reading.sheets) > 1 and reading.options.sheet is None and reading.sheet:
+    if (
+        len(reading.sheets) > 1
+        and reading.sheet
+        and reading.options.sheet in (None, reading.member)
+        and reading.sheet != reading.member
+    ):
         others = named(sheet for sheet in reading.sheets if sheet != reading.sheet)
-        yield Notice(
-            "sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The workbook also has {others}."
-        )
+        yield Notice("sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The file also has {others}.")
     if reading.header_row == 0:
         yield Notice("no_header", "The file has no row of names, so its columns are V1, V2 and so on.")
     if reading.rows_left_out:

@@ -19,14 +19,15 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from ...errors import InputError, named, quoted
+from ...errors import InputError, quoted
 from ...jobs import checkpoint
 from ..columns import level_name
 from .cell_formats import column_formats, column_number
-from .formats import damaged
+from .formats import unreadable
 from .grid import Grid
 from .limits import check_memory, check_shape
 from .record import Format, Reading
+from .tables import table_named
 
 _BYTES_A_CELL = 64
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
@@ -72,7 +73,7 @@ def _opened(file: BinaryIO, kind: Format) -> Iterator[tuple[CalamineWorkbook, li
     except PasswordError as error:
         raise InputError(_LOCKED) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
-        raise damaged("workbook") from error
+        raise unreadable("workbook") from error
 
 
 def _check_extent(file: BinaryIO) -> None:
@@ -98,10 +99,7 @@ def _chosen_sheet(
 ) -> CalamineSheet:
     """Unless told, the first visible sheet that is not a page of notes beside a far larger table."""
     if wanted is not None:
-        if wanted not in names and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-            wanted = names[int(wanted) - 1]
-        if wanted not in names:
-            raise InputError(f"There is no sheet named {quoted(wanted)}. The sheets are {named(names)}.")
+        wanted = table_named(wanted, names, "sheet")
         return workbook.get_sheet_by_name(wanted, load_merged_cells=merges)
     hidden = {sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
     sheets = [

@@ -15,6 +15,7 @@ from core.model.fitted import Model
 from core.table.columns import is_number
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
 from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
+from core.table.reading.tables import WhichTable
 from core.table.table import Table
 
 Read = TypeVar("Read")
@@ -36,7 +37,7 @@ def add_file_arguments(parser: ArgumentParser) -> None:
     flag = parser.add_argument_group(
         "reading FILE", "`logitlab inspect FILE` shows what was decided"
     ).add_argument
-    flag("--sheet", metavar="NAME", help="a workbook's sheet, by name or number")
+    flag("--sheet", "--table", metavar="NAME", help="which sheet or table, by name or number")
     flag("--encoding", metavar="NAME", help="such as utf-8, cp1250 or shift_jis")
     flag("--separator", metavar="MARK", help=f"{', '.join(SEPARATORS)}, or any one character")
     flag("--quote", choices=QUOTES, help="the quotation mark around cells")
@@ -71,6 +72,7 @@ def add_file_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="multiply COL of the --new or --external file, to put it on the scale of FILE",
     )
+    flag("--new-table", metavar="NAME", help="which sheet or table of the --new or --external file")
     for what in CELL_MEANINGS:
         meaning = f"COL of the --new or --external file holds the {what} of a labelled FILE"
         flag(f"--{what}", metavar="COL", action="append", default=[], help=meaning)
@@ -115,13 +117,17 @@ def has_other_file(options: Namespace) -> bool:
 def _like_training(options: Namespace, read: Callable[[ReadOptions], Read]) -> Read:
     given = read_options(options)
     own = ReadOptions(
+        sheet=options.new_table,
         rescale=tuple((name, _factor(text)) for name, text in options.rescale),
         holds=tuple((name, what) for what in CELL_MEANINGS for name in getattr(options, what)),
     )
     if options.project:  # its own table is already read, so the flags describe this file
-        return read(replace(given, rescale=own.rescale, holds=own.holds))
+        return read(replace(given, sheet=own.sheet or given.sheet, rescale=own.rescale, holds=own.holds))
     try:
         return read(own)
+    except WhichTable as which:
+        choices = (replace(choice, flag=("--new-table", choice.label)) for choice in which.choices)
+        raise Question(which.asks, *choices) from None
     except Question:  # the flags describe FILE, so they only settle what this file leaves open
         return read(replace(own, quote=given.quote, decimal=given.decimal, date_order=given.date_order))
 

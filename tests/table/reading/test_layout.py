@@ -129,7 +129,7 @@ def test_short_rows_are_counted():
         (b"a,b\n", "no rows"),
         (b"%PDF-1.7", "PDF"),
         (b"\x89PNG\r\n", "picture"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"\x1f\x8b\x08", "cut short"),
         (b'[{"a": 1}]', "JSON"),
         (b"<!DOCTYPE html>", "web page"),
         (bytes(range(128)), "binary"),
