@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ..errors import InputError, quoted, unknown_column
+from .groups import GroupTerm, second_grouping
 from .terms import PLAIN_NAME, Term, Transform, Variable, arranged, backticked
 
 MOST_CHARACTERS = 10_000
@@ -37,13 +38,20 @@ class _Token:
     start: int
 
 
-def parse_formula(
-    text: str, columns: Sequence[str], reserved: Collection[str] = ()
-) -> tuple[str, tuple[Term, ...]]:
-    """The outcome and the terms. `.` stands for every column but the outcome and `reserved`."""
+@dataclass(frozen=True)
+class Formula:
+    outcome: str
+    terms: tuple[Term, ...]
+    groups: GroupTerm | None = None
+
+
+def parse_formula(text: str, columns: Sequence[str], reserved: Collection[str] = ()) -> Formula:
+    """`.` stands for every column but the outcome, the one that groups the rows, and `reserved`."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
-    return _Parser(text, columns, reserved).formula()
+    found = _Parser(text, columns, reserved).formula()
+    # A dot can come before the term that names the groups.
+    return _Parser(text, columns, (*reserved, found.groups.column)).formula() if found.groups else found
 
 
 class _Parser:
@@ -56,26 +64,29 @@ class _Parser:
         ] + [_Token("end", "", len(text))]
         self.at = self.depth = 0
         self.outcome = ""
+        self.groups: GroupTerm | None = None
         self.mentioned: dict[Variable, None] = {}
 
-    def formula(self) -> tuple[str, tuple[Term, ...]]:
+    def formula(self) -> Formula:
         if not any(token.kind == "symbol" and token.text == "~" for token in self.tokens[1:]):
             raise InputError("A formula needs the outcome, then ~, then the predictors: y ~ x1 + x2.")
         self.outcome = self.column()
         self.expect("~")
         terms = [tuple(term) for term in self.sum() if term]
+        if self.token.text == "|":
+            raise InputError("A random intercept goes between brackets: y ~ x + (1 | group).")
         if self.token.kind != "end":
             raise self.unexpected("+ or another operator")
         if any(variable.column == self.outcome for term in terms for variable in term):
             raise InputError(f"{quoted(self.outcome)} is the outcome, so it cannot also be a predictor.")
-        return self.outcome, arranged(terms, self.mentioned)
+        return Formula(self.outcome, arranged(terms, self.mentioned), self.groups)
 
     def sum(self) -> _Terms:
         terms: _Terms = {}
         adding = not self.accept("-")
         self.accept("+")
         while True:
-            part = self.product()
+            part = self.group_term() if adding and not self.depth and self.at_groups() else self.product()
             if adding:
                 terms = _limited(terms | part)
             elif frozenset() in part:
@@ -106,7 +117,52 @@ class _Parser:
                 terms = _limited(_crossed(base, terms))
         return terms
 
+    def at_groups(self) -> bool:
+        """Whether `strata(`, or a bracket with a bar in it, starts here."""
+        if self.token.kind == "name":
+            return (self.token.text, self.tokens[self.at + 1].text) == ("strata", "(")
+        depth = 0
+        for at in range(self.at, len(self.tokens)):
+            symbol = self.tokens[at].text if self.tokens[at].kind == "symbol" else ""
+            depth += (symbol == "(") - (symbol == ")")
+            if depth < 1 or (depth, symbol) == (1, "|"):
+                return depth == 1
+        return False
+
+    def group_term(self) -> _Terms:
+        """It has no coefficient, and so adds no term."""
+        if self.accept("("):
+            start = self.token.start
+            while not self.accept("|"):
+                self.at += 1
+            varying = self.text[start : self.tokens[self.at - 1].start].strip()
+            self.accept("|")
+            found = GroupTerm("random_intercept", self.column())
+            if varying != "1":
+                raise InputError(
+                    f"Random slopes, as for {quoted(varying)}, cannot be fitted. Each group can have its "
+                    f"own intercept: {found.code}."
+                    if varying
+                    else f"A random intercept has a 1 before the bar: {found.code}."
+                )
+        else:
+            if error := self.unquoted_name():
+                raise error
+            self.at += 2
+            found = GroupTerm("matched", self.column())
+        if any(map(self.accept, ",/:+*")):
+            raise second_grouping(found, GroupTerm(found.kind, self.column()))
+        self.expect(")")
+        if any(map(self.accept, ":*^")):
+            raise _groups_not_alone()
+        if self.groups not in (None, found):
+            raise second_grouping(self.groups or found, found)
+        self.groups = found
+        return {}
+
     def atom(self) -> _Terms:
+        if self.at_groups():
+            raise self.unquoted_name() or _groups_not_alone()
         if self.accept("("):
             self.depth += 1
             if self.depth > MOST_BRACKETS:
@@ -228,6 +284,13 @@ def _limited(terms: Iterable[frozenset[Variable]]) -> _Terms:
 def _too_many_terms() -> InputError:
     return InputError(
         "The formula expands to thousands of terms; a model can have 1,000 coefficients at most."
+    )
+
+
+def _groups_not_alone() -> InputError:
+    return InputError(
+        "strata(set) and (1 | group) stand alone after a +. They cannot be in an interaction or in "
+        "further brackets, or be taken away."
     )
 
 

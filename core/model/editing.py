@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ..design.groups import GroupTerm
 from ..design.terms import Term, Variable, arranged, variables_of
 from ..table.outcome import natural_order
-from .methods import method_named
+from .methods import LOGIT, METHODS, method_named
 from .spec import Errors, Spec
 
 
@@ -73,10 +74,13 @@ def with_shape(spec: Spec, shape: Variable) -> Spec:
 
 def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> Spec:
     """`levels` are the outcome's. What belongs to the old method alone goes with it."""
-    method = method_named(name)
+    method, column = method_named(name), spec.sample_design.group_column
+    groups = GroupTerm(method.group_kind, column) if method.group_kind and column else None
     changed = replace(
         spec,
         method=name,
+        groups=groups,
+        cluster=None if groups else spec.cluster,
         penalty=spec.penalty if method.shrinks else None,
         coefficients=spec.coefficients if method.given else (),
     )
@@ -91,6 +95,27 @@ def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> 
 def with_cluster(spec: Spec, column: str | None) -> Spec:
     """The column stops being a predictor."""
     changed = replace(spec if column is None else without_column(spec, column), cluster=column)
+    return keeping_usual_errors(spec, changed)
+
+
+def method_for(groups: GroupTerm | None) -> str:
+    """The plainest method that allows for these groups."""
+    kind = groups and groups.kind
+    return next((name for name, method in METHODS.items() if kind in method.accepts), LOGIT.name)
+
+
+def with_groups(spec: Spec, groups: GroupTerm | None) -> Spec:
+    """With matched sets, random intercepts or neither, and the method that this calls for."""
+    if groups == spec.groups:
+        return spec
+    changed = replace(
+        without_column(spec, groups.column) if groups else spec,
+        method=method_for(groups),
+        groups=groups,
+        cluster=None,
+        penalty=None,
+        coefficients=(),
+    )
     return keeping_usual_errors(spec, changed)
 
 

@@ -131,8 +131,8 @@ def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     cases = _designed(table, spec, cases)
     frame, learnt, inputs = _prepared(table, spec, cases)
     missing = frame[list(spec.predictors)].isna()
-    if spec.cluster is not None:
-        missing[spec.cluster] = table.column(spec.cluster).isna().to_numpy()[cases.rows]
+    if (column := spec.own_group_column) is not None:
+        missing[column] = table.column(column).isna().to_numpy()[cases.rows]
     complete = ~missing.any(axis=1).to_numpy()
     used = cases.where(complete)
     _refuse_without_classes(spec, cases, used, missing)

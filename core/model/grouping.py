@@ -7,8 +7,8 @@ from .spec import Spec
 
 
 def spec_in_groups(spec: Spec, column: str | None) -> Spec:
-    """The model with `column` as its groups, unless that is its outcome or already its cluster."""
-    column = None if column in (spec.outcome, spec.cluster) else column
+    """The model with `column` as its groups, unless that is its outcome or already its own."""
+    column = None if column in (spec.outcome, spec.own_group_column) else column
     return spec if column == spec.group_column else replace(spec, group_column=column)
 
 
@@ -21,5 +21,5 @@ def split_in_groups(split: Split | None, column: str | None) -> Split | None:
 
 def in_groups(spec: Spec, split: Split | None, column: str | None = None) -> tuple[Spec, Split | None]:
     """One model and its split, each knowing the other's groups, or else those of `column`."""
-    known = spec.group_column or spec.cluster or group_column_of(split) or column
+    known = spec.group_column or spec.own_group_column or group_column_of(split) or column
     return spec_in_groups(spec, known), split if group_column_of(split) else split_in_groups(split, known)

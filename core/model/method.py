@@ -240,6 +240,13 @@ class Method:
         return self.classes is not None and self.classes.ordered
 
     @property
+    def group_kind(self) -> Literal["matched", "random_intercept"] | None:
+        """The kind of `Spec.groups` that it takes, and cannot do without."""
+        if "matched" in self.accepts:
+            return "matched"
+        return "random_intercept" if "random_intercept" in self.accepts else None
+
+    @property
     def shrinks(self) -> bool:
         """Takes `Spec.penalty`, and has a path of fits at every penalty."""
         return "penalty" in self.accepts

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import get_args
 
+from ..design.groups import GroupTerm
 from ..errors import InputError, listed, quoted
 from .methods import method_named
 from .options import Option
@@ -34,6 +35,8 @@ def options_of(spec: Spec) -> Iterator[Option]:
         yield spec.weighting.kind
     if spec.cluster is not None:
         yield "groups"
+    if spec.groups:
+        yield spec.groups.kind
     if spec.errors != "model":
         yield spec.errors
     asked: dict[Option, object] = {
@@ -57,10 +60,14 @@ def _values(spec: Spec) -> Iterator[str]:
     if spec.prevalence is not None and not 0 < spec.prevalence < 1:
         yield f"The prevalence must lie between 0 and 1, not {spec.prevalence:g}."
     if spec.outcome in spec.roles:
-        yield f"{quoted(spec.outcome)} is the outcome, so it cannot also give weights, trials or clusters."
+        yield f"{quoted(spec.outcome)} is the outcome, so it cannot also give weights, trials or groups."
 
 
 def _clashes(spec: Spec) -> Iterator[str]:
+    method = method_named(spec.method)
+    if method.group_kind and not spec.groups:
+        example = GroupTerm(method.group_kind, "column").code
+        yield method.sentence(f"needs the column that groups the rows: add {example} to the formula")
     sampled = spec.sample_design.has_sampling_weights
     if spec.cluster is not None and spec.errors in ("HC1", "HC3"):
         yield f"Clustered errors have their own correction, so they cannot also be {spec.errors}."

@@ -81,7 +81,7 @@ def why_not_clustered(problem: Problem, method: Method) -> str:
     A model that asks for clusters itself is refused instead.
     """
     column = problem.spec.group_column
-    if column is None or problem.spec.cluster or not method.has_errors:
+    if column is None or problem.spec.own_group_column or not method.has_errors:
         return ""
     codings = problem.design.codings.items()
     if "groups" not in method.accepts:

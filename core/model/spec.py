@@ -6,6 +6,7 @@ Widgets, the formula box, the command line and cache keys all use this one froze
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ..design.groups import GroupTerm
 from ..design.terms import CoefficientName, Term, columns_of, formula_text
 from ..table.cases import Weighting
 from ..table.references import ColumnName, Level, OutcomeLevel
@@ -39,10 +40,12 @@ class Spec:
     group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
     row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
     truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
+    groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
 
     @property
     def formula(self) -> str:
-        return formula_text(self.outcome, self.terms)
+        text = formula_text(self.outcome, self.terms)
+        return f"{text} + {self.groups.code}" if self.groups else text
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -69,19 +72,29 @@ class Spec:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """The columns that give weights, trials or clusters."""
+        """The columns that give weights, trials or groups."""
         weights = () if self.weighting is None else (self.weighting.column,)
-        return weights if self.cluster is None else (*weights, self.cluster)
+        return weights if self.own_group_column is None else (*weights, self.own_group_column)
+
+    @property
+    def own_group_column(self) -> str | None:
+        """The column that the model itself names as grouping its rows. A row that lacks it is left out."""
+        return self.groups.column if self.groups else self.cluster
 
     @property
     def sample_design(self) -> SampleDesign:
         weights = self.weighting.kind if self.weighting else None
-        return SampleDesign(weights, self.cluster or self.group_column, self.prevalence)
+        return SampleDesign(
+            weights,
+            self.own_group_column or self.group_column,
+            self.prevalence,
+            groups_modelled=self.groups is not None,
+        )
 
     @property
     def profiled(self) -> bool:
         """Profile intervals were asked for, and no groups stand in their way."""
-        return self.intervals == "profile" and self.sample_design.group_column is None
+        return self.intervals == "profile" and not self.sample_design.is_clustered
 
     @property
     def has_trials(self) -> bool:

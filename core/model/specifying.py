@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from ..design.formula import parse_formula
+from ..design.groups import GroupTerm, second_grouping
 from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
 from ..table.cases import TRIAL_CLASSES, Weighting
@@ -22,7 +23,14 @@ from ..table.reading.record import labelled_event
 from ..table.sample_design import WeightKind
 from ..table.subset import Subset, comma_separated, parse_subset
 from ..table.table import Table
-from .editing import factor_columns, keeping_usual_errors, usual_errors, with_method, without_column
+from .editing import (
+    factor_columns,
+    keeping_usual_errors,
+    method_for,
+    usual_errors,
+    with_method,
+    without_column,
+)
 from .methods import LOGIT, MULTINOMIAL, method_named
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
@@ -95,6 +103,7 @@ def specify(
     trials: str | None = None,
     se: Errors | None = None,
     cluster: str | None = None,
+    matched: str | None = None,
     ci: Intervals | None = None,
     confidence: float = 0.95,
     prevalence: float | None = None,
@@ -113,18 +122,30 @@ def specify(
         subset=parse_subset(table, _several(subset), exclude_rows),
         penalty=penalty,
         cluster=cluster,
+        groups=None if matched is None else GroupTerm("matched", matched),
         intervals=ci or "wald",
         prevalence=prevalence,
     )
-    outcome, terms = parse_formula(formula, table.columns, (*reserved, *options.roles))
-    spec = replace(options, outcome=outcome, terms=terms, errors=se or usual_errors(options))
+    parsed = parse_formula(formula, table.columns, (*reserved, *options.roles))
+    spec = _with_group_term(replace(options, outcome=parsed.outcome, terms=parsed.terms), parsed.groups)
+    spec = replace(spec, errors=se or usual_errors(spec))
     refuse_impossible(spec)
     if ci:
-        method_named(method).require(ci)
+        method_named(spec.method).require(ci)
     _check_columns(table, spec)
     order = comma_separated(levels) if isinstance(levels, str) else levels
     return _with_classes(
         table, spec, None if event is None else level_name(event), tuple(map(level_name, order))
+    )
+
+
+def _with_group_term(spec: Spec, typed: GroupTerm | None) -> Spec:
+    """The formula's groups, or the option's. They choose the method, unless another was asked for."""
+    if typed and spec.groups and typed != spec.groups:
+        raise second_grouping(typed, spec.groups)
+    groups = typed or spec.groups
+    return replace(
+        spec, groups=groups, method=method_for(groups) if spec.method == LOGIT.name else spec.method
     )
 
 

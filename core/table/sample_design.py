@@ -22,6 +22,12 @@ class SampleDesign:
     weights: WeightKind | None = None
     group_column: str | None = None  # rows that share a value are alike, as one patient's visits are
     prevalence: float | None = None  # the event's share in the population, where the sample's is by design
+    groups_modelled: bool = False  # the likelihood allows for them, as matched sets or by random intercepts
+
+    @property
+    def is_clustered(self) -> bool:
+        """Whether there are groups that only a sandwich allows for."""
+        return self.group_column is not None and not self.groups_modelled
 
     @property
     def has_sampling_weights(self) -> bool:
@@ -47,7 +53,7 @@ class SampleDesign:
         """What makes the likelihood's own errors and tests wrong, as a plural; empty if nothing does."""
         if self.has_sampling_weights:
             return "sampling weights"
-        return "" if self.group_column is None else "clustered errors"
+        return "clustered errors" if self.is_clustered else ""
 
     @property
     def why_no_likelihood(self) -> str:

@@ -125,7 +125,7 @@ class Workspace:
     def __post_init__(self) -> None:
         """Hands the groups to every model and to a random split, so that no edit can leave one out."""
         settle = partial(object.__setattr__, self)
-        clusters = (model.spec.cluster for model in self.all_models)
+        clusters = (model.spec.own_group_column for model in self.all_models)
         settle("cluster", self.cluster or next(filter(None, clusters), None))
         column = self.group_column
         settle("split", split_in_groups(self.split, column))
@@ -311,7 +311,10 @@ class Workspace:
 
     def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
         model = self.model(model_id)
-        changed = self if spec.cluster == model.spec.cluster else self.with_cluster(spec.cluster)
+        column = spec.own_group_column
+        # Rows stay grouped when a model gives up its own way of allowing for that.
+        same = column == model.spec.own_group_column or (column is None and model.spec.groups)
+        changed = self if same else self.with_cluster(column)
         return changed._with_model(self._corrected(model.with_spec(spec, typed)))
 
     def rename_model(self, model_id: int, name: str) -> "Workspace":

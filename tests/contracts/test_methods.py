@@ -13,6 +13,7 @@ from scipy.linalg import null_space
 from scipy.optimize import minimize
 
 from core import read_table
+from core.design.groups import GroupTerm
 from core.design.terms import PartName, Variable
 from core.diagnose.diagnosis import diagnose
 from core.errors import InputError
@@ -53,6 +54,7 @@ CHANGES = {
     "sampling": {"weighting": Weighting("sampling", "w")},
     "trials": {"weighting": Weighting("trials", "k"), "outcome": "events", "event": "yes"},
     "groups": {"cluster": "site"},
+    **{kind: {"groups": GroupTerm(kind, "site")} for kind in ("matched", "random_intercept")},
     "subset": {"subset": Subset((Condition("w", ">", ("0.7",)),))},
     "prevalence": {"prevalence": 0.1},
     "penalty": {"penalty": 0.02},
@@ -96,7 +98,7 @@ def study():
 def spec_of(name, option):
     outcome, levels = ("y", ["0", "1"]) if EVERY[name].single_score else ("grade", ["0", "1", "2"])
     spec = with_method(Spec(outcome, "1", TERMS), name, levels, "1")
-    spec = replace(spec, **CHANGES.get(option, {}))
+    spec = replace(spec, **(CHANGES.get(EVERY[name].group_kind, {}) | CHANGES.get(option, {})))
     return spec if "errors" in CHANGES.get(option, {}) else replace(spec, errors=usual_errors(spec))
 
 
@@ -200,7 +202,9 @@ def test_tests_checks_and_code_are_given_only_if_declared(example_of, name):
 def test_groups_known_from_elsewhere_are_allowed_for_or_take_the_errors_away(example_of, name):
     example = example_of(name, None)
     model = example.refit(replace(example.model.spec, group_column="site"))
-    if model.method.has_errors and "groups" in model.method.accepts:
+    if model.method.group_kind:
+        np.testing.assert_allclose(model.coefficients["se"], example.model.coefficients["se"])
+    elif model.method.has_errors and "groups" in model.method.accepts:
         np.testing.assert_allclose(
             model.coefficients["se"], example_of(name, "groups").model.coefficients["se"]
         )

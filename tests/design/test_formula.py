@@ -3,14 +3,14 @@ import random
 import pytest
 
 from core import InputError
-from core.design.formula import parse_formula
+from core.design.formula import Formula, parse_formula
 from core.design.terms import Variable, arranged, formula_text, term_name
 
 COLUMNS = ["y", "a", "b", "c", "BMI (kg)", "1", "Split"]
 
 
 def terms_of(text, **options):
-    return [term_name(term) for term in parse_formula(text, COLUMNS, **options)[1]]
+    return [term_name(term) for term in parse_formula(text, COLUMNS, **options).terms]
 
 
 def test_the_dot_leaves_out_the_outcome_and_columns_with_a_role():
@@ -58,7 +58,7 @@ def test_nothing_in_a_formula_or_a_name_is_run(tmp_path):
     for text in (f"y ~ {code}", f"y ~ I({code})", f"y ~ {{{code}}}"):
         with pytest.raises(InputError):
             parse_formula(text, COLUMNS)
-    assert parse_formula("y ~ .", ["y", code])[1] == ((Variable(code),),)
+    assert parse_formula("y ~ .", ["y", code]).terms == ((Variable(code),),)
     assert not list(tmp_path.iterdir())
 
 
@@ -76,4 +76,4 @@ def test_any_names_survive_the_trip_through_formula_text(seed):
     kinds = [("", 1), ("log", 1), ("factor", 1), ("power", -1.5), ("poly", 3), ("ns", 4)]
     variables = [Variable(name, *dice.choice(kinds)) for name in names[1:]]
     terms = arranged(tuple(dice.sample(variables, dice.randint(1, 3))) for _ in range(6))
-    assert parse_formula(formula_text(names[0], terms), names) == (names[0], terms)
+    assert parse_formula(formula_text(names[0], terms), names) == Formula(names[0], terms)

@@ -71,7 +71,9 @@ def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None)
     levels = _levels(workspace, spec, spec.subset) or every
     several, method = len(levels) > 2 and not spec.has_trials, method_named(spec.method)
     labels = {
-        name: one.label for name, one in METHODS.items() if one.single_score != several or one is method
+        name: one.label
+        for name, one in METHODS.items()
+        if one is method or (one.single_score != several and (workspace.group_column or not one.group_kind))
     }
     if fitted and fitted.method is not method:
         labels[_AUTOMATIC] = f"{fitted.method.label} (automatic)"

@@ -12,6 +12,7 @@ from core.evaluate.response import codings_by_column
 from core.explain.glossary import GLOSSARY
 from core.model import editing
 from core.model.fitted import Model
+from core.model.rules import refuse_impossible
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
 from core.workspace.predictors import fair_predictors
@@ -113,11 +114,14 @@ def formula_box(model: SavedModel) -> None:
 
 def _with_formula(workspace: Workspace, model_id: int, typed: str) -> Workspace:
     model = workspace.model(model_id)
-    outcome, terms = parse_formula(typed, workspace.table.columns, (*workspace.reserved, *model.spec.roles))
-    if outcome == model.spec.outcome:
-        return workspace.edit_model(model.id, editing.with_terms(model.spec, terms), typed)
+    parsed = parse_formula(typed, workspace.table.columns, (*workspace.reserved, *model.spec.roles))
+    if parsed.outcome == model.spec.outcome:
+        spec = editing.with_terms(editing.with_groups(model.spec, parsed.groups), parsed.terms)
+        if spec.groups != model.spec.groups:
+            refuse_impossible(spec)
+        return workspace.edit_model(model.id, spec, typed)
     raise InputError(
-        f"This is a model of {quoted(model.spec.outcome)}. To predict {quoted(outcome)}, choose it "
+        f"This is a model of {quoted(model.spec.outcome)}. To predict {quoted(parsed.outcome)}, choose it "
         "as the outcome on the Data page."
     )
 
