@@ -23,6 +23,11 @@ def quoted(name: str) -> str:
     return f"“{name}”"
 
 
+def shortened(text: str, most: int = 42) -> str:
+    """Cut in the middle, since labels that begin alike often end differently."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
 def listed(items: Iterable[str], most: int = 8, last: str = "and") -> str:
     """Join as in a sentence: a, b and c."""
     words = list(items)

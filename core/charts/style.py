@@ -1,11 +1,14 @@
 """The look that every chart shares. Colours suit colour-blind readers, in light and dark."""
 
 import html
+import textwrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+
+from ..errors import shortened as shortened
 
 MODEL_COLOURS = ("#3B7DDD", "#E08A00", "#00A178", "#CC6FA8", "#8B6FE0", "#4FB3D9", "#A68A3A", "#7A8699")
 # Neither red nor green: the event may be a disease, or passing an exam.
@@ -42,8 +45,14 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
     return go.Figure(layout={"height": height} | clear | layout | parts)
 
 
-def shortened(text: str, most: int = 42) -> str:
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+def wrapped(text: str, width: int, most_lines: int = 2) -> str:
+    """As `literal`, on lines of at most `width` characters. What they cannot hold goes from the middle."""
+    if len(text) <= width:
+        return literal(text)
+    room = width * most_lines
+    while len(lines := textwrap.wrap(shortened(text, room), width)) > most_lines:
+        room -= 2
+    return "<br>".join(map(literal, lines))
 
 
 def whiskers(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..table.naming import NO_LABELS, Naming
 from ..table.references import ColumnName, Level
 
 Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
@@ -74,9 +75,9 @@ def term_name(term: Term) -> str:
     return ":".join(variable.name for variable in term)
 
 
-def term_label(term: Term) -> str:
+def term_label(term: Term, naming: Naming = NO_LABELS) -> str:
     """As pages show it."""
-    return " × ".join(v.column if v.transform == "factor" else v.name for v in term)
+    return " × ".join(v.column if v.transform == "factor" else v.name for v in naming.applied(term))
 
 
 def variables_of(terms: Iterable[Term]) -> tuple[Variable, ...]:

@@ -1,6 +1,7 @@
 """What pages call outcomes and coefficients. R's spellings stay in the JSON."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..design.matrix import DesignColumn, Part
 from ..model.fitted import Model
@@ -8,6 +9,7 @@ from ..model.parameters import Parameter
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
+from ..table.naming import Naming
 from ..table.table import Table
 from .numbers import number
 from .scored_on import prevalence_text
@@ -16,6 +18,31 @@ from .scored_on import prevalence_text
 def event_name(spec: Spec) -> str:
     """Of a model of several classes, which has no event, the outcome."""
     return spec.class_name(spec.event) if spec.event else spec.outcome
+
+
+def class_words(model: Model | ScoringModel, level: str) -> str:
+    """A class by its label where it has one, such as "passing"; otherwise such as "passed = 1"."""
+    return class_in(model.spec, level, model.naming)
+
+
+def class_in(spec: Spec, level: str, naming: Naming) -> str:
+    if spec.has_trials:
+        return replace(spec, outcome=naming.column(spec.outcome)).class_name(level)
+    return naming.outcome(spec.outcome, level)
+
+
+def event_words(model: Model | ScoringModel) -> str:
+    """Of a model of several classes, which has no event, the outcome."""
+    return class_words(model, model.spec.event) if model.spec.event else outcome_words(model)
+
+
+def outcome_words(model: Model | ScoringModel) -> str:
+    return model.naming.column(model.spec.outcome)
+
+
+def level_words(model: Model | ScoringModel, level: str) -> str:
+    """A class alone, where the outcome has been named."""
+    return model.naming.level(model.spec.outcome, level)
 
 
 def outcome_note(model: Model | ScoringModel) -> str:

@@ -70,6 +70,10 @@ class Predictor(Varied):
         super().__init__(model, (name,), frame)
 
     @property
+    def label(self) -> str:
+        return self.model.naming.column(self.name)
+
+    @property
     def name(self) -> str:
         return self.names[0]
 

@@ -11,6 +11,7 @@ from ..design.matrix import Design
 from ..errors import Notice
 from ..lazy import cached_property
 from ..table.cases import Cases
+from ..table.naming import Naming
 from ..table.step import Step
 from ..table.table import Table
 from .measures import meaningful
@@ -37,6 +38,10 @@ class Model:
     @property
     def spec(self) -> Spec:
         return self.problem.spec
+
+    @property
+    def naming(self) -> Naming:
+        return self.table.naming
 
     @property
     def method(self) -> Method:
@@ -133,6 +138,7 @@ class Model:
             method=self.method,
             classes=self.cases.classes,
             steps=self.table.steps,
+            naming=self.naming,
             learnt=self.learnt,
             inputs=self.inputs,
             design=self.design,

@@ -13,6 +13,7 @@ from ..errors import InputError, named
 from ..lazy import cached_property
 from ..numerics.blockwise import blocks
 from ..prepare.replay import replay
+from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
 from ..table.table import Table, standard_frame
 from .method import Method
@@ -38,6 +39,7 @@ class ScoringModel:
     params: Floats  # on the working basis, with any shift to a real prevalence
     covariance: Floats  # of `params`; NaN where there are no standard errors
     df: float = np.inf  # of the t distribution for intervals; infinite for z
+    naming: Naming = NO_LABELS
 
     @property
     def why_no_single_score(self) -> str:

@@ -16,7 +16,7 @@ from ..model.spec import Spec
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.fills import FillWith
 from ..prepare.levels import KeepLevels
-from ..table.step import Step
+from ..table.table import Table
 from .disclosure import Disclosure
 from .training_summary import TrainingSummary
 
@@ -69,12 +69,13 @@ class StoredModel:
             training=disclosure.training,
         )
 
-    def scoring_model(self, spec: Spec, steps: tuple[Step, ...]) -> ScoringModel:
+    def scoring_model(self, spec: Spec, table: Table) -> ScoringModel:
         return ScoringModel(
             spec=spec,
             method=method_named(self.method),
             classes=self.classes,
-            steps=steps,
+            steps=table.steps,
+            naming=table.naming,
             learnt=self.learnt,
             inputs=self.inputs,
             design=Design(spec.terms, {coding.variable: coding for coding in self.codings}, self.columns),

@@ -65,17 +65,25 @@ def _refuse_after_learnt(step: Step, learnt: Iterable[LearntStep]) -> None:
             )
 
 
-def _run(source: Table, steps: tuple[Step, ...]) -> Table:
-    frame, labels, level_labels = source.frame, dict(source.labels), dict(source.level_labels)
+def labels_after(source: Table, steps: tuple[Step, ...]) -> Table:
+    """The source's cells, with these as its steps and its labels under the names that they leave."""
+    labels, level_labels = dict(source.labels), dict(source.level_labels)
     for step in steps:
-        if not isinstance(step, LearntStep):
-            frame = _checked(step, frame)
         if isinstance(step, Rename) and step.column in labels:
             labels[step.into] = labels.pop(step.column)
         if isinstance(step, Rename) and step.column in level_labels:
             level_labels[step.into] = level_labels.pop(step.column)
-        elif step.output and step.levels_made:  # the old codes may now stand for something else
-            level_labels.pop(step.output, None)
+        elif step.output and (codes := level_labels.get(step.output)):
+            # An old code that the step gives out now stands for something else.
+            level_labels[step.output] = {c: label for c, label in codes.items() if c not in step.levels_made}
+    return replace(source, labels=labels, steps=steps, level_labels=level_labels)
+
+
+def _run(source: Table, steps: tuple[Step, ...]) -> Table:
+    frame = source.frame
+    for step in steps:
+        if not isinstance(step, LearntStep):
+            frame = _checked(step, frame)
     # Pages list the columns that learnt steps make. No fit reads them, and no gap is filled here.
     shown = frame
     for step in steps:
@@ -83,7 +91,7 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
             shown = _checked(step, shown)
             if step.new_column:
                 frame = with_column(frame, step.output, shown[step.output])
-    return replace(source, frame=frame, labels=labels, steps=steps, level_labels=level_labels)
+    return replace(labels_after(source, steps), frame=frame)
 
 
 def _checked(step: Step, frame: pd.DataFrame) -> pd.DataFrame:

@@ -51,6 +51,15 @@ def relevelled(value: Value, name: str, level_for: Callable[[str], str]) -> Valu
     return cast(Value, _walk(value, None, None, visit))
 
 
+def respelled(value: Value, column_for: Callable[[str], str], level_for: Callable[[str, str], str]) -> Value:
+    """With every column and level that the value names replaced. `level_for` takes the column too."""
+
+    def visit(column: str, level: str | None) -> str:
+        return column_for(column) if level is None else level_for(column, level)
+
+    return cast(Value, _walk(value, None, None, visit))
+
+
 def references(value: object) -> dict[str, tuple[str, ...]]:
     """Each column that the value names, with the levels that it names there."""
     found: dict[str, dict[str, None]] = {}

@@ -7,7 +7,9 @@ import pandas as pd
 
 from ..arrays import Ints
 from ..errors import InputError, Notice, named, unknown_column
+from ..lazy import cached_property
 from .columns import Kind, kind_of, standard_column
+from .naming import NO_LABELS, Naming
 from .step import Step
 
 
@@ -44,6 +46,21 @@ class Table:
 
     def kind(self, name: str) -> Kind:
         return kind_of(self.column(name))
+
+    @cached_property
+    def naming(self) -> Naming:
+        """Whatever shows a column or a level to a reader asks this."""
+        if not (self.labels or self.level_labels):
+            return NO_LABELS
+        levels = {
+            name: self.frame[name].cat.categories
+            for name, kind in self.frame.dtypes.items()
+            if isinstance(kind, pd.CategoricalDtype)
+        }
+        names = list(self.labels)
+        ambiguous = {self.name, *(name for found in levels.values() for name in found[found.isin(names)])}
+        labelled = {name: levels[name].tolist() for name in self.level_labels if name in levels}
+        return Naming(self.labels, self.level_labels, self.columns, labelled, ambiguous)
 
     def level_label(self, column: str, level: str) -> str:
         """Empty where it has none."""

@@ -19,7 +19,7 @@ from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..model.specifying import starting_spec
 from ..predict.stored_model import StoredModel
-from ..prepare.replay import prepared, relatives, rows_without_outcome, running_order
+from ..prepare.replay import labels_after, prepared, relatives, rows_without_outcome, running_order
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
 from ..table.profile import ColumnProfile, guess_outcome, guess_split
@@ -27,6 +27,7 @@ from ..table.reading.record import labelled_event
 from ..table.references import ColumnName, OutcomeLevel
 from ..table.split import GroupSplit, RandomSplit, Split
 from ..table.table import Table
+from .labels import Labels, labelled
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
 from .report_choices import ReportChoices
 from .waiting import WaitingChoices, WaitingStep
@@ -82,6 +83,7 @@ class Settings:
     cluster: ColumnName | None = None
     report: ReportChoices | None = None
     models: tuple[SavedModel, ...] = ()
+    labels: Labels | None = None
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,7 @@ class Workspace:
     overwritten: tuple[Overwritten, ...] = ()
     cluster: ColumnName | None = None  # said once, for any model; it outlives that model
     report: ReportChoices = field(default_factory=ReportChoices)
+    labels: Labels = ()  # the user's own
 
     def __post_init__(self) -> None:
         """Hands the groups to every model and to a random split, so that no edit can leave one out."""
@@ -168,8 +171,8 @@ class Workspace:
     @cached_property
     def table(self) -> Table:
         if not self.has_data:
-            return replace(self.source, steps=running_order(self.steps))
-        return prepared(self.source, self.steps)
+            return labelled(labels_after(self.source, running_order(self.steps)), self.labels)
+        return labelled(prepared(self.source, self.steps), self.labels)
 
     def stored(self, model: SavedModel) -> StoredModel:
         """Only in a project without data."""
@@ -177,7 +180,7 @@ class Workspace:
 
     def scoring_model(self, model: SavedModel) -> ScoringModel:
         """Only in a project without data. With data, fit the model and take its `scoring`."""
-        return self.stored(model).scoring_model(model.spec, self.table.steps)
+        return self.stored(model).scoring_model(model.spec, self.table)
 
     @property
     def models(self) -> tuple[SavedModel, ...]:

@@ -20,6 +20,7 @@ from core.table.split import RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step
+from core.workspace.labels import ColumnLabels
 from core.workspace.prevalence import Prevalence
 from core.workspace.report_choices import ReportChoices
 from core.workspace.waiting import WaitingChoices, WaitingStep
@@ -78,6 +79,7 @@ def clinic():
         overwritten=(Overwritten(0, Settings(event="0"), Settings(event="1")),),
         external=read_bytes(clinic_csv(2), "later.csv", like=source),
         external_sampled=True,
+        labels=(ColumnLabels("y", "readmitted", (("1", "readmission"),)), ColumnLabels("a", "age, years")),
         report=ReportChoices("association", (("apa", ("apa-table",)),), "Wards", (1,), "area", "seen"),
         prevalences=(Prevalence("other", "1", 0.02),),
     )

@@ -16,10 +16,12 @@ from ...table.reading.options import ColumnOptions
 from ...table.reading.precedent import FileConventions
 from ...table.reading.scales import size_of
 from ...table.reading.vocabulary import MISSING_ANYWHERE
+from ...table.references import references
 from ...table.rounding import Rounding
 from ...table.table import Table
+from ..labels import ColumnLabels, Labels
 from ..moved_rows import forgetting_rows
-from ..workspace import Workspace
+from ..workspace import SavedModel, Workspace
 
 
 def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[Workspace, list[Notice]]:
@@ -54,8 +56,25 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
         cluster=workspace.cluster,
         fits=tuple(fits.items()),
         prevalences=tuple(one for one in workspace.prevalences if one.outcome == workspace.outcome),
+        labels=_labels_needed(workspace, models, tuple(fits.values())),
     )
     return _without_cases(forgetting_rows(bare)), notices
+
+
+def _labels_needed(
+    workspace: Workspace, models: tuple[SavedModel, ...], fits: tuple[StoredModel, ...]
+) -> Labels:
+    """Of the columns that the models name. That of a level which they do not know could point at someone."""
+    table, named = workspace.table, set(_texts((fits, models)))
+    used = dict.fromkeys([*references(models), *(name for fit in fits for name in fit.inputs)])
+    factors = {name for model in models for name in model.spec.categorical}
+
+    def needed(one: ColumnLabels) -> ColumnLabels:
+        is_number = table.kind(one.column) == "numeric" and one.column not in factors
+        return replace(one, levels=tuple(pair for pair in one.levels if is_number or pair[0] in named))
+
+    labelled = (name for name in used if name in table.labels or name in table.level_labels)
+    return tuple(needed(ColumnLabels.of(table, name)) for name in labelled if name in table.frame)
 
 
 def _without_cases(workspace: Workspace) -> Workspace:
