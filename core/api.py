@@ -1,5 +1,6 @@
 """The function behind `from logitlab.core import fit`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -15,6 +16,8 @@ from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify
+from .prepare.extending import with_computed, without_computed
+from .prepare.replay import source_columns
 from .table.reading import read_like
 from .table.split import ColumnSplit
 from .table.table import Table, standard_frame
@@ -32,8 +35,9 @@ class Fit(Model):
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
         table = new if isinstance(new, Table) else Table(standard_frame(new))
-        # Steps may have changed the columns that the training file had.
-        scored = super().predict(table if self.table.steps else read_like(table, self.table, self.inputs))
+        like, needed = without_computed(self.table), source_columns(self.table.steps, self.inputs)
+        # Other steps may have changed the columns that the training file had.
+        scored = super().predict(table if like.steps else read_like(table, like, needed))
         if self.method.single_score:
             flagged = (scored["probability"] >= self.cutoff).map(
                 dict(zip((False, True), self.cases.classes, strict=True))
@@ -62,6 +66,7 @@ def fit(
     data: Table | pd.DataFrame,
     formula: str,
     *,
+    compute: str | Iterable[str] = (),
     split_column: str | None = None,
     fold_column: str | None = None,
     cutoff: float = 0.5,
@@ -71,6 +76,7 @@ def fit(
 ) -> Fit:
     """Fit an R-style formula. The options are the command line's, with underscores."""
     table = data if isinstance(data, Table) else Table.from_frame(data)
+    table = with_computed(table, compute)
     split = ColumnSplit(split_column) if split_column else None
     validation, decision = Validation(fold_column=fold_column), Decision(cost_fp, cost_fn)
     for name in validation.columns:

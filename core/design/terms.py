@@ -1,23 +1,15 @@
 """Variables and terms: the parts of a model formula."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..prepare.expressions.notation import PLAIN_NAME as PLAIN_NAME
+from ..prepare.expressions.notation import backticked as backticked
 from ..table.naming import NO_LABELS, Naming
 from ..table.references import ColumnName, Level
 
 Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
-
-PLAIN_NAME = re.compile(r"(?:[^\W\d]|\.(?=[^\W\d]|\.))[\w.]*")
-
-
-def backticked(name: str) -> str:
-    """A column's name as a formula must spell it."""
-    if PLAIN_NAME.fullmatch(name):
-        return name
-    return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
 
 
 @dataclass(frozen=True)

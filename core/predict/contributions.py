@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.matrix import DesignColumn
 from ..model.scoring_model import ScoringModel
-from .inputs import input_behind
+from .inputs import originals_of
 from .training_summary import TrainingSummary
 
 
@@ -27,7 +26,10 @@ class Breakdown:
     @classmethod
     def of(cls, model: ScoringModel, training: TrainingSummary) -> "Breakdown":
         basis, means = model.basis, np.array(training.means)
-        sources = tuple(_sources(model, model.design.columns[at]) for at in basis.kept)
+        behind = {name: _behind(model, name) for name in model.spec.predictors}
+        order = list(dict.fromkeys(behind.values()))
+        terms = (model.design.columns[at].term for at in basis.kept)
+        sources = tuple(tuple(sorted({behind[v.column] for v in term}, key=order.index)) for term in terms)
         return cls(model, basis.rotation @ model.params, means[basis.kept], sources)
 
     @property
@@ -50,6 +52,7 @@ class Breakdown:
         return pd.DataFrame(sums, ready.index)
 
 
-def _sources(model: ScoringModel, column: DesignColumn) -> tuple[str, ...]:
-    behind = {input_behind(model, variable.column)[0] for variable in column.term}
-    return tuple(name for name in model.inputs if name in behind)
+def _behind(model: ScoringModel, predictor: str) -> str:
+    """A predictor that is made from several columns stands for itself."""
+    originals = originals_of(model, predictor)
+    return originals[0] if len(originals) == 1 else predictor

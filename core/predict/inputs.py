@@ -8,8 +8,14 @@ import pandas as pd
 from ..evaluate.decision import TypedCase
 from ..model.scoring_model import ScoringModel
 from ..prepare.bins import CutAtQuantiles
+from ..prepare.computed import Compute
+from ..prepare.originals import applied, leading_to, repeatable
 from ..prepare.replay import source_columns
 from ..table.columns import as_categorical
+from ..table.step import Step
+
+# Stands for the levels that an expression does not name, where they are too many or too rare to list.
+ANY_OTHER = "(any other)"
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,28 @@ def input_behind(model: ScoringModel, predictor: str) -> tuple[str, tuple[float,
     return source_columns(model.learnt, [predictor])[0], next((step.edges for step in cuts), ())
 
 
+def computed_steps(model: ScoringModel) -> tuple[Step, ...]:
+    """The fixed steps that make the model's inputs from the original columns, which a user types."""
+    return leading_to(repeatable(model.steps), model.inputs)
+
+
+def steps_behind(model: ScoringModel, predictors: Iterable[str]) -> tuple[Step, ...]:
+    """All the steps, learnt ones too, that lead to those of the predictors that have an expression behind."""
+    steps = (*computed_steps(model), *model.learnt)
+    made = (p for p in predictors if any(isinstance(step, Compute) for step in leading_to(steps, [p])))
+    return leading_to(steps, made)
+
+
+def originals_of(model: ScoringModel, predictor: str) -> tuple[str, ...]:
+    """The columns that a user types to give this predictor its value."""
+    return source_columns((*computed_steps(model), *model.learnt), [predictor])
+
+
+def with_computed_columns(model: ScoringModel, cases: pd.DataFrame) -> pd.DataFrame:
+    """Typed cases as prepared rows."""
+    return applied(computed_steps(model), cases)
+
+
 def merged(inputs: Iterable[Input]) -> list[Input]:
     """One a column. A column that any model takes as levels can only hold levels."""
     found: dict[str, Input] = {}
@@ -49,10 +77,12 @@ def merged(inputs: Iterable[Input]) -> list[Input]:
 
 
 def cases_frame(inputs: Sequence[Input], cases: Sequence[TypedCase]) -> pd.DataFrame:
-    """One prepared row a case."""
+    """One row a case. See `with_computed_columns`."""
 
     def column(one: Input) -> pd.Series:
         values = pd.Series([one.value_in(case) for case in cases])
+        if one.is_date and not one.levels:
+            return (values.astype(float) * 86_400e6).round().astype("int64").astype("datetime64[us]")
         return as_categorical(values) if one.levels else values.astype(float)
 
     return pd.DataFrame({one.column: column(one) for one in inputs}, range(len(cases)))

@@ -9,8 +9,14 @@ from ..arrays import quantiles
 from ..design.coding import Factor
 from ..evaluate.response import codings_by_column, typical_values
 from ..model.fitted import Model
-from ..table.columns import as_numbers
-from .inputs import Input, input_behind, merged
+from ..prepare.computed import Compute
+from ..prepare.expressions.tree import Column, nodes
+from ..table.columns import as_numbers, kind_of, levels_of
+from ..table.references import references
+from ..table.step import Step
+from .inputs import ANY_OTHER, Input, input_behind, merged, originals_of, steps_behind
+
+_MOST_LISTED = 50
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,9 @@ class TrainingSummary:
 def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
     typical, found = typical_values(model), []
     for predictor, coding in codings_by_column(model).items():
+        if steps := steps_behind(model.scoring, [predictor]):
+            found += (_original(model, name, steps) for name in originals_of(model.scoring, predictor))
+            continue
         column, edges = input_behind(model.scoring, predictor)
         if isinstance(coding, Factor) and not edges:
             found.append(Input(column, typical[predictor], coding.levels))
@@ -48,3 +57,34 @@ def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
             )
         )
     return merged(found)
+
+
+def _original(model: Model, name: str, steps: tuple[Step, ...]) -> Input:
+    """A column that an expression reads. A training row may lack it."""
+    column = model.table.column(name).take(model.cases.rows)
+    known = column.notna().to_numpy() if kind_of(column) == "categorical" else np.isfinite(as_numbers(column))
+    column, weight = column[known], model.cases.weight[known]
+    if kind_of(column) == "categorical":
+        named, levels = references(steps)[name], levels_of(column)
+        typical = str(column.cat.categories[np.bincount(column.cat.codes, weight, 1).argmax()])
+        if len(levels) > _MOST_LISTED and _is_only_compared(name, steps):
+            return Input(name, typical if typical in named else ANY_OTHER, (*named, ANY_OTHER))
+        return Input(name, typical, tuple(dict.fromkeys([*levels, *named, typical])))
+    values, weight = (as_numbers(column), weight) if known.any() else (np.zeros(1), np.ones(1))
+    return Input(
+        name,
+        float(quantiles(values, 0.5, weight)[0]),
+        low=float(values.min()),
+        high=float(values.max()),
+        whole=bool((values == values.round()).all()),
+        is_date=kind_of(column) == "date",
+    )
+
+
+def _is_only_compared(name: str, steps: tuple[Step, ...]) -> bool:
+    """Whether the levels that no step names all give the same result."""
+    return all(
+        isinstance(step, Compute) and Column(name, "categorical") not in nodes(step.expression)
+        for step in steps
+        if name in step.inputs
+    )

@@ -27,7 +27,7 @@ RELATIONS: dict[Relation, str] = {
     ">=": "is at least",
 }
 _RELATION = re.compile(r"\s*(<=|>=|!=|==?|<|>)(.*)", re.DOTALL)
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,21 @@ class Condition:
     def answers(self, frame: pd.DataFrame) -> tuple[Flags, Flags]:
         """Where it holds, and where it can be told at all. New rows may hold the column as any kind."""
         column = frame[self.column]
-        if self.relation in _ORDERINGS:
+        if self.relation in ORDERINGS:
             values, limit = self._at_one_scale(column)
-            return _ORDERINGS[self.relation](values, limit), ~np.isnan(values)
+            return ORDERINGS[self.relation](values, limit), ~np.isnan(values)
         present = column.notna().to_numpy()
         return present & (self._matches(column) == (self.relation == "=")), present
 
     def holds(self, table: Table) -> Flags:
+        self.check(table.column(self.column))
+        return self.answers(table.frame)[0]
+
+    def check(self, column: pd.Series) -> None:
         """Refuses a value that the column cannot have, or a level that it does not."""
-        column = table.column(self.column)
         if kind_of(column) != "categorical":
             self._refuse_other_kinds(column)
-        if self.relation in _ORDERINGS and (kind_of(column) == "categorical" or len(self.values) != 1):
+        if self.relation in ORDERINGS and (kind_of(column) == "categorical" or len(self.values) != 1):
             raise InputError(f"The condition {quoted(self.describe())} needs a numeric column and one value.")
         if kind_of(column) == "categorical":
             levels = levels_of(column)
@@ -60,14 +63,18 @@ class Condition:
                 raise InputError(
                     f"{quoted(self.column)} has no value {named(unknown)}; it holds {named(levels)}."
                 )
-        return self.answers(table.frame)[0]
 
     def describe(self) -> str:
         return f"{self.column} {RELATIONS[self.relation]} {listed(self.values, last='or')}"
 
+    def as_numbers(self, dates: bool) -> list[float]:
+        """Its values, as a column of numbers or of days would hold them. One that it cannot is left out."""
+        numbers = self._days() if dates else [float(value) for value in self.values if is_number(value)]
+        return [float(number) for number in numbers if not np.isnan(number)]
+
     @property
     def is_ordering(self) -> bool:
-        return self.relation in _ORDERINGS
+        return self.relation in ORDERINGS
 
     def _matches(self, column: pd.Series) -> Flags:
         is_text = kind_of(column) == "categorical"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...errors import InputError
 from ...prepare.bins import CutAt, CutAtQuantiles
 from ...prepare.columns import ChangeKind, MarkMissing, Rename
+from ...prepare.computed import Compute
 from ...prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from ...prepare.dates import DatePart, ElapsedDays
 from ...prepare.fills import FillWith
@@ -13,6 +14,10 @@ from ...prepare.levels import KeepLevels, MergeLevels, OrderLevels
 from ...table.columns import level_name
 from ...table.step import Step
 from ...table.subset import Condition
+from .expressions import Spelling
+from .programs import PythonScript, RScript
+from .script_expressions import PythonSpelling, RSpelling
+from .sql_expressions import SqlSpelling
 from .syntax import number
 from .writer import Writer
 
@@ -63,12 +68,21 @@ def write_step(writer: Writer, step: Step, learnt: bool = False) -> None:
     """Any fixed step but DropDuplicates, which SQL has no use for."""
     if isinstance(step, OrderLevels) or (isinstance(step, ChangeKind) and _changes_nothing(writer, step)):
         return  # the model names its factors' levels itself, in order
+    learnt = learnt and (step.has_learnt if isinstance(step, Compute) else True)
     lead = "Fill the gaps in " if isinstance(step, FillWith) else "From the training rows, " if learnt else ""
     writer.say(f"{lead}{step.describe()}.")
     if isinstance(step, KeepRows):
         writer.keep(holds(writer, step.condition))
+    elif isinstance(step, Compute):
+        _spelling(writer).write(writer.name(step.into), step.expression)
     else:
         _write_column(writer, step, writer.name(step.inputs[0]), writer.name(str(step.output)))
+
+
+def _spelling(writer: Writer) -> Spelling:
+    if isinstance(writer, RScript):
+        return RSpelling(writer)
+    return PythonSpelling(writer) if isinstance(writer, PythonScript) else SqlSpelling(writer)
 
 
 def _changes_nothing(writer: Writer, step: ChangeKind) -> bool:

@@ -12,7 +12,7 @@ from ...errors import InputError, quoted
 from ...evaluate.thresholds import checked_cutoff
 from ...jobs import Progress, stage, unwatched
 from ...model.methods import method_named
-from ...predict.inputs import cases_frame
+from ...predict.inputs import cases_frame, with_computed_columns
 from ...predict.prediction import classify
 from ...table.reading.limits import check_memory, check_size
 from ..workspace import Workspace
@@ -151,7 +151,8 @@ def _check_scoring(workspace: Workspace) -> None:
         for saved in workspace.all_models:
             model, training = workspace.scoring_model(saved), workspace.stored(saved).training
             with np.errstate(all="ignore"):
-                classify(model, cases_frame(training.inputs, [()]), workspace.cutoff)
+                typical = with_computed_columns(model, cases_frame(training.inputs, [()]))
+                classify(model, typical, workspace.cutoff)
             if len(training.means) != len(model.design.columns):
                 raise ValueError
     except (ValueError, LookupError) as error:

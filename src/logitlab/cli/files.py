@@ -12,6 +12,8 @@ from typing import TypeVar
 
 from core.errors import InputError, quoted
 from core.model.fitted import Model
+from core.prepare.extending import with_computed, without_computed
+from core.prepare.replay import source_columns
 from core.table.columns import is_number
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
 from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
@@ -79,6 +81,10 @@ def add_file_arguments(parser: ArgumentParser) -> None:
 
 
 def table_of(options: Namespace) -> FileTable:
+    return with_computed(_table_read(options), getattr(options, "compute", ()))
+
+
+def _table_read(options: Namespace) -> FileTable:
     if options.project:
         if not isinstance(table := options.project.table, FileTable):  # it was made from a DataFrame
             reading = Reading(table.name, "parquet", ReadOptions(), len(table))
@@ -88,7 +94,7 @@ def table_of(options: Namespace) -> FileTable:
 
 
 def new_rows_of(options: Namespace, training: Table) -> NewRows:
-    needed = partial(_may_use, options)
+    needed, training = partial(_may_use, options), without_computed(training)
     return _like_training(
         options,
         partial(
@@ -103,9 +109,10 @@ def new_rows_of(options: Namespace, training: Table) -> NewRows:
 def external_table_of(options: Namespace, model: Model) -> FileTable:
     if options.project:  # its steps may have renamed the columns, or changed their kinds
         return _like_training(options, partial(read_table, options.external, like=options.project.source))
-    needed = (model.spec.outcome, *model.inputs, *model.spec.roles)
+    needed = source_columns(model.table.steps, (model.spec.outcome, *model.inputs, *model.spec.roles))
     return _like_training(
-        options, partial(read_table, options.external, like=model.table, needed=needed.__contains__)
+        options,
+        partial(read_table, options.external, like=without_computed(model.table), needed=needed.__contains__),
     )
 
 
