@@ -1,10 +1,10 @@
-"""Data: was my file read correctly, and what am I predicting?"""
+"""Data: was my file read correctly, how were its rows collected, and what am I predicting?"""
 
 import streamlit as st
 
 from core.workspace.workspace import NO_DATA, Workspace
 from ui import needs, results, show, without_data
-from ui.data import opening, preview, project, reading, recent, roles, splitting, steps
+from ui.data import design, opening, preview, project, reading, recent, roles, splitting, steps
 from ui.explore.findings import serious_findings
 from ui.shell import enter_page
 from ui.widgets import scoped
@@ -40,14 +40,17 @@ with st.container():
         serious_findings(workspace)
 
 with st.container(border=True):
-    outcome, event, split = st.columns(3)
+    outcome, event, collected, split = st.columns(4)
     with outcome:
         roles.outcome_picker(workspace)
     with event:
         roles.event_picker(workspace)
+    with collected:
+        design.design_picker(workspace)
     with split:
         splitting.split_picker(workspace)
     steps.outcome_maker(workspace)
+    design.design_details(workspace)
     splitting.split_details(workspace)
     roles.first_model_buttons(workspace)
 

@@ -58,12 +58,6 @@ with as_fitted:
         ),
         ("Transforms and curves", True, terms.has_shapes(saved), terms.shape_pickers),
         (
-            "Weights and trials",
-            bool(rows.weight_kinds(spec)),
-            spec.weighting is not None,
-            rows.weight_pickers,
-        ),
-        (
             "Subset of rows",
             "subset" in method_named(spec.method).accepts,
             bool(spec.subset),

@@ -12,6 +12,7 @@ from core.evaluate.assessment import ROW_SETS, Assessment, assess, cross_validat
 from core.evaluate.classes import class_scores
 from core.evaluate.scores import Scores, on_shared_rows
 from core.explain.prevalence import prevalence_exceptions
+from core.explain.study_design import design_exceptions
 from core.jobs import Progress
 from core.sections.subject import ByModel
 from core.table.profile import ColumnProfile, profile_columns
@@ -93,6 +94,8 @@ def assessed_all(workspace: Workspace, models: Sequence[SavedModel]) -> dict[str
     if not fitted:
         show.dead_end("None of the chosen models can be fitted.", "model", "Mend them on the Model page")
     if exceptions := prevalence_exceptions(workspace, (model for model in models if model.name in fitted)):
+        show.note(exceptions)
+    if exceptions := design_exceptions(workspace, (model for model in models if model.name in fitted)):
         show.note(exceptions)
     return fitted
 

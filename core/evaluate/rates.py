@@ -20,10 +20,11 @@ class Tally:
     weight: float
     squares: float
     by_group: Floats | None = None  # each group's part of the weight, where there are groups
+    units: Units | None = None  # those groups
 
     def __add__(self, other: "Tally") -> "Tally":
         by_group = None if self.by_group is None or other.by_group is None else self.by_group + other.by_group
-        return Tally(self.weight + other.weight, self.squares + other.squares, by_group)
+        return Tally(self.weight + other.weight, self.squares + other.squares, by_group, self.units)
 
 
 def tallies(cases: Cases, cells: Ints, count: int, repeats: int = 1) -> list[Tally]:
@@ -34,7 +35,7 @@ def tallies(cases: Cases, cells: Ints, count: int, repeats: int = 1) -> list[Tal
         return list(map(Tally, *totals))
     size = cases.units.count
     by_group = np.bincount(cells.astype(np.intp) * size + groups, weight, count * size)
-    return list(map(Tally, *totals, by_group.astype(float).reshape(count, size)))
+    return list(map(Tally, *totals, by_group.astype(float).reshape(count, size), [cases.units] * count))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +56,8 @@ class Rate:
     @cached_property
     def groups(self) -> Units | None:
         """Those that have a part in this rate."""
-        sizes = self.whole.by_group
-        return None if sizes is None else Units(None, np.ones(np.count_nonzero(sizes), np.int8))
+        sizes, units = self.whole.by_group, self.whole.units
+        return None if sizes is None or units is None else units.of_groups(np.flatnonzero(sizes))
 
     @property
     def df(self) -> float:

@@ -61,6 +61,8 @@ class ScoredCases:
         units, weighted = self.cases.units, (values.T * self.weight).T
         if self.cases.group is not None:
             return units.variance(weighted)
+        if self.cases.sample_design.strata:  # a respondent's repeats are one unit
+            return replace(units, codes=pd.factorize(self.cases.rows)[0]).variance(weighted)
         return units.products(weighted) * self.repeats  # an individual's repeats are not independent
 
 
@@ -148,7 +150,8 @@ class Scores(ScoredCases):
         if sizes.min() < 2:
             return np.nan
         means = np.bincount(cases.outcome, self.weight * values, 2) / totals
-        scale = (np.sqrt(sizes / (sizes - 1)) if cases.group is None else 1) / totals
+        corrected = cases.group is not None or cases.sample_design.strata  # as `covariance` then is
+        scale = (1 if corrected else np.sqrt(sizes / (sizes - 1))) / totals
         return float(self.covariance((values - means[cases.outcome]) * scale[cases.outcome]))
 
     @cached_property

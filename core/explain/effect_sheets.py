@@ -48,9 +48,14 @@ def terms_sheet(found: TermTests) -> Sheet:
         for row, test in zip(rows, found.wald.values(), strict=True):
             row += [figure(test.statistic, fixed), p_cell(model, test.p)]
     error_df = f" ({model.estimate.df:,.0f} df in the denominator)" * (found.name == "F" and model.robust)
-    if model.estimate.jackknife:
+    if model.estimate.hotelling:
+        kind = (
+            "the cluster jackknife, and Hotelling's"
+            if model.estimate.jackknife
+            else "a survey's adjusted Wald"
+        )
         error_df = (
-            f" (the cluster jackknife, and Hotelling's F with {model.estimate.df + 1:,.0f} df in the "
+            f" ({kind} F with {model.estimate.df + 1:,.0f} df in the "
             "denominator, less those of the term and its interactions)"
         )
     aliased = [term_label(term) for term, test in tests.items() if not test.df]

@@ -19,7 +19,8 @@ from ..table.columns import as_categorical, level_name, levels_of
 from ..table.profile import ID_LIKE, ColumnProfile
 from ..table.step import LearntStep
 from ..table.table import Table
-from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseGroups
+from ..workspace.design_guess import suggested_design
+from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseDesign, UseGroups
 from ..workspace.workspace import Workspace, has_event
 from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
 from .view import view_of
@@ -65,12 +66,21 @@ def findings(
     # A column that a model uses counts, even if it is no longer on offer.
     open_ = (set(profiles) - other_roles) | set(active.predictors if active else ())
     factors = factor_columns(active) if active else []
+    suggestion = suggested_design(workspace, profiles)
+    if suggestion:
+        open_ -= set(suggestion.design.columns)
     return [
+        *(
+            [Finding(suggestion.notice, (UseDesign(suggestion.label, suggestion.design),))]
+            if suggestion
+            else ()
+        ),
         *(_giveaway(workspace, name, how) for name, how in survey.giveaways.items() if name in open_),
         *(_identifier(workspace, p) for p in profiles.values() if p.unsuited == ID_LIKE and p.name in open_),
         *_zeros({name: rows for name, rows in survey.zeros.items() if name in open_}),
         *_sentinels({name: codes for name, codes in survey.sentinels.items() if name in open_}),
-        *_duplicates(survey.duplicates),
+        # One person's visits, a set's controls and a cluster's respondents can well agree in every column.
+        *_duplicates(0 if suggestion or workspace.design.kind != "independent" else survey.duplicates),
         *_codes([name for name in survey.codes if name in open_ and name not in factors]),
         *_costly_gaps(workspace, profiles),
         *_rare_event(workspace, profiles),
@@ -157,7 +167,8 @@ def _duplicates(repeats: int) -> Iterator[Finding]:
     if repeats:
         message = (
             f"An earlier row is repeated exactly in {counted(repeats, 'row')}, more than chance explains. "
-            "Cases that were entered twice count twice, and make intervals too narrow."
+            "If those are different people who gave the same values, keep them. Cases that were entered "
+            "twice count twice, and make intervals too narrow."
         )
         yield Finding(
             Notice("duplicated_rows", message), (AddSteps("Leave out the repeats", (DropDuplicates(),)),)

@@ -81,6 +81,7 @@ def view_of(
     weighting: Weighting | None = None,
     split: Split | None = None,
     group_column: str | None = None,
+    strata: str | None = None,
 ) -> View:
     """With a split, only its training rows. Of two classes the event comes last, as in a model."""
     if weighting and weighting.kind == "trials":
@@ -89,7 +90,7 @@ def view_of(
         classes = outcome_levels(table, outcome)
         if len(classes) == 2:
             classes.sort(key=lambda level: level == event)
-    cases = cases_of(table, outcome, tuple(classes), weighting).grouped_by(table, group_column)
+    cases = cases_of(table, outcome, tuple(classes), weighting).under(table, weighting, group_column, strata)
     if split:
         cases = divided(split, Drawn(outcome, weighting), table, cases)[0]
     rows = (

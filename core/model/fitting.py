@@ -79,9 +79,11 @@ def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases 
 def _designed(table: Table, spec: Spec, cases: Cases) -> Cases:
     """The cases under the model's own sample design."""
     design = spec.sample_design
-    if cases.sample_design == design:
+    if cases.sample_design == design and (cases.survey or not design.has_sampling_weights):
         return cases
-    return replace(cases.grouped_by(table, design.group_column), sample_design=design)
+    return replace(
+        cases.under(table, spec.weighting, design.group_column, design.strata), sample_design=design
+    )
 
 
 def _within_subset(table: Table, spec: Spec, cases: Cases, classes: tuple[str, ...]) -> Cases:
@@ -131,7 +133,7 @@ def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
     cases = _designed(table, spec, cases)
     frame, learnt, inputs = _prepared(table, spec, cases)
     missing = frame[list(spec.predictors)].isna()
-    if (column := spec.own_group_column) is not None:
+    for column in filter(None, (spec.own_group_column, spec.strata)):
         missing[column] = table.column(column).isna().to_numpy()[cases.rows]
     complete = ~missing.any(axis=1).to_numpy()
     used = cases.where(complete)

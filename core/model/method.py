@@ -83,6 +83,7 @@ class Estimate:
     notices: tuple[Notice, ...] = ()
     bread: Floats | None = None  # of a sandwich, where that is not the method's own covariance
     jackknife: Jackknife | None = None  # where the covariance is from one
+    hotelling: bool = False  # joint tests pay for each coefficient, as few clusters call for
     # The columns, term by term, that mark out groups with one outcome, whose HC3 variance has a floor.
     floored: tuple[tuple[str, ...], ...] = ()
     penalty: float | None = None

@@ -71,12 +71,26 @@ def _clashes(spec: Spec) -> Iterator[str]:
     sampled = spec.sample_design.has_sampling_weights
     if spec.cluster is not None and spec.errors in ("HC1", "HC3"):
         yield f"Clustered errors have their own correction, so they cannot also be {spec.errors}."
+    if spec.strata is not None:
+        yield from _strata_clashes(spec, spec.strata)
     # Groups known from elsewhere make the intervals Wald's instead.
     if spec.intervals == "profile" and replace(spec, group_column=None).robust:
         doubt = "sampling weights" if sampled else "robust and clustered errors"
         yield f"Profile intervals trust the likelihood, which {doubt} do not. Use Wald intervals."
     if spec.prevalence is not None and sampled:
         yield "Sampling weights already restore the population's prevalence, so it cannot be given as well."
+
+
+def _strata_clashes(spec: Spec, strata: str) -> Iterator[str]:
+    if not spec.sample_design.has_sampling_weights:
+        yield (
+            f"Strata belong to a survey, so give its sampling weights too. If {quoted(strata)} names matched "
+            "sets, say that instead."
+        )
+    if spec.roles.count(strata) > 1:
+        yield f"{quoted(strata)} gives the strata, so it cannot also give the weights or the clusters."
+    if spec.errors != "model":
+        yield f"A survey with strata has design-based errors, so they cannot also be {spec.errors}."
 
 
 def _entered(spec: Spec) -> Iterator[str]:

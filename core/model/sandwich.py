@@ -13,7 +13,9 @@ from ..design.terms import Variable, columns_of
 from ..errors import InputError, Notice, counted, named, quoted
 from ..jobs import checkpoint
 from ..numerics.blockwise import row_variances, weighted_products
+from ..table.cases import Cases
 from ..table.columns import as_numbers
+from ..table.survey import strata_counted
 from ..table.units import Units
 from .jackknife import Jackknife
 from .method import Estimate, Method, Problem
@@ -51,9 +53,20 @@ def with_robust_errors(problem: Problem, estimate: Estimate, frame: pd.DataFrame
         variance = estimate.covariance[0, 0] / bread[0, 0] / problem.weight[alone, None]
         gradients[alone] = problem.matrix[alone] * np.sqrt(variance)
     products = meat(problem, gradients, estimate)
-    df = problem.cases.units.df if problem.cases.sample_design.complications else estimate.df
-    notices = (*estimate.notices, *_cluster_notices(problem), *_alone_notices(len(alone)))
-    return replace(estimate, covariance=bread @ products @ bread, bread=bread, df=df, notices=notices)
+    cases = problem.cases
+    return replace(
+        estimate,
+        covariance=bread @ products @ bread,
+        bread=bread,
+        df=cases.design_df if cases.sample_design.complications else estimate.df,
+        hotelling=bool(cases.sample_design.strata) and cases.group is not None,
+        notices=(
+            *estimate.notices,
+            *_cluster_notices(problem),
+            *_lonely_notices(cases),
+            *_alone_notices(len(alone)),
+        ),
+    )
 
 
 def _is_jackknifed(problem: Problem) -> bool:
@@ -72,7 +85,7 @@ def jackknifed(
         np.array([information(np.asarray(units.codes == at)) for at in range(units.count)])
     )
     covariance = jackknife.covariance(units.totals(gradients * problem.weight[:, None]))
-    return replace(estimate, covariance=covariance, jackknife=jackknife)
+    return replace(estimate, covariance=covariance, jackknife=jackknife, hotelling=True)
 
 
 def why_not_clustered(problem: Problem, method: Method) -> str:
@@ -224,9 +237,25 @@ def _cluster_notices(problem: Problem) -> Iterator[Notice]:
         )
 
 
+def _lonely_notices(cases: Cases) -> Iterator[Notice]:
+    column = cases.sample_design.strata
+    if column and cases.survey and (lonely := cases.survey.lonely(cases.rows)):
+        strata, verb = ("The stratum", "has") if len(lonely) == 1 else ("The strata", "each have")
+        yield Notice(
+            "single_cluster_strata",
+            f"{strata} {named(lonely)} of {quoted(column)} {verb} only one "
+            f"{'respondent' if cases.group is None else 'cluster'}, which shows no variance of its own. It "
+            "is centred at the mean of the whole survey, which errs towards wider intervals.",
+            (column,),
+        )
+
+
 def errors_name(problem: Problem, estimate: Estimate) -> str:
     """Which sandwich it is, to end a sentence with."""
-    spec = problem.spec
+    spec, units = problem.spec, problem.cases.units
+    if spec.strata:
+        drawn = counted(units.count, "respondent" if problem.cases.group is None else "cluster")
+        return f"design-based errors ({drawn} in {strata_counted(units.strata_count)})"
     if (column := problem.cases.sample_design.group_column) is not None:
         kind = "jackknife (CR3) errors" if estimate.jackknife else "errors"
         return f"{kind} clustered by {column} ({counted(problem.cases.units.count, 'cluster')})"
@@ -260,8 +289,8 @@ def wald_distance(combinations: Floats, estimate: Estimate) -> float:
 
 
 def denominator_df(estimate: Estimate, involved: int) -> float:
-    """Of an F test. The jackknife's is Hotelling's, and pays for the coefficients `involved`."""
-    return estimate.df - (involved - 1 if estimate.jackknife else 0)
+    """Of an F test. Hotelling's, a survey's adjusted Wald test, pays for the coefficients `involved`."""
+    return estimate.df - (involved - 1 if estimate.hotelling else 0)
 
 
 def f_test(estimate: Estimate, statistic: float, df: int, involved: int) -> tuple[float, float]:

@@ -41,6 +41,7 @@ class Spec:
     row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
     truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
     groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
+    strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them
 
     @property
     def formula(self) -> str:
@@ -72,9 +73,10 @@ class Spec:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        """The columns that give weights, trials or groups."""
-        weights = () if self.weighting is None else (self.weighting.column,)
-        return weights if self.own_group_column is None else (*weights, self.own_group_column)
+        """The columns that give weights, trials, groups or strata."""
+        return tuple(
+            filter(None, (self.weighting and self.weighting.column, self.own_group_column, self.strata))
+        )
 
     @property
     def own_group_column(self) -> str | None:
@@ -89,6 +91,7 @@ class Spec:
             self.own_group_column or self.group_column,
             self.prevalence,
             groups_modelled=self.groups is not None,
+            strata=self.strata,
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -91,7 +92,17 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
             shown = _checked(step, shown)
             if step.new_column:
                 frame = with_column(frame, step.output, shown[step.output])
-    return replace(labels_after(source, steps), frame=frame)
+    filtered = any(isinstance(step, KeepRows) for step in steps)
+    whole = partial(_without_filters, source.frame, steps) if filtered else None
+    return replace(labels_after(source, steps), frame=frame, before_filters=whole)
+
+
+def _without_filters(frame: pd.DataFrame, steps: Sequence[Step]) -> pd.DataFrame:
+    for step in steps:
+        if not isinstance(step, LearntStep | KeepRows):
+            checkpoint()
+            frame = step.apply(frame)
+    return frame
 
 
 def _checked(step: Step, frame: pd.DataFrame) -> pd.DataFrame:
@@ -196,4 +207,5 @@ def _columns_after(frame: pd.DataFrame, steps: Sequence[Step], wanted: Collectio
 def replayed_table(new: Table, steps: Sequence[Step], needed: Collection[str]) -> Table:
     """A second file to validate on: the `needed` columns, outcome included, of the rows that filters keep."""
     replayed = replay(new.frame, steps, needed)
-    return replace(new, frame=replayed.frame[replayed.reasons == ""], steps=tuple(steps))
+    kept = replayed.frame[replayed.reasons == ""]
+    return replace(new, frame=kept, steps=tuple(steps), before_filters=lambda: replayed.frame)

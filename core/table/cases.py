@@ -15,6 +15,7 @@ from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
 from .references import ColumnName
 from .sample_design import SampleDesign, WeightKind
+from .survey import Survey, nested_codes, survey_of
 from .table import Table
 from .units import Units
 
@@ -40,6 +41,7 @@ class Cases:
     classes: tuple[str, ...]
     sample_design: SampleDesign = field(default_factory=SampleDesign)
     group: Ints | None = None  # where the design has groups: a number for each, the same all over the table
+    survey: Survey | None = None  # where there are sampling weights
 
     @classmethod
     def of_every_row(cls, table: Table) -> "Cases":
@@ -69,7 +71,7 @@ class Cases:
             weight * (weight.sum() / (weight @ weight)) if self.sample_design.has_sampling_weights else weight
         )
 
-    def weight_of(self, individuals: Ints) -> Floats:
+    def weight_of(self, individuals: Ints | Floats) -> Floats:
         """Of so many of each case's individuals. The cases are along the last axis."""
         if self.sample_design.has_sampling_weights:
             return np.asarray(individuals * self.weight)
@@ -78,12 +80,22 @@ class Cases:
     @cached_property
     def units(self) -> Units:
         """What is independent among these cases."""
-        return Units(None if self.group is None else pd.factorize(self.group)[0], self.individuals)
+        codes = None if self.group is None else pd.factorize(self.group)[0]
+        if self.survey is None:
+            return Units(codes, self.individuals)
+        return Units(codes, self.individuals, self.survey.stratum[self.rows], self.survey.sizes)
+
+    @property
+    def design_df(self) -> int:
+        """Of a model's tests. In a survey, R's `degf`: these cases' clusters, less their strata."""
+        units = self.units
+        as_in_r = units.count - units.strata_count
+        return as_in_r if as_in_r > 0 and not (self.survey and self.survey.is_divided) else units.df
 
     @property
     def interval_df(self) -> float:
         """Of the t distribution for a rate, an area or a curve. Without groups it is the normal one."""
-        return np.inf if self.group is None else self.units.df
+        return np.inf if self.group is None and not self.sample_design.strata else self.units.df
 
     @property
     def size(self) -> int:
@@ -135,7 +147,7 @@ class Cases:
             self, rows=self.rows[at], outcome=self.outcome[at], weight=self.weight[at], group=group
         )
 
-    def holding(self, individuals: Ints) -> "Cases":
+    def holding(self, individuals: Ints | Floats) -> "Cases":
         """These cases with a new number of individuals behind each, zero included."""
         return replace(self, weight=self.weight_of(individuals)).where(individuals > 0)
 
@@ -148,7 +160,8 @@ class Cases:
         )
 
     def ungrouped(self) -> "Cases":
-        return replace(self, group=None, sample_design=replace(self.sample_design, group_column=None))
+        design = replace(self.sample_design, group_column=None, strata=None)
+        return replace(self, group=None, survey=None, sample_design=design)
 
     def grouped_by(self, table: Table, column: str | None) -> "Cases":
         """With this column's groups, or with none. A row that lacks a value is a group of its own."""
@@ -156,9 +169,30 @@ class Cases:
             return self
         if column is None:
             return self.ungrouped()
-        codes, names = pd.factorize(table.column(column))
-        group = np.where(codes[self.rows] < 0, len(names) + self.rows, codes[self.rows])
-        return replace(self, group=group, sample_design=replace(self.sample_design, group_column=column))
+        design = replace(self.sample_design, group_column=column, strata=None)
+        return replace(self, group=self._groups(table, column), survey=None, sample_design=design)
+
+    def under(
+        self, table: Table, weighting: Weighting | None, cluster: str | None, strata: str | None = None
+    ) -> "Cases":
+        """With these groups. Sampling weights make the cases a domain of the table's whole survey."""
+        if weighting is None or weighting.kind != "sampling":
+            return self.grouped_by(table, cluster)
+        return replace(
+            self,
+            group=self._groups(table, cluster, *filter(None, [strata])) if cluster else None,
+            survey=survey_of(table, weighting.column, cluster, strata),
+            sample_design=replace(self.sample_design, group_column=cluster, strata=strata),
+        )
+
+    def _groups(self, table: Table, *columns: str) -> Ints:
+        codes = nested_codes(table.select(columns), columns)[self.rows]
+        return np.where(codes < 0, len(table) + self.rows, codes)
+
+
+def check_weights(table: Table, weighting: Weighting) -> None:
+    """Refuses a column whose cells cannot be weights of this kind."""
+    _amounts(table, weighting.column, whole=weighting.kind != "sampling")
 
 
 def cases_of(

@@ -46,7 +46,7 @@ def outcome_levels(table: Table, outcome: str, subset: Subset | None = None) -> 
         raise InputError(
             f"The outcome {quoted(outcome)} has {distinct:,} different values. "
             "Logistic regression needs an outcome with two, such as 0 and 1 or no and yes. "
-            "If it counts events, name the column of trials."
+            "If it counts events, name the column of trials, under how the rows were collected."
         )
     levels = levels_of(column)
     where = ""

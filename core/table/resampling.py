@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from .cases import Cases
 from .split import shuffled_individuals
+from .units import Units
 
 
 def units_by_class(cases: Cases) -> Ints:
@@ -18,6 +19,8 @@ def units_by_class(cases: Cases) -> Ints:
 
 def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     """The individuals that each fold holds out: whole groups, and its share of each class."""
+    if cases.sample_design.strata:
+        return _folds_across_strata(cases, count, seed)
     if (groups := cases.units.codes) is None:
         owners = _shuffled_within_classes(cases, seed)
         return (np.bincount(owners[fold::count], minlength=len(cases)) for fold in range(count))
@@ -30,10 +33,46 @@ def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     return (individuals * (places == fold) for fold in range(count))
 
 
-def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
+def _folds_across_strata(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
+    """Each stratum's clusters go to different folds, so that every fold is a smaller survey."""
+    units = cases.units
+    if units.codes is None:
+        kinds, own = cases.outcome, np.arange(len(cases))
+    else:
+        held = _class_sizes(cases, units.codes) > 0
+        kinds, own = held[:, held.sum(axis=0).argmin()].astype(np.int8), units.codes
+    random = np.random.RandomState(seed)
+    strata = random.permutation(len(units.sizes[0]))[units.strata]
+    order = np.lexsort((random.permutation(units.count), strata, kinds))
+    places = (np.argsort(order) % count)[own]
+    return (cases.individuals * (places == fold) for fold in range(count))
+
+
+def _draws_within_strata(units: Units, count: int, random: np.random.RandomState) -> Iterator[Floats]:
+    """Rao and Wu's: one cluster fewer than the stratum has, scaled up. All n of 2 would halve the variance.
+
+    A stratum of one cluster is doubled or left out, which gives the variance about the grand mean.
+    """
+    present, drawn = units.sizes
+    drawn = np.maximum(drawn, 2) * (present > 0)
+    starts, picks = drawn.cumsum() - drawn, np.maximum(drawn - 1, 0)
+    # Within a stratum, the units among these cases come first.
+    places = np.argsort(np.argsort(units.strata, kind="stable"))
+    places += (starts - present.cumsum() + present)[units.strata]
+    scale = (drawn / np.maximum(picks, 1))[units.strata]
+    first, sizes = starts.repeat(picks), drawn.repeat(picks)
+    for _ in range(count):
+        picked = first + (random.random_sample(len(first)) * sizes).astype(np.intp)
+        times = np.bincount(picked, minlength=drawn.sum())[places] * scale
+        yield times if units.codes is None else times[units.codes]
+
+
+def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints | Floats]:
     """Whole groups drawn with replacement, or else individuals within each class."""
     random = np.random.RandomState([seed, 1])  # not the stream that shuffles
-    if (groups := cases.units.codes) is None:
+    if cases.sample_design.strata:
+        yield from _draws_within_strata(cases.units, count, random)
+    elif (groups := cases.units.codes) is None:
         owners = _shuffled_within_classes(cases, seed)
         totals = np.bincount(cases.outcome[owners])
         starts, sizes = (totals.cumsum() - totals).repeat(totals), totals.repeat(totals)

@@ -23,6 +23,7 @@ class SampleDesign:
     group_column: str | None = None  # rows that share a value are alike, as one patient's visits are
     prevalence: float | None = None  # the event's share in the population, where the sample's is by design
     groups_modelled: bool = False  # the likelihood allows for them, as matched sets or by random intercepts
+    strata: str | None = None  # of a survey; its clusters are numbered within them
 
     @property
     def is_clustered(self) -> bool:

@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from .cases import Cases, Weighting
 from .references import ColumnName
+from .survey import nested_codes
 from .table import Table
 
 
@@ -98,7 +99,7 @@ class KeptSides:
         rows = int(table.frame.index.to_numpy().max(initial=0)) + 1
         kept = self.shares_of(drawn, rows).ravel()
         if self.columns:
-            groups = table.column(self.columns[0]).factorize()[0]
+            groups = nested_codes(table.select(self.columns), self.columns)
             kept = _by_majority(kept[table.frame.index], groups)[cases.rows]
         else:
             kept = kept[drawn.places(table, cases)]

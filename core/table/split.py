@@ -2,19 +2,20 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..errors import InputError, named, quoted
 from .cases import Cases
 from .columns import as_categorical, at_limit_scale, level_name, levels_of
 from .references import ColumnName, Level
 from .sides import Drawn, KeptSides
+from .survey import nested_codes
 from .table import Table
 
 MOST_INDIVIDUALS = 200_000_000
@@ -29,7 +30,7 @@ class _Seeded(ABC):
     @property
     @abstractmethod
     def columns(self) -> tuple[str, ...]:
-        """The column of groups, if any."""
+        """The column of groups, if any, and then that of the strata within which they are numbered."""
 
     @property
     @abstractmethod
@@ -57,6 +58,7 @@ class RandomSplit(_Seeded):
     group_column: ColumnName | None = None  # set once the rows are known to be grouped
     by_row: bool = False  # of work that was saved with its groups parted, and keeps those sides
     kept: KeptSides | None = None
+    strata: ColumnName | None = None  # of a survey whose clusters are the groups
 
     @property
     def settings(self) -> tuple[float, ...]:
@@ -65,7 +67,9 @@ class RandomSplit(_Seeded):
     @property
     def of_groups(self) -> "GroupSplit | None":
         """What this split is where there are groups."""
-        return None if self.group_column is None else GroupSplit(self.group_column, self.share, self.seed)
+        if self.group_column is None:
+            return None
+        return GroupSplit(self.group_column, self.share, self.seed, strata=self.strata)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -163,6 +167,7 @@ class GroupSplit(_Seeded):
     seed: int = 1
     kind: Literal["group"] = "group"
     kept: KeptSides | None = None
+    strata: ColumnName | None = None  # of a survey whose clusters are the groups
 
     @property
     def settings(self) -> tuple[float, ...]:
@@ -170,20 +175,32 @@ class GroupSplit(_Seeded):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (self.column,)
+        return (self.column,) if self.strata is None else (self.column, self.strata)
 
     def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
         # Groups are numbered over the whole table, so every model of it gets the same sides.
-        groups, names = pd.factorize(table.column(self.column), sort=True)
-        if len(names) < 2:
+        groups = nested_codes(table.select(self.columns), self.columns, sort=True)
+        if groups.max(initial=0) < 1:
             raise InputError(f"{quoted(self.column)} needs at least two groups to split by.")
-        trains = _seeded(self.seed).permutation(len(names)) < _training_size(self.share, len(names))
-        own = groups[cases.rows]
+        trains, own = self._training_groups(table, groups), groups[cases.rows]
         return cases.where((own >= 0) & trains[own]), cases.where((own >= 0) & ~trains[own])
+
+    def _training_groups(self, table: Table, groups: Ints) -> Flags:
+        count, random = int(groups.max()) + 1, _seeded(self.seed)
+        size, shuffled = _training_size(self.share, count), random.permutation(count)
+        if self.strata is None:
+            return shuffled < size
+        strata, names = pd.factorize(table.column(self.strata), sort=True)
+        of_group = np.zeros(count, np.intp)
+        of_group[groups[groups >= 0]] = random.permutation(len(names))[strata[groups >= 0]]
+        # Evenly spaced along a line of the strata, so that each gives its share as nearly as it can.
+        places = np.argsort(np.lexsort((shuffled, of_group)))
+        return np.asarray((places * size + random.randint(count)) % count < size)
 
     def describe(self) -> str:
         draw = f"{self.share * 100:g}% for training, seed {self.seed}{self._kept_words()}"
-        return f"by the groups in {quoted(self.column)}, {draw}"
+        within = f" within {quoted(self.strata)}" if self.strata else ""
+        return f"by the groups in {quoted(self.column)}{within}, {draw}"
 
 
 Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
@@ -191,6 +208,8 @@ Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
 
 def divided(split: Split, drawn: Drawn, table: Table, cases: Cases) -> tuple[Cases, Cases]:
     """The training and test cases, with any sides that the split has kept."""
+    if cases.survey and group_column_of(split):
+        cases = replace(cases, survey=replace(cases.survey, is_divided=True))
     sides = split.divide(table, cases)
     if isinstance(split, _Seeded) and (kept := split.kept_sides):
         return kept.redivide(Drawn() if split.columns else drawn, table, cases, sides)

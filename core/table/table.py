@@ -1,6 +1,6 @@
 """The table: the user's data, never changed once made."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -27,6 +27,8 @@ class Table:
     steps: tuple[Step, ...] = ()  # those that made this table from its source
     # By column, what a coded value such as "1" stands for: words that can follow "the probability of".
     level_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # Where a filter left rows out, what gives the frame that the other steps make of them all.
+    before_filters: Callable[[], pd.DataFrame] | None = None
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Table":
@@ -66,10 +68,18 @@ class Table:
         """Empty where it has none."""
         return self.level_labels.get(column, {}).get(level, "")
 
+    def select(self, columns: Iterable[str]) -> pd.DataFrame:
+        return pd.DataFrame({name: self.column(name) for name in columns}, self.frame.index, copy=False)
+
+    def unfiltered(self, columns: Sequence[str]) -> pd.DataFrame:
+        """These columns, with the rows that filters left out. A learnt column lacks those."""
+        whole = self.before_filters() if self.before_filters else self.frame
+        known = all(name in whole for name in columns) and self.frame.index.isin(whole.index).all()
+        return whole[list(columns)] if known else self.select(columns)
+
     def take(self, rows: Ints, columns: Iterable[str]) -> pd.DataFrame:
         """The given columns at the given row positions."""
-        chosen = {name: self.column(name) for name in columns}
-        return pd.DataFrame(chosen, self.frame.index, copy=False).take(rows)
+        return self.select(columns).take(rows)
 
 
 def standard_frame(frame: pd.DataFrame) -> pd.DataFrame:

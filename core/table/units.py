@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..jobs import checkpoint
+from ..lazy import cached_property
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,20 +19,50 @@ class Units:
 
     codes: Ints | None  # each case's group, numbered from 0 without gaps
     individuals: Ints  # behind each case
+    stratum: Ints | None = None  # in a survey, each case's place in `drawn`
+    drawn: Ints | None = None  # the units of each stratum in the whole survey, of which these may be a domain
 
     @property
     def count(self) -> int:
         return int(self.individuals.sum() if self.codes is None else self.codes.max(initial=-1) + 1)
 
+    @cached_property
+    def strata(self) -> Ints:
+        """Each unit's stratum."""
+        found = np.zeros(len(self.individuals) if self.codes is None else self.count, np.intp)
+        if self.stratum is not None:
+            found[slice(None) if self.codes is None else self.codes] = self.stratum
+        return found
+
+    @cached_property
+    def sizes(self) -> tuple[Ints, Ints]:
+        """Of each stratum: the units among these cases, and those that were drawn."""
+        if self.drawn is None:
+            return np.array([self.count]), np.array([self.count])
+        present = np.bincount(self.strata, minlength=len(self.drawn))
+        return present, np.maximum(present, self.drawn)
+
+    @property
+    def strata_count(self) -> int:
+        return int(np.count_nonzero(self.sizes[0]))
+
     @property
     def df(self) -> int:
-        """Of a variance that is estimated from these units."""
-        return self.count - 1
+        """Of a variance that is estimated from these units: their number, less that of their strata.
+
+        A stratum that is down to one unit still adds a square to the variance, and so counts once.
+        """
+        return min(self.count - self.strata_count + int((self.sizes[0] == 1).sum()), self.count - 1)
+
+    def of_groups(self, kept: Ints) -> "Units":
+        """Some of the groups, each as one case."""
+        stratum = None if self.stratum is None else self.strata[kept]
+        return Units(None, np.ones(len(kept), np.int8), stratum, self.drawn)
 
     @property
     def correction(self) -> float:
         """G/(G − 1), for the mean that was estimated. One unit gives no variance."""
-        return self.count / self.df if self.df > 0 else np.nan
+        return self.count / (self.count - 1) if self.count > 1 else np.nan
 
     def totals(self, values: Floats) -> Floats:
         """One row a group; or one a case, for any one of its individuals."""
@@ -50,4 +81,21 @@ class Units:
 
     def variance(self, values: Floats) -> Floats:
         """Of the total of contributions that add up to zero, as scores and residuals do."""
-        return self.correction * self.products(values)
+        if self.drawn is None or self.count < 2:
+            return self.correction * self.products(values)
+        return self._within_strata(values)
+
+    def _within_strata(self, values: Floats) -> Floats:
+        """Taylor linearisation, as R's `svyrecvar`. A drawn unit that has none of these cases totals zero.
+
+        A stratum of one unit is centred at the grand mean, which is zero.
+        """
+        present, drawn = self.sizes
+        totals = self.totals(values).reshape(len(self.strata), -1)
+        sums = np.column_stack([np.bincount(self.strata, column, len(drawn)) for column in totals.T])
+        means = sums * ((drawn > 1) / np.maximum(drawn, 1))[:, None]
+        scale = np.sqrt(drawn / np.maximum(drawn - 1, 1))
+        totals -= means[self.strata]
+        totals *= scale[self.strata, None]
+        absent = means * (scale * np.sqrt(drawn - present))[:, None]
+        return np.asarray((totals.T @ totals + absent.T @ absent).reshape(values.shape[1:] * 2))

@@ -15,6 +15,7 @@ from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.levels import MergeLevels
 from ..prepare.replay import prepared
 from ..prepare.steps import Preparation
+from ..table.cases import check_weights
 from ..table.columns import levels_of
 from ..table.references import references, relevelled, renamed
 from ..table.split import Split
@@ -33,6 +34,7 @@ from .reconcile import (
     waiting_parts,
 )
 from .step_list import StepEntry, applied, checked_entries, entries_of, steps_fault, with_entries
+from .study_design import StudyDesign
 from .workspace import Workspace
 
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "undo_step",
     "waiting_notices",
     "with_corrected_file",
+    "with_design",
     "with_split",
 ]
 
@@ -99,11 +102,17 @@ def give_up(workspace: Workspace, at: int) -> Workspace:
         return _removed(workspace, workspace.waiting_steps[at].at)
     if not lacks_groups(workspace):
         return with_split(workspace, None)
-    choices, validation = workspace.waiting_choices, replace(workspace.validation, group_column=None)
-    choices = replace(choices, split=split_in_groups(choices.split, None))
-    return reconciled(
-        workspace, replace(workspace.with_cluster(None), validation=validation, waiting_choices=choices)
-    )
+    choices = replace(workspace.waiting_choices, split=split_in_groups(workspace.waiting_choices.split, None))
+    return reconciled(workspace, replace(workspace.with_cluster(None), waiting_choices=choices))
+
+
+def with_design(workspace: Workspace, design: StudyDesign, *, everywhere: bool = False) -> Workspace:
+    """Refuses a column that cannot be such weights. Models that waited for the earlier columns return."""
+    if design.weighting and design.weighting != workspace.design.weighting:
+        check_weights(workspace.table, design.weighting)
+    changed = workspace.with_design(design, everywhere=everywhere)
+    # A model that cannot take the design stays within reach, and says why.
+    return reconciled_with({m.id for m in changed.all_models}, changed) if changed.waiting else changed
 
 
 def with_split(workspace: Workspace, split: Split | None) -> Workspace:

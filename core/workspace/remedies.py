@@ -8,7 +8,8 @@ from ..errors import listed
 from ..model.editing import with_predictors
 from ..model.spec import Spec
 from ..prepare.steps import Preparation
-from .edits import add_step
+from .edits import add_step, with_design
+from .study_design import StudyDesign
 from .workspace import MOST_NAME_CHARACTERS, Workspace
 
 
@@ -85,6 +86,17 @@ class UseGroups(Remedy):
 
     def apply(self, workspace: Workspace) -> Workspace:
         return workspace.with_cluster(self.column)
+
+
+@dataclass(frozen=True)
+class UseDesign(Remedy):
+    """Says how the rows were collected."""
+
+    design: StudyDesign
+    everywhere: bool = False  # for the models that were saved with their own answer too
+
+    def apply(self, workspace: Workspace) -> Workspace:
+        return with_design(workspace, self.design, everywhere=self.everywhere)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import partial
 
 import pandas as pd
 
+from ..design.terms import Term, columns_of
 from ..errors import InputError, quoted
 from ..evaluate.decision import Decision
 from ..evaluate.validation import Validation
@@ -14,7 +15,6 @@ from ..lazy import cached_property
 from ..model import editing
 from ..model.grouping import spec_in_groups, split_in_groups
 from ..model.methods import method_named
-from ..model.rules import why_impossible
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..model.specifying import starting_spec
@@ -30,6 +30,7 @@ from ..table.table import Table
 from .labels import Labels, labelled
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
 from .report_choices import ReportChoices
+from .study_design import StudyDesign
 from .waiting import WaitingChoices, WaitingStep
 
 MOST_NAME_CHARACTERS = 60
@@ -46,6 +47,7 @@ class SavedModel:
     colour: int  # an index into the palette
     typed: str = ""  # the formula as the user typed it, until a click changes the terms
     own_prevalence: bool = False  # it came with a prevalence, or none, that is not the data set's
+    earlier_terms: tuple[Term, ...] = ()  # from before the design took some of their columns, until an edit
 
     @property
     def formula(self) -> str:
@@ -55,7 +57,9 @@ class SavedModel:
         same_formula = spec.formula == self.spec.formula
         if not same_formula or (spec.method, spec.penalty) != (self.spec.method, self.spec.penalty):
             spec = spec.renewed()  # it is no longer the model that was saved
-        return replace(self, spec=spec, typed=typed or (self.typed if same_formula else ""))
+        if same_formula:
+            return replace(self, spec=spec, typed=typed or self.typed)
+        return replace(self, spec=spec, typed=typed, earlier_terms=())
 
     def in_groups(self, column: str | None) -> "SavedModel":
         spec = spec_in_groups(self.spec, column)
@@ -65,6 +69,15 @@ class SavedModel:
 def has_event(spec: Spec) -> bool:
     """Whether its event is a value of the outcome column: not so with trials or several classes."""
     return method_named(spec.method).single_score and not spec.has_trials
+
+
+def _regrouped(split: Split | None, old: str | None, new: str | None) -> Split | None:
+    """The split once another column groups the rows, or none does."""
+    if isinstance(split, GroupSplit) and new is None:
+        return RandomSplit(split.share, split.seed)
+    if isinstance(split, GroupSplit) and split.column == old:
+        return replace(split, column=str(new))
+    return replace(split, by_row=False) if isinstance(split, RandomSplit) else split
 
 
 @dataclass(frozen=True)
@@ -80,7 +93,7 @@ class Settings:
     left_out: tuple[ColumnName, ...] | None = None
     prevalences: tuple[Prevalence, ...] | None = None
     waiting_choices: WaitingChoices | None = None
-    cluster: ColumnName | None = None
+    design: StudyDesign | None = None
     report: ReportChoices | None = None
     models: tuple[SavedModel, ...] = ()
     labels: Labels | None = None
@@ -121,41 +134,72 @@ class Workspace:
     waiting_steps: tuple[WaitingStep, ...] = ()
     waiting_choices: WaitingChoices = field(default_factory=WaitingChoices)
     overwritten: tuple[Overwritten, ...] = ()
-    cluster: ColumnName | None = None  # said once, for any model; it outlives that model
+    design: StudyDesign = field(default_factory=StudyDesign)  # how the rows were collected
     report: ReportChoices = field(default_factory=ReportChoices)
     labels: Labels = ()  # the user's own
 
     def __post_init__(self) -> None:
         """Hands the groups to every model and to a random split, so that no edit can leave one out."""
         settle = partial(object.__setattr__, self)
-        clusters = (model.spec.own_group_column for model in self.all_models)
-        settle("cluster", self.cluster or next(filter(None, clusters), None))
-        column = self.group_column
-        settle("split", split_in_groups(self.split, column))
+        of_split = self.split.column if isinstance(self.split, GroupSplit) else None
+        named = of_split or self.validation.group_column
+        if self.design.group is None and named and named not in self.design.columns:
+            settle("design", self.design.grouped_by(named))
+        design = self.design.in_force
+        settle("split", split_in_groups(self.split, design.group, design.strata))
         for name in ("all_models", "waiting"):
-            settle(name, tuple(model.in_groups(column) for model in getattr(self, name)))
+            settle(name, tuple(model.in_groups(design.group) for model in getattr(self, name)))
 
     @property
     def group_column(self) -> str | None:
-        """The column that is known to group the rows, whichever way the user said so."""
-        of_split = self.split.column if isinstance(self.split, GroupSplit) else None
-        return self.cluster or of_split or self.validation.group_column
+        """The column that groups the rows: a person, a site, a matched set or a survey's cluster."""
+        return self.design.in_force.group
 
     def with_cluster(self, column: str | None) -> "Workspace":
-        """Says which column groups the rows, or that none does. Every model that has clusters follows.
+        """Says which column groups the rows, or that none does."""
+        return self.with_design(self.design.grouped_by(column))
 
-        So does the active one, where its options allow; the column then stops being its predictor.
+    def follows_design(self, model: SavedModel) -> bool:
+        """Not so for one that was saved with weights or groups of its own."""
+        if not self.has_data:  # which cannot tell a count of events from a category
+            return model.spec.weighting == self.design.weighting
+        return self.design.in_force.is_followed_by(self.table, model.spec)
+
+    def with_design(self, design: StudyDesign, *, everywhere: bool = False) -> "Workspace":
+        """Says how the rows were collected. Models, the split and the folds follow.
+
+        A model with an answer of its own keeps it, unless `everywhere` or there are strata, without
+        which a cluster's number means nothing.
         """
+        if self.outcome in design.columns:
+            raise InputError(f"{quoted(str(self.outcome))} is the outcome, so it cannot have this role too.")
+        old, new = self.design.in_force, design.in_force
 
         def followed(model: SavedModel) -> SavedModel:
-            spec = editing.with_cluster(model.spec, column)
-            if why_impossible(spec):
-                spec = replace(spec, cluster=None)
-            return model.with_spec(spec) if model.spec.cluster or model == self.active else model
+            if not (everywhere or new.strata or self.follows_design(model)):
+                return model
+            # A column that takes a role stops being a predictor, and returns if it loses that role.
+            spec, terms = model.spec, model.earlier_terms or model.spec.terms
+            barred = {c for c in new.columns if c not in old.columns or c not in spec.predictors}
+            barred |= set(columns_of(terms)) - set(spec.predictors) - set(self.table.columns)
+            kept = tuple(term for term in terms if barred.isdisjoint(columns_of([term])))
+            spec = spec if kept == spec.terms else editing.with_terms(spec, kept)
+            spec = new.applied(self.table, new.regrouped(spec, old), self._event_of(spec))
+            return replace(model.with_spec(spec), earlier_terms=() if kept == terms else terms)
 
-        split = replace(self.split, by_row=False) if isinstance(self.split, RandomSplit) else self.split
         models, waiting = (tuple(map(followed, group)) for group in (self.all_models, self.waiting))
-        return replace(self, cluster=column, split=split, all_models=models, waiting=waiting)
+        split, validation = self.split, self.validation
+        if new.group != old.group or design == self.design:  # said again, it mends a split that parts groups
+            split = _regrouped(split, old.group, new.group)
+            if new.group is None or validation.group_column == old.group != new.group:
+                validation = replace(validation, group_column=None)
+        changed = replace(
+            self, design=design, split=split, validation=validation, all_models=models, waiting=waiting
+        )
+        return changed.at_real_prevalence()
+
+    def _event_of(self, spec: Spec) -> str | None:
+        return self.event if spec.outcome == self.outcome else None
 
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, ColumnProfile]) -> "Workspace":
@@ -196,12 +240,11 @@ class Workspace:
     def reserved(self) -> tuple[str, ...]:
         """No predictors: the split's and the groups' columns, those left out, and the outcome's kin."""
         split = self.split.columns if self.split else ()
-        groups = filter(None, [self.group_column])
         kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
         return tuple(
             dict.fromkeys(
                 name
-                for name in (*split, *groups, *self.validation.columns, *self.left_out, *kin)
+                for name in (*split, *self.design.columns, *self.validation.columns, *self.left_out, *kin)
                 if name in self.table.frame
             )
         )
@@ -285,6 +328,31 @@ class Workspace:
         """The new model becomes the active one."""
         if not self.has_data:
             raise InputError(NO_DATA)
+        return self._learning_from(spec)._add_model(spec, name, typed)
+
+    def _learning_from(self, spec: Spec) -> "Workspace":
+        """A new model may be the first to say how the rows were collected."""
+        said = StudyDesign.of(spec)
+        if said == self.design or not said.columns:
+            return self
+        if said.strata or not (self.design.columns or (said.weighting and self.all_models)):
+            return self.with_design(said)
+        is_news = said.group and not self.group_column and said.group not in self.design.columns
+        return self.with_cluster(said.group) if is_news else self
+
+    def designed(self, spec: Spec) -> Spec:
+        """A new model under the data set's design, unless it comes with weights or groups of its own."""
+        design = self.design.in_force
+        own = spec.weighting not in (None, design.weighting) or spec.own_group_column not in (
+            None,
+            design.group,
+        )
+        if own and not design.strata:
+            return spec
+        spec = spec if spec.groups and not design.strata else design.regrouped(spec, design)
+        return design.applied(self.table, spec, self._event_of(spec))
+
+    def _add_model(self, spec: Spec, name: str, typed: str) -> "Workspace":
         taken = {model.name for model in (*self.all_models, *self.waiting)}
         stem = name[: MOST_NAME_CHARACTERS - 5]
         if name:
@@ -293,7 +361,8 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
-        spec = spec.renewed()
+        formula, spec = spec.formula, self.designed(spec.renewed())
+        typed = typed if spec.formula == formula else ""
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None
         model = self._corrected(replace(model, own_prevalence=own))
@@ -305,20 +374,24 @@ class Workspace:
             return self.add_model(starting_spec(self.table, str(self.outcome), self.event))
         spec = self.active.spec
         if spec.has_trials:
-            fresh = Spec(spec.outcome, spec.event)
+            fresh = Spec(spec.outcome, spec.event, weighting=spec.weighting)
         elif has_event(spec):
             fresh = starting_spec(self.table, spec.outcome, spec.event)
         else:  # whether the classes have an order, and which, is a fact about the outcome
             fresh = Spec(spec.outcome, spec.event, method=spec.method, levels=spec.levels)
-        return self.add_model(replace(fresh, weighting=spec.weighting, cluster=spec.cluster))
+        return self.add_model(fresh)
 
     def edit_model(self, model_id: int, spec: Spec, typed: str = "") -> "Workspace":
         model = self.model(model_id)
-        column = spec.own_group_column
-        # Rows stay grouped when a model gives up its own way of allowing for that.
-        same = column == model.spec.own_group_column or (column is None and model.spec.groups)
-        changed = self if same else self.with_cluster(column)
-        return changed._with_model(self._corrected(model.with_spec(spec, typed)))
+        design = self.design.told_by(spec, model.spec)
+        changed = self if design == self.design else self.with_design(design)
+        if changed is not self or self.follows_design(model):
+            formula, spec = (
+                spec.formula,
+                changed.design.in_force.applied(self.table, spec, self._event_of(spec)),
+            )
+            typed = typed if spec.formula == formula else ""
+        return changed._with_model(changed._corrected(model.with_spec(spec, typed)))
 
     def rename_model(self, model_id: int, name: str) -> "Workspace":
         name = " ".join(name.split())

@@ -16,11 +16,13 @@ def workspace(**changes):
 
 def test_one_box_clusters_every_model_and_one_click_undoes_it():
     start = workspace(split=RandomSplit())
-    page = ModelPage(start.add_model(start.active.spec), "Errors and intervals")
-    page.set("selectbox", "Clustered by", "ID")
+    page = Session(start.add_model(start.active.spec), "data")
+    page.widget("selectbox", "How were the rows").set_value("grouped")
+    page.run()
     assert [model.spec.sample_design.group_column for model in page.workspace.models] == ["ID", "ID"]
-    assert "35 clusters" in page.text  # 70% of the 50 children
-    page.set("selectbox", "Clustered by", None)
+    assert "35 clusters" in ModelPage(page.workspace).text  # 70% of the 50 children
+    page.widget("selectbox", "How were the rows").set_value("independent")
+    page.run()
     assert page.workspace.split == RandomSplit()
     assert [model.spec for model in page.workspace.models] == [start.active.spec] * 2
 

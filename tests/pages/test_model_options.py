@@ -7,7 +7,6 @@ import pytest
 from core.design.terms import Variable
 from core.model.specifying import specify, starting_spec
 from core.samples import open_sample
-from core.table.cases import Weighting
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
@@ -39,23 +38,6 @@ def first_model(data, outcome, event, *predictors):
     return Workspace(data, outcome=outcome, event=event).add_model(
         starting_spec(data, outcome, event, predictors)
     )
-
-
-def test_a_weight_is_not_used_until_its_kind_is_chosen():
-    workspace = first_model(table("admissions_counts"), "Admit", "Admitted", "Gender", "Dept", "Freq")
-    page = ModelPage(workspace, "Weights and trials").set("selectbox", "Column of weights", "Freq")
-    assert page.spec.weighting is None
-    assert page.widget("radio", "Which kind").value is None
-    page.set("radio", "Which kind", "frequency")
-    assert (page.spec.weighting, page.spec.predictors) == (Weighting("frequency", "Freq"), ("Gender", "Dept"))
-    assert "4,526" in page.text
-
-
-def test_a_count_becomes_a_model_once_it_has_its_trials():
-    page = ModelPage(first_model(table("menarche"), "Menarche", None, "Age", "Total"), "Weights and trials")
-    assert "column of trials" in page.text
-    page.set("selectbox", "Column of weights", "Total").set("radio", "Which kind", "trials")
-    assert "114.76" in page.text  # R's AIC
 
 
 def test_a_shape_reaches_the_interactions():

@@ -86,7 +86,7 @@ def test_a_form_warns_before_it_sets_a_model_aside():
     ],
 )
 def test_a_split_starts_on_the_likely_column(kind, split, sizes):
-    session = Session(START)
+    session = Session(START.with_cluster("patient_id") if kind == "group" else START)
     session.widget("selectbox", "Split into").set_value(kind)
     assert (session.run().workspace.split, sizes in session.text) == (split, True)
 

@@ -9,7 +9,7 @@ TABLES = {
     # Random intercepts
     # "toenail", "herds",
     # Surveys
-    # "cholesterol",
+    "cholesterol",
     # Imputations made elsewhere
     # "diabetes_imputed",
     # Imputation

@@ -28,6 +28,7 @@ from core.workspace.storage import project
 from core.workspace.storage.project import is_project, open_project, project_bytes
 from core.workspace.storage.records import TABLE_FIELDS
 from core.workspace.storage.strip_data import without_data
+from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.storage.everything import assert_same, clinic, clinic_csv
 from tests.support import DATA, simulated
@@ -63,7 +64,7 @@ def edited(workspace, edit):
 
 
 def test_every_field_comes_back():
-    workspace, blank = replace(clinic(), cluster="name"), Workspace(None)
+    workspace, blank = replace(clinic(), design=StudyDesign("grouped", "name")), Workspace(None)
     unused = {f.name for f in fields(Workspace) if getattr(workspace, f.name) == getattr(blank, f.name)}
     assert unused == {"fits"}, "give each new field a value in everything.py"
     assert_same(workspace, travelled(workspace))

@@ -16,6 +16,7 @@ from core.workspace.edits import with_corrected_file
 from core.workspace.faults import model_fault
 from core.workspace.storage.project import open_project, project_bytes, read_project
 from core.workspace.storage.strip_data import without_data
+from core.workspace.study_design import StudyDesign
 from tests.export.code.running import assert_same, run_python
 from tests.support import DATA
 
@@ -89,8 +90,10 @@ def test_a_hand_entered_model_comes_back_with_its_column(work):
         assert_as_released(assess(after.table, spec, after.split).model, after, "by hand")
 
 
-@pytest.mark.parametrize("said", [{"cluster": "site"}, {"validation": Validation(group_column="site")}])
+@pytest.mark.parametrize(
+    "said", [{"design": StudyDesign("grouped", "site")}, {"validation": Validation(group_column="site")}]
+)
 def test_the_groups_outlast_a_project_without_data(work, said):
-    grouped = replace(work, **{"cluster": None, "all_models": work.all_models[:1], **said})
+    grouped = replace(work, **{"design": StudyDesign(), "all_models": work.all_models[:1], **said})
     back = with_corrected_file(saved_again(without_data(grouped)[0]), work.source)[0]
     assert back.active.spec.sample_design.group_column == "site"

@@ -114,7 +114,9 @@ def test_a_corrected_file_names_what_no_longer_applies():
     before = add_step(started(subset=Subset(excluded=(4,))), MarkMissing("b", ("0",)))
     after, notices = with_corrected_file(before, Table.from_frame(FRAME.drop(columns=["b", "site"])[1:]))
     assert (after.models, after.steps, after.split) == ((), (), None)
-    for notice, start in zip(notices, ["The step", "The split", "“M” leaves out the same rows"], strict=True):
+    for notice, start in zip(
+        notices, ["The step", "The grouping", "“M” leaves out the same rows"], strict=True
+    ):
         assert notice.message.startswith(start)
 
 

@@ -59,8 +59,9 @@ def test_every_model_of_the_outcome_follows_new_ones_too():
 def test_a_model_that_cannot_follow_is_named_with_the_reason_and_follows_again_when_it_can(options, reason):
     before = at_five_percent()
     workspace = before.edit_model(1, replace(spec_of(**options), prevalence=0.05))
-    assert prevalences(workspace) == [None, 0.05]
-    note = prevalence_exceptions(workspace, workspace.models)
+    # Weights are the data set's, so they reach the other model too.
+    assert prevalences(workspace) == [None, None if "sampling_weights" in options else 0.05]
+    note = prevalence_exceptions(workspace, workspace.models[:1])
     assert note.startswith("“Model 1”: Not corrected to the real prevalence of 5.0%.")
     assert reason in note
     assert workspace.edit_model(1, spec_of()) == before

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import InputError, counted, quoted
+from core.errors import InputError, counted, named
 from core.jobs import Progress
 from core.model.fitting import divide
 from core.model.specifying import starting_spec
@@ -38,7 +38,7 @@ _KINDS = {
     "random": "Random",
     "column": "By a column",
     "date": "By date",
-    "group": "By group, such as patient",
+    "group": "By group, such as site",
 }
 
 _SIZES: Topic[str] = Topic()
@@ -96,22 +96,16 @@ def _first_split(workspace: Workspace, kind: str) -> Split | None:
     return RandomSplit() if kind == "random" else None
 
 
-def _with_kind(workspace: Workspace, kind: str) -> Workspace:
-    """An ID still groups the rows under another split. Any other column may only have been passed by."""
-    changed, column = with_split(workspace, _first_split(workspace, kind)), workspace.group_column
-    if column and not changed.group_column and profiles(workspace.table)[column].unsuited == ID_LIKE:
-        return replace(changed, cluster=column)
-    return changed
-
-
 def split_picker(workspace: Workspace) -> None:
+    chosen = workspace.split.kind if workspace.split else "none"
     bound(
         st.selectbox,
         "Split into training and test rows",
-        workspace.split.kind if workspace.split else "none",
-        lambda kind: state.change(lambda now: _with_kind(now, kind)),
+        chosen,
+        lambda kind: state.change(lambda now: with_split(now, _first_split(now, kind))),
         key="split",
-        options=list(_KINDS),
+        # A random split already keeps the groups whole. This one is for larger groups, such as their sites.
+        options=[kind for kind in _KINDS if kind != "group" or workspace.group_column or kind == chosen],
         format_func=_KINDS.get,
         help=show.help_for("split"),
     )
@@ -256,17 +250,17 @@ def _column_details(workspace: Workspace, split: ColumnSplit) -> None:
 
 def _sizes(workspace: Workspace, outcome: str) -> None:
     def describe(_: Progress) -> str:
-        training, test = divide(
-            workspace.table, starting_spec(workspace.table, outcome, workspace.event), workspace.split
-        )
-        sizes = (
-            f"{counted(training.size, 'training row')} and {counted(test.size if test else 0, 'test row')}."
-        )
+        spec = workspace.designed(starting_spec(workspace.table, outcome, workspace.event))
+        training, test = divide(workspace.table, spec, workspace.split)
+        noun = spec.sample_design.noun
+        tested = counted(test.size if test else 0, f"test {noun}")
+        sizes = f"{counted(training.size, f'training {noun}')} and {tested}."
         column = group_column_of(workspace.split)
-        return sizes if column is None else f"{sizes} Rows with the same {quoted(column)} stay on one side."
+        same = named(workspace.split.columns if workspace.split else ())
+        return sizes if column is None else f"{sizes} Rows with the same {same} stay on one side."
 
     try:
-        key = _SIZES.key(workspace.table, outcome, workspace.split)
+        key = _SIZES.key(workspace.table, outcome, workspace.split, workspace.design)
         if sizes := when_ready(key, describe, "Splitting the rows", quick_on=workspace.table):
             show.note(sizes)
     except InputError as error:

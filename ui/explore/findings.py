@@ -23,7 +23,7 @@ def found_in(workspace: Workspace) -> list[Finding] | None:
     columns = profiles(workspace.table)
     chosen = workspace.outcome, workspace.event, workspace.split, workspace.reserved, workspace.active
     return when_ready(
-        _FINDINGS.key(workspace.table, *chosen, workspace.cutoff == 0.5),
+        _FINDINGS.key(workspace.table, *chosen, workspace.design, workspace.cutoff == 0.5),
         lambda progress: findings(workspace, columns, progress),
         "Checking the data",
         quick_on=workspace.table,

@@ -53,13 +53,15 @@ def _view(workspace: Workspace) -> View:
         "Include test rows", key=scoped("explore all"), help=reason, persist_state="session"
     ):
         split = None
+    design = workspace.design.in_force
     chosen = (
         table,
         outcome,
         workspace.event,
-        workspace.active.spec.weighting if workspace.active else None,
+        design.weighting_of(table, outcome),
         split,
-        workspace.group_column,
+        design.group,
+        design.strata,
     )
     return _computed(lambda _: view_of(*chosen), _VIEW, *chosen)
 

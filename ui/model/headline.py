@@ -14,6 +14,7 @@ from core.explain.finding import next_step
 from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
+from core.explain.study_design import design_exceptions
 from core.infer.finding import ModelFinding
 from core.model.fitted import Model
 from core.sections.blocks import Answer
@@ -56,6 +57,8 @@ def finding(subject: Subject) -> ModelFinding | None:
         if notice.code == "repeated_ids":
             remedy_button(UseGroups.of(notice.columns[0]))
     if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
+        show.note(exception)
+    if exception := design_exceptions(workspace, filter(None, [workspace.active])):
         show.note(exception)
     return found
 

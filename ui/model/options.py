@@ -18,10 +18,7 @@ from core.table.subset import Subset
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
-from ..results import profiles
-from ..runtime import state
 from ..runtime.cache import Topic, cached
-from ..widgets import bound
 from .editing import spec_widget
 
 _ERRORS: dict[Errors, str] = {
@@ -163,7 +160,7 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
     if spec.sample_design.complications:
         ordinary = "Robust, by design"
     kinds = [kind for kind in _ERRORS if kind in ("model", spec.errors, *accepts)]
-    if len(kinds) > 1:
+    if len(kinds) > 1 and not spec.strata:
         spec_widget(
             st.selectbox,
             "Standard errors",
@@ -179,22 +176,12 @@ def inference_pickers(workspace: Workspace, model: SavedModel, fitted: Model | N
         show.note(fitted.why_no_errors or f"Not in use, since the fit is {fitted.method.label}.")
     elif spec.errors != "model" and spec.sample_design.group_column is not None:
         show.note("Clustered errors take their place.")
-    columns = [name for name in profiles(workspace.table) if name != spec.outcome]
-    cluster, known = spec.cluster or workspace.cluster, workspace.group_column
-    bound(
-        column_box,
-        "Clustered by",
-        cluster,
-        lambda column: state.change(lambda now: now.with_cluster(column)),
-        key=f"Clustered by of {model.id}",
-        options=list(dict.fromkeys([*columns, *filter(None, [cluster])])),
-        placeholder="No clusters" if known is None else f"{known}, as in the split or folds",
-        help=show.help_for("cluster"),
-    )
     if method.has_errors and "wald" not in method.accepts:
-        if known is None:
+        if workspace.group_column is None:
             show.note(method.sentence("always has profile intervals"))
-    elif "profile" in accepts or spec.intervals == "profile":
+    elif (
+        "profile" in accepts and not spec.sample_design.has_sampling_weights
+    ) or spec.intervals == "profile":
         spec_widget(
             st.selectbox,
             "Intervals",
@@ -225,5 +212,9 @@ def column_box(label: str, **options: Any) -> None:
 
 
 def has_own_inference(spec: Spec) -> bool:
-    usual = replace(editing.with_usual_inference(spec), confidence=Spec.confidence)
-    return spec != usual or spec.group_column is not None
+    """The sample design is the data set's, and no option of this model."""
+    return (spec.errors, spec.intervals, spec.confidence) != (
+        editing.usual_errors(spec),
+        "wald",
+        Spec.confidence,
+    )

@@ -1,4 +1,4 @@
-"""Which rows a model uses, and what each counts for."""
+"""Which rows a model uses."""
 
 import re
 from dataclasses import replace
@@ -7,11 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from core.errors import InputError, quoted
-from core.model.methods import method_named
-from core.model.spec import Spec
-from core.model.specifying import with_subset, with_weighting
-from core.table.cases import Weighting
-from core.table.sample_design import WeightKind
+from core.model.specifying import with_subset
 from core.table.subset import Condition, Subset, parse_subset
 from core.workspace.workspace import SavedModel, Workspace
 
@@ -19,62 +15,8 @@ from .. import show
 from ..data.forms import Fields
 from ..results import profiles
 from ..runtime import state
-from ..widgets import bound, button, scoped
-from .editing import edit_spec, exists, spec_widget
-from .options import column_box
-
-_KINDS: dict[WeightKind, tuple[str, str]] = {
-    "frequency": ("Frequencies", "A row stands for that many identical rows"),
-    "sampling": ("Sampling weights", "From a survey: a row is one respondent"),
-    "trials": ("Trials", "The outcome counts events out of that many"),
-}
-
-
-def weight_kinds(spec: Spec) -> list[WeightKind]:
-    """Trials also turn a model of several classes into a logistic model of counts."""
-    method, own = method_named(spec.method), spec.weighting and spec.weighting.kind
-    offered = {*method.accepts, own, *([] if method.single_score else ["trials"])}
-    return [kind for kind in _KINDS if kind in offered]
-
-
-def weight_pickers(workspace: Workspace, model: SavedModel) -> None:
-    """A column waits, unused, until the user has said which kind it is."""
-    weighting, waiting = model.spec.weighting, scoped(f"weight column of {model.id}")
-    column = weighting.column if weighting else st.session_state.get(waiting)
-
-    def weigh(name: str | None, kind: WeightKind | None) -> None:
-        chosen = Weighting(kind, name) if name and kind else None
-        st.session_state[waiting] = None if chosen else name
-        edit_spec(model, lambda spec: with_weighting(workspace.table, spec, chosen, workspace.event))
-
-    numeric = [p.name for p in profiles(workspace.table).values() if p.kind == "numeric"]
-    offered = [name for name in dict.fromkeys([*numeric, column]) if name not in (None, model.spec.outcome)]
-    bound(
-        column_box,
-        "Column of weights or trials",
-        column,
-        lambda name: weigh(name, None),
-        key=f"weights of {model.id}",
-        options=offered,
-        placeholder="None: every row counts once",
-    )
-    if column is None:
-        return
-    bound(
-        st.radio,
-        "Which kind is it?",
-        weighting.kind if weighting else None,
-        lambda kind: weigh(column, kind),
-        key=f"weight kind of {model.id}",
-        options=(kinds := weight_kinds(model.spec)),
-        index=None,
-        format_func=lambda kind: _KINDS[kind][0],
-        captions=[_KINDS[kind][1] for kind in kinds],
-    )
-    if weighting is None:
-        show.note(
-            "The kinds give very different standard errors, so the column is not used until you choose."
-        )
+from ..widgets import button, scoped
+from .editing import exists, spec_widget
 
 
 def subset_pickers(workspace: Workspace, model: SavedModel) -> None:

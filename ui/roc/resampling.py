@@ -35,14 +35,7 @@ def _edit(field: str, **others: Any) -> Callable[[Any], None]:
 
     def apply(value: Any) -> None:
         changes = {field: value} | (others if value else {})
-
-        def edited(now: Workspace) -> Workspace:
-            changed = replace(now, validation=replace(now.validation, **changes))
-            # A fold column takes the place of the group column here, but the rows are still grouped.
-            forgotten = field == "fold_column" and changed.group_column is None
-            return replace(changed, cluster=now.group_column) if forgotten else changed
-
-        state.change(edited)
+        state.change(lambda now: replace(now, validation=replace(now.validation, **changes)))
 
     return apply
 
@@ -72,7 +65,7 @@ def _column(workspace: Workspace, field: str, label: str, help_key: str, **other
         key=f"validation {field}",
         options=list(dict.fromkeys([*columns, *filter(None, [value])])),
         index=None,
-        placeholder=(field == "group_column" and workspace.group_column) or "No column",
+        placeholder="No column",
         help=show.help_for(help_key),
     )
 
@@ -85,7 +78,13 @@ def fold_settings(workspace: Workspace) -> None:
         _number(
             validation, "repeats", "Repeats", (1, MOST_REPEATS), disabled=fixed, help=show.help_for("repeats")
         )
-    _column(workspace, "group_column", "Keep together rows with the same", "fold_groups", fold_column=None)
+    if validation.group_column not in (
+        None,
+        workspace.group_column,
+    ):  # saved with other groups than the rows'
+        _column(
+            workspace, "group_column", "Keep together rows with the same", "fold_groups", fold_column=None
+        )
     _column(workspace, "fold_column", "Take the folds from", "fold_column", group_column=None, repeats=1)
     _number(validation, "seed", "Seed", (0, 2**32 - 1), help=show.help_for("fold_seed"))
 

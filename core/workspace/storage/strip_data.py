@@ -53,7 +53,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
         workspace.cutoff,
         decision=workspace.decision,
         validation=Validation(group_column=workspace.validation.group_column),
-        cluster=workspace.cluster,
+        design=workspace.design,
         fits=tuple(fits.items()),
         prevalences=tuple(one for one in workspace.prevalences if one.outcome == workspace.outcome),
         labels=_labels_needed(workspace, models, tuple(fits.values())),

@@ -11,7 +11,7 @@ from core.table.table import Table
 
 _PASSED_ON = (
     *("event", "levels", "method", "categorical", "penalty", "prevalence", "subset"),
-    *("weights", "sampling_weights", "trials", "se", "cluster", "matched", "ci", "confidence"),
+    *("weights", "sampling_weights", "trials", "se", "cluster", "strata", "matched", "ci", "confidence"),
 )
 
 
@@ -44,6 +44,7 @@ def _add_row_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("rows and weights")
     group.add_argument("--weights", metavar="COL", help="frequencies: how many times each row occurred")
     group.add_argument("--sampling-weights", metavar="COL", help="survey weights; gives robust errors")
+    group.add_argument("--strata", metavar="COL", help="a survey's strata; --cluster counts within them")
     group.add_argument("--trials", metavar="COL", help="the outcome counts events out of this many trials")
     group.add_argument("--matched", metavar="COL", help="matched sets; fits a conditional logistic model")
     group.add_argument(

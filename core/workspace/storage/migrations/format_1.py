@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .format_1_coefficients import to_parts
+from .format_1_design import design_of_the_data_set
 from .format_1_groups import keep_parted_groups
 from .format_1_prevalence import prevalence_of_the_data_set
 from .format_1_splines import keep_penalised_basis, to_r_basis
@@ -25,6 +26,7 @@ _CHANGES: tuple[Callable[[Record], None], ...] = (
     _stored_models,
     prevalence_of_the_data_set,
     keep_parted_groups,
+    design_of_the_data_set,
 )
 
 
