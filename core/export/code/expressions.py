@@ -24,7 +24,7 @@ from .writer import Writer
 WHOLE = 10
 
 
-class Piece(NamedTuple):
+class Snippet(NamedTuple):
     text: str
     holds: int = WHOLE  # how tightly, in the terms of `PRECEDENCE`
 
@@ -47,15 +47,17 @@ class Spelling(ABC):
         else:
             self.writer.assign(into, self.texts(node).text, "categorical")
 
-    def finite(self, node: Expression) -> Piece:
+    def finite(self, node: Expression) -> Snippet:
         code = self.numbers(node)
         return self.defined(code) if may_be_infinite(node) and columns_in(node) else code
 
-    def numbers(self, node: Expression) -> Piece:
+    def numbers(self, node: Expression) -> Snippet:
         if not columns_in(node):
             value = constant(node)
             return (
-                Piece(self.no_number) if value is None else Piece(self.literal(value), WHOLE * (value >= 0))
+                Snippet(self.no_number)
+                if value is None
+                else Snippet(self.literal(value), WHOLE * (value >= 0))
             )
         if isinstance(node, Column):
             return self.column(self.writer.name(node.name))
@@ -64,7 +66,7 @@ class Spelling(ABC):
         assert isinstance(node, Call)
         return self._call(node)
 
-    def _call(self, node: Call) -> Piece:
+    def _call(self, node: Call) -> Snippet:
         operation, arguments = node.operation, node.arguments
         match operation, arguments:
             case "flag", (condition,):
@@ -91,28 +93,28 @@ class Spelling(ABC):
         ]
         return self.operation(node, codes)
 
-    def _values(self, node: Expression) -> Piece:
+    def _values(self, node: Expression) -> Snippet:
         return self.texts(node) if type_of(node) == "text" else self.finite(node)
 
-    def _condition(self, condition: Condition) -> Piece:
+    def _condition(self, condition: Condition) -> Snippet:
         name = self.writer.name(condition.column)
         if not (literals := self.writer.literals(name, condition.values)):
             raise InputError(
                 f"Code cannot ask whether {quoted(condition.describe())}. Change the column's kind."
             )
         symbol = "==" if condition.relation == "=" else condition.relation
-        return self.compared(symbol, Piece(self.writer.ref(name)), Piece(literals[0]))
+        return self.compared(symbol, Snippet(self.writer.ref(name)), Snippet(literals[0]))
 
-    def texts(self, node: Expression) -> Piece:
+    def texts(self, node: Expression) -> Snippet:
         writer = self.writer
         if not columns_in(node):
             text = constant_text(node)
-            return Piece(self.no_text if text is None else writer.syntax.text(text))
+            return Snippet(self.no_text if text is None else writer.syntax.text(text))
         match node:
             case Column(column, "categorical" | "date"):
                 name = writer.name(column)
                 is_text = writer.holds[name] == "categorical"
-                return Piece(
+                return Snippet(
                     writer.ref(name if is_text else writer.as_text(name, writer.fresh(f"{name}_text")))
                 )
             case Call("paste", (Text(separator), *parts)):
@@ -125,34 +127,34 @@ class Spelling(ABC):
     def literal(self, value: float) -> str: ...
 
     @abstractmethod
-    def column(self, name: str) -> Piece:
+    def column(self, name: str) -> Snippet:
         """As floating-point numbers."""
 
     @abstractmethod
-    def defined(self, x: Piece) -> Piece:
+    def defined(self, x: Snippet) -> Snippet:
         """Missing where it is not finite."""
 
     @abstractmethod
-    def counted(self, test: str) -> Piece:
+    def counted(self, test: str) -> Snippet:
         """The language's own test, as a logical that is never missing."""
 
     @abstractmethod
-    def compared(self, symbol: str, left: Piece, right: Piece) -> Piece: ...
+    def compared(self, symbol: str, left: Snippet, right: Snippet) -> Snippet: ...
 
     @abstractmethod
-    def remainder(self, x: Piece, divisor: Piece) -> Piece: ...
+    def remainder(self, x: Snippet, divisor: Snippet) -> Snippet: ...
 
     @abstractmethod
-    def operation(self, node: Call, arguments: Sequence[Piece]) -> Piece: ...
+    def operation(self, node: Call, arguments: Sequence[Snippet]) -> Snippet: ...
 
     @abstractmethod
-    def pasted(self, separator: str, parts: Sequence[Piece]) -> Piece: ...
+    def pasted(self, separator: str, parts: Sequence[Snippet]) -> Snippet: ...
 
     @abstractmethod
-    def chosen_text(self, test: Piece, yes: Piece, no: Piece) -> Piece: ...
+    def chosen_text(self, test: Snippet, yes: Snippet, no: Snippet) -> Snippet: ...
 
     @abstractmethod
-    def truth_as_text(self, x: Piece) -> Piece: ...
+    def truth_as_text(self, x: Snippet) -> Snippet: ...
 
     @abstractmethod
-    def number_as_text(self, x: Piece) -> Piece: ...
+    def number_as_text(self, x: Snippet) -> Snippet: ...

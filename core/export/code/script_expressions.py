@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from ...prepare.expressions.notation import PRECEDENCE
 from ...prepare.expressions.tree import ACROSS, Call, Column, Expression, Number, nodes
-from .expressions import Piece, Spelling
+from .expressions import Snippet, Spelling
 from .programs import Script
 from .syntax import number
 
@@ -111,30 +111,30 @@ class _Scripted(Spelling):
     @abstractmethod
     def as_floats(self, names: str) -> None: ...
 
-    def call(self, function: str, *arguments: Piece | str) -> Piece:
+    def call(self, function: str, *arguments: Snippet | str) -> Snippet:
         if function in self.helpers:
             self.script.define(self.helpers[function])
-        return Piece(
+        return Snippet(
             f"{function}({', '.join(one if isinstance(one, str) else one.text for one in arguments)})"
         )
 
-    def column(self, name: str) -> Piece:
+    def column(self, name: str) -> Snippet:
         values = self.script.as_numbers(name)
-        return Piece(values) if values == self.script.ref(name) else Piece(values, 0)
+        return Snippet(values) if values == self.script.ref(name) else Snippet(values, 0)
 
-    def defined(self, x: Piece) -> Piece:
+    def defined(self, x: Snippet) -> Snippet:
         return self.call("defined", x)
 
-    def remainder(self, x: Piece, divisor: Piece) -> Piece:
+    def remainder(self, x: Snippet, divisor: Snippet) -> Snippet:
         return self.call("remainder", x, divisor)
 
-    def arithmetic(self, operation: str, arguments: Sequence[Piece]) -> Piece:
+    def arithmetic(self, operation: str, arguments: Sequence[Snippet]) -> Snippet:
         own = PRECEDENCE[operation]
         if operation == "negate":
-            return Piece(f"-{arguments[0].within(own + 1)}", own)
+            return Snippet(f"-{arguments[0].within(own + 1)}", own)
         left, right = arguments
         symbol = self.power if operation == "^" else f" {operation} "
-        return Piece(left.within(own + (operation == "^")) + symbol + right.within(own + 1), own)
+        return Snippet(left.within(own + (operation == "^")) + symbol + right.within(own + 1), own)
 
 
 class RSpelling(_Scripted):
@@ -147,17 +147,17 @@ class RSpelling(_Scripted):
     def literal(self, value: float) -> str:
         return number(value)
 
-    def counted(self, test: str) -> Piece:
-        return Piece(test, PRECEDENCE["%in%"])
+    def counted(self, test: str) -> Snippet:
+        return Snippet(test, PRECEDENCE["%in%"])
 
-    def compared(self, symbol: str, left: Piece, right: Piece) -> Piece:
+    def compared(self, symbol: str, left: Snippet, right: Snippet) -> Snippet:
         own = PRECEDENCE[symbol]
-        return Piece(f"{left.within(own + 1)} {symbol} {right.within(own + 1)}", own)
+        return Snippet(f"{left.within(own + 1)} {symbol} {right.within(own + 1)}", own)
 
-    def operation(self, node: Call, arguments: Sequence[Piece]) -> Piece:
+    def operation(self, node: Call, arguments: Sequence[Snippet]) -> Snippet:
         match node.operation:
             case "!":
-                return Piece(f"!{arguments[0].within()}", PRECEDENCE["!"])
+                return Snippet(f"!{arguments[0].within()}", PRECEDENCE["!"])
             case "sum" | "mean":
                 return self.call("row_sum", *arguments, *["average = TRUE"] * (node.operation == "mean"))
             case "min" | "max":
@@ -166,16 +166,16 @@ class RSpelling(_Scripted):
                 return self.arithmetic(operation, arguments)
         return self.call(node.operation, *arguments)
 
-    def pasted(self, separator: str, parts: Sequence[Piece]) -> Piece:
+    def pasted(self, separator: str, parts: Sequence[Snippet]) -> Snippet:
         return self.call("paste", *parts, f"sep = {separator}")
 
-    def chosen_text(self, test: Piece, yes: Piece, no: Piece) -> Piece:
+    def chosen_text(self, test: Snippet, yes: Snippet, no: Snippet) -> Snippet:
         return self.call("ifelse", test, yes, no)
 
-    def truth_as_text(self, x: Piece) -> Piece:
+    def truth_as_text(self, x: Snippet) -> Snippet:
         return self.call("as.character", self.call("as.logical", x))
 
-    def number_as_text(self, x: Piece) -> Piece:
+    def number_as_text(self, x: Snippet) -> Snippet:
         return self.call("spelled", x)
 
 
@@ -191,20 +191,20 @@ class PythonSpelling(_Scripted):
     def literal(self, value: float) -> str:
         return repr(value + 0.0)
 
-    def counted(self, test: str) -> Piece:
-        return Piece(f"{test}.astype(float)")
+    def counted(self, test: str) -> Snippet:
+        return Snippet(f"{test}.astype(float)")
 
-    def compared(self, symbol: str, left: Piece, right: Piece) -> Piece:
+    def compared(self, symbol: str, left: Snippet, right: Snippet) -> Snippet:
         self.script.imports.add("import operator")
         return self.call("compare", left, f"operator.{_RELATIONS[symbol]}", right)
 
-    def operation(self, node: Call, arguments: Sequence[Piece]) -> Piece:
+    def operation(self, node: Call, arguments: Sequence[Snippet]) -> Snippet:
         operation, x = node.operation, arguments[0]
         match operation, node.arguments:
             case "&" | "|" | "ifelse", _:
                 return self.call({"&": "both", "|": "either"}.get(operation, operation), *arguments)
             case "!", _:
-                return self.compared("==", x, Piece("0"))
+                return self.compared("==", x, Snippet("0"))
             case "is.na", _:
                 return self.counted(f"{x.within()}.isna()")
             case "sum" | "mean", _:
@@ -214,19 +214,19 @@ class PythonSpelling(_Scripted):
             case "abs" | "floor" | "ceiling", _:
                 return self.call(f"np.{operation.removesuffix('ing')}", x)
         if operation in ACROSS:
-            return Piece(f"{self.call('side_by_side', *arguments).text}.{operation}(axis=1)")
+            return Snippet(f"{self.call('side_by_side', *arguments).text}.{operation}(axis=1)")
         if operation in PRECEDENCE:
             return self.arithmetic(operation, arguments)
         return self.call("quietly", f"np.{operation}", x)
 
-    def pasted(self, separator: str, parts: Sequence[Piece]) -> Piece:
+    def pasted(self, separator: str, parts: Sequence[Snippet]) -> Snippet:
         return self.call("paste", *parts, f"sep={separator}")
 
-    def chosen_text(self, test: Piece, yes: Piece, no: Piece) -> Piece:
+    def chosen_text(self, test: Snippet, yes: Snippet, no: Snippet) -> Snippet:
         return self.call("ifelse", test, yes, no, "object")
 
-    def truth_as_text(self, x: Piece) -> Piece:
-        return Piece(f'{x.within()}.map({{0: "FALSE", 1: "TRUE"}}).astype(object)')
+    def truth_as_text(self, x: Snippet) -> Snippet:
+        return Snippet(f'{x.within()}.map({{0: "FALSE", 1: "TRUE"}}).astype(object)')
 
-    def number_as_text(self, x: Piece) -> Piece:
-        return Piece(self.script.syntax.number_as_text.format(x=f"({x.text} + 0.0)"))
+    def number_as_text(self, x: Snippet) -> Snippet:
+        return Snippet(self.script.syntax.number_as_text.format(x=f"({x.text} + 0.0)"))
