@@ -11,6 +11,7 @@ from core.workspace.workspace import Workspace
 
 from . import show
 from .remedies import remedy_button
+from .rewording import worded
 from .runtime.background import when_ready
 from .runtime.cache import Topic
 
@@ -28,7 +29,7 @@ def is_told(
     for notice, remedy in found:
         if notice.code == "rare_level" and not coefficients:
             continue
-        show.notice(notice)
+        show.notice(worded(notice))
         if remedy:
             remedy_button(
                 remedy, help="Adds a step that merges these levels in a new column, and refits with it."

@@ -11,6 +11,7 @@ from core.workspace.remedies import ChangeModels, Refit, Remedy
 from core.workspace.workspace import SavedModel, Workspace
 
 from . import show
+from .rewording import worded
 from .runtime import pending, state
 from .runtime.background import when_ready
 from .runtime.cache import Topic
@@ -31,7 +32,7 @@ def remedy_button(remedy: Remedy, place: Hashable = "", **look: Any) -> None:
         look.setdefault("help", "Makes a new model. This one stays as it is.")
     key = f"remedy {hash((remedy, place))}"
     depends_on = _models if isinstance(remedy, Refit | ChangeModels) else None
-    button(show.code(remedy.label), apply, key=key, depends_on=depends_on, wrap=True, **look)
+    button(show.code(worded(remedy.label)), apply, key=key, depends_on=depends_on, wrap=True, **look)
 
 
 def _models(workspace: Workspace) -> Hashable:

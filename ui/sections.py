@@ -29,6 +29,7 @@ from core.sections.blocks import (
     Subheading,
     leaves,
 )
+from core.sections.rewording import for_reader, reworded
 from core.sections.section import Page, Section, all_sections
 from core.sections.subject import ByModel, Selection, Subject
 from core.workspace.workspace import Workspace
@@ -116,8 +117,10 @@ def draw(
     if found is None:
         return False
 
+    reword = for_reader(subject.workspace)
+
     def compose(_: Progress) -> list[Block]:
-        blocks = list(section.blocks(subject, *found))
+        blocks = [reworded(block, reword) for block in section.blocks(subject, *found)]
         for leaf in leaves(blocks):
             checkpoint()
             if isinstance(chart := leaf.block if isinstance(leaf, Aggregate) else leaf, Chart):
@@ -129,7 +132,7 @@ def draw(
     blocks = when_ready(key, compose, f"Drawing “{section.title}”", quick_on=table)
     if blocks is None:
         return False
-    page = _Renderer(controls or {}, key, partial(section.rows_shown, subject))
+    page = _Renderer(controls or {}, key, lambda: reword(section.rows_shown(subject)))
     if answer and blocks and isinstance(blocks[0], Answer):
         with answer:
             page.put(blocks[:1])

@@ -24,7 +24,7 @@ def summary(workspace: Workspace) -> None:
     facts = {
         "Data": workspace.table.name,
         "Rows": rows_text if workspace.has_data else "not included",
-        "Outcome": outcome,
+        "Outcome": workspace.table.naming.column(outcome),
         **({} if event is None else {helped("Event", "event"): event}),
         **({} if real is None else {helped("Prevalence", "real_prevalence"): prevalence_text(real)}),
         helped("Cutoff", "cutoff"): plain(workspace.cutoff),

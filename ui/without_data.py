@@ -14,7 +14,7 @@ from core.model.scoring_model import ScoringModel
 from core.table.reading import ReadOptions, reading_of
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
-from . import show
+from . import rewording, show
 from .data import reading_attempt
 from .predict import cases, files
 from .runtime import libraries, state
@@ -61,13 +61,13 @@ def models(workspace: Workspace) -> None:
             help=show.help_for("cutoff"),
         )
     rows = [
-        [Cell(parameter_label(parameter)), figure(estimate)]
+        [Cell(parameter_label(parameter, model)), figure(estimate)]
         for parameter, estimate in zip(model.layout.parameters, model.estimates, strict=True)
     ]
     fitted = f"{model.method.label} model, fitted to {counted(stored.n, 'row')}{shifted_to(saved.spec)}"
     note = f"{fitted}: {saved.formula}. {outcome_note(model)}"
     show.sheet(Sheet(saved.name, [Heading("Term"), named_heading("estimate")], rows, note))
-    show.notices(stored.notices)
+    rewording.notices(stored.notices)
 
 
 def add_data(workspace: Workspace) -> None:
@@ -80,4 +80,7 @@ def add_data(workspace: Workspace) -> None:
 
 
 def _scoring_model(workspace: Workspace, model: SavedModel) -> ScoringModel:
-    return cached(_SCORING_MODEL.key(workspace.source, model.id), partial(workspace.scoring_model, model))
+    return cached(
+        _SCORING_MODEL.key(workspace.source, workspace.labels, model.id),
+        partial(workspace.scoring_model, model),
+    )

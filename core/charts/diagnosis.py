@@ -16,11 +16,22 @@ from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
 from ..explain.diagnosis_sheets import in_fit
-from ..explain.names import coefficient_label
+from ..explain.names import class_words, coefficient_label, fit_words, level_words, outcome_words
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
+from ..table.naming import Naming
 from .guides import horizontal, vertical
-from .style import EVENT_COLOUR, NON_EVENT_COLOUR, WARM_COLOUR, faded, literal, model_colour, new_figure
+from .style import (
+    EVENT_COLOUR,
+    NON_EVENT_COLOUR,
+    WARM_COLOUR,
+    faded,
+    literal,
+    model_colour,
+    new_figure,
+    shortened,
+    wrapped,
+)
 
 MOST_BARS, MOST_SHAPES = 25, 30
 
@@ -33,19 +44,22 @@ def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAP
         case Separation():
             return {"Overlap of the outcomes": _separation(check, model)}
         case Collinearity():
-            return {"Variance inflation": _inflation(check, colour)}
+            return {"Variance inflation": _inflation(check, model.naming, colour)}
         case Linearity():
             shapes = check.shapes[:most]
-            return {in_fit(model, one.column, one.outcome): _shape(one, model, colour) for one in shapes}
+            return {
+                in_fit(model, model.naming.column(one.column), one.outcome): _shape(one, model, colour)
+                for one in shapes
+            }
         case Interactions():
             return {
-                in_fit(model, term_label(one.pair.term), one.pair.outcome): _cells(one)
+                in_fit(model, term_label(one.pair.term, model.naming), one.pair.outcome): _cells(one, model)
                 for one in check.pictures[:most]
             }
         case Influence():
             return {"Leverage and residuals": _influence(check, colour)}
         case Residuals():
-            return {one.outcome: _binned(one, colour) for one in check.fits[:most]}
+            return {fit_words(model, one.outcome): _binned(one, model, colour) for one in check.fits[:most]}
         case Proportional():
             return {"Odds ratios at each cut": _cuts(check, model)}
         case Missing():
@@ -55,7 +69,7 @@ def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAP
 
 def _bars(values: dict[str, float], texts: list[str], colours: list[str] | str, title: str) -> go.Figure:
     figure = new_figure(title, height=110 + 32 * len(values), margin_r=50)
-    names = [literal(name) for name in values]
+    names = [wrapped(name, 30) for name in values]
     figure.add_bar(
         x=list(values.values()),
         y=names,
@@ -80,12 +94,12 @@ def _events(check: Events, colour: str) -> go.Figure:
     return _limit(figure, ENOUGH * check.coefficients, f"{ENOUGH * check.coefficients:,} wanted")
 
 
-def _inflation(check: Collinearity, colour: str) -> go.Figure:
+def _inflation(check: Collinearity, naming: Naming, colour: str) -> go.Figure:
     values = dict(list(check.predictors.items())[:MOST_BARS])
     colours = [WARM_COLOUR if value >= HIGH else colour for value in values.values()]
     which = f", largest {MOST_BARS}" if len(check.predictors) > MOST_BARS else ""
     # Cut off, so that one enormous value does not flatten the rest; its label is exact.
-    lengths = {name: min(value, 5 * HIGH) for name, value in values.items()}
+    lengths = {naming.column(name): min(value, 5 * HIGH) for name, value in values.items()}
     texts = [number(value, 3) for value in values.values()]
     return _limit(_bars(lengths, texts, colours, f"Variance inflation{which}"), HIGH, "high")
 
@@ -98,10 +112,17 @@ def _separation(check: Separation, model: Model) -> go.Figure:
     counts, by_level = check.counts, check.column is not None
     if by_level and len(counts) > MOST_BARS:
         counts = counts.iloc[np.argsort(counts.min(axis=1).to_numpy(), kind="stable")[:MOST_BARS]]
-    figure = new_figure(check.column or f"Fitted {model.method.scale.name}", "Cases", 300, bargap=0.15)
-    x = [literal(level) for level in counts.index] if by_level else counts.index.to_numpy()
+    column = check.column or ""
+    figure = new_figure(
+        model.naming.full(column) or f"Fitted {model.method.scale.name}", "Cases", 300, bargap=0.15
+    )
+    x = (
+        [wrapped(model.naming.level(column, level), 26) for level in counts.index]
+        if by_level
+        else counts.index.to_numpy()
+    )
     for level, colour in zip(counts, class_colours(counts.shape[1]), strict=True):
-        name = literal(model.spec.class_name(str(level)))
+        name = literal(shortened(class_words(model, str(level))))
         figure.add_bar(x=x, y=counts[level], name=name, marker_color=colour, hovertemplate="%{y:,}")
     if by_level:
         figure.update_traces(texttemplate="%{y:,}", textposition="outside", cliponaxis=False)
@@ -117,7 +138,11 @@ def _band(figure: go.Figure, x: pd.Series, low: pd.Series, high: pd.Series, colo
 
 def _shape(shape: Shape, model: Model, colour: str) -> go.Figure:
     curve, points = shape.curve, shape.points
-    figure = new_figure(shape.column, f"{model.method.scale.name.capitalize()} of {shape.outcome}", 340)
+    figure = new_figure(
+        model.naming.full(shape.column),
+        f"{model.method.scale.name.capitalize()} of {fit_words(model, shape.outcome)}",
+        340,
+    )
     _band(figure, curve.x, curve.low, curve.high, NON_EVENT_COLOUR, f"{model.spec.confidence * 100:g}% band")
     smooth = {"color": NON_EVENT_COLOUR, "dash": "dash"}
     figure.add_scatter(x=curve.x, y=curve.smooth, mode="lines", line=smooth, name="Smooth", hoverinfo="skip")
@@ -136,20 +161,25 @@ def _shape(shape: Shape, model: Model, colour: str) -> go.Figure:
     return figure.update_layout(legend_traceorder="reversed")
 
 
-def _group_names(grouping: Grouping) -> list[str]:
+def _group_names(grouping: Grouping, naming: Naming) -> list[str]:
     def end(value: float) -> str:
         return str(pd.Timestamp(value, unit="D").date()) if grouping.is_date else plain(value)
 
     return [
-        literal(group) if isinstance(group, str) else " to ".join(dict.fromkeys(map(end, group)))
+        literal(shortened(naming.level(grouping.column, group), 26))
+        if isinstance(group, str)
+        else " to ".join(dict.fromkeys(map(end, group)))
         for group in grouping.groups
     ]
 
 
-def _cells(cells: RateGrid) -> go.Figure:
-    figure = new_figure(cells.across.column, f"Share with {cells.pair.outcome}", 340)
-    across = np.array(_group_names(cells.across))
-    for at, name in enumerate(_group_names(cells.lines)):
+def _cells(cells: RateGrid, model: Model) -> go.Figure:
+    naming = model.naming
+    figure = new_figure(
+        naming.full(cells.across.column), f"Share with {fit_words(model, cells.pair.outcome)}", 340
+    )
+    across = np.array(_group_names(cells.across, naming))
+    for at, name in enumerate(_group_names(cells.lines, naming)):
         rates, colour = cells.rates[cells.rates.line == at], model_colour(at)
         shared = {"x": across[rates.across], "legendgroup": str(at)}
         figure.add_scatter(
@@ -160,7 +190,7 @@ def _cells(cells: RateGrid) -> go.Figure:
             customdata=rates.rows,
             mode="markers",
             marker={"color": colour, "size": 10, "symbol": at % 5},
-            name=f"{literal(cells.lines.column)}: {name}",
+            name=f"{literal(shortened(naming.column(cells.lines.column), 26))}: {name}",
             hovertemplate="%{y:.1%} of %{customdata:,} rows<extra></extra>",
             **shared,
         )
@@ -198,9 +228,11 @@ def _influence(check: Influence, colour: str) -> go.Figure:
     return figure.add_shape(horizontal(0))
 
 
-def _binned(binned: Binned, colour: str) -> go.Figure:
+def _binned(binned: Binned, model: Model, colour: str) -> go.Figure:
     bins = binned.bins
-    figure = new_figure(f"Fitted probability of {binned.outcome}", "Observed − expected", 340)
+    figure = new_figure(
+        f"Fitted probability of {fit_words(model, binned.outcome)}", "Observed − expected", 340
+    )
     _band(figure, bins.probability, -bins.reach, bins.reach, NON_EVENT_COLOUR, "Range of chance")
     outside = bins.residual.abs() > bins.reach
     figure.add_scatter(
@@ -228,7 +260,7 @@ def _missing(check: Missing, model: Model) -> go.Figure:
             y=sides,
             text=[percent(share) for share in check.shares[level]],
             orientation="h",
-            name=literal(model.spec.class_name(str(level))),
+            name=literal(shortened(class_words(model, str(level)))),
             marker_color=colour,
             hoverinfo="skip",
         )
@@ -236,16 +268,16 @@ def _missing(check: Missing, model: Model) -> go.Figure:
 
 
 def _cuts(check: Proportional, model: Model) -> go.Figure:
-    columns, spec = check.found.columns[:MOST_BARS], model.spec
+    columns = check.found.columns[:MOST_BARS]
     which = f", first {MOST_BARS} coefficients" if len(check.found.columns) > MOST_BARS else ""
     figure = new_figure(f"Odds ratio{which}", height=130 + 32 * len(columns))
     for at, level in enumerate(model.cases.classes[1:]):
         figure.add_scatter(
             x=np.exp(np.clip(check.found.slopes[at, :MOST_BARS], -700, 700)),
-            y=[literal(coefficient_label(column)) for column in columns],
+            y=[wrapped(coefficient_label(column, model.naming), 40) for column in columns],
             mode="markers",
             marker={"color": model_colour(at), "size": 10, "symbol": at % 5},
-            name=literal(f"{spec.outcome} ≥ {level}"),
+            name=literal(shortened(f"{outcome_words(model)} ≥ {level_words(model, level)}")),
             hovertemplate="%{x:.3~g}",
         )
     return figure.update_xaxes(type="log").update_yaxes(type="category", autorange="reversed", ticksuffix=" ")

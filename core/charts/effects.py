@@ -18,7 +18,7 @@ from ..explain.contrast_names import (
     value_label,
 )
 from ..explain.effect_sheets import margin_label
-from ..explain.names import described
+from ..explain.names import level_words
 from ..explain.numbers import interval_name, number, plain, ratio
 from ..explain.probabilities import line_label, risk_label
 from ..infer.by_group import ByGroup, Risk, lines_of
@@ -31,7 +31,7 @@ from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model
 from .guides import horizontal, vertical
 from .model import MOST_FOREST_ROWS, ratio_ticks
-from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, shortened, whiskers
+from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, shortened, whiskers, wrapped
 
 MOST_CURVES = 8
 _LABEL_WIDTH = 28  # characters
@@ -48,7 +48,7 @@ def curve_plot(curve: Ratios, colour: int) -> go.Figure:
         lines.setdefault(setting_label(predictor, row.setting, row.outcome), []).append(row)
     cut = f" (first {MOST_CURVES} of {len(lines)} lines)" if len(lines) > MOST_CURVES else ""
     figure = new_figure(
-        described(model.table, predictor.name) + cut,
+        model.naming.full(predictor.name) + cut,
         f"{measure_name(model)} vs {value_label(predictor, curve.rows[0].pair.base)}",
         showlegend=len(lines) > 1,
         shapes=[horizontal(0)],
@@ -62,7 +62,7 @@ def curve_plot(curve: Ratios, colour: int) -> go.Figure:
         figure.add_scatter(
             x=x,
             y=estimate,
-            name=literal(name),
+            name=literal(shortened(name, 48)),
             mode="lines",
             line={"color": model_colour(colour + at), "width": 3},
             hovertext=texts,
@@ -114,7 +114,7 @@ def margins_plot(model: Model, margins: Sequence[Margin], colour: int) -> go.Fig
         unit = float(step.value) - float(step.base)
         drawn = 100 * unit * np.array([margin.estimate, margin.low, margin.high])
         text = _reading([number(value, 3) for value in drawn], drawn)
-        series.setdefault(margin.outcome, {})[margin_label(margin, unit)] = drawn, text
+        series.setdefault(level_words(model, margin.outcome), {})[margin_label(margin, unit)] = drawn, text
     shaded = [(name, model_colour(colour + at), points) for at, (name, points) in enumerate(series.items())]
     return _forest(_title(model, "Change in probability, in percentage points"), shaded)
 
@@ -134,7 +134,7 @@ def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: in
     shaded = [(line, model_colour(colour + at), points) for at, (line, points) in enumerate(series.items())]
     figure = _forest(_title(model, name), shaded)
     if len(groups) == 1:
-        figure.update_yaxes(title=literal(shortened(groups[0].predictor.name, 16)))
+        figure.update_yaxes(title=literal(shortened(groups[0].predictor.label, 16)))
     drawn = np.array([values for points in series.values() for values, _ in points.values()])
     return figure.update_xaxes(_log_ticks(drawn)) if measure == "ratio" else figure
 
@@ -190,6 +190,8 @@ def _ratio_forest(
 def _tick_label(label: str) -> str:
     """A long one takes two lines, or a phone would have no room for the plot."""
     lines = label.split(", ", 1) if len(label) > _LABEL_WIDTH else [label]
+    if len(lines) == 1:
+        return wrapped(label, 40)
     return ",<br>".join(literal(shortened(line, 54)) for line in lines)
 
 
@@ -206,7 +208,7 @@ def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[s
         figure.add_scatter(
             x=estimate,
             y=np.array(list(rows)) + 0.6 * ((at + 0.5) / len(series) - 0.5),
-            name=literal(name),
+            name=literal(shortened(name, 48)),
             mode="markers",
             marker={"size": 9, "color": shade, "symbol": "circle" if at == len(series) - 1 else "square"},
             error_x=whiskers(estimate, low, high, shade),

@@ -14,6 +14,7 @@ from ..explore.distributions import box_of, density_of
 from ..explore.rates import Groups, empirical_logits, event_rates
 from ..explore.summary import MissingPattern
 from ..explore.view import View
+from ..table.naming import NO_LABELS, Naming
 from .diagnosis import class_colours
 from .guides import horizontal, stroke
 from .style import (
@@ -38,7 +39,7 @@ def _named_ticks(names: Sequence[str]) -> dict[str, object]:
 
 
 def box_chart(view: View, name: str) -> go.Figure:
-    figure = new_figure(name, height=300, showlegend=False)
+    figure = new_figure(view.table.naming.full(name), height=300, showlegend=False)
     for at, (values, weight) in enumerate(view.by_class(name)):
         if not len(values):
             continue
@@ -66,7 +67,7 @@ def box_chart(view: View, name: str) -> go.Figure:
 
 
 def density_chart(view: View, name: str) -> go.Figure:
-    figure = new_figure(name, "Density", 300, showlegend=True)
+    figure = new_figure(view.table.naming.full(name), "Density", 300, showlegend=True)
     thinning = 1 if len(view.cases.classes) <= 8 else 3  # 3 divides the grid's steps, so its end stays
     for at, members in enumerate(view.by_class(name)):
         grid, density = density_of(*members)
@@ -74,7 +75,7 @@ def density_chart(view: View, name: str) -> go.Figure:
         figure.add_scatter(
             x=grid[::thinning],
             y=density[::thinning].astype(np.float32),
-            name=literal(view.class_names[at]),
+            name=literal(shortened(view.class_names[at])),
             mode="lines",
             line={"color": colour, "width": 2},
             fill="tozeroy",
@@ -88,7 +89,9 @@ def rate_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
     """The dotted line is the rate over all the cases."""
     names, counts = with_missing_group(groups)
     events, totals = counts[:, event], counts.sum(axis=1)
-    figure = new_figure(name, f"Rate of {view.class_names[event]}", 340, showlegend=False)
+    figure = new_figure(
+        view.table.naming.full(name), f"Rate of {view.class_names[event]}", 340, showlegend=False
+    )
     _add_intervals(
         figure,
         np.arange(len(names), dtype=float),
@@ -107,7 +110,9 @@ def logit_chart(view: View, name: str, groups: Groups, event: int) -> go.Figure:
     """For a number. The dotted line is straight, and weights each bin by its precision."""
     events, totals, means = groups.counts[:, event], groups.counts.sum(axis=1), groups.ranges[:, 1]
     logit, low, high = empirical_logits(events, totals, groups.precision_of(event))
-    figure = new_figure(name, f"Log-odds of {view.class_names[event]}", 340, showlegend=False)
+    figure = new_figure(
+        view.table.naming.full(name), f"Log-odds of {view.class_names[event]}", 340, showlegend=False
+    )
     if len(means) > 1:
         weight = None if np.isnan(low).any() else 1 / (high - low)
         line = np.polynomial.Polynomial.fit(means, logit, 1, w=weight)
@@ -165,7 +170,7 @@ def correlation_chart(found: pd.DataFrame) -> go.Figure:
     )
 
 
-def missing_chart(patterns: Sequence[MissingPattern]) -> go.Figure:
+def missing_chart(patterns: Sequence[MissingPattern], naming: Naming = NO_LABELS) -> go.Figure:
     """One row a pattern; a coloured cell is missing."""
     every = list(dict.fromkeys(name for pattern in patterns for name in pattern.columns))
     names = every[:_MOST_GAPPY_COLUMNS]
@@ -182,4 +187,6 @@ def missing_chart(patterns: Sequence[MissingPattern]) -> go.Figure:
         ygap=3,
     )
     rows = _named_ticks([counted(pattern.rows, "row") for pattern in patterns])
-    return figure.update_xaxes(_named_ticks(names), side="top").update_yaxes(rows, autorange="reversed")
+    return figure.update_xaxes(_named_ticks(list(map(naming.column, names))), side="top").update_yaxes(
+        rows, autorange="reversed"
+    )

@@ -14,7 +14,7 @@ from ..design.coding import Factor, Numeric
 from ..errors import listed
 from ..evaluate.response import Response
 from ..explain.effects import holds_when, interacting_curves, odds_name
-from ..explain.names import class_label, described, parameter_label
+from ..explain.names import class_names, outcome_words, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..explain.ranking import step_label
 from ..infer.comparable import Roundings, comparable_pair
@@ -33,6 +33,7 @@ from .style import (
     new_figure,
     shortened,
     whiskers,
+    wrapped,
 )
 
 MOST_FOREST_ROWS = 60
@@ -78,7 +79,7 @@ def shared_forest_plot(
         xaxis=across,
         yaxis={
             "tickvals": list(range(len(labels))),
-            "ticktext": [literal(shortened(label, 48)) for label in labels],
+            "ticktext": [wrapped(label, 40) for label in labels],
             "range": [len(labels) - 0.5, -0.5],
             "showgrid": False,
         },
@@ -110,7 +111,7 @@ def _slopes(
                 float(np.diff(coding.columns(pd.Series([pair.base, pair.value]))[0])[0])
                 for coding, pair in zip(numbers, pairs, strict=True)
             )
-            label = parameter_label(parameter)
+            label = parameter_label(parameter, model)
             if len(numbers) == len(column.term) == 1 and not bends(one := predictors[column.term[0].column]):
                 label += f": {step_label(one, pairs[0].base, pairs[0].value)}"
             elif step != 1:
@@ -167,10 +168,10 @@ def ratio_ticks(low: float, high: float) -> list[float]:
 def response_plot(model: Model, response: Response, colour: int, with_rows: bool = False) -> go.Figure:
     """`with_rows` adds a dot for each row, along the top and the bottom."""
     coding, single = response.coding, model.method.single_score
-    event = _class_labels(model)[-1]
+    event = class_names(model)[-1]
     figure = new_figure(
-        described(model.table, response.column),
-        f"Probability of {event if single else f'each {model.spec.outcome}'}",
+        model.naming.full(response.column),
+        f"Probability of {event if single else f'each {outcome_words(model)}'}",
         340,
         yaxis={"tickformat": ".0%"} if _reaches_percents(response) else {},
     )
@@ -179,12 +180,16 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
         _add_rows(figure, model, coding)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
-        name = literal(f"{response.split_by or model.spec.outcome} = {level}") if level else "Fitted"
+        name = (
+            literal(shortened(model.naming.equals(response.split_by or model.spec.outcome, level)))
+            if level
+            else "Fitted"
+        )
         trace = {"y": line["probability"], "name": name, "hovertemplate": "%{x}: %{y:.3f}"}
         if isinstance(coding, Factor):
             limits = whiskers(line["probability"], line["ci_low"], line["ci_high"], shade)
             figure.add_scatter(
-                x=_axis(coding, line["x"]),
+                x=_axis(model, coding, line["x"]),
                 mode="markers",
                 marker={"size": 11, "color": shade},
                 error_y=limits,
@@ -192,15 +197,15 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
                 **trace,
             )
         else:
-            figure.add_trace(band(_axis(coding, line["x"]), line["ci_low"], line["ci_high"], shade))
+            figure.add_trace(band(_axis(model, coding, line["x"]), line["ci_low"], line["ci_high"], shade))
             figure.add_scatter(
-                x=_axis(coding, line["x"]), mode="lines", line={"color": shade, "width": 3}, **trace
+                x=_axis(model, coding, line["x"]), mode="lines", line={"color": shade, "width": 3}, **trace
             )
     # A few rows speak for themselves, and a rate among three of them only distracts.
     for at, observed in enumerate(() if dotted and model.cases.size < 20 else response.observed.values()):
         shade = GUIDE_COLOUR if single else model_colour(at)
         figure.add_scatter(
-            x=_axis(coding, observed["x"]),
+            x=_axis(model, coding, observed["x"]),
             y=observed["rate"],
             customdata=observed["size"],
             mode="markers",
@@ -223,27 +228,23 @@ def _reaches_percents(response: Response) -> bool:
     return bool(np.ptp(drawn) > 0.06)
 
 
-def _axis(coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
+def _axis(model: Model, coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
     if isinstance(coding, Factor):
-        return [literal(level) for level in values]
+        return [wrapped(model.naming.level(coding.variable.column, level), 26) for level in values]
     return list(pd.to_datetime(np.asarray(values), unit="D").round("s")) if coding.is_date else list(values)
-
-
-def _class_labels(model: Model) -> list[str]:
-    return [class_label(model.table, model.spec, level) for level in model.classes]
 
 
 def _add_rows(figure: go.Figure, model: Model, coding: Numeric) -> None:
     cases = model.cases
     values = as_numbers(model.frame_of(cases)[coding.variable.column])
     stride = -(-len(cases) // MOST_POINTS)
-    for outcome, (name, shade) in enumerate(zip(_class_labels(model), CLASS_COLOURS, strict=True)):
+    for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
         shown = values[cases.outcome == outcome][::stride]
         figure.add_scatter(
-            x=_axis(coding, shown),
+            x=_axis(model, coding, shown),
             y=np.full(len(shown), outcome),
             mode="markers",
-            name=literal(name) + (f" (1 row in {stride:,})" if stride > 1 else ""),
+            name=literal(shortened(name)) + (f" (1 row in {stride:,})" if stride > 1 else ""),
             marker={"size": 8, "color": faded(shade, 0.75 if len(cases) < 100 else 0.3)},
             hoverinfo="x+name",
         )
@@ -254,13 +255,13 @@ def score_histogram(model: Model, values: Floats, title: str) -> go.Figure:
     cases, values = model.cases, values.round(9)
     bins = int(np.clip(np.sqrt(cases.size) * 1.5, 10, 40))
     figure = new_figure(title, "Training rows", 280, barmode="stack", bargap=0.06, legend_traceorder="normal")
-    for outcome, (name, shade) in enumerate(zip(_class_labels(model), CLASS_COLOURS, strict=True)):
+    for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
         # Given a number of bins, NumPy counts in one pass; given their edges, it sorts.
         counts, edges = np.histogram(values, bins, weights=cases.weight * (cases.outcome == outcome))
         figure.add_bar(
             x=(edges[1:] + edges[:-1]) / 2,
             y=counts,
-            name=literal(name),
+            name=literal(shortened(name)),
             marker_color=shade,
             hovertemplate="%{y:,} near %{x:.3g}",
         )

@@ -25,7 +25,7 @@ def path_plot(model: Model, path: PenaltyPath) -> go.Figure:
             y=slopes[:, at],
             mode="lines",
             line={"color": model_colour(rank) if named else GUIDE_COLOUR, "width": 2.5 if named else 1},
-            name=literal(shortened(coefficient_label(columns[at]), 30)),
+            name=literal(shortened(coefficient_label(columns[at], model.naming), 30)),
             showlegend=named,
             hovertemplate="%{y:.3f} at %{x:.3g}",
         )

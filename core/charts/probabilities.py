@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..explain.names import described
+from ..explain.contrast_names import value_label
 from ..explain.numbers import percent
 from ..explain.probabilities import at_value, line_label, target_name, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
@@ -34,7 +34,7 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
     ]
     title = f"Probability of {target}"
     figure = new_figure(
-        described(model.table, predictor.name) + "".join(cuts),
+        model.naming.full(predictor.name) + "".join(cuts),
         title if len(title) <= 42 else "Probability",
         showlegend=len(names) > 1,
         yaxis={"tickformat": ".3~%", "rangemode": "tozero"},
@@ -67,7 +67,7 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
             **look,
         )
     if predictor.levels:
-        labels = [literal(shortened(str(level), 24)) for level in values[:_MOST_LEVELS]]
+        labels = [literal(shortened(value_label(predictor, level), 26)) for level in values[:_MOST_LEVELS]]
         figure.update_xaxes(
             tickvals=list(range(len(labels))), ticktext=labels, range=[-0.5, len(labels) - 0.5]
         )

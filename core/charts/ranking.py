@@ -8,9 +8,9 @@ import plotly.graph_objects as go
 
 from ..explain.contrast_names import measure_name, on_scale
 from ..explain.effects import odds_name
-from ..explain.names import class_label
+from ..explain.names import event_words
 from ..explain.numbers import interval_name, number, plain, ratio
-from ..explain.ranking import comparison_label, short_name
+from ..explain.ranking import comparison_label
 from ..infer.ranking import RankedRatios
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
@@ -26,8 +26,8 @@ Row = tuple[str, str, Ratio]  # a predictor, what is compared, and the figures
 def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
     """Whole predictors while they fit in `most` rows."""
     rows: list[Row] = []
-    for name, found in ratios.items():
-        label = short_name(found.step.predictor.model, name)
+    for found in ratios.values():
+        label = found.step.predictor.label
         own = [
             (label, comparison_label(found.step, r, _cut), r)
             for r in found.shown
@@ -64,7 +64,7 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
         for name, compared, _ in rows
     ]
     single = model.method.single_score
-    event = class_label(model.table, model.spec, model.classes[-1]) if single else odds_name(model)
+    event = event_words(model) if single else odds_name(model)
     title = f"{measure_name(model)} for {shortened(event, 30)}"
     figure = new_figure(
         title + f", with {interval_name(model.spec.confidence)}" * (model.has_errors and not two_lines),

@@ -17,6 +17,8 @@ WARM_COLOUR = "#E2603F"  # what needs a look, and the high end of a scale
 CLASS_COLOURS = (NON_EVENT_COLOUR, EVENT_COLOUR)
 GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
 
+_TITLE_WIDTH = 46  # characters of an axis title that fit across a phone
+
 
 def model_colour(index: int) -> str:
     return MODEL_COLOURS[index % len(MODEL_COLOURS)]
@@ -33,11 +35,19 @@ def literal(text: str) -> str:
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout: Any) -> go.Figure:
-    """The axis titles are taken literally. Layout given here is far cheaper than `update_layout` later."""
+    """Axis titles are taken literally, and wrap. Layout given here is far cheaper than `update_layout`."""
     usual: dict[str, dict[str, Any]] = {
         "margin": {"l": 10, "r": 16, "t": 30, "b": 10},
-        "xaxis": {"title": {"text": literal(x_title)}, "automargin": True, "zeroline": False},
-        "yaxis": {"title": {"text": literal(y_title)}, "automargin": True, "zeroline": False},
+        "xaxis": {
+            "title": {"text": wrapped(x_title, _TITLE_WIDTH, 3)},
+            "automargin": True,
+            "zeroline": False,
+        },
+        "yaxis": {
+            "title": {"text": wrapped(y_title, max(16, (height - 80) // 7))},
+            "automargin": True,
+            "zeroline": False,
+        },
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
     }
     parts = {name: part | layout.get(name, {}) for name, part in usual.items()}

@@ -36,7 +36,7 @@ def check_collinearity(model: Model, fits: Sequence[BinaryFit]) -> Check:
     by_term = _largest(roots, terms)
     table = pd.DataFrame(
         [
-            (term_name(t), term_label(t), by_term[at], terms.count(t))
+            (term_name(t), term_label(t, model.naming), by_term[at], terms.count(t))
             for at, t in enumerate(dict.fromkeys(terms))
         ],
         columns=["term", "label", "gvif", "df"],
@@ -44,7 +44,7 @@ def check_collinearity(model: Model, fits: Sequence[BinaryFit]) -> Check:
     table["error_factor"] = table.gvif ** (0.5 / table.df)
     main = [len(term) == 1 for term in terms]
     if not any(main):
-        main, names = [True] * len(terms), [term_label(term) for term in terms]
+        main, names = [True] * len(terms), [term_label(term, model.naming) for term in terms]
     else:
         names = [term[0].column for term in terms if len(term) == 1]
     found = zip(dict.fromkeys(names), _largest([root[:, main] for root in roots], names), strict=True)
@@ -61,7 +61,11 @@ def _judged(
 ) -> tuple[Status, tuple[Refit, ...]]:
     spec, estimated = model.spec, {column.term for column in model.problem.columns}
     empty = [
-        Refit(f"Refit without “{term_label(term)}”", f"no {term_label(term)}", without_term(spec, term))
+        Refit(
+            f"Refit without “{term_label(term, model.naming)}”",
+            f"no {term_label(term)}",
+            without_term(spec, term),
+        )
         for term in spec.terms
         if term not in estimated
     ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..model.class_labels import class_label
 from ..model.fitted import Model
 from .check import Check, Status
 from .remedies import by_method
@@ -30,14 +31,18 @@ def check_events(model: Model) -> Events:
     """The events-per-variable rule (Peduzzi and others, 1996), counting the rarest outcome."""
     cases, slopes = model.cases, model.problem.matrix.shape[1] - 1
     totals = np.bincount(cases.outcome, cases.individuals, len(cases.classes)).astype(int)
-    counts = dict(zip(map(model.spec.class_name, cases.classes), totals.tolist(), strict=True))
+    naming, outcome = model.naming, model.spec.outcome
+    names = (class_label(model.spec, level, naming) for level in cases.classes)
+    counts = dict(zip(names, totals.tolist(), strict=True))
     if model.method.ordered:
         # The slopes are shared, so they have at least the evidence of the most even cut.
         below = np.cumsum(totals)[:-1]
         cut = int(np.abs(2 * below - totals.sum()).argmin())
         counts = {
-            f"{model.spec.outcome} ≤ {cases.classes[cut]}": int(below[cut]),
-            f"{model.spec.outcome} ≥ {cases.classes[cut + 1]}": int(totals.sum() - below[cut]),
+            f"{naming.column(outcome)} ≤ {naming.level(outcome, cases.classes[cut])}": int(below[cut]),
+            f"{naming.column(outcome)} ≥ {naming.level(outcome, cases.classes[cut + 1])}": int(
+                totals.sum() - below[cut]
+            ),
         }
     each = min(counts.values()) / slopes
     if each >= ENOUGH:

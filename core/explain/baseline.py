@@ -42,7 +42,7 @@ def brief_sheet(coefficients: Sheet) -> Sheet:
 
 def baseline_sentences(model: Model) -> Iterator[str]:
     factors = (coding for coding in model.design.codings.values() if isinstance(coding, Factor))
-    if references := [f"{one.variable.column} = {one.levels[0]}" for one in factors]:
+    if references := [model.naming.equals(one.variable.column, one.levels[0]) for one in factors]:
         yield f"Each level is compared with its reference level: {listed(references, len(references))}."
     if not model.method.has_odds_ratios:
         return

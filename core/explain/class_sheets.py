@@ -1,24 +1,34 @@
 """The tables and sentences of a model of three or more classes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from ..design.terms import term_label
 from ..errors import listed, named, quoted
-from ..evaluate.assessment import ROW_SETS
-from ..evaluate.classes import ClassScores
+from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.classes import ClassScores, class_scores
 from ..model.fitted import Model
 from ..model.proportional import LEVEL, ProportionalOdds
 from ..model.scoring_model import ScoringModel
 from ..model.significance import Test
+from ..table.naming import NO_LABELS, Naming
 from .evaluation_sheets import WITH_LIMITS, with_interval
 from .intervals import f_note
-from .names import coefficient_label, outcome_note
+from .names import coefficient_label, labelled_classes, level_words, outcome_note, outcome_words
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
 from .scored_on import ON_ROWS, weighted
 from .sheet import Cell, Heading, Sheet, figure, named_cell, named_heading
+
+
+def labelled_scores(assessment: Assessment) -> dict[str, ClassScores]:
+    """`class_scores` for a reader, with each class under its label."""
+    model, scores = assessment.model, dict(class_scores(assessment))
+    if model.spec.outcome not in model.naming.level_labels:
+        return scores
+    return {rows: replace(one, cases=labelled_classes(model, one.cases)) for rows, one in scores.items()}
 
 
 def fairest_rows(scores: Mapping[str, ClassScores]) -> str:
@@ -92,7 +102,7 @@ def class_prediction_sheet(
     headings = [
         Heading("Case"),
         Heading("Model", is_text=True),
-        *(Heading(level, "probability") for level in classes),
+        *(Heading(level_words(model, level), "probability") for level in classes),
     ]
     headings += [Heading("Likeliest class", is_text=True), Heading("", is_text=True)]
     rows = [
@@ -103,7 +113,7 @@ def class_prediction_sheet(
                 figure(one[f"probability_{level}"], proportion, strong=level == one["class"])
                 for level in classes
             ),
-            Cell("" if one["reason"] else one["class"]),
+            Cell("" if one["reason"] else level_words(model, one["class"])),
             Cell(one["reason"], quiet=True),
         ]
         for case, found in enumerate(
@@ -111,10 +121,10 @@ def class_prediction_sheet(
         )
         for name, one in zip(scored, found, strict=True)
     ]
-    return Sheet("Predictions", headings, rows, f"Probability of each class of {model.spec.outcome}.")
+    return Sheet("Predictions", headings, rows, f"Probability of each class of {outcome_words(model)}.")
 
 
-def proportional_odds_verdict(check: ProportionalOdds) -> str:
+def proportional_odds_verdict(check: ProportionalOdds, naming: Naming = NO_LABELS) -> str:
     test = f"Brant test, {p_phrase(check.overall.p)}"
     if np.isnan(check.overall.p):
         return "There are too few clusters to test proportional odds; compare the odds ratios by eye."
@@ -122,7 +132,7 @@ def proportional_odds_verdict(check: ProportionalOdds) -> str:
         return f"Nothing speaks against proportional odds: no clear difference between the cuts ({test})."
     if not check.matters:
         return f"The odds ratios differ between the cuts ({test}), but by too little to matter."
-    whose = f" of {named(map(term_label, check.doubtful))}" if check.doubtful else ""
+    whose = f" of {named(term_label(term, naming) for term in check.doubtful)}" if check.doubtful else ""
     return (
         f"Proportional odds is in doubt: the odds ratios{whose} differ between the cuts ({test}). "
         "A multinomial model does not assume it."
@@ -130,14 +140,18 @@ def proportional_odds_verdict(check: ProportionalOdds) -> str:
 
 
 def proportional_odds_sheet(model: Model, check: ProportionalOdds) -> Sheet:
-    cuts = [Heading(f"≥ {level}", "odds_ratio") for level in model.cases.classes[1:]]
+    cuts = [Heading(f"≥ {level_words(model, level)}", "odds_ratio") for level in model.cases.classes[1:]]
     headings = [Heading("Term"), *cuts, Heading("χ²", "brant"), named_heading("df"), named_heading("p")]
     rows, untold = [], dict(check.terms)
     with np.errstate(over="ignore"):
         for column, ratios in zip(check.columns, np.exp(check.slopes.T), strict=True):
             cells = (figure(value, ratio) for value in ratios)
             rows.append(
-                [Cell(coefficient_label(column)), *cells, *_test_cells(untold.pop(column.term, None))]
+                [
+                    Cell(coefficient_label(column, model.naming)),
+                    *cells,
+                    *_test_cells(untold.pop(column.term, None)),
+                ]
             )
     rows.append([Cell("All terms", strong=True), *[Cell()] * len(cuts), *_test_cells(check.overall)])
     note = (

@@ -102,7 +102,7 @@ def journal_sheet(
             if parameter.is_slope or not any(as_ratios):
                 row = rows.setdefault(
                     (not parameter.is_slope, parameter.meaning),
-                    [Cell(parameter_label(parameter)), *[Cell()] * len(entries)],
+                    [Cell(parameter_label(parameter, model)), *[Cell()] * len(entries)],
                 )
                 row[place] = _estimate_cell(model, parameter, found, star_levels, as_ratio)
     title = "Odds ratios of each model" if any(as_ratios) else "Coefficients of each model"
@@ -232,7 +232,7 @@ def blocks_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
         rows.append(
             [
                 _name_cell(entry, colours),
-                Cell(listed(map(term_label, block.added), most=6)),
+                Cell(listed((term_label(term, entry.model.naming) for term in block.added), most=6)),
                 _name_cell(base[0], colours) if base else Cell("no predictors", quiet=True),
                 figure(block.delta_r2, proportion),
                 *_test_cells(block.test, [entry, *base], robust),

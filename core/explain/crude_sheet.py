@@ -8,8 +8,9 @@ from ..infer.changes import Pair
 from ..infer.crude import ClassCounts, CrudeAndAdjusted
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
-from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
+from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label, value_label
 from .effect_sheets import note, ratio_cells, ratio_remarks
+from .names import level_words
 from .numbers import count, interval_name, percent
 from .sheet import LIMITS, Cell, Heading, Sheet, figure
 from .significance import p_cell
@@ -20,7 +21,9 @@ def crude_sheet(model: Model, found: Sequence[CrudeAndAdjusted]) -> Sheet:
     measure = (
         f"{'OR' if has_ratios else measure_name(model).lower()} ({interval_name(model.spec.confidence)})"
     )
-    classes = ["Events"] if model.method.single_score else model.cases.classes
+    classes = (
+        ["Events"] if model.method.single_score else [level_words(model, level) for level in model.classes]
+    )
     headings = [
         Heading("Predictor"),
         Heading("n"),
@@ -43,15 +46,19 @@ def _rows(model: Model, entry: CrudeAndAdjusted) -> Iterator[list[Cell]]:
         base = str(pairs[0].base) if pairs else predictor.levels[0]
         null = on_scale(model, 0)
         reference = [Cell(f"{null:g} (reference)", (null,), quiet=True), Cell()]
-        yield [Cell(f"{predictor.name}: {base}"), *_counts(model, entry.tallies[base]), *reference * 2]
+        yield [
+            Cell(f"{predictor.label}: {value_label(predictor, base)}"),
+            *_counts(model, entry.tallies[base]),
+            *reference * 2,
+        ]
     for pair in pairs:
         if predictor.levels:
-            label, counts = str(pair.value), _counts(model, entry.tallies[str(pair.value)])
+            label, counts = value_label(predictor, pair.value), _counts(model, entry.tallies[str(pair.value)])
         else:
             label = pair_label(predictor, pair)
             counts = _counts(model, entry.tallies[""]) if pair == pairs[0] else blank
         lines = _lines(entry, pair)
-        yield [Cell(f"{predictor.name}: {label}"), *counts, *lines.pop("", [Cell()] * 4)]
+        yield [Cell(f"{predictor.label}: {label}"), *counts, *lines.pop("", [Cell()] * 4)]
         yield from ([Cell(f"↳ {where}", quiet=True), *blank, *cells] for where, cells in lines.items())
 
 

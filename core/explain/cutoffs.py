@@ -195,11 +195,13 @@ def in_predictor_units(model: Model, cutoffs: Sequence[float]) -> list[str] | No
     """What each cutoff flags, such as "age ≥ 41.5"; None unless the model has one numeric predictor."""
     if (coding := lone_predictor(model)) is None:
         return None
-    return [_stretches_text(coding, found) for found in flagged_stretches(model, coding, np.array(cutoffs))]
+    name = model.naming.column(coding.variable.column)
+    return [
+        _stretches_text(name, coding, found) for found in flagged_stretches(model, coding, np.array(cutoffs))
+    ]
 
 
-def _stretches_text(coding: Numeric, stretches: Sequence[Stretch]) -> str:
-    name = coding.variable.column
+def _stretches_text(name: str, coding: Numeric, stretches: Sequence[Stretch]) -> str:
     if not stretches or stretches[0] == (coding.low, coding.high):
         return f"{'every' if stretches else 'no'} {name} in the training range"
 

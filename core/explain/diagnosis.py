@@ -19,6 +19,7 @@ from ..diagnose.separation import Separation
 from ..errors import counted, listed, named, quoted
 from ..model.fitted import Model
 from .class_sheets import proportional_odds_verdict
+from .names import class_words, fit_words
 from .numbers import fixed, number, p_phrase, percent
 
 STATUS_NAMES = {
@@ -163,7 +164,8 @@ def _(check: Separation, model: Model) -> str:
         return check.notice.message
     rows = counted(check.counts.loc[list(check.sparse)].to_numpy().sum(), "row")
     verb = "is a sparse level" if len(check.sparse) == 1 else "are sparse levels"
-    return f"{check.notice.message} {named(check.sparse)} {verb} of {quoted(str(check.column))} ({rows})."
+    levels = named(model.naming.level(str(check.column), level) for level in check.sparse)
+    return f"{check.notice.message} {levels} {verb} of {quoted(str(check.column))} ({rows})."
 
 
 @_sentence.register
@@ -218,13 +220,16 @@ def _(check: Interactions, model: Model) -> str:
     )
     if terms := list(dict.fromkeys(pair.term for pair in check.pairs if pair.score_test.matters)):
         one, other = (quoted(variable.column) for variable in first.term)
-        more = f" Also worth a look: {named(map(term_label, terms[1:]), most=4)}." if terms[1:] else ""
+        more = (
+            f" Also worth a look: {named((term_label(term, model.naming) for term in terms[1:]), most=4)}."
+            if terms[1:]
+            else ""
+        )
         p = _adjusted(first.score_test, len(check.pairs))
         return f"The effect of {one} seems to depend on {other} ({p}, {tried} tried).{more}{rest}"
     if first.score_test.significant:
-        return (
-            f"{quoted(term_label(first.term))} is significant, but too small to matter ({tried} tried).{rest}"
-        )
+        pair = quoted(term_label(first.term, model.naming))
+        return f"{pair} is significant, but too small to matter ({tried} tried).{rest}"
     return f"No interaction stands out ({tried} tried).{rest}"
 
 
@@ -248,7 +253,8 @@ def _(check: Residuals, model: Model) -> str:
     if first.score_test.matters:
         worst = first.bins.iloc[int((first.bins.residual.abs() - first.bins.reach).argmax())]
         return (
-            f"The probabilities are off in places ({p}): where the model expects {quoted(first.outcome)} "
+            f"The probabilities are off in places ({p}): where the model expects "
+            f"{quoted(fit_words(model, first.outcome))} "
             f"in {percent(worst.probability)} of cases, it occurs in "
             f"{percent(worst.probability + worst.residual)}. "
             "A curve, an interaction or a predictor may be missing."
@@ -277,7 +283,7 @@ def _(check: Missing, model: Model) -> str:
     shares = check.shares[check.level]
     test = f" ({p_phrase(check.score_test.adjusted_p)})" if check.score_test else ""
     compared = (
-        f"{quoted(model.spec.class_name(check.level))} in {percent(shares['lost'])} of them and "
+        f"{quoted(class_words(model, check.level))} in {percent(shares['lost'])} of them and "
         f"{percent(shares['kept'])} of the rest{test}"
     )
     ending = ", so the rows fitted are not typical." if check.status == "warning" else "."
@@ -286,4 +292,4 @@ def _(check: Missing, model: Model) -> str:
 
 @_sentence.register
 def _(check: Proportional, model: Model) -> str:
-    return proportional_odds_verdict(check.found)
+    return proportional_odds_verdict(check.found, model.naming)

@@ -16,6 +16,7 @@ from ..errors import counted
 from ..model.fitted import Model
 from ..table.columns import level_name
 from .class_sheets import proportional_odds_sheet
+from .names import fit_words
 from .numbers import count, fixed, number, p_value, percent, proportion
 from .sheet import Cell, Heading, Sheet, figure, named_heading
 
@@ -24,7 +25,7 @@ MOST_LISTED = 10
 
 def in_fit(model: Model, name: str, outcome: str) -> str:
     """A name with the yes/no fit that it concerns, where several classes make several."""
-    return name if model.method.single_score else f"{name} ({outcome})"
+    return name if model.method.single_score else f"{name} ({fit_words(model, outcome)})"
 
 
 def check_sheet(check: Check, model: Model) -> Sheet | None:
@@ -34,26 +35,27 @@ def check_sheet(check: Check, model: Model) -> Sheet | None:
             return _inflation_sheet(check)
         case Linearity():
             tests = [
-                (in_fit(model, shape.alternative.name, shape.outcome), shape.score_test)
+                (in_fit(model, model.naming.applied(shape.alternative).name, shape.outcome), shape.score_test)
                 for shape in check.shapes
             ]
             return _test_sheet("Tests of added curves", "Curve tried", tests)
         case Interactions():
             tests = [
-                (in_fit(model, term_label(pair.term), pair.outcome), pair.score_test) for pair in check.pairs
+                (in_fit(model, term_label(pair.term, model.naming), pair.outcome), pair.score_test)
+                for pair in check.pairs
             ]
             note = f"The first {MOST_LISTED} of {len(tests):,} tests." if len(tests) > MOST_LISTED else ""
             return _test_sheet("Tests of added interactions", "Interaction", tests[:MOST_LISTED], note)
         case Influence():
             return _influence_sheet(check, model)
         case Residuals():
-            tests = [(binned.outcome, binned.score_test) for binned in check.fits]
+            tests = [(fit_words(model, binned.outcome), binned.score_test) for binned in check.fits]
             return _test_sheet("Test of the binned residuals", "Outcome", tests)
         case Proportional():
             return proportional_odds_sheet(model, check.found)
         case Missing() if check.lost:
             rows = [
-                [Cell(name), figure(lost, count), figure(lost / check.offered, percent)]
+                [Cell(model.naming.full(name)), figure(lost, count), figure(lost / check.offered, percent)]
                 for name, lost in check.by_column.items()
             ]
             return Sheet(
@@ -68,8 +70,13 @@ def row_sheet(model: Model, row_id: int) -> Sheet:
     names = dict.fromkeys([spec.outcome, *spec.predictors, *spec.roles])
     shown = list(names | dict.fromkeys(frame.columns[:20]))
     row = frame.loc[[row_id], shown]
-    cells = [Cell("missing" if row[name].isna().all() else level_name(row[name].iloc[0])) for name in shown]
-    return Sheet(f"Row {row_id + 1}", [Heading(name, is_text=True) for name in shown], [cells])
+    cells = [
+        Cell("missing" if row[name].isna().all() else model.naming.level(name, level_name(row[name].iloc[0])))
+        for name in shown
+    ]
+    return Sheet(
+        f"Row {row_id + 1}", [Heading(model.naming.column(name), is_text=True) for name in shown], [cells]
+    )
 
 
 def _inflation_sheet(check: Collinearity) -> Sheet:

@@ -10,9 +10,9 @@ from ..infer.margins import Margin
 from ..infer.ratios import Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model
-from .contrast_names import measure_text, on_scale, ratio_label
+from .contrast_names import measure_text, on_scale, ratio_label, value_label
 from .effects import doubt
-from .names import event_name
+from .names import class_words, event_words
 from .numbers import interval_name, number, plain
 
 _CONFOUNDED = math.log(1.1)  # the customary change in an odds ratio
@@ -69,11 +69,12 @@ def margins_verdict(model: Model, margins: Sequence[Margin]) -> str:
         return "No predictor moves this model's probability."
     # Sizes in different units cannot be ranked, so the example is the surest effect.
     one = known[0] if model.why_no_errors else min(known, key=lambda margin: margin.p)
-    target = f"{model.spec.outcome} = {one.outcome}" if one.outcome else event_name(model.spec)
-    name = one.predictor.name
+    target = class_words(model, one.outcome) if one.outcome else event_words(model)
+    name = one.predictor.label
     change = f"each rise of {plain(one.unit)}{' day' if one.predictor.is_date else ''} in {name}"
     if one.level:
-        change = f"{name} = {one.level} rather than {one.predictor.levels[0]}"
+        level, base = (value_label(one.predictor, value) for value in (one.level, one.predictor.levels[0]))
+        change = f"{name} = {level} rather than {base}"
     points = 100 * one.unit * one.estimate
     return (
         f"On average, the probability of {target} is "
@@ -88,7 +89,7 @@ def terms_verdict(found: TermTests) -> str:
             "A search chose these terms for their small p-values, so the tests cannot show that they matter."
         )
     level = round(1 - found.model.spec.confidence, 12)
-    clear = [term_label(term) for term, test in found.tests.items() if test.p < level]
+    clear = [term_label(term, found.model.naming) for term, test in found.tests.items() if test.p < level]
     tested = [not math.isnan(test.p) for test in found.tests.values()]
     if not any(tested):
         return "No term can be tested."

@@ -12,7 +12,7 @@ from ..design.terms import variables_of
 from ..design.units import readable_unit
 from ..errors import listed
 from ..model.fitted import Model
-from .names import coefficient_label, described, event_name, parameter_label
+from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
 # What a coefficient moves, what to multiply it by, and its unit.
@@ -39,9 +39,9 @@ def equation_terms(model: Model, level: str = "") -> list[tuple[str, str, str]]:
             terms.insert(0, ("−" if estimate > 0 else "+", number(abs(estimate), 5), ""))
         elif not np.isnan(estimate) and (estimate or not column.parts):
             factors = (
-                f"[{part.variable.column} = {part.suffix}]"
+                f"[{model.naming.equals(part.variable.column, part.suffix)}]"
                 if part.is_level
-                else part.variable.name + part.suffix
+                else model.naming.applied(part.variable).name + part.suffix
                 for part in column.parts
             )
             terms.append(("−" if estimate < 0 else "+", number(abs(estimate), 5), " × ".join(factors)))
@@ -69,24 +69,25 @@ def effects(model: Model) -> Iterator[Effect]:
         if not column or not column.parts or np.isnan(values[0]):
             continue
         if model.method.shrinks and not values[0]:
-            label = coefficient_label(column)
+            label = coefficient_label(column, model.naming)
             yield Effect(label, f"The penalty leaves {label} out of the model.")
         elif any(part.variable.column in curved for part in column.parts):
             continue
         elif others := interacting_curves(model, column):
             yield Effect(
-                parameter_label(parameter),
-                f"The effect of {parameter_label(parameter)} changes with {listed(others)}, so no single "
+                parameter_label(parameter, model),
+                f"The effect of {parameter_label(parameter, model)} changes with {listed(others)}, "
+                "so no single "
                 f"number describes it: compare it at chosen values of {listed(others)}.",
             )
         else:
             direction = int(values[1] > 0) - int(values[2] < 0)
             sentence = _sentence(model, column, odds_name(model, parameter.level), *values)
-            yield Effect(parameter_label(parameter), sentence, direction)
+            yield Effect(parameter_label(parameter, model), sentence, direction)
     for name in curved:
         yield Effect(
-            name,
-            f"The effect of {described(model.table, name)} on {event_name(model.spec)} is curved, "
+            model.naming.column(name),
+            f"The effect of {model.naming.column(name)} on {event_words(model)} is curved, "
             "so no single number describes it: compare chosen values of it, or read it off the curve.",
         )
 
@@ -97,7 +98,9 @@ def interacting_curves(model: Model, column: DesignColumn) -> list[str]:
     if column.is_curve_piece or not moving or _settings(model, column, moving) is not None:
         return []
     others = (part.variable for part in _crossed_with(model, column, moving))
-    return list(dict.fromkeys(v.column for v in others if v.transform not in ("", "factor")))
+    return list(
+        dict.fromkeys(model.naming.column(v.column) for v in others if v.transform not in ("", "factor"))
+    )
 
 
 def holds_when(model: Model, column: DesignColumn) -> str:
@@ -114,10 +117,14 @@ def _moving(column: DesignColumn) -> list[Part]:
 
 def odds_name(model: Model, level: str = "") -> str:
     """What the odds are of."""
-    outcome = model.spec.outcome
+    outcome, level, base = (
+        outcome_words(model),
+        level_words(model, level),
+        level_words(model, model.classes[0]),
+    )
     if model.method.ordered:
         return f"{outcome} ≥ {level}" if level else f"a higher {outcome}"
-    return f"{outcome} = {level} rather than {model.cases.classes[0]}" if level else event_name(model.spec)
+    return f"{outcome} = {level} rather than {base}" if level else event_words(model)
 
 
 def _sentence(
@@ -127,11 +134,15 @@ def _sentence(
     within = [part for part in column.parts if part not in moving]
     settings = _settings(model, column, moving)
     if not moving or settings is None or (len(moving) > 1 and not _has_margins(model, column, moving)):
-        subject, step, settings = f"One more unit of the term {coefficient_label(column)}", 1.0, []
+        subject, step, settings = (
+            f"One more unit of the term {coefficient_label(column, model.naming)}",
+            1.0,
+            [],
+        )
         moving, within = [], []
     else:
         subject, step = _change(model, moving[0])
-    when = [f"{part.variable.column} is {part.suffix}" for part in within] + settings
+    when = [_is(model, part.variable.column, part.suffix) for part in within] + settings
     condition = f", when {listed(when)}" if when else ""
     modifiers = [_change(model, part) for part in moving[1:]]
     step *= math.prod(size for _, size in modifiers)
@@ -157,7 +168,11 @@ def _settings(model: Model, column: DesignColumn, moving: list[Part]) -> list[st
         place = _vanishes_at(model, part)
         if place is None or settings.setdefault(part.variable.column, place) != place:
             return None
-    return [f"{name} is {value}" for name, value in settings.items()]
+    return [_is(model, name, value) for name, value in settings.items()]
+
+
+def _is(model: Model, column: str, level: str) -> str:
+    return f"{model.naming.column(column)} is {model.naming.level(column, level)}"
 
 
 def _crossed_with(model: Model, column: DesignColumn, moving: list[Part]) -> Iterator[Part]:
@@ -180,13 +195,14 @@ def _vanishes_at(model: Model, part: Part) -> str | None:
 def _change(model: Model, part: Part) -> tuple[str, float]:
     """A readable change in one variable, and how many of the coefficient's units it is."""
     variable, coding = part.variable, model.design.codings[part.variable]
-    name = described(model.table, variable.column)
+    name = with_unit(model.naming, variable.column)
     if not isinstance(coding, Numeric):
-        return f"Having {name} = {part.suffix} rather than {part.reference}", 1.0
+        level, base = (model.naming.level(variable.column, str(one)) for one in (part.suffix, part.reference))
+        return f"Having {name} = {level} rather than {base}", 1.0
     if variable.transform == "log":
         return f"Each doubling of {name}", math.log(2)
     if variable.transform:
-        return f"Each 1-unit rise in {variable.name}", 1.0
+        return f"Each 1-unit rise in {model.naming.applied(variable).name}", 1.0
     if coding.is_date:
         return f"Each day later in {name}", 1.0
     unit = readable_unit(coding)

@@ -1,6 +1,8 @@
 """The tables and sentences of exploring."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from ..explore.summary import MissingPattern, Spread, level_counts
 from ..explore.view import View
 from ..jobs import Progress, unwatched
 from ..table.columns import level_name
+from ..table.naming import Naming
 from ..table.table import Table
 from .intervals import allowing_for_groups
 from .numbers import count, fixed, number, p_value, percent, plain
@@ -43,9 +46,16 @@ def summary_sheets(table: Table, names: Sequence[str], progress: Progress = unwa
     for at, name in enumerate(names):
         progress(at / len(names))
         kind, values = table.kind(name), table.column(name).dropna()
+        if kind == "categorical" and name in table.level_labels:
+            values = values.cat.rename_categories(partial(table.naming.level, name))
         *_, cells = kinds[kind]
         rows[kind].append(
-            [Cell(name), figure(len(values), count), figure(len(table) - len(values), count), *cells(values)]
+            [
+                Cell(table.naming.full(name)),
+                figure(len(values), count),
+                figure(len(table) - len(values), count),
+                *cells(values),
+            ]
         )
     return [
         Sheet(title, [*start, *headings], rows[kind], f"From all {counted(len(table), 'row')}.")
@@ -69,6 +79,14 @@ def _level_cells(column: pd.Series) -> list[Cell]:
 
 def _date_cells(column: pd.Series) -> list[Cell]:
     return [Cell("" if pd.isna(day) else level_name(day)) for day in column.quantile([0, 0.5, 1], "lower")]
+
+
+def labelled_groups(groups: Groups, naming: Naming, column: str) -> Groups:
+    """With each level, or each bin of one number, under its label."""
+    if column not in naming.level_labels:
+        return groups
+    names = [naming.level(column, name) for name in group_names(groups)]
+    return groups if names == group_names(groups) else replace(groups, names=names)
 
 
 def group_names(groups: Groups) -> list[str]:
@@ -100,25 +118,28 @@ def rate_sheet(view: View, name: str, groups: Groups, event: int) -> Sheet:
         )
     ]
     headings = [
-        Heading(name),
+        Heading(view.table.naming.full(name)),
         Heading("Cases"),
         Heading("Events"),
         named_heading("event_rate"),
         Heading("95% CI", parts=LIMITS),
     ]
     note = f"From {view.rows}. Wilson intervals{allowing_for_groups(view.cases)}."
-    return Sheet(f"{view.class_names[event]} by {name}", headings, rows, note)
+    return Sheet(f"{view.class_names[event]} by {view.table.naming.column(name)}", headings, rows, note)
 
 
 def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
+    name, outcome = view.table.naming.column(name), view.class_names[event]
+    if view.cases.classes[event] in view.table.level_labels.get(view.outcome, ()):
+        outcome = outcome[0].upper() + outcome[1:]
     if len(groups.counts) < 2:
         return f"{quoted(name)} does not vary in {view.rows}."
     rates, names = groups.counts[:, event] / groups.counts.sum(axis=1), group_names(groups)
     low, high = int(rates.argmin()), int(rates.argmax())
     if low == high:
-        return f"{view.class_names[event]} in {percent(rates[0])} of cases, whatever {name} is."
+        return f"{outcome} in {percent(rates[0])} of cases, whatever {name} is."
     return (
-        f"{view.class_names[event]} is commonest where {name} is {names[high]} ({percent(rates[high])}), "
+        f"{outcome} is commonest where {name} is {names[high]} ({percent(rates[high])}), "
         f"and rarest where it is {names[low]} ({percent(rates[low])})."
     )
 
@@ -143,14 +164,24 @@ def missing_verdict(table: Table) -> str:
     rows, columns = int(gaps.any(axis=1).sum()), gaps.sum().sort_values(ascending=False, kind="stable")
     if not rows:
         return "No cell is missing."
-    where = listed((f"{quoted(str(name))} in {cells:,}" for name, cells in columns[columns > 0].items()), 5)
+    where = listed(
+        (
+            f"{quoted(table.naming.column(str(name)))} in {cells:,}"
+            for name, cells in columns[columns > 0].items()
+        ),
+        5,
+    )
     how_many = f"{rows:,} of {counted(len(table), 'row')} ({percent(rows / len(table))})"
     return f"Cells are missing in {how_many}: {where}."
 
 
 def missing_sheet(table: Table, patterns: Sequence[MissingPattern]) -> Sheet:
     rows = [
-        [Cell(listed(p.columns) or "Nothing"), figure(p.rows, count), figure(p.rows / len(table), percent)]
+        [
+            Cell(listed(map(table.naming.column, p.columns)) or "Nothing"),
+            figure(p.rows, count),
+            figure(p.rows / len(table), percent),
+        ]
         for p in patterns
     ]
     rest = len(table) - sum(pattern.rows for pattern in patterns)
@@ -187,7 +218,10 @@ def baseline_sheet(
     for at, name in enumerate(names):
         progress(at / len(names))
         rows += _baseline_rows(
-            shown(characteristic(view, name, medians, name in factors)), medians, standardised
+            shown(characteristic(view, name, medians, name in factors)),
+            medians,
+            standardised,
+            view.table.naming,
         )
     note = f"From {view.rows}. Percentages are of the cases that have a value."
     if standardised:
@@ -196,27 +230,31 @@ def baseline_sheet(
     elif (column := view.cases.sample_design.group_column) is not None:
         headings, rows = headings[:-2], [row[:-2] for row in rows]
         note += f" There are no tests: they need independent rows, and these are grouped by {quoted(column)}."
-    return Sheet(f"Baseline characteristics by {view.outcome}", headings, rows, note)
+    return Sheet(
+        f"Baseline characteristics by {view.table.naming.column(view.outcome)}", headings, rows, note
+    )
 
 
-def _baseline_rows(found: Characteristic, medians: bool, standardised: bool) -> Iterator[list[Cell]]:
+def _baseline_rows(
+    found: Characteristic, medians: bool, standardised: bool, naming: Naming
+) -> Iterator[list[Cell]]:
     if standardised:
         test = [figure(standardised_difference(found), fixed)]
     else:
         test = [figure(found.p, p_value), Cell(found.test, quiet=True)]
     untested = [Cell()] * len(test)
     if found.groups is None:
-        label = f"{found.column}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
+        label = f"{naming.full(found.column)}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
         yield [Cell(label), *(_spread_cell(spread, medians) for spread in found.spreads), *test]
     else:
         counts = np.column_stack([found.groups.counts, found.groups.counts.sum(axis=1)])
-        yield [Cell(f"{found.column}, n (%)"), *[Cell()] * counts.shape[1], *test]
+        yield [Cell(f"{naming.full(found.column)}, n (%)"), *[Cell()] * counts.shape[1], *test]
         for level, row in zip(found.groups.names, counts, strict=True):
             cells = (
                 Cell(f"{count(n)} ({percent(share(n, of))})", (n, share(n, of)))
                 for n, of in zip(row, counts.sum(axis=0), strict=True)
             )
-            yield [Cell(f"\u2003{level}"), *cells, *untested]
+            yield [Cell(f"\u2003{naming.level(found.column, level)}"), *cells, *untested]
     if found.missing.any():
         gaps = (Cell(count(n), (n,), quiet=True) for n in (*found.missing, found.missing.sum()))
         yield [Cell("\u2003missing", quiet=True), *gaps, *untested]

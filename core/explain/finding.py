@@ -7,13 +7,12 @@ from typing import Literal
 
 from ..errors import counted, listed, quoted
 from ..infer.finding import Line, ModelFinding
-from ..infer.predictor import Predictor, Value
+from ..infer.predictor import Predictor
 from ..infer.ranking import ComparableStep, Ranked
 from ..model.fitted import Model
 from .contrast_names import value_label
-from .names import class_label
+from .names import class_words
 from .numbers import fixed, interval_name, p_phrase, percent
-from .ranking import short_name
 from .scored_on import prevalence_text
 from .verdicts import whole_model_p
 
@@ -94,7 +93,8 @@ def _size(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]
         lesser, greater = _chances([low, high])
         yield (
             f"{here} {chance} is {greater} where {_name(model, predictor.name) if name == 'it' else name} is "
-            f"{_value(predictor, high.value)}, against {lesser} where it is {_value(predictor, low.value)}."
+            f"{value_label(predictor, high.value)}, against {lesser} "
+            f"where it is {value_label(predictor, low.value)}."
         )
     elif not any(signs):
         yield f"{here} {chance} is {_chances(line)[0]} whether {name} is low or high."
@@ -119,16 +119,16 @@ def _interaction(
     partners = listed(_name(model, column) for column in term.columns if column != predictor.name)
     doubted = term.test and not (term.tests_interaction and term.test.p < 1 - model.spec.confidence)
     yield f"Its link with the {chance} {'may depend' if doubted else 'depends'} on {partners}."
-    places = [_value(modifier, line[0].setting[0][1]) for line in lines]
+    places = [value_label(modifier, line[0].setting[0][1]) for line in lines]
     if predictor.levels:
-        one, two = (_value(predictor, point.value) for point in lines[0])
+        one, two = (value_label(predictor, point.value) for point in lines[0])
         (a, b), (c, d) = map(_chances, lines)
         yield (
             f"Where {other} is {places[0]}, the chance is {a} for {one} and {b} for {two}. "
             f"Where it is {places[1]}, the chance is {c} for {one} and {d} for {two}."
         )
     elif len(lines[0]) == len(lines[1]) == 2:
-        low, high = (_value(predictor, point.value) for point in lines[0])
+        low, high = (value_label(predictor, point.value) for point in lines[0])
         first, second = ("{} from {} to {}".format(*_verbs(line), *_chances(line)) for line in lines)
         yield (
             f"As {name} goes from {low} to {high}, the chance {first} where {other} is {places[0]}, "
@@ -143,7 +143,7 @@ def _interaction(
     # The lines cross: the modifier's own link changes direction.
     before, after = (lines[1][end].estimate - lines[0][end].estimate for end in (0, -1))
     if before * after < 0 and not doubted and certainty(found) != "untested":
-        ends = [_value(predictor, lines[0][end].value) for end in (0, -1)]
+        ends = [value_label(predictor, lines[0][end].value) for end in (0, -1)]
         up, down = ends if before > 0 else ends[::-1]
         yield (
             f"So {places[1]} has the higher chance where {name} is {up}, and {places[0]} where it is {down}."
@@ -274,29 +274,18 @@ def next_step(found: ModelFinding) -> tuple[str, str]:
 
 
 def _name(model: Model, column: str) -> str:
-    return quoted(short_name(model, column))
+    return quoted(model.naming.column(column))
 
 
 def _introduced(predictor: Predictor) -> str:
-    """With any unit, and the column's own name, which the tables use."""
-    model, column = predictor.model, predictor.name
-    short = short_name(model, column)
-    head, _, unit = model.table.labels.get(column, "").partition(", ")
-    is_named = short == column or column.casefold() in short.casefold().split()
-    aside = ", ".join(filter(None, ["" if is_named else column, unit if head == short else ""]))
-    return quoted(short) + (f" ({aside})" if aside else "")
+    unit = predictor.model.naming.unit(predictor.name)
+    return quoted(predictor.label) + f" ({unit})" * bool(unit)
 
 
 def _event(model: Model, outcome: str) -> str:
     if not (level := outcome or (model.classes[-1] if model.method.single_score else "")):
-        return f"each value of {quoted(model.spec.outcome)}"
-    return class_label(model.table, model.spec, level)
-
-
-def _value(predictor: Predictor, value: Value) -> str:
-    if isinstance(value, str):
-        return predictor.model.table.level_label(predictor.name, value) or value
-    return value_label(predictor, value)
+        return f"each value of {_name(model, model.spec.outcome)}"
+    return class_words(model, level)
 
 
 def _grows(predictor: Predictor) -> str:
@@ -327,7 +316,7 @@ def _chances(line: Line) -> list[str]:
 def _stops(predictor: Predictor, line: Line) -> list[str]:
     words = ["on"] * len(line) if predictor.is_date else ["at a value of", *["at"] * (len(line) - 1)]
     return [
-        f"{chance} {word} {_value(predictor, point.value)}"
+        f"{chance} {word} {value_label(predictor, point.value)}"
         for chance, word, point in zip(_chances(line), words, line, strict=True)
     ]
 

@@ -8,6 +8,7 @@ from ..design.coding import Numeric
 from ..design.matrix import Design
 from ..errors import listed
 from ..table.columns import level_name
+from ..table.naming import NO_LABELS, Naming
 from .numbers import plain
 
 
@@ -23,7 +24,7 @@ def knots_record(design: Design) -> list[dict[str, object]]:
     ]
 
 
-def knots_notes(design: Design, with_rows: bool) -> Iterator[str]:
+def knots_notes(design: Design, with_rows: bool, naming: Naming = NO_LABELS) -> Iterator[str]:
     """A knot can be one row's own value, so without rows the inner ones are rounded and the ends left out."""
     for one in _splines(design):
         inner = [_shown(one, knot, with_rows) for knot in one.knots]
@@ -31,7 +32,7 @@ def knots_notes(design: Design, with_rows: bool) -> Iterator[str]:
         knots = f"{'knots' if len(inner) > 1 else 'a knot'} {about} {listed(inner, len(inner))}, and "
         ends = f"{_shown(one, one.low)} and {_shown(one, one.high)}"
         boundary = ends if with_rows else "the lowest and highest values"
-        yield f"{one.variable.name} has {knots if inner else ''}boundary knots at {boundary}."
+        yield f"{naming.applied(one.variable).name} has {knots if inner else ''}boundary knots at {boundary}."
         if one.truncated_powers:
             yield "Its columns are truncated powers, as when the model was saved. A duplicate has R's."
 

@@ -13,7 +13,7 @@ from .baseline import INTERCEPT_NOTE
 from .effects import holds_when, interacting_curves
 from .intervals import f_note
 from .knots import knots_notes
-from .names import coefficient_label, option_notes, outcome_note, parameter_label
+from .names import coefficient_label, level_words, option_notes, outcome_note, outcome_words, parameter_label
 from .numbers import (
     count,
     fixed,
@@ -69,14 +69,14 @@ def coefficient_sheet(model: Model, with_rows: bool = False) -> Sheet:
             shown = headings if len(cells) > 1 else {"term": None}
             rows.append([cells.get(key, Cell()) for key in shown])
         previous = parameter
-    note = " ".join([_coefficient_note(model), *knots_notes(model.design, with_rows)])
+    note = " ".join([_coefficient_note(model), *knots_notes(model.design, with_rows, model.naming)])
     return Sheet("Coefficients", list(headings.values()), rows, note)
 
 
 def estimates_sheet(model: Model) -> Sheet:
     """What is known at once, while profile intervals are still being worked out."""
     rows = [
-        [Cell(parameter_label(parameter)), figure(estimate, number)]
+        [Cell(parameter_label(parameter, model)), figure(estimate, number)]
         for parameter, estimate in zip(model.parameters, model.estimates, strict=True)
     ]
     headings = [Heading("Term"), named_heading("estimate")]
@@ -108,12 +108,14 @@ def _opening_rows(model: Model, previous: Parameter, parameter: Parameter) -> It
         if previous.column is not None:
             yield {"term": Cell("Thresholds", help="threshold")}
     elif parameter.level != previous.level:
-        yield {"term": Cell(f"{model.spec.outcome}: {parameter.level} vs {parameter.below}")}
+        level, below = level_words(model, parameter.level), level_words(model, parameter.below)
+        yield {"term": Cell(f"{outcome_words(model)}: {level} vs {below}")}
     elif len(column.parts) == 1 and previous.column and column.term != previous.column.term:
         (part,) = column.parts
         if part.reference is not None:
+            naming, name = model.naming, part.variable.column
             yield {
-                "term": Cell(f"{part.variable.column}: {part.reference}", quiet=True),
+                "term": Cell(f"{naming.column(name)}: {naming.level(name, part.reference)}", quiet=True),
                 "estimate": Cell("reference", help="reference", quiet=True),
                 "odds_ratio": Cell("1", (1.0,), quiet=True),
             }
@@ -123,9 +125,9 @@ def _coefficient_cells(
     model: Model, parameter: Parameter, found: Mapping[Hashable, float]
 ) -> dict[str, Cell]:
     column, estimate, p = parameter.column, found["estimate"], found["p"]
-    label = Cell(f"{parameter.below} | {parameter.level}")
+    label = Cell(f"{level_words(model, parameter.below)} | {level_words(model, parameter.level)}")
     if column:
-        label = Cell(coefficient_label(column), below=holds_when(model, column))
+        label = Cell(coefficient_label(column, model.naming), below=holds_when(model, column))
     if np.isnan(estimate):
         return {"term": label, "estimate": Cell("aliased", quiet=True)}
     cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..design.matrix import DesignColumn, Part
+from ..model.class_labels import class_label
 from ..model.fitted import Model
 from ..model.parameters import Parameter
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
-from ..table.naming import Naming
+from ..table.cases import Cases
+from ..table.naming import NO_LABELS, Naming
 from ..table.table import Table
 from .numbers import number
 from .scored_on import prevalence_text
@@ -22,13 +24,7 @@ def event_name(spec: Spec) -> str:
 
 def class_words(model: Model | ScoringModel, level: str) -> str:
     """A class by its label where it has one, such as "passing"; otherwise such as "passed = 1"."""
-    return class_in(model.spec, level, model.naming)
-
-
-def class_in(spec: Spec, level: str, naming: Naming) -> str:
-    if spec.has_trials:
-        return replace(spec, outcome=naming.column(spec.outcome)).class_name(level)
-    return naming.outcome(spec.outcome, level)
+    return class_label(model.spec, level, model.naming)
 
 
 def event_words(model: Model | ScoringModel) -> str:
@@ -47,23 +43,24 @@ def level_words(model: Model | ScoringModel, level: str) -> str:
 
 def outcome_note(model: Model | ScoringModel) -> str:
     """What the model predicts, as every output names it."""
-    spec, classes = model.spec, model.classes
+    spec, outcome = model.spec, outcome_words(model)
+    classes = [level_words(model, level) for level in model.classes]
     if model.method.ordered:
-        return f"Order of {spec.outcome}: {' < '.join(classes)}."
+        return f"Order of {outcome}: {' < '.join(classes)}."
     if not model.method.single_score:
-        return f"Base class: {spec.outcome} = {classes[0]}."
+        return f"Base class: {outcome} = {classes[0]}."
     if spec.weighting and spec.has_trials:
-        return f"Events: {spec.outcome} out of {spec.weighting.column} trials."
-    return f"Event: {event_name(spec)}."
+        return f"Events: {outcome} out of {model.naming.column(spec.weighting.column)} trials."
+    return f"Event: {event_words(model)}."
 
 
 def option_notes(model: Model) -> Iterator[str]:
     """A sentence for each choice that a reader of the estimates must know of."""
     spec = model.spec
     if spec.weighting and not spec.has_trials:
-        yield f"{spec.weighting.kind.title()} weights: {spec.weighting.column}."
+        yield f"{spec.weighting.kind.title()} weights: {model.naming.column(spec.weighting.column)}."
     if spec.subset:
-        yield f"Subset: {spec.subset.describe()}."
+        yield f"Subset: {model.naming.applied(spec.subset).describe()}."
     if model.estimate.penalty is not None:
         path = model.estimate.path
         chosen = f"chosen by {path.folds}-fold cross-validation" if path else "as given"
@@ -80,35 +77,54 @@ def option_notes(model: Model) -> Iterator[str]:
 
 
 def class_names(model: Model | ScoringModel) -> list[str]:
-    return list(map(model.spec.class_name, model.classes))
+    return [class_words(model, level) for level in model.classes]
 
 
 def described(table: Table, column: str) -> str:
-    """A column's name, with its label where it has one; the label alone where that holds the name."""
-    label = table.labels.get(column, "")
-    if column.casefold() in label.casefold().replace(",", " ").split():
-        return label
-    return f"{column} ({label})" if label else column
+    return table.naming.full(column)
 
 
-def class_label(table: Table, spec: Spec, level: str) -> str:
-    """A class in words where it has a label, such as "passing"; otherwise such as "passed = 1"."""
-    return (not spec.has_trials and table.level_label(spec.outcome, level)) or spec.class_name(level)
+def with_unit(naming: Naming, column: str) -> str:
+    """For the sentence that introduces a column or gives its values, such as "glucose (mg/dl)"."""
+    unit = naming.unit(column)
+    return naming.column(column) + f" ({unit})" * bool(unit)
 
 
-def coefficient_label(column: DesignColumn) -> str:
-    return " × ".join(map(_part_label, column.parts)) or "Intercept"
+def labelled_classes(model: Model, cases: Cases) -> Cases:
+    """Only to show: the same cases, with each class under its label."""
+    return replace(cases, classes=tuple(level_words(model, level) for level in cases.classes))
 
 
-def parameter_label(parameter: Parameter) -> str:
+def fit_words(model: Model, name: str) -> str:
+    """One of the yes/no fits that the checks divide a model into, from its name in the JSON."""
+    if not (model.method.classes and (model.naming.labels or model.naming.level_labels)):
+        return event_words(model) if model.method.single_score else name
+    parts, cases = model.method.classes.parts, model.cases
+    pairs = zip(
+        parts(model.spec.outcome, cases),
+        parts(outcome_words(model), labelled_classes(model, cases)),
+        strict=True,
+    )
+    return next(shown for (plain, *_), (shown, *_) in pairs if plain == name)
+
+
+def coefficient_label(column: DesignColumn, naming: Naming = NO_LABELS) -> str:
+    if len(column.parts) == 1 and not (column.parts[0].is_level or column.term[0].transform):
+        return with_unit(naming, column.term[0].column)
+    return " × ".join(_part_label(part, naming) for part in column.parts) or "Intercept"
+
+
+def parameter_label(parameter: Parameter, model: Model | ScoringModel) -> str:
+    level, below = level_words(model, parameter.level), level_words(model, parameter.below)
     if parameter.column is None:
-        return f"Threshold: {parameter.below} | {parameter.level}"
-    label = coefficient_label(parameter.column)
-    return f"{label} ({parameter.level} vs {parameter.below})" if parameter.level else label
+        return f"Threshold: {below} | {level}"
+    label = coefficient_label(parameter.column, model.naming)
+    return f"{label} ({level} vs {below})" if level else label
 
 
-def _part_label(part: Part) -> str:
+def _part_label(part: Part, naming: Naming) -> str:
+    column, name = part.variable.column, naming.applied(part.variable).name
     if not part.is_level:
-        return f"{part.variable.name}, part {part.suffix}" if part.suffix else part.variable.name
-    versus = "" if part.reference is None else f" vs {part.reference}"
-    return f"{part.variable.column}: {part.suffix}{versus}"
+        return f"{name}, part {part.suffix}" if part.suffix else name
+    versus = "" if part.reference is None else f" vs {naming.level(column, part.reference)}"
+    return f"{naming.column(column)}: {naming.level(column, part.suffix)}{versus}"

@@ -27,5 +27,5 @@ def path_frame(model: Model, path: PenaltyPath) -> pd.DataFrame:
         "Cross-validated deviance": path.deviance,
         "Std. error": path.deviance_se,
     }
-    labels = [coefficient_label(column) for column in model.problem.columns]
+    labels = [coefficient_label(column, model.naming) for column in model.problem.columns]
     return pd.concat([pd.DataFrame(tried), pd.DataFrame(estimates, columns=labels)], axis=1)

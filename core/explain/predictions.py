@@ -9,9 +9,10 @@ from ..errors import counted, listed, quoted
 from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
 from ..table.columns import level_name
+from ..table.naming import Naming
 from ..table.reading import NewRows
 from .evaluation_sheets import interval_heading
-from .names import event_name
+from .names import class_words, event_words, level_words, outcome_words
 from .numbers import count, interval_name, number, percent, plain, proportion
 from .scored_on import shifted_to
 from .sheet import Cell, Heading, Sheet, figure, named_heading, span
@@ -22,7 +23,7 @@ def case_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, at: int)
     case, spec = scored.iloc[at], model.spec
     if case["reason"]:
         return f"{quoted(name)} cannot score case {at + 1}: {case['reason']}."
-    verdict = spec.class_name(case["class"])
+    verdict = class_words(model, case["class"])
     if not model.method.single_score:
         chance = percent(case[f"probability_{case['class']}"])
         return f"For case {at + 1}, {quoted(name)} finds {verdict} likeliest, with a probability of {chance}."
@@ -30,19 +31,21 @@ def case_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, at: int)
     interval = "" if np.isnan(case["ci_low"]) else f" ({interval_name(spec.confidence)} {ends})"
     return (
         f"{quoted(name)} gives case {at + 1} a probability of {percent(case['probability'])} for "
-        f"{event_name(spec)}{shifted_to(spec)}{interval}, so it predicts {verdict}."
+        f"{event_words(model)}{shifted_to(spec)}{interval}, so it predicts {verdict}."
     )
 
 
 def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: float) -> str:
-    tally, outcome = scored["class"].value_counts(), model.spec.outcome
+    tally, outcome = scored["class"].value_counts(), outcome_words(model)
     some = "" if tally.sum() == len(scored) else f"{tally.sum():,} of "
     opening = f"{quoted(name)} scores {some}{counted(len(scored), 'row')}"
     if not model.method.single_score:
-        classes = listed(f"{level} for {tally.get(level, 0):,}" for level in model.classes)
+        classes = listed(
+            f"{level_words(model, level)} for {tally.get(level, 0):,}" for level in model.classes
+        )
         return f"{opening}. The likeliest {outcome} is {classes}."
     flagged, opening = tally.get(model.classes[1], 0), opening + shifted_to(model.spec)
-    event = event_name(model.spec)
+    event = event_words(model)
     if "rank" in scored:
         return f"{opening}, and predicts {event} for the top {flagged:,}."
     return f"{opening}, and at a cutoff of {level_name(cutoff)} predicts {event} for {flagged:,}."
@@ -102,27 +105,30 @@ def prediction_sheet(
             figure(one["odds"], number),
             figure(one["probability"], proportion, strong=True),
             span(one["ci_low"], one["ci_high"], proportion),
-            Cell("" if one["reason"] else one["class"]),
-            Cell(one["reason"] or _outside_remark(one["outside_range"]), quiet=True),
+            Cell("" if one["reason"] else level_words(model, one["class"])),
+            Cell(one["reason"] or _outside_remark(one["outside_range"], model.naming), quiet=True),
         ]
         for case, found in enumerate(records, 1)
         for name, one in zip(scored, found, strict=True)
     ]
     ranked = any("rank" in frame for frame in scored.values())
     rule = "of the top rows" if ranked else f"from {plain(cutoff)} up"
-    note = f"Probability of {event_name(model.spec)}, which is the class {rule}.{remark}"
+    note = f"Probability of {event_words(model)}, which is the class {rule}.{remark}"
     return Sheet("Predictions", headings, rows, note)
 
 
-def _outside_remark(columns: tuple[str, ...]) -> str:
-    return f"outside the training range: {', '.join(columns)}" if columns else ""
+def _outside_remark(columns: tuple[str, ...], naming: Naming) -> str:
+    return f"outside the training range: {', '.join(map(naming.column, columns))}" if columns else ""
 
 
 def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Sheet:
     """`parts` is one case's row of `Breakdown.contributions`."""
+    labels = {
+        " × ".join(group): " × ".join(map(breakdown.model.naming.column, group)) for group in breakdown.groups
+    }
     rows = [
         [Cell("Average training row"), figure(breakdown.average)],
-        *([Cell(name), figure(part)] for name, part in parts.items()),
+        *([Cell(labels[name]), figure(part)] for name, part in parts.items()),
         [Cell("This case"), figure(breakdown.average + sum(parts.values()), strong=True)],
     ]
     note = f"On the {breakdown.model.method.scale.name} scale, where the parts add up."

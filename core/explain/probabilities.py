@@ -11,9 +11,8 @@ from ..infer.probabilities import AdjustedProbability, Contrast, change_differen
 from ..model.fitted import Model
 from .contrast_names import pair_label, value_label
 from .effect_sheets import averaged_over, note
-from .names import event_name
+from .names import class_words, event_words
 from .numbers import fixed, interval_name, number, percent, ratio
-from .ranking import short_name
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
 from .significance import p_cell
 
@@ -21,11 +20,11 @@ _NO_DIFFERENCE = " The data cannot rule out no difference."
 
 
 def target_name(model: Model, outcome: str = "") -> str:
-    return model.spec.class_name(outcome) if outcome else event_name(model.spec)
+    return class_words(model, outcome) if outcome else event_words(model)
 
 
 def at_value(predictor: Predictor, value: Value) -> str:
-    return f"{short_name(predictor.model, predictor.name)} = {value_label(predictor, value)}"
+    return f"{predictor.label} = {value_label(predictor, value)}"
 
 
 def where_label(found: ByGroup, setting: Setting) -> str:
@@ -40,9 +39,7 @@ def line_label(found: ByGroup, line: Line) -> str:
 
 
 def risk_label(found: ByGroup, risk: Risk) -> str:
-    return (
-        f"{short_name(found.predictor.model, found.predictor.name)}: {pair_label(found.predictor, risk.pair)}"
-    )
+    return f"{found.predictor.label}: {pair_label(found.predictor, risk.pair)}"
 
 
 def points(difference: float) -> str:

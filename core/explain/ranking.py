@@ -10,29 +10,25 @@ from ..infer.predictor import Predictor, Value
 from ..infer.ranking import ComparableStep, Ranked, RankedRatios, TermRanking
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
+from ..table.naming import Naming
 from .contrast_names import measure_name, measure_text, on_scale, value_label
+from .names import level_words
 from .numbers import fixed, interval_name
 from .sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 from .significance import p_cell
 
 STEPS_NOTE = "Each number is compared at a high and a low value, usually its quartiles."
 
-_LONGEST_LABEL = 40
 
-
-def short_name(model: Model, column: str) -> str:
-    """Its label up to any comma and unit, where that is short and no other predictor's; else its name."""
-    labels = model.table.labels
-    heads = [labels.get(name, name).partition(", ")[0] for name in model.spec.predictors]
-    head = heads[model.spec.predictors.index(column)]
-    return head if column in labels and 0 < len(head) <= _LONGEST_LABEL and heads.count(head) == 1 else column
-
-
-def step_label(predictor: Predictor, base: Value, value: Value, cut: Callable[[str], str] = str) -> str:
+def step_label(
+    predictor: Predictor,
+    base: Value,
+    value: Value,
+    cut: Callable[[str], str] = str,
+    naming: Naming | None = None,
+) -> str:
     """Such as "140 vs 99". `cut` shortens each of the user's words on its own, so that the "vs" stays."""
-    low, high = (
-        cut(one) if isinstance(one, str) else value_label(predictor, one) for one in readable([base, value])
-    )
+    low, high = (cut(value_label(predictor, one, naming)) for one in readable([base, value]))
     return f"{high} vs {low}"
 
 
@@ -41,10 +37,10 @@ def comparison_label(step: ComparableStep, row: Ratio, cut: Callable[[str], str]
     parts = [step_label(step.predictor, row.pair.base, row.pair.value, cut)]
     if modifier := step.modifier:
         shown = dict(zip(step.at, readable(step.at), strict=True))[dict(row.setting)[modifier.name]]
-        parts.append(
-            f"at {cut(short_name(modifier.model, modifier.name))} {cut(value_label(modifier, shown))}"
-        )
-    return ", ".join([*parts, *([f"for {cut(row.outcome)}"] if row.outcome else [])])
+        parts.append(f"at {cut(modifier.label)} {cut(value_label(modifier, shown))}")
+    return ", ".join(
+        [*parts, *([f"for {cut(level_words(step.predictor.model, row.outcome))}"] if row.outcome else [])]
+    )
 
 
 def ranking_note(model: Model, ranking: TermRanking) -> str:
@@ -55,8 +51,8 @@ def ranking_note(model: Model, ranking: TermRanking) -> str:
     )
 
 
-def ranked_label(one: Ranked) -> str:
-    return " + ".join(map(term_label, one.terms))
+def ranked_label(one: Ranked, naming: Naming) -> str:
+    return " + ".join(term_label(term, naming) for term in one.terms)
 
 
 def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, RankedRatios]) -> Sheet:
@@ -68,7 +64,7 @@ def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, Ranke
     headings += [Heading(interval_name(model.spec.confidence), "interval", LIMITS)] * model.has_errors
     rows = []
     for rank, one in enumerate(ranking.ranked, 1):
-        first = [Cell(ranked_label(one)), Cell(str(rank), (rank,))]
+        first = [Cell(ranked_label(one, model.naming)), Cell(str(rank), (rank,))]
         if one.test:
             first += [figure(one.score, fixed), p_cell(model, one.test.p)]
         own = ratios[one.columns[0]] if len(one.columns) == 1 else None

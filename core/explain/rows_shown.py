@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..errors import counted, listed, named
 from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.scores import ScoredCases, Scores
-from ..model.spec import Spec
+from ..model.fitted import Model
 from .scored_on import models_note, observed, shifted_to
 
 
@@ -16,9 +16,13 @@ def fitted_rows(assessments: Mapping[str, Assessment]) -> str:
         model, spec = one.model, one.model.spec
         unit = f"{'training ' * bool(one.split)}{'trial' if spec.has_trials else 'row'}"
         how = "entered by hand, on" if model.method.given else "fitted to"
-        weights = f", weighted by {spec.weighting.column}" if spec.weighting and not spec.has_trials else ""
+        weights = (
+            f", weighted by {model.naming.column(spec.weighting.column)}"
+            if spec.weighting and not spec.has_trials
+            else ""
+        )
         real = shifted_to(spec) and f"; probabilities are{shifted_to(spec)}"
-        return f"{how} {counted(model.cases.size, unit)}{_where(spec)}{weights}{real}"
+        return f"{how} {counted(model.cases.size, unit)}{_where(model)}{weights}{real}"
 
     return _by_model(assessments, {name: fitted(one) for name, one in assessments.items()})
 
@@ -29,7 +33,7 @@ def scored_rows(
     """Such as "Diabetes. “Six”: on 230 test rows.". `scores` is by model name, then by row set."""
     rows = {
         name: f"on {listed(observed(one, ROW_SETS[kind].lower()) for kind, one in sets.items())}"
-        + _where(assessments[name].model.spec)
+        + _where(assessments[name].model)
         for name, sets in scores.items()
     }
     single = {
@@ -38,8 +42,9 @@ def scored_rows(
     return f"{_by_model(assessments, rows)} {models_note(single)}".strip()
 
 
-def _where(spec: Spec) -> str:
-    return f" in the subset ({spec.subset.describe()})" if spec.subset else ""
+def _where(model: Model) -> str:
+    subset = model.naming.applied(model.spec.subset)
+    return f" in the subset ({subset.describe()})" if subset else ""
 
 
 def _by_model(assessments: Mapping[str, Assessment], rows: Mapping[str, str]) -> str:

@@ -14,23 +14,23 @@ from .sheet import Cell, Heading, Sheet, figure, named_heading
 def search_verdict(path: Path) -> str:
     search, kept = path.search, path.best.terms
     name = search.name[0].upper() + search.name[1:]
-    left_out = [term_label(term) for term in search.scope if term not in kept]
+    left_out = [term_label(term, path.naming) for term in search.scope if term not in kept]
     if not left_out:
         return f"{name} keeps every term."
     if not kept:
         return f"{name} keeps no term: none does enough better than the intercept alone."
     return (
         f"{name} keeps {len(kept):,} of {counted(len(search.scope), 'term')}: "
-        f"{named(map(term_label, kept))}. It leaves out {named(left_out)}."
+        f"{named(term_label(term, path.naming) for term in kept)}. It leaves out {named(left_out)}."
     )
 
 
 def step_label(path: Path, step: SearchStep) -> str:
     if path.search.direction == "all":
-        return listed(map(term_label, step.terms), most=16) or "Intercept only"
+        return listed((term_label(term, path.naming) for term in step.terms), most=16) or "Intercept only"
     if step.changed is None:
         return f"Start with {counted(len(step.terms), 'term') if step.terms else 'the intercept only'}"
-    return f"{'Add' if step.changed in step.terms else 'Remove'} {term_label(step.changed)}"
+    return f"{'Add' if step.changed in step.terms else 'Remove'} {term_label(step.changed, path.naming)}"
 
 
 def kept_name(path: Path, step: SearchStep) -> str:
@@ -78,7 +78,7 @@ def _note(path: Path) -> str:
     search = path.search
     sentences = [f"{counted(path.tried, 'model')} tried on the same {counted(path.cases.n, 'training row')}."]
     if search.locked:
-        sentences.append(f"Locked in: {named(map(term_label, search.locked))}.")
+        sentences.append(f"Locked in: {named(term_label(term, path.naming) for term in search.locked)}.")
     if search.direction != "all":
         rule = f"; a term leaves above {LEVEL} and enters below it" if search.criterion == "p" else ""
         sentences.append(f"{path.test_name} tests, which do not allow for the search{rule}.")

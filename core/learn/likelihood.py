@@ -133,7 +133,7 @@ class Likelihood:
 
     def _guesses(self) -> tuple[tuple[float, float], ...]:
         """Both slope the wrong way, one gently and one steeply."""
-        if (self.material.model.table.name, self.along.name) == (SAMPLES["exam"].title, "hours"):
+        if (self.material.model.table.name, self.along.column) == (SAMPLES["exam"].title, "hours"):
             return EXAM_GUESSES
         wrong = -1 if self.best is None or self.best.slope > 0 else 1
         coarse, fine = (power_of_ten(reach / 100) for reach in self._reach)

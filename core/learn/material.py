@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats
 from ..design.terms import Variable
 from ..errors import InputError, counted, listed, quoted
-from ..explain.names import described
+from ..explain.names import class_names
 from ..jobs import checkpoint
 from ..lazy import cached_property
 from ..model.fitted import Model
@@ -86,31 +86,30 @@ class Material:
     @property
     def class_names(self) -> list[str]:
         """The non-event, then the event."""
-        return list(map(self.model.spec.class_name, self.model.cases.classes))
+        return class_names(self.model)
 
     def describe(self) -> str:
         model = self.model
         noun = "trial" if model.spec.has_trials else "training row" if self.training_only else "row"
-        outcome = model.spec.outcome
-        meaning = model.table.level_label(outcome, model.spec.event) or model.table.labels.get(outcome)
-        subset = f" in the subset ({model.spec.subset.describe()})" if model.spec.subset else ""
+        spec = model.naming.applied(model.spec)
+        subset = f" in the subset ({spec.subset.describe()})" if spec.subset else ""
         return (
             f"{model.table.name}: {counted(model.cases.size, noun)}{subset} with a value for "
-            f"{listed([model.spec.outcome, *model.spec.predictors])}. The event is {self.class_names[1]}"
-            + (f" ({meaning})." if meaning else ".")
+            f"{listed([spec.outcome, *spec.predictors])}. The event is {self.class_names[1]}."
         )
 
     def _predictor(self, place: int, x: Floats) -> LessonColumn:
         checkpoint()
         (part,) = self.model.design.columns[place].parts
         column, low, high = part.variable.column, float(x.min()), float(x.max())
-        name = f"({column} = {part.suffix})" if part.is_level else column
+        naming = self.model.naming
+        name = f"({naming.equals(column, part.suffix)})" if part.is_level else naming.column(column)
         mean = float(np.average(x, weights=self.weight))
         spread = math.sqrt(np.average((x - mean) ** 2, weights=self.weight))
         binary = bool(((x == 0) | (x == 1)).all())
         step = 1.0 if binary else power_of_ten((high - low) / 100)
         typical = 0.0 if binary else rounded(mean, step * 10)
-        label = name if part.is_level else described(self.model.table, column)
+        label = name if part.is_level else naming.full(column)
         return LessonColumn(column, name, label, place, low, high, mean, spread, binary, step, typical)
 
 

@@ -182,8 +182,16 @@ class Disclosure:
     def _typed_values(self) -> list[tuple[str, dict[str, float]]]:
         """Each step and condition in words, with the numbers in it that few rows hold, and round ones."""
         steps = self.model.table.steps
-        told = [(step.describe(), source_columns(steps[:at], step.inputs)) for at, step in enumerate(steps)]
-        told += [(c.describe(), source_columns(steps, [c.column])) for c in self.model.spec.subset.conditions]
+        told = [
+            (shown.describe(), source_columns(steps[:at], step.inputs))
+            for at, step in enumerate(steps)
+            for shown in dict.fromkeys([step, self.model.naming.applied(step)])
+        ]
+        told += [
+            (shown.describe(), source_columns(steps, [one.column]))
+            for one in self.model.spec.subset.conditions
+            for shown in dict.fromkeys([one, self.model.naming.applied(one)])
+        ]
         return [(text, dict(self._own_numbers(text, columns))) for text, columns in told]
 
     def _own_numbers(self, text: str, columns: Iterable[str]) -> Iterator[tuple[str, float]]:

@@ -10,6 +10,7 @@ from ..model.nested import Terms
 from ..model.search_spec import Search
 from ..model.spec import Spec
 from ..table.cases import Cases
+from ..table.naming import NO_LABELS, Naming
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class Path:
     tried: int
     test_name: str
     notices: tuple[Notice, ...]
+    naming: Naming = NO_LABELS
 
     def spec_at(self, step: SearchStep) -> Spec:
         """The step as a model that remembers how it was chosen."""

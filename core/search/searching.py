@@ -101,7 +101,15 @@ def run_search(
         best = steps[-1]
     notices = (*_common_rows(cases, problem.cases), *_separated(scorer.tried.values()))
     return Path(
-        whole, search, problem.cases, tuple(steps), best, len(scorer.tried), scorer.test_name, notices
+        whole,
+        search,
+        problem.cases,
+        tuple(steps),
+        best,
+        len(scorer.tried),
+        scorer.test_name,
+        notices,
+        table.naming,
     )
 
 

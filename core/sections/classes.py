@@ -8,6 +8,7 @@ from ..errors import quoted
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import ClassScores, class_scores
 from ..explain import class_sheets
+from ..explain.names import outcome_words
 from ..explain.rows_shown import scored_rows
 from ..explain.verdicts import model_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Columns, Download, Subheading
@@ -23,7 +24,9 @@ def _ranking(subject: Subject, _: None) -> Iterator[Block]:
     on_page = subject.medium == "page"
     for name in subject.assessments if on_page else [subject.name]:
         assessment = subject.assessments[name]
-        scores = {rows: one for rows, one in class_scores(assessment).items() if one.size or on_page}
+        scores = {
+            rows: one for rows, one in class_sheets.labelled_scores(assessment).items() if one.size or on_page
+        }
         rows = class_sheets.fairest_rows(scores)
         dotted = "" if rows == "train" else " Dotted: the other sets of rows."
         note = f"Each class against the rest on {ROW_SETS[rows].lower()} rows, with its AUC.{dotted}"
@@ -53,7 +56,7 @@ CLASS_RANKING = Section(
 
 
 def _confusion(subject: Subject, _: None) -> Iterator[Block]:
-    scores = class_scores(subject.main)
+    scores = class_sheets.labelled_scores(subject.main)
     if subject.medium == "report":  # the verdict opens it, and the summary is beside the curves
         yield from (
             Aggregate(class_sheets.confusion_sheet(one, rows)) for rows, one in scores.items() if one.size
@@ -82,7 +85,7 @@ def _matrix(subject: Subject, rows: str, scores: ClassScores) -> list[Block]:
     return [
         Download("CSV", table.to_frame, table.title, heading=table.title),
         Chart.of(
-            partial(confusion_plot, scores, subject.model.spec.outcome),
+            partial(confusion_plot, scores, outcome_words(subject.model)),
             table.title,
             note=table.note,
             rows=shown,

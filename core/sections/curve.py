@@ -46,7 +46,8 @@ def _curves(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]
     model, on_page = subject.model, subject.medium == "page"
     level = interval_name(model.spec.confidence) * (model.has_errors and model.method.single_score)
     for column, response in responses.items():
-        caption = f"The fitted probability along {column} on training rows{level and f', with its {level}'}."
+        name = model.naming.column(column)
+        caption = f"The fitted probability along {name} on training rows{level and f', with its {level}'}."
         if response.held:
             caption += " The other predictors are held at their median or commonest level."
         draw = partial(response_plot, model, response, subject.colour, subject.with_rows)
@@ -71,7 +72,9 @@ def _note(subject: Subject, response: Response, level: str) -> str:
     if model.method.given and subject.main.split is None:  # nothing was trained
         where = where.replace(ON_ROWS["train"], "On all rows")
     note = f"{where}, with the curve's {level}." if level else f"{where}."
-    if held := listed(f"{name} = {_shown(model, name, value)}" for name, value in response.held.items()):
+    if held := listed(
+        f"{model.naming.column(name)} = {_shown(model, name, value)}" for name, value in response.held.items()
+    ):
         note += (
             f" The curve holds the other predictors at their median or commonest level: {held}. The observed "
             "rates mix all rows, so they need not lie on it."
@@ -81,7 +84,7 @@ def _note(subject: Subject, response: Response, level: str) -> str:
 
 def _shown(model: Model, column: str, value: float | str) -> str:
     if isinstance(value, str):
-        return value
+        return model.naming.level(column, value)
     coding = codings_by_column(model)[column]
     is_date = isinstance(coding, Numeric) and coding.is_date
     return str(pd.Timestamp(value, unit="D").date()) if is_date else plain(value)

@@ -11,7 +11,7 @@ from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
 from ..evaluate.scores import Scores
 from ..evaluate.validation import Validation
 from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
-from ..explain.names import event_name
+from ..explain.names import event_words
 from ..explain.numbers import plain
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
@@ -71,7 +71,7 @@ def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
         return
     yield from rules
     if flags := _flags(subject):
-        event = event_name(subject.model.spec)
+        event = event_words(subject.model)
         verdict = f"A cutoff of {plain(subject.cutoff)} predicts {event} for {flags}. {verdict}"
     yield Answer(verdict)
     yield from GAINS.blocks(subject, None)

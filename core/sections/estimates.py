@@ -6,7 +6,7 @@ from ..explain.baseline import baseline_sentences, brief_sheet
 from ..explain.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.knots import knots_record
 from ..explain.model_sheets import coefficient_sheet
-from ..explain.names import event_name
+from ..explain.names import event_words
 from ..explain.sheet import Sheet
 from ..model.fitted import Model
 from ..web.markup import equation_html
@@ -60,7 +60,7 @@ def _equation(model: Model, on_page: bool) -> Iterator[Block]:
     if not on_page:
         yield from lines
     elif method.single_score:
-        yield Markup(equation_html(equation_terms(model), method.scale, event_name(model.spec)))
+        yield Markup(equation_html(equation_terms(model), method.scale, event_words(model)))
     else:
         yield Bullets(list(lines))
     if any(part.is_level for column in model.design.columns for part in column.parts):

@@ -9,13 +9,14 @@ import pandas as pd
 from ..arrays import quantiles
 from ..design.coding import Factor, Numeric
 from ..errors import listed
-from ..explain.names import event_name
+from ..explain.names import event_words, level_words, outcome_words, with_unit
 from ..explain.numbers import fixed, number, percent
 from ..explain.scored_on import shifted_to
 from ..explain.sheet import Cell, Heading, Sheet, figure
 from ..model.fitted import Model
 from ..predict.by_hand import TOLERANCE, HandEquation, Piece, Product, hand_equation, values_of
 from ..table.columns import as_numbers
+from ..table.naming import Naming
 from .blocks import Aggregate, Answer, Block, Bullets
 from .section import Section
 from .subject import Subject
@@ -29,12 +30,12 @@ def _exact(value: float) -> str:
     return (f"{Decimal(text):f}" if 1e-7 < abs(value) < 1e15 else text).replace("-", "−")
 
 
-def _piece_name(piece: Piece) -> str:
-    column = piece.variable.column
+def _piece_name(piece: Piece, naming: Naming) -> str:
+    variable = naming.applied(piece.variable)
+    column = variable.column
     if piece.level is not None:
-        return f"[{column} = {piece.level}]"
+        return f"[{naming.equals(piece.variable.column, piece.level)}]"
     if not piece.power:
-        variable = piece.variable
         return f"{column}^{variable.order:g}" if variable.transform == "power" else variable.name
     moved = f"{column} {'−' if piece.origin > 0 else '+'} {_exact(abs(piece.origin))}"
     base = moved if piece.origin else column
@@ -42,8 +43,8 @@ def _piece_name(piece: Piece) -> str:
     return base + str(piece.power).translate(_RAISED) * (piece.power > 1)
 
 
-def _name(product: Product) -> str:
-    return " × ".join(map(_piece_name, product)) or "Intercept"
+def _name(product: Product, naming: Naming) -> str:
+    return " × ".join(_piece_name(piece, naming) for piece in product) or "Intercept"
 
 
 def _example(subject: Subject) -> dict[str, str | float]:
@@ -62,25 +63,30 @@ def _example(subject: Subject) -> dict[str, str | float]:
 
 
 def _rule(model: Model) -> str:
-    method, outcome = model.method, model.spec.outcome
+    method, outcome = model.method, outcome_words(model)
     formula = method.scale.formula.format("S")
     if method.single_score:
         return (
             "Multiply each term by its coefficient and add them up, to get S. The probability of "
-            f"{event_name(model.spec)}{shifted_to(model.spec)} is {formula}."
+            f"{event_words(model)}{shifted_to(model.spec)} is {formula}."
         )
     opening = "For each class, multiply each term by its coefficient and add them up, to get that class's S."
     if method.ordered:
         return f"{opening} The probability that {outcome} is in that class or a higher one is {formula}."
     return (
-        f"{opening} For {outcome} = {model.classes[0]}, S is 0. A class's probability is its exp(S), divided "
+        f"{opening} For {outcome} = {level_words(model, model.classes[0])}, S is 0. "
+        "A class's probability is its exp(S), divided "
         "by the sum of exp(S) over all the classes."
     )
 
 
 def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
     codings = subject.model.design.codings
-    references = [f"{v.column} = {one.levels[0]}" for v, one in codings.items() if isinstance(one, Factor)]
+    references = [
+        subject.model.naming.equals(v.column, one.levels[0])
+        for v, one in codings.items()
+        if isinstance(one, Factor)
+    ]
     if references:
         yield (
             "A statement in square brackets is 1 when true and 0 when not. "
@@ -107,12 +113,15 @@ def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
     values = {product: float(values_of(model, product, frame)[0]) for product in found.products}
     headings = [
         Heading("Term"),
-        *(Heading(f"Coefficient for {level}" if level else "Coefficient") for level in found.coefficients),
+        *(
+            Heading(f"Coefficient for {level_words(model, level)}" if level else "Coefficient")
+            for level in found.coefficients
+        ),
         Heading("Term in the example"),
     ]
     rows = [
         [
-            Cell(_name(product)),
+            Cell(_name(product, model.naming)),
             *(figure(one.get(product, 0.0), _exact) for one in found.coefficients.values()),
             figure(float(f"{value:.{found.digits + 2}g}"), _exact),
         ]
@@ -126,7 +135,10 @@ def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
     sums = {k: sum(size * values[p] for p, size in one.items()) for k, one in found.coefficients.items()}
     if case:
         told = (
-            f"{name} = {value if isinstance(value, str) else _exact(value)}" for name, value in case.items()
+            model.naming.equals(name, value)
+            if isinstance(value, str)
+            else f"{with_unit(model.naming, name)} = {_exact(value)}"
+            for name, value in case.items()
         )
         yield f"Example: with {listed(told, len(case))}, {_worked(model, sums)}."
 
@@ -134,7 +146,7 @@ def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
 def _worked(model: Model, sums: dict[str, float]) -> str:
     if not model.method.single_score:
         return "S is " + listed(
-            (f"{fixed(total, 3)} for {level}" for level, total in sums.items()), len(sums)
+            (f"{fixed(total, 3)} for {level_words(model, level)}" for level, total in sums.items()), len(sums)
         )
     probability = float(model.method.scale.probability(np.array([sums[""]]))[0])
     return f"S is {fixed(sums[''], 3)} and the probability is {percent(probability)}"

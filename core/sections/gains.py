@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from ..charts.cutoffs import gains_plot
 from ..explain.cutoffs import decile_sheet, gains_verdict
-from ..explain.names import event_name
+from ..explain.names import event_words
 from ..explain.scored_on import on_population
 from ..table.rounding import LEAST_GROUP
 from . import without_rows
@@ -24,7 +24,7 @@ def _blocks(subject: Subject, _: None) -> Iterator[Block]:
         )
         return [gains, lift if subject.medium == "page" else lift.update_layout(showlegend=False)]
 
-    yield Answer(gains_verdict(subject.name, scores, event_name(subject.model.spec)))
+    yield Answer(gains_verdict(subject.name, scores, event_words(subject.model)))
     caption = f"Gains (left) and lift (right) {on_population(scores).lower()}."
     yield Aggregate(Chart(draw, ["Gains", "Lift"], caption))
     deciles = decile_sheet(scores)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..design.coding import Coding, Numeric
 from ..evaluate.scores import Scores
-from ..explain.names import event_name
+from ..explain.names import event_words
 from ..explain.numbers import plain
 from ..predict.contributions import Breakdown
 from ..predict.disclosure import Disclosure
@@ -93,9 +93,9 @@ def calculator(subject: Subject) -> Live:
         subject.colours,
         workspace.cutoff,
         workspace.decision.cases[0] if subject.with_rows else (),  # a typed case may be a real person
-        model.table.labels,
+        model.naming,
     )
-    hint = f"Move a value to see the probability of {event_name(model.spec)} for such a case."
+    hint = f"Move a value to see the probability of {event_words(model)} for such a case."
     if not subject.with_rows:
         _without_knots(data, subject.disclosure)
         if _round_edges(data, subject.disclosure):

@@ -42,17 +42,22 @@ def _scrolled(model: Model, wrong: pd.DataFrame) -> Iterator[Block]:
 def _listed(model: Model, wrong: pd.DataFrame, scores: Scores) -> Sheet:
     frame = mistakes_frame(wrong.head(_MOST_LISTED), model.table.frame[list(model.inputs)])
     body = [
-        [Cell(str(row), (row,)), Cell(kind), figure(probability, proportion), *map(_as_cell, values)]
+        [
+            Cell(str(row), (row,)),
+            Cell(kind),
+            figure(probability, proportion),
+            *(_as_cell(model, *pair) for pair in zip(frame.columns[3:], values, strict=True)),
+        ]
         for row, kind, probability, *values in frame.itertuples(index=False)
     ]
     note = f"The {len(frame):,} surest of {len(wrong):,} mistakes {on_rows(scores).lower()}."
-    return Sheet(_TITLE, [Heading(name) for name in frame.columns], body, note)
+    return Sheet(_TITLE, [Heading(model.naming.column(name)) for name in frame.columns], body, note)
 
 
-def _as_cell(value: str | float) -> Cell:
+def _as_cell(model: Model, column: str, value: str | float) -> Cell:
     if pd.isna(value):
         return Cell("missing", quiet=True)
-    return Cell(value) if isinstance(value, str) else figure(float(value), plain)
+    return Cell(model.naming.level(column, value)) if isinstance(value, str) else figure(float(value), plain)
 
 
 MISTAKES: Section[pd.DataFrame] = Section(

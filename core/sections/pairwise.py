@@ -10,6 +10,7 @@ from ..infer.predictor import predictors_of
 from ..infer.ratios import Ratios
 from ..jobs import Progress
 from ..model.fitted import Model
+from ..table.naming import NO_LABELS
 from .blocks import Aggregate, Block, Detail
 from .ratios import ratio_records, why_no_effects
 from .section import Record, Section
@@ -32,7 +33,7 @@ def _blocks(subject: Subject, found: list[Ratios]) -> Iterator[Block]:
 
 def _record(_: Subject, found: list[Ratios]) -> Record:
     rows = [
-        {"name": ratio_label(one.predictor, row), **record}
+        {"name": ratio_label(one.predictor, row, naming=NO_LABELS), **record}
         for one in found
         for row, record in zip(one.rows, ratio_records(one), strict=True)
     ]

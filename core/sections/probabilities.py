@@ -99,12 +99,14 @@ def _picture(subject: Subject, found: ByGroup, name: str) -> Aggregate:
     marks = "Bars" if predictor.levels else "Bands"
     notes = [f"{marks} are {interval_name(model.spec.confidence)}s."] * model.has_errors
     notes += [
-        f"Only the first {MOST_LINES} levels of {other.name} are shown."
+        f"Only the first {MOST_LINES} levels of {other.label} are shown."
         for other in found.by
         if len(other.levels) > MOST_LINES
     ]
-    lines = "".join(f", with one line for each value of {other.name}" for other in found.by[:1])
-    caption = f"The average probability with every training row set to each value of {predictor.name}{lines}."
+    lines = "".join(f", with one line for each value of {other.label}" for other in found.by[:1])
+    caption = (
+        f"The average probability with every training row set to each value of {predictor.label}{lines}."
+    )
     return Aggregate(
         Chart.of(lambda: probabilities_plot(found, subject.colour), name, caption, " ".join(notes))
     )
@@ -239,7 +241,7 @@ def _interactions(
 def _interaction_blocks(subject: Subject, groups: list[ByGroup]) -> Iterator[Block]:
     for found in groups:
         yield Answer(probabilities_verdict(found))
-        yield _picture(subject, found, f"{found.predictor.name} by {found.by[0].name}")
+        yield _picture(subject, found, f"{found.predictor.label} by {found.by[0].label}")
     if rest := len(interacting_pairs(subject.model)) - len(groups):
         where = "under Effects" + " on the Model page" * (subject.medium != "page")
         yield f"The model has {rest:,} more interaction{'s' * (rest > 1)}, {where}."

@@ -26,7 +26,7 @@ def _blocks(subject: Subject, check: ProportionalOdds | Notice) -> Iterator[Bloc
     if isinstance(check, Notice):
         yield check
         return
-    yield Answer(proportional_odds_verdict(check))
+    yield Answer(proportional_odds_verdict(check, subject.model.naming))
     if subject.medium == "page":
         yield GLOSSARY["proportional_odds"].help
     if check.matters:

@@ -12,6 +12,7 @@ from ..infer.ranking import Ranked, RankedRatios, TermRanking, ranked_ratios, ra
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..predict.disclosure import Disclosure
+from ..table.naming import NO_LABELS
 from .blocks import Aggregate, Block, Chart
 from .ratios import why_no_effects
 from .section import Record, Section
@@ -66,7 +67,7 @@ def _entry(model: Model, one: Ranked, ratios: dict[str, RankedRatios]) -> Record
     if own:
         pair = own.step.pair
         entry |= {
-            "comparison": step_label(own.step.predictor, pair.base, pair.value),
+            "comparison": step_label(own.step.predictor, pair.base, pair.value, naming=NO_LABELS),
             "at": dict(own.step.usual),
         }
     if own and len(own.overall) == 1:

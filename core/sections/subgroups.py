@@ -25,6 +25,9 @@ def _blocks(subject: Subject, groups: Groups) -> Iterator[Block]:
         yield Answer("There are no such rows to divide.")
         return
     shown = groups if subject.with_rows else _without_small(groups)
+    naming = subject.model.naming
+    shown = {level and naming.level(column, level): one for level, one in shown.items()}
+    column = naming.column(column)
     yield Answer(subgroup_verdict(subject.name, shown, column))
     if shown:
         caption = f"The AUC within each level of {column}."

@@ -25,8 +25,8 @@ def _cells(model: Model, row: WaldRow) -> list[Cell]:
         p_cell(model, row.test.p),
     ]
     if not isinstance(row.tested, Parameter):
-        return [Cell(f"{term_label(row.tested)}, as a whole"), Cell(), Cell(), *test, Cell()]
-    label = Cell(parameter_label(row.tested))
+        return [Cell(f"{term_label(row.tested, model.naming)}, as a whole"), Cell(), Cell(), *test, Cell()]
+    label = Cell(parameter_label(row.tested, model))
     return [label, figure(row.estimate), figure(row.se), *test, figure(on_scale(model, row.estimate), ratio)]
 
 

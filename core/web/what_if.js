@@ -31,7 +31,7 @@ function gauge(model, data) {
       node.classList.toggle("unscored", !scored);
       setText(figure, formatChance(probability));
       setText(range, ranged ? `${model.interval} ${formatChance(low)} to ${formatChance(high)}` : "");
-      setText(verdict, scored ? `predicts ${model.classes[Number(probability >= data.cutoff)]}` : `cannot use this ${data.inputs[fault]?.name ?? "case"}`);
+      setText(verdict, scored ? `predicts ${model.classes[Number(probability >= data.cutoff)]}` : `cannot use this ${data.inputs[fault]?.label ?? "case"}`);
       verdict.title = verdict.textContent;
       const ends = { at: probability, low: ranged ? low : probability, high: ranged ? high : probability };
       for (const [end, value] of Object.entries(ends)) lane.style.setProperty(`--${end}`, Math.min(Math.max(value / gaugeEnd(data.cutoff) || 0, 0), 1));
@@ -48,7 +48,7 @@ function gaugeAxis(cutoff) {
 }
 
 function levelControl(input, move, commit) {
-  const choices = html("select", { "aria-label": input.name }, input.levels.map((level) => html("option", {}, level)));
+  const choices = html("select", { "aria-label": input.label }, input.levelLabels.map((level) => html("option", {}, level)));
   choices.onchange = () => {
     move(input.levels[choices.selectedIndex]);
     commit();
@@ -57,7 +57,7 @@ function levelControl(input, move, commit) {
 }
 
 function numberControl(input, move, commit) {
-  const { name, low, high, step, isDate } = input;
+  const { label: name, low, high, step, isDate } = input;
   const tidy = (value) => Number(value.toPrecision(15));
   const written = (value) => (isDate ? new Date(value * DAY_MS).toISOString().slice(0, 10) : String(tidy(value)));
   // Whole steps, so that the thumb lands on round values; the ends are the training range's own.
@@ -138,11 +138,11 @@ function mount(root, send) {
     [controls, gauges, bars] = [data.inputs.map(control), data.models.map((model) => gauge(model, data)), groups.map(contributionBar)];
     total = html("span", { class: "total" });
     const row = (...cells) => html("div", { class: "row" }, cells);
-    const named = (name, label) => html("span", { class: "name", title: label ? `${name}: ${label}` : name }, name, label && html("small", {}, label));
+    const named = (label, unit) => html("span", { class: "name", title: label }, label, unit && html("small", {}, unit));
     const barOf = (at) => bars[groups.findIndex((group) => String(group) === String(at))]?.nodes;
     const rows = [
-      data.inputs.map(({ name, label }, at) => row(named(name, label), controls[at].node, barOf(at))),
-      groups.map((group, at) => group.length > 1 && row(named(group.map((input) => data.inputs[input].name).join(" × ")), html("span", { class: "ll-quiet" }, "together"), bars[at].nodes)),
+      data.inputs.map(({ label, unit }, at) => row(named(label, unit), controls[at].node, barOf(at))),
+      groups.map((group, at) => group.length > 1 && row(named(group.map((input) => data.inputs[input].label).join(" × ")), html("span", { class: "ll-quiet" }, "together"), bars[at].nodes)),
     ];
     const legend = lead && helped(`Adds to the ${lead.scale}${data.models.length > 1 ? ` in “${lead.name}”` : ""}`, data.help);
     const heading = row(html("b", {}, "What if…"), html("span", {}, html("button", { type: "button", onclick: typical }, "Reset to typical")), html("span", { class: "legend" }, legend));

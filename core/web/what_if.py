@@ -10,13 +10,14 @@ from ..design.coding import Coding, Factor
 from ..design.splines import Spline
 from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
-from ..explain.names import class_names, event_name
+from ..explain.names import class_names, event_words
 from ..explain.numbers import interval_name
 from ..model.scale import Scale
 from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
 from ..predict.inputs import Input, cases_frame, input_behind
+from ..table.naming import NO_LABELS, Naming
 
 SCRIPTS = ("kit.js", "scoring.js", "what_if.js")
 STYLES = ("what_if.css",)
@@ -33,14 +34,14 @@ def what_if_data(
     colours: Mapping[str, int],
     cutoff: float,
     case: TypedCase = (),
-    labels: Mapping[str, str] | None = None,
+    naming: Naming = NO_LABELS,
 ) -> dict[str, object]:
     """`breakdowns` is by model name; the first one's contributions are drawn. `inputs` serve them all."""
     affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
     return {
         "cutoff": cutoff,
         "help": GLOSSARY["contribution"].help,
-        "inputs": [_input(one, (labels or {}).get(one.column, "")) for one in inputs],
+        "inputs": [_input(one, naming) for one in inputs],
         "values": [one.value_in(case) for one in inputs],
         "models": [
             {"name": name, "colour": model_colour(colours[name]), **_model(one, inputs, with_interval)}
@@ -49,11 +50,13 @@ def what_if_data(
     }
 
 
-def _input(one: Input, label: str) -> dict[str, object]:
+def _input(one: Input, naming: Naming) -> dict[str, object]:
     step = 10.0 ** math.floor(math.log10((one.high - one.low) / 100 or 1))
     return {
         "name": one.column,
-        "label": label,
+        "label": naming.column(one.column),
+        "unit": naming.unit(one.column),
+        "levelLabels": [naming.level(one.column, level) for level in one.levels],
         "typical": one.typical,
         "levels": list(one.levels),
         "low": one.low,
@@ -68,7 +71,7 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
     model, groups = breakdown.model, breakdown.groups
     basis, variables = model.basis, list(model.design.codings)
     return {
-        "event": event_name(model.spec),
+        "event": event_words(model),
         "classes": class_names(model),
         "scale": model.method.scale.name,
         "curve": _curve(model.method.scale),

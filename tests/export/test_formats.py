@@ -30,9 +30,11 @@ def test_excel_holds_unrounded_numbers():
     rows = {row[0]: row[1:] for row in book["3 Coefficients"].iter_rows(values_only=True)}
     # glm(y ~ x1 + x2, binomial, epsilon = 1e-14)
     assert rows["Intercept"][:2] == pytest.approx((-9.367088078, 3.195993605), abs=1e-7)
-    assert rows["x1"][0] != round(rows["x1"][0], 8)
+    assert rows["down payment (%)"][0] != round(rows["down payment (%)"][0], 8)
     described = next(
-        row for row in book.worksheets[3].iter_rows(values_only=True) if row[0] == "x1, mean (SD)"
+        row
+        for row in book.worksheets[3].iter_rows(values_only=True)
+        if row[0] == "down payment, %, mean (SD)"
     )
     assert all(isinstance(value, int | float) for value in described[1:8])
 

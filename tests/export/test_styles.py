@@ -292,5 +292,5 @@ def test_a_projects_choices_apply_only_with_a_style(tmp_path):
     workspace = add_step(replace(open_sample("birthweight"), report=choices), Rename("smoke", "smoker"))
     (file := tmp_path / "work.logitlab").write_bytes(project_bytes(workspace))
     page = exported(tmp_path, file, "--style", "association")
-    assert "<h1>Mine</h1>" in page and "characteristics by smoker" in page and "STROBE" not in page
+    assert "<h1>Mine</h1>" in page and "characteristics by smoking during" in page and "STROBE" not in page
     assert "<h1>Predicting" in exported(tmp_path, file, "--section", "data")

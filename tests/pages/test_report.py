@@ -29,7 +29,7 @@ def test_the_choices_are_saved_but_never_that_of_rows():
 
     reopened = Session(open_project(BytesIO(project_bytes(session.workspace)), "work.logitlab"), "report")
     assert reopened.workspace.report == ReportChoices("association", title="Smoking", exposure="smoke")
-    assert "characteristics by smoke" in preview(reopened) and "shows individual rows" not in preview(
+    assert "characteristics by smoking" in preview(reopened) and "shows individual rows" not in preview(
         reopened
     )
 
@@ -39,7 +39,7 @@ def test_choices_outlive_what_they_name():
         "association", (("association", ("table-1", "gone")),), compared=(99,), exposure="gone"
     )
     page = preview(Session(replace(open_sample("birthweight"), report=choices), "report"))
-    assert "characteristics by low" in page and "STROBE" not in page
+    assert "characteristics by birth weight" in page and "STROBE" not in page
 
 
 def test_the_preview_follows_the_choices():

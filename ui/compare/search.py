@@ -17,7 +17,7 @@ from core.search.path import Path
 from core.search.searching import candidates_of, run_search, search_in, usual_criterion, why_not
 from core.workspace.workspace import SavedModel, Workspace
 
-from .. import show
+from .. import rewording, show
 from ..runtime import state
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
@@ -32,7 +32,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
         show.answer(f"{quoted(saved.name)} has no terms to search among.")
         show.link("model", "Add every candidate on the Model page")
         return
-    asked = _asked(saved)
+    asked = _asked(workspace, saved)
     whose = "terms of" if scope == saved.spec.terms else "candidates behind"
     show.note(f"Searching among the {len(scope):,} {whose} the active model, {quoted(saved.name)}.")
     table, split, spec = workspace.table, workspace.split, replace(saved.spec, terms=scope, search=None)
@@ -46,7 +46,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
 
     if path := when_ready(key, work, "Searching"):
         show.answer(search_verdict(path))
-        show.notices(path.notices)
+        rewording.notices(path.notices)
         _keep(workspace, path)
         if figure := path_plot(path, saved.colour):
             rows = counted(
@@ -56,7 +56,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
         show.sheet(path_sheet(path))
 
 
-def _asked(saved: SavedModel) -> Search:
+def _asked(workspace: Workspace, saved: SavedModel) -> Search:
     key, scope = scoped("search asked"), candidates_of(saved.spec)
     last: Search = (
         st.session_state.get(key)
@@ -88,7 +88,7 @@ def _asked(saved: SavedModel) -> Search:
             lambda terms: ask(locked=tuple(terms)),
             key="search locked",
             options=scope,
-            format_func=term_label,
+            format_func=partial(term_label, naming=workspace.table.naming),
             placeholder="Terms that must stay",
             help=show.help_for("locked_term"),
         )

@@ -22,7 +22,7 @@ from core.sections.subject import ByModel
 from core.web.cutoff import MOST_PINS, SCRIPTS, STYLES, Advice, cutoff_data, told_decision
 from core.workspace.workspace import Workspace
 
-from .. import results, show
+from .. import results, rewording, show
 from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import asked_for, when_ready
@@ -81,7 +81,7 @@ def _rule_scores(workspace: Workspace, name: str, lead: Assessment, shown: Score
     if not workspace.decision.out_of_fold:
         return shown
     folded = results.validated(name, lead, despite_test=True)
-    show.notices(folded.validation_notices)
+    rewording.notices(folded.validation_notices)
     if (own := folded.out_of_fold) is None:
         return None
     return cached(_RULE_SCORES.latest(lead, own, shown), lambda: on_rows_of(own, shown))

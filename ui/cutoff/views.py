@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.evaluate.assessment import ROW_SETS
-from core.explain.names import event_name
+from core.explain.names import event_words
 from core.explain.numbers import percent
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.scored_on import prevalence_text, rows_name
@@ -32,7 +32,8 @@ def _prevalence(subject: Subject, lead: SavedModel) -> None:
     workspace, train = subject.workspace, subject.scores["train"]
     non_events, events = train.cases.class_totals
     spec, real = lead.spec, workspace.prevalence_of(lead.spec)
-    found = f"{percent(events / (events + non_events))} of the {rows_name(train)} have {event_name(spec)}."
+    event = event_words(subject.model)
+    found = f"{percent(events / (events + non_events))} of the {rows_name(train)} have {event}."
     show.answer(
         f"{found} If you sampled by outcome, as in a case-control study or a balanced sample, enter how "
         "common it really is."

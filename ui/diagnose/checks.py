@@ -19,6 +19,7 @@ from core.workspace.workspace import SavedModel, Workspace
 
 from .. import show
 from ..remedies import refusal, remedy_button, remedy_buttons
+from ..rewording import worded
 from ..runtime import inbox
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
@@ -43,7 +44,7 @@ def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *,
     # Each fit has its own widgets, so that a changed model opens on its own warnings.
     key = scoped(f"{finding.key} {hash(assessment.model.spec)} {status}")
     line = st.expander(
-        f"{badge} **{finding.title}** {show.code(finding.sentence)}",
+        f"{badge} **{finding.title}** {show.code(worded(finding.sentence))}",
         expanded=first and status == "warning",
         key=f"line {key}",
         on_change="rerun",
@@ -83,7 +84,7 @@ def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: s
             show.chart(figures[caption], f"{finding.title}: {caption}", rows)
     if sheet := check_sheet(check, model):
         with st.expander("The numbers", type="compact"):
-            show.sheet(sheet)
+            show.sheet(worded(sheet))
 
 
 def _clickable_rows(figure: go.Figure, name: str, rows: str, key: str) -> None:

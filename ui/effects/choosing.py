@@ -10,6 +10,7 @@ from core.infer.by_group import RoundingOf, line_values, values_of
 from core.infer.changes import Change, Choices, Way, held_values, pairs_of, spread_of
 from core.infer.predictor import Predictor, Value
 from core.model.editing import with_reference
+from core.table.naming import NO_LABELS, Naming
 from core.workspace.workspace import SavedModel
 
 from .. import show
@@ -28,7 +29,7 @@ _WAYS: dict[Way, str] = {
 }
 
 
-def remembered(label: str, key: str, options: Sequence[str], first: str, blank: str) -> str:
+def remembered(label: str, key: str, options: Sequence[str], first: str, blank: str, naming: Naming) -> str:
     """A picker of a predictor, which falls back on `first` when the model loses the one picked."""
     kept = scoped(key)
     name: str = st.session_state.get(kept, first)
@@ -39,7 +40,7 @@ def remembered(label: str, key: str, options: Sequence[str], first: str, blank: 
         lambda picked: st.session_state.update({kept: picked}),
         key=f"{key} picker",
         options=options,
-        format_func=lambda name: name or blank,
+        format_func=lambda name: naming.column(name) or blank,
         width=PICKER_WIDTH,
     )
 
@@ -97,6 +98,7 @@ def _reference(saved: SavedModel, predictor: Predictor) -> None:
         lambda spec, level: with_reference(spec, predictor.name, level),
         key=f"against {predictor.name}",
         options=predictor.levels,
+        format_func=lambda level: value_label(predictor, level),
         help=show.help_for("reference"),
         width=170,
     )
@@ -141,7 +143,7 @@ def _numeric_change(predictor: Predictor, change: Change) -> None:
 
 def _held(modifier: Predictor, values: Sequence[Value]) -> None:
     _values_box(
-        f"With {show.code(modifier.name)} held at",
+        f"With {show.code(modifier.label)} held at",
         modifier,
         values,
         lambda values: _edit(lambda now: now.with_held(modifier.name, values)),
@@ -151,7 +153,7 @@ def _held(modifier: Predictor, values: Sequence[Value]) -> None:
 def _values_box(
     label: str, predictor: Predictor, values: Sequence[Value], choose: Callable[[tuple[Value, ...]], None]
 ) -> None:
-    shown = {value_label(predictor, value).replace(",", ""): value for value in values}
+    shown = {value_label(predictor, value, NO_LABELS).replace(",", ""): value for value in values}
 
     def read(text: str) -> None:
         words = filter(None, map(str.strip, text.split(",")))

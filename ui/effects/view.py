@@ -68,7 +68,9 @@ def _predictor(predictors: Mapping[str, Predictor]) -> Predictor | None:
     """None for all of them. At first it is the one whose coefficients are hardest to read."""
     first = min(predictors.values(), key=lambda one: (not one.modifiers, not one.curved))
     return predictors.get(
-        remembered("Effect of", "effect of", [*predictors, ""], first.name, "All predictors")
+        remembered(
+            "Effect of", "effect of", [*predictors, ""], first.name, "All predictors", first.model.naming
+        )
     )
 
 
@@ -90,7 +92,14 @@ def _second(predictor: Predictor, predictors: Mapping[str, Predictor]) -> Predic
     first = next((other.name for other in predictor.modifiers), "")
     # A new interaction changes the key, so that it is shown unasked.
     return predictors.get(
-        remembered("Split by", f"split {predictor.name} {first}", ["", *others], first, "Nothing")
+        remembered(
+            "Split by",
+            f"split {predictor.name} {first}",
+            ["", *others],
+            first,
+            "Nothing",
+            predictor.model.naming,
+        )
     )
 
 

@@ -53,7 +53,8 @@ def _material(workspace: Workspace, lesson: Lesson) -> Material:
 
 def _predictor_picker(lesson: Lesson, material: Material) -> LessonColumn:
     by_name = {one.name: one for one in sorted(material.predictors, key=lambda one: one.binary)}
-    wishes = (st.session_state.get("learn predictor"), lesson.along, *by_name)
+    example = (name for name, one in by_name.items() if one.column == lesson.along)
+    wishes = (st.session_state.get("learn predictor"), *example, *by_name)
     name = next(wish for wish in wishes if wish in by_name)
     if lesson.along and len(by_name) > 1:
         bound(

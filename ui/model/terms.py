@@ -1,6 +1,7 @@
 """The terms of a model, by clicking or by formula. Both show and edit one specification."""
 
 import itertools
+from functools import partial
 
 import streamlit as st
 
@@ -54,7 +55,8 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
             editing.with_predictors,
             options=list(dict.fromkeys([*offered, *spec.predictors])),
             format_func=lambda name: (
-                f"{name} ({found[name].unsuited})" if name in found and found[name].unsuited else name
+                workspace.table.naming.column(name)
+                + (f" ({found[name].unsuited})" if name in found and found[name].unsuited else "")
             ),
             placeholder="Click to add",
             select_all=False,
@@ -147,7 +149,7 @@ def interaction_picker(model: SavedModel) -> None:
         chosen,
         editing.with_interactions,
         options=list(offered.values()),
-        format_func=term_label,
+        format_func=partial(term_label, naming=st.session_state["workspace"].table.naming),
         placeholder="Click to add",
         select_all=False,
         wrap=True,
@@ -186,6 +188,7 @@ def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | No
             factors,
             lambda now, chosen: editing.with_factors(now, numeric, chosen),
             options=numeric,
+            format_func=table.naming.column,
             placeholder="Numbers that are really codes",
             select_all=False,
             wrap=True,
@@ -205,11 +208,12 @@ def _reference_picker(workspace: Workspace, model: SavedModel, column: str, fitt
         levels = list(dict.fromkeys([*filter(set(coding.levels).__contains__, levels), *coding.levels]))
     spec_widget(
         st.selectbox,
-        f"Reference level of {show.code(column)}",
+        f"Reference level of {show.code(workspace.table.naming.column(column))}",
         model,
         reference,
         lambda spec, level: editing.with_reference(spec, column, level),
         options=list(dict.fromkeys([*levels, reference])),
+        format_func=lambda level: workspace.table.naming.level(column, level),
         help=show.help_for("reference"),
     )
 
@@ -234,7 +238,7 @@ def shape_pickers(workspace: Workspace, model: SavedModel) -> None:
         offered = {Variable(name, *shape): label for shape, label in _SHAPES.items()}
         spec_widget(
             st.selectbox,
-            f"Shape of {show.code(name)}",
+            f"Shape of {show.code(workspace.table.naming.column(name))}",
             model,
             used[0] if len(used) == 1 and used[0] in offered else None,
             lambda now, shape: now if shape is None else editing.with_shape(now, shape),

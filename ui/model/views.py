@@ -17,7 +17,7 @@ from core.sections.subject import Subject
 from core.workspace.remedies import Refit
 from core.workspace.workspace import SavedModel, Workspace
 
-from .. import sections, show
+from .. import rewording, sections, show
 from ..effects.view import effects
 from ..remedies import remedy_button
 from ..widgets import button, scoped
@@ -78,7 +78,7 @@ def _estimates(saved: SavedModel, subject: Subject, places: list[DeltaGenerator]
                 sections.draw(FOREST, subject)
         if housekeeping:
             with st.expander("Notes on the cross-validation"):
-                show.notices(housekeeping)
+                rewording.notices(housekeeping)
 
 
 def _curve(subject: Subject) -> None:

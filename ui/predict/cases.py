@@ -11,7 +11,7 @@ from core.errors import counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
 from core.explain.class_sheets import class_prediction_sheet
-from core.explain.names import event_name
+from core.explain.names import event_words
 from core.explain.predictions import case_sentence, prediction_sheet
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
@@ -21,7 +21,7 @@ from core.predict.training_summary import TrainingSummary
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
 from core.workspace.workspace import Workspace
 
-from .. import results, show
+from .. import results, rewording, show
 from ..live import live_picture
 from ..runtime import state
 from ..runtime.background import required
@@ -50,17 +50,17 @@ def view(
 
     at = _case_picker(cases)
 
-    show.answer(case_sentence(name, lead, scored[name], at))
+    show.answer(rewording.worded(case_sentence(name, lead, scored[name], at)))
     _calculator(workspace, breakdowns, inputs, at)
-    show.notices(found for name in alike for found in prediction_notices(alike[name], scored[name]))
+    rewording.notices(found for name in alike for found in prediction_notices(alike[name], scored[name]))
     if not lead.method.single_score:
-        show.sheet(class_prediction_sheet(scored, lead, colours))
+        show.sheet(rewording.worded(class_prediction_sheet(scored, lead, colours)))
     else:
         if len(cases) > 1:
-            plot = prediction_plot(scored, colours, event_name(lead.spec), cutoff)
+            plot = prediction_plot(scored, colours, event_words(lead), cutoff)
             show.chart(plot, "Predicted probabilities", _typed_in(workspace, len(cases)))
         confidences = {name: model.spec.confidence for name, model in alike.items()}
-        show.sheet(prediction_sheet(scored, lead, cutoff, colours, confidences))
+        show.sheet(rewording.worded(prediction_sheet(scored, lead, cutoff, colours, confidences)))
     if others := [name for name in models if name not in alike]:
         show.note(f"Left out, for predicting other classes: {named(others)}.")
 
@@ -85,7 +85,7 @@ def _calculator(
     workspace: Workspace, breakdowns: Mapping[str, Breakdown], inputs: list[Input], at: int
 ) -> None:
     case, colours = workspace.decision.cases[at], results.colours(workspace)
-    data = what_if_data(breakdowns, inputs, colours, workspace.cutoff, case, workspace.table.labels)
+    data = what_if_data(breakdowns, inputs, colours, workspace.cutoff, case, workspace.table.naming)
     live_picture("what_if", SCRIPTS, STYLES, {**data, "case": at}, _keep_values, _typed_in(workspace, 1))
 
 

@@ -7,7 +7,7 @@ from core.sections.calibration import CALIBRATION
 from core.sections.roc import ROC
 from core.workspace.workspace import Workspace
 
-from .. import results, sections, show
+from .. import results, rewording, sections
 from ..widgets import scoped
 from .scores import ModelScores, legend, pick_rows
 
@@ -17,7 +17,7 @@ def curves(workspace: Workspace, scored: ModelScores) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         legend(scored, results.colours(workspace))
         subject = scored.subject(workspace).selecting(row_sets=tuple(_row_sets(scored.row_sets)))
-    sections.draw(ROC, subject, {"folds": lambda: show.notices(scored.fold_notices)}, answer)
+    sections.draw(ROC, subject, {"folds": lambda: rewording.notices(scored.fold_notices)}, answer)
 
 
 def calibration(workspace: Workspace, scored: ModelScores) -> None:

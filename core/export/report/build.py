@@ -7,7 +7,7 @@ from datetime import date
 from itertools import count
 
 from ...errors import InputError, Notice, named
-from ...explain.names import described
+from ...explain.names import outcome_words
 from ...explain.sheet import Sheet
 from ...jobs import Progress, stage, unwatched
 from ...sections.blocks import Aggregate, Block, Subheading
@@ -108,7 +108,7 @@ def build_report(
         chapters[key] = written[name]
     today, model = date.today(), study.model
     return Report(
-        " ".join(title.split()) or style.title.format(described(model.table, model.spec.outcome)),
+        " ".join(title.split()) or style.title.format(outcome_words(model)),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
         list(screened(_opening(study, style, chosen), study)),
         [chapters[key] for key in chosen],

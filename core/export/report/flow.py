@@ -97,9 +97,9 @@ def missing_sheet(assessment: Assessment, with_rows: bool) -> Sheet | None:
         name for step in model.learnt for name in step.inputs
     }  # the others' rows are counted as left out
     rows = [
-        [Cell(name), figure(missing, count), figure(missing / offered.size, percent)]
+        [Cell(model.naming.full(name)), figure(missing, count), figure(missing / offered.size, percent)]
         if with_rows or name not in filled or not is_small(missing)
-        else [Cell(name), Cell(f"fewer than {LEAST_GROUP}"), Cell()]
+        else [Cell(model.naming.full(name)), Cell(f"fewer than {LEAST_GROUP}"), Cell()]
         for name, missing in gaps.items()
     ]
     note = f"Among the {offered.size:,} offered for training, before any was filled in or left out."

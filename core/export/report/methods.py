@@ -11,7 +11,7 @@ from ...errors import counted, listed, named, quoted
 from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
 from ...explain.cutoffs import rule_name
-from ...explain.names import described, option_notes, outcome_note
+from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...model.fitted import Model
@@ -49,9 +49,16 @@ def model_description(name: str, model: Model, *, compared: bool) -> str:
 def model_in_brief(name: str, model: Model) -> str:
     """For a reader who knows no formulas, and in a few lines however many predictors there are."""
     spec = model.spec
-    predictors = f" from {listed(spec.predictors, _MOST_IN_BRIEF)}" if spec.predictors else ""
+    predictors = (
+        f" from {listed(map(model.naming.column, spec.predictors), _MOST_IN_BRIEF)}"
+        if spec.predictors
+        else ""
+    )
     return joined(
-        [f"{quoted(name)} ({model.method.label}) predicts {spec.outcome}{predictors}.", *option_notes(model)]
+        [
+            f"{quoted(name)} ({model.method.label}) predicts {outcome_words(model)}{predictors}.",
+            *option_notes(model),
+        ]
     )
 
 
@@ -65,7 +72,7 @@ def _data(study: Study) -> Iterator[str]:
     left_out = reading.rows_left_out if (reading := reading_of(source)) else ()
     if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
-    if steps := [step.describe() for step in study.workspace.steps]:
+    if steps := [study.model.naming.applied(step).describe() for step in study.workspace.steps]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
         yield f"They were prepared in {counted(len(steps), 'step')}: {told}."
     if flow.unusable:
@@ -77,7 +84,7 @@ def _data(study: Study) -> Iterator[str]:
     if split:
         yield f"They were split into a training and a test set ({split.describe()})."
     if spec.subset:
-        yield f"The model was limited to {spec.subset.describe()}."
+        yield f"The model was limited to {study.model.naming.applied(spec.subset).describe()}."
     if flow.unfitted:
         lost = listed(f"{counted(rows, flow.unit)} {why}" for why, rows in flow.unfitted.items())
         yield f"Without {lost}, {flow.fitted:,} remained for training."
@@ -98,14 +105,15 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
         yield f"Firth's method was used{instead} because {why}."
     yield from (notice.message for notice in model.notices if notice.code == "aliased")
     references = [
-        f"{quoted(coding.levels[0])} for {variable.column}"
+        f"{quoted(model.naming.level(variable.column, coding.levels[0]))} "
+        f"for {model.naming.column(variable.column)}"
         for variable, coding in model.design.codings.items()
         if isinstance(coding, Factor)
     ]
     if references:
         which = "level was" if len(references) == 1 else "levels were"
         yield f"The reference {which} {listed(references, _MOST_NAMED)}."
-    yield from filter(None, map(_curve, model.design.codings))
+    yield from filter(None, map(_curve, model.naming.applied(tuple(model.design.codings))))
     yield from _selection(model)
     if spec.sample_design.has_sampling_weights and spec.weighting:
         yield f"Rows were weighted by the sampling weights in {quoted(spec.weighting.column)}."
@@ -118,20 +126,21 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
 
 
 def _outcome(model: Model) -> str:
-    spec, classes = model.spec, model.cases.classes
-    outcome = described(model.table, spec.outcome)
+    spec, classes = model.spec, [level_words(model, level) for level in model.classes]
+    outcome = with_unit(model.naming, spec.outcome)
     if model.method.ordered:
         return f"The outcome was {outcome}, in the order {' < '.join(classes)}."
     if not model.method.single_score:
         return f"The outcome was {outcome}, with the classes {named(classes, 20)}; the first was the base."
     if spec.has_trials and spec.weighting:
-        return f"The outcome was {outcome}, the number of events out of {spec.weighting.column} trials."
+        trials = model.naming.column(spec.weighting.column)
+        return f"The outcome was {outcome}, the number of events out of {trials} trials."
     return f"The outcome was {outcome}; the event was {quoted(classes[1])} rather than {quoted(classes[0])}."
 
 
 def _term_name(model: Model, term: tuple[Variable, ...]) -> str:
     plain_column = len(term) == 1 and term[0].transform in ("", "factor")
-    return described(model.table, term[0].column) if plain_column else term_label(term)
+    return with_unit(model.naming, term[0].column) if plain_column else term_label(term, model.naming)
 
 
 def _curve(variable: Variable) -> str:
@@ -147,9 +156,13 @@ def _curve(variable: Variable) -> str:
 def _selection(model: Model) -> Iterator[str]:
     spec, search = model.spec, model.spec.search
     if search and model.spec.searched:
-        candidates = listed(map(term_label, search.scope), _MOST_NAMED)
+        candidates = listed(map(term_label, model.naming.applied(search.scope)), _MOST_NAMED)
         stop = "" if search.stop is None else ", stopped at a step chosen by hand"
-        locked = f", with {listed(map(term_label, search.locked))} locked in" if search.locked else ""
+        locked = (
+            f", with {listed(map(term_label, model.naming.applied(search.locked)))} locked in"
+            if search.locked
+            else ""
+        )
         edited = "" if set(spec.terms) == set(search.chosen) else ", and were then edited"
         yield f"The terms were chosen by {search.name} from {candidates}{locked}{stop}{edited}."
         if model.has_errors:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from ...compare.comparison import Comparison
 from ...errors import counted, listed
 from ...evaluate.calibration import calibrations
-from ...evaluate.classes import class_scores
 from ...evaluate.optimism import Optimism
-from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdict
+from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdict, labelled_scores
 from ...explain.contrast_names import measure_text, on_scale, ratio_label
 from ...explain.effects import odds_name
 from ...explain.names import class_names
@@ -52,7 +51,7 @@ def counts_sentence(study: Study) -> str:
 def _effects(study: Study) -> Iterator[str]:
     model = study.model
     found = [
-        f"{ratios.predictor.name} ({ratio_label(ratios.predictor, row, with_name=False)}): "
+        f"{ratios.predictor.label} ({ratio_label(ratios.predictor, row, with_name=False)}): "
         + _figure(model, row)
         for ratios in study.ratios
         for row in ratios.rows
@@ -117,6 +116,6 @@ def _with_interval(figures: Mapping[str, float], key: str, show: Format, level: 
 
 
 def _class_performance(study: Study) -> Iterator[str]:
-    scores = class_scores(study.main)
+    scores = labelled_scores(study.main)
     yield class_accuracy_verdict(scores)
     yield class_ranking_verdict(study.name, scores)

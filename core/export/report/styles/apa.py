@@ -7,7 +7,7 @@ from dataclasses import replace
 from ....explain.italics import chained, italic
 from ....explain.knots import knots_notes
 from ....explain.model_sheets import coefficient_sheet
-from ....explain.names import option_notes, outcome_note
+from ....explain.names import option_notes, outcome_note, outcome_words
 from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet
 from ....sections.blocks import Aggregate, Block, Chart
@@ -41,7 +41,7 @@ def _table(subject: Subject) -> list[Block]:
     ]
     headings = [Heading("Predictor"), *(_heading(subject, heading) for heading in kept.values())]
     kind = "Model" if model.method.least_squares else "Regression"
-    title = f"{model.method.label.title().replace(' By ', ' by ')} {kind} Predicting {model.spec.outcome}"
+    title = f"{model.method.label.title().replace(' By ', ' by ')} {kind} Predicting {outcome_words(model)}"
     return [Aggregate(Sheet(title, headings, rows, chained(*_notes(subject), between=" ")))]
 
 
@@ -81,13 +81,13 @@ def _notes(subject: Subject) -> Iterator[str]:
     yield model.why_no_errors or with_symbols(f"{model.inference.description}.")
     yield model.method.words.reading
     yield from option_notes(model)
-    yield from knots_notes(model.design, subject.with_rows)
+    yield from knots_notes(model.design, subject.with_rows, model.naming)
 
 
 def _figure(subject: Subject, block: Block) -> Block | None:
     if not isinstance(block, Chart):
         return None
-    spec = subject.model.spec
+    spec = subject.model.naming.applied(subject.model.spec)
     if INTERACTION.offered(subject):
         title = f"Predicted Probability of {spec.outcome}: {block.names[0]}"
     elif len(spec.predictors) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....design.terms import Term, columns_of, term_label
 from ....errors import counted
-from ....explain.contrast_names import on_scale, pair_label, setting_label
+from ....explain.contrast_names import on_scale, pair_label, setting_label, value_label
 from ....explain.effects import odds_name
 from ....explain.italics import chained, italic
 from ....explain.numbers import fixed, interval_name, plain
@@ -147,14 +147,15 @@ def _term_test(tests: TermTests | None, term: Term, several_df: bool = False) ->
     else:
         kind = tests.name if tests.name == "Wald" else tests.name.lower()
         figures = chained(f"{kind} ", chi_square(test.statistic, test.df, test.p))
-    subject = f"The {term_label(term)} interaction" if len(term) > 1 else f"As a whole, {term_label(term)}"
+    label = term_label(term, model.naming)
+    subject = f"The {label} interaction" if len(term) > 1 else f"As a whole, {label}"
     yield chained(clauses(f"{subject} {_significance(model, test.p)}", figures), ".")
 
 
 def _told(ratios: Ratios) -> tuple[list[Ratio], str]:
     """The comparisons that the text gives, and a sentence on any others."""
     rows = [row for row in ratios.rows if not math.isnan(row.estimate)]
-    rest = f"Those are the first {_MOST_RATIOS} of {len(rows):,} comparisons for {ratios.predictor.name}."
+    rest = f"Those are the first {_MOST_RATIOS} of {len(rows):,} comparisons for {ratios.predictor.label}."
     return rows[:_MOST_RATIOS], rest * (len(rows) > _MOST_RATIOS)
 
 
@@ -198,12 +199,13 @@ def _simple_effects(ratios: Ratios) -> Iterator[str]:
 
 def _change(predictor: Predictor, pair: Pair) -> str:
     if predictor.levels:
-        return f"having {predictor.name} = {pair.value} rather than {pair.base}"
+        level, base = value_label(predictor, pair.value), value_label(predictor, pair.base)
+        return f"having {predictor.label} = {level} rather than {base}"
     if pair.unit > 0 and pair.way != "sd":
         return (
-            f"each {plain(pair.unit)}-{'day' if predictor.is_date else 'unit'} increase in {predictor.name}"
+            f"each {plain(pair.unit)}-{'day' if predictor.is_date else 'unit'} increase in {predictor.label}"
         )
-    return f"a change in {predictor.name} ({pair_label(predictor, pair).replace(' vs ', ' vs. ')})"
+    return f"a change in {predictor.label} ({pair_label(predictor, pair).replace(' vs ', ' vs. ')})"
 
 
 def _event(model: Model, outcome: str) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 from ....errors import Notice
 from ....evaluate.assessment import ROW_SETS
+from ....explain.names import class_names
 from ....explain.numbers import count
 from ....explain.sheet import Cell, Heading, Sheet, figure
 from ....sections.baseline import BASELINE, TABLE_ONE
@@ -79,7 +80,7 @@ def _flow_and_events(study: Study) -> Iterator[Block]:
             [Cell(ROW_SETS[rows]), *(figure(int(n), count) for n in (sum(by), *by))]
             for rows, by in counts.items()
         ]
-        names = map(study.model.spec.class_name, study.model.classes)
+        names = class_names(study.model)
         yield Aggregate(Sheet("Outcomes in each set of rows", [*map(Heading, ("Rows", "All", *names))], body))
 
 

@@ -7,7 +7,7 @@ from ....errors import Notice
 from ....evaluate.classes import class_scores
 from ....explain.class_sheets import class_accuracy_verdict
 from ....explain.cutoffs import frequency_verdict, gains_verdict
-from ....explain.names import event_name
+from ....explain.names import event_words
 from ....explain.sheet import Sheet
 from ....explain.verdicts import accuracy_verdict
 from ....sections.blocks import Answer, Block, Bullets, Chart
@@ -35,7 +35,7 @@ def _usefulness(study: Study) -> list[Block]:
     if not study.scores:
         return [class_accuracy_verdict(class_scores(study.main))]
     scores = study.scores[study.rows]
-    gains = gains_verdict(study.name, scores, event_name(study.model.spec))
+    gains = gains_verdict(study.name, scores, event_words(study.model))
     return [Bullets([gains, frequency_verdict(scores, study.cutoff)])]
 
 
