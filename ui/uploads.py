@@ -30,10 +30,10 @@ class HeldFile:
     options: ReadOptions | None = None  # the answers to the reader's questions
 
     def table(self, like: Table) -> FileTable:
-        return read_bytes(self.data, self.name, self.options, like=like)
+        return read_bytes(self.data, self.name, self.options, like=like, asks_encoding=True)
 
     def new_rows(self, like: Table) -> NewRows:
-        return read_new_rows((self.data, self.name), self.options, like=like)
+        return read_new_rows((self.data, self.name), self.options, like=like, asks_encoding=True)
 
 
 def held(label: str) -> HeldFile | None:

@@ -159,7 +159,42 @@ def packed_files():
         archive.write(FOLDER / "workbook.xlsx", "study/visits.xlsx")
 
 
+def record_files():
+    records = clean.assign(seen=clean.seen.dt.strftime("%Y-%m-%d"))
+    records.to_json(FOLDER / "records.json", orient="records", indent=1)
+    records.to_json(FOLDER / "records.jsonl", orient="records", lines=True, force_ascii=False)
+    kinds = ["string", "numeric", "real", "integer", 'date "yyyy-MM-dd"', "{no, yes}"]
+    head = ["% It's made up, for tests", "@RELATION visits", ""]
+    head += [
+        *(f"@ATTRIBUTE {name} {kind}" for name, kind in zip(records, kinds, strict=True)),
+        "@DATA",
+        "% 24",
+    ]
+    rows = records.assign(town="'" + records.town + "'").to_csv(index=False, header=False, na_rep="?")
+    (FOLDER / "weka.arff").write_text("\n".join([*head, rows]), "utf-8")
+    script = """d <- read.csv("clean.csv", encoding = "UTF-8"); d$seen <- as.Date(d$seen)
+        saveRDS(tibble::as_tibble(d), "tibble.rds")
+        d$town <- factor(d$town); twice <- function(x) 2 * x
+        save(d, twice, file = "workspace.RData", compress = "xz")
+        set.seed(1); n <- 60
+        odd <- data.frame(
+          ill = rep(c(TRUE, FALSE, NA, FALSE, TRUE), 12), id = 1:n,
+          grade = ordered(sample(c("low", "mid ", "high", NA), n, TRUE), c("low", "mid ", "high", "unused")),
+          at = as.POSIXct("2024-03-01 00:30", "Europe/Berlin") + 86400 * 1:n,
+          town = iconv(sample(c("Z\\u00fcrich", "Bern"), n, TRUE), "UTF-8", "latin1"))
+        odd$z <- scale(rnorm(n)); odd$notes <- as.list(1:n)
+        odd$trust <- haven::labelled_spss(
+          sample(c(1, 2, 9), n, TRUE), c(Low = 1, High = 2, Refused = 9), 9, label = "Trust in doctors")
+        big <- data.table::data.table(key64 = bit64::as.integer64(c("9007199254740993", NA, "2")), y = 1:3)
+        save(odd, big, file = "../odd.RData")
+        small <- data.frame(y = c(0, 1, 1, 0), x = c(1, 3, 2, 4), code = as.character(c(7L, NA, 8L, 7L)))
+        fit <- glm(y ~ x, binomial, small); bytes <- as.raw(1:3)
+        save(fit, bytes, small, file = "../with_model.RData")"""
+    subprocess.run(["Rscript", "-e", script], cwd=FOLDER, check=True)
+
+
 text_files()
 workbooks()
 typed_files()
+record_files()
 packed_files()

@@ -9,7 +9,6 @@ from core.errors import counted
 from core.explain.reading_sheets import column_reading_sheet, decision_line
 from core.table.columns import Kind
 from core.table.reading import Reading, ReadOptions, reading_of
-from core.table.reading.record import LABELLED
 from core.table.reading.summary import ROW_REASONS, merged_levels, missing_marks
 from core.workspace.workspace import Workspace
 
@@ -68,7 +67,9 @@ def view(workspace: Workspace) -> None:
         with st.expander("Column by column"):
             _one_column(reading, retry)
             show.sheet(column_reading_sheet(reading))
-        if reading.options != (automatic := ReadOptions(sheet=reading.options.sheet)):
+        if reading.options != (
+            automatic := ReadOptions(sheet=reading.options.sheet, encoding=reading.options.encoding)
+        ):
             button("Undo my changes to the reading", retry, automatic, size="small")
     elif reading and not upload:
         show.note(f"{decision_line(reading)} To change how it is read, load the file again below.")
@@ -168,13 +169,19 @@ def _spellings(reading: Reading, retry: Retry) -> None:
 def _switches(reading: Reading, retry: Retry) -> None:
     options = reading.options
     has_row_names = any(column.reason == "row_names" for column in reading.columns_left_out)
+    has_labels = any(column.value_labels for column in reading.columns)
+    declares_missing = reading.format in ("rds", "rdata") and any(c.missing_ranges for c in reading.columns)
     for option, label, applies in (
         ("keep_row_names", "Keep the column of row names", has_row_names or options.keep_row_names),
-        ("value_labels", "Use the file's value labels in place of its codes", reading.format in LABELLED[:2]),
+        (
+            "value_labels",
+            "Use the file's value labels in place of its codes",
+            has_labels or not options.value_labels,
+        ),
         (
             "user_missing",
             "Treat the codes that the file declares missing as missing",
-            reading.format == "sav",
+            reading.format == "sav" or declares_missing or not options.user_missing,
         ),
     ):
         if applies:

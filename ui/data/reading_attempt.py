@@ -12,7 +12,7 @@ import streamlit as st
 
 from core.errors import InputError, Notice
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
-from core.table.reading.record import LABELLED
+from core.table.reading.encodings import WhichEncoding
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.edits import with_corrected_file
@@ -104,8 +104,12 @@ def _end(purpose: Purpose) -> None:
 
 
 def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
+    if purpose == "correct" and attempt.options.encoding:  # it may have been saved as Unicode this time
+        found = _read(replace(attempt, options=replace(attempt.options, encoding=None)), "open")
+        if isinstance(found, FileTable) or (isinstance(found, Question) and not _is_undecodable(found)):
+            return found
     try:
-        return read_bytes(attempt.upload.data, attempt.upload.name, attempt.options)
+        return read_bytes(attempt.upload.data, attempt.upload.name, attempt.options, asks_encoding=True)
     except InputError as refusal:
         inherited = purpose == "correct" and attempt.options != ReadOptions()
         if inherited and not isinstance(refusal, Question):  # they may name a sheet or column that has gone
@@ -157,10 +161,10 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
             button(leave, _end, purpose, type="tertiary", key=f"cancel {purpose}")
             if state.current():
                 show.note("Your current work is unchanged.")
-        if isinstance(refusal, WhichTable):
+        if isinstance(refusal, WhichTable | WhichEncoding):
             return
         seen = attempt.upload.glimpse(attempt.options)
-        if seen.format == "text" or seen.sheets or (seen.format in LABELLED and _is_undecodable(refusal)):
+        if seen.format == "text" or seen.sheets or (seen.format is not None and _is_undecodable(refusal)):
             with st.expander("See the file, or read it another way", expanded=len(seen.sheets) > 1):
                 file_options(seen, attempt.options, None, retry, f"attempt {purpose}")
                 top_of_file(seen)
@@ -172,9 +176,5 @@ def _is_undecodable(refusal: InputError) -> bool:
 
 def _choice_buttons(question: Question, purpose: Purpose, retry: Callable[[ReadOptions], None]) -> None:
     for at, choice in enumerate(question.choices):
-        button(
-            show.code(choice.label) if isinstance(question, WhichTable) else choice.label,
-            retry,
-            choice.options,
-            key=f"choice {purpose} {at}",
-        )
+        label = show.code(choice.label) if isinstance(question, WhichTable | WhichEncoding) else choice.label
+        button(label, retry, choice.options, key=f"choice {purpose} {at}")

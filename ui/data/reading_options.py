@@ -89,7 +89,7 @@ def file_options(
             choice("Header row", "header_row", rows, afresh)
         choice("Decimal mark", "decimal", _DECIMALS)
         choice("Dates", "date_order", _DATE_ORDERS)
-        if seen.format in ("text", *LABELLED):
+        if seen.format in ("text", "arff", "json", "rds", "rdata", *LABELLED) and seen.format != "por":
             choice("Encoding", "encoding", ENCODINGS, replace(options, columns=()))
         if seen.format == "text":
             choice(

@@ -1,11 +1,13 @@
 """From a column's cells to its values, as the reader's record says."""
 
 from ...table.columns import is_number
-from ...table.reading.cells import tidy
+from ...table.reading.cells import KEPT_OF_LONG_CELL, tidy
 from ...table.reading.dates import SERIAL
+from ...table.reading.limits import LONGEST_CELL
 from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
 from .programs import PythonScript, Script
 from .syntax import R, call
+from .typed_files import as_typed, counted_dates
 
 _R_TIDY = r"""
 # Without invisible characters or stray spaces.
@@ -20,6 +22,17 @@ def tidy(text):
     text = text.str.normalize("NFC").str.replace("[\u200b\ufeff\u00ad\u200e\u200f]", "", regex=True)
     return text.str.split().str.join(" ")
 '''
+_R_SHORTENED = f"""
+shortened <- function(text) {{
+  short <- paste0(substr(text, 1, {KEPT_OF_LONG_CELL}), "... (", nchar(text), " characters)")
+  ifelse(nchar(text) > {LONGEST_CELL}, short, text)
+}}
+"""
+_PYTHON_SHORTENED = f"""
+def shortened(text):
+    short = text.str[:{KEPT_OF_LONG_CELL}] + text.str.len().map("... ({{:.0f}} characters)".format)
+    return text.mask(text.str.len() > {LONGEST_CELL}, short)
+"""
 _R_AMOUNTS = r"""
 # Numbers with thousands marks, a symbol, or brackets for a minus sign.
 read_amounts <- function(text, symbol, decimal) {
@@ -50,18 +63,23 @@ def changes_of(column: ColumnReading) -> dict[str, str]:
 
 def is_bare_number(column: ColumnReading) -> bool:
     """Whether every cell is a number as any program reads one, or a mark of a missing value."""
-    return column.read_as == "numeric" and not (column.formatted or column.recoded or column.untidy)
+    return column.read_as == "numeric" and not (
+        column.formatted or column.recoded or column.untidy or column.shortened
+    )
 
 
 def from_text(script: Script, reading: Reading, column: ColumnReading, accents: bool) -> None:
     """`accents` says that some text in the file is not ASCII."""
     name, python = script.name(column.name), isinstance(script, PythonScript)
     x, script.holds[name] = script.ref(name), "categorical"
-    if column.untidy or (reading.padded and reading.format == "text"):
+    if column.untidy or (reading.padded and reading.format in ("text", "arff")):
         script.define(
             _PYTHON_TIDY if python else _R_TIDY.format("stringi::stri_trans_nfc(text)" if accents else "text")
         )
         script.assign(name, f"tidy({x})", "categorical")
+    if column.shortened:
+        script.define(_PYTHON_SHORTENED if python else _R_SHORTENED)
+        script.assign(name, f"shortened({x})", "categorical")
     if changes := changes_of(column):
         script.assign(name, script.recoded(x, changes), "categorical")
     if python or column.missing or column.read_as == "categorical":  # R reads a blank as no number or date
@@ -95,7 +113,14 @@ def from_typed(script: Script, reading: Reading, column: ColumnReading, accents:
     name, python = script.name(column.name), isinstance(script, PythonScript)
     x = script.ref(name)
     numbers = f'pd.to_numeric({x}, errors="coerce")' if python else f"as.numeric({x})"
-    if column.value_labels:
+    if column.stored_as == "single":
+        script.assign(name, as_typed(script, numbers))
+    if column.clock and column.read_as == "date":
+        if codes := [code for code in column.missing if code not in column.invalid_values]:
+            script.holds[name] = "numeric"
+            script.blank(name, script.among(name, codes))
+        script.assign(name, counted_dates(script, x, column.clock), "date")
+    elif column.value_labels:
         script.assign(name, _labels(script, column, x, numbers), "categorical")
         if column.recoded:
             script.assign(name, script.recoded(x, changes_of(column)), "categorical")

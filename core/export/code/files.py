@@ -11,6 +11,7 @@ from ...table.table import Table
 from .cells import from_text, from_typed, is_bare_number, spelled
 from .programs import PythonScript, RScript, Script
 from .syntax import PYTHON, R, bracketed, call
+from .typed_files import read_typed
 from .unpacking import file_in, unpack
 
 _PANDAS_MISSING = {
@@ -19,14 +20,6 @@ _PANDAS_MISSING = {
 }
 _NOT_ONLY_WORDS = {"t", "f", "true", "false", "inf", "-inf", "infinity", "nan", "na"}
 _R_ENCODINGS = {"iso8859-1": "latin1", "mac-roman": "macintosh", "utf-8-sig": "UTF-8-BOM"}
-_R_TYPED = {
-    "sav": "haven::read_sav",
-    "dta": "haven::read_dta",
-    "sas7bdat": "haven::read_sas",
-    "xpt": "haven::read_xpt",
-    "parquet": "arrow::read_parquet",
-}
-_PYTHON_TYPED = {"sav": "read_sav", "dta": "read_dta", "sas7bdat": "read_sas7bdat", "xpt": "read_xport"}
 _NO_SEPARATOR = "\x1f"
 _R_MERGED = """
 # A cell merged down a column is stored in its top row alone, but holds for the rows below.
@@ -60,8 +53,18 @@ class _Plan:
 
 def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[str]) -> None:
     columns = [column for column in reading.columns if column.name in wanted]
+    if whole := [column.name for column in columns if column.stored_as == "integer64"]:
+        raise InputError(
+            f"A script cannot read R's 64-bit integers, as in {quoted(whole[0])}. "
+            "Save that column as numbers or text, and open the file again."
+        )
     if isinstance(script, RScript):
         _refuse_unread(reading, columns)
+    elif reading.needs_r:
+        raise InputError(
+            "Python's rdata package does not read all that this R file holds, such as a fitted model. "
+            "Use the R script, or save the data frame as CSV and open that."
+        )
     levels = {
         name: table.frame[name].cat.categories for name in table.columns if table.kind(name) == "categorical"
     }
@@ -91,9 +94,13 @@ def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[s
                 name = script.name(column.name)
                 script.assign(name, spelled(script, script.ref(name)))
             from_text(script, reading, column, accents)
-    else:
-        script.let("cells", _typed(script, reading))
+    elif reading.format == "arff":
+        script.let("cells", _arff(script, reading))
         _take_columns(script, columns)
+        for column in columns:
+            from_text(script, reading, column, accents)
+    else:
+        _take_columns(script, columns, read_typed(script, reading, reading.encoding and _iconv(reading)))
         for column in columns:
             from_typed(script, reading, column, accents)
 
@@ -135,7 +142,11 @@ def _read_regular(
     comma = reading.separator != "," and any(column.decimal == "comma" for column in columns)
     marks = ("comma" if comma else "point", None)
     numbers = [c for c in columns if is_bare_number(c) and c.decimal in marks and set(c.missing) <= {"NA"}]
-    words = [c for c in columns if c.name in levels and not c.untidy and _are_words(c, levels[c.name])]
+    words = [
+        c
+        for c in columns
+        if c.name in levels and not (c.untidy or c.shortened) and _are_words(c, levels[c.name])
+    ]
     texts = [column for column in columns if column not in numbers and column not in words]
     # Whether some other column's value could be taken for a missing one.
     usual = _PANDAS_MISSING if isinstance(script, PythonScript) else {"NA"}
@@ -283,6 +294,38 @@ def _grid(script: Script, reading: Reading, by_readr: bool) -> str:
     )
 
 
+def _arff(script: Script, reading: Reading) -> str:
+    """The rows below @data, as text."""
+    text, file, above = script.syntax.text, file_in(script, reading), int(reading.first_row or 1) - 1
+    if isinstance(script, PythonScript):
+        script.imports.add("import io")
+        opened = file if reading.packing else f'open({file}, "rb")'
+        script.let(
+            "lines", f"{opened}.read().decode({text(_codec(reading))}).split({text(chr(10))})[{above}:]"
+        )
+        rows = 'io.StringIO("\\n".join(line for line in lines if not line.lstrip().startswith("%")))'
+        marks = (
+            f"quotechar={text(str(reading.quote))}",
+            f"escapechar={text(reading.escape)}" if reading.escape else "",
+        )
+        return call(
+            "pd.read_csv",
+            rows,
+            "header=None, dtype=str, keep_default_na=False, skipinitialspace=True",
+            *marks,
+        )
+    source = f"file({file}, encoding = {text(_iconv(reading))})"
+    script.let(
+        "lines",
+        f'grep("^\\\\s*%", readLines({source}, warn = FALSE)[-(1:{above})], value = TRUE, invert = TRUE)',
+    )
+    quote = str(reading.quote)
+    if reading.escape:
+        script.let("lines", f"gsub({text(reading.escape + quote)}, {text(quote * 2)}, lines, fixed = TRUE)")
+    options = "header = FALSE", 'colClasses = "character"', "na.strings = character()", "strip.white = TRUE"
+    return call("read.csv", "text = lines", f"quote = {text(quote)}", *options)
+
+
 def _take(script: Script, reading: Reading, columns: list[ColumnReading]) -> None:
     first, last = int(reading.first_row or 1), int(reading.last_row or 1)
     skipped = sorted(row for rows in reading.rows_left_out for row in rows.rows if first < row < last)
@@ -313,31 +356,19 @@ def _fill_merged(script: Script, reading: Reading, columns: list[ColumnReading])
             script.let("cells", call("fill_merged", "cells", str(place - python), tops, bottoms))
 
 
-def _take_columns(script: Script, columns: list[ColumnReading]) -> None:
+def _take_columns(script: Script, columns: list[ColumnReading], by_name: bool = False) -> None:
     renamed = [f"{script.name(c.name)} is {quoted(c.name)}" for c in columns if script.name(c.name) != c.name]
     script.add(*script.syntax.comment("; ".join(renamed)))
     if isinstance(script, PythonScript):
-        pairs = (f'"{script.name(c.name)}": cells.iloc[:, {c.position - 1}]' for c in columns)
+        cells = (
+            f"cells[{PYTHON.text(c.heading)}]" if by_name else f"cells.iloc[:, {c.position - 1}]"
+            for c in columns
+        )
+        pairs = (f'"{script.name(c.name)}": {one}' for c, one in zip(columns, cells, strict=True))
         script.let("data", bracketed("pd.DataFrame({", pairs, "}).reset_index(drop=True)"))
     else:
-        pairs = (f"{script.name(c.name)} = cells[[{c.position}]]" for c in columns)
-        script.let("data", bracketed("as.data.frame(list(", pairs, "))"))
-
-
-def _typed(script: Script, reading: Reading) -> str:
-    file = file_in(script, reading)
-    encoding = script.syntax.text(_iconv(reading)) if reading.encoding else ""
-    if not isinstance(script, PythonScript):
-        if reading.format == "parquet":
-            return call(_R_TYPED["parquet"], file)
-        named = f"encoding = {encoding}" if encoding and reading.format != "xpt" else ""
-        found = call(
-            _R_TYPED[reading.format], file, named, "user_na = TRUE" if reading.format == "sav" else ""
+        pairs = (
+            f"{script.name(c.name)} = cells[[{R.text(c.heading) if by_name else c.position}]]"
+            for c in columns
         )
-        return f"lapply({found}, function(x) if (haven::is.labelled(x)) as.vector(unclass(x)) else x)"
-    if reading.format == "parquet":
-        script.imports.add("import pyarrow.parquet as pq")
-        return f"pq.read_table({file}).to_pandas(ignore_metadata=True)"
-    script.imports.add("import pyreadstat")
-    options = (encoding and f"encoding={encoding}", "user_missing=True" if reading.format == "sav" else "")
-    return call(f"pyreadstat.{_PYTHON_TYPED[reading.format]}", file, *options) + "[0]"
+        script.let("data", bracketed("as.data.frame(list(", pairs, "))"))

@@ -1,7 +1,7 @@
 """From a file to a table. The browser and the command line share this reader.
 
 A format's module gives named columns (text and sheets by way of a grid and its layout), and `assemble`
-reads those that are still text. The libraries for other formats are imported only when one turns up.
+reads those that are still text. Every format but text is read in a child process: see `isolation`.
 """
 
 import io
@@ -61,10 +61,15 @@ def read_table(
 
 
 def read_bytes(
-    data: bytes, name: str, options: ReadOptions | None = None, *, like: Table | None = None
+    data: bytes,
+    name: str,
+    options: ReadOptions | None = None,
+    *,
+    like: Table | None = None,
+    asks_encoding: bool = False,
 ) -> FileTable:
-    """As `read_table`, for an upload or pasted cells."""
-    return _read(io.BytesIO(data), name, options, like, None)
+    """As `read_table`, for an upload or pasted cells. Unasked, text that is not Unicode is Windows-1252."""
+    return _read(io.BytesIO(data), name, options, like, None, asks_encoding)
 
 
 def read_new_rows(
@@ -73,12 +78,13 @@ def read_new_rows(
     *,
     like: Table,
     needed: Callable[[str], bool] | None = None,
+    asks_encoding: bool = False,
 ) -> NewRows:
     """As `read_table`, for a file to score: no row is left out. `file` is a path, or bytes and their name."""
     opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
     with opening as (opened, name), _naming(name):
         options = replace(options or ReadOptions(), keep_row_names=True)
-        source = _source(opened, name, options, like, every_row=True)
+        source = _source(opened, name, options, like, asks_encoding, every_row=True)
         return new_rows(source, like, needed or like.frame.__contains__)
 
 
@@ -110,6 +116,8 @@ def _naming(name: str) -> Iterator[None]:
         raise
     except InputError as error:
         raise InputError(f"Cannot read {quoted(name)}. {error}") from error
+    except MemoryError as error:
+        raise InputError(f"Cannot read {quoted(name)}. {limits.out_of_memory()}") from error
 
 
 def _read(
@@ -118,10 +126,11 @@ def _read(
     options: ReadOptions | None,
     like: Table | None,
     needed: Callable[[str], bool] | None,
+    asks_encoding: bool = False,
 ) -> FileTable:
     with _naming(name):
         needed = needed or (lambda column: like is None or column in like.frame)
-        return assembled(_source(file, name, options or ReadOptions(), like), like, needed)
+        return assembled(_source(file, name, options or ReadOptions(), like, asks_encoding), like, needed)
 
 
 def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
@@ -140,9 +149,14 @@ def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
 
 
 def _source(
-    file: BinaryIO, name: str, options: ReadOptions, like: Table | None, every_row: bool = False
+    file: BinaryIO,
+    name: str,
+    options: ReadOptions,
+    like: Table | None,
+    asks_encoding: bool,
+    every_row: bool = False,
 ) -> Source:
-    request = Request(name, _inheriting(options, like), every_row)
+    request = Request(name, _inheriting(options, like), every_row, asks_encoding)
     if like is not None:
         request = replace(request, like=like.name, known=set(like.columns), earlier=reading_of(like))
     return source_of(file, request)

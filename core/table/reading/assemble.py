@@ -15,11 +15,11 @@ from ..columns import as_categorical, as_numbers, kind_of, level_name
 from ..loops import by_column
 from ..table import Table
 from .cell_formats import PERCENT
-from .cells import matches, tidy
+from .cells import matches, shortened, tidy
 from .column import Read, TextColumn
 from .grid import blank
 from .hints import date_hints
-from .limits import check_shape
+from .limits import LONGEST_CELL, check_shape
 from .options import ReadOptions
 from .precedent import FileConventions, Precedent, only
 from .questions import Question
@@ -69,7 +69,7 @@ def table_of_columns(source: Source, like: Table | None, needed: Callable[[str],
         columns=tuple(record for _, record in read.values()),
         columns_left_out=(*reading.columns_left_out, *left_out),
     )
-    labels = {name: column.label for name, column in kept.items() if column.label}
+    labels = {name: shortened([column.label])[0] for name, column in kept.items() if column.label}
     return FileTable(frame, reading.file, labels, reading=reading)
 
 
@@ -137,7 +137,7 @@ def _margin(columns: Sequence[SourceColumn]) -> int:
 
 def column_names(columns: Sequence[SourceColumn], like: Table | None) -> Iterator[str]:
     """V1, V2, ... for columns without a name, and age, age.1, ... for a repeated one, as in R."""
-    headings, margin = [tidy(column.heading) for column in columns], _margin(columns)
+    headings, margin = shortened(tidy(column.heading) for column in columns), _margin(columns)
     headings = _spelled_as(like.columns, headings) if like is not None else headings
     taken, given = set(headings), set()
     copies: dict[str, int] = {}
@@ -198,7 +198,14 @@ def _read_columns(
             percent_format=column.shown_as == PERCENT,
             missing_ranges=column.missing_ranges,
             missing_words=column.missing_words,
+            invalid_values=column.invalid_values,
+            untidy=column.untidy,
+            clock=column.clock,
+            stored_as=column.stored_as,
         )
+        if _has_long_levels(column.cells):
+            short = column.cells.cat.rename_categories(shortened(column.cells.cat.categories))
+            column, record = replace(column, cells=short), replace(record, shortened=True)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):
                 return _as_it_came(column.cells, record, source.reading.options.missing)
@@ -220,6 +227,11 @@ def _read_columns(
         only(one.evident_mark for one in texts), only(one.evident_order for one in texts)
     )
     return by_column(finish, pending, len(source.row_numbers))
+
+
+def _has_long_levels(cells: "pa.ChunkedArray | pd.Series") -> bool:
+    is_levels = isinstance(cells, pd.Series) and kind_of(cells) == "categorical" and len(cells.cat.categories)
+    return bool(is_levels and cells.cat.categories.str.len().max() > LONGEST_CELL)
 
 
 def _on_training_scale(

@@ -29,7 +29,7 @@ def column_formats(file: BinaryIO, sheet: str) -> dict[int, str]:
         with zipfile.ZipFile(file) as archive:
             if not any(styles := _styles(_part(archive, "xl/styles.xml"))):
                 return {}
-            with archive.open(_sheet_part(archive, sheet)) as xml:
+            with archive.open(sheet_part(archive, sheet)) as xml:
                 cells = _CELL.findall(xml.read(_SAMPLE_BYTES))
     except (KeyError, ElementTree.ParseError):  # the values can be read without
         return {}
@@ -72,7 +72,7 @@ def _styles(styles: ElementTree.Element) -> list[str]:
     ]
 
 
-def _sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
+def sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
     links = {
         one.get("name"): link
         for one in _part(archive, "xl/workbook.xml").iterfind("{*}sheets/{*}sheet")

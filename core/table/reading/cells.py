@@ -1,7 +1,8 @@
 """A column of text as its distinct values, so that care costs once a value and not once a row."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -13,6 +14,9 @@ from ...arrays import Flags, Ints
 from ...lazy import cached_property
 from ..loops import by_value
 from .grid import bytes_in, flags, offsets_in
+from .limits import LONGEST_CELL
+
+KEPT_OF_LONG_CELL = 40  # characters
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff\u00ad\u200e\u200f"))
 _PLAIN_FORMS = {0xFF01 + n: 0x21 + n for n in range(94)} | str.maketrans("−–—’‘“”", "---''\"\"")
@@ -27,18 +31,23 @@ class Cells:
     texts: pa.Array  # distinct and tidy
     codes: Ints  # each row's place in `texts`
     untidy: bool  # whether tidying changed any text
+    shortened: bool = False
 
     @classmethod
     def of(cls, column: pa.ChunkedArray, corrections: Collection[tuple[str, str]] = ()) -> "Cells":
         texts, codes = _encoded(column.fill_null("") if column.null_count else column)
         tidied = _tidied(texts)
         untidy = not tidied.equals(texts)
+        is_long = bool(len(texts) and np.diff(offsets_in(tidied)).max() > LONGEST_CELL)
+        if is_long:
+            tidied, whole = pa.array(shortened(tidied.to_pylist()), pa.string()), tidied
+            is_long = not tidied.equals(whole)
         for old, new in corrections:
             tidied = pc.if_else(pc.equal(tidied, tidy(old)), tidy(new), tidied)
-        if untidy or corrections:
+        if untidy or is_long or corrections:
             merged = pc.dictionary_encode(tidied)
             texts, codes = merged.dictionary, merged.indices.to_numpy()[codes]
-        return cls(texts, codes, untidy)
+        return cls(texts, codes, untidy, is_long)
 
     @cached_property
     def counts(self) -> Ints:
@@ -129,6 +138,23 @@ def is_ascii(texts: pa.Array) -> bool:
 def tidy(text: str) -> str:
     """Without stray spaces, and with each accent composed one way."""
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+def shortened(texts: Iterable[str]) -> list[str]:
+    """A level or a name is repeated in every table and message, so none may be pages long.
+
+    Different texts stay different.
+    """
+    given: dict[str, str] = {}
+    uses: Counter[str] = Counter()
+
+    def short(text: str) -> str:
+        if text not in given:
+            uses[stem := f"{text[:KEPT_OF_LONG_CELL]}... ({len(text)} characters)"] += 1
+            given[text] = stem if uses[stem] == 1 else f"{stem} {uses[stem]}"
+        return given[text]
+
+    return [short(text) if len(text) > LONGEST_CELL else text for text in texts]
 
 
 def plain_forms(texts: pa.Array) -> pa.Array:

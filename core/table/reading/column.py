@@ -43,12 +43,17 @@ class TextColumn:
         self.options: ReadOptions = reading.options
         self.chosen = self.options.column(record.name)
         self.row_numbers, self.precedent = row_numbers, precedent
-        self.wanted = self.chosen.read_as or (kind_of(precedent.column) if precedent else None)
+        declared: Kind | None = "categorical" if source.levels else None
+        self.wanted = self.chosen.read_as or (kind_of(precedent.column) if precedent else declared)
         overridden = self.options.missing or self.options.not_missing or self.chosen.corrections
         quick = self.wanted in (None, "numeric") and not overridden and self.options.decimal != "comma"
         self.plain = plain_numbers(source.cells) if quick else None
         self.cells = Cells.of(source.cells[:0] if self.plain else source.cells, self.chosen.corrections)
-        self.record = replace(record, untidy=self.cells.untidy)
+        self.record = replace(
+            record,
+            untidy=record.untidy or self.cells.untidy,
+            shortened=record.shortened or self.cells.shortened,
+        )
 
     @cached_property
     def numbers(self) -> Numbers:
@@ -297,12 +302,15 @@ class TextColumn:
     def _holds_codes(self) -> bool:
         if said := dict(self.options.holds).get(self.record.name):
             return said == "codes"
-        is_number = self.reading.format in LABELLED and self.source.stored_numbers is not None
+        is_number = (
+            self.reading.format in (*LABELLED, "rds", "rdata") and self.source.stored_numbers is not None
+        )
         return is_number and not self.source.value_labels
 
     def as_levels(self, *caveats: Caveat) -> Read:
         cells, found = self.cells, list(caveats)
         present = ~self._missing(MISSING_ANYWHERE)
+        present |= cells.among(self.source.levels) & ~cells.among(self.options.missing)
         if self.precedent and kind_of(self.precedent.column) == "categorical":
             known = self.precedent.column.cat.categories
             present &= ~self.precedent.missing_texts(cells)
@@ -325,7 +333,12 @@ class TextColumn:
             recoded=(*self.chosen.corrections, *recoded.items()),
             caveats=tuple(found),
         )
-        return pd.Series(levels.categorical(cells, present, recoded), copy=False), record
+        found_levels = levels.categorical(cells, present, recoded)
+        if self.source.levels:
+            places = {level: at for at, level in enumerate(self.source.levels)}
+            order = sorted(found_levels.categories, key=lambda level: places.get(level, len(places)))
+            found_levels = found_levels.reorder_categories(order)
+        return pd.Series(found_levels, copy=False), record
 
     def _na_is_a_code(self, present: Flags) -> bool:
         """North America or Namibia, when it stands among codes like itself."""
@@ -336,7 +349,7 @@ class TextColumn:
         return bool((codes & present).sum() > present.sum() / 2)
 
     def _merged_spellings(self, present: Flags, caveats: list[Caveat]) -> dict[str, str]:
-        if self.chosen.merge_case is False:
+        if self.chosen.merge_case is False or (self.source.levels and not self.chosen.merge_case):
             return {}
         if logical := levels.as_logical(self.cells, present):
             return logical

@@ -15,6 +15,11 @@ _READABLE: dict[Format, bytes] = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "xpt": rb"HEADER RECORD\*{7}LIB",
+    "por": rb"(?s:.{0,200})ASCII SPSS PORT FILE",
+    "rds": rb"[XB]\n(\0\0\0[\x02\x03]|[\x02\x03]\0\0\0)|A\r?\n[23](\r?\n\d{6}){2}",
+    "rdata": rb"RD[XAB][23]\r?\n[XAB]",
+    "json": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:|\xff\xfe(\s\0)*(\[\0(\s\0)*)?\{\0(\s\0)*"\0',
+    "arff": rb"(?i)(\xef\xbb\xbf)?(\s*+%[^\n]*+)*+\s*@relation\s",
 }
 _WORKBOOK_PARTS: dict[Format, str] = {
     "xlsx": "xl/workbook.xml",
@@ -33,16 +38,14 @@ _OTHER_PROGRAMS = {
     "xdata.json": "a jamovi file. Open it in jamovi, choose Export from the ☰ menu, and save as CSV or SPSS",
     "project.json": "a Logit Lab project. Open it on the Data page, in place of a table",
 }
-_READABLE_KINDS = "Open the data as CSV or other text, Excel, SPSS, Stata, SAS or Parquet."
+_READABLE_KINDS = "Open the data as CSV or other text, Excel, SPSS, Stata, SAS, R, JSON, ARFF or Parquet."
 _UNREADABLE = {
     "a PDF document": rb"%PDF-",
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
-    "one of R's own": rb"RD[XA]\d\n",
     "a 7z, RAR, tar or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd",
     "a database": rb"SQLite format 3",
     "a Word document": rb"\{\\rtf",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
-    "JSON": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:',
 }
 
 
@@ -68,7 +71,7 @@ def format_of(file: BinaryIO) -> Format:
 
 def _start(file: BinaryIO) -> bytes:
     file.seek(0)
-    start = file.read(512)
+    start = file.read(1 << 16)  # an ARFF file may start with pages of comments
     file.seek(0)
     return start
 
@@ -95,9 +98,9 @@ def wrong_kind(what: str) -> InputError:
     return InputError(f"This is {what}, not a table that can be read. {advice}")
 
 
-def unreadable(what: str) -> InputError:
+def unreadable(what: str, cause: str = "It may be cut short") -> InputError:
     """It never says that the file is at fault, since another program may well read it."""
     return InputError(
-        f"This {what} could not be read to its end. It may be cut short: download it again, "
+        f"This {what} could not be read to its end. {cause}: download it again, "
         "or open it where it was made and save it as CSV."
     )

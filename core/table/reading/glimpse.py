@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
+from .encodings import decoded
 from .formats import format_of
 from .options import ReadOptions
 from .packed import members_of, unpacked
@@ -36,13 +37,13 @@ def glimpse(data: bytes, options: ReadOptions) -> Glimpse:
         if start.startswith((b"PK", b"\xd0")):  # a workbook has to be whole
             inner = unpacked(file, options)
         kind = format_of(inner.file)
-        if kind == "text":
+        if kind in ("text", "arff"):
             whole_lines = start if len(start) < _BYTES else _whole_lines(start)
-            lines = first_lines(whole_lines, options.encoding, _ROWS)
+            lines = first_lines(decoded(whole_lines, options), _ROWS)
         elif kind in WORKBOOKS:
-            from .workbook import first_rows
+            from .isolation import isolated
 
-            sheets, rows = first_rows(inner.file, kind, inner.options.sheet, _ROWS)
+            sheets, rows = isolated(".workbook", "first_rows", inner.file, kind, inner.options.sheet, _ROWS)
             tables = inner.tables(sheets)
             lines = [" | ".join(row).rstrip(" |") for row in rows]
     except InputError:

@@ -1,5 +1,6 @@
 """SPSS, Stata and SAS files, with their labels and their own codes for a missing value."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,19 +12,22 @@ import pyarrow as pa
 import pyreadstat
 
 from ...errors import InputError
-from ...jobs import checkpoint
-from ..columns import as_categorical, level_name, standard_column
+from ..columns import as_categorical, is_number, level_name, standard_column
 from .cells import tidy
+from .encodings import USUAL, telling_words
 from .formats import unreadable
 from .limits import check_memory, check_shape
-from .record import Reading
+from .options import ReadOptions
+from .record import Clock, Reading
 from .source import Source, SourceColumn
+from .stored_values import as_typed, clock_of, with_dates
 
 _READERS: dict[str, tuple[str, Any]] = {
     "sav": ("SPSS file", pyreadstat.read_sav),
     "dta": ("Stata file", pyreadstat.read_dta),
     "sas7bdat": ("SAS file", pyreadstat.read_sas7bdat),
     "xpt": ("SAS transport file", pyreadstat.read_xport),
+    "por": ("SPSS portable file", pyreadstat.read_por),
 }
 _XPORT_RECORD = 80
 
@@ -32,30 +36,54 @@ def labelled_source(file: BinaryIO, reading: Reading) -> Source:
     frame, meta = _load(file, reading)
     columns = []
     for at, name in enumerate(frame.columns):
-        checkpoint()
-        labels = meta.variable_value_labels.get(name, {})
         column = SourceColumn(
             name, at + 1, frame[name], label=tidy(meta.column_names_to_labels.get(name) or "")
         )
-        if reading.options.user_missing and (ranges := meta.missing_ranges.get(name)):
-            column = _without_user_missing(column, ranges, labels)
-        as_codes = not reading.options.value_labels or reading.options.column(name).read_as == "numeric"
-        column = _finished(column, {} if as_codes else labels)
-        columns.append(
-            replace(column, written=partial(_written, column, frame[name])) if column.missing else column
-        )
-    return Source(columns, range(1, len(frame) + 1), replace(reading, encoding=reading.options.encoding))
+        if meta.readstat_variable_types[name] == "float":
+            column = replace(
+                column, cells=pd.Series(as_typed(frame[name].to_numpy(float))), stored_as="single"
+            )
+        labels, ranges = meta.variable_value_labels.get(name, {}), meta.missing_ranges.get(name, ())
+        is_text = meta.readstat_variable_types[name] == "string"
+        clock = None if is_text else clock_of(reading.format, meta.original_variable_types[name])
+        columns.append(with_labels(column, labels, ranges, reading.options, clock))
+    doubtful = _doubtful_words(file, frame, meta) if not reading.options.encoding else ""
+    reading = replace(reading, encoding=reading.options.encoding, doubtful_words=doubtful)
+    return Source(columns, range(1, len(frame) + 1), reading)
 
 
-class _Cancellable:
-    """A file that stops giving bytes when the job is cancelled, since pyreadstat has no other way to stop."""
+def with_labels(
+    column: SourceColumn,
+    labels: Mapping[Any, str],
+    missing_ranges: Sequence[Mapping[str, Any]],
+    options: ReadOptions,
+    clock: Clock | None = None,
+) -> SourceColumn:
+    """A column of codes as its levels, numbers or dates, without the codes that mean missing."""
+    stored = column.cells
+    ranges = [*(missing_ranges if options.user_missing else ())]
+    said = {float(code) if is_number(code) else code for code in options.missing} | {*options.missing}
+    ranges += ({"lo": code, "hi": code} for code in labels if code in said)
+    if ranges:
+        column = _without_user_missing(column, ranges, labels)
+    read_as = options.column(column.heading).read_as
+    if clock and read_as != "numeric":
+        return with_dates(column, clock)
+    column = _finished(column, {} if not options.value_labels or read_as == "numeric" else labels)
+    return replace(column, written=partial(_written, column, stored)) if column.missing else column
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self.seek, self.tell = file, file.seek, file.tell
 
-    def read(self, size: int = -1) -> bytes:
-        checkpoint()
-        return self._file.read(size)
+def _doubtful_words(file: BinaryIO, frame: pd.DataFrame, meta: Any) -> str:
+    """Until version 14, Stata saved text in the computer's own encoding and did not say which."""
+    file.seek(0)
+    if not re.match(rb"[\x68-\x73][\x01\x02]\x01|<stata_dta><header><release>117", file.read(32)):
+        return ""
+    texts = [*frame.columns, *filter(None, meta.column_labels)]
+    texts += (label for labels in meta.variable_value_labels.values() for label in labels.values())
+    for name, kind in meta.readstat_variable_types.items():
+        texts += frame[name].dropna().unique().tolist() if kind == "string" else ()
+    words = telling_words("\n".join(texts).encode(USUAL, "replace"))
+    return ", ".join(word.decode(USUAL)[:20] for word in words)
 
 
 def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
@@ -65,16 +93,16 @@ def _load(file: BinaryIO, reading: Reading) -> tuple[pd.DataFrame, Any]:
     codec = reading.options.encoding
     # iconv's names for Python's utf_8, latin_1 and mac_roman
     encoding = codec and codec.replace("latin_", "latin").replace("mac_roman", "macintosh").replace("_", "-")
+    chosen = {} if reading.format == "por" else {"encoding": encoding}
     try:
         file.seek(0)
-        _, meta = read(file, metadataonly=True, encoding=encoding)
+        _, meta = read(file, metadataonly=True, **chosen)
         check_shape(meta.number_rows or 0, meta.number_columns)
         check_memory(meta.number_rows or 0, meta.number_columns)
         file.seek(0)
         extra = {"user_missing": True} if reading.format == "sav" else {}
-        frame, meta = read(_Cancellable(file), encoding=encoding, **extra)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
-        checkpoint()  # the library reports a cancelled read as a failed one
+        frame, meta = read(file, disable_datetime_conversion=True, **chosen, **extra)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or "encoding" in str(error) or "character set" in str(error):
             raise InputError(f"The text in this {what} cannot be decoded. Choose its encoding.") from error
         raise unreadable(what) from error

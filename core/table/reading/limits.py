@@ -1,10 +1,17 @@
 """The largest file that is read. Each limit is checked before the work that it guards."""
 
+from collections.abc import Callable
+
 from ...errors import InputError
 
 MOST_BYTES = 2 * 1024**3
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 5_000
+LONGEST_CELL = 2_000  # characters; a longer one is shortened
+BYTES_A_BYTE = 100  # the most memory that reading should take for each byte of a file, once unpacked
+
+# Told of the memory that is about to be needed. Only the process that reads a file apart sets it.
+on_expecting: Callable[[int], None] = lambda size: None  # noqa: E731
 
 _ALWAYS_FITS = 100_000_000  # bytes
 _MOST_COMPRESSION = 200  # tables shrink to about a fifth, and seldom to a fiftieth
@@ -41,11 +48,20 @@ def check_memory(rows: int, columns: int, bytes_a_cell: int = 8, what: str = "")
     needed = rows * columns * bytes_a_cell
     if needed < _ALWAYS_FITS:
         return
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available) / 2:
+    if needed > (free := free_memory()) / 2:
         what = what or f"{rows:,} rows and {columns:,} columns"
         raise InputError(
             f"A table of {what} needs {needed / 1024**3:,.1f} GB, more than "
             f"half of the {free / 1024**3:,.1f} GB of free memory. Save only the part that you need."
         )
+    on_expecting(3 * needed)
+
+
+def free_memory() -> int:
+    import psutil
+
+    return int(psutil.virtual_memory().available)
+
+
+def out_of_memory() -> InputError:
+    return InputError("There is not enough free memory to read it. Save only the part that you need.")

@@ -77,7 +77,7 @@ class Unpacked:
             raise WhichTable([*map(self.path, which.names)], self.options) from None
         except Question as question:
             choices = (replace(one, options=self._outer(one.options)) for one in question.choices)
-            raise Question(question.asks, *choices) from None
+            raise type(question)(question.asks, *choices) from None
 
 
 def unpacked(file: BinaryIO, options: ReadOptions, most: int | None = None) -> Unpacked:

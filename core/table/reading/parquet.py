@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ...jobs import checkpoint
 from ..columns import standard_column
 from .formats import unreadable
 from .limits import check_memory, check_shape
 from .numbers import LARGEST_EXACT
-from .record import ColumnLeftOut, Reading
+from .record import ColumnLeftOut, Reading, Storage
 from .source import Source, SourceColumn
+from .stored_values import as_typed
 
 
 def parquet_source(file: BinaryIO, reading: Reading) -> Source:
@@ -27,7 +27,6 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
         check_shape(rows, len(fields))
         check_memory(rows, len(fields))
         for at, field in enumerate(fields):
-            checkpoint()
             if (
                 field.type.num_fields
                 or "binary" in str(field.type)
@@ -45,7 +44,10 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
                 # A double has no trailing zeros, and a table's times have no zone.
                 loses = pa.types.is_decimal(field.type) or getattr(field.type, "tz", None)
                 written = partial(_as_written, cells) if loses else None
-                columns.append(SourceColumn(field.name, at + 1, _cells(cells), written=written))
+                stored_as: Storage | None = "single" if field.type == pa.float32() else None
+                columns.append(
+                    SourceColumn(field.name, at + 1, _cells(cells), written=written, stored_as=stored_as)
+                )
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise unreadable("Parquet file") from error
     return Source(columns, range(1, rows + 1), replace(reading, columns_left_out=tuple(left_out)))
@@ -70,6 +72,8 @@ def _cells(column: pa.ChunkedArray) -> "pa.ChunkedArray | pd.Series":
         and max(abs(end or 0) for end in pc.min_max(column).as_py().values()) > LARGEST_EXACT
     ):
         return pc.cast(column, pa.string())
+    if types.is_float32(kind):
+        return pd.Series(as_typed(pc.cast(column, pa.float64()).to_numpy()))
     if types.is_integer(kind) or types.is_floating(kind) or types.is_null(kind):
         return pd.Series(np.asarray(pc.cast(column, pa.float64()).to_numpy()), copy=False)
     if types.is_duration(kind):

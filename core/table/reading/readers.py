@@ -3,10 +3,11 @@
 import io
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from ...errors import InputError
+from .arff import arff_source
+from .encodings import USUAL, decoded, which_encoding
 from .formats import format_of
 from .layout import laid_out, with_every_row
 from .limits import check_size
@@ -18,8 +19,10 @@ from .text import text_grid
 
 # Formats whose columns come with names: the module, and its function from a file and a reading to a `Source`.
 _TYPED: dict[Format, tuple[str, str]] = {
-    **dict.fromkeys(LABELLED, ("labelled", "labelled_source")),
-    "parquet": ("parquet", "parquet_source"),
+    **dict.fromkeys(LABELLED, (".labelled", "labelled_source")),
+    "parquet": (".parquet", "parquet_source"),
+    **dict.fromkeys(("rds", "rdata"), (".r_data", "r_source")),
+    "json": (".json_records", "json_source"),
 }
 
 
@@ -28,6 +31,7 @@ class Request:
     name: str
     options: ReadOptions
     every_row: bool = False  # as for rows to score
+    asks_encoding: bool = False  # where it would otherwise be guessed
     # Of the table that this one is read like.
     like: str | None = None
     known: Collection[str] = ()
@@ -48,23 +52,34 @@ def _source(file: BinaryIO, reading: Reading, request: Request) -> Source:
     options, earlier = reading.options, request.earlier
     if options.sheet is not None and reading.format not in OF_TABLES:
         raise InputError("It is not a workbook, so it has no sheets or tables to choose from.")
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    if reading.format == "text":
-        # With a size, it is copied only once.
-        grid, reading = text_grid(file.read(size), reading, earlier, keeps_spaces=request.every_row)
-    elif reading.format in WORKBOOKS:
-        grid, reading = _call("workbook", "sheet_grid", file, reading)
+    has_layout = reading.format in ("text", *WORKBOOKS)
+    if not has_layout and (options.header_row is not None or options.skip_rows):
+        raise InputError("A header row and rows to skip can be chosen only for text and workbooks.")
+    if reading.format in ("text", "arff"):
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        text = decoded(data := file.read(size), options, earlier)  # with a size, it is copied only once
+        if text.doubtful and request.asks_encoding:
+            raise which_encoding(data, options)
+        if reading.format == "arff":
+            return arff_source(text, reading)
+        grid, reading = text_grid(text, reading, earlier, keeps_spaces=request.every_row)
+    elif has_layout:
+        from .isolation import isolated
+
+        grid, reading = isolated(".workbook", "sheet_grid", file, reading)
     else:
-        if options.header_row is not None or options.skip_rows:
-            raise InputError("A header row and rows to skip can be chosen only for text and workbooks.")
-        if earlier and earlier.format == reading.format and not options.encoding:
-            reading = replace(reading, options=replace(options, encoding=earlier.options.encoding))
-        source: Source = _call(*_TYPED[reading.format], file, reading)
-        return source
+        return _typed_source(file, reading, request)
     return (with_every_row if request.every_row else laid_out)(grid, reading, request.known)
 
 
-def _call(module: str, function: str, *arguments: Any) -> Any:
-    """A format's library is imported only when one of its files turns up."""
-    return getattr(import_module(f".{module}", __package__), function)(*arguments)
+def _typed_source(file: BinaryIO, reading: Reading, request: Request) -> Source:
+    from .isolation import isolated
+
+    options, earlier = reading.options, request.earlier
+    if earlier and earlier.format == reading.format and not options.encoding:
+        reading = replace(reading, options=replace(options, encoding=earlier.options.encoding))
+    source: Source = isolated(*_TYPED[reading.format], file, reading)
+    if (words := source.reading.doubtful_words) and request.asks_encoding:
+        raise which_encoding(words.encode(USUAL, "replace"), options)
+    return source

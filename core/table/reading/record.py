@@ -26,10 +26,11 @@ Format = Literal[
     "arff",
 ]
 WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
-LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt")
+LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt", "por")
 OF_TABLES: tuple[Format, ...] = (*WORKBOOKS, "rds", "rdata", "json")  # those that can hold several
 Packing = Literal["gzip", "bzip2", "xz", "zip"]
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
+Storage = Literal["single", "integer64"]
 Size = Literal["up_to_one", "large"]
 ColumnReason = Literal["empty", "row_names", "nested"]
 Caveat = Literal[
@@ -49,6 +50,15 @@ class ColumnLeftOut:
     reason: ColumnReason
     name: str
     position: int
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How a typed file counts its dates."""
+
+    origin: str
+    seconds: float  # in one unit
+    zone: str = "UTC"  # whose wall clock is read
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,9 @@ class ColumnReading:
     # What the file declares to be missing, whether or not a row has it, for new rows to follow.
     missing_ranges: tuple[tuple[float, float], ...] = ()
     missing_words: tuple[str, ...] = ()  # codes that are text, and the labels of missing codes
+    clock: Clock | None = None
+    stored_as: Storage | None = None
+    shortened: bool = False  # it has cells past `LONGEST_CELL`, which `cells.shortened` cut after tidying
 
 
 @dataclass(frozen=True)
@@ -105,10 +118,15 @@ class Reading:
     like: str | None = None  # the name of the table that it was read like
     packing: Packing | None = None
     member: str | None = None  # the file in a zip archive
+    doubtful_words: str = ""  # where the encoding is a guess: some words, as it spells them
+    uncomputed: tuple[tuple[int, int], ...] = ()  # (column, count) of formulas that have no saved value
+    needs_r: bool = False  # an R file with objects that Python's rdata alone does not read
 
     @property
     def inner_sheet(self) -> str:
         """Without the name of the archive's file."""
+        if self.sheet == self.member:
+            return ""
         return (self.sheet or "").removeprefix(f"{self.member}/" if self.member else "")
 
     @property

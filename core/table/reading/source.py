@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...arrays import Ints
-from .record import Caveat, Reading
+from .record import Caveat, Clock, Reading, Storage
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class SourceColumn:
     missing_ranges: tuple[tuple[float, float], ...] = ()
     missing_words: tuple[str, ...] = ()
     written: Callable[[], pd.Series] | None = None  # the file's own cells, where `cells` has lost some
+    invalid_values: tuple[str, ...] = ()  # those of `missing` that the file does not declare
+    levels: tuple[str, ...] = ()  # that the file declares for a column of text, in order
+    untidy: bool = False  # a finished column's levels had to be tidied
+    clock: Clock | None = None
+    stored_as: Storage | None = None
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...errors import Notice, counted, listed, named, quoted
-from .cells import tidy
+from .cells import shortened, tidy
 from .dates import LAST_SHORT_YEAR
+from .encodings import LEGACY
+from .limits import LONGEST_CELL
 from .options import SEPARATORS
 from .questions import shown
-from .record import Caveat, ColumnReading, Format, Reading, RowReason, RowsLeftOut
+from .record import Caveat, ColumnLeftOut, ColumnReading, Format, Reading, RowReason, RowsLeftOut
 
 FORMATS: dict[Format, str] = {
     "text": "Text",
@@ -31,18 +33,7 @@ FORMATS: dict[Format, str] = {
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
-    "cp1252": "Windows-1252",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "cp1253": "Greek (Windows-1253)",
-    "cp1254": "Turkish (Windows-1254)",
-    "cp1255": "Hebrew (Windows-1255)",
-    "cp1256": "Arabic (Windows-1256)",
-    "mac_roman": "Mac Roman",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Simplified Chinese (GB18030)",
-    "big5": "Traditional Chinese (Big5)",
-    "cp949": "Korean (Windows-949)",
+    **LEGACY,
     "utf_16le": "UTF-16 without a byte-order mark",
 }
 ROW_REASONS: dict[RowReason, str] = {
@@ -120,6 +111,14 @@ def _layout_notices(reading: Reading) -> Iterator[Notice]:
     ):
         others = named(sheet for sheet in reading.sheets if sheet != reading.sheet)
         yield Notice("sheet_chosen", f"Read the sheet {quoted(reading.sheet)}. The file also has {others}.")
+    if reading.doubtful_words:
+        yield Notice(
+            "encoding",
+            "The file does not say which alphabet it uses, and was read as Western (Windows-1252): "
+            f"{quoted(reading.doubtful_words)}. If that is misspelled, choose the encoding, as with "
+            "--encoding cp1251 for Cyrillic.",
+        )
+    yield from _formula_notices(reading)
     if reading.header_row == 0:
         yield Notice("no_header", "The file has no row of names, so its columns are V1, V2 and so on.")
     if reading.rows_left_out:
@@ -131,6 +130,20 @@ def _layout_notices(reading: Reading) -> Iterator[Notice]:
             "short_rows",
             f"In {counted(reading.short_rows, 'row')} there are fewer cells than columns. "
             "The last columns are missing there.",
+        )
+
+
+def _formula_notices(reading: Reading) -> Iterator[Notice]:
+    columns: tuple[ColumnReading | ColumnLeftOut, ...] = (*reading.columns, *reading.columns_left_out)
+    names = {column.position: column.name for column in columns if column.name}
+    if counts := {names[at]: count for at, count in reading.uncomputed if at in names}:
+        yield Notice(
+            "formulas_without_values",
+            f"The workbook has no saved result for {counted(sum(counts.values()), 'formula')} in "
+            f"{named(counts)}, so those cells are blank or 0. Open it in Excel or LibreOffice, save it, "
+            "and load it again.",
+            tuple(column.name for column in reading.columns if column.name in counts),
+            serious=True,
         )
 
 
@@ -158,13 +171,16 @@ def _column_notices(reading: Reading) -> Iterator[Notice]:
         yield Notice(
             "names_made", f"Columns with a repeated name or none became {named(names)}.", tuple(names)
         )
+    if names := [column.name for column in reading.columns if column.shortened]:
+        message = f"Shortened the cells of more than {LONGEST_CELL:,} characters in {named(names)}."
+        yield Notice("cells_shortened", message, tuple(names))
     for caveat, sentence in _CAVEATS.items():
         if names := [column.name for column in reading.columns if caveat in column.caveats]:
             yield Notice(caveat, sentence.format(named(names)), tuple(names))
 
 
 def _is_made_up(column: ColumnReading) -> bool:
-    return tidy(column.heading).casefold() != column.name.casefold()
+    return shortened([tidy(column.heading)])[0].casefold() != column.name.casefold()
 
 
 def _cell_notices(reading: Reading) -> Iterator[Notice]:

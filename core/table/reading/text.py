@@ -1,6 +1,5 @@
 """From the bytes of a text file to its cells. The first rows settle the dialect; pyarrow reads the rest."""
 
-import codecs
 import csv
 import io
 import re
@@ -12,13 +11,12 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
-from ...errors import InputError, quoted
+from ...errors import InputError
 from ...jobs import checkpoint
 from . import limits
 from .dialect import Dialect, dialect_of
-from .formats import wrong_kind
+from .encodings import Decoded
 from .grid import Grid, blocks_of, stacked
 from .options import ONE_COLUMN, SEPARATORS, WHITESPACE, ReadOptions
 from .questions import Choice, Question
@@ -30,15 +28,13 @@ _SAMPLE_BYTES = 500_000
 _CACHED = 1 << 18
 _SHORTEST_STRETCH, _LONGEST_STRETCH = 1 << 18, 1 << 26  # bytes
 _LINE_END = re.compile(rb"\r\n?|\n")
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
 
 def text_grid(
-    data: bytes, reading: Reading, earlier: Reading | None = None, keeps_spaces: bool = False
+    text: Decoded, reading: Reading, earlier: Reading | None = None, keeps_spaces: bool = False
 ) -> tuple[Grid, Reading]:
-    """`earlier` is the training file's reading, whose encoding and separator hold where they can."""
-    data, encoding = _as_utf8(data, reading.options.encoding or _usual_encoding(data, earlier))
+    """`earlier` is the training file's reading, whose separator holds where it can."""
+    data = text.utf8.removesuffix(b"\x1a")  # DOS's end-of-file mark
     if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
     lines, options = _sample(data), reading.options
@@ -53,51 +49,13 @@ def text_grid(
     grid = Grid(stacked(blocks), (), ends_mid_line, dialect.separator == WHITESPACE, bare_na)
     return grid, replace(
         reading,
-        encoding=encoding,
+        encoding=text.encoding,
+        doubtful_words=text.doubtful,
         separator=dialect.separator,
         quote=dialect.quote,
         escape=dialect.escape,
         padded=padded,
     )
-
-
-def _usual_encoding(data: bytes, earlier: Reading | None) -> str | None:
-    """The training file's, unless this file is plainly in Unicode or cannot be in that."""
-    usual = earlier and (earlier.options.encoding or earlier.encoding)
-    is_unicode = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not usual or is_unicode or (b"\0" not in data[:4096] and _is_utf8(data)):
-        return None
-    try:
-        if (b"\0" in data[:4096]) != (b"\0" in "a".encode(usual)):
-            return None
-        data.decode(usual)
-    except (UnicodeError, LookupError):
-        return None
-    return usual
-
-
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding is None and _is_utf8(data):  # a large file is spared two copies
-        data, encoding = data.removeprefix(codecs.BOM_UTF8), "utf_8"
-    else:
-        if encoding is None:
-            match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-            encoding = next(
-                (name for name in _ENCODINGS if any(name in m.could_be_from_charset for m in match)), ""
-            )
-        if not encoding:
-            raise InputError(
-                "The file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding."
-            )
-        try:
-            data = data.decode(encoding).removeprefix("\ufeff").encode()
-        except LookupError as error:
-            raise InputError(f"There is no text encoding named {quoted(encoding)}.") from error
-        except UnicodeError as error:
-            raise InputError(f"The file is not text in the encoding {quoted(encoding)}.") from error
-    if len(_CONTROL.findall(data[:4096])) > max(2, len(data[:4096]) / 20):
-        raise wrong_kind("a binary file, or text whose encoding must be chosen")
-    return data.removesuffix(b"\x1a"), encoding  # DOS's end-of-file mark
 
 
 def _count(data: bytes, text: bytes, start: int, stop: int) -> int:
@@ -115,23 +73,14 @@ def _line_count(data: bytes, start: int, stop: int) -> int:
     return ends + (data[stop - 1] not in b"\n\r")
 
 
-def _is_utf8(data: bytes) -> bool:
-    ends = pa.array([0, len(data)]).buffers()[1]
-    try:
-        pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
 def _lines(data: bytes, start: int = 0) -> Iterator[str]:
     file = io.BytesIO(data)
     file.seek(start)
     return io.TextIOWrapper(file, "utf-8", newline="")
 
 
-def first_lines(data: bytes, encoding: str | None, count: int) -> list[str]:
-    return list(islice(_lines(_as_utf8(data, encoding)[0]), count))
+def first_lines(text: Decoded, count: int) -> list[str]:
+    return list(islice(_lines(text.utf8), count))
 
 
 def _sample(data: bytes) -> list[str]:

@@ -20,16 +20,19 @@ from python_calamine import (
 )
 
 from ...errors import InputError, quoted
-from ...jobs import checkpoint
 from ..columns import level_name
+from . import limits
 from .cell_formats import column_formats, column_number
 from .formats import unreadable
+from .formulas import uncomputed_formulas
 from .grid import Grid
 from .limits import check_memory, check_shape
 from .record import Format, Reading
 from .tables import table_named
 
 _BYTES_A_CELL = 64
+_BYTES_A_BYTE = 40  # of its unpacked parts
+_MOST_BLANK_CELLS = 16_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _LOCKED = "This workbook is protected by a password. Save a copy without one."
@@ -46,6 +49,7 @@ def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
         grid = _grid(sheet, merges)
         if reading.format == "xlsx":
             grid = replace(grid, shown_as=column_formats(file, sheet.name))
+            reading = replace(reading, uncomputed=uncomputed_formulas(file, sheet.name))
         return grid, replace(reading, sheet=sheet.name, sheets=tuple(names), merged_cells=merges)
 
 
@@ -62,8 +66,8 @@ def first_rows(
 @contextmanager
 def _opened(file: BinaryIO, kind: Format) -> Iterator[tuple[CalamineWorkbook, list[str]]]:
     try:
-        if kind == "xlsx":
-            _check_extent(file)
+        if kind != "xls":
+            _check_parts(file)
         elif kind == "xls" and _ENCRYPTED in file.read():
             raise InputError(_LOCKED)
         file.seek(0)
@@ -76,21 +80,28 @@ def _opened(file: BinaryIO, kind: Format) -> Iterator[tuple[CalamineWorkbook, li
         raise unreadable("workbook") from error
 
 
-def _check_extent(file: BinaryIO) -> None:
+def _check_parts(file: BinaryIO) -> None:
     """A sheet is loaded as a full rectangle, so one cell in a far corner could take all the memory."""
     with zipfile.ZipFile(file) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
+        limits.check_unpacked(unpacked, sum(part.compress_size for part in archive.infolist()))
+        limits.on_expecting(_BYTES_A_BYTE * unpacked)
         for part in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
                 continue
-            rows = columns = 0
+            rows = columns = filled = 0
             with archive.open(part) as xml:
                 text = b""
                 while block := xml.read(1 << 22):
-                    checkpoint()
                     text = text[-200:] + block
                     if cells := _FILLED_CELL.findall(text):
-                        rows = max(rows, int(cells[-1][1]))
+                        rows, filled = max(rows, int(cells[-1][1])), filled + len(cells)
                         columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
+            if rows * columns > max(_MOST_BLANK_CELLS, 100 * filled):
+                raise InputError(
+                    f"A sheet reaches over {rows:,} rows and {columns:,} columns, nearly all blank. "
+                    "Delete the stray cells far below or beside the table, or copy it to a new workbook."
+                )
             check_memory(rows, columns, _BYTES_A_CELL)
 
 
@@ -123,7 +134,6 @@ def _grid(sheet: CalamineSheet, merges: Iterable[tuple[int, int, int]]) -> Grid:
             for row in filter(lambda row: any(cell != "" for cell in row), rows[top:bottom]):
                 row[column - 1] = rows[top - 1][column - 1]
     for cells in zip(*rows, strict=True):
-        checkpoint()
         texts = [cell if isinstance(cell, str) else _text(cell) for cell in cells]
         columns.append(pa.chunked_array([texts], pa.string()))
         numbers = {text for text, cell in zip(texts, cells, strict=True) if isinstance(cell, float)}

@@ -1,5 +1,6 @@
 """Analyses that between them use everything that code must repeat."""
 
+import json
 import shutil
 import zipfile
 from dataclasses import dataclass, field, replace
@@ -226,6 +227,25 @@ def spss(folder):
 def stata(folder):
     typed().astype({"g": "category"}).to_stata(path := folder / "study.dta", write_index=False)
     return path
+
+
+def singles(folder):
+    import pyreadstat
+
+    frame = typed().assign(a=lambda f: f.a.round(1).astype("float32"))[["y", "a", "start"]]
+    frame.to_stata(path := folder / "singles.dta", write_index=False, convert_dates={"start": "td"})
+    path.write_bytes(path.read_bytes().replace(b"%td" + bytes(10), b"%tdnn/dd/CCYY"))
+    assert pyreadstat.read_dta(path)[1].original_variable_types["start"] == "%tdnn/dd/CCYY"
+    return path
+
+
+def nested():
+    rows = [
+        {"y": row.y, "tags": [1], "home": {"town": row.h}, "ill": row.b > 3}
+        | ({"a": row.a} if at % 9 else {})
+        for at, row in enumerate(study().itertuples())
+    ]
+    return json.dumps({"count": len(rows), "results": rows})
 
 
 def parquet(folder):
@@ -473,6 +493,24 @@ ANALYSES["credits and months"] = Analysis(
     "y ~ balance + month",
     file=written("ledger.csv", ledger),
     reading=ReadOptions(columns=(ColumnOptions("balance", "numeric"), ColumnOptions("month", "date"))),
+)
+ANALYSES["R's own classes"] = Analysis(
+    "ill ~ grade + at + town + z + trust",
+    {"method": "ridge", "penalty": 0.1},
+    file=lambda folder: shutil.copy(DATA / "odd.RData", folder),
+    reading=ReadOptions(sheet="odd"),
+)
+ANALYSES["single precision and a Stata date"] = Analysis("y ~ a + start", {"subset": "a>=0.7"}, file=singles)
+ANALYSES["an impossible date"] = Analysis(
+    "y ~ age + seen", file=lambda folder: shutil.copy(DATA / "faults" / "sav_mistyped_year.sav", folder)
+)
+ANALYSES["SPSS portable"] = Analysis(
+    "Y ~ AGE + SEX", file=lambda folder: shutil.copy(DATA / "faults" / "spss_portable.por", folder)
+)
+ANALYSES["nested records"] = Analysis("y ~ a + home.town + ill", file=written("nested.json", nested))
+ANALYSES["a very long cell"] = Analysis(
+    "y ~ a + h",
+    file=written("long.csv", lambda: study()[["y", "a", "h"]].replace("u", "u" * 2500).to_csv(index=False)),
 )
 FORMS = sorted(file.name for file in (DATA / "forms").glob("[!.]*"))
 ANALYSES |= {name: form(name) for name in FORMS}

@@ -2,12 +2,13 @@ import io
 import subprocess
 import sys
 import zipfile
+from importlib import import_module
 
 import pytest
 import xlsxwriter
 
 from core.errors import InputError
-from core.table.reading import Question, ReadOptions, limits, read_bytes, read_table
+from core.table.reading import Question, ReadOptions, isolation, limits, read_bytes, read_table
 from tests.support import DATA, ROOT
 
 MANY = "".join(f"{n},w{n % 3},{n % 2}\n" for n in range(400))
@@ -130,10 +131,10 @@ def test_short_rows_are_counted():
         (b"%PDF-1.7", "PDF"),
         (b"\x89PNG\r\n", "picture"),
         (b"\x1f\x8b\x08", "cut short"),
-        (b'[{"a": 1}]', "JSON"),
+        (b'{"a": [1, 2]}', "JSON"),
         (b"<!DOCTYPE html>", "web page"),
         (bytes(range(128)), "binary"),
-        (bytes(range(256)), "not text"),
+        (bytes(range(256)), "binary"),
     ],
 )
 def test_wrong_files_are_refused(data, cause):
@@ -156,6 +157,11 @@ def test_wrong_options_are_refused(options, cause):
         read("a,b\n1,2\n", **options)
 
 
+def in_this_process(module, function, *arguments):
+    """A child would not see a patched limit."""
+    return getattr(import_module(module, "core.table.reading"), function)(*arguments)
+
+
 def test_the_size_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MOST_BYTES", 10_000)
     with pytest.raises(InputError, match="larger than the limit"):
@@ -169,6 +175,7 @@ def test_the_size_limit(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["clean.csv", "workbook.xlsx", "spss.sav", "table.parquet"])
 @pytest.mark.parametrize(("limit", "most"), [("MOST_ROWS", 24), ("MOST_COLUMNS", 6)])
 def test_the_row_and_column_limits(name, limit, most, monkeypatch):
+    monkeypatch.setattr(isolation, "isolated", in_this_process)
     monkeypatch.setattr(limits, limit, most)
     assert len(read_table(DATA / "forms" / name)) == 24
     monkeypatch.setattr(limits, limit, most - 1)
