@@ -1,6 +1,6 @@
 """The function behind `from logitlab.core import fit`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -18,9 +18,11 @@ from .model.methods import method_named
 from .model.specifying import specify
 from .prepare.extending import with_computed, without_computed
 from .prepare.replay import source_columns
+from .table.combining import Data, KeyRule, combined_data
+from .table.lookups import new_table
 from .table.reading import read_like
 from .table.split import ColumnSplit
-from .table.table import Table, standard_frame
+from .table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Fit(Model):
 
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
-        table = new if isinstance(new, Table) else Table(standard_frame(new))
+        table = new_table(new, self.table)
         like, needed = without_computed(self.table), source_columns(self.table.steps, self.inputs)
         # Other steps may have changed the columns that the training file had.
         scored = super().predict(table if like.steps else read_like(table, like, needed))
@@ -66,6 +68,10 @@ def fit(
     data: Table | pd.DataFrame,
     formula: str,
     *,
+    append: Data | Sequence[Data] = (),
+    join: Data | None = None,
+    on: str | Sequence[str] = (),
+    keys: KeyRule | None = None,
     compute: str | Iterable[str] = (),
     split_column: str | None = None,
     fold_column: str | None = None,
@@ -75,8 +81,7 @@ def fit(
     **options: Any,
 ) -> Fit:
     """Fit an R-style formula. The options are the command line's, with underscores."""
-    table = data if isinstance(data, Table) else Table.from_frame(data)
-    table = with_computed(table, compute)
+    table = with_computed(combined_data(data, append, join, on, keys), compute)
     split = ColumnSplit(split_column) if split_column else None
     validation, decision = Validation(fold_column=fold_column), Decision(cost_fp, cost_fn)
     for name in validation.columns:

@@ -9,6 +9,7 @@ from ..model.fitted import Model
 from ..prepare.replay import columns_read, replayed_table, source_columns
 from ..table.cases import Cases, Weighting, cases_of
 from ..table.columns import levels_of
+from ..table.lookups import looked_up
 from ..table.reading import reading_of, refuse_other_units
 from ..table.reading.summary import notices_about
 from ..table.subset import Subset
@@ -36,6 +37,7 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     """
     if model.why_no_single_score:
         raise InputError(f"External validation needs one probability a row. {model.why_no_single_score}")
+    second = looked_up(second, model.table)
     spec, weighting = model.spec, _weighting_in(second, model)
     subset = Subset(spec.subset.conditions)  # rows excluded by number are rows of the first file
     needed = [spec.outcome, *model.inputs, *(condition.column for condition in subset.conditions)]
@@ -94,9 +96,10 @@ def _cases(table: Table, model: Model, weighting: Weighting | None, within: Flag
 
 
 def _as_read(second: Table, columns: Collection[str]) -> Iterator[Notice]:
-    if reading := reading_of(second):
-        for notice in notices_about(reading, columns):
-            yield replace(notice, message=f"In {quoted(second.name)}: {notice.message}")
+    read = notices_about(reading, columns) if (reading := reading_of(second)) else ()
+    unmatched = (one for one in second.notices if one.code == "unmatched" and set(one.columns) & set(columns))
+    for notice in (*read, *unmatched):
+        yield replace(notice, message=f"In {quoted(second.name)}: {notice.message}")
 
 
 def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:

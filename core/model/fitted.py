@@ -11,6 +11,7 @@ from ..design.matrix import Design
 from ..errors import Notice
 from ..lazy import cached_property
 from ..table.cases import Cases
+from ..table.lookups import new_table
 from ..table.naming import Naming
 from ..table.step import Step
 from ..table.table import Table
@@ -257,7 +258,7 @@ class Model:
         return self.scoring.class_probabilities(frame)
 
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
-        return self.scoring.predict(new)
+        return self.scoring.predict(new_table(new, self.table))
 
     def predict_prepared(self, frame: pd.DataFrame) -> pd.DataFrame:
         return self.scoring.predict_prepared(frame)

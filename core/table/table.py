@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,6 +12,9 @@ from ..lazy import cached_property
 from .columns import Kind, kind_of, standard_column
 from .naming import NO_LABELS, Naming
 from .step import Step
+
+if TYPE_CHECKING:
+    from .additions import Addition
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,9 @@ class Table:
     level_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # Where a filter left rows out, what gives the frame that the other steps make of them all.
     before_filters: Callable[[], pd.DataFrame] | None = None
+    # Where other tables were joined or appended: those, and the table as it was opened.
+    additions: "tuple[Addition, ...]" = ()
+    first: "Table | None" = None
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Table":

@@ -6,6 +6,7 @@ What the new table does not suit waits, is never lost, and returns as soon as it
 from dataclasses import replace
 from functools import reduce
 
+from ..arrays import Ints
 from ..errors import InputError, Notice, quoted
 from ..model.grouping import split_in_groups
 from ..model.typed_coefficients import with_references_fixed
@@ -15,6 +16,7 @@ from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.levels import MergeLevels
 from ..prepare.replay import prepared
 from ..prepare.steps import Preparation
+from ..table.additions import combined, first_file
 from ..table.cases import check_weights
 from ..table.columns import levels_of
 from ..table.references import references, relevelled, renamed
@@ -125,10 +127,17 @@ def with_split(workspace: Workspace, split: Split | None) -> Workspace:
 
 def with_corrected_file(workspace: Workspace, source: Table) -> tuple[Workspace, tuple[Notice, ...]]:
     """The same work on another version of the file, and a notice for each part that waits or moved."""
+    return with_source(workspace, combined(first_file(source), workspace.source.additions))
+
+
+def with_source(
+    workspace: Workspace, source: Table, places: Ints | None = None
+) -> tuple[Workspace, tuple[Notice, ...]]:
+    """`places` are those of the old rows in `source`, or -1, where they need not be worked out."""
     changed = replace(_with_references_fixed(workspace), source=source, fits=())
     changed = with_entries(changed, checked_entries(workspace, entries_of(workspace), source))
     changed, sentences = set_aside(changed)
-    changed, moved = with_moved_rows(workspace, changed) if workspace.has_data else (changed, [])
+    changed, moved = with_moved_rows(workspace, changed, places) if workspace.has_data else (changed, [])
     changed = reconciled(workspace, changed)
     notices = (
         *(Notice("no_longer_applies", sentence, serious=True) for sentence in sentences),

@@ -19,14 +19,21 @@ from .workspace import SavedModel, Workspace
 _MOST_ABSENT = 500_000  # rows whose sides are remembered while the file lacks them
 
 
-def with_moved_rows(before: Workspace, after: Workspace) -> tuple[Workspace, list[str]]:
-    """`after` has the new file. The sentences say which left-out rows have moved or gone."""
+def with_moved_rows(
+    before: Workspace, after: Workspace, places: Ints | None = None
+) -> tuple[Workspace, list[str]]:
+    """`after` has the new file. The sentences say which left-out rows have moved or gone.
+
+    `places` are given where the user has added or removed a whole table, whose rows are then forgotten.
+    """
+    if places is not None and len(before.source) == len(after.source) and (places >= 0).all():
+        return after, []
     models = (*before.all_models, *before.waiting)
     split = after.split or after.waiting_choices.split
     is_random = isinstance(split, RandomSplit | GroupSplit)
     if not is_random and not any(m.spec.subset.excluded or m.spec.subset.absent for m in models):
         return after, []
-    moves, sentences = _Moves(before.source, after.source), list[str]()
+    moves, sentences = _Moves(before.source, after.source, places), list[str]()
     after = with_each_model(after, lambda model: _with_excluded(model, moves, sentences))
     if isinstance(split, RandomSplit | GroupSplit):
         split = replace(split, kept=_kept_sides(before, after, split, moves))
@@ -48,9 +55,10 @@ def forgetting_rows(workspace: Workspace) -> Workspace:
 
 
 class _Moves:
-    def __init__(self, old: Table, new: Table) -> None:
+    def __init__(self, old: Table, new: Table, places: Ints | None) -> None:
         self.old, self.new = old, new
-        self.places = matched_rows(old, new)
+        self.places = matched_rows(old, new) if places is None else places
+        self.remembers = places is None  # the rows that have gone
         self._arrived = np.flatnonzero(np.bincount(self.places + 1, minlength=len(new) + 1)[1:] == 0)
 
     def returned(self, absent: Hashes) -> Ints:
@@ -88,7 +96,8 @@ def _kept_sides(
     kept = split.kept_sides
     absent = kept.absent.first(_MOST_ABSENT).astype(np.uint64) if kept else np.empty(0, np.uint64)
     places = np.concatenate([moves.places, moves.returned(absent)])
-    gone = np.flatnonzero(places < 0)[:_MOST_ABSENT]
+    gone = np.flatnonzero(places < 0)
+    gone = gone[(gone >= len(moves.old)) | moves.remembers][:_MOST_ABSENT]
     absent = np.concatenate(
         [
             fingerprints(moves.old, gone[gone < len(moves.old)]),

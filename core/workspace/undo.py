@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields, replace
 
 from ..errors import quoted
+from ..table.additions import first_file
 from .reconcile import reconciled_with, unfinished_models
 from .step_list import entries_of
 from .workspace import SavedModel, Workspace
@@ -14,13 +15,15 @@ class Deletion:
 
     before: Workspace
     after: Workspace
-    model: SavedModel | None  # None where it was a step
+    model: SavedModel | None  # None where it was a step, or a joined or appended table
 
     @classmethod
     def between(cls, before: Workspace, after: Workspace) -> "Deletion | None":
         """What an edit deleted, if anything."""
         if before.source is not after.source:
-            return None
+            fewer = len(after.source.additions) < len(before.source.additions)
+            same_file = first_file(before.source) is first_file(after.source)
+            return cls(before, after, None) if fewer and same_file else None
         if len(entries_of(after)) < len(entries_of(before)):
             return cls(before, after, None)
         kept = {model.id for model in (*after.all_models, *after.waiting)}
@@ -30,6 +33,9 @@ class Deletion:
     def describe(self) -> str:
         if self.model:
             return f"Deleted {quoted(self.model.name)}."
+        for addition in self.before.source.additions:
+            if addition not in self.after.source.additions:
+                return f"Removed {quoted(addition.name)}."
         before, after = ([entry.step for entry in entries_of(one)] for one in (self.before, self.after))
         pairs = zip(before, (*after, None), strict=False)
         step = next(old for old, new in pairs if old != new)

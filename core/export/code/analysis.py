@@ -24,6 +24,7 @@ from ...table.split import ColumnSplit, DateSplit, draws_individuals, training_m
 from ...table.step import LearntStep, Step
 from ...table.subset import Subset
 from . import predictors
+from .additions import read_files
 from .conditioning import condition_number, refuse_imprecise
 from .files import read_file
 from .programs import PythonScript, RScript, Script
@@ -99,7 +100,10 @@ def _prepare(script: Script, assessment: Assessment, reading: Reading) -> None:
     names = [column.name for column in reading.columns]
     way = route(names, steps, [*roles, *model.inputs])
     script.reserve([*way.sources, *(step.output for step in table.steps if step.output)])
-    read_file(script, table, reading, way.sources)
+    if table.additions:
+        read_files(script, table, way.sources)
+    else:
+        read_file(script, table, reading, way.sources)
     for step, inputs in way.steps:
         if isinstance(step, DropDuplicates):
             script.say(f"{step.describe()}.")

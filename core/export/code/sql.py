@@ -20,7 +20,7 @@ from ...table.step import LearntStep, Step
 from ...table.table import Table
 from . import predictors
 from .query import Query, grouped, identifier
-from .sql_cells import read_column
+from .sql_joins import Sources
 from .steps import route, write_step
 from .syntax import SQL, number
 
@@ -32,8 +32,9 @@ def sql_query(model: ScoringModel, table: Table) -> str:
     """`table` says how the file's columns were read. Its rows are not used."""
     query, columns = Query(), _file_columns(table)
     way = route(list(columns), _scoring_steps(model), model.inputs)
+    sources = Sources(model, table, columns, way.sources)
     for name in way.sources:
-        read_column(query, columns[name], model, table)
+        sources.read(query, name)
     for step, _ in way.steps:
         write_step(query, step)
     for step in model.learnt:
@@ -44,10 +45,10 @@ def sql_query(model: ScoringModel, table: Table) -> str:
     names = _names_apart(list(answers), table, columns)
     pairs = zip(answers.values(), names, strict=True)
     selected = ",\n  ".join(f"{query.subquery(answer)} AS {identifier(name)}" for answer, name in pairs)
-    return "\n".join([*_heading(model), f"SELECT data.*,\n  {selected}\nFROM data;\n"])
+    return "\n".join([*_heading(model, sources), f"SELECT data.*,\n  {selected}\n{sources.from_clause()};\n"])
 
 
-def _heading(model: ScoringModel) -> list[str]:
+def _heading(model: ScoringModel, sources: Sources) -> list[str]:
     spec = model.spec
     subset = [f"It learnt only from {spec.subset.describe()}."] if spec.subset.conditions else []
     sentences = [
@@ -59,6 +60,7 @@ def _heading(model: ScoringModel) -> list[str]:
         ),
         "It is NULL for a missing value that no step fills, an unseen level, or a filtered-out row.",
         "The table has the file's columns, either typed or as the file's own text.",
+        *sources.sentences(),
         *subset,
     ]
     return [line for sentence in sentences for line in SQL.comment(sentence)]

@@ -23,8 +23,11 @@ _LARGEST = 1e308
 _SPACES, _INVISIBLE = "\t\r\n\xa0\u2009\u202f", "\u200b\ufeff\xad\u200e\u200f"
 
 
-def read_column(query: Query, column: ColumnReading, model: ScoringModel, table: Table) -> None:
-    name, cell = query.name(column.name), f"data.{identifier(column.name)}"
+def read_column(
+    query: Query, column: ColumnReading, model: ScoringModel, table: Table, cell: str = ""
+) -> None:
+    """`cell` is where the column is, if not in `data` under its own name."""
+    name, cell = query.name(column.name), cell or f"data.{identifier(column.name)}"
     text = f"CAST({cell} AS TEXT)"
     if column.untidy:
         text = _tidy(text)

@@ -10,6 +10,7 @@ from ...design.terms import Variable, term_label
 from ...errors import counted, listed, named, quoted
 from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
+from ...explain.additions import methods_sentences
 from ...explain.cutoffs import rule_name
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
@@ -72,6 +73,7 @@ def _data(study: Study) -> Iterator[str]:
     left_out = reading.rows_left_out if (reading := reading_of(source)) else ()
     if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
+    yield from methods_sentences(source)
     if steps := [study.model.naming.applied(step).describe() for step in study.workspace.steps]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
         yield f"They were prepared in {counted(len(steps), 'step')}: {told}."

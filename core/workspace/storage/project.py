@@ -16,13 +16,12 @@ from ...predict.inputs import cases_frame, with_computed_columns
 from ...predict.prediction import classify
 from ...table.reading.limits import check_memory, check_size
 from ..workspace import Workspace
-from .records import TABLE_FIELDS, damaged, from_json, read_cells, tables_of, to_json, write_cells
+from .records import damaged, from_json, read_cells, tables_of, to_json, write_cells
 
 SUFFIX = ".logitlab"
 MOST_JSON_BYTES = 64 * 1024**2
 
 _DESCRIPTION = "project.json"
-_FILES = {role: f"{role}.parquet" for role in TABLE_FIELDS}
 
 
 class _Watched(io.BytesIO):
@@ -38,7 +37,8 @@ class _Watched(io.BytesIO):
 
 
 def project_bytes(workspace: Workspace, progress: Progress = unwatched) -> bytes:
-    description = to_json(workspace, _FILES)
+    files = {role: f"{role}.parquet" for role in tables_of(workspace)}
+    description = to_json(workspace, files)
     _check_description(len(description))
     file, tables = io.BytesIO(), tables_of(workspace)
     with zipfile.ZipFile(file, "w") as archive:
@@ -46,7 +46,7 @@ def project_bytes(workspace: Workspace, progress: Progress = unwatched) -> bytes
         for at, (role, table) in enumerate(tables.items()):
             cells = _Watched(int(table.frame.memory_usage().sum()), stage(progress, at, len(tables)))
             write_cells(table, cells)
-            archive.writestr(zipfile.ZipInfo(_FILES[role]), cells.getbuffer())
+            archive.writestr(zipfile.ZipInfo(files[role]), cells.getbuffer())
     check_size(file.tell())  # never hand out a file that could not be opened again
     return file.getvalue()
 

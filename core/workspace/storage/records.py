@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, get_args, get_type_hints
+from typing import Any, BinaryIO, NotRequired, get_args, get_type_hints
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...errors import InputError, Notice, quoted
+from ...table.additions import Addition, Pairs, combined, first_file
 from ...table.columns import standard_column
 from ...table.reading import FileTable, Reading, reading_of
 from ...table.reading.limits import check_memory, check_shape
@@ -29,6 +30,16 @@ _STORED_AS = {"waiting": "shelved", "invalid_values": "strays"}
 _HINTS = get_type_hints(Workspace)
 TABLE_FIELDS = tuple(name for name, hint in _HINTS.items() if Table in (hint, *get_args(hint)))
 _PLAIN_FIELDS = tuple(one.name for one in fields(Workspace) if one.name not in TABLE_FIELDS)
+
+
+@dataclass(frozen=True)
+class AdditionRecord:
+    """An `Addition`, less its table."""
+
+    keys: Pairs
+    columns: Pairs
+    loose: bool
+    earlier_steps: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -53,14 +64,25 @@ def damaged(cause: str) -> InputError:
 
 
 def tables_of(workspace: Workspace) -> dict[str, Table]:
-    """The workspace's tables, by the name of the field that holds each."""
-    return {name: table for name in TABLE_FIELDS if (table := getattr(workspace, name)) is not None}
+    """The workspace's tables, by the name of the field that holds each, and those that add to the source."""
+    own = {
+        name: first_file(table) for name in TABLE_FIELDS if (table := getattr(workspace, name)) is not None
+    }
+    return own | {_role(at): one.table for at, one in enumerate(workspace.source.additions)}
+
+
+def _role(at: int) -> str:
+    return f"added-{at + 1}"
 
 
 def to_json(workspace: Workspace, files: Mapping[str, str]) -> bytes:
     """`files` names the Parquet file of each of `tables_of`."""
     tables = {role: _record(table, files[role]) for role, table in tables_of(workspace).items()}
     record = {"format": FORMAT, "tables": tables, "work": {n: getattr(workspace, n) for n in _PLAIN_FIELDS}}
+    record["additions"] = [
+        AdditionRecord(one.keys, one.columns, one.loose, one.earlier_steps)
+        for one in workspace.source.additions
+    ]
     # The fallback is for NumPy's numbers, which equal the plain ones that the types name.
     text: bytes = _adapter().dump_json(
         record, by_alias=True, warnings=False, fallback=lambda number: number.item()
@@ -79,9 +101,12 @@ def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
         first = error.errors()[0]
         place = quoted(".".join(map(str, first["loc"]))[:200])
         raise damaged(f"{place} is not as Logit Lab writes it ({first['msg'].rstrip('.')})") from error
-    if "source" not in record["tables"] or not set(record["tables"]) <= set(TABLE_FIELDS):
+    added = {_role(at): one for at, one in enumerate(record.get("additions", ()))}
+    if not {"source", *added} <= set(record["tables"]) <= {*TABLE_FIELDS, *added}:
         raise damaged("its list of tables is wrong")
     tables = {role: _table(one, read(one.file)) for role, one in record["tables"].items()}
+    additions = tuple(Addition(tables.pop(role), **vars(one)) for role, one in added.items())
+    tables["source"] = combined(tables["source"], additions)
     workspace = Workspace(**(record["work"] | tables))
     return with_real_readings(workspace) if saved_format == 1 else workspace
 
@@ -169,7 +194,8 @@ def _adapter() -> Any:
 
     typed_dict: Any = TypedDict
     work = typed_dict("Work", {name: _HINTS[name] for name in _PLAIN_FIELDS}, total=False)
-    record = typed_dict("Record", {"format": int, "tables": dict[str, TableRecord], "work": work})
+    parts = {"format": int, "tables": dict[str, TableRecord], "work": work}
+    record = typed_dict("Record", parts | {"additions": NotRequired[list[AdditionRecord]]})
     # A choice that is not understood must not be passed over: the numbers would differ.
     record.__pydantic_config__ = ConfigDict(
         extra="forbid", ser_json_inf_nan="strings", alias_generator=lambda name: _STORED_AS.get(name, name)

@@ -81,10 +81,11 @@ class Summary:
     def of(cls, workspace: Workspace, untouched: bool, files: Mapping[str, str]) -> Summary:
         from ...table.reading import reading_of
 
-        source, counts = workspace.source, (len(workspace.all_models), len(workspace.steps))
+        source = workspace.source
+        counts = len(workspace.all_models), len(workspace.steps) + len(source.additions)
         sheet = reading.sheet if (reading := reading_of(source)) and len(reading.sheets) > 1 else None
         models = (*workspace.all_models, *workspace.waiting)
-        blank = not workspace.steps and not any(model.spec.terms for model in models)
+        blank = not counts[1] and not any(model.spec.terms for model in models)
         return cls(
             source.name, len(source), workspace.outcome, *counts, time.time(), untouched, files, sheet, blank
         )

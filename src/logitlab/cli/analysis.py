@@ -15,6 +15,7 @@ from core.workspace.prevalence import why_uncorrected
 from core.workspace.reconcile import waiting_parts
 from core.workspace.workspace import Workspace
 
+from .additions import add_addition_arguments
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
@@ -26,6 +27,7 @@ AnyModel = TypeVar("AnyModel")
 
 def add_analysis_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
+    add_addition_arguments(parser)
     models = parser.add_mutually_exclusive_group()
     models.add_argument("--formula", metavar="F", action="append", help="in R's notation: 'y ~ x1 + x2'")
     models.add_argument("--model", metavar="NAME", action="append", default=[], help="one of a project's own")

@@ -15,10 +15,13 @@ from core.model.fitted import Model
 from core.prepare.extending import with_computed, without_computed
 from core.prepare.replay import source_columns
 from core.table.columns import is_number
+from core.table.lookups import looked_up_rows
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
 from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
+
+from .additions import read_with_others
 
 Read = TypeVar("Read")
 
@@ -90,12 +93,12 @@ def _table_read(options: Namespace) -> FileTable:
             reading = Reading(table.name, "parquet", ReadOptions(), len(table))
             return FileTable(**vars(table), reading=reading)
         return table
-    return read_table(options.file, read_options(options), needed=lambda name: _may_use(options, name))
+    return read_with_others(options, read_options(options), partial(_may_use, options))
 
 
 def new_rows_of(options: Namespace, training: Table) -> NewRows:
     needed, training = partial(_may_use, options), without_computed(training)
-    return _like_training(
+    rows = _like_training(
         options,
         partial(
             read_new_rows,
@@ -104,6 +107,7 @@ def new_rows_of(options: Namespace, training: Table) -> NewRows:
             needed=lambda name: name in training.frame and needed(name),
         ),
     )
+    return looked_up_rows(rows, training)
 
 
 def external_table_of(options: Namespace, model: Model) -> FileTable:

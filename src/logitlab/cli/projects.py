@@ -13,7 +13,8 @@ from core.workspace.reconcile import waiting_notices, waiting_parts
 from core.workspace.storage.project import is_project_file, read_project
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
-from .files import has_other_file, read_options
+from .additions import other_files, project_with_others
+from .files import has_other_file, read_options, refuse_overwriting
 from .model_options import add_model_arguments
 
 _TARGETS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top")
@@ -29,11 +30,13 @@ def _defaults(options: Namespace) -> dict[str, object]:
     for flag in ("rescale", "codes", "labels"):
         if getattr(options, flag, None) and not has_other_file(options):
             raise InputError(f"--{flag} is for the file given with --new or --external.")
+    if out := getattr(options, "out", None):
+        refuse_overwriting(out, *(one.path for one in other_files(options)))
     if not hasattr(options, "file") or not is_project_file(options.file):
         return {"project": None}
-    if read_options(options) != ReadOptions() and not has_other_file(options):
+    if read_options(options) != ReadOptions() and not (has_other_file(options) or other_files(options)):
         raise InputError("A project holds a table that is already read, so the reading flags do not apply.")
-    project = read_project(options.file)
+    project = project_with_others(read_project(options.file), options, read_options(options))
     if not project.has_data and (options.command != "predict" or options.formula or not options.new):
         raise InputError(f"{NO_DATA} Use `logitlab predict {options.file} --new NEWFILE`, with no --formula.")
     decision = project.decision

@@ -13,26 +13,26 @@ import pytest
 POSTGRES = os.environ.get("LOGITLAB_TEST_POSTGRES")
 
 
-def sqlite(code, frame, types=None, zone=None):
+def sqlite(code, frame, types=None, zone=None, others=None):
     """SQLite has no types to speak of, and no zone."""
     with contextlib.closing(sqlite3.connect(":memory:")) as database:
-        frame.to_sql("data", database, index=False)
+        for name, table in {"data": frame, **(others or {})}.items():
+            table.to_sql(name, database, index=False)
         return pd.read_sql(code, database)
 
 
-def postgres(code, frame, types=None, zone="Europe/Berlin"):
-    """`types` overrides, by column, those that someone would choose for the frame's values."""
+def postgres(code, frame, types=None, zone="Europe/Berlin", others=None):
+    """`types` overrides, by column, those that someone would choose for the frame's values.
+
+    `others` are more tables, by name.
+    """
     if not POSTGRES:
         pytest.skip("Needs scripts/with-postgres")
     frame = frame.assign(place=range(len(frame)))  # a table keeps no order
-    types = {name: _usual_type(column) for name, column in frame.items()} | (types or {})
-    frame = frame.astype({name: "Int64" for name in frame if types[name] == "bigint"})
-    columns = ", ".join('"' + name.replace('"', '""') + f'" {types[name]}' for name in frame)
     session = [
         f"SET TIME ZONE '{zone}';",
-        f"CREATE TEMPORARY TABLE data ({columns});",
-        "COPY data FROM STDIN (FORMAT csv, NULL '<null>');",
-        frame.to_csv(index=False, header=False, na_rep="<null>", lineterminator="\n") + "\\.",
+        _loading("data", frame, types),
+        *(_loading(name, other) for name, other in (others or {}).items()),
         code,
     ]
     done = subprocess.run(
@@ -46,6 +46,17 @@ def postgres(code, frame, types=None, zone="Europe/Berlin"):
     names, *rows = csv.reader(io.StringIO(done.stdout))
     found = pd.DataFrame([[cell or None for cell in row] for row in rows], columns=names)
     return found.set_index(found.pop("place").astype(int)).sort_index()
+
+
+def _loading(table, frame, types=None):
+    types = {name: _usual_type(column) for name, column in frame.items()} | (types or {})
+    frame = frame.astype({name: "Int64" for name in frame if types[name] == "bigint"})
+    columns = ", ".join('"' + name.replace('"', '""') + f'" {types[name]}' for name in frame)
+    cells = frame.to_csv(index=False, header=False, na_rep="<null>", lineterminator="\n")
+    return (
+        f"CREATE TEMPORARY TABLE {table} ({columns});\n"
+        f"COPY {table} FROM STDIN (FORMAT csv, NULL '<null>');\n{cells}\\."
+    )
 
 
 def _usual_type(column):

@@ -14,6 +14,7 @@ from core.table.columns import kind_of, level_name
 from core.table.reading.summary import decisions
 from core.workspace.storage.records import saved_fields
 
+from ..additions import add_addition_arguments
 from ..files import add_file_arguments, table_of
 from ..output import Output
 
@@ -22,6 +23,7 @@ _MOST_LEVELS = 50
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
+    add_addition_arguments(parser)
 
 
 def run(options: Namespace) -> Output:

@@ -1,0 +1,363 @@
+"""Joins and appends, crossed with all that a workspace does. Expected tables are pandas' merge and concat."""
+
+import io
+import shutil
+import zipfile
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import fit
+from core.errors import InputError
+from core.evaluate.assessment import assess
+from core.evaluate.external import validate_externally
+from core.export.code import script
+from core.model.specifying import specify
+from core.predict.prediction import score_rows
+from core.prepare.columns import Rename
+from core.prepare.fills import FillMedian
+from core.table.additions import Addition, first_file
+from core.table.combining import asked_join
+from core.table.lookups import looked_up_rows
+from core.table.reading import read_bytes, read_new_rows
+from core.table.split import GroupSplit, RandomSplit
+from core.workspace.additions import add_table, names_taken, remove_table, undo_last
+from core.workspace.edits import add_step, with_corrected_file
+from core.workspace.storage.autosave import Autosave
+from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.storage.strip_data import without_data
+from core.workspace.undo import Deletion
+from core.workspace.workspace import Workspace
+from tests.export.code.databases import each_database
+from tests.export.code.running import assert_same, probabilities, run_python, run_r
+from tests.support import simulated
+
+FORMULA = "y ~ a + age + home"
+_random = np.random.default_rng(3)
+PEOPLE = pd.DataFrame(
+    {
+        "id": [f"{number:05}" for number in _random.permutation(9000)[:150]],
+        "age": _random.integers(1800, 8000, 150) / 100,
+        "home": _random.choice(["own", "rent", "free"], 150),
+        "surname": [f"Surname{at}x" for at in range(150)],
+    }
+)
+_ids = [*_random.choice(PEOPLE.id, 290), *["09999"] * 6, *[None] * 4]
+LOANS = simulated(3, 300)[["y", "a", "g"]].assign(id=_random.permutation(np.array(_ids, object)))
+LOANS["id"] = LOANS.id.astype("str")
+FIRST, LATER = LOANS[:200], LOANS[200:][["id", "a", "y"]]
+MERGED = LOANS.merge(PEOPLE, "left", "id")
+
+
+def csv(frame):
+    return frame.to_csv(index=False).encode()
+
+
+def table(frame, name, like=None):
+    return read_bytes(csv(frame), name, like=like)
+
+
+def opened(frame=LOANS, split=None):
+    return Workspace(table(frame, "loans.csv"), outcome="y", event="1", split=split or RandomSplit())
+
+
+def joined(workspace, frame=PEOPLE, on=("id",), rule=None, name="people.csv"):
+    join = asked_join(workspace.source, table(frame, name), on, rule, names_taken(workspace))
+    return add_table(workspace, join)
+
+
+def appended(workspace, frame=LATER, name="later.csv"):
+    return add_table(workspace, Addition(table(frame, name, workspace.source)))
+
+
+def modelled(workspace, formula=FORMULA):
+    return workspace.add_model(specify(workspace.table, formula)[0])
+
+
+def assessed(workspace):
+    return assess(workspace.table, workspace.active.spec, workspace.split)
+
+
+def training_rows(workspace):
+    return set(assessed(workspace).offered.rows.tolist())
+
+
+def scored(workspace, frame):
+    rows = looked_up_rows(read_new_rows((csv(frame), "new.csv"), like=workspace.source), workspace.source)
+    model = (
+        assessed(workspace).model.scoring if workspace.has_data else workspace.scoring_model(workspace.active)
+    )
+    return score_rows(model, rows, 0.5).probability.to_numpy(), {
+        n.code: n.message for n in rows.table.notices
+    }
+
+
+def assert_holds(workspace, frame):
+    for name in frame:
+        assert (
+            workspace.table.column(name)
+            .astype(str)
+            .equals(frame[name].astype(workspace.table.column(name).dtype).astype(str))
+        ), name
+
+
+def notice(workspace, code):
+    return next(one.message for one in workspace.table.notices if one.code == code)
+
+
+@cache
+def study():
+    return modelled(joined(appended(opened(FIRST))))
+
+
+def test_a_join_keeps_every_row_and_counts_those_without_a_match():
+    workspace = joined(opened())
+    assert_holds(workspace, MERGED)
+    assert "no match for 10 rows, such as “09999”" in notice(workspace, "unmatched")
+    assert "The key is blank in 4." in notice(workspace, "unmatched")
+
+
+@pytest.mark.parametrize("first", ["join", "append"])
+def test_appended_rows_are_joined_whichever_came_first(first):
+    start = opened(FIRST)
+    workspace = appended(joined(start)) if first == "join" else joined(appended(start))
+    assert_holds(workspace, MERGED.drop(columns="g"))
+    assert (
+        notice(workspace, "columns_unshared") == "“later.csv” has no “g”, so that is missing in its 100 rows."
+    )
+
+
+def test_appended_rows_may_bring_the_joined_columns_and_new_levels():
+    workspace = appended(joined(opened(FIRST)), LATER.assign(age=99.0, home="boat"))
+    assert_holds(workspace, pd.concat([MERGED[:200], LATER.assign(age=99.0, home="boat")])[["age", "home"]])
+    assert list(workspace.table.column("home").cat.categories) == ["boat", "free", "own", "rent"]
+
+
+def test_a_file_appended_twice_is_pointed_out():
+    assert "count twice" in notice(appended(appended(opened(FIRST))), "rows_repeated")
+
+
+def test_keys_without_their_zeros_are_neither_equated_nor_missed():
+    stripped = opened(LOANS.assign(id=pd.to_numeric(LOANS.id)))
+    with pytest.raises(InputError, match=r"In 290 rows the key differs only in leading zeros.*--keys loose"):
+        joined(stripped)
+    with pytest.raises(InputError, match="No row has a match"):
+        joined(stripped, rule="exact")
+    assert_holds(joined(stripped, rule="loose"), MERGED[["age", "home"]])
+
+
+def test_a_corrected_file_that_lost_its_zeros_says_so():
+    workspace = with_corrected_file(study(), table(FIRST.assign(id=FIRST.id.str.lstrip("0")), "loans.csv"))[0]
+    assert "differs only in leading zeros" in notice(workspace, "unmatched")
+
+
+def test_a_new_row_with_zeros_finds_its_own_person_where_the_first_file_has_numbers():
+    people = pd.DataFrame({"id": ["7", "007", "8", "9"], "age": [20, 70, 30, 45]})
+    workspace = modelled(joined(opened(LOANS.assign(id=[7, 8, 9] * 100)), people), "y ~ age")
+    by_key = scored(workspace, people[["id"]])[0]
+    np.testing.assert_array_equal(by_key, scored(workspace, people[["age"]])[0])
+
+
+def test_a_repeated_key_is_refused_by_value():
+    with pytest.raises(InputError, match=f"2 of its rows have the key “{PEOPLE.id[5]}”"):
+        joined(opened(), pd.concat([PEOPLE, PEOPLE[5:6]]))
+
+
+def test_a_column_whose_name_is_in_use_gets_that_of_its_file():
+    workspace = joined(add_step(opened(), Rename("g", "home")), PEOPLE.assign(a=1.5))
+    assert_holds(
+        workspace, MERGED.assign(home_people=MERGED.home, home=MERGED.g)[["a", "home", "home_people"]]
+    )
+    assert set(workspace.table.column("a_people").dropna()) == {1.5}
+
+
+@pytest.mark.parametrize("split", [RandomSplit(), GroupSplit("id")])
+def test_appending_keeps_the_sides_of_existing_rows_and_undo_is_exact(split):
+    before = modelled(opened(FIRST, split), "y ~ a")
+    after = appended(before)
+    assert {row for row in training_rows(after) if row < 200} == training_rows(before)
+    assert 50 < len(training_rows(after) - training_rows(before)) < 90
+    assert undo_last(after) == before
+    third = appended(after, LATER.assign(a=LATER.a + 1), "third.csv")
+    without_second = remove_table(third, third.source.additions[0])
+    moved = {row if row < 200 else row - 100 for row in training_rows(third) if not 200 <= row < 300}
+    assert training_rows(without_second) == moved
+
+
+def test_undo_takes_back_whichever_came_last():
+    states = [opened()]
+    for edit in (lambda w: add_step(w, Rename("g", "h")), joined, lambda w: add_step(w, FillMedian("age"))):
+        states.append(edit(states[-1]))
+    assert [undo_last(one) for one in states[1:]] == states[:-1]
+    with pytest.raises(InputError, match="A later step needs this table"):
+        remove_table(states[-1], states[-1].source.additions[0])
+
+
+def test_models_wait_for_a_removed_join_and_the_removal_can_be_undone():
+    removed = remove_table(study(), study().source.additions[1])
+    assert (removed.all_models, len(removed.waiting)) == ((), 1)
+    assert Deletion.between(study(), removed).undone(removed) == study()
+    assert joined(removed).all_models == study().all_models
+
+
+def test_a_join_survives_renames_and_a_file_that_lacks_its_key():
+    renamed = add_step(add_step(study(), Rename("id", "person")), Rename("age", "years"))
+    np.testing.assert_array_equal(scored(renamed, LATER)[0], scored(study(), LATER)[0])
+    before = modelled(joined(opened()))
+    meanwhile = with_corrected_file(before, table(LOANS.drop(columns="id"), "loans.csv"))[0]
+    assert "no longer has its key, “id”" in notice(meanwhile, "join_waits")
+    assert not meanwhile.all_models
+    back = with_corrected_file(meanwhile, table(LOANS[::-1], "loans.csv"))[0]
+    assert_holds(back, MERGED[::-1].reset_index(drop=True))
+    assert {299 - row for row in training_rows(back)} == training_rows(before)
+
+
+def test_new_rows_bring_the_key_or_the_columns():
+    wanted = probabilities(assessed(study()).model.predict_prepared(study().table.frame)).ravel()
+    by_key, notices = scored(study(), LOANS[["id", "a"]])
+    np.testing.assert_allclose(by_key, wanted)
+    assert "no match for 10 rows" in notices["unmatched"]
+    np.testing.assert_allclose(scored(study(), MERGED[["a", "age", "home"]])[0], wanted)
+    own = MERGED.assign(age=MERGED.age + 5)
+    np.testing.assert_allclose(scored(study(), own)[0], scored(study(), own.drop(columns="id"))[0])
+    external = validate_externally(assessed(study()).model, table(LOANS, "other.csv", study().source))
+    np.testing.assert_allclose(external.scores.probability, wanted[~np.isnan(wanted)])
+    assert "unmatched" in [one.code for one in external.notices]
+
+
+def test_projects_and_saved_work_keep_all_the_tables(tmp_path):
+    autosave = Autosave(study())
+    autosave.store = tmp_path / "work" / "store"
+    autosave.save()
+    for found in (open_project(io.BytesIO(project_bytes(study())), "work.logitlab"), autosave.version.load()):
+        assert replace(found, source=study().source) == study()
+        assert found.table.notices == study().table.notices
+        np.testing.assert_array_equal(scored(found, LATER)[0], scored(study(), LATER)[0])
+        assert undo_last(undo_last(found)).source is first_file(found.source)
+
+
+def test_nothing_without_data_holds_a_row_of_the_other_tables(logitlab, tmp_path):
+    saved = project_bytes(without_data(study())[0])
+    bare = open_project(io.BytesIO(saved), "bare.logitlab")
+    np.testing.assert_allclose(scored(bare, MERGED.drop(columns="id"))[0], scored(study(), LOANS)[0])
+    with zipfile.ZipFile(io.BytesIO(saved)) as archive:
+        assert archive.namelist() == ["project.json", "source.parquet"]
+        texts = [archive.read(name).decode(errors="replace") for name in archive.namelist()]
+    (project := tmp_path / "work.logitlab").write_bytes(project_bytes(study()))
+    logitlab("export", project, "--to", "html", "--out", tmp_path / "report.html")
+    texts += [(tmp_path / "report.html").read_text("utf-8"), script("sql", assessed(study()))]
+    assert "which had a match for 290 of them" in texts[-2]
+    for text in texts:
+        assert "Surname" not in text
+        assert not [key for key in (*PEOPLE.id, "09999") if f'"{key}"' in text or f"“{key}”" in text]
+
+
+def test_python_joins_and_appends_frames_and_keeps_their_zeros():
+    model = fit(FIRST, FORMULA, append=LATER, join=PEOPLE.rename(columns={"id": "no"}), on="id=no")
+    plain = fit(MERGED, FORMULA)
+    np.testing.assert_allclose(model.estimates, plain.estimates)
+    np.testing.assert_allclose(model.predict(LATER).probability, plain.predict(MERGED[200:]).probability)
+    with pytest.raises(InputError, match="leading zeros"):
+        fit(LOANS.assign(id=pd.to_numeric(LOANS.id)), FORMULA, join=PEOPLE, on="id")
+
+
+def test_the_command_line_joins_to_a_file_or_a_project_and_scores_by_key(logitlab, tmp_path):
+    people = PEOPLE.assign(age=PEOPLE.age.astype(str).mask(PEOPLE.index == 0, "old"))
+    for name, frame in {"first": FIRST, "later": LATER, "people": people}.items():
+        (tmp_path / f"{name}.csv").write_bytes(csv(frame))
+    (tmp_path / "work.logitlab").write_bytes(project_bytes(replace(opened(FIRST), split=None)))
+    flags = ["--formula", FORMULA, "--join", tmp_path / "people.csv", "--append", tmp_path / "later.csv"]
+    assert "Both have “id”" in logitlab("fit", tmp_path / "first.csv", *flags, "--as-number", "age")
+    assert "--as-number age" in logitlab("fit", tmp_path / "first.csv", *flags, "--on", "id")
+    flags += ["--on", "id", "--as-number", "age", "--new", tmp_path / "later.csv"]
+    merged = MERGED.assign(age=MERGED.age.mask(MERGED.id == PEOPLE.id[0]))
+    for file in ("first.csv", "work.logitlab"):
+        found = pd.DataFrame(logitlab("predict", tmp_path / file, *flags)["predictions"])
+        np.testing.assert_allclose(found.probability, fit(merged, FORMULA).predict(merged[200:]).probability)
+    assert "would overwrite" in logitlab("predict", tmp_path / file, *flags, "--out", tmp_path / "people.csv")
+
+
+def _scenarios():
+    """The files, and how they are put together."""
+    days = pd.date_range("2020-01-01", periods=20).strftime("%Y-%m-%d")
+    rates = pd.MultiIndex.from_product([days, ["p", "q", "r"]], names=["the day", "g"]).to_frame(index=False)
+    homes = pd.DataFrame({"home": ["own", "rent"], "age": [1.0, 2.5], "band": ["x", "y"]})
+    return {
+        "plain": ({"loans": FIRST, "later": LATER, "people": PEOPLE}, lambda w: joined(appended(w)), FORMULA),
+        "loose": (
+            {"loans": LOANS.assign(id=pd.to_numeric(LOANS.id)), "people": PEOPLE},
+            lambda w: joined(w, rule="loose"),
+            FORMULA,
+        ),
+        "brought": (
+            {
+                "loans": FIRST,
+                "later": (own := LATER.assign(age=np.tile([44.0, np.nan], 50))),
+                "people": PEOPLE,
+            },
+            lambda w: appended(joined(w), own),
+            FORMULA,
+        ),
+        "two keys": (
+            {
+                "loans": LOANS.assign(day=np.tile(days, 15)),
+                "rates": (rates := rates.assign(rate=range(60))[3:]),
+            },
+            lambda w: joined(w, rates, ("day=the day", "g"), name="rates.csv"),
+            "y ~ a + rate",
+        ),
+        "chained": (
+            {"loans": LOANS, "people": PEOPLE, "homes": homes},
+            lambda w: joined(joined(w), homes, ("home",), name="homes.csv"),
+            "y ~ age + age_homes",
+        ),
+    }
+
+
+SCENARIOS = _scenarios()
+
+
+@cache
+def assessment_of(scenario):
+    files, build, formula = SCENARIOS[scenario]
+    return assessed(modelled(build(opened(files["loans"])), formula))
+
+
+def folder_of(scenario, parent):
+    (folder := parent / scenario).mkdir()
+    for name, frame in SCENARIOS[scenario][0].items():
+        (folder / f"{name}.csv").write_bytes(csv(frame))
+    return folder
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_python_script_gives_the_same_numbers(scenario, tmp_path):
+    assessment = assessment_of(scenario)
+    assert_same(run_python(script("python", assessment), folder_of(scenario, tmp_path)), assessment)
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_the_r_script_gives_the_same_numbers(tmp_path, subtests):
+    folders = [folder_of(scenario, tmp_path) for scenario in SCENARIOS]
+    for folder in folders:
+        (folder / "analysis.R").write_text(script("r", assessment_of(folder.name)), "utf-8")
+    for scenario, found in zip(SCENARIOS, run_r(folders), strict=True):
+        with subtests.test(scenario):
+            assert "error" not in found, found["error"]
+            assert_same(found, assessment_of(scenario))
+
+
+@each_database
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_query_joins_the_tables_and_adds_no_row(scenario, database):
+    others, assessment = dict(SCENARIOS[scenario][0]), assessment_of(scenario)
+    data = pd.concat([others.pop("loans"), others.pop("later", None)], ignore_index=True)
+    if "people" in others:  # since the fit, a person that no loan names has come in twice
+        others["people"] = pd.concat([PEOPLE, PEOPLE[:2].assign(id="09999")])
+    found = database(script("sql", assessment), data, others=others)
+    wanted = probabilities(assessment.model.predict_prepared(assessment.model.table.frame)).ravel()
+    assert list(found.columns) == [*data.columns, "probability"]
+    np.testing.assert_allclose(found.probability.astype(float), wanted, 0, 1e-9)
