@@ -19,14 +19,18 @@ from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.scoring_model import ScoringModel
 from ..prepare.bins import CutAtQuantiles
+from ..prepare.computed import Compute
+from ..prepare.expressions.tree import with_numbers
 from ..prepare.fills import FillWith
+from ..prepare.originals import leading_to
 from ..prepare.replay import source_columns
 from ..table.columns import as_numbers, level_name
 from ..table.reading import reading_of
+from ..table.references import references
 from ..table.rounding import LEAST_GROUP, Rounding, is_small
 from ..table.step import Step
 from ..table.table import Table
-from .inputs import Input
+from .inputs import ANY_OTHER, Input, steps_behind
 from .training_summary import TrainingSummary
 
 _FEW = f"[1-{LEAST_GROUP - 1}]"
@@ -62,8 +66,12 @@ class Disclosure:
     def rounding(self, column: str) -> Rounding:
         """Of a numeric column's training values, before gaps are filled: those rows only borrow a median."""
         if column not in self._roundings:
-            given = self.model.table.column(source_columns(self.model.learnt, [column])[0])
-            values = as_numbers(given)[self.model.cases.rows]
+            learnt = self.model.learnt
+            if any(isinstance(step, Compute) for step in leading_to(learnt, [column])):
+                values = as_numbers(self._frame[column])
+            else:
+                given = self.model.table.column(source_columns(learnt, [column])[0])
+                values = as_numbers(given)[self.model.cases.rows]
             self._roundings[column] = Rounding.of(values, self._individuals)
         return self._roundings[column]
 
@@ -156,10 +164,22 @@ class Disclosure:
 
     def _rounded_input(self, one: Input) -> Input:
         if isinstance(one.typical, str):
-            return one
+            return one if one.column in self.model.spec.predictors else self._without_rare_levels(one)
         rounding = self.rounding(one.column)
         low, high = rounding.range
         return replace(one, typical=rounding.near(one.typical), low=low, high=high)
+
+    def _without_rare_levels(self, one: Input) -> Input:
+        """Of a column that only an expression reads, whose levels the model itself need not name."""
+        model = self.model
+        steps = steps_behind(model.scoring, model.spec.predictors)
+        if not any(one.column in step.inputs for step in steps):
+            return one
+        column = model.table.column(one.column).take(model.cases.rows)
+        counts = pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
+        shown = {*references(steps).get(one.column, ()), *counts.index[counts >= LEAST_GROUP], ANY_OTHER}
+        levels = tuple(dict.fromkeys(level if level in shown else ANY_OTHER for level in one.levels))
+        return replace(one, levels=levels, typical=one.typical if one.typical in shown else ANY_OTHER)
 
     def _rounded_coding(self, coding: Coding) -> Coding:
         if isinstance(coding, Factor) or coding.variable.transform == "ns":
@@ -171,7 +191,14 @@ class Disclosure:
         return any(map(self.rounding(column).is_own, values))
 
     def rounded_step(self, step: Step) -> Step:
-        """A learnt step as a report tells it."""
+        """A learnt or computed step as a report tells it."""
+        if isinstance(step, Compute):
+            own = {
+                abs(float(typed)): abs(near)
+                for _, found in self._typed_values
+                for typed, near in found.items()
+            }
+            return replace(step, expression=with_numbers(step.expression, own))
         if isinstance(step, FillWith) and not isinstance(step.value, str):
             return replace(step, value=self.rounding(step.column).near(step.value))
         if isinstance(step, CutAtQuantiles):

@@ -94,6 +94,7 @@ def calculator(subject: Subject) -> Live:
         workspace.cutoff,
         workspace.decision.cases[0] if subject.with_rows else (),  # a typed case may be a real person
         model.naming,
+        (lambda step: step) if subject.with_rows else subject.disclosure.rounded_step,
     )
     hint = f"Move a value to see the probability of {event_words(model)} for such a case."
     if not subject.with_rows:

@@ -24,12 +24,12 @@ class Recipe:
         self._kinds: list[Kind] = [
             "categorical" if one.levels else "date" if one.is_date else "numeric" for one in inputs
         ]
-        self.made: list[dict[str, object]] = []
+        self.made: list[tuple[str, Tree]] = []
         for step in steps:
             tree, kind = self._step(step)
             self.places[str(step.output)] = len(self._kinds)
             self._kinds.append(kind)
-            self.made.append({"name": step.output, "tree": tree})
+            self.made.append((str(step.output), tree))
 
     def _step(self, step: Step) -> tuple[Tree, Kind]:
         match step:

@@ -43,12 +43,13 @@ const BASES = {
 function codeVariable(variable, value) {
   const { transform, codes, levels, edges, size } = variable;
   if (!codes) return BASES[transform](Number(value), variable);
-  const code = codes[levels ? levels.indexOf(value) : edges.filter((edge) => edge < value).length];
+  const code = codes[levels ? levels.findIndex((level) => (typeof value === "number" ? Number(level) : level) === value) : edges.filter((edge) => edge < value).length];
   return Array.from({ length: size }, (_, at) => (code >= 0 ? Number(at === code) : NaN));
 }
 
-// `fault` is the input that the model cannot use, if there is one.
-function scoreCase(model, values) {
+// `fault` is the place in `values` of the input or made column that the model cannot use, if there is one.
+function scoreCase(model, inputs) {
+  const values = withMade(model.made, inputs);
   const coded = model.variables.map((variable) => codeVariable(variable, values[variable.input]));
   const fault = model.variables.find((_, at) => !coded[at].every(Number.isFinite))?.input;
   const row = model.columns.map(({ parts }) => parts.reduce((product, [variable, at]) => product * coded[variable][at], 1));
@@ -60,5 +61,5 @@ function scoreCase(model, values) {
   const [low, exact, high] = [linear - half, linear, linear + half].map(model.curve ? interpolated(model.curve) : TO_PROBABILITY[model.scale]);
   // Rounded as in Python, so that a probability of exactly a half is on the same side of 0.5.
   const probability = Math.abs(exact - 0.5) < 0.499 ? Number(exact.toFixed(12)) : exact;
-  return { fault, parts, linear, probability, low, high };
+  return { values, fault, parts, linear, probability, low, high };
 }

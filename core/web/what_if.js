@@ -13,6 +13,11 @@ function formatChance(chance) {
   return chance > 1e-7 && chance < 0.001 ? `${(100 * chance).toPrecision(2)}%` : formatShare(chance);
 }
 
+function formatMade(value) {
+  if (typeof value === "string") return `= ${value}`;
+  return Number.isNaN(value) ? "undefined" : `= ${String(Number(value.toPrecision(5))).replace("-", "−")}`;
+}
+
 // The probability at the gauges' right end: less than 1 where a low cutoff would leave no room below it.
 function gaugeEnd(cutoff) {
   return cutoff > 0 && cutoff < 0.05 ? 10 ** Math.ceil(Math.log10(2 * cutoff)) : 1;
@@ -31,7 +36,7 @@ function gauge(model, data) {
       node.classList.toggle("unscored", !scored);
       setText(figure, formatChance(probability));
       setText(range, ranged ? `${model.interval} ${formatChance(low)} to ${formatChance(high)}` : "");
-      setText(verdict, scored ? `predicts ${model.classes[Number(probability >= data.cutoff)]}` : `cannot use this ${data.inputs[fault]?.label ?? "case"}`);
+      setText(verdict, scored ? `predicts ${model.classes[Number(probability >= data.cutoff)]}` : `cannot use this ${[...data.inputs, ...model.made][fault]?.label ?? "case"}`);
       verdict.title = verdict.textContent;
       const ends = { at: probability, low: ranged ? low : probability, high: ranged ? high : probability };
       for (const [end, value] of Object.entries(ends)) lane.style.setProperty(`--${end}`, Math.min(Math.max(value / gaugeEnd(data.cutoff) || 0, 0), 1));
@@ -99,7 +104,7 @@ function contributionBar() {
 
 function mount(root, send) {
   const host = conversation(send);
-  let data, values, controls, gauges, bars, total;
+  let data, values, controls, gauges, bars, results, total;
   let moving = false;
   let longest = 0; // the bars' scale, which only grows during a drag
 
@@ -117,6 +122,7 @@ function mount(root, send) {
     const [{ parts, linear }, { scale, average }] = [scores[0], data.models[0]];
     const places = scale === "probability" ? 3 : 2;
     longest = Math.max(moving ? longest : 0, scale === "probability" ? 0.3 : 1.5, ...parts.filter(Number.isFinite).map(Math.abs));
+    results.forEach(([node, at]) => setText(node, formatMade(scores[0].values[at])));
     bars.forEach((bar, at) => bar.show(parts[at], longest, places));
     setText(total, `Average training row ${formatSigned(average, places)}, predictors ${formatSigned(linear - average, places)}: this case ${formatSigned(linear, places)}`);
   }
@@ -140,9 +146,13 @@ function mount(root, send) {
     const row = (...cells) => html("div", { class: "row" }, cells);
     const named = (label, unit) => html("span", { class: "name", title: label }, label, unit && html("small", {}, unit));
     const barOf = (at) => bars[groups.findIndex((group) => String(group) === String(at))]?.nodes;
+    // A column that is made from several inputs has a row of its own, with its value.
+    const all = [...data.inputs, ...(lead?.made ?? [])];
+    results = groups.filter(([at, other]) => other === undefined && at >= data.inputs.length).map(([at]) => [html("span", { class: "ll-quiet", "data-figure": "made" }), at]);
     const rows = [
       data.inputs.map(({ label, unit }, at) => row(named(label, unit), controls[at].node, barOf(at))),
-      groups.map((group, at) => group.length > 1 && row(named(group.map((input) => data.inputs[input].label).join(" × ")), html("span", { class: "ll-quiet" }, "together"), bars[at].nodes)),
+      results.map(([node, at]) => row(named(all[at].label), node, barOf(at))),
+      groups.map((group, at) => group.length > 1 && row(named(group.map((input) => all[input].label).join(" × ")), html("span", { class: "ll-quiet" }, "together"), bars[at].nodes)),
     ];
     const legend = lead && helped(`Adds to the ${lead.scale}${data.models.length > 1 ? ` in “${lead.name}”` : ""}`, data.help);
     const heading = row(html("b", {}, "What if…"), html("span", {}, html("button", { type: "button", onclick: typical }, "Reset to typical")), html("span", { class: "legend" }, legend));

@@ -1,12 +1,12 @@
 """What the what-if calculator needs: enough of each model to score a case in the browser."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from ..charts.style import model_colour
-from ..design.coding import Coding, Factor
+from ..design.coding import Coding, Factor, Numeric
 from ..design.splines import Spline
 from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
@@ -16,10 +16,12 @@ from ..model.scale import Scale
 from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
-from ..predict.inputs import Input, cases_frame, input_behind
+from ..predict.inputs import Input, cases_frame, input_behind, steps_behind
 from ..table.naming import NO_LABELS, Naming
+from ..table.step import Step
+from .expressions import Recipe
 
-SCRIPTS = ("kit.js", "scoring.js", "what_if.js")
+SCRIPTS = ("kit.js", "expressions.js", "scoring.js", "what_if.js")
 STYLES = ("what_if.css",)
 _KNOWN_SCALES = ("log-odds", "z-score", "probability")
 _FURTHEST = 20
@@ -35,8 +37,12 @@ def what_if_data(
     cutoff: float,
     case: TypedCase = (),
     naming: Naming = NO_LABELS,
+    shown: Callable[[Step], Step] = lambda step: step,
 ) -> dict[str, object]:
-    """`breakdowns` is by model name; the first one's contributions are drawn. `inputs` serve them all."""
+    """`breakdowns` is by model name; the first one's contributions are drawn. `inputs` serve them all.
+
+    `shown` gives a step behind a computed column as the browser may know it.
+    """
     affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
     return {
         "cutoff": cutoff,
@@ -44,7 +50,11 @@ def what_if_data(
         "inputs": [_input(one, naming) for one in inputs],
         "values": [one.value_in(case) for one in inputs],
         "models": [
-            {"name": name, "colour": model_colour(colours[name]), **_model(one, inputs, with_interval)}
+            {
+                "name": name,
+                "colour": model_colour(colours[name]),
+                **_model(one, inputs, with_interval, naming, shown),
+            }
             for (name, one), with_interval in zip(breakdowns.items(), affordable, strict=True)
         ],
     }
@@ -66,9 +76,18 @@ def _input(one: Input, naming: Naming) -> dict[str, object]:
     }
 
 
-def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -> dict[str, object]:
-    places = {one.column: at for at, one in enumerate(inputs)}
+def _model(
+    breakdown: Breakdown,
+    inputs: Sequence[Input],
+    with_interval: bool,
+    naming: Naming,
+    shown: Callable[[Step], Step],
+) -> dict[str, object]:
     model, groups = breakdown.model, breakdown.groups
+    steps = steps_behind(model, model.spec.predictors)
+    recipe = Recipe(inputs, map(shown, steps))
+    made = {name: recipe.places[name] for name in model.spec.predictors if steps_behind(model, [name])}
+    places = {one.column: at for at, one in enumerate(inputs)} | made
     basis, variables = model.basis, list(model.design.codings)
     return {
         "event": event_words(model),
@@ -78,7 +97,13 @@ def _model(breakdown: Breakdown, inputs: Sequence[Input], with_interval: bool) -
         "interval": interval_name(model.spec.confidence),
         "average": breakdown.average,
         "groups": [[places[name] for name in group] for group in groups],
-        "variables": [_variable(model, coding, inputs) for coding in model.design.codings.values()],
+        "made": [{"label": naming.column(name), "tree": tree} for name, tree in recipe.made],
+        "variables": [
+            _variable(model, coding, inputs)
+            if variable.column not in made
+            else _made_variable(coding, made[variable.column])
+            for variable, coding in model.design.codings.items()
+        ],
         "columns": [
             {
                 "parts": [[variables.index(p.variable), p.index] for p in model.design.columns[kept].parts],
@@ -127,6 +152,17 @@ def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> d
         codes = coding.codes(model.with_learnt_steps(frame)[coding.variable.column]).tolist()
         found = {"levels": list(levels)} if levels else {"edges": list(edges)}
         return {"input": at, "size": len(coding.levels), "codes": codes, **found}
+    return _numeric(coding, at)
+
+
+def _made_variable(coding: Coding, at: int) -> dict[str, object]:
+    if isinstance(coding, Numeric):
+        return _numeric(coding, at)
+    size = len(coding.levels)
+    return {"input": at, "size": size, "codes": list(range(size)), "levels": list(coding.levels)}
+
+
+def _numeric(coding: Numeric, at: int) -> dict[str, object]:
     return {
         "input": at,
         "transform": coding.variable.transform,

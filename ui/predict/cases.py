@@ -15,7 +15,7 @@ from core.explain.names import event_words
 from core.explain.predictions import case_sentence, prediction_sheet
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
-from core.predict.inputs import Input, cases_frame, merged
+from core.predict.inputs import Input, cases_frame, merged, with_computed_columns
 from core.predict.prediction import classify, prediction_notices
 from core.predict.training_summary import TrainingSummary
 from core.web.what_if import SCRIPTS, STYLES, what_if_data
@@ -46,7 +46,9 @@ def view(
         if model.method.single_score
     }
     frame = cases_frame(inputs, cases)
-    scored = {name: classify(model, frame, cutoff) for name, model in alike.items()}
+    scored = {
+        name: classify(model, with_computed_columns(model, frame), cutoff) for name, model in alike.items()
+    }
 
     at = _case_picker(cases)
 

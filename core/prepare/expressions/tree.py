@@ -1,10 +1,11 @@
 """An expression as a frozen value, which pandas, the exported code and the calculator all work from."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...table.columns import Kind
+from ...table.columns import Kind, is_number, level_name
 from ...table.references import ColumnName
 from ...table.subset import Condition
 
@@ -96,6 +97,23 @@ def rewritten(node: Expression, change: Callable[[Expression], Expression]) -> E
     if isinstance(node, Call):
         node = replace(node, arguments=tuple(rewritten(one, change) for one in node.arguments))
     return change(node)
+
+
+def with_numbers(node: Expression, sizes: Mapping[float, float]) -> Expression:
+    """With each written number whose size is a key given the other size."""
+
+    def other(value: float) -> float:
+        return math.copysign(sizes.get(abs(value), value), value)
+
+    def level(text: str) -> str:
+        return level_name(other(float(text))) if is_number(text) and abs(float(text)) in sizes else text
+
+    def changed(one: Expression) -> Expression:
+        if isinstance(one, Condition):
+            return replace(one, values=tuple(map(level, one.values)))
+        return Number(other(one.value)) if isinstance(one, Number) else one
+
+    return rewritten(node, changed)
 
 
 def keeps_infinity(operation: Operation, place: int) -> bool:

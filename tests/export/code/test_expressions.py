@@ -15,7 +15,10 @@ from core.export.code.programs import PythonScript, RScript
 from core.export.code.query import Query, identifier
 from core.export.code.steps import write_step
 from core.export.code.syntax import R
+from core.predict.inputs import Input
 from core.prepare.computed import parse_computed
+from core.web.assets import bundle
+from core.web.expressions import Recipe
 from tests.export.code.databases import each_database
 from tests.prepare.random_expressions import Expressions, awkward_table
 
@@ -74,6 +77,18 @@ def test_sql(cases, database):
     found = database(f"SELECT data.*, {', '.join(answers)} FROM data;", PLAIN, types={"ok": "text"})
     for text, step, wanted in cases:
         assert_same(found[step.into], wanted, text)
+
+
+@pytest.mark.skipif(shutil.which("node") is None, reason="Node.js is not installed")
+def test_the_calculator(cases):
+    inputs = [Input(name, 0, ("any",) * (TABLE.kind(name) == "categorical")) for name in TABLE.columns]
+    made = [{"tree": tree} for _, tree in Recipe(inputs, (step for _, step, _ in cases)).made]
+    rows = json.dumps(PLAIN.astype(object).to_numpy().tolist())
+    call = f"console.log(JSON.stringify({rows}.map((row) => withMade({json.dumps(made)}, row))))"
+    done = subprocess.run(["node"], input=bundle("expressions.js") + call, capture_output=True, text=True)
+    found = pd.DataFrame(json.loads(done.stdout), dtype=object)
+    for at, (text, _, wanted) in enumerate(cases, len(inputs)):
+        assert_same(found[at], wanted, text)
 
 
 def from_r(folder, data, code):
