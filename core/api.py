@@ -16,7 +16,7 @@ from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify
-from .prepare.extending import with_computed, without_computed
+from .prepare.extending import with_computed, with_imputations, without_computed
 from .prepare.replay import source_columns
 from .table.combining import Data, KeyRule, combined_data
 from .table.lookups import new_table
@@ -73,6 +73,7 @@ def fit(
     on: str | Sequence[str] = (),
     keys: KeyRule | None = None,
     compute: str | Iterable[str] = (),
+    imputations: str | None = None,
     split_column: str | None = None,
     fold_column: str | None = None,
     cutoff: float = 0.5,
@@ -81,7 +82,7 @@ def fit(
     **options: Any,
 ) -> Fit:
     """Fit an R-style formula. The options are the command line's, with underscores."""
-    table = with_computed(combined_data(data, append, join, on, keys), compute)
+    table = with_computed(with_imputations(combined_data(data, append, join, on, keys), imputations), compute)
     split = ColumnSplit(split_column) if split_column else None
     validation, decision = Validation(fold_column=fold_column), Decision(cost_fp, cost_fn)
     for name in validation.columns:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -90,9 +91,17 @@ class Design:
         sentences = {kind: "; ".join(dict.fromkeys(kind)) for kind in set(faults)}
         return [sentences[kind] for kind in faults]
 
+    def coded(self, frame: pd.DataFrame) -> Mapping[Variable, Any]:
+        """Each variable's own columns, by a part's `index`."""
+        return {v: coding.columns(frame[v.column]) for v, coding in self.codings.items()}
+
+    def filled(self, frame: pd.DataFrame) -> Flags:
+        """Which rows are scored despite a gap. None are, but by a `FillingDesign`."""
+        return np.zeros(len(frame), bool)
+
     def each_column(self, frame: pd.DataFrame) -> Iterator[Floats | Flags]:
         """The matrix's columns one at a time, for usable rows."""
-        coded = {v: coding.columns(frame[v.column]) for v, coding in self.codings.items()}
+        coded = self.coded(frame)
         yield np.ones(len(frame))
         for column in self.columns[1:]:
             checkpoint()

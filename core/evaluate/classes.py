@@ -22,7 +22,7 @@ class ClassScores(ScoredCases):
     @classmethod
     def of(cls, model: Model, cases: Cases) -> "ClassScores":
         """Cases that the model cannot score are left out."""
-        probability = model.class_probabilities(model.frame_of(cases))
+        probability = model.class_probabilities(model.as_observed(cases))
         return cls(cases, probability, model.spec.confidence).where(~np.isnan(probability[:, 0]))
 
     @cached_property

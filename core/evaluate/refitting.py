@@ -83,7 +83,7 @@ def shares_its_matrix(model: Model) -> bool:
     spec = model.spec
     return (
         model.method.reweighted is not None
-        and not (model.in_place_of or spec.search or model.learnt or spec.prevalence)
+        and not (model.in_place_of or spec.search or model.learnt or spec.prevalence or model.is_pooled)
         and all(variable.transform != "ns" for variable in model.design.codings)
     )
 
@@ -130,7 +130,7 @@ def _relearn(model: Model, training: Cases, progress: Progress) -> Model:
 
 def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Floats, list[RefitIssue]]:
     issues = [RefitIssue("separated", n.columns) for n in fitted.notices if n.code == "separation"]
-    frame = fitted.frame_of(scored)
+    frame = fitted.as_observed(scored)
     probability = probabilities(fitted, frame)
     unseen = ~fitted.design.usable(frame)
     if unseen.any():
@@ -140,7 +140,7 @@ def _probabilities(fitted: Model, training: Cases, scored: Cases) -> tuple[Float
         reduced = fit_model(
             fitted.table, replace(fitted.spec, terms=terms, search=None), training, is_refit=True
         )
-        probability[unseen] = probabilities(reduced, reduced.frame_of(scored.where(unseen)))
+        probability[unseen] = probabilities(reduced, reduced.as_observed(scored.where(unseen)))
         issues.append(RefitIssue("lacked_level", tuple(columns), rows=int(unseen.sum())))
     return probability, issues
 

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
+from ..model.imputing import sharing
 from ..table.columns import as_categorical
 from .changes import Choices
 from .predictor import Predictor, predictors_of
@@ -55,7 +56,8 @@ def _alone(predictor: Predictor) -> Predictor:
     model, own = predictor.model, (predictor.name,)
     terms = tuple(term for term in model.spec.terms if columns_of([term]) == own)
     terms = terms or tuple((v,) for v in variables_of(model.spec.terms) if v.column in own)
-    crude = fit_model(model.table, replace(model.spec, terms=terms, search=None), model.cases)
+    spec = replace(model.spec, terms=terms, search=None)
+    crude = fit_model(model.table, sharing([model.spec, spec])[1] if spec.imputation else spec, model.cases)
     return Predictor(crude, predictor.name, crude.frame_of(crude.cases))
 
 

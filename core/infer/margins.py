@@ -9,11 +9,14 @@ import pandas as pd
 from ..arrays import Floats
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
+from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
 from ..prepare.base import with_column
 from .predictor import Predictor, predictors_of
 from .probabilities import population_shares
 from .scales import class_response, reported_classes, working_maps
+
+_Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
 
 _NUDGE = 1e-4  # of an SD. A central difference errs by about the square of this.
 
@@ -45,15 +48,30 @@ class Margin:
 
 def marginal_effects(model: Model, progress: Progress = unwatched) -> list[Margin]:
     model.method.require("margins")
-    predictors = predictors_of(model).values()
-    found: list[Margin] = []
-    weight = population_shares(model)
+    if count := len(model.estimate.fits):
+        each = [dict(_effects(one, stage(progress, at, count))) for at, one in enumerate(model.imputations())]
+        effects = {key: _pooled([one.get(key) for one in each]) for key in each[0]}
+    else:
+        effects = dict(_effects(model, progress))
+    predictors = predictors_of(model)
+    return [
+        one for (name, level), effect in effects.items() for one in _margins(predictors[name], level, effect)
+    ]
+
+
+def _pooled(each: list[_Effect | None]) -> _Effect | None:
+    return stacked(found) if len(found := [one for one in each if one]) == len(each) else None
+
+
+def _effects(model: Model, progress: Progress) -> Iterator[tuple[tuple[str, str], _Effect | None]]:
+    """By predictor and level. None where the data cannot tell."""
+    predictors, weight = predictors_of(model).values(), population_shares(model)
     linear = model.problem.matrix @ (working_maps(model) @ model.params).T
     for at, predictor in enumerate(predictors):
         averages = _Averages(predictor, linear, predictor.columns(predictor.frame))
         for level, change in _changes(averages, weight, stage(progress, at, len(predictors))):
-            found += _margins(predictor, level, change)
-    return found
+            known = change and predictor.estimable(change.columns[None])[0]
+            yield (predictor.name, level), (change.probability, change.gradient) if change and known else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +139,12 @@ def _slope(averages: _Averages, weight: Floats) -> _Average | None:
     return higher - lower
 
 
-def _margins(predictor: Predictor, level: str, change: _Average | None) -> Iterator[Margin]:
+def _margins(predictor: Predictor, level: str, effect: _Effect | None) -> Iterator[Margin]:
     model, classes = predictor.model, reported_classes(predictor.model)
     figures = np.full((len(classes), 5), np.nan)
-    if change is not None and predictor.estimable(change.columns[None])[0]:
-        errors = errors_of(model.estimate, change.gradient)
-        wald = wald_inference(model.estimate, change.gradient, change.probability, model.spec.confidence)
-        figures = np.column_stack([change.probability, errors, wald.low, wald.high, wald.p])
+    if effect:
+        values, gradients = effect
+        errors = errors_of(model.estimate, gradients)
+        wald = wald_inference(model.estimate, gradients, values, model.spec.confidence)
+        figures = np.column_stack([values, errors, wald.low, wald.high, wald.p])
     return (Margin(predictor, level, name, *row) for name, row in zip(classes, figures.tolist(), strict=True))

@@ -13,8 +13,9 @@ from scipy.special import expit, logit
 from ..arrays import Floats
 from ..design.matrix import Design, DesignColumn, Part
 from ..errors import InputError, quoted
-from ..jobs import Progress, unwatched
+from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
+from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
 from ..numerics.blockwise import blocks
 from .changes import Setting
@@ -36,7 +37,7 @@ class AdjustedProbability:
     se: float
     low: float
     high: float
-    gradient: Floats  # by `Model.params`
+    gradient: Floats  # by `Model.params`; of a pooled model, a row from `pooling.stacked`
 
 
 class Contrast(NamedTuple):
@@ -78,7 +79,7 @@ def crossed_probabilities(
     grid = {predictor.name: predictor.column_of([value for value, _ in wanted])}
     for at, other in enumerate(held):
         grid[other.name] = other.column_of([setting[at][1] for _, setting in wanted])
-    means, gradients = _averaged(Varied(model, tuple(grid), predictor.frame), pd.DataFrame(grid), progress)
+    means, gradients = _pooled(Varied(model, tuple(grid), predictor.frame), pd.DataFrame(grid), progress)
     errors = errors_of(model.estimate, gradients)
     figures = np.column_stack([means, errors, *_limits(model, means, gradients)]).tolist()
     cells = [(*cell, outcome) for cell in wanted for outcome in reported_classes(model)]
@@ -136,6 +137,18 @@ def _limits(model: Model, means: Floats, gradients: Floats) -> tuple[Floats, Flo
     slopes = gradients / (inside * (1 - inside))[:, None]
     wald = wald_inference(model.estimate, slopes, logit(inside), model.spec.confidence)
     return expit(wald.low), expit(wald.high)
+
+
+def _pooled(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
+    """`_averaged`, in each imputation where there are several."""
+    if not (count := len(varied.model.estimate.fits)):
+        return _averaged(varied, grid, progress)
+    return stacked(
+        [
+            _averaged(Varied(one, varied.names, one.frame_of(one.cases)), grid, stage(progress, at, count))
+            for at, one in enumerate(varied.model.imputations())
+        ]
+    )
 
 
 def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:

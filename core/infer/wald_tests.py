@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..model.fitted import Model
 from ..model.parameters import Parameter
 from ..model.significance import Test, wald_test
-from ..model.wald import errors_of, two_sided_p
+from ..model.wald import df_of, errors_of, two_sided_p
 
 
 class WaldRow(NamedTuple):
@@ -28,11 +28,12 @@ def wald_tests(model: Model) -> list[WaldRow]:
     if why := why_no_wald_tests(model):
         raise InputError(why)
     errors = model.layout.spread(errors_of(model.estimate, model.to_original))
+    freedom = model.layout.spread(df_of(model.estimate, model.to_original))
     terms = [one.column.term for one in model.parameters if one.column and one.column.parts]
     untested = {term for term in set(terms) if terms.count(term) > 1}
     rows = []
-    for parameter, estimate, se in zip(
-        model.parameters, model.estimates.tolist(), errors.tolist(), strict=True
+    for parameter, estimate, se, df in zip(
+        model.parameters, model.estimates.tolist(), errors.tolist(), freedom.tolist(), strict=True
     ):
         if parameter.column is None:  # a threshold of 0 is no hypothesis
             continue
@@ -40,6 +41,6 @@ def wald_tests(model: Model) -> list[WaldRow]:
             untested.remove(term)
             rows.append(WaldRow(term, wald_test(model, term)))
         z = estimate / se if se else math.nan
-        test = Test(z**2, int(not math.isnan(estimate)), float(two_sided_p(z, model.estimate.df)))
+        test = Test(z**2, int(not math.isnan(estimate)), float(two_sided_p(z, df)))
         rows.append(WaldRow(parameter, test, estimate, se))
     return rows

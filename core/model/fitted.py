@@ -1,5 +1,6 @@
 """A fitted model. Costly parts are computed when first asked for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -19,12 +20,13 @@ from .measures import meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .methods import method_named
 from .parameters import Layout, Parameter
+from .pooled_fit import pooled_measures, working_matrix
 from .profile import profile_inference
 from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald, why_not_clustered
 from .scoring_model import ScoringModel
 from .spec import Spec
-from .wald import errors_of, standard_errors, wald_inference
+from .wald import df_of, errors_of, standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,20 @@ class Model:
         return self.spec.robust and self.method.gradients is not None and self.has_errors
 
     @property
+    def is_pooled(self) -> bool:
+        """Whether the estimates combine a fit to each of several imputations."""
+        return self.estimate.pooling is not None
+
+    def imputations(self) -> Iterator["Model"]:
+        """Of a pooled model, the fit to each imputation, as if that were the data."""
+        completed = self.problem.completed
+        for at, estimate in enumerate(self.estimate.fits):
+            assert completed
+            matrix = working_matrix(self.problem, completed.frame(at))
+            problem = replace(self.problem, matrix=matrix, completed=completed.only(at))
+            yield Model(self.table, problem, estimate, self.learnt, self.inputs, self.notices)
+
+    @property
     def errors_name(self) -> str:
         """Of a robust model's errors."""
         return errors_name(self.problem, self.estimate)
@@ -93,7 +109,7 @@ class Model:
     def has_textbook_errors(self) -> bool:
         """Whether a linear model's robust errors have those of R's `summary(lm)` beside them."""
         plain = replace(self.spec, errors="model")
-        return self.method.least_squares and self.robust and not plain.robust
+        return self.method.least_squares and self.robust and not (plain.robust or self.is_pooled)
 
     @property
     def has_errors(self) -> bool:
@@ -112,6 +128,8 @@ class Model:
     @property
     def why_no_likelihood(self) -> str:
         """Why there is no AIC, BIC or likelihood-ratio test; empty when there are."""
+        if self.is_pooled:
+            return "Imputations have no single likelihood, so there is no AIC or likelihood-ratio test."
         return why_no_likelihood(self.spec)
 
     @property
@@ -146,7 +164,7 @@ class Model:
             basis=self.problem.basis,
             params=params,
             covariance=self.estimate.covariance,
-            df=self.estimate.df,
+            df=float(df_of(self.estimate, np.eye(len(params))).min()),
         )
 
     @property
@@ -178,6 +196,12 @@ class Model:
         if self.profiled:
             return profile_inference(self.problem, self.estimate, combinations, values)
         found = wald_inference(self.estimate, combinations, values, self.spec.confidence)
+        if self.is_pooled:
+            errors = f", and {self.errors_name} in each imputation" if self.robust else ""
+            return replace(
+                found,
+                description=f"{found.description} by Rubin's rules, with Barnard and Rubin's df{errors}",
+            )
         if self.robust:
             df = f" on {self.estimate.df:,.0f} df" * bool(self.cases.sample_design.complications)
             lacking = self.estimate.jackknife and (np.isnan(found.p).any() or self.withheld)
@@ -201,7 +225,9 @@ class Model:
             "ci_high": tests.high,
         }
         if np.isfinite(self.estimate.df) and self.has_errors:
-            found["df"] = np.full(len(tests.p), float(self.estimate.df))
+            found["df"] = df_of(self.estimate, self.to_original)
+        if pooling := self.estimate.pooling:
+            found["fmi"] = pooling.missing_information(self.to_original)
         if self.has_textbook_errors and (bread := self.estimate.bread) is not None:
             found["se_textbook"] = self.measures["sigma"] * standard_errors(self.to_original, bread)
         table = {"estimate": self.estimates} | {name: self.layout.spread(one) for name, one in found.items()}
@@ -215,9 +241,12 @@ class Model:
     @cached_property
     def measures(self) -> dict[str, float]:
         """Of the sample. A measure that has no meaning for this model is absent."""
-        linear = self.sample_linear if self.method.single_score else np.empty(0)
-        found = dict(self.method.measure(self.problem, self.estimate, linear)) if self.method.measure else {}
-        if self.robust:
+        found = (
+            pooled_measures(one._measured() for one in self.imputations())
+            if self.is_pooled
+            else self._measured()
+        )
+        if self.robust or self.is_pooled:
             slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]
             test = joint_wald(tested, self.estimate)
@@ -226,6 +255,10 @@ class Model:
             found["iterations"] = self.estimate.iterations
         return meaningful(found, self.spec, self.method)
 
+    def _measured(self) -> dict[str, float]:
+        linear = self.sample_linear if self.method.single_score else np.empty(0)
+        return dict(self.method.measure(self.problem, self.estimate, linear)) if self.method.measure else {}
+
     @cached_property
     def path(self) -> PenaltyPath | None:
         """Of ridge and lasso: the fits at every penalty."""
@@ -233,8 +266,9 @@ class Model:
 
     @cached_property
     def fitted_linear(self) -> Floats:
-        """The linear predictor of each case fitted."""
-        return self.scoring.sum_of_terms(self.frame_of(self.cases))
+        """The linear predictor of each case fitted, without its imputations, which knew its outcome."""
+        frame = self.as_observed(self.cases) if self.is_pooled else self.frame_of(self.cases)
+        return self.scoring.sum_of_terms(frame)
 
     @property
     def sample_linear(self) -> Floats:
@@ -242,7 +276,16 @@ class Model:
         return self.fitted_linear - self.shift if self.shift else self.fitted_linear
 
     def frame_of(self, cases: Cases) -> pd.DataFrame:
-        """The predictors of some of the table's cases, ready for the design."""
+        """The predictors of some of the table's cases, ready for the design.
+
+        The model's own `cases` come as they were fitted: where it imputes, as first imputed.
+        """
+        if cases is self.cases and (completed := self.problem.completed):
+            return completed.frame(0)
+        return self.as_observed(cases)
+
+    def as_observed(self, cases: Cases) -> pd.DataFrame:
+        """`frame_of` with every gap left, which is how rows are scored."""
         return self.with_learnt_steps(self.table.take(cases.rows, self.inputs))
 
     def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:

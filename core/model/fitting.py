@@ -10,10 +10,11 @@ import pandas as pd
 
 from ..arrays import Flags, Floats
 from ..design.basis import standardise
-from ..design.matrix import learn_design
+from ..design.matrix import Design, learn_design
 from ..design.terms import columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
-from ..jobs import Progress, checkpoint, unwatched
+from ..impute.completed import Completed
+from ..jobs import Progress, checkpoint, stage, unwatched
 from ..prepare.replay import source_columns
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
@@ -24,8 +25,10 @@ from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .fitted import Model
 from .grouping import in_groups, spec_in_groups
+from .imputing import imputations
 from .method import Estimate, Method, Problem
 from .methods import method_named
+from .pooled_fit import design_rows, filling_design, imputation_notices, pooled_estimate
 from .rules import refuse_impossible
 from .sandwich import with_robust_errors
 from .separation import SeparatedError, StalledError
@@ -96,22 +99,33 @@ def fit_model(
     table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched, *, is_refit: bool = False
 ) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call. See `Problem.is_refit`."""
-    method, setup = method_named(spec.method), build_problem(table, spec, cases)
-    if is_refit:
-        setup = replace(setup, problem=replace(setup.problem, is_refit=True))
+    method, setup = method_named(spec.method), build_problem(table, spec, cases, progress, is_refit)
     if method.has_errors:
         _refuse_too_few_rows(setup.problem)
-    problem, estimate = _estimated(method, setup, progress)
-    if not method.has_errors:
-        estimate = replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
-    elif problem.spec.robust:
-        estimate = with_robust_errors(problem, estimate, setup.frame)
+    if completed := setup.problem.completed:
+
+        def fit_one(one: Problem, frame: pd.DataFrame) -> Estimate:
+            return _with_errors(method, one, method.estimate(one), frame)
+
+        problem, estimate = (
+            setup.problem,
+            pooled_estimate(setup.problem, completed, fit_one, stage(progress, 4, 5)),
+        )
+    else:
+        problem, estimate = _estimated(method, setup, progress)
+        estimate = _with_errors(method, problem, estimate, setup.frame)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
     notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
     model = Model(table, problem, estimate, setup.learnt, setup.inputs, notices)
     if is_refit or not model.withheld:
         return model
     return replace(model, notices=(*notices, _withheld(model)))
+
+
+def _with_errors(method: Method, problem: Problem, estimate: Estimate, frame: pd.DataFrame) -> Estimate:
+    if not method.has_errors:
+        return replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
+    return with_robust_errors(problem, estimate, frame) if problem.spec.robust else estimate
 
 
 def _withheld(model: Model) -> Notice:
@@ -125,29 +139,45 @@ def _withheld(model: Model) -> Notice:
     )
 
 
-def build_problem(table: Table, spec: Spec, cases: Cases) -> Setup:
-    """Drops incomplete cases, learns the design and builds its matrix."""
+def build_problem(
+    table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched, is_refit: bool = False
+) -> Setup:
+    """Drops or imputes incomplete cases, learns the design and builds its matrix."""
     refuse_impossible(spec)
     if spec.sample_design.group_column is None:
         spec = spec_in_groups(spec, cases.sample_design.group_column)
     cases = _designed(table, spec, cases)
     frame, learnt, inputs = _prepared(table, spec, cases)
-    missing = frame[list(spec.predictors)].isna()
+    completed = imputations(
+        table,
+        spec,
+        cases,
+        lambda one: _prepared(table, one, cases)[:2],
+        lambda done: progress(0.8 * done),
+        is_refit,
+    )
+    missing = completed.unfilled(spec.predictors) if completed else frame[list(spec.predictors)].isna()
     for column in filter(None, (spec.own_group_column, spec.strata)):
         missing[column] = table.column(column).isna().to_numpy()[cases.rows]
     complete = ~missing.any(axis=1).to_numpy()
     used = cases.where(complete)
     _refuse_without_classes(spec, cases, used, missing)
-    frame = frame if used is cases else frame[complete]
-    # Knots count rows as R does: repeated by a frequency, and by no other weight.
-    counts = used.counts.astype(float)
-    design = learn_design(
-        spec.terms, frame, counts, spec.categorical, dict(spec.references), spec.truncated_powers
-    )
+    completed = completed and completed.where(complete)
+    frame = completed.frame(0) if completed else frame if used is cases else frame[complete]
+    design = _learnt_design(spec, frame, used, completed)
     working = method_named(spec.method).basis(design.matrix(frame), used)
-    problem = Problem(spec, used, design, *working)
+    problem = Problem(spec, used, design, *working, is_refit=is_refit, completed=completed)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
-    return Setup(problem, frame, learnt, inputs, notices)
+    return Setup(problem, frame, learnt, inputs, (*notices, *imputation_notices(problem)))
+
+
+def _learnt_design(spec: Spec, frame: pd.DataFrame, cases: Cases, completed: Completed | None) -> Design:
+    # Knots count rows as R does: repeated by a frequency, and by no other weight.
+    rows, counts = design_rows(frame, cases.counts.astype(float), completed)
+    design = learn_design(
+        spec.terms, rows, counts, spec.categorical, dict(spec.references), spec.truncated_powers
+    )
+    return filling_design(design, frame, completed, cases) if spec.imputation else design
 
 
 def _estimated(method: Method, setup: Setup, progress: Progress) -> tuple[Problem, Estimate]:

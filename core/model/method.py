@@ -10,6 +10,7 @@ from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis, standardise
 from ..design.matrix import Design, DesignColumn
 from ..errors import InputError, Notice
+from ..impute.completed import Completed
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
 from ..numerics.newton import Point
@@ -19,6 +20,7 @@ from .code import Program, PythonCode, RCode, SqlCode
 from .jackknife import Jackknife
 from .options import OF_ERRORS, REFUSALS, SANDWICH, Option
 from .parameters import Layout
+from .pooling import Pooling
 from .scale import Scale
 from .spec import Errors, Spec
 
@@ -38,6 +40,7 @@ class Problem:
     start: Floats | None = None  # coefficients that an earlier attempt reached
     progress: Progress = unwatched  # for a method that fits many times
     is_refit: bool = False  # one of many, such as a fold's or a search's, that is never reported itself
+    completed: Completed | None = None  # where predictors were imputed; `matrix` is then the first's
 
     @cached_property
     def events(self) -> Floats:
@@ -78,6 +81,7 @@ class Estimate:
     log_likelihood: float
     iterations: int | None = None
     df: float = np.inf  # of the t distribution for tests and intervals; infinite for z
+    df_of: Callable[[Floats], Floats] | None = None  # where each combination of `params` has its own
     has_maximum: bool = True  # of the ordinary likelihood, as far as Newton's method could find
     separated_completely: bool = False
     notices: tuple[Notice, ...] = ()
@@ -90,6 +94,8 @@ class Estimate:
     path: PenaltyPath | None = None  # where it was traced to choose the penalty
     library: str = ""  # the statsmodels class that made the fit; empty where our own solver did
     several_maxima: bool = False  # another solver may well stop at a lower one
+    pooling: Pooling | None = None  # where it combines `fits`
+    fits: tuple["Estimate", ...] = ()  # one an imputation
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,6 +212,7 @@ class Method:
         yield "measures", self.likelihood, self.measure
         yield "a term test", "search" in accepts, self.term_test
         yield "intervals", self.term_test or "crude" in accepts, self.has_errors
+        yield "Wald intervals", "imputation" in accepts, "wald" in accepts
         yield "a trace", "penalty" in accepts, self.trace
         yield "a latent scale", accepts & {"HC3", "diagnostics"}, variance
         yield "a single score", accepts & {"HC3", "trials", "prevalence"}, single

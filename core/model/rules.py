@@ -8,6 +8,7 @@ from typing import get_args
 
 from ..design.groups import GroupTerm
 from ..errors import InputError, listed, quoted
+from .imputation_spec import FEWEST_IMPUTATIONS, MOST_IMPUTATIONS
 from .methods import method_named
 from .options import Option
 from .spec import Errors, Intervals, Spec
@@ -43,6 +44,7 @@ def options_of(spec: Spec) -> Iterator[Option]:
         "profile": spec.intervals == "profile",
         "prevalence": spec.prevalence is not None,
         "subset": spec.subset,
+        "imputation": spec.imputation,
         "penalty": spec.penalty is not None,
         "coefficients": spec.coefficients,
     }
@@ -59,6 +61,9 @@ def _values(spec: Spec) -> Iterator[str]:
         yield f"The penalty must be a number above 0, not {spec.penalty:g}. With none, fit a logistic model."
     if spec.prevalence is not None and not 0 < spec.prevalence < 1:
         yield f"The prevalence must lie between 0 and 1, not {spec.prevalence:g}."
+    count = spec.imputation.count if spec.imputation else None
+    if count is not None and not FEWEST_IMPUTATIONS <= count <= MOST_IMPUTATIONS:
+        yield f"There can be {FEWEST_IMPUTATIONS} to {MOST_IMPUTATIONS:,} imputations, not {count:,}."
     if spec.outcome in spec.roles:
         yield f"{quoted(spec.outcome)} is the outcome, so it cannot also give weights, trials or groups."
 
@@ -77,6 +82,8 @@ def _clashes(spec: Spec) -> Iterator[str]:
     if spec.intervals == "profile" and replace(spec, group_column=None).robust:
         doubt = "sampling weights" if sampled else "robust and clustered errors"
         yield f"Profile intervals trust the likelihood, which {doubt} do not. Use Wald intervals."
+    if spec.intervals == "profile" and spec.imputation:
+        yield "Profile intervals cannot be pooled over imputations. Use Wald intervals."
     if spec.prevalence is not None and sampled:
         yield "Sampling weights already restore the population's prevalence, so it cannot be given as well."
 

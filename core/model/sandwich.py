@@ -273,6 +273,9 @@ def joint_wald(combinations: Floats, estimate: Estimate) -> tuple[float, int, fl
     df, statistic = len(combinations), wald_distance(combinations, estimate)
     if not df or (estimate.jackknife and estimate.jackknife.withholds_together(combinations)):
         return np.nan, df, np.nan
+    if estimate.pooling:
+        ratio, _, p = pooled_f_test(estimate, combinations, combinations[:0])
+        return ratio * df, df, p
     p = float(chdtrc(df, statistic)) if np.isinf(estimate.df) else f_test(estimate, statistic, df, df)[1]
     return statistic, df, p
 
@@ -291,6 +294,15 @@ def wald_distance(combinations: Floats, estimate: Estimate) -> float:
 def denominator_df(estimate: Estimate, involved: int) -> float:
     """Of an F test. Hotelling's, a survey's adjusted Wald test, pays for the coefficients `involved`."""
     return estimate.df - (involved - 1 if estimate.hotelling else 0)
+
+
+def pooled_f_test(estimate: Estimate, tested: Floats, aside: Floats) -> tuple[float, float, float]:
+    """D1, its denominator df and p, with what Hotelling's test pays where there are few clusters."""
+    assert estimate.pooling
+    error_df = denominator_df(estimate, len(tested) + len(aside))
+    ratio, df = replace(estimate.pooling, complete_df=max(error_df, 1)).d1(tested, aside)
+    ratio *= error_df / estimate.df if error_df >= 1 else np.nan
+    return ratio, df, float(fdtrc(len(tested), df, ratio))
 
 
 def f_test(estimate: Estimate, statistic: float, df: int, involved: int) -> tuple[float, float]:

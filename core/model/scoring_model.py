@@ -141,7 +141,8 @@ class ScoringModel:
     def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
         linear, half = np.where(usable, self.sum_of_terms(frame), np.nan), np.full(len(frame), np.nan)
         reach = critical_value(self.spec.confidence, self.df)
-        for rows, working in self._working_rows(frame, usable):
+        # An interval would pass off a filled value as known.
+        for rows, working in self._working_rows(frame, usable & ~self.design.filled(frame)):
             half[rows] = reach * standard_errors(working, self.covariance)
         log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
         with np.errstate(over="ignore"):

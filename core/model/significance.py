@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..design.terms import Term
 from .fitted import Model
 from .nested import Submodel
-from .sandwich import f_test, wald_distance
+from .sandwich import f_test, pooled_f_test, wald_distance
 
 
 class Test(NamedTuple):
@@ -41,8 +41,8 @@ def holm(p_values: Sequence[float]) -> Floats:
 
 
 def uses_wald(model: Model) -> bool:
-    """A likelihood ratio would ignore robust errors."""
-    return model.robust or model.method.term_test == "wald"
+    """A likelihood ratio would ignore robust errors, and what differs between imputations."""
+    return model.robust or model.is_pooled or model.method.term_test == "wald"
 
 
 def wald_name(model: Model) -> str:
@@ -74,6 +74,10 @@ def wald_test_together(model: Model, terms: Collection[Term], relatives: Collect
     test = wald_chi_square(model, terms, relatives)
     if np.isinf(model.estimate.df) or np.isnan(test.statistic):
         return test
+    if model.is_pooled:
+        tested, aside = coefficients_of(model, terms), coefficients_of(model, relatives)
+        ratio, _, p = pooled_f_test(model.estimate, tested, aside)
+        return Test(ratio, test.df, p)
     together = len(coefficients_of(model, [*terms, *relatives]))
     ratio, p = f_test(model.estimate, test.statistic, test.df, together)
     return Test(ratio, test.df, p)

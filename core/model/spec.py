@@ -12,6 +12,7 @@ from ..table.cases import Weighting
 from ..table.references import ColumnName, Level, OutcomeLevel
 from ..table.sample_design import SampleDesign
 from ..table.subset import Subset
+from .imputation_spec import Imputation
 from .search_spec import Search
 
 Errors = Literal["model", "HC0", "HC1", "HC3"]
@@ -42,6 +43,7 @@ class Spec:
     truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
     groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
     strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them
+    imputation: Imputation | None = None  # None leaves out the rows that lack a predictor
 
     @property
     def formula(self) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import Literal
 
 from ..design.formula import parse_formula
 from ..design.groups import GroupTerm, second_grouping
 from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
+from ..prepare.stacked import Unstack
 from ..table.cases import TRIAL_CLASSES, Weighting
 from ..table.columns import level_name
 from ..table.outcome import (
@@ -31,6 +33,7 @@ from .editing import (
     with_method,
     without_column,
 )
+from .imputation_spec import Imputation
 from .methods import LOGIT, MULTINOMIAL, method_named
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
@@ -110,6 +113,9 @@ def specify(
     prevalence: float | None = None,
     subset: str | Iterable[str] = (),
     exclude_rows: Iterable[int] = (),
+    impute: int | Literal["auto"] | None = None,
+    impute_with: str | Iterable[str] = (),
+    seed: int = Imputation.seed,
 ) -> tuple[Spec, tuple[Notice, ...]]:
     """`reserved` are columns with another role, which `.` leaves out. Rows count from 1."""
     options = Spec(
@@ -127,8 +133,9 @@ def specify(
         groups=None if matched is None else GroupTerm("matched", matched),
         intervals=ci or "wald",
         prevalence=prevalence,
+        imputation=_imputation(table, impute, _several(impute_with), seed),
     )
-    parsed = parse_formula(formula, table.columns, (*reserved, *options.roles))
+    parsed = parse_formula(formula, table.columns, (*reserved, *options.roles, *_outside(table, options)))
     spec = _with_group_term(replace(options, outcome=parsed.outcome, terms=parsed.terms), parsed.groups)
     spec = replace(spec, errors=se or usual_errors(spec))
     refuse_impossible(spec)
@@ -151,8 +158,30 @@ def _with_group_term(spec: Spec, typed: GroupTerm | None) -> Spec:
     )
 
 
+def _outside(table: Table, spec: Spec) -> tuple[str, ...]:
+    """The columns that only serve imputation."""
+    numbering = (step.column for step in table.steps if isinstance(step, Unstack))
+    return (*numbering, *(spec.imputation.auxiliary if spec.imputation else ()))
+
+
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _imputation(table: Table, count: object, auxiliary: tuple[str, ...], seed: int) -> Imputation | None:
+    if table.imputations:
+        if count is not None or auxiliary:
+            raise InputError("These data already hold imputations, which are pooled. No more can be made.")
+        return Imputation()
+    if count is None and not auxiliary:
+        return None
+    if count in (None, "auto"):
+        return Imputation(None, auxiliary, seed)
+    if not str(count).isdecimal():
+        raise InputError(
+            f"The number of imputations must be a whole number or auto, not {quoted(str(count))}."
+        )
+    return Imputation(int(str(count)), auxiliary, seed)
 
 
 def _weighting(columns: Mapping[WeightKind, str | None]) -> Weighting | None:

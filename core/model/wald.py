@@ -22,9 +22,17 @@ def standard_errors(combinations: Floats, covariance: Floats) -> Floats:
     return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1).clip(0)))
 
 
+def df_of(estimate: Estimate, combinations: Floats) -> Floats:
+    """Of each row's t test; infinite for z."""
+    return estimate.df_of(combinations) if estimate.df_of else np.full(len(combinations), float(estimate.df))
+
+
 def errors_of(estimate: Estimate, combinations: Floats) -> Floats:
     """A fit's standard errors, undefined for a combination that rests on too few clusters."""
-    errors = standard_errors(combinations, estimate.covariance)
+    if pooling := estimate.pooling:
+        errors, combinations = pooling.errors(combinations), pooling.mean_gradients(combinations)
+    else:
+        errors = standard_errors(combinations, estimate.covariance)
     if estimate.jackknife:
         errors[estimate.jackknife.withholds(combinations)] = np.nan
     return errors
@@ -39,8 +47,10 @@ def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, con
     with np.errstate(divide="ignore", invalid="ignore"):
         statistic = values / errors
     normal = np.isinf(estimate.df)
-    half = critical_value(confidence, estimate.df) * errors
+    if estimate.df_of:
+        df = estimate.df_of(combinations)
+        reach, p = stdtrit(df, (1 + confidence) / 2), 2 * stdtr(df, -np.abs(statistic))
+    else:
+        reach, p = critical_value(confidence, estimate.df), two_sided_p(statistic, estimate.df)
     name, description = ("z", "Wald intervals and z tests") if normal else ("t", "t intervals and tests")
-    return Inference(
-        statistic, two_sided_p(statistic, estimate.df), values - half, values + half, name, description
-    )
+    return Inference(statistic, p, values - reach * errors, values + reach * errors, name, description)

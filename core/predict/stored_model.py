@@ -7,6 +7,7 @@ import numpy as np
 
 from ..design.basis import Basis
 from ..design.coding import Factor, Numeric
+from ..design.filling import FillingDesign, Moments
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..evaluate.assessment import Assessment
@@ -44,6 +45,7 @@ class StoredModel:
     n_dropped: int
     notices: tuple[Notice, ...]
     training: TrainingSummary
+    moments: Moments | None = None  # of a model that imputes
 
     @classmethod
     def of(cls, assessment: Assessment) -> "StoredModel":
@@ -67,9 +69,11 @@ class StoredModel:
             n_dropped=assessment.n_dropped,
             notices=tuple(replace(n, message=disclosure.reworded(n.message)) for n in assessment.fit_notices),
             training=disclosure.training,
+            moments=model.design.moments if isinstance(model.design, FillingDesign) else None,
         )
 
     def scoring_model(self, spec: Spec, table: Table) -> ScoringModel:
+        design = spec.terms, {coding.variable: coding for coding in self.codings}, self.columns
         return ScoringModel(
             spec=spec,
             method=method_named(self.method),
@@ -78,7 +82,7 @@ class StoredModel:
             naming=table.naming,
             learnt=self.learnt,
             inputs=self.inputs,
-            design=Design(spec.terms, {coding.variable: coding for coding in self.codings}, self.columns),
+            design=FillingDesign(*design, self.moments) if self.moments else Design(*design),
             basis=Basis(np.array(self.kept), np.array(self.centre), np.array(self.rotation)),
             params=np.array(self.params),
             covariance=np.array(self.covariance),

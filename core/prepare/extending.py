@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
+from ..errors import InputError
 from ..table.step import LearntStep
 from ..table.table import Table
 from .computed import Compute, Computed, ComputeInFit, parse_computed
 from .replay import prepared
+from .stacked import Unstack
 
 AnyTable = TypeVar("AnyTable", bound=Table)
 
@@ -26,7 +28,10 @@ def extended(table: AnyTable, steps: tuple[Compute, ...]) -> AnyTable:
         fixed = table.steps[: len(table.steps) - len(learnt)]
         bare = table.frame.drop(columns=[step.new_column for step in learnt if step.new_column])
         more = prepared(replace(table, frame=bare, steps=()), (*learnt, *map(_in_fit, steps)))
-        found = _EXTENDED[table, steps] = replace(table, frame=more.frame, steps=(*fixed, *more.steps))
+        added = tuple(step for step in more.steps if not isinstance(step, LearntStep))
+        copies = tuple(prepared(Table(copy), added).frame for copy in table.imputations)
+        found = replace(table, frame=more.frame, steps=(*fixed, *more.steps), imputations=copies)
+        _EXTENDED[table, steps] = found
     return cast(AnyTable, found)
 
 
@@ -41,8 +46,20 @@ def with_computed(table: AnyTable, texts: str | Iterable[str]) -> AnyTable:
     return table
 
 
+def with_imputations(table: AnyTable, column: str | None) -> AnyTable:
+    """A table as it was read, with the imputations that this column numbers set apart."""
+    if column is None:
+        return table
+    if table.steps:
+        raise InputError(
+            "These data have preparation steps. Set their imputations apart on the Explore page."
+        )
+    return cast(AnyTable, prepared(table, (Unstack(column),)))
+
+
 def without_computed(table: AnyTable) -> AnyTable:
     """The table as it was read, if its steps only added computed columns; otherwise the table itself."""
-    if not table.steps or not all(isinstance(step, Computed) for step in table.steps):
+    if not table.steps or not all(isinstance(step, Computed | Unstack) for step in table.steps):
         return table
-    return replace(table, frame=table.frame.drop(columns=[step.output for step in table.steps]), steps=())
+    made = [step.output for step in table.steps if step.output]
+    return replace(table, frame=table.frame.drop(columns=made), steps=())

@@ -16,6 +16,7 @@ from ..table.table import Table
 from .base import require_name, with_column
 from .columns import Rename
 from .conditions import KeepRows
+from .stacked import Unstack, unstacked
 
 # Fits are cached by their table's identity, so the same steps must give the same object for as
 # long as anything holds it.
@@ -81,10 +82,7 @@ def labels_after(source: Table, steps: tuple[Step, ...]) -> Table:
 
 
 def _run(source: Table, steps: tuple[Step, ...]) -> Table:
-    frame = source.frame
-    for step in steps:
-        if not isinstance(step, LearntStep):
-            frame = _checked(step, frame)
+    frame, copies = _after(source.frame, [step for step in steps if not isinstance(step, LearntStep)])
     # Pages list the columns that learnt steps make. No fit reads them, and no gap is filled here.
     shown = frame
     for step in steps:
@@ -94,7 +92,18 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
                 frame = with_column(frame, step.output, shown[step.output])
     filtered = any(isinstance(step, KeepRows) for step in steps)
     whole = partial(_without_filters, source.frame, steps) if filtered else None
-    return replace(labels_after(source, steps), frame=frame, before_filters=whole)
+    return replace(labels_after(source, steps), frame=frame, before_filters=whole, imputations=copies)
+
+
+def _after(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[pd.DataFrame, tuple[pd.DataFrame, ...]]:
+    """The frame after fixed steps, and any imputations that were stacked in it."""
+    for at, step in enumerate(steps):
+        if isinstance(step, Unstack):
+            if step.column not in frame.columns:
+                raise unknown_column(step.column, frame.columns)
+            return unstacked(step, frame, steps[at + 1 :], _checked)
+        frame = _checked(step, frame)
+    return frame, ()
 
 
 def _without_filters(frame: pd.DataFrame, steps: Sequence[Step]) -> pd.DataFrame:

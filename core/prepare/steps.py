@@ -10,6 +10,7 @@ from .conditions import DropDuplicates, KeepRows, MakeOutcome
 from .dates import DatePart, ElapsedDays
 from .fills import FillLevel, FillMedian, FillWith
 from .levels import MergeLevels, OrderLevels, PoolRare
+from .stacked import Unstack
 
 Preparation = (
     ChangeKind
@@ -27,6 +28,7 @@ Preparation = (
     | ElapsedDays
     | FillMedian
     | FillLevel
+    | Unstack
 )
 
 

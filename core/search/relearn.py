@@ -19,7 +19,11 @@ def relearn(table: Table, spec: Spec, cases: Cases, progress: Progress = unwatch
     search, scoring = spec.search, replace(spec, errors="model")
     if search is None or not search.explains(spec.terms):
         return fit_model(table, scoring, cases, progress, is_refit=True)
-    found = run_search(table, spec, search, cases, progress).step_near(search.stop).terms
+    found = (
+        run_search(table, replace(spec, imputation=None), search, cases, progress)
+        .step_near(search.stop)
+        .terms
+    )
     terms = _edited(found, search.chosen, spec.terms)
     return fit_model(
         table, replace(scoring, terms=terms, search=replace(search, chosen=found)), cases, is_refit=True

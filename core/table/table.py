@@ -36,6 +36,8 @@ class Table:
     # Where other tables were joined or appended: those, and the table as it was opened.
     additions: "tuple[Addition, ...]" = ()
     first: "Table | None" = None
+    # Where the source stacked imputations made elsewhere: `frame` as each one completes it.
+    imputations: tuple[pd.DataFrame, ...] = ()
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "data") -> "Table":

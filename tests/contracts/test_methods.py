@@ -28,6 +28,7 @@ from core.infer.margins import marginal_effects
 from core.infer.terms import term_tests
 from core.jobs import unwatched
 from core.model.editing import usual_errors, with_method, without_term
+from core.model.imputation_spec import Imputation
 from core.model.methods import METHODS
 from core.model.options import REFUSALS, Option
 from core.model.proportional import proportional_odds
@@ -56,6 +57,7 @@ CHANGES = {
     "groups": {"cluster": "site"},
     **{kind: {"groups": GroupTerm(kind, "site")} for kind in ("matched", "random_intercept")},
     "subset": {"subset": Subset((Condition("w", ">", ("0.7",)),))},
+    "imputation": {"imputation": Imputation(3)},  # with gaps in test_imputation.py
     "prevalence": {"prevalence": 0.1},
     "penalty": {"penalty": 0.02},
     "coefficients": {"coefficients": ENTERED},

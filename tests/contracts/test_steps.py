@@ -24,6 +24,7 @@ from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
 from core.prepare.replay import prepared
+from core.prepare.stacked import Unstack
 from core.prepare.steps import Preparation
 from core.table.columns import levels_of
 from core.table.references import references, renamed
@@ -57,7 +58,8 @@ EXAMPLES = {
     FillMedian: (FillMedian("gappy"), "y ~ a * gappy"),
     FillLevel: (FillLevel("town"), "y ~ a + town"),
 }
-STEPS = get_args(Preparation)
+# Unstack needs a stacked table, and has the same checks in tests/impute/test_stacked.py.
+STEPS = tuple(kind for kind in get_args(Preparation) if kind is not Unstack)
 each_step = pytest.mark.parametrize("kind", STEPS, ids=lambda kind: kind.__name__)
 
 

@@ -11,9 +11,9 @@ TABLES = {
     # Surveys
     "cholesterol",
     # Imputations made elsewhere
-    # "diabetes_imputed",
+    "diabetes_imputed",
     # Imputation
-    # "gaps_by_outcome",
+    "gaps_by_outcome",
 }
 
 

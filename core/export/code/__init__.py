@@ -36,6 +36,8 @@ LANGUAGES: dict[Language, FileKind] = {
 
 def script(language: Language, assessment: Assessment) -> str:
     """The whole file. Refuses, with the reason, what the language cannot bring to the same numbers."""
+    if assessment.model.is_pooled or assessment.model.table.imputations:
+        raise InputError("A model that is pooled over imputations cannot be written as code.")
     if language == "sql":
         return sql_query(assessment.model.scoring, assessment.model.table)
     model = assessment.model

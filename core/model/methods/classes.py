@@ -13,7 +13,9 @@ from ..method import Estimate, Method, Problem
 from ..options import ANY_ROWS, ANY_TERMS, SANDWICH, Option, no_prevalence, no_trials
 from ..separation import SeparatedError, fewest_terms
 
-ACCEPTS: frozenset[Option] = ANY_ROWS | ANY_TERMS | SANDWICH | {"wald", "profile", "margins", "diagnostics"}
+ACCEPTS: frozenset[Option] = (
+    ANY_ROWS | ANY_TERMS | SANDWICH | {"imputation", "wald", "profile", "margins", "diagnostics"}
+)
 WORST_CONDITION = 1e6
 
 

@@ -197,6 +197,7 @@ FIRTH = Method(
         "or supremum.",
         refusals={
             "sampling": "Firth's method needs a true likelihood, which sampling weights do not give.",
+            "imputation": "Firth's profile intervals cannot be pooled over imputations.",
             "wald": "Wald intervals do not apply to Firth logistic estimates.",
             "groups": f"Clustered {_NOT_ROBUST}",
             "HC0": f"Robust {_NOT_ROBUST}",

@@ -111,7 +111,7 @@ LINEAR = Method(
         unit="percentage points",
         per_unit=100,
     ),
-    accepts=ANY_ROWS | ANY_TERMS | SANDWICH | {"wald", "HC3", "margins", "diagnostics"},
+    accepts=ANY_ROWS | ANY_TERMS | SANDWICH | {"imputation", "wald", "HC3", "margins", "diagnostics"},
     words=Words(
         fitted="A linear probability model was fitted by least squares",
         measures="A linear model's AIC and BIC cannot be compared with a logistic model's.",

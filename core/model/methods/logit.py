@@ -83,7 +83,7 @@ LOGIT = Method(
     accepts=ANY_ROWS
     | ANY_TERMS
     | SANDWICH
-    | {"trials", "prevalence", "wald", "profile", "HC3", "margins", "diagnostics"},
+    | {"imputation", "trials", "prevalence", "wald", "profile", "HC3", "margins", "diagnostics"},
     words=Words(fitted="A logistic regression was fitted by maximum likelihood"),
     measure=binary_measures,
     likelihood=CATEGORICAL,

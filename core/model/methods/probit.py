@@ -91,7 +91,10 @@ PROBIT = Method(
     place=20,
     estimate=_estimate,
     scale=Scale("z-score", ndtr, normal_density, "Φ({})", _sql, Latent(probit_link, 1, ndtri_exp)),
-    accepts=ANY_ROWS | ANY_TERMS | SANDWICH | {"trials", "wald", "profile", "HC3", "margins", "diagnostics"},
+    accepts=ANY_ROWS
+    | ANY_TERMS
+    | SANDWICH
+    | {"imputation", "trials", "wald", "profile", "HC3", "margins", "diagnostics"},
     words=Words(
         fitted="A probit regression was fitted by maximum likelihood",
         refusals={"prevalence": no_prevalence("a probit model")},

@@ -206,6 +206,7 @@ def _method(name: str, summary: str, lasso: bool) -> Method:
             no_likelihood=f"{label} does not maximise the likelihood, so it has no AIC or "
             "likelihood-ratio test.",
             unranked="a penalised model has no AIC",
+            refusals={"imputation": f"{label} estimates have no standard errors to pool over imputations."},
         ),
         basis=lambda matrix, cases: standardise_all(matrix, cases.weight),
         measure=_measures,

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from core.errors import InputError, quoted
 from core.model.fitted import Model
-from core.prepare.extending import with_computed, without_computed
+from core.prepare.extending import with_computed, with_imputations, without_computed
 from core.prepare.replay import source_columns
 from core.table.columns import is_number
 from core.table.lookups import looked_up_rows
@@ -84,7 +84,8 @@ def add_file_arguments(parser: ArgumentParser) -> None:
 
 
 def table_of(options: Namespace) -> FileTable:
-    return with_computed(_table_read(options), getattr(options, "compute", ()))
+    table = with_imputations(_table_read(options), getattr(options, "imputations", None))
+    return with_computed(table, getattr(options, "compute", ()))
 
 
 def _table_read(options: Namespace) -> FileTable:

@@ -12,6 +12,7 @@ from core.table.table import Table
 _PASSED_ON = (
     *("event", "levels", "method", "categorical", "penalty", "prevalence", "subset"),
     *("weights", "sampling_weights", "trials", "se", "cluster", "strata", "matched", "ci", "confidence"),
+    *("impute", "impute_with", "seed"),
 )
 
 
@@ -37,6 +38,7 @@ def add_model_arguments(parser: ArgumentParser) -> None:
         "--prevalence", metavar="X", type=float, help="the event's real share, for a case-control sample"
     )
     _add_row_arguments(parser)
+    _add_missing_arguments(parser)
     _add_inference_arguments(parser)
 
 
@@ -61,6 +63,23 @@ def _add_row_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         help="leave out a row (repeatable)",
+    )
+
+
+def _add_missing_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("missing values")
+    group.add_argument(
+        "--impute", metavar="M", help="pool M imputations; auto follows the share of incomplete rows"
+    )
+    group.add_argument(
+        "--impute-with",
+        metavar="COL",
+        action="append",
+        default=[],
+        help="a column outside the model that helps to impute (repeatable)",
+    )
+    group.add_argument(
+        "--imputations", metavar="COL", help="pool imputations made elsewhere, which this column numbers"
     )
 
 

@@ -1,0 +1,1 @@
+"""Multiple imputation: several complete versions of the training rows."""
