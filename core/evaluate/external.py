@@ -42,14 +42,16 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     subset = Subset(spec.subset.conditions)  # rows excluded by number are rows of the first file
     needed = [spec.outcome, *model.inputs, *(condition.column for condition in subset.conditions)]
     grouping = spec.sample_design.group_column
-    group = grouping if grouping and _has(second, model, grouping) else None
-    needed += filter(None, [weighting.column if weighting else None, group])
+    strata = spec.strata if spec.strata and weighting and _has(second, model, spec.strata) else None
+    # Without their strata, a survey's cluster numbers name nothing.
+    group = grouping if grouping and _has(second, model, grouping) and strata == spec.strata else None
+    needed += filter(None, [weighting.column if weighting else None, group, strata])
     read = columns_read(model.table.steps, needed)
     try:
         refuse_other_units(second, reading_of(model.table), read)
         table = replayed_table(second, model.table.steps, dict.fromkeys(needed))
         within = subset.holds(table)
-        cases = _cases(table, model, weighting, within).grouped_by(table, group)
+        cases = _cases(table, model, weighting, within).under(table, weighting, group, strata)
         cases = cases.where(within[cases.rows])
     except InputError as error:
         raise UnusableFileError(f"{quoted(second.name)} cannot be used. {error}") from error
@@ -68,8 +70,16 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
             f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
         )
         notices.append(Notice("external_unweighted", message))
-    if grouping and not group:
-        message = f"{quoted(second.name)} has no column {quoted(grouping)}, so its rows count as independent."
+    if (group, strata) != (grouping, spec.strata):
+        lacking = named(
+            (
+                name
+                for name in dict.fromkeys(filter(None, [*spec.roles, grouping]))
+                if not _has(second, model, name)
+            ),
+            last="or",
+        )
+        message = f"{quoted(second.name)} has no column {lacking}, so its rows count as independent."
         notices.append(Notice("external_ungrouped", message))
     return External(scores, tuple(notices))
 

@@ -57,6 +57,13 @@ class Folds:
             if validation.group_column
             else "stratified folds"
         )
+        if strata := self.cases.sample_design.strata:
+            whole = (
+                f"keep each {quoted(validation.group_column)} together and "
+                if validation.group_column
+                else ""
+            )
+            kind = f"folds that {whole}share out each {quoted(strata)}"
         limit = "the groups allow" if validation.group_column else "the rarer outcome allows"
         fewer = f" (as many as {limit})" if self.count < validation.folds else ""
         repeats = f", repeated {validation.repeats} times" if validation.repeats > 1 else ""

@@ -81,7 +81,7 @@ class Rate:
             return share(self.whole.weight**2, self.whole.squares if sizes is None else float(sizes @ sizes))
         variance = hits.squares * (1 - rate) ** 2 + misses.squares * rate**2
         if self.groups is not None and sizes is not None:
-            variance = max(variance, float(self.groups.variance(self.residuals[sizes > 0])))
+            variance = max(variance, float(self.groups.careful_variance(self.residuals[sizes > 0])))
         return float(hits.weight * misses.weight / variance)
 
     def correlation(self, other: "Rate") -> float:

@@ -60,9 +60,9 @@ class ScoredCases:
         """Of the weighted totals of `values`, (cases,) or (cases, k), which add up to about zero."""
         units, weighted = self.cases.units, (values.T * self.weight).T
         if self.cases.group is not None:
-            return units.variance(weighted)
+            return units.careful_variance(weighted)
         if self.cases.sample_design.strata:  # a respondent's repeats are one unit
-            return replace(units, codes=pd.factorize(self.cases.rows)[0]).variance(weighted)
+            return replace(units, codes=pd.factorize(self.cases.rows)[0]).careful_variance(weighted)
         return units.products(weighted) * self.repeats  # an individual's repeats are not independent
 
 

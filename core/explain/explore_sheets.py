@@ -223,11 +223,13 @@ def baseline_sheet(
             standardised,
             view.table.naming,
         )
-    note = f"From {view.rows}. Percentages are of the cases that have a value."
+    note = f"From {view.rows.removesuffix(', unweighted')}. Percentages are of the cases that have a value."
+    if survey := view.cases.survey:
+        note += f" Counts are of respondents; every other figure is weighted by {quoted(survey.weights)}."
     if standardised:
         pairs = ", averaged over the pairs of groups" * (len(totals) > 3)
         note += f" SMD: the standardised mean difference, without its sign, of all levels together{pairs}."
-    elif (column := view.cases.sample_design.group_column) is not None:
+    elif not survey and (column := view.cases.sample_design.group_column) is not None:
         headings, rows = headings[:-2], [row[:-2] for row in rows]
         note += f" There are no tests: they need independent rows, and these are grouped by {quoted(column)}."
     return Sheet(
@@ -243,16 +245,18 @@ def _baseline_rows(
     else:
         test = [figure(found.p, p_value), Cell(found.test, quiet=True)]
     untested = [Cell()] * len(test)
-    if found.groups is None:
+    if found.groups is None or found.level_totals is None:
         label = f"{naming.full(found.column)}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
         yield [Cell(label), *(_spread_cell(spread, medians) for spread in found.spreads), *test]
     else:
-        counts = np.column_stack([found.groups.counts, found.groups.counts.sum(axis=1)])
+        counts, totals = (
+            np.column_stack([one, one.sum(axis=1)]) for one in (found.groups.counts, found.level_totals)
+        )
         yield [Cell(f"{naming.full(found.column)}, n (%)"), *[Cell()] * counts.shape[1], *test]
-        for level, row in zip(found.groups.names, counts, strict=True):
+        for level, row, parts in zip(found.groups.names, counts, totals, strict=True):
+            shares = map(share, parts, totals.sum(axis=0))
             cells = (
-                Cell(f"{count(n)} ({percent(share(n, of))})", (n, share(n, of)))
-                for n, of in zip(row, counts.sum(axis=0), strict=True)
+                Cell(f"{count(n)} ({percent(part)})", (n, part)) for n, part in zip(row, shares, strict=True)
             )
             yield [Cell(f"\u2003{naming.level(found.column, level)}"), *cells, *untested]
     if found.missing.any():

@@ -195,6 +195,9 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
         for found in records
     ]
     unit = f"whole groups of {quoted(validation.group_column)}" if validation.group_column else "rows"
+    design = optimism.apparent.cases.sample_design
+    if design.strata and design.group_column == validation.group_column:
+        unit += f" within each {quoted(design.strata)} (Rao and Wu's)"
     notes = [
         f"On the model's own {observed(optimism.apparent, 'training')}.",
         weighting_note([optimism.apparent], "Brier, log loss and slope"),

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats
+from ..table.columns import level_name
 from .rates import MOST_GROUPS, Groups, level_groups
 from .summary import Spread
+from .survey_baseline import independence_test, mean_test, rank_test, weighted_spread
 from .view import View
 
 _UNTESTED = np.nan, ""
@@ -22,12 +25,21 @@ class Characteristic:
     missing: Floats  # by class
     p: float
     test: str
+    weighted: Floats | None = None  # in a survey, the weight behind each of the levels' counts
+
+    @property
+    def level_totals(self) -> Floats | None:
+        """What the levels' percentages are worked from."""
+        return self.weighted if self.weighted is not None or self.groups is None else self.groups.counts
 
 
 def characteristic(view: View, name: str, medians: bool = False, as_levels: bool = False) -> Characteristic:
     """`medians` compares ranks instead of means. A number with two values counts as levels."""
     independent = view.cases.group is None
-    if as_levels or view.table.kind(name) == "categorical" or _has_two_values(view.numbers(name)):
+    as_levels = as_levels or view.table.kind(name) == "categorical" or _has_two_values(view.numbers(name))
+    if view.cases.survey:
+        return _survey_levels(view, name) if as_levels else _survey_numbers(view, name, medians)
+    if as_levels:
         groups = level_groups(view, name)
         return Characteristic(
             name, [], groups, groups.missing, *(_independence(groups.counts) if independent else _UNTESTED)
@@ -38,6 +50,28 @@ def characteristic(view: View, name: str, medians: bool = False, as_levels: bool
     missing = view.cases.class_totals - [spread.count for spread in spreads]
     test = _UNTESTED if not independent else _kruskal_wallis(view, name) if medians else _welch(spreads)
     return Characteristic(name, [*spreads, together], None, missing, *test)
+
+
+def _survey_levels(view: View, name: str) -> Characteristic:
+    groups, (codes, levels) = level_groups(view, name), view.levels(name)
+    # A level without a group of its own is among the rarer ones, which come last.
+    places = pd.Index(groups.names).get_indexer(pd.Index(list(map(level_name, levels)))) % max(
+        len(groups.names), 1
+    )
+    cases, own = view.cases.weighted(view.table).where(codes >= 0), places[codes[codes >= 0]]
+    weighted = np.zeros(groups.counts.shape)
+    np.add.at(weighted, (own, cases.outcome), cases.weight)
+    test = independence_test(cases, own) if 1 < len(groups.names) < MOST_GROUPS else _UNTESTED
+    return Characteristic(name, [], groups, groups.missing, *test, weighted)
+
+
+def _survey_numbers(view: View, name: str, medians: bool) -> Characteristic:
+    values = view.numbers(name)
+    cases, values = view.cases.weighted(view.table).where(~np.isnan(values)), values[~np.isnan(values)]
+    members = (*(cases.outcome == at for at in range(len(cases.classes))), slice(None))
+    spreads = [weighted_spread(values[rows], cases.weight[rows]) for rows in members]
+    missing = view.cases.class_totals - [spread.count for spread in spreads[:-1]]
+    return Characteristic(name, spreads, None, missing, *(rank_test if medians else mean_test)(cases, values))
 
 
 def _has_two_values(values: Floats) -> bool:

@@ -22,7 +22,14 @@ from ..table.table import Table
 from ..workspace.design_guess import suggested_design
 from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseDesign, UseGroups
 from ..workspace.workspace import Workspace, has_event
-from .suspects import gives_away, looks_like_codes, sentinels, unlikely_duplicates, zeros_stand_apart
+from .suspects import (
+    gives_away,
+    is_pasted_twice,
+    looks_like_codes,
+    sentinels,
+    unlikely_duplicates,
+    zeros_stand_apart,
+)
 from .view import view_of
 
 RARE_SHARE = 0.05
@@ -48,6 +55,7 @@ class _Survey:
     sentinels: dict[str, tuple[str, ...]]
     codes: list[str]
     duplicates: int
+    entered_twice: bool  # the duplicates share an ID, or copy a run of rows
 
 
 _SURVEYS: WeakKeyDictionary[Table, dict[str | None, _Survey]] = WeakKeyDictionary()
@@ -80,7 +88,7 @@ def findings(
         *_zeros({name: rows for name, rows in survey.zeros.items() if name in open_}),
         *_sentinels({name: codes for name, codes in survey.sentinels.items() if name in open_}),
         # One person's visits, a set's controls and a cluster's respondents can well agree in every column.
-        *_duplicates(0 if suggestion or workspace.design.kind != "independent" else survey.duplicates),
+        *(() if suggestion or workspace.design.kind != "independent" else _duplicates(survey)),
         *_codes([name for name in survey.codes if name in open_ and name not in factors]),
         *_costly_gaps(workspace, profiles),
         *_rare_event(workspace, profiles),
@@ -91,7 +99,9 @@ def _survey(
     table: Table, outcome: str | None, profiles: Mapping[str, ColumnProfile], progress: Progress
 ) -> _Survey:
     unique = any(profile.distinct == len(table) for profile in profiles.values())
-    survey = _Survey({}, {}, {}, [], 0 if unique else unlikely_duplicates(table.frame))
+    repeats = 0 if unique else unlikely_duplicates(table.frame)
+    has_id = any(profile.unsuited == ID_LIKE for profile in profiles.values())
+    survey = _Survey({}, {}, {}, [], repeats, bool(repeats) and (has_id or is_pasted_twice(table.frame)))
     numeric = [p.name for p in profiles.values() if p.kind == "numeric" and not p.unsuited]
     for at, name in enumerate(numeric):
         stage(progress, 0, 2)(at / len(numeric))
@@ -163,16 +173,21 @@ def _sentinels(found: Mapping[str, tuple[str, ...]]) -> Iterator[Finding]:
         )
 
 
-def _duplicates(repeats: int) -> Iterator[Finding]:
-    if repeats:
-        message = (
-            f"An earlier row is repeated exactly in {counted(repeats, 'row')}, more than chance explains. "
-            "If those are different people who gave the same values, keep them. Cases that were entered "
-            "twice count twice, and make intervals too narrow."
+def _duplicates(survey: _Survey) -> Iterator[Finding]:
+    """Without a sign that the same cases came twice, they may be real people, and no click deletes them."""
+    if not survey.duplicates:
+        return
+    message = f"An earlier row is repeated exactly in {counted(survey.duplicates, 'row')}. "
+    if survey.entered_twice:
+        message += "Cases that were entered twice count twice, and make intervals too narrow."
+        remedy = AddSteps("Leave out the repeats", (DropDuplicates(),))
+        yield Finding(Notice("duplicated_rows", message), (remedy,))
+    else:
+        message += (
+            "Different people can give the same values, and this file has no ID to tell. If your records "
+            "show that cases were entered twice, leave the repeats out under Prepare."
         )
-        yield Finding(
-            Notice("duplicated_rows", message), (AddSteps("Leave out the repeats", (DropDuplicates(),)),)
-        )
+        yield Finding(Notice("duplicated_rows", message), ())
 
 
 def _codes(names: list[str]) -> Iterator[Finding]:

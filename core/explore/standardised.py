@@ -11,10 +11,10 @@ from .baseline import Characteristic
 
 def standardised_difference(found: Characteristic) -> float:
     """Without its sign. Levels are taken together (Yang and Dalton, 2012); several groups, pair by pair."""
-    if found.groups is None:
+    if (totals := found.level_totals) is None:
         moments = [(np.array([one.mean]), np.array([[one.sd**2]])) for one in found.spreads[:-1]]
-    elif found.groups.counts.sum(axis=0).all():
-        shares = (found.groups.counts / found.groups.counts.sum(axis=0)).T
+    elif totals.sum(axis=0).all():
+        shares = (totals / totals.sum(axis=0)).T
         moments = [(one, np.diag(one) - np.outer(one, one)) for one in shares]
     else:
         return math.nan

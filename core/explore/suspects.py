@@ -74,6 +74,14 @@ def _separates(scores: Floats, events: Flags) -> bool:
     return bool(max(auc, 1 - auc) >= _GIVEAWAY_AUC)
 
 
+def is_pasted_twice(frame: pd.DataFrame) -> bool:
+    """Whether most repeats copy a run of rows in order, which different people never do by chance."""
+    kinds = pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
+    repeats = pd.Index(kinds).duplicated()
+    follows = repeats[1:] & repeats[:-1] & (np.diff(kinds) == 1)
+    return bool(follows.sum() >= max(2, repeats.sum() / 2))
+
+
 def unlikely_duplicates(frame: pd.DataFrame) -> int:
     """How many rows repeat an earlier one, if that is far more than chance would give."""
     kinds, agree = np.zeros(len(frame), np.int64), 1.0  # rows of one kind are alike so far

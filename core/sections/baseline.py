@@ -24,7 +24,6 @@ def _columns(subject: Subject) -> tuple[str, ...]:
 
 def _training_view(model: Model) -> View:
     rows = f"the {counted(model.cases.size, f'training {model.spec.sample_design.noun}')}"
-    rows += ", unweighted" * model.cases.sample_design.has_sampling_weights
     return View(model.table, model.spec.outcome, model.cases.unweighted(), rows)
 
 

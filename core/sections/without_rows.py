@@ -56,8 +56,12 @@ def characteristic(found: Characteristic) -> Characteristic:
         partner = int(np.where(pooled, np.inf, sizes).argmin())
         pooled[partner], name = True, f"{groups.names[partner]}, with any rarer levels"
     names = [*(one for one, gone in zip(groups.names, pooled, strict=True) if not gone), name]
-    counts = np.vstack([groups.counts[~pooled], groups.counts[pooled].sum(axis=0)])
-    return replace(found, groups=replace(groups, names=names, counts=counts), p=np.nan, test="")
+    counts, weighted = (
+        None if one is None else np.vstack([one[~pooled], one[pooled].sum(axis=0)])
+        for one in (groups.counts, found.weighted)
+    )
+    groups = replace(groups, names=names, counts=np.asarray(counts))
+    return replace(found, groups=groups, weighted=weighted, p=np.nan, test="")
 
 
 def contrasts(choices: Choices, predictors: dict[str, Predictor], disclosure: Disclosure) -> Choices:

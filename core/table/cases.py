@@ -159,6 +159,13 @@ class Cases:
             self, weight=np.ones(len(self)), sample_design=replace(self.sample_design, weights=None)
         )
 
+    def weighted(self, table: Table) -> "Cases":
+        """A survey's cases with their sampling weights back."""
+        if self.survey is None:
+            return self
+        weight = as_numbers(table.column(self.survey.weights))[self.rows]
+        return replace(self, weight=weight, sample_design=replace(self.sample_design, weights="sampling"))
+
     def ungrouped(self) -> "Cases":
         design = replace(self.sample_design, group_column=None, strata=None)
         return replace(self, group=None, survey=None, sample_design=design)

@@ -16,6 +16,8 @@ from .table import Table
 class Survey:
     """The rows that a subset, a filter or a gap leaves are a domain: their variance needs these sizes."""
 
+    weights: str  # their column
+    respondents: int
     stratum: Ints  # of each row of the table. Those that lack one share the last, whose size is 0
     sizes: Ints  # the clusters drawn in each stratum, or else the respondents
     names: tuple[str, ...]  # of the strata
@@ -50,13 +52,15 @@ def _survey(table: Table, weights: str, cluster: str | None, strata: str | None)
     else:
         codes, names = np.zeros(len(whole), np.intp), pd.Index([""])
     drawn = np.flatnonzero(whole.notna().all(axis=1))
+    respondents = len(drawn)
     if cluster:
         clusters = nested_codes(whole, filter(None, (cluster, strata)))[drawn]
         drawn = drawn[~pd.Index(clusters).duplicated()]
     sizes = np.bincount(codes[drawn], minlength=len(names) + 1)
     if len(whole) > len(table):
         codes = codes[whole.index.get_indexer(table.frame.index)]
-    return Survey(np.where(codes < 0, len(names), codes), sizes, tuple(map(level_name, names)))
+    stratum = np.where(codes < 0, len(names), codes)
+    return Survey(weights, respondents, stratum, sizes, tuple(map(level_name, names)))
 
 
 def nested_codes(frame: pd.DataFrame, columns: Iterable[str], *, sort: bool = False) -> Ints:

@@ -85,6 +85,14 @@ class Units:
             return self.correction * self.products(values)
         return self._within_strata(values)
 
+    def careful_variance(self, values: Floats) -> Floats:
+        """`variance`, corrected for the mean by the units at hand, which may be few of those drawn.
+
+        R's survey corrects by those drawn. For a test set of ten clusters, that is a tenth too little.
+        """
+        drawn = int(self.sizes[1].sum())
+        return self.variance(values) * (self.correction * (drawn - 1) / max(drawn, 1))
+
     def _within_strata(self, values: Floats) -> Floats:
         """Taylor linearisation, as R's `svyrecvar`. A drawn unit that has none of these cases totals zero.
 

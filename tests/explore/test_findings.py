@@ -71,6 +71,18 @@ def test_duplicates():
     assert len(remedied(opened(pd.concat([frame, frame[:7]])), "duplicated_rows").table) == 200
 
 
+@pytest.mark.parametrize("name", ["cholesterol", "infertility", "toenail", "bacteria", "birthweight"])
+def test_no_click_deletes_real_participants_as_repeats(name):
+    repeats = found(opened(table(name))).get("duplicated_rows")
+    assert repeats is None or not repeats.remedies
+
+
+def test_scattered_repeats_are_deleted_only_where_an_id_vouches():
+    frame, twice = simulated(4).assign(c=lambda f: np.sin(f.index)), [*range(200), 5, 90, 41]
+    assert not found(opened(frame.iloc[twice]))["duplicated_rows"].remedies
+    assert len(remedied(opened(frame.assign(id=frame.index).iloc[twice]), "duplicated_rows").table) == 200
+
+
 def test_ids_are_left_out_or_split_by():
     assert remedied(opened(table("spam")), "id_column").left_out == ("Record",)
     workspace = replace(opened(table("bacteria")), split=RandomSplit(0.8, 5))

@@ -15,7 +15,7 @@ from ...errors import InputError, counted, quoted
 from ...evaluate.assessment import Assessment
 from ...model.code import Program
 from ...model.fitted import Model
-from ...prepare.conditions import DropDuplicates
+from ...prepare.conditions import DropDuplicates, KeepRows
 from ...prepare.fills import FillWith
 from ...prepare.replay import source_columns
 from ...table.columns import as_numbers, levels_of
@@ -29,6 +29,7 @@ from .conditioning import condition_number, refuse_imprecise
 from .files import read_file
 from .programs import PythonScript, RScript, Script
 from .steps import compared, holds, route, write_step
+from .survey import Respondents, needs_respondents, write_respondents
 
 MOST_REPEATED = 20_000_000
 
@@ -46,6 +47,7 @@ class ScriptFit:
     cluster: str = ""
     unused: tuple[str, ...] = ()  # predictors that no term reads, though a row needs them to be scored
     rescale: bool = False  # the columns must be standardised for the fit
+    respondents: Respondents | None = None  # of a survey that the fitted rows do not describe alone
 
 
 def write_analysis(
@@ -53,24 +55,27 @@ def write_analysis(
 ) -> ScriptFit:
     model, spec = assessment.model, assessment.model.spec
     refuse_imprecise(model, script.syntax.name, program.worst_condition)
-    _prepare(script, assessment, reading)
+    filters = _prepare(script, assessment, reading)
+    weight = _role(script, model, spec.weighting.column if spec.weighting else None, numeric=True)
+    cluster = _role(script, model, _cluster_column(model), numeric=False)
+    strata = _role(script, model, spec.strata, numeric=False)
+    respondents = Respondents(weight, cluster, strata) if needs_respondents(model) else None
+    if respondents:
+        write_respondents(script, respondents, filters)
     _keep_subset(script, spec.subset)
     _mark_training(script, assessment)
     response = _response(script, model)
-    weight = _role(script, model, spec.weighting.column if spec.weighting else None, numeric=True)
-    cluster = _role(script, model, _cluster_column(model), numeric=False)
     _learnt_steps(script, assessment, response)
     terms, needed, unused = _terms(script, model, program)
-    rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster])])
+    rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster, strata])])
     if spec.has_trials:
         return ScriptFit(model, rows, response, terms, "", weight, cluster, unused)
     if weight and _needs_repeats(script, model, program):
         script.say("Each row stands for several individuals, and the errors need them one by one.")
         script.let("train", script.repeated(rows, weight))
         rows, weight = "train", ""
-    return ScriptFit(
-        model, rows, response, terms, weight, "", cluster, unused, _is_badly_scaled(model, program)
-    )
+    rescale = _is_badly_scaled(model, program)
+    return ScriptFit(model, rows, response, terms, weight, "", cluster, unused, rescale, respondents)
 
 
 def _cluster_column(model: Model) -> str | None:
@@ -85,8 +90,9 @@ def _cluster_column(model: Model) -> str | None:
     return spec.group_column
 
 
-def _prepare(script: Script, assessment: Assessment, reading: Reading) -> None:
-    model, split = assessment.model, assessment.split
+def _prepare(script: Script, assessment: Assessment, reading: Reading) -> list[str]:
+    """A survey's filters wait until its design is known. Returns the columns that mark what they keep."""
+    model, split, filters = assessment.model, assessment.split, []
     spec, table = model.spec, model.table
     tested = [condition.column for condition in spec.subset.conditions]
     roles = [
@@ -108,8 +114,12 @@ def _prepare(script: Script, assessment: Assessment, reading: Reading) -> None:
         if isinstance(step, DropDuplicates):
             script.say(f"{step.describe()}.")
             script.drop_duplicates([script.name(name) for name in inputs])
+        elif isinstance(step, KeepRows) and needs_respondents(model):
+            script.say(f"Mark the rows where {step.condition.describe()}.")
+            filters.append(script.made("kept", holds(script, step.condition)))
         else:
             write_step(script, step)
+    return filters
 
 
 def _shown_steps(model: Model, roles: list[str]) -> Iterator[Step]:

@@ -17,6 +17,7 @@ class ModelCode(Generic[Lines]):
         self.script, self.language, self.model = script, script.syntax.name, fit.model
         self.rows, self.response, self.terms, self.rescale = fit.rows, fit.response, fit.terms, fit.rescale
         self.weights, self.trials, self.cluster = fit.weights, fit.trials, fit.cluster
+        self.respondents = fit.respondents
 
     call, number = staticmethod(call), staticmethod(number)
 

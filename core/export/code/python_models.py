@@ -9,6 +9,7 @@ from . import wording
 from .analysis import ScriptFit
 from .model_code import ModelCode
 from .programs import PythonScript
+from .survey import python_totals
 from .syntax import PYTHON, call, number
 
 _PROFILE = '''
@@ -133,10 +134,13 @@ class _Python(ModelCode[PythonScript]):
         self.let("scores", scores)
         if errors_kind(self.model.spec) == "HC3":
             self._over_leverage(weighted)
-        if self.cluster:
+        if self.respondents:
+            self.let("scores", python_totals(self.script, self.respondents, self.rows))
+        elif self.cluster:
             self.let("scores", f"pd.DataFrame(scores).groupby({clusters}).sum().to_numpy()")
         self.let("influence", "scores @ np.asarray(covariance)")
-        self.let("covariance", f"influence.T @ influence{wording.correction(self.model, 'len(scores)')}")
+        correction = "" if self.respondents else wording.correction(self.model, "len(scores)")
+        self.let("covariance", f"influence.T @ influence{correction}")
 
     def _over_leverage(self, weighted: str) -> None:
         self.let("leverage", f"(np.linalg.qr({weighted})[0] ** 2).sum(axis=1)")

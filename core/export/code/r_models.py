@@ -7,6 +7,7 @@ from . import wording
 from .analysis import ScriptFit
 from .model_code import ModelCode
 from .programs import RScript
+from .survey import write_r_design
 from .syntax import R, call, number
 
 _PROFILE = """
@@ -88,8 +89,11 @@ class _R(ModelCode[RScript]):
         )
 
     def svyglm(self, family: str = "") -> str:
-        sample = (f"ids = ~{self.cluster or 1}", f"weights = ~{self.weights}", f"data = {self.rows}")
-        self.let("design", call("survey::svydesign", *sample))
+        if self.respondents:
+            write_r_design(self.script, self.model, self.respondents, self.rows)
+        else:
+            sample = (f"ids = ~{self.cluster or 1}", f"weights = ~{self.weights}", f"data = {self.rows}")
+            self.let("design", call("survey::svydesign", *sample))
         return call("survey::svyglm", self._formula(), "design", family and f"family = {family}")
 
     def glm_arrays(self) -> None:
@@ -166,6 +170,11 @@ class _R(ModelCode[RScript]):
             self.define(_JACKKNIFE)
             self.add(f"information <- function(rows, root) {information}")
             self.let("covariance", f"jackknife(scores, {self.column(self.cluster)}, covariance, information)")
+            return
+        if self.respondents:
+            write_r_design(self.script, self.model, self.respondents, self.rows)
+            parts = ("design$cluster", "design$strata", "design$fpc")
+            self.let("covariance", call("survey::svyrecvar", "scores %*% covariance", *parts))
             return
         if self.cluster:
             self.let("scores", f"rowsum(scores, {self.column(self.cluster)})")

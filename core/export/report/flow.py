@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import quoted
+from ...errors import listed, quoted
 from ...evaluate.assessment import Assessment
 from ...explain.numbers import count, percent
 from ...explain.sheet import Cell, Heading, Sheet, figure
@@ -45,7 +45,10 @@ class Flow:
             f"with {'no trials' if spec.has_trials else 'a weight of 0'}": int(placed.sum()) - usable,
         }
         held = held_out.size if held_out else 0
-        needed = "a predictor or the cluster" if spec.cluster else "a predictor"
+        needed = listed(
+            ["a predictor", *["the cluster"] * bool(spec.cluster), *["the stratum"] * bool(spec.strata)],
+            last="or",
+        )
         unfitted = {
             "outside the model's subset": cases.size - assessment.offered.size - held,
             "set aside for testing": held,

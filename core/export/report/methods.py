@@ -15,6 +15,7 @@ from ...explain.cutoffs import rule_name
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
+from ...explain.survey import survey_sentences
 from ...model.fitted import Model
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -117,8 +118,7 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
         yield f"The reference {which} {listed(references, _MOST_NAMED)}."
     yield from filter(None, map(_curve, model.naming.applied(tuple(model.design.codings))))
     yield from _selection(model)
-    if spec.sample_design.has_sampling_weights and spec.weighting:
-        yield f"Rows were weighted by the sampling weights in {quoted(spec.weighting.column)}."
+    yield from survey_sentences(model)
     if spec.prevalence is not None and not model.method.given:
         yield f"The intercept was shifted to a population prevalence of {prevalence_text(spec.prevalence)}."
     if method.has_errors:
@@ -220,7 +220,10 @@ def _weighing(study: Study) -> Iterator[str]:
             "Accuracy, predictive values and calibration were reweighted to the prevalence of "
             f"{prevalence_text(real)}{but}."
         )
-    if (column := study.model.cases.sample_design.group_column) is not None:
+    if spec.strata:
+        lost = any(not one.cases.sample_design.strata for one in study.scores.values())
+        yield f"Their intervals follow the survey's design{', except in the second file' * lost}."
+    elif (column := study.model.cases.sample_design.group_column) is not None:
         but = next(
             (", except in the second file" for one in study.scores.values() if one.cases.group is None), ""
         )

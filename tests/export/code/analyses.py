@@ -334,6 +334,19 @@ ANALYSES = {
     "groups as a factor": Analysis("y ~ a + g", changes={"group_column": "g"}),
     "sampling": fit("y ~ a + h", **SAMPLING),
     "sampling, clusters": fit("y ~ a + gappy", cluster="site", **SAMPLING),
+    "survey": fit("y ~ a + gappy + h", cluster="site", strata="h", **SAMPLING),
+    "survey, lonely strata, filtered": Analysis(
+        "y ~ a + h",
+        {"cluster": "h", "strata": "region", "subset": "b>1", **SAMPLING},
+        RandomSplit(),
+        (KeepRows(Condition("gappy", ">", ("-1",))), Rename("start", "region")),
+    ),
+    "survey, linear": fit("y ~ a + h", method="linear", strata="town", **SAMPLING),
+    "survey, probit": fit("y ~ a + gappy", method="probit", cluster="site", strata="year", **SAMPLING),
+    "survey, ordinal": fit(
+        "grade ~ a", method="ordinal", cluster="site", strata="g", subset="b>2", **SAMPLING
+    ),
+    "survey, multinomial": fit("grade ~ gappy", method="multinomial", strata="g", **SAMPLING),
     "sampling, HC3": fit("y ~ a + h", se="HC3", **SAMPLING),
     "linear": fit("y ~ a + h", method="linear", **FREQUENCY),
     "linear, textbook": fit("y ~ a + h", method="linear", se="model", **FREQUENCY),
