@@ -11,9 +11,9 @@ import numpy as np
 from ..arrays import Floats
 from ..design.terms import Variable
 from ..errors import InputError, counted, listed, quoted
-from ..explain.names import class_names
 from ..jobs import checkpoint
 from ..lazy import cached_property
+from ..model.class_labels import class_label
 from ..model.fitted import Model
 from ..model.fitting import divide, fit_model
 from ..model.spec import Spec
@@ -86,7 +86,8 @@ class Material:
     @property
     def class_names(self) -> list[str]:
         """The non-event, then the event."""
-        return class_names(self.model)
+        model = self.model
+        return [class_label(model.spec, level, model.naming) for level in model.classes]
 
     def describe(self) -> str:
         model = self.model
