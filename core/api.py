@@ -50,6 +50,8 @@ class Fit(Model):
     @cached_property
     def performance(self) -> pd.DataFrame:
         """One row a measure; one column each for training and for test or cross-validated rows."""
+        if why := self.method.why_no_probability:
+            raise InputError(why)
         asked = self.validation.fold_column is not None
         found = cross_validated(self.assessment, self.validation, despite_test=asked)
         if asked and isinstance(found.folding, Notice):

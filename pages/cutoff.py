@@ -11,7 +11,7 @@ from ui.widgets import title_with_models
 
 enter_page()
 workspace, _ = needs.model("Cutoff")
-models = title_with_models("Cutoff", workspace)
+models = needs.probabilities(workspace, title_with_models("Cutoff", workspace), "This model has no cutoff")
 assessments = results.assessed_all(workspace, models)
 lead = next(model for model in models if model.name in assessments)
 if not assessments[lead.name].model.method.single_score:

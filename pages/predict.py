@@ -11,7 +11,10 @@ from ui.widgets import title_with_models
 
 enter_page()
 workspace, _ = needs.model("Predict")
-assessments = results.assessed_all(workspace, title_with_models("Predict", workspace))
+models = needs.probabilities(
+    workspace, title_with_models("Predict", workspace), "This model cannot predict new cases"
+)
+assessments = results.assessed_all(workspace, models)
 typed = partial(cases.view, training=lambda name: cases.summarised(name, assessments[name]))
 tabs: dict[str, Callable[..., None]] = {"Type a case": typed, "Score a file": files.upload_view}
 if waiting := len(files.unlabelled(workspace).frame):

@@ -13,7 +13,7 @@ from ui.widgets import title_with_models
 
 enter_page()
 workspace, _ = needs.model("ROC")
-models = title_with_models("ROC", workspace)
+models = needs.probabilities(workspace, title_with_models("ROC", workspace), "This model has no ROC curve")
 with st.container():  # progress bars come and go in here, and the tabs keep their place
     fitted = results.assessed_all(workspace, models)
     if not next(iter(fitted.values())).model.method.single_score:

@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from core.errors import named
+from core.model.methods import method_named
 from core.workspace.workspace import SavedModel, Workspace
 
 from . import show
@@ -35,6 +37,22 @@ def outcome(title: str) -> Workspace:
         button("Start a new model", state.change, Workspace.add_fresh_model)
         st.stop()
     return workspace
+
+
+def probabilities(workspace: Workspace, models: list[SavedModel], lack: str) -> list[SavedModel]:
+    """The models that give a probability, which the first must. `lack` is as in "There is no cutoff"."""
+    if why := method_named(models[0].spec.method).why_no_probability:
+        show.answer(f"{lack}.")
+        show.note(why)
+        if workspace.has_data:
+            show.link("model", "Read its odds ratios on the Model page")
+        else:
+            show.link("data", "See its coefficients on the Data page")
+        st.stop()
+    kept = [one for one in models if method_named(one.spec.method).has_probability]
+    if others := [one.name for one in models if one not in kept]:
+        show.note(f"Left out, with no probability to show: {named(others)}.")
+    return kept
 
 
 def model(title: str) -> tuple[Workspace, SavedModel]:

@@ -14,7 +14,7 @@ from core.model.scoring_model import ScoringModel
 from core.table.reading import ReadOptions, reading_of
 from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 
-from . import rewording, show
+from . import needs, rewording, show
 from .data import reading_attempt
 from .predict import cases, files
 from .runtime import libraries, state
@@ -32,7 +32,10 @@ def page(workspace: Workspace, name: str, title: str) -> None:
         show.link("predict", "Score new cases on the Predict page")
         show.link("data", "See the models, or add the data, on the Data page")
         return
-    chosen = {model.name: model for model in title_with_models(title, workspace)}
+    shown = needs.probabilities(
+        workspace, title_with_models(title, workspace), "This model cannot predict new cases"
+    )
+    chosen = {model.name: model for model in shown}
     typed = partial(cases.view, training=lambda name: workspace.stored(chosen[name]).training)
     if exceptions := prevalence_exceptions(workspace, chosen.values()):
         show.note(exceptions)
@@ -47,7 +50,7 @@ def models(workspace: Workspace) -> None:
         return
     libraries.load()
     model, stored = _scoring_model(workspace, saved), workspace.stored(saved)
-    if model.method.single_score:
+    if not model.why_no_single_score:
         bound(
             st.number_input,
             "Cutoff",

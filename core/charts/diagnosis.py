@@ -8,14 +8,16 @@ from ..design.terms import term_label
 from ..diagnose.check import Check
 from ..diagnose.collinearity import HIGH, Collinearity
 from ..diagnose.events import ENOUGH, Events
-from ..diagnose.influence import Influence
+from ..diagnose.influence import SHIFT, Influence
 from ..diagnose.interactions import Grouping, Interactions, RateGrid
 from ..diagnose.linearity import Linearity, Shape
+from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
 from ..explain.diagnosis_sheets import in_fit
+from ..explain.matched import shift_text
 from ..explain.names import class_words, coefficient_label, fit_words, level_words, outcome_words
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
@@ -58,6 +60,8 @@ def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAP
             }
         case Influence():
             return {"Leverage and residuals": _influence(check, colour)}
+        case SetInfluence():
+            return {"Shift without each set": _set_shifts(check, colour)}
         case Residuals():
             return {fit_words(model, one.outcome): _binned(one, model, colour) for one in check.fits[:most]}
         case Proportional():
@@ -102,6 +106,18 @@ def _inflation(check: Collinearity, naming: Naming, colour: str) -> go.Figure:
     lengths = {naming.column(name): min(value, 5 * HIGH) for name, value in values.items()}
     texts = [number(value, 3) for value in values.values()]
     return _limit(_bars(lengths, texts, colours, f"Variance inflation{which}"), HIGH, "high")
+
+
+def _set_shifts(check: SetInfluence, colour: str) -> go.Figure:
+    shifts = {
+        f"Set {name}": shift for name, shift in zip(check.sets["name"], check.sets["shift"], strict=True)
+    }
+    colours = [WARM_COLOUR if shift >= SHIFT else colour for shift in shifts.values()]
+    lengths = {name: min(shift, 3 * SHIFT) for name, shift in shifts.items()}
+    texts = list(map(shift_text, shifts.values()))
+    return _limit(
+        _bars(lengths, texts, colours, "Shift in the estimates, in standard errors"), SHIFT, "large"
+    )
 
 
 def class_colours(count: int) -> list[str]:

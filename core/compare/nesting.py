@@ -33,6 +33,8 @@ class TermBlock:
 
 def r2_key(model: Model) -> str:
     """The R² that SPSS reports for a block."""
+    if not model.method.has_probability:
+        return "r2_mcfadden"
     return "r2" if "r2" in model.measures else "r2_nagelkerke"
 
 

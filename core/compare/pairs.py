@@ -54,7 +54,8 @@ def _of_one_kind(small: Model, large: Model) -> bool:
         (m.method.likelihood, m.method.scale, m.method.classes, m.cases.classes if m.method.ordered else ())
         for m in (small, large)
     }
-    return len(kinds) == 1 and all(m.method.term_test for m in (small, large))
+    same_groups = small.spec.groups == large.spec.groups
+    return len(kinds) == 1 and same_groups and all(m.method.term_test for m in (small, large))
 
 
 def _spans(outer: Floats, inner: Floats) -> bool:

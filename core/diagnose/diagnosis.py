@@ -15,6 +15,7 @@ from .fits import binary_fits
 from .influence import check_influence
 from .interactions import check_interactions
 from .linearity import check_linearity
+from .matched import NO_RESIDUAL_BINS, MatchedFit, check_informative_events, check_sets
 from .missing import check_missing
 from .proportional import check_proportional_odds
 from .residuals import check_residuals
@@ -51,6 +52,8 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
         reason = refused
     elif model.problem.matrix.shape[1] == 1:
         reason = "The model has no predictor with an estimate."
+    elif model.method.group_kind == "matched":
+        return Diagnosis(model, _check_matched(model, progress) | checks)
     else:
         checks["events"] = check_events(model)
         reason = _check_fit(model, checks, progress)
@@ -85,6 +88,20 @@ def _check_fit(model: Model, checks: dict[str, Check], progress: Progress) -> st
     checks["linearity"] = check_linearity(model, frame, fits, stage(progress, 1, 4))
     checks["interactions"] = check_interactions(model, frame, fits, stage(progress, 1, 2))
     return ""
+
+
+def _check_matched(model: Model, progress: Progress) -> dict[str, Check]:
+    """The same questions, asked of the conditional likelihood. A set is left out whole."""
+    frame, fit = model.frame_of(model.cases), MatchedFit.of(model)
+    return {
+        "events": check_informative_events(model),
+        "separation": check_separation(model, frame, fit),
+        "collinearity": check_collinearity(model, [fit]),
+        "sets": check_sets(model, fit),
+        "linearity": check_linearity(model, frame, [fit], stage(progress, 1, 4)),
+        "interactions": check_interactions(model, frame, [fit], stage(progress, 1, 2)),
+        "residuals": skipped(NO_RESIDUAL_BINS),
+    }
 
 
 def _unshrunk(model: Model, method: Method) -> Model:

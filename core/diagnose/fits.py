@@ -13,7 +13,7 @@ from ..model.fitted import Model
 from ..model.method import Method
 from ..model.methods.logit import LOGIT
 from ..numerics.blockwise import weighted_products
-from ..numerics.newton import newton
+from ..numerics.newton import NewtonResult, newton
 from ..table.cases import Cases
 
 _LEAST_VARIANCE = 1e-14
@@ -69,7 +69,14 @@ class BinaryFit:
 
     @cached_property
     def information(self) -> Floats:
-        return weighted_products(self.matrix, self.curvature, self.matrix)
+        return self.products(self.matrix, self.matrix)
+
+    def products(self, left: Floats, right: Floats) -> Floats:
+        """The information that two sets of columns share."""
+        return weighted_products(left, self.curvature, right)
+
+    def refitted(self, matrix: Floats, start: Floats) -> NewtonResult:
+        return newton(matrix, self.events, self.weight, start, link=self.method.scale.link)
 
     @cached_property
     def covariance(self) -> Floats:

@@ -15,7 +15,6 @@ from ..jobs import Progress
 from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..model.wald import critical_value, standard_errors
-from ..numerics.newton import newton
 from ..prepare.base import with_column
 from ..table.columns import as_numbers
 from ..workspace.remedies import Refit
@@ -153,9 +152,7 @@ def _refitted(fit: BinaryFit, added: Floats, addition: Addition) -> tuple[Floats
         return None
     axes, width = addition.axes * np.sqrt(fit.curvature.sum()), len(fit.params)
     start = np.r_[fit.params, np.zeros(axes.shape[1])]
-    solution = newton(
-        np.hstack([fit.matrix, added @ axes]), fit.events, fit.weight, start, link=fit.method.scale.link
-    )
+    solution = fit.refitted(np.hstack([fit.matrix, added @ axes]), start)
     own, extra = solution.last.params[:width], axes @ solution.last.params[width:]
     at_top = solution.converged and try_adding(replace(fit, params=own, offset=added @ extra), added)
     return (own, extra, at_top) if at_top else None

@@ -47,10 +47,8 @@ def check_missing(assessment: Assessment) -> Missing:
     if not count:
         return Missing(status, (), offered.size, 0, {}, unplaced, shares, offered.classes[-1], None)
     gaps = model.frame_of(sides["lost"])[list(model.spec.predictors)].isna()
-    if model.spec.cluster:
-        gaps[model.spec.cluster] = (
-            model.table.column(model.spec.cluster).take(sides["lost"].rows).isna().array
-        )
+    if column := model.spec.own_group_column:
+        gaps[column] = model.table.column(column).take(sides["lost"].rows).isna().array
     by_column = gaps.mul(sides["lost"].individuals, axis=0).sum().sort_values(ascending=False, kind="stable")
     level, score_test = _difference(offered, lost)
     gap = abs(logit(shares[level]["lost"]) - logit(shares[level]["kept"]))

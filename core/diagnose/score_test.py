@@ -11,7 +11,6 @@ from scipy.special import chdtrc
 
 from ..arrays import Floats, Ints
 from ..model.significance import holm
-from ..numerics.blockwise import weighted_products
 from .fits import BinaryFit
 
 # Four checks test at this level, which leaves the whole page one false alarm in about ten models.
@@ -57,8 +56,8 @@ class Addition:
 
 def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
     """None when the model already spans `added`, whose columns should be roughly centred."""
-    shared = weighted_products(fit.matrix, fit.curvature, added)
-    own, overlap = weighted_products(added, fit.curvature, added), fit.covariance @ shared
+    shared = fit.products(fit.matrix, added)
+    own, overlap = fit.products(added, added), fit.covariance @ shared
     axes = _whitening(own - shared.T @ overlap, own.diagonal())
     df = axes.shape[1]
     if not df:
@@ -79,7 +78,7 @@ def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
 
 def _whitening(information: Floats, before: Floats) -> Floats:
     """Combinations of unit variance, leaving out those of which next to nothing is new."""
-    scale = np.divide(1, np.sqrt(before), out=np.zeros(len(before)), where=before > 1e-8)
+    scale = np.divide(1, np.sqrt(before.clip(0)), out=np.zeros(len(before)), where=before > 1e-8)
     sizes, axes = np.linalg.eigh(information * np.outer(scale, scale))
     new = sizes > 1e-8
     return np.asarray(scale[:, None] * axes[:, new] / np.sqrt(sizes[new]))

@@ -47,7 +47,7 @@ class Assessment:
 
     @cached_property
     def test(self) -> Scores | None:
-        if self.held_out is None or not self.model.method.single_score:
+        if self.held_out is None or self.model.why_no_single_score:
             return None
         return Scores.of(self.model, self.held_out, "test")
 
@@ -65,7 +65,7 @@ class Assessment:
     @property
     def scores(self) -> dict[str, Scores]:
         """By the keys of ROW_SETS, in the order that pages show them. Empty without a single score."""
-        if not self.model.method.single_score:
+        if self.model.why_no_single_score:
             return {}
         found = {"train": self.train, "test": self.test, "cross_validated": self.out_of_fold}
         return {rows: scores for rows, scores in found.items() if scores is not None}
@@ -136,6 +136,8 @@ class Assessment:
 
     @property
     def validation_notices(self) -> tuple[Notice, ...]:
+        if not self.model.method.has_probability:  # so nobody looks for its folds
+            return ()
         if not isinstance(self.folding, CrossValidation):
             return (self.folding,) if self.folding else ()
         if self.model.method.given:
@@ -148,7 +150,13 @@ class Assessment:
         return (*self.fit_notices, *self._unscored(), *self._outside(), *self.validation_notices)
 
     def _unscored(self) -> Iterator[Notice]:
-        if self.held_out and not (self.test and self.test.cases is self.held_out):
+        if self.held_out and not self.model.method.has_probability:
+            message = (
+                f"The split keeps {counted(self.held_out.size, 'row')} out of the fit, and this model gives "
+                "no probability to test on them. Without a split, its estimates would use every row."
+            )
+            yield Notice("test_rows_unused", message)
+        elif self.held_out and not (self.test and self.test.cases is self.held_out):
             yield from unscored_notices(self.model, self.held_out, "test row")
 
     def _outside(self) -> Iterator[Notice]:

@@ -81,6 +81,8 @@ _SCORED: WeakKeyDictionary[Assessment, dict[str, ClassScores]] = WeakKeyDictiona
 
 def class_scores(assessment: Assessment) -> dict[str, ClassScores]:
     """By the keys of ROW_SETS, as `Assessment.scores` is for a single score."""
+    if not assessment.model.method.has_probability:
+        return {}
     if assessment not in _SCORED:
         model = assessment.model
         found = {"train": ClassScores.of(model, model.cases)}

@@ -52,7 +52,9 @@ def summary_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     entries, scored = comparison.entries, _scored(comparison.entries, cutoff)
     methods = [entry.model.method.label for entry in entries]
     fairest = {
-        next((rows for rows in ("test", "cross_validated") if rows in sets), "train") for sets in scored
+        next((rows for rows in ("test", "cross_validated") if rows in sets), "train")
+        for sets in scored
+        if sets
     }
     rows = [
         *_fit_rows(comparison, ("aic", "delta_aic", "bic", *_USUAL_R2)),
@@ -73,11 +75,12 @@ def further_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     entries = comparison.entries
     rarer = ("log_likelihood", "akaike_weight", *(key for key in R2_KEYS if key not in _USUAL_R2))
     fit = _fit_rows(comparison, rarer)
+    scored = _scored_rows(_scored(entries, cutoff), (*_SCORED_BY, "log_loss"), ROW_SETS)
     rows = [
         *[[Cell("Fit on training rows")]] * bool(fit),
         *fit,
-        [Cell("Classification")],
-        *_scored_rows(_scored(entries, cutoff), (*_SCORED_BY, "log_loss"), ROW_SETS),
+        *[[Cell("Classification")]] * bool(scored),
+        *scored,
     ]
     note = _joined(_scoring_notes(entries, cutoff, "Accuracy and log loss"))
     return Sheet("More measures of each model", _headings(entries, colours), rows, note)
@@ -161,6 +164,8 @@ def _estimate_notes(entries: Models, star_levels: tuple[float, ...], as_ratios: 
 
 
 def _scoring_notes(entries: Models, cutoff: float, reweighted: str) -> Iterator[str]:
+    if not (entries := tuple(entry for entry in entries if entry.model.method.has_probability)):
+        return
     single = entries[0].model.method.single_score
     yield f"Accuracy is at a cutoff of {plain(cutoff)}." if single else "Accuracy is by the likeliest class."
     scores = {e.name: e.assessment.scores.values() for e in entries if e.model.method.single_score}

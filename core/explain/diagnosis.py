@@ -11,6 +11,7 @@ from ..diagnose.events import ENOUGH, TOO_FEW, Events
 from ..diagnose.influence import SHIFT, Influence
 from ..diagnose.interactions import MOST_DF, MOST_PREDICTORS, Interactions
 from ..diagnose.linearity import Linearity
+from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import LEAST_RATIO, LEAST_SHARE, Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
@@ -19,6 +20,7 @@ from ..diagnose.separation import Separation
 from ..errors import counted, listed, named, quoted
 from ..model.fitted import Model
 from .class_sheets import proportional_odds_verdict
+from .matched import SETS_CHECK, sets_verdict
 from .names import class_words, fit_words
 from .numbers import fixed, number, p_phrase, percent
 
@@ -65,6 +67,7 @@ _ABOUT = {
         f"the fit. Moving the estimates by {SHIFT:g} standard errors is a warning. Check such a row for "
         "mistakes; if it is right, report the results with and without it.",
     ),
+    "sets": SETS_CHECK,
     "residuals": (
         "Binned residuals",
         "Rows are grouped by their fitted probability. Most dots should lie in the band of chance, with "
@@ -244,6 +247,11 @@ def _(check: Influence, model: Model) -> str:
         f"{who} the fit (Cook's distance {'up to ' * (len(check.influential) > 1)}{cook}). "
         "Look here first: one bad row can set off the other checks."
     )
+
+
+@_sentence.register
+def _(check: SetInfluence, model: Model) -> str:
+    return sets_verdict(check)
 
 
 @_sentence.register

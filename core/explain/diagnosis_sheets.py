@@ -8,6 +8,7 @@ from ..diagnose.collinearity import Collinearity
 from ..diagnose.influence import Influence
 from ..diagnose.interactions import Interactions
 from ..diagnose.linearity import Linearity
+from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
@@ -16,6 +17,7 @@ from ..errors import counted
 from ..model.fitted import Model
 from ..table.columns import level_name
 from .class_sheets import proportional_odds_sheet
+from .matched import sets_sheet
 from .names import fit_words
 from .numbers import count, fixed, number, p_value, percent, proportion
 from .sheet import Cell, Heading, Sheet, figure, named_heading
@@ -48,6 +50,8 @@ def check_sheet(check: Check, model: Model) -> Sheet | None:
             return _test_sheet("Tests of added interactions", "Interaction", tests[:MOST_LISTED], note)
         case Influence():
             return _influence_sheet(check, model)
+        case SetInfluence():
+            return sets_sheet(check)
         case Residuals():
             tests = [(fit_words(model, binned.outcome), binned.score_test) for binned in check.fits]
             return _test_sheet("Test of the binned residuals", "Outcome", tests)

@@ -30,7 +30,7 @@ def equation_terms(model: Model, level: str = "") -> list[tuple[str, str, str]]:
 
     With several classes it is that of `level`: against the base, or with all the classes above it.
     """
-    terms: list[tuple[str, str, str]] = []
+    terms = [] if model.method.has_probability else [("+", "the set's own constant", "")]
     for parameter, estimate in zip(model.parameters, model.estimates, strict=True):
         column = parameter.column
         if parameter.level not in ("", level):

@@ -10,9 +10,9 @@ from ..infer.finding import Line, ModelFinding
 from ..infer.predictor import Predictor
 from ..infer.ranking import ComparableStep, Ranked
 from ..model.fitted import Model
-from .contrast_names import value_label
+from .contrast_names import on_scale, value_label
 from .names import class_words
-from .numbers import fixed, interval_name, p_phrase, percent
+from .numbers import fixed, interval_name, p_phrase, percent, ratio
 from .scored_on import prevalence_text
 from .verdicts import whole_model_p
 
@@ -40,6 +40,9 @@ def _stands_out(found: ModelFinding, one: Ranked) -> bool:
 
 def finding_text(found: ModelFinding) -> str:
     model, step = found.model, found.step
+    if step is None and not model.method.has_probability:
+        opening = "No predictor varies within a set" if model.spec.terms else "There is no predictor yet"
+        return f"{opening}, so nothing tells a case from its own controls."
     if step is None:
         rate = ""
         if model.method.single_score:
@@ -50,7 +53,13 @@ def finding_text(found: ModelFinding) -> str:
         return f"{opening} gives every row the same chance of {_event(model, '')}{rate}."
     opening = _opening(found, step)
     subject = "it" if opening else _introduced(step.predictor)
-    parts = [opening, *_size(found, step, subject), *_rivals(found, step), *_other_interaction(found, step)]
+    parts = [
+        opening,
+        *_size(found, step, subject),
+        *_odds(found, step, subject),
+        *_rivals(found, step),
+        *_other_interaction(found, step),
+    ]
     return " ".join(filter(None, parts))
 
 
@@ -64,7 +73,7 @@ def _opening(found: ModelFinding, step: ComparableStep) -> str:
         )
     if several:
         return f"What matters most is {name}."
-    return "" if found.lines else f"The only predictor is {name}."
+    return "" if found.lines or found.ratios else f"The only predictor is {name}."
 
 
 def _rivals(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
@@ -107,6 +116,27 @@ def _size(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]
             f"{here} {'later' if predictor.is_date else 'higher'} {subject}, the {way} the {chance}{uneven}: "
             f"{_points(predictor, line)}."
         )
+
+
+def _odds(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]:
+    """The size in odds ratios: one, or one for each side of a bend and each value of a modifier."""
+    model, predictor, modifier = found.model, step.predictor, step.modifier
+    name, told = _name(model, predictor.name) if name == "it" else name, []
+    for row in found.ratios:
+        base, value, sizes = row.pair.base, row.pair.value, [row.estimate, row.low, row.high]
+        if row.estimate < 0 and len(found.ratios) == 1:  # "3 times as high" is easier than "0.33 times"
+            base, value, sizes = value, base, [-row.estimate, -row.high, -row.low]
+        size, low, high = (ratio(on_scale(model, one)) for one in sizes)
+        limits = f" ({interval_name(model.spec.confidence)} {low} to {high})" * (not model.spec.searched)
+        where = f"{name if not told else 'it'} is {value_label(predictor, value)}"
+        text = f"{size} times as high{limits} where {where} as where it is {value_label(predictor, base)}"
+        if modifier:
+            held = value_label(modifier, dict(row.setting)[modifier.name])
+            text += f", when {_name(model, modifier.name)} is {held}"
+        told.append(text)
+    if told:
+        here = "In these rows, within" if certainty(found) == "unclear" else "Within"
+        yield f"{here} a matched set, the odds of {_event(model, '')} are {'; and '.join(told)}."
 
 
 def _interaction(
@@ -168,7 +198,7 @@ def certainty_text(found: ModelFinding) -> str:
     model = found.model
     if found.step is None:
         return ""
-    allowing = len(model.spec.predictors) > len(_told(found.step)) and found.lines
+    allowing = len(model.spec.predictors) > len(_told(found.step)) and (found.lines or found.ratios)
     real = model.spec.prevalence
     return " ".join(
         [
@@ -265,7 +295,7 @@ def next_step(found: ModelFinding) -> tuple[str, str]:
     if (
         kind == "untested"
         and not found.model.estimate.separated_completely
-        and found.model.method.single_score
+        and not found.model.why_no_single_score
     ):
         return "roc", "Next: see how well it predicts"
     if kind in ("unclear", "disputed"):

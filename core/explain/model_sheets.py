@@ -40,6 +40,8 @@ R2_KEYS = (
 # (key, format, key of its degrees of freedom, key of its p-value)
 _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
     ("trials", count, "", ""),
+    ("sets", count, "", ""),
+    ("informative_sets", count, "", ""),
     ("penalty", number, "", ""),
     ("nonzero", count, "", ""),
     ("aic", fixed, "", ""),
@@ -174,7 +176,7 @@ def likelihood_note(model: Model) -> str:
     if model.why_no_likelihood:
         return model.why_no_likelihood + f_note(model)
     notes = []
-    if model.cases.group is not None:
+    if model.cases.sample_design.is_clustered:
         tests = "the tests are Wald's" if model.has_errors else "it gives no test"
         notes.append(f"The likelihood, AIC and BIC take rows to be independent, so with clusters {tests}.")
     if model.has_textbook_errors:

@@ -14,7 +14,8 @@ from ..table.rounding import is_small
 from .comparable import Roundings, readable, values_at
 from .predictor import Predictor, Value, predictors_of
 from .probabilities import AdjustedProbability, Contrast, adjusted_probabilities, risk_difference
-from .ranking import ComparableStep, Ranked, TermRanking, bends, ranked_step, ranking_of
+from .ranking import ComparableStep, Ranked, TermRanking, bends, ranked_step, ranking_of, shown_ratios
+from .ratios import Ratio
 
 _CURVE_SHARES = np.linspace(0.05, 0.95, 19).tolist()
 _LEAST_TURN = 0.1  # of the curve's whole rise and fall; less is a wiggle
@@ -31,6 +32,7 @@ class ModelFinding:
     lines: Sequence[Line] = ()
     gap: Contrast | None = None  # between the ends of a single straight line
     wald_p: float = math.nan  # the coefficient table's, where that is another test of the same thing
+    ratios: Sequence[Ratio] = ()  # in place of the lines, where the model has no probability
 
     @property
     def top(self) -> Ranked:
@@ -49,6 +51,10 @@ def finding_of(
         return ModelFinding(model, ranking)
     step = ranked_step(ranking, predictors_of(model), _lead(ranking), roundings)
     found = ModelFinding(model, ranking, step, wald_p=_table_p(model, top))
+    if not (model.method.has_probability or _tells_of_few(step, rare or {})):
+        return replace(
+            found, ratios=[one for one in shown_ratios(step, roundings) if not math.isnan(one.estimate)]
+        )
     if model.method.why_not("margins") or _tells_of_few(step, rare or {}):
         return found
     lines = _lines(step, roundings, stage(progress, 1, 2))

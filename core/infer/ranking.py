@@ -205,8 +205,11 @@ def ranked_ratios(
         progress(0.5 + at / len(names) / 2)
         step = ranked_step(ranking, predictors, name, roundings)
         overall = compared(step.predictor, [step.pair], [step.usual]).rows
-        sides = _sides(step.predictor, roundings)
-        plain = not (sides or step.modifier)
-        shown = overall if plain else compared(step.predictor, sides or [step.pair], step.settings).rows
-        found[name] = RankedRatios(step, overall, shown)
+        plain = not (step.modifier or _sides(step.predictor, roundings))
+        found[name] = RankedRatios(step, overall, overall if plain else shown_ratios(step, roundings))
     return found
+
+
+def shown_ratios(step: ComparableStep, roundings: Roundings = None) -> list[Ratio]:
+    """Across the step or each side of a bend, at each value of the modifier."""
+    return compared(step.predictor, _sides(step.predictor, roundings) or [step.pair], step.settings).rows

@@ -25,7 +25,7 @@ class Code(Protocol):
     terms: tuple[str, ...]  # of a formula, or else one column a coefficient
     weights: str  # of any kind but trials; empty once frequencies have become repeated rows
     trials: str
-    cluster: str
+    cluster: str  # or the column of matched sets or random intercepts
 
     @property
     def condition_number(self) -> float:
@@ -48,6 +48,9 @@ class Code(Protocol):
 
     def column(self, name: str, frame: str = "") -> str:
         """Of the training rows, unless another frame is named."""
+
+    def formula_lines(self, response: str = "") -> list[str]:
+        """The formula of `terms`, broken to fit the page."""
 
     def list_columns(self) -> None:
         """Sets `columns` to the names in `terms`."""

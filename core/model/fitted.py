@@ -256,7 +256,7 @@ class Model:
         return meaningful(found, self.spec, self.method)
 
     def _measured(self) -> dict[str, float]:
-        linear = self.sample_linear if self.method.single_score else np.empty(0)
+        linear = np.empty(0) if self.why_no_single_score else self.sample_linear
         return dict(self.method.measure(self.problem, self.estimate, linear)) if self.method.measure else {}
 
     @cached_property

@@ -283,7 +283,9 @@ def _refuse_too_few_rows(problem: Problem) -> None:
 def _aliased(problem: Problem) -> Iterator[Notice]:
     columns = problem.design.columns
     dropped = [columns[at] for at in np.setdiff1d(np.arange(len(columns)), problem.basis.kept)]
-    if dropped:
+    if dropped and (own_notice := method_named(problem.spec.method).aliased):
+        yield own_notice(dropped)
+    elif dropped:
         verb, own = (
             ("has", "it never varies or follows")
             if len(dropped) == 1

@@ -140,6 +140,7 @@ class Words:
     measures: str = ""  # a note under the measures of fit
     checked: str = ""  # what the checks were run on, if not the fit itself
     no_errors: str = ""
+    no_probability: str = ""
     no_likelihood: str = ""
     unranked: str = ""  # why AIC does not rank it, as a clause
     refusals: Mapping[Option, str] = field(default_factory=dict)  # where it has a reason of its own
@@ -158,11 +159,16 @@ class Method:
     estimate: Callable[[Problem], Estimate]
     scale: Scale
     classes: Classes | None = None  # None for a yes/no outcome
+    # Without one it has no intercept either: `params[0]` stays at 0, and is no coefficient.
+    has_probability: bool = True
     accepts: frozenset[Option] = frozenset()
     words: Words = Words()
     place: int = 100  # among those on offer
     # The working basis and its matrix, from the design matrix and the cases.
     basis: Callable[[Floats, Cases], tuple[Basis, Floats]] = lambda matrix, cases: standardise(matrix)
+    # The notice on design columns that `basis` leaves out, where the usual reason would mislead.
+    aliased: Callable[[list[DesignColumn]], Notice] | None = None
+    bic_size: Callable[[Cases], int] = lambda cases: cases.n
     # Goodness of fit, from the problem, the estimate and each case's linear predictor, if any.
     measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]] | None = None
 
@@ -216,6 +222,7 @@ class Method:
         yield "a trace", "penalty" in accepts, self.trace
         yield "a latent scale", accepts & {"HC3", "diagnostics"}, variance
         yield "a single score", accepts & {"HC3", "trials", "prevalence"}, single
+        yield "a probability", accepts & {"prevalence", "margins", "resampling"}, self.has_probability
         yield "log-odds", "prevalence" in accepts, self.has_odds_ratios
 
     def why_not(self, option: Option) -> str:
@@ -240,7 +247,7 @@ class Method:
 
     @property
     def single_score(self) -> bool:
-        """One probability a row, so that a cutoff applies."""
+        """Of a yes/no outcome, so that any probability it has is one a row."""
         return self.classes is None
 
     @property
@@ -277,6 +284,12 @@ class Method:
         if self.has_errors:
             return ""
         return self.words.no_errors or self.sentence("has no standard errors or p-values")
+
+    @property
+    def why_no_probability(self) -> str:
+        if self.has_probability:
+            return ""
+        return self.words.no_probability or self.sentence("gives no probability")
 
     @property
     def why_no_likelihood(self) -> str:

@@ -25,7 +25,7 @@ class Scale:
     name: str
     probability: Callable[[Floats], Floats]
     slope: Callable[[Floats], Floats]  # the derivative of `probability`
-    formula: str  # of the probability, with {} for the linear predictor
+    formula: str  # of the probability, with {} for the linear predictor; empty where there is none
     sql: Callable[[SqlCode, str], str] | None = None  # the same, given the linear predictor's column
     latent: Latent | None = None
     has_odds_ratios: bool = False

@@ -45,7 +45,7 @@ class ScoringModel:
     def why_no_single_score(self) -> str:
         """Why nothing that needs one probability a row applies; empty when it does."""
         if self.method.single_score:
-            return ""
+            return self.method.why_no_probability
         return (
             f"This model gives each row a probability for each of {len(self.classes)} classes, "
             "not one probability of an event."
@@ -57,7 +57,8 @@ class ScoringModel:
         kept = np.isin(np.arange(len(columns)), self.basis.kept)
         if self.method.classes:
             return self.method.classes.layout(columns, kept, change, self.classes)
-        return Layout(tuple(map(Parameter, columns)), kept, change)
+        shown = slice(0 if self.method.has_probability else 1, None)  # with the intercept, or without
+        return Layout(tuple(map(Parameter, columns[shown])), kept[shown], change[shown])
 
     @cached_property
     def estimates(self) -> Floats:
@@ -127,6 +128,8 @@ class ScoringModel:
 
         With several classes: probability_<class> for each, and the likeliest class.
         """
+        if why := self.method.why_no_probability:
+            raise InputError(why)
         if absent := [name for name in self.inputs if name not in frame.columns]:
             raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
         return self.predict_ready(self.with_learnt_steps(frame))

@@ -51,7 +51,7 @@ def wald_name(model: Model) -> str:
 
 def coefficients_of(model: Model, terms: Collection[Term]) -> Floats:
     """Rows that take the working coefficients to those of the terms, each of unit length."""
-    owned = np.array([p.column is not None and p.column.term in terms for p in model.parameters])
+    owned = np.array([p.column is not None and p.column.term in terms for p in model.parameters], bool)
     rows = model.to_original[owned[model.layout.estimable]]
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 

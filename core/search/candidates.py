@@ -27,7 +27,8 @@ class CandidateScorer:
         empty = self._refit(())
         self._wald = uses_wald(empty)
         self._base, self._empty = empty.measures, self._submodels.fit([()])[0]
-        self._prices = {"aic": 2.0, "bic": float(np.log(empty.n))}
+        self._prices = {"aic": 2.0, "bic": float(np.log(empty.method.bic_size(empty.cases)))}
+        self._pinned = not empty.method.has_probability  # its intercept is no coefficient
         self.test_name = wald_name(empty) if self._wald else "Likelihood-ratio"
 
     def fit(
@@ -56,4 +57,6 @@ class CandidateScorer:
         self, number: int, model: Submodel, changed: Term | None = None, p: float = np.nan
     ) -> SearchStep:
         aic, bic = (np.nan if model.separated else self.score(model, name) for name in ("aic", "bic"))
-        return SearchStep(number, model.terms, model.width, aic, bic, model.separated, changed, p)
+        return SearchStep(
+            number, model.terms, model.width - self._pinned, aic, bic, model.separated, changed, p
+        )

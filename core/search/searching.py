@@ -31,7 +31,7 @@ def candidates_of(spec: Spec) -> Terms:
 
 def usual_criterion(spec: Spec) -> Criterion:
     """AIC; or p-values where the rows are grouped, since AIC takes them for independent."""
-    return "aic" if spec.sample_design.group_column is None else "p"
+    return "p" if spec.sample_design.is_clustered else "aic"
 
 
 def search_in(spec: Spec, direction: Direction, criterion: Criterion, locked: Iterable[Term] = ()) -> Search:
@@ -56,8 +56,8 @@ def why_not(spec: Spec, search: Search) -> str:
     if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):
         return f"{reason} Search backward, forward or both ways by p instead."
     # A search that was done before the groups were known is repeated in each fold as it was.
-    if (column := spec.sample_design.group_column) is not None and search != spec.search:
-        grouped = f"The rows are grouped by {quoted(column)}"
+    if spec.sample_design.is_clustered and search != spec.search:
+        grouped = f"The rows are grouped by {quoted(str(spec.sample_design.group_column))}"
         if "groups" not in method.accepts:
             return f"{grouped}, which this model ({method.label}) cannot allow for. Use a logistic model."
         if search.criterion != "p":

@@ -32,7 +32,7 @@ CLASSIFICATION = Section(
     order=710,
     chapter="cutoff",
     unasked=True,
-    offered=lambda subject: subject.model.method.single_score,
+    offered=lambda subject: not subject.model.why_no_single_score,
     blocks=_blocks,
     record=_record,
 )

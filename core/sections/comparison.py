@@ -107,7 +107,7 @@ def _why_no_tests(found: Comparison) -> tuple[str, str]:
         "There is no likelihood-ratio test: it needs one unpenalised model that contains another of its "
         "kind, on the same rows.",
         f"There is no DeLong test of these models' AUCs. {DELONG_NEEDS}"
-        if found.entries[0].model.method.single_score
+        if not found.entries[0].model.why_no_single_score
         else "There is no DeLong test: it needs one probability a row.",
     )
 

@@ -24,6 +24,11 @@ from .subject import Subject
 _MOST_CURVES = 4
 
 
+def has_one_curve(subject: Subject) -> bool:
+    """Then that is the model's picture, and otherwise the predictors ranked."""
+    return len(subject.model.spec.predictors) == 1 and subject.model.method.has_probability
+
+
 def _inputs(subject: Subject) -> tuple[Hashable, ...]:
     model, columns = subject.model, subject.model.spec.predictors
     if subject.selection.predictor:
@@ -108,6 +113,7 @@ CURVE = Section(
     pages=("model",),
     chapter="estimates",
     of_model=True,
+    offered=lambda subject: subject.model.method.has_probability,
     inputs=_inputs,
     compute=_responses,
     doing="Tracing the curve",

@@ -13,6 +13,7 @@ from ..diagnose.events import Events
 from ..diagnose.influence import Influence
 from ..diagnose.interactions import Interactions
 from ..diagnose.linearity import Linearity
+from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import Missing
 from ..diagnose.residuals import Residuals
 from ..errors import quoted
@@ -34,6 +35,7 @@ _KEYS = (
     "max_cook",
     "max_abs_standardized_residual",
     "rows",
+    "sets",
     "binned_residuals",
     "missing",
 )
@@ -131,6 +133,8 @@ def _figures(check: Check) -> dict[str, object]:
                 "max_abs_standardized_residual": check.max_abs_residual,
                 "rows": rows.assign(row=rows.row_id + 1).drop(columns="row_id"),
             }
+        case SetInfluence():
+            return {"sets": check.sets}
         case Residuals():
             tests = [
                 {"outcome": one.outcome, **asdict(one.score_test), "bins": one.bins} for one in check.fits

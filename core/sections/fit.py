@@ -24,7 +24,7 @@ def _measures(assessment: Assessment, _: Progress) -> dict[str, float]:
     found = dict(assessment.model.measures)
     if "log_likelihood" in found:
         found["minus_2ll"] = 0 - 2 * found["log_likelihood"]
-    if assessment.model.method.single_score:
+    if not assessment.model.why_no_single_score:
         test = Calibration(assessment.train).hosmer_lemeshow
         if not math.isnan(test.statistic):
             found |= {
@@ -58,7 +58,7 @@ def _blocks(subject: Subject, measures: Mapping[str, float]) -> Iterator[Block]:
         yield Aggregate(replace(fit, rows=[*fit.rows, *([*row, Cell()] for row in shares.rows)]))
     else:
         yield Columns([[fit], [shares]], (4, 3))
-    if model.method.single_score and subject.medium != "text":
+    if not model.why_no_single_score and subject.medium != "text":
         yield Detail(residual_sheet(model))  # each quartile is one row's residual
         yield _download(subject.main)
 

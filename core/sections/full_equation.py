@@ -157,6 +157,7 @@ FULL_EQUATION: Section[HandEquation] = Section(
     title="The full equation",
     order=110,
     of_model=True,
+    why_not=lambda subject: subject.model.method.why_no_probability,
     inputs=lambda subject: (subject.model, None if subject.with_rows else subject.disclosure),
     compute=lambda model, disclosure, _: hand_equation(model, disclosure),
     doing="Writing the equation out",

@@ -25,6 +25,9 @@ MEASURES = Section(
     order=750,
     pages=("roc",),
     chapter="performance",
-    offered=lambda subject: subject.model.method.single_score,
+    offered=lambda subject: (
+        subject.model.method.single_score and (subject.medium == "text" or subject.scores)
+    ),
+    why_not=lambda subject: subject.model.method.why_no_probability,
     blocks=_blocks,
 )

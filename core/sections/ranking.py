@@ -46,12 +46,13 @@ def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
             model, found.ranking
         )
         note += f" Lines show the {interval_name(model.spec.confidence)}." * model.has_errors
+        what = "chance is" if model.method.has_probability else "odds are"
         yield Aggregate(
             Chart.of(
                 lambda: ranking_plot(model, rows, subject.colour, two_lines=on_page),
                 "Predictors ranked",
                 "The predictors ranked.",
-                f"{note} Right of the dashes, the chance is higher.",
+                f"{note} Right of the dashes, the {what} higher.",
             )
         )
     if not on_page:

@@ -83,7 +83,7 @@ class Section(Generic[Result]):
 
 
 def needs_one_score(what: str) -> Callable[[Subject], str]:
-    """A `why_not` for models of several classes. `what` is as in "Calibration needs"."""
+    """A `why_not` for models with several probabilities, or none. `what` is as in "Calibration needs"."""
 
     def why_not(subject: Subject) -> str:
         why = subject.model.why_no_single_score

@@ -100,6 +100,8 @@ def equation_html(terms: list[tuple[str, str, str]], scale: "Scale", event: str)
     chance = f"P({escape(event)})"
     if scale.formula == "{}":
         lines = [(chance, linear)]
+    elif not scale.formula:
+        lines = [(escape(scale.name), linear)]
     elif scale.has_odds_ratios:
         fraction = f'<span class="ll-fraction"><span>1</span><span>1 + exp(−({linear}))</span></span>'
         lines = [("log-odds", linear), (chance, fraction)]

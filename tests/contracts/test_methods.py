@@ -186,7 +186,10 @@ def test_an_analysis_is_done_only_if_declared(example_of, name, analysis):
 def test_tests_checks_and_code_are_given_only_if_declared(example_of, name):
     assessment, method = example_of(name, None).assessment, EVERY[name]
     model, checks = assessment.model, diagnose(assessment).checks
-    assert (checks["residuals"].status != "skipped") == ("diagnostics" in method.accepts)
+    assert (checks["collinearity"].status != "skipped") == ("diagnostics" in method.accepts)
+    assert (checks["residuals"].status != "skipped") == (
+        "diagnostics" in method.accepts and method.has_probability
+    )
     assert model.coefficients["p"].notna().any() == method.has_errors
     assert ("aic" in model.measures) == bool(method.likelihood)
     for declared, ask in (
@@ -283,16 +286,25 @@ def test_a_marginal_effect_is_the_mean_change_in_its_predictions(example):
     np.testing.assert_allclose(found, np.average(above - below, 0, weight) / 2e-4, 0, 1e-6)
 
 
+def answers(scoring, source):
+    """Its predictions. A method that declares none must refuse them, and has only its coefficients."""
+    if scoring.method.has_probability:
+        return probabilities(scoring.predict(source))
+    with pytest.raises(InputError, match="no probability"):
+        scoring.predict(source)
+    return scoring.estimates
+
+
 @each()
 def test_predictions_survive_renaming_saving_and_stripping_the_data(example):
     workspace, source = example.workspace, example.workspace.source
-    wanted = probabilities(example.model.predict(source))
+    wanted = answers(example.model.scoring, source)
     for column in dict.fromkeys([workspace.active.spec.outcome, "a", "g", *workspace.active.spec.roles, "w"]):
         workspace = add_step(workspace, Rename(column, f"{column} `2`"))
     opened = reopened(workspace)
-    np.testing.assert_array_equal(probabilities(assessed(opened).model.predict(source)), wanted)
+    np.testing.assert_array_equal(answers(assessed(opened).model.scoring, source), wanted)
     bare = reopened(without_data(opened)[0])
-    np.testing.assert_allclose(probabilities(bare.scoring_model(bare.active).predict(source)), wanted, 1e-12)
+    np.testing.assert_allclose(answers(bare.scoring_model(bare.active), source), wanted, 1e-12)
 
 
 @each(lambda method: method.python)

@@ -75,6 +75,8 @@ def _predictor(predictors: Mapping[str, Predictor]) -> Predictor | None:
 
 
 def _units(model: Model) -> str:
+    if not model.method.has_probability:
+        return "odds"
     names = _UNITS | ({} if model.method.has_odds_ratios else {"odds": "The model's own"})
     return st.selectbox(
         "Units",

@@ -48,6 +48,8 @@ def _tabs(saved: SavedModel, subject: Subject, places: list[DeltaGenerator]) -> 
         CURVE.title: partial(_curve, subject),
         "Code": partial(code, workspace, saved, assessment),
     }
+    if not CURVE.offered(subject):
+        del views[CURVE.title]
     if PROPORTIONAL_ODDS.offered(subject):
         views[PROPORTIONAL_ODDS.title] = partial(_odds_at_cuts, saved, subject)
     sections.tabs("model", subject, views)

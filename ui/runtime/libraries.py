@@ -16,6 +16,7 @@ _FOR_FITTING = (
     "scipy.optimize",
     "scipy.stats",
     "sklearn.metrics",
+    "statsmodels.discrete.conditional_models",
     "statsmodels.discrete.discrete_model",
     "statsmodels.genmod.generalized_linear_model",
     "statsmodels.regression.linear_model",

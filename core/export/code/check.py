@@ -15,7 +15,8 @@ def write_check(script: Script, fit: ScriptFit) -> None:
     """The coefficients show a changed unit or level, which can leave every probability as it was."""
     model, python = fit.model, isinstance(script, PythonScript)
     script.say("Checks against Logit Lab's results. Remove this if you change anything.")
-    _check_rows(script, fit)
+    if model.method.has_probability:
+        _check_rows(script, fit)
     if model.method.given:
         return
     estimable = ~np.isnan(model.estimates)

@@ -20,7 +20,7 @@ def refuse_imprecise(model: Model, language: str, worst: float) -> None:
     triangle = np.linalg.cholesky(problem.matrix.T @ problem.matrix).T @ np.linalg.inv(
         problem.basis.to_original
     )
-    if not model.method.single_score:
+    if model.why_no_single_score:
         triangle = triangle[1:, 1:]  # those scripts centre their columns
     if np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0)) > worst:
         raise InputError(

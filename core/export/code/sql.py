@@ -135,6 +135,8 @@ class _Sql:
 def _answers(sql: SqlCode, model: ScoringModel) -> dict[str, str]:
     """The expression of each column to add, by its name."""
     estimates, method = np.nan_to_num(model.estimates), model.method
+    if why := method.why_no_probability:
+        raise InputError(f"A query would add each row's probability. {why}")
     sql.say("The linear predictor")
     if method.classes and method.classes.sql:
         chances = method.classes.sql(sql, estimates, len(model.classes))

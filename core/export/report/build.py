@@ -107,13 +107,28 @@ def build_report(
             written[name] = Chapter(outline.title * outline.headed, _fitted(blocks, style, key))
         chapters[key] = written[name]
     today, model = date.today(), study.model
+    kept, lacking = _said_once([chapters[key] for key in chosen], model.method.why_no_probability)
     return Report(
         " ".join(title.split()) or style.title.format(outcome_words(model)),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
-        list(screened(_opening(study, style, chosen), study)),
-        [chapters[key] for key in chosen],
+        list(screened([*_opening(study, style, chosen), *lacking], study)),
+        kept,
         style.layout,
     )
+
+
+def _said_once(chapters: list[Chapter], why: str) -> tuple[list[Chapter], list[Notice]]:
+    """Without the parts that are absent for want of a probability, and one notice in their place."""
+
+    def is_lack(block: Printed) -> bool:
+        return bool(why) and isinstance(block, Notice) and block.message.endswith(why)
+
+    if not any(is_lack(block) for one in chapters for block in one.blocks):
+        return chapters, []
+    kept = [Chapter(one.title, [block for block in one.blocks if not is_lack(block)]) for one in chapters]
+    gone = named(one.title for one in kept if one.title and not one.blocks)
+    message = f"{why} Whatever needs one is left out{gone and f', including {gone}'}."
+    return [one for one in kept if one.blocks], [Notice("absent", message)]
 
 
 def _contents(chosen: dict[str, Outline], chapters: dict[str, Chapter]) -> Contents:

@@ -28,7 +28,7 @@ _MOST_QUOTED = 12
 def results_paragraphs(study: Study) -> list[str]:
     estimated = joined([counts_sentence(study), *_effects(study)])
     checkpoint()
-    scored = joined(_performance(study) if study.model.method.single_score else _class_performance(study))
+    scored = joined(_performance(study) if study.scores else _class_performance(study))
     checkpoint()
     compared = comparison_verdict(study.comparison) if isinstance(study.comparison, Comparison) else ""
     return list(filter(None, [estimated, scored, compared]))
@@ -116,6 +116,7 @@ def _with_interval(figures: Mapping[str, float], key: str, show: Format, level: 
 
 
 def _class_performance(study: Study) -> Iterator[str]:
-    scores = labelled_scores(study.main)
+    if not (scores := labelled_scores(study.main)):
+        return
     yield class_accuracy_verdict(scores)
     yield class_ranking_verdict(study.name, scores)

@@ -69,7 +69,7 @@ class Study(Subject):
         cutoff, decision = self.workspace.cutoff, self.workspace.decision
         if decision.rule is None or (own := self.rule_scores) is None:
             return None
-        trains = [one.train for one in self.assessments.values() if one.model.method.single_score]
+        trains = [one.train for one in self.assessments.values() if not one.model.why_no_single_score]
         for scores in (own, on_rows_of(own, on_shared_rows(trains)[0])):
             if (choice := choose_cutoffs(scores, decision).get(decision.rule)) and choice.cutoff == cutoff:
                 return scores

@@ -152,7 +152,10 @@ def _check_scoring(workspace: Workspace) -> None:
             model, training = workspace.scoring_model(saved), workspace.stored(saved).training
             with np.errstate(all="ignore"):
                 typical = with_computed_columns(model, cases_frame(training.inputs, [()]))
-                classify(model, typical, workspace.cutoff)
+                if model.method.has_probability:
+                    classify(model, typical, workspace.cutoff)
+                elif len(model.estimates) != len(model.design.columns) - 1:
+                    raise ValueError
             if len(training.means) != len(model.design.columns):
                 raise ValueError
     except (ValueError, LookupError) as error:

@@ -22,7 +22,8 @@ for (folder in commandArgs(TRUE)) {
   found <- tryCatch({
     capture.output(suppressMessages(source("analysis.R", own, print.eval = TRUE, encoding = "UTF-8")))
     given <- function(name, otherwise) if (is.null(own[[name]])) otherwise else own[[name]]
-    found <- list(rows = as.integer(rownames(own$data)) - 1, probability = as.matrix(own$data$probability))
+    found <- list(rows = as.integer(rownames(own$data)) - 1)
+    if (!is.null(own$data$probability)) found$probability <- as.matrix(own$data$probability)
     if (!is.null(own$test)) found$test <- as.integer(rownames(own$test)) - 1
     if (!is.null(own$model) || !is.null(own$estimates)) {
       estimates <- given("estimates", coef(own$model))
@@ -57,7 +58,7 @@ def run_python(code, folder):
     data, model = own["data"], own.get("model")
     found = {
         "rows": data.index,
-        "probability": own["probability"] if "classes" in own else data["probability"],
+        "probability": own["probability"] if "classes" in own else data.get("probability"),
     }
     if "test" in own:
         found["test"] = own["test"].index
@@ -93,8 +94,13 @@ def assert_same(found, assessment):
     model, table = assessment.model, assessment.model.table
     rows = table.frame[model.spec.subset.holds(table)]
     assert list(found["rows"]) == list(rows.index)
-    wanted = probabilities(model.predict_prepared(rows))
-    np.testing.assert_allclose(np.array(found["probability"], float).reshape(wanted.shape), wanted, 0, 1e-6)
+    if model.method.has_probability:
+        wanted = probabilities(model.predict_prepared(rows))
+        np.testing.assert_allclose(
+            np.array(found["probability"], float).reshape(wanted.shape), wanted, 0, 1e-6
+        )
+    else:
+        assert found.get("probability") is None
     if "test" in found:
         assert list(found["test"]) == list(table.frame.index[np.unique(assessment.held_out.rows)])
     if model.method.given:

@@ -11,6 +11,7 @@ from ....explain.names import option_notes, outcome_note, outcome_words
 from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet
 from ....sections.blocks import Aggregate, Block, Chart
+from ....sections.curve import has_one_curve
 from ....sections.probabilities import INTERACTION
 from ....sections.subject import Subject
 from ..outline import Outline, Style, edited
@@ -90,7 +91,7 @@ def _figure(subject: Subject, block: Block) -> Block | None:
     spec = subject.model.naming.applied(subject.model.spec)
     if INTERACTION.offered(subject):
         title = f"Predicted Probability of {spec.outcome}: {block.names[0]}"
-    elif len(spec.predictors) == 1:
+    elif has_one_curve(subject):
         title = f"Predicted Probability of {spec.outcome} by {spec.predictors[0]}"
     else:
         title = f"Predictors of {spec.outcome}, Ranked by Strength of Evidence"

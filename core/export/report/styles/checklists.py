@@ -25,7 +25,7 @@ def _has_interaction(study: Study) -> bool:
 
 
 def _has_intervals(study: Study) -> bool:
-    return study.model.method.single_score
+    return not study.model.why_no_single_score
 
 
 _METHODS = ("methods", "write-up")

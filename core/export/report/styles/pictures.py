@@ -7,7 +7,7 @@ from typing import Any
 
 from ....charts.ranking import ranking_rows
 from ....sections.blocks import Block, Chart
-from ....sections.curve import CURVE
+from ....sections.curve import CURVE, has_one_curve
 from ....sections.probabilities import INTERACTION
 from ....sections.ranking import RANKING, RankedPredictors
 from ....sections.section import Section
@@ -23,8 +23,10 @@ def main_picture(most_rows: int = 24) -> tuple[Section[Any], ...]:
         first = found._replace(ratios=dict(islice(found.ratios.items(), shown)))
         return islice(RANKING.blocks(subject, first), bool(shown))  # the table that follows needs them all
 
-    ranking = replace(RANKING, blocks=top, offered=lambda subject: len(subject.model.spec.predictors) > 1)
-    curve = replace(CURVE, offered=lambda subject: len(subject.model.spec.predictors) == 1)
+    ranking = replace(
+        RANKING, blocks=top, offered=lambda subject: subject.model.spec.terms and not has_one_curve(subject)
+    )
+    curve = replace(CURVE, offered=has_one_curve)
     return only(curve, Chart), only(ranking, Chart)
 
 

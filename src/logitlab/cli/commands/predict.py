@@ -105,6 +105,8 @@ def _flagging(
     model: ScoringModel, assessment: Assessment | None, options: Namespace
 ) -> tuple[float, int | None]:
     """The cutoff, and how many rows to flag in its place. A project without data has no `assessment`."""
+    if why := model.method.why_no_probability:
+        raise InputError(why)
     decision, cutoff = cutoff_options.decision_of(options), checked_cutoff(options.cutoff)
     settings = {
         "least_cost": options.cost_fn if options.cost_fp is None else options.cost_fp,
