@@ -2,11 +2,13 @@
 
 from ..errors import counted, listed, quoted
 from ..prepare.columns import MarkMissing
+from ..prepare.computed import Compute
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.replay import prepared
 from ..prepare.steps import Preparation
 from ..table.columns import kind_of, level_name
 from ..table.table import Table
+from .computed import computed_effect
 
 
 def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
@@ -18,7 +20,9 @@ def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
     if isinstance(step, FillMedian | FillLevel):
         return f"{counted(int(old.isna().sum()), 'gap')} to fill. Intervals will be too narrow."
     sentences = []
-    if len(lost := old[old.notna() & new.isna()]):
+    if isinstance(step, Compute):
+        sentences += computed_effect(step, after)
+    elif len(lost := old[old.notna() & new.isna()]):
         examples = listed((quoted(level_name(value)[:30]) for value in lost.unique()[:4]), last="or")
         which = "" if isinstance(step, MarkMissing) else f", such as {examples}"
         sentences.append(f"Makes {counted(len(lost), 'cell')} missing{which}.")

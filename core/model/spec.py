@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..design.groups import GroupTerm
 from ..design.terms import CoefficientName, Term, columns_of, formula_text
+from ..prepare.computed import Compute
 from ..table.cases import Weighting
 from ..table.references import ColumnName, Level, OutcomeLevel
 from ..table.sample_design import SampleDesign
@@ -44,6 +45,7 @@ class Spec:
     groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
     strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them
     imputation: Imputation | None = None  # None leaves out the rows that lack a predictor
+    made: tuple[Compute, ...] = ()  # the formula's expressions, each a column that is named as it is written
 
     @property
     def formula(self) -> str:

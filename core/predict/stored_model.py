@@ -15,13 +15,14 @@ from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.bins import CutAtQuantiles
+from ..prepare.computed import Compute
 from ..prepare.fills import FillWith
 from ..prepare.levels import KeepLevels
 from ..table.table import Table
 from .disclosure import Disclosure
 from .training_summary import TrainingSummary
 
-Learnt = FillWith | KeepLevels | CutAtQuantiles
+Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute
 Matrix = tuple[tuple[float, ...], ...]
 
 

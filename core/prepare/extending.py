@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 from ..errors import InputError
 from ..table.step import LearntStep
 from ..table.table import Table
-from .computed import Compute, Computed, ComputeInFit, parse_computed
+from .computed import Compute, Computed, parse_computed
 from .replay import prepared
 from .stacked import Unstack
 
@@ -27,16 +27,12 @@ def extended(table: AnyTable, steps: tuple[Compute, ...]) -> AnyTable:
         learnt = tuple(step for step in table.steps if isinstance(step, LearntStep))
         fixed = table.steps[: len(table.steps) - len(learnt)]
         bare = table.frame.drop(columns=[step.new_column for step in learnt if step.new_column])
-        more = prepared(replace(table, frame=bare, steps=()), (*learnt, *map(_in_fit, steps)))
+        more = prepared(replace(table, frame=bare, steps=()), (*learnt, *steps))
         added = tuple(step for step in more.steps if not isinstance(step, LearntStep))
         copies = tuple(prepared(Table(copy), added).frame for copy in table.imputations)
         found = replace(table, frame=more.frame, steps=(*fixed, *more.steps), imputations=copies)
         _EXTENDED[table, steps] = found
     return cast(AnyTable, found)
-
-
-def _in_fit(step: Compute) -> Computed:
-    return ComputeInFit(step.into, step.expression) if step.learns else step
 
 
 def with_computed(table: AnyTable, texts: str | Iterable[str]) -> AnyTable:

@@ -15,6 +15,7 @@ from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .base import require_name, with_column
 from .columns import Rename
+from .computed import Compute, ComputeInFit
 from .conditions import KeepRows
 from .stacked import Unstack, unstacked
 
@@ -43,6 +44,8 @@ def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
     for step in steps:
         if isinstance(step, LearntStep):
             learnt += (step,)
+        elif isinstance(step, Compute) and (step.learns or any(one.output in step.inputs for one in learnt)):
+            learnt += (ComputeInFit(step.into, step.expression),)
         elif isinstance(step, Rename):
             if not any(made.new_column == step.column for made in learnt):
                 fixed.append(step)

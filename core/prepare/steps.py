@@ -6,6 +6,7 @@ from ..errors import Notice, counted, listed
 from ..table.step import Step
 from .bins import CutAt, QuantileBins
 from .columns import ChangeKind, MarkMissing, Rename
+from .computed import Compute
 from .conditions import DropDuplicates, KeepRows, MakeOutcome
 from .dates import DatePart, ElapsedDays
 from .fills import FillLevel, FillMedian, FillWith
@@ -29,6 +30,7 @@ Preparation = (
     | FillMedian
     | FillLevel
     | Unstack
+    | Compute
 )
 
 
@@ -50,5 +52,6 @@ def learnt_notices(learnt: Sequence[Step]) -> Iterator[Notice]:
         filled = (step.column for step in learnt if isinstance(step, FillWith) and step.filled)
         yield Notice("cells_filled", caveat, tuple(filled))
     for step in learnt:
-        if not isinstance(step, FillWith):
-            yield Notice("step_learnt", f"From the training rows, {step.describe()}.", step.inputs)
+        if isinstance(step, FillWith) or (isinstance(step, Compute) and not step.has_learnt):
+            continue
+        yield Notice("step_learnt", f"From the training rows, {step.describe()}.", step.inputs)

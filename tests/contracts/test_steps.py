@@ -19,6 +19,7 @@ from core.model.fitting import fit_model
 from core.model.specifying import specify
 from core.prepare.bins import CutAt, QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.computed import Compute, ComputeInFit, parse_computed
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
@@ -57,9 +58,12 @@ EXAMPLES = {
     ElapsedDays: (ElapsedDays("end", "days", "start"), "y ~ a + days"),
     FillMedian: (FillMedian("gappy"), "y ~ a * gappy"),
     FillLevel: (FillLevel("town"), "y ~ a + town"),
+    # These are parsed once there is a table.
+    Compute: ('odd = ifelse(g == "q", a / round(b), mean(a, gappy))', "y ~ a + odd"),
+    ComputeInFit: ("z = scale(gappy) * center(log(b))", "y ~ a + z"),
 }
 # Unstack needs a stacked table, and has the same checks in tests/impute/test_stacked.py.
-STEPS = tuple(kind for kind in get_args(Preparation) if kind is not Unstack)
+STEPS = tuple(kind for kind in (*get_args(Preparation), ComputeInFit) if kind is not Unstack)
 each_step = pytest.mark.parametrize("kind", STEPS, ids=lambda kind: kind.__name__)
 
 
@@ -93,7 +97,7 @@ def example_of(tmp_path_factory):
         step, formula = EXAMPLES[kind]
         study().to_csv(path := tmp_path_factory.mktemp("step") / "study.csv", index=False)
         before = Workspace(read_table(path), outcome="y", event="1", split=RandomSplit())
-        workspace = add_step(before, step)
+        workspace = add_step(before, parse_computed(step, before.table.frame) if isinstance(step, str) else step)
         return Example(path.parent, before, workspace.add_model(specify(workspace.table, formula)[0]))
 
     return make
@@ -148,7 +152,7 @@ def test_predictions_survive_renaming_every_column(example):
 @each_step
 def test_predictions_survive_renaming_every_level(example):
     workspace = example.workspace
-    learnt = {name for step in workspace.steps if isinstance(step, LearntStep) for name in references(step)}
+    learnt = {name for step in workspace.table.steps if isinstance(step, LearntStep) for name in references(step)}
     for name in workspace.table.columns:
         if name not in learnt and (workspace.table.kind(name) == "categorical" or name == "y"):
             for at, level in enumerate(levels_of(workspace.table.column(name))):

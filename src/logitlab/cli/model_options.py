@@ -20,6 +20,13 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--event", metavar="LEVEL", help="the outcome's value to predict")
     group.add_argument(
+        "--compute",
+        metavar="'NAME = EXPR'",
+        action="append",
+        default=[],
+        help="make a column, such as 'ratio = a / b' (repeatable, in order)",
+    )
+    group.add_argument(
         "--categorical", metavar="COL", action="append", default=[], help="treat a numeric column as levels"
     )
     group.add_argument(
