@@ -97,7 +97,9 @@ def example_of(tmp_path_factory):
         step, formula = EXAMPLES[kind]
         study().to_csv(path := tmp_path_factory.mktemp("step") / "study.csv", index=False)
         before = Workspace(read_table(path), outcome="y", event="1", split=RandomSplit())
-        workspace = add_step(before, parse_computed(step, before.table.frame) if isinstance(step, str) else step)
+        workspace = add_step(
+            before, parse_computed(step, before.table.frame) if isinstance(step, str) else step
+        )
         return Example(path.parent, before, workspace.add_model(specify(workspace.table, formula)[0]))
 
     return make
@@ -152,7 +154,9 @@ def test_predictions_survive_renaming_every_column(example):
 @each_step
 def test_predictions_survive_renaming_every_level(example):
     workspace = example.workspace
-    learnt = {name for step in workspace.table.steps if isinstance(step, LearntStep) for name in references(step)}
+    learnt = {
+        name for step in workspace.table.steps if isinstance(step, LearntStep) for name in references(step)
+    }
     for name in workspace.table.columns:
         if name not in learnt and (workspace.table.kind(name) == "categorical" or name == "y"):
             for at, level in enumerate(levels_of(workspace.table.column(name))):
