@@ -80,8 +80,8 @@ def write_analysis(
 
 def _cluster_column(model: Model) -> str | None:
     spec = model.spec
-    if spec.cluster or not model.robust or spec.group_column is None:
-        return spec.cluster
+    if spec.own_group_column or not model.robust or spec.group_column is None:
+        return spec.own_group_column
     if model.table.column(spec.group_column).take(model.cases.rows).hasnans:
         raise InputError(
             f"The errors are clustered by {quoted(spec.group_column)}, which some rows lack, and a script's "

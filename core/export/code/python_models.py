@@ -66,6 +66,8 @@ def write_model(script: PythonScript, fit: ScriptFit, program: Program[PythonCod
     model = fit.model
     script.say(wording.about_fit(model))
     scores = program.write(_Python(script, fit))
+    if not model.method.has_probability:
+        return
     script.say(wording.about_scores(model))
     known = f"data[{PYTHON.texts(fit.unused)}].notna().all(axis=1)"
     if model.method.single_score:

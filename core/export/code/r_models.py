@@ -58,6 +58,8 @@ least_variance <- function(y, ...) {
 def write_model(script: RScript, fit: ScriptFit, program: Program[RCode]) -> None:
     script.say(wording.about_fit(fit.model))
     probability = program.write(_R(script, fit))
+    if not fit.model.method.has_probability:
+        return
     script.say(wording.about_scores(fit.model))
     script.let("data$probability", probability)
     if fit.unused:
