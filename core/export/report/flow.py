@@ -46,7 +46,12 @@ class Flow:
         }
         held = held_out.size if held_out else 0
         needed = listed(
-            ["a predictor", *["the cluster"] * bool(spec.cluster), *["the stratum"] * bool(spec.strata)],
+            [
+                "a predictor",
+                *["the cluster"] * bool(spec.cluster),
+                *["the group"] * bool(spec.groups),
+                *["the stratum"] * bool(spec.strata),
+            ],
             last="or",
         )
         unfitted = {
