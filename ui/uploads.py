@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from core.table.lookups import looked_up_rows
 from core.table.reading import FileTable, NewRows, Question, ReadOptions, read_bytes, read_new_rows
 from core.table.table import Table
 
@@ -33,7 +34,8 @@ class HeldFile:
         return read_bytes(self.data, self.name, self.options, like=like, asks_encoding=True)
 
     def new_rows(self, like: Table) -> NewRows:
-        return read_new_rows((self.data, self.name), self.options, like=like, asks_encoding=True)
+        rows = read_new_rows((self.data, self.name), self.options, like=like, asks_encoding=True)
+        return looked_up_rows(rows, like)
 
 
 def held(label: str) -> HeldFile | None:

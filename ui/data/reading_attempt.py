@@ -119,7 +119,9 @@ def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
 
 def _adopt(purpose: Purpose, table: FileTable) -> None:
     now = state.current()
-    has_work = now is not None and bool(now.steps or now.waiting_steps or now.all_models or now.waiting)
+    has_work = now is not None and bool(
+        now.source.additions or now.steps or now.waiting_steps or now.all_models or now.waiting
+    )
     before = reading_of(now.source) if now else None
     other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
     if now is None or purpose == "open" or (other_sheet and has_work):

@@ -12,7 +12,8 @@ from core.jobs import Progress
 from core.prepare.steps import Preparation
 from core.table.step import Step
 from core.table.table import Table
-from core.workspace.edits import add_step, give_up, remove_step, undo_step
+from core.workspace.additions import undo_last
+from core.workspace.edits import add_step, give_up, remove_step
 from core.workspace.reconcile import (
     lacks_groups,
     mending_renames,
@@ -29,6 +30,7 @@ from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 from ..runtime.pending import revise, under_way
 from ..widgets import bound, button, scoped
+from . import additions
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
 
 _MOST_RENAMES = 3  # offered at a time
@@ -44,13 +46,15 @@ def view(workspace: Workspace) -> None:
         show.heading("Add a step")
         kind = st.selectbox(
             "Step",
-            list(FORMS),
+            [*FORMS, *additions.FORMS],
             index=None,
-            key=scoped(f"step after {hash(workspace.steps)}"),
+            key=scoped(f"step after {hash(_listed(workspace))}"),
             placeholder="What do you want to do?",
             label_visibility="collapsed",
         )
-        if kind:
+        if kind in additions.FORMS:
+            additions.FORMS[kind](workspace)
+        elif kind:
             _form(workspace, FORMS[kind], f"step {kind}", "Add step")
     with added:
         _step_list(workspace)
@@ -165,24 +169,29 @@ def _trial(workspace: Workspace, step: Preparation) -> tuple[str, str, list[Noti
     return "", step_effect(changed.source, changed.steps), waiting_notices(waiting, "would be")
 
 
+def _listed(workspace: Workspace) -> tuple[Hashable, ...]:
+    return (*workspace.source.additions, *workspace.steps)
+
+
 def _step_list(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         show.heading("Steps so far")
-        if workspace.steps:
+        if _listed(workspace):
             button(
                 "Undo the last",
                 revise,
-                undo_step,
+                undo_last,
                 icon=":material/undo:",
                 type="tertiary",
-                depends_on=lambda now: now.steps,
+                depends_on=_listed,
             )
-    if not workspace.steps:
+    if not _listed(workspace):
         show.note(
             "None yet. Steps never change your file, and they run again on any new rows that you score."
         )
         return
     source, steps = workspace.source, workspace.steps
+    additions.added_tables(workspace)
     effects = when_ready(
         _EFFECTS.key(source, steps),
         partial(_effects, source, steps),
@@ -192,7 +201,7 @@ def _step_list(workspace: Workspace) -> None:
     for at, step in enumerate(steps):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"listed-step-{at}"):
             with st.container(gap=None):
-                st.text(f"{at + 1}. {step.describe()}")
+                st.text(f"{len(source.additions) + at + 1}. {step.describe()}")
                 if effects and effects[at]:
                     show.note(effects[at])
             _remove_button(step, steps[:at].count(step))

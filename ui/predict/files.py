@@ -16,6 +16,7 @@ from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
 from core.predict.prediction import first_suited_model, prediction_notices, score_rows
 from core.prepare.replay import source_columns
+from core.table.lookups import keys_in_place_of
 from core.table.reading import NewRows
 from core.workspace.workspace import Workspace
 
@@ -39,6 +40,8 @@ def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> Non
     with st.container():  # the box keeps its place when this goes
         if file is None:
             columns = f" It needs {named(needed, most=12)}, as in the training file." if needed else ""
+            for keys, joined in keys_in_place_of(workspace.source, needed):
+                columns += f" Given {named(keys)}, it looks up {named(joined)}."
             show.answer(f"Upload a file, and {quoted(name)} will score every row.{columns}")
     uploads.uploader(_BOX, label_visibility="collapsed")
     if file is None:
