@@ -37,7 +37,10 @@ class Fit(Model):
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
         table = new_table(new, self.table)
-        like, needed = without_computed(self.table), source_columns(self.table.steps, self.inputs)
+        like, needed = (
+            without_computed(self.table),
+            source_columns(self.table.steps, self.scoring.inputs_in(table.frame)),
+        )
         # Other steps may have changed the columns that the training file had.
         scored = super().predict(table if like.steps else read_like(table, like, needed))
         if self.method.single_score:

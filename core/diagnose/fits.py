@@ -88,6 +88,17 @@ class BinaryFit:
         return float(self.weight @ self.variance)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _GivenIntercepts(BinaryFit):
+    """With each group's estimated intercept, as lme4's fitted values and residuals are."""
+
+    of_model: Floats
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return self.of_model
+
+
 def binary_fits(model: Model) -> list[BinaryFit]:
     """One for a yes/no outcome; for three or more classes, those that its method divides it into."""
     cases, method, matrix = model.cases, model.method, model.problem.matrix
@@ -102,4 +113,12 @@ def binary_fits(model: Model) -> list[BinaryFit]:
         parts = method.classes.parts(model.spec.outcome, cases)
         return [refitted(label, is_event, weight * used) for label, is_event, used in parts]
     label, events = model.spec.class_name(cases.classes[1]), model.problem.events
-    return [BinaryFit(label, method, matrix, model.estimate.params, events, weight, cases)]
+    params, known = model.estimate.params, model.scoring.known_groups
+    if known:
+        # A row moves the estimates only by the part of it that its group's intercept does not take up.
+        codes = cases.units.codes
+        taken = known.gradients[codes, :-1]
+        offset = known.intercepts[codes] - taken @ params
+        parts = label, method, matrix + taken, params, events, weight, cases, offset
+        return [_GivenIntercepts(*parts, of_model=model.estimate.covariance)]
+    return [BinaryFit(label, method, matrix, params, events, weight, cases)]

@@ -106,7 +106,7 @@ def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
 
 def full_refit(model: Model, resample: Resample, progress: Progress = unwatched) -> Rescored:
     """The plain way, which learns everything again: search, penalty, knots and fills."""
-    training = model.cases.holding(resample.individuals)
+    training = _drawn(model.cases, resample.individuals)
     scored = model.cases.where(np.bincount(resample.scored, minlength=len(model.cases)) > 0)
     try:
         probability, issues = _probabilities(_relearn(model, training, progress), training, scored)
@@ -116,6 +116,15 @@ def full_refit(model: Model, resample: Resample, progress: Progress = unwatched)
         probability = np.full((len(scored), *np.shape(guess)), guess)
         issues = [RefitIssue("failed", reason=str(error))]
     return Rescored(resample, probability, tuple(issues))
+
+
+def _drawn(cases: Cases, individuals: Ints) -> Cases:
+    """Where the likelihood knows of groups, one that is drawn twice is two groups, not one twice as large."""
+    copies, codes = individuals // cases.individuals, cases.units.codes
+    if not cases.sample_design.groups_modelled or codes is None or copies.max() < 2:
+        return cases.holding(individuals)
+    copy, at = np.nonzero(np.arange(copies.max())[:, None] < copies)
+    return replace(cases.take(at), group=copy * cases.units.count + codes[at])
 
 
 def _relearn(model: Model, training: Cases, progress: Progress) -> Model:

@@ -75,6 +75,7 @@ class Scores(ScoredCases):
     row_set: str = "train"  # a key of ROW_SETS
     subset: frozenset[Condition] = frozenset()  # what the model's rows had to meet
     shared: bool = False  # cut down to the rows that other models can score too
+    as_new_groups: bool = False  # averaged over random intercepts: a group's own would tell of its outcomes
 
     @classmethod
     def of(cls, model: Model, cases: Cases, row_set: str = "train") -> "Scores":
@@ -90,6 +91,7 @@ class Scores(ScoredCases):
     ) -> "Scores":
         scores = cls(cases, probability, model.spec.confidence, repeats, model.spec.prevalence)
         scores = replace(scores, row_set=row_set, subset=frozenset(model.spec.subset.conditions))
+        scores = replace(scores, as_new_groups=model.estimate.intercepts is not None)
         return scores.where(~np.isnan(probability))
 
     def part(self, keep: Flags) -> "Scores":

@@ -210,6 +210,7 @@ def certainty_text(found: ModelFinding) -> str:
                 if real and found.lines
                 else []
             ),
+            *["The chances are averaged over the groups."] * bool(model.estimate.intercepts and found.lines),
             "The figures allow for the other predictors, but a link is not proof of a cause."
             if allowing
             else "A link is not proof of a cause.",
@@ -259,17 +260,17 @@ def _why_untested(model: Model) -> str:
 
 
 def _disagreement(found: ModelFinding, p: float) -> str:
-    level = 1 - found.model.spec.confidence
+    level, wald = 1 - found.model.spec.confidence, found.model.inference.statistic_name
     finds, misses = (
         f"the likelihood-ratio test ({p_phrase(p)})",
-        f"the table's z test ({p_phrase(found.wald_p)})",
+        f"the table's {wald} test ({p_phrase(found.wald_p)})",
     )
     if p >= level:
         finds, misses = misses, finds
     why = (
         "both are approximate and the evidence is on the borderline"
         if max(p, found.wald_p) < 2 * min(p, found.wald_p)
-        else "the z test is unreliable with few rows or a very strong link"
+        else f"the {wald} test is unreliable with few rows or a very strong link"
     )
     return f"{finds[0].upper()}{finds[1:]} finds a link and {misses} does not, because {why}."
 

@@ -32,6 +32,8 @@ R2_KEYS = (
     "r2_surrogate",
     "r2_cox_snell",
     "r2_nagelkerke",
+    "r2_marginal",
+    "r2_conditional",
     "r2_tjur",
     "r2",
     "r2_adjusted",
@@ -98,6 +100,8 @@ def _coefficient_headings(model: Model) -> dict[str, Heading]:
         headings |= {"statistic": statistic, "p": named_heading("p")}
     if model.method.has_odds_ratios:
         headings["odds_ratio"] = named_heading("odds_ratio")
+    if model.estimate.intercepts:
+        headings["odds_ratio"] = Heading("Odds ratio in a group", "odds_ratio")
     if model.has_errors:
         headings["interval"] = Heading(interval_name(model.spec.confidence), "interval", LIMITS)
     return headings

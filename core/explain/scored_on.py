@@ -49,6 +49,8 @@ def on_rows(scores: Scores) -> str:
 
 def weighted(scores: ScoredCases) -> str:
     """Such as " with the sampling weights", for a figure that a prevalence does not change."""
+    if isinstance(scores, Scores) and scores.as_new_groups:
+        return " for new groups"
     return " with the sampling weights" * scores.cases.sample_design.has_sampling_weights
 
 
@@ -136,6 +138,8 @@ def _weighting(sets: list[Scores], figures: str, counts: bool) -> Iterator[str]:
         yield "Figures use the sampling weights; intervals rest on the rows observed."
         if external and not external.cases.sample_design.has_sampling_weights:
             yield "The second file is unweighted."
+    if any(one.as_new_groups for one in sets):
+        yield "Every row is scored as if its group were new, with no use of that group's own intercept."
     subject = "Counts are as observed; other figures" if counts else figures or "Figures"
     if real := next(filter(None, map(_prevalence, sets)), ""):
         yield f"{subject} are for {real}."

@@ -14,7 +14,7 @@ from ..model.wald import errors_of, wald_inference
 from ..prepare.base import with_column
 from .predictor import Predictor, predictors_of
 from .probabilities import population_shares
-from .scales import class_response, reported_classes, working_maps
+from .scales import class_response, reported_classes, sd_slopes, with_sd_gradient, working_maps
 
 _Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
 
@@ -103,6 +103,7 @@ class _Averages:
         pull = (slopes * weight[:, None, None]).reshape(len(weight), -1).T
         working = pull @ model.problem.matrix + pull @ moved @ predictor.to_working
         gradient = np.einsum("clk,lkp->cp", working.reshape(*slopes.shape[1:], -1), maps)
+        gradient = with_sd_gradient(model, gradient, sd_slopes(model, linear, slopes, weight))
         return _Average(weight @ probability, gradient, weight @ moved)
 
 

@@ -20,7 +20,7 @@ from ..model.wald import errors_of, wald_inference
 from ..numerics.blockwise import blocks
 from .changes import Setting
 from .predictor import Predictor, Value, Varied
-from .scales import class_response, reported_classes, working_maps
+from .scales import class_response, reported_classes, sd_slopes, with_sd_gradient, working_maps
 
 MOST_PROBABILITIES = 2_000  # for one predictor
 _CELLS_AT_ONCE = 500_000
@@ -173,7 +173,7 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
         optimize=True,
     )
     shape = len(grid), len(reported_classes(model)), len(maps)
-    means, moved = np.zeros(shape[:2]), np.zeros(fixed.shape)
+    means, moved, by_sd = np.zeros(shape[:2]), np.zeros(fixed.shape), np.zeros(shape[0])
     by_rest, by_kind = (
         np.zeros((math.prod(shape), len(coefficients))),
         np.zeros((math.prod(shape), len(kinds))),
@@ -186,6 +186,7 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
         linear = (rest @ coefficients)[:, None] + np.tensordot(multipliers, slopes, 1)
         probability, derivative = class_response(model, linear.reshape(-1, len(maps)))
         means += (weight @ probability.reshape(len(weight), -1)).reshape(means.shape)
+        by_sd += sd_slopes(model, linear, derivative, weight)
         pull = derivative.reshape(len(weight), -1).T
         by_rest += pull @ (rest * weight[:, None])
         by_kind += pull @ (multipliers * weight[:, None])
@@ -195,7 +196,7 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
     gradients = np.tensordot(working, maps, 2)
     unknown = ~varied.estimable(moved)
     means[unknown], gradients[unknown] = np.nan, np.nan
-    return means.ravel(), gradients.reshape(means.size, -1)
+    return means.ravel(), with_sd_gradient(model, gradients.reshape(means.size, -1), by_sd)
 
 
 def _products(design: Design, columns: Sequence[tuple[Part, ...]], frame: pd.DataFrame) -> Floats:

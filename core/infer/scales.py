@@ -32,4 +32,20 @@ def class_response(model: Model, linear: Floats) -> tuple[Floats, Floats]:
     """Probabilities (rows, classes reported), and their slopes (rows, classes, linear predictors)."""
     if model.method.classes:
         return model.method.classes.response(linear)
-    return model.method.scale.probability(linear), model.method.scale.slope(linear)[:, :, None]
+    scale = model.scoring.scale
+    return scale.probability(linear), scale.slope(linear)[:, :, None]
+
+
+def with_sd_gradient(model: Model, gradients: Floats, by_sd: Floats) -> Floats:
+    """One more column where the probabilities are averaged over random intercepts, whose SD is estimated."""
+    return np.column_stack([gradients, by_sd]) if model.estimate.intercepts else gradients
+
+
+def sd_slopes(model: Model, linear: Floats, slopes: Floats, weight: Floats) -> Floats:
+    """How the weighted total of each column of probabilities follows that SD, given their `slopes`."""
+    intercepts = model.scoring.intercepts
+    if intercepts is None:
+        return np.zeros(1)
+    return np.asarray(
+        weight @ (intercepts.curve.pull(linear).ravel() * slopes.ravel()).reshape(len(weight), -1)
+    )

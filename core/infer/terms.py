@@ -21,6 +21,7 @@ from ..model.significance import (
     wald_name,
     wald_test_together,
 )
+from ..model.wald import likelihood_ratio_p
 from ..numerics.profile import highest_maximum
 
 
@@ -82,7 +83,11 @@ def _ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> 
     wanted = list(dict.fromkeys(terms for pair in pairs for terms in pair))
     family = submodels(model.table, model.problem, model.frame_of(model.cases))
     fits = dict(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
-    return (likelihood_ratio(fits[larger], fits[smaller]) for larger, smaller in pairs)
+    for group, (larger, smaller) in zip(relatives, pairs, strict=True):
+        test, tested = likelihood_ratio(fits[larger], fits[smaller]), coefficients_of(model, group)
+        if model.estimate.bartlett and test.df == len(tested) > 0:
+            test = test._replace(p=likelihood_ratio_p(model.estimate, tested, test.statistic))
+        yield test
 
 
 def _penalised_ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> Iterator[Test]:

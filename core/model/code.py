@@ -93,7 +93,10 @@ class RCode(Code, Protocol):
         """Sets `X`, `y` and `w` from a glm."""
 
     def table(self, *log_likelihood: str) -> None:
-        """Prints `estimates` with the errors in `covariance`. Profile intervals need a function of `b`."""
+        """Prints `estimates` with the errors in `covariance`, on `df` if the script has set that.
+
+        Profile intervals need a function of `b`.
+        """
 
     def glm_table(self, *log_likelihood: str) -> None:
         """`table`, where R's own `vcov` and sandwich give the model's errors."""
@@ -159,3 +162,4 @@ class Program(Generic[Language]):
     repeats_rows: bool = False  # it would take a frequency for another kind of weight
     rescales: bool = False  # it standardises the columns when `rescale` says so
     worst_condition: float = math.inf  # of columns of one size, at which it still holds six digits
+    accuracy: float = 1e-6  # to which its solver finds estimates and probabilities

@@ -22,6 +22,7 @@ from .methods import method_named
 from .parameters import Layout, Parameter
 from .pooled_fit import pooled_measures, working_matrix
 from .profile import profile_inference
+from .random_intercepts import RandomIntercepts
 from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald, why_not_clustered
 from .scoring_model import ScoringModel
@@ -165,7 +166,17 @@ class Model:
             params=params,
             covariance=self.estimate.covariance,
             df=float(df_of(self.estimate, np.eye(len(params))).min()),
+            intercepts=self._named_intercepts(),
         )
+
+    def _named_intercepts(self) -> RandomIntercepts | None:
+        intercepts, codes = self.estimate.intercepts, self.cases.units.codes if self.spec.groups else None
+        if not (intercepts and intercepts.known) or codes is None or self.problem.is_refit:
+            return intercepts and replace(intercepts, known=None)
+        cells = self.table.column(str(self.spec.own_group_column)).take(
+            self.cases.rows[np.unique(codes, return_index=True)[1]]
+        )
+        return replace(intercepts, known=intercepts.known.named(cells))
 
     @property
     def params(self) -> Floats:
@@ -202,6 +213,9 @@ class Model:
                 found,
                 description=f"{found.description} by Rubin's rules, with Barnard and Rubin's df{errors}",
             )
+        if self.estimate.intercepts:
+            how = "on Satterthwaite df that allow for the number of groups"
+            return replace(found, description=f"{found.description}, {how}")
         if self.robust:
             df = f" on {self.estimate.df:,.0f} df" * bool(self.cases.sample_design.complications)
             lacking = self.estimate.jackknife and (np.isnan(found.p).any() or self.withheld)

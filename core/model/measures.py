@@ -75,7 +75,7 @@ def binary_measures(problem: Problem, estimate: Estimate, linear: Floats) -> dic
         "r2_mckelvey_zavoina": explained / (explained + method.scale.latent.variance),
         **({"r2_surrogate": surrogate_r2(problem, linear, method)} if plain else {}),
         "r2_tjur": class_means[1] - class_means[0],
-        **_deviance_residuals(problem, linear, method),
+        **deviance_residuals(problem, linear, method),
     }
 
 
@@ -87,7 +87,7 @@ def _saturated_deviance(cases: Cases) -> float:
     return float(-2 * (xlogy(events, events / trials) + xlogy(trials - events, 1 - events / trials)).sum())
 
 
-def _deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dict[str, float]:
+def deviance_residuals(problem: Problem, linear: Floats, method: Method) -> dict[str, float]:
     cases = problem.cases
     if not cases.sample_design.has_trials:
         sign = 2.0 * cases.outcome - 1

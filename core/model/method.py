@@ -21,6 +21,7 @@ from .jackknife import Jackknife
 from .options import OF_ERRORS, REFUSALS, SANDWICH, Option
 from .parameters import Layout
 from .pooling import Pooling
+from .random_intercepts import RandomIntercepts
 from .scale import Scale
 from .spec import Errors, Spec
 
@@ -94,6 +95,10 @@ class Estimate:
     path: PenaltyPath | None = None  # where it was traced to choose the penalty
     library: str = ""  # the statsmodels class that made the fit; empty where our own solver did
     several_maxima: bool = False  # another solver may well stop at a lower one
+    intercepts: RandomIntercepts | None = None  # the groups', where the model has them
+    nodes: int = 0  # of the quadrature that integrated those out
+    # What multiplies the likelihood-ratio χ² for some combinations being 0, where few groups call for it.
+    bartlett: Callable[[Floats], float] | None = None
     pooling: Pooling | None = None  # where it combines `fits`
     fits: tuple["Estimate", ...] = ()  # one an imputation
 
@@ -140,6 +145,7 @@ class Words:
     measures: str = ""  # a note under the measures of fit
     checked: str = ""  # what the checks were run on, if not the fit itself
     no_errors: str = ""
+    no_python: str = ""  # why it has no such script
     no_probability: str = ""
     no_likelihood: str = ""
     unranked: str = ""  # why AIC does not rank it, as a clause

@@ -12,12 +12,14 @@ from ..design.matrix import Design
 from ..errors import InputError, named
 from ..lazy import cached_property
 from ..numerics.blockwise import blocks
-from ..prepare.replay import replay
+from ..prepare.replay import replay, source_columns
 from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
 from ..table.table import Table, standard_frame
 from .method import Method
 from .parameters import Layout, Parameter
+from .random_intercepts import KNOWN, NEW, KnownGroups, RandomIntercepts
+from .scale import Scale
 from .spec import Spec
 from .wald import critical_value, standard_errors
 
@@ -40,6 +42,23 @@ class ScoringModel:
     covariance: Floats  # of `params`; NaN where there are no standard errors
     df: float = np.inf  # of the t distribution for intervals; infinite for z
     naming: Naming = NO_LABELS
+    intercepts: RandomIntercepts | None = None
+
+    @property
+    def scale(self) -> Scale:
+        """The method's; with random intercepts, its curve is averaged over them."""
+        return self.intercepts.scale if self.intercepts else self.method.scale
+
+    @property
+    def known_groups(self) -> KnownGroups | None:
+        return self.intercepts.known if self.intercepts else None
+
+    def inputs_in(self, frame: pd.DataFrame) -> tuple[str, ...]:
+        """`inputs`, and the column of known groups if these rows of a file have it."""
+        column = str(self.spec.own_group_column)
+        if self.known_groups and set(source_columns(self.steps, [column])) <= set(frame.columns):
+            return tuple(dict.fromkeys([*self.inputs, column]))
+        return self.inputs
 
     @property
     def why_no_single_score(self) -> str:
@@ -92,7 +111,7 @@ class ScoringModel:
         return total
 
     def probability(self, linear: Floats) -> Floats:
-        probability = self.method.scale.probability(linear)
+        probability = self.scale.probability(linear)
         # A group with exactly half events must score 0.5, not 0.49999999999999994 on one row
         # order and 0.5 on another. Scores near 0 or 1 keep the digits that rank them.
         extreme = (np.minimum(probability, 1 - probability) < 1e-3) & self.method.scale.bounded
@@ -118,7 +137,7 @@ class ScoringModel:
     def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
         """Score new rows that are laid out like the source file. See `predict_prepared`."""
         frame = new.frame if isinstance(new, Table) else standard_frame(new)
-        replayed = replay(frame, self.steps, self.inputs, self.spec.outcome)
+        replayed = replay(frame, self.steps, self.inputs_in(frame), self.spec.outcome)
         scored, kept = self.predict_prepared(replayed.frame), (replayed.reasons == "").to_numpy()
         reasons = np.where(kept, scored["reason"], replayed.reasons)
         return scored.where(np.broadcast_to(kept[:, None], scored.shape)).assign(reason=reasons)
@@ -132,13 +151,22 @@ class ScoringModel:
             raise InputError(why)
         if absent := [name for name in self.inputs if name not in frame.columns]:
             raise InputError(f"The new rows have no column {named(absent)}, which the model needs.")
-        return self.predict_ready(self.with_learnt_steps(frame))
+        return self.predict_ready(self.with_learnt_steps(frame), self.groups_of(frame))
 
-    def predict_ready(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def groups_of(self, frame: pd.DataFrame) -> Ints:
+        """Each prepared row's place among the known groups; -1 for any other."""
+        known, column = self.known_groups, self.spec.own_group_column
+        return known.places(frame[column]) if known and column in frame else np.full(len(frame), -1)
+
+    def predict_ready(self, frame: pd.DataFrame, groups: Ints | None = None) -> pd.DataFrame:
         """As `predict_prepared`, for rows that are ready for the design."""
         usable, reasons = self.design.usable(frame), np.full(len(frame), "", object)
         reasons[~usable] = self.design.faults(frame[~usable])
         scored = self._scores(frame, usable) if self.method.single_score else self._likeliest(frame, usable)
+        if self.intercepts:
+            scored = self._in_known_groups(
+                scored, frame, np.where(usable, -1 if groups is None else groups, -1)
+            )
         return pd.DataFrame({**scored, "reason": reasons}, frame.index)
 
     def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
@@ -146,17 +174,44 @@ class ScoringModel:
         reach = critical_value(self.spec.confidence, self.df)
         # An interval would pass off a filled value as known.
         for rows, working in self._working_rows(frame, usable & ~self.design.filled(frame)):
-            half[rows] = reach * standard_errors(working, self.covariance)
+            if self.intercepts:
+                working = np.column_stack([working, self.intercepts.curve.pull(linear[rows])])
+            half[rows] = reach * standard_errors(working, self.joint_covariance)
         log_odds = linear if self.method.has_odds_ratios else np.full(len(frame), np.nan)
+        if self.intercepts:
+            log_odds = self.intercepts.curve.log_odds(linear)
         with np.errstate(over="ignore"):
             odds = np.exp(log_odds)
         return {
             "log_odds": log_odds,
             "odds": odds,
             "probability": self.probability(linear),
-            "ci_low": self.method.scale.probability(linear - half),
-            "ci_high": self.method.scale.probability(linear + half),
+            "ci_low": self.scale.probability(linear - half),
+            "ci_high": self.scale.probability(linear + half),
         }
+
+    @property
+    def joint_covariance(self) -> Floats:
+        """Of `params`, and then of the random intercepts' SD if there is one."""
+        return self.intercepts.joint(self.covariance) if self.intercepts else self.covariance
+
+    def _in_known_groups(
+        self, scored: dict[str, Floats], frame: pd.DataFrame, groups: Ints
+    ) -> dict[str, Floats]:
+        """A known group's own intercept takes the place of the average over all."""
+        kinds = np.array([NEW, KNOWN, None], object)[
+            np.where(np.isnan(scored["probability"]), 2, groups >= 0)
+        ]
+        known, reach = self.known_groups, critical_value(self.spec.confidence)
+        for rows, working in self._working_rows(frame, groups >= 0):
+            assert known
+            linear = self.sum_of_terms(frame.take(rows)) + known.intercepts[groups[rows]]
+            half = reach * known.errors(groups[rows], working, self.joint_covariance)
+            with np.errstate(over="ignore"):
+                scored["log_odds"][rows], scored["odds"][rows] = linear, np.exp(linear)
+            for name, side in (("probability", 0), ("ci_low", -1), ("ci_high", 1)):
+                scored[name][rows] = self.method.scale.probability(linear + side * half)
+        return scored | {"prediction_for": kinds}
 
     def _likeliest(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
         classes, found = self.classes, self.class_probabilities(frame)

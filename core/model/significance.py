@@ -1,6 +1,8 @@
 """Tests of several coefficients at once."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from statistics import harmonic_mean
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +80,8 @@ def wald_test_together(model: Model, terms: Collection[Term], relatives: Collect
         tested, aside = coefficients_of(model, terms), coefficients_of(model, relatives)
         ratio, _, p = pooled_f_test(model.estimate, tested, aside)
         return Test(ratio, test.df, p)
-    together = len(coefficients_of(model, [*terms, *relatives]))
-    ratio, p = f_test(model.estimate, test.statistic, test.df, together)
+    together, estimate = len(coefficients_of(model, [*terms, *relatives])), model.estimate
+    if estimate.df_of:
+        estimate = replace(estimate, df=harmonic_mean(estimate.df_of(coefficients_of(model, terms)).tolist()))
+    ratio, p = f_test(estimate, test.statistic, test.df, together)
     return Test(ratio, test.df, p)

@@ -1,7 +1,7 @@
 """Wald tests and intervals: an estimate over its standard error."""
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import chdtrc, ndtr, ndtri, stdtr, stdtrit
 
 from ..arrays import Floats
 from .method import Estimate, Inference
@@ -31,6 +31,9 @@ def errors_of(estimate: Estimate, combinations: Floats) -> Floats:
     """A fit's standard errors, undefined for a combination that rests on too few clusters."""
     if pooling := estimate.pooling:
         errors, combinations = pooling.errors(combinations), pooling.mean_gradients(combinations)
+    elif estimate.intercepts and combinations.shape[1] > len(estimate.params):
+        # An averaged probability follows the intercepts' SD too.
+        errors = standard_errors(combinations, estimate.intercepts.joint(estimate.covariance))
     else:
         errors = standard_errors(combinations, estimate.covariance)
     if estimate.jackknife:
@@ -54,3 +57,9 @@ def wald_inference(estimate: Estimate, combinations: Floats, values: Floats, con
         reach, p = critical_value(confidence, estimate.df), two_sided_p(statistic, estimate.df)
     name, description = ("z", "Wald intervals and z tests") if normal else ("t", "t intervals and tests")
     return Inference(statistic, p, values - reach * errors, values + reach * errors, name, description)
+
+
+def likelihood_ratio_p(estimate: Estimate, combinations: Floats, statistic: float) -> float:
+    """For all of the combinations being 0, given twice the log-likelihood that this costs."""
+    factor = estimate.bartlett(combinations) if estimate.bartlett else 1
+    return float(chdtrc(len(combinations), factor * statistic))

@@ -53,6 +53,7 @@ def _curves(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]
     for column, response in responses.items():
         name = model.naming.column(column)
         caption = f"The fitted probability along {name} on training rows{level and f', with its {level}'}."
+        caption += " It is averaged over the groups." * bool(model.estimate.intercepts)
         if response.held:
             caption += " The other predictors are held at their median or commonest level."
         draw = partial(response_plot, model, response, subject.colour, subject.with_rows)

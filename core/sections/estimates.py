@@ -48,7 +48,8 @@ def _sentences(model: Model) -> list[str]:
 
 
 def _held(model: Model) -> str:
-    return ", with the other predictors held fixed" * (len(model.spec.predictors) > 1)
+    within = ", within a group" * bool(model.estimate.intercepts)
+    return within + ", with the other predictors held fixed" * (len(model.spec.predictors) > 1)
 
 
 def _equation(model: Model, on_page: bool) -> Iterator[Block]:
@@ -60,9 +61,11 @@ def _equation(model: Model, on_page: bool) -> Iterator[Block]:
     if not on_page:
         yield from lines
     elif method.single_score:
-        yield Markup(equation_html(equation_terms(model), method.scale, event_words(model)))
+        yield Markup(equation_html(equation_terms(model), model.scoring.scale, event_words(model)))
     else:
         yield Bullets(list(lines))
+    if model.estimate.intercepts:
+        yield "These are the log-odds in a typical group. Each group adds its own intercept to them."
     if any(part.is_level for column in model.design.columns for part in column.parts):
         yield "A statement in square brackets counts as 1 when it is true and 0 when it is not."
 

@@ -64,7 +64,7 @@ def _example(subject: Subject) -> dict[str, str | float]:
 
 def _rule(model: Model) -> str:
     method, outcome = model.method, outcome_words(model)
-    formula = method.scale.formula.format("S")
+    formula = model.scoring.scale.formula.format("S")
     if method.single_score:
         return (
             "Multiply each term by its coefficient and add them up, to get S. The probability of "
@@ -148,7 +148,7 @@ def _worked(model: Model, sums: dict[str, float]) -> str:
         return "S is " + listed(
             (f"{fixed(total, 3)} for {level_words(model, level)}" for level, total in sums.items()), len(sums)
         )
-    probability = float(model.method.scale.probability(np.array([sums[""]]))[0])
+    probability = float(model.scoring.scale.probability(np.array([sums[""]]))[0])
     return f"S is {fixed(sums[''], 3)} and the probability is {percent(probability)}"
 
 

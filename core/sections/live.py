@@ -97,6 +97,7 @@ def calculator(subject: Subject) -> Live:
         (lambda step: step) if subject.with_rows else subject.disclosure.rounded_step,
     )
     hint = f"Move a value to see the probability of {event_words(model)} for such a case."
+    hint += " It is for a new group." * bool(scoring.intercepts)
     if not subject.with_rows:
         _without_knots(data, subject.disclosure)
         if _round_edges(data, subject.disclosure):

@@ -102,7 +102,7 @@ def equation_html(terms: list[tuple[str, str, str]], scale: "Scale", event: str)
         lines = [(chance, linear)]
     elif not scale.formula:
         lines = [(escape(scale.name), linear)]
-    elif scale.has_odds_ratios:
+    elif scale.has_odds_ratios and scale.latent:
         fraction = f'<span class="ll-fraction"><span>1</span><span>1 + exp(−({linear}))</span></span>'
         lines = [("log-odds", linear), (chance, fraction)]
     else:

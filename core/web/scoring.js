@@ -55,10 +55,17 @@ function scoreCase(model, inputs) {
   const row = model.columns.map(({ parts }) => parts.reduce((product, [variable, at]) => product * coded[variable][at], 1));
   const parts = model.groups.map(() => 0);
   model.columns.forEach(({ group, slope, mean }, at) => group !== null && (parts[group] += slope * (row[at] - mean)));
+  // A known group adds its own intercept, as the last part. A new one has the curve that averages over all.
+  const { known } = model;
+  const own = known ? known.names.indexOf(String(values[known.input])) : -1;
+  if (own >= 0) parts[parts.length - 1] = known.intercepts[own];
   const linear = fault === undefined ? parts.reduce((sum, part) => sum + part, model.average) : NaN;
-  const along = (axis) => model.columns.reduce((sum, { centre }, at) => sum + (row[at] - centre) * (model.reach[at][axis] ?? 0), 0);
-  const half = model.reach ? Math.hypot(...row.map((_, axis) => along(axis))) : NaN;
-  const [low, exact, high] = [linear - half, linear, linear + half].map(model.curve ? interpolated(model.curve) : TO_PROBABILITY[model.scale]);
+  const centred = model.columns.map(({ centre }, at) => row[at] - centre);
+  const gradient = own >= 0 ? known.gradients[own].map((slope, at) => slope + (centred[at] ?? 0)) : centred.concat(model.pull ? interpolated(model.pull)(linear) : []);
+  const along = (axis) => gradient.reduce((sum, value, at) => sum + value * (model.reach[at][axis] ?? 0), 0);
+  const reach = model.reach ? Math.hypot(...gradient.map((_, axis) => along(axis))) : NaN;
+  const half = own >= 0 ? Math.hypot(known.narrowing * reach, known.spreads[own]) : reach;
+  const [low, exact, high] = [linear - half, linear, linear + half].map(model.curve && own < 0 ? interpolated(model.curve) : TO_PROBABILITY[model.scale]);
   // Rounded as in Python, so that a probability of exactly a half is on the same side of 0.5.
   const probability = Math.abs(exact - 0.5) < 0.499 ? Number(exact.toFixed(12)) : exact;
   return { values, fault, parts, linear, probability, low, high };

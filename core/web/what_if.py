@@ -4,7 +4,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from scipy.linalg import block_diag
 
+from ..arrays import Floats
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor, Numeric
 from ..design.splines import Spline
@@ -12,7 +14,6 @@ from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_words
 from ..explain.numbers import interval_name
-from ..model.scale import Scale
 from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
@@ -25,6 +26,8 @@ SCRIPTS = ("kit.js", "expressions.js", "scoring.js", "what_if.js")
 STYLES = ("what_if.css",)
 _KNOWN_SCALES = ("log-odds", "z-score", "probability")
 _FURTHEST = 20
+
+Curve = Callable[[Floats], Floats]
 
 # An interval needs a number for each pair of coefficients. Beyond this many, the picture has none.
 _MOST_COVARIANCES = 20_000
@@ -88,15 +91,18 @@ def _model(
     recipe = Recipe(inputs, map(shown, steps))
     made = {name: recipe.places[name] for name in model.spec.predictors if steps_behind(model, [name])}
     places = {one.column: at for at, one in enumerate(inputs)} | made
-    basis, variables = model.basis, list(model.design.codings)
+    basis, variables, known = model.basis, list(model.design.codings), _known_groups(model, inputs)
     return {
         "event": event_words(model),
         "classes": class_names(model),
         "scale": model.method.scale.name,
-        "curve": _curve(model.method.scale),
+        "curve": _curve(model),
+        "pull": _table(model.intercepts.curve.pull, None, model) if model.intercepts else None,
+        "known": known,
         "interval": interval_name(model.spec.confidence),
         "average": breakdown.average,
-        "groups": [[places[name] for name in group] for group in groups],
+        "groups": [[places[name] for name in group] for group in groups]
+        + ([[known["input"]]] if known else []),
         "made": [{"label": naming.column(name), "tree": tree} for name, tree in recipe.made],
         "variables": [
             _variable(model, coding, inputs)
@@ -118,13 +124,41 @@ def _model(
     }
 
 
-def _curve(scale: Scale) -> dict[str, object] | None:
-    """Points to interpolate, to about 1e-8, for a scale whose formula scoring.js does not have."""
-    if scale.name in _KNOWN_SCALES:
+def _curve(model: ScoringModel) -> dict[str, object] | None:
+    """For a scale whose formula scoring.js does not have."""
+    if model.scale.name in _KNOWN_SCALES and not model.intercepts:
         return None
-    linear = np.linspace(-_FURTHEST, _FURTHEST, 40 * _FURTHEST + 1)
-    heights, slopes = scale.probability(linear).round(10), scale.slope(linear).round(10)
-    return {"furthest": _FURTHEST, "heights": heights.tolist(), "slopes": slopes.tolist()}
+    return _table(model.scale.probability, model.scale.slope, model)
+
+
+def _table(height: Curve, slope: Curve | None, model: ScoringModel) -> dict[str, object]:
+    """Points to interpolate, to about 1e-8."""
+    furthest = _FURTHEST + (6 * model.intercepts.sd if model.intercepts else 0)
+    linear = np.linspace(-furthest, furthest, 40 * _FURTHEST + 1)
+    heights = height(linear)
+    slopes = slope(linear) if slope else np.gradient(heights, linear)
+    return {"furthest": furthest, "heights": heights.round(10).tolist(), "slopes": slopes.round(10).tolist()}
+
+
+def _known_groups(model: ScoringModel, inputs: Sequence[Input]) -> dict[str, object] | None:
+    """Where the case can name one of them. Their intervals are normal ones: see `KnownGroups.errors`."""
+    columns, known = [one.column for one in inputs], model.known_groups
+    if not known or (column := model.spec.own_group_column) not in columns:
+        return None
+    normal, gradients = critical_value(model.spec.confidence), known.gradients
+    return {
+        "input": columns.index(str(column)),
+        "names": list(known.names),
+        "intercepts": known.intercepts.tolist(),
+        "spreads": (normal * np.sqrt(known.variances)).tolist(),
+        "gradients": np.linalg.solve(_rotation(model).T, gradients.T).T.tolist(),
+        "narrowing": normal / critical_value(model.spec.confidence, model.df),
+    }
+
+
+def _rotation(model: ScoringModel) -> Floats:
+    """The basis's, with one more axis for the SD of any random intercepts."""
+    return np.asarray(block_diag(model.basis.rotation, 1)) if model.intercepts else model.basis.rotation
 
 
 def _reach(model: ScoringModel) -> list[list[float]] | None:
@@ -132,12 +166,12 @@ def _reach(model: ScoringModel) -> list[list[float]] | None:
 
     It is made lower triangular, and the zeros are not sent.
     """
-    covariance = model.covariance
+    covariance = model.joint_covariance
     critical = critical_value(model.spec.confidence, model.df)
     if not (np.isfinite(covariance).all() and math.isfinite(critical)):
         return None
     variances, axes = np.linalg.eigh(covariance)
-    reach = critical * model.basis.rotation @ (axes * np.sqrt(variances.clip(0)))
+    reach = critical * _rotation(model) @ (axes * np.sqrt(variances.clip(0)))
     return [row[: at + 1].tolist() for at, row in enumerate(np.linalg.qr(reach.T).R.T)]
 
 

@@ -151,6 +151,10 @@ def assessed(workspace):
     return assess(workspace.table, workspace.active.spec)
 
 
+def as_new_groups(model, frame):
+    return frame.drop(columns="site") if model.estimate.intercepts else frame
+
+
 def searched(model):
     criterion = "p" if model.spec.sample_design.complications else "aic"
     return run_search(model.table, model.spec, search_in(model.spec, "backward", criterion), model.cases)
@@ -237,6 +241,8 @@ def test_a_terms_test_is_the_one_declared(example):
         if model.estimate.jackknife:  # Hotelling's T²
             statistic, freedom = statistic * (freedom - df + 1) / freedom, freedom - df + 1
         p = stats.chi2.sf(statistic, df) if np.isinf(freedom) else stats.f.sf(statistic / df, df, freedom)
+        if model.estimate.bartlett:
+            p = stats.chi2.sf(model.estimate.bartlett(rows) * statistic, df)
         assert (test.df, test.p) == (df, pytest.approx(p, rel=1e-6))
 
 
@@ -269,7 +275,7 @@ def test_a_fold_equals_a_plain_fit_to_its_rows(example):
     resample = Resample(model.cases.individuals * learns, np.flatnonzero(~learns))
     (fold,) = rescored(model, [resample], 1, unwatched)
     plain = assess(Table.from_frame(frame.iloc[np.unique(rows[learns])]), model.spec).model
-    wanted = probabilities(plain.predict(frame.iloc[rows[~learns]]))
+    wanted = probabilities(plain.predict(as_new_groups(model, frame.iloc[rows[~learns]])))
     assert not fold.issues
     np.testing.assert_allclose(fold.probability.reshape(wanted.shape), wanted, 1e-6)
 
@@ -277,7 +283,7 @@ def test_a_fold_equals_a_plain_fit_to_its_rows(example):
 @each(lambda method: "margins" in method.accepts)
 def test_a_marginal_effect_is_the_mean_change_in_its_predictions(example):
     model, frame = example.model, example.workspace.table.frame
-    cases, rows = model.cases, frame.iloc[model.cases.rows]
+    cases, rows = model.cases, as_new_groups(model, frame.iloc[model.cases.rows])
     weight = cases.weight
     if share := model.spec.prevalence:
         weight = weight * ([1 - share, share] / cases.class_totals)[cases.outcome]
@@ -304,6 +310,8 @@ def test_predictions_survive_renaming_saving_and_stripping_the_data(example):
     opened = reopened(workspace)
     np.testing.assert_array_equal(answers(assessed(opened).model.scoring, source), wanted)
     bare = reopened(without_data(opened)[0])
+    if example.model.estimate.intercepts:  # a group's own is left behind with its rows
+        wanted = probabilities(example.model.predict(source.frame.drop(columns="site")))
     np.testing.assert_allclose(answers(bare.scoring_model(bare.active), source), wanted, 1e-12)
 
 

@@ -15,6 +15,7 @@ from core.explain.names import event_words
 from core.explain.predictions import case_sentence, prediction_sheet
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
+from core.predict.groups import group_inputs
 from core.predict.inputs import Input, cases_frame, merged, with_computed_columns
 from core.predict.prediction import classify, prediction_notices
 from core.predict.training_summary import TrainingSummary
@@ -40,6 +41,7 @@ def view(
     cases, cutoff, colours = workspace.decision.cases, workspace.cutoff, results.colours(workspace)
     summaries = {name: training(name) for name in alike}
     inputs = merged(found for summary in summaries.values() for found in summary.inputs)
+    inputs += merged(group_inputs(alike.values(), inputs))
     breakdowns = {
         name: Breakdown.of(model, summaries[name])
         for name, model in alike.items()

@@ -52,7 +52,10 @@ def script(language: Language, assessment: Assessment) -> str:
         fit = write_analysis(python, assessment, reading, in_python)
         python_models.write_model(python, fit, in_python)
     else:
-        raise InputError(model.method.sentence(f"cannot be written as {LANGUAGES[language].label} code"))
+        why = model.method.words.no_python if language == "python" else ""
+        raise InputError(
+            why or model.method.sentence(f"cannot be written as {LANGUAGES[language].label} code")
+        )
     if assessment.split:
         _test_rows(lines, assessment)
     write_check(lines, fit)

@@ -22,7 +22,7 @@ def write_check(script: Script, fit: ScriptFit) -> None:
     estimable = ~np.isnan(model.estimates)
     found = "estimates" if script.sets("estimates") else "model.params" if python else "coef(model)"
     sort = "np.sort" if python else "sort"
-    _agree(script, f"{sort}({found})", np.sort(model.estimates[estimable]), 1e-4)
+    _agree(script, f"{sort}({found})", np.sort(model.estimates[estimable]), 1e-4, _accuracy(script, model))
     # Other clusters change nothing but the errors.
     if model.robust and len(errors := model.coefficients.se.dropna().to_numpy()):
         shown = "errors[~np.isnan(errors)]" if python and model.withheld else "errors"
@@ -52,7 +52,9 @@ def _check_rows(script: Script, fit: ScriptFit) -> None:
     else:
         script.let("p", f"na.omit(data$probability{'' if single else '[, 1]'})")
         found = ["length(p)", "sd(p)", "mean(cumsum(p)) / length(p)", f"sum({events}, na.rm = TRUE)"]
-    _agree(script, script.syntax.vector(found[: len(expected)]), np.array(expected), 0)
+    _agree(
+        script, script.syntax.vector(found[: len(expected)]), np.array(expected), 0, _accuracy(script, model)
+    )
 
 
 def _events(model: Model, rows: Ints) -> float:
@@ -62,13 +64,20 @@ def _events(model: Model, rows: Ints) -> float:
     )
 
 
-def _agree(script: Script, found: str, expected: Floats, share: float) -> None:
-    """Within 1e-6, plus this share of each value."""
+def _accuracy(script: Script, model: Model) -> float:
+    program = model.method.python if isinstance(script, PythonScript) else model.method.r
+    assert program
+    return program.accuracy
+
+
+def _agree(script: Script, found: str, expected: Floats, share: float, accuracy: float = 1e-6) -> None:
+    """Within `accuracy`, plus this share of each value."""
+    within = f"{accuracy:g}".replace("e-0", "e-")
     values = script.syntax.vector(f"{value:.{8 if share else 15}g}" for value in expected.round(9) + 0.0)
     script.let("found", found)
     script.let("expected", values)
     if isinstance(script, PythonScript):
-        script.add(f'assert np.allclose(found, expected, {share:g}, 1e-6), "{_DIFFERENT}"')
+        script.add(f'assert np.allclose(found, expected, {share:g}, {within}), "{_DIFFERENT}"')
     else:
         slack = f" + {share:g} * abs(expected)" if share else ""
-        script.add(f'stopifnot("{_DIFFERENT}" = abs(found - expected) < 1e-6{slack})')
+        script.add(f'stopifnot("{_DIFFERENT}" = abs(found - expected) < {within}{slack})')

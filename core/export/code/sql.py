@@ -31,7 +31,7 @@ _LONGEST_NAME = 63  # bytes; PostgreSQL cuts off the rest
 def sql_query(model: ScoringModel, table: Table) -> str:
     """`table` says how the file's columns were read. Its rows are not used."""
     query, columns = Query(), _file_columns(table)
-    way = route(list(columns), _scoring_steps(model), model.inputs)
+    way = route(list(columns), _scoring_steps(model), [*model.inputs, *_group_column(model)])
     sources = Sources(model, table, columns, way.sources)
     for name in way.sources:
         sources.read(query, name)
@@ -41,7 +41,7 @@ def sql_query(model: ScoringModel, table: Table) -> str:
         write_step(query, step, learnt=True)
     held = _variables(query, model)
     products = [" * ".join(predictors.factors_of(query, c, held)) for c in model.design.columns[1:]]
-    answers = _answers(_Sql(query, products), model)
+    answers = _answers(_Sql(query, products), model, _own_intercept(query, model))
     names = _names_apart(list(answers), table, columns)
     pairs = zip(answers.values(), names, strict=True)
     selected = ",\n  ".join(f"{query.subquery(answer)} AS {identifier(name)}" for answer, name in pairs)
@@ -62,8 +62,29 @@ def _heading(model: ScoringModel, sources: Sources) -> list[str]:
         "The table has the file's columns, either typed or as the file's own text.",
         *sources.sentences(),
         *subset,
+        *(
+            f"A row whose {quoted(column)} the model was fitted to gets that group's own intercept; any "
+            "other, or NULL, gets the average over the groups. Those intercepts tell of each group's "
+            "outcomes, so guard this query as you do the data."
+            for column in _group_column(model)
+        ),
     ]
     return [line for sentence in sentences for line in SQL.comment(sentence)]
+
+
+def _group_column(model: ScoringModel) -> list[str]:
+    return [str(model.spec.own_group_column)] if model.known_groups else []
+
+
+def _own_intercept(query: Query, model: ScoringModel) -> str:
+    """A column that is NULL for a new group; empty without random intercepts."""
+    if not (known := model.known_groups):
+        return ""
+    name = predictors.level_source(query, Factor(Variable(*_group_column(model)), known.names))
+    pairs = zip(query.literals(name, known.names), known.intercepts.tolist(), strict=True)
+    cases = "".join(f"\n    WHEN {group} THEN {number(intercept)}" for group, intercept in pairs)
+    query.say("The intercept of each known group")
+    return query.ref(query.made("intercept", f"CASE {query.ref(name)}{cases} END"))
 
 
 def _file_columns(table: Table) -> dict[str, ColumnReading]:
@@ -132,7 +153,7 @@ class _Sql:
         return self.made("score", f"CAST({total} AS DOUBLE PRECISION)")
 
 
-def _answers(sql: SqlCode, model: ScoringModel) -> dict[str, str]:
+def _answers(sql: SqlCode, model: ScoringModel, own_intercept: str) -> dict[str, str]:
     """The expression of each column to add, by its name."""
     estimates, method = np.nan_to_num(model.estimates), model.method
     if why := method.why_no_probability:
@@ -141,8 +162,12 @@ def _answers(sql: SqlCode, model: ScoringModel) -> dict[str, str]:
     if method.classes and method.classes.sql:
         chances = method.classes.sql(sql, estimates, len(model.classes))
         return {f"probability_{level}": one for level, one in zip(model.classes, chances, strict=True)}
-    if method.single_score and method.scale.sql:
-        return {"probability": method.scale.sql(sql, sql.score(estimates[0], estimates[1:]))}
+    if method.single_score and method.scale.sql and model.scale.sql:
+        score = sql.score(estimates[0], estimates[1:])
+        chance = model.scale.sql(sql, score)
+        if own_intercept:
+            chance = f"COALESCE({method.scale.sql(sql, f'({score} + {own_intercept})')}, {chance})"
+        return {"probability": chance}
     raise InputError(method.sentence("cannot be written as SQL code"))
 
 

@@ -52,7 +52,8 @@ def about_scores(model: Model) -> str:
         if model.spec.has_trials
         else f"{quoted(model.spec.outcome)} being {quoted(model.spec.event)}"
     )
-    return f"Each row's probability of {event}."
+    averaged = ", were its group a new one" * bool(model.estimate.intercepts)
+    return f"Each row's probability of {event}{averaged}."
 
 
 def tails(model: Model) -> list[str]:

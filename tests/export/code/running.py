@@ -94,10 +94,12 @@ def assert_same(found, assessment):
     model, table = assessment.model, assessment.model.table
     rows = table.frame[model.spec.subset.holds(table)]
     assert list(found["rows"]) == list(rows.index)
+    within = model.method.r.accuracy if model.method.r else 1e-6
     if model.method.has_probability:
-        wanted = probabilities(model.predict_prepared(rows))
+        # With random intercepts, a script's probabilities are for new groups.
+        wanted = probabilities(model.scoring.predict_ready(model.with_learnt_steps(rows)))
         np.testing.assert_allclose(
-            np.array(found["probability"], float).reshape(wanted.shape), wanted, 0, 1e-6
+            np.array(found["probability"], float).reshape(wanted.shape), wanted, 0, within
         )
     else:
         assert found.get("probability") is None
@@ -107,10 +109,10 @@ def assert_same(found, assessment):
         return
     own = model.coefficients.assign(name=[one.name for one in model.parameters]).dropna(subset="estimate")
     order = paired_by_name(own["name"], found["names"])
-    np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, 1e-6)
+    np.testing.assert_allclose(np.array(found["estimates"])[order], own["estimate"], 1e-6, within)
     if model.has_errors:
         # glm takes its errors from the step before its last, and confint interpolates.
-        np.testing.assert_allclose(np.array(found["errors"], float)[order], own["se"], 2e-4)
+        np.testing.assert_allclose(np.array(found["errors"], float)[order], own["se"], max(2e-4, within))
     if "intervals" in found:
         gaps = np.array(found["intervals"], float)[order] - own[["ci_low", "ci_high"]].to_numpy()
         shown = own["se"].notna().to_numpy()

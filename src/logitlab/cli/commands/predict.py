@@ -16,6 +16,7 @@ from core.explain.predictions import contribution_sheet, file_sentence, predicti
 from core.explain.sheet import csv_bytes
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
+from core.predict.groups import group_notices
 from core.predict.prediction import prediction_notices, score_rows
 from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import replay, rows_without_outcome
@@ -75,7 +76,7 @@ def _scored(
     output = heading + Output(
         {"cutoff": cutoff if top is None and model.method.single_score else None, "top": top},
         [file_sentence(model.spec.formula, model, scored, cutoff)],
-        [*rows.table.notices, *prediction_notices(model, scored)],
+        [*rows.table.notices, *prediction_notices(model, scored), *group_notices(model, scored)],
     )
     if options.out:
         write_out(options.out, csv_bytes(whole_file(rows, scored)))
