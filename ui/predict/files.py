@@ -14,6 +14,7 @@ from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file, whole_file
 from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
+from core.predict.groups import group_notices
 from core.predict.prediction import first_suited_model, prediction_notices, score_rows
 from core.prepare.replay import source_columns
 from core.table.lookups import keys_in_place_of
@@ -72,7 +73,7 @@ def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows,
     def work(progress: Progress) -> tuple[pd.DataFrame, list[Notice]]:
         scored = score_rows(model, rows, cutoff, top)
         progress(0.9)
-        return scored, list(prediction_notices(model, scored))
+        return scored, [*prediction_notices(model, scored), *group_notices(model, scored)]
 
     with st.container():  # the progress bar gives way to the answer
         found = when_ready(key, work, f"Scoring {counted(len(rows.frame), 'row')}")

@@ -211,6 +211,11 @@ class _R(ModelCode[RScript]):
             ranks = R.vector(str(rank + 1) for rank in wording.withheld_ranks(model))
             self.add(f"errors[order(estimates)[{ranks}]] <- NA")
         curve, freedom = ("t", f", {number(df)}") if math.isfinite(df) else ("norm", "")
+        if self.script.sets("df"):  # one for each coefficient
+            self.let("reach", f"errors * qt({wording.tails(model)[1]}, df)")
+            self.let("intervals", "cbind(low = estimates - reach, high = estimates + reach)")
+            self.add("cbind(estimates, errors, df, intervals, p = 2 * pt(-abs(estimates / errors), df))")
+            return
         low, high = wording.tails(model)
         self.let("intervals", f"estimates + outer(errors, q{curve}(c(low = {low}, high = {high}){freedom}))")
         self.add(f"cbind(estimates, errors, intervals, p = 2 * p{curve}(-abs(estimates / errors){freedom}))")
