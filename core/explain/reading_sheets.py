@@ -37,6 +37,8 @@ def _details(column: ColumnReading) -> Iterator[str]:
         yield f"{column.symbol} taken off"
     if column.date_order:
         yield "day first" if column.date_order == "dmy" else "month first"
+    if column.ticks:
+        yield f"{shown(column.ticks[0])} as Yes, and a blank as No"
     if column.missing:
         yield f"{listed(map(shown, column.missing), 5)} as missing"
     for pairs in (column.recoded, column.value_labels):

@@ -22,14 +22,37 @@ _ENDING = re.compile(r"(?<=...)(e[ds]?|s)$")
 
 _LEADING_NUMBER = re.compile(r"-?\d+(\.\d+)?(?![\d,])")
 _TIME_UNIT = re.compile(r"(?i)(?<![a-z])(minute|hour|day|week|month|year)s?\b")
+_OPPOSITES = (
+    ("disagree", "agree"),
+    ("dissatisfied", "satisfied"),
+    ("unsatisfied", "satisfied"),
+    ("unlikely", "likely"),
+    ("unimportant", "important"),
+    ("oppose", "support"),
+)
+
+
+def _two_sided(low: str, high: str) -> str:
+    degrees = ("completely ", "extremely ", "strongly ", "very ", "", "somewhat ", "slightly ")
+    pairs = ((high, low), (low, high))
+    middle = [
+        "neutral",
+        "undecided",
+        *(f"neither {a} {word} {b}" for a, b in pairs for word in ("nor", "or")),
+    ]
+    return ", ".join([*(one + low for one in degrees), *middle, *(one + high for one in reversed(degrees))])
+
+
 _SCALES = [
     scale.split(", ")
     for scale in (
         "none, very low, low, medium, moderate, high, very high",
         "none, mild, moderate, severe",
         "very poor, poor, fair, good, very good, excellent",
-        "never, rarely, sometimes, often, always",
-        "strongly disagree, disagree, neutral, agree, strongly agree",
+        "never, almost never, very rarely, rarely, seldom, occasionally, sometimes, often, frequently, "
+        "very often, usually, most of the time, almost always, always",
+        "not at all, slightly, a little, somewhat, moderately, quite a bit, very, very much, extremely",
+        *(_two_sided(*ends) for ends in _OPPOSITES),
         "i, ii, iii, iv, v",
     )
 ]

@@ -19,11 +19,12 @@ from .attempts import under_way
 from .reading_options import Retry, file_options, sheet_picker, top_of_file
 
 _MOST_OFFERED = 200
-_KINDS: dict[str, Kind | None] = {
-    "Automatic": None,
-    "Numbers": "numeric",
-    "Categories": "categorical",
-    "Dates": "date",
+_KINDS: dict[str, tuple[Kind | None, bool]] = {
+    "Automatic": (None, False),
+    "Numbers": ("numeric", False),
+    "Categories": ("categorical", False),
+    "Dates": ("date", False),
+    "Tick box": (None, True),
 }
 
 
@@ -201,12 +202,29 @@ def _one_column(reading: Reading, retry: Retry) -> None:
         bound(
             st.selectbox,
             "Read as",
-            next(label for label, kind in _KINDS.items() if kind == chosen.read_as),
-            lambda label: retry(reading.options.with_column(name, read_as=_KINDS[label])),
+            next(
+                label
+                for label, kind in _KINDS.items()
+                if kind == (chosen.read_as, chosen.tick_box and not chosen.read_as)
+            ),
+            lambda label: retry(
+                reading.options.with_column(name, read_as=_KINDS[label][0], tick_box=_KINDS[label][1])
+            ),
             key=f"read {name} as",
             options=list(_KINDS),
             width=200,
-            help="As numbers or dates, any other cell becomes missing.",
+            help="As numbers or dates, any other cell becomes missing. In a tick box, a blank is No.",
         )
+        if (column := reading.column(name)) and any("%y" in spelling for spelling in column.date_formats):
+            bound(
+                st.number_input,
+                "Two-digit years end with",
+                column.calendar.last_year,
+                lambda year: retry(reading.options.with_column(name, last_year=year)),
+                key=f"last year of {name}",
+                min_value=1999,
+                max_value=2099,
+                width=200,
+            )
         if chosen.corrections:
             button("Undo corrections", retry, reading.options.with_column(name, corrections=()))

@@ -88,7 +88,7 @@ def from_text(script: Script, reading: Reading, column: ColumnReading, accents: 
         script.assign(name, _numbers(script, reading, column, x))
     elif column.read_as == "date":
         stored = ["%Y-%m-%d %H:%M:%S" if python else SERIAL] if reading.format in WORKBOOKS else []
-        script.parse_dates(name, name, list(dict.fromkeys([*column.date_formats, *stored])), read=True)
+        script.parse_dates(name, name, list(dict.fromkeys([*column.date_formats, *stored])), column.calendar)
 
 
 def _numbers(script: Script, reading: Reading, column: ColumnReading, x: str) -> str:

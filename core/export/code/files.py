@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...errors import InputError, quoted
 from ...table.reading.options import ONE_COLUMN, WHITESPACE
 from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
+from ...table.reading.tick_boxes import NO, YES
 from ...table.table import Table
 from .cells import from_text, from_typed, is_bare_number, spelled
 from .programs import PythonScript, RScript, Script
@@ -103,6 +104,9 @@ def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[s
         _take_columns(script, columns, read_typed(script, reading, reading.encoding and _iconv(reading)))
         for column in columns:
             from_typed(script, reading, column, accents)
+    for name in (script.name(column.name) for column in columns if column.ticks):
+        choose = "np.where" if isinstance(script, PythonScript) else "ifelse"
+        script.assign(name, f'{choose}({script.known(name)}, "{YES}", "{NO}")', "categorical")
 
 
 def _refuse_unread(reading: Reading, columns: list[ColumnReading]) -> None:

@@ -4,7 +4,8 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...table.reading.dates import LAST_SHORT_YEAR, SERIAL
+from ...table.reading.dates import SERIAL
+from ...table.reading.record import USUAL_CALENDAR, Calendar
 from .syntax import PYTHON, R, bracketed, call, number
 from .writer import Writer
 
@@ -63,22 +64,35 @@ class Script(Writer):
     def repeated(self, frame: str, name: str) -> str:
         """The frame with each row as often as the column says."""
 
+    def _calendar(self, read: Calendar | None) -> tuple[str, ...]:
+        """The last arguments of `read_dates`, where they are not the usual ones."""
+        if read is None or read == USUAL_CALENDAR:
+            return ()
+        return str(read.last_year), self.syntax.text(read.day_zero)
+
     def sets(self, variable: str) -> bool:
         return any(line.startswith(f"{variable} {self.gets} ") for line in self.lines)
 
 
 _R_DATES = f"""
 # Dates, by the first format that fits the whole cell. "{SERIAL}" is a spreadsheet's count of days.
-read_dates <- function(text, formats) {{
+read_dates <- function(text, formats, last_year = {USUAL_CALENDAR.last_year},
+                       day_zero = "{USUAL_CALENDAR.day_zero}") {{
   dates <- .POSIXct(rep(NA_real_, length(text)), tz = "UTC")
   for (format in formats) {{
     if (format == "{SERIAL}") {{
       days <- as.numeric(ifelse(grepl("^[0-9]{{5}}([.][0-9]+)?$", text), text, NA))
-      found <- as.POSIXct("1899-12-30", tz = "UTC") + round(days * 86400)
+      found <- as.POSIXct(day_zero, tz = "UTC") + round(days * 86400)
     }} else {{
       day <- if (grepl("%d", format)) c("", "") else c("01 ", "%d ")  # a month is its first day
-      found <- strptime(paste0(day[1], text, "|"), paste0(day[2], format, "|"), tz = "UTC")
-      if (grepl("%y", format)) found$year <- found$year - 100L * (found$year > {LAST_SHORT_YEAR - 1900})
+      cells <- text
+      if (grepl("%z", format)) {{  # +5:30 as +0530, and +1 as +0100
+        cells <- sub("([-+])([0-9](:[0-9]{{2}})?)$", "\\\\10\\\\2", cells)
+        cells <- sub("([-+][0-9]{{2}}):([0-9]{{2}})$", "\\\\1\\\\2", cells)
+        cells <- sub("([-+][0-9]{{2}})$", "\\\\100", cells)
+      }}
+      found <- strptime(paste0(day[1], cells, "|"), paste0(day[2], format, "|"), tz = "UTC")
+      if (grepl("%y", format)) found$year <- last_year - 1900 - (last_year - found$year) %% 100
       found$year[found$year < -900] <- NA  # %Y takes four digits
     }}
     dates[is.na(dates)] <- as.POSIXct(found)[is.na(dates)]
@@ -116,7 +130,7 @@ class RScript(Script):
         side = "right = FALSE" if edge_goes_up else ""
         return f"as.character({call('cut', x, breaks, R.texts(levels), side)})"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: Calendar | None = None) -> None:
         if any(re.search("%[bBp]", spelling) for spelling in formats):
             self.define('invisible(Sys.setlocale("LC_TIME", "C"))  # the names of months are English')
         if re.fullmatch("%Y-%m-%d( %H:%M:%S)?", "|".join(formats)) and read:
@@ -124,7 +138,7 @@ class RScript(Script):
             return
         self.define(_R_DATES)
         spellings = R.texts(spelling.replace("%S.%f", "%OS") for spelling in formats)
-        self.assign(into, call("read_dates", self.ref(name), spellings), "date")
+        self.assign(into, call("read_dates", self.ref(name), spellings, *self._calendar(read)), "date")
 
     def factor(self, name: str, levels: Iterable[str]) -> str:
         x, values = self.ref(name), self.literals(name, levels)
@@ -152,17 +166,23 @@ class RScript(Script):
 
 
 _PYTHON_DATES = f'''
-def read_dates(text, formats):
+def read_dates(text, formats, last_year={USUAL_CALENDAR.last_year}, day_zero="{USUAL_CALENDAR.day_zero}"):
     """By the first format that fits. "{SERIAL}" is a spreadsheet's count of days."""
     dates = pd.Series(pd.NaT, text.index, "datetime64[us]")
     for spelling in formats:
         if spelling == "{SERIAL}":
             days = text.where(text.str.fullmatch("[0-9]{{5}}([.][0-9]+)?")).astype(float)
-            found = pd.Timestamp("1899-12-30") + pd.to_timedelta((days * 86400).round(), "s")
+            found = pd.Timestamp(day_zero) + pd.to_timedelta((days * 86400).round(), "s")
         else:
-            found = pd.to_datetime(text, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
+            cells = text
+            if "%z" in spelling:  # +5:30 as +05:30, and +1 as +0100
+                cells = cells.str.replace(r"([-+])(\\d(:\\d\\d)?)$", r"\\g<1>0\\2", regex=True)
+                cells = cells.str.replace(r"([-+]\\d\\d)$", r"\\g<1>00", regex=True)
+            found = pd.to_datetime(cells, format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
         if "%y" in spelling:
-            found = found.mask(found.dt.year > {LAST_SHORT_YEAR}, found - pd.DateOffset(years=100))
+            years, century = found.dt.year, pd.DateOffset(years=100)
+            found = found.mask(years > last_year, found - century)
+            found = found.mask(years <= last_year - 100, found + century)
         dates = dates.fillna(found.dt.as_unit("us"))
     return dates
 '''
@@ -193,12 +213,12 @@ class PythonScript(Script):
         side = "right=False" if edge_goes_up else ""
         return call("pd.cut", x, breaks, f"labels={PYTHON.texts(levels)}", side) + ".astype(object)"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: Calendar | None = None) -> None:
         if len(formats) == 1 and not re.search(f"%y|%z|{SERIAL}", formats[0]):
             dates = f'pd.to_datetime({self.ref(name)}, format={PYTHON.text(formats[0])}, errors="coerce")'
         else:
             self.define(_PYTHON_DATES)
-            dates = call("read_dates", self.ref(name), PYTHON.texts(formats))
+            dates = call("read_dates", self.ref(name), PYTHON.texts(formats), *self._calendar(read))
         self.assign(into, dates, "date")
 
     def factor(self, name: str, levels: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 
+from ...table.reading.record import Calendar
 from .sql_dates import read_spelled_dates
 from .syntax import SQL, number, without_nul
 from .writer import Writer
@@ -69,7 +70,7 @@ class Query(Writer):
         cases = (f"WHEN {test} THEN {SQL.text(level)}" for test, level in zip(tests, levels, strict=True))
         return "CASE " + "\n    ".join(cases) + " END"
 
-    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: Calendar | None = None) -> None:
         read_spelled_dates(self, name, into, formats[0])
 
     def _carried(self, depth: int, answer: str) -> str:

@@ -10,6 +10,7 @@ from ...prepare.fills import FillWith
 from ...prepare.levels import KeepLevels, MergeLevels
 from ...table.columns import is_number
 from ...table.reading.record import ColumnReading
+from ...table.reading.tick_boxes import NO, YES
 from ...table.references import references
 from ...table.table import Table
 from .cells import changes_of
@@ -42,10 +43,18 @@ def read_column(
     marks = list(dict.fromkeys([*column.missing, *column.missing_words]))
     if marks := [mark for mark in marks if column.read_as == "categorical" or not mark.isalpha()]:
         query.blank(name, query.among(name, marks))
+    if column.ticks:
+        x, is_tick = (
+            query.ref(name),
+            query.among(name, [*column.ticks, *(f"{one}.0" for one in column.ticks if one.isdecimal())]),
+        )
+        query.assign(
+            name, f"CASE WHEN {x} IS NULL THEN '{NO}' WHEN {is_tick} THEN '{YES}' ELSE {x} END", "categorical"
+        )
     if column.read_as == "categorical":
         _respell(query, name, named, others)
     elif column.read_as == "date":
-        read_dates(query, name, column.date_formats)
+        read_dates(query, name, column.date_formats, column.calendar)
     else:
         _read_numbers(query, column, cell, _is_zero_or_one(column.name, model, table))
     if column.missing_ranges and column.read_as != "date":

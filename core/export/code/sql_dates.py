@@ -7,18 +7,21 @@ text YYYY-MM-DD HH:MM:SS, with any fraction of a second.
 import itertools
 import re
 from collections.abc import Sequence
+from datetime import date
 from string import ascii_lowercase
 
 from ...prepare.dates import MONTHS
-from ...table.reading.dates import LAST_SHORT_YEAR, SERIAL
+from ...table.reading.dates import SERIAL
+from ...table.reading.record import USUAL_CALENDAR, Calendar
 from .syntax import DIGITS, SQL
 from .writer import Writer
 
-_SERIAL_OF_1970 = 25_569
 _DAYS_TO_1970 = 719_468  # from 1 March of the year 0
 
 
-def read_dates(query: Writer, name: str, formats: Sequence[str] = ()) -> None:
+def read_dates(
+    query: Writer, name: str, formats: Sequence[str] = (), calendar: Calendar = USUAL_CALENDAR
+) -> None:
     """From text in one of strptime's formats, or year-month-day as a database writes a date.
 
     Where the formats have a zone, times go to UTC. Where they have none, the clock's time counts.
@@ -28,13 +31,14 @@ def read_dates(query: Writer, name: str, formats: Sequence[str] = ()) -> None:
     offset = ""
     if re.search("%z|UTC|GMT", spelled, re.IGNORECASE):
         text, offset = _without_zone(query, text)
-    query.assign(name, _written(query, text, formats), "date")
+    query.assign(name, _written(query, text, formats, calendar.last_year), "date")
     if offset:
         seconds = f"FLOOR({SQL.days.format(x=f'SUBSTR({query.ref(name)}, 1, 19)')} * 86400 + 0.5) - {offset}"
         query.assign(name, f"{_from_seconds(query, seconds)} || SUBSTR({query.ref(name)}, 20)", "date")
     if SERIAL in formats:
         days = f"CASE WHEN LENGTH({_run(text)}) = 5 THEN {SQL.text_as_number.format(x=text)} END"
-        counted = _from_seconds(query, f"FLOOR(({days} - {_SERIAL_OF_1970}) * 86400 + 0.5)")
+        to_1970 = (date(1970, 1, 1) - date.fromisoformat(calendar.day_zero)).days
+        counted = _from_seconds(query, f"FLOOR(({days} - {to_1970}) * 86400 + 0.5)")
         query.assign(name, f"COALESCE({query.ref(name)}, {counted})", "date")
 
 
@@ -104,7 +108,7 @@ def _with_three_numbers(query: Writer, text: str, formats: Sequence[str], gaps: 
     return text, month
 
 
-def _written(query: Writer, text: str, formats: Sequence[str]) -> str:
+def _written(query: Writer, text: str, formats: Sequence[str], last_year: int) -> str:
     """The date as it is held, or NULL where there is no such day or time."""
     spelled = "".join(formats)
     between = {*"-: t", *re.sub(f"%.|{SERIAL}", "", spelled).lower()}
@@ -114,7 +118,7 @@ def _written(query: Writer, text: str, formats: Sequence[str]) -> str:
     for _ in range(5):
         runs.append(_step(query, "digits", _run(rest)))
         rest = _step(query, "rest", f"LTRIM(LTRIM({rest}, '{DIGITS}'), {gaps})")
-    year, month, day = _in_order(query, runs[:3], formats, named)
+    year, month, day = _in_order(query, runs[:3], formats, named, last_year)
     hour, minute = map(_whole, runs[3:])
     if "%p" in spelled:
         noon = f"CASE WHEN {text} LIKE '%pm%' THEN {hour} % 12 + 12"
@@ -136,7 +140,9 @@ def _written(query: Writer, text: str, formats: Sequence[str]) -> str:
     )
 
 
-def _in_order(query: Writer, runs: list[str], formats: Sequence[str], named: str) -> list[str]:
+def _in_order(
+    query: Writer, runs: list[str], formats: Sequence[str], named: str, last_year: int
+) -> list[str]:
     """Year, month and day as numbers. The year is NULL where the runs are in no order that is known."""
     first, second, third = runs
     orders = {f"LENGTH({first}) = 4": (first, second, third)}
@@ -152,7 +158,7 @@ def _in_order(query: Writer, runs: list[str], formats: Sequence[str], named: str
         cases = "\n    ".join(f"WHEN {test} THEN {_whole(order[at])}" for test, order in orders.items())
         parts.append(_step(query, stem, f"CASE {cases} END"))
     if any("%y" in spelling for spelling in formats):
-        year, pivot = parts[0], LAST_SHORT_YEAR % 100
+        year, pivot = parts[0], last_year - 2000
         century = f"CASE WHEN {year} <= {pivot} THEN 2000 WHEN {year} < 100 THEN 1900 ELSE 0 END"
         parts[0] = _step(query, "year", f"{year} + {century}")
     return parts

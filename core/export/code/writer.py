@@ -10,6 +10,7 @@ from itertools import count
 import pandas as pd
 
 from ...table.columns import Kind, as_dates, is_number
+from ...table.reading.record import Calendar
 from .syntax import Syntax, number
 
 _R_WORDS = "function repeat next TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_ NA_complex_"
@@ -123,5 +124,5 @@ class Writer(ABC):
     def binned(self, x: str, edges: Sequence[float], levels: Sequence[str], edge_goes_up: bool) -> str: ...
 
     @abstractmethod
-    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: bool = False) -> None:
+    def parse_dates(self, name: str, into: str, formats: Sequence[str], read: Calendar | None = None) -> None:
         """From text, by the first of strptime's formats that fits. `read` says that one always does."""

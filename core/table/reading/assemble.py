@@ -27,6 +27,7 @@ from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOu
 from .scales import factor_for, rescaled
 from .source import Source, SourceColumn
 from .summary import notices_of
+from .tick_boxes import ticked, with_ticks
 from .totals import totals_in
 
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
@@ -217,7 +218,15 @@ def _read_columns(
 
     def finish(column: TextColumn | Read) -> Read:
         cells, record = _finished(column, conventions, needed)
-        if record.read_as != "numeric" or (precedent := precedents.get(record.name)) is None:
+        if (precedent := precedents.get(record.name)) is None:
+            if like is not None:
+                return cells, record
+            return with_ticks(
+                cells, record, columns[record.name].label, source.reading.options.column(record.name)
+            )
+        if ticks := precedent.reading.ticks:
+            return ticked(cells, ticks), replace(record, ticks=ticks)
+        if record.read_as != "numeric":
             return cells, record
         return _on_training_scale(cells, record, precedent, source.reading, needed(record.name))
 

@@ -19,6 +19,7 @@ _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})\d+"([^>/]*)>')
 _STYLE = re.compile(rb' s="(\d+)"')
 _NO_NUMBER = re.compile(rb' t="[^n]')
+_DATE_1904_RECORD = b"\x22\0\2\0\1\0\x0e\0\2\0"  # with the start of the record that follows it
 _SAMPLE_BYTES = 1 << 20
 _MOST_PART_BYTES = 1 << 24
 
@@ -40,6 +41,17 @@ def column_formats(file: BinaryIO, sheet: str) -> dict[int, str]:
             tally[letters][styles[at] if at < len(styles) else ""] += 1
     commonest = {column_number(letters): counts.most_common(1)[0][0] for letters, counts in tally.items()}
     return {column: shown for column, shown in commonest.items() if shown}
+
+
+def counts_from_1904(file: BinaryIO, kind: str) -> bool:
+    """calamine allows for it in cells shown as dates, but not in bare day numbers."""
+    if kind == "xls":
+        file.seek(0)
+        return _DATE_1904_RECORD in file.read()
+    if kind != "xlsx":
+        return False
+    with zipfile.ZipFile(file) as archive:
+        return bool(re.search(rb"""date1904=["'](1|true)""", archive.read("xl/workbook.xml")))
 
 
 def column_number(letters: bytes) -> int:

@@ -12,13 +12,15 @@ from ...lazy import cached_property
 from ..columns import Kind, as_numbers, kind_of, level_name
 from . import levels
 from .cells import Cells, matches, tidy
+from .centuries import last_short_year, within
+from .codes import differ_in_zeros, is_named_as_code
 from .dates import Dates, may_be_dates, read_dates, read_months
 from .invalid_values import NOUNS, corrections, kind_choices, row_choices
 from .numbers import Numbers, may_be_numbers, plain_numbers
 from .options import CELL_MEANINGS, DateOrder, Decimal, ReadOptions
 from .precedent import FileConventions, Precedent
 from .questions import Choice, Question, shown
-from .record import LABELLED, Caveat, ColumnReading, Reading
+from .record import LABELLED, Calendar, Caveat, ColumnReading, Reading
 from .source import SourceColumn
 from .vocabulary import MISSING_AMONG_NUMBERS, MISSING_ANYWHERE
 
@@ -26,6 +28,7 @@ Read = tuple[pd.Series, ColumnReading]
 
 _PROBED = 2_000
 _MANY_VALUES = 10
+_FEW_CODES = 100
 _BAND = r"\d ?(\+|or |and |- ?\d)|^>"
 _REGION_CODE = r"^([A-Z]{2}|EMEA|APAC|LATAM)$"
 
@@ -47,7 +50,8 @@ class TextColumn:
         self.wanted = self.chosen.read_as or (kind_of(precedent.column) if precedent else declared)
         overridden = self.options.missing or self.options.not_missing or self.chosen.corrections
         quick = self.wanted in (None, "numeric") and not overridden and self.options.decimal != "comma"
-        self.plain = plain_numbers(source.cells) if quick else None
+        self._may_be_codes = not self.wanted and is_named_as_code(record.name)
+        self.plain = plain_numbers(source.cells) if quick and not self._may_be_codes else None
         self.cells = Cells.of(source.cells[:0] if self.plain else source.cells, self.chosen.corrections)
         self.record = replace(
             record,
@@ -67,9 +71,10 @@ class TextColumn:
             months = read_months(self.cells.texts)
             if months.formats:
                 return {"dmy": months, "mdy": months}
-        day_first = read_dates(self.cells.texts, "dmy")
+        day_first = read_dates(self.cells.texts, "dmy", self.reading.day_zero)
         has_order = matches(self.cells.texts, r"^\d\d?[-/.]\d").any()
-        return {"dmy": day_first, "mdy": read_dates(self.cells.texts, "mdy") if has_order else day_first}
+        month_first = read_dates(self.cells.texts, "mdy", self.reading.day_zero) if has_order else day_first
+        return {"dmy": day_first, "mdy": month_first}
 
     def _missing(self, usual: frozenset[str]) -> Flags:
         marks = self.cells.among_any_case({"", *usual}) & ~self.cells.among(
@@ -119,6 +124,8 @@ class TextColumn:
     def _code_caveats(self) -> tuple[Caveat, ...]:
         if self.numbers.has_leading_zeros:
             return ("leading_zeros",)
+        if self._may_be_codes and differ_in_zeros(self.cells.texts):
+            return ("trailing_zeros",)
         return ("long_digits",) if self.numbers.has_long_digits else ()
 
     @cached_property
@@ -136,6 +143,8 @@ class TextColumn:
 
     def read(self, conventions: FileConventions) -> Read:
         """A column of numbers or dates."""
+        if self.kind == "numeric" and not self.wanted and self._has_merged_codes():
+            self.record = replace(self.record, caveats=(*self.record.caveats, "zeros_merged"))
         if self.plain:
             decimal: Decimal | None = "point" if self.plain.has_point else None
             missing = (*self.record.missing, *self.plain.missing)
@@ -143,6 +152,12 @@ class TextColumn:
                 self.record, decimal=decimal, missing=missing
             )
         return self._as_numbers(conventions) if self.kind == "numeric" else self._as_dates(conventions)
+
+    def _has_merged_codes(self) -> bool:
+        """A few values, written with a point and with different numbers of zeros."""
+        texts = self.source.cells[:_PROBED].unique()
+        is_few = len(texts) <= min(_FEW_CODES, len(self.source.cells) / 4)
+        return is_few and differ_in_zeros(texts.filter(matches(texts, r"\.")))
 
     def _as_numbers(self, conventions: FileConventions) -> Read:
         mark = self.options.decimal or self.evident_mark
@@ -209,10 +224,19 @@ class TextColumn:
             order = conventions.date_order or self._customary_order(ambiguous)
         dates = self.dates[order or "dmy"]
         values = np.where(self._present, dates.values, np.datetime64("NaT", "us"))
+        calendar = Calendar(day_zero=self.reading.day_zero)
+        if (short := dates.short & ~np.isnat(values)).any():
+            earlier = self.precedent.reading.calendar.last_year if self.precedent else None
+            last = last_short_year(pd.Series(values[short]), self.record.name, self.options, earlier)
+            values[short], calendar = (
+                within(pd.Series(values[short]), last),
+                replace(calendar, last_year=last),
+            )
         record = replace(
             self._settled(~np.isnat(values), "date"),
             date_order=None if day is month else order,
             date_formats=dates.formats,
+            calendar=calendar,
         )
         return pd.Series(values.take(self.cells.codes), copy=False), record
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,21 @@ import pyarrow.compute as pc
 from ...arrays import Flags
 from ...jobs import checkpoint
 from .cells import matches
+from .centuries import within
 from .options import DateOrder
+from .record import LAST_SHORT_YEAR, USUAL_CALENDAR
 
-LAST_SHORT_YEAR = 2039  # a two-digit year is in the hundred years that end here
+SERIAL = "serial"  # in place of a format: a spreadsheet's count of days
 
-SERIAL = "serial"  # in place of a format: days since 30 December 1899, as spreadsheets count
+# strptime takes +05:30 and +0100, but not +5:30 or +1.
+WHOLE_OFFSETS = {r"([-+])(\d(:\d\d)?)$": r"\10\2", r"([-+]\d\d)$": r"\100"}
 
 # `may_be_dates` passes these over, so they are dates only in a column that is known to hold dates.
 _AS_NUMBERS = {"%Y%m%d": r"^(19|20)\d{6}$", SERIAL: r"^\d{5}(\.\d+)?$"}
 # Times seldom repeat, and pyarrow reads these without making a Python string of each.
 _ISO = {f"%Y-%m-%d{mark}%H:%M:%S": rf"^[12]\d{{3}}-\d\d-\d\d{mark}\d\d:\d\d:\d\d$" for mark in " T"}
 _MOST_FORMATS = 12
+_ENOUGH_DATES, _NEAR = 5, np.timedelta64(30 * 365, "D")
 _MONTH_NAMES = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _MONTH = rf"(?:{_MONTH_NAMES})[a-z]*"
 _MAY_BE_DATE = (
@@ -50,7 +54,8 @@ _SPELLINGS = [
     )
 ]
 _TIME = re.compile(
-    r"([T :]|, )\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?(?:( ?)(Z|[-+]\d\d(?::?\d\d)?)|( UTC| GMT))?",
+    r"([T :]|, )\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AP]M)?"
+    r"(?:( ?| GMT| UTC)(Z|[-+]\d\d(?::?\d\d)?|[-+]\d(?::\d\d)?)|( (?-i:[A-Z]{2,4}T|MSK)| UTC| GMT))?",
     re.IGNORECASE,
 )
 
@@ -59,6 +64,7 @@ _TIME = re.compile(
 class Dates:
     values: "np.ndarray[tuple[int], np.dtype[np.datetime64]]"  # one for each distinct text
     formats: tuple[str, ...]
+    short: Flags  # which have a two-digit year
 
     @property
     def readable(self) -> Flags:
@@ -69,20 +75,29 @@ def may_be_dates(texts: pa.Array) -> Flags:
     return matches(texts, _MAY_BE_DATE)
 
 
-def read_dates(texts: pa.Array, order: DateOrder) -> Dates:
+def read_dates(texts: pa.Array, order: DateOrder, day_zero: str = USUAL_CALENDAR.day_zero) -> Dates:
     values = np.full(len(texts), np.datetime64("NaT", "us"))
     waiting = np.flatnonzero(may_be_dates(texts))
     formats: list[str] = []
-    failures = 0
+    failures, short = 0, np.zeros(len(texts), bool)
     while len(waiting) and len(formats) < _MOST_FORMATS and failures < 50:
         checkpoint()
         spelling = _format_of(texts[waiting[0]].as_py(), order)
         if spelling and spelling not in formats:
             values[waiting] = _parsed(texts.take(waiting), spelling)
+            short[waiting] = "%y" in spelling
             formats += [spelling] if not np.isnat(values[waiting]).all() else []
         failures += bool(np.isnat(values[waiting[0]]))
         waiting = waiting[1:][np.isnat(values[waiting[1:]])]
-    return _with_spellings(Dates(values, tuple(formats)), texts, _AS_NUMBERS)
+    written = values[~np.isnat(values)]
+    dates = _with_spellings(Dates(values.copy(), tuple(formats), short), texts, _AS_NUMBERS, day_zero)
+    # A number is a day only near the written dates: 99999 among them is a code for a missing one.
+    first, last = np.datetime64("1900"), np.datetime64("2100")
+    if len(written) >= _ENOUGH_DATES:
+        first, last = written.min() - _NEAR, min(last, written.max() + _NEAR)
+    counted = np.isnat(values) & dates.readable
+    dates.values[counted & ((dates.values < first) | (dates.values >= last))] = np.datetime64("NaT")
+    return dates if (counted & dates.readable).any() else replace(dates, formats=tuple(formats))
 
 
 def may_be_months(texts: pa.Array) -> Flags:
@@ -91,30 +106,33 @@ def may_be_months(texts: pa.Array) -> Flags:
 
 def read_months(texts: pa.Array) -> Dates:
     """Each as its first day."""
-    return _with_spellings(Dates(np.full(len(texts), np.datetime64("NaT", "us")), ()), texts, _MONTHS)
+    unread = Dates(np.full(len(texts), np.datetime64("NaT", "us")), (), np.zeros(len(texts), bool))
+    return _with_spellings(unread, texts, _MONTHS)
 
 
-def _with_spellings(dates: Dates, texts: pa.Array, patterns: Mapping[str, str]) -> Dates:
+def _with_spellings(dates: Dates, texts: pa.Array, patterns: Mapping[str, str], day_zero: str = "") -> Dates:
     """Fills in those of the unread texts that match a format's pattern."""
-    values, formats = dates.values, dates.formats
+    values, formats, short = dates.values, dates.formats, dates.short
     for spelling, pattern in patterns.items():
         unread = np.flatnonzero(np.isnat(values))
         if len(found := unread[matches(texts.take(unread), pattern)]):
-            values[found] = _parsed(texts.take(found), spelling)
+            values[found], short[found] = _parsed(texts.take(found), spelling, day_zero), "%y" in spelling
             formats += (spelling,)
-    return Dates(values, formats)
+    return Dates(values, formats, short)
 
 
-def _parsed(texts: pa.Array, spelling: str) -> pd.Series:
+def _parsed(texts: pa.Array, spelling: str, day_zero: str = "") -> pd.Series:
     if spelling == SERIAL:
         days = pd.to_timedelta(texts.to_pandas().astype(float), "D").dt.round("s").dt.as_unit("us")
-        return pd.Series(pd.Timestamp("1899-12-30") + days)
+        return pd.Series(pd.Timestamp(day_zero) + days)
     if (shape := _ISO.get(spelling)) and pc.all(pc.match_substring_regex(texts, shape)).as_py():
         with suppress(pa.ArrowInvalid):  # for 30 February
             return pd.Series(pc.cast(texts, pa.timestamp("us")).to_numpy())
+    for short_offset, whole in WHOLE_OFFSETS.items() if "%z" in spelling else ():
+        texts = pc.replace_substring_regex(texts, short_offset, whole)
     dates = pd.to_datetime(texts.to_pandas(), format=spelling, errors="coerce", utc=True).dt.tz_localize(None)
     if "%y" in spelling:
-        dates = dates.mask(dates.dt.year > LAST_SHORT_YEAR, dates - pd.DateOffset(years=100))
+        dates = within(dates, LAST_SHORT_YEAR)
     return pd.Series(dates.dt.as_unit("us"))
 
 

@@ -21,6 +21,9 @@ class Header:
     rows: tuple[int, ...]  # the names, and any units or second header beside them
     names: int | None
     data: int  # the first row below them
+    headings: tuple[str, ...] = ()  # where they are not the row of names as it stands
+    labels: tuple[str, ...] = ()
+    is_survey: bool = False  # so its other rows are surely no cases
 
 
 class Head:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Ints
 from ..columns import Kind
-from .layout import FOOT_ROWS
+from .footer import FOOT_ROWS
 from .options import Decimal
 from .questions import MOST_OFFERED, Choice, skipping
 from .record import Reading

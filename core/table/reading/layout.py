@@ -1,7 +1,6 @@
 """From a grid to named columns of data, with every other row and column accounted for."""
 
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,18 +9,20 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Ints
 from ...errors import InputError, counted
+from .cells import tidy
 from .dialect import SEPARATOR_HINT
+from .footer import footer
 from .grid import Grid, blank, flags, initials
 from .header import Head, Header
 from .options import ReadOptions
 from .questions import MOST_OFFERED, Question, skipping
 from .record import Reading, RowReason, RowsLeftOut
 from .source import Source, SourceColumn
+from .surveys import with_questions
 from .text import HEAD_ROWS
-from .vocabulary import MISSING_AMONG_NUMBERS, NOTE, SUMMARY, TOTAL
+from .vocabulary import NOTE, TOTAL
 
 EMPTY_ROW = "the row is empty"
-FOOT_ROWS = 30  # how far up from the end totals and notes are looked for
 
 _EMPTY_ROWS_LISTED = 20
 _NOT_CASES: dict[RowReason, str] = {
@@ -79,6 +80,9 @@ def _below_header(grid: Grid, options: ReadOptions, known: Collection[str]) -> t
     first_rows = grid.rows(0, stop)
     head = Head([row if rows.kept[at] else [""] * len(row) for at, row in enumerate(first_rows)])
     header = head.header(options.header_row, known)
+    survey = with_questions(head, header, options.header_row)
+    if not any(row - 1 in survey.rows for row in options.keep_rows):
+        header = survey
     if header.names is not None:
         rows.kept[header.names] = False
     rows.leave_out("header", header.rows)
@@ -92,7 +96,7 @@ def laid_out(grid: Grid, reading: Reading, known: Collection[str]) -> Source:
     rows, head, header = _below_header(grid, options, known)
     _leave_out_interruptions(grid, rows, header)
     _check_not_cut_short(grid, rows, options)
-    for at, reason in _footer(grid, rows.kept.copy(), head):
+    for at, reason in footer(grid, rows.kept.copy(), head):
         rows.leave_out(reason, [at])
     data = np.flatnonzero(rows.kept)
     if not len(data):
@@ -114,9 +118,11 @@ def with_every_row(grid: Grid, reading: Reading, known: Collection[str]) -> Sour
     second_header = rows.left_out.pop("header", np.empty(0, int))
     _leave_out_interruptions(grid, rows, header)
     not_cases = {why: rows.left_out[reason] for reason, why in _NOT_CASES.items() if reason in rows.left_out}
+    if header.is_survey:
+        not_cases["it is part of the heading"], second_header = second_header, second_header[:0]
     if _is_cut_short(grid, rows, reading.options):
         not_cases["the file ends in the middle of it"] = np.array([len(grid) - 1])
-    for at, reason in _footer(grid, rows.kept.copy(), head):
+    for at, reason in footer(grid, rows.kept.copy(), head):
         rows.leave_out(reason, [at] if reason == "note" else [])
     if top >= len(grid):
         raise InputError("The file has column names but no rows of data.")
@@ -145,6 +151,7 @@ def _source(grid: Grid, kept: Flags, header: Header, fitted: _Fitted, reading: R
             at + 1,
             cells[data[0] : data[-1] + 1] if together else cells.filter(pa.array(kept)),
             grid.stored_numbers[at] if grid.stored_numbers else None,
+            label=_label(header, at, heading),
             na_is_missing=grid.bare_na,
             shown_as=grid.shown_as.get(at + 1, ""),
         )
@@ -161,6 +168,11 @@ def _source(grid: Grid, kept: Flags, header: Header, fitted: _Fitted, reading: R
     return Source(columns, data + 1, reading)
 
 
+def _label(header: Header, column: int, heading: str) -> str:
+    label = tidy(header.labels[column]) if header.labels else ""
+    return "" if label == tidy(heading) else label
+
+
 def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
     """Comments, subtotals, and the header again where two exports were joined."""
     first = grid.columns[0]
@@ -171,7 +183,11 @@ def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
             if again.any() and (name := column[header.names]).is_valid:
                 again &= flags(pc.equal(column, name))
         if sum(map(bool, names)) > 1:
-            rows.leave_out("header", np.flatnonzero(again))
+            repeats = np.flatnonzero(again)
+            rows.leave_out("header", repeats)
+            for below in range(1, len(header.rows)) if header.is_survey else ():
+                later, own = repeats[repeats + below < len(grid)] + below, grid.row(header.names + below)
+                rows.leave_out("header", [at for at in later.tolist() if grid.row(at) == own])
     rows.leave_out("totals", np.flatnonzero(np.concatenate(list(map(_are_subtotals, first.chunks)))))
     comments = flags(pc.starts_with(first, "# ")) & rows.kept
     if comments.any() and len(grid.columns) > 1:
@@ -205,57 +221,11 @@ def _check_not_cut_short(grid: Grid, rows: _Rows, options: ReadOptions) -> None:
         )
 
 
-def _footer(grid: Grid, kept: Flags, head: Head) -> Iterator[tuple[int, RowReason]]:
-    """Totals and notes, from the last row up to the first that is data."""
-    data = np.flatnonzero(kept)
-    for at in data[1:][::-1][:FOOT_ROWS].tolist():
-        filled = {column: cell for column, cell in enumerate(grid.row(at)) if cell}
-        if not filled:
-            return
-        column, label = next(iter(filled.items()))
-        among_numbers = column in head.numeric
-        words = {other: cell for other, cell in filled.items() if other not in head.numeric}
-        lacks_words = len(words) == 1 and head.usual_count - len(head.numeric) > 1
-        if label.lower() in ("min", "max"):  # people's names too; a true extreme is some other row's value
-            numbers = (other for other in filled if other in head.numeric)
-            lacks_words = lacks_words and all(
-                _recurs(grid.columns[other], filled[other]) for other in numbers
-            )
-        is_total = TOTAL.fullmatch(label) or (
-            SUMMARY.fullmatch(label)
-            and (among_numbers or lacks_words or _is_average_of_cases(grid, column, label))
-        )
-        if is_total and not any(_recurs(grid.columns[other], cell) for other, cell in words.items()):
-            yield at, "totals"
-        elif _is_note(label, len(filled), head.usual_count, among_numbers, after_gap=not kept[at - 1]):
-            yield at, "note"
-        else:
-            return
-
-
-def _recurs(cells: pa.ChunkedArray, text: str) -> bool:
-    """As a level does, and the label of a totals row does not."""
-    return text not in MISSING_AMONG_NUMBERS and bool(pc.sum(pc.equal(cells, text)).as_py() > 1)
-
-
-def _is_average_of_cases(grid: Grid, column: int, label: str) -> bool:
-    """Below a column of names, where it cannot be a rating."""
-    distinct = pc.count_distinct(grid.columns[column]).as_py()
-    return label.lower().startswith("average") and distinct > max(7, len(grid) / 2)
-
-
-def _is_note(label: str, filled: int, usual: int, among_numbers: bool, after_gap: bool) -> bool:
-    if filled >= usual:
-        return False
-    if NOTE.match(label) and not re.fullmatch(r"#\S+", label):
-        return filled <= max(1, usual / 2)
-    is_prose = bool(re.search(r"[^\W\d]{3}", label)) and (among_numbers or after_gap or label.count(" ") > 2)
-    return filled == 1 and is_prose
-
-
 def _headings(head: Head, header: Header, kept: Flags) -> list[str]:
     if header.names is None:
         return [""] * len(head.rows[0])
+    if header.is_survey:
+        return list(header.headings or head.rows[header.names])
     names = list(head.rows[header.names])
     names[0] = names[0].removeprefix("# ") if names[0].count(" ") == 1 and len(names) > 1 else names[0]
     if header.names and not kept[header.names - 1]:

@@ -29,6 +29,8 @@ class ColumnOptions:
     read_as: Kind | None = None  # as numbers or dates, any other cell is missing
     merge_case: bool | None = None  # whether yes, Yes and YES are one level
     corrections: tuple[tuple[str, str], ...] = ()  # (a cell's text, what to read instead)
+    tick_box: bool = False  # its one value is a yes, and a blank is a no
+    last_year: int | None = None  # two-digit years lie in the hundred that end here
 
 
 @dataclass(frozen=True)

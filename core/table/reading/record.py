@@ -7,6 +7,8 @@ from ..columns import Kind
 from ..table import Table
 from .options import DateOrder, Decimal, ReadOptions
 
+LAST_SHORT_YEAR = 2039
+
 Format = Literal[
     "text",
     "xlsx",
@@ -34,7 +36,16 @@ Storage = Literal["single", "integer64"]
 Size = Literal["up_to_one", "large"]
 ColumnReason = Literal["empty", "row_names", "nested"]
 Caveat = Literal[
-    "leading_zeros", "long_digits", "mixed", "unasked", "case_kept", "na_kept", "partly_labelled"
+    "leading_zeros",
+    "long_digits",
+    "mixed",
+    "unasked",
+    "case_kept",
+    "na_kept",
+    "partly_labelled",
+    "maybe_ticks",
+    "trailing_zeros",
+    "zeros_merged",
 ]
 
 
@@ -50,6 +61,17 @@ class ColumnLeftOut:
     reason: ColumnReason
     name: str
     position: int
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """What the dates in a column of text leave unsaid."""
+
+    last_year: int = LAST_SHORT_YEAR  # a two-digit year is in the hundred years that end here
+    day_zero: str = "1899-12-30"  # of a spreadsheet's day numbers
+
+
+USUAL_CALENDAR = Calendar()
 
 
 @dataclass(frozen=True)
@@ -74,7 +96,7 @@ class ColumnReading:
     formatted: bool = False  # some number has thousands marks, a symbol, or brackets or a trailing minus
     symbol: str = ""  # the currency, unit or % that was taken off; 12% is 12
     date_order: DateOrder | None = None
-    date_formats: tuple[str, ...] = ()  # strptime's or `SERIAL`, in turn; %y is 1940-2039, %z goes to UTC
+    date_formats: tuple[str, ...] = ()  # strptime's or `SERIAL`, in turn; %z goes to UTC
     missing: tuple[str, ...] = ()  # the texts or codes read as missing, besides a blank
     invalid_values: tuple[str, ...] = ()  # those of `missing` that are no usual mark of a missing value
     recoded: tuple[tuple[str, str], ...] = ()  # (text, what it was read as): merged levels, corrections
@@ -87,6 +109,8 @@ class ColumnReading:
     # What the file declares to be missing, whether or not a row has it, for new rows to follow.
     missing_ranges: tuple[tuple[float, float], ...] = ()
     missing_words: tuple[str, ...] = ()  # codes that are text, and the labels of missing codes
+    calendar: Calendar = USUAL_CALENDAR
+    ticks: tuple[str, ...] = ()  # of a tick box: what was read as Yes in the end, with missing cells as No
     clock: Clock | None = None
     stored_as: Storage | None = None
     shortened: bool = False  # it has cells past `LONGEST_CELL`, which `cells.shortened` cut after tidying
@@ -120,6 +144,7 @@ class Reading:
     member: str | None = None  # the file in a zip archive
     doubtful_words: str = ""  # where the encoding is a guess: some words, as it spells them
     uncomputed: tuple[tuple[int, int], ...] = ()  # (column, count) of formulas that have no saved value
+    day_zero: str = USUAL_CALENDAR.day_zero  # older workbooks from a Mac count from 1904
     needs_r: bool = False  # an R file with objects that Python's rdata alone does not read
 
     @property

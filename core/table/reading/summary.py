@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...errors import Notice, counted, listed, named, quoted
 from .cells import shortened, tidy
-from .dates import LAST_SHORT_YEAR
 from .encodings import LEGACY
 from .limits import LONGEST_CELL
 from .options import SEPARATORS
@@ -47,6 +46,11 @@ ROW_REASONS: dict[RowReason, str] = {
 _CAVEATS: dict[Caveat, str] = {
     "leading_zeros": "Kept as codes, because numbers would lose their leading zeros: {}.",
     "long_digits": "Kept as codes, because numbers this long would be rounded: {}.",
+    "trailing_zeros": "Kept as codes, because numbers would not tell 250.0 from 250.00: {}.",
+    "zeros_merged": "Read as numbers, so spellings such as 2.5 and 2.50 are one value: {}. "
+    "If they are different codes, choose to read them as categories.",
+    "maybe_ticks": "Blank cells were read as missing, though every other cell says yes: {}. "
+    "If a blank means no, choose to read the column as a tick box.",
     "mixed": "Read as categories, because words stand among the numbers: {}.",
     "unasked": "Not used here, and left as text because of a stray word or an unclear number or date: {}.",
     "case_kept": "Levels that differ only in case look like codes, and were kept apart in {}.",
@@ -206,10 +210,11 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
         factors = listed(f"{quoted(column.name)} by {column.factor:g}" for column in scaled)
         message = f"Multiplied {factors}, to be on the scale of the training file."
         yield Notice("rescaled", message, tuple(column.name for column in scaled))
-    if names := [column.name for column in reading.columns if any("%y" in f for f in column.date_formats)]:
-        yield Notice(
-            "short_years",
-            f"The two-digit years in {named(names)} were taken to lie between "
-            f"{LAST_SHORT_YEAR - 99} and {LAST_SHORT_YEAR}.",
-            tuple(names),
-        )
+    short = [column for column in reading.columns if any("%y" in f for f in column.date_formats)]
+    for last in sorted({column.calendar.last_year for column in short}):
+        names = [column.name for column in short if column.calendar.last_year == last]
+        message = f"The two-digit years in {named(names)} were taken to lie between {last - 99} and {last}."
+        yield Notice("short_years", message, tuple(names))
+    if names := [column.name for column in reading.columns if column.ticks]:
+        message = f"Read as tick boxes, with a blank as No even if the question was skipped: {named(names)}."
+        yield Notice("tick_boxes", message, tuple(names))

@@ -22,7 +22,7 @@ from python_calamine import (
 from ...errors import InputError, quoted
 from ..columns import level_name
 from . import limits
-from .cell_formats import column_formats, column_number
+from .cell_formats import column_formats, column_number, counts_from_1904
 from .formats import unreadable
 from .formulas import uncomputed_formulas
 from .grid import Grid
@@ -47,6 +47,8 @@ def sheet_grid(file: BinaryIO, reading: Reading) -> tuple[Grid, Reading]:
             (left + 1, top + 1, bottom + 1) for (top, left), (bottom, right) in ranges if left == right
         )
         grid = _grid(sheet, merges)
+        if counts_from_1904(file, reading.format):
+            reading = replace(reading, day_zero="1904-01-01")
         if reading.format == "xlsx":
             grid = replace(grid, shown_as=column_formats(file, sheet.name))
             reading = replace(reading, uncomputed=uncomputed_formulas(file, sheet.name))

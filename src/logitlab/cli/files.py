@@ -30,6 +30,7 @@ _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
     "--as-number": ({"read_as": "numeric"}, "read COL as numbers, and any word in it as missing"),
     "--as-date": ({"read_as": "date"}, "read COL as dates, and anything else in it as missing"),
     "--as-text": ({"read_as": "categorical"}, "read COL as levels, spelled as in the file"),
+    "--tick-box": ({"tick_box": True}, "read the one value of COL as Yes, and a blank as No"),
     "--keep-case": ({"merge_case": False}, "keep yes and Yes apart in COL"),
     "--merge-case": ({"merge_case": True}, "make a and A one level in COL"),
 }
@@ -37,7 +38,9 @@ _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
 
 def add_file_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "file", metavar="FILE", help="the data: text, Excel, SPSS, Stata, SAS, Parquet or a project"
+        "file",
+        metavar="FILE",
+        help="the data: text, Excel, SPSS, Stata, SAS, R, JSON, Parquet, a zip of one, or a project",
     )
     flag = parser.add_argument_group(
         "reading FILE", "`logitlab inspect FILE` shows what was decided"
@@ -66,6 +69,14 @@ def add_file_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         help="read OLD as NEW",
+    )
+    flag(
+        "--last-year",
+        nargs=2,
+        metavar=("COL", "YEAR"),
+        action="append",
+        default=[],
+        help="the two-digit years of COL lie in the hundred that end with YEAR",
     )
     flag("--no-value-labels", action="store_true", help="read the codes of a labelled file")
     flag("--keep-user-missing", action="store_true", help="keep the codes that an SPSS file declares missing")
@@ -191,6 +202,10 @@ def read_options(options: Namespace) -> ReadOptions:
     for flag, (changes, _) in _COLUMN_FLAGS.items():
         for name in getattr(options, flag[2:].replace("-", "_")):
             chosen = chosen.with_column(name, **changes)
+    for name, year in options.last_year:
+        if not re.fullmatch(r"1999|20\d\d", year):
+            raise InputError(f"--last-year needs a year from 1999 to 2099, not {quoted(year)}.")
+        chosen = chosen.with_column(name, last_year=int(year))
     for name, old, new in options.correct:
         chosen = chosen.with_column(name, corrections=(*chosen.column(name).corrections, (old, new)))
     return chosen

@@ -248,6 +248,29 @@ def nested():
     return json.dumps({"count": len(rows), "results": rows})
 
 
+def survey_export():
+    head = 'Respondent ID,Do you cycle?,"How do you\ntravel?",,Age\n,Response,Bus,Train,Open-Ended Response\n'
+    return head + "".join(
+        f"{at},{'Yes' if row.y else 'No'},{'Bus' * (row.a > 0)},{'Train' * (row.h == 'u')},{row.b + 20}\n"
+        for at, row in enumerate(study().itertuples(), 100)
+    )
+
+
+def births():
+    zones = ["GMT+5:30", "GMT-4", "GMT+11"]
+    return "y,born,sent\n" + "".join(
+        f"{row.y},3/15/{25 + at % 60},{row.end:%Y/%m/%d} 1:07:29 PM {zones[at % 3]}\n"
+        for at, row in enumerate(study().itertuples())
+    )
+
+
+def from_1904(folder):
+    options = {"options": {"date_1904": True}}
+    with pd.ExcelWriter(path := folder / "mac.xlsx", "xlsxwriter", engine_kwargs=options) as book:
+        typed().assign(day=lambda f: 42_000 + f.index % 90).to_excel(book, index=False)
+    return path
+
+
 def parquet(folder):
     typed().to_parquet(path := folder / "study.parquet")
     return path
@@ -524,6 +547,21 @@ ANALYSES["nested records"] = Analysis("y ~ a + home.town + ill", file=written("n
 ANALYSES["a very long cell"] = Analysis(
     "y ~ a + h",
     file=written("long.csv", lambda: study()[["y", "a", "h"]].replace("u", "u" * 2500).to_csv(index=False)),
+)
+ANALYSES["survey export"] = Analysis(
+    "`Do you cycle?` ~ Bus + Train + Age", split=RandomSplit(), file=written("survey.csv", survey_export)
+)
+ANALYSES["tick box of ones"] = Analysis(
+    "y ~ a + sure",
+    {"method": "ridge", "penalty": 0.1},
+    file=written(
+        "ones.csv", lambda: study()[["y", "a", "sure"]].replace({"sure": {0: None}}).to_csv(index=False)
+    ),
+    reading=ReadOptions().with_column("sure", tick_box=True),
+)
+ANALYSES["births and zones"] = Analysis("y ~ born + sent", file=written("births.csv", births))
+ANALYSES["days from 1904"] = Analysis(
+    "y ~ start + day", file=from_1904, reading=ReadOptions().with_column("day", read_as="date")
 )
 FORMS = sorted(file.name for file in (DATA / "forms").glob("[!.]*"))
 ANALYSES |= {name: form(name) for name in FORMS}
