@@ -151,7 +151,7 @@ def _on_common_rows(assessments: list[Assessment]) -> list[Assessment]:
 def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
-        return f"it is fitted to {spec.subset.describe()}"
+        return f"it is fitted to {model.naming.applied(spec.subset).describe()}"
     if reason := model.method.why_unranked:
         return reason
     if spec.sample_design.why_no_likelihood:

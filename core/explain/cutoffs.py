@@ -99,18 +99,18 @@ def rules_sheet(
     return Sheet("Cutoffs by rule", headings, rows, f"{costs} {rules_note(scores, decision)}")
 
 
-def frequency_sentence(scores: Scores, cutoff: float) -> str:
-    """The explorer's script says the same while the slider moves."""
+def frequency_sentence(scores: Scores, cutoff: float, classes: Sequence[str] = ()) -> str:
+    """The explorer's script says the same while the slider moves. `classes` are the labels, if any."""
     found, kind = Frequencies.of(scores.population.at(cutoff)), "real" if scores.reweighted else "such"
-    (non_event, event), above = map(quoted, scores.cases.classes), found.rightly + found.wrongly
+    (non_event, event), above = map(quoted, classes or scores.cases.classes), found.rightly + found.wrongly
     return (
         f"Of {found.cases:,} {kind} cases, it predicts {event} for {above:,} ({found.wrongly:,} wrongly) "
         f"and {non_event} for {found.cases - above:,} ({found.missed:,} wrongly)."
     )
 
 
-def frequency_verdict(scores: Scores, cutoff: float) -> str:
-    return f"{on_rows(scores)}, at {at_cutoff(scores, cutoff)}: {frequency_sentence(scores, cutoff)}"
+def frequency_verdict(scores: Scores, cutoff: float, classes: Sequence[str] = ()) -> str:
+    return f"{on_rows(scores)}, at {at_cutoff(scores, cutoff)}: {frequency_sentence(scores, cutoff, classes)}"
 
 
 def gains_verdict(name: str, scores: Scores, event: str) -> str:
@@ -169,9 +169,11 @@ def benefit_verdict(name: str, scores: Scores, cutoff: float) -> str:
     )
 
 
-def mistakes_verdict(name: str, wrong: pd.DataFrame, scores: Scores, cutoff: float) -> str:
+def mistakes_verdict(
+    name: str, wrong: pd.DataFrame, scores: Scores, cutoff: float, classes: Sequence[str] = ()
+) -> str:
     fn, fp = (count(round(float(wrong["count"][wrong["missed"] == kind].sum()), 9)) for kind in (True, False))
-    non_event, event = map(quoted, scores.cases.classes)
+    non_event, event = map(quoted, classes or scores.cases.classes)
     mean = f", on average over {scores.repeats} repeats" * (scores.repeats > 1)
     return (
         f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {plain(cutoff)}, {quoted(name)} wrongly "

@@ -40,7 +40,12 @@ def terms_sheet(found: TermTests) -> Sheet:
         named_heading("p"),
     ]
     rows = [
-        [Cell(term_label(term)), figure(test.statistic, fixed), figure(test.df, count), p_cell(model, test.p)]
+        [
+            Cell(term_label(term, model.naming)),
+            figure(test.statistic, fixed),
+            figure(test.df, count),
+            p_cell(model, test.p),
+        ]
         for term, test in tests.items()
     ]
     if found.wald and found.name == "Likelihood-ratio":
@@ -58,8 +63,10 @@ def terms_sheet(found: TermTests) -> Sheet:
             f" ({kind} F with {model.estimate.df + 1:,.0f} df in the "
             "denominator, less those of the term and its interactions)"
         )
-    aliased = [term_label(term) for term, test in tests.items() if not test.df]
-    starved = [term_label(term) for term, test in tests.items() if test.df and math.isnan(test.p)]
+    aliased = [term_label(term, model.naming) for term, test in tests.items() if not test.df]
+    starved = [
+        term_label(term, model.naming) for term, test in tests.items() if test.df and math.isnan(test.p)
+    ]
     remark = note(
         model,
         f"{found.name} tests{' with robust errors' if model.robust else ''}{error_df}, Type II: each term is "
@@ -73,8 +80,8 @@ def terms_sheet(found: TermTests) -> Sheet:
 def margin_label(margin: Margin, unit: float | None = None) -> str:
     predictor, unit = margin.predictor, margin.unit if unit is None else unit
     if margin.level:
-        return f"{predictor.name}: {margin.level} vs {predictor.levels[0]}"
-    return f"{predictor.name}: {pair_label(predictor, Pair(0.0, unit, 'unit', unit))}"
+        return f"{predictor.label}: {pair_label(predictor, Pair(predictor.levels[0], margin.level))}"
+    return f"{predictor.label}: {pair_label(predictor, Pair(0.0, unit, 'unit', unit))}"
 
 
 def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
@@ -85,7 +92,7 @@ def margins_sheet(model: Model, margins: Sequence[Margin]) -> Sheet:
     show = partial(number, digits=3)
     rows: list[list[Cell]] = []
     for outcome in dict.fromkeys(margin.outcome for margin in margins):
-        rows += [[Cell(f"{model.spec.outcome} = {outcome}")]] if outcome else []
+        rows += [[Cell(model.naming.equals(model.spec.outcome, outcome))]] if outcome else []
         rows += [
             [
                 Cell(margin_label(m)),
@@ -150,7 +157,7 @@ def ratios_sheet(model: Model, found: Sequence[Ratios], *remarks: str) -> Sheet:
         figures += [Heading(interval_name(model.spec.confidence), "interval", LIMITS), named_heading("p")]
     rows = [
         [
-            Cell(f"{ratios.predictor.name}: {pair_label(ratios.predictor, row.pair)}"),
+            Cell(f"{ratios.predictor.label}: {pair_label(ratios.predictor, row.pair)}"),
             *([Cell(setting_label(ratios.predictor, row.setting, row.outcome))] if held else []),
             *ratio_cells(model, row)[: len(figures)],
         ]

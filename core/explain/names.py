@@ -12,7 +12,6 @@ from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
 from ..table.cases import Cases
 from ..table.naming import NO_LABELS, Naming
-from ..table.table import Table
 from .numbers import number
 from .scored_on import prevalence_text
 
@@ -80,8 +79,8 @@ def class_names(model: Model | ScoringModel) -> list[str]:
     return [class_words(model, level) for level in model.classes]
 
 
-def described(table: Table, column: str) -> str:
-    return table.naming.full(column)
+def class_levels(model: Model | ScoringModel) -> list[str]:
+    return [level_words(model, level) for level in model.classes]
 
 
 def with_unit(naming: Naming, column: str) -> str:

@@ -1,6 +1,6 @@
 """The sentence that opens a page: the answer, before the picture and the table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -122,11 +122,11 @@ def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
     return " ".join(sentences)
 
 
-def ranking_verdict(name: str, scores: Mapping[str, Scores]) -> str:
+def ranking_verdict(name: str, scores: Mapping[str, Scores], classes: Sequence[str] = ()) -> str:
     """Quotes the most honest rows that have an AUC."""
     one = scores[rows := least_biased_rows(scores)]
     area = one.auc
-    non_event, event = one.cases.classes
+    non_event, event = classes or one.cases.classes
     where = f"{on_rows(one)}{weighted(one)}"
     if np.isnan(area.value):
         return "These models share too few rows for an ROC curve: it needs both outcomes."

@@ -1,6 +1,6 @@
 """Pearson correlations, each on the rows that have both columns."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ def correlations(view: View, names: Sequence[str], progress: Progress = unwatche
     """Of numeric and two-level columns, and last a two-class outcome. NaN where one never varies."""
     columns = dict(_as_number(view, name) for name in names)
     if len(view.cases.classes) == 2:
-        columns[view.class_names[1]] = view.cases.outcome.astype(float)
+        columns[_outcome_name(view, columns)] = view.cases.outcome.astype(float)
     # Centring first keeps the digits of columns such as time stamps.
     centred = [values - np.nan_to_num(pd.Series(values).mean()) for values in columns.values()]
     count, total, squares, products = np.zeros((4, len(columns), len(columns)))
@@ -37,9 +37,15 @@ def correlations(view: View, names: Sequence[str], progress: Progress = unwatche
     return pd.DataFrame(found.clip(-1, 1), list(columns), list(columns))
 
 
+def _outcome_name(view: View, taken: Collection[str]) -> str:
+    """The event's label may be a column's too."""
+    name = view.class_names[1]
+    return view.table.naming.equals(view.outcome, view.cases.classes[1]) if name in taken else name
+
+
 def _as_number(view: View, name: str) -> tuple[str, Floats]:
     if view.table.kind(name) != "categorical":
-        return name, view.numbers(name)
+        return view.table.naming.column(name), view.numbers(name)
     codes, levels = view.levels(name)
     last = codes.max(initial=0)
-    return f"{name} = {levels[last]}", np.where(codes < 0, np.nan, codes == last)
+    return view.table.naming.equals(name, levels[last]), np.where(codes < 0, np.nan, codes == last)

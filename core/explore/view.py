@@ -8,6 +8,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import InputError, quoted
 from ..jobs import checkpoint
+from ..model.class_labels import class_label
 from ..model.spec import Spec
 from ..table.cases import TRIAL_CLASSES, Cases, Weighting, cases_of
 from ..table.columns import as_categorical, as_numbers
@@ -32,7 +33,7 @@ class View:
     def class_names(self) -> list[str]:
         trials = Weighting("trials", "") if self.cases.sample_design.has_trials else None
         spec = Spec(self.outcome, self.cases.classes[-1], weighting=trials)
-        return list(map(spec.class_name, self.cases.classes))
+        return [class_label(spec, level, self.table.naming) for level in self.cases.classes]
 
     def numbers(self, name: str) -> Floats:
         """NaN where missing or infinite."""
@@ -70,7 +71,9 @@ class View:
         codes, design = levels.codes.to_numpy(np.intp), self.cases.sample_design
         design = replace(design, weights="frequency") if design.has_trials else design
         cases = replace(self.cases, outcome=codes, classes=tuple(levels.categories), sample_design=design)
-        lacking = f", less those without a value of {name}" * bool((codes < 0).any())
+        lacking = f", less those without a value of {self.table.naming.column(name)}" * bool(
+            (codes < 0).any()
+        )
         return View(self.table, name, cases.where(codes >= 0), self.rows + lacking)
 
 
@@ -97,5 +100,9 @@ def view_of(
         f"{'the' if split else 'all'} {cases.size:,} {'training rows' if split else 'rows with an outcome'}"
     )
     if weighting:
-        rows += f", as counted by {weighting.column}" if cases.sample_design.has_counts else ", unweighted"
+        rows += (
+            f", as counted by {table.naming.column(weighting.column)}"
+            if cases.sample_design.has_counts
+            else ", unweighted"
+        )
     return View(table, outcome, cases.unweighted(), rows)

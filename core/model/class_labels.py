@@ -7,7 +7,7 @@ from .spec import Spec
 
 
 def class_label(spec: Spec, level: str, naming: Naming) -> str:
-    """Its label where it has one, such as "passing"; otherwise such as "passed = 1"."""
+    """Its label where it has one, such as "passing"; otherwise such as "passed = 1" or "pain = mild"."""
     if spec.has_trials:
         return replace(spec, outcome=naming.column(spec.outcome)).class_name(level)
-    return naming.outcome(spec.outcome, level)
+    return naming.outcome(spec.outcome, level) if spec.event else naming.equals(spec.outcome, level)

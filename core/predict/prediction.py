@@ -131,7 +131,8 @@ def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[No
     if conditions := model.spec.subset.conditions:
         yield Notice(
             "subset_model",
-            f"This model learnt only from {Subset(conditions).describe()}, so it may be wrong for others.",
+            f"This model learnt only from {model.naming.applied(Subset(conditions)).describe()}, "
+            "so it may be wrong for others.",
         )
     if "rank" in scored:
         yield from _tie_notices(model, scored)

@@ -11,7 +11,7 @@ from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
 from ..evaluate.scores import Scores
 from ..evaluate.validation import Validation
 from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
-from ..explain.names import event_words
+from ..explain.names import class_levels, event_words
 from ..explain.numbers import plain
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
@@ -62,7 +62,7 @@ def _advice(
 
 
 def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
-    verdict = frequency_verdict(subject.scores[subject.rows], subject.cutoff)
+    verdict = frequency_verdict(subject.scores[subject.rows], subject.cutoff, class_levels(subject.model))
     rules: list[Sheet] = []
     if advice:
         rules.append(rules_sheet(advice.choices, advice.spread, advice.scores, subject.workspace.decision))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..explain.evaluation_sheets import auc_sheet
+from ..explain.names import class_levels
 from ..explain.verdicts import ranking_verdict
 from .blocks import Answer, Block, Slot
 from .section import Section
@@ -12,7 +13,7 @@ from .subject import Subject
 def _blocks(subject: Subject, _: None) -> Iterator[Block]:
     shown = subject.overlaid if subject.medium == "page" else {}
     if shown:
-        yield Answer(ranking_verdict(*next(iter(shown.items()))))
+        yield Answer(ranking_verdict(*next(iter(shown.items())), class_levels(subject.model)))
     yield Slot("file")
     yield from subject.external_notices
     if shown:

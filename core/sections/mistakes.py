@@ -8,6 +8,7 @@ import pandas as pd
 from ..evaluate.mistakes import misclassified
 from ..evaluate.scores import Scores
 from ..explain.cutoffs import mistakes_frame, mistakes_verdict
+from ..explain.names import class_levels
 from ..explain.numbers import plain, proportion
 from ..explain.scored_on import on_rows
 from ..explain.sheet import Cell, Heading, Sheet, figure
@@ -22,7 +23,7 @@ _MOST_LISTED, _MOST_SCROLLED = 50, 1_000
 
 def _blocks(subject: Subject, wrong: pd.DataFrame) -> Iterator[Block]:
     scores = subject.scores[subject.own_rows]
-    yield Answer(mistakes_verdict(subject.name, wrong, scores, subject.cutoff))
+    yield Answer(mistakes_verdict(subject.name, wrong, scores, subject.cutoff, class_levels(subject.model)))
     if len(wrong) and subject.medium == "page":
         yield from _scrolled(subject.model, wrong)
     elif len(wrong):

@@ -18,6 +18,7 @@ from ..jobs import Progress, stage
 from ..model.fitted import Model
 from ..model.significance import wald_chi_square
 from ..predict.disclosure import Disclosure
+from ..table.naming import NO_LABELS
 from .blocks import Aggregate, Answer, Block, Chart
 from .ratios import why_no_effects
 from .section import Record, Section
@@ -128,7 +129,8 @@ def _name(found: ByGroup, row: AdjustedProbability, first: str = "") -> str:
 
 
 def _plain_value(predictor: Predictor, value: float | str) -> str:
-    return value_label(predictor, value) if isinstance(value, str) or predictor.is_date else f"{value:.15g}"
+    is_number = not (isinstance(value, str) or predictor.is_date)
+    return f"{value:.15g}" if is_number else value_label(predictor, value, NO_LABELS)
 
 
 def _margins_record(_: Subject, groups: list[ByGroup]) -> Record:

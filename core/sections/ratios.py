@@ -13,6 +13,7 @@ from ..infer.predictor import predictors_of
 from ..infer.ratios import Ratios, effect_curve, odds_ratios, ratios_of
 from ..jobs import Progress
 from ..model.fitted import Model
+from ..table.naming import NO_LABELS
 from .blocks import Aggregate, Answer, Block, Chart, Detail
 from .section import Record, Section
 from .subject import Subject
@@ -58,7 +59,7 @@ def ratio_records(ratios: Ratios) -> list[Record]:
         records.append(
             {
                 "column": predictor.name,
-                "comparison": pair_label(predictor, row.pair),
+                "comparison": pair_label(predictor, row.pair, NO_LABELS),
                 "at": dict(row.setting),
                 "class": row.outcome or None,
                 **figures,

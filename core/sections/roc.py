@@ -10,6 +10,7 @@ from ..charts.curves import curve_plot, line_style
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import coordinates
 from ..explain.evaluation_sheets import auc_sheet
+from ..explain.names import class_levels
 from ..explain.numbers import plain
 from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import models_note
@@ -26,7 +27,7 @@ def _blocks(subject: Subject, _: None) -> Iterator[Block]:
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
     dots = f"Dots mark the cutoff, {plain(subject.cutoff)}; the grey line is guessing."
     weighting = models_note({name: sets.values() for name, sets in drawn.items()}, "Precisions")
-    yield Answer(ranking_verdict(subject.name, subject.scores))
+    yield Answer(ranking_verdict(subject.name, subject.scores, class_levels(subject.model)))
     yield Aggregate(
         Chart(
             partial(_curves, subject, drawn),

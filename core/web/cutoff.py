@@ -17,7 +17,7 @@ from ..evaluate.scores import Scores
 from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, out_of, rules_note
 from ..explain.evaluation_sheets import COUNT_KEYS
 from ..explain.glossary import GLOSSARY
-from ..explain.names import class_names
+from ..explain.names import class_levels, class_names
 from ..explain.numbers import proportion
 from ..explain.scored_on import models_note, on_rows, population, weighted
 from ..explain.sheet import span
@@ -76,7 +76,7 @@ def cutoff_data(
     )
     classes = lead["train"].cases.classes
     return {
-        "classes": list(classes),
+        "classes": class_levels(model) if model else list(classes),
         "classNames": class_names(model) if model else [f"{outcome} = {level}" for level in classes],
         "step": 1 / SLIDER_STEPS,
         "steps": steps.tolist(),

@@ -10,11 +10,11 @@ from ..arrays import Ints
 from ..errors import InputError, Notice, quoted
 from ..model.grouping import split_in_groups
 from ..model.typed_coefficients import with_references_fixed
-from ..prepare.columns import Rename
+from ..prepare.columns import MarkMissing, Rename
 from ..prepare.conditions import MakeOutcome
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.levels import MergeLevels
-from ..prepare.replay import prepared
+from ..prepare.replay import labels_after, prepared, running_order
 from ..prepare.steps import Preparation
 from ..table.additions import combined, first_file
 from ..table.cases import check_weights
@@ -24,6 +24,7 @@ from ..table.split import Split
 from ..table.table import Table
 from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
+from .labels import carried_over, without_level
 from .moved_rows import with_moved_rows
 from .overwritten import overwritten, restored
 from .reconcile import (
@@ -42,6 +43,7 @@ from .workspace import Workspace
 __all__ = [
     "add_step",
     "give_up",
+    "insert_step",
     "reconciled",
     "remove_step",
     "undo_step",
@@ -66,7 +68,10 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
         name = _final_name(step.into, resumed[len(workspace.steps) + 1 :] if resumed else [])
         changed = with_column_name(changed, step.column, name)
     elif isinstance(step, MergeLevels) and step.into is None:
-        changed = with_merged_levels(changed, step, _members(workspace.table, step))
+        members = _members(workspace.table, step)
+        changed = with_merged_levels(changed, step, members)
+        if members != [step.name]:
+            changed = replace(changed, labels=without_level(changed.labels, step.column, step.name))
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
     unfinished = unfinished_models(workspace)
@@ -82,6 +87,15 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
     entries, at = entries_of(changed), len(workspace.steps) if resumed else len(entries) - 1
     entries[at] = replace(entries[at], overwritten=record)
     return with_entries(changed, entries)
+
+
+def insert_step(workspace: Workspace, at: int, step: MarkMissing) -> Workspace:
+    """Before the step at this place, so that what is made from its column follows."""
+    entries = entries_of(workspace)
+    entries.insert([place for place, e in enumerate(entries) if not e.waiting][at], StepEntry(step))
+    prepared(workspace.source, applied(entries))
+    changed = with_entries(_with_references_fixed(workspace), entries)
+    return reconciled(workspace, _keeping_split(workspace, changed))
 
 
 def remove_step(workspace: Workspace, at: int) -> Workspace:
@@ -134,7 +148,10 @@ def with_source(
     workspace: Workspace, source: Table, places: Ints | None = None
 ) -> tuple[Workspace, tuple[Notice, ...]]:
     """`places` are those of the old rows in `source`, or -1, where they need not be worked out."""
-    changed = replace(_with_references_fixed(workspace), source=source, fits=())
+    labels = carried_over(
+        workspace.labels, workspace.table, labels_after(source, running_order(workspace.steps))
+    )
+    changed = replace(_with_references_fixed(workspace), source=source, fits=(), labels=labels)
     changed = with_entries(changed, checked_entries(workspace, entries_of(workspace), source))
     changed, sentences = set_aside(changed)
     changed, moved = with_moved_rows(workspace, changed, places) if workspace.has_data else (changed, [])

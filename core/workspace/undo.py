@@ -15,7 +15,8 @@ class Deletion:
 
     before: Workspace
     after: Workspace
-    model: SavedModel | None  # None where it was a step, or a joined or appended table
+    model: SavedModel | None  # None where it was a step
+    summary: str = ""  # where the edit was several steps and labels at once, or a joined or appended table
 
     @classmethod
     def between(cls, before: Workspace, after: Workspace) -> "Deletion | None":
@@ -31,6 +32,8 @@ class Deletion:
         return cls(before, after, gone[0]) if gone else None
 
     def describe(self) -> str:
+        if self.summary:
+            return self.summary
         if self.model:
             return f"Deleted {quoted(self.model.name)}."
         for addition in self.before.source.additions:

@@ -9,6 +9,7 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..remedies import remedy_button
 from ..results import profiles
+from ..rewording import worded
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 
@@ -36,7 +37,7 @@ def with_remedies(found: list[Finding]) -> None:
     for finding in found[:_MOST_SHOWN]:
         message, buttons = st.columns([5, 2], vertical_alignment="center")
         with message:
-            show.notice(finding.notice)
+            show.notice(worded(finding.notice))
         with buttons, st.container(gap="xsmall"):
             place = st.container(gap="xsmall")
             for number, remedy in enumerate(finding.remedies):

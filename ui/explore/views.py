@@ -10,7 +10,6 @@ import streamlit as st
 
 from core.charts import explore as charts
 from core.explain import explore_sheets as sheets
-from core.explain.names import described
 from core.explain.sheet import Sheet
 from core.explore.correlations import MOST_COLUMNS, correlations
 from core.explore.rates import Groups, groups_of
@@ -18,11 +17,13 @@ from core.explore.summary import MissingPattern, missing_patterns
 from core.explore.view import View, view_of
 from core.jobs import Progress
 from core.sections.baseline import BASELINE
+from core.table.naming import Naming
 from core.workspace.predictors import fair_predictors
 from core.workspace.workspace import Workspace
 
 from .. import sections, show
 from ..results import profiles
+from ..rewording import worded
 from ..runtime.background import required
 from ..runtime.cache import Topic
 from ..widgets import scoped
@@ -71,7 +72,9 @@ def _predictors(workspace: Workspace) -> list[str]:
     return [name for name in fair_predictors(workspace, profiles(workspace.table)) if name not in roles]
 
 
-def _some_columns(label: str, offered: list[str], usual: list[str], most: int) -> tuple[str, ...]:
+def _some_columns(
+    naming: Naming, label: str, offered: list[str], usual: list[str], most: int
+) -> tuple[str, ...]:
     with st.popover("Columns"):
         key = scoped(f"{label} {hash((*offered, *usual))}")
         chosen = st.multiselect(
@@ -79,6 +82,7 @@ def _some_columns(label: str, offered: list[str], usual: list[str], most: int) -
             offered,
             usual[:most],
             max_selections=most,
+            format_func=naming.column,
             key=key,
             width=480,
             wrap=True,
@@ -104,7 +108,7 @@ def by_outcome(workspace: Workspace) -> None:
         name = st.selectbox(
             "Column",
             names,
-            format_func=lambda name: described(table, name),
+            format_func=table.naming.full,
             key=scoped("explored"),
             width=340,
             persist_state="session",
@@ -129,12 +133,13 @@ def by_outcome(workspace: Workspace) -> None:
                 "Rate of", range(len(classes)), len(classes) - 1, classes.__getitem__, width=220
             )
     groups = _computed(lambda _: groups_of(view, name, bins), _GROUPS, view, name, bins)
+    groups = sheets.labelled_groups(groups, table.naming, name)
     show.answer(sheets.rate_verdict(view, name, groups, event))
     if numeric:
         _number_charts(view, name, groups, event)
     else:
         show.chart(charts.rate_chart(view, name, groups, event), "Event rate by level", _rows(view))
-    show.sheet(sheets.rate_sheet(view, name, groups, event))
+    show.sheet(worded(sheets.rate_sheet(view, name, groups, event)))
 
 
 def _rows(view: View) -> str:
@@ -163,7 +168,9 @@ def summary(workspace: Workspace) -> None:
     table = workspace.table
     names = tuple(table.columns)
     if len(names) > _MOST_SUMMARISED:
-        names = _some_columns("Columns to summarise", table.columns, table.columns, _MOST_SUMMARISED)
+        names = _some_columns(
+            workspace.table.naming, "Columns to summarise", table.columns, table.columns, _MOST_SUMMARISED
+        )
     for sheet in _computed(partial(sheets.summary_sheets, table, names), _SUMMARY, table, names):
         show.sheet(sheet)
 
@@ -177,9 +184,10 @@ def correlated(workspace: Workspace) -> None:
     ]
     with st.container(horizontal=True, vertical_alignment="center"):
         usual = [name for name in _predictors(workspace) if name in offered]
-        names = _some_columns("Columns to correlate", offered, usual, MOST_COLUMNS)
+        names = _some_columns(workspace.table.naming, "Columns to correlate", offered, usual, MOST_COLUMNS)
         view = _view(workspace)
     matrix = _computed(partial(correlations, view, names), _CORRELATIONS, view, names)
+
     if len(matrix) < 2:
         show.answer("Correlations need two columns that hold numbers or have two levels.")
         return
@@ -204,7 +212,7 @@ def missing(workspace: Workspace) -> None:
     if any(pattern.columns for pattern in patterns):
         guide = "Each line is a set of rows, and a coloured cell is a column that they lack."
         rows = f"{table.name}: all {len(table):,} rows. {guide}"
-        show.chart(charts.missing_chart(patterns), "Which cells are missing together", rows)
+        show.chart(charts.missing_chart(patterns, table.naming), "Which cells are missing together", rows)
         show.note(guide)
         show.sheet(sheets.missing_sheet(table, patterns))
 
@@ -213,7 +221,9 @@ def baseline(workspace: Workspace) -> None:
     table = workspace.table
     offered = [name for name in table.columns if name != workspace.outcome and table.kind(name) != "date"]
     with st.container(horizontal=True, vertical_alignment="center"):
-        names = _some_columns("Columns to describe", offered, _predictors(workspace), MOST_COLUMNS)
+        names = _some_columns(
+            workspace.table.naming, "Columns to describe", offered, _predictors(workspace), MOST_COLUMNS
+        )
         medians = st.toggle(
             "Medians and quartiles",
             key=scoped("medians"),

@@ -26,7 +26,7 @@ from core.sections.section import Section
 from core.sections.subject import Subject
 from core.workspace.remedies import UseGroups
 
-from .. import results, sections, show
+from .. import results, rewording, sections, show
 from ..remedies import remedy_button
 
 Tile = tuple[Cell, Cell]
@@ -53,7 +53,7 @@ def finding(subject: Subject) -> ModelFinding | None:
                 show.note("Next: choose one or more predictors.")
     for notice in dict.fromkeys(assessment.notices):
         if notice not in assessment.validation_notices:
-            show.notice(notice)
+            show.notice(rewording.worded(notice))
         if notice.code == "repeated_ids":
             remedy_button(UseGroups.of(notice.columns[0]))
     if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
@@ -87,7 +87,7 @@ def figures(subject: Subject) -> list[Notice]:
             notices += pooling_notices(found["cross_validated"][area])
     with top:
         show.tiles(_tiles(assessment, found, area))
-        show.notices(notice for notice in notices if notice.serious)
+        rewording.notices(notice for notice in notices if notice.serious)
     return [notice for notice in notices if not notice.serious]
 
 

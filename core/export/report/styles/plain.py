@@ -7,7 +7,7 @@ from ....errors import Notice
 from ....evaluate.classes import class_scores
 from ....explain.class_sheets import class_accuracy_verdict
 from ....explain.cutoffs import frequency_verdict, gains_verdict
-from ....explain.names import event_words
+from ....explain.names import class_levels, event_words
 from ....explain.sheet import Sheet
 from ....explain.verdicts import accuracy_verdict
 from ....sections.blocks import Answer, Block, Bullets, Chart
@@ -36,7 +36,7 @@ def _usefulness(study: Study) -> list[Block]:
         return [class_accuracy_verdict(class_scores(study.main))]
     scores = study.scores[study.rows]
     gains = gains_verdict(study.name, scores, event_words(study.model))
-    return [Bullets([gains, frequency_verdict(scores, study.cutoff)])]
+    return [Bullets([gains, frequency_verdict(scores, study.cutoff, class_levels(study.model))])]
 
 
 def _limits(study: Study) -> Iterator[Block]:
