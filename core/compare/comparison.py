@@ -90,7 +90,8 @@ def compare(assessments: Mapping[str, Assessment]) -> Comparison:
         else ModelPair(*places)
         for places in itertools.combinations(range(len(models)), 2)
     )
-    reasons = [_why_unranked(model, models[groups[0][0]]) for model in models]
+    main = _main_model([models[at] for at in groups[0]])
+    reasons = [_why_unranked(model, main) for model in models]
     measures = [
         model.measures | ranking | _shared_surrogate(models, pairs, at)
         for at, (model, ranking) in enumerate(zip(models, _rankings(models, reasons), strict=True))
@@ -99,6 +100,11 @@ def compare(assessments: Mapping[str, Assessment]) -> Comparison:
     return Comparison(
         tuple(map(ComparedModel, assessments, common, measures, reasons, apart)), pairs, tuple(notices)
     )
+
+
+def _main_model(models: list[Model]) -> Model:
+    """The first of those that AIC can rank the most others against."""
+    return min(models, key=lambda main: sum(bool(_why_unranked(model, main)) for model in models))
 
 
 def _rows_chosen(model: Model) -> object:
@@ -152,12 +158,18 @@ def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
         return f"it is fitted to {model.naming.applied(spec.subset).describe()}"
-    if reason := model.method.why_unranked:
+    if not (model.method.has_probability and main.method.has_probability) and spec.groups != main.spec.groups:
+        if model.method.has_probability:
+            return "it leaves the matched sets out of its likelihood, so its AIC is on another scale"
+        sets = quoted(str(spec.own_group_column))
+        return f"its likelihood is conditional on the sets of {sets}, so its AIC is on another scale"
+    if model.method.has_probability and (reason := model.method.why_unranked):
         return reason
     if spec.sample_design.why_no_likelihood:
         return "sampling weights give no AIC"
-    if (column := spec.sample_design.group_column) is not None:
-        return f"AIC needs independent rows, and these are grouped by {quoted(column)}"
+    if spec.sample_design.is_clustered:
+        column = quoted(str(spec.sample_design.group_column))
+        return f"AIC needs independent rows, and these are grouped by {column}"
     if spec.weighting != main.spec.weighting:
         return "its rows are weighted differently"
     if model.estimate.separated_completely:

@@ -144,7 +144,7 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores], classes: Sequence[s
 
 def comparison_verdict(comparison: Comparison) -> str:
     left_out = [f"{quoted(e.name)} is not ranked: {e.unranked}." for e in comparison.entries if e.unranked]
-    if all(entry.model.cases.group is not None and not entry.apart for entry in comparison.entries):
+    if all(entry.model.cases.sample_design.is_clustered and not entry.apart for entry in comparison.entries):
         column = quoted(str(comparison.entries[0].model.cases.sample_design.group_column))
         why = f"AIC needs independent rows, and these are grouped by {column}, so it ranks no model."
         return f"{_best_area(comparison)} {why}".strip()
@@ -183,6 +183,8 @@ def comparison_verdict(comparison: Comparison) -> str:
 def _best_area(comparison: Comparison) -> str:
     """Empty unless every model has scores on rows that it was not fitted to."""
     scores = {entry.name: entry.assessment.scores for entry in comparison.entries if not entry.apart}
+    if not all(scores.values()):
+        return ""
     rows, *others = {least_biased_rows(sets) for sets in scores.values()}
     if others or len(scores) < 2 or rows == "train":
         return ""

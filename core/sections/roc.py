@@ -82,5 +82,6 @@ ROC = Section(
     pages=("roc",),
     chapter="performance",
     offered=lambda subject: subject.model.method.single_score,
+    why_not=lambda subject: subject.model.method.why_no_probability,
     blocks=_blocks,
 )

@@ -33,7 +33,7 @@ _ID_NAME = re.compile(
 )
 _OUTCOME_NAME = re.compile(
     r"(?i)(^|[\W_])(y|outcome|target|label|class|response|event|result|status|diagnosis|churn|default"
-    r"|survived|died|death|admit|admitted|approved|passed|converted|conversion|fraud|spam)($|[\W_])"
+    r"|survived|died|death|admit|admitted|approved|passed|converted|conversion|fraud|spam|case)($|[\W_])"
 )
 _PREDICTOR_NAME = re.compile(r"(?i)sex|gender|male|female|group|arm|treatment")
 

@@ -18,7 +18,7 @@ from core.explain.study_design import design_exceptions
 from core.infer.finding import ModelFinding
 from core.model.fitted import Model
 from core.sections.blocks import Answer
-from core.sections.curve import S_CURVE
+from core.sections.curve import S_CURVE, has_one_curve
 from core.sections.finding import FINDING
 from core.sections.probabilities import INTERACTION, interacting_pairs
 from core.sections.ranking import RANKING
@@ -66,7 +66,7 @@ def finding(subject: Subject) -> ModelFinding | None:
 def pictures(subject: Subject, found: ModelFinding) -> None:
     """That of the finding comes first."""
     model = subject.model
-    drawn: list[Section[Any]] = [S_CURVE if len(model.spec.predictors) == 1 else RANKING]
+    drawn: list[Section[Any]] = [S_CURVE if has_one_curve(subject) else RANKING]
     if INTERACTION.offered(subject):
         told = bool(found.step and found.step.modifier) and len(interacting_pairs(model)) == 1
         drawn = [_INTERACTION_PICTURE, *drawn] if told else [*drawn, INTERACTION]
@@ -76,6 +76,9 @@ def pictures(subject: Subject, found: ModelFinding) -> None:
 def figures(subject: Subject) -> list[Notice]:
     """Returns the housekeeping about the folds, which can wait until it is asked for."""
     assessment, top = subject.main, st.container()  # the progress bar goes below it
+    if not assessment.model.method.has_probability:
+        show.tiles([*_set_tiles(assessment.model), *_fit_tiles(assessment.model, "within the sets")])
+        return []
     if not assessment.model.method.given:  # which has learnt nothing that folds could test
         assessment = results.validated(subject.name, assessment)
     notices = list(assessment.validation_notices)
@@ -98,6 +101,15 @@ def _tiles(assessment: Assessment, found: Mapping[str, Mapping[str, float]], are
         _beside(found, "accuracy", percent, own),
         *_fit_tiles(assessment.model, own),
     ]
+
+
+def _set_tiles(model: Model) -> list[Tile]:
+    used, every = (model.measures.get(key) for key in ("informative_sets", "sets"))
+    return (
+        [(named_cell("sets"), Cell(f"{every:,.0f}", below=f"{used:,.0f} with both outcomes"))]
+        if every
+        else []
+    )
 
 
 def _fit_tiles(model: Model, own: str) -> list[Tile]:

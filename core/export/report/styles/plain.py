@@ -28,10 +28,14 @@ _CLEAREST_INTERACTION = only(
 
 
 def _accuracy(study: Study) -> list[Block]:
+    if why := study.model.method.why_no_probability:
+        return [f"There is no accuracy to report. {why}"]
     return [accuracy_verdict(study.scores, study.cutoff)] if study.scores else []
 
 
 def _usefulness(study: Study) -> list[Block]:
+    if why := study.model.method.why_no_probability:
+        return [f"It cannot score new cases. {why}"]
     if not study.scores:
         return [class_accuracy_verdict(class_scores(study.main))]
     scores = study.scores[study.rows]
