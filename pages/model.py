@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.model.methods import method_named
 from core.model.specifying import starting_spec
 from ui import needs, results, show
-from ui.model import managing, options, published, rows, terms, views
+from ui.model import managing, missing, options, published, rows, terms, views
 from ui.remedies import refusal
 from ui.runtime import state
 from ui.shell import enter_page
@@ -62,6 +62,12 @@ with as_fitted:
             "subset" in method_named(spec.method).accepts,
             bool(spec.subset),
             rows.subset_pickers,
+        ),
+        (
+            "Missing values",
+            missing.has_gaps(workspace, saved),
+            bool(spec.imputation),
+            missing.imputation_pickers,
         ),
         (
             "Errors and intervals",

@@ -114,7 +114,7 @@ def validated(name: str, assessment: Assessment, *, despite_test: bool = False) 
 
     model = assessment.model
     quick = model.problem.matrix.size * validation.repeats < _QUICK_CELLS
-    quick = quick and not (model.spec.search or model.method.shrinks)
+    quick = quick and not (model.spec.search or model.method.shrinks or model.is_pooled)
     key = _VALIDATED.key(assessment, validation)
     return when_ready(key, work, f"Cross-validating {quoted(name)}", wait=quick) or assessment
 

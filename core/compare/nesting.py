@@ -16,7 +16,7 @@ class ChiSquare:
     statistic: float
     df: float
     p: float
-    robust: bool  # a Wald test, where errors are robust; otherwise the likelihood ratio
+    robust: bool  # a Wald test, where errors are robust or pooled; otherwise the likelihood ratio
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,6 @@ def _against_intercept(model: Model) -> ChiSquare:
     if not model.robust and "f_df" in found:  # least squares keeps an F, and the other blocks have a χ²
         gain = float(-model.cases.size * np.log1p(-found["r2"]))
         return ChiSquare(gain, found["f_df"], float(chdtrc(found["f_df"], gain)), robust=False)
-    kind = "wald" if model.robust else "lr"
+    kind = "wald" if model.robust or model.is_pooled else "lr"
     statistic, df, p = (found.get(f"{kind}_{part}", np.nan) for part in ("statistic", "df", "p"))
-    return ChiSquare(statistic, df, p, model.robust)
+    return ChiSquare(statistic, df, p, kind == "wald")

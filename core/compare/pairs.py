@@ -25,7 +25,7 @@ class ModelPair:
     lr_statistic: float = np.nan
     lr_df: float = np.nan
     lr_p: float = np.nan
-    wald_statistic: float = np.nan  # where the larger model has robust errors
+    wald_statistic: float = np.nan  # where the larger model has robust errors, or is pooled
     wald_df: float = np.nan
     wald_p: float = np.nan
     delong: PairedAuc = field(default_factory=PairedAuc)
@@ -43,7 +43,7 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
     if all("lr_p" in model.measures or "f_p" in model.measures for model in (small, large)):
         gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
         pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=float(chdtrc(df, gain)))
-    if large.robust:
+    if large.robust or large.is_pooled:
         statistic, df, p = joint_wald(_extra(small, large), large.estimate)
         pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)
     return pair

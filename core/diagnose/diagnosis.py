@@ -46,7 +46,7 @@ class Diagnosis:
 def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosis:
     """Of the training rows: test rows are kept for judging the model that comes out."""
     progress(0)
-    model = assessment.model
+    model = next(assessment.model.imputations(), assessment.model)
     checks: dict[str, Check] = {"missing": check_missing(assessment)}
     if refused := model.method.why_not("diagnostics"):
         reason = refused
@@ -60,7 +60,7 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
     progress(1)
     found = {name: checks.get(name) or skipped(reason) for name in CHECKS}
     if "brant" in model.method.accepts:
-        found["proportional_odds"] = check_proportional_odds(model)
+        found["proportional_odds"] = check_proportional_odds(assessment.model)
     return Diagnosis(model, found)
 
 

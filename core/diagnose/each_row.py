@@ -23,7 +23,7 @@ def has_influence(model: Model) -> bool:
 
 
 def each_row(assessment: Assessment) -> pd.DataFrame:
-    """In the table's order and with its index. Only a training row has residuals and influence."""
+    """In the table's order and with its index. Only a complete training row has residuals and influence."""
     model = assessment.model
     if why := why_no_residuals(model):
         raise InputError(why)
@@ -50,6 +50,8 @@ def each_row(assessment: Assessment) -> pd.DataFrame:
         "probability": model.predict_prepared(frame)["probability"].to_numpy(),
     }
     fitted = pd.DataFrame(figures, frame.index[model.cases.rows[found.at]], copy=False)
+    if model.is_pooled:
+        fitted = fitted[~model.design.filled(model.as_observed(model.cases))[found.at]]
     return pd.concat([pd.DataFrame(front, frame.index), fitted.reindex(frame.index)], axis=1)
 
 

@@ -8,15 +8,15 @@ from scipy.special import logit
 
 from ..arrays import Flags
 from ..evaluate.assessment import Assessment
-from ..model.editing import factor_columns
+from ..infer.imputation import incomplete_rows
 from ..model.fitted import Model
 from ..model.methods.logit import LOGIT
-from ..prepare.fills import FillLevel, FillMedian
 from ..table.cases import Cases
+from ..workspace.imputing import imputation_remedy
 from ..workspace.remedies import Refit
 from .check import Check, Status
 from .fits import BinaryFit
-from .remedies import is_learnt, refit_without_column, unused_name, with_stand_in
+from .remedies import refit_without_column
 from .score_test import ScoreTest, adjusted, try_adding
 
 # Fewer rows than this share cannot shift the results much, nor can a smaller odds ratio.
@@ -32,6 +32,7 @@ class Missing(Check):
     shares: pd.DataFrame  # of each class (columns) among rows "kept" and, if any, "lost"
     level: str  # the class whose share differs most surely
     score_test: ScoreTest | None
+    imputed: int = 0  # rows that imputation keeps
 
 
 def check_missing(assessment: Assessment) -> Missing:
@@ -45,7 +46,18 @@ def check_missing(assessment: Assessment) -> Missing:
     shares, count = totals.div(totals.sum(axis=1), axis=0), offered.size - model.cases.size
     status: Status = "note" if count + sum(unplaced.values()) >= LEAST_SHARE * offered.size else "fine"
     if not count:
-        return Missing(status, (), offered.size, 0, {}, unplaced, shares, offered.classes[-1], None)
+        return Missing(
+            status,
+            (),
+            offered.size,
+            0,
+            {},
+            unplaced,
+            shares,
+            offered.classes[-1],
+            None,
+            incomplete_rows(model),
+        )
     gaps = model.frame_of(sides["lost"])[list(model.spec.predictors)].isna()
     if column := model.spec.own_group_column:
         gaps[column] = model.table.column(column).take(sides["lost"].rows).isna().array
@@ -84,22 +96,4 @@ def _remedies(model: Model, columns: list[str]) -> tuple[Refit, ...]:
     """Two ways to win the rows back, whose results can be set beside the model's own."""
     if not columns:
         return ()
-    spec, steps, dropping = (
-        model.spec,
-        list[FillMedian | FillLevel](),
-        refit_without_column(model.spec, columns[0]),
-    )
-    for column in columns:
-        kind, name = model.table.kind(column), unused_name(model.table, f"{column}_filled")
-        if (
-            kind == "date"
-            or is_learnt(model.table, column)
-            or (kind == "numeric" and column in factor_columns(spec))
-        ):
-            return (dropping,)
-        steps.append(FillMedian(column, into=name) if kind == "numeric" else FillLevel(column, into=name))
-        spec = with_stand_in(spec, column, name)
-    ways = dict.fromkeys(
-        "the median" if isinstance(step, FillMedian) else "a “missing” level" for step in steps
-    )
-    return dropping, Refit(f"Fill the gaps with {' or '.join(ways)}", "gaps filled", spec, tuple(steps))
+    return *imputation_remedy(model.table, model.spec), refit_without_column(model.spec, columns[0])

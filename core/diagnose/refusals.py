@@ -22,6 +22,10 @@ def remedies_for_refusal(
         ridge = replace(with_usual_inference(spec), method=RIDGE.name)
         shrunk = [Refit("Refit by ridge", "ridge", ridge)] if spec.event and not why_impossible(ridge) else []
         return (*remedies_without_fit(table, spec, split, refusal), *shrunk)
+    if spec.imputation and not why_impossible(complete := replace(spec, imputation=None)):
+        wald = replace(spec, intervals="wald")
+        keeping = [ChangeModels("Use Wald intervals", ((model.id, wald),))] * (wald != spec)
+        return *keeping, ChangeModels("Leave out the incomplete rows", ((model.id, complete),))
     resets = {
         "Use Wald intervals": replace(spec, intervals="wald"),
         "Use the usual errors and intervals": with_usual_inference(spec),

@@ -122,6 +122,8 @@ def diagnosis_verdict(diagnosis: Diagnosis) -> str:
 def diagnosis_basis(model: Model) -> str:
     """What the checks were run on."""
     rows = f"Checked on {counted(model.n, 'training row')}"
+    if model.problem.completed:
+        rows += " as first imputed (imputed values follow the model, so they can hide its faults)"
     return f"{rows}, with {checked}." if (checked := model.method.words.checked) else f"{rows}."
 
 
@@ -279,6 +281,8 @@ def _(check: Missing, model: Model) -> str:
         "which cannot be used or compared."
         for at, (name, rows) in enumerate(check.unplaced.items())
     )
+    if check.imputed and not check.lost:
+        return f"No row was lost: {check.imputed:,} that lack a predictor are kept by imputation.{unplaced}"
     if not check.lost:
         return f"No row was lost to a missing predictor.{unplaced}"
     lost = (

@@ -20,6 +20,8 @@ def allowing_for_groups(*cases: Cases) -> str:
 
 def f_note(model: Model) -> str:
     """To follow a sentence on a robust Wald χ², where its p is not from the χ² distribution."""
+    if model.is_pooled:
+        return " A Wald χ² is pooled over the imputations, and over its df is tested as an F (D1)."
     if not model.robust or math.isinf(df := model.estimate.df):
         return ""
     if model.estimate.hotelling:

@@ -1,6 +1,7 @@
 """Sentences and tables on new cases. `scored` is what `classify` or `score_rows` gives."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,8 @@ def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
     ours = scored.drop(columns=["log_odds", "odds"], errors="ignore")
     codes, kinds = pd.factorize(scored["outside_range"])
     ours["outside_range"] = np.array([", ".join(names) for names in kinds], object)[codes]
+    if "imputed" in ours:
+        ours["imputed"] = [", ".join(names or ()) for names in ours["imputed"]]
     if "rank" in ours:
         ours["rank"] = ours["rank"].astype("Int64")
     return pd.concat([as_typed(written), named_apart(ours, written)], axis=1)
@@ -106,7 +109,7 @@ def prediction_sheet(
             figure(one["probability"], proportion, strong=True),
             span(one["ci_low"], one["ci_high"], proportion),
             Cell("" if one["reason"] else level_words(model, one["class"])),
-            Cell(one["reason"] or _outside_remark(one["outside_range"], model.naming), quiet=True),
+            Cell(one["reason"] or _remark(one, model.naming), quiet=True),
         ]
         for case, found in enumerate(records, 1)
         for name, one in zip(scored, found, strict=True)
@@ -117,8 +120,11 @@ def prediction_sheet(
     return Sheet("Predictions", headings, rows, note)
 
 
-def _outside_remark(columns: tuple[str, ...], naming: Naming) -> str:
-    return f"outside the training range: {', '.join(map(naming.column, columns))}" if columns else ""
+def _remark(scored: Mapping[Hashable, Any], naming: Naming) -> str:
+    remarks = {"outside the training range": scored["outside_range"], "imputed": scored.get("imputed")}
+    return "; ".join(
+        f"{what}: {', '.join(map(naming.column, names))}" for what, names in remarks.items() if names
+    )
 
 
 def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Sheet:

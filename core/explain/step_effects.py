@@ -5,6 +5,7 @@ from ..prepare.columns import MarkMissing
 from ..prepare.computed import Compute
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.replay import prepared
+from ..prepare.stacked import Unstack
 from ..prepare.steps import Preparation
 from ..table.columns import kind_of, level_name
 from ..table.table import Table
@@ -14,6 +15,8 @@ from .computed import computed_effect
 def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
     """Of the last step; empty where its description says it all."""
     step, before, after = steps[-1], prepared(source, steps[:-1]), prepared(source, steps)
+    if isinstance(step, Unstack):
+        return f"{counted(len(after), 'row')}, with {len(after.imputations):,} imputations."
     if step.output is None:
         return f"Leaves out {len(before) - len(after):,} of {counted(len(before), 'row')}."
     old, new = before.column(step.inputs[0]), after.column(step.output)

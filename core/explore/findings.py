@@ -13,13 +13,13 @@ from ..model.identifiers import id_notice, recurs, repeated_ids_notice
 from ..model.methods import LOGIT
 from ..prepare.columns import ChangeKind, MarkMissing
 from ..prepare.conditions import DropDuplicates
-from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.steps import Preparation
 from ..table.columns import as_categorical, level_name, levels_of
 from ..table.profile import ID_LIKE, ColumnProfile
 from ..table.step import LearntStep
 from ..table.table import Table
 from ..workspace.design_guess import suggested_design
+from ..workspace.imputing import imputation_remedy
 from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseDesign, UseGroups
 from ..workspace.workspace import Workspace, has_event
 from .suspects import (
@@ -204,7 +204,7 @@ def _codes(names: list[str]) -> Iterator[Finding]:
 
 def _costly_gaps(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) -> Iterator[Finding]:
     table, model = workspace.table, workspace.active
-    if model is None:
+    if model is None or model.spec.imputation:
         return
     learnt = {step.output for step in table.steps if isinstance(step, LearntStep)}
     gappy = [
@@ -217,13 +217,10 @@ def _costly_gaps(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) ->
     worst = tuple(p.name for p in gappy if p.missing > _COSTLY_GAPS * len(table)) or (gappy[0].name,)
     message = (
         f"Missing cells cost {quoted(model.name)} {lost:,} of {counted(len(table), 'row')}, most of all "
-        f"in {named(worst)}. Filling them keeps the rows, but makes the intervals too narrow."
+        f"in {named(worst)}. The rows that are left may not be typical."
     )
-    fills = tuple(
-        FillMedian(p.name) if p.kind == "numeric" else FillLevel(p.name) for p in gappy if p.kind != "date"
-    )
-    remedies = (LeaveOut(f"Leave out {listed(worst, 3)}", worst), AddSteps("Fill the gaps", fills))
-    yield Finding(Notice("many_missing", message, worst), remedies if fills else remedies[:1])
+    remedies = (*imputation_remedy(table, model.spec), LeaveOut(f"Leave out {listed(worst, 3)}", worst))
+    yield Finding(Notice("many_missing", message, worst), remedies)
 
 
 def _rare_event(workspace: Workspace, profiles: Mapping[str, ColumnProfile]) -> Iterator[Finding]:

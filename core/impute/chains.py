@@ -57,7 +57,8 @@ def chained_equations(
         return _frame(observed, columns, target)
 
     found = Completed.of(observed, map(imputation, range(count), streams))
-    return replace(found, cycles=CYCLES, derived=target.derivation.made)
+    kinds = frozenset(column.numbers is None for column in columns if len(column.gaps))
+    return replace(found, cycles=CYCLES, kinds=kinds, derived=target.derivation.made)
 
 
 def _frame(observed: pd.DataFrame, columns: Sequence[Column], target: Target) -> pd.DataFrame:

@@ -16,6 +16,7 @@ class Completed:
     observed: pd.DataFrame
     fills: tuple[Mapping[str, pd.Series], ...]  # one an imputation: by column, the values for its gaps
     cycles: int = 0  # of chained equations; 0 where the imputations were made elsewhere
+    kinds: frozenset[bool] = frozenset()  # for each column that the equations imputed: had it levels?
     derived: tuple[str, ...] = ()  # columns that were worked out from the imputed ones
 
     @classmethod

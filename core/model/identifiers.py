@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import Notice, quoted
+from ..prepare.stacked import likely_unstack
 from ..table.profile import id_columns
 from .fitted import Model
 
@@ -31,6 +32,12 @@ def repeated_ids_notice(name: str, distinct: int, rows: int) -> Notice:
 
 def identifier_notices(model: Model) -> Iterator[Notice]:
     spec, table = model.spec, model.table
+    if stacked := likely_unstack(table.frame):
+        message = (
+            f"{quoted(stacked.column)} seems to number imputed copies of the same rows. Counting those as "
+            "new rows makes intervals far too narrow and flatters test results, so pool the imputations."
+        )
+        yield Notice("stacked_imputations", message, (stacked.column,), serious=True)
     found = [one for one in id_columns(table) if one.name not in (spec.outcome, *spec.roles)]
     yield from (id_notice(one.name) for one in found if one.name in spec.predictors)
     if spec.sample_design.group_column is not None:

@@ -62,15 +62,18 @@ def usual_count(incomplete: float) -> int:
 
 
 def sharing(specs: Sequence[Spec]) -> list[Spec]:
-    """Models that impute, changed to have the same imputations, which agree with the terms of all."""
-    asked = [spec.imputation for spec in specs if spec.imputation]
+    """Those that impute now have the same imputations, which agree with the terms of all."""
+    fullest = sorted(
+        specs, key=lambda spec: -len(spec.terms)
+    )  # which then keeps its own, if it holds the rest
+    asked = [spec.imputation for spec in fullest if spec.imputation]
     common = Imputation(
         max(filter(None, (one.count for one in asked)), default=None),
         tuple(dict.fromkeys(name for one in asked for name in one.auxiliary)),
         asked[0].seed,
-        arranged(term for spec in specs for term in _terms(spec)),
+        arranged(term for spec in fullest for term in _terms(spec)),
     )
-    return [replace(spec, imputation=common) for spec in specs]
+    return [replace(spec, imputation=spec.imputation and common) for spec in specs]
 
 
 def _terms(spec: Spec) -> tuple[Term, ...]:

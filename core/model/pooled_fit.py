@@ -1,6 +1,6 @@
 """One model fitted to each imputation, and the fits pooled."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -64,8 +64,13 @@ def pooled_estimate(
                 "infinite, and Firth's profile intervals cannot be pooled. Pool rare levels, take a "
                 "predictor out, or leave out the incomplete rows."
             )
+    return combined(fits, problem.cases.n)
+
+
+def combined(fits: Sequence[Estimate], rows: int) -> Estimate:
+    """By Rubin's rules. Where the fits have z tests, the complete data's df are R's `df.residual`."""
     first = next((one for one in fits if not one.has_maximum), fits[0])
-    df = first.df if np.isfinite(first.df) else max(problem.cases.n - len(first.params), 1)
+    df = first.df if np.isfinite(first.df) else max(rows - len(first.params), 1)
     pooling = Pooling(np.array([one.params for one in fits]), np.array([one.covariance for one in fits]), df)
     return replace(
         first,

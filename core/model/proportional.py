@@ -15,6 +15,7 @@ from ..numerics.blockwise import weighted_products
 from ..numerics.newton import Point, newton
 from .fitted import Model
 from .method import Estimate
+from .pooled_fit import combined
 from .sandwich import jackknifed, joint_wald, meat
 from .significance import Test
 
@@ -47,10 +48,15 @@ def proportional_odds(model: Model) -> ProportionalOdds:
         raise InputError("A model with no predictors has no odds ratios to check.")
     if model.why_no_errors:
         raise InputError(model.why_no_errors)
-    fits = [_fit_above(model, cut) for cut in range(1, len(model.cases.classes))]
-    params, joint = np.array([fit.params for fit in fits]), _joint_estimate(model, fits)
+    cuts = range(1, len(model.cases.classes))
+    each = [
+        _joint_estimate(one, [_fit_above(one, cut) for cut in cuts])
+        for one in (model.imputations() if model.is_pooled else [model])
+    ]
+    joint = combined(each, model.n) if model.is_pooled else each[0]
+    params = joint.params.reshape(len(cuts), -1)
     change, columns = problem.basis.to_original[1:], problem.columns[1:]
-    steps = np.diff(np.eye(len(fits)), axis=0)
+    steps = np.diff(np.eye(len(cuts)), axis=0)
 
     def test(rows: Floats) -> Test:
         return Test(*joint_wald(np.kron(steps, rows).astype(float), joint))

@@ -128,7 +128,7 @@ class Disclosure:
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
-        return self.model.frame_of(self.model.cases)
+        return self.model.as_observed(self.model.cases)
 
     @cached_property
     def _individuals(self) -> Ints:
@@ -142,16 +142,25 @@ class Disclosure:
         """A number with two values counts as levels."""
         column = self._frame[coding.variable.column]
         if isinstance(coding, Factor):
-            return pd.Series(np.bincount(coding.codes(column), self._individuals), coding.levels)
-        counts = [self._individuals[as_numbers(column) == end].sum() for end in (coding.low, coding.high)]
-        two_valued = sum(counts) == self._individuals.sum()
-        return pd.Series(counts, [level_name(coding.low), level_name(coding.high)]) if two_valued else None
+            counts = np.bincount(coding.codes(column) + 1, self._individuals, len(coding.levels) + 1)
+            return pd.Series(counts[1:], coding.levels)
+        ends = [self._individuals[as_numbers(column) == end].sum() for end in (coding.low, coding.high)]
+        two_valued = sum(ends) == self._individuals[column.notna().to_numpy()].sum()
+        return pd.Series(ends, [level_name(coding.low), level_name(coding.high)]) if two_valued else None
 
     @cached_property
     def _rare_columns(self) -> Flags:
         """The design columns that are 0 for all but a few. One's mean gives their number, or their value."""
-        columns = self.model.design.each_column(self._frame)
-        return np.array([is_small(self._individuals @ (values != 0)) for values in columns])
+        model, known = self.model, ~self.model.design.filled(self._frame)
+        frames = (
+            (self._frame[known], self._individuals[known]),
+            (model.frame_of(model.cases), self._individuals),
+        )
+        small = (
+            [is_small(individuals @ (values != 0)) for values in model.design.each_column(frame)]
+            for frame, individuals in frames[not model.is_pooled :]
+        )
+        return np.asarray(np.any(list(small), axis=0))
 
     @cached_property
     def _counting(self) -> Flags:

@@ -15,7 +15,7 @@ from ..table.references import ColumnName
 from ..table.step import Step
 
 # What SPSS, mice, Stata and SAS call the column.
-_USUAL_NAMES = {"imputation_", ".imp", "_mi_m", "_mj", "_imputation_", "imputation", "imp"}
+USUAL_NAMES = {"imputation_", ".imp", "_mi_m", "_mj", "_imputation_", "imputation", "imp"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,9 @@ class Unstack(Step):
         return (
             f"Count each person once, and keep the imputations numbered by {quoted(self.column)} for pooling"
         )
+
+    def has_originals(self, frame: pd.DataFrame) -> bool:
+        return bool((as_numbers(frame[self.column]) == 0).any())
 
     def places(self, frame: pd.DataFrame) -> Ints:
         """Shape (copies, persons), any original rows first. Every copy has its rows in the same order."""
@@ -72,8 +75,8 @@ def unstacked(
     """Each person as observed, and in each imputation, after the `later` steps have run on all the copies."""
     if any(isinstance(one, Unstack) for one in later):
         raise InputError(f"The imputations are already told apart by {quoted(step.column)}.")
-    places, has_originals = step.places(frame), bool((as_numbers(frame[step.column]) == 0).any())
-    blank = _imputed_cells(step, frame, places, has_originals)
+    places, has_originals = step.places(frame), step.has_originals(frame)
+    blank = _imputed_cells(step, frame, places)
     if not has_originals:
         # The first copy lends its row numbers to the originals, and takes new ones itself.
         originals = frame.take(places[0]).mask(blank)
@@ -92,9 +95,9 @@ def unstacked(
     return first, tuple(copy.set_axis(first.index) for copy in copies)
 
 
-def _imputed_cells(step: Unstack, frame: pd.DataFrame, places: Ints, has_originals: bool) -> pd.DataFrame:
+def _imputed_cells(step: Unstack, frame: pd.DataFrame, places: Ints) -> pd.DataFrame:
     """Where the copies differ. Refuses copies whose rows are not the same people in the same order."""
-    found, fixed = {}, []
+    found, fixed, has_originals = {}, [], step.has_originals(frame)
     for name, column in frame.items():
         checkpoint()
         codes = pd.factorize(column)[0][places]
@@ -118,11 +121,11 @@ def _imputed_cells(step: Unstack, frame: pd.DataFrame, places: Ints, has_origina
 
 
 def likely_unstack(frame: pd.DataFrame) -> Unstack | None:
-    """Where a column has the name and the numbers that stacked imputations have."""
+    """Where a column has a usual name, and the copies that it numbers are of the same people."""
     for name in frame.columns:
-        if name.casefold() in _USUAL_NAMES:
+        if name.casefold() in USUAL_NAMES:
             try:
-                Unstack(name).places(frame)
+                _imputed_cells(Unstack(name), frame, Unstack(name).places(frame))
             except InputError:
                 continue
             return Unstack(name)

@@ -51,6 +51,11 @@ def why_not(spec: Spec, search: Search) -> str:
     free = len(search.scope) - len(search.locked)
     if reason := method.why_not("search"):
         return f"{reason} Use a logistic model."
+    if spec.imputation:
+        return (
+            "A search needs one likelihood for each model, which imputations do not give. Search with "
+            "incomplete rows left out, and impute afterwards."
+        )
     if not search.scope:
         return "The model has no terms to search among. Add every candidate to it first."
     if search.criterion != "p" and (reason := why_no_likelihood(replace(spec, method=search.method))):

@@ -14,12 +14,15 @@ from ..infer.changes import Choices
 from ..lazy import cached_property
 from ..model import editing
 from ..model.grouping import spec_in_groups, split_in_groups
+from ..model.imputation_spec import Imputation
+from ..model.imputing import why_not_imputed
 from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..model.specifying import starting_spec
 from ..predict.stored_model import StoredModel
 from ..prepare.replay import labels_after, prepared, relatives, rows_without_outcome, running_order
+from ..prepare.stacked import Unstack, likely_unstack
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
 from ..table.profile import ColumnProfile, guess_outcome, guess_split
@@ -204,7 +207,8 @@ class Workspace:
     @classmethod
     def guessed(cls, table: Table, profiles: dict[str, ColumnProfile]) -> "Workspace":
         """A workspace for a new table, with the likely outcome and split filled in."""
-        workspace = cls(table, split=guess_split(profiles))
+        stacked = likely_unstack(table.frame)
+        workspace = cls(table, (stacked,) if stacked else (), split=guess_split(profiles))
         outcome = guess_outcome(profiles)
         return workspace if outcome is None else workspace.with_outcome(profiles[outcome])
 
@@ -240,11 +244,19 @@ class Workspace:
     def reserved(self) -> tuple[str, ...]:
         """No predictors: the split's and the groups' columns, those left out, and the outcome's kin."""
         split = self.split.columns if self.split else ()
+        numbering = (step.column for step in self.steps if isinstance(step, Unstack))
         kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
         return tuple(
             dict.fromkeys(
                 name
-                for name in (*split, *self.design.columns, *self.validation.columns, *self.left_out, *kin)
+                for name in (
+                    *split,
+                    *self.design.columns,
+                    *self.validation.columns,
+                    *self.left_out,
+                    *kin,
+                    *numbering,
+                )
                 if name in self.table.frame
             )
         )
@@ -352,6 +364,12 @@ class Workspace:
         spec = spec if spec.groups and not design.strata else design.regrouped(spec, design)
         return design.applied(self.table, spec, self._event_of(spec))
 
+    def pooling(self, spec: Spec) -> Spec:
+        """Pooled over the imputations that the data hold, if they hold any and it can be."""
+        if spec.imputation or not self.table.imputations or why_not_imputed(self.table, spec):
+            return spec
+        return replace(spec, imputation=Imputation())
+
     def _add_model(self, spec: Spec, name: str, typed: str) -> "Workspace":
         taken = {model.name for model in (*self.all_models, *self.waiting)}
         stem = name[: MOST_NAME_CHARACTERS - 5]
@@ -361,7 +379,7 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
-        formula, spec = spec.formula, self.designed(spec.renewed())
+        formula, spec = spec.formula, self.pooling(self.designed(spec.renewed()))
         typed = typed if spec.formula == formula else ""
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None

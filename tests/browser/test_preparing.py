@@ -13,7 +13,7 @@ def pick(app, label, text):
     app.settle()
 
 
-def test_zeros_are_marked_filled_and_named_beside_the_intervals(app):
+def test_zeros_are_marked_and_imputed(app):
     app.open("?sample=diabetes")
     app.click("Mark zeros as missing")
     app.tab("Prepare")
@@ -21,9 +21,9 @@ def test_zeros_are_marked_filled_and_named_beside_the_intervals(app):
     app.click("Undo the last")
     expect(app.main).to_contain_text("every other value in “BMI” (11 rows)")
     app.go("Explore")
-    app.click("Fill the gaps")
+    app.click("Impute the missing values")
     app.go("Model")
-    expect(app.main).to_contain_text("“Insulin” with its training median")
+    expect(app.main).to_contain_text("pooled over 50 imputations")
 
 
 def test_an_outcome_is_made_and_a_giveaway_left_out(app, tmp_path):

@@ -34,8 +34,10 @@ def test_the_zeros_in_diabetes_become_the_gaps_that_r_makes():
     assert list(found(workspace)) == ["suspicious_zeros"]
     marked = remedied(workspace, "suspicious_zeros")
     pd.testing.assert_frame_equal(marked.table.frame.drop(columns="Split"), table("diabetes_missing").frame)
-    assert remedied(marked, "many_missing").left_out == ("Insulin", "SkinThickness")
-    assert len(remedied(marked, "many_missing", 1).steps) == 10
+    assert remedied(marked, "many_missing", 1).left_out == ("Insulin", "SkinThickness")
+    imputed = remedied(marked, "many_missing")
+    assert [bool(model.spec.imputation) for model in imputed.models] == [False, True]
+    assert "many_missing" not in found(imputed)
 
 
 @pytest.mark.parametrize(

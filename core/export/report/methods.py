@@ -12,6 +12,7 @@ from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
 from ...explain.additions import methods_sentences
 from ...explain.cutoffs import rule_name
+from ...explain.imputation import imputation_methods, scoring_methods
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
@@ -43,7 +44,9 @@ def model_description(name: str, model: Model, *, compared: bool) -> str:
     line = f"{'Compared with ' * compared}{quoted(name)} ({model.method.label}): {spec.formula}"
     if not compared:
         return line
-    errors = f"Inference: {model.inference.description}." * (model.robust or model.profiled)
+    errors = f"Inference: {model.inference.description}." * (
+        model.robust or model.profiled or model.is_pooled
+    )
     size = f"It is based on {counted(model.cases.size, spec.sample_design.noun)}."
     return joined([f"{line}.", size, outcome_note(model), errors, *option_notes(model)])
 
@@ -102,6 +105,7 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
     fitted = method.words.fitted or method.sentence("was fitted").rstrip(".")
     yield f"{fitted} to {counted(flow.fitted, flow.unit)}, {with_terms}."
+    yield from imputation_methods(model)
     if asked := model.in_place_of:
         instead = f" in place of {asked.a_model}" * (asked.scale is not method.scale)
         why = "the outcome is separated, so no ordinary estimate exists"
@@ -194,6 +198,7 @@ def _validation(study: Study) -> Iterator[str]:
     if isinstance(study.optimism, Optimism):
         draws = counted(validation.draws, "bootstrap draw")
         yield f"Optimism was estimated from {draws} (seed {validation.seed})."
+    yield from scoring_methods(study.model, refitted=bool(folded) or isinstance(study.optimism, Optimism))
     if isinstance(study.external, External) and (second := study.workspace.external):
         rows = observed(study.external.scores)
         yield f"The model was also validated, unchanged, on {rows} of a second file, {quoted(second.name)}."

@@ -1,7 +1,7 @@
 """A results section in APA notation. It speaks of association, and of significance only after a test."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ....design.terms import Term, columns_of, term_label
 from ....errors import counted
@@ -16,6 +16,7 @@ from ....infer.ratios import Ratio, Ratios, ratios_of
 from ....infer.terms import TermTests
 from ....model import sandwich
 from ....model.fitted import Model
+from ....model.significance import coefficients_of
 from ....sections.probabilities import INTERACTION
 from ....sections.terms import TERMS
 from ..methods import model_sentences
@@ -47,6 +48,11 @@ def results_paragraphs(study: Study, contents: Contents) -> list[str]:
         counts_sentence(study),
         _whole_model(model),
     ]
+    if study.model.is_pooled:
+        whole.append(
+            f"Missing values were handled by multiple imputation, and results are pooled over "
+            f"{len(study.model.estimate.fits):,} imputations."
+        )
     if table and table.tables:
         whole.append(f"Table {table.tables[0]} gives the coefficients.")
     effects = list(_effects(study))
@@ -77,12 +83,23 @@ def _whole_model(model: Model) -> str:
     if kind == "f":
         test = f_test(statistic, df, found["df_residual"], p)
     elif kind == "wald" and math.isfinite(model.estimate.df):
-        ratio, _ = sandwich.f_test(model.estimate, statistic, int(df), int(df))
-        test = f_test(ratio, df, sandwich.denominator_df(model.estimate, int(df)), p)
+        ratio = (
+            statistic / df
+            if model.is_pooled
+            else sandwich.f_test(model.estimate, statistic, int(df), int(df))[0]
+        )
+        test = f_test(ratio, df, _error_df(model, model.spec.terms, int(df)), p)
     else:
         test = chained("Wald " * (kind == "wald"), chi_square(statistic, df, p, model.cases.size))
     level = bounded(plain(round(1 - model.spec.confidence, 10)))
     return chained(clauses(f"At α = {level}, the model as a whole {_significance(model, p)}", test, r2), ".")
+
+
+def _error_df(model: Model, terms: Collection[Term], df: int) -> float:
+    if not model.is_pooled:
+        return sandwich.denominator_df(model.estimate, df)
+    tested = coefficients_of(model, terms)
+    return sandwich.pooled_f_test(model.estimate, tested, tested[:0])[1]
 
 
 def _effects(study: Study) -> Iterator[str]:
@@ -143,7 +160,7 @@ def _term_test(tests: TermTests | None, term: Term, several_df: bool = False) ->
     model = tests.model
     if tests.name == "F":
         # No larger term holds one that is told here, so the test involves only its own coefficients.
-        figures = f_test(test.statistic, test.df, sandwich.denominator_df(model.estimate, test.df), test.p)
+        figures = f_test(test.statistic, test.df, _error_df(model, [term], test.df), test.p)
     else:
         kind = tests.name if tests.name == "Wald" else tests.name.lower()
         figures = chained(f"{kind} ", chi_square(test.statistic, test.df, test.p))

@@ -17,6 +17,7 @@ from ....sections.crude import CRUDE
 from ....sections.decision_curve import DECISION_CURVE
 from ....sections.external import EXTERNAL
 from ....sections.full_equation import FULL_EQUATION
+from ....sections.imputation import IMPUTATION
 from ....sections.measures import MEASURES
 from ....sections.probabilities import INTERACTION, RISKS
 from ....sections.resampling import OPTIMISM
@@ -41,6 +42,8 @@ def _learnt_and_missing(study: Study) -> str:
 def _missing_values(study: Study) -> str:
     if not any(" missing" in reason for reason in (*study.flow.unusable, *study.flow.unfitted)):
         return "No row was left out for a missing value."
+    if study.model.is_pooled:
+        return "Those rows were left out, and not imputed."
     return "Rows that still lacked a value that the model needs were left out (complete-case analysis)."
 
 
@@ -64,6 +67,8 @@ def _flow(study: Study) -> Iterator[Block]:
     yield Aggregate(flow_sheet(study.flow))
     sheet = missing_sheet(study.main, study.with_rows)
     yield Aggregate(sheet) if sheet else "No predictor had a missing value in the rows offered for training."
+    if imputed := IMPUTATION.attempt(study):
+        yield from IMPUTATION.blocks(study, imputed)
 
 
 def _flow_and_events(study: Study) -> Iterator[Block]:
