@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from . import classroom, files, fitting, pages
+from . import classroom, files, fitting, pages, surveys
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "subsets": fitting.all_subsets,
     "search": fitting.search_and_profile,
     "folds": fitting.cross_validation,
+    "survey": surveys.survey_fit,
     "csv": files.clean_csv,
     "ten-million": files.ten_million,
     "launch": pages.launch,

@@ -40,8 +40,8 @@ def fixed(value: float, places: int = 2) -> str:
 
 
 def count(value: float) -> str:
-    """Whole unless sampling weights make it fractional."""
-    return fixed(value, 0 if float(value).is_integer() else 1)
+    """Whole unless sampling weights make a small one fractional."""
+    return fixed(value, 0 if float(value).is_integer() or abs(value) >= 1000 else 1)
 
 
 def proportion(value: float) -> str:

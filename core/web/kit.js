@@ -40,9 +40,9 @@ function pathThrough(xs, ys, toX, toY) {
   return xs.map((x, at) => `${at ? "L" : "M"}${toX(x).toFixed(1)} ${toY(ys[at]).toFixed(1)}`).join("");
 }
 
-// Whole unless sampling weights make it fractional.
+// Whole unless sampling weights make a small one fractional.
 function formatCount(count) {
-  return Number.isInteger(count) ? String(count) : count.toFixed(1);
+  return Number.isInteger(count) || count >= 1000 ? String(Math.round(count)) : count.toFixed(1);
 }
 
 // Undefined shows as a dash, and only 0 and 1 show as 0% and 100%.

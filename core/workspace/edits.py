@@ -127,6 +127,9 @@ def with_design(workspace: Workspace, design: StudyDesign, *, everywhere: bool =
     if design.weighting and design.weighting != workspace.design.weighting:
         check_weights(workspace.table, design.weighting)
     changed = workspace.with_design(design, everywhere=everywhere)
+    if split := changed.waiting_choices.split:
+        split = split_in_groups(split, changed.group_column, design.in_force.strata)
+        changed = replace(changed, waiting_choices=replace(changed.waiting_choices, split=split))
     # A model that cannot take the design stays within reach, and says why.
     return reconciled_with({m.id for m in changed.all_models}, changed) if changed.waiting else changed
 

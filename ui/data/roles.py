@@ -66,11 +66,11 @@ def _outcome_option(profile: ColumnProfile) -> str:
 
 def outcome_picker(workspace: Workspace) -> None:
     found = profiles(workspace.table)
-    splitting = workspace.split.columns if workspace.split else ()
+    taken = *(workspace.split.columns if workspace.split else ()), *workspace.design.columns
     possible = [
         p
         for p in found.values()
-        if p.name == workspace.outcome or (_can_be_outcome(p) and p.name not in splitting)
+        if p.name == workspace.outcome or (_can_be_outcome(p) and p.name not in taken)
     ]
     bound(
         st.selectbox,
