@@ -167,7 +167,9 @@ def _why_unranked(model: Model, main: Model) -> str:
         return reason
     if spec.sample_design.why_no_likelihood:
         return "sampling weights give no AIC"
-    if spec.sample_design.is_clustered:
+    # Against random intercepts for the same groups, the independence of the rows is the very question.
+    rival = main.estimate.intercepts and main.spec.own_group_column == spec.sample_design.group_column
+    if spec.sample_design.is_clustered and not rival:
         column = quoted(str(spec.sample_design.group_column))
         return f"AIC needs independent rows, and these are grouped by {column}"
     if spec.weighting != main.spec.weighting:

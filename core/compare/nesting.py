@@ -35,7 +35,7 @@ def r2_key(model: Model) -> str:
     """The R² that SPSS reports for a block."""
     if not model.method.has_probability:
         return "r2_mcfadden"
-    return "r2" if "r2" in model.measures else "r2_nagelkerke"
+    return next((key for key in ("r2", "r2_marginal") if key in model.measures), "r2_nagelkerke")
 
 
 def nested_pairs(comparison: Comparison) -> dict[tuple[int, int], ChiSquare]:

@@ -13,6 +13,7 @@ from ..infer.scales import contrast_maps
 from ..jobs import checkpoint
 from ..model.fitted import Model
 from ..model.sandwich import joint_wald
+from ..model.wald import likelihood_ratio_p
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
         return pair
     if all("lr_p" in model.measures or "f_p" in model.measures for model in (small, large)):
         gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
-        pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=float(chdtrc(df, gain)))
+        p = (
+            likelihood_ratio_p(large.estimate, _extra(small, large), gain)
+            if large.estimate.bartlett
+            else float(chdtrc(df, gain))
+        )
+        pair = replace(pair, larger=larger, lr_statistic=gain, lr_df=df, lr_p=p)
     if large.robust or large.is_pooled:
         statistic, df, p = joint_wald(_extra(small, large), large.estimate)
         pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)

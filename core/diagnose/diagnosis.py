@@ -17,6 +17,7 @@ from .interactions import check_interactions
 from .linearity import check_linearity
 from .matched import NO_RESIDUAL_BINS, MatchedFit, check_informative_events, check_sets
 from .missing import check_missing
+from .mixed import GroupedFit
 from .proportional import check_proportional_odds
 from .residuals import check_residuals
 from .separation import check_separation
@@ -80,9 +81,10 @@ def _check_fit(model: Model, checks: dict[str, Check], progress: Progress) -> st
     fits = [fit for fit in fits if fit.evidence > 1e-6]
     if model.estimate.separated_completely or not fits:
         return "The predictors can foretell every outcome, which leaves no errors to examine."
-    checks["collinearity"] = check_collinearity(model, fits)
-    progress(0.08)
     checks["influence"] = check_influence(model, fits)
+    progress(0.08)
+    fits = [GroupedFit.of(model)] if model.estimate.intercepts else fits
+    checks["collinearity"] = check_collinearity(model, fits)
     progress(0.16)
     checks["residuals"] = check_residuals(model, fits)
     checks["linearity"] = check_linearity(model, frame, fits, stage(progress, 1, 4))

@@ -14,6 +14,7 @@ from ..model.fitted import Model
 from ..model.parameters import Parameter
 from .effects import interacting_curves
 from .glossary import GLOSSARY
+from .group_variation import bartlett_note
 from .intervals import allowing_for_groups, f_note
 from .model_sheets import R2_KEYS, likelihood_note
 from .names import option_notes, outcome_note, parameter_label
@@ -41,7 +42,7 @@ DELONG_NEEDS = (
 _FORMATS: dict[str, Format] = dict.fromkeys(("aic", "delta_aic", "bic", "log_likelihood"), fixed)
 _BEST_BY = {"aic": "delta_aic", "delta_aic": "delta_aic", "akaike_weight": "delta_aic", "bic": "delta_bic"}
 # Two for a likelihood, and two for least squares.
-_USUAL_R2 = ("r2_mcfadden", "r2_nagelkerke", "r2", "r2_adjusted")
+_USUAL_R2 = ("r2_mcfadden", "r2_nagelkerke", "r2_marginal", "r2", "r2_adjusted")
 _SCORED_BY = ("auc", "mean_auc", "accuracy", "baseline_accuracy")
 
 Models = tuple[ComparedModel, ...]
@@ -285,7 +286,8 @@ def _test_cells(test: ChiSquare, concerned: Collection[ComparedModel], with_kind
 
 
 def _test_note(larger: Iterable[ComparedModel]) -> str:
-    return "Tests are read at the 5% level." + "".join(dict.fromkeys(f_note(entry.model) for entry in larger))
+    notes = (f_note(entry.model) + bartlett_note(entry.model) for entry in larger)
+    return "Tests are read at the 5% level." + "".join(dict.fromkeys(notes))
 
 
 def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:

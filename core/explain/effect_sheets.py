@@ -13,6 +13,7 @@ from ..infer.ratios import Ratio, Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label
+from .group_variation import bartlett_note
 from .names import option_notes, outcome_note
 from .numbers import count, fixed, interval_name, number
 from .scored_on import prevalence_text
@@ -70,7 +71,7 @@ def terms_sheet(found: TermTests) -> Sheet:
     remark = note(
         model,
         f"{found.name} tests{' with robust errors' if model.robust else ''}{error_df}, Type II: each term is "
-        "tested after all the others but its own interactions.",
+        "tested after all the others but its own interactions." + bartlett_note(model),
         f"The other terms already hold all that is in {named(aliased)}." if aliased else "",
         f"There are too few clusters or rows to test {named(starved)}." if starved else "",
     )

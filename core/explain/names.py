@@ -12,6 +12,7 @@ from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
 from ..table.cases import Cases
 from ..table.naming import NO_LABELS, Naming
+from .group_variation import intercepts_note
 from .numbers import number
 from .scored_on import prevalence_text
 
@@ -58,6 +59,8 @@ def option_notes(model: Model) -> Iterator[str]:
     spec = model.spec
     if spec.weighting and not spec.has_trials:
         yield f"{spec.weighting.kind.title()} weights: {model.naming.column(spec.weighting.column)}."
+    if model.estimate.intercepts:
+        yield intercepts_note(model)
     if spec.subset:
         yield f"Subset: {model.naming.applied(spec.subset).describe()}."
     if model.estimate.penalty is not None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import counted, listed, quoted
+from ..model.random_intercepts import KNOWN, NEW
 from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
 from ..table.columns import level_name
@@ -30,8 +31,9 @@ def case_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, at: int)
         return f"For case {at + 1}, {quoted(name)} finds {verdict} likeliest, with a probability of {chance}."
     ends = f"{percent(case['ci_low'])} to {percent(case['ci_high'])}"
     interval = "" if np.isnan(case["ci_low"]) else f" ({interval_name(spec.confidence)} {ends})"
+    where = {NEW: ", in a new group,", KNOWN: ", in its own group,"}.get(case.get("prediction_for", ""), "")
     return (
-        f"{quoted(name)} gives case {at + 1} a probability of {percent(case['probability'])} for "
+        f"{quoted(name)} gives case {at + 1}{where} a probability of {percent(case['probability'])} for "
         f"{event_words(model)}{shifted_to(spec)}{interval}, so it predicts {verdict}."
     )
 
@@ -122,9 +124,8 @@ def prediction_sheet(
 
 def _remark(scored: Mapping[Hashable, Any], naming: Naming) -> str:
     remarks = {"outside the training range": scored["outside_range"], "imputed": scored.get("imputed")}
-    return "; ".join(
-        f"{what}: {', '.join(map(naming.column, names))}" for what, names in remarks.items() if names
-    )
+    told = (f"{what}: {', '.join(map(naming.column, names))}" for what, names in remarks.items() if names)
+    return "; ".join(filter(None, [scored.get("prediction_for"), *told]))
 
 
 def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Sheet:
@@ -138,6 +139,7 @@ def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Shee
         [Cell("This case"), figure(breakdown.average + sum(parts.values()), strong=True)],
     ]
     note = f"On the {breakdown.model.method.scale.name} scale, where the parts add up."
+    note += " That is for a typical group, whose intercept is 0." * bool(breakdown.model.intercepts)
     return Sheet(
         "What each predictor adds", [Heading("Predictor"), named_heading("contribution")], rows, note
     )

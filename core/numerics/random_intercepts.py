@@ -13,7 +13,7 @@ from .blockwise import weighted_products
 from .newton import NewtonResult, Point
 from .quadrature import GroupedRows, conditional_modes, integrate
 
-NODES = (7, 11, 17, 25, 41, 65, 101, 161, 251, 401, 641)
+NODES = (7, 11, 17, 25, 41, 65, 101, 161, 251, 401, 801, 1601, 4001)
 MOST_SD = 25.0  # an ICC of 0.995: past it, groups are as good as all events or none
 _STEPS_A_RULE = 25
 _MOST_HALVINGS = 8
@@ -111,6 +111,9 @@ def _maximise(
     before = np.inf
     for steps in range(_STEPS_A_RULE):
         step, size = _step(point, hold_sd)
+        if size < 0.1 and not hold_sd and (higher := _off_saddle(likelihood, point, nodes)):
+            point = higher
+            continue
         if size < tolerance:
             params, gain = point.params + step, size**2 / 2
             params[-1] = abs(params[-1])
@@ -129,6 +132,16 @@ def _maximise(
             break
         point = trial
     return point, steps, False
+
+
+def _off_saddle(likelihood: _Likelihood, point: Point, nodes: int) -> Point | None:
+    """The slope is zero at an SD of zero even where that is the lowest place, and Newton would stay there."""
+    curvatures, axes = np.linalg.eigh(point.information)
+    if curvatures[0] >= 0:
+        return None
+    step = axes[:, 0] * np.copysign(min(0.5, 1 / np.sqrt(-curvatures[0])), axes[:, 0] @ point.score)
+    trials = (likelihood.at(point.params + step / 2**at, nodes) for at in range(_MOST_HALVINGS))
+    return next((trial for trial in trials if trial.log_likelihood > point.log_likelihood), None)
 
 
 def maximum_at_sd(rows: GroupedRows, start: Floats, sd: float, nodes: int) -> NewtonResult:

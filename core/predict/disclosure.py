@@ -83,11 +83,12 @@ class Disclosure:
 
     @cached_property
     def scoring(self) -> ScoringModel:
-        """With the same predictions."""
+        """With the same predictions, but for a known group: its intercept tells of its outcomes."""
         exact = self.model.scoring
         codings = {variable: self._rounded_coding(one) for variable, one in exact.design.codings.items()}
         learnt = tuple(replace(one, filled=0) if isinstance(one, FillWith) else one for one in exact.learnt)
         rounded = replace(exact, design=replace(exact.design, codings=codings), learnt=learnt)
+        rounded = replace(rounded, intercepts=exact.intercepts and replace(exact.intercepts, known=None))
         counting = self._counting[exact.basis.kept]
         if not counting.any():
             return rounded
@@ -97,6 +98,7 @@ class Disclosure:
         rotation = np.where(counting | counting[:, None], rotation, exact.basis.rotation)
         moved = replace(rounded, basis=Basis(exact.basis.kept, centre, rotation))
         change = np.linalg.solve(moved.layout.to_original, exact.layout.to_original)
+        moved = replace(moved, intercepts=exact.intercepts and exact.intercepts.anonymous(change))
         return replace(moved, params=change @ exact.params, covariance=change @ exact.covariance @ change.T)
 
     def reworded(self, text: str) -> str:

@@ -39,7 +39,7 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
     With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
     """
     _refuse_unsuited(model, rows)
-    replayed = replay(rows.frame, model.steps, model.inputs, model.spec.outcome)
+    replayed = replay(rows.frame, model.steps, model.inputs_in(rows.frame), model.spec.outcome)
     scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
     # A step that fills gaps would pass all of these rows off as typical.
     needed = list(source_columns(model.steps, model.inputs))

@@ -96,9 +96,10 @@ def figures(subject: Subject) -> list[Notice]:
 
 def _tiles(assessment: Assessment, found: Mapping[str, Mapping[str, float]], area: str) -> list[Tile]:
     own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
+    whom = ", new groups" * bool(assessment.model.estimate.intercepts)
     return [
-        _beside(found, area, proportion, own),
-        _beside(found, "accuracy", percent, own),
+        _beside(found, area, proportion, own, whom),
+        _beside(found, "accuracy", percent, own, whom),
         *_fit_tiles(assessment.model, own),
     ]
 
@@ -121,14 +122,14 @@ def _fit_tiles(model: Model, own: str) -> list[Tile]:
         tiles = [(named_cell("penalty"), Cell(number(measures["penalty"], 3), below=fitted))]
     else:
         tiles = [(named_cell("n"), Cell(f"{model.n:,}", below=model.method.label))]
-    r2 = [key for key in ("r2", "r2_mcfadden", "r2_tjur") if key in measures][:1]
+    r2 = [key for key in ("r2", "r2_mcfadden", "r2_marginal", "r2_tjur") if key in measures][:1]
     return tiles + [(named_cell(key), Cell(proportion(measures[key]), below=own)) for key in r2]
 
 
-def _beside(found: Mapping[str, Mapping[str, float]], key: str, format_: Format, own: str) -> Tile:
+def _beside(found: Mapping[str, Mapping[str, float]], key: str, format_: Format, own: str, whom: str) -> Tile:
     """The large figure is of rows that the fit did not see, where there is one."""
     names = {rows: own if rows == "train" else ROW_SETS[rows].lower() for rows in found}
     unseen = (rows for rows in ("test", "cross_validated") if rows in found)
     large = next((rows for rows in unseen if not math.isnan(found[rows][key])), "train")
     others = (f"{names[rows]} {format_(one[key])}" for rows, one in found.items() if rows != large)
-    return named_cell(key), Cell(format_(found[large][key]), below="\n".join([names[large], *others]))
+    return named_cell(key), Cell(format_(found[large][key]), below="\n".join([names[large] + whom, *others]))

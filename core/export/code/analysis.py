@@ -68,13 +68,13 @@ def write_analysis(
     _learnt_steps(script, assessment, response)
     terms, needed, unused = _terms(script, model, program)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster, strata])])
+    rescale = _is_badly_scaled(model, program)
     if spec.has_trials:
-        return ScriptFit(model, rows, response, terms, "", weight, cluster, unused)
+        return ScriptFit(model, rows, response, terms, "", weight, cluster, unused, rescale)
     if weight and _needs_repeats(script, model, program):
         script.say("Each row stands for several individuals, and the errors need them one by one.")
         script.let("train", script.repeated(rows, weight))
         rows, weight = "train", ""
-    rescale = _is_badly_scaled(model, program)
     return ScriptFit(model, rows, response, terms, weight, "", cluster, unused, rescale, respondents)
 
 

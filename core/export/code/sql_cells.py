@@ -91,6 +91,8 @@ def _levels(column: str, model: ScoringModel, table: Table) -> tuple[list[str], 
     for variable, coding in model.design.codings.items():
         if isinstance(coding, Factor) and variable.column in names:
             named += coding.levels
+    if model.known_groups and model.spec.own_group_column in names:
+        named += model.known_groups.names
     texts = (name for name in names if name in table.columns and table.kind(name) == "categorical")
     every = {level for name in texts for level in table.column(name).cat.categories}
     return [level for level in dict.fromkeys(named) if level not in made], every - made - set(named)

@@ -37,7 +37,7 @@ from .apa_notation import (
 )
 
 _MOST_PREDICTORS, _MOST_RATIOS = 10, 6  # told in the text
-_R2 = {"r2_nagelkerke": "Nagelkerke ", "r2_mcfadden": "McFadden ", "r2": ""}
+_R2 = {"r2_nagelkerke": "Nagelkerke ", "r2_mcfadden": "McFadden ", "r2_marginal": "marginal ", "r2": ""}
 
 
 def results_paragraphs(study: Study, contents: Contents) -> list[str]:
