@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from . import classroom, files, fitting, pages, surveys
+from . import classroom, files, fitting, matched, pages, surveys
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "search": fitting.search_and_profile,
     "folds": fitting.cross_validation,
     "survey": surveys.survey_fit,
+    "matched": matched.matched_sets,
     "csv": files.clean_csv,
     "ten-million": files.ten_million,
     "launch": pages.launch,

@@ -30,7 +30,9 @@ def numbers(sheet):
     return [value for row in sheet.rows for cell in row for value in cell.values]
 
 
-@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if not method.given])
+@pytest.mark.parametrize(
+    "method", [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
+)
 def test_frequencies_equal_repeated_rows_in_every_table(method):
     frame = simulated(1, 90).assign(w=lambda f: 1 + f.index % 3)
     frame.loc[::17, "a"] = np.nan

@@ -15,7 +15,9 @@ def averaged(scoring, frame, **values):
     return np.average(found[:, 1:] if scoring.method.single_score else found, axis=0, weights=frame.w)
 
 
-@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if not method.given])
+@pytest.mark.parametrize(
+    "method", [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
+)
 @pytest.mark.parametrize("second", [None, "g", "b"])
 def test_they_are_the_mean_predictions_with_every_row_set_and_so_is_the_gradient(method, second):
     frame = simulated(1, 300).assign(w=lambda f: 1 + f.index % 3)

@@ -32,7 +32,7 @@ def run(session, **open_tabs):
     return session.run()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if not method.group_kind])
 def test_every_method_gives_each_table_or_a_reason(method):
     frame = simulated(0, 160).assign(w=lambda f: 1 + f.index % 2)
     frame.loc[::19, "a"] = None

@@ -20,7 +20,7 @@ from tests.support import ROOT, simulated
 from ui import show
 
 PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"learn"})
-FITTED = [name for name, method in METHODS.items() if not method.given]
+FITTED = [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
 # (weighting, split). Each kind of weight meets every method, and each method both with and without a split.
 DESIGNS = [("weights", "part"), ("sampling_weights", None), ("trials", "part")]
 IMPOSSIBLE = {

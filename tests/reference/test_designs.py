@@ -5,7 +5,7 @@ from tests.reference.agreement import assert_case, cases_in
 # A case runs if its table is listed.
 TABLES = {
     # Matched sets
-    # "infertility",
+    "infertility",
     # Random intercepts
     # "toenail", "herds",
     # Surveys

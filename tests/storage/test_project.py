@@ -146,7 +146,9 @@ def test_without_data_the_models_score_through_every_step():
     assert_scores_alike(clinic(), clinic_csv(3).replace(b"north", b"NORTH"))
 
 
-@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+@pytest.mark.parametrize(
+    "method", [one for one in METHODS.values() if not one.group_kind], ids=lambda one: one.name
+)
 def test_without_data_every_method_scores(method):
     frame = simulated(4)
     if not method.single_score:

@@ -13,6 +13,7 @@ from ...evaluate.optimism import Optimism
 from ...explain.additions import methods_sentences
 from ...explain.cutoffs import rule_name
 from ...explain.imputation import imputation_methods, scoring_methods
+from ...explain.matched import matching_sentences
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
@@ -30,6 +31,7 @@ def methods_paragraphs(
     study: Study, on_data: str = "", on_analysis: str = "", *, validation: bool = True
 ) -> list[str]:
     """A style adds sentences of its own, and leaves out the `validation` where it reports no performance."""
+    validation = validation and study.model.method.has_probability
     scoring = _validation(study) if validation else ()
     return [
         joined([*_data(study), on_data]),
@@ -106,6 +108,8 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     fitted = method.words.fitted or method.sentence("was fitted").rstrip(".")
     yield f"{fitted} to {counted(flow.fitted, flow.unit)}, {with_terms}."
     yield from imputation_methods(model)
+    if method.group_kind == "matched":
+        yield from matching_sentences(model)
     if asked := model.in_place_of:
         instead = f" in place of {asked.a_model}" * (asked.scale is not method.scale)
         why = "the outcome is separated, so no ordinary estimate exists"
