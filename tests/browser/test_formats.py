@@ -9,7 +9,9 @@ TOWNS = ("Москва", "Казань")
 
 def survey(count):
     head = "Q1,Q2,Q3_1\nDo you cycle?,Where do you live?,How do you travel? - Bus\n"
-    rows = (f"{'Yes' if at % 5 < 2 else 'No'},{TOWNS[at % 2]},{'Bus' * (at % 3 == 0)}\n" for at in range(count))
+    rows = (
+        f"{'Yes' if at % 5 < 2 else 'No'},{TOWNS[at % 2]},{'Bus' * (at % 3 == 0)}\n" for at in range(count)
+    )
     return head + "".join(rows)
 
 

@@ -28,9 +28,10 @@ def welcome() -> None:
 
 def choices() -> None:
     upload_box(
-        "Upload a file: CSV or other text, Excel, SPSS, Stata, SAS, Parquet or a Logit Lab project",
+        "Upload a file: CSV, Excel, SPSS, Stata, SAS, R, JSON and others, or a Logit Lab project",
         _open,
-        help="Titles, totals, decimal commas and the like are fine. You will see how the file was read.",
+        help="Other text, Parquet, ARFF and zipped files work too. Titles, totals, decimal commas and the "
+        "like are fine. You will see how the file was read.",
     )
     if under_way("open"):
         from .reading_attempt import follow

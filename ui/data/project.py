@@ -56,7 +56,11 @@ def opened_as_project(data: bytes, name: str) -> bool:
     """For an upload box's callback. False leaves the file to be read as a table."""
     if not is_project(name, data[:64]):
         return False
-    pending.opening(lambda: open_project(io.BytesIO(data), name), state.open_workspace, "Opening the project")
+    pending.opening(
+        lambda: open_project(io.BytesIO(data), name, uploaded=True),
+        state.open_workspace,
+        "Opening the project",
+    )
     return True
 
 

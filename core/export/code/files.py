@@ -304,10 +304,8 @@ def _arff(script: Script, reading: Reading) -> str:
     if isinstance(script, PythonScript):
         script.imports.add("import io")
         opened = file if reading.packing else f'open({file}, "rb")'
-        script.let(
-            "lines", f"{opened}.read().decode({text(_codec(reading))}).split({text(chr(10))})[{above}:]"
-        )
-        rows = 'io.StringIO("\\n".join(line for line in lines if not line.lstrip().startswith("%")))'
+        script.let("lines", f"io.TextIOWrapper({opened}, {text(_codec(reading))}).readlines()[{above}:]")
+        rows = 'io.StringIO("".join(line for line in lines if not line.lstrip().startswith("%")))'
         marks = (
             f"quotechar={text(str(reading.quote))}",
             f"escapechar={text(reading.escape)}" if reading.escape else "",

@@ -24,11 +24,12 @@ _COMMENT = re.compile(rb"(?m)^[ \t]*%[^\r\n]*")
 
 
 def arff_source(text: Decoded, reading: Reading) -> Source:
-    start = _DATA.search(text.utf8)
-    head = text.utf8[: start.end()] if start else b""
+    data = text.utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    start = _DATA.search(data)
+    head = data[: start.end()] if start else b""
     if not (attributes := _ATTRIBUTE.findall(head.decode())):
         raise InputError("This ARFF file has no attributes, or no @data line below them.")
-    rows = _COMMENT.sub(b"", text.utf8[len(head) :])
+    rows = _COMMENT.sub(b"", data[len(head) :])
     if re.search(rb"(?m)^\s?\{", rows) or any(kind.lower() == "relational" for _, kind in attributes):
         raise InputError("This ARFF file is sparse or relational. In Weka, save it as CSV.")
     first_quote = re.search(rb"""(?m)(?:^|,) *(['"])""", rows)

@@ -51,7 +51,8 @@ def counts_from_1904(file: BinaryIO, kind: str) -> bool:
     if kind != "xlsx":
         return False
     with zipfile.ZipFile(file) as archive:
-        return bool(re.search(rb"""date1904=["'](1|true)""", archive.read("xl/workbook.xml")))
+        books = (archive.read(part) for part in archive.namelist() if part.lower().endswith("workbook.xml"))
+        return any(re.search(rb"""date1904=["'](1|true)""", book) for book in books)
 
 
 def column_number(letters: bytes) -> int:

@@ -18,8 +18,9 @@ _READABLE: dict[Format, bytes] = {
     "por": rb"(?s:.{0,200})ASCII SPSS PORT FILE",
     "rds": rb"[XB]\n(\0\0\0[\x02\x03]|[\x02\x03]\0\0\0)|A\r?\n[23](\r?\n\d{6}){2}",
     "rdata": rb"RD[XAB][23]\r?\n[XAB]",
-    "json": rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:|\xff\xfe(\s\0)*(\[\0(\s\0)*)?\{\0(\s\0)*"\0',
-    "arff": rb"(?i)(\xef\xbb\xbf)?(\s*+%[^\n]*+)*+\s*@relation\s",
+    "json": rb'(\xef\xbb\xbf)?((```|//)[^\n]*)?\s*(\[\s*)?\{\s*"[^"]*"\s*:'
+    rb'|\xff\xfe(\s\0)*(\[\0(\s\0)*)?\{\0(\s\0)*"\0',
+    "arff": rb"(?i)(\xef\xbb\xbf)?(\s*+%[^\r\n]*+)*+\s*@relation\s",
 }
 _WORKBOOK_PARTS: dict[Format, str] = {
     "xlsx": "xl/workbook.xml",
@@ -32,7 +33,7 @@ _ZIP = b"PK\x03\x04"
 _OTHER_PROGRAMS = {
     "word/document.xml": "a Word document, not a table that can be read. Paste its table's cells instead",
     "ppt/presentation.xml": "a presentation, not a table that can be read. Paste its table's cells instead",
-    "Index/Document.iwa": "a file of Numbers. Open it there, and choose File, Export To, then Excel or CSV",
+    "index/document.iwa": "a file of Numbers. Open it there, and choose File, Export To, then Excel or CSV",
     "internal.sqlite": "a JASP file. Open it in JASP, choose Export Data from the ☰ menu, and save as CSV",
     "analyses.json": "a JASP file. Open it in JASP, choose Export Data from the ☰ menu, and save as CSV",
     "xdata.json": "a jamovi file. Open it in jamovi, choose Export from the ☰ menu, and save as CSV or SPSS",
@@ -79,7 +80,7 @@ def _start(file: BinaryIO) -> bytes:
 def _workbook_format(file: BinaryIO) -> Format | None:
     try:
         with zipfile.ZipFile(file) as archive:
-            parts = {part.filename: part.file_size for part in archive.infolist()}
+            parts = {part.filename.replace("\\", "/").lower(): part.file_size for part in archive.infolist()}
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise unreadable("workbook or zip archive") from error
     file.seek(0)

@@ -156,8 +156,9 @@ def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints
     limits.on_expecting = lambda size: _send(answers, ("expect", size))
-    while sys.stdin.buffer.peek(1):
-        _send(answers, ("result", _answer(*pickle.load(sys.stdin.buffer))))
+    with suppress(EOFError):
+        while True:
+            _send(answers, ("result", _answer(*pickle.load(sys.stdin.buffer))))
 
 
 def _answer(module: str, function: str, data: bytes, arguments: tuple[Any, ...]) -> object:

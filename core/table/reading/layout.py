@@ -185,7 +185,7 @@ def _leave_out_interruptions(grid: Grid, rows: _Rows, header: Header) -> None:
         if sum(map(bool, names)) > 1:
             repeats = np.flatnonzero(again)
             rows.leave_out("header", repeats)
-            for below in range(1, len(header.rows)) if header.is_survey else ():
+            for below in np.subtract(header.rows[1:], header.names).tolist() if header.is_survey else ():
                 later, own = repeats[repeats + below < len(grid)] + below, grid.row(header.names + below)
                 rows.leave_out("header", [at for at in later.tolist() if grid.row(at) == own])
     rows.leave_out("totals", np.flatnonzero(np.concatenate(list(map(_are_subtotals, first.chunks)))))

@@ -14,6 +14,7 @@ BYTES_A_BYTE = 100  # the most memory that reading should take for each byte of 
 on_expecting: Callable[[int], None] = lambda size: None  # noqa: E731
 
 _ALWAYS_FITS = 100_000_000  # bytes
+_ALWAYS_UNPACKED = 20_000_000
 _MOST_COMPRESSION = 200  # tables shrink to about a fifth, and seldom to a fiftieth
 
 
@@ -25,11 +26,11 @@ def check_size(size: int, state: str = "") -> None:
         )
 
 
-def check_unpacked(size: int, packed: int) -> None:
+def check_unpacked(size: int, packed: int, ratio: int = _MOST_COMPRESSION) -> None:
     check_size(size, " once unpacked")
-    if size > max(_ALWAYS_FITS, _MOST_COMPRESSION * packed):
+    if size > max(_ALWAYS_UNPACKED, ratio * packed):
         raise InputError(
-            f"The file is more than {_MOST_COMPRESSION} times as large once unpacked, so it can only repeat "
+            f"The file is more than {ratio} times as large once unpacked, so it can only repeat "
             "itself. If it is a real table, unpack it and open that."
         )
     check_memory(size, 1, 4, f"{size / 1024**3:,.1f} GB of unpacked data")

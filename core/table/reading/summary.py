@@ -49,7 +49,7 @@ _CAVEATS: dict[Caveat, str] = {
     "trailing_zeros": "Kept as codes, because numbers would not tell 250.0 from 250.00: {}.",
     "zeros_merged": "Read as numbers, so spellings such as 2.5 and 2.50 are one value: {}. "
     "If they are different codes, choose to read them as categories.",
-    "maybe_ticks": "Blank cells were read as missing, though every other cell says yes: {}. "
+    "maybe_ticks": "Blank cells were read as missing, though all the others hold one value: {}. "
     "If a blank means no, choose to read the column as a tick box.",
     "mixed": "Read as categories, because words stand among the numbers: {}.",
     "unasked": "Not used here, and left as text because of a stray word or an unclear number or date: {}.",

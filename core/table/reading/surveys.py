@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .cells import tidy
 from .header import Head, Header, Row
 from .vocabulary import LOOKS_LIKE_UNIT, LOOKS_LIKE_VALUE
 
@@ -22,24 +23,30 @@ def with_questions(head: Head, header: Header, chosen: int | None) -> Header:
         return header
     tops = [chosen - 1] if chosen else [at for at in head.filled[:5] if sum(map(bool, head.rows[at])) > 1][:1]
     for top in dict.fromkeys([*tops, *header.rows[:1]]):
-        if top + 2 < len(head.rows) and (found := _survey_header(head, top)):
+        if found := _survey_header(head, top):
             return found
     return _with_descriptions(head, header)
 
 
 def _survey_header(head: Head, top: int) -> Header | None:
-    first, second, third = head.rows[top : top + 3]
-    below = [row for row in head.rows[top + 2 :] if any(row) and row not in (first, second)]
+    places = (top, *[at for at in head.filled if at > top][:2])
+    if len(places) < 3:
+        return None
+    first, second, third = ([*map(tidy, head.rows[at])] for at in places)
+    below = [
+        row
+        for row in head.rows[places[2] :]
+        if any(row) and row not in (head.rows[top], head.rows[places[1]])
+    ]
     if any(map(_IMPORT_ID.match, third)):
-        return Header((top, top + 1, top + 2), top, top + 3, labels=tuple(second), is_survey=True)
+        return Header(places, top, places[2] + 1, labels=tuple(second), is_survey=True)
+    two_rows = Header(places[:2], top, places[1] + 1, is_survey=True)
     if any(map(_IMPORT_ID.match, second)):
-        return Header((top, top + 1), top, top + 2, is_survey=True)
+        return two_rows
     if below and _are_answer_headings(first, second, below):
         names, labels = _named_by_answer(first, second)
-        return Header((top, top + 1), top, top + 2, names, labels, is_survey=True)
-    if below and _are_questions(first, second, below):
-        return Header((top, top + 1), top, top + 2, labels=tuple(second), is_survey=True)
-    return None
+        return replace(two_rows, headings=names, labels=labels)
+    return replace(two_rows, labels=tuple(second)) if below and _are_questions(first, second, below) else None
 
 
 def _are_answer_headings(questions: Row, row: Row, below: Sequence[Row]) -> bool:
@@ -49,9 +56,9 @@ def _are_answer_headings(questions: Row, row: Row, below: Sequence[Row]) -> bool
         return False
     lacks_id = bool(questions[0]) and not row[0] and all(other[0] for other in below)
     has_values = any(LOOKS_LIKE_VALUE.fullmatch(cell) for at, cell in enumerate(row) if questions[at])
+    spans = any(cell and not question for question, cell in zip(questions[1:], row[1:], strict=True))
     if marked:
-        return lacks_id or (len(marked) > 1 and not has_values)
-    spans = any(cell and not question for question, cell in zip(questions, row, strict=True))
+        return lacks_id or spans or (len(marked) > 1 and not has_values)
     return lacks_id and spans and _letters(questions[0]) == "respondentid"
 
 

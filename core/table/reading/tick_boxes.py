@@ -32,7 +32,7 @@ def with_ticks(
     if chosen.tick_box or (cells.hasnans and _is_tick(mark, record.heading, label)):
         ticks = (mark, *(code for code, _ in record.value_labels))
         return ticked(cells, ticks), replace(record, read_as="categorical", ticks=ticks)
-    if cells.hasnans and mark.casefold() in _AFFIRMATIVES:
+    if cells.hasnans and (mark == "1" or record.read_as == "categorical"):
         return cells, replace(record, caveats=(*record.caveats, "maybe_ticks"))
     return cells, record
 
@@ -49,7 +49,7 @@ def ticked(cells: pd.Series, ticks: tuple[str, ...]) -> pd.Series:
 
 def _is_tick(mark: str, heading: str, label: str) -> bool:
     """The box's own text ends its heading or its question, as in “How do you travel? - Bus”."""
-    own_text = re.compile(rf"(?i)(^|[-:?\[(] ?){re.escape(mark)}[\])]?$")
+    own_text = re.compile(rf"(?i)(^|[-–—:?\[(] ?){re.escape(mark)}[\])]?$")
     if mark.casefold() in _AFFIRMATIVES:  # of one of a question's several choices
-        return bool(re.search(r"\S(:| -) \S", label))
+        return bool(re.search(r"\S(:| [-–—]) \S", label))
     return mark.casefold() in _TICKS or any(map(own_text.search, (heading, label)))

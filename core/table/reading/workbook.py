@@ -32,6 +32,7 @@ from .tables import table_named
 
 _BYTES_A_CELL = 64
 _BYTES_A_BYTE = 40  # of its unpacked parts
+_MOST_COMPRESSION = 600  # a sheet of noughts and ones is nearly all markup
 _MOST_BLANK_CELLS = 16_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,8})"[^>/]*>')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -86,7 +87,9 @@ def _check_parts(file: BinaryIO) -> None:
     """A sheet is loaded as a full rectangle, so one cell in a far corner could take all the memory."""
     with zipfile.ZipFile(file) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check_unpacked(unpacked, sum(part.compress_size for part in archive.infolist()))
+        limits.check_unpacked(
+            unpacked, sum(part.compress_size for part in archive.infolist()), _MOST_COMPRESSION
+        )
         limits.on_expecting(_BYTES_A_BYTE * unpacked)
         for part in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):

@@ -3,10 +3,13 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from ...errors import InputError, quoted
 from ...evaluate.thresholds import checked_cutoff
@@ -14,6 +17,7 @@ from ...jobs import Progress, stage, unwatched
 from ...model.methods import method_named
 from ...predict.inputs import cases_frame, with_computed_columns
 from ...predict.prediction import classify
+from ...table.reading.isolation import isolated
 from ...table.reading.limits import check_memory, check_size
 from ..workspace import Workspace
 from .records import damaged, from_json, read_cells, tables_of, to_json, write_cells
@@ -77,24 +81,30 @@ def read_project(path: str | Path) -> Workspace:
         raise InputError(f"Cannot open {quoted(str(path))}: {error.strerror}.") from error
 
 
-def open_project(file: BinaryIO, name: str) -> Workspace:
-    """The workspace in a file that is already open. `name` is for the message if it is refused."""
+def open_project(file: BinaryIO, name: str, uploaded: bool = False) -> Workspace:
+    """The workspace in a file that is already open. `name` is for the message if it is refused.
+
+    The cells of an `uploaded` one are read in a child process, as those of any other upload are.
+    """
     try:
         check_size(file.seek(0, io.SEEK_END))
-        workspace = _unpacked(file)
+        workspace = _unpacked(
+            file, partial(isolated, read_cells.__module__, "read_cells") if uploaded else read_cells
+        )
         _check_consistent(workspace)
     except InputError as error:
         raise InputError(f"Cannot open the project {quoted(name)}. {error}") from error
     return workspace
 
 
-def _unpacked(file: BinaryIO) -> Workspace:
+def _unpacked(file: BinaryIO, read: Callable[[BinaryIO], pd.DataFrame]) -> Workspace:
     try:
         with zipfile.ZipFile(file) as archive:
             check_size(sum(entry.file_size for entry in archive.infolist()), " once unpacked")
+            check_memory(sum(entry.file_size for entry in archive.infolist()), 1, 2, "this size")
             _check_description(_entry(archive, _DESCRIPTION).file_size)
             description = _contents(archive, _DESCRIPTION)
-            return from_json(description, lambda name: read_cells(io.BytesIO(_contents(archive, name))))
+            return from_json(description, lambda name: read(io.BytesIO(_contents(archive, name))))
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError) as error:

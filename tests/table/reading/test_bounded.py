@@ -6,6 +6,7 @@ import time
 import zipfile
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 
@@ -13,6 +14,7 @@ from core.errors import InputError
 from core.jobs import CancelledError, Job
 from core.table.reading import isolation, read_bytes
 from core.table.reading.isolation import isolated
+from core.workspace.storage.project import open_project
 from tests.support import DATA
 
 FORMS = DATA / "forms"
@@ -113,6 +115,12 @@ def test_one_very_long_cell_makes_no_long_message(logitlab, tmp_path, long, plac
     if isinstance(said, dict):
         said = str([said["columns"], said["notices"]])
     assert len(said) < 3_000
+
+
+def test_an_uploaded_project_is_read_apart_to_the_same_table():
+    data = (DATA / "format-1.logitlab").read_bytes()
+    here, apart = (open_project(io.BytesIO(data), "f", uploaded) for uploaded in (False, True))
+    pd.testing.assert_frame_equal(apart.source.frame, here.source.frame)
 
 
 def test_long_cells_that_begin_alike_stay_different():

@@ -72,6 +72,13 @@ def test_surveymonkey(form):
     ]
 
 
+def test_exports_that_were_edited_by_hand():
+    spaced = qualtrics([QUALTRICS[0], "", QUALTRICS[1].replace(" - ", " – "), ",,,,,", QUALTRICS[2]])
+    pd.testing.assert_frame_equal(read_bytes(spaced, "f").frame, read_bytes(qualtrics(QUALTRICS), "f").frame)
+    without_ids = b"\n".join(line.partition(b",")[2] for line in monkey().splitlines())
+    assert read_bytes(without_ids, "f").columns == read_bytes(monkey(), "f").columns[1:]
+
+
 def test_two_exports_one_below_the_other():
     assert len(read_bytes(qualtrics(QUALTRICS) * 2, "f")) == len(read_bytes(monkey() * 2, "f")) == 24
 

@@ -76,6 +76,8 @@ def test_json_records_may_nest_and_differ():
     both = json.dumps({"train": records, "test": records[:1]}).encode()
     assert len(read_bytes(both, "f", ReadOptions(sheet="test"))) == 1
     assert cells(read_bytes(json.dumps(records[1], indent=1).encode("utf-16"), "f"), "x") == [2]
+    with pytest.raises(InputError, match="mistyped at line 1"):
+        read_bytes(b"// exported\n" + both, "f")
     with pytest.raises(InputError, match="not a list of records"):
         read_bytes(pd.DataFrame({"a": [1, 2]}).to_json().encode(), "f")
 
@@ -86,6 +88,7 @@ def test_arff_levels_are_as_declared():
     table = read_bytes(text.encode(), "f")
     assert list(table.column("pain score").cat.categories) == ["3", "a, b", "NA", "1"]
     assert cells(table, "x") == [1.2, None, 2, 4]
+    assert cells(read_bytes(b"% note\r" + text.replace("\n", "\r").encode(), "f"), "x") == cells(table, "x")
     with pytest.raises(InputError, match="sparse"):
         read_bytes(text.encode() + b"{0 1}\n", "f")
 
