@@ -4,38 +4,29 @@ formulaic and patsy run Python found in a formula, so this small grammar is the 
 From loosest to tightest the operators are: + and -, then *, then :, then ^.
 """
 
-import math
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from ..errors import InputError, quoted, unknown_column
+import pandas as pd
+
+from ..errors import InputError, quoted
+from ..prepare.computed import Compute
+from ..prepare.expressions.checking import FUNCTIONS
+from ..prepare.expressions.notation import term_code
+from ..prepare.expressions.parsing import Parser
+from ..prepare.expressions.tree import Call, Column, Expression, columns_in, type_of
+from .expansion import Expansion, TermSet, too_many_terms
+from .formula_reader import FormulaReader
 from .groups import GroupTerm, second_grouping
-from .terms import PLAIN_NAME, Term, Transform, Variable, arranged, backticked
+from .matrix import MOST_COEFFICIENTS
+from .terms import Term, Transform, Variable, arranged, columns_of
 
 MOST_CHARACTERS = 10_000
 MOST_BRACKETS = 50
-MOST_TERMS = 5_000
-MOST_ORDER = 20
 
-_TOKEN = re.compile(
-    rf"`(?P<quoted>(?:[^`\\]|\\.)*)`|(?P<name>{PLAIN_NAME.pattern})"
-    r"|(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(?P<symbol>\S)",
-    re.DOTALL,
-)
-_FUNCTIONS = "log(x), sqrt(x), factor(x), I(x^2), poly(x, 2) and ns(x, 3)"
-
-# Terms in order of appearance. The empty set is the intercept.
-_Terms = dict[frozenset[Variable], None]
-
-
-@dataclass(frozen=True)
-class _Token:
-    kind: str
-    text: str
-    start: int
+_FUNCTIONS = "log(x), sqrt(x), scale(x), factor(x), poly(x, 2), ns(x, 3) and any expression inside I()"
 
 
 @dataclass(frozen=True)
@@ -43,79 +34,93 @@ class Formula:
     outcome: str
     terms: tuple[Term, ...]
     groups: GroupTerm | None = None
+    made: tuple[Compute, ...] = ()  # a column for each expression in it, named as that is written
+    trials: str | None = None  # the column that cbind() gives
 
 
-def parse_formula(text: str, columns: Sequence[str], reserved: Collection[str] = ()) -> Formula:
-    """`.` stands for every column but the outcome, the one that groups the rows, and `reserved`."""
+def parse_formula(
+    text: str, columns: pd.DataFrame | Sequence[str], reserved: Collection[str] = ()
+) -> Formula:
+    """`.` stands for every column but the outcome, the one that groups the rows, and `reserved`.
+
+    An expression needs to know what its columns hold. Names alone are taken to hold numbers.
+    """
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
-    found = _Parser(text, columns, reserved).formula()
+    frame = columns if isinstance(columns, pd.DataFrame) else pd.DataFrame(columns=columns, dtype=float)
+    found = _Parser(text, frame, reserved).formula()
     # A dot can come before the term that names the groups.
-    return _Parser(text, columns, (*reserved, found.groups.column)).formula() if found.groups else found
+    return _Parser(text, frame, (*reserved, found.groups.column)).formula() if found.groups else found
 
 
-class _Parser:
-    def __init__(self, text: str, columns: Sequence[str], reserved: Collection[str]) -> None:
-        self.text, self.reserved = text, reserved
-        self.columns = dict.fromkeys(columns)
-        self.tokens = [
-            _Token(str(found.lastgroup), found[str(found.lastgroup)], found.start())
-            for found in _TOKEN.finditer(text)
-        ] + [_Token("end", "", len(text))]
-        self.at = self.depth = 0
+class _Parser(FormulaReader):
+    def __init__(self, text: str, frame: pd.DataFrame, reserved: Collection[str]) -> None:
+        super().__init__(text, frame.columns)
+        self.frame, self.reserved = frame, reserved
+        self.depth = 0
         self.outcome = ""
         self.groups: GroupTerm | None = None
         self.mentioned: dict[Variable, None] = {}
+        self.made: dict[str, Compute] = {}
+        self.trials: str | None = None
+        self.expansion = Expansion(any((t.kind, t.text) == ("symbol", "-") for t in self.tokens))
 
     def formula(self) -> Formula:
         if not any(token.kind == "symbol" and token.text == "~" for token in self.tokens[1:]):
             raise InputError("A formula needs the outcome, then ~, then the predictors: y ~ x1 + x2.")
-        self.outcome = self.column()
+        self.outcome = self.counts() if self.at_call() and self.token.text == "cbind" else self.column()
         self.expect("~")
         terms = [tuple(term) for term in self.sum() if term]
         if self.token.text == "|":
             raise InputError("A random intercept goes between brackets: y ~ x + (1 | group).")
         if self.token.kind != "end":
             raise self.unexpected("+ or another operator")
-        if any(variable.column == self.outcome for term in terms for variable in term):
+        # With main effects alone, the design can say more: which factor has too many levels, say.
+        if len(terms) >= MOST_COEFFICIENTS and any(len(term) > 1 for term in terms):
+            raise too_many_terms(f"{len(terms):,}")
+        predictors = set(columns_of(terms))
+        read = (name for step in self.made.values() if step.into in predictors for name in step.inputs)
+        if self.outcome in (*predictors, *read):
             raise InputError(f"{quoted(self.outcome)} is the outcome, so it cannot also be a predictor.")
-        return Formula(self.outcome, arranged(terms, self.mentioned), self.groups)
+        made = tuple(step for name, step in self.made.items() if name in predictors or name == self.trials)
+        return Formula(self.outcome, arranged(terms, self.mentioned), self.groups, made, self.trials)
 
-    def sum(self) -> _Terms:
-        terms: _Terms = {}
+    def sum(self) -> TermSet:
+        terms: TermSet = {}
         adding = not self.accept("-")
         self.accept("+")
         while True:
             part = self.group_term() if adding and not self.depth and self.at_groups() else self.product()
+            self.expansion.spend(len(part))
             if adding:
-                terms = _limited(terms | part)
+                terms |= part
             elif frozenset() in part:
                 raise _no_intercept()
             else:
-                terms = {term: None for term in terms if term not in part}
+                for term in part:
+                    terms.pop(term, None)
             adding = self.accept("+")
             if not adding and not self.accept("-"):
                 return terms
 
-    def product(self) -> _Terms:
+    def product(self) -> TermSet:
         terms = self.interaction()
         while self.accept("*"):
             right = self.interaction()
-            terms = _limited([*terms, *right, *_limited(_crossed(terms, right))])
+            terms = terms | right | self.expansion.crossed(terms, right)
         return terms
 
-    def interaction(self) -> _Terms:
+    def interaction(self) -> TermSet:
         terms = self.power()
         while self.accept(":"):
-            terms = _limited(_crossed(terms, self.power()))
+            terms = self.expansion.crossed(terms, self.power())
         return terms
 
-    def power(self) -> _Terms:
-        terms = base = self.atom()
-        if self.accept("^"):
-            for _ in range(self.whole_number("The power after ^") - 1):
-                terms = _limited(_crossed(base, terms))
-        return terms
+    def power(self) -> TermSet:
+        base = self.atom()
+        if not self.accept("^"):
+            return base
+        return self.expansion.power(base, self.whole_number("The power after ^"))
 
     def at_groups(self) -> bool:
         """Whether `strata(`, or a bracket with a bar in it, starts here."""
@@ -129,7 +134,7 @@ class _Parser:
                 return depth == 1
         return False
 
-    def group_term(self) -> _Terms:
+    def group_term(self) -> TermSet:
         """It has no coefficient, and so adds no term."""
         if self.accept("("):
             start = self.token.start
@@ -160,7 +165,7 @@ class _Parser:
         self.groups = found
         return {}
 
-    def atom(self) -> _Terms:
+    def atom(self) -> TermSet:
         if self.at_groups():
             raise self.unquoted_name() or _groups_not_alone()
         if self.accept("("):
@@ -178,22 +183,26 @@ class _Parser:
             if self.number() == 0:
                 raise _no_intercept()
             return {frozenset(): None}
-        calls = self.token.kind == "name" and self.tokens[self.at + 1].text == "("
-        return self.main_effects([self.call() if calls else Variable(self.column())])
+        return self.main_effects([self.call() if self.at_call() else Variable(self.column())])
 
-    def main_effects(self, variables: Iterable[Variable]) -> _Terms:
+    def main_effects(self, variables: Iterable[Variable]) -> TermSet:
         found = dict.fromkeys(variables)
+        self.expansion.spend(len(found))
         self.mentioned |= found
         return {frozenset([variable]): None for variable in found}
 
     def call(self) -> Variable:
         function = self.token.text
+        if error := self.unquoted_name():
+            raise error
+        if function in FUNCTIONS and not self.at_transform():
+            return Variable(self.computed())
         if function not in ("log", "sqrt", "factor", "I", "poly", "ns"):
-            raise self.unquoted_name() or InputError(
+            raise InputError(
                 f"{quoted(function)} is not a function that a formula can use. It knows {_FUNCTIONS}."
             )
         self.at += 2
-        column, order = self.column(), 1.0
+        column, order = self.computed() if self.at_call() else self.column(), 1.0
         if function == "I":
             self.expect("^")
             order = -self.number() if self.accept("-") else self.number()
@@ -206,85 +215,49 @@ class _Parser:
         self.expect(")")
         return Variable(column, cast(Transform, "power" if function == "I" else function), order)
 
-    def column(self) -> str:
-        token = self.token
-        if token.kind not in ("name", "quoted"):
-            raise self.unexpected("a column's name")
-        name = re.sub(r"\\([`\\])", r"\1", token.text) if token.kind == "quoted" else token.text
-        if name not in self.columns:
-            name = unicodedata.normalize("NFC", name)
-        if name not in self.columns:
-            raise self.unquoted_name() or unknown_column(name, self.columns)
-        self.at += 1
+    def at_transform(self) -> bool:
+        """Whether log(x), sqrt(x) or I(x^2) starts here. Those need no column of their own."""
+        ahead = self.tokens[self.at + 2 : self.at + 7]
+        shape = " ".join(token.text if token.kind == "symbol" else token.kind for token in ahead)
+        power = r" \^ (- )?number" * (self.token.text == "I")
+        return self.token.text in ("log", "sqrt", "I") and bool(re.match(rf"(name|quoted){power} \)", shape))
+
+    def computed(self) -> str:
+        """The name of the column that the call here makes."""
+        start, parser = self.token.start, Parser(self.text, self.frame, self.token.start)
+        expression = parser.operand()
+        self.resume_after(parser)
+        if not columns_in(expression):
+            raise InputError(f"{quoted(self.text[start : parser.previous.end])} uses no column.")
+        return self.make(expression)
+
+    def make(self, expression: Expression) -> str:
+        name = term_code(expression)
+        self.made[name] = Compute(name, expression)
         return name
 
-    def number(self) -> float:
-        if self.token.kind != "number" or math.isinf(float(self.token.text)):
-            raise self.unexpected("a number")
-        self.at += 1
-        return float(self.tokens[self.at - 1].text)
+    def resume_after(self, parser: Parser) -> None:
+        while self.token.start < parser.previous.end:
+            self.at += 1
 
-    def whole_number(self, what: str) -> int:
-        value = self.number()
-        if not (value.is_integer() and 1 <= value <= MOST_ORDER):
-            raise InputError(f"{what} must be a whole number from 1 to {MOST_ORDER}, not {value:g}.")
-        return int(value)
-
-    @property
-    def token(self) -> _Token:
-        return self.tokens[self.at]
-
-    def accept(self, symbol: str) -> bool:
-        found = self.token.kind == "symbol" and self.token.text == symbol
-        self.at += found
-        return found
-
-    def expect(self, symbol: str) -> None:
-        if not self.accept(symbol):
-            raise self.unexpected(quoted(symbol))
-
-    def unexpected(self, wanted: str) -> InputError:
-        token = self.token
-        if token.kind == "end":
-            return InputError(f"The formula ends where {wanted} should follow.")
-        if token.text == "`":
-            return InputError(f"The backtick at position {token.start + 1} is never closed.")
-        previous = self.tokens[max(self.at - 1, 0)]
-        return (
-            self.unquoted_name()
-            or self.unquoted_name(previous)
-            or InputError(
-                f"The formula has {quoted(token.text)} at position {token.start + 1}, where "
-                f"{wanted} should be."
-            )
+    def counts(self) -> str:
+        """`cbind(events, failures)`, as R spells trials. Gives the column of events."""
+        parser = Parser(self.text, self.frame, self.tokens[self.at + 1].start)
+        given, by_name = parser.arguments()
+        self.resume_after(parser)
+        match [*given, *by_name.values()]:
+            case [Column(events, "numeric") as first, failures] if type_of(failures) == "number":
+                self.reserved = (*self.reserved, *columns_in(failures))
+                match failures:
+                    case Call("-", (Column(total, "numeric"), subtracted)) if subtracted == first:
+                        self.trials = total
+                    case _:
+                        self.trials = self.make(Call("+", (first, failures)))
+                return events
+        raise InputError(
+            "cbind() takes a column that counts the events, and then the count of the others, as in "
+            "cbind(ill, well) or cbind(ill, total - ill)."
         )
-
-    def unquoted_name(self, token: _Token | None = None) -> InputError | None:
-        """The error for a column such as `BMI (kg)` typed without its backticks, if one starts here."""
-        token = token or self.token
-        typed = [c for c in self.columns if len(c) > len(token.text) and self.text.startswith(c, token.start)]
-        if not typed:
-            return None
-        return InputError(f"Put this column's name between backticks: {backticked(max(typed, key=len))}.")
-
-
-def _crossed(left: _Terms, right: _Terms) -> Iterator[frozenset[Variable]]:
-    if len(left) * len(right) > 20 * MOST_TERMS:
-        raise _too_many_terms()
-    return (first | second for first in left for second in right)
-
-
-def _limited(terms: Iterable[frozenset[Variable]]) -> _Terms:
-    distinct = dict.fromkeys(terms)
-    if len(distinct) > MOST_TERMS:
-        raise _too_many_terms()
-    return distinct
-
-
-def _too_many_terms() -> InputError:
-    return InputError(
-        "The formula expands to thousands of terms; a model can have 1,000 coefficients at most."
-    )
 
 
 def _groups_not_alone() -> InputError:

@@ -142,10 +142,11 @@ def learn_design(
         )
         for v in variables_of(terms)
     }
-    choices = [
-        [_parts(codings[variable], _is_contrasted(variable, at, terms)) for variable in term]
-        for at, term in enumerate(terms)
-    ]
+    choices: list[list[list[Part]]] = []
+    earlier: set[frozenset[Variable]] = set()
+    for term in terms:
+        choices.append([_parts(codings[v], _is_contrasted(codings[v], term, earlier)) for v in term])
+        earlier.add(frozenset(term))
     widths = [math.prod(map(len, parts)) for parts in choices]
     if sum(widths) + 1 > MOST_COEFFICIENTS:
         widest = terms[widths.index(max(widths))]
@@ -158,10 +159,12 @@ def learn_design(
     return Design(terms, codings, (DesignColumn(()), *columns))
 
 
-def _is_contrasted(variable: Variable, at: int, terms: tuple[Term, ...]) -> bool:
+def _is_contrasted(coding: Coding, term: Term, earlier: set[frozenset[Variable]]) -> bool:
     """R's rule: a factor drops its reference level when an earlier term covers the rest of its own."""
-    rest = set(terms[at]) - {variable}
-    return not rest or any(rest.issubset(earlier) for earlier in terms[:at])
+    if not isinstance(coding, Factor):
+        return False
+    rest = frozenset(term) - {coding.variable}
+    return not rest or rest in earlier or any(rest <= other for other in earlier)
 
 
 def _parts(coding: Coding, contrasted: bool) -> list[Part]:

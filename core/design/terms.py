@@ -1,10 +1,9 @@
 """Variables and terms: the parts of a model formula."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..prepare.expressions.notation import PLAIN_NAME as PLAIN_NAME
 from ..prepare.expressions.notation import backticked as backticked
 from ..table.naming import NO_LABELS, Naming
 from ..table.references import ColumnName, Level
@@ -88,6 +87,8 @@ def arranged(terms: Iterable[Term], first: Iterable[Variable] = ()) -> tuple[Ter
     return tuple(dict.fromkeys(tuple(sorted(set(term), key=place.__getitem__)) for term in by_degree))
 
 
-def formula_text(outcome: str, terms: Iterable[Term]) -> str:
-    right = " + ".join(":".join(variable.code for variable in term) for term in terms)
+def formula_text(outcome: str, terms: Iterable[Term], made: Collection[str] = ()) -> str:
+    """`made` are the columns whose names are the expressions that make them."""
+    codes = ((v.name if v.column in made else v.code for v in term) for term in terms)
+    right = " + ".join(map(":".join, codes))
     return f"{backticked(outcome)} ~ {right or '1'}"

@@ -10,6 +10,8 @@ from ..model.fitted import Model
 from ..model.methods import method_named
 from ..model.rules import why_impossible
 from ..model.spec import Spec
+from ..prepare.computed import Compute
+from ..prepare.expressions.notation import term_code
 from ..prepare.levels import MergeLevels
 from ..table.step import LearntStep
 from ..table.table import Table
@@ -70,8 +72,12 @@ def with_pooled(spec: Spec, step: MergeLevels) -> Spec:
 
 
 def is_learnt(table: Table, column: str) -> bool:
-    """Such a column is made again inside each fit, so no fixed step can build on it."""
-    return any(isinstance(step, LearntStep) and step.output == column for step in table.steps)
+    """Such a column is made inside each fit, or by the model's formula, so no fixed step can build on it."""
+    return any(
+        isinstance(step, LearntStep) or (isinstance(step, Compute) and term_code(step.expression) == column)
+        for step in table.steps
+        if step.output == column
+    )
 
 
 def unused_name(table: Table, name: str) -> str:

@@ -147,6 +147,7 @@ def _plain_spec(workspace: Workspace) -> Spec:
         references=own.references,
         weighting=own.weighting,
         subset=own.subset,
+        made=own.made,
         group_column=own.sample_design.group_column,
     )
 

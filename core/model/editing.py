@@ -14,7 +14,7 @@ def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
     """The model with exactly these terms, less the reference levels of columns that left."""
     changed = replace(spec, terms=arranged(terms))
     references = tuple(pair for pair in spec.references if pair[0] in changed.predictors)
-    return replace(changed, references=references)
+    return replace(changed, references=references, made=changed.made_in_use)
 
 
 def with_predictors(spec: Spec, columns: Sequence[str]) -> Spec:

@@ -26,6 +26,7 @@ from ..table.table import Table
 from .fitted import Model
 from .grouping import in_groups, spec_in_groups
 from .imputing import imputations
+from .made_columns import undefined_notices, with_made_columns
 from .method import Estimate, Method, Problem
 from .methods import method_named
 from .pooled_fit import design_rows, filling_design, imputation_notices, pooled_estimate
@@ -62,12 +63,13 @@ def every_case(table: Table, spec: Spec, classes: tuple[str, ...]) -> Cases:
     """Before any subset or split. Values of the outcome that the subset leaves out follow `classes`."""
     if spec.subset and not spec.has_trials:
         classes = tuple(dict.fromkeys([*classes, *outcome_levels(table, spec.outcome)]))
-    return cases_of(table, spec.outcome, classes, spec.weighting)
+    return cases_of(with_made_columns(table, spec), spec.outcome, classes, spec.weighting)
 
 
 def divide(table: Table, spec: Spec, split: Split | None) -> tuple[Cases, Cases | None]:
     """The training and test cases on offer to a model, before it drops incomplete rows."""
     spec, split = in_groups(spec, split)
+    table = with_made_columns(table, spec)
     classes = classes_of(table, spec)
     cases = _designed(table, spec, every_case(table, spec, classes))
     if split is None:
@@ -99,6 +101,7 @@ def fit_model(
     table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched, *, is_refit: bool = False
 ) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call. See `Problem.is_refit`."""
+    table = with_made_columns(table, spec)
     method, setup = method_named(spec.method), build_problem(table, spec, cases, progress, is_refit)
     if method.has_errors:
         _refuse_too_few_rows(setup.problem)
@@ -144,6 +147,7 @@ def build_problem(
 ) -> Setup:
     """Drops or imputes incomplete cases, learns the design and builds its matrix."""
     refuse_impossible(spec)
+    table = with_made_columns(table, spec)
     if spec.sample_design.group_column is None:
         spec = spec_in_groups(spec, cases.sample_design.group_column)
     cases = _designed(table, spec, cases)
@@ -167,7 +171,8 @@ def build_problem(
     design = _learnt_design(spec, frame, used, completed)
     working = method_named(spec.method).basis(design.matrix(frame), used)
     problem = Problem(spec, used, design, *working, is_refit=is_refit, completed=completed)
-    notices = (*_aliased(problem), *_dropped(cases, used, missing), *learnt_notices(learnt))
+    undefined = () if is_refit else undefined_notices(table, spec, cases)
+    notices = (*_aliased(problem), *_dropped(cases, used, missing), *undefined, *learnt_notices(learnt))
     return Setup(problem, frame, learnt, inputs, (*notices, *imputation_notices(problem)))
 
 

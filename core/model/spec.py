@@ -49,12 +49,20 @@ class Spec:
 
     @property
     def formula(self) -> str:
-        text = formula_text(self.outcome, self.terms)
+        text = formula_text(self.outcome, self.terms, [step.into for step in self.made])
         return f"{text} + {self.groups.code}" if self.groups else text
 
     @property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    @property
+    def made_in_use(self) -> tuple[Compute, ...]:
+        """Those that a term, a search's candidate, the trials or an imputation reads."""
+        searched = self.search.scope if self.search else ()
+        shared = self.imputation.shared if self.imputation else ()
+        used = {*columns_of((*self.terms, *searched, *shared)), *self.roles}
+        return tuple(step for step in self.made if step.into in used)
 
     def renewed(self) -> "Spec":
         """Without what only keeps the predictions of a model from an earlier release."""

@@ -34,6 +34,7 @@ from .editing import (
     without_column,
 )
 from .imputation_spec import Imputation
+from .made_columns import with_made_columns
 from .methods import LOGIT, MULTINOMIAL, method_named
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
@@ -135,8 +136,14 @@ def specify(
         prevalence=prevalence,
         imputation=_imputation(table, impute, _several(impute_with), seed),
     )
-    parsed = parse_formula(formula, table.columns, (*reserved, *options.roles, *_outside(table, options)))
-    spec = _with_group_term(replace(options, outcome=parsed.outcome, terms=parsed.terms), parsed.groups)
+    parsed = parse_formula(formula, table.frame, (*reserved, *options.roles, *_outside(table, options)))
+    if parsed.trials:
+        if trials not in (None, parsed.trials):
+            raise InputError("cbind() gives the trials, so they cannot also be named apart from it.")
+        given: dict[WeightKind, str | None] = {"frequency": weights, "sampling": sampling_weights}
+        options = replace(options, weighting=_weighting(given | {"trials": parsed.trials}))
+    spec = replace(options, outcome=parsed.outcome, terms=parsed.terms, made=parsed.made)
+    spec, table = _with_group_term(spec, parsed.groups), with_made_columns(table, spec)
     spec = replace(spec, errors=se or usual_errors(spec))
     refuse_impossible(spec)
     if ci:

@@ -11,6 +11,7 @@ from ..design.filling import FillingDesign, Moments
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..evaluate.assessment import Assessment
+from ..model.made_columns import steps_with_made
 from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
@@ -79,7 +80,7 @@ class StoredModel:
             spec=spec,
             method=method_named(self.method),
             classes=self.classes,
-            steps=table.steps,
+            steps=steps_with_made(table.steps, [spec]),
             naming=table.naming,
             learnt=self.learnt,
             inputs=self.inputs,

@@ -4,12 +4,16 @@ from ..design.terms import PartName, columns_of
 from ..errors import InputError, quoted, unknown_column
 from ..model.editing import factor_columns
 from ..model.fitting import divide
+from ..model.made_columns import with_made_columns
 from ..model.spec import Spec
+from ..prepare.expressions.tree import nodes
 from ..prepare.fills import FillLevel
+from ..prepare.replay import source_columns
 from ..table.cases import Cases
 from ..table.columns import levels_of
 from ..table.references import references
 from ..table.split import Split
+from ..table.subset import Condition
 from ..table.table import Table
 
 
@@ -26,7 +30,9 @@ def split_fault(table: Table, split: Split | None) -> str:
 def absent_column(table: Table, spec: Spec) -> str:
     """A sentence on the first column that the model needs and the table lacks; empty if none."""
     searched = columns_of(spec.search.scope) if spec.search else ()
-    needed = spec.outcome, *spec.predictors, *spec.roles, *searched, *references(spec.subset)
+    needed = source_columns(
+        spec.made, (spec.outcome, *spec.predictors, *spec.roles, *searched, *references(spec.subset))
+    )
     return next((str(unknown_column(name, table.columns)) for name in needed if name not in table.frame), "")
 
 
@@ -34,6 +40,13 @@ def model_fault(table: Table, spec: Spec) -> str:
     """Why the table does not suit the model; empty if it does."""
     if fault := absent_column(table, spec):
         return fault
+    try:
+        for node in (node for step in spec.made_in_use for node in nodes(step.expression)):
+            if isinstance(node, Condition) and table.kind(node.column) == "categorical":
+                node.check(table.column(node.column))
+        table = with_made_columns(table, spec)
+    except InputError as error:
+        return str(error)
     for variable in (variable for term in spec.terms for variable in term):
         if variable.transform not in ("", "factor") and table.kind(variable.column) == "categorical":
             return f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical."

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from ..design.terms import PartName
 from ..model.spec import Spec
+from ..prepare.expressions.notation import term_code
+from ..prepare.expressions.tree import nodes
 from ..prepare.levels import MergeLevels
 from ..table.references import references, relevelled, renamed
 from ..table.subset import Condition
@@ -14,14 +17,13 @@ from .workspace import SavedModel, Workspace
 
 def with_column_name(workspace: Workspace, old: str, new: str) -> Workspace:
     """Every mention of the column, except in the steps, under its new name."""
-    changed = _apart_from_steps(workspace, lambda bare: renamed(bare, old, new))
-    return with_each_model(changed, lambda m: replace(m, typed="") if _is_retyped(m, workspace) else m)
+    return _retyped(workspace, _apart_from_steps(workspace, lambda bare: renamed(bare, old, new)))
 
 
 def with_merged_levels(workspace: Workspace, step: MergeLevels, members: Collection[str]) -> Workspace:
     """`members` are the levels that become one.
 
-    A subset or typed coefficients that tell them apart keep the old names, and so wait for them.
+    A subset, an expression or typed coefficients that tell them apart keep the old names, and so wait.
     """
     if step.name not in members:
         # A coefficient for a level that has gone must not pass to the one that takes its name.
@@ -36,12 +38,14 @@ def with_merged_levels(workspace: Workspace, step: MergeLevels, members: Collect
             for before, after in zip(old.subset.conditions, spec.subset.conditions, strict=True)
         )
         spec = replace(spec, subset=replace(spec.subset, conditions=tuple(conditions)))
+        if not all(_treats_alike(one, step.column, members) for one in _conditions_in_formula(old)):
+            spec = replace(spec, made=old.made)
         if _have_one_coefficient(old, step.column, members):
             return replace(model, spec=replace(spec, coefficients=tuple(dict(spec.coefficients).items())))
         return replace(model, spec=replace(spec, coefficients=old.coefficients, references=old.references))
 
     changed = _apart_from_steps(workspace, lambda bare: relevelled(bare, step.column, step.level_for))
-    return with_each_model(changed, followed)
+    return _retyped(workspace, with_each_model(changed, followed))
 
 
 def with_parted_level(workspace: Workspace, column: str, name: str, members: Sequence[str]) -> Workspace:
@@ -69,10 +73,16 @@ def with_parted_level(workspace: Workspace, column: str, name: str, members: Seq
             else [part]
         )
 
-    return _apart_from_steps(
+    def waiting_for_it(model: SavedModel) -> SavedModel:
+        """An expression that named the merged level would mean something else with one member."""
+        return replace(model, spec=replace(model.spec, made=made[model.id])) if len(members) > 1 else model
+
+    made = {model.id: model.spec.made for model in (*workspace.all_models, *workspace.waiting)}
+    changed = _apart_from_steps(
         with_each_model(workspace, parted),
         lambda bare: relevelled(bare, column, lambda level: levels_for(column, level)[0]),
     )
+    return _retyped(workspace, with_each_model(changed, waiting_for_it))
 
 
 def with_each_model(workspace: Workspace, change: Callable[[SavedModel], SavedModel]) -> Workspace:
@@ -89,6 +99,18 @@ def _apart_from_steps(workspace: Workspace, change: Callable[[Workspace], Worksp
         waiting_steps=workspace.waiting_steps,
         overwritten=workspace.overwritten,
     )
+
+
+def _retyped(before: Workspace, workspace: Workspace) -> Workspace:
+    """A formula's own columns are named as their expressions now read, and a formula as typed gives way."""
+    for step in {step for m in (*workspace.all_models, *workspace.waiting) for step in m.spec.made}:
+        if step.into != (name := term_code(step.expression)):
+            workspace = _apart_from_steps(workspace, partial(renamed, old=step.into, new=name))
+    return with_each_model(workspace, lambda m: replace(m, typed="") if _is_retyped(m, before) else m)
+
+
+def _conditions_in_formula(spec: Spec) -> list[Condition]:
+    return [node for step in spec.made for node in nodes(step.expression) if isinstance(node, Condition)]
 
 
 def _is_retyped(model: SavedModel, before: Workspace) -> bool:

@@ -39,11 +39,14 @@ def test_a_column_named_1_is_not_the_intercept():
         ("y ~ 0 + a", "has an intercept"),
         ("y ~ a + y", "is the outcome"),
         ("y ~ a / b", "“/”"),
-        ("y ~ I(a + b)", r"“\^”"),
+        ("y ~ I(a + )", "position 11"),
+        ("y ~ I(2 + 1)", "uses no column"),
+        ("y ~ a + I(b / y)", "is the outcome"),
+        ("cbind(y) ~ a", "counts the events"),
         ("y ~ I(a^1e999)", "where a number should be"),
         ("y ~ poly(a, 2.5)", "whole number"),
         ("y ~ (a + b)^0", "whole number"),
-        ("y ~ exp(a)", "“exp” is not a function"),
+        ("y ~ sin(a)", "“sin” is not a function"),
         ("y ~ " + "(" * 51 + "a" + ")" * 51, "50 deep"),
         ("y ~ a" + " " * 10_000, "limit is 10,000"),
     ],
@@ -62,9 +65,43 @@ def test_nothing_in_a_formula_or_a_name_is_run(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_an_explosion_of_terms_is_refused():
-    with pytest.raises(InputError, match="1,000 coefficients"):
-        parse_formula("y ~ .^20", ["y", *(f"x{at}" for at in range(40))])
+@pytest.mark.parametrize(
+    ("right", "width", "how_many"),
+    [
+        (".^20", 40, "billions of"),
+        (".^9", 12, "4,016"),
+        (".^9 - x0", 12, "4,015"),
+        (". * . * . * . * .", 12, "1,585"),
+        (" + ".join([".^2"] * 1000), 40, "thousands of"),
+        ("+".join("." * 4000), 2000, "thousands of"),
+    ],
+    ids=range(6),
+)
+def test_an_explosion_of_terms_is_refused(right, width, how_many):
+    with pytest.raises(InputError, match=f"{how_many} terms; a model can have 1,000 coefficients"):
+        parse_formula(f"y ~ {right}", ["y", *(f"x{at}" for at in range(width))])
+
+
+@pytest.mark.parametrize(
+    ("text", "terms", "made"),
+    [
+        ("log(a) + I(a^-2) + sqrt(`1`)", ["log(a)", "I(a^-2)", "sqrt(1)"], 0),
+        ("log(a+1) * I(a / b)", ["log(a + 1)", "I(a/b)", "log(a + 1):I(a/b)"], 2),
+        ("I(a>60|b<2) + I(((a)) > 60 | b < 2) - scale(c)", ["I(a > 60 | b < 2)"], 1),
+        ("ns(log(a + 1), 3) + I(a^2 / 2)", ["ns(log(a + 1), 3)", "I(a^2/2)"], 2),
+        ("paste(a, b, sep = '`) ~') + c", ['paste(a, b, sep = "`) ~")', "c"], 1),
+    ],
+)
+def test_an_expression_is_named_as_r_names_it(text, terms, made):
+    found = parse_formula(f"y ~ {text}", COLUMNS)
+    assert ([term_name(term) for term in found.terms], len(found.made)) == (terms, made)
+    assert parse_formula(formula_text("y", found.terms, [one.into for one in found.made]), COLUMNS) == found
+
+
+@pytest.mark.parametrize(("left", "trials"), [("cbind(y, a - y)", "a"), ("cbind(y, a)", "I(y + a)")])
+def test_cbind_gives_trials_and_keeps_its_columns_from_the_dot(left, trials):
+    found = parse_formula(f"{left} ~ .", ["y", "a", "b"])
+    assert (found.outcome, found.trials, found.terms) == ("y", trials, ((Variable("b"),),))
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -68,7 +68,8 @@ def entry_button() -> None:
 
     def enter() -> None:
         columns = workspace.active.spec.predictors if workspace.active else ()
-        spec = Spec(outcome, event, tuple((Variable(c),) for c in columns), PUBLISHED.name)
+        made = workspace.active.spec.made if workspace.active else ()
+        spec = Spec(outcome, event, tuple((Variable(c),) for c in columns), PUBLISHED.name, made=made)
         state.change(lambda now: now.add_model(spec, "Published model"))
         inbox.go_to("model")
 

@@ -6,16 +6,15 @@ from functools import partial
 import streamlit as st
 
 from core.design.coding import Factor
-from core.design.formula import parse_formula
 from core.design.terms import Term, Transform, Variable, term_label, variables_of
-from core.errors import InputError, quoted
+from core.errors import InputError
 from core.evaluate.response import codings_by_column
 from core.explain.glossary import GLOSSARY
 from core.model import editing
 from core.model.fitted import Model
-from core.model.rules import refuse_impossible
 from core.table.columns import levels_of
 from core.table.profile import MOST_LEVELS
+from core.workspace.formulas import with_formula
 from core.workspace.predictors import fair_predictors
 from core.workspace.workspace import SavedModel, Workspace
 
@@ -88,7 +87,7 @@ def formula_box(model: SavedModel) -> None:
 
     def apply(typed: str) -> None:
         try:
-            changed = _with_formula(st.session_state["workspace"], model.id, typed.strip())
+            changed = with_formula(st.session_state["workspace"], model.id, typed.strip())
         except InputError as error:
             st.session_state[key] = typed, str(error), model.formula
             state.count_refusal()
@@ -98,7 +97,7 @@ def formula_box(model: SavedModel) -> None:
 
     notation = (
         "R's notation: + adds a term, a:b is an interaction, a*b is a + b + a:b, and . is every "
-        "column. Press Enter to apply."
+        "column. I(a / b), log(x + 1) and scale(x) compute a term. Press Enter to apply."
     )
     bound(
         st.text_input,
@@ -112,20 +111,6 @@ def formula_box(model: SavedModel) -> None:
     )
     if refused:
         show.error(f"{reason} The model is unchanged.")
-
-
-def _with_formula(workspace: Workspace, model_id: int, typed: str) -> Workspace:
-    model = workspace.model(model_id)
-    parsed = parse_formula(typed, workspace.table.columns, (*workspace.reserved, *model.spec.roles))
-    if parsed.outcome == model.spec.outcome:
-        spec = editing.with_terms(editing.with_groups(model.spec, parsed.groups), parsed.terms)
-        if spec.groups != model.spec.groups:
-            refuse_impossible(spec)
-        return workspace.edit_model(model.id, spec, typed)
-    raise InputError(
-        f"This is a model of {quoted(model.spec.outcome)}. To predict {quoted(parsed.outcome)}, choose it "
-        "as the outcome on the Data page."
-    )
 
 
 def interaction_picker(model: SavedModel) -> None:

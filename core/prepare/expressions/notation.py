@@ -46,6 +46,13 @@ def written(node: Expression, tight: bool = False) -> str:
     return _Writing(tight).of(node)[0]
 
 
+def term_code(node: Expression) -> str:
+    """As a formula spells it, and as R names its term."""
+    text = written(node, tight=True)
+    is_function = isinstance(node, Call) and node.operation not in (*PRECEDENCE, "flag")
+    return text if is_function else f"I({text})"
+
+
 class _Writing:
     def __init__(self, tight: bool) -> None:
         self.tight = tight

@@ -9,6 +9,7 @@ from ...errors import InputError, Notice, quoted
 from ...evaluate.assessment import assess
 from ...evaluate.validation import Validation
 from ...jobs import Progress, stage, unwatched
+from ...model.made_columns import steps_with_made
 from ...predict.stored_model import StoredModel
 from ...prepare.replay import columns_read
 from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
@@ -42,7 +43,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
     models = tuple(model for model in workspace.models if model.id in fits)
     # Built up from nothing, so that a field added to the workspace later cannot carry rows in.
     bare = Workspace(
-        _layout(workspace, tuple(fits.values())),
+        _layout(workspace, models, tuple(fits.values())),
         workspace.steps,
         workspace.outcome,
         workspace.event,
@@ -82,9 +83,9 @@ def _without_cases(workspace: Workspace) -> Workspace:
     return replace(workspace, decision=replace(workspace.decision, cases=((),)))
 
 
-def _layout(workspace: Workspace, fits: tuple[StoredModel, ...]) -> Table:
+def _layout(workspace: Workspace, models: tuple[SavedModel, ...], fits: tuple[StoredModel, ...]) -> Table:
     """What reading new rows needs: the kinds of the columns that are used, and how levels are spelled."""
-    source, steps = workspace.source, workspace.table.steps
+    source, steps = workspace.source, steps_with_made(workspace.table.steps, (model.spec for model in models))
     used = set(columns_read(steps, (name for fit in fits for name in fit.inputs)))
     # A level that no model or step names, such as a rare one that was pooled, could point at someone.
     named = set(_texts((fits, steps)))

@@ -46,7 +46,7 @@ def run(options: Namespace) -> Output:
     spec, split = with_groups(options, spec)
     typed = (backticked(text) if text in table.columns else text for text in options.lock)
     formulas = (f"{backticked(spec.outcome)} ~ {text}" for text in typed)
-    locked = [term for formula in formulas for term in parse_formula(formula, table.columns).terms]
+    locked = [term for formula in formulas for term in parse_formula(formula, table.frame).terms]
     training, held_out = divide(table, spec, split)
     path = run_search(
         table, spec, search_in(spec, options.search, options.by or usual_criterion(spec), locked), training
