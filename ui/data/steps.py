@@ -1,6 +1,6 @@
 """The preparation steps: their list, and adding, undoing and removing one."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 
@@ -31,9 +31,14 @@ from ..runtime.cache import Topic
 from ..runtime.pending import revise, under_way
 from ..widgets import bound, button, scoped
 from . import additions
+from .computing import computed_column
 from .forms import FORMS, MAKE_OUTCOME, Fields, Form
 
 _MOST_RENAMES = 3  # offered at a time
+
+# A form that is not about one column draws all of itself, from the table and a key.
+_AnyForm = Form | Callable[[Table, str], Preparation | None]
+_FORMS: dict[str, _AnyForm] = {"Compute a column": computed_column, **FORMS}
 
 _WAITING: Topic[tuple[list[Notice], list[Notice]]] = Topic()
 _TRIAL: Topic[tuple[str, str, list[Notice]]] = Topic()
@@ -46,7 +51,7 @@ def view(workspace: Workspace) -> None:
         show.heading("Add a step")
         kind = st.selectbox(
             "Step",
-            [*FORMS, *additions.FORMS],
+            [*_FORMS, *additions.FORMS],
             index=None,
             key=scoped(f"step after {hash(_listed(workspace))}"),
             placeholder="What do you want to do?",
@@ -55,7 +60,7 @@ def view(workspace: Workspace) -> None:
         if kind in additions.FORMS:
             additions.FORMS[kind](workspace)
         elif kind:
-            _form(workspace, FORMS[kind], f"step {kind}", "Add step")
+            _form(workspace, _FORMS[kind], f"step {kind}", "Add step")
     with added:
         _step_list(workspace)
         _left_out(workspace)
@@ -106,7 +111,7 @@ def _waiting(workspace: Workspace) -> tuple[Hashable, ...]:
 
 
 def _form(
-    workspace: Workspace, form: Form, key: str, action: str, column: str | None = None, wide: bool = False
+    workspace: Workspace, form: _AnyForm, key: str, action: str, column: str | None = None, wide: bool = False
 ) -> None:
     key = scoped(f"{key} after {hash(workspace.steps)} {column}")
     clicked, step = f"{key} clicked", None
@@ -147,7 +152,9 @@ def _add(step: Preparation, clicked: str) -> None:
     revise(lambda now: add_step(now, step))
 
 
-def _step_asked(workspace: Workspace, form: Form, key: str, column: str | None) -> Preparation | None:
+def _step_asked(workspace: Workspace, form: _AnyForm, key: str, column: str | None) -> Preparation | None:
+    if not isinstance(form, Form):
+        return form(workspace.table, key)
     if isinstance(form.build, Step):
         return form.build
     found = profiles(workspace.table)
