@@ -18,9 +18,10 @@ from ..table.columns import as_categorical, level_name, levels_of
 from ..table.profile import ID_LIKE, ColumnProfile
 from ..table.step import LearntStep
 from ..table.table import Table
-from ..workspace.design_guess import suggested_design
+from ..workspace.design_guess import Suggestion, suggested_design
 from ..workspace.imputing import imputation_remedy
 from ..workspace.remedies import AddSteps, LeaveOut, Refit, Remedy, UseCutoff, UseDesign, UseGroups
+from ..workspace.study_design import StudyDesign
 from ..workspace.workspace import Workspace, has_event
 from .suspects import (
     gives_away,
@@ -78,11 +79,7 @@ def findings(
     if suggestion:
         open_ -= set(suggestion.design.columns)
     return [
-        *(
-            [Finding(suggestion.notice, (UseDesign(suggestion.label, suggestion.design),))]
-            if suggestion
-            else ()
-        ),
+        *([_design(suggestion)] if suggestion else ()),
         *(_giveaway(workspace, name, how) for name, how in survey.giveaways.items() if name in open_),
         *(_identifier(workspace, p) for p in profiles.values() if p.unsuited == ID_LIKE and p.name in open_),
         *_zeros({name: rows for name, rows in survey.zeros.items() if name in open_}),
@@ -123,6 +120,13 @@ def _survey(
             if how := gives_away(table.column(name)[known], events):
                 survey.giveaways[name] = how
     return survey
+
+
+def _design(suggestion: Suggestion) -> Finding:
+    remedies = [UseDesign(suggestion.label, suggestion.design)]
+    if suggestion.design.kind != "grouped":  # a name can mislead, but an ID that recurs is a fact
+        remedies.append(UseDesign("No, the rows are independent", StudyDesign(is_confirmed=True)))
+    return Finding(suggestion.notice, tuple(remedies))
 
 
 def _giveaway(workspace: Workspace, name: str, how: str) -> Finding:

@@ -47,7 +47,7 @@ class Suggestion:
 
 def suggested_design(workspace: Workspace, profiles: Profiles) -> Suggestion | None:
     """None where the rows look independent, or the user has said how they came."""
-    if workspace.design.columns:
+    if workspace.design.columns or workspace.design.is_confirmed:
         return None
     columns = _open_columns(workspace, profiles)
     guesses = (guess(workspace, columns) for guess in (_survey, _matched, _trials, _frequencies, _grouped))

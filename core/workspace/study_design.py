@@ -26,6 +26,7 @@ class StudyDesign:
     group: ColumnName | None = None  # the person or site, the matched set, or a survey's cluster
     weighting: Weighting | None = None  # a survey's weights, or the counts
     strata: ColumnName | None = None  # of a survey; clusters are numbered within them
+    is_confirmed: bool = False  # the user has turned down what the columns suggest
 
     def __post_init__(self) -> None:
         if len(set(self.columns)) < len(self.columns):

@@ -78,6 +78,9 @@ with toys.installed():
 ACCEPTED = [
     (name, option) for name in EVERY for option in (None, *CHANGES) if option in (None, *EVERY[name].accepts)
 ]
+# Whatever takes sampling weights and clusters takes a whole survey, and a domain of it.
+SURVEY = CHANGES["sampling"] | CHANGES["subset"] | {"cluster": "site", "strata": "k"}
+ACCEPTED += [(name, "survey") for name in EVERY if {"sampling", "groups"} <= EVERY[name].accepts]
 REFUSED = [(name, option) for name in EVERY for option in CHANGES if option not in EVERY[name].accepts]
 
 
@@ -100,7 +103,9 @@ def study():
 def spec_of(name, option):
     outcome, levels = ("y", ["0", "1"]) if EVERY[name].single_score else ("grade", ["0", "1", "2"])
     spec = with_method(Spec(outcome, "1", TERMS), name, levels, "1")
-    spec = replace(spec, **(CHANGES.get(EVERY[name].group_kind, {}) | CHANGES.get(option, {})))
+    spec = replace(
+        spec, **(CHANGES.get(EVERY[name].group_kind, {}) | (CHANGES | {"survey": SURVEY}).get(option, {}))
+    )
     return spec if "errors" in CHANGES.get(option, {}) else replace(spec, errors=usual_errors(spec))
 
 
@@ -238,7 +243,7 @@ def test_a_terms_test_is_the_one_declared(example):
             larger, smaller = map(example.refit, (model.spec, without_term(model.spec, term)))
             statistic = 2 * (larger.estimate.log_likelihood - smaller.estimate.log_likelihood)
         freedom = model.estimate.df
-        if model.estimate.jackknife:  # Hotelling's T²
+        if model.estimate.jackknife or model.spec.strata:  # Hotelling's T²
             statistic, freedom = statistic * (freedom - df + 1) / freedom, freedom - df + 1
         p = stats.chi2.sf(statistic, df) if np.isinf(freedom) else stats.f.sf(statistic / df, df, freedom)
         if model.estimate.bartlett:

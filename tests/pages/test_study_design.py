@@ -47,3 +47,11 @@ def test_a_survey_is_recognised_and_one_click_applies_it():
     assert (page.run().workspace.design, page.workspace.active.spec.predictors) == (design, ("sex",))
     assert "8,591 respondents in 31 clusters in 15 strata" in page.text
     assert answer(page, "How were the rows", "independent").workspace == workspace
+
+
+def test_a_suggestion_can_be_turned_down():
+    page = Session(first_model(table("cholesterol"), "high_cholesterol", "1", "sex"), "data")
+    assert "looks like a survey" in page.text
+    page.widget("button", "No, the rows are independent").click()
+    assert "looks like a survey" not in page.run().text
+    assert page.workspace.active.spec.weighting is None
