@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.model.methods import method_named
 from core.model.specifying import starting_spec
 from ui import needs, results, show
-from ui.model import managing, missing, options, published, rows, terms, views
+from ui.model import groups, managing, missing, options, published, rows, terms, views
 from ui.remedies import refusal
 from ui.runtime import state
 from ui.shell import enter_page
@@ -48,6 +48,7 @@ with findings:
 with as_fitted:
     spec, fitted = saved.spec, assessment.model if assessment else None
     options.method_picker(workspace, saved, fitted)
+    groups.grouping_picker(workspace, saved)
     published.coefficient_boxes(workspace, saved)
     folds = (
         (

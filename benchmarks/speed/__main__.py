@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from . import classroom, files, fitting, matched, pages, surveys
+from . import classroom, files, fitting, matched, pages, random_intercepts, surveys
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "folds": fitting.cross_validation,
     "survey": surveys.survey_fit,
     "matched": matched.matched_sets,
+    "mixed": random_intercepts.against_glmer,
     "csv": files.clean_csv,
     "ten-million": files.ten_million,
     "launch": pages.launch,

@@ -77,7 +77,7 @@ def intercepts_note(model: Model) -> str:
     )
 
 
-def methods_sentences(model: Model) -> list[str]:
+def intercepts_sentences(model: Model) -> list[str]:
     intercepts = model.estimate.intercepts
     assert intercepts
     return [

@@ -13,6 +13,7 @@ from ..errors import Notice
 from ..evaluate.assessment import Assessment
 from ..model.made_columns import steps_with_made
 from ..model.methods import method_named
+from ..model.random_intercepts import RandomIntercepts
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..prepare.bins import CutAtQuantiles
@@ -47,6 +48,8 @@ class StoredModel:
     n_dropped: int
     notices: tuple[Notice, ...]
     training: TrainingSummary
+    group_sd: float | None = None  # of random intercepts; no group's own is kept
+    sd_covariance: tuple[float, ...] = ()
     moments: Moments | None = None  # of a model that imputes
 
     @classmethod
@@ -71,6 +74,8 @@ class StoredModel:
             n_dropped=assessment.n_dropped,
             notices=tuple(replace(n, message=disclosure.reworded(n.message)) for n in assessment.fit_notices),
             training=disclosure.training,
+            group_sd=model.intercepts.sd if model.intercepts else None,
+            sd_covariance=tuple(model.intercepts.sd_covariance.tolist()) if model.intercepts else (),
             moments=model.design.moments if isinstance(model.design, FillingDesign) else None,
         )
 
@@ -89,4 +94,7 @@ class StoredModel:
             params=np.array(self.params),
             covariance=np.array(self.covariance),
             df=self.df or np.inf,
+            intercepts=None
+            if self.group_sd is None
+            else RandomIntercepts(self.group_sd, np.array(self.sd_covariance)),
         )

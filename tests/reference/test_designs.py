@@ -7,7 +7,8 @@ TABLES = {
     # Matched sets
     "infertility",
     # Random intercepts
-    # "toenail", "herds",
+    "toenail",
+    "herds",
     # Surveys
     "cholesterol",
     # Imputations made elsewhere

@@ -12,6 +12,7 @@ from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
 from ...explain.additions import methods_sentences
 from ...explain.cutoffs import rule_name
+from ...explain.group_variation import intercepts_sentences
 from ...explain.imputation import imputation_methods, scoring_methods
 from ...explain.matched import matching_sentences
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
@@ -110,6 +111,8 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     yield from imputation_methods(model)
     if method.group_kind == "matched":
         yield from matching_sentences(model)
+    if model.estimate.intercepts:
+        yield from intercepts_sentences(model)
     if asked := model.in_place_of:
         instead = f" in place of {asked.a_model}" * (asked.scale is not method.scale)
         why = "the outcome is separated, so no ordinary estimate exists"
@@ -220,6 +223,11 @@ def _validation(study: Study) -> Iterator[str]:
 def _weighing(study: Study) -> Iterator[str]:
     """What a reader needs to square the measures of performance with the counts."""
     spec = study.model.spec
+    if study.model.estimate.intercepts:
+        yield (
+            "Every row was scored as if its group were new, by the probability averaged over the intercepts, "
+            "so no group's own intercept entered a score."
+        )
     if spec.sample_design.has_sampling_weights:
         yield "The measures of performance use the sampling weights."
     if study.scores and (real := study.scores["train"].prevalence) is not None:
