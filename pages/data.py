@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.workspace.workspace import NO_DATA, Workspace
 from ui import needs, results, show, without_data
-from ui.data import design, opening, preview, project, reading, recent, roles, splitting, steps
+from ui.data import design, opening, preview, project, reading, recent, roles, splitting, steps, variables
 from ui.explore.findings import serious_findings
 from ui.shell import enter_page
 from ui.widgets import scoped
@@ -58,7 +58,7 @@ show.lazy_tabs(
     scoped("data tabs"),
     {
         "Preview": preview.rows,
-        "Columns": preview.columns,
+        "Columns": variables.view,
         "Prepare": steps.view,
         "How it was read": reading.view,
         **LAST_TABS,

@@ -1,4 +1,4 @@
-"""The table that describes a data set's columns."""
+"""What each of a data set's columns holds, in a line."""
 
 from collections.abc import Mapping
 
@@ -8,29 +8,17 @@ from ..errors import listed
 from ..table.columns import level_name
 from ..table.profile import ColumnProfile
 from ..table.table import Table
-from .numbers import count, number, plain
-from .sheet import Cell, Heading, Sheet, figure
+from .numbers import number, plain
 
 
-def column_sheet(table: Table, profiles: Mapping[str, ColumnProfile]) -> Sheet:
-    headings = [
-        Heading("Column"),
-        Heading("Kind", is_text=True),
-        Heading("Missing"),
-        Heading("Distinct"),
-        Heading("Values", is_text=True),
-    ]
-    rows = [
-        [
-            Cell(name, below=table.labels.get(name, ""), strong=True),
-            Cell(profile.kind, below=profile.unsuited),
-            figure(profile.missing, count),
-            figure(profile.distinct, count),
-            Cell(_values(table, profile)),
-        ]
-        for name, profile in profiles.items()
-    ]
-    return Sheet("Columns", headings, rows)
+def column_summaries(table: Table, profiles: Mapping[str, ColumnProfile]) -> dict[str, str]:
+    """A line on each: what is amiss with it, and what it holds."""
+    return {
+        name: "; ".join(
+            filter(None, [one.unsuited, f"{one.missing:,} missing" * bool(one.missing), _values(table, one)])
+        )
+        for name, one in profiles.items()
+    }
 
 
 def _values(table: Table, profile: ColumnProfile) -> str:
@@ -39,7 +27,7 @@ def _values(table: Table, profile: ColumnProfile) -> str:
         return ""
     if profile.kind == "date":
         return f"{level_name(column.min())} to {level_name(column.max())}"
-    if profile.kind == "numeric" and profile.distinct > 2:
+    if profile.kind == "numeric" and profile.distinct > 4:
         with np.errstate(invalid="ignore"):
             middle = f"median {plain(column.median())}, mean {number(column.mean())}"
         return f"{plain(column.min())} to {plain(column.max())}; {middle}"

@@ -105,6 +105,7 @@ def test_a_users_text_is_never_copied_as_a_formula(app, tmp_path):
     assert rows[:3] == [["y", "'=1+1", "x"], ["0", "'" + levels[0], "-2.5"], ["1", "'@SUM(1)", "-1.5"]]
     assert ">=" not in html and ">@" not in html and "<b>" not in html
     assert "mso-number-format:'\\@'\">007<" in html and 'x:num="-2.5"' in html
-    app.tab("Columns")
-    rows, html = copied(app, app.main.get_by_role("table").first)
-    assert rows[2][0] == "'=1+1" and ">=" not in html
+    app.go("Explore")
+    app.tab("Summary")
+    rows, html = copied(app, app.main.get_by_role("table", name="Categories"))
+    assert rows[1][0] == "'=1+1" and ">=" not in html

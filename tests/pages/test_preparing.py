@@ -8,7 +8,6 @@ import pytest
 from core.explain.sheet import csv_bytes
 from core.model.specifying import specify
 from core.prepare.bins import QuantileBins
-from core.prepare.columns import ChangeKind, MarkMissing, Rename
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from core.prepare.dates import DatePart
 from core.prepare.fills import FillMedian
@@ -49,9 +48,6 @@ def column(name):
 @pytest.mark.parametrize(
     ("form", "answers", "step"),
     [
-        ("Mark values as missing", [column("b"), ("multiselect", "Values", ["1"])], MarkMissing("b", ("1",))),
-        ("Change a column's kind", [column("b")], ChangeKind("b", "categorical")),
-        ("Rename a column", [column("y"), ("text_input", "New name", " *ill* ")], Rename("y", "*ill*")),
         (
             "Merge or rename levels",
             [column("g"), ("multiselect", "Levels", ["p", "q"])],
@@ -75,7 +71,8 @@ def test_each_form_adds_its_step(form, answers, step):
 
 def test_a_form_warns_before_it_sets_a_model_aside():
     workspace = START.add_model(specify(START.table, "y ~ poly(b, 2)")[0], "Curved")
-    assert "“Curved” would be set aside" in filled_in(workspace, "Change a column's kind", [column("b")]).text
+    answers = [column("b"), ("multiselect", "Levels", ["1", "2"])]
+    assert "“Curved” would be set aside" in filled_in(workspace, "Merge or rename levels", answers).text
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,13 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import InputError, quoted
-from core.prepare.base import KIND_WORDS
 from core.prepare.bins import MOST_BINS, CutAt, QuantileBins
-from core.prepare.columns import ChangeKind, DateSpelling, MarkMissing, Rename
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
@@ -99,18 +97,6 @@ class Fields:
         return Condition(self.column, relation, (self.text("Number", level_name(self.middle())),))
 
 
-def _change_kind(ask: Fields) -> Preparation:
-    to = ask.pick(
-        "Treat it as", {kind: words for kind, words in KIND_WORDS.items() if kind != ask.profile.kind}
-    )
-    if to != "date":
-        return ChangeKind(ask.column, to)
-    examples = {
-        spelling: pd.Timestamp("2024-03-31").strftime(spelling) for spelling in get_args(DateSpelling)
-    }
-    return ChangeKind(ask.column, to, ask.pick("Written like", examples))
-
-
 def _merge(ask: Fields) -> Preparation:
     levels = ask.levels("Levels")
     return MergeLevels(ask.column, levels, ask.text("New name", " or ".join(levels)[:60]))
@@ -162,11 +148,6 @@ class Form:
 MAKE_OUTCOME = "Make a yes/no outcome"
 
 FORMS = {
-    "Mark values as missing": Form(
-        lambda ask: MarkMissing(ask.column, ask.levels("Values that mean missing"))
-    ),
-    "Change a column's kind": Form(_change_kind),
-    "Rename a column": Form(lambda ask: Rename(ask.column, ask.text("New name", ""))),
     "Merge or rename levels": Form(
         _merge, lambda p: p.kind == "categorical" or p.distinct <= MOST_BINS, "column of categories"
     ),

@@ -4,22 +4,15 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from core.explain.sheet import Sheet
-from core.explain.table_sheets import column_sheet
 from core.explain.user_rows import as_typed
 from core.workspace.workspace import Workspace
 
 from .. import show
 from ..downloads import download_all
-from ..results import profiles
 from ..rows import grid, sendable
-from ..runtime.background import when_ready
-from ..runtime.cache import Topic
 from . import reading
 
 _MOST_CELLS = 20_000
-
-_SUMMARY: Topic[Sheet] = Topic()
 
 
 def rows(workspace: Workspace) -> None:
@@ -45,11 +38,3 @@ def rows(workspace: Workspace) -> None:
             show.note(f"The first {len(shown):,} of {len(table):,} rows.")
         name = f"{PurePath(table.name).stem} prepared"
         download_all("Download the table", lambda: as_typed(table.frame), name, table.frame.size, (table,))
-
-
-def columns(workspace: Workspace) -> None:
-    table, found = workspace.table, profiles(workspace.table)
-    if sheet := when_ready(
-        _SUMMARY.key(table), lambda _: column_sheet(table, found), "Summarising the columns", quick_on=table
-    ):
-        show.sheet(sheet)
