@@ -18,7 +18,8 @@ from ..explain.names import class_names, outcome_words, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..explain.ranking import step_label
 from ..infer.comparable import Roundings, comparable_pair
-from ..infer.predictor import predictors_of
+from ..infer.links import rows_fitted
+from ..infer.predictor import predictors_as_fitted
 from ..infer.ranking import bends
 from ..model.fitted import Model
 from ..table.columns import as_numbers
@@ -95,7 +96,7 @@ def _slopes(
 ) -> dict[object, Floats]:
     """Estimates and limits. `rows` gains the label and step of each that no earlier model had."""
     found, table = dict[object, Floats](), model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
-    predictors = predictors_of(model)
+    predictors = predictors_as_fitted(model)
     pair_of = cache(lambda name: comparable_pair(predictors[name], roundings))
     for parameter, values in zip(model.parameters, table, strict=True):
         column = parameter.column
@@ -236,7 +237,7 @@ def _axis(model: Model, coding: Factor | Numeric, values: pd.Series | Floats) ->
 
 def _add_rows(figure: go.Figure, model: Model, coding: Numeric) -> None:
     cases = model.cases
-    values = as_numbers(model.frame_of(cases)[coding.variable.column])
+    values = as_numbers(rows_fitted(model)[coding.variable.column])
     stride = -(-len(cases) // MOST_POINTS)
     for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
         shown = values[cases.outcome == outcome][::stride]

@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Floats, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..infer.comparable import Roundings, comparable_pair, comparable_values, readable, values_at
+from ..infer.links import links_of, moved_columns, rows_fitted
 from ..infer.predictor import Value, predictors_of
 from ..model.fitted import Model
 from ..table.columns import as_numbers, level_name, sorted_levels
@@ -31,15 +32,18 @@ class Response:
 
 
 def codings_by_column(model: Model) -> dict[str, Coding]:
-    """A column that is both a number and a factor can only take the factor's values."""
+    """A column that is both a number and a factor can only take the factor's values.
+
+    After the predictors come any original columns that effects move in their place.
+    """
     ordered = sorted(model.design.codings.values(), key=lambda coding: isinstance(coding, Factor))
     found = {coding.variable.column: coding for coding in ordered}
-    return {column: found[column] for column in model.spec.predictors}
+    return {column: found[column] for column in model.spec.predictors} | dict(links_of(model).codings)
 
 
 def typical_values(model: Model) -> dict[str, float | str]:
     """The median of each numeric predictor and the commonest level of each factor."""
-    frame, weight = model.frame_of(model.cases), model.problem.weight
+    frame, weight = rows_fitted(model), model.problem.weight
     return {
         name: coding.levels[int(np.bincount(coding.codes(frame[name]), weight).argmax())]
         if isinstance(coding, Factor)
@@ -58,14 +62,14 @@ def response_to(model: Model, column: str, roundings: Roundings = None) -> Respo
         else np.linspace(*(roundings(column).range if roundings else (coding.low, coding.high)), _GRID_POINTS)
     )
     split_by, splits = _partner(model, column, roundings)
-    held = {name: value for name, value in typical_values(model).items() if name not in (column, split_by)}
+    typical = typical_values(model)
+    held = {name: typical[name] for name in moved_columns(model) if name not in (column, split_by)}
     lines = {}
     for value in splits:
         level = value if isinstance(value, str) else level_name(value)
         frame = pd.DataFrame({column: grid, **held, **({split_by: value} if split_by else {})})
-        frame = frame.astype(
-            {name: "category" for name, found in codings.items() if isinstance(found, Factor)}
-        )
+        frame = frame.astype({name: "category" for name in frame if isinstance(codings[str(name)], Factor)})
+        frame = links_of(model).followed(frame, model.spec.predictors)
         if model.method.single_score:
             lines[level] = model.scoring.predict_ready(frame)[["probability", "ci_low", "ci_high"]].assign(
                 x=grid
@@ -100,7 +104,7 @@ def _observed_rates(model: Model, coding: Coding) -> dict[str, pd.DataFrame]:
     cases = model.cases
     # At the real prevalence, as the curve is.
     weight = cases.weight * np.exp(cases.sample_design.intercept_shift(cases.class_totals) * cases.outcome)
-    column = model.frame_of(cases)[coding.variable.column]
+    column = rows_fitted(model)[coding.variable.column]
     if isinstance(coding, Numeric):
         values = as_numbers(column)
         groups = np.searchsorted(_inner_edges(values, model.problem.weight), values)

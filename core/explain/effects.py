@@ -11,6 +11,7 @@ from ..design.matrix import DesignColumn, Part
 from ..design.terms import variables_of
 from ..design.units import readable_unit
 from ..errors import listed
+from ..infer.links import links_of, shared_curves
 from ..model.fitted import Model
 from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
@@ -58,11 +59,11 @@ def curved_columns(model: Model) -> list[str]:
     variables = variables_of(model.spec.terms)
     columns = [variable.column for variable in variables]
     curved = (v.column for v in variables if v.transform in ("poly", "ns") or columns.count(v.column) > 1)
-    return list(dict.fromkeys(curved))
+    return list(links_of(model).moved([*curved, *shared_curves(model)]))
 
 
 def effects(model: Model) -> Iterator[Effect]:
-    curved = curved_columns(model)
+    curved, links = curved_columns(model), links_of(model)
     found = model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
     for parameter, values in zip(model.parameters, found, strict=True):
         column = parameter.column
@@ -71,7 +72,7 @@ def effects(model: Model) -> Iterator[Effect]:
         if model.method.shrinks and not values[0]:
             label = coefficient_label(column, model.naming)
             yield Effect(label, f"The penalty leaves {label} out of the model.")
-        elif any(part.variable.column in curved for part in column.parts):
+        elif any({*links.moved([part.variable.column])} <= {*curved} for part in column.parts):
             continue
         elif others := interacting_curves(model, column):
             yield Effect(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..design.terms import columns_of, variables_of
+from ..design.terms import Variable, variables_of
 from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
@@ -14,6 +14,7 @@ from ..model.fitting import fit_model
 from ..model.imputing import sharing
 from ..table.columns import as_categorical
 from .changes import Choices
+from .links import moved_columns, with_columns
 from .predictor import Predictor, predictors_of
 from .ratios import Ratios, compared, ratios_of
 
@@ -42,7 +43,7 @@ def crude_and_adjusted(
     model.method.require("crude")
     found: list[CrudeAndAdjusted] = []
     for at, predictor in enumerate(predictors_of(model).values()):
-        progress(at / len(model.spec.predictors))
+        progress(at / len(moved_columns(model)))
         adjusted = ratios_of(predictor, choices)
         pairs = list(dict.fromkeys(row.pair for row in adjusted.rows))
         found.append(
@@ -53,12 +54,14 @@ def crude_and_adjusted(
 
 def _alone(predictor: Predictor) -> Predictor:
     """In a model that has only its own terms, with the same transforms."""
-    model, own = predictor.model, (predictor.name,)
-    terms = tuple(term for term in model.spec.terms if columns_of([term]) == own)
-    terms = terms or tuple((v,) for v in variables_of(model.spec.terms) if v.column in own)
+    model, own, links = predictor.model, (predictor.name,), predictor.links
+    terms = tuple(term for term in model.spec.terms if links.of_terms([term]) == own)
+    terms = terms or tuple((v,) for v in variables_of(model.spec.terms) if links.moved([v.column]) == own)
+    terms = terms or ((Variable(predictor.name),),)
     spec = replace(model.spec, terms=terms, search=None)
     crude = fit_model(model.table, sharing([model.spec, spec])[1] if spec.imputation else spec, model.cases)
-    return Predictor(crude, predictor.name, crude.frame_of(crude.cases))
+    frame = with_columns(crude, crude.frame_of(crude.cases), own)
+    return Predictor(crude, predictor.name, frame, links)
 
 
 def _tallies(predictor: Predictor) -> dict[str, ClassCounts]:

@@ -11,10 +11,10 @@ from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
-from ..prepare.base import with_column
+from .averages import Average, Averages
 from .predictor import Predictor, predictors_of
 from .probabilities import population_shares
-from .scales import class_response, reported_classes, sd_slopes, with_sd_gradient, working_maps
+from .scales import reported_classes, working_maps
 
 _Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
 
@@ -68,75 +68,46 @@ def _effects(model: Model, progress: Progress) -> Iterator[tuple[tuple[str, str]
     predictors, weight = predictors_of(model).values(), population_shares(model)
     linear = model.problem.matrix @ (working_maps(model) @ model.params).T
     for at, predictor in enumerate(predictors):
-        averages = _Averages(predictor, linear, predictor.columns(predictor.frame))
-        for level, change in _changes(averages, weight, stage(progress, at, len(predictors))):
+        averages = Averages(predictor, linear, predictor.columns(predictor.frame))
+        for level, change in _changes(predictor, averages, weight, stage(progress, at, len(predictors))):
             known = change and predictor.estimable(change.columns[None])[0]
             yield (predictor.name, level), (change.probability, change.gradient) if change and known else None
 
 
-@dataclass(frozen=True, eq=False)
-class _Average:
-    probability: Floats  # one a class reported
-    gradient: Floats  # (classes, parameters)
-    columns: Floats  # the predictor's design columns
-
-    def __sub__(self, other: "_Average") -> "_Average":
-        return _Average(
-            self.probability - other.probability, self.gradient - other.gradient, self.columns - other.columns
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class _Averages:
-    """Weighted sums over the rows, with one predictor given other values."""
-
-    predictor: Predictor
-    linear: Floats  # (rows, linear predictors), as fitted
-    columns: Floats  # the predictor's design columns, as fitted
-
-    def at(self, values: pd.Series, weight: Floats) -> _Average:
-        predictor, model = self.predictor, self.predictor.model
-        maps = working_maps(model)
-        moved = predictor.columns(with_column(predictor.frame, predictor.name, values)) - self.columns
-        linear = self.linear + moved @ (predictor.to_working @ (maps @ model.params).T)
-        probability, slopes = class_response(model, linear)
-        pull = (slopes * weight[:, None, None]).reshape(len(weight), -1).T
-        working = pull @ model.problem.matrix + pull @ moved @ predictor.to_working
-        gradient = np.einsum("clk,lkp->cp", working.reshape(*slopes.shape[1:], -1), maps)
-        gradient = with_sd_gradient(model, gradient, sd_slopes(model, linear, slopes, weight))
-        return _Average(weight @ probability, gradient, weight @ moved)
-
-
 def _changes(
-    averages: _Averages, weight: Floats, progress: Progress
-) -> Iterator[tuple[str, _Average | None]]:
-    predictor = averages.predictor
+    predictor: Predictor, averages: Averages, weight: Floats, progress: Progress
+) -> Iterator[tuple[str, Average | None]]:
     if not predictor.levels:
         progress(0)
-        yield "", _slope(averages, weight)
+        yield "", _slope(predictor, averages, weight)
         return
 
-    def everyone_at(level: str) -> _Average:
+    def everyone_at(level: str) -> Average:
         progress(predictor.levels.index(level) / len(predictor.levels))
-        return averages.at(pd.Series(level, predictor.frame.index, "category"), weight)
+        return averages.at({predictor.name: pd.Series(level, predictor.frame.index, "category")}, weight)
 
     reference = everyone_at(predictor.levels[0])
     for level in predictor.levels[1:]:
         yield level, everyone_at(level) - reference
 
 
-def _slope(averages: _Averages, weight: Floats) -> _Average | None:
-    """None where some row has no slope, as a square root has none at 0."""
-    predictor = averages.predictor
+def _slope(predictor: Predictor, averages: Averages, weight: Floats) -> Average | None:
+    """None where some row has no slope, as a square root has none at 0, or a step at its edge."""
+    if not predictor.links.is_smooth(predictor.name, predictor.followers):
+        return None
     values, nudge = predictor.numbers, np.full(len(weight), _NUDGE * predictor.sd)
     variables = [coding.variable for coding in predictor.codings]
     if any(v.transform in ("log", "sqrt") or v.order < 0 or v.order % 1 for v in variables):
         nudge = np.minimum(nudge, _NUDGE * np.abs(values))
+    elif predictor.followers:  # such as log(x + 1), which bends most where x is small
+        nudge = np.minimum(nudge, _NUDGE * np.maximum(np.abs(values), nudge))
     below, above = values - nudge, values + nudge
     if not (above > below).all():
         return None
     per_unit = weight / (above - below)
-    higher, lower = (averages.at(pd.Series(at, predictor.frame.index), per_unit) for at in (above, below))
+    higher, lower = (
+        averages.at({predictor.name: pd.Series(at, predictor.frame.index)}, per_unit) for at in (above, below)
+    )
     return higher - lower
 
 

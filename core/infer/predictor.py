@@ -13,7 +13,10 @@ from ..design.units import readable_unit
 from ..errors import InputError, named, quoted
 from ..lazy import cached_property
 from ..model.fitted import Model
+from ..prepare.originals import leading_to
 from ..table.columns import as_numbers, kind_of
+from ..table.step import Step
+from .links import NO_LINKS, Links, links_of, moved_columns, rows_fitted
 
 Value = float | str  # a number (for a date, days since 1970) or a level
 
@@ -25,9 +28,10 @@ class Varied:
     model: Model
     names: tuple[str, ...]
     frame: pd.DataFrame  # the rows fitted, ready for the design
+    links: Links
 
     def _holds(self, term: Term) -> bool:
-        return any(variable.column in self.names for variable in term)
+        return any(name in self.names for name in self.links.of_terms([term]))
 
     @cached_property
     def _own(self) -> Ints:
@@ -43,7 +47,19 @@ class Varied:
 
     def columns(self, frame: pd.DataFrame) -> Floats:
         """The design columns that hold them. `frame` needs only them and their modifiers."""
-        return self.design.matrix(frame)[:, 1:]
+        if not self.steps:
+            return self.design.matrix(frame)[:, 1:]
+        frame = self.links.followed(frame, columns_of(self.design.terms))
+        # Such values as make a computed column undefined, or a level that no row had, give nothing.
+        usable = self.design.usable(frame)
+        matrix = np.full((len(frame), len(self._own)), np.nan)
+        matrix[usable] = self.design.matrix(frame[usable])[:, 1:]
+        return matrix
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """Those that work out the computed predictors in their terms."""
+        return leading_to(self.links.steps, columns_of(self.design.terms))
 
     @cached_property
     def to_working(self) -> Floats:
@@ -55,7 +71,7 @@ class Varied:
         """False for a change in `columns` that the data say nothing about, as with an empty cell."""
         aliased = ~np.isin(self._own, self.model.problem.basis.kept)
         if not aliased.any():
-            return np.ones(len(changes), bool)
+            return np.asarray(~np.isnan(changes).any(axis=1))
         working, fitted = self.model.problem.matrix, self.columns(self.frame)[:, aliased]
         follows = np.linalg.lstsq(working.T @ working, working.T @ fitted)[0]
         gap = changes @ self.to_working @ follows - changes[:, aliased]
@@ -66,8 +82,8 @@ class Varied:
 
 
 class Predictor(Varied):
-    def __init__(self, model: Model, name: str, frame: pd.DataFrame) -> None:
-        super().__init__(model, (name,), frame)
+    def __init__(self, model: Model, name: str, frame: pd.DataFrame, links: Links) -> None:
+        super().__init__(model, (name,), frame, links)
 
     @property
     def label(self) -> str:
@@ -79,7 +95,14 @@ class Predictor(Varied):
 
     @cached_property
     def codings(self) -> list[Coding]:
-        return [coding for v, coding in self.model.design.codings.items() if v.column == self.name]
+        own = [coding for v, coding in self.model.design.codings.items() if v.column == self.name]
+        return own or [self.links.codings[self.name]]
+
+    @cached_property
+    def followers(self) -> list[str]:
+        """The computed predictors that move with it."""
+        others = (name for name in columns_of(self.design.terms) if name != self.name)
+        return [name for name in others if self.name in self.links.moved([name])]
 
     @cached_property
     def numbers(self) -> Floats:
@@ -111,13 +134,13 @@ class Predictor(Varied):
     @property
     def curved(self) -> bool:
         """Whether the effect of a rise depends on where it starts."""
-        return not self.levels and any(coding.variable.transform for coding in self.codings)
+        return not self.levels and any([*self.followers, *(c.variable.transform for c in self.codings)])
 
     @cached_property
     def modifiers(self) -> list["Predictor"]:
         """The predictors that it interacts with."""
-        others = (name for name in columns_of(self.design.terms) if name != self.name)
-        return [Predictor(self.model, name, self.frame) for name in others]
+        others = (name for name in self.links.of_terms(self.design.terms) if name != self.name)
+        return [Predictor(self.model, name, self.frame, self.links) for name in others]
 
     def quantiles(self, *shares: float) -> list[float]:
         return [float(value) for value in quantiles(self.numbers, shares, self.model.problem.weight)]
@@ -169,5 +192,12 @@ class Predictor(Varied):
 
 
 def predictors_of(model: Model) -> dict[str, Predictor]:
+    """By the column that moves. That is the original one, where computed predictors share it."""
+    frame, links = rows_fitted(model), links_of(model)
+    return {name: Predictor(model, name, frame, links) for name in moved_columns(model)}
+
+
+def predictors_as_fitted(model: Model) -> dict[str, Predictor]:
+    """Each on its own, as a coefficient has it."""
     frame = model.frame_of(model.cases)
-    return {name: Predictor(model, name, frame) for name in model.spec.predictors}
+    return {name: Predictor(model, name, frame, NO_LINKS) for name in model.spec.predictors}

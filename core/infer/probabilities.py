@@ -18,7 +18,9 @@ from ..model.fitted import Model
 from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
 from ..numerics.blockwise import blocks
+from .averages import Averages
 from .changes import Setting
+from .links import rows_fitted
 from .predictor import Predictor, Value, Varied
 from .scales import class_response, reported_classes, sd_slopes, with_sd_gradient, working_maps
 
@@ -79,7 +81,9 @@ def crossed_probabilities(
     grid = {predictor.name: predictor.column_of([value for value, _ in wanted])}
     for at, other in enumerate(held):
         grid[other.name] = other.column_of([setting[at][1] for _, setting in wanted])
-    means, gradients = _pooled(Varied(model, tuple(grid), predictor.frame), pd.DataFrame(grid), progress)
+    means, gradients = _pooled(
+        Varied(model, tuple(grid), predictor.frame, predictor.links), pd.DataFrame(grid), progress
+    )
     errors = errors_of(model.estimate, gradients)
     figures = np.column_stack([means, errors, *_limits(model, means, gradients)]).tolist()
     cells = [(*cell, outcome) for cell in wanted for outcome in reported_classes(model)]
@@ -145,7 +149,9 @@ def _pooled(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Flo
         return _averaged(varied, grid, progress)
     return stacked(
         [
-            _averaged(Varied(one, varied.names, one.frame_of(one.cases)), grid, stage(progress, at, count))
+            _averaged(
+                Varied(one, varied.names, rows_fitted(one), varied.links), grid, stage(progress, at, count)
+            )
             for at, one in enumerate(varied.model.imputations())
         ]
     )
@@ -157,6 +163,8 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
     A design column is a product. Its parts that are set make one number for each row of the grid, and
     the rest, its multiplier, is the same for all of them. So no design matrix is made again.
     """
+    if varied.steps:
+        return _averaged_in_turn(varied, grid, progress)
     model, design = varied.model, varied.design
     maps, share = working_maps(model), population_shares(model)
     coefficients = (maps @ model.params).T  # (working columns, linear predictors)
@@ -197,6 +205,19 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
     unknown = ~varied.estimable(moved)
     means[unknown], gradients[unknown] = np.nan, np.nan
     return means.ravel(), with_sd_gradient(model, gradients.reshape(means.size, -1), by_sd)
+
+
+def _averaged_in_turn(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
+    """`_averaged`, where computed columns must be worked out again for each row of `grid`."""
+    averages, share, found = Averages.of(varied), population_shares(varied.model), []
+    for at in range(len(grid)):
+        progress(at / len(grid))
+        rows = grid.take(np.full(len(share), at)).set_axis(varied.frame.index)
+        found.append(averages.at({name: rows[name] for name in varied.names}, share))
+    means, gradients = np.array([one.probability for one in found]), np.array([one.gradient for one in found])
+    unknown = ~varied.estimable(np.array([one.columns for one in found]))
+    means[unknown], gradients[unknown] = np.nan, np.nan
+    return means.ravel(), gradients.reshape(means.size, -1)
 
 
 def _products(design: Design, columns: Sequence[tuple[Part, ...]], frame: pd.DataFrame) -> Floats:

@@ -9,13 +9,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..arrays import Floats
-from ..design.terms import columns_of, variables_of
+from ..design.terms import variables_of
 from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.nested import Terms
 from ..model.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
+from .links import links_of
 from .predictor import Predictor, Value, predictors_of
 from .ratios import Ratio, compared, working_changes
 from .scales import contrast_maps
@@ -27,13 +28,10 @@ class Ranked:
     """One term, or several of the same columns: `x` and `I(x^2)` mean nothing apart."""
 
     terms: Terms
+    columns: tuple[str, ...]  # that move them
     test: Test | None  # None where the model has no tests
     score: float  # χ² − df; without tests, how far the linear predictor moves. NaN where aliased
     tests_interaction: bool = False  # without its main effects, an interaction's test is of those too
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return columns_of(self.terms)
 
     @property
     def is_present(self) -> bool:
@@ -93,8 +91,9 @@ def ranking_of(model: Model, progress: Progress = unwatched) -> TermRanking:
 
 def _ranking(model: Model, progress: Progress) -> TermRanking:
     by_columns: dict[frozenset[str], Terms] = {}
+    moving = links_of(model).of_terms
     for term in model.spec.terms:
-        columns = frozenset(columns_of([term]))
+        columns = frozenset(moving([term]))
         by_columns[columns] = (*by_columns.get(columns, ()), term)
     groups = list(by_columns.values())
     # A copy of a predictor has no estimate, and must not stand in for it while it is tested.
@@ -110,6 +109,7 @@ def _ranking(model: Model, progress: Progress) -> TermRanking:
             ranked = [
                 Ranked(
                     group,
+                    moving(group),
                     test,
                     test.statistic * (test.df if name == "F" else 1) - test.df,  # an F is a χ² over its df
                     all(columns - {one} in by_columns for one in columns),
@@ -118,8 +118,10 @@ def _ranking(model: Model, progress: Progress) -> TermRanking:
             ]
             return _sorted(ranked, name)
     predictors = predictors_of(model)
-    sizes = (_size(predictors, columns_of(group)) if estimated & {*group} else math.nan for group in groups)
-    return _sorted([Ranked(group, None, size) for group, size in zip(groups, sizes, strict=True)], "")
+    sizes = (_size(predictors, moving(group)) if estimated & {*group} else math.nan for group in groups)
+    return _sorted(
+        [Ranked(group, moving(group), None, size) for group, size in zip(groups, sizes, strict=True)], ""
+    )
 
 
 def _sorted(ranked: list[Ranked], test_name: str) -> TermRanking:
@@ -146,7 +148,8 @@ def _spans(changes: Floats) -> Floats:
 def bends(predictor: Predictor) -> bool:
     """Whether the model lets its curve turn round, as a logarithm cannot."""
     variables = [v for v in variables_of(predictor.model.spec.terms) if v.column == predictor.name]
-    flexible = len(variables) > 1 or variables[0].transform in ("poly", "ns", "power")
+    flexible = len(variables) > 1 or any(v.transform in ("poly", "ns", "power") for v in variables)
+    flexible = flexible or bool(predictor.followers)
     return flexible and not predictor.levels
 
 

@@ -9,7 +9,7 @@ from ..evaluate.decision import TypedCase
 from ..model.scoring_model import ScoringModel
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
-from ..prepare.originals import applied, leading_to, repeatable
+from ..prepare.originals import applied, dates_from_days, leading_to, repeatable
 from ..prepare.replay import source_columns
 from ..table.columns import as_categorical
 from ..table.step import Step
@@ -82,7 +82,7 @@ def cases_frame(inputs: Sequence[Input], cases: Sequence[TypedCase]) -> pd.DataF
     def column(one: Input) -> pd.Series:
         values = pd.Series([one.value_in(case) for case in cases])
         if one.is_date and not one.levels:
-            return (values.astype(float) * 86_400e6).round().astype("int64").astype("datetime64[us]")
+            return dates_from_days(values)
         return as_categorical(values) if one.levels else values.astype(float)
 
     return pd.DataFrame({one.column: column(one) for one in inputs}, range(len(cases)))

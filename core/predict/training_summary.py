@@ -35,7 +35,9 @@ class TrainingSummary:
 
 def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
     typical, found = typical_values(model), []
-    for predictor, coding in codings_by_column(model).items():
+    codings = codings_by_column(model)
+    for predictor in model.spec.predictors:
+        coding = codings[predictor]
         if steps := steps_behind(model.scoring, [predictor]):
             found += (_original(model, name, steps) for name in originals_of(model.scoring, predictor))
             continue

@@ -51,3 +51,8 @@ def applied(steps: Iterable[Step], frame: pd.DataFrame) -> pd.DataFrame:
     for step in steps:
         frame = step.apply(frame)
     return frame
+
+
+def dates_from_days(days: pd.Series) -> pd.Series:
+    """Effects and the calculator hold a date as a number, and an expression may compare it as a date."""
+    return (days.astype(float) * 86_400e6).round().astype("int64").astype("datetime64[us]")

@@ -13,6 +13,7 @@ from ..evaluate.response import Response, codings_by_column, response_to
 from ..explain.effects import curved_columns
 from ..explain.numbers import interval_name, plain
 from ..explain.scored_on import ON_ROWS, on_population
+from ..infer.links import moved_columns
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..predict.disclosure import Disclosure
@@ -26,7 +27,7 @@ _MOST_CURVES = 4
 
 def has_one_curve(subject: Subject) -> bool:
     """Then that is the model's picture, and otherwise the predictors ranked."""
-    return len(subject.model.spec.predictors) == 1 and subject.model.method.has_probability
+    return len(moved_columns(subject.model)) == 1 and subject.model.method.has_probability
 
 
 def _inputs(subject: Subject) -> tuple[Hashable, ...]:

@@ -6,12 +6,13 @@ from itertools import combinations
 
 from ..charts.effects import risks_plot
 from ..charts.probabilities import probabilities_plot
-from ..design.terms import Term, columns_of
+from ..design.terms import Term
 from ..explain.contrast_names import value_label
 from ..explain.numbers import interval_name
 from ..explain.probabilities import probabilities_sheet, probabilities_verdict, risks_sheet, risks_verdict
 from ..infer.by_group import MOST_LINES, ByGroup, Risk, by_group
 from ..infer.changes import Choices
+from ..infer.links import links_of
 from ..infer.predictor import Predictor, predictors_of
 from ..infer.probabilities import AdjustedProbability
 from ..jobs import Progress, stage
@@ -31,7 +32,8 @@ Crossing = tuple[Predictor, list[Predictor]]
 
 def interacting_pairs(model: Model) -> list[tuple[str, str]]:
     """The pairs of predictors that share a term."""
-    pairs = (pair for term in model.spec.terms for pair in combinations(columns_of([term]), 2))
+    moving = links_of(model).of_terms
+    pairs = (pair for term in model.spec.terms if len(term) > 1 for pair in combinations(moving([term]), 2))
     return list({frozenset(pair): pair for pair in pairs}.values())
 
 
@@ -232,7 +234,11 @@ def _interactions(
     predictors, pairs = predictors_of(model), interacting_pairs(model)
     if model.has_errors and len(pairs) > 1:
         terms = {term: evidence(term) for term in model.spec.terms if len(term) > 1}
-        pairs.sort(key=lambda pair: -max(e for term, e in terms.items() if {*pair} <= {*columns_of([term])}))
+        pairs.sort(
+            key=lambda pair: (
+                -max(e for term, e in terms.items() if {*pair} <= {*links_of(model).of_terms([term])})
+            )
+        )
     choices = choices.suiting(predictors)
     crossings = [_crossing(predictors, pair, Choices()) for pair in pairs[:most]]
     # A step chosen for an odds ratio, such as 1 year, is too short to show how the lines part.

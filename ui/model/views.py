@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.evaluate.assessment import Assessment
 from core.explain.model_sheets import estimates_sheet
+from core.infer.links import moved_columns
 from core.model.methods import MULTINOMIAL
 from core.sections.curve import CURVE
 from core.sections.estimates import ESTIMATES
@@ -84,7 +85,7 @@ def _estimates(saved: SavedModel, subject: Subject, places: list[DeltaGenerator]
 
 
 def _curve(subject: Subject) -> None:
-    if predictors := subject.model.spec.predictors:
+    if predictors := moved_columns(subject.model):
         key = scoped("curve along")
         column = st.selectbox("Fitted curve along", predictors, key=key, width=300, persist_state="session")
         subject = subject.selecting(predictor=column)
