@@ -77,6 +77,7 @@ class SetInfluence(Check):
     # errors the estimates move without the set; infinite where they then have no finite value.
     sets: pd.DataFrame
     total: int  # of informative sets
+    named: bool = True  # a set's name can be a person's ID, so a report without rows gives none
 
     @property
     def influential(self) -> list[str]:

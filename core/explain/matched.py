@@ -43,6 +43,8 @@ def sets_verdict(check: SetInfluence) -> str:
     if not found:
         return f"No single set steers the fit: the largest shift is {fixed(largest, 1)} standard errors."
     who = f"Set {named(found)} steers" if len(found) == 1 else f"Sets {named(found, most=5)} each steer"
+    if not check.named:
+        who = "One set steers" if len(found) == 1 else f"{len(found)} sets each steer"
     if math.isinf(largest):
         which = "it" if len(found) == 1 else "the first"
         return f"{who} the fit: without {which}, some estimate has no finite value."

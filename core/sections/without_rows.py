@@ -12,6 +12,7 @@ from ..diagnose.collinearity import Collinearity
 from ..diagnose.events import Events
 from ..diagnose.interactions import Grouping, Interactions, RateGrid
 from ..diagnose.linearity import Linearity, Shape
+from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Residuals
@@ -101,6 +102,8 @@ def response(model: Model, column: str, disclosure: Disclosure) -> Response:
 
 
 def check_in_words(check: Check) -> Check:
+    if isinstance(check, SetInfluence):
+        return replace(check, named=False)
     if isinstance(check, Separation) and is_small(check.counts.loc[list(check.sparse)].to_numpy().sum()):
         return replace(check, sparse=())
     if isinstance(check, Missing) and is_small(check.lost):

@@ -25,7 +25,11 @@ def with_formula(workspace: Workspace, model_id: int, typed: str) -> Workspace:
             "as the outcome on the Data page."
         )
     spec = replace(before, made=tuple({step.into: step for step in (*before.made, *parsed.made)}.values()))
-    spec = editing.with_terms(editing.with_groups(spec, parsed.groups), parsed.terms)
+    # Matching is a fact about the rows. Leaving it out of a formula must not quietly bias the odds ratios.
+    groups = parsed.groups or (before.groups if workspace.design.kind == "matched" else None)
+    if groups != parsed.groups:
+        typed = ""
+    spec = editing.with_terms(editing.with_groups(spec, groups), parsed.terms)
     if spec.groups != before.groups:
         refuse_impossible(spec)
     with_made_columns(workspace.table, spec)  # refuses what cannot be worked out

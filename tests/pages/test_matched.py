@@ -9,6 +9,7 @@ from core.export.report.styles import FULL, STYLES
 from core.samples import open_sample
 from core.table.split import RandomSplit
 from core.table.table import Table
+from core.workspace.formulas import with_formula
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.export.reports import study_of, with_model
@@ -49,7 +50,22 @@ def test_a_page_that_needs_a_probability_says_why_there_is_none(workspace, page)
     assert session.app.main.get("page_link")
 
 
-def test_so_does_a_project_without_data(workspace):
+def test_a_typed_formula_keeps_the_matching(workspace):
+    changed = with_formula(workspace, workspace.active.id, "case ~ induced").active
+    assert (changed.formula, changed.spec.method) == ("case ~ induced + strata(stratum)", "conditional")
+
+
+@pytest.mark.parametrize("with_rows", [False, True])
+def test_only_a_report_with_rows_names_a_set(workspace, with_rows):
+    frame = workspace.table.frame.assign(stratum=lambda f: "Patient" + f.stratum.astype(str))
+    frame.loc[100, "spontaneous"] = 40
+    odd = with_model(Table.from_frame(frame), "case ~ spontaneous + strata(stratum)")
+    page = rendered(build_report(study_of(odd, with_rows), ["checks"]), "html").decode()
+    assert "steers the fit, by" in page
+    assert ("Patient" in page) == with_rows
+
+
+def test_a_project_without_data_says_why_it_cannot_predict(workspace):
     assert "no probability" in Session(without_data(workspace)[0], "predict").text
 
 

@@ -125,7 +125,8 @@ def _said_once(chapters: list[Chapter], why: str) -> tuple[list[Chapter], list[N
 
     if not any(is_lack(block) for one in chapters for block in one.blocks):
         return chapters, []
-    kept = [Chapter(one.title, [block for block in one.blocks if not is_lack(block)]) for one in chapters]
+    written = (one for one in chapters if one.blocks)
+    kept = [Chapter(one.title, [block for block in one.blocks if not is_lack(block)]) for one in written]
     gone = named(one.title for one in kept if one.title and not one.blocks)
     message = f"{why} Whatever needs one is left out{gone and f', including {gone}'}."
     return [one for one in kept if one.blocks], [Notice("absent", message)]
