@@ -50,9 +50,10 @@ class Units:
     def df(self) -> int:
         """Of a variance that is estimated from these units: their number, less that of their strata.
 
-        A stratum that is down to one unit still adds a square to the variance, and so counts once.
+        A stratum costs none if it was drawn with one unit, or has lost some: the zeros fix its centre.
         """
-        return min(self.count - self.strata_count + int((self.sizes[0] == 1).sum()), self.count - 1)
+        present, drawn = self.sizes
+        return min(int(np.minimum(present, np.maximum(drawn - 1, 1)).sum()), self.count - 1)
 
     def of_groups(self, kept: Ints) -> "Units":
         """Some of the groups, each as one case."""
