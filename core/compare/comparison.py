@@ -15,6 +15,7 @@ from ..jobs import Progress, stage, unwatched
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.fitting import fit_model
+from ..model.imputing import sharing
 from ..model.measures import surrogate_r2
 from ..table.cases import Cases
 from .pairs import ModelPair, tested_pair
@@ -77,9 +78,10 @@ def compare(assessments: Mapping[str, Assessment]) -> Comparison:
     common, notices = list(assessments.values()), list[Notice]()
     groups = _groups([assessment.model for assessment in common])
     for group in groups:
-        originals = [common[at] for at in group]
-        refitted = _on_common_rows(originals)
         who = "these models" if len(groups) == 1 else named(list(assessments)[at] for at in group)
+        originals = _with_shared_imputations([common[at] for at in group])
+        notices += _shared_notices(originals, who)
+        refitted = _on_common_rows(originals)
         notices += _common_rows_notices(originals, refitted, who)
         for at, assessment in zip(group, refitted, strict=True):
             common[at] = assessment
@@ -111,17 +113,47 @@ def _rows_chosen(model: Model) -> object:
     return frozenset(model.spec.subset.conditions), model.spec.subset.excluded
 
 
+def _lost_rows(model: Model) -> bool:
+    return any(notice.code == "rows_dropped" for notice in model.notices)
+
+
 def _groups(models: list[Model]) -> list[list[int]]:
     """The places of the models of each subset and weighting, the main group first."""
     groups: dict[object, list[int]] = {}
+    # Cutting a pooled model down to another's complete rows would undo its imputation.
+    lossy = any(not model.is_pooled and _lost_rows(model) for model in models)
     for at, model in enumerate(models):
-        groups.setdefault((_rows_chosen(model), model.spec.weighting), []).append(at)
+        groups.setdefault((model.is_pooled and lossy, _rows_chosen(model), model.spec.weighting), []).append(
+            at
+        )
 
     def claim(group: list[int]) -> tuple[bool, ...]:
         rankable = sum(not _why_unranked(models[at], models[at]) for at in group)
-        return rankable < 2, bool(models[group[0]].spec.subset), not rankable
+        pooled = len(group) > 1 and models[group[0]].is_pooled
+        return rankable < 2, bool(models[group[0]].spec.subset), not pooled, not rankable
 
     return sorted(groups.values(), key=claim)
+
+
+def _with_shared_imputations(assessments: list[Assessment]) -> list[Assessment]:
+    """Imputations made for one model take its terms to be all that matter, and so would favour it."""
+    if not any(one.model.is_pooled for one in assessments) or assessments[0].model.table.imputations:
+        return assessments
+    specs = sharing([one.model.spec for one in assessments])
+    return [
+        replace(one, model=fit_model(one.model.table, spec, one.offered)) if one.model.is_pooled else one
+        for one, spec in zip(assessments, specs, strict=True)
+    ]
+
+
+def _shared_notices(assessments: list[Assessment], who: str) -> Iterator[Notice]:
+    pooled = [one.model for one in assessments if one.model.is_pooled]
+    if pooled and len(assessments) > 1 and not pooled[0].table.imputations:
+        yield Notice(
+            "shared_imputations",
+            f"Here {who} share {len(pooled[0].estimate.fits):,} imputations, made with all their terms, "
+            "so their figures can differ a little from those of each model alone.",
+        )
 
 
 def _shared_rows(groups: list[Cases], table_rows: int) -> list[Flags]:
@@ -158,6 +190,8 @@ def _why_unranked(model: Model, main: Model) -> str:
     spec = model.spec
     if _rows_chosen(model) != _rows_chosen(main):
         return f"it is fitted to {model.naming.applied(spec.subset).describe()}"
+    if model.is_pooled:
+        return "imputations give no AIC"
     if not (model.method.has_probability and main.method.has_probability) and spec.groups != main.spec.groups:
         if model.method.has_probability:
             return "it leaves the matched sets out of its likelihood, so its AIC is on another scale"
@@ -195,7 +229,7 @@ def _shared_surrogate(models: list[Model], pairs: tuple[ModelPair, ...], at: int
     """Nested models share the fullest one's latent draws, so that their R² rise with their terms."""
     fuller = [models[p.larger] for p in pairs if at in (p.first, p.second) and p.larger not in (None, at)]
     fuller = [model for model in fuller if model.cases.classes == models[at].cases.classes]  # the same event
-    if not fuller or "r2_surrogate" not in models[at].measures:
+    if not fuller or any(model.is_pooled for model in fuller) or "r2_surrogate" not in models[at].measures:
         return {}
     fullest = max(fuller, key=lambda model: len(model.estimate.params))
     return {"r2_surrogate": surrogate_r2(models[at].problem, fullest.sample_linear, fullest.method)}

@@ -64,6 +64,8 @@ def terms_sheet(found: TermTests) -> Sheet:
             f" ({kind} F with {model.estimate.df + 1:,.0f} df in the "
             "denominator, less those of the term and its interactions)"
         )
+    if model.is_pooled:
+        error_df = " (D1, which pools the imputations)"
     aliased = [term_label(term, model.naming) for term, test in tests.items() if not test.df]
     starved = [
         term_label(term, model.naming) for term, test in tests.items() if test.df and math.isnan(test.p)

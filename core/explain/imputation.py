@@ -71,7 +71,7 @@ def beside_sheet(found: ImputationSummary) -> Sheet:
             own, curves = [Cell()] * len(own), True
         rows.append([Cell(parameter_label(parameter, model)), *own, figure(pooled["fmi"][at], percent)])
     notes = [
-        f"Pooled over {len(model.estimate.fits):,} imputations of {counted(model.n, 'row')}.",
+        f"The pooled fit has {len(model.estimate.fits):,} imputations of {counted(model.n, 'row')}.",
         f"The complete-case fit ({found.complete.method.label}) has {counted(found.complete.n, 'row')}."
         if found.complete
         else f"The complete rows alone cannot be fitted. {found.why_no_complete}",

@@ -63,6 +63,8 @@ def option_notes(model: Model) -> Iterator[str]:
         yield intercepts_note(model)
     if spec.subset:
         yield f"Subset: {model.naming.applied(spec.subset).describe()}."
+    if model.is_pooled:
+        yield f"Pooled over {len(model.estimate.fits):,} imputations."
     if model.estimate.penalty is not None:
         path = model.estimate.path
         chosen = f"chosen by {path.folds}-fold cross-validation" if path else "as given"

@@ -148,6 +148,8 @@ def comparison_verdict(comparison: Comparison) -> str:
         column = quoted(str(comparison.entries[0].model.cases.sample_design.group_column))
         why = f"AIC needs independent rows, and these are grouped by {column}, so it ranks no model."
         return f"{_best_area(comparison)} {why}".strip()
+    if any(entry.model.is_pooled for entry in comparison.entries) and len(comparison.ranked) < 2:
+        return f"{_best_area(comparison)} {_pooled_ranking(comparison)}".strip()
     if len(comparison.ranked) < 2:
         opening = (
             "These models use different rows or weights, so compare their estimates and not their AIC."
@@ -178,6 +180,17 @@ def comparison_verdict(comparison: Comparison) -> str:
             f"AIC and BIC disagree: BIC, which prices coefficients differently, picks {quoted(by_bic.name)}."
         )
     return " ".join(filter(None, [*sentences, _best_area(comparison), *left_out]))
+
+
+def _pooled_ranking(comparison: Comparison) -> str:
+    apart = [entry.name for entry in comparison.entries if entry.apart]
+    if len(comparison.entries) - len(apart) < 2:
+        return "These models use different rows, and imputations give no AIC, so compare their estimates."
+    other = f" With other rows, {named(apart)} can be compared only by the estimates." if apart else ""
+    return (
+        "Imputations give no AIC. These models can be ranked by AUC on rows that they were not fitted to, "
+        f"and one that contains another can be tested against it.{other}"
+    )
 
 
 def _best_area(comparison: Comparison) -> str:

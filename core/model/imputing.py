@@ -56,6 +56,13 @@ def why_not_imputed(table: Table, spec: Spec) -> str:
     return ""
 
 
+def pooling_supplied(table: Table, spec: Spec) -> Spec:
+    """Pooled over the imputations that the table holds, if it holds any and the model can be."""
+    if spec.imputation or not table.imputations or why_not_imputed(table, spec):
+        return spec
+    return replace(spec, imputation=Imputation())
+
+
 def usual_count(incomplete: float) -> int:
     """At least the percentage of incomplete rows: White, Royston and Wood (2011)."""
     return min(max(10 * math.ceil(round(10 * incomplete, 9)), USUAL_FEWEST), USUAL_MOST)
@@ -63,9 +70,8 @@ def usual_count(incomplete: float) -> int:
 
 def sharing(specs: Sequence[Spec]) -> list[Spec]:
     """Those that impute now have the same imputations, which agree with the terms of all."""
-    fullest = sorted(
-        specs, key=lambda spec: -len(spec.terms)
-    )  # which then keeps its own, if it holds the rest
+    # A model that holds all the others keeps the imputations that it has alone.
+    fullest = sorted(specs, key=lambda spec: -len(spec.terms))
     asked = [spec.imputation for spec in fullest if spec.imputation]
     common = Imputation(
         max(filter(None, (one.count for one in asked)), default=None),

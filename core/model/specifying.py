@@ -8,7 +8,7 @@ from ..design.formula import parse_formula
 from ..design.groups import GroupTerm, second_grouping
 from ..design.terms import Variable
 from ..errors import InputError, Notice, named, quoted
-from ..prepare.stacked import Unstack
+from ..prepare.stacked import numbering_columns
 from ..table.cases import TRIAL_CLASSES, Weighting
 from ..table.columns import level_name
 from ..table.outcome import (
@@ -167,8 +167,7 @@ def _with_group_term(spec: Spec, typed: GroupTerm | None) -> Spec:
 
 def _outside(table: Table, spec: Spec) -> tuple[str, ...]:
     """The columns that only serve imputation."""
-    numbering = (step.column for step in table.steps if isinstance(step, Unstack))
-    return (*numbering, *(spec.imputation.auxiliary if spec.imputation else ()))
+    return (*numbering_columns(table.steps), *(spec.imputation.auxiliary if spec.imputation else ()))
 
 
 def _several(names: str | Iterable[str]) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """New cases: their scores, their class, and whether the model has seen their like."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from ..table.subset import Subset
 
 
 def classify(model: ScoringModel, prepared: pd.DataFrame, cutoff: float) -> pd.DataFrame:
-    """`ScoringModel.predict_prepared`, plus `class` and the columns that are `outside_range`."""
+    """`ScoringModel.predict_prepared`, plus `class` and the columns that are `outside_range` or `imputed`."""
     with np.errstate(over="ignore", invalid="ignore"):
         scored = model.predict_prepared(prepared)
     chances = scored.filter(regex="^probability").to_numpy(float)
@@ -29,7 +29,11 @@ def classify(model: ScoringModel, prepared: pd.DataFrame, cutoff: float) -> pd.D
     if model.method.single_score:
         classes = _classes(model, scored, (scored["probability"] >= cutoff).to_numpy())
         scored.insert(len(scored.columns) - 1, "class", classes)
-    scored["outside_range"] = _outside_range(model, model.with_learnt_steps(prepared))
+    ready = model.with_learnt_steps(prepared)
+    scored["outside_range"] = _outside_range(model, ready)
+    if model.spec.imputation:
+        gaps = {name: ready[name].isna().to_numpy() for name in model.spec.predictors}
+        scored["imputed"] = _flagged_columns(gaps.items(), ready.index).where(scored["reason"] == "", None)
     return scored
 
 
@@ -92,18 +96,21 @@ def _classes(model: ScoringModel, scored: pd.DataFrame, flagged: Flags) -> pd.Se
 
 
 def _outside_range(model: ScoringModel, frame: pd.DataFrame) -> pd.Series:
-    """A tuple of column names a row. Each different tuple is made once."""
     ranges = {v.column: coding for v, coding in model.design.codings.items() if isinstance(coding, Numeric)}
+    numbers = ((name, coding, as_numbers(frame[name])) for name, coding in ranges.items())
+    return _flagged_columns(((name, (x < one.low) | (x > one.high)) for name, one, x in numbers), frame.index)
+
+
+def _flagged_columns(flags: Iterable[tuple[str, Flags]], index: pd.Index) -> pd.Series:
+    """A tuple of column names a row. Each different tuple is made once."""
     kinds: list[tuple[str, ...]] = [()]
-    codes = np.zeros(len(frame), np.intp)
-    for name, coding in ranges.items():
+    codes = np.zeros(len(index), np.intp)
+    for name, beyond in flags:
         checkpoint()
-        values = as_numbers(frame[name])
-        beyond = (values < coding.low) | (values > coding.high)
         earlier, places = np.unique(codes[beyond], return_inverse=True)
         codes[beyond] = len(kinds) + places
         kinds += [(*kinds[code], name) for code in earlier]
-    return pd.Series(kinds, dtype=object).take(codes).set_axis(frame.index)
+    return pd.Series(kinds, dtype=object).take(codes).set_axis(index)
 
 
 def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[Notice]:
@@ -117,6 +124,14 @@ def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[No
             "outside_training_range",
             f"In {counted(len(beyond), 'case')}, {named(columns, last='or')} lies outside the "
             "training range, where the model is guessing.",
+            columns,
+        )
+    if filled := list(filter(None, scored["imputed"][~unscored] if "imputed" in scored else ())):
+        columns = tuple(dict.fromkeys(name for names in dict.fromkeys(filled) for name in names))
+        yield Notice(
+            "rows_imputed",
+            f"In {counted(len(filled), 'case')}, {named(columns, last='or')} is missing, and takes the value "
+            "that the case's other values lead one to expect. Such a probability has no interval.",
             columns,
         )
     unscored &= scored["reason"] != EMPTY_ROW

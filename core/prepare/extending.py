@@ -48,7 +48,7 @@ def with_imputations(table: AnyTable, column: str | None) -> AnyTable:
         return table
     if table.steps:
         raise InputError(
-            "These data have preparation steps. Set their imputations apart on the Explore page."
+            "These data have preparation steps. Add “Pool stacked imputations” on the Data page."
         )
     return cast(AnyTable, prepared(table, (Unstack(column),)))
 

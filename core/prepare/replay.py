@@ -109,6 +109,14 @@ def _after(frame: pd.DataFrame, steps: Sequence[Step]) -> tuple[pd.DataFrame, tu
     return frame, ()
 
 
+def imputed_copies(source: Table, steps: Sequence[Step]) -> int:
+    """How many of the source's rows are set apart as copies of others."""
+    for at, step in enumerate(steps):
+        if isinstance(step, Unstack):
+            return int(step.places(prepared(source, tuple(steps[:at])).frame)[1:].size)
+    return 0
+
+
 def _without_filters(frame: pd.DataFrame, steps: Sequence[Step]) -> pd.DataFrame:
     for step in steps:
         if not isinstance(step, LearntStep | KeepRows):

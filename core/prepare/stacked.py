@@ -13,6 +13,7 @@ from ..jobs import checkpoint
 from ..table.columns import as_numbers, level_name
 from ..table.references import ColumnName
 from ..table.step import Step
+from .columns import Rename
 
 # What SPSS, mice, Stata and SAS call the column.
 USUAL_NAMES = {"imputation_", ".imp", "_mi_m", "_mj", "_imputation_", "imputation", "imp"}
@@ -118,6 +119,17 @@ def _imputed_cells(step: Unstack, frame: pd.DataFrame, places: Ints) -> pd.DataF
             "cannot be matched. Sort every imputation's rows in the same order."
         )
     return pd.DataFrame(found, frame.index[places[0]])
+
+
+def numbering_columns(steps: Sequence[Step]) -> list[str]:
+    """The column that numbers the imputations, if any, under the name that the steps leave it."""
+    names: list[str] = []
+    for step in steps:
+        if isinstance(step, Unstack):
+            names.append(step.column)
+        elif isinstance(step, Rename) and step.column in names:
+            names = [step.into]
+    return names
 
 
 def likely_unstack(frame: pd.DataFrame) -> Unstack | None:

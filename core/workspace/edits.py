@@ -8,13 +8,16 @@ from functools import reduce
 
 from ..arrays import Ints
 from ..errors import InputError, Notice, quoted
+from ..model.editing import without_column
 from ..model.grouping import split_in_groups
+from ..model.imputing import pooling_supplied
 from ..model.typed_coefficients import with_references_fixed
 from ..prepare.columns import MarkMissing, Rename
 from ..prepare.conditions import MakeOutcome
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.levels import MergeLevels
 from ..prepare.replay import labels_after, prepared, running_order
+from ..prepare.stacked import Unstack
 from ..prepare.steps import Preparation
 from ..table.additions import combined, first_file
 from ..table.cases import check_weights
@@ -72,6 +75,8 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
         changed = with_merged_levels(changed, step, members)
         if members != [step.name]:
             changed = replace(changed, labels=without_level(changed.labels, step.column, step.name))
+    elif isinstance(step, Unstack):
+        changed = _pooling(changed, step, prepared(workspace.source, (*workspace.steps, step)))
     elif isinstance(step, MakeOutcome):
         changed = replace(changed, outcome=step.into, event="yes")
     unfinished = unfinished_models(workspace)
@@ -96,6 +101,15 @@ def insert_step(workspace: Workspace, at: int, step: MarkMissing) -> Workspace:
     prepared(workspace.source, applied(entries))
     changed = with_entries(_with_references_fixed(workspace), entries)
     return reconciled(workspace, _keeping_split(workspace, changed))
+
+
+def _pooling(workspace: Workspace, step: Unstack, table: Table) -> Workspace:
+    """Every model that can is pooled, and none has the copies' number as a predictor."""
+    models = (
+        m.with_spec(pooling_supplied(table, without_column(m.spec, step.column)))
+        for m in workspace.all_models
+    )
+    return replace(workspace, all_models=tuple(models))
 
 
 def remove_step(workspace: Workspace, at: int) -> Workspace:

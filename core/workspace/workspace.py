@@ -14,15 +14,14 @@ from ..infer.changes import Choices
 from ..lazy import cached_property
 from ..model import editing
 from ..model.grouping import spec_in_groups, split_in_groups
-from ..model.imputation_spec import Imputation
-from ..model.imputing import why_not_imputed
+from ..model.imputing import pooling_supplied
 from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
 from ..model.specifying import starting_spec
 from ..predict.stored_model import StoredModel
 from ..prepare.replay import labels_after, prepared, relatives, rows_without_outcome, running_order
-from ..prepare.stacked import Unstack, likely_unstack
+from ..prepare.stacked import likely_unstack, numbering_columns
 from ..prepare.steps import Preparation
 from ..table.outcome import coded_event
 from ..table.profile import ColumnProfile, guess_outcome, guess_split
@@ -244,7 +243,7 @@ class Workspace:
     def reserved(self) -> tuple[str, ...]:
         """No predictors: the split's and the groups' columns, those left out, and the outcome's kin."""
         split = self.split.columns if self.split else ()
-        numbering = (step.column for step in self.steps if isinstance(step, Unstack))
+        numbering = numbering_columns(self.steps)
         kin = relatives(self.table.steps, self.outcome) if self.outcome else ()
         return tuple(
             dict.fromkeys(
@@ -364,12 +363,6 @@ class Workspace:
         spec = spec if spec.groups and not design.strata else design.regrouped(spec, design)
         return design.applied(self.table, spec, self._event_of(spec))
 
-    def pooling(self, spec: Spec) -> Spec:
-        """Pooled over the imputations that the data hold, if they hold any and it can be."""
-        if spec.imputation or not self.table.imputations or why_not_imputed(self.table, spec):
-            return spec
-        return replace(spec, imputation=Imputation())
-
     def _add_model(self, spec: Spec, name: str, typed: str) -> "Workspace":
         taken = {model.name for model in (*self.all_models, *self.waiting)}
         stem = name[: MOST_NAME_CHARACTERS - 5]
@@ -379,7 +372,7 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
-        formula, spec = spec.formula, self.pooling(self.designed(spec.renewed()))
+        formula, spec = spec.formula, pooling_supplied(self.table, self.designed(spec.renewed()))
         typed = typed if spec.formula == formula else ""
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None

@@ -17,6 +17,7 @@ from core.explain.sheet import Cell, Format, named_cell
 from core.explain.study_design import design_exceptions
 from core.infer.finding import ModelFinding
 from core.model.fitted import Model
+from core.prepare.stacked import Unstack
 from core.sections.blocks import Answer
 from core.sections.curve import S_CURVE, has_one_curve
 from core.sections.finding import FINDING
@@ -24,7 +25,8 @@ from core.sections.probabilities import INTERACTION, interacting_pairs
 from core.sections.ranking import RANKING
 from core.sections.section import Section
 from core.sections.subject import Subject
-from core.workspace.remedies import UseGroups
+from core.workspace.imputing import imputation_remedy
+from core.workspace.remedies import AddSteps, UseGroups
 
 from .. import results, rewording, sections, show
 from ..remedies import remedy_button
@@ -56,6 +58,11 @@ def finding(subject: Subject) -> ModelFinding | None:
             show.notice(rewording.worded(notice))
         if notice.code == "repeated_ids":
             remedy_button(UseGroups.of(notice.columns[0]))
+        if notice.code == "rows_dropped" and set(notice.columns) & set(subject.model.spec.predictors):
+            for remedy in imputation_remedy(workspace.table, subject.model.spec):
+                remedy_button(remedy)
+        if notice.code == "stacked_imputations":
+            remedy_button(AddSteps("Pool the imputations", (Unstack(notice.columns[0]),)))
     if exception := prevalence_exceptions(workspace, filter(None, [workspace.active])):
         show.note(exception)
     if exception := design_exceptions(workspace, filter(None, [workspace.active])):

@@ -1,16 +1,19 @@
 """An analysis as code that runs without Logit Lab: an R or Python script, or a query that scores rows."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from ...design.matrix import Design
 from ...errors import InputError
 from ...evaluate.assessment import Assessment
+from ...model.fitted import Model
 from ...table.reading.record import reading_of
 from ...table.split import draws_individuals
 from . import python_models, r_models
 from .analysis import has_weightless_rows, write_analysis
 from .check import write_check
+from .pooling import write_pooled_model
 from .programs import PythonScript, RScript, Script
 from .sql import sql_query
 
@@ -36,31 +39,39 @@ LANGUAGES: dict[Language, FileKind] = {
 
 def script(language: Language, assessment: Assessment) -> str:
     """The whole file. Refuses, with the reason, what the language cannot bring to the same numbers."""
-    if assessment.model.is_pooled or assessment.model.table.imputations:
-        raise InputError("A model that is pooled over imputations cannot be written as code.")
     if language == "sql":
         return sql_query(assessment.model.scoring, assessment.model.table)
-    model = assessment.model
+    model = _without_filling(assessment.model)
+    assessment = replace(assessment, model=model)
     if (reading := reading_of(model.table)) is None:
         raise InputError("These data did not come from a file, so a script would have nothing to read.")
     lines: Script
     if language == "r" and (in_r := model.method.r):
         lines = r = RScript()
-        r_models.write_model(r, fit := write_analysis(r, assessment, reading, in_r), in_r)
+        fit = write_analysis(r, assessment, reading, in_r)
+        (write_pooled_model if model.is_pooled else r_models.write_model)(r, fit, in_r)
     elif language == "python" and (in_python := model.method.python):
         lines = python = PythonScript()
         fit = write_analysis(python, assessment, reading, in_python)
-        python_models.write_model(python, fit, in_python)
+        (write_pooled_model if model.is_pooled else python_models.write_model)(python, fit, in_python)
     else:
         why = model.method.words.no_python if language == "python" else ""
         raise InputError(
             why or model.method.sentence(f"cannot be written as {LANGUAGES[language].label} code")
         )
-    if assessment.split:
+    if assessment.split and not model.is_pooled:
         _test_rows(lines, assessment)
     write_check(lines, fit)
     # No user's text here: Python would take "coding:" in its first two lines for an encoding.
     return f"# Written by Logit Lab. Run it in the folder that holds the data file.\n{lines.body()}"
+
+
+def _without_filling(model: Model) -> Model:
+    """A script scores only complete rows."""
+    if model.spec.imputation is None:
+        return model
+    design = Design(model.design.terms, model.design.codings, model.design.columns)
+    return replace(model, problem=replace(model.problem, design=design))
 
 
 def _test_rows(lines: Script, assessment: Assessment) -> None:

@@ -18,6 +18,7 @@ from ...model.fitted import Model
 from ...prepare.conditions import DropDuplicates, KeepRows
 from ...prepare.fills import FillWith
 from ...prepare.replay import source_columns
+from ...prepare.stacked import Unstack
 from ...table.columns import as_numbers, levels_of
 from ...table.reading.record import Reading
 from ...table.split import ColumnSplit, DateSplit, draws_individuals, training_marks
@@ -27,6 +28,7 @@ from . import predictors
 from .additions import read_files
 from .conditioning import condition_number, refuse_imprecise
 from .files import read_file
+from .imputations import auxiliary_columns, rests_on_originals, write_mice, write_unstack
 from .programs import PythonScript, RScript, Script
 from .steps import compared, holds, route, write_step
 from .survey import Respondents, needs_respondents, write_respondents
@@ -66,6 +68,7 @@ def write_analysis(
     _mark_training(script, assessment)
     response = _response(script, model)
     _learnt_steps(script, assessment, response)
+    write_mice(script, assessment, response)
     terms, needed, unused = _terms(script, model, program)
     rows = _training_rows(script, assessment, response, weight, [*needed, *filter(None, [cluster, strata])])
     rescale = _is_badly_scaled(model, program)
@@ -104,7 +107,7 @@ def _prepare(script: Script, assessment: Assessment, reading: Reading) -> list[s
     ]
     steps = [*(step for step in table.steps if not isinstance(step, LearntStep)), *_shown_steps(model, roles)]
     names = [column.name for column in reading.columns]
-    way = route(names, steps, [*roles, *model.inputs])
+    way = route(names, steps, [*roles, *model.inputs, *auxiliary_columns(model)])
     script.reserve([*way.sources, *(step.output for step in table.steps if step.output)])
     if table.additions:
         read_files(script, table, way.sources)
@@ -114,6 +117,8 @@ def _prepare(script: Script, assessment: Assessment, reading: Reading) -> list[s
         if isinstance(step, DropDuplicates):
             script.say(f"{step.describe()}.")
             script.drop_duplicates([script.name(name) for name in inputs])
+        elif isinstance(step, Unstack):
+            write_unstack(script, model, step)
         elif isinstance(step, KeepRows) and needs_respondents(model):
             script.say(f"Mark the rows where {step.condition.describe()}.")
             filters.append(script.made("kept", holds(script, step.condition)))
@@ -204,8 +209,9 @@ def _role(script: Script, model: Model, column: str | None, numeric: bool) -> st
 
 def _learnt_steps(script: Script, assessment: Assessment, response: str) -> None:
     model = assessment.model
+    by_median = model.spec.weighting is None and not model.table.imputations
     for step in model.learnt:
-        if isinstance(step, FillWith) and isinstance(step.value, float) and model.spec.weighting is None:
+        if isinstance(step, FillWith) and isinstance(step.value, float) and by_median:
             script.say(f"Fill the gaps in {quoted(step.column)} with the median of the training rows.")
             lacking = model.table.column(model.spec.outcome).hasnans
             tests = [
@@ -280,6 +286,8 @@ def _usable_numbers(script: Script, model: Model, coding: Numeric) -> str:
 
 def _in_formula(script: Script, model: Model, variable: Variable, name: str) -> str:
     """Empty where the language's own function would make other columns."""
+    if model.is_pooled and predictors.has_curve(variable):  # every imputation needs the same basis
+        return ""
     if variable.transform == "poly" and isinstance(script, RScript) and model.spec.weighting is None:
         return variable.around(name)
     as_in_r = variable.transform == "ns" and not model.spec.truncated_powers
@@ -320,6 +328,14 @@ def _training_rows(
     spec, table = model.spec, model.table
     gaps = assessment.offered.n > model.n or table.column(spec.outcome).hasnans
     weightless = has_weightless_rows(model)
+    if rests_on_originals(assessment):
+        script.say("The rows to fit, as the original rows decide: a missing outcome is not imputed.")
+        listing = _row_numbers(
+            script, "fitted_rows", table.frame.index.to_numpy()[np.unique(model.cases.rows)]
+        )
+        script.let("train", script.rows_where.format(frame=rows, test=listing))
+        _divide_counts(script, assessment, response, weight)
+        return "train"
     if assessment.split or gaps or weightless:
         script.say("The rows to fit.")
     if assessment.split:

@@ -14,8 +14,10 @@ _DIFFERENT = "Has the file changed?"
 def write_check(script: Script, fit: ScriptFit) -> None:
     """The coefficients show a changed unit or level, which can leave every probability as it was."""
     model, python = fit.model, isinstance(script, PythonScript)
+    if model.is_pooled and not model.table.imputations:
+        return  # mice draws other imputations
     script.say("Checks against Logit Lab's results. Remove this if you change anything.")
-    if model.method.has_probability:
+    if model.method.has_probability and not model.table.imputations:
         _check_rows(script, fit)
     if model.method.given:
         return
@@ -24,7 +26,7 @@ def write_check(script: Script, fit: ScriptFit) -> None:
     sort = "np.sort" if python else "sort"
     _agree(script, f"{sort}({found})", np.sort(model.estimates[estimable]), 1e-4, _accuracy(script, model))
     # Other clusters change nothing but the errors.
-    if model.robust and len(errors := model.coefficients.se.dropna().to_numpy()):
+    if (model.robust or model.is_pooled) and len(errors := model.coefficients.se.dropna().to_numpy()):
         shown = "errors[~np.isnan(errors)]" if python and model.withheld else "errors"
         _agree(script, f"{sort}({shown})", np.sort(errors), 1e-3)
 

@@ -65,7 +65,7 @@ def least_variance(y, *columns):
 def write_model(script: PythonScript, fit: ScriptFit, program: Program[PythonCode]) -> None:
     model = fit.model
     script.say(wording.about_fit(model))
-    scores = program.write(_Python(script, fit))
+    scores = program.write(PythonModel(script, fit))
     if not model.method.has_probability:
         return
     script.say(wording.about_scores(model))
@@ -80,7 +80,7 @@ def write_model(script: PythonScript, fit: ScriptFit, program: Program[PythonCod
             script.add(f"probability[~{known}] = np.nan")
 
 
-class _Python(ModelCode[PythonScript]):
+class PythonModel(ModelCode[PythonScript]):
     def imports(self, *lines: str) -> None:
         self.script.imports.update(lines)
 

@@ -57,7 +57,7 @@ least_variance <- function(y, ...) {
 
 def write_model(script: RScript, fit: ScriptFit, program: Program[RCode]) -> None:
     script.say(wording.about_fit(fit.model))
-    probability = program.write(_R(script, fit))
+    probability = program.write(RModel(script, fit))
     if not fit.model.method.has_probability:
         return
     script.say(wording.about_scores(fit.model))
@@ -66,7 +66,7 @@ def write_model(script: RScript, fit: ScriptFit, program: Program[RCode]) -> Non
         script.add(f"data$probability[!complete.cases(data[{R.texts(fit.unused)}])] <- NA")
 
 
-class _R(ModelCode[RScript]):
+class RModel(ModelCode[RScript]):
     @property
     def binomial(self) -> str:
         return "quasibinomial" if self.sampled else "binomial"

@@ -15,6 +15,7 @@ from ...model.code import SqlCode
 from ...model.scoring_model import ScoringModel
 from ...prepare.conditions import DropDuplicates, KeepRows
 from ...prepare.replay import source_columns
+from ...prepare.stacked import Unstack
 from ...table.reading.record import ColumnReading, reading_of
 from ...table.step import LearntStep, Step
 from ...table.table import Table
@@ -59,6 +60,7 @@ def _heading(model: ScoringModel, sources: Sources) -> list[str]:
             else []
         ),
         "It is NULL for a missing value that no step fills, an unseen level, or a filtered-out row.",
+        *["The app imputes a missing predictor, which a query cannot."] * bool(spec.imputation),
         "The table has the file's columns, either typed or as the file's own text.",
         *sources.sentences(),
         *subset,
@@ -99,7 +101,7 @@ def _file_columns(table: Table) -> dict[str, ColumnReading]:
 
 def _scoring_steps(model: ScoringModel) -> list[Step]:
     """As for new rows in the app: repeats stay, and no filter asks about the outcome."""
-    fixed = [step for step in model.steps if not isinstance(step, LearntStep | DropDuplicates)]
+    fixed = [step for step in model.steps if not isinstance(step, LearntStep | DropDuplicates | Unstack)]
     unknown = set(source_columns(model.steps, [model.spec.outcome]))
     return [
         step

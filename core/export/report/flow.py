@@ -8,7 +8,9 @@ from ...errors import listed, quoted
 from ...evaluate.assessment import Assessment
 from ...explain.numbers import count, percent
 from ...explain.sheet import Cell, Heading, Sheet, figure
+from ...infer.imputation import incomplete_rows
 from ...model.fitting import every_case
+from ...prepare.replay import imputed_copies
 from ...table.rounding import LEAST_GROUP, is_small
 from ...table.table import Table
 
@@ -26,6 +28,7 @@ class Flow:
     fitted: int
     held_out: int | None
     tested: int
+    imputed: int = 0  # of those fitted, the rows that lack a predictor
 
     @classmethod
     def of(cls, source: Table, assessment: Assessment) -> "Flow":
@@ -40,7 +43,8 @@ class Flow:
         cases = cases.where(placed[cases.rows])
         usable = int(np.count_nonzero(np.bincount(cases.rows)))
         unusable = {
-            "removed by a filter": len(source) - len(table),
+            "that are imputed copies": (copies := imputed_copies(source, table.steps)),
+            "removed by a filter": len(source) - copies - len(table),
             **{f"with {quoted(name)} missing": rows for name, rows in zip(roles, lacking, strict=True)},
             f"with {'no trials' if spec.has_trials else 'a weight of 0'}": int(placed.sum()) - usable,
         }
@@ -70,6 +74,7 @@ class Flow:
             model.cases.size,
             None if held_out is None else held,
             tested,
+            incomplete_rows(model) if model.is_pooled else 0,
         )
 
 
@@ -85,6 +90,8 @@ def flow_sheet(flow: Flow) -> Sheet:
     if flow.unit != "row":
         rows.append(total(f"{units} in the {flow.usable:,} usable rows", flow.units))
     rows += [*losses(flow.unfitted), total(f"{units} used for training", flow.fitted)]
+    if flow.imputed:
+        rows.append([Cell("\u2003of which rows with a predictor imputed"), figure(flow.imputed, count)])
     if flow.held_out is not None:
         rows.append(total(f"{units} scored in the test", flow.tested))
     unscored = (flow.held_out or 0) - flow.tested
@@ -101,9 +108,8 @@ def missing_sheet(assessment: Assessment, with_rows: bool) -> Sheet | None:
     }
     if not any(gaps.values()):
         return None
-    filled = {
-        name for step in model.learnt for name in step.inputs
-    }  # the others' rows are counted as left out
+    # The others' rows are counted as left out.
+    filled = set(model.inputs) if model.is_pooled else {name for step in model.learnt for name in step.inputs}
     rows = [
         [Cell(model.naming.full(name)), figure(missing, count), figure(missing / offered.size, percent)]
         if with_rows or name not in filled or not is_small(missing)

@@ -14,6 +14,7 @@ from core.errors import InputError, quoted
 from core.model.fitted import Model
 from core.prepare.extending import with_computed, with_imputations, without_computed
 from core.prepare.replay import source_columns
+from core.prepare.stacked import USUAL_NAMES
 from core.table.columns import is_number
 from core.table.lookups import looked_up_rows
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
@@ -215,6 +216,8 @@ def _may_use(options: Namespace, column: str) -> bool:
     """Errs towards yes: any mention of the name in a formula or flag counts."""
     formulas = getattr(options, "formula", None)
     if options.project or not formulas or any(_EVERY_COLUMN.search(formula) for formula in formulas):
+        return True
+    if column.casefold() in USUAL_NAMES:  # so that stacked imputations are noticed
         return True
     values = (value for key, value in vars(options).items() if key not in ("file", "new", "out", "command"))
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))

@@ -58,7 +58,7 @@ def run_python(code, folder):
     data, model = own["data"], own.get("model")
     found = {
         "rows": data.index,
-        "probability": own["probability"] if "classes" in own else data.get("probability"),
+        "probability": own.get("probability") if "classes" in own else data.get("probability"),
     }
     if "test" in own:
         found["test"] = own["test"].index
