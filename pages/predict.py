@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from core.errors import counted
+from core.table.reading.record import origin_of
 from ui import needs, results, show
+from ui.data.databases import named_databases
 from ui.predict import cases, files
 from ui.shell import enter_page
 from ui.widgets import title_with_models
@@ -19,6 +21,10 @@ typed = partial(cases.view, training=lambda name: cases.summarised(name, assessm
 tabs: dict[str, Callable[..., None]] = {"Type a case": typed, "Score a file": files.upload_view}
 if waiting := len(files.unlabelled(workspace).frame):
     tabs[f"Score the {counted(waiting, 'row')} without an outcome"] = files.unlabelled_view
+if (origin := origin_of(workspace.source)) and origin.selection.connection in named_databases():
+    from ui.predict import database
+
+    tabs["Score in the database"] = partial(database.view, origin.selection)
 show.lazy_tabs(
     "predict tabs", tabs, workspace, {name: one.model.scoring for name, one in assessments.items()}
 )

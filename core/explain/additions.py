@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 
 from ..errors import counted, named, quoted
-from ..table.additions import Addition, Matches, joins_of
+from ..table.additions import AddedTable, joins_of, matches_in
 from ..table.table import Table
 
 
-def addition_effect(source: Table, addition: Addition) -> str:
+def addition_effect(source: Table, addition: AddedTable) -> str:
     """`source` already has it."""
     if not addition.keys:
         return f"Adds {counted(len(addition.table), 'row')}."
     if addition not in joins_of(source):
         return "It waits for a file that has its key."
-    found = Matches.of(addition, source.frame)
+    found = matches_in(source, addition)
     return f"Matches {found.matched:,} of {counted(len(source), 'row')}."
 
 
@@ -26,5 +26,5 @@ def methods_sentences(source: Table) -> Iterator[str]:
         how = ", ignoring leading zeros and capitals" if join.loose else ""
         yield (
             f"They were linked by {named(join.our_keys)} to {quoted(join.name)}{how}, which had a match for "
-            f"{Matches.of(join, source.frame).matched:,} of them and gave {named(dict(join.columns))}."
+            f"{matches_in(source, join).matched:,} of them and gave {named(dict(join.columns))}."
         )

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePath
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import InputError, Notice, counted, listed, named, quoted, unknown_column
 from ..jobs import checkpoint
+from ..lazy import cached_property
 from .columns import as_categorical, kind_of, sorted_levels
 from .keys import Keys, has_key, key_at, matching_rows, near_misses
 from .reading.limits import check_memory, check_shape
@@ -27,13 +28,13 @@ Pairs = tuple[tuple[str, str], ...]  # (the name in our table, the name in the o
 
 
 @dataclass(frozen=True)
-class Addition:
+class AddedTable:
     """A join where there are `keys`, and otherwise an append."""
 
     table: Table
     keys: Pairs = ()
     columns: Pairs = ()  # those that a join adds
-    loose: bool = False  # keys match whatever their leading zeros and capitals
+    loose: bool | None = False  # whether leading zeros and capitals are ignored; None if nobody has said
     earlier_steps: tuple[str, ...] = ()  # as described when this was added, to tell which came last
 
     @property
@@ -62,15 +63,15 @@ class Addition:
 class Matches:
     """Which rows of a frame a join finds."""
 
-    join: Addition
+    join: AddedTable
     ours: Keys
     places: Ints  # in the other table; -1 where a row has no match
 
     @classmethod
-    def of(cls, join: Addition, frame: pd.DataFrame) -> "Matches":
+    def of(cls, join: AddedTable, frame: pd.DataFrame) -> "Matches":
         ours, theirs = [frame[name] for name in join.our_keys], join.their_keys
         try:
-            return cls(join, ours, matching_rows(ours, theirs, join.loose))
+            return cls(join, ours, matching_rows(ours, theirs, bool(join.loose)))
         except InputError as error:
             raise InputError(f"Cannot join {quoted(join.name)}. {error}") from error
 
@@ -84,6 +85,7 @@ class Matches:
         rows = len(self.join.table)
         return rows - int(np.count_nonzero(np.bincount(self.places + 1, minlength=rows + 1)[1:]))
 
+    @cached_property
     def near_miss(self) -> str:
         """A sentence about the rows that would match but for leading zeros or capitals; or nothing."""
         if self.join.loose:
@@ -103,7 +105,7 @@ class Matches:
         strangers = np.flatnonzero((self.places < 0) & has_key(self.ours))
         example = f", such as {key_at(self.ours, strangers[0])}" if len(strangers) else ""
         blank = f" The key is blank in {unmatched - len(strangers):,}." if len(strangers) < unmatched else ""
-        columns, near = dict(self.join.columns), self.near_miss()
+        columns, near = dict(self.join.columns), self.near_miss
         message = (
             f"{quoted(self.join.name)} has no match for {counted(unmatched, 'row')}{example}, so "
             f"{named(columns, 4)} {'is' if len(columns) == 1 else 'are'} missing there.{blank} {near}"
@@ -136,7 +138,7 @@ def first_file(table: Table) -> Table:
     return table if table.first is None else table.first
 
 
-def joins_of(table: Table) -> list[Addition]:
+def joins_of(table: Table) -> list[AddedTable]:
     """Those that apply. One whose key the first file has lost waits for it."""
     present = {name for part in stacked_tables(table) for name in part.columns}
     found = []
@@ -152,7 +154,9 @@ def stacked_tables(table: Table) -> list[Table]:
     return [first_file(table), *(one.table for one in table.additions if not one.keys)]
 
 
-def join_of(table: Table, other: Table, keys: Pairs, loose: bool, taken: Collection[str] = ()) -> Addition:
+def join_of(
+    table: Table, other: Table, keys: Pairs, loose: bool | None, taken: Collection[str] = ()
+) -> AddedTable:
     """It adds all of the other's columns. One whose name is in use gets that of its file too."""
     for ours, theirs in keys:
         for name, owner in ((ours, table), (theirs, other)):
@@ -167,33 +171,20 @@ def join_of(table: Table, other: Table, keys: Pairs, loose: bool, taken: Collect
         used.add(ours)
     if not columns:
         raise InputError(f"{quoted(other.name)} has no column besides the key, so there is nothing to add.")
-    return Addition(other, keys, tuple(columns), loose)
-
-
-def refuse_senseless(table: Table, addition: Addition) -> None:
-    """Only for one that is being added. After a corrected file, the notices say as much."""
-    if addition.keys:
-        found = Matches.of(addition, table.frame)
-        if not found.matched:
-            ours, theirs = (
-                key_at(keys, int(has_key(keys).argmax())) for keys in (found.ours, addition.their_keys)
-            )
-            raise InputError(
-                f"No row has a match in {quoted(addition.name)}. "
-                + (found.near_miss() or f"The keys here are like {ours}, and there like {theirs}.")
-            )
-    elif set(table.columns).isdisjoint(addition.table.columns):
-        raise InputError(
-            f"{quoted(addition.name)} has none of this table's columns, which are {named(table.columns)}. "
-            "Rows are added by the names of their columns."
-        )
+    return AddedTable(other, keys, tuple(columns), loose)
 
 
 # As for steps: fits are cached by their table's identity.
-_COMBINED: WeakValueDictionary[tuple[Table, tuple[Addition, ...]], Table] = WeakValueDictionary()
+_COMBINED: WeakValueDictionary[tuple[Table, tuple[AddedTable, ...]], Table] = WeakValueDictionary()
+_MATCHES: WeakKeyDictionary[Table, dict[AddedTable, Matches]] = WeakKeyDictionary()
 
 
-def combined(first: Table, additions: tuple[Addition, ...]) -> Table:
+def matches_in(table: Table, join: AddedTable) -> Matches:
+    """Of a join that the table has, or might be given."""
+    return _MATCHES.get(table, {}).get(join) or Matches.of(join, table.frame)
+
+
+def combined(first: Table, additions: tuple[AddedTable, ...]) -> Table:
     """The first file with all that adds to it. Its own rows keep their ids."""
     if not additions:
         return first
@@ -210,7 +201,7 @@ def _combined(table: Table) -> Table:
     check_shape(*shape)
     check_memory(shape[0], shape[1] - (len(names) if len(parts) == 1 else 0))
     frame = table.frame if len(parts) == 1 else _stacked(parts, names)
-    notices = list(table.notices)
+    notices, matches = list(table.notices), {}
     for addition in table.additions:
         pairs = addition.columns or tuple((name, name) for name in addition.table.columns)
         if addition.keys and addition not in joins:
@@ -221,14 +212,16 @@ def _combined(table: Table) -> Table:
         table = _with_records(table, addition.table, pairs)
         notices += _as_read(addition)
         if addition.keys:
-            found = Matches.of(addition, frame)
+            found = matches[addition] = Matches.of(addition, frame)
             notices += found.still_lacking(frame).notices()
             frame = found.filled(frame)
         else:
             looked_up = {name for join in joins for name, _ in join.columns}
             notices += _unshared(first_file(table), addition, looked_up)
     notices += _repeated_files(frame[first_file(table).columns], parts)
-    return replace(table, frame=frame, notices=tuple(notices))
+    table = replace(table, frame=frame, notices=tuple(notices))
+    _MATCHES[table] = matches
+    return table
 
 
 def _repeated_files(frame: pd.DataFrame, parts: Sequence[Table]) -> Iterator[Notice]:
@@ -297,13 +290,13 @@ def _with_records(table: Table, other: Table, pairs: Pairs) -> Table:
     return replace(table, reading=replace(ours, columns=tuple(columns), options=options))
 
 
-def _as_read(addition: Addition) -> Iterator[Notice]:
+def _as_read(addition: AddedTable) -> Iterator[Notice]:
     for notice in addition.table.notices:
         if notice.code not in ("leading_zeros", "long_digits"):  # of keys, which the first file has too
             yield replace(notice, message=f"In {quoted(addition.name)}: {notice.message}")
 
 
-def _unshared(first: Table, append: Addition, looked_up: set[str]) -> Iterator[Notice]:
+def _unshared(first: Table, append: AddedTable, looked_up: set[str]) -> Iterator[Notice]:
     for has, lacks, name in ((first, append.table, append.name), (append.table, first, first.name)):
         if absent := [one for one in has.columns if one not in lacks.frame and one not in looked_up]:
             message = (

@@ -6,7 +6,8 @@ from typing import Literal
 import pandas as pd
 
 from ..errors import InputError, named, quoted
-from .additions import Addition, Matches, Pairs, combined, first_file, join_of, refuse_senseless
+from .additions import AddedTable, Pairs, combined, first_file, join_of, matches_in
+from .keys import has_key, key_at
 from .lookups import with_keys_as_text
 from .table import Table
 
@@ -17,18 +18,15 @@ Data = Table | pd.DataFrame
 
 def asked_join(
     table: Table, other: Table, on: Sequence[str], rule: KeyRule | None, taken: Collection[str] = ()
-) -> Addition:
-    """Each of `on` is a name, or OURS=THEIRS. Keys that nearly match need a `rule`."""
+) -> AddedTable:
+    """Each of `on` is a name, or OURS=THEIRS. Without a `rule`, keys that nearly match will be refused."""
     if rule not in (None, *KEY_RULES):
         raise InputError(f"Keys are matched in one of two ways, {named(KEY_RULES, last='or')}.")
     if not on:
         shared = named(name for name in table.columns if name in other.frame)
         hint = f"Both have {shared}." if shared else "Where the names differ, write OURS=THEIRS."
         raise InputError(f"Say with --on which column to join {quoted(other.name)} by. {hint}")
-    join = join_of(table, other, _pairs(table, on), rule == "loose", taken)
-    if rule is None and (near := Matches.of(join, table.frame).near_miss()):
-        raise InputError(f"{near} Give --keys loose to match such keys, or --keys exact to keep them apart.")
-    return join
+    return join_of(table, other, _pairs(table, on), None if rule is None else rule == "loose", taken)
 
 
 def _pairs(table: Table, on: Sequence[str]) -> Pairs:
@@ -39,9 +37,30 @@ def _pairs(table: Table, on: Sequence[str]) -> Pairs:
     return tuple(dict.fromkeys(map(pair, on)))
 
 
-def with_addition(table: Table, addition: Addition) -> Table:
-    refuse_senseless(table, addition)
-    return combined(first_file(table), (*table.additions, addition))
+def with_addition(table: Table, addition: AddedTable) -> Table:
+    changed = combined(first_file(table), (*table.additions, addition))
+    refuse_senseless(table, changed, addition)
+    return changed
+
+
+def refuse_senseless(before: Table, after: Table, addition: AddedTable) -> None:
+    """Only for one that is being added. After a corrected file, the notices say as much."""
+    if not addition.keys:
+        if set(before.columns).isdisjoint(addition.table.columns):
+            raise InputError(
+                f"{quoted(addition.name)} has none of this table's columns, which are "
+                f"{named(before.columns)}. Rows are added by the names of their columns."
+            )
+        return
+    found = matches_in(after, addition)
+    if addition.loose is None and found.near_miss:
+        raise InputError(
+            f"{found.near_miss} Give --keys loose to match such keys, or --keys exact to keep them apart."
+        )
+    if not found.matched:
+        ours, theirs = (key_at(one, int(has_key(one).argmax())) for one in (found.ours, addition.their_keys))
+        example = found.near_miss or f"The keys here are like {ours}, and there like {theirs}."
+        raise InputError(f"No row has a match in {quoted(addition.name)}. {example}")
 
 
 def combined_data(
@@ -66,7 +85,7 @@ def combined_data(
 
     table = table_of(data, "data")
     for one in append if isinstance(append, list | tuple) else [append]:
-        table = with_addition(table, Addition(table_of(one, "appended data")))
+        table = with_addition(table, AddedTable(table_of(one, "appended data")))
     if join is not None:
         table = with_addition(table, asked_join(table, table_of(join, "joined data"), on, rule))
     return table

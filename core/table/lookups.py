@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from .additions import Addition, Matches, joins_of
+from .additions import AddedTable, Matches, joins_of
 from .columns import as_categorical, kind_of
 from .reading import NewRows
 from .table import Table, standard_frame
@@ -30,7 +30,7 @@ def looked_up(new: Table, like: Table, written: pd.DataFrame | None = None) -> T
     return new
 
 
-def _keys_as_written(join: Addition, frame: pd.DataFrame, written: pd.DataFrame) -> pd.DataFrame:
+def _keys_as_written(join: AddedTable, frame: pd.DataFrame, written: pd.DataFrame) -> pd.DataFrame:
     """The reader takes 007 for the first file's 7, though the other table may have a 007 of its own."""
     keys = frame[join.our_keys]
     for name, theirs in zip(join.our_keys, join.their_keys, strict=True):

@@ -14,7 +14,7 @@ from .naming import NO_LABELS, Naming
 from .step import Step
 
 if TYPE_CHECKING:
-    from .additions import Addition
+    from .additions import AddedTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Table:
     # Where a filter left rows out, what gives the frame that the other steps make of them all.
     before_filters: Callable[[], pd.DataFrame] | None = None
     # Where other tables were joined or appended: those, and the table as it was opened.
-    additions: "tuple[Addition, ...]" = ()
+    additions: "tuple[AddedTable, ...]" = ()
     first: "Table | None" = None
     # Where the source stacked imputations made elsewhere: `frame` as each one completes it.
     imputations: tuple[pd.DataFrame, ...] = ()

@@ -6,26 +6,28 @@ import numpy as np
 
 from ..arrays import Ints
 from ..errors import InputError, quoted
-from ..table.additions import Addition, combined, first_file, refuse_senseless
+from ..table.additions import AddedTable, combined, first_file
+from ..table.combining import refuse_senseless
 from ..table.table import Table
 from .edits import undo_step, with_source
 from .workspace import NO_DATA, Workspace
 
 
-def add_table(workspace: Workspace, addition: Addition) -> Workspace:
+def add_table(workspace: Workspace, addition: AddedTable) -> Workspace:
     """A join takes the place of an earlier one with a file of its name, as a corrected version."""
     if not workspace.has_data:
         raise InputError(NO_DATA)
-    refuse_senseless(workspace.source, addition)
     addition = replace(addition, earlier_steps=tuple(step.describe() for step in workspace.steps))
     earlier, outdated = workspace.source.additions, replaced_by(workspace, addition)
     later = (
         tuple(addition if one is outdated else one for one in earlier) if outdated else (*earlier, addition)
     )
-    return _with_additions(workspace, later, f"{quoted(addition.name)} does not suit one of your steps.")
+    source = combined(first_file(workspace.source), later)
+    refuse_senseless(workspace.source, source, addition)
+    return _moved_to(workspace, source, f"{quoted(addition.name)} does not suit one of your steps.")
 
 
-def replaced_by(workspace: Workspace, join: Addition) -> Addition | None:
+def replaced_by(workspace: Workspace, join: AddedTable) -> AddedTable | None:
     alike = (
         one for one in workspace.source.additions if (one.name, one.our_keys) == (join.name, join.our_keys)
     )
@@ -37,16 +39,17 @@ def names_taken(workspace: Workspace) -> set[str]:
     return {step.new_column for step in workspace.steps if step.new_column}
 
 
-def without(source: Table, addition: Addition | None) -> Table:
+def without(source: Table, addition: AddedTable | None) -> Table:
     return combined(first_file(source), tuple(one for one in source.additions if one != addition))
 
 
-def remove_table(workspace: Workspace, addition: Addition) -> Workspace:
+def remove_table(workspace: Workspace, addition: AddedTable) -> Workspace:
     """Refused if a step or another join needs it. Models that do wait for it."""
     source = workspace.source
-    others = tuple(one for one in source.additions if one != addition)
-    changed = _with_additions(workspace, others, "A later step needs this table, so remove that first.")
-    for one in others:
+    changed = _moved_to(
+        workspace, without(source, addition), "A later step needs this table, so remove that first."
+    )
+    for one in changed.source.additions:
         if any(name in source.frame and name not in changed.source.frame for name in one.our_keys):
             raise InputError(f"The join of {quoted(one.name)} needs this table, so remove that first.")
     return changed
@@ -60,8 +63,7 @@ def undo_last(workspace: Workspace) -> Workspace:
     return undo_step(workspace)
 
 
-def _with_additions(workspace: Workspace, additions: tuple[Addition, ...], refusal: str) -> Workspace:
-    source = combined(first_file(workspace.source), additions)
+def _moved_to(workspace: Workspace, source: Table, refusal: str) -> Workspace:
     changed = with_source(workspace, source, _places(workspace.source, source))[0]
     waited = [one.step for one in workspace.waiting_steps]
     for one in changed.waiting_steps:

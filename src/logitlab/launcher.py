@@ -10,6 +10,7 @@ from pathlib import Path
 
 from core.errors import InputError, quoted
 from core.samples import folder_notices, offer_folder
+from core.table.database.connections import offer_databases
 from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
 from core.workspace.storage.handover import offer
@@ -26,12 +27,20 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
     ).add_argument
     flag("--reopen", metavar="ID", help="open saved work that `logitlab recent` lists")
     flag("--samples", metavar="DIR", help="offer the tables in this folder as samples, to every visitor")
+    flag(
+        "--database",
+        metavar="NAME=URL",
+        action="append",
+        default=[],
+        help="let every visitor read this database; repeatable",
+    )
     flag("--work-folder", metavar="DIR", help="save work here, in place of your data folder")
     flag("--no-saving", action="store_true", help="write nobody's work to disk")
 
 
 def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
     """`flags` are Streamlit's."""
+    offer_databases({name: url for name, _, url in (one.partition("=") for one in options.database)})
     if options.samples:
         offer_folder(options.samples)
     for notice in folder_notices():

@@ -19,7 +19,7 @@ from core.model.specifying import specify
 from core.predict.prediction import score_rows
 from core.prepare.columns import Rename
 from core.prepare.fills import FillMedian
-from core.table.additions import Addition, first_file
+from core.table.additions import AddedTable, first_file
 from core.table.combining import asked_join
 from core.table.lookups import looked_up_rows
 from core.table.reading import read_bytes, read_new_rows
@@ -70,7 +70,7 @@ def joined(workspace, frame=PEOPLE, on=("id",), rule=None, name="people.csv"):
 
 
 def appended(workspace, frame=LATER, name="later.csv"):
-    return add_table(workspace, Addition(table(frame, name, workspace.source)))
+    return add_table(workspace, AddedTable(table(frame, name, workspace.source)))
 
 
 def modelled(workspace, formula=FORMULA):

@@ -9,7 +9,7 @@ import streamlit as st
 from core.errors import InputError, Notice, counted, named, quoted
 from core.explain.additions import addition_effect
 from core.explain.sheet import Cell
-from core.table.additions import Addition, Matches, Pairs, join_of
+from core.table.additions import AddedTable, Matches, Pairs, join_of
 from core.table.reading import FileTable, read_bytes
 from core.table.table import Table
 from core.workspace.additions import add_table, names_taken, remove_table, replaced_by, without
@@ -30,7 +30,7 @@ _SAME, _APART = "They are the same key", "They are different keys"
 class _Trial:
     """What adding the table would do, or why it would be refused."""
 
-    addition: Addition | None = None
+    addition: AddedTable | None = None
     figures: tuple[tuple[str, int], ...] = ()
     near_miss: str = ""
     fault: str = ""
@@ -103,7 +103,7 @@ def added_tables(workspace: Workspace) -> None:
             )
 
 
-def _has(addition: Addition, now: Workspace) -> bool:
+def _has(addition: AddedTable, now: Workspace) -> bool:
     return addition in now.source.additions
 
 
@@ -168,17 +168,17 @@ def _trial(workspace: Workspace, other: Table, keys: Pairs, loose: bool) -> _Tri
     source, near = workspace.source, ""
     try:
         if keys:
-            source = without(source, replaced_by(workspace, Addition(other, keys)))
+            source = without(source, replaced_by(workspace, AddedTable(other, keys)))
             addition = join_of(source, other, keys, loose, names_taken(workspace))
             found = Matches.of(addition, source.frame)
-            near = found.near_miss()
+            near = found.near_miss
             figures = {
                 "Matched": found.matched,
                 "No match": len(source) - found.matched,
                 "Unused there": found.unused,
             }
         else:
-            addition, figures = Addition(other), {"Rows now": len(source), "Rows added": len(other)}
+            addition, figures = AddedTable(other), {"Rows now": len(source), "Rows added": len(other)}
         changed = add_table(workspace, addition)
     except InputError as refusal:
         return _Trial(near_miss=near, fault=str(refusal))
@@ -215,7 +215,7 @@ def _offer(workspace: Workspace, trial: _Trial, box: str, action: str) -> None:
         show.note(_promise(workspace, addition))
 
 
-def _promise(workspace: Workspace, addition: Addition) -> str:
+def _promise(workspace: Workspace, addition: AddedTable) -> str:
     if not addition.keys:
         kept = f"The {counted(len(workspace.source), 'row')} here keep their side of the split."
         return kept if workspace.split else ""

@@ -13,6 +13,7 @@ from ..upload_box import upload_box
 from ..widgets import scoped
 from . import recent
 from .attempts import under_way
+from .databases import database_choice
 from .samples import sample_cards
 
 
@@ -42,6 +43,7 @@ def choices() -> None:
         st.text_area("Cells, with the column names in the first row", key=key, height=160)
         read = inbox.callback(key, _open_pasted, is_click=True)
         st.form_submit_button("Read these cells", on_click=read)
+    database_choice()
     if recent.recent_work() or state.current():
         recent.whereabouts()
     recent.other_browsers()

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.errors import counted
 from core.explain.reading_sheets import column_reading_sheet, decision_line
+from core.table.additions import first_file
 from core.table.columns import Kind
 from core.table.reading import Reading, ReadOptions, reading_of
 from core.table.reading.summary import ROW_REASONS, merged_levels, missing_marks
@@ -30,7 +31,8 @@ _KINDS: dict[str, tuple[Kind | None, bool]] = {
 
 def summary(workspace: Workspace) -> None:
     """One line of decisions, and the picker of a file that holds several tables."""
-    reading, upload = reading_of(workspace.source), attempt.upload_of(workspace.source)
+    first = first_file(workspace.source)
+    reading, upload = reading_of(first), attempt.upload_of(first)
     if reading is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -45,6 +47,11 @@ def summary(workspace: Workspace) -> None:
             )
         show.note(decision_line(reading))
     attempt.follow("reread")
+    if reading.origin:
+        from .database_form import refresh  # SQLAlchemy is slow to import
+
+        refresh(workspace)
+        attempt.follow("correct")
 
 
 def recent_losses() -> None:
@@ -52,7 +59,8 @@ def recent_losses() -> None:
 
 
 def view(workspace: Workspace) -> None:
-    reading, upload = reading_of(workspace.source), attempt.upload_of(workspace.source)
+    first = first_file(workspace.source)
+    reading, upload = reading_of(first), attempt.upload_of(first)
     attempt.follow("reread")
     if reading and upload and not under_way("reread"):
         retry, seen = partial(attempt.reread, upload, reading.options), upload.glimpse(reading.options)

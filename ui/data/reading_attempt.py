@@ -13,9 +13,11 @@ import streamlit as st
 from core.errors import InputError, Notice
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
 from core.table.reading.encodings import WhichEncoding
+from core.table.reading.record import origin_of
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.edits import with_corrected_file
+from core.workspace.sampled import with_sampled_prevalence
 from core.workspace.workspace import Workspace
 
 from .. import show
@@ -125,19 +127,25 @@ def _adopt(purpose: Purpose, table: FileTable) -> None:
     before = reading_of(now.source) if now else None
     other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
     if now is None or purpose == "open" or (other_sheet and has_work):
-        state.open_workspace(Workspace.guessed(table, profiles(table)))
+        state.open_workspace(_guessed(table))
     elif not has_work and (other_sheet or now.outcome not in table.columns):
-        state.change(lambda _: Workspace.guessed(table, profiles(table)))
+        state.change(lambda _: _guessed(table))
     else:
         carried = partial(with_corrected_file, source=table)
         pending.changing(carried, partial(_carry_on, purpose), "Moving your work to the new table")
 
 
+def _guessed(table: FileTable) -> Workspace:
+    return with_sampled_prevalence(Workspace.guessed(table, profiles(table)), is_new=True)
+
+
 def _carry_on(purpose: Purpose, carried: tuple[Workspace, tuple[Notice, ...]]) -> None:
     changed, notices = carried
     if purpose == "correct":  # the earlier version stays in the store
-        state.open_workspace(changed)
+        state.open_workspace(with_sampled_prevalence(changed))
         message = f"Your work now uses the corrected file, {changed.source.name}."
+        if origin_of(changed.source):
+            message = "Your work now uses the rows that the database has now."
         notices = (Notice("file_corrected", message), *notices)
     else:
         pending.replace_workspace(changed)

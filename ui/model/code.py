@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from core.errors import InputError
+from core.errors import InputError, quoted
 from core.evaluate.assessment import Assessment
 from core.export.code import LANGUAGES, Language, abridged, script
 from core.samples import FOLDER, SAMPLES
 from core.table.reading import reading_of
+from core.table.reading.record import origin_of
 from core.workspace.workspace import SavedModel, Workspace
 
 from .. import disclosure, show
@@ -14,7 +15,7 @@ from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 
 _SCRIPT = "This {} script goes from your file to the same numbers, without Logit Lab."
-_QUERY = "This query adds each row's probability to a table named “data”, in SQLite or PostgreSQL."
+_QUERY = "This query adds each row's probability to {}, in SQLite or PostgreSQL."
 
 _CODE: Topic[str] = Topic()
 
@@ -36,7 +37,9 @@ def code(workspace: Workspace, saved: SavedModel, assessment: Assessment) -> Non
     if (text := _written(language, assessment)) is None:
         return
     with sentence:
-        show.answer(_QUERY if language == "sql" else _SCRIPT.format(LANGUAGES[language].label))
+        origin = origin_of(assessment.model.table)
+        query = _QUERY.format(f"all of {quoted(origin.selection.name)}" if origin else "a table named “data”")
+        show.answer(query if language == "sql" else _SCRIPT.format(LANGUAGES[language].label))
     if not disclosure.is_told(workspace, {saved.id: assessment}, exact=True, coefficients=language == "sql"):
         return
     with buttons:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ...errors import InputError, quoted
-from ...table.additions import Addition, joins_of, stacked_tables
+from ...table.additions import AddedTable, joins_of, stacked_tables
 from ...table.columns import Kind
 from ...table.reading.record import reading_of
 from ...table.table import Table
@@ -42,12 +42,12 @@ def look_up(keys, other, other_keys):
 '''
 
 
-def joins_needed(table: Table, wanted: Collection[str]) -> tuple[list[Addition], set[str]]:
+def joins_needed(table: Table, wanted: Collection[str]) -> tuple[list[AddedTable], set[str]]:
     """The joins that these columns of the source come through, with only those; and the columns with keys."""
-    needed, joins = set(wanted), list[Addition]()
+    needed, joins = set(wanted), list[AddedTable]()
     for join in reversed(joins_of(table)):
         if columns := tuple(pair for pair in join.columns if pair[0] in needed):
-            joins.insert(0, Addition(join.table, join.keys, columns, join.loose))
+            joins.insert(0, AddedTable(join.table, join.keys, columns, join.loose))
             needed.update(join.our_keys)
     return joins, needed
 
@@ -116,7 +116,7 @@ def _stack(script: Script, other: str) -> None:
         script.let("data", f"stack_rows(data, {other})")
 
 
-def _join(script: Script, join: Addition, other: str, kinds: _Kinds) -> None:
+def _join(script: Script, join: AddedTable, other: str, kinds: _Kinds) -> None:
     python, ours, theirs = isinstance(script, PythonScript), [], []
     for our, their in ((script.name(a), script.name(b)) for a, b in join.keys):
         pair = [(script.ref(our), script.holds[our]), (script.ref(their, other), kinds[their])]
@@ -145,7 +145,7 @@ def _text(script: Script, x: str, kind: Kind) -> str:
     return f"{text}.astype(str)" if isinstance(script, PythonScript) else text
 
 
-def _loose(script: Script, x: str, loose: bool) -> str:
+def _loose(script: Script, x: str, loose: bool | None) -> str:
     if not loose:
         return x
     return (

@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from ...errors import quoted
 from ...model.scoring_model import ScoringModel
-from ...table.additions import Addition, stacked_tables
-from ...table.reading.record import ColumnReading, reading_of
+from ...table.additions import AddedTable, stacked_tables
+from ...table.reading.record import ColumnReading, origin_of, reading_of
 from ...table.table import Table
 from .additions import joins_needed
 from .query import Query, identifier
@@ -51,9 +51,11 @@ class Sources:
         ]
 
     def from_clause(self) -> str:
-        return "FROM data" + "".join(self._joined(join, at) for at, join in enumerate(self.joins, 1))
+        origin = origin_of(self.table)
+        first = f"FROM {origin.relation} AS data" if origin else "FROM data"
+        return first + "".join(self._joined(join, at) for at, join in enumerate(self.joins, 1))
 
-    def _joined(self, join: Addition, at: int) -> str:
+    def _joined(self, join: AddedTable, at: int) -> str:
         keys, tests = {}, []
         for place, (ours, theirs) in enumerate(join.keys, 1):
             record = _record(join, theirs)
@@ -72,7 +74,7 @@ class Sources:
         )
 
 
-def table_name(join: Addition) -> str:
+def table_name(join: AddedTable) -> str:
     """As a database names a file that is imported, and never `data`."""
     reading = reading_of(join.table)
     name = (
@@ -83,11 +85,11 @@ def table_name(join: Addition) -> str:
     return f"joined_{name}" if name.lower() == "data" else name
 
 
-def _record(join: Addition, name: str) -> ColumnReading:
+def _record(join: AddedTable, name: str) -> ColumnReading:
     reading = reading_of(join.table)
     return (reading.column(name) if reading else None) or ColumnReading(name, 0, name, join.table.kind(name))
 
 
-def _key(query: Query, name: str, as_text: bool, loose: bool) -> str:
+def _key(query: Query, name: str, as_text: bool, loose: bool | None) -> str:
     key = query.ref(query.as_text(name, name) if as_text else name)
     return query.subquery(f"LTRIM(LOWER({key}), '0')" if as_text and loose else key)

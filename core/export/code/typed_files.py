@@ -1,6 +1,7 @@
 """Reading a file whose columns come with names and types."""
 
 from ...table.reading.record import Clock, Reading
+from .databases import read_database
 from .programs import PythonScript, Script
 from .syntax import call, number
 from .unpacking import file_in
@@ -63,6 +64,8 @@ def read_r(file, name=None):
 
 def read_typed(script: Script, reading: Reading, encoding: str | None) -> bool:
     """Makes `cells`, and says whether its columns go by name rather than by place."""
+    if reading.format in ("sqlite", "database"):
+        return read_database(script, reading)
     write = _python if isinstance(script, PythonScript) else _r
     script.let("cells", write(script, reading, encoding and script.syntax.text(encoding)))  # type: ignore[arg-type]
     return reading.format in ("json", "jsonl") or (write is _python and reading.format in ("rds", "rdata"))

@@ -180,6 +180,8 @@ class TextColumn:
             formatted=self.numbers.is_formatted(mark or "point"),
             symbol=self.numbers.symbol,
         )
+        if self.precedent and not self.chosen.read_as and self.numbers.has_leading_zeros:  # it may be a key
+            record = replace(record, caveats=(*record.caveats, "zeros_dropped"))
         return pd.Series(values.take(self.cells.codes), copy=False), record
 
     def _ledger_question(self, sided: Flags) -> Question:

@@ -10,6 +10,7 @@ from .record import Format, Packing
 
 _READABLE: dict[Format, bytes] = {
     "parquet": rb"PAR1[\x00-\x1f]",
+    "sqlite": rb"SQLite format 3\0",
     "xls": rb"\xd0\xcf\x11\xe0",
     "sav": rb"\$FL[23]",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
@@ -39,12 +40,13 @@ _OTHER_PROGRAMS = {
     "xdata.json": "a jamovi file. Open it in jamovi, choose Export from the ☰ menu, and save as CSV or SPSS",
     "project.json": "a Logit Lab project. Open it on the Data page, in place of a table",
 }
-_READABLE_KINDS = "Open the data as CSV or other text, Excel, SPSS, Stata, SAS, R, JSON, ARFF or Parquet."
+_READABLE_KINDS = (
+    "Open the data as CSV or other text, Excel, SPSS, Stata, SAS, R, JSON, ARFF, SQLite or Parquet."
+)
 _UNREADABLE = {
     "a PDF document": rb"%PDF-",
     "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
     "a 7z, RAR, tar or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[ \0]|\x28\xb5\x2f\xfd",
-    "a database": rb"SQLite format 3",
     "a Word document": rb"\{\\rtf",
     "a web page or XML": rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml|table)",
 }

@@ -34,7 +34,7 @@ def glimpse(data: bytes, options: ReadOptions) -> Glimpse:
         start = inner.file.read(_BYTES)
         if not start.strip():
             return Glimpse(None)
-        if start.startswith((b"PK", b"\xd0")):  # a workbook has to be whole
+        if start.startswith((b"PK", b"\xd0", b"SQLite")):  # a workbook or database has to be whole
             inner = unpacked(file, options)
         kind = format_of(inner.file)
         if kind in ("text", "arff"):
@@ -46,6 +46,10 @@ def glimpse(data: bytes, options: ReadOptions) -> Glimpse:
             sheets, rows = isolated(".workbook", "first_rows", inner.file, kind, inner.options.sheet, _ROWS)
             tables = inner.tables(sheets)
             lines = [" | ".join(row).rstrip(" |") for row in rows]
+        elif kind == "sqlite":
+            from .isolation import isolated
+
+            tables = inner.tables(isolated(".sqlite", "table_names", inner.file))
     except InputError:
         pass  # reading the file says why
     return Glimpse(kind, tuple(tables), tuple(line.rstrip("\r\n")[:_CHARACTERS] for line in lines))

@@ -14,6 +14,7 @@ from ..columns import standard_column
 from .formats import unreadable
 from .limits import check_memory, check_shape
 from .numbers import LARGEST_EXACT
+from .origin import METADATA_KEY, Origin
 from .record import ColumnLeftOut, Reading, Storage
 from .source import Source, SourceColumn
 from .stored_values import as_typed
@@ -50,6 +51,10 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
                 )
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise unreadable("Parquet file") from error
+    if about := (parquet.schema_arrow.metadata or {}).get(METADATA_KEY):
+        from pydantic import TypeAdapter
+
+        reading = replace(reading, format="database", origin=TypeAdapter(Origin).validate_json(about))
     return Source(columns, range(1, rows + 1), replace(reading, columns_left_out=tuple(left_out)))
 
 

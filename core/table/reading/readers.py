@@ -22,6 +22,7 @@ _TYPED: dict[Format, tuple[str, str]] = {
     **dict.fromkeys(LABELLED, (".labelled", "labelled_source")),
     "parquet": (".parquet", "parquet_source"),
     **dict.fromkeys(("rds", "rdata"), (".r_data", "r_source")),
+    "sqlite": (".sqlite", "sqlite_source"),
     "json": (".json_records", "json_source"),
 }
 

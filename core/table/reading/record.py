@@ -6,6 +6,7 @@ from typing import Literal
 from ..columns import Kind
 from ..table import Table
 from .options import DateOrder, Decimal, ReadOptions
+from .origin import Origin
 
 LAST_SHORT_YEAR = 2039
 
@@ -26,10 +27,12 @@ Format = Literal[
     "json",
     "jsonl",
     "arff",
+    "sqlite",
+    "database",
 ]
 WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
 LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt", "por")
-OF_TABLES: tuple[Format, ...] = (*WORKBOOKS, "rds", "rdata", "json")  # those that can hold several
+OF_TABLES: tuple[Format, ...] = (*WORKBOOKS, "rds", "rdata", "json", "sqlite")  # those that can hold several
 Packing = Literal["gzip", "bzip2", "xz", "zip"]
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
 Storage = Literal["single", "integer64"]
@@ -43,6 +46,7 @@ Caveat = Literal[
     "case_kept",
     "na_kept",
     "partly_labelled",
+    "zeros_dropped",
     "maybe_ticks",
     "trailing_zeros",
     "zeros_merged",
@@ -146,6 +150,7 @@ class Reading:
     uncomputed: tuple[tuple[int, int], ...] = ()  # (column, count) of formulas that have no saved value
     day_zero: str = USUAL_CALENDAR.day_zero  # older workbooks from a Mac count from 1904
     needs_r: bool = False  # an R file with objects that Python's rdata alone does not read
+    origin: Origin | None = None  # where the rows came from a named database
 
     @property
     def inner_sheet(self) -> str:
@@ -172,6 +177,10 @@ class FileTable(Table):
 def reading_of(table: Table) -> Reading | None:
     """How the table was read, if it came from a file."""
     return table.reading if isinstance(table, FileTable) else None
+
+
+def origin_of(table: Table) -> Origin | None:
+    return table.reading.origin if isinstance(table, FileTable) else None
 
 
 def labelled_event(table: Table, name: str) -> str | None:

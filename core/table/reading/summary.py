@@ -22,6 +22,8 @@ FORMATS: dict[Format, str] = {
     "sas7bdat": "SAS",
     "xpt": "SAS transport",
     "parquet": "Parquet",
+    "sqlite": "SQLite",
+    "database": "Database",
     "por": "SPSS portable",
     "rds": "R data",
     "rdata": "R data",
@@ -45,6 +47,7 @@ ROW_REASONS: dict[RowReason, str] = {
 }
 _CAVEATS: dict[Caveat, str] = {
     "leading_zeros": "Kept as codes, because numbers would lose their leading zeros: {}.",
+    "zeros_dropped": "Read as numbers, as in the first file, so that 007 is the same as 7: {}.",
     "long_digits": "Kept as codes, because numbers this long would be rounded: {}.",
     "trailing_zeros": "Kept as codes, because numbers would not tell 250.0 from 250.00: {}.",
     "zeros_merged": "Read as numbers, so spellings such as 2.5 and 2.50 are one value: {}. "
@@ -107,6 +110,13 @@ def notices_about(reading: Reading, columns: Collection[str]) -> tuple[Notice, .
 
 
 def _layout_notices(reading: Reading) -> Iterator[Notice]:
+    if (origin := reading.origin) and origin.total > reading.rows:
+        yield Notice(
+            "sampled",
+            f"This is a sample of the database's {counted(origin.total, 'row')} with an outcome. It has all "
+            f"{origin.events:,} where {quoted(origin.selection.outcome)} is {shown(origin.event)}, so the "
+            f"real prevalence of that is {100 * origin.events / origin.total:.3g}%.",
+        )
     if (
         len(reading.sheets) > 1
         and reading.sheet

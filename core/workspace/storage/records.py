@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ...errors import InputError, Notice, quoted
-from ...table.additions import Addition, Pairs, combined, first_file
+from ...table.additions import AddedTable, Pairs, combined, first_file
 from ...table.columns import standard_column
 from ...table.reading import FileTable, Reading, reading_of
 from ...table.reading.limits import check_memory, check_shape
@@ -34,7 +34,7 @@ _PLAIN_FIELDS = tuple(one.name for one in fields(Workspace) if one.name not in T
 
 @dataclass(frozen=True)
 class AdditionRecord:
-    """An `Addition`, less its table."""
+    """An `AddedTable`, less its table."""
 
     keys: Pairs
     columns: Pairs
@@ -80,7 +80,7 @@ def to_json(workspace: Workspace, files: Mapping[str, str]) -> bytes:
     tables = {role: _record(table, files[role]) for role, table in tables_of(workspace).items()}
     record = {"format": FORMAT, "tables": tables, "work": {n: getattr(workspace, n) for n in _PLAIN_FIELDS}}
     record["additions"] = [
-        AdditionRecord(one.keys, one.columns, one.loose, one.earlier_steps)
+        AdditionRecord(one.keys, one.columns, bool(one.loose), one.earlier_steps)
         for one in workspace.source.additions
     ]
     # The fallback is for NumPy's numbers, which equal the plain ones that the types name.
@@ -105,7 +105,7 @@ def from_json(text: bytes, read: Callable[[str], pd.DataFrame]) -> Workspace:
     if not {"source", *added} <= set(record["tables"]) <= {*TABLE_FIELDS, *added}:
         raise damaged("its list of tables is wrong")
     tables = {role: _table(one, read(one.file)) for role, one in record["tables"].items()}
-    additions = tuple(Addition(tables.pop(role), **vars(one)) for role, one in added.items())
+    additions = tuple(AddedTable(tables.pop(role), **vars(one)) for role, one in added.items())
     tables["source"] = combined(tables["source"], additions)
     workspace = Workspace(**(record["work"] | tables))
     return with_real_readings(workspace) if saved_format == 1 else workspace

@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from importlib.metadata import version
 from typing import NoReturn
@@ -45,7 +46,8 @@ def run(arguments: list[str]) -> int:
     except BrokenPipeError:  # as with `| head`; Python would complain again on its last flush
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
-        print(with_hyphens(f"logitlab: {error}"), file=sys.stderr)
+        message = re.sub(r"://\S+", "://…", str(error))  # a misplaced URL may hold a password
+        print(with_hyphens(f"logitlab: {message}"), file=sys.stderr)
         return 2
     return 0
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from core.errors import InputError, quoted
-from core.table.additions import Addition
+from core.table.additions import AddedTable
 from core.table.combining import KEY_RULES, KeyRule, asked_join, with_addition
 from core.table.reading import Choice, FileTable, Question, ReadOptions, read_table
 from core.table.reading.tables import WhichTable
@@ -96,7 +96,7 @@ def _addition(
     given: ReadOptions,
     needed: Callable[[str], bool],
     taken: set[str] | None = None,
-) -> Addition:
+) -> AddedTable:
     own, like = ReadOptions(sheet=file.table, missing=given.missing), None if file.is_join else table
     try:
         try:
@@ -106,7 +106,7 @@ def _addition(
             other = _read(file.path, replace(own, **settled), given, needed, like)
     except Question as question:
         raise Question(f"In {quoted(file.path)}: {question.asks}", *_answers(question)) from None
-    return asked_join(table, other, file.on, file.keys, taken or ()) if file.is_join else Addition(other)
+    return asked_join(table, other, file.on, file.keys, taken or ()) if file.is_join else AddedTable(other)
 
 
 def _answers(question: Question) -> Iterator[Choice]:
