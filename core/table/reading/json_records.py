@@ -19,6 +19,7 @@ from .tables import chosen_table
 
 Record = dict[str, Any]
 
+_MOST_BLANK_CELLS = 10_000_000
 _NOT_RECORDS = (
     'It is JSON, but not a list of records such as [{"age": 50, "ill": "yes"}, ...]. '
     'Save it with one record for each row (in pandas, orient="records"), or as CSV.'
@@ -34,6 +35,8 @@ def json_source(file: BinaryIO, reading: Reading) -> Source:
         for name, value in _flattened(record):
             found[name][row] = value
     check_shape(len(records), len(found))
+    if len(records) * len(found) > max(_MOST_BLANK_CELLS, 100 * sum(map(len, found.values()))):
+        raise InputError(f"Its records have {len(found):,} different keys and few in common, so they make no table.")
     check_memory(len(records), len(found))
     columns, left_out = [], []
     for at, (name, values) in enumerate(found.items(), 1):
