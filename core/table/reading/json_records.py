@@ -36,7 +36,9 @@ def json_source(file: BinaryIO, reading: Reading) -> Source:
             found[name][row] = value
     check_shape(len(records), len(found))
     if len(records) * len(found) > max(_MOST_BLANK_CELLS, 100 * sum(map(len, found.values()))):
-        raise InputError(f"Its records have {len(found):,} different keys and few in common, so they make no table.")
+        raise InputError(
+            f"Its records have {len(found):,} different keys and few in common, so they make no table."
+        )
     check_memory(len(records), len(found))
     columns, left_out = [], []
     for at, (name, values) in enumerate(found.items(), 1):
