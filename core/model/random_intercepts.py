@@ -42,7 +42,7 @@ class KnownGroups:
     """The training groups, in the order of `Cases.units`. Each entry tells of that group's outcomes."""
 
     intercepts: Floats  # conditional modes, as lme4's `ranef`
-    variances: Floats  # given the coefficients and the SD
+    variances: Floats  # of their errors, given the coefficients
     gradients: Floats  # (groups, params + 1): how each intercept follows the coefficients, and the SD
     names: tuple[str, ...] = ()
 

@@ -27,7 +27,7 @@ def test_repeated_visits_from_upload_to_a_word_report(app):
     app.main.get_by_label("month", exact=True).fill("0")
     app.page.keyboard.press("Tab")
     app.settle()
-    for group, chance in (("a new one", "34.3%"), ("1", "87.6%")):
+    for group, chance in (("a new one", "34.2%"), ("1", "87.6%")):
         app.main.get_by_label("ID", exact=True).select_option(group)
         app.settle()
         # The browser's figures, and then the server's.
@@ -37,6 +37,8 @@ def test_repeated_visits_from_upload_to_a_word_report(app):
         expect(app.main).to_contain_text(f"a probability of {chance} for outcome = 1 ({limits})")
 
     app.go("Report")
+    app.main.get_by_text("Everything", exact=True).click()
+    app.settle()
     with saved(app, "Download Word").open("rb") as file:
         text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
     for sentence in (

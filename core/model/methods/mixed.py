@@ -93,16 +93,18 @@ def _given_modes(rows: GroupedRows, fit: MixedFit) -> tuple[KnownGroups, GroupEv
     wrong = expit(-rows.matrix @ params[:-1] - rows.sign * rows.each_row(sd * modes))
     spread = rows.weight * wrong * (1 - wrong)
     sizes, sums = np.maximum(rows.totals(spread), 1e-300), rows.summing(spread * rows.sign) @ rows.matrix
-    variances = sd**2 / curvature
-    known = KnownGroups(
-        sd * modes, variances, np.column_stack([-variances[:, None] * sums, 2 * modes / curvature])
-    )
-
     means = sums / sizes[:, None]
     between = weighted_products(means, sizes / curvature, means)
     within = weighted_products(rows.matrix, spread, rows.matrix) - means.T @ sums
     covariance = np.linalg.pinv(within + between, hermitian=True)
-    return known, GroupEvidence(covariance, between, rows.count, rows.weight.sum() - len(params))
+    evidence = GroupEvidence(covariance, between, rows.count, rows.weight.sum() - len(params))
+
+    variances = sd**2 / curvature
+    gradients = np.column_stack([-variances[:, None] * sums, 2 * modes / curvature])
+    # An SD that came out too low would leave a group's intercept no room, and one of zero none at all.
+    # So its error is that under a variance one standard error higher.
+    doubt = np.sqrt(2 / np.sum((sizes / curvature) ** 2) * rows.count / max(evidence.spare, 1))
+    return KnownGroups(sd * modes, variances + doubt / curvature**2, gradients), evidence
 
 
 def _notices(groups: int, sd: float, problem: Problem) -> Iterator[Notice]:
