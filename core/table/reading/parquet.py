@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ...jobs import checkpoint
 from ..columns import standard_column
 from .formats import unreadable
 from .limits import check_memory, check_shape
@@ -28,6 +29,7 @@ def parquet_source(file: BinaryIO, reading: Reading) -> Source:
         check_shape(rows, len(fields))
         check_memory(rows, len(fields))
         for at, field in enumerate(fields):
+            checkpoint()
             if (
                 field.type.num_fields
                 or "binary" in str(field.type)

@@ -25,6 +25,7 @@ _TYPED: dict[Format, tuple[str, str]] = {
     "sqlite": (".sqlite", "sqlite_source"),
     "json": (".json_records", "json_source"),
 }
+_LARGE = 10_000_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,15 @@ def _typed_source(file: BinaryIO, reading: Reading, request: Request) -> Source:
     options, earlier = reading.options, request.earlier
     if earlier and earlier.format == reading.format and not options.encoding:
         reading = replace(reading, options=replace(options, encoding=earlier.options.encoding))
+    # Copying it to a child and back would take longer than reading it. No upload is on the disk.
+    if (
+        reading.format == "parquet"
+        and not isinstance(file, io.BytesIO)
+        and file.seek(0, io.SEEK_END) > _LARGE
+    ):
+        from .parquet import parquet_source
+
+        return parquet_source(file, reading)
     source: Source = isolated(*_TYPED[reading.format], file, reading)
     if (words := source.reading.doubtful_words) and request.asks_encoding:
         raise which_encoding(words.encode(USUAL, "replace"), options)
