@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..design.groups import GroupTerm
+from ..design.terms import Term, columns_of
 from ..errors import InputError, quoted
 from ..model.editing import keeping_usual_errors, with_groups
 from ..model.methods import LOGIT, method_named
@@ -13,6 +14,7 @@ from ..model.specifying import with_weighting
 from ..table.cases import Weighting
 from ..table.columns import level_name
 from ..table.references import ColumnName
+from ..table.split import GroupSplit, RandomSplit, Split
 from ..table.table import Table
 
 DesignKind = Literal["independent", "grouped", "matched", "survey", "counts"]
@@ -99,6 +101,25 @@ class StudyDesign:
         if earlier.kind == "matched" and _is_matched(spec):
             return with_groups(spec, None)
         return with_groups(spec, spec.groups and replace(spec.groups, column=self.group))
+
+    def terms_left(
+        self, table: Table, terms: tuple[Term, ...], spec: Spec, earlier: "StudyDesign"
+    ) -> tuple[Term, ...]:
+        """A column that takes a role stops being a predictor, and returns if it loses that role.
+
+        `terms` are the model's from before any was taken. One that was typed back in stays.
+        """
+        barred = {name for name in self.columns if name not in earlier.columns or name not in spec.predictors}
+        barred |= set(columns_of(terms)) - set(spec.predictors) - set(table.columns)
+        return tuple(term for term in terms if barred.isdisjoint(columns_of([term])))
+
+    def resplit(self, split: Split | None, earlier: "StudyDesign") -> Split | None:
+        """The split once another column groups the rows, or none does."""
+        if isinstance(split, GroupSplit) and self.group is None:
+            return RandomSplit(split.share, split.seed)
+        if isinstance(split, GroupSplit) and split.column == earlier.group:
+            return replace(split, column=str(self.group))
+        return replace(split, by_row=False) if isinstance(split, RandomSplit) else split
 
     def told_by(self, spec: Spec, before: Spec) -> "StudyDesign":
         """After an edit to a model. A formula can name trials, sets or groups that nothing else has."""

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from ..design.terms import Term, columns_of
+from ..design.terms import Term
 from ..errors import InputError, quoted
 from ..evaluate.decision import Decision
 from ..evaluate.validation import Validation
@@ -27,7 +27,7 @@ from ..table.outcome import coded_event
 from ..table.profile import ColumnProfile, guess_outcome, guess_split
 from ..table.reading.record import labelled_event
 from ..table.references import ColumnName, OutcomeLevel
-from ..table.split import GroupSplit, RandomSplit, Split
+from ..table.split import GroupSplit, Split
 from ..table.table import Table
 from .labels import Labels, labelled
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
@@ -71,15 +71,6 @@ class SavedModel:
 def has_event(spec: Spec) -> bool:
     """Whether its event is a value of the outcome column: not so with trials or several classes."""
     return method_named(spec.method).single_score and not spec.has_trials
-
-
-def _regrouped(split: Split | None, old: str | None, new: str | None) -> Split | None:
-    """The split once another column groups the rows, or none does."""
-    if isinstance(split, GroupSplit) and new is None:
-        return RandomSplit(split.share, split.seed)
-    if isinstance(split, GroupSplit) and split.column == old:
-        return replace(split, column=str(new))
-    return replace(split, by_row=False) if isinstance(split, RandomSplit) else split
 
 
 @dataclass(frozen=True)
@@ -180,11 +171,8 @@ class Workspace:
         def followed(model: SavedModel) -> SavedModel:
             if not (everywhere or new.strata or self.follows_design(model)):
                 return model
-            # A column that takes a role stops being a predictor, and returns if it loses that role.
             spec, terms = model.spec, model.earlier_terms or model.spec.terms
-            barred = {c for c in new.columns if c not in old.columns or c not in spec.predictors}
-            barred |= set(columns_of(terms)) - set(spec.predictors) - set(self.table.columns)
-            kept = tuple(term for term in terms if barred.isdisjoint(columns_of([term])))
+            kept = new.terms_left(self.table, terms, spec, old)
             spec = spec if kept == spec.terms else editing.with_terms(spec, kept)
             spec = new.applied(self.table, new.regrouped(spec, old), self._event_of(spec))
             return replace(model.with_spec(spec), earlier_terms=() if kept == terms else terms)
@@ -192,7 +180,7 @@ class Workspace:
         models, waiting = (tuple(map(followed, group)) for group in (self.all_models, self.waiting))
         split, validation = self.split, self.validation
         if new.group != old.group or design == self.design:  # said again, it mends a split that parts groups
-            split = _regrouped(split, old.group, new.group)
+            split = new.resplit(split, old)
             if new.group is None or validation.group_column == old.group != new.group:
                 validation = replace(validation, group_column=None)
         changed = replace(

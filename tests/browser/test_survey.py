@@ -13,7 +13,7 @@ def test_a_survey_from_upload_to_a_word_report(app):
     app.click("Treat as a survey")
     expect(app.main).to_contain_text("8,591 respondents in 31 clusters in 15 strata")
     app.click("Fit a model with all predictors")
-    expect(app.row("Coefficients", "ethnicity: Other vs Black").last).to_contain_text("0.347")
+    expect(app.row("Coefficients", "ethnicity: Other vs Black").nth(3)).to_contain_text("0.347")
     app.go("Report")
     with saved(app, "Download Word").open("rb") as file:
         text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
