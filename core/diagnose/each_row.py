@@ -44,10 +44,11 @@ def each_row(assessment: Assessment) -> pd.DataFrame:
     if assessment.test is not None:
         used[assessment.test.cases.rows] = 2
     used[model.cases.rows] = 1
+    scored = model.predict_prepared(frame)
     front = {
         "row": frame.index.to_numpy() + 1,
         "used_for": pd.Categorical.from_codes(used, pd.Index(["nothing", "training", "test"])),
-        "probability": model.predict_prepared(frame)["probability"].to_numpy(),
+        **{name: scored[name].to_numpy() for name in ("probability", "prediction_for") if name in scored},
     }
     fitted = pd.DataFrame(figures, frame.index[model.cases.rows[found.at]], copy=False)
     if model.is_pooled:

@@ -46,8 +46,9 @@ def comparison_label(step: ComparableStep, row: Ratio, cut: Callable[[str], str]
 def ranking_note(model: Model, ranking: TermRanking) -> str:
     order = "Strongest evidence first." if ranking.test_name else "Largest change first."
     several = any(isinstance(one, Factor) and len(one.levels) > 2 for one in model.design.codings.values())
-    return (
-        f"{order} {STEPS_NOTE}" + " A category is compared at its two most different common levels." * several
+    levels = " A category is compared at its two most different common levels." * several
+    return f"{order} {STEPS_NOTE}{levels}" + " Odds ratios are within a group." * bool(
+        model.estimate.intercepts
     )
 
 

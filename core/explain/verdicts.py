@@ -179,6 +179,11 @@ def comparison_verdict(comparison: Comparison) -> str:
         sentences.append(
             f"AIC and BIC disagree: BIC, which prices coefficients differently, picks {quoted(by_bic.name)}."
         )
+    if clustered := [one.name for one in comparison.ranked if one.model.cases.sample_design.is_clustered]:
+        sentences.append(
+            f"AIC takes the rows of {named(clustered)} for independent, so it only tells whether the groups "
+            "differ. Clustered errors still suit a question about the average across groups."
+        )
     return " ".join(filter(None, [*sentences, _best_area(comparison), *left_out]))
 
 

@@ -22,6 +22,7 @@ from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.refitting import Resample, full_refit
 from core.evaluate.validation import Validation
 from core.explain.scored_on import weighting_note
+from core.explain.verdicts import comparison_verdict
 from core.export.code import script
 from core.export.report.formats import rendered
 from core.infer.group_variation import each_group, group_variation
@@ -256,6 +257,7 @@ def test_compare_ranks_the_ordinary_model_by_aic_and_tests_no_terms_across_kinds
     found = compare({"ordinary": ordinary, "mixed": mixed})
     assert [entry.name for entry in found.ranked] == ["mixed", "ordinary"]
     assert found.pairs[0].larger is None
+    assert "only tells whether the groups differ" in comparison_verdict(found)
 
 
 def test_the_checks_use_the_integrated_likelihood():

@@ -86,7 +86,7 @@ def method_picker(workspace: Workspace, model: SavedModel, fitted: Model | None)
     )
     if _AUTOMATIC in labels:
         show.note(f"{method.label} has no finite estimates on these rows.")
-    elif spec.method != Spec.method:
+    elif spec.method != Spec.method and method.group_kind != "random_intercept":  # its own picker tells
         show.note(method.summary)
     if method.single_score and len(levels) == 2 < len(every) and not spec.has_trials:
         _event_picker(model, levels)
