@@ -32,15 +32,16 @@ def _texts(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.select_dtypes(["string", "object"])
 
 
-def grid(shown: pd.DataFrame, description: str, **options: Any) -> None:
+def grid(shown: pd.DataFrame, description: str, **options: Any) -> Any:
     """Rows to scroll through. The grid is a canvas, so the Copy button gets its cells beside it."""
     dates = shown.select_dtypes("datetime").columns
     cells = shown.astype(dict.fromkeys(dates, "string")).astype(object)
     cells = cells.where(shown.notna(), "").replace({math.inf: "∞", -math.inf: "−∞"})
     rows = json.dumps([list(shown.columns), *cells.to_numpy().tolist()], separators=(",", ":"), default=str)
     with show.copyable(description):
-        st.dataframe(shown, placeholder="", alt=description, **options)
+        chosen = st.dataframe(shown, placeholder="", alt=description, **options)
         st.html(f'<span hidden data-grid="{escape(rows)}"></span>')
+    return chosen
 
 
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:

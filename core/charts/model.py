@@ -255,7 +255,7 @@ def score_histogram(model: Model, values: Floats, title: str) -> go.Figure:
     """`values` has one score for each case fitted. Bars are stacked by outcome."""
     cases, values = model.cases, values.round(9)
     bins = int(np.clip(np.sqrt(cases.size) * 1.5, 10, 40))
-    figure = new_figure(title, "Training rows", 280, barmode="stack", bargap=0.06, legend_traceorder="normal")
+    figure = new_figure(title, "Rows fitted", 280, barmode="stack", bargap=0.06, legend_traceorder="normal")
     for outcome, (name, shade) in enumerate(zip(class_names(model), CLASS_COLOURS, strict=True)):
         # Given a number of bins, NumPy counts in one pass; given their edges, it sorts.
         counts, edges = np.histogram(values, bins, weights=cases.weight * (cases.outcome == outcome))

@@ -36,7 +36,12 @@ def brief_sheet(coefficients: Sheet) -> Sheet:
                 cells[at] = replace(cells[at], text="very wide", quiet=True)
         return cells
 
-    rows = [brief(row) for row in coefficients.rows if all(cell.help != "reference" for cell in row)]
+    rows = [
+        [replace(row[0], folded=True), *row[1:]]
+        if any(cell.help == "reference" for cell in row)
+        else brief(row)
+        for row in coefficients.rows
+    ]
     return replace(coefficients, rows=rows, note=coefficients.note.replace(f" {INTERCEPT_NOTE}", ""))
 
 

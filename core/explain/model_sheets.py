@@ -133,7 +133,8 @@ def _coefficient_cells(
     column, estimate, p = parameter.column, found["estimate"], found["p"]
     label = Cell(f"{level_words(model, parameter.below)} | {level_words(model, parameter.level)}")
     if column:
-        label = Cell(coefficient_label(column, model.naming), below=holds_when(model, column))
+        name = coefficient_label(column) if model.naming.labels or model.naming.level_labels else ""
+        label = Cell(coefficient_label(column, model.naming), below=holds_when(model, column), name=name)
     if np.isnan(estimate):
         return {"term": label, "estimate": Cell("aliased", quiet=True)}
     cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}

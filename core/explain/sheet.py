@@ -34,6 +34,9 @@ class Cell:
     colour: int | None = None  # a model's place in the palette, shown as a dot
     strong: bool = False
     quiet: bool = False
+    # Of a row's first cell:
+    name: str = ""  # in the data's own names, where `text` has labels. A download has both
+    folded: bool = False  # a page hides the row, and its Copy and CSV keep it
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,10 @@ class Sheet:
                 found = cell.values or (cell.text or None,)
                 record += [*found, *[None] * (len(heading.parts) - len(found))]
             records.append(record + [None] * (len(names) - len(record)))
-        return pd.DataFrame(records, columns=names, dtype=object)
+        frame = pd.DataFrame(records, columns=names, dtype=object)
+        if any(row[0].name for row in self.rows):
+            frame["Name in the data"] = [row[0].name or None for row in self.rows]
+        return frame
 
     def to_text(self) -> str:
         body = [[f"{c.text}{c.stars} {c.below}".strip() for c in row] for row in self.rows]

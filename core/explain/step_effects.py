@@ -3,6 +3,7 @@
 from ..errors import counted, listed, quoted
 from ..prepare.columns import MarkMissing
 from ..prepare.computed import Compute
+from ..prepare.corrections import CorrectCell
 from ..prepare.fills import FillLevel, FillMedian
 from ..prepare.replay import prepared
 from ..prepare.stacked import Unstack
@@ -17,6 +18,8 @@ def step_effect(source: Table, steps: tuple[Preparation, ...]) -> str:
     step, before, after = steps[-1], prepared(source, steps[:-1]), prepared(source, steps)
     if isinstance(step, Unstack):
         return f"{counted(len(after), 'row')}, with {len(after.imputations):,} imputations."
+    if isinstance(step, CorrectCell):
+        return "Made before all other steps, and never to new rows."
     if step.output is None:
         return f"Leaves out {len(before) - len(after):,} of {counted(len(before), 'row')}."
     old, new = before.column(step.inputs[0]), after.column(step.output)

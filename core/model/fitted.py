@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..design.matrix import Design
 from ..errors import Notice
 from ..lazy import cached_property
+from ..prepare.corrections import for_new_rows
 from ..table.cases import Cases
 from ..table.lookups import new_table
 from ..table.naming import Naming
@@ -157,7 +158,7 @@ class Model:
             spec=self.spec,
             method=self.method,
             classes=self.cases.classes,
-            steps=self.table.steps,
+            steps=for_new_rows(self.table.steps),
             naming=self.naming,
             learnt=self.learnt,
             inputs=self.inputs,

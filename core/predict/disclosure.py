@@ -20,6 +20,7 @@ from ..model.fitted import Model
 from ..model.scoring_model import ScoringModel
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
+from ..prepare.corrections import for_new_rows
 from ..prepare.expressions.tree import with_numbers
 from ..prepare.fills import FillWith
 from ..prepare.originals import leading_to
@@ -219,7 +220,7 @@ class Disclosure:
     @cached_property
     def _typed_values(self) -> list[tuple[str, dict[str, float]]]:
         """Each step and condition in words, with the numbers in it that few rows hold, and round ones."""
-        steps = self.model.table.steps
+        steps = for_new_rows(self.model.table.steps)
         told = [
             (shown.describe(), source_columns(steps[:at], step.inputs))
             for at, step in enumerate(steps)

@@ -17,6 +17,7 @@ from .base import require_name, with_column
 from .columns import Rename
 from .computed import Compute, ComputeInFit
 from .conditions import KeepRows
+from .corrections import CorrectCell, for_new_rows
 from .stacked import Unstack, unstacked
 
 # Fits are cached by their table's identity, so the same steps must give the same object for as
@@ -35,10 +36,11 @@ def prepared(source: Table, steps: tuple[Step, ...]) -> Table:
 
 
 def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
-    """The fixed steps, then the learnt ones under their final names.
+    """Corrections under the file's names, the fixed steps, then the learnt ones under their final names.
 
     Refuses a fixed step whose result would change by running before a learnt one.
     """
+    corrections: list[Step] = []
     fixed: list[Step] = []
     learnt: tuple[LearntStep, ...] = ()
     for step in steps:
@@ -46,6 +48,8 @@ def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
             learnt += (step,)
         elif isinstance(step, Compute) and (step.learns or any(one.output in step.inputs for one in learnt)):
             learnt += (ComputeInFit(step.into, step.expression),)
+        elif isinstance(step, CorrectCell):
+            corrections.append(replace(step, column=name_in_file(fixed, step.column)))
         elif isinstance(step, Rename):
             if not any(made.new_column == step.column for made in learnt):
                 fixed.append(step)
@@ -53,7 +57,15 @@ def running_order(steps: Iterable[Step]) -> tuple[Step, ...]:
         else:
             _refuse_after_learnt(step, learnt)
             fixed.append(step)
-    return (*fixed, *learnt)
+    return (*corrections, *fixed, *learnt)
+
+
+def name_in_file(steps: Sequence[Step], column: str) -> str:
+    """What a column was called before these steps."""
+    for step in reversed(steps):
+        if isinstance(step, Rename) and step.into == column:
+            column = step.column
+    return column
 
 
 def _refuse_after_learnt(step: Step, learnt: Iterable[LearntStep]) -> None:
@@ -85,6 +97,9 @@ def labels_after(source: Table, steps: tuple[Step, ...]) -> Table:
 
 
 def _run(source: Table, steps: tuple[Step, ...]) -> Table:
+    for step in steps:
+        if isinstance(step, CorrectCell) and step.column in source.frame:
+            step.check_file(source.frame)
     frame, copies = _after(source.frame, [step for step in steps if not isinstance(step, LearntStep)])
     # Pages list the columns that learnt steps make. No fit reads them, and no gap is filled here.
     shown = frame
@@ -194,6 +209,7 @@ def replay(
     A filter is skipped if the rows lack its column, or if it asks about `outcome`, which cases to
     score do not have yet.
     """
+    steps = for_new_rows(steps)
     require_columns(frame, source_columns(steps, needed))
     fixed = [step for step in steps if not isinstance(step, LearntStep)]
     unknown = set(source_columns(steps, [] if outcome is None else [outcome]))

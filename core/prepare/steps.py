@@ -8,6 +8,7 @@ from .bins import CutAt, QuantileBins
 from .columns import ChangeKind, MarkMissing, Rename
 from .computed import Compute
 from .conditions import DropDuplicates, KeepRows, MakeOutcome
+from .corrections import CorrectCell
 from .dates import DatePart, ElapsedDays
 from .fills import FillLevel, FillMedian, FillWith
 from .levels import MergeLevels, OrderLevels, PoolRare
@@ -29,6 +30,7 @@ Preparation = (
     | ElapsedDays
     | FillMedian
     | FillLevel
+    | CorrectCell
     | Unstack
     | Compute
 )

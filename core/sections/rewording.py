@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 from ..errors import Notice
 from ..explain.italics import rewritten
 from ..explain.sheet import Sheet
+from ..explain.unsplit import without_training
 from ..workspace.workspace import Workspace
 from .blocks import Aggregate, Answer, Block, Bullets, Chart, Columns, Detail, Folded, Live, Subheading
 
@@ -16,8 +17,9 @@ AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 
 def for_reader(workspace: Workspace) -> Reword:
-    """Labels each “quoted” column. Notices are written deep in a fit, which knows only names."""
-    return partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
+    """Supplies what a fit does not know as it writes: a “quoted” column's label, and if rows are split."""
+    labelled = partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
+    return labelled if workspace.split else lambda text: labelled(without_training(text))
 
 
 def reworded(block: AnyBlock, reword: Reword) -> AnyBlock:

@@ -46,7 +46,7 @@ def sheet_html(sheet: Sheet) -> str:
         if others or len(sheet.headings) == 1:
             cells = "".join(map(_cell, others, sheet.headings[1:], starred[1:]))
             name = f'scope="row" aria-label="{escape(first.text)}" class="ll-text {_tone(first)}"'
-            body.append(f"<tr><th {name}>{_content(first)}</th>{cells}</tr>")
+            body.append(f"<tr{' hidden' * first.folded}><th {name}>{_content(first)}</th>{cells}</tr>")
         else:
             body.append(
                 f'<tr class="ll-group"><th colspan="{len(sheet.headings)}">{_content(first)}</th></tr>'

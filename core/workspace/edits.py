@@ -25,6 +25,7 @@ from ..table.columns import levels_of
 from ..table.references import references, relevelled, renamed
 from ..table.split import Split
 from ..table.table import Table
+from .corrections import correction, earlier_correction, with_moved_corrections
 from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
 from .labels import carried_over, without_level
@@ -45,6 +46,7 @@ from .workspace import Workspace
 
 __all__ = [
     "add_step",
+    "correct_cell",
     "give_up",
     "insert_step",
     "reconciled",
@@ -92,6 +94,14 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
     entries, at = entries_of(changed), len(workspace.steps) if resumed else len(entries) - 1
     entries[at] = replace(entries[at], overwritten=record)
     return with_entries(changed, entries)
+
+
+def correct_cell(workspace: Workspace, column: str, row: int, typed: str) -> Workspace:
+    """It takes the place of an earlier correction of the cell. The file's own value needs none."""
+    step = correction(workspace, column, row, typed)
+    if (earlier := earlier_correction(workspace, column, row)) is not None:
+        workspace = remove_step(workspace, earlier)
+    return workspace if step.new == step.old else add_step(workspace, step)
 
 
 def insert_step(workspace: Workspace, at: int, step: MarkMissing) -> Workspace:
@@ -169,13 +179,14 @@ def with_source(
         workspace.labels, workspace.table, labels_after(source, running_order(workspace.steps))
     )
     changed = replace(_with_references_fixed(workspace), source=source, fits=(), labels=labels)
-    changed = with_entries(changed, checked_entries(workspace, entries_of(workspace), source))
+    entries, followed = with_moved_corrections(entries_of(workspace), source)
+    changed = with_entries(changed, checked_entries(workspace, entries, source))
     changed, sentences = set_aside(changed)
     changed, moved = with_moved_rows(workspace, changed, places) if workspace.has_data else (changed, [])
     changed = reconciled(workspace, changed)
     notices = (
         *(Notice("no_longer_applies", sentence, serious=True) for sentence in sentences),
-        *(Notice("rows_moved", sentence) for sentence in moved),
+        *(Notice("rows_moved", sentence) for sentence in (*followed, *moved)),
     )
     return changed, (*waiting_parts(changed), *notices, *waiting_notices(changed))
 

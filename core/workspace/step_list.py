@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError, named, quoted
 from ..prepare.columns import Rename
+from ..prepare.corrections import CorrectCell
 from ..prepare.replay import prepared
 from ..prepare.steps import Preparation
 from ..table.columns import holds_any, is_number, levels_of
@@ -93,7 +94,10 @@ def _holding(entry: StepEntry, workspace: Workspace, columns: set[str]) -> StepE
     """A step that has just begun to wait holds back the models that it shaped."""
     if not entry.waiting:
         return entry
-    shapes_all = entry.step.output is None or not columns.isdisjoint(references(workspace.split))
+    runs_first = isinstance(entry.step, CorrectCell)
+    shapes_all = (
+        runs_first or entry.step.output is None or not columns.isdisjoint(references(workspace.split))
+    )
     models = (*workspace.all_models, *workspace.waiting)
     shaped = (model.id for model in models if shapes_all or not columns.isdisjoint(references(model.spec)))
     return replace(entry, waiting=replace(entry.waiting, models=tuple(sorted(shaped))))

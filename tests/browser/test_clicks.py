@@ -84,10 +84,10 @@ def test_a_step_is_added_as_typed_and_removed_once(app):
     app.tab("Prepare")
     steps = app.main.locator("[class*=st-key-listed-step-]")
     for count, column in enumerate(("age", "lwt", "ftv"), 1):
-        app.choose("Step", "Rename")
+        app.choose("Step", "Bin a number")
         app.choose("Column", column)
-        app.type("New name", "draft")
-        box(app, "New name").fill(f"{column}_typed")
+        app.type("New column", "draft")
+        box(app, "New column").fill(f"{column}_typed")
         button(app, "Add step").dblclick()
         expect(steps).to_have_count(count)
         expect(steps.last).to_contain_text(f"{column}_typed")
@@ -118,20 +118,20 @@ def test_what_is_typed_in_a_live_picture_counts_before_a_button_or_link(app):
 
     box(app, "Cost of a false negative").fill("7")
     app.go("Predict")
-    box(app, "x1").fill("21")
+    box(app, "down payment").fill("21")
     double_click(app, button(app, "Add a case"))
     expect(app.main.get_by_role("radio", name="Case")).to_have_count(2)
-    expect(box(app, "x1")).to_have_value("21")
+    expect(box(app, "down payment")).to_have_value("21")
     app.click("Add a case")
     double_click(app, app.main.get_by_test_id("stButton").get_by_role("button", name="Remove"))
     expect(app.main.get_by_role("radio", name="Case")).to_have_count(2)
-    box(app, "x1").fill("22")
+    box(app, "down payment").fill("22")
     app.go("Cutoff")
     expect(box(app, "Cost of a false negative")).to_have_value("7")
     box(app, "Exact value").fill("0.271")
     app.go("Predict")
     expect(app.sidebar).to_contain_text("0.271")
-    expect(box(app, "x1")).to_have_value("22")
+    expect(box(app, "down payment")).to_have_value("22")
 
 
 def test_a_download_is_of_what_is_on_screen(app):
@@ -163,7 +163,7 @@ def test_edits_made_during_a_job_stay_on_a_slow_browser(busy_app):
     app.context.new_cdp_session(app.page).send("Emulation.setCPUThrottlingRate", {"rate": 8})
     formula, predictors = box(app, "Formula"), app.page.get_by_role("combobox", name="Predictors")
     predictors.click()
-    for name in ("ht", "ui"):  # the list stays open, and the second pick does not wait for the first
+    for name in ("history of hypertension", "uterine irritability"):  # the second does not wait for the first
         app.page.get_by_role("option", name=name, exact=True).click()
     app.page.keyboard.press("Escape")
     expect(formula).to_have_value("low ~ age + lwt + race + smoke + ht + ui")

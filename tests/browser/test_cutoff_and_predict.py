@@ -92,7 +92,10 @@ def test_from_costs_to_a_scored_file(app, tmp_path):
 
 def test_a_case_follows_the_mouse_and_is_kept(app):
     app.open("predict?sample=mortgage")
-    shown, box = app.page.locator("[data-figure=probability]").first, app.page.get_by_label("Move x1")
+    shown, box = (
+        app.page.locator("[data-figure=probability]").first,
+        app.page.get_by_label("Move down payment"),
+    )
     before, place = shown.inner_text(), box.bounding_box()
     app.page.mouse.move(place["x"] + 30, place["y"] + place["height"] / 2)
     app.page.mouse.down()

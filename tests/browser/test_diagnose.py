@@ -31,5 +31,5 @@ def test_clicking_an_influential_row_shows_it_and_refits_without_it(app, tmp_pat
     expect(line.get_by_role("table", name="Row 18", exact=True)).to_contain_text("40")
     line.get_by_role("button", name="Refit without row 18").last.click()
     app.settle()
-    expect(app.main).to_contain_text("Checked on 299 training rows")
+    expect(app.main).to_contain_text("Checked on 299 rows")
     expect(app.main).to_contain_text("No single row steers the fit")

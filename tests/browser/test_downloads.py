@@ -82,11 +82,15 @@ def test_a_copied_table_has_each_number_in_a_cell_of_its_own(app):
 
     app.open("model?sample=diabetes")
     names, *rows = copied(app, app.main.get_by_role("table").filter(has_text="Std. error").first)[0]
-    glucose = dict(zip(names, next(row for row in rows if row[0].startswith("Glucose")), strict=True))
+    glucose = dict(zip(names, next(row for row in rows if row[0].startswith("glucose")), strict=True))
     assert 0 < float(glucose["p"]) < 0.001 and glucose["p stars"] == "***"
     assert float(glucose["95% CI low"]) < float(glucose["Odds ratio"]) < float(glucose["95% CI high"])
 
-    app.go("Cutoff")
+    app.open("model?sample=birthweight")
+    rows = copied(app, app.main.get_by_role("table").filter(has_text="Std. error").first)[0]
+    assert ["mother's race: white", "reference"] in [row[:2] for row in rows]
+
+    app.open("cutoff?sample=diabetes")
     rows, html = copied(app, app.main.locator(".card").first)
     counts = {row[0]: int(row[2]) for row in rows[-4:]}
     assert sum(counts.values()) == 230

@@ -129,7 +129,7 @@ def test_a_browser_that_stores_nothing_still_works(app):
 @pytest.mark.parametrize("contents", ["With the data", "Without the data"])
 def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path, contents):
     def answer_for_a_case(user):
-        for name in ("x1", "x2"):
+        for name in ("down payment", "income-to-loan ratio"):
             user.type(name, "42.5")
         return user.main.locator(".ll-answer").first.inner_text()
 

@@ -41,9 +41,9 @@ def test_the_score_follows_a_drag_and_agrees_with_python_after_it(app):
 
 def test_a_link_opens_a_lesson_on_a_sample_and_the_keyboard_moves_it(app):
     app.open("learn?lesson=line&sample=mortgage")
-    app.type("x1, typed", "4.9")
-    app.type("x2, typed", "20")
-    app.main.get_by_label("x1", exact=True).press("ArrowRight")
+    app.type("down payment, typed", "4.9")
+    app.type("income-to-loan ratio, typed", "20")
+    app.main.get_by_label("down payment", exact=True).press("ArrowRight")
     python_has_answered(app)
     expect(figure(app, "line")).to_have_text("−0.257")
     expect(figure(app, "logistic")).to_have_text("0.0059")

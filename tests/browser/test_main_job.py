@@ -78,11 +78,12 @@ def test_four_diabetes_models_are_built_by_dropping_terms_and_compared(app):
 
 def test_clicks_and_the_formula_box_edit_one_model_and_a_bad_formula_loses_nothing(app):
     app.open("model?sample=birthweight")
-    app.choose("Interactions", "lwt × smoke")
+    weight, smoking, race = "mother's weight", "smoking during pregnancy", "mother's race"
+    app.choose("Interactions", f"{weight} × {smoking}")
     expect(formula_box(app)).to_have_value("low ~ age + lwt + race + smoke + lwt:smoke")
     app.type("Formula", "low~lwt*smoke+race*smoke")
     expect(app.main.locator("[data-tag]")).to_have_text(
-        ["lwt", "smoke", "race", "lwt × smoke", "smoke × race"]
+        [weight, smoking, race, f"{weight} × {smoking}", f"{smoking} × {race}"]
     )
     expect(formula_box(app)).to_have_value("low~lwt*smoke+race*smoke")
     expect(app.main).to_contain_text("228.08")
@@ -93,10 +94,10 @@ def test_clicks_and_the_formula_box_edit_one_model_and_a_bad_formula_loses_nothi
 
 def test_a_typed_case_gets_rs_prediction_and_a_warning_beyond_the_data(app):
     app.open("predict?sample=mortgage")
-    app.type("x1", "20")
-    app.type("x2", "30")
+    app.type("down payment", "20")
+    app.type("income-to-loan ratio", "30")
     expect(app.main.get_by_role("table", name="Predictions").first).to_contain_text("0.063 to 0.514")
-    app.type("x2", "300")
+    app.type("income-to-loan ratio", "300")
     expect(app.main).to_contain_text("outside the training range")
 
 

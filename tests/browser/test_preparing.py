@@ -19,7 +19,7 @@ def test_zeros_are_marked_and_imputed(app):
     app.tab("Prepare")
     expect(app.main).to_contain_text("Makes 374 cells missing")
     app.click("Undo the last")
-    expect(app.main).to_contain_text("every other value in “BMI” (11 rows)")
+    expect(app.main).to_contain_text("every other value in “body mass index” (11 rows)")
     app.go("Explore")
     app.click("Impute the missing values")
     app.go("Model")

@@ -40,7 +40,7 @@ def test_the_matrix_and_the_rule_count_the_same_real_cases(app):
     expect(rule).to_contain_text("of 500 real cases")
     flagged = rule.locator("td").nth(3).inner_text()
     assert 95 < float(flagged) <= 100
-    expect(app.page.locator(".real-flagged").first).to_have_text(f"“1” for {flagged} of 500 real cases")
+    expect(app.page.locator(".real-flagged").first).to_have_text(f"“spam” for {flagged} of 500 real cases")
     expect(app.sidebar).to_contain_text("2.0%")
 
 

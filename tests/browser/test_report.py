@@ -55,7 +55,7 @@ def test_the_slider_and_the_calculator_work_offline(opened):
     assert counts(page) == [cell.sum() for cell in cells] != before  # the button is still down
     page.mouse.up()
 
-    for name, value in (("x1", "20"), ("x2", "30")):
+    for name, value in (("down payment", "20"), ("income-to-loan ratio", "30")):
         page.get_by_role("spinbutton", name=name).fill(value)
         page.keyboard.press("Enter")
     expect(page.locator("[data-figure=probability]")).to_have_text("21.0%")

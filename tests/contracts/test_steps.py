@@ -21,6 +21,7 @@ from core.prepare.bins import CutAt, QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
 from core.prepare.computed import Compute, ComputeInFit, parse_computed
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
+from core.prepare.corrections import CorrectCell, for_new_rows
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
@@ -77,6 +78,9 @@ def study():
         end=pd.Timestamp("2021-01-01") + pd.to_timedelta(random.integers(0, 400, 300), "D"),
     )
     return pd.concat([frame, frame[:20]])
+
+
+EXAMPLES[CorrectCell] = CorrectCell.of(Table.from_frame(study()).frame, "y", 40, ""), "y ~ a + g"
 
 
 @dataclass(frozen=True)
@@ -201,7 +205,7 @@ def test_a_fold_equals_a_plain_fit_to_its_rows(example):
     (fold,) = rescored(model, [Resample(learns.astype(int), np.flatnonzero(~learns))], 1, unwatched)
     ids, source = model.table.frame.index[model.cases.rows], example.workspace.source
     plain = assess(
-        prepared(Table.from_frame(source.frame.loc[ids[learns]]), (example.step,)), model.spec
+        prepared(Table.from_frame(source.frame.loc[ids[learns]]), for_new_rows([example.step])), model.spec
     ).model
     wanted = probabilities(plain.predict(source.frame.loc[ids[~learns]])).ravel()
     np.testing.assert_allclose(fold.probability, wanted, 1e-7)

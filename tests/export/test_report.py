@@ -46,7 +46,7 @@ def test_the_write_up_quotes_the_numbers_that_r_gives():
     text = prose(report_of(open_sample("birthweight"), "write-up"))
     # glm(low ~ age + lwt + race + smoke, binomial, MASS::birthwt): exp(confint.default(...))
     assert "smoking during pregnancy (Yes vs No): 2.870 (95% CI 1.363 to 6.045, p = 0.006)" in text
-    assert "Of 189 training rows, 59 (31.2%) had low birth weight" in text
+    assert "Of 189 rows, 59 (31.2%) had low birth weight" in text
     assert "“white” for mother's race" in text
     assert "cross-validated in 10 stratified folds, seed 1" in text
     assert f"statsmodels {version('statsmodels')}" in text

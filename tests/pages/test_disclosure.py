@@ -7,7 +7,7 @@ from tests.export.reports import with_model
 from tests.pages.session import Session
 from tests.support import ROOT
 
-WARNING = "“mayor” has fewer than 5 training rows"
+WARNING = "“mayor” has fewer than 5 "
 
 
 def private(formula="hiv ~ income + job"):

@@ -34,7 +34,8 @@ def test_the_cross_validation_tab_is_on_the_shared_rows(split):
     assert session.text.count("on the rows they share") == 1
     first, second = re.findall(r"Model \d\s+Training\s+(\d+)\s+(0\.\d+)", session.text)
     assert first == second
-    assert f"has an AUC of {first[1]} on the {first[0]} training rows that the models share" in session.text
+    rows = "training rows" if split else "rows"
+    assert f"has an AUC of {first[1]} on the {first[0]} {rows} that the models share" in session.text
     if split is None:
         shared = GAPPY.dropna()
         assert first == ("200", f"{roc_auc_score(shared.y, shared.a):.3f}")

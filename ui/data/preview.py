@@ -10,7 +10,8 @@ from core.workspace.workspace import Workspace
 from .. import show
 from ..downloads import download_all
 from ..rows import grid, sendable
-from . import reading
+from ..widgets import scoped
+from . import correcting, reading
 
 _MOST_CELLS = 20_000
 
@@ -27,14 +28,20 @@ def rows(workspace: Workspace) -> None:
         for name, dates in shown.select_dtypes("datetime").items()
         if dates.equals(dates.dt.normalize())
     }
-    grid(
+    key = scoped(f"preview {hash((workspace.source, workspace.steps))}")
+    chosen = grid(
         shown.set_axis(shown.index + 1),
         "The first rows of the data",
         column_config=exact | days,
         height=min(390, 38 + 35 * len(shown)),
+        key=key,
+        on_select="rerun",
+        selection_mode="single-cell",
     )
+    for at, column in chosen.selection.cells:
+        correcting.form(workspace, column, int(shown.index[at]), key)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if len(shown) < len(table):
-            show.note(f"The first {len(shown):,} of {len(table):,} rows.")
+        some = f"The first {len(shown):,} of {len(table):,} rows. " * (len(shown) < len(table))
+        show.note(f"{some}Click a cell to correct it.")
         name = f"{PurePath(table.name).stem} prepared"
         download_all("Download the table", lambda: as_typed(table.frame), name, table.frame.size, (table,))

@@ -101,10 +101,10 @@ def _flagging(workspace: Workspace) -> None:
         state.change(lambda now: replace(now, decision=edit(now.decision)))
 
     ranked = workspace.decision.flagged_top is not None
-    labels = {"cutoff": f"From the cutoff, {plain(workspace.cutoff)}", "top": "Only the top rows"}
+    labels = {"cutoff": f"Rows from the cutoff, {plain(workspace.cutoff)}", "top": "Only the top rows"}
     bound(
         st.segmented_control,
-        "Rows to flag",
+        "Predict the event for",
         "top" if ranked else "cutoff",
         lambda way: decide(lambda now: now.flagging_top(way == "top")),
         key="flagging",

@@ -8,6 +8,7 @@ from ...prepare.bins import CutAt, CutAtQuantiles
 from ...prepare.columns import ChangeKind, MarkMissing, Rename
 from ...prepare.computed import Compute
 from ...prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
+from ...prepare.corrections import CorrectCell
 from ...prepare.dates import DatePart, ElapsedDays
 from ...prepare.fills import FillWith
 from ...prepare.levels import KeepLevels, MergeLevels, OrderLevels
@@ -15,7 +16,7 @@ from ...table.columns import level_name
 from ...table.step import Step
 from ...table.subset import Condition
 from .expressions import Spelling
-from .programs import PythonScript, RScript
+from .programs import PythonScript, RScript, Script
 from .script_expressions import PythonSpelling, RSpelling
 from .sql_expressions import SqlSpelling
 from .syntax import number
@@ -101,6 +102,8 @@ def _write_column(writer: Writer, step: Step, name: str, into: str) -> None:
             writer.as_text(name, into)
         case ChangeKind():
             writer.parse_dates(writer.as_text(name, into), into, [step.spelling])
+        case CorrectCell() if isinstance(writer, Script):
+            _correct(writer, step, name)
         case MarkMissing():
             writer.blank(name, writer.among(name, step.levels))
         case MergeLevels():
@@ -129,6 +132,19 @@ def _write_column(writer: Writer, step: Step, name: str, into: str) -> None:
             writer.assign(into, syntax.filled.format(x=text, value=level), "categorical")
         case _:
             raise InputError(f"There is no {syntax.name} code for the step “{step.describe()}”.")
+
+
+def _correct(script: Script, step: CorrectCell, name: str) -> None:
+    syntax = script.syntax
+    test = script.row_among.format(rows=syntax.vector([str(step.row + 1)]))
+    if not step.new:
+        script.blank(name, test)
+    elif value := script.literals(name, [step.new]):
+        script.assign(
+            name, syntax.replaced.format(x=script.ref(name), test=test, value=value[0]), script.holds[name]
+        )
+    else:  # a word, among levels that were all numbers
+        _relabel(script, script.as_text(name, name), name, test, step.new)
 
 
 def _relabel(writer: Writer, name: str, into: str, test: str, level: str) -> None:

@@ -20,8 +20,10 @@ from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...explain.survey import survey_sentences
 from ...model.fitted import Model
+from ...prepare.corrections import CorrectCell
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
+from ...table.step import Step
 from .flow import Flow
 from .study import Study
 
@@ -74,6 +76,13 @@ def joined(sentences: Iterable[str]) -> str:
     return " ".join(filter(None, sentences))
 
 
+def _step_told(study: Study, step: Step) -> str:
+    step = study.model.naming.applied(step)
+    if isinstance(step, CorrectCell) and not study.with_rows:
+        return step.describe_without_row()
+    return step.describe()
+
+
 def _data(study: Study) -> Iterator[str]:
     source, split, spec, flow = study.workspace.source, study.main.split, study.model.spec, study.flow
     yield f"The data, {quoted(source.name)}, held {counted(flow.read, 'row')}."
@@ -81,7 +90,7 @@ def _data(study: Study) -> Iterator[str]:
     if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
     yield from methods_sentences(source)
-    if steps := [study.model.naming.applied(step).describe() for step in study.workspace.steps]:
+    if steps := [_step_told(study, step) for step in study.workspace.steps]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
         yield f"They were prepared in {counted(len(steps), 'step')}: {told}."
     if flow.unusable:

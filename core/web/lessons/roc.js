@@ -7,13 +7,13 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
   const strip = plot({ name: "The rows by their probability, and the cutoff", width: 570, height: 250, x: [-0.015, 1.015], y: [-0.55, 1.55], xTitle: "The probability that the model gives each row", yTitle: "", yTicks: [], legend: [...classLegend(scene), [MODEL_COLOURS[0], "Cutoff", ""]] });
   const flagged = strip.path("area", MODEL_COLOURS[0]);
   const dots = strip.dots(points, { shake: 0.33 });
-  strip.label("flagged →", 1, 0.45, "end", MODEL_COLOURS[0]);
+  strip.label("predicted events →", 1, 0.45, "end", MODEL_COLOURS[0]);
   const line = strip.path("curve", MODEL_COLOURS[0]);
   const handle = strip.marker(MODEL_COLOURS[0], 8);
   strip.drag(scene, (value) => ({ cutoff: snap(clamp(value, 0, 1), 1 / last) }));
 
   const ends = [0, 0.5, 1];
-  const square = plot({ name: "The ROC curve so far", width: 420, height: 400, x: [0, 1], y: [0, 1], xTitle: "Share of non-events flagged (1 − specificity)", yTitle: "Share of events flagged (sensitivity)", xTicks: ends, yTicks: ends, legend: [[MODEL_COLOURS[0], "Down to the cutoff", ""], ["var(--ll-soft)", "The whole curve", "4 4"]] });
+  const square = plot({ name: "The ROC curve so far", width: 420, height: 400, x: [0, 1], y: [0, 1], xTitle: "Share of non-events mistaken (1 − specificity)", yTitle: "Share of events found (sensitivity)", xTicks: ends, yTicks: ends, legend: [[MODEL_COLOURS[0], "Down to the cutoff", ""], ["var(--ll-soft)", "The whole curve", "4 4"]] });
   const area = square.path("area", MODEL_COLOURS[0]);
   const ruled = Math.max(events, nonEvents) <= MOST_RULED;
   if (ruled) {
@@ -29,7 +29,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
 
   const slider = control(scene, { label: "Cutoff", key: "cutoff", range: [0, 1], step: 1 / last, limits: [0, 1] });
   const sweep = button("Sweep from 1 to 0", () => scene.play(spaced(last, 0, last).map((step) => [{ cutoff: Math.round(step) / last }, 35])));
-  const tiles = [tile("Events flagged: steps up", "sensitivity", CLASS_COLOURS[1]), tile("Non-events flagged: steps right", "alarms", CLASS_COLOURS[0])];
+  const tiles = [tile("Events found: steps up", "sensitivity", CLASS_COLOURS[1]), tile("Non-events mistaken: steps right", "alarms", CLASS_COLOURS[0])];
   const pairs = [tile("Shaded so far", "shaded"), tile("AUC: the whole area under the curve", "auc")];
   const total = events * nonEvents;
   const counted = ({ right, tied }) => `${whole(right)} pairs in the right order${tied ? ` + half of ${whole(tied)} ties` : ""}`;
@@ -56,7 +56,7 @@ const mount = lesson(({ points, events, nonEvents, curve, thinned, steps, all, a
       tiles[0].show(formatShare(now.tp / events), `${whole(now.tp)} / ${whole(events)}`);
       tiles[1].show(formatShare(now.fp / nonEvents), `${whole(now.fp)} / ${whole(nonEvents)}`);
       pairs[0].show(((now.right + now.tied / 2) / total).toFixed(3), `${counted(now)}, out of ${whole(total)}`);
-      scene.say(`A cutoff of ${cutoff} flags ${whole(now.tp)} of the ${whole(events)} events and ${whole(now.fp)} of the ${whole(nonEvents)} non-events. That is one point of the curve.`);
+      scene.say(`A cutoff of ${cutoff} predicts the event for ${whole(now.tp)} of the ${whole(events)} events and ${whole(now.fp)} of the ${whole(nonEvents)} non-events. That is one point of the curve.`);
     },
   };
 });

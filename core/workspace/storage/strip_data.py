@@ -11,6 +11,7 @@ from ...evaluate.validation import Validation
 from ...jobs import Progress, stage, unwatched
 from ...model.made_columns import steps_with_made
 from ...predict.stored_model import StoredModel
+from ...prepare.corrections import CorrectCell, for_new_rows
 from ...prepare.replay import columns_read
 from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
 from ...table.reading.options import ColumnOptions
@@ -44,7 +45,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
     # Built up from nothing, so that a field added to the workspace later cannot carry rows in.
     bare = Workspace(
         _layout(workspace, models, tuple(fits.values())),
-        workspace.steps,
+        tuple(step for step in workspace.steps if not isinstance(step, CorrectCell)),
         workspace.outcome,
         workspace.event,
         workspace.split,
@@ -85,7 +86,10 @@ def _without_cases(workspace: Workspace) -> Workspace:
 
 def _layout(workspace: Workspace, models: tuple[SavedModel, ...], fits: tuple[StoredModel, ...]) -> Table:
     """What reading new rows needs: the kinds of the columns that are used, and how levels are spelled."""
-    source, steps = workspace.source, steps_with_made(workspace.table.steps, (model.spec for model in models))
+    source, steps = (
+        workspace.source,
+        steps_with_made(for_new_rows(workspace.table.steps), (model.spec for model in models)),
+    )
     used = set(columns_read(steps, (name for fit in fits for name in fit.inputs)))
     # A level that no model or step names, such as a rare one that was pooled, could point at someone.
     named = set(_texts((fits, steps)))

@@ -1,0 +1,64 @@
+"""Words that must suit the data: no training rows without a split, and no event that is taken to be bad."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.charts.ranking import ranking_rows
+from core.explain.baseline import brief_sheet
+from core.explain.finding import finding_text
+from core.explain.model_sheets import coefficient_sheet
+from core.export.report.build import build_report
+from core.export.report.styles import STYLES
+from core.samples import open_sample
+from core.sections.finding import FINDING
+from core.sections.ranking import RANKING
+from core.table.split import RandomSplit
+from core.web.markup import sheet_html
+from tests.export.reports import study_of
+from tests.pages.session import Session
+from tests.pages.test_labels import labelled_workspace, words_in
+from tests.support import ROOT
+
+
+@pytest.mark.parametrize("split", [None, RandomSplit()])
+def test_rows_are_called_training_rows_only_where_there_is_a_split(split):
+    workspace = replace(open_sample("birthweight"), split=split)
+    study = study_of(workspace)
+    texts = [
+        text
+        for name in ("homework", "association")
+        for text in words_in(build_report(study, style=STYLES[name]))
+    ]
+    texts += [Session(workspace, page).text for page in ("model", "diagnose")]
+    assert bool(re.findall(r".{0,30}[Tt]raining row.{0,30}", "\n".join(texts))) == bool(split)
+
+
+def test_the_coefficients_download_keeps_the_reference_levels_and_the_names():
+    sheet = brief_sheet(coefficient_sheet(study_of(open_sample("birthweight")).model))
+    frame = sheet.to_frame().set_index("Term")
+    assert frame.loc["mother's race: white", "Odds ratio"] == 1
+    assert frame.loc["mother's weight (pounds)", "Name in the data"] == "lwt"
+    assert sheet_html(sheet).count("<tr hidden>") == 2
+
+
+def test_no_lesson_or_control_speaks_of_flagging():
+    files = ("core/learn/lessons.toml", "core/web/lessons/roc.js", "ui/predict/files.py")
+    phrases = (re.findall(r'["`]([^"`\n]* [^"`\n]*)["`]', (ROOT / name).read_text("utf-8")) for name in files)
+    assert [one for found in phrases for one in found if re.search(r"\bflag(s|ged)?\b(?!\.)", one)] == []
+
+
+def test_with_an_interaction_the_ranked_picture_and_the_sentence_agree():
+    """The rows were made so that recovery gets likelier with age in the south, and less likely elsewhere."""
+    workspace = labelled_workspace("interaction")
+    study = study_of(replace(workspace, all_models=workspace.all_models[1:]), with_rows=True)
+    sentence = finding_text(FINDING.result(study))
+    rows = [row for row in ranking_rows(RANKING.result(study).ratios, 20) if row[0] == "age"]
+    drawn = {compared.split()[-1]: np.sign(ratio.estimate) for _, compared, ratio in rows}
+    told = re.findall(r"(rises|falls) from \S+ to \S+ where (?:“ward”|it) is (\w+)", sentence)
+    assert len(told) == 2 and all((verb == "rises") == (ward == "south") for verb, ward in told), sentence
+    assert [drawn[ward] for _, ward in told] == [1 if verb == "rises" else -1 for verb, _ in told]
+    low, high = re.search(r"goes from (\S+) to (\S+),", sentence).groups()
+    assert all(compared.startswith(f"{high} vs {low}") for _, compared, _ in rows)
