@@ -35,5 +35,11 @@ def form(workspace: Workspace, column: str, row: int, key: str) -> None:
             if (typed := st.session_state[box]) != shown:
                 pending.revise(partial(correct_cell, column=column, row=row, typed=typed))
 
-        button("Correct the cell", correct, type="primary", key=f"{box} correct", depends_on=lambda now: now.source)
+        button(
+            "Correct the cell",
+            correct,
+            type="primary",
+            key=f"{box} correct",
+            depends_on=lambda now: now.source,
+        )
         show.note("It becomes a step, which Prepare lists. Your file stays as it is.")
