@@ -16,7 +16,7 @@ from ..model.nested import Terms
 from ..model.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
-from .links import links_of
+from .links import links_of, shared_curves
 from .predictor import Predictor, Value, predictors_of
 from .ratios import Ratio, compared, working_changes
 from .scales import contrast_maps
@@ -149,7 +149,7 @@ def bends(predictor: Predictor) -> bool:
     """Whether the model lets its curve turn round, as a logarithm cannot."""
     variables = [v for v in variables_of(predictor.model.spec.terms) if v.column == predictor.name]
     flexible = len(variables) > 1 or any(v.transform in ("poly", "ns", "power") for v in variables)
-    flexible = flexible or bool(predictor.followers)
+    flexible = flexible or predictor.name in shared_curves(predictor.model).values()
     return flexible and not predictor.levels
 
 

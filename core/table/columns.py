@@ -112,7 +112,9 @@ def holds_any(column: pd.Series, levels: Iterable[str]) -> Flags:
         return np.isin(column.to_numpy(), [float(level) for level in levels if is_number(level)])
     if kind_of(column) == "date":
         return column.isin(as_dates(pd.Series(list(levels), dtype=str)).dropna()).to_numpy()
-    return column.isin(list(levels)).to_numpy()
+    wanted, codes = column.cat.categories.isin(list(levels)), column.cat.codes.to_numpy()
+    # Comparing is several times as quick as looking up.
+    return np.asarray(codes == int(wanted.argmax()) if wanted.sum() == 1 else np.append(wanted, False)[codes])
 
 
 def coded_column(codes: Ints, levels: Sequence[str] | pd.Index, index: pd.Index) -> pd.Series:

@@ -57,7 +57,8 @@ class Condition:
             self._refuse_other_kinds(column)
         if self.relation in ORDERINGS and (kind_of(column) == "categorical" or len(self.values) != 1):
             raise InputError(f"The condition {quoted(self.describe())} needs a numeric column and one value.")
-        if kind_of(column) == "categorical":
+        # One level that occurs, the usual case, needs no list of them all.
+        if kind_of(column) == "categorical" and (self.values[1:] or not self._matches(column).any()):
             levels = levels_of(column)
             if unknown := [value for value in self.values if value not in levels]:
                 raise InputError(

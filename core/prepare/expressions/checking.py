@@ -41,10 +41,9 @@ def shortened(text: str) -> str:
 
 def column(name: str, frame: pd.DataFrame) -> Expression:
     kind = kind_of(frame[name])
-    if kind == "categorical" and 0 < len(levels := used_levels(frame[name])) <= 2:
-        for truths in _TRUTHS:
-            if truths.issuperset(levels):
-                return Call("flag", (Condition(name, "=", (max(truths),)),))
+    for truths in _TRUTHS if kind == "categorical" else ():
+        if frame[name].cat.categories.isin(truths).any() and truths.issuperset(used_levels(frame[name])):
+            return Call("flag", (Condition(name, "=", (max(truths),)),))
     return Column(name, kind)
 
 

@@ -1,6 +1,6 @@
 """An expression's value in every row of a frame.
 
-Numbers and logicals are floats, with NaN for missing. A constant is an array of one, which broadcasts.
+Numbers are floats, with NaN for missing. A constant is an array of one, which broadcasts.
 """
 
 from collections.abc import Callable, Iterable
@@ -34,6 +34,21 @@ TRUTHS = ("FALSE", "TRUE")
 class _Texts(NamedTuple):
     codes: Ints  # -1 is missing
     levels: pd.Index  # each once
+
+
+class _Truths(NamedTuple):
+    """R's three-valued logic: a row that is neither is missing."""
+
+    true: Flags
+    false: Flags
+
+    @classmethod
+    def where_known(cls, holds: Flags, known: Flags) -> "_Truths":
+        return cls(holds & known, ~holds & known)
+
+    @property
+    def missing(self) -> Flags:
+        return ~(self.true | self.false)
 
 
 def evaluate(node: Expression, frame: pd.DataFrame) -> pd.Series:
@@ -75,27 +90,17 @@ def _rounded(values: Floats, digits: Floats) -> Floats:
     return np.where(np.abs(values) < 1e15 / unit, np.where(nearer, down, up), values)
 
 
-def _unless_missing(holds: Flags, missing: Flags) -> Floats:
-    found = holds.astype(float)
-    if missing.any():
-        np.copyto(found, np.nan, where=missing)
-    return found
+def _with_gaps(values: Floats, missing: Flags) -> Floats:
+    """Changes `values`, which must be the caller's own."""
+    values[np.flatnonzero(missing)] = np.nan
+    return values
 
 
-def _both(left: Floats, right: Floats) -> Floats:
-    possible = (left != 0) & (right != 0)
-    return _unless_missing(possible, possible & (np.isnan(left) | np.isnan(right)))
-
-
-def _either(left: Floats, right: Floats) -> Floats:
-    holds = (np.abs(left) > 0) | (np.abs(right) > 0)
-    return _unless_missing(holds, ~holds & (np.isnan(left) | np.isnan(right)))
-
-
-def _chosen(test: Floats, yes: Floats, no: Floats) -> Floats:
-    found = np.where(test != 0, yes, no)
-    np.copyto(found, np.nan, where=np.isnan(test))
-    return found
+def _chosen(test: _Truths, yes: Floats, no: Floats) -> Floats:
+    # Between two constants, a lookup is several times as quick as a choice.
+    constants = len(yes) == len(no) == 1
+    found = np.append(no, yes).take(test.true.view(np.uint8)) if constants else np.where(test.true, yes, no)
+    return _with_gaps(found, test.missing)
 
 
 _OF_NUMBERS: dict[str, Callable[..., Floats]] = {
@@ -107,10 +112,6 @@ _OF_NUMBERS: dict[str, Callable[..., Floats]] = {
     "%/%": lambda x, divisor: np.floor(x / divisor),
     "%%": lambda x, divisor: np.asarray(x - np.floor(x / divisor) * divisor),
     "negate": np.negative,
-    "&": _both,
-    "|": _either,
-    "!": lambda x: _unless_missing(x == 0, np.isnan(x)),
-    "ifelse": _chosen,
     "log": np.log,
     "log2": np.log2,
     "log10": np.log10,
@@ -121,7 +122,6 @@ _OF_NUMBERS: dict[str, Callable[..., Floats]] = {
     "floor": np.floor,
     "ceiling": np.ceil,
     "scaled": lambda x, mean, divisor: np.asarray((x - mean) / divisor),
-    "flag": lambda x: np.asarray(x),
     "TRUE": lambda: np.ones(1),
     "FALSE": lambda: np.zeros(1),
     "NA": lambda: np.full(1, np.nan),
@@ -135,9 +135,7 @@ class _Rows:
 
     def finite(self, node: Expression) -> Floats:
         values = self.numbers(node)
-        if may_be_infinite(node) and (infinite := np.isinf(values)).any():
-            np.copyto(values, np.nan, where=infinite)
-        return values
+        return _with_gaps(values, np.isinf(values)) if may_be_infinite(node) else values
 
     def numbers(self, node: Expression) -> Floats:
         checkpoint()
@@ -146,34 +144,54 @@ class _Rows:
                 return as_numbers(self.frame[name])
             case Number(value):
                 return np.full(1, value, float)
-            case Condition():
-                holds, known = node.answers(self.frame)
-                return _unless_missing(holds, ~known)
-        assert isinstance(node, Call)
-        with np.errstate(all="ignore"):
-            return self._call(node)
+            case Call("ifelse", (test, yes, no)):
+                return _chosen(self.truths(test), self.finite(yes), self.finite(no))
+            case Call(operation, arguments) if operation in ACROSS:
+                with np.errstate(all="ignore"):
+                    return _across(operation, map(self.finite, arguments))
+            case Call(operation, arguments) if operation in _OF_NUMBERS:
+                values = [
+                    self.numbers(one) if keeps_infinity(operation, at) else self.finite(one)
+                    for at, one in enumerate(arguments)
+                ]
+                with np.errstate(all="ignore"):
+                    return _OF_NUMBERS[operation](*values)
+        found = self.truths(node)
+        return _with_gaps(found.true.astype(float), found.missing)
 
-    def _call(self, node: Call) -> Floats:
-        operation, arguments = node.operation, node.arguments
-        if operation in ACROSS:
-            return _across(operation, map(self.finite, arguments))
-        if operation == "%in%":
-            return self._among(*arguments).astype(float)
-        if operation == "is.na":
-            (one,) = arguments
-            missing = self.texts(one).codes < 0 if type_of(one) == "text" else np.isnan(self.finite(one))
-            return missing.astype(float)
-        if operation in COMPARISONS:
-            if type_of(arguments[0]) == "text":
-                left, right, _ = _on_shared_levels(*map(self.texts, arguments))
-                return _unless_missing(_RELATIONS[operation](left, right), (left < 0) | (right < 0))
-            first, second = map(self.finite, arguments)
-            return _unless_missing(_RELATIONS[operation](first, second), np.isnan(first) | np.isnan(second))
-        values = [
-            self.numbers(one) if keeps_infinity(operation, at) else self.finite(one)
-            for at, one in enumerate(arguments)
-        ]
-        return _OF_NUMBERS[operation](*values)
+    def truths(self, node: Expression) -> _Truths:
+        """Any number but 0 is true."""
+        match node:
+            case Condition():
+                return _Truths.where_known(*node.answers(self.frame))
+            case Call("flag", (condition,)):
+                return self.truths(condition)
+            case Call("!", (one,)):
+                return _Truths(*reversed(self.truths(one)))
+            case Call("&", (left, right)):
+                first, second = self.truths(left), self.truths(right)
+                return _Truths(first.true & second.true, first.false | second.false)
+            case Call("|", (left, right)):
+                first, second = self.truths(left), self.truths(right)
+                return _Truths(first.true | second.true, first.false & second.false)
+            case Call("%in%", arguments):
+                return _Truths(holds := self._among(*arguments), ~holds)
+            case Call("is.na", (one,)):
+                holds = self.texts(one).codes < 0 if type_of(one) == "text" else np.isnan(self.finite(one))
+                return _Truths(holds, ~holds)
+            case Call(operation, (left, right)) if operation in COMPARISONS:
+                return self._compared(_RELATIONS[operation], left, right)
+            case Text() | Call("paste" | "scale" | "center"):
+                raise ValueError("This is no logical, and no number that can be worked out.")
+        values = self.finite(node)
+        return _Truths.where_known(values != 0, ~np.isnan(values))
+
+    def _compared(self, relation: Callable[..., Flags], left: Expression, right: Expression) -> _Truths:
+        if type_of(left) == "text":
+            ours, theirs, _ = _on_shared_levels(self.texts(left), self.texts(right))
+            return _Truths.where_known(relation(ours, theirs), (ours >= 0) & (theirs >= 0))
+        first, second = self.finite(left), self.finite(right)
+        return _Truths.where_known(relation(first, second), ~(np.isnan(first) | np.isnan(second)))
 
     def _among(self, subject: Expression, *values: Expression) -> Flags:
         """As in R, a missing cell is among nothing."""
