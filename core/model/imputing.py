@@ -79,7 +79,8 @@ def sharing(specs: Sequence[Spec]) -> list[Spec]:
         asked[0].seed,
         arranged(term for spec in fullest for term in _terms(spec)),
     )
-    return [replace(spec, imputation=spec.imputation and common) for spec in specs]
+    made = tuple(dict.fromkeys(step for spec in specs for step in spec.made))
+    return [replace(spec, imputation=common, made=made) if spec.imputation else spec for spec in specs]
 
 
 def _terms(spec: Spec) -> tuple[Term, ...]:

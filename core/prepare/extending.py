@@ -26,7 +26,8 @@ def extended(table: AnyTable, steps: tuple[Compute, ...]) -> AnyTable:
     if found is None:
         learnt = tuple(step for step in table.steps if isinstance(step, LearntStep))
         fixed = table.steps[: len(table.steps) - len(learnt)]
-        bare = table.frame.drop(columns=[step.new_column for step in learnt if step.new_column])
+        shown = [step.new_column for step in learnt if step.new_column]
+        bare = table.frame.drop(columns=shown) if shown else table.frame
         more = prepared(replace(table, frame=bare, steps=()), (*learnt, *steps))
         added = tuple(step for step in more.steps if not isinstance(step, LearntStep))
         copies = tuple(prepared(Table(copy), added).frame for copy in table.imputations)

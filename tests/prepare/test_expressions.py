@@ -4,9 +4,10 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from pydantic import TypeAdapter, ValidationError
 
 from core.errors import InputError
-from core.prepare.computed import ComputeInFit, parse_computed
+from core.prepare.computed import Compute, ComputeInFit, parse_computed
 from core.prepare.expressions import recipes
 from core.prepare.expressions.evaluation import evaluate
 from core.prepare.expressions.notation import written
@@ -195,3 +196,14 @@ def test_the_name_comes_before_the_first_equals_sign(text, name):
 )
 def test_a_clicked_column_is_missing_where_its_cells_are(text, wanted):
     assert values(text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"+"', '"ifelse"'), ('"+"', '"system"'), ('"numeric"', '"categorical"')]
+)
+def test_a_saved_tree_that_makes_no_sense_is_not_read(old, new):
+    adapter = TypeAdapter(Compute)
+    with pytest.raises(ValidationError):
+        adapter.validate_json(
+            adapter.dump_json(parse_computed("n = x + 1", FRAME)).decode().replace(old, new)
+        )

@@ -9,11 +9,13 @@ from pydantic import TypeAdapter
 from core.errors import InputError
 from core.prepare.bins import CutAt, QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.computed import parse_computed
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
 from core.prepare.replay import prepared
+from core.prepare.stacked import Unstack
 from core.prepare.steps import Preparation
 from core.table.subset import Condition
 from core.table.table import Table
@@ -49,6 +51,7 @@ RESULTS = {
     DatePart("day", "d", "month"): ["Jan", "Mar", "Dec", "Jan", None],
     ElapsedDays("day", "d", since="2024-01-01"): [30, 60, -7, 0, None],
     ElapsedDays("day", "d", "day"): [0, 0, 0, 0, None],
+    parse_computed("d = 100 / x", SOURCE.frame): [None, 10, 5, 100 / 999, None],
     # A fill in place leaves the table its gaps.
     FillMedian("x"): [0, 10, 20, 999, None],
     FillMedian("x", "x2"): [0, 10, 20, 999, 15],
@@ -75,7 +78,7 @@ def test_filtered_rows_keep_their_ids(step):
 
 
 def test_every_kind_of_step_survives_json():
-    steps, adapter = (*RESULTS, *FILTERS), TypeAdapter(tuple[Preparation, ...])
+    steps, adapter = (*RESULTS, *FILTERS, Unstack("x")), TypeAdapter(tuple[Preparation, ...])
     assert {type(step) for step in steps} == set(get_args(Preparation))
     assert adapter.validate_json(adapter.dump_json(steps)) == steps
 

@@ -1,6 +1,7 @@
 """An expression as a frozen value, which pandas, the exported code and the calculator all work from."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,6 +27,21 @@ ACROSS = ("mean", "sum", "min", "max")
 _LOGICAL = {*COMPARISONS, "&", "|", "!", "%in%", "is.na", "TRUE", "FALSE", "NA", "flag"}
 # An infinity that goes into one of these comes out as no number, so it need only be dropped later.
 _KEEP_INFINITY = ("+", "-", "*", "negate")
+# What each operation takes, if not one number. A letter is an argument: a number or logical (n), a text (t),
+# either as written (N, T), a condition (c) or NA (?).
+_SHAPES = {
+    **dict.fromkeys(("+", "-", "*", "/", "^", "&", "|", "<", "<=", ">", ">="), "[nN?c]{2}"),
+    **dict.fromkeys(("==", "!="), "[nN?c]{2}|[tT]{2}"),
+    **dict.fromkeys(("%%", "%/%", "round"), "[nN?c]N"),
+    **dict.fromkeys(ACROSS, "[nN?c]{2,}"),
+    **dict.fromkeys(("TRUE", "FALSE", "NA"), ""),
+    "%in%": "c|[nN?c]N+|[tT]T+",
+    "is.na": r"[\w?]",
+    "ifelse": "[nc]([nN?c]{2}|[tT?]{2})",
+    "paste": r"T[\w?]+",
+    "flag": "c",
+    "scaled": "[nc]NN",
+}
 
 
 @dataclass(frozen=True)
@@ -54,9 +70,24 @@ class Call:
     operation: Operation
     arguments: tuple["Expression", ...] = ()
 
+    def __post_init__(self) -> None:
+        """The parser makes no other, but a project file may have been damaged."""
+        shape = "".join(map(_letter, self.arguments))
+        if not re.fullmatch(_SHAPES.get(self.operation, "[nN?c]"), shape):
+            raise ValueError(f"{self.operation} cannot take these arguments")
+
 
 # A column compared with written values is the same `Condition` as in a filter, so its levels are declared.
 Expression = Column | Number | Text | Condition | Call
+
+
+def _letter(node: Expression) -> str:
+    if isinstance(node, Condition):
+        return "c" if node.values else "-"
+    if isinstance(node, Number | Text):
+        return "N" if isinstance(node, Number) else "T"
+    return "?" if node == MISSING else "t" if type_of(node) == "text" else "n"
+
 
 MISSING = Call("NA")
 
