@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from . import classroom, files, fitting, matched, pages, random_intercepts, surveys
+from . import classroom, files, fitting, imputation, matched, pages, random_intercepts, surveys
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "survey": surveys.survey_fit,
     "matched": matched.matched_sets,
     "mixed": random_intercepts.against_glmer,
+    "imputation": imputation.against_mice,
     "csv": files.clean_csv,
     "ten-million": files.ten_million,
     "launch": pages.launch,

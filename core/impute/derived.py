@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..prepare.base import with_column
-from ..prepare.columns import Rename
+from ..prepare.columns import MarkMissing, Rename
+from ..prepare.computed import Computed
+from ..prepare.expressions.tree import uses
 from ..prepare.replay import source_columns
 from ..table.references import renamed
 from ..table.step import Step
@@ -59,6 +61,11 @@ def _filled(known: pd.Series, made: pd.Series) -> pd.Series:
     return pd.Series(known.array, made.index).where(known.notna().to_numpy(), made)
 
 
+def _makes_gaps(step: Step) -> bool:
+    """On purpose, so that its column is the one to impute."""
+    return isinstance(step, MarkMissing) or (isinstance(step, Computed) and uses(step.expression, "NA"))
+
+
 def _recipes(steps: Sequence[Step]) -> tuple[Step, ...]:
     """The steps that would still make their columns from the table as it ends up, under its names."""
     found: tuple[Step, ...] = ()
@@ -66,9 +73,10 @@ def _recipes(steps: Sequence[Step]) -> tuple[Step, ...]:
         if isinstance(step, Rename):
             found = renamed(found, step.column, step.into)
         elif step.new_column:
-            found += (step,)
+            found += () if _makes_gaps(step) else (step,)
         elif changed := step.output:
             stale = {one.output for one in found if changed in one.inputs and one.output != changed}
+            stale |= {changed} if _makes_gaps(step) else set()
             found = tuple(one for one in found if one.output not in stale)
             if any(one.output == changed for one in found):
                 found += (step,)

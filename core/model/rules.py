@@ -64,6 +64,8 @@ def _values(spec: Spec) -> Iterator[str]:
     count = spec.imputation.count if spec.imputation else None
     if count is not None and not FEWEST_IMPUTATIONS <= count <= MOST_IMPUTATIONS:
         yield f"There can be {FEWEST_IMPUTATIONS} to {MOST_IMPUTATIONS:,} imputations, not {count:,}."
+    if spec.imputation and spec.imputation.seed < 0:
+        yield f"The seed must be a whole number from 0 up, not {spec.imputation.seed}."
     if spec.outcome in spec.roles:
         yield f"{quoted(spec.outcome)} is the outcome, so it cannot also give weights, trials or groups."
 

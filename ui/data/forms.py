@@ -10,11 +10,13 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError, quoted
+from core.model.imputation_spec import MOST_IMPUTATIONS
 from core.prepare.bins import MOST_BINS, CutAt, QuantileBins
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
+from core.prepare.stacked import Unstack
 from core.prepare.steps import Preparation
 from core.table.columns import Kind, is_number, level_name
 from core.table.profile import ColumnProfile
@@ -168,5 +170,10 @@ FORMS = {
         lambda ask: FillMedian(ask.column) if ask.profile.kind == "numeric" else FillLevel(ask.column),
         lambda p: p.missing and p.kind != "date",
         "missing numbers or categories",
+    ),
+    "Pool stacked imputations": Form(
+        lambda ask: Unstack(ask.column),
+        lambda p: p.kind == "numeric" and not p.missing and 1 < p.distinct <= MOST_IMPUTATIONS + 1,
+        "column that could number imputations",
     ),
 }
