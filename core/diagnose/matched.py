@@ -32,7 +32,7 @@ class MatchedFit(BinaryFit):
     @classmethod
     def of(cls, model: Model) -> "MatchedFit":
         cases, problem, sets = model.cases, model.problem, sets_of(model.cases)
-        label, weight = model.spec.class_name(cases.classes[1]), 1.0 * sets.informative[sets.codes]
+        label, weight = model.spec.class_name(cases.classes[1]), sets.informative[sets.codes].astype(float)
         return cls(label, model.method, problem.matrix, model.params, problem.events, weight, cases)
 
     @property
@@ -87,8 +87,7 @@ class SetInfluence(Check):
 def check_sets(model: Model, fit: MatchedFit) -> SetInfluence:
     """Pregibon's (1984) one-step change picks the sets, and refits without each give the exact change."""
     sets, table = fit.sets, model.table
-    scores = np.column_stack([np.bincount(sets.codes, fit.score * column) for column in fit.matrix.T])
-    means = np.column_stack([np.bincount(sets.codes, fit.curvature * column) for column in fit.matrix.T])
+    scores, means = (model.cases.units.totals(by[:, None] * fit.matrix) for by in (fit.score, fit.curvature))
     means /= np.maximum(np.bincount(sets.codes, fit.curvature), 1e-300)[:, None]
     spread = row_variances(fit.matrix - means[sets.codes], fit.covariance)
     leverage = np.minimum(np.bincount(sets.codes, fit.curvature * spread), 0.99)

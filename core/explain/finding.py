@@ -121,7 +121,7 @@ def _size(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]
 def _odds(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]:
     """The size in odds ratios: one, or one for each side of a bend and each value of a modifier."""
     model, predictor, modifier = found.model, step.predictor, step.modifier
-    name, told = _name(model, predictor.name) if name == "it" else name, []
+    name, told = _name(model, predictor.name) if name == "it" else name, list[str]()
     for row in found.ratios:
         base, value, sizes = row.pair.base, row.pair.value, [row.estimate, row.low, row.high]
         if row.estimate < 0 and len(found.ratios) == 1:  # "3 times as high" is easier than "0.33 times"

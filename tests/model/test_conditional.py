@@ -150,9 +150,11 @@ def test_a_bend_within_the_sets_is_found():
     assert (at[0] + at[2]) / 2 - at[1] == pytest.approx(1.5**2, abs=0.6)
 
 
-def test_sets_too_large_for_a_script_are_refused(tmp_path):
+@pytest.mark.parametrize(("rows", "slope"), [(1500, 0), (480, 4)])
+def test_sets_that_would_overflow_a_script_are_refused(tmp_path, rows, slope):
     random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.integers(2, size=(3000, 3)), columns=["y", "x", "set"])
+    x = random.normal(size=rows)
+    frame = pd.DataFrame({"x": x, "y": 1 * (slope * x + random.logistic(size=rows) > 0), "set": 1})
     frame.to_csv(tmp_path / "large.csv", index=False)
     found = fit(read_table(tmp_path / "large.csv"), "y ~ x + strata(set)")
     for language in ("r", "python"):

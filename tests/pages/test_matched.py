@@ -5,7 +5,7 @@ import pytest
 
 from core.export.report.build import build_report
 from core.export.report.formats import rendered
-from core.export.report.styles import FULL, STYLES
+from core.export.report.styles import STYLES
 from core.samples import open_sample
 from core.table.split import RandomSplit
 from core.table.table import Table
@@ -75,7 +75,7 @@ def test_beside_an_unconditional_model(workspace, page):
     assert ("is not ranked" if page == "compare" else "no probability to show") in Session(both, page).text
 
 
-@pytest.mark.parametrize("style", [FULL, *STYLES.values()], ids=lambda style: style.name)
+@pytest.mark.parametrize("style", STYLES.values(), ids=STYLES)
 def test_no_report_claims_a_probability(workspace, style):
     page = rendered(build_report(study_of(workspace), style=style), "html").decode()
     assert "onditional" in page

@@ -34,8 +34,8 @@ _ONE_ROW_EACH = "Matched sets need one row for each individual, and no weights o
 
 # statsmodels recurses in Python, once for each row and case of a set. Within these it takes under a second.
 _MOST_LIBRARY_STEPS, _LARGEST_LIBRARY_SET = 30_000, 200
-# Its sums of products overflow in larger sets, and its recursion runs out of stack; R's do the first.
-_LARGEST_PYTHON_SET, _MOST_LOG_CHOICES = 500, 600
+# In a script its recursion runs out of stack, and its sum over the choices of cases overflows, as R's does.
+_LARGEST_PYTHON_SET, _LARGEST_LOG_SUM = 500, 650
 
 
 def _basis(matrix: Floats, cases: Cases) -> tuple[Basis, Floats]:
@@ -153,11 +153,13 @@ def _no_probability(_: Floats) -> NoReturn:
     raise InputError(NO_PROBABILITY)
 
 
-def _refuse_code(code: RCode | PythonCode, largest: float = np.inf) -> None:
+def _refuse_code(code: RCode | PythonCode, linear: Floats, largest: float = np.inf) -> None:
+    """`linear` is the linear predictor, centred as the script's routine has it."""
     sets = sets_of(code.model.cases)
+    log_sums = _log_choices(sets) + np.abs(np.bincount(sets.codes, linear * sets.events))
     if not code.terms:
         raise InputError("This model has no coefficient, so a script would have nothing to fit.")
-    if sets.sizes.max() > largest or _log_choices(sets).max() > _MOST_LOG_CHOICES:
+    if sets.sizes.max() > largest or log_sums[sets.informative].max() > _LARGEST_LOG_SUM:
         raise InputError(
             f"{code.language} cannot work out the exact likelihood of matched sets this large (up to "
             f"{sets.sizes.max():,} rows), so a script would not reach the same numbers."
@@ -171,12 +173,15 @@ conditional <- function(y, z, set) clogit(y ~ offset(z) + strata(set))$loglik[1]
 
 
 def _r(r: RCode) -> str:
-    _refuse_code(r)
+    model = r.model
+    _refuse_code(
+        r, model.problem.basis.working(model.design.matrix(model.frame_of(model.cases))) @ model.params
+    )
     r.define("library(survival)")
     formula = "\n        ".join(r.formula_lines())
     r.let("model", r.call("clogit", f"{formula} + strata({r.cluster})", f"data = {r.rows}", "eps = 1e-11"))
-    if not r.model.profiled:
-        level = r.model.spec.confidence
+    if not model.profiled:
+        level = model.spec.confidence
         r.add(r.call("summary", "model", f"conf.int = {r.number(level)}" * (level != 0.95)))
         return ""
     r.define(_R_LIKELIHOOD)
@@ -188,7 +193,7 @@ def _r(r: RCode) -> str:
 
 
 def _python(python: PythonCode) -> str:
-    _refuse_code(python, _LARGEST_PYTHON_SET)
+    _refuse_code(python, python.model.problem.matrix @ python.model.params, _LARGEST_PYTHON_SET)
     python.imports("from statsmodels.discrete.conditional_models import ConditionalLogit")
     python.list_columns()
     sets = f"pd.factorize({python.column(python.cluster)})[0]"
