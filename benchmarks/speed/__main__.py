@@ -5,7 +5,7 @@ import platform
 
 import psutil
 
-from . import classroom, files, fitting, imputation, matched, pages, random_intercepts, surveys
+from . import classroom, computing, files, fitting, imputation, matched, pages, random_intercepts, surveys
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -18,6 +18,7 @@ BENCHMARKS = {
     "matched": matched.matched_sets,
     "mixed": random_intercepts.against_glmer,
     "imputation": imputation.against_mice,
+    "compute": computing.computed_columns,
     "csv": files.clean_csv,
     "ten-million": files.ten_million,
     "launch": pages.launch,

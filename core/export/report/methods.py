@@ -20,6 +20,7 @@ from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...explain.survey import survey_sentences
 from ...model.fitted import Model
+from ...prepare.computed import Computed
 from ...prepare.corrections import CorrectCell
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -83,6 +84,13 @@ def _step_told(study: Study, step: Step) -> str:
     return step.describe()
 
 
+def _steps(study: Study) -> list[Step]:
+    """The workspace's, and any that a command added. A formula's own expressions speak for themselves."""
+    told = {step.output for step in study.workspace.steps} | {step.into for step in study.model.spec.made}
+    computed = (step for step in study.model.table.steps if isinstance(step, Computed))
+    return [*study.workspace.steps, *(step for step in computed if step.into not in told)]
+
+
 def _data(study: Study) -> Iterator[str]:
     source, split, spec, flow = study.workspace.source, study.main.split, study.model.spec, study.flow
     yield f"The data, {quoted(source.name)}, held {counted(flow.read, 'row')}."
@@ -90,7 +98,7 @@ def _data(study: Study) -> Iterator[str]:
     if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
     yield from methods_sentences(source)
-    if steps := [_step_told(study, step) for step in study.workspace.steps]:
+    if steps := [_step_told(study, step) for step in _steps(study)]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
         yield f"They were prepared in {counted(len(steps), 'step')}: {told}."
     if flow.unusable:
