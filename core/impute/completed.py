@@ -22,7 +22,10 @@ class Completed:
     @classmethod
     def of(cls, observed: pd.DataFrame, copies: Iterable[pd.DataFrame]) -> "Completed":
         gaps = {str(name): column.isna().to_numpy() for name, column in observed.items() if column.hasnans}
-        return cls(observed, tuple({n: copy[n][at] for n, at in gaps.items()} for copy in copies))
+        # A column that only a learnt step reads is not imputed, and keeps its gaps.
+        return cls(
+            observed, tuple({n: copy[n][at] for n, at in gaps.items() if n in copy} for copy in copies)
+        )
 
     def __len__(self) -> int:
         return len(self.fills)

@@ -99,8 +99,7 @@ def _links(model: Model) -> Links:
     steps = leading_to((*repeatable(model.table.steps), *model.learnt), predictors)
     if not any(isinstance(step, Compute) for step in steps) or not _shared(steps, predictors):
         return NO_LINKS
-    # As observed: where cells were imputed, a made column has its own imputations, which follow nothing.
-    frame = with_columns(model, model.as_observed(model.cases), (n for step in steps for n in step.inputs))
+    frame = with_columns(model, model.frame_of(model.cases), (n for step in steps for n in step.inputs))
     computed = {step.output for step in steps if isinstance(step, Compute)}
     chained = {
         step.output for step in steps if computed & {one.output for one in leading_to(steps, step.inputs)}

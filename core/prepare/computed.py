@@ -133,5 +133,7 @@ def why_undefined(step: Computed) -> str:
     """Ends a sentence about those rows."""
     if uses(step.expression, "NA"):
         return "where the result is NA or undefined"
-    example = "a division by zero" if uses(step.expression, "/") else "the logarithm of a negative number"
-    return f"where the result is undefined, as {example} is"
+    example = (
+        "division by zero, or the like" if uses(step.expression, "/") else "the logarithm of 0, or the like"
+    )
+    return f"where the result is undefined ({example})"

@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from core import fit
 from core.evaluate.decision import TypedValue
@@ -162,3 +162,16 @@ def test_without_rows_the_calculator_holds_no_rare_level_and_no_ones_own_value()
         {"m": breakdown}, hidden.training.inputs, {"m": 0}, 0.5, shown=hidden.rounded_step
     )
     assert "5951.37" not in json.dumps([one["tree"] for one in sent["models"][0]["made"]])
+
+
+def test_an_imputed_column_is_followed_in_each_imputation():
+    gaps = pd.read_csv(DATA / "diabetes_missing.csv")
+    model = fit(gaps, "Outcome ~ BMI + I(BMI > 30) + scale(Insulin)", impute=2)
+    (row,) = adjusted_probabilities(predictors_of(model)["BMI"], [35.0])
+    each = []
+    for one in model.imputations():
+        intercept, slope, step, other = one.estimates
+        each.append(
+            expit(intercept + 35 * slope + step + other * one.frame_of(one.cases)["scale(Insulin)"]).mean()
+        )
+    assert row.estimate == pytest.approx(np.mean(each))
