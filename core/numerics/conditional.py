@@ -7,6 +7,7 @@ function instead, which takes a few dozen passes over the rows however large the
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ from ..lazy import cached_property
 from .newton import NewtonResult, Point, newton_iterations
 
 Complexes = NDArray[np.complex128]
+Numbers = TypeVar("Numbers", Floats, Complexes)
 
 _UNSEEN = 40.0  # exp(−40) is lost in rounding
 _FLAT = 1e-10  # information below this, on columns of unit variance, is rounding
@@ -49,10 +51,10 @@ class _Batch:
     def cases(self) -> Floats:
         return np.asarray(np.add.reduceat(self.events, self.starts))
 
-    def total(self, values: NDArray[np.inexact]) -> NDArray[np.inexact]:
+    def total(self, values: Numbers) -> Numbers:
         return np.add.reduceat(values, self.starts)
 
-    def spread(self, values: NDArray[np.inexact]) -> NDArray[np.inexact]:
+    def spread(self, values: Numbers) -> Numbers:
         return np.repeat(values, self.sizes, axis=0)
 
     def moments(self, linear: Floats, matrix: Floats) -> Moments:
