@@ -8,18 +8,12 @@ from ..model.class_labels import class_label
 from ..model.fitted import Model
 from ..model.parameters import Parameter
 from ..model.scoring_model import ScoringModel
-from ..model.spec import Spec
 from ..prepare.steps import fill_caveat
 from ..table.cases import Cases
 from ..table.naming import NO_LABELS, Naming
 from .group_variation import intercepts_note
 from .numbers import number
 from .scored_on import prevalence_text
-
-
-def event_name(spec: Spec) -> str:
-    """Of a model of several classes, which has no event, the outcome."""
-    return spec.class_name(spec.event) if spec.event else spec.outcome
 
 
 def class_words(model: Model | ScoringModel, level: str) -> str:
@@ -101,8 +95,10 @@ def labelled_classes(model: Model, cases: Cases) -> Cases:
 
 def fit_words(model: Model, name: str) -> str:
     """One of the yes/no fits that the checks divide a model into, from its name in the JSON."""
-    if not (model.method.classes and (model.naming.labels or model.naming.level_labels)):
-        return event_words(model) if model.method.single_score else name
+    if not model.method.classes:
+        return event_words(model)
+    if not (model.naming.labels or model.naming.level_labels):
+        return name
     parts, cases = model.method.classes.parts, model.cases
     pairs = zip(
         parts(model.spec.outcome, cases),

@@ -18,6 +18,7 @@ Value = TypeVar("Value")
 # What follows the last comma is a unit if it is this short: "glucose, mg/dl", "pressure, mm Hg".
 _WITH_UNIT = re.compile(r"(.+), ([^\s,?]{1,8}|[^\s,?]{1,3} [^\s,?]{1,2})")
 _QUOTED = re.compile("“([^“”]+)”")
+_TRANSFORMED = re.compile(r"((?:log|sqrt|poly|ns|I)\()(.+?)((?:, \d+|\^[-\d.]+)?\))")
 _LONGEST = 80  # characters in a sentence
 _LEAST_ROOM = 26  # characters that a chart gives a label
 _ANSWERS = {"yes", "no", "true", "false"}
@@ -63,16 +64,28 @@ class Naming:
         return respelled(value, self.column, self.level) if self.labels or self.level_labels else value
 
     def in_quotes(self, text: str, but: Collection[str] = ()) -> str:
-        """A finished message, with a label for each column that it names in quotation marks.
+        """A finished message, with a label for each column or term that it names in quotation marks.
 
         `but` are names that it may use for something else, such as a model.
         """
 
         def labelled(found: re.Match[str]) -> str:
             name = found[1]
-            return found[0] if name in but or name in self.ambiguous else quoted(self.column(name))
+            if name in but or name in self.ambiguous:
+                return found[0]
+            return quoted(
+                self.column(name) if name in self.columns or name in self.labels else self._term(name)
+            )
 
         return _QUOTED.sub(labelled, text) if self.labels else text
+
+    def _term(self, text: str) -> str:
+        """Such as "log(age) × sex"."""
+        parts = ((part, _TRANSFORMED.fullmatch(part)) for part in text.split(" × "))
+        return " × ".join(
+            f"{found[1]}{self.column(found[2])}{found[3]}" if found else self.column(part)
+            for part, found in parts
+        )
 
     @cached_property
     def _full(self) -> dict[str, str]:

@@ -12,6 +12,7 @@ import pytest
 
 from core.errors import Notice
 from core.evaluate.validation import Validation
+from core.explain.sheet import Cell
 from core.export.report.build import build_report
 from core.export.report.styles import ASSOCIATION, PREDICTION, STYLES
 from core.model.specifying import specify
@@ -82,6 +83,8 @@ def words_in(value):
         yield value
     elif isinstance(value, go.Figure):
         yield from re.findall(r'"([^"]*)"', re.sub(r'"bdata":"[^"]*"', "", value.to_json()))
+    elif isinstance(value, Cell):  # a download has its name too
+        yield from (value.text, value.below)
     elif isinstance(value, Notice):
         yield value.message
     elif isinstance(value, Live):  # its data name columns for the script; a browser test reads it

@@ -50,6 +50,7 @@ def test_a_quoted_name_that_may_be_a_level_or_a_model_stays():
     naming = Table(Table.from_frame(frame).frame, labels=labels).naming
     said = naming.in_quotes("“age”, “smoker”, “bmi” and age", but={"bmi"})
     assert said == "“Age at entry”, “smoker”, “bmi” and age"
+    assert naming.in_quotes("“ns(age, 3) × bmi”") == "“ns(Age at entry, 3) × Body mass”"
 
 
 def test_an_answer_cannot_stand_for_the_event():

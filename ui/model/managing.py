@@ -46,7 +46,9 @@ def _drop_menu(model: SavedModel) -> None:
         model.spec.terms or [()],
         key=key,
         icon=":material/remove:",
-        format_func=lambda term: show.code(term_label(term)) if term else "None",
+        format_func=lambda term: (
+            show.code(term_label(term, st.session_state["workspace"].table.naming)) if term else "None"
+        ),
         on_click=inbox.callback(key, drop, is_click=True, depends_on=exists(model)),
         disabled=not model.spec.terms,
         help="Makes the next model: a copy without the term. This one stays as it is.",

@@ -91,7 +91,7 @@ def _column(label: str, field: str, chosen: str, names: list[str], none: str) ->
         lambda name: _setting(field)(name or None),
         key=f"report {field}",
         options=list(dict.fromkeys(["", *names, chosen])),
-        format_func=lambda name: name or none,
+        format_func=lambda name: st.session_state["workspace"].table.naming.column(name) or none,
     )
 
 

@@ -40,6 +40,7 @@ def by_subgroup(workspace: Workspace, scored: ModelScores) -> None:
         column = st.selectbox(
             "Subgroups of",
             columns,
+            format_func=table.naming.column,
             key=scoped("subgroup column"),
             help=show.help_for("subgroup"),
             persist_state="session",

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from core.errors import InputError, Notice
 from core.evaluate.assessment import Assessment, assess
-from core.explain.names import event_name
+from core.explain.names import event_words
 from core.model.grouping import in_groups
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
@@ -90,8 +90,5 @@ def model_heading(model: ScoringModel, n: int, n_dropped: int) -> Output:
             "n": n,
             "n_dropped": n_dropped,
         },
-        [
-            f"{model.method.label} model of {event_name(model.spec)}, fitted to {n:,} "
-            f"rows\n{model.spec.formula}"
-        ],
+        [f"{model.method.label} model of {event_words(model)}, fitted to {n:,} rows\n{model.spec.formula}"],
     )
