@@ -119,6 +119,6 @@ def binary_fits(model: Model) -> list[BinaryFit]:
         codes = cases.units.codes
         taken = known.gradients[codes, :-1]
         offset = known.intercepts[codes] - taken @ params
-        parts = label, method, matrix + taken, params, events, weight, cases, offset
-        return [_GivenIntercepts(*parts, of_model=model.estimate.covariance)]
+        given = label, method, matrix + taken, params, events, weight, cases, offset
+        return [_GivenIntercepts(*given, of_model=model.estimate.covariance)]
     return [BinaryFit(label, method, matrix, params, events, weight, cases)]

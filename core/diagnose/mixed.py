@@ -46,7 +46,7 @@ class GroupedFit(BinaryFit):
 
     @cached_property
     def variance(self) -> Floats:
-        return np.maximum(self._moments[1], 1e-14)
+        return np.asarray(np.maximum(self._moments[1], 1e-14))
 
     @cached_property
     def slope(self) -> Floats:

@@ -80,9 +80,12 @@ def intercepts_note(model: Model) -> str:
 def intercepts_sentences(model: Model) -> list[str]:
     intercepts = model.estimate.intercepts
     assert intercepts
+    sd = intercepts.sd
+    spread = f"estimated SD {number(sd, 3)}, ICC {proportion(icc(sd))}"
+    spread += f", median odds ratio {ratio(median_odds_ratio(sd))}"
     return [
         f"Each of the {counted(model.cases.units.count, 'group')} of {quoted(grouping_name(model))} had "
-        f"its own intercept, taken to be normally distributed (estimated SD {number(intercepts.sd, 3)}).",
+        f"its own intercept, taken to be normally distributed ({spread}).",
         "The intercepts were integrated out by adaptive Gauss-Hermite quadrature, with nodes added until the "
         f"fit settled, at {model.estimate.nodes}.",
         "Odds ratios are therefore conditional on the group, while probabilities are averaged over the "

@@ -40,7 +40,7 @@ def group_variation(model: Model, progress: Progress = unwatched) -> GroupVariat
     problem, estimate, intercepts = model.problem, model.estimate, model.estimate.intercepts
     assert intercepts
     params = np.append(estimate.params, intercepts.sd)
-    information = np.linalg.pinv(intercepts.joint(estimate.covariance), hermitian=True)
+    information = np.linalg.pinv(intercepts.joint(estimate.covariance), hermitian=True).astype(float)
     fit = MixedFit(Point(params, estimate.log_likelihood, 0 * params, information), estimate.nodes)
     limits = sd_limits(
         grouped_rows(problem.matrix, problem.cases),

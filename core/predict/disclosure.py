@@ -99,7 +99,9 @@ class Disclosure:
         rotation = np.where(counting | counting[:, None], rotation, exact.basis.rotation)
         moved = replace(rounded, basis=Basis(exact.basis.kept, centre, rotation))
         change = np.linalg.solve(moved.layout.to_original, exact.layout.to_original)
-        moved = replace(moved, intercepts=exact.intercepts and exact.intercepts.anonymous(change))
+        moved = replace(
+            moved, intercepts=exact.intercepts and exact.intercepts.anonymous(change.astype(float))
+        )
         return replace(moved, params=change @ exact.params, covariance=change @ exact.covariance @ change.T)
 
     def reworded(self, text: str) -> str:

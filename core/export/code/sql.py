@@ -82,7 +82,7 @@ def _own_intercept(query: Query, model: ScoringModel) -> str:
     """A column that is NULL for a new group; empty without random intercepts."""
     if not (known := model.known_groups):
         return ""
-    name = predictors.level_source(query, Factor(Variable(*_group_column(model)), known.names))
+    name = predictors.level_source(query, Factor(Variable(str(model.spec.own_group_column)), known.names))
     pairs = zip(query.literals(name, known.names), known.intercepts.tolist(), strict=True)
     cases = "".join(f"\n    WHEN {group} THEN {number(intercept)}" for group, intercept in pairs)
     query.say("The intercept of each known group")
