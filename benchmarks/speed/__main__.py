@@ -5,7 +5,18 @@ import platform
 
 import psutil
 
-from . import classroom, computing, files, fitting, imputation, matched, pages, random_intercepts, surveys
+from . import (
+    classroom,
+    computing,
+    files,
+    fitting,
+    imputation,
+    joins,
+    matched,
+    pages,
+    random_intercepts,
+    surveys,
+)
 
 BENCHMARKS = {
     "fit": fitting.single_fit,
@@ -20,6 +31,7 @@ BENCHMARKS = {
     "imputation": imputation.against_mice,
     "compute": computing.computed_columns,
     "csv": files.clean_csv,
+    "join": joins.unique_key,
     "ten-million": files.ten_million,
     "launch": pages.launch,
     "click": pages.adding_a_predictor,

@@ -17,11 +17,12 @@ from ..arrays import Ints
 from ..errors import InputError, Notice, counted, listed, named, quoted, unknown_column
 from ..jobs import checkpoint
 from ..lazy import cached_property
-from .columns import as_categorical, kind_of, sorted_levels
+from .columns import kind_of
 from .keys import Keys, has_key, key_at, matching_rows, near_misses
 from .reading.limits import check_memory, check_shape
 from .reading.record import ColumnReading, FileTable, reading_of
 from .row_matching import fingerprints
+from .stacking import of_one_type, stacked
 from .table import Table
 
 Pairs = tuple[tuple[str, str], ...]  # (the name in our table, the name in the other)
@@ -120,7 +121,7 @@ class Matches:
             cells = self.join.table.column(theirs).array.take(self.places, allow_fill=True)
             made[ours] = found = pd.Series(cells, frame.index, copy=False)
             if ours in frame:
-                own, found = _alike([frame[ours], found])
+                own, found = of_one_type([frame[ours], found])
                 made[ours] = own.where(own.notna(), found)
         return pd.DataFrame(dict(frame.items()) | made, copy=False)
 
@@ -200,7 +201,7 @@ def _combined(table: Table) -> Table:
     shape = sum(map(len, parts)), len(names) + sum(len(join.columns) for join in joins)
     check_shape(*shape)
     check_memory(shape[0], shape[1] - (len(names) if len(parts) == 1 else 0))
-    frame = table.frame if len(parts) == 1 else _stacked(parts, names)
+    frame = table.frame if len(parts) == 1 else stacked(parts, names)
     notices, matches = list(table.notices), {}
     for addition in table.additions:
         pairs = addition.columns or tuple((name, name) for name in addition.table.columns)
@@ -236,33 +237,6 @@ def _repeated_files(frame: pd.DataFrame, parts: Sequence[Table]) -> Iterator[Not
         if seen[start:end].all() and seen[:start].mean() < 0.5:
             message = f"Every row of {quoted(part.name)} is in the table already, so those rows count twice."
             yield Notice("rows_repeated", message, serious=True)
-
-
-def _stacked(parts: Sequence[Table], names: Sequence[str]) -> pd.DataFrame:
-    def column(name: str) -> pd.Series:
-        checkpoint()
-        own = (part.frame.get(name, pd.Series(np.nan, range(len(part)))) for part in parts)
-        return pd.concat(_alike(list(own)), ignore_index=True)
-
-    return pd.DataFrame({name: column(name) for name in names}, copy=False)
-
-
-def _alike(columns: list[pd.Series]) -> list[pd.Series]:
-    """With one type. Where their kinds differ they become levels, so that no value is lost."""
-    filled = [column for column in columns if column.notna().any()] or columns[:1]
-    dtype = filled[0].dtype
-    if len({kind_of(column) for column in filled}) > 1 or kind_of(filled[0]) == "categorical":
-        columns = [as_categorical(column) for column in columns]
-        levels, *later = (column.cat.categories for column in columns)
-        new = levels[:0].append(later).unique().difference(levels, sort=False)
-        every = levels.append(new)
-        # An order that is not the alphabet's is the file's own, and new levels follow it.
-        if len(new) and (own := levels.tolist()) == sorted_levels(own):
-            every = pd.Index(sorted_levels(every.tolist()), dtype=str)
-        return [column.cat.set_categories(every) for column in columns]
-    if kind_of(filled[0]) == "date":
-        dtype = np.result_type(*(str(column.dtype) for column in filled))
-    return [c.astype(dtype) if c.notna().any() else pd.Series(None, c.index, dtype) for c in columns]
 
 
 def _with_records(table: Table, other: Table, pairs: Pairs) -> Table:

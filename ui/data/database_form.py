@@ -44,7 +44,7 @@ def form(names: list[str]) -> None:
         return
     table = st.selectbox(
         f"Table in {show.code(name)}",
-        [*contents.tables, ""],
+        ["", *contents.tables],
         None,
         lambda one: one or _QUERY,
         key=scoped(f"table in {name}"),
@@ -65,7 +65,13 @@ def form(names: list[str]) -> None:
     if st.checkbox("Only a sample, which keeps all the events", key=scoped("database sample")):
         selection = _sample(selection)
     # The click is acted on here, where the selection includes whatever was typed just before it.
-    button("Open", st.session_state.update, {scoped("open clicked"): True}, key="open table", type="primary")
+    button(
+        "Read the rows",
+        st.session_state.update,
+        {scoped("open clicked"): True},
+        key="open table",
+        type="primary",
+    )
     if st.session_state.pop(scoped("open clicked"), False):
         if not (selection.table or selection.query.strip()):
             show.error("Write the query first.")
