@@ -7,9 +7,11 @@ from functools import reduce
 from ..errors import listed
 from ..model.editing import with_predictors
 from ..model.spec import Spec
+from ..prepare.columns import MarkMissing
 from ..prepare.steps import Preparation
 from .edits import add_step, with_design
 from .study_design import StudyDesign
+from .variables import marked_early
 from .workspace import MOST_NAME_CHARACTERS, Workspace
 
 
@@ -28,7 +30,12 @@ class AddSteps(Remedy):
     steps: tuple[Preparation, ...]
 
     def apply(self, workspace: Workspace) -> Workspace:
-        return reduce(add_step, self.steps, workspace)
+        for step in self.steps:
+            if isinstance(step, MarkMissing):
+                workspace = marked_early(workspace, step.column, step.levels)
+            else:
+                workspace = add_step(workspace, step)
+        return workspace
 
 
 @dataclass(frozen=True)

@@ -146,10 +146,10 @@ def _with_missing(workspace: Workspace, column: str, typed: str) -> Workspace:
         _check_codes(workspace.table, column, added)
     else:  # a number may be absent from one of many items that share their codes; a word is mistyped
         _check_codes(workspace.table, column, tuple(code for code in added if not is_number(code)))
-    return _marked_early(workspace, column, added) if added else workspace
+    return marked_early(workspace, column, added) if added else workspace
 
 
-def _marked_early(workspace: Workspace, column: str, codes: tuple[str, ...]) -> Workspace:
+def marked_early(workspace: Workspace, column: str, codes: tuple[str, ...]) -> Workspace:
     """Before any step that fills the column or makes another from it, which would take 999 for a value."""
     name, first = column, None
     for at, step in reversed(list(enumerate(workspace.steps))):

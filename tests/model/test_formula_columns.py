@@ -12,12 +12,14 @@ from core.evaluate.assessment import assess
 from core.export.code import script
 from core.model.specifying import specify
 from core.prepare.columns import MarkMissing, Rename
+from core.prepare.computed import parse_computed
 from core.prepare.fills import FillMedian
 from core.prepare.levels import MergeLevels
 from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.edits import add_step, undo_step, with_corrected_file
 from core.workspace.formulas import with_formula
+from core.workspace.remedies import AddSteps
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
@@ -141,3 +143,9 @@ def test_cbind_of_two_counts_is_a_model_of_trials():
     typed = with_formula(start, start.active_id, "cbind(Menarche, Others) ~ Age")
     assert assessed(typed).model.aic == pytest.approx(wanted.aic)
     assert len(with_formula(typed, typed.active_id, "cbind(Menarche, Others) ~ log(Age)").steps) == 1
+
+
+def test_a_remedy_that_marks_a_code_reaches_a_column_computed_before(workspace):
+    computed = add_step(workspace, parse_computed("years = months / 12", workspace.table.frame))
+    marked = AddSteps("Mark", (MarkMissing("months", ("6",)),)).apply(computed)
+    assert marked.table.column("years").isna().equals(workspace.source.column("months") == 6)
