@@ -1,6 +1,8 @@
 import pytest
 
 from core.prepare.computed import parse_computed
+from core.workspace.formulas import with_formula
+from tests.pages.session import Session
 from tests.pages.test_preparing import FRAME, START, filled_in, run_in_tab
 
 FORM = "Compute a column"
@@ -38,3 +40,10 @@ def test_a_fault_is_marked_and_undefined_rows_are_counted():
     assert any("a + <mark>&lt;</mark>b&gt;(1)" in one.proto.body for one in marked.app.get("html"))
     counted = filled_in(START, FORM, [("text_input", "Expression", "a / (b - 3)")])
     assert f"Missing in {(FRAME.b == 3).sum()} rows where the result is undefined" in counted.text
+
+
+@pytest.mark.parametrize("page", ["model", "diagnose", "explore", "predict", "report"])
+def test_pages_take_a_formula_with_columns_of_its_own(page):
+    start = START.add_fresh_model()
+    typed = with_formula(start, start.active_id, "y ~ a + I(a > 0) + I(gappy / b) + paste(g, b > 3)")
+    assert not Session(typed, page).app.exception
