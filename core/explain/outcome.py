@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ..errors import counted, quoted
+from ..prepare.replay import imputed_copies
 from ..table.outcome import MOST_CLASSES
 from ..table.profile import ColumnProfile
 from ..table.table import Table
@@ -15,7 +16,9 @@ def size_sentence(workspace: Workspace) -> str:
     size = (
         f"{quoted(table.name)} has {counted(len(table), 'row')} and {counted(len(table.columns), 'column')}."
     )
-    if dropped := len(workspace.source) - len(table):
+    if table.imputations:
+        size += f" It also holds {len(table.imputations):,} imputations of them, which models pool."
+    if dropped := len(workspace.source) - len(table) - imputed_copies(workspace.source, table.steps):
         size += f" Your steps leave out another {counted(dropped, 'row')}."
     return size
 

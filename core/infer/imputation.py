@@ -42,9 +42,10 @@ class ImputationSummary:
 
     @property
     def shifts(self) -> Floats:
-        """How far each slope is from that of the complete rows, in its pooled standard errors."""
+        """How far each slope is from that of the complete rows, in the larger of their standard errors."""
         pooled, slopes = self.model.coefficients, [one.is_slope for one in self.model.parameters]
-        return np.where(slopes, (pooled["estimate"] - self.beside["estimate"]) / pooled["se"], np.nan)
+        errors = np.fmax(pooled["se"], self.beside["se"])
+        return np.where(slopes, (pooled["estimate"] - self.beside["estimate"]) / errors, np.nan)
 
 
 def incomplete_rows(model: Model) -> int:

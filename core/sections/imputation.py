@@ -22,8 +22,8 @@ def _blocks(subject: Subject, found: ImputationSummary) -> Iterator[Block]:
             partial(imputed_plot, found.columns, found.model.naming, subject.colour),
             "Imputed against observed values",
             "The share of each predictor's observed values, and of its imputed ones, on training rows.",
-            "They may differ, where the rows with gaps differ in other ways. Look for a difference that "
-            f"those cannot explain.{first}",
+            "Imputed values may well differ from observed ones, where the rows with gaps differ in other "
+            f"ways. Look for a difference that makes no sense.{first}",
         )
     yield Aggregate(values_sheet(found, subject.with_rows or subject.medium != "report"))
 
