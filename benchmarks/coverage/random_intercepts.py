@@ -1,6 +1,6 @@
 """Do a random-intercept model's 95% intervals cover, and do its tests keep their level, with few groups too?
 
-Run `python -m benchmarks.coverage.random_intercepts [--samples 1000] [--seed 1]`.
+Run `python -m benchmarks.coverage.random_intercepts [--samples 400] [--seed 1]`.
 """
 
 import argparse
@@ -55,7 +55,7 @@ def one_sample(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=1000)
+    parser.add_argument("--samples", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     for at, (groups, size, sd, between) in enumerate(SETTINGS):

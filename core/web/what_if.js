@@ -124,7 +124,9 @@ function mount(root, send) {
     longest = Math.max(moving ? longest : 0, scale === "probability" ? 0.3 : 1.5, ...parts.filter(Number.isFinite).map(Math.abs));
     results.forEach(([node, at]) => setText(node, formatMade(scores[0].values[at])));
     bars.forEach((bar, at) => bar.show(parts[at], longest, places));
-    setText(total, `Average training row ${formatSigned(average, places)}, predictors ${formatSigned(linear - average, places)}: this case ${formatSigned(linear, places)}`);
+    const { pull, known } = data.models[0];
+    const averaged = pull && !known?.names.includes(String(values[known.input])) ? " in a typical group, before averaging over the groups" : "";
+    setText(total, `Average training row ${formatSigned(average, places)}, predictors ${formatSigned(linear - average, places)}: this case ${formatSigned(linear, places)}${averaged}`);
   }
 
   function build() {
