@@ -53,7 +53,7 @@ def chained_equations(
         chain.restart(random)
         for cycle in range(CYCLES):
             progress((at + cycle / CYCLES) / count)
-            chain.cycle(random, is_first=cycle < _FIRST_CYCLES)
+            chain.cycle(random, cycle)
         return _frame(observed, columns, target)
 
     found = Completed.of(observed, map(imputation, range(count), streams))
@@ -153,11 +153,14 @@ class _Chain:
         for column in self._gapped:
             self._take(random, column, column.drawn_at_random(random, len(column.gaps))[None], None)
 
-    def cycle(self, random: Generator, is_first: bool) -> None:
+    def cycle(self, random: Generator, number: int) -> None:
+        is_first = number < _FIRST_CYCLES
         params = None if is_first else self._posterior.draw(random, self._matrix, self._outcome, self._weight)
-        for column in self._gapped:
+        for at, column in enumerate(self._gapped, 1):
             checkpoint()
-            offers = self._covariates.offers(random, column, 1 if is_first else _OFFERS, is_first)
+            # Columns that nearly repeat each other would hold one another at their random starting values.
+            unready = [] if number else self._gapped[at:]
+            offers = self._covariates.offers(random, column, 1 if is_first else _OFFERS, is_first, unready)
             self._take(random, column, offers, params)
 
     def _take(self, random: Generator, column: Column, offers: Ints, params: Floats | None) -> None:

@@ -94,7 +94,7 @@ class Covariates:
         self._is_dummy[[0, *(own[0] for c, own in self._own.items() if c.numbers is not None)]] = False
         self._width, self._weight, self._everyone = int(ends[-1]), weight, np.arange(len(weight))
         self._products = self._products_of(self._everyone)
-        self._posteriors: dict[tuple[Column, bool], LogitPosterior] = {}
+        self._posteriors: dict[tuple[Column, bool, int], LogitPosterior] = {}
 
     def _products_of(self, rows: Ints) -> Floats:
         part = self._matrix[rows]
@@ -110,15 +110,21 @@ class Covariates:
         self._products[own] += (part[:, own].T * weight) @ part - before
         self._products[:, own] = self._products[own].T
 
-    def offers(self, random: Generator, column: Column, count: int, with_outcome: bool) -> Ints:
-        """Shape (count, gaps). Given the outcome, only rows that have the column are learnt from."""
+    def offers(
+        self, random: Generator, column: Column, count: int, with_outcome: bool, unready: Sequence[Column]
+    ) -> Ints:
+        """Shape (count, gaps). Given the outcome, only rows that have the column are learnt from.
+
+        The `unready` columns take no part.
+        """
         own, gaps = self._own[column], column.gaps
         if not column.width:
             return np.zeros((count, len(gaps)), np.intp)
-        others = np.delete(np.arange(len(self._products) if with_outcome else self._width), own)
+        unused = np.concatenate([own, *(self._own[one] for one in unready)])
+        others = np.delete(np.arange(len(self._products) if with_outcome else self._width), unused)
         rows = column.known if with_outcome else self._everyone
         if column.numbers is None:
-            if (key := (column, with_outcome)) not in self._posteriors:
+            if (key := (column, with_outcome, len(others))) not in self._posteriors:
                 self._posteriors[key] = LogitPosterior(len(column.distinct), self._is_dummy[others])
             matrix = self._matrix[:, others]
             learnt = matrix[rows] if with_outcome else matrix

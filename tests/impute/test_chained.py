@@ -77,6 +77,14 @@ def test_tied_predictions_do_not_share_a_few_donors():
     assert model.coefficients.se[1] < 1.5 * fit(frame, "y ~ a + g").coefficients.se[1]
 
 
+def test_a_near_copy_that_is_missing_in_the_same_rows_does_not_flatten_the_effect():
+    random, whole = np.random.default_rng(7), simulated(7, 2000)
+    gaps = whole.a.mask(random.random(2000) < 0.4)
+    frame = whole.assign(a=gaps, copy=2.2 * gaps + random.normal(0, 0.01, 2000))
+    found, complete = fit(frame, "y ~ a + b", impute=4, impute_with="copy"), fit(frame, "y ~ a + b")
+    assert found.estimates[1] == pytest.approx(complete.estimates[1], abs=0.12)
+
+
 def test_a_made_column_follows_what_it_is_made_from():
     source = Table.from_frame(gapped().assign(h=lambda f: f.b[::-1].array + 1))
     steps = MarkMissing("b", ("1",)), CutAt("b", "band", (3.0,)), Rename("b", "size")
