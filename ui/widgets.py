@@ -56,6 +56,7 @@ class _Shown:
     value: Any
     generation: int = 0
     spent: bool = False
+    text: str | None = None  # of a select box's chosen option
 
 
 def bound(
@@ -79,14 +80,18 @@ def bound(
     # Each page has its own widget, which would not be told a value that another page's key holds.
     name = scoped(f"{key} on {st.session_state['page']}")
     shown = st.session_state.setdefault(f"{name} shows", _Shown(value))
-    if shown.spent or not _same(shown.value, value):
+    # The browser knows a chosen option by its text. When that changes, it would come back as another.
+    text = options["format_func"](value) if value in _formatted(options) else None
+    reworded = None not in (text, shown.text) and text != shown.text
+    if shown.spent or reworded or not _same(shown.value, value):
         shown.value, shown.generation, shown.spent = value, shown.generation + 1, False
+    shown.text = text
     generation, start = shown.generation, _starting_at(widget, shown.value, options)
     key = f"{name} {generation}"
 
     def edited(new: Value) -> None:
         if shown.generation == generation and new != shown.value and (start or new != value):
-            shown.value, shown.spent = new, not start
+            shown.value, shown.spent, shown.text = new, not start, None
             on_edit(new)
 
     if not start:
@@ -94,6 +99,10 @@ def bound(
         st.session_state[key] = value
     widget(label, key=key, on_change=inbox.callback(key, edited, depends_on=depends_on), **start, **options)
     return cast("Value", shown.value)
+
+
+def _formatted(options: dict[str, Any]) -> list[Any]:
+    return list(options.get("options", ())) if options.get("format_func") else []
 
 
 def _same(shown: object, value: object) -> bool:

@@ -27,6 +27,7 @@ from .guides import vertical
 from .style import (
     CLASS_COLOURS,
     GUIDE_COLOUR,
+    LEGEND_WIDTH,
     band,
     faded,
     literal,
@@ -182,7 +183,9 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
         name = (
-            literal(shortened(model.naming.equals(response.split_by or model.spec.outcome, level)))
+            literal(
+                shortened(model.naming.equals(response.split_by or model.spec.outcome, level), LEGEND_WIDTH)
+            )
             if level
             else "Fitted"
         )

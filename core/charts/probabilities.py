@@ -9,7 +9,7 @@ from ..explain.numbers import percent
 from ..explain.probabilities import at_value, line_label, target_name, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
 from ..infer.probabilities import AdjustedProbability
-from .style import band, literal, model_colour, new_figure, shortened, whiskers
+from .style import LEGEND_WIDTH, band, literal, model_colour, new_figure, shortened, whiskers
 
 _MOST_LEVELS = 30
 # Lines differ in more than colour, for print.
@@ -59,7 +59,7 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
         figure.add_scatter(
             x=x,
             y=estimate,
-            name=literal(shortened(name)),
+            name=literal(shortened(name, LEGEND_WIDTH)),
             marker=marker,
             line={"color": shade, "width": 3, "dash": _DASHES[at % len(_DASHES)]},
             hovertext=[_reading(found, row) for row in rows],

@@ -17,6 +17,7 @@ WARM_COLOUR = "#E2603F"  # what needs a look, and the high end of a scale
 CLASS_COLOURS = (NON_EVENT_COLOUR, EVENT_COLOUR)
 GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
 
+LEGEND_WIDTH = 32  # characters. A saved picture's wider font would push longer entries into each other
 _TITLE_WIDTH = 46  # characters of an axis title that fit across a phone
 
 

@@ -97,7 +97,7 @@ class Model:
     @property
     def errors_name(self) -> str:
         """Of a robust model's errors."""
-        return errors_name(self.problem, self.estimate)
+        return errors_name(self.problem, self.estimate, self.naming)
 
     @cached_property
     def withheld(self) -> tuple[Parameter, ...]:

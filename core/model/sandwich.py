@@ -15,6 +15,7 @@ from ..jobs import checkpoint
 from ..numerics.blockwise import row_variances, weighted_products
 from ..table.cases import Cases
 from ..table.columns import as_numbers
+from ..table.naming import Naming
 from ..table.survey import strata_counted
 from ..table.units import Units
 from .jackknife import Jackknife
@@ -250,7 +251,7 @@ def _lonely_notices(cases: Cases) -> Iterator[Notice]:
         )
 
 
-def errors_name(problem: Problem, estimate: Estimate) -> str:
+def errors_name(problem: Problem, estimate: Estimate, naming: Naming) -> str:
     """Which sandwich it is, to end a sentence with."""
     spec, units = problem.spec, problem.cases.units
     if spec.strata:
@@ -258,7 +259,9 @@ def errors_name(problem: Problem, estimate: Estimate) -> str:
         return f"design-based errors ({drawn} in {strata_counted(units.strata_count)})"
     if (column := problem.cases.sample_design.group_column) is not None:
         kind = "jackknife (CR3) errors" if estimate.jackknife else "errors"
-        return f"{kind} clustered by {column} ({counted(problem.cases.units.count, 'cluster')})"
+        return (
+            f"{kind} clustered by {naming.column(column)} ({counted(problem.cases.units.count, 'cluster')})"
+        )
     if spec.errors == "model":
         return "robust errors for sampling weights"
     floor = " (Agresti-Coull's variance in groups with one outcome)" * bool(estimate.floored)

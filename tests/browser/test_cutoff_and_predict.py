@@ -94,7 +94,7 @@ def test_a_case_follows_the_mouse_and_is_kept(app):
     app.open("predict?sample=mortgage")
     shown, box = (
         app.page.locator("[data-figure=probability]").first,
-        app.page.get_by_label("Move down payment"),
+        app.page.get_by_role("slider", name="Move down payment"),
     )
     before, place = shown.inner_text(), box.bounding_box()
     app.page.mouse.move(place["x"] + 30, place["y"] + place["height"] / 2)

@@ -40,7 +40,7 @@ LABELS = (
 )
 MODELS = {
     "interaction": [("zqy ~ zqa", {}), ("zqy ~ zqa * zqg + ns(zqb, 2) + log(zqc)", {"subset": ["zqa>20"]})],
-    "one predictor": [("zqy ~ zqb", {"weights": "zqw"})],
+    "one predictor": [("zqy ~ zqb", {"sampling_weights": "zqw", "cluster": "zqc"})],
     "lasso": [("zqy ~ zqa + zqg", {"method": "lasso", "penalty": 0.01})],
     "ordinal": [("zqk ~ zqa + zqg", {"method": "ordinal", "levels": "zq0,zq1,zq2"})],
     "multinomial": [("zqk ~ zqb * zqg", {"method": "multinomial"})],

@@ -68,7 +68,14 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         unfolded=unfolded,
     )
     with picture:
-        live_picture("cutoff", SCRIPTS, STYLES, data, heard, scored_rows({name: lead}, {name: scores[name]}))
+        live_picture(
+            "cutoff",
+            SCRIPTS,
+            STYLES,
+            data,
+            heard,
+            rewording.worded(scored_rows({name: lead}, {name: scores[name]})),
+        )
 
 
 def _choices(lead: Assessment, scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:
