@@ -176,7 +176,7 @@ class _Chain:
                 terms = self._terms_at(column, rows, codes)
             each = np.arange(len(rows))
             if params is None:
-                best = np.isfinite(terms[:, 1]).all(axis=0).astype(np.intp)
+                best: Ints = np.asarray(np.isfinite(terms[:, 1]).all(axis=0), np.intp)
             else:
                 moves = np.tensordot(params[:, places], terms, 1)
                 linear = (params @ self._matrix[rows].T - moves[:, 0])[:, None] + moves

@@ -64,11 +64,11 @@ class Column:
     def coded(self, codes: Ints) -> Floats:
         """Shape (cells, width)."""
         if self.numbers is None:
-            return (codes[:, None] == np.arange(1, len(self.distinct))).astype(float)
+            return np.asarray(codes[:, None] == np.arange(1, len(self.distinct)), float)
         return self.numbers[codes, None]
 
     def drawn_at_random(self, random: Generator, count: int) -> Ints:
-        return self.codes[random.choice(self.known, count)]
+        return np.asarray(self.codes[random.choice(self.known, count)])
 
     def fill_at_random(self, random: Generator, within: Flags) -> None:
         rows = self.gaps[within[self.gaps]]
