@@ -101,7 +101,7 @@ def _step(point: Point, hold_sd: bool = False) -> tuple[Floats, float]:
     curvatures, axes = np.linalg.eigh(point.information[free, free])
     step = np.zeros(len(point.params))
     step[free] = axes @ (axes.T @ point.score[free] / np.maximum(np.abs(curvatures), 1e-12))
-    return step, float(np.sqrt(max(step @ point.score, 0)))
+    return step, float(np.sqrt(max(float(step @ point.score), 0.0)))
 
 
 def _maximise(
