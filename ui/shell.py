@@ -27,7 +27,11 @@ PAGES = {
         ("compare", "Compare", "balance"),
     ],
     "Evaluate": [("cutoff", "Cutoff", "tune"), ("roc", "ROC", "show_chart")],
-    "Use": [("predict", "Predict", "online_prediction"), ("report", "Report", "description")],
+    "Use": [
+        ("predict", "Predict", "online_prediction"),
+        ("scorecard", "Scorecard", "scoreboard"),
+        ("report", "Report", "description"),
+    ],
     "Learn": [("learn", "Learn", "school")],
 }
 

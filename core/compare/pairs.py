@@ -42,6 +42,7 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
     if not (within and df and _of_one_kind(small, large)):
         return pair
     if all("lr_p" in model.measures or "f_p" in model.measures for model in (small, large)):
+        df += max(large.design.hidden_df(large.spec.terms) - small.design.hidden_df(small.spec.terms), 0)
         gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
         p = (
             likelihood_ratio_p(large.estimate, _extra(small, large), gain)

@@ -1,6 +1,7 @@
 """How one variable becomes columns of numbers. Whatever that needs is learnt from training rows."""
 
 from dataclasses import dataclass, replace
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,18 @@ class Factor:
 
     def columns(self, column: pd.Series) -> "_Dummies":
         return _Dummies(self.codes(column))
+
+
+@dataclass(frozen=True)
+class Woe(Factor):
+    """A factor of bins as one column: each bin's weight of evidence. No bin is a reference."""
+
+    weights: tuple[float, ...]
+    information_value: float
+    df: int  # how many figures were learnt from the outcome: rates, and edges or the order of levels
+
+    def columns(self, column: pd.Series) -> list[Floats]:  # type: ignore[override]
+        return [np.append(self.weights, np.nan)[self.codes(column)]]
 
 
 @dataclass(frozen=True)
@@ -93,6 +106,11 @@ class Numeric:
 
 
 Coding = Factor | Numeric
+
+
+def has_dummies(coding: Coding) -> TypeGuard[Factor]:
+    """Whether its levels have coefficients, against a reference."""
+    return isinstance(coding, Factor) and not isinstance(coding, Woe)
 
 
 def learn_coding(

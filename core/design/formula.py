@@ -26,7 +26,9 @@ from .terms import Term, Transform, Variable, arranged, columns_of
 MOST_CHARACTERS = 10_000
 MOST_BRACKETS = 50
 
-_FUNCTIONS = "log(x), sqrt(x), scale(x), factor(x), poly(x, 2), ns(x, 3) and any expression inside I()"
+_FUNCTIONS = (
+    "log(x), sqrt(x), scale(x), factor(x), poly(x, 2), ns(x, 3), woe(x) and any expression inside I()"
+)
 
 
 @dataclass(frozen=True)
@@ -197,7 +199,7 @@ class _Parser(FormulaReader):
             raise error
         if function in FUNCTIONS and not self.at_transform():
             return Variable(self.computed())
-        if function not in ("log", "sqrt", "factor", "I", "poly", "ns"):
+        if function not in ("log", "sqrt", "factor", "I", "poly", "ns", "woe"):
             raise InputError(
                 f"{quoted(function)} is not a function that a formula can use. It knows {_FUNCTIONS}."
             )

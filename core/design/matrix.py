@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -14,7 +14,7 @@ import psutil
 from ..arrays import Flags, Floats
 from ..errors import InputError, counted, quoted
 from ..jobs import checkpoint
-from .coding import Coding, Factor, learn_coding
+from .coding import Coding, Numeric, Woe, has_dummies, learn_coding
 from .terms import CoefficientName, PartName, Term, Variable, term_name, variables_of
 
 MOST_COEFFICIENTS = 1_000
@@ -77,6 +77,11 @@ class Design:
             usable &= coding.usable(frame[variable.column])
         return usable
 
+    def hidden_df(self, terms: Iterable[Term]) -> int:
+        """What the bins of these terms learnt from the outcome, beyond a coefficient each."""
+        codings = (self.codings[variable] for variable in variables_of(terms))
+        return sum(max(coding.df - 1, 0) for coding in codings if isinstance(coding, Woe))
+
     def faults(self, frame: pd.DataFrame) -> list[str]:
         """Why each row cannot be scored; empty where it can."""
         faults: list[tuple[str, ...]] = [()] * len(frame)
@@ -129,10 +134,12 @@ def learn_design(
     categorical: Collection[str] = (),
     references: Mapping[str, str] | None = None,
     truncated_powers: bool = False,
+    supervised: Mapping[Variable, Coding] | None = None,
 ) -> Design:
-    """`frame` holds the training rows, none of them incomplete."""
+    """`frame` holds the training rows, none of them incomplete. `supervised` codings needed the outcome."""
     codings = {
-        v: learn_coding(
+        v: (supervised or {}).get(v)
+        or learn_coding(
             v,
             frame[v.column],
             weight,
@@ -161,7 +168,7 @@ def learn_design(
 
 def _is_contrasted(coding: Coding, term: Term, earlier: set[frozenset[Variable]]) -> bool:
     """R's rule: a factor drops its reference level when an earlier term covers the rest of its own."""
-    if not isinstance(coding, Factor):
+    if not has_dummies(coding):
         return False
     rest = frozenset(term) - {coding.variable}
     return not rest or rest in earlier or any(rest <= other for other in earlier)
@@ -169,11 +176,11 @@ def _is_contrasted(coding: Coding, term: Term, earlier: set[frozenset[Variable]]
 
 def _parts(coding: Coding, contrasted: bool) -> list[Part]:
     variable = coding.variable
-    if isinstance(coding, Factor):
+    if has_dummies(coding):
         # A lone level keeps its column, so that it is reported as aliased instead of vanishing.
         reference = coding.levels[0] if contrasted and len(coding.levels) > 1 else None
         levels = enumerate(coding.levels)
         return [Part(variable, at, level, reference, True) for at, level in levels if level != reference]
-    if coding.width == 1:
+    if not isinstance(coding, Numeric) or coding.width == 1:
         return [Part(variable)]
     return [Part(variable, at, str(at + 1)) for at in range(coding.width)]

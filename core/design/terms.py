@@ -8,7 +8,7 @@ from ..prepare.expressions.notation import backticked as backticked
 from ..table.naming import NO_LABELS, Naming
 from ..table.references import ColumnName, Level
 
-Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns"]
+Transform = Literal["", "log", "sqrt", "factor", "power", "poly", "ns", "woe"]
 
 
 @dataclass(frozen=True)

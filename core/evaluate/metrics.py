@@ -60,6 +60,14 @@ def _mean(values: Floats, scores: Scores) -> float:
     return share(float(weight @ values), float(weight.sum()))
 
 
+def _widest_gap(scores: Scores) -> float:
+    """Between the shares of events and of non-events that a cutoff flags."""
+    table = scores.thresholds
+    if not (table.events and table.non_events):
+        return nan
+    return float((table.tp / table.events - table.fp / table.non_events).max())
+
+
 def _agreement(c: Confusion) -> float:
     return c.tp * c.tn - c.fp * c.fn
 
@@ -108,6 +116,8 @@ _METRICS = (
         format="difference",
     ),
     Metric("auc", of_scores=lambda s: s.auc.value, main=True),
+    Metric("gini", of_scores=lambda s: 2 * s.auc.value - 1, range=(-1, 1), format="signed"),
+    Metric("ks", of_scores=_widest_gap),
     Metric(
         "average_precision",
         of_scores=lambda s: average_precision(s.population),

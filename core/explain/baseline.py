@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..design.coding import Factor
+from ..design.coding import has_dummies
 from ..errors import listed
 from ..model.fitted import Model
 from .effects import odds_name
@@ -46,7 +46,7 @@ def brief_sheet(coefficients: Sheet) -> Sheet:
 
 
 def baseline_sentences(model: Model) -> Iterator[str]:
-    factors = (coding for coding in model.design.codings.values() if isinstance(coding, Factor))
+    factors = (coding for coding in model.design.codings.values() if has_dummies(coding))
     if references := [model.naming.equals(one.variable.column, one.levels[0]) for one in factors]:
         yield f"Each level is compared with its reference level: {listed(references, len(references))}."
     if not model.method.has_odds_ratios:

@@ -278,8 +278,9 @@ def _test_headings(statistic: Heading, with_kind: bool) -> list[Heading]:
 def _test_cells(test: ChiSquare, concerned: Collection[ComparedModel], with_kind: bool) -> list[Cell]:
     p = test.p
     reading = "cannot be tested" if np.isnan(p) else "improve the fit" if p < 0.05 else "could be chance"
-    if any(entry.model.spec.searched for entry in concerned):
-        reading = "cannot be judged after a search"
+    if any(entry.model.spec.tuned for entry in concerned):
+        searched = any(entry.model.spec.searched for entry in concerned)
+        reading = f"cannot be judged after {'a search' if searched else 'binning'}"
     wald = "pooled Wald (D1)" if any(entry.model.is_pooled for entry in concerned) else "robust Wald"
     kind = [Cell(wald if test.robust else "likelihood ratio")] * with_kind
     return [figure(test.statistic, fixed), figure(test.df, count), figure(p, p_value), Cell(reading), *kind]

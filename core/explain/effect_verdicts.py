@@ -88,6 +88,8 @@ def terms_verdict(found: TermTests) -> str:
         return (
             "A search chose these terms for their small p-values, so the tests cannot show that they matter."
         )
+    if found.model.spec.tuned:
+        return f"{found.model.spec.tuned}, so these tests are only a rough guide."
     level = round(1 - found.model.spec.confidence, 12)
     clear = [term_label(term, found.model.naming) for term, test in found.tests.items() if test.p < level]
     tested = [not math.isnan(test.p) for test in found.tests.values()]

@@ -197,6 +197,8 @@ def _change(model: Model, part: Part) -> tuple[str, float]:
     """A readable change in one variable, and how many of the coefficient's units it is."""
     variable, coding = part.variable, model.design.codings[part.variable]
     name = with_unit(model.naming, variable.column)
+    if variable.transform == "woe":
+        return f"Each 1-unit rise in the weight of evidence of {model.naming.column(variable.column)}", 1.0
     if not isinstance(coding, Numeric):
         level, base = (model.naming.level(variable.column, str(one)) for one in (part.suffix, part.reference))
         return f"Having {name} = {level} rather than {base}", 1.0

@@ -24,7 +24,7 @@ _CLOSE = 0.9  # of the strongest term's score
 
 def certainty(found: ModelFinding) -> Certainty:
     model = found.model
-    if not found.step or not found.top.test or model.spec.searched or model.estimate.separated_completely:
+    if not found.step or not found.top.test or model.spec.tuned or model.estimate.separated_completely:
         return "untested"
     p, level = found.top.test.p, 1 - model.spec.confidence
     if not math.isnan(found.wald_p) and (found.wald_p < level) != (p < level):
@@ -127,7 +127,7 @@ def _odds(found: ModelFinding, step: ComparableStep, name: str) -> Iterator[str]
         if row.estimate < 0 and len(found.ratios) == 1:  # "3 times as high" is easier than "0.33 times"
             base, value, sizes = value, base, [-row.estimate, -row.high, -row.low]
         size, low, high = (ratio(on_scale(model, one)) for one in sizes)
-        limits = f" ({interval_name(model.spec.confidence)} {low} to {high})" * (not model.spec.searched)
+        limits = f" ({interval_name(model.spec.confidence)} {low} to {high})" * (not model.spec.tuned)
         where = f"{name if not told else 'it'} is {value_label(predictor, value)}"
         text = f"{size} times as high{limits} where {where} as where it is {value_label(predictor, base)}"
         if modifier:
@@ -252,6 +252,8 @@ def _why_untested(model: Model) -> str:
         return "The coefficients were entered by hand, so this is what the model assumes, and has no test."
     if model.spec.searched:
         return "A search of the same rows chose the predictors, so this is overstated and has no fair test."
+    if model.spec.tuned:
+        return f"{model.spec.tuned}, so this may be overstated and has no fair test."
     if model.estimate.separated_completely:
         return "The model sorts these rows without one error, so the size of the link is only a rough guide."
     if model.method.shrinks:

@@ -15,7 +15,7 @@ from ..table.naming import Naming
 from ..table.reading import NewRows
 from .evaluation_sheets import interval_heading
 from .names import class_words, event_words, level_words, outcome_words
-from .numbers import count, interval_name, number, percent, plain, proportion
+from .numbers import count, fixed, interval_name, number, percent, plain, proportion
 from .scored_on import shifted_to
 from .sheet import Cell, Heading, Sheet, figure, named_heading, span
 from .user_rows import as_typed, named_apart
@@ -61,8 +61,8 @@ def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
     ours["outside_range"] = np.array([", ".join(names) for names in kinds], object)[codes]
     if "imputed" in ours:
         ours["imputed"] = [", ".join(names or ()) for names in ours["imputed"]]
-    if "rank" in ours:
-        ours["rank"] = ours["rank"].astype("Int64")
+    for name in ours.columns.intersection(["rank", "risk_score"]):
+        ours[name] = ours[name].astype("Int64")
     return pd.concat([as_typed(written), named_apart(ours, written)], axis=1)
 
 
@@ -93,11 +93,14 @@ def prediction_sheet(
     `levels` are the models' confidence levels, where there are several models.
     """
     interval, remark = interval_heading(levels or {"": model.spec.confidence})
+    names = {"points": "Points", "risk_score": "Risk score"}
+    totals = {key: name for key, name in names.items() if any(key in frame for frame in scored.values())}
     headings = [
         Heading("Case"),
         Heading("Model", is_text=True),
         *map(named_heading, ("log_odds", "odds", "probability")),
         interval,
+        *map(Heading, totals.values()),
         Heading("Class", "cutoff", is_text=True),
         Heading("", is_text=True),
     ]
@@ -110,6 +113,7 @@ def prediction_sheet(
             figure(one["odds"], number),
             figure(one["probability"], proportion, strong=True),
             span(one["ci_low"], one["ci_high"], proportion),
+            *(figure(one.get(key, np.nan), _points) for key in totals),
             Cell("" if one["reason"] else level_words(model, one["class"])),
             Cell(one["reason"] or _remark(one, model.naming), quiet=True),
         ]
@@ -120,6 +124,10 @@ def prediction_sheet(
     rule = "of the top rows" if ranked else f"from {plain(cutoff)} up"
     note = f"Probability of {event_words(model)}, which is the class {rule}.{remark}"
     return Sheet("Predictions", headings, rows, note)
+
+
+def _points(total: float) -> str:
+    return fixed(total, 1).removesuffix(".0")
 
 
 def _remark(scored: Mapping[Hashable, Any], naming: Naming) -> str:

@@ -57,7 +57,7 @@ def ranked_label(one: Ranked, naming: Naming) -> str:
 
 
 def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, RankedRatios]) -> Sheet:
-    tested = bool(ranking.test_name) and not model.spec.searched
+    tested = bool(ranking.test_name) and not model.spec.tuned
     headings = [Heading("Term"), Heading("Rank")]
     headings += [Heading("χ² − df")] * bool(ranking.test_name) + [named_heading("p")] * tested
     lead = len(headings)

@@ -8,7 +8,7 @@ Levels = tuple[float, ...]
 
 
 def stars_of(model: Model, p: float, levels: Levels = STAR_LEVELS["R"]) -> str:
-    return "" if model.spec.searched else stars(p, levels)
+    return "" if model.spec.tuned else stars(p, levels)
 
 
 def p_cell(model: Model, p: float) -> Cell:
@@ -17,5 +17,5 @@ def p_cell(model: Model, p: float) -> Cell:
 
 def legend_of(*models: Model, levels: Levels = STAR_LEVELS["R"]) -> str:
     """Empty where none of the models can have a star."""
-    starred = any(not (model.why_no_errors or model.spec.searched) for model in models)
+    starred = any(not (model.why_no_errors or model.spec.tuned) for model in models)
     return star_legend(levels) if starred else ""

@@ -65,7 +65,7 @@ def _test_verdict(model: Model, task: str) -> str:
     A search has used up its meaning, and enough columns of noise separate any small sample completely.
     """
     key = _whole_model_test(model)
-    if key is None or model.spec.searched or model.estimate.separated_completely:
+    if key is None or model.spec.tuned or model.estimate.separated_completely:
         return ""
     p = model.measures[key]
     doubt = ", unreliable with so few clusters" * any(n.code == "few_clusters" for n in model.notices)

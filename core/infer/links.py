@@ -109,6 +109,7 @@ def _links(model: Model) -> Links:
         step
         for step in steps
         if step.new_column and step.output in computed | chained
+        if {step.output, *step.inputs}.isdisjoint(model.spec.binned)  # a bin is no value to work from
         if all(_can_move(model, frame[name]) for name in step.inputs)
     ]
     links = Links(_shared(linking, predictors))

@@ -14,7 +14,8 @@ def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
     """The model with exactly these terms, less the reference levels of columns that left."""
     changed = replace(spec, terms=arranged(terms))
     references = tuple(pair for pair in spec.references if pair[0] in changed.predictors)
-    return replace(changed, references=references, made=changed.made_in_use)
+    bins = tuple(one for one in spec.bins if one.column in changed.binned)
+    return replace(changed, references=references, bins=bins, made=changed.made_in_use)
 
 
 def with_predictors(spec: Spec, columns: Sequence[str]) -> Spec:
@@ -22,7 +23,12 @@ def with_predictors(spec: Spec, columns: Sequence[str]) -> Spec:
     kept = [term for term in spec.terms if all(v.column in columns for v in term)]
     covered = {variable.column for variable in variables_of(kept)}
     known = {variable.column: variable for variable in reversed(variables_of(spec.terms))}
-    added = [(known.get(column, Variable(column)),) for column in columns if column not in covered]
+    is_scorecard = spec.binned == spec.predictors != ()
+    added = [
+        (known.get(column, Variable(column, "woe" if is_scorecard else "")),)
+        for column in columns
+        if column not in covered
+    ]
     return with_terms(spec, [*kept, *added])
 
 
@@ -42,12 +48,14 @@ def with_factors(spec: Spec, numeric: Iterable[str], factors: Iterable[str]) -> 
     released = set(factor_columns(spec)).intersection(numeric) - chosen
 
     def recoded(variable: Variable) -> Variable:
-        if variable.column in chosen:
+        if variable.column in chosen and variable.transform != "woe":
             return Variable(variable.column, "factor")
         return Variable(variable.column) if variable.column in released else variable
 
     references = tuple(pair for pair in spec.references if pair[0] not in released)
-    cleared = replace(spec, references=references, categorical=())
+    cleared = replace(
+        spec, references=references, categorical=tuple(c for c in spec.categorical if c in spec.binned)
+    )
     return with_terms(cleared, (tuple(map(recoded, term)) for term in spec.terms))
 
 
@@ -70,6 +78,15 @@ def with_shape(spec: Spec, shape: Variable) -> Spec:
     return with_terms(
         spec, (tuple(shape if v.column == shape.column else v for v in term) for term in spec.terms)
     )
+
+
+def all_binned(spec: Spec) -> Spec:
+    """A scorecard of the same predictors: each in bins, and none in an interaction."""
+    terms = [(Variable(column, "woe"),) for column in spec.predictors]
+    plain = replace(
+        spec, categorical=tuple(factor_columns(spec)), references=(), search=None, imputation=None
+    )
+    return with_terms(plain, terms)
 
 
 def with_method(spec: Spec, name: str, levels: list[str], event: str | None) -> Spec:

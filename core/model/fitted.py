@@ -11,19 +11,22 @@ from ..arrays import Floats
 from ..design.matrix import Design
 from ..errors import Notice
 from ..lazy import cached_property
+from ..prepare.binned import Binned
 from ..prepare.corrections import for_new_rows
+from ..prepare.originals import applied
 from ..table.cases import Cases
 from ..table.lookups import new_table
 from ..table.naming import Naming
 from ..table.step import Step
 from ..table.table import Table
-from .measures import meaningful
+from .measures import charged, meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .methods import method_named
 from .parameters import Layout, Parameter
 from .pooled_fit import pooled_measures, working_matrix
 from .profile import profile_inference
 from .random_intercepts import RandomIntercepts
+from .risk_score import RiskScore, risk_score
 from .rules import why_no_likelihood
 from .sandwich import errors_name, joint_wald, why_not_clustered
 from .scoring_model import ScoringModel
@@ -154,7 +157,7 @@ class Model:
         """The model without its rows, which does all the scoring."""
         params = self.estimate.params.copy()
         params[0] += self.shift
-        return ScoringModel(
+        scoring = ScoringModel(
             spec=self.spec,
             method=self.method,
             classes=self.cases.classes,
@@ -169,6 +172,13 @@ class Model:
             df=float(df_of(self.estimate, np.eye(len(params))).min()),
             intercepts=self._named_intercepts(),
         )
+        if self.spec.risk_points is None or self.problem.is_refit or scoring.why_no_risk_score:
+            return scoring
+        return replace(scoring, risk_score=self.rounded(scoring.estimates, self.spec.risk_points))
+
+    def rounded(self, estimates: Floats, most: int) -> RiskScore:
+        """As a whole-number risk score."""
+        return risk_score(self.design, estimates, self.frame_of(self.cases), self.cases, most)
 
     def _named_intercepts(self) -> RandomIntercepts | None:
         intercepts, codes = self.estimate.intercepts, self.cases.units.codes if self.spec.groups else None
@@ -261,6 +271,8 @@ class Model:
             if self.is_pooled
             else self._measured()
         )
+        if hidden := self.design.hidden_df(self.spec.terms):
+            found = charged(found, hidden, self.method.bic_size(self.cases))
         if self.robust or self.is_pooled:
             slopes = np.array([parameter.is_slope for parameter in self.parameters])
             tested = self.to_original[slopes[self.layout.estimable]]
@@ -303,8 +315,13 @@ class Model:
         """`frame_of` with every gap left, which is how rows are scored."""
         return self.with_learnt_steps(self.table.take(cases.rows, self.inputs))
 
+    def before_bins(self, column: str) -> pd.Series:
+        """The values behind a `woe()` term, for the cases fitted."""
+        steps = (step for step in self.learnt if not isinstance(step, Binned))
+        return applied(steps, self.table.take(self.cases.rows, self.inputs))[column]
+
     def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:
-        return self.scoring.with_learnt_steps(frame)
+        return applied(self.learnt, frame)
 
     def linear_predictor(self, frame: pd.DataFrame) -> Floats:
         return self.scoring.linear_predictor(frame)

@@ -10,8 +10,9 @@ import pandas as pd
 
 from ..arrays import Flags, Floats
 from ..design.basis import standardise
+from ..design.coding import Coding
 from ..design.matrix import Design, learn_design
-from ..design.terms import columns_of, term_label
+from ..design.terms import Variable, columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..impute.completed import Completed
 from ..jobs import Progress, checkpoint, stage, unwatched
@@ -23,6 +24,7 @@ from ..table.sides import Drawn
 from ..table.split import Split, divided
 from ..table.step import LearntStep, Step
 from ..table.table import Table
+from .binning import bin_notices, learn_bins
 from .fitted import Model
 from .grouping import in_groups, spec_in_groups
 from .imputing import imputations
@@ -161,6 +163,7 @@ def build_problem(
         is_refit,
     )
     missing = completed.unfilled(spec.predictors) if completed else frame[list(spec.predictors)].isna()
+    missing[list(spec.binned)] = False  # their gaps have a bin
     for column in filter(None, (spec.own_group_column, spec.strata)):
         missing[column] = table.column(column).isna().to_numpy()[cases.rows]
     complete = ~missing.any(axis=1).to_numpy()
@@ -168,19 +171,27 @@ def build_problem(
     _refuse_without_classes(spec, cases, used, missing)
     completed = completed and completed.where(complete)
     frame = completed.frame(0) if completed else frame if used is cases else frame[complete]
-    design = _learnt_design(spec, frame, used, completed)
+    frame, bins, supervised = learn_bins(spec, frame, used)
+    design = _learnt_design(spec, frame, used, completed, supervised)
     working = method_named(spec.method).basis(design.matrix(frame), used)
     problem = Problem(spec, used, design, *working, is_refit=is_refit, completed=completed)
     undefined = () if is_refit else undefined_notices(table, spec, cases)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *undefined, *learnt_notices(learnt))
-    return Setup(problem, frame, learnt, inputs, (*notices, *imputation_notices(problem)))
+    notices += (*imputation_notices(problem), *bin_notices(spec, bins, method_named(spec.method)))
+    return Setup(problem, frame, (*learnt, *bins), inputs, notices)
 
 
-def _learnt_design(spec: Spec, frame: pd.DataFrame, cases: Cases, completed: Completed | None) -> Design:
+def _learnt_design(
+    spec: Spec,
+    frame: pd.DataFrame,
+    cases: Cases,
+    completed: Completed | None,
+    supervised: dict[Variable, Coding],
+) -> Design:
     # Knots count rows as R does: repeated by a frequency, and by no other weight.
     rows, counts = design_rows(frame, cases.counts.astype(float), completed)
     design = learn_design(
-        spec.terms, rows, counts, spec.categorical, dict(spec.references), spec.truncated_powers
+        spec.terms, rows, counts, spec.categorical, dict(spec.references), spec.truncated_powers, supervised
     )
     return filling_design(design, frame, completed, cases) if spec.imputation else design
 

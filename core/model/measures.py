@@ -31,6 +31,13 @@ def information_criteria(log_likelihood: float, parameters: int, n: float) -> di
     }
 
 
+def charged(measures: dict[str, float], df: int, n: float) -> dict[str, float]:
+    """With `df` parameters besides the coefficients, in the criteria and the likelihood-ratio test."""
+    prices = {"aic": 2.0, "bic": math.log(n), "lr_df": 1.0}
+    found = measures | {key: measures[key] + price * df for key, price in prices.items() if key in measures}
+    return found | ({"lr_p": chdtrc(found["lr_df"], found["lr_statistic"])} if "lr_df" in found else {})
+
+
 def residual_quartiles(residuals: Floats, weight: Floats) -> dict[str, float]:
     """The minimum, three quartiles and maximum."""
     return dict(zip(RESIDUAL_KEYS, quantiles(residuals, np.linspace(0, 1, 5), weight).tolist(), strict=True))

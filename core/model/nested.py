@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Flags, Floats
-from ..design.coding import Factor
+from ..design.coding import has_dummies
 from ..design.matrix import Design
 from ..design.terms import Term
 from ..jobs import Progress, stage, unwatched
@@ -33,7 +33,7 @@ class Submodel:
 
     terms: Terms
     log_likelihood: float  # at its maximum or supremum
-    width: int  # coefficients that are not aliased
+    width: int  # coefficients that are not aliased, and what any bins learnt
     separated: bool  # completely
     params: Floats | None = None  # on the whole model's working basis
 
@@ -62,7 +62,7 @@ def _coding_is_fixed(design: Design) -> bool:
         frozenset(term) - {variable} in terms
         for term in design.terms
         for variable in term
-        if isinstance(design.codings[variable], Factor)
+        if has_dummies(design.codings[variable])
     )
 
 
@@ -84,8 +84,9 @@ class Refits:
         found, plain = [], replace(self, spec=replace(self.spec, errors="model"))
         for at, terms in enumerate(wanted):
             progress(at / len(wanted))
-            best = plain.model(terms).estimate
-            found.append(Submodel(terms, best.log_likelihood, len(best.params), best.separated_completely))
+            model = plain.model(terms)
+            best, width = model.estimate, len(model.estimate.params) + model.design.hidden_df(terms)
+            found.append(Submodel(terms, best.log_likelihood, width, best.separated_completely))
         return found
 
 
@@ -96,6 +97,7 @@ class _Subspaces:
         self._cases = replace(problem.cases, weight=problem.weight)
         self._method = method_named(problem.spec.method)
         self._data = problem.matrix, problem.events, problem.weight
+        self._hidden_df = problem.design.hidden_df
         self._place = {term: at for at, term in enumerate(problem.design.terms, 1)}
         self._owner = np.array([self._place.get(column.term, 0) for column in problem.design.columns])
         self._coordinates = _coordinates(problem, frame)
@@ -115,11 +117,8 @@ class _Subspaces:
             for terms, rank, (log_likelihood, params) in zip(
                 batch, axes.any(axis=1).sum(axis=1), maxima, strict=True
             ):
-                found.append(
-                    Submodel(
-                        terms, log_likelihood, self._width(int(rank)), bool(log_likelihood > perfect), params
-                    )
-                )
+                width = self._width(int(rank)) + self._hidden_df(terms)
+                found.append(Submodel(terms, log_likelihood, width, bool(log_likelihood > perfect), params))
         return found
 
     def _newton(

@@ -8,9 +8,11 @@ from typing import get_args
 
 from ..design.groups import GroupTerm
 from ..errors import InputError, listed, quoted
+from .binning import why_no_bins
 from .imputation_spec import FEWEST_IMPUTATIONS, MOST_IMPUTATIONS
 from .methods import method_named
 from .options import Option
+from .points import MOST_RISK_POINTS
 from .spec import Errors, Intervals, Spec
 
 
@@ -66,6 +68,10 @@ def _values(spec: Spec) -> Iterator[str]:
         yield f"There can be {FEWEST_IMPUTATIONS} to {MOST_IMPUTATIONS:,} imputations, not {count:,}."
     if spec.imputation and spec.imputation.seed < 0:
         yield f"The seed must be a whole number from 0 up, not {spec.imputation.seed}."
+    if spec.points:
+        yield spec.points.fault
+    if spec.risk_points is not None and not 1 <= spec.risk_points <= MOST_RISK_POINTS:
+        yield f"A risk score gives a predictor 1 to {MOST_RISK_POINTS} points, not {spec.risk_points:,}."
     if spec.outcome in spec.roles:
         yield f"{quoted(spec.outcome)} is the outcome, so it cannot also give weights, trials or groups."
 
@@ -75,6 +81,8 @@ def _clashes(spec: Spec) -> Iterator[str]:
     if method.group_kind and not spec.groups:
         example = GroupTerm(method.group_kind, "column").code
         yield method.sentence(f"needs the column that groups the rows: add {example} to the formula")
+    if spec.binned:
+        yield from why_no_bins(spec, method)
     sampled = spec.sample_design.has_sampling_weights
     if spec.cluster is not None and spec.errors in ("HC1", "HC3"):
         yield f"Clustered errors have their own correction, so they cannot also be {spec.errors}."

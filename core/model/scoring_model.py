@@ -18,7 +18,9 @@ from ..table.step import Step
 from ..table.table import Table, standard_frame
 from .method import Method
 from .parameters import Layout, Parameter
+from .points import PointScale
 from .random_intercepts import KNOWN, NEW, KnownGroups, RandomIntercepts
+from .risk_score import RiskScore, why_not_additive
 from .scale import Scale
 from .spec import Spec
 from .wald import critical_value, standard_errors
@@ -43,6 +45,7 @@ class ScoringModel:
     df: float = np.inf  # of the t distribution for intervals; infinite for z
     naming: Naming = NO_LABELS
     intercepts: RandomIntercepts | None = None
+    risk_score: RiskScore | None = None  # where one was asked for, and can be had
 
     @property
     def scale(self) -> Scale:
@@ -69,6 +72,26 @@ class ScoringModel:
             f"This model gives each row a probability for each of {len(self.classes)} classes, "
             "not one probability of an event."
         )
+
+    @property
+    def why_no_points(self) -> str:
+        """Why its scores cannot be put on a scale of points; empty when they can."""
+        if self.intercepts:
+            return "With random intercepts a row's odds depend on its group, so points have no fixed odds."
+        lacking = (
+            "" if self.method.has_odds_ratios else self.method.sentence("has no log-odds to turn into points")
+        )
+        return self.why_no_single_score or lacking
+
+    @property
+    def point_scale(self) -> PointScale | None:
+        """Of a model whose scored rows carry points."""
+        wanted = self.spec.points or (PointScale() if self.spec.binned else None)
+        return None if wanted is None or self.why_no_points else wanted
+
+    @property
+    def why_no_risk_score(self) -> str:
+        return self.why_no_single_score or why_not_additive(self.design.terms)
 
     @cached_property
     def layout(self) -> Layout:
@@ -167,7 +190,13 @@ class ScoringModel:
             scored = self._in_known_groups(
                 scored, frame, np.where(usable, -1 if groups is None else groups, -1)
             )
-        return pd.DataFrame({**scored, "reason": reasons}, frame.index)
+        return pd.DataFrame({**scored, **self._points(scored, frame, usable), "reason": reasons}, frame.index)
+
+    def _points(self, scored: dict[str, Floats], frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
+        found = {"points": scale.of(scored["log_odds"])} if (scale := self.point_scale) else {}
+        if self.risk_score:
+            found["risk_score"] = np.where(usable, self.risk_score.totals(frame), np.nan)
+        return found
 
     def _scores(self, frame: pd.DataFrame, usable: Flags) -> dict[str, Floats]:
         linear, half = np.where(usable, self.sum_of_terms(frame), np.nan), np.full(len(frame), np.nan)

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..design.groups import GroupTerm
-from ..design.terms import CoefficientName, Term, columns_of, formula_text
+from ..design.terms import CoefficientName, Term, columns_of, formula_text, variables_of
+from ..prepare.binned import Bins
 from ..prepare.computed import Compute
 from ..table.cases import Weighting
 from ..table.references import ColumnName, Level, OutcomeLevel
 from ..table.sample_design import SampleDesign
 from ..table.subset import Subset
 from .imputation_spec import Imputation
+from .points import PointScale
 from .search_spec import Search
 
 Errors = Literal["model", "HC0", "HC1", "HC3"]
@@ -46,6 +48,9 @@ class Spec:
     strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them
     imputation: Imputation | None = None  # None leaves out the rows that lack a predictor
     made: tuple[Compute, ...] = ()  # the formula's expressions, each a column that is named as it is written
+    bins: tuple[Bins, ...] = ()  # those of `woe()` terms that were set by hand; the others are learnt
+    points: PointScale | None = None  # None is the usual scale with `woe()` terms, and no points without
+    risk_points: int | None = None  # the most that one predictor has in a whole-number risk score
 
     @property
     def formula(self) -> str:
@@ -55,6 +60,16 @@ class Spec:
     @property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
+
+    @property
+    def binned(self) -> tuple[str, ...]:
+        """The columns of the `woe()` terms."""
+        return tuple(variable.column for variable in variables_of(self.terms) if variable.transform == "woe")
+
+    @property
+    def has_points(self) -> bool:
+        """Whether it asks for points of any kind."""
+        return bool(self.binned or self.points or self.risk_points)
 
     @property
     def made_in_use(self) -> tuple[Compute, ...]:
@@ -82,6 +97,13 @@ class Spec:
     def searched(self) -> bool:
         """Whether a search of the training rows chose some of the terms, which uses up their p-values."""
         return self.search is not None and self.search.explains(self.terms)
+
+    @property
+    def tuned(self) -> str:
+        """As a clause, how the training outcomes shaped the terms and so used up their p-values; or empty."""
+        if self.searched:
+            return "A search of the same rows chose these terms"
+        return "The same rows gave the bins their weights" * bool(self.binned)
 
     @property
     def roles(self) -> tuple[str, ...]:

@@ -25,6 +25,7 @@ from ..table.reading.record import labelled_event
 from ..table.sample_design import WeightKind
 from ..table.subset import Subset, comma_separated, parse_subset
 from ..table.table import Table
+from .binning import typed_bins
 from .editing import (
     factor_columns,
     keeping_usual_errors,
@@ -36,6 +37,7 @@ from .editing import (
 from .imputation_spec import Imputation
 from .made_columns import with_made_columns
 from .methods import LOGIT, MULTINOMIAL, method_named
+from .points import typed_scale
 from .rules import refuse_impossible
 from .spec import Errors, Intervals, Spec
 
@@ -117,6 +119,9 @@ def specify(
     impute: int | Literal["auto"] | None = None,
     impute_with: str | Iterable[str] = (),
     seed: int = Imputation.seed,
+    bins: Mapping[str, object] | None = None,
+    points: str | Iterable[float] | None = None,
+    risk_score: int | None = None,
 ) -> tuple[Spec, tuple[Notice, ...]]:
     """`reserved` are columns with another role, which `.` leaves out. Rows count from 1."""
     options = Spec(
@@ -135,6 +140,8 @@ def specify(
         intervals=ci or "wald",
         prevalence=prevalence,
         imputation=_imputation(table, impute, _several(impute_with), seed),
+        points=None if points is None else typed_scale(points),
+        risk_points=risk_score,
     )
     parsed = parse_formula(formula, table.frame, (*reserved, *options.roles, *_outside(table, options)))
     if parsed.trials:
@@ -150,9 +157,11 @@ def specify(
         method_named(spec.method).require(ci)
     _check_columns(table, spec)
     order = comma_separated(levels) if isinstance(levels, str) else levels
-    return _with_classes(
+    spec, unused = typed_bins(table, spec, bins or {})
+    spec, notices = _with_classes(
         table, spec, None if event is None else level_name(event), tuple(map(level_name, order))
     )
+    return spec, (*notices, *unused)
 
 
 def _with_group_term(spec: Spec, typed: GroupTerm | None) -> Spec:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..design.coding import Factor, Numeric
+from ..design.coding import Numeric, has_dummies
 from ..design.terms import Variable
 from ..jobs import checkpoint
 from ..model.fitted import Model
@@ -51,7 +51,7 @@ def values_of(model: Model, product: Product, frame: pd.DataFrame) -> Floats:
     values = np.ones(len(frame))
     for piece in product:
         coding, column = model.design.codings[piece.variable], frame[piece.variable.column]
-        if isinstance(coding, Factor):
+        if has_dummies(coding):
             values *= coding.codes(column) == coding.levels.index(str(piece.level))
         else:
             values *= _powers(piece, as_numbers(column)) if piece.power else coding.columns(column)[0]

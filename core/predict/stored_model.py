@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from ..design.basis import Basis
-from ..design.coding import Factor, Numeric
+from ..design.coding import Factor, Numeric, Woe
 from ..design.filling import FillingDesign, Moments
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
@@ -14,8 +14,10 @@ from ..evaluate.assessment import Assessment
 from ..model.made_columns import steps_with_made
 from ..model.methods import method_named
 from ..model.random_intercepts import RandomIntercepts
+from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
+from ..prepare.binned import Binned
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
 from ..prepare.fills import FillWith
@@ -24,7 +26,7 @@ from ..table.table import Table
 from .disclosure import Disclosure
 from .training_summary import TrainingSummary
 
-Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute
+Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute | Binned
 Matrix = tuple[tuple[float, ...], ...]
 
 
@@ -36,7 +38,7 @@ class StoredModel:
     classes: tuple[str, ...]
     inputs: tuple[str, ...]
     learnt: tuple[Learnt, ...]
-    codings: tuple[Factor | Numeric, ...]
+    codings: tuple[Woe | Factor | Numeric, ...]
     columns: tuple[DesignColumn, ...]
     kept: tuple[int, ...]  # this and the next two are the working basis
     centre: tuple[float, ...]
@@ -51,6 +53,7 @@ class StoredModel:
     group_sd: float | None = None  # of random intercepts; no group's own is kept
     sd_covariance: tuple[float, ...] = ()
     moments: Moments | None = None  # of a model that imputes
+    risk_score: RiskScore | None = None
 
     @classmethod
     def of(cls, assessment: Assessment) -> "StoredModel":
@@ -77,6 +80,7 @@ class StoredModel:
             group_sd=model.intercepts.sd if model.intercepts else None,
             sd_covariance=tuple(model.intercepts.sd_covariance.tolist()) if model.intercepts else (),
             moments=model.design.moments if isinstance(model.design, FillingDesign) else None,
+            risk_score=model.risk_score,
         )
 
     def scoring_model(self, spec: Spec, table: Table) -> ScoringModel:
@@ -94,6 +98,7 @@ class StoredModel:
             params=np.array(self.params),
             covariance=np.array(self.covariance),
             df=self.df or np.inf,
+            risk_score=self.risk_score,
             intercepts=None
             if self.group_sd is None
             else RandomIntercepts(self.group_sd, np.array(self.sd_covariance)),

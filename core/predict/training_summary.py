@@ -7,11 +7,13 @@ import pandas as pd
 
 from ..arrays import quantiles
 from ..design.coding import Factor
+from ..design.woe import bins_in, level_counts
 from ..evaluate.response import codings_by_column, typical_values
 from ..model.fitted import Model
+from ..prepare.binned import MISSING, Binned
 from ..prepare.computed import Compute
 from ..prepare.expressions.tree import Column, nodes
-from ..table.columns import as_numbers, kind_of, levels_of
+from ..table.columns import as_categorical, as_numbers, kind_of, levels_of
 from ..table.references import references
 from ..table.step import Step
 from .inputs import ANY_OTHER, Input, input_behind, merged, originals_of, steps_behind
@@ -35,17 +37,21 @@ class TrainingSummary:
 
 def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
     typical, found = typical_values(model), []
-    codings = codings_by_column(model)
+    codings, bins = codings_by_column(model), bins_in(model.learnt)
     for predictor in model.spec.predictors:
         coding = codings[predictor]
         if steps := steps_behind(model.scoring, [predictor]):
             found += (_original(model, name, steps) for name in originals_of(model.scoring, predictor))
             continue
         column, edges = input_behind(model.scoring, predictor)
+        if predictor in bins and not edges:
+            found.append(_binned(model, column, bins[predictor]))
+            continue
         if isinstance(coding, Factor) and not edges:
             found.append(Input(column, typical[predictor], coding.levels))
             continue
-        values = as_numbers(frame[column if edges else predictor])
+        source = model.before_bins(column) if column in bins else frame[column if edges else predictor]
+        values = as_numbers(source)
         known = np.isfinite(values)
         values, weight = values[known], model.problem.weight[known]
         found.append(
@@ -59,6 +65,15 @@ def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
             )
         )
     return merged(found)
+
+
+def _binned(model: Model, name: str, step: Binned) -> Input:
+    """The column behind a `woe()` term, which is typed as it is in the file."""
+    if step.edges is not None or not step.groups:
+        return _original(model, name, (step,)) if step.edges is not None else Input(name, MISSING, (MISSING,))
+    column = as_categorical(model.before_bins(step.column))
+    levels, counts = level_counts(column, model.cases.outcome, model.cases.weight)
+    return Input(name, levels[int(counts.sum(axis=1).argmax())], tuple(levels))
 
 
 def _original(model: Model, name: str, steps: tuple[Step, ...]) -> Input:

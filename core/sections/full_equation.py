@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import quantiles
-from ..design.coding import Factor, Numeric
+from ..design.coding import Factor, Numeric, Woe, has_dummies
 from ..errors import listed
 from ..explain.names import event_words, level_words, outcome_words, with_unit
 from ..explain.numbers import fixed, number, percent
@@ -83,15 +83,19 @@ def _rule(model: Model) -> str:
 def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
     codings = subject.model.design.codings
     references = [
-        subject.model.naming.equals(v.column, one.levels[0])
-        for v, one in codings.items()
-        if isinstance(one, Factor)
+        subject.model.naming.equals(v.column, one.levels[0]) for v, one in codings.items() if has_dummies(one)
     ]
     if references:
         yield (
             "A statement in square brackets is 1 when true and 0 when not. "
             f"The reference is {listed(references, len(references))}."
         )
+    for variable, one in codings.items():
+        if isinstance(one, Woe):
+            weights = (
+                f"{weight:.8g} for {level}" for level, weight in zip(one.levels, one.weights, strict=True)
+            )
+            yield f"{subject.model.naming.applied(variable).name} is {'; '.join(weights)}."
     if any(variable.transform == "log" for variable in codings):
         yield "Logarithms are natural ones."
     if any(isinstance(one, Numeric) and one.is_date for one in codings.values()):

@@ -42,6 +42,7 @@ class Selection:
     explored: View | None = None  # the rows of a baseline table, with its `columns` and `medians`
     columns: tuple[str, ...] = ()
     medians: bool = False
+    risk_points: int = 0  # the size of a risk score that the model does not keep
 
 
 @dataclass(eq=False)

@@ -41,9 +41,10 @@ const BASES = {
 
 // A variable's columns. A level that the model never saw gives NaN, never the reference.
 function codeVariable(variable, value) {
-  const { transform, codes, levels, edges, size } = variable;
+  const { transform, codes, levels, edges, starts, size, weights } = variable;
   if (!codes) return BASES[transform](Number(value), variable);
-  const code = codes[levels ? levels.findIndex((level) => (typeof value === "number" ? Number(level) : level) === value) : edges.filter((edge) => edge < value).length];
+  const code = codes[levels ? levels.findIndex((level) => (typeof value === "number" ? Number(level) : level) === value) : (edges ?? starts).filter((edge) => (edges ? edge < value : edge <= value)).length];
+  if (weights) return [weights[code] ?? NaN];
   return Array.from({ length: size }, (_, at) => (code >= 0 ? Number(at === code) : NaN));
 }
 

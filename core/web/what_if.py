@@ -8,8 +8,9 @@ from scipy.linalg import block_diag
 
 from ..arrays import Floats
 from ..charts.style import model_colour
-from ..design.coding import Coding, Factor, Numeric
+from ..design.coding import Coding, Factor, Numeric, Woe
 from ..design.splines import Spline
+from ..design.woe import bins_in
 from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_words
@@ -105,9 +106,12 @@ def _model(
         + ([[known["input"]]] if known else []),
         "made": [{"label": naming.column(name), "tree": tree} for name, tree in recipe.made],
         "variables": [
-            _variable(model, coding, inputs)
-            if variable.column not in made
-            else _made_variable(coding, made[variable.column])
+            (
+                _variable(model, coding, inputs)
+                if variable.column not in made
+                else _made_variable(coding, made[variable.column])
+            )
+            | _weights(model, coding, variable.column in made)
             for variable, coding in model.design.codings.items()
         ],
         "columns": [
@@ -178,6 +182,8 @@ def _reach(model: ScoringModel) -> list[list[float]] | None:
 def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> dict[str, object]:
     column, edges = input_behind(model, coding.variable.column)
     at = [one.column for one in inputs].index(column)
+    if isinstance(coding, Woe) and not (edges or inputs[at].levels):
+        return {"input": at}
     if isinstance(coding, Factor):
         # One value of each level or bin goes through the learnt steps, which the browser need not know.
         levels = inputs[at].levels
@@ -187,6 +193,22 @@ def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> d
         found = {"levels": list(levels)} if levels else {"edges": list(edges)}
         return {"input": at, "size": len(coding.levels), "codes": codes, **found}
     return _numeric(coding, at)
+
+
+def _weights(model: ScoringModel, coding: Coding, is_made: bool) -> dict[str, object]:
+    """What a `woe()` term adds to a factor's entry."""
+    if not isinstance(coding, Woe):
+        return {}
+    step, found = bins_in(model.learnt)[coding.variable.column], {"weights": list(coding.weights)}
+    if step.edges is not None:
+        return {
+            **found,
+            "levels": None,
+            "starts": list(step.edges),
+            "codes": list(range(len(step.edges) + 1)),
+        }
+    bins = {level: at for at, group in enumerate(step.groups) for level in group}
+    return {**found, "levels": list(bins), "codes": list(bins.values())} if is_made else dict(found)
 
 
 def _made_variable(coding: Coding, at: int) -> dict[str, object]:

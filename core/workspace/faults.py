@@ -48,7 +48,7 @@ def model_fault(table: Table, spec: Spec) -> str:
     except InputError as error:
         return str(error)
     for variable in (variable for term in spec.terms for variable in term):
-        if variable.transform not in ("", "factor") and table.kind(variable.column) == "categorical":
+        if variable.transform not in ("", "factor", "woe") and table.kind(variable.column) == "categorical":
             return f"{variable.name} needs numbers, but {quoted(variable.column)} is categorical."
     for name, level in spec.references:
         if name in spec.predictors and _is_factor(table, spec, name) and level not in _levels(table, name):

@@ -5,7 +5,8 @@ from tests.reference.agreement import assert_case, cases_in
 # A case runs if one of its arguments is listed.
 ARGUMENTS: set[str] = {
     # Scorecards
-    # "../data/noise.csv", "scorecard",
+    "../data/noise.csv",
+    "scorecard",
     #
     # Drift
     # "predict",

@@ -37,6 +37,7 @@ _SHAPES: dict[tuple[Transform, float], str] = {
     ("ns", 3): "Spline, 3 df",
     ("ns", 4): "Spline, 4 df",
     ("ns", 5): "Spline, 5 df (supple)",
+    ("woe", 1): "Bins, by weight of evidence",
 }
 
 _LEVELS: Topic[list[str]] = Topic()
@@ -148,8 +149,9 @@ def _can_cross(term: Term, other: Term) -> bool:
 
 def has_categories(workspace: Workspace, model: SavedModel) -> bool:
     """Whether any predictor is categorical, or has few enough values to be treated so."""
-    found = (one for name, one in profiles(workspace.table).items() if name in model.spec.predictors)
-    return bool(editing.factor_columns(model.spec)) or any(
+    plain = set(model.spec.predictors) - set(model.spec.binned)
+    found = (one for name, one in profiles(workspace.table).items() if name in plain)
+    return not plain.isdisjoint(editing.factor_columns(model.spec)) or any(
         one.kind == "categorical" or (one.kind == "numeric" and one.distinct <= MOST_LEVELS) for one in found
     )
 
@@ -163,6 +165,7 @@ def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | No
     numeric = [
         name
         for name, p in found.items()
+        if name not in spec.binned
         if name in factors or (p.kind == "numeric" and p.distinct <= MOST_LEVELS)
     ]
     if numeric:
@@ -180,6 +183,8 @@ def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | No
             help="Each value gets its own estimate, in place of one slope.",
         )
     for name, profile in found.items():
+        if name in spec.binned:
+            continue
         if (profile.kind == "categorical" or name in factors) and 1 < profile.distinct <= 1000:
             _reference_picker(workspace, model, name, fitted)
 
@@ -204,7 +209,7 @@ def _reference_picker(workspace: Workspace, model: SavedModel, column: str, fitt
 
 
 def has_shapes(model: SavedModel) -> bool:
-    return any(variable.transform not in ("", "factor") for variable in variables_of(model.spec.terms))
+    return any(variable.transform not in ("", "factor", "woe") for variable in variables_of(model.spec.terms))
 
 
 def shape_pickers(workspace: Workspace, model: SavedModel) -> None:

@@ -97,8 +97,9 @@ def _column(label: str, field: str, chosen: str, names: list[str], none: str) ->
 
 def sections(workspace: Workspace, style: Style, model_count: int) -> tuple[str, ...]:
     """The comparison is not among them: "Compare with" decides it."""
-    chosen = chosen_sections(workspace.report, style, model_count)
-    offered, outlines = offered_sections(1, style), outlines_of(style)
+    points = workspace.active is not None and workspace.active.spec.has_points
+    chosen = chosen_sections(workspace.report, style, model_count, points=points)
+    offered, outlines = offered_sections(1, style, points=points), outlines_of(style)
     bound(
         st.pills,
         "Sections",

@@ -13,6 +13,7 @@ from ...table.split import draws_individuals
 from . import python_models, r_models
 from .analysis import has_weightless_rows, write_analysis
 from .check import write_check
+from .points import write_points
 from .pooling import write_pooled_model
 from .programs import PythonScript, RScript, Script
 from .sql import sql_query
@@ -59,6 +60,7 @@ def script(language: Language, assessment: Assessment) -> str:
         raise InputError(
             why or model.method.sentence(f"cannot be written as {LANGUAGES[language].label} code")
         )
+    write_points(lines, model)
     if assessment.split and not model.is_pooled:
         _test_rows(lines, assessment)
     write_check(lines, fit)

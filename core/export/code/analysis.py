@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Ints
-from ...design.coding import Factor, Numeric
+from ...design.coding import Numeric, Woe, has_dummies
 from ...design.terms import Variable
 from ...errors import InputError, counted, quoted
 from ...evaluate.assessment import Assessment
@@ -29,6 +29,7 @@ from .additions import read_files
 from .conditioning import condition_number, refuse_imprecise
 from .files import read_file
 from .imputations import auxiliary_columns, rests_on_originals, write_mice, write_unstack
+from .points import woe_column
 from .programs import PythonScript, RScript, Script
 from .steps import compared, holds, route, write_step
 from .survey import Respondents, needs_respondents, write_respondents
@@ -232,7 +233,7 @@ def _needs_columns(script: Script, model: Model, program: Program[Any]) -> bool:
     design, python = model.design, isinstance(script, PythonScript)
     if not program.takes_formula or _is_badly_scaled(model, program):
         return True
-    lone = any(isinstance(coding, Factor) and len(coding.levels) < 2 for coding in design.codings.values())
+    lone = any(has_dummies(coding) and len(coding.levels) < 2 for coding in design.codings.values())
     if lone or len(model.problem.basis.kept) < len(design.columns):
         return True
     terms = set(map(frozenset, design.terms))
@@ -251,7 +252,7 @@ def _terms(
     held: dict[Variable, list[str]] = {}
     spelled: dict[Variable, str] = {}
     needed: dict[Variable, str] = {}
-    factors = {v: coding for v, coding in design.codings.items() if isinstance(coding, Factor)}
+    factors = {v: coding for v, coding in design.codings.items() if has_dummies(coding)}
     if factors:
         script.say("Each factor has the levels of the training rows, with its reference first.")
     for variable, factor in factors.items():
@@ -260,7 +261,10 @@ def _terms(
         script.assign(name, script.factor(source, factor.levels), script.holds[source])
         held[variable], spelled[variable], needed[variable] = [name], name, name
     for variable, coding in design.codings.items():
-        if isinstance(coding, Numeric):
+        if isinstance(coding, Woe):
+            name = woe_column(script, coding)
+            held[variable], spelled[variable], needed[variable] = [name], name, name
+        elif isinstance(coding, Numeric):
             needed[variable] = name = _usable_numbers(script, model, coding)
             if by_column or not (in_formula := _in_formula(script, model, variable, name)):
                 held[variable] = names = predictors.numeric_columns(script, coding, name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
-from ...design.coding import Factor
+from ...design.coding import Factor, Woe
 from ...design.terms import Variable
 from ...errors import InputError, quoted
 from ...explain.user_rows import named_apart
@@ -19,7 +19,7 @@ from ...prepare.stacked import Unstack
 from ...table.reading.record import ColumnReading, reading_of
 from ...table.step import LearntStep, Step
 from ...table.table import Table
-from . import predictors
+from . import points, predictors
 from .query import Query, grouped, identifier
 from .sql_joins import Sources
 from .steps import route, write_step
@@ -43,6 +43,8 @@ def sql_query(model: ScoringModel, table: Table) -> str:
     held = _variables(query, model)
     products = [" * ".join(predictors.factors_of(query, c, held)) for c in model.design.columns[1:]]
     answers = _answers(_Sql(query, products), model, _own_intercept(query, model))
+    if model.risk_score:
+        answers["risk_score"] = points.risk_total(query, model.risk_score)
     names = _names_apart(list(answers), table, columns)
     pairs = zip(answers.values(), names, strict=True)
     selected = ",\n  ".join(f"{query.subquery(answer)} AS {identifier(name)}" for answer, name in pairs)
@@ -61,6 +63,7 @@ def _heading(model: ScoringModel, sources: Sources) -> list[str]:
         ),
         "It is NULL for a missing value that no step fills, an unseen level, or a filtered-out row.",
         *["The app imputes a missing predictor, which a query cannot."] * bool(spec.imputation),
+        *([points.about_points(model.point_scale)] if model.point_scale else []),
         "The table has the file's columns, either typed or as the file's own text.",
         *sources.sentences(),
         *subset,
@@ -113,6 +116,10 @@ def _scoring_steps(model: ScoringModel) -> list[Step]:
 def _variables(query: Query, model: ScoringModel) -> dict[Variable, list[str]]:
     held = {}
     for variable, coding in model.design.codings.items():
+        if isinstance(coding, Woe):
+            held[variable] = [points.woe_column(query, coding)]
+            query.tests.append(query.known(held[variable][0]))
+            continue
         if isinstance(coding, Factor):
             held[variable] = [predictors.level_source(query, coding)]
             query.tests.append(query.among(held[variable][0], coding.levels))
@@ -169,7 +176,8 @@ def _answers(sql: SqlCode, model: ScoringModel, own_intercept: str) -> dict[str,
         chance = model.scale.sql(sql, score)
         if own_intercept:
             chance = f"COALESCE({method.scale.sql(sql, f'({score} + {own_intercept})')}, {chance})"
-        return {"probability": chance}
+        scale = model.point_scale
+        return {"probability": chance} | ({"points": points.points_of(scale, score)} if scale else {})
     raise InputError(method.sentence("cannot be written as SQL code"))
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 
-from ...design.coding import Factor
+from ...design.coding import has_dummies
 from ...model.scoring_model import ScoringModel
 from ...prepare.columns import Rename
 from ...prepare.fills import FillWith
@@ -89,7 +89,7 @@ def _levels(column: str, model: ScoringModel, table: Table) -> tuple[list[str], 
             names.add(str(step.output))
             made.add(getattr(step, "name", getattr(step, "value", "")))
     for variable, coding in model.design.codings.items():
-        if isinstance(coding, Factor) and variable.column in names:
+        if has_dummies(coding) and variable.column in names:
             named += coding.levels
     if model.known_groups and model.spec.own_group_column in names:
         named += model.known_groups.names

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
+from ...prepare.binned import Binned
 from ...prepare.bins import CutAt, CutAtQuantiles
 from ...prepare.columns import ChangeKind, MarkMissing, Rename
 from ...prepare.computed import Compute
@@ -16,6 +17,7 @@ from ...table.columns import level_name
 from ...table.step import Step
 from ...table.subset import Condition
 from .expressions import Spelling
+from .points import write_bins
 from .programs import PythonScript, RScript, Script
 from .script_expressions import PythonSpelling, RSpelling
 from .sql_expressions import SqlSpelling
@@ -116,6 +118,8 @@ def _write_column(writer: Writer, step: Step, name: str, into: str) -> None:
         case CutAt() | CutAtQuantiles():
             bins = writer.binned(x, step.edges, step.levels, isinstance(step, CutAt))
             writer.assign(into, bins, "categorical")
+        case Binned():
+            write_bins(writer, step, name)
         case MakeOutcome():
             test, yes, no = holds(writer, step.condition), syntax.text("yes"), syntax.text("no")
             writer.assign(into, syntax.choice.format(x=x, test=test, yes=yes, no=no), "categorical")

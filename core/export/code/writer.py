@@ -15,7 +15,7 @@ from .syntax import Syntax, number
 
 _R_WORDS = "function repeat next TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_ NA_complex_"
 # What a formula could mistake a column for, and the columns that a script adds.
-_OWN_WORDS = "Intercept C I Q np pd data train weights probability"
+_OWN_WORDS = "Intercept C I Q np pd data train weights probability points risk_score"
 _RESERVED = frozenset([*keyword.kwlist, *_R_WORDS.split(), *_OWN_WORDS.split()])
 _LONGEST_NAME = 40
 

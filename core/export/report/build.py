@@ -66,13 +66,16 @@ def outlines_of(style: Style = FULL) -> dict[str, Outline]:
     return dict(sorted(found.items(), key=lambda item: item[1].closes))
 
 
-def offered_sections(model_count: int, style: Style = FULL) -> list[str]:
-    return [key for key in outlines_of(style) if key != "comparison" or model_count > 1]
+def offered_sections(model_count: int, style: Style = FULL, *, points: bool = False) -> list[str]:
+    """`points` says that the main model has some."""
+    applies = {"comparison": model_count > 1, "scorecard": points}
+    return [key for key in outlines_of(style) if applies.get(key, True)]
 
 
-def usual_sections(model_count: int, style: Style = FULL) -> list[str]:
-    offered = offered_sections(model_count, style)
-    return [key for key in offered if not style.chapters or key in (*style.chapters, "comparison")]
+def usual_sections(model_count: int, style: Style = FULL, *, points: bool = False) -> list[str]:
+    usual = (*style.chapters, "comparison", *["scorecard"] * (style.layout != "one page"))
+    offered = offered_sections(model_count, style, points=points)
+    return [key for key in offered if not style.chapters or key in usual]
 
 
 def build_report(
@@ -83,7 +86,8 @@ def build_report(
     style: Style = FULL,
 ) -> Report:
     """A section that the study has already written is not written again."""
-    wanted = usual_sections(len(study.assessments), style) if sections is None else sections
+    usual = usual_sections(len(study.assessments), style, points=study.model.spec.has_points)
+    wanted = usual if sections is None else sections
     offered = outlines_of(style)
     if unknown := [key for key in wanted if key not in offered]:
         raise InputError(

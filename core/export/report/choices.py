@@ -14,10 +14,14 @@ def chosen_style(choices: ReportChoices) -> Style:
     return STYLES.get(choices.style, HOMEWORK)
 
 
-def chosen_sections(choices: ReportChoices, style: Style, model_count: int) -> tuple[str, ...]:
+def chosen_sections(
+    choices: ReportChoices, style: Style, model_count: int, *, points: bool = False
+) -> tuple[str, ...]:
     """The comparison comes and goes with the other models."""
-    wanted = dict(choices.sections).get(style.name, usual_sections(model_count, style))
-    return tuple(key for key in offered_sections(model_count, style) if key in (*wanted, "comparison"))
+    wanted = dict(choices.sections).get(style.name, usual_sections(model_count, style, points=points))
+    return tuple(
+        key for key in offered_sections(model_count, style, points=points) if key in (*wanted, "comparison")
+    )
 
 
 def comparable_models(workspace: Workspace, style: Style) -> list[SavedModel]:

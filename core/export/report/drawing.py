@@ -241,7 +241,7 @@ class _Chart:
         if "markers" in trace.mode and len(x):
             key = self._markers(trace.marker, x, y)
         if "text" in trace.mode and trace.text is not None:
-            self._labels(trace.text, x, y, above=trace.textposition == "top center")
+            self._labels(trace.text, x, y, trace.textposition)
         return key
 
     def _markers(self, marker: Any, x: Floats, y: Floats) -> Line2D:
@@ -258,8 +258,9 @@ class _Chart:
         shade = tuple(colours[0])
         return Line2D([], [], marker=shape, ls="", ms=5, color=shade, mfc="none" if hollow else shade)
 
-    def _labels(self, texts: Sequence[str], x: Floats, y: Floats, *, above: bool) -> None:
-        offset, across, upright = ((0, 6), "center", "bottom") if above else ((7, 0), "left", "center")
+    def _labels(self, texts: Sequence[str], x: Floats, y: Floats, position: str) -> None:
+        centred = {"top center": ((0, 6), "center", "bottom"), "bottom center": ((0, -6), "center", "top")}
+        offset, across, upright = centred.get(position, ((7, 0), "left", "center"))
         for text, at in zip(texts, zip(x, y, strict=True), strict=True):
             if text:
                 self.axes.annotate(_text(text), at, offset, textcoords="offset points", ha=across, va=upright)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
 from ...compare.comparison import Comparison
-from ...design.coding import Factor
+from ...design.coding import has_dummies
 from ...design.terms import Variable, term_label
 from ...errors import counted, listed, named, quoted
 from ...evaluate.external import External
@@ -17,6 +17,7 @@ from ...explain.imputation import imputation_methods, scoring_methods
 from ...explain.matched import matching_sentences
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
+from ...explain.scorecard import binning_sentences
 from ...explain.scored_on import observed, prevalence_text
 from ...explain.survey import survey_sentences
 from ...model.fitted import Model
@@ -139,12 +140,13 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
         f"{quoted(model.naming.level(variable.column, coding.levels[0]))} "
         f"for {model.naming.column(variable.column)}"
         for variable, coding in model.design.codings.items()
-        if isinstance(coding, Factor)
+        if has_dummies(coding)
     ]
     if references:
         which = "level was" if len(references) == 1 else "levels were"
         yield f"The reference {which} {listed(references, _MOST_NAMED)}."
     yield from filter(None, map(_curve, model.naming.applied(tuple(model.design.codings))))
+    yield from binning_sentences(model)
     yield from _selection(model)
     yield from survey_sentences(model)
     if spec.prevalence is not None and not model.method.given:

@@ -71,13 +71,13 @@ def _effects(study: Study) -> Iterator[str]:
     yield f"{opening} {what} {verb} {'; '.join(found[:_MOST_QUOTED])}."
     if len(found) > _MOST_QUOTED:
         yield f"These are the first {_MOST_QUOTED} of {len(found):,} comparisons, in the model's order."
-    if model.spec.searched:
-        yield "A search of the same rows chose these terms, so the effects are overstated and untested."
+    if model.spec.tuned:
+        yield f"{model.spec.tuned}, so the effects are overstated and untested."
 
 
 def _figure(model: Model, row: Ratio) -> str:
     estimate, low, high = (measure_text(model, on_scale(model, v)) for v in (row.estimate, row.low, row.high))
-    if math.isnan(row.p) or model.spec.searched:
+    if math.isnan(row.p) or model.spec.tuned:
         return estimate
     return f"{estimate} ({interval_name(model.spec.confidence)} {low} to {high}, {p_phrase(row.p)})"
 

@@ -12,7 +12,7 @@ from core.table.table import Table
 _PASSED_ON = (
     *("event", "levels", "method", "categorical", "penalty", "prevalence", "subset"),
     *("weights", "sampling_weights", "trials", "se", "cluster", "strata", "matched", "ci", "confidence"),
-    *("impute", "impute_with", "seed"),
+    *("impute", "impute_with", "seed", "points", "risk_score"),
 )
 
 
@@ -47,6 +47,7 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     _add_row_arguments(parser)
     _add_missing_arguments(parser)
     _add_inference_arguments(parser)
+    _add_scorecard_arguments(parser)
 
 
 def _add_row_arguments(parser: ArgumentParser) -> None:
@@ -104,6 +105,25 @@ def _add_inference_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def _add_scorecard_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("scorecards")
+    group.add_argument(
+        "--bins",
+        metavar="COL=BINS",
+        action="append",
+        default=[],
+        help="of woe(COL): edges such as 12,24, levels to merge such as a+b,c+d, or each (repeatable)",
+    )
+    group.add_argument(
+        "--points",
+        metavar="P,ODDS,D",
+        help="P points at ODDS to 1 against the event, and D more double them (with woe(): 600,50,20)",
+    )
+    group.add_argument(
+        "--risk-score", metavar="N", type=int, help="a whole-number score, of up to N points a predictor"
+    )
+
+
 def spec_of(
     options: Namespace, table: Table, formula: str, reserved: Collection[str]
 ) -> tuple[Spec, tuple[Notice, ...]]:
@@ -113,6 +133,7 @@ def spec_of(
         reserved,
         **{name: getattr(options, name) for name in _PASSED_ON},
         exclude_rows=options.exclude_row,
+        bins=dict(column_and_value(table, pair, "--bins") for pair in options.bins),
         reference=dict(column_and_value(table, pair, "--reference") for pair in options.reference),
     )
 

@@ -77,7 +77,7 @@ def _whole_model(model: Model) -> str:
     kind = next(
         (kind for kind in ("wald", "f", "lr") if not math.isnan(found.get(f"{kind}_p", math.nan))), ""
     )
-    if not kind or model.spec.searched or model.estimate.separated_completely:
+    if not kind or model.spec.tuned or model.estimate.separated_completely:
         return chained("The model had ", r2, ".") if r2 and model.spec.terms else ""
     statistic, df, p = (found[f"{kind}_{part}"] for part in ("statistic", "df", "p"))
     if kind == "f":
@@ -104,7 +104,7 @@ def _error_df(model: Model, terms: Collection[Term], df: int) -> float:
 
 def _effects(study: Study) -> Iterator[str]:
     model = study.model
-    tests = None if model.spec.searched else TERMS.attempt(study)
+    tests = None if model.spec.tuned else TERMS.attempt(study)
     found = {one.predictor.name: one for one in study.ratios if one.rows}
     alone = [one for one in found.values() if not one.predictor.modifiers]
     if alone and len(found) > 1:
@@ -115,8 +115,8 @@ def _effects(study: Study) -> Iterator[str]:
     if len(alone) > _MOST_PREDICTORS:
         yield f"The model had {counted(len(alone) - _MOST_PREDICTORS, 'more predictor')}."
     yield from _interactions(study, tests, found)
-    if model.spec.searched and found:
-        yield "A search of the same rows chose these terms, so the estimates are overstated and untested."
+    if model.spec.tuned and found:
+        yield f"{model.spec.tuned}, so the estimates are overstated and untested."
 
 
 def _interactions(study: Study, tests: TermTests | None, found: dict[str, Ratios]) -> Iterator[str]:
@@ -234,7 +234,7 @@ def _moved(model: Model, outcome: str) -> str:
 
 
 def _is_tested(model: Model, row: Ratio) -> bool:
-    return not (math.isnan(row.p) or model.spec.searched)
+    return not (math.isnan(row.p) or model.spec.tuned)
 
 
 def _figures(model: Model, row: Ratio) -> Iterator[str]:

@@ -68,7 +68,8 @@ def _report(assessments: dict[str, Assessment], notices: list[Notice], options: 
         if name not in columns:
             raise unknown_column(name, columns)
     saved = study.workspace.report if options.style else ReportChoices()
-    sections = options.section or chosen_sections(saved, style, len(assessments))
+    points = next(iter(assessments.values())).model.spec.has_points
+    sections = options.section or chosen_sections(saved, style, len(assessments), points=points)
     selection = chosen_columns(saved, style, columns)
     study.selection = replace(
         selection,
