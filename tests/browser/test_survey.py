@@ -15,6 +15,8 @@ def test_a_survey_from_upload_to_a_word_report(app):
     app.click("Fit a model with all predictors")
     expect(app.row("Coefficients", "ethnicity: Other vs Black").nth(3)).to_contain_text("0.347")
     app.go("Report")
+    app.main.get_by_text("Everything", exact=True).click()
+    app.settle()
     with saved(app, "Download Word").open("rb") as file:
         text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
     for said in ("31 clusters (“psu”) within 15 strata", "Taylor linearisation", "as a domain", "on 16 df"):
