@@ -26,7 +26,7 @@ def preview_sheet(table: Table, step: Computed) -> Sheet:
     cells = ([_cell(value, name == step.into) for value in rows[name]] for name in rows)
     return Sheet(
         "The new column's first rows",
-        [Heading("Row"), *(Heading(name, is_text=kind_of(rows[name]) != "numeric") for name in rows)],
+        [Heading("Row"), *(Heading(name, is_text=kind_of(rows[name]) != "numeric") for name in rows.columns)],
         list(zip((Cell(f"{row + 1:,}", quiet=True) for row in rows.index), *cells, strict=True)),
     )
 

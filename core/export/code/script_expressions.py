@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ...prepare.expressions.notation import PRECEDENCE
 from ...prepare.expressions.tree import ACROSS, Call, Column, Expression, Number, nodes
 from .expressions import Snippet, Spelling
-from .programs import Script
+from .programs import PythonScript, Script
 from .syntax import number
 
 _R_HELPERS = {
@@ -184,6 +184,7 @@ class PythonSpelling(_Scripted):
 
     no_number = no_text = "np.nan"
     helpers, power = _PYTHON_HELPERS, " ** "
+    script: PythonScript
 
     def as_floats(self, names: str) -> None:
         self.script.let(f"data[{names}]", f"data[{names}].astype(float)")
