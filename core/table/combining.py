@@ -84,7 +84,7 @@ def combined_data(
         return Table(with_keys_as_text(one, keys).reset_index(drop=True), name)
 
     table = table_of(data, "data")
-    for one in append if isinstance(append, list | tuple) else [append]:
+    for one in append if isinstance(append, Sequence) else [append]:
         table = with_addition(table, AddedTable(table_of(one, "appended data")))
     if join is not None:
         table = with_addition(table, asked_join(table, table_of(join, "joined data"), on, rule))

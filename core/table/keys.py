@@ -88,7 +88,7 @@ def _value_codes(ours: pd.Index, theirs: pd.Index) -> tuple[Ints, Ints, int]:
     if theirs.is_unique and not theirs.hasnans:  # the test builds the table that the look-up then uses
         return theirs.get_indexer(ours), np.arange(len(theirs)), len(theirs)
     offered, values = theirs.factorize()
-    return values.get_indexer(ours), offered, len(values)
+    return pd.Index(values).get_indexer(ours), offered, len(values)
 
 
 def _used(key: pd.Series) -> pd.Series:

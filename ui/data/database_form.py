@@ -79,6 +79,9 @@ def form(names: list[str]) -> None:
             show.error("Choose the outcome to sample by.")
         else:
             _begin("open", selection, ReadOptions())
+    fetch: _Fetch | None = st.session_state.get(scoped("fetch to open"))
+    if fetch and fetch.selection != selection:  # its rows, or its error, are no longer wanted
+        forget(_ASKED.key("open", st.session_state.pop(scoped("fetch to open"))))
     _follow("open")
 
 

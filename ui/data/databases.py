@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.table.database.connections import database_names, offer_databases
 
 from .. import show
+from ..runtime import libraries
 from ..widgets import scoped
 
 
@@ -27,6 +28,7 @@ def database_choice() -> None:
     if names := named_databases():
         box = st.expander("Or open a table from a database", key=scoped("database box"), on_change="rerun")
         if box.open:
+            libraries.load_app()
             from .database_form import form
 
             with box:

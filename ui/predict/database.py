@@ -13,7 +13,7 @@ from core.table.reading.origin import Extract
 from core.workspace.workspace import Workspace
 
 from .. import show
-from ..rows import MOST_ROWS, first_rows
+from ..rows import first_rows
 from ..runtime.background import asked_for, when_ready
 from ..runtime.cache import Topic, forget
 
@@ -39,7 +39,7 @@ def view(selection: Extract, workspace: Workspace, models: Mapping[str, ScoringM
     show.note("Nothing is written there. To keep every score, run the SQL from the Model page's Code tab.")
     if found is not None and found.scored:
         show.download(f"Download the top {len(found.top):,}", lambda: found.top, f"{selection.name} top")
-        first_rows(found.top.head(MOST_ROWS), found.scored, "Likeliest rows", list(found.top.columns[:1]))
+        first_rows(found.top, len(found.top), "Likeliest rows", list(found.top.columns[:1]))
 
 
 def _summary(name: str, found: DatabaseScores, cutoff: float) -> str:

@@ -24,6 +24,7 @@ TAKES_QUERIES = ("postgresql", "sqlite")
 
 _CONNECTING_SECONDS = 10
 _LOOK_EVERY = 0.1  # seconds
+_CHANGES = ("insert", "update", "delete", "create", "alter", "drop", "truncate")
 _EXTRAS = {"psycopg": "postgres", "pymysql": "mysql"}
 # A read-only transaction does not stop these functions, so no role that the user can take may have them.
 _REACHES_OUT = """
@@ -41,7 +42,7 @@ class Session:
 
     def tables(self) -> dict[str, tuple[str | None, str]]:
         """Schema and name of each table and view, by the name shown."""
-        inspector, found = sa.inspect(self._connection), {}
+        inspector, found = sa.inspect(self._connection), dict[str, tuple[str | None, str]]()
         schemas = inspector.get_schema_names() if self.dialect == "postgresql" else []
         others = (one for one in schemas if one not in (inspector.default_schema_name, "information_schema"))
         for schema in (None, *others):
@@ -74,6 +75,8 @@ class Session:
         query = selection.query.strip().rstrip("; \t\r\n")
         if ";" in query or "\0" in query:
             raise InputError("Give one query, with no semicolon inside it.")
+        if query.lower().startswith(_CHANGES):  # for a clearer message; the database is what stops them
+            raise InputError("Give one query that only reads, such as SELECT * FROM loans.")
         if self.dialect == "sqlite":
             self._driver.set_authorizer(only_reads)
         return f"(\n{query}\n)", []

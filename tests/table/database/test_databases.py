@@ -243,6 +243,16 @@ def test_nothing_shows_until_a_database_is_named(point_at):
     assert [box for box in Session().app.expander if "database" in box.label]
 
 
+def test_streamlits_secrets_can_name_one(point_at):
+    point_at("")
+    page = Session()
+    page.app.secrets["databases"] = {"bank": "sqlite:///bank.db"}
+    assert [box for box in page.run().app.expander if "database" in box.label]
+    page.app.secrets["databases"] = {"bank": "hunter2"}
+    assert "cannot be read" in page.run().text
+    assert "hunter2" not in page.text
+
+
 @on_postgres
 def test_a_refresh_that_fails_loses_nothing_and_the_next_keeps_the_models(server, point_at):
     page = Session(before := work_on(SAMPLE))
