@@ -49,7 +49,7 @@ def parse_formula(
     """
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
-    frame = columns if isinstance(columns, pd.DataFrame) else pd.DataFrame(columns=columns, dtype=float)
+    frame = columns if isinstance(columns, pd.DataFrame) else pd.DataFrame(columns=list(columns), dtype=float)
     found = _Parser(text, frame, reserved).formula()
     # A dot can come before the term that names the groups.
     return _Parser(text, frame, (*reserved, found.groups.column)).formula() if found.groups else found

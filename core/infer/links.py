@@ -116,7 +116,9 @@ def _links(model: Model) -> Links:
     weight = model.cases.counts.astype(float)
     others = (name for name in links.moved(predictors) if name not in predictors)
     codings = {name: learn_coding(Variable(name), frame[name], weight, False, None) for name in others}
-    return Links(links.steps, codings, tuple(name for name in frame if kind_of(frame[name]) == "date"))
+    return Links(
+        links.steps, codings, tuple(name for name in frame.columns if kind_of(frame[name]) == "date")
+    )
 
 
 def _shared(steps: Sequence[Step], predictors: Sequence[str]) -> tuple[Step, ...]:

@@ -36,7 +36,7 @@ class TrainingSummary:
 
 
 def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
-    typical, found = typical_values(model), []
+    typical, found = typical_values(model), list[Input]()
     codings, bins = codings_by_column(model), bins_in(model.learnt)
     for predictor in model.spec.predictors:
         coding = codings[predictor]
@@ -83,7 +83,7 @@ def _original(model: Model, name: str, steps: tuple[Step, ...]) -> Input:
     column, weight = column[known], model.cases.weight[known]
     if kind_of(column) == "categorical":
         named, levels = references(steps)[name], levels_of(column)
-        typical = str(column.cat.categories[np.bincount(column.cat.codes, weight, 1).argmax()])
+        typical = str(column.cat.categories[int(np.bincount(column.cat.codes, weight, 1).argmax())])
         if len(levels) > _MOST_LISTED and _is_only_compared(name, steps):
             return Input(name, typical if typical in named else ANY_OTHER, (*named, ANY_OTHER))
         return Input(name, typical, tuple(dict.fromkeys([*levels, *named, typical])))
