@@ -9,6 +9,7 @@ import streamlit as st
 from core.explain.numbers import plain
 from core.explain.outcome import described_level
 from core.explain.scored_on import prevalence_text
+from core.model.methods import method_named
 from core.web.markup import helped
 from core.workspace.workspace import Workspace
 
@@ -21,13 +22,14 @@ def summary(workspace: Workspace) -> None:
     event = workspace.event and described_level(workspace.table, outcome, workspace.event)
     rows_text = f"{len(workspace.table):,}" + (", split" if workspace.split else "")
     real = workspace.prevalence
+    has_cutoff = workspace.active is None or method_named(workspace.active.spec.method).has_probability
     facts = {
         "Data": workspace.table.name,
         "Rows": rows_text if workspace.has_data else "not included",
         "Outcome": workspace.table.naming.column(outcome),
         **({} if event is None else {helped("Event", "event"): event}),
         **({} if real is None else {helped("Prevalence", "real_prevalence"): prevalence_text(real)}),
-        helped("Cutoff", "cutoff"): plain(workspace.cutoff),
+        **({helped("Cutoff", "cutoff"): plain(workspace.cutoff)} if has_cutoff else {}),
     }
     rows = "".join(
         f'<dt>{name}</dt><dd title="{escape(value)}">{escape(value)}</dd>' for name, value in facts.items()

@@ -56,7 +56,7 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     except InputError as error:
         raise UnusableFileError(f"{quoted(second.name)} cannot be used. {error}") from error
     frozen = replace(model, table=table)
-    scores = Scores.of(frozen, cases, "external")
+    scores = replace(Scores.of(frozen, cases, "external"), table=model.table, second=second)
     if not sampled:
         scores = replace(scores, prevalence=None)
     unscored = list(unscored_notices(frozen, cases, "external row"))

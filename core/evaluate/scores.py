@@ -16,6 +16,7 @@ from ..model.methods.library import MOST_ROWS
 from ..table.cases import Cases
 from ..table.resampling import units_by_class
 from ..table.subset import Condition
+from ..table.table import Table
 from .curves import UNDEFINED, Interval, area_under_roc, around, placements
 from .metrics import count_figures, score_figures
 from .rates import Tally, rate_intervals, tallies, wilson
@@ -76,6 +77,8 @@ class Scores(ScoredCases):
     subset: frozenset[Condition] = frozenset()  # what the model's rows had to meet
     shared: bool = False  # cut down to the rows that other models can score too
     as_new_groups: bool = False  # averaged over random intercepts: a group's own would tell of its outcomes
+    table: Table | None = None  # the model's, for `row_values`
+    second: Table | None = None  # where the rows are a second file's: that file, laid out like the source
 
     @classmethod
     def of(cls, model: Model, cases: Cases, row_set: str = "train") -> "Scores":
@@ -91,7 +94,7 @@ class Scores(ScoredCases):
     ) -> "Scores":
         scores = cls(cases, probability, model.spec.confidence, repeats, model.spec.prevalence)
         scores = replace(scores, row_set=row_set, subset=frozenset(model.spec.subset.conditions))
-        scores = replace(scores, as_new_groups=model.estimate.intercepts is not None)
+        scores = replace(scores, as_new_groups=model.estimate.intercepts is not None, table=model.table)
         return scores.where(~np.isnan(probability))
 
     def part(self, keep: Flags) -> "Scores":
