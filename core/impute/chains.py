@@ -18,7 +18,7 @@ from ..design.terms import Term, columns_of, variables_of
 from ..jobs import Progress, checkpoint
 from ..numerics.blockwise import blocks
 from ..table.cases import Cases
-from .columns import Column, Covariates
+from .columns import Covariate, Covariates
 from .completed import Completed
 from .derived import Derivation
 from .draws import LogitPosterior, choose, log_probabilities
@@ -43,7 +43,7 @@ def chained_equations(
 ) -> Completed:
     """`observed` has a row for each case, and holds the terms' columns and their roots."""
     factors = {variable.column for variable in variables_of(target.terms) if variable.transform == "factor"}
-    columns = [Column.of(observed[name], name in factors) for name in target.derivation.roots]
+    columns = [Covariate.of(observed[name], name in factors) for name in target.derivation.roots]
     start, *streams = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(count + 1))
     if not (able := _start(start, observed, columns, target)).all():
         return _around(observed, able, cases, target, count, seed, progress)
@@ -61,12 +61,12 @@ def chained_equations(
     return replace(found, cycles=CYCLES, kinds=kinds, derived=target.derivation.made)
 
 
-def _frame(observed: pd.DataFrame, columns: Sequence[Column], target: Target) -> pd.DataFrame:
+def _frame(observed: pd.DataFrame, columns: Sequence[Covariate], target: Target) -> pd.DataFrame:
     roots = {column.name: column.values(column.codes) for column in columns}
     return target.derivation.apply(pd.DataFrame(roots, observed.index), observed)
 
 
-def _start(random: Generator, observed: pd.DataFrame, columns: Sequence[Column], target: Target) -> Flags:
+def _start(random: Generator, observed: pd.DataFrame, columns: Sequence[Covariate], target: Target) -> Flags:
     """Fills the gaps at random. False for a row whose made column exists for none of the values tried."""
     lacking = np.ones(len(observed), bool)
     for _ in range(_TRIES):
@@ -98,7 +98,9 @@ def _around(
 class _Chain:
     """One chain at a time. It changes the codes of its columns in place."""
 
-    def __init__(self, observed: pd.DataFrame, columns: list[Column], cases: Cases, target: Target) -> None:
+    def __init__(
+        self, observed: pd.DataFrame, columns: list[Covariate], cases: Cases, target: Target
+    ) -> None:
         self._observed, self._columns, self._target = observed, columns, target
         self._outcome, self._weight = cases.outcome.astype(np.intp), cases.weight
         self._covariates = Covariates(columns, self._outcome, len(cases.classes), cases.weight)
@@ -121,7 +123,7 @@ class _Chain:
             if columns_of(part.terms) == (column.name,) and not target.derivation.made_from(column.name)
         }
 
-    def _part_of_design(self, column: Column) -> tuple[Design, Ints]:
+    def _part_of_design(self, column: Covariate) -> tuple[Design, Ints]:
         """The design columns that move with this column, and their places."""
         whole, names = self._design, {column.name, *self._target.derivation.made_from(column.name)}
         terms = tuple(term for term in whole.terms if names.intersection(columns_of([term])))
@@ -129,7 +131,7 @@ class _Chain:
         codings = {variable: whole.codings[variable] for variable in variables_of(terms)}
         return Design(terms, codings, tuple(whole.columns[at] for at in (0, *places))), np.array(places)
 
-    def _terms_at(self, column: Column, rows: Ints, offers: Ints) -> Floats:
+    def _terms_at(self, column: Covariate, rows: Ints, offers: Ints) -> Floats:
         """Shape (design columns, offers, rows). NaN where a term does not exist for the value."""
         (design, places), derivation = self._moving[column], self._target.derivation
         each = np.tile(rows, len(offers))
@@ -163,7 +165,7 @@ class _Chain:
             offers = self._covariates.offers(random, column, 1 if is_first else _OFFERS, is_first, unready)
             self._take(random, column, offers, params)
 
-    def _take(self, random: Generator, column: Column, offers: Ints, params: Floats | None) -> None:
+    def _take(self, random: Generator, column: Covariate, offers: Ints, params: Floats | None) -> None:
         """Each gap takes an offer or keeps its value. Without `params` it takes the offer if it can."""
         places, chosen = self._moving[column][1], column.codes[column.gaps]
         for part in blocks(len(chosen), _ROWS_AT_ONCE):

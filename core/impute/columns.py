@@ -25,7 +25,7 @@ MOST_COLUMNS = 300  # of the regressions, with one for each level
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Covariate:
     """Every cell is a place among the values observed, so nothing is imputed that could not occur."""
 
     name: str
@@ -36,7 +36,7 @@ class Column:
     numbers: Floats | None  # of `distinct`, standardised; None for levels, or for only two values
 
     @classmethod
-    def of(cls, cells: pd.Series, categorical: bool) -> "Column":
+    def of(cls, cells: pd.Series, categorical: bool) -> "Covariate":
         codes, distinct = pd.factorize(cells, sort=True)
         name, gaps, known = str(cells.name), np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
         if not len(known):
@@ -78,7 +78,7 @@ class Column:
 class Covariates:
     """An intercept, every column as now imputed, and the outcome, with their cross-products."""
 
-    def __init__(self, columns: Sequence[Column], outcome: Ints, classes: int, weight: Floats) -> None:
+    def __init__(self, columns: Sequence[Covariate], outcome: Ints, classes: int, weight: Floats) -> None:
         ends = 1 + np.cumsum([column.width for column in columns])
         if ends[-1] > MOST_COLUMNS:
             widest = max(columns, key=lambda column: column.width)
@@ -94,13 +94,13 @@ class Covariates:
         self._is_dummy[[0, *(own[0] for c, own in self._own.items() if c.numbers is not None)]] = False
         self._width, self._weight, self._everyone = int(ends[-1]), weight, np.arange(len(weight))
         self._products = self._products_of(self._everyone)
-        self._posteriors: dict[tuple[Column, bool, int], LogitPosterior] = {}
+        self._posteriors: dict[tuple[Covariate, bool, int], LogitPosterior] = {}
 
     def _products_of(self, rows: Ints) -> Floats:
         part = self._matrix[rows]
         return np.asarray((part.T * self._weight[rows]) @ part)
 
-    def put(self, column: Column, codes: Ints) -> None:
+    def put(self, column: Covariate, codes: Ints) -> None:
         """Sets the column's gaps."""
         own, gaps = self._own[column], column.gaps
         part, weight = self._matrix[gaps], self._weight[gaps]
@@ -111,7 +111,12 @@ class Covariates:
         self._products[:, own] = self._products[own].T
 
     def offers(
-        self, random: Generator, column: Column, count: int, with_outcome: bool, unready: Sequence[Column]
+        self,
+        random: Generator,
+        column: Covariate,
+        count: int,
+        with_outcome: bool,
+        unready: Sequence[Covariate],
     ) -> Ints:
         """Shape (count, gaps). Given the outcome, only rows that have the column are learnt from.
 
