@@ -27,7 +27,7 @@ _CELLS_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
-class Moments:
+class FillMoments:
     """Of the completed training rows. A piece is one level or basis column of a variable."""
 
     means: tuple[tuple[float, ...], ...]  # by variable, in the design's order, and by piece
@@ -39,7 +39,7 @@ class Moments:
 
 @dataclass(frozen=True, eq=False)
 class FillingDesign(Design):
-    moments: Moments
+    moments: FillMoments
 
     @classmethod
     def of(
@@ -55,7 +55,7 @@ class FillingDesign(Design):
             if isinstance(codings[at], Factor):
                 means[at][_base(means[at], chosen[at][0])] -= value
             means[at][piece] = value
-        moments = Moments(
+        moments = FillMoments(
             tuple(tuple(one.tolist()) for one in means), tuple(pieces), tuple(map(tuple, covariance.tolist()))
         )
         return cls(design.terms, design.codings, design.columns, moments)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..design.basis import Basis
 from ..design.coding import Factor, Numeric, Woe
-from ..design.filling import FillingDesign, Moments
+from ..design.filling import FillingDesign, FillMoments
 from ..design.matrix import Design, DesignColumn
 from ..errors import Notice
 from ..evaluate.assessment import Assessment
@@ -52,7 +52,7 @@ class StoredModel:
     training: TrainingSummary
     group_sd: float | None = None  # of random intercepts; no group's own is kept
     sd_covariance: tuple[float, ...] = ()
-    moments: Moments | None = None  # of a model that imputes
+    moments: FillMoments | None = None  # of a model that imputes
     risk_score: RiskScore | None = None
 
     @classmethod
