@@ -27,7 +27,7 @@ _MOST_TOGETHER = 125
 class Resample:
     """A fold or a bootstrap draw."""
 
-    individuals: Ints  # how many of each of the model's cases to learn from
+    individuals: Ints | Floats  # how many of each of the model's cases to learn from
     scored: Ints  # positions of the cases to score
 
 
@@ -118,7 +118,7 @@ def full_refit(model: Model, resample: Resample, progress: Progress = unwatched)
     return Rescored(resample, probability, tuple(issues))
 
 
-def _drawn(cases: Cases, individuals: Ints) -> Cases:
+def _drawn(cases: Cases, individuals: Ints | Floats) -> Cases:
     """Where the likelihood knows of groups, one that is drawn twice is two groups, not one twice as large."""
     copies, codes = individuals // cases.individuals, cases.units.codes
     if not cases.sample_design.groups_modelled or codes is None or copies.max() < 2:

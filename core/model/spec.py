@@ -109,7 +109,9 @@ class Spec:
     def roles(self) -> tuple[str, ...]:
         """The columns that give weights, trials, groups or strata."""
         return tuple(
-            filter(None, (self.weighting and self.weighting.column, self.own_group_column, self.strata))
+            filter(
+                None, (self.weighting.column if self.weighting else None, self.own_group_column, self.strata)
+            )
         )
 
     @property

@@ -37,14 +37,14 @@ def _folds_across_strata(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     """Each stratum's clusters go to different folds, so that every fold is a smaller survey."""
     units = cases.units
     if units.codes is None:
-        kinds, own = cases.outcome, np.arange(len(cases))
+        kinds = cases.outcome
     else:
         held = _class_sizes(cases, units.codes) > 0
-        kinds, own = held[:, held.sum(axis=0).argmin()].astype(np.int8), units.codes
+        kinds = held[:, held.sum(axis=0).argmin()].astype(np.int8)
     random = np.random.RandomState(seed)
     strata = random.permutation(len(units.sizes[0]))[units.strata]
     order = np.lexsort((random.permutation(units.count), strata, kinds))
-    places = (np.argsort(order) % count)[own]
+    places = (np.argsort(order) % count)[slice(None) if units.codes is None else units.codes]
     return (cases.individuals * (places == fold) for fold in range(count))
 
 

@@ -46,7 +46,9 @@ class StudyDesign:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.group, self.weighting and self.weighting.column, self.strata)))
+        return tuple(
+            filter(None, (self.group, self.weighting.column if self.weighting else None, self.strata))
+        )
 
     @property
     def in_force(self) -> "StudyDesign":
