@@ -141,8 +141,9 @@ def _keys(table: Table, other: Table) -> Pairs:
             key=f"{key} {name}",
             placeholder="Choose a column",
         )
-        pairs.append((name, theirs))
-    return tuple(pairs) if all(theirs for _, theirs in pairs) else ()
+        if theirs is not None:
+            pairs.append((name, theirs))
+    return tuple(pairs) if len(pairs) == len(ours) else ()
 
 
 def _likely_key(table: Table, other: Table) -> list[str]:
