@@ -58,10 +58,11 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
             figure.add_scatter(
                 x=x[shown],
                 y=[y] * len(shown),
-                mode="text",
+                mode="markers+text",
+                marker={"size": 8, "color": "rgba(0, 0, 0, 0)"},  # it keeps the text off the line
                 text=[literal(texts[one]) for one in shown],
                 textposition=f"{side} center",
-                textfont={"size": 11},
+                textfont={"size": 12},
                 hoverinfo="skip",
             )
     return figure

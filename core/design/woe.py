@@ -8,8 +8,8 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import InputError, quoted
 from ..jobs import checkpoint
-from ..numerics.binning import Tally, best_cuts, evidence
-from ..prepare.binned import Binned, Bins
+from ..numerics.binning import RunningCounts, best_cuts, evidence
+from ..prepare.binned import Bins, IntoBins
 from ..table.columns import as_categorical, as_numbers, kind_of
 from ..table.rounding import LEAST_GROUP
 from ..table.step import Step
@@ -21,14 +21,14 @@ MOST_LEVELS = 1_000
 _MOST_SLICES = 100
 
 
-def bins_in(steps: Iterable[Step]) -> dict[str, Binned]:
+def bins_in(steps: Iterable[Step]) -> dict[str, IntoBins]:
     """By column, among a model's learnt steps."""
-    return {step.column: step for step in steps if isinstance(step, Binned)}
+    return {step.column: step for step in steps if isinstance(step, IntoBins)}
 
 
 def learn_woe(
     variable: Variable, column: pd.Series, events: Ints, weight: Floats, given: Bins | None, categorical: bool
-) -> tuple[Binned, Woe]:
+) -> tuple[IntoBins, Woe]:
     """The step that bins the column, and the coding of the bins. One that no row is in is left out."""
     checkpoint()
     gaps, kind = column.isna().to_numpy(), kind_of(column)
@@ -38,37 +38,37 @@ def learn_woe(
         groups, counts, choices = _groups(variable, as_categorical(column), events, weight, totals, given)
     else:
         groups, is_date = (), kind == "date"
-        edges, counts = _ranges(Tally.of(as_numbers(column), events, weight), totals, given, is_date)
+        edges, counts = _ranges(RunningCounts.of(as_numbers(column), events, weight), totals, given, is_date)
         choices = 0 if given else len(edges)
-    step = Binned(variable.column, edges, groups, bool(gaps.any()), is_date)
+    step = IntoBins(variable.column, edges, groups, bool(gaps.any()), is_date)
     woe, parts = evidence(np.vstack([counts, *[lacking] * step.has_missing]), totals)
     df = len(woe) - 1 + choices
     return step, Woe(variable, step.levels, tuple(woe.tolist()), float(parts.sum()), df)
 
 
-def candidate_edges(tally: Tally, is_date: bool) -> Floats:
+def candidate_edges(running: RunningCounts, is_date: bool) -> Floats:
     """Each has rows on both sides of it, before the next."""
-    edges = tally.round_edges()
-    if is_date and np.ptp(tally.values) > len(edges):
+    edges = running.round_edges()
+    if is_date and np.ptp(running.values) > len(edges):
         edges = np.unique(np.ceil(edges))
-    return occupied(tally, edges)
+    return occupied(running, edges)
 
 
-def occupied(tally: Tally, edges: Floats) -> Floats:
+def occupied(running: RunningCounts, edges: Floats) -> Floats:
     """Less those that would leave a range without rows."""
-    places, first = np.unique(np.searchsorted(tally.values, edges), return_index=True)
-    return edges[first[(places > 0) & (places < len(tally.values))]]
+    places, first = np.unique(np.searchsorted(running.values, edges), return_index=True)
+    return edges[first[(places > 0) & (places < len(running.values))]]
 
 
 def _ranges(
-    tally: Tally, totals: Floats, given: Bins | None, is_date: bool
+    running: RunningCounts, totals: Floats, given: Bins | None, is_date: bool
 ) -> tuple[tuple[float, ...], Floats]:
     if given:
-        edges = occupied(tally, np.array(given.edges, float))
+        edges = occupied(running, np.array(given.edges, float))
     else:
-        edges = candidate_edges(tally, is_date)
-        edges = edges[np.array(best_cuts(tally.between(edges), totals), np.intp) - 1]
-    return tuple(edges.tolist()), tally.between(edges)
+        edges = candidate_edges(running, is_date)
+        edges = edges[np.array(best_cuts(running.between(edges), totals), np.intp) - 1]
+    return tuple(edges.tolist()), running.between(edges)
 
 
 def level_counts(column: pd.Series, events: Ints, weight: Floats) -> tuple[list[str], Floats]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..design.coding import Factor
+from ..design.coding import has_dummies
 from ..errors import listed
 from ..predict.disclosure import Disclosure
 from ..table.rounding import LEAST_GROUP, is_small
@@ -22,7 +22,7 @@ def pooling_for(column: str, disclosures: Mapping[SavedModel, Disclosure]) -> Ch
     codings = (c for one in concerned for v, c in one.model.design.codings.items() if v.column == column)
     if (
         is_learnt(model.table, column)
-        or not all(isinstance(coding, Factor) for coding in codings)
+        or not all(map(has_dummies, codings))
         or any(counts.index.isin(pooled).all() for counts in tables)
     ):
         return None

@@ -107,7 +107,7 @@ def _pooling(table: Table, spec: Spec, column: str, counts: pd.DataFrame) -> Ite
     partners = counts[(counts[lacking] > 0).all(axis=1)]
     if pooled and len(lacking):
         pooled += list(partners.sum(axis=1).nsmallest(1).index) or list(counts.index)
-    if not 0 < len(pooled) < len(counts) or is_learnt(table, column):
+    if not 0 < len(pooled) < len(counts) or is_learnt(table, column) or column in spec.binned:
         return
     step = pooling_step(table, column, pooled, counts.index)
     yield Refit(f"Pool {named(pooled, most=4)}", f"{column} pooled", with_pooled(spec, step), (step,))

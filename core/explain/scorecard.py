@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from ..arrays import share
+from ..arrays import Floats, share
 from ..design.woe import bins_in
 from ..errors import listed
 from ..evaluate.calibration import Calibration
@@ -80,8 +80,7 @@ def card_sheet(card: Scorecard, model: Model | ScoringModel, *, hide_small: bool
     for one in card.characteristics:
         name = one.bins.column
         for at, label in enumerate(one.bins.labels(model.naming, _MOST_NAMED)):
-            full = model.naming.full(name)
-            row = [Cell(full, name=name * (full != name), quiet=at > 0), Cell(label)]
+            row = [_predictor(model, name, at), Cell(label)]
             row += [
                 figure(one.points[at], _tenths, strong=True),
                 figure(one.coding.weights[at], _thousandths),
@@ -93,6 +92,11 @@ def card_sheet(card: Scorecard, model: Model | ScoringModel, *, hide_small: bool
                 )
             rows.append([*row, Cell() if at else figure(one.coding.information_value, _thousandths)])
     return Sheet("Scorecard", headings, rows, scale_sentence(card.scale, model))
+
+
+def _predictor(model: Model | ScoringModel, column: str, at: int) -> Cell:
+    """Named on its first row. A download names it on every row."""
+    return Cell("" if at else model.naming.full(column), name=column)
 
 
 def reversed_sentence(card: Scorecard, model: Model | ScoringModel) -> str:
@@ -134,7 +138,7 @@ def bands_sheet(scale: PointScale, bands: pd.DataFrame, scores: Scores) -> Sheet
     rows = [
         [
             Cell(name),
-            span(*risk_at(scale, np.array([band["high"], band["low"]])), percent),
+            _risk_range(*risk_at(scale, np.array([band["high"], band["low"]]))),
             *_band_cells(band["rows"], band["predicted"], band["observed"]),
         ]
         for name, band in zip(names, bands.to_dict("records"), strict=True)
@@ -142,33 +146,48 @@ def bands_sheet(scale: PointScale, bands: pd.DataFrame, scores: Scores) -> Sheet
     return Sheet("From score to risk", headings, rows, f"{on_population(scores)}.")
 
 
+def _risk_range(low: float, high: float) -> Cell:
+    if (low > 0) == (high < 1):
+        return span(low, high, percent)
+    return Cell(f"over {percent(low)}" if low > 0 else f"up to {percent(high)}", (low, high))
+
+
 def _band_cells(rows: float, predicted: float, observed: float) -> list[Cell]:
     return [figure(rows, count), figure(predicted, percent), figure(observed, percent, strong=True)]
 
 
-def item_labels(item: RiskItem, model: Model | ScoringModel) -> tuple[str, ...]:
+def _item_labels(item: RiskItem, model: Model | ScoringModel) -> tuple[str, ...]:
     if bins := bins_in(model.learnt).get(item.column):
         return bins.labels(model.naming, _MOST_NAMED)
     levels = tuple(model.naming.level(item.column, level) for level in item.levels)
     return levels or range_names(item.edges, item.is_date)
 
 
+def _item_rows(item: RiskItem, model: Model | ScoringModel) -> list[tuple[str, int]]:
+    """Ranges in their order, and levels by their points."""
+    rows, bins = (
+        list(zip(_item_labels(item, model), item.points, strict=True)),
+        bins_in(model.learnt).get(item.column),
+    )
+    return sorted(rows, key=lambda row: row[1]) if item.levels and not (bins and bins.edges) else rows
+
+
 def items_sheet(items: tuple[RiskItem, ...], model: Model | ScoringModel) -> Sheet:
     rows = [
-        [Cell(model.naming.full(item.column), quiet=at > 0), Cell(label), figure(points, count, strong=True)]
+        [_predictor(model, item.column, at), Cell(label), figure(points, count, strong=True)]
         for item in items
         if any(item.points)
-        for at, (label, points) in enumerate(zip(item_labels(item, model), item.points, strict=True))
+        for at, (label, points) in enumerate(_item_rows(item, model))
     ]
     idle = listed(model.naming.column(item.column) for item in items if not any(item.points))
     headings = [Heading("Predictor"), Heading("Value", is_text=True), Heading("Points")]
     return Sheet("Risk score", headings, rows, idle and f"Too weak for a point at this size: {idle}.")
 
 
-def totals_sheet(found: Rounded, model: Model) -> Sheet:
+def totals_sheet(by_total: Floats, model: Model | ScoringModel) -> Sheet:
     """Neighbouring totals whose risks read the same share a row."""
     rows = []
-    for _, run in groupby(enumerate(found.risks.tolist()), lambda pair: percent(pair[1])):
+    for _, run in groupby(enumerate(by_total.tolist()), lambda pair: percent(pair[1])):
         totals, risks = zip(*run, strict=True)
         rows.append([Cell(_span(totals[0], totals[-1])), figure(float(np.mean(risks)), percent, strong=True)])
     note = f"The probability of {event_words(model)}{shifted_to(model.spec)}."
@@ -231,12 +250,12 @@ def rounding_sheet(found: Rounded) -> Sheet:
 
 def nomogram_sheet(found: Nomogram, model: Model) -> Sheet:
     rows = [
-        [Cell(model.naming.full(axis.column), quiet=at > 0), Cell(label), figure(float(points), _tenths)]
+        [_predictor(model, axis.column, at), Cell(label), figure(float(points), _tenths)]
         for axis in found.axes
         for at, (label, points) in enumerate(zip(axis.labels, axis.points, strict=True))
     ]
     rows += [
-        [Cell("Total for a risk of", quiet=at > 0), Cell(percent(risk)), figure(float(total), _tenths)]
+        [Cell("" if at else "Total for a risk of"), Cell(percent(risk)), figure(float(total), _tenths)]
         for at, (risk, total) in enumerate(zip(found.risks, found.totals, strict=True))
     ]
     headings = [Heading("Axis"), Heading("Value", is_text=True), Heading("Points")]

@@ -10,7 +10,7 @@ from ..design.coding import Coding
 from ..design.terms import Variable, variables_of
 from ..design.woe import learn_woe
 from ..errors import InputError, Notice, named, quoted
-from ..prepare.binned import Binned, Bins, edge_name
+from ..prepare.binned import Bins, IntoBins, edge_name
 from ..prepare.bins import MOST_BINS
 from ..table.cases import Cases
 from ..table.columns import at_limit_scale, is_number, level_name, levels_of
@@ -41,7 +41,7 @@ def why_no_bins(spec: Spec, method: Method) -> Iterator[str]:
 
 def learn_bins(
     spec: Spec, frame: pd.DataFrame, cases: Cases
-) -> tuple[pd.DataFrame, tuple[Binned, ...], dict[Variable, Coding]]:
+) -> tuple[pd.DataFrame, tuple[IntoBins, ...], dict[Variable, Coding]]:
     """The training rows in their bins, the steps that put them there, and each `woe()` term's coding."""
     given, steps, codings = {one.column: one for one in spec.bins}, [], dict[Variable, Coding]()
     for name in spec.binned:
@@ -54,7 +54,7 @@ def learn_bins(
     return frame, tuple(steps), codings
 
 
-def bin_notices(spec: Spec, steps: Iterable[Binned], method: Method) -> Iterator[Notice]:
+def bin_notices(spec: Spec, steps: Iterable[IntoBins], method: Method) -> Iterator[Notice]:
     given = {one.column: one.edges for one in spec.bins}
     for step in steps:
         if step.edges is not None and (

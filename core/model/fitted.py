@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..design.matrix import Design
 from ..errors import Notice
 from ..lazy import cached_property
-from ..prepare.binned import Binned
+from ..prepare.binned import IntoBins
 from ..prepare.corrections import for_new_rows
 from ..prepare.originals import applied
 from ..table.cases import Cases
@@ -317,7 +317,7 @@ class Model:
 
     def before_bins(self, column: str) -> pd.Series:
         """The values behind a `woe()` term, for the cases fitted."""
-        steps = (step for step in self.learnt if not isinstance(step, Binned))
+        steps = (step for step in self.learnt if not isinstance(step, IntoBins))
         return applied(steps, self.table.take(self.cases.rows, self.inputs))[column]
 
     def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:

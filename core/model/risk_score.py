@@ -13,7 +13,7 @@ from ..design.matrix import Design
 from ..design.terms import Term, Variable, columns_of, term_label
 from ..errors import quoted
 from ..jobs import checkpoint
-from ..numerics.binning import Tally, roundest
+from ..numerics.binning import RunningCounts, roundest
 from ..table.cases import Cases
 from ..table.columns import as_numbers
 from ..table.references import ColumnName, Level
@@ -116,18 +116,18 @@ def _item(design: Design, column: pd.Series, cases: Cases) -> RiskItem:
 
 def _bands(values: Floats, cases: Cases, is_date: bool) -> tuple[float, ...]:
     """Round edges, with enough individuals between them that no band is one person's."""
-    tally = Tally.of(values, cases.outcome, cases.individuals.astype(float))
-    if len(tally.values) <= _BANDS:
-        marks = tally.values
+    running = RunningCounts.of(values, cases.outcome, cases.individuals.astype(float))
+    if len(running.values) <= _BANDS:
+        marks = running.values
     else:
         ends = quantiles(values, [0.01, 0.99], cases.weight)
-        marks = np.linspace(*(ends if ends[0] < ends[1] else tally.values[[0, -1]]), _BANDS + 1)
+        marks = np.linspace(*(ends if ends[0] < ends[1] else running.values[[0, -1]]), _BANDS + 1)
     edges = np.unique([roundest(low, high) for low, high in pairwise(marks) if low < high])
-    if is_date or (tally.values == tally.values.round()).all():
+    if is_date or (running.values == running.values.round()).all():
         edges = np.unique(np.ceil(edges))
     kept, last = [], 0.0
-    for edge, below in zip(edges.tolist(), tally.between(edges).sum(axis=1).cumsum(), strict=False):
-        if min(below - last, cases.size - below) >= (LEAST_GROUP if len(tally.values) > 2 else 1):
+    for edge, below in zip(edges.tolist(), running.between(edges).sum(axis=1).cumsum(), strict=False):
+        if min(below - last, cases.size - below) >= (LEAST_GROUP if len(running.values) > 2 else 1):
             kept.append(edge)
             last = below
     return tuple(kept)

@@ -16,14 +16,14 @@ _GIVEN_UP = 0.015  # of the information value, for fewer bins
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class RunningCounts:
     """The weight of non-events and of events at each distinct value of a number."""
 
     values: Floats  # rising
-    running: Floats  # shape (values + 1, 2): the totals below each value, and then of all
+    totals: Floats  # shape (values + 1, 2): the totals below each value, and then of all
 
     @classmethod
-    def of(cls, values: Floats, events: Ints, weight: Floats) -> "Tally":
+    def of(cls, values: Floats, events: Ints, weight: Floats) -> "RunningCounts":
         """Missing values are left out."""
         order = np.argsort(values)[: len(values) - int(np.isnan(values).sum())]
         values, weight = values[order], weight[order]
@@ -36,13 +36,13 @@ class Tally:
 
     def between(self, edges: Floats) -> Floats:
         """Shape (edges + 1, 2). A value on an edge goes up."""
-        return np.diff(self.running[np.r_[0, np.searchsorted(self.values, edges), -1]], axis=0)
+        return np.diff(self.totals[np.r_[0, np.searchsorted(self.values, edges), -1]], axis=0)
 
     def round_edges(self) -> Floats:
         """The roundest number in each slice of equal weight, and either side of a value that fills one."""
         if len(self.values) < 2:
             return np.empty(0)
-        ends = self.running[1:, 0] + self.running[1:, 1]
+        ends = self.totals[1:, 0] + self.totals[1:, 1]
         slices = int(np.clip(round(ends[-1]) // _ROWS_A_SLICE, 4, _MOST_SLICES))
         marks = np.searchsorted(ends, np.linspace(0, ends[-1], slices + 1) * (1 - 1e-12))
         marks, repeats = np.unique(marks, return_counts=True)

@@ -18,6 +18,7 @@ from ..errors import Notice, listed, named, quoted
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.scoring_model import ScoringModel
+from ..prepare.binned import IntoBins
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
 from ..prepare.corrections import for_new_rows
@@ -69,7 +70,8 @@ class Disclosure:
         if column not in self._roundings:
             learnt = self.model.learnt
             if any(isinstance(step, Compute) for step in leading_to(learnt, [column])):
-                values = as_numbers(self._frame[column])
+                binned = column in self.model.spec.binned
+                values = as_numbers(self.model.before_bins(column) if binned else self._frame[column])
             else:
                 given = self.model.table.column(source_columns(learnt, [column])[0])
                 values = as_numbers(given)[self.model.cases.rows]
@@ -124,7 +126,7 @@ class Disclosure:
         for step in self.model.learnt:
             if isinstance(step, FillWith) and not isinstance(step.value, str):
                 found += [f"the median of {quoted(step.column)}"] * self._any_own(step.column, [step.value])
-            elif isinstance(step, CutAtQuantiles):
+            elif isinstance(step, CutAtQuantiles | IntoBins) and step.edges:
                 found += [f"the bin edges of {quoted(step.column)}"] * self._any_own(step.column, step.edges)
         typed = (number for _, own in self._typed_values for number in own)
         marks = reading.options.missing if (reading := reading_of(self.source)) else ()

@@ -18,7 +18,7 @@ from ..model.fitted import Model
 from ..model.points import PointScale
 from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
-from ..prepare.binned import Binned
+from ..prepare.binned import IntoBins
 from ..table.rounding import LEAST_GROUP
 
 USUAL_RISK_POINTS = 5
@@ -27,10 +27,10 @@ _MOST_BANDS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Characteristic:
+class CardPredictor:
     """One predictor of a scorecard. The arrays have an entry for each bin."""
 
-    bins: Binned
+    bins: IntoBins
     coding: Woe
     points: Floats
     rows: Floats | None = None  # this and the next are None without the data
@@ -43,7 +43,7 @@ class Scorecard:
 
     scale: PointScale
     base_points: float
-    characteristics: tuple[Characteristic, ...]
+    characteristics: tuple[CardPredictor, ...]
 
 
 def why_no_scorecard(model: ScoringModel) -> str:
@@ -62,7 +62,7 @@ def scorecard(model: ScoringModel) -> Scorecard:
     found = []
     for (name, bins), slope in zip(bins_in(model.learnt).items(), slopes, strict=True):
         coding = woe_of(model, name)
-        found.append(Characteristic(bins, coding, 0.0 - scale.factor * slope * np.array(coding.weights)))
+        found.append(CardPredictor(bins, coding, 0.0 - scale.factor * slope * np.array(coding.weights)))
     return Scorecard(scale, scale.of(float(intercept)), tuple(found))
 
 
@@ -77,7 +77,7 @@ def counted_scorecard(model: Model) -> Scorecard:
     card, cases = scorecard(model.scoring), model.cases
     frame, weight = model.frame_of(cases), cases.weight * np.exp(model.shift * cases.outcome)
 
-    def counted(one: Characteristic) -> Characteristic:
+    def counted(one: CardPredictor) -> CardPredictor:
         codes = one.coding.codes(frame[one.bins.column])
         rates = np.bincount(codes, weight * cases.outcome) / np.bincount(codes, weight)
         return replace(one, rows=np.bincount(codes, cases.individuals).astype(float), rates=rates)
@@ -146,6 +146,11 @@ class Rounded:
         return _bands(self.totals.astype(float), np.arange(step, len(self.risks), step, float), self.rounded)
 
 
+def total_risks(model: ScoringModel, score: RiskScore) -> Floats:
+    """The probability at each total, from 0 up."""
+    return model.probability(score.linear(np.arange(score.highest + 1.0)))
+
+
 def rounded_model(assessment: Assessment, most: int) -> Rounded:
     model = assessment.model
     if why := model.scoring.why_no_risk_score:
@@ -158,5 +163,5 @@ def rounded_model(assessment: Assessment, most: int) -> Rounded:
     exact, whole = exact.where(~np.isnan(totals)), totals[~np.isnan(totals)].astype(int)
     if not exact.cases.class_totals.all():
         raise InputError("Too few rows have every predictor to judge a risk score on.")
-    risks = model.probability(score.linear(np.arange(score.highest + 1.0)))
+    risks = total_risks(model.scoring, score)
     return Rounded(score, risks, exact, replace(exact, probability=risks[whole]), whole)

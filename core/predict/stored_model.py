@@ -17,7 +17,7 @@ from ..model.random_intercepts import RandomIntercepts
 from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
-from ..prepare.binned import Binned
+from ..prepare.binned import IntoBins
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
 from ..prepare.fills import FillWith
@@ -26,7 +26,7 @@ from ..table.table import Table
 from .disclosure import Disclosure
 from .training_summary import TrainingSummary
 
-Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute | Binned
+Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute | IntoBins
 Matrix = tuple[tuple[float, ...], ...]
 
 

@@ -10,7 +10,7 @@ from ..design.coding import Factor
 from ..design.woe import bins_in, level_counts
 from ..evaluate.response import codings_by_column, typical_values
 from ..model.fitted import Model
-from ..prepare.binned import MISSING, Binned
+from ..prepare.binned import MISSING, IntoBins
 from ..prepare.computed import Compute
 from ..prepare.expressions.tree import Column, nodes
 from ..table.columns import as_categorical, as_numbers, kind_of, levels_of
@@ -67,7 +67,7 @@ def _inputs(model: Model, frame: pd.DataFrame) -> list[Input]:
     return merged(found)
 
 
-def _binned(model: Model, name: str, step: Binned) -> Input:
+def _binned(model: Model, name: str, step: IntoBins) -> Input:
     """The column behind a `woe()` term, which is typed as it is in the file."""
     if step.edges is not None or not step.groups:
         return _original(model, name, (step,)) if step.edges is not None else Input(name, MISSING, (MISSING,))

@@ -28,7 +28,7 @@ class Bins:
 
 
 @dataclass(frozen=True)
-class Binned(FixedColumnStep):
+class IntoBins(FixedColumnStep):
     """Turns each value into the name of its bin. One that has no bin stays as it is."""
 
     edges: tuple[float, ...] | None = None  # a value on one goes up

@@ -11,7 +11,7 @@ from ..predict.disclosure import Disclosure
 from ..predict.nomogram import Nomogram, nomogram
 from ..predict.scorecard import (
     USUAL_RISK_POINTS,
-    Characteristic,
+    CardPredictor,
     Rounded,
     Scorecard,
     counted_scorecard,
@@ -34,7 +34,7 @@ def _card_blocks(subject: Subject, card: Scorecard) -> Iterator[Block]:
 
 
 def _card_record(subject: Subject, card: Scorecard) -> Record:
-    def characteristic(one: Characteristic) -> Record:
+    def characteristic(one: CardPredictor) -> Record:
         assert one.rows is not None and one.rates is not None
         columns = (
             one.bins.levels,
@@ -104,7 +104,7 @@ SCORE_BANDS: Section[None] = Section(
 def _risk_blocks(subject: Subject, found: Rounded) -> Iterator[Block]:
     model = subject.model
     yield Answer(words.rounding_verdict(found))
-    tables = words.items_sheet(found.score.items, model), words.totals_sheet(found, model)
+    tables = words.items_sheet(found.score.items, model), words.totals_sheet(found.risks, model)
     yield Columns(
         [[Aggregate(tables[0]), Aggregate(words.rounding_sheet(found))], [Aggregate(tables[1])]], (3, 2)
     )

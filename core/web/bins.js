@@ -37,7 +37,7 @@ function mount(root, send) {
   const shareOf = ([others, events]) => (others + events) / (totals()[0] + totals()[1]);
   const rateOf = ([others, events]) => (data.eventWeight * events) / (others + data.eventWeight * events);
   const run = (first, end) => Array.from({ length: end - first }, (_, at) => first + at);
-  const button = (text, name, onclick) => html("button", { type: "button", "aria-label": name, onclick }, text);
+  const button = (text, name, act) => html("button", { type: "button", "aria-label": name, onclick: (event) => event.detail > 1 || act() }, text); // a double click is one
 
   function nameOf(at) {
     const { names, stops, isDate } = predictor();
@@ -149,7 +149,7 @@ function mount(root, send) {
     if (at === bins.length) return [];
     const { stops } = predictor();
     const others = run(0, bins.length).filter((other) => other !== at);
-    const picker = html("select", { "aria-label": `Merge bin ${at + 1} with` }, html("option", { value: "" }, "Merge with"));
+    const picker = html("select", { "aria-label": `Merge bin ${at + 1} with` }, html("option", { value: "" }, "Merge"));
     // Filled on demand: a hundred bins would make ten thousand options.
     picker.onfocus = picker.onpointerdown = () => picker.length > 1 || picker.append(...others.map((other) => html("option", { value: other }, nameOf(other))));
     picker.onchange = () => merge(at, Number(picker.value));
@@ -219,7 +219,10 @@ function mount(root, send) {
     const headings = [data.unit, "Rate", helped("WoE", data.help.woe), points && "Points"].filter(Boolean);
     const head = html("tr", {}, html("th", { class: "ll-text" }, "Bin"), headings.map((text) => html("th", {}, text)), html("td"));
     table.replaceChildren(html("table", {}, html("thead", {}, head), html("tbody", {}, views.map(({ row }) => row))));
-    tools.replaceChildren(...[stops && edgeBox(), byHand && button("Learn the bins again", "Learn the bins again", () => tell({}))].filter(Boolean));
+    const again = byHand && button("Learn the bins again", "Learn the bins again", () => tell({}));
+    // Named for its predictor, so that a second press of the key cannot reach the next one.
+    const drop = data.predictors.length > 1 && button("Leave out", `Leave out ${label}`, () => tell({ drop: true }));
+    tools.replaceChildren(...[stops && edgeBox(), again, drop].filter(Boolean));
     show();
     if (focused) ([...root.querySelectorAll("[aria-label]")].find((node) => node.getAttribute("aria-label") === focused) ?? list.querySelector('[aria-pressed="true"]')).focus();
   }

@@ -10,11 +10,12 @@ from ..design.woe import bins_in, candidate_edges, level_counts
 from ..explain.glossary import GLOSSARY
 from ..explain.names import event_words
 from ..model.binning import typed_bins, with_bins
+from ..model.editing import without_column
 from ..model.fitted import Model
 from ..model.spec import Spec
-from ..numerics.binning import LEAST_SHARE, Tally
+from ..numerics.binning import LEAST_SHARE, RunningCounts
 from ..predict.scorecard import scorecard, why_no_scorecard, woe_of
-from ..prepare.binned import Binned, Bins, edge_name
+from ..prepare.binned import Bins, IntoBins, edge_name
 from ..prepare.bins import MOST_BINS
 from ..table.columns import as_categorical, as_numbers
 from ..table.table import Table
@@ -49,7 +50,7 @@ def bins_data(model: Model) -> dict[str, object]:
     }
 
 
-def _slices(model: Model, step: Binned) -> dict[str, object]:
+def _slices(model: Model, step: IntoBins) -> dict[str, object]:
     """The finest pieces that bins can be made of, and the pieces in each of the bins as they are."""
     cases, column = model.cases, model.before_bins(step.column)
     weight, individuals, gaps = cases.fit_weight, cases.individuals.astype(float), column.isna().to_numpy()
@@ -64,14 +65,14 @@ def _slices(model: Model, step: Binned) -> dict[str, object]:
             "bins": [[places[level] for level in group] for group in step.groups],
         }
     else:
-        tally = Tally.of(as_numbers(column), cases.outcome, weight)
-        stops = _stops(tally, step)
-        counts = tally.between(np.array(stops))
+        running = RunningCounts.of(as_numbers(column), cases.outcome, weight)
+        stops = _stops(running, step)
+        counts = running.between(np.array(stops))
         same = np.array_equal(weight, individuals)
         sizes = (
             counts
             if same
-            else Tally.of(as_numbers(column), cases.outcome, individuals).between(np.array(stops))
+            else RunningCounts.of(as_numbers(column), cases.outcome, individuals).between(np.array(stops))
         )
         ends = [0, *(stops.index(edge) + 1 for edge in step.edges), len(stops) + 1]
         found = {
@@ -84,10 +85,10 @@ def _slices(model: Model, step: Binned) -> dict[str, object]:
     return {**found, "slices": slices, "missing": lacking if step.has_missing else None}
 
 
-def _stops(tally: Tally, step: Binned) -> list[float]:
+def _stops(running: RunningCounts, step: IntoBins) -> list[float]:
     """The edges in use, and every candidate that divides the rows in another way."""
-    edges = [*candidate_edges(tally, step.is_date).tolist(), *(step.edges or ())]
-    return sorted(dict(zip(np.searchsorted(tally.values, edges).tolist(), edges, strict=True)).values())
+    edges = [*candidate_edges(running, step.is_date).tolist(), *(step.edges or ())]
+    return sorted(dict(zip(np.searchsorted(running.values, edges).tolist(), edges, strict=True)).values())
 
 
 def told_bins(table: Table, spec: Spec, message: Mapping[str, Any]) -> Spec:
@@ -95,6 +96,8 @@ def told_bins(table: Table, spec: Spec, message: Mapping[str, Any]) -> Spec:
     column = str(message["column"])
     if column not in spec.binned:
         return spec
+    if "drop" in message:
+        return without_column(spec, column)
     if "typed" in message:
         return typed_bins(table, spec, {column: str(message["typed"])})[0]
     if "edges" in message:

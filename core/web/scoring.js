@@ -44,7 +44,7 @@ function codeVariable(variable, value) {
   const { transform, codes, levels, edges, starts, size, weights } = variable;
   if (!codes) return BASES[transform](Number(value), variable);
   const code = codes[levels ? levels.findIndex((level) => (typeof value === "number" ? Number(level) : level) === value) : (edges ?? starts).filter((edge) => (edges ? edge < value : edge <= value)).length];
-  if (weights) return [weights[code] ?? NaN];
+  if (weights) return [weights[isMissing(value) ? variable.gap : code] ?? NaN];
   return Array.from({ length: size }, (_, at) => (code >= 0 ? Number(at === code) : NaN));
 }
 

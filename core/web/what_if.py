@@ -19,6 +19,8 @@ from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
 from ..predict.inputs import Input, cases_frame, input_behind, steps_behind
+from ..prepare.binned import IntoBins
+from ..prepare.originals import applied, leading_to
 from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
 from .expressions import Recipe
@@ -88,7 +90,8 @@ def _model(
     shown: Callable[[Step], Step],
 ) -> dict[str, object]:
     model, groups = breakdown.model, breakdown.groups
-    steps = steps_behind(model, model.spec.predictors)
+    # Bins come last, and are looked up with their weights.
+    steps = [step for step in steps_behind(model, model.spec.predictors) if not isinstance(step, IntoBins)]
     recipe = Recipe(inputs, map(shown, steps))
     made = {name: recipe.places[name] for name in model.spec.predictors if steps_behind(model, [name])}
     places = {one.column: at for at, one in enumerate(inputs)} | made
@@ -189,7 +192,8 @@ def _variable(model: ScoringModel, coding: Coding, inputs: Sequence[Input]) -> d
         levels = inputs[at].levels
         tried: Sequence[float | str] = levels or (*edges, math.nextafter(edges[-1], math.inf))
         frame = cases_frame(inputs, [(TypedValue(column, value),) for value in tried])
-        codes = coding.codes(model.with_learnt_steps(frame)[coding.variable.column]).tolist()
+        name = coding.variable.column
+        codes = coding.codes(applied(leading_to(model.learnt, [name]), frame)[name]).tolist()
         found = {"levels": list(levels)} if levels else {"edges": list(edges)}
         return {"input": at, "size": len(coding.levels), "codes": codes, **found}
     return _numeric(coding, at)
@@ -199,7 +203,8 @@ def _weights(model: ScoringModel, coding: Coding, is_made: bool) -> dict[str, ob
     """What a `woe()` term adds to a factor's entry."""
     if not isinstance(coding, Woe):
         return {}
-    step, found = bins_in(model.learnt)[coding.variable.column], {"weights": list(coding.weights)}
+    step = bins_in(model.learnt)[coding.variable.column]
+    found = {"weights": list(coding.weights), "gap": len(coding.weights) - 1 if step.has_missing else -1}
     if step.edges is not None:
         return {
             **found,

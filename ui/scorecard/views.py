@@ -8,16 +8,25 @@ import streamlit as st
 
 from core.errors import quoted
 from core.explain.rows_shown import fitted_rows
+from core.explain.scorecard import card_sheet, card_verdict, items_sheet, totals_sheet
 from core.model.points import MOST_RISK_POINTS, PointScale
+from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
-from core.predict.scorecard import USUAL_RISK_POINTS, points_at, risk_at
+from core.predict.scorecard import (
+    USUAL_RISK_POINTS,
+    points_at,
+    risk_at,
+    scorecard,
+    total_risks,
+    why_no_scorecard,
+)
 from core.sections.scorecard import NOMOGRAM, RISK_SCORE, SCORE_BANDS, SCORECARD
 from core.sections.subject import Subject
 from core.web.bins import SCRIPTS, STYLES, bins_data, told_bins
 from core.workspace.scorecards import add_scorecard, why_not_made
 from core.workspace.workspace import SavedModel, Workspace
 
-from .. import sections, show
+from .. import rewording, sections, show
 from ..live import live_picture
 from ..model.editing import edit_spec, spec_of, spec_widget
 from ..runtime import state
@@ -56,6 +65,18 @@ def bins(model: SavedModel, subject: Subject) -> None:
 
     shown = {**data, "chosen": st.session_state.get(last)}
     live_picture("bins", SCRIPTS, STYLES, shown, heard, fitted_rows(subject.assessments))
+    rewording.notices(one for one in fitted.notices if one.code in ("empty_bins", "separation"))
+
+
+def stored(model: ScoringModel) -> None:
+    """What a project without data has of its points."""
+    if not why_no_scorecard(model):
+        card = scorecard(model)
+        show.answer(card_verdict(card, model))
+        show.sheet(card_sheet(card, model))
+    if model.risk_score:
+        show.sheet(items_sheet(model.risk_score.items, model))
+        show.sheet(totals_sheet(total_risks(model, model.risk_score), model))
 
 
 def points(model: SavedModel, subject: Subject) -> None:
@@ -68,8 +89,8 @@ def _scale(model: SavedModel) -> None:
 
     scale = model.spec.points or PointScale()
     boxes = {
-        "points": ("Points", -1e6, 10.0),
-        "odds": ("At odds against of", 1e-6, 1.0),
+        "points": ("Target score", -1e6, 10.0),
+        "odds": ("Its odds against, to 1", 1e-6, 1.0),
         "doubling": ("Points to double the odds", 0.01, 5.0),
     }
     with st.container(horizontal=True):

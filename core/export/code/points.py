@@ -6,13 +6,13 @@ from ...design.coding import Woe
 from ...model.fitted import Model
 from ...model.points import PointScale
 from ...model.risk_score import RiskScore
-from ...prepare.binned import Binned, range_names
+from ...prepare.binned import IntoBins, range_names
 from .programs import PythonScript, RScript, Script
 from .syntax import bracketed, call, number
 from .writer import Writer
 
 
-def write_bins(writer: Writer, step: Binned, name: str) -> None:
+def write_bins(writer: Writer, step: IntoBins, name: str) -> None:
     syntax, names = writer.syntax, step.levels
     if step.edges is not None:
         writer.assign(name, _ranges(writer, writer.as_numbers(name), step.edges, names), "categorical")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
-from ...prepare.binned import Binned
+from ...prepare.binned import IntoBins
 from ...prepare.bins import CutAt, CutAtQuantiles
 from ...prepare.columns import ChangeKind, MarkMissing, Rename
 from ...prepare.computed import Compute
@@ -118,7 +118,7 @@ def _write_column(writer: Writer, step: Step, name: str, into: str) -> None:
         case CutAt() | CutAtQuantiles():
             bins = writer.binned(x, step.edges, step.levels, isinstance(step, CutAt))
             writer.assign(into, bins, "categorical")
-        case Binned():
+        case IntoBins():
             write_bins(writer, step, name)
         case MakeOutcome():
             test, yes, no = holds(writer, step.condition), syntax.text("yes"), syntax.text("no")
