@@ -117,7 +117,7 @@ class Calibration:
         params, covariance = solution.last.params, solution.last.covariance
         if scores.cases.sample_design.complications or scores.reweighted:
             residuals = events - expit(matrix @ params + (0 if offset is None else offset))
-            covariance = covariance @ _score_variance(scores, matrix * residuals[:, None]) @ covariance
+            covariance = covariance @ population_variance(scores, matrix * residuals[:, None]) @ covariance
         return params, covariance
 
     @cached_property
@@ -198,8 +198,8 @@ class Calibration:
         }
 
 
-def _score_variance(scores: Scores, pulls: Floats) -> Floats:
-    """The filling of the sandwich. With a prevalence, each class was sampled on its own."""
+def population_variance(scores: Scores, pulls: Floats) -> Floats:
+    """Of the weighted totals of `pulls`, (cases, k). With a prevalence, each class was sampled on its own."""
     outcome = scores.cases.outcome
     if scores.reweighted:
         means = [np.average(pulls[outcome == at], 0, scores.weight[outcome == at]) for at in (0, 1)]

@@ -143,8 +143,8 @@ def _blend(first: Interval, second: Interval, first_share: float, correlation: f
     value = a * first.value + b * second.value
     return Interval(
         value,
-        value - _added(a * (first.value - first.low), b * (second.value - second.low), correlation),
-        value + _added(a * (first.high - first.value), b * (second.high - second.value), correlation),
+        value - spread_of_sum(a * (first.value - first.low), b * (second.value - second.low), correlation),
+        value + spread_of_sum(a * (first.high - first.value), b * (second.high - second.value), correlation),
     )
 
 
@@ -153,13 +153,13 @@ def _ratio(above: Rate, below: Rate, confidence: float) -> Interval:
     if not above.hits.weight or not below.hits.weight:
         return UNDEFINED
     one, two = (np.sqrt((1 - rate.value) / (rate.value * rate.effective_size)) for rate in (above, below))
-    error = _added(one, -two, above.correlation(below))
+    error = spread_of_sum(one, -two, above.correlation(below))
     with np.errstate(over="ignore"):
         reach = float(np.exp(critical_value(confidence, min(above.df, below.df)) * error))
     ratio = above.value / below.value
     return Interval(ratio, ratio / reach, ratio * reach)
 
 
-def _added(one: float, other: float, correlation: float) -> float:
+def spread_of_sum(one: float, other: float, correlation: float) -> float:
     """The spread of a sum, from those of its two parts."""
     return float(np.sqrt(np.maximum(one**2 + other**2 + 2 * correlation * one * other, 0)))

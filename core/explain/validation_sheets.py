@@ -10,7 +10,7 @@ from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.calibration import Calibration
 from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
-from ..evaluate.subgroups import subgroup_figures, subgroup_name
+from ..evaluate.subgroups import subgroup_figures
 from ..jobs import checkpoint
 from .evaluation_sheets import WITH_LIMITS, interval_heading, with_interval
 from .intervals import allowing_for_groups
@@ -212,8 +212,8 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
     return Sheet("Corrected for optimism", headings, rows, " ".join(filter(None, notes)))
 
 
-def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str) -> str:
-    areas = {subgroup_name(level): one.auc for level, one in groups.items() if not np.isnan(one.auc.low)}
+def subgroup_verdict(name: str, groups: Mapping[str, Scores], column: str) -> str:
+    areas = {level: one.auc for level, one in groups.items() if not np.isnan(one.auc.low)}
     if len(areas) < 2:
         return f"Fewer than two subgroups of {quoted(column)} have enough of both outcomes to compare."
     worst, *_, best = sorted(areas, key=lambda level: areas[level].value)
@@ -231,7 +231,7 @@ def subgroup_verdict(name: str, groups: Mapping[str | None, Scores], column: str
     )
 
 
-def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: str, cutoff: float) -> Sheet:
+def subgroup_sheet(groups: Mapping[str, Scores], whole: Scores, column: str, cutoff: float) -> Sheet:
     headings = [
         Heading(column),
         size_heading([whole]),
@@ -241,7 +241,7 @@ def subgroup_sheet(groups: Mapping[str | None, Scores], whole: Scores, column: s
         ),
     ]
     named = [
-        *((Cell(subgroup_name(level)), one) for level, one in groups.items()),
+        *((Cell(level), one) for level, one in groups.items()),
         (Cell("All", strong=True), whole),
     ]
     body = []

@@ -34,6 +34,8 @@ class Selection:
     by: tuple[str, ...] | None = None  # the predictors that probabilities are crossed with
     measure: Literal["", "ratio", "difference"] = ""  # of risks; both if empty
     subgroup: str = ""
+    versus: str = ""  # the level of `subgroup` that the others are compared with; the largest if empty
+    subgroup_view: Literal["", "performance", "fairness"] = ""  # both if empty
     exposure: str = ""  # divides Table 1 in place of the outcome
     contrasts: Choices | None = None
     stars: str = "R"

@@ -13,7 +13,7 @@ from core.errors import InputError
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.calibration import Calibration
 from core.evaluate.external import validate_externally
-from core.evaluate.subgroups import subgroups
+from core.evaluate.subgroups import Subgroups
 from core.evaluate.validation import Validation
 from core.explain.explore_sheets import baseline_sheet
 from core.explore.rates import event_rates, groups_of
@@ -129,7 +129,7 @@ def test_copies_of_a_row_add_no_evidence(seed):
         if key.endswith(("_low", "_high")):
             assert other.figures(0.5)[key] == pytest.approx(value), key
     assert Calibration(other).slope.low == pytest.approx(Calibration(one).slope.low)
-    parts = [subgroups(model.assessment.train, model.table, "g")["p"] for model in (once, many)]
+    parts = [Subgroups.of(model.assessment.train, "g").parts["p"] for model in (once, many)]
     assert parts[1].auc.low == pytest.approx(parts[0].auc.low)
     views = [view_of(model.table, "y", "1", group_column="id") for model in (once, many)]
     levels = [groups_of(view, "g") for view in views]
@@ -214,7 +214,7 @@ def test_a_second_file_without_the_column_says_so():
 
 def test_one_group_has_no_interval_and_too_few_no_penalty():
     scores = assess(BACTERIA, spec_of(cluster="ID")).train
-    lone = next(iter(subgroups(scores, BACTERIA, "ID").values())).figures(0.5)
+    lone = next(iter(Subgroups.of(scores, "ID").parts.values())).figures(0.5)
     assert np.isnan([lone["accuracy_low"], lone["auc_high"]]).all()
     with pytest.raises(InputError, match="3 groups of each outcome"):
         fit(visits(0, 1).assign(id=np.arange(120) % 2), "y ~ a", method="ridge", cluster="id")

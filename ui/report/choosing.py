@@ -19,6 +19,7 @@ from core.export.report.choices import (
 from core.export.report.outline import Style
 from core.export.report.styles import ASSOCIATION, PREDICTION, STYLES
 from core.sections.subject import Selection
+from core.table.columns import levels_of
 from core.workspace.report_choices import MOST_TITLE_CHARACTERS, ReportChoices
 from core.workspace.workspace import SavedModel, Workspace
 
@@ -75,7 +76,23 @@ def columns(workspace: Workspace, style: Style, main: SavedModel) -> Selection:
     elif style is PREDICTION:
         names = _with_few_values(workspace, MOST_SUBGROUPS, main)
         _column("Subgroups", "subgroup", selection.subgroup, names, "None")
+        if selection.subgroup in names:
+            _versus(workspace, selection)
     return selection
+
+
+def _versus(workspace: Workspace, selection: Selection) -> None:
+    naming, levels = workspace.table.naming, levels_of(workspace.table.column(selection.subgroup))
+    bound(
+        st.selectbox,
+        "Compared with",
+        selection.versus if selection.versus in levels else "",
+        lambda level: _setting("versus")(level or None),
+        key=f"report versus {selection.subgroup}",
+        options=["", *levels],
+        format_func=lambda level: naming.level(selection.subgroup, level) if level else "The largest",
+        help=show.help_for("versus"),
+    )
 
 
 def _with_few_values(workspace: Workspace, most: int, main: SavedModel) -> list[str]:
@@ -88,7 +105,7 @@ def _column(label: str, field: str, chosen: str, names: list[str], none: str) ->
         st.selectbox,
         label,
         chosen,
-        lambda name: _setting(field)(name or None),
+        lambda name: _change(lambda now: now.with_column(field, name or None)),
         key=f"report {field}",
         options=list(dict.fromkeys(["", *names, chosen])),
         format_func=lambda name: st.session_state["workspace"].table.naming.column(name) or none,

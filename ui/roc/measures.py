@@ -2,9 +2,12 @@
 
 import streamlit as st
 
+from core.evaluate.row_values import why_absent
 from core.evaluate.subgroups import MOST_SUBGROUPS
 from core.sections.measures import MEASURES
 from core.sections.subgroups import SUBGROUPS
+from core.table.columns import levels_of
+from core.table.table import Table
 from core.workspace.workspace import Workspace
 
 from .. import results, sections, show
@@ -44,10 +47,38 @@ def by_subgroup(workspace: Workspace, scored: ModelScores) -> None:
             key=scoped("subgroup column"),
             help=show.help_for("subgroup"),
             persist_state="session",
-            width=260,
+            width=220,
         )
         name = pick_model(scored)
-        own = {rows: one for rows, one in scored.scores[name].items() if rows != "external"}
-        rows = pick_rows(own, "subgroup rows")
-    subject = scored.subject(workspace, name).selecting(rows=rows, subgroup=column)
-    sections.draw(SUBGROUPS, subject, answer=answer)
+        view = st.segmented_control(
+            "Show",
+            ["performance", "fairness"],
+            default="performance",
+            required=True,
+            format_func=str.capitalize,
+            key=scoped("subgroup view"),
+            label_visibility="collapsed",
+            persist_state="session",
+            size="small",
+        )
+        versus = _pick_reference(table, column) if view == "fairness" else ""
+        lacking = {rows: why_absent(one, column) for rows, one in scored.scores[name].items()}
+        rows = pick_rows(
+            {key: one for key, one in scored.scores[name].items() if not lacking[key]}, "subgroup rows"
+        )
+    chosen = {"rows": rows, "subgroup": column, "versus": versus, "subgroup_view": view}
+    sections.draw(SUBGROUPS, scored.subject(workspace, name).selecting(**chosen), answer=answer)
+    for why in filter(None, lacking.values()):
+        show.note(f"The second file has no subgroups. {why}")
+
+
+def _pick_reference(table: Table, column: str) -> str:
+    return st.selectbox(
+        "Compared with",
+        ["", *levels_of(table.column(column))],
+        format_func=lambda level: table.naming.level(column, level) if level else "The largest",
+        key=scoped(f"subgroup reference {column}"),
+        help=show.help_for("versus"),
+        persist_state="session",
+        width=180,
+    )

@@ -44,5 +44,5 @@ def chosen_columns(choices: ReportChoices, style: Style, columns: Collection[str
     if style is ASSOCIATION and choices.exposure in columns:
         return Selection(exposure=str(choices.exposure))
     if style is PREDICTION and choices.subgroup in columns:
-        return Selection(subgroup=str(choices.subgroup))
+        return Selection(subgroup=str(choices.subgroup), versus=choices.versus or "")
     return Selection()

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from core.errors import InputError, Notice, listed
 from core.evaluate.assessment import Assessment, cross_validated
@@ -48,6 +49,11 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
         help="the second file was sampled by outcome too, so reweight it to the real prevalence",
     )
     group.add_argument("--subgroup", metavar="COL", help="give the figures within each level of a column")
+    group.add_argument(
+        "--versus",
+        metavar="LEVEL",
+        help="the subgroup that the others are compared with (default: the largest)",
+    )
     _add_resampling_arguments(parser)
 
 
@@ -64,7 +70,7 @@ def _add_resampling_arguments(parser: ArgumentParser) -> None:
 
 def further_flags(options: Namespace) -> list[str]:
     """Those given that ask for more than the usual figures."""
-    return _given(options, "all_measures", "external", "external_sampled", "subgroup", "bootstrap")
+    return _given(options, "all_measures", "external", "external_sampled", "subgroup", "versus", "bootstrap")
 
 
 def refuse_unused(options: Namespace) -> None:
@@ -160,6 +166,13 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
         return assessment.scores, ()
     external = validate_externally(assessment.model, external_table_of(options, assessment.model), sampled)
     return assessment.scores | {"external": external.scores}, external.notices
+
+
+def subgroup_choices(options: Namespace) -> dict[str, Any]:
+    """Fields of a `Selection`, for those flags that are given."""
+    if options.versus and not options.subgroup:
+        raise InputError("--versus names a level of the column given with --subgroup.")
+    return {"subgroup": options.subgroup, "versus": options.versus or ""} if options.subgroup else {}
 
 
 def check_cutoff(options: Namespace, assessment: Assessment) -> None:

@@ -14,7 +14,7 @@ from core.sections.section import Section, all_sections
 from core.sections.subject import Selection, Subject
 from core.workspace.workspace import Workspace
 
-from .evaluation import check_cutoff, scores_of, validated, validation_of
+from .evaluation import check_cutoff, scores_of, subgroup_choices, validated, validation_of
 from .output import Output
 
 Result = TypeVar("Result")
@@ -40,7 +40,7 @@ def scored_subject(assessment: Assessment, options: Namespace) -> Subject:
     scores, notices = scores_of(assessment, options)
     return replace(
         subject_of({name: assessment}, options),
-        selection=Selection(subgroup=options.subgroup or ""),
+        selection=Selection(**subgroup_choices(options)),
         given_scores={name: scores},
         given_notices=notices,
     )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.errors import InputError, Notice, quoted, unknown_column
 from core.evaluate.assessment import Assessment
+from core.evaluate.subgroups import check_reference
 from core.evaluate.thresholds import checked_cutoff
 from core.export.code import LANGUAGES, script
 from core.export.report.build import build_report, outlines_of
@@ -14,12 +15,13 @@ from core.export.report.formats import FORMATS, rendered
 from core.export.report.study import Study
 from core.export.report.styles import ASSOCIATION, FULL, STYLES
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
+from core.sections.subgroups import SUBGROUPS
 from core.workspace.report_choices import ReportChoices
 from core.workspace.workspace import Workspace
 
 from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_models
-from ..evaluation import external_sampled, validated, validation_of
+from ..evaluation import external_sampled, subgroup_choices, validated, validation_of
 from ..files import external_table_of, refuse_overwriting, write_out
 from ..output import Output
 
@@ -44,7 +46,7 @@ def run(options: Namespace) -> Output:
     name, main = next(iter(assessments.items()))
     if options.to in FORMATS:
         content = rendered(_report(assessments, notices, options), options.to)
-    elif options.style or options.exposure or options.subgroup:
+    elif options.style or options.exposure or subgroup_choices(options):
         raise InputError("--style, --exposure and --subgroup are for a report: --to html, docx or xlsx.")
     elif len(assessments) > 1:
         raise InputError("Code is written for one model, so give one --formula or one --model.")
@@ -74,8 +76,10 @@ def _report(assessments: dict[str, Assessment], notices: list[Notice], options: 
     study.selection = replace(
         selection,
         exposure=options.exposure or selection.exposure,
-        subgroup=options.subgroup or selection.subgroup,
+        **subgroup_choices(options),
     )
+    if options.versus:
+        check_reference(SUBGROUPS.result(study), options.subgroup, options.versus)
     return build_report(study, sections, options.title or saved.title, style=style)
 
 
