@@ -10,7 +10,7 @@ from ..predict.nomogram import LONGEST, Nomogram, round_values
 from ..table.naming import Naming
 from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened, wrapped
 
-_CHARACTER = 1.25  # points across, at the narrowest that the picture is drawn
+_CHARACTER = 1.35  # points across, at the narrowest that the picture is drawn
 _NAME = 22  # characters on a line
 
 
@@ -28,7 +28,7 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
         height=40 + 58 * len(rulers),
         showlegend=False,
         xaxis={
-            "range": [-12, LONGEST + 12],
+            "range": [-14, LONGEST + 14],
             "tickvals": list(tens),
             "ticktext": [""] * len(tens),
             "showgrid": True,
@@ -63,6 +63,7 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
                 text=[literal(texts[one]) for one in shown],
                 textposition=f"{side} center",
                 textfont={"size": 12},
+                cliponaxis=False,
                 hoverinfo="skip",
             )
     return figure

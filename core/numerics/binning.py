@@ -10,9 +10,9 @@ from ..arrays import Floats, Ints
 
 LEAST_SHARE = 0.05  # of the rows, in a bin that is learnt
 
-_MOST_SLICES = 100
-_ROWS_A_SLICE = 10  # at least, so that a round edge can be found which is nobody's own value
-_GIVEN_UP = 0.015  # of the information value, for fewer bins
+_MOST_SLICES = 200
+_ROWS_A_SLICE = 5  # at least, so that a round edge can be found which is nobody's own value
+_GIVEN_UP = 0.01  # of the information value, for fewer bins
 
 
 @dataclass(frozen=True, eq=False)

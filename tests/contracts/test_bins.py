@@ -17,6 +17,7 @@ from core.export.report.build import build_report
 from core.export.report.styles import STYLES
 from core.jobs import unwatched
 from core.model.methods import METHODS
+from core.model.options import OF_ERRORS
 from core.model.rules import why_impossible
 from core.prepare.binned import Bins
 from core.prepare.columns import Rename
@@ -38,8 +39,9 @@ def binned(name, option):
     return replace(spec_of(name, option), terms=TERMS, bins=(Bins("g"),), risk_points=6)
 
 
-# Every method alone, and the usual one with every option.
+# Every method alone, and the usual one with every option but the kinds of error, which change no score.
 PAIRS = [(name, option) for name, option in ACCEPTED if name in METHODS and (name == "logit" or not option)]
+PAIRS = [(name, option) for name, option in PAIRS if option not in OF_ERRORS]
 TAKEN = [pair for pair in PAIRS if not why_impossible(binned(*pair))]
 each = pytest.mark.parametrize("pair", TAKEN, ids=str)
 

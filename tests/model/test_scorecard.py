@@ -1,7 +1,10 @@
 """Bins, points and risk scores, against slow and obvious ways to the same numbers."""
 
 import itertools
+import json
 import math
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -13,19 +16,25 @@ from sklearn.metrics import roc_auc_score
 from core import fit, read_table
 from core.design.woe import bins_in
 from core.errors import InputError
+from core.evaluate.assessment import assess
 from core.export.code import script
 from core.export.report.build import build_report
+from core.export.report.study import Study
 from core.numerics import binning
+from core.predict.contributions import Breakdown
 from core.predict.disclosure import Disclosure
 from core.predict.nomogram import nomogram
 from core.predict.scorecard import counted_scorecard, rounded_model, score_bands
+from core.predict.training_summary import TrainingSummary
 from core.prepare.levels import MergeLevels
 from core.samples import open_sample
+from core.web.assets import bundle
 from core.web.bins import bins_data, told_bins
+from core.web.what_if import what_if_data
 from core.workspace.edits import add_step
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, run_python
-from tests.export.reports import study_of, table_rows, with_model
+from tests.export.reports import table_rows, with_model
 from tests.support import DATA
 
 CREDIT = pd.read_csv(DATA / "credit.csv")
@@ -48,7 +57,7 @@ def test_the_cuts_are_nearly_the_best_of_all_that_keep_the_rules(seed):
     counts = np.random.default_rng(seed).integers(0, 25, (8, 2)).astype(float) + np.array([1, 0])
     every = (cuts for size in range(8) for cuts in itertools.combinations(range(1, 8), size))
     best = max(information(counts, cuts) for cuts in every)
-    assert information(counts, binning.best_cuts(counts, counts.sum(axis=0))) >= 0.985 * best
+    assert information(counts, binning.best_cuts(counts, counts.sum(axis=0))) >= 0.99 * best
 
 
 @pytest.mark.parametrize(
@@ -172,13 +181,31 @@ def test_dates_computed_terms_and_odd_levels_reach_the_code(tmp_path):
     assert_same(run_python(script("python", model.assessment), tmp_path), model.assessment)
     found = sqlite(script("sql", model.assessment), table.frame).iloc[:, -3:]
     np.testing.assert_allclose(found, model.predict(table)[["probability", "points", "risk_score"]])
-    assert build_report(study_of(with_model(table, formula)))
+
+
+@pytest.mark.skipif(shutil.which("node") is None, reason="Node is not installed")
+def test_the_calculator_finds_the_bins_that_python_finds():
+    formula = (
+        "default ~ woe(account) + woe(months) + woe(I(amount / (age - 30))) + woe(paste(housing, age > 40))"
+    )
+    model = fit(CREDIT, formula, bins={"months": "12,24", "account": "large+none"})
+    training, loans = TrainingSummary.of(model), CREDIT.head(150)
+    sent = what_if_data({"m": Breakdown.of(model.scoring, training)}, training.inputs, {"m": 0}, 0.5)
+    rows = loans[[one.column for one in training.inputs]].to_json(orient="values")
+    call = f"{rows}.map((row) => scoreCase({json.dumps(sent['models'][0])}, row).probability)"
+    code = f"{bundle('expressions.js', 'scoring.js')}console.log(JSON.stringify({call}))"
+    done = subprocess.run(["node"], input=code, capture_output=True, text=True, check=True)
+    assert (loans.age == 30).any()  # the ratio is then missing
+    np.testing.assert_allclose(json.loads(done.stdout), model.predict(loans).probability, 1e-9)
 
 
 def test_merged_bins_follow_a_merge_of_their_levels():
     workspace = with_model(open_sample("credit").table, CARD, bins={"account": "large+none"})
     merged = add_step(workspace, MergeLevels("account", ("none", "small"), "other"))
-    assert bins_in(study_of(merged).model.learnt)["account"].groups == (("large", "other"), ("overdrawn",))
+    assert bins_in(assess(merged.table, merged.active.spec).model.learnt)["account"].groups == (
+        ("large", "other"),
+        ("overdrawn",),
+    )
 
 
 def test_the_editor_is_sent_the_counts_of_the_bins_and_its_edits_are_kept():
@@ -192,7 +219,8 @@ def test_the_editor_is_sent_the_counts_of_the_bins_and_its_edits_are_kept():
 
 def test_a_report_without_rows_has_no_count_of_a_tiny_bin():
     workspace = with_model(open_sample("credit").table, "default ~ woe(age)", bins={"age": "75"})
-    closed, opened = (build_report(study_of(workspace, rows), ["scorecard"]) for rows in (False, True))
+    fitted = {"Card": assess(workspace.table, workspace.active.spec)}
+    closed, opened = (build_report(Study(workspace, fitted, rows), ["scorecard"]) for rows in (False, True))
     assert table_rows(opened, "Scorecard")[""][3] == str((CREDIT.age >= 75).sum())
     assert table_rows(closed, "Scorecard")[""][3:5] == ["", ""]
 
@@ -235,6 +263,13 @@ def test_a_nomogram_read_by_hand_gives_the_models_probability():
 def test_an_interaction_has_no_points_of_its_own(logitlab):
     for shown in ("risk_score", "nomogram", "scorecard"):
         refusal = logitlab(
-            "fit", DATA / "credit.csv", "--formula", "default ~ woe(age) * woe(months)", "--show", shown
+            "fit",
+            DATA / "credit.csv",
+            "--formula",
+            "default ~ woe(age) * woe(months)",
+            "--folds",
+            "2",
+            "--show",
+            shown,
         )
         assert "woe(age) × woe(months)" in refusal

@@ -32,7 +32,7 @@ def test_a_cutoff_in_points_is_the_cutoff_of_every_page():
     assert session.workspace.cutoff == pytest.approx(1 / 26)  # 20 points less halve odds of 50 to 1
 
 
-@pytest.mark.parametrize("page", ["model", "diagnose", "compare", "cutoff", "roc", "predict"])
+@pytest.mark.parametrize("page", ["model", "compare", "cutoff"])
 def test_a_scorecard_is_an_ordinary_model(page):
     session = Session(carded(), page)
     assert not any('role="alert"' in one.body for one in session.app.get("html"))

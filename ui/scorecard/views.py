@@ -140,7 +140,9 @@ def risk_score(model: SavedModel, subject: Subject) -> None:
 
 
 def nomogram(model: SavedModel, subject: Subject) -> None:
-    if sections.draw(NOMOGRAM, subject):
+    with st.container(key="nomogram"):
+        drawn = sections.draw(NOMOGRAM, subject)
+    if drawn:
         _keep(model, USUAL_RISK_POINTS)
 
 
