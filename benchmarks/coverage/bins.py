@@ -35,7 +35,7 @@ def one_sample(random: np.random.Generator, column: str, slope: float, new: pd.D
     frame = study(random, ROWS, slope)
     table = Table.from_frame(frame)
     spec, _ = specify(table, f"y ~ woe({column})")
-    model = fit_model(table, spec, divide(table, spec, None)[0])
+    model = fit_model(table, spec, divide(table, spec, None)[0], is_refit=True)  # which keeps its Wald tests
     found = model.measures
     # Each is taken from the true model's, which removes most of the samples' noise.
     loss = deviance(new.p, model.predict(new[[column]]).probability) - deviance(new.p, new.p)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..design.matrix import DesignColumn, Part
-from ..model.binning import BINS_CAVEAT
 from ..model.class_labels import class_label
 from ..model.fitted import Model
 from ..model.parameters import Parameter
@@ -70,7 +69,6 @@ def option_notes(model: Model) -> Iterator[str]:
             f"{prevalence_text(spec.prevalence)}; measures of fit are the sample's."
         )
     if model.has_errors:
-        yield from [BINS_CAVEAT] * bool(spec.binned)
         yield from filter(
             None, [spec.search.caveat(spec.terms) if spec.search else "", fill_caveat(model.learnt)]
         )

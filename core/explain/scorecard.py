@@ -47,8 +47,8 @@ def binning_sentences(model: Model) -> Iterator[str]:
         yield f"The bins of {given} were set by hand."
     if model.spec.binned:
         yield "Each bin entered the model as its weight of evidence, and missing cells had their own bin."
-        if model.has_errors:
-            yield "The p-values and intervals do not allow for learning those, and so overstate the evidence."
+        if "aic" in model.measures:
+            yield "AIC, BIC and likelihood-ratio tests counted each learnt rate and edge as a parameter."
 
 
 def scale_sentence(scale: PointScale, model: Model | ScoringModel) -> str:

@@ -39,7 +39,8 @@ def crude_and_adjusted(
 ) -> list[CrudeAndAdjusted]:
     """The crude models have the adjusted one's rows, so that only the adjustment differs."""
     if model.why_no_errors:
-        raise InputError(f"{model.why_no_errors} Use a logistic model for crude and adjusted odds ratios.")
+        other = "a model without bins" if model.spec.binned else "a logistic model"
+        raise InputError(f"{model.why_no_errors} Use {other} for crude and adjusted odds ratios.")
     model.method.require("crude")
     found: list[CrudeAndAdjusted] = []
     for at, predictor in enumerate(predictors_of(model).values()):

@@ -39,7 +39,7 @@ def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:
     wald = {
         term: wald_chi_square(model, [term], _relatives(model, (term,)))
         for term in terms
-        if "wald" in model.method.accepts
+        if "wald" in model.method.accepts and model.has_errors
     }
     return TermTests(model, name, dict(zip(terms, tests, strict=True)), wald)
 
@@ -51,6 +51,8 @@ def _relatives(model: Model, group: Terms) -> Terms:
 
 def why_no_term_tests(model: Model) -> str:
     lacking = "" if model.method.term_test else model.method.sentence("has no tests of whole terms")
+    if model.spec.binned and model.method.term_test == "likelihood-ratio" and not model.spec.robust:
+        return ""  # its df count what the bins learnt
     return model.why_no_errors or lacking
 
 

@@ -19,8 +19,9 @@ from ..table.table import Table
 from .method import Method
 from .spec import Spec
 
-BINS_CAVEAT = (
-    "The bins' weights come from the same outcomes, so p-values are too small and intervals too narrow."
+# They would take each bin's weight as known. On noise, most Wald tests of a learnt term would then reject.
+BINS_HAVE_NO_ERRORS = (
+    "The bins' weights come from the same outcomes, so there are no honest standard errors or intervals."
 )
 
 
@@ -30,6 +31,8 @@ def why_no_bins(spec: Spec, method: Method) -> Iterator[str]:
         yield "woe() weighs events against non-events, so it needs a yes/no model."
     if not method.has_probability:
         yield "woe() compares event rates, which matched sets fix by design. Cut it into ranges instead."
+    if spec.groups and method.has_probability:
+        yield "woe() pools event rates over the groups, which random intercepts keep apart. Use clusters."
     if method.given:
         yield "woe() is learnt from the rows, so it cannot be entered by hand. Cut it into ranges instead."
     if spec.imputation:
@@ -54,7 +57,7 @@ def learn_bins(
     return frame, tuple(steps), codings
 
 
-def bin_notices(spec: Spec, steps: Iterable[IntoBins], method: Method) -> Iterator[Notice]:
+def bin_notices(spec: Spec, steps: Iterable[IntoBins]) -> Iterator[Notice]:
     given = {one.column: one.edges for one in spec.bins}
     for step in steps:
         if step.edges is not None and (
@@ -63,9 +66,6 @@ def bin_notices(spec: Spec, steps: Iterable[IntoBins], method: Method) -> Iterat
             edges = named(edge_name(edge, step.is_date) for edge in idle)
             message = f"{quoted(step.column)} is not cut at {edges}, which would leave a bin without rows."
             yield Notice("empty_bins", message, (step.column,))
-    if spec.binned and method.has_errors:
-        charged = " AIC and BIC are charged for the bins." * (not spec.sample_design.why_no_likelihood)
-        yield Notice("binned", f"{BINS_CAVEAT}{charged} Judge it by rows that it has not seen.")
 
 
 def with_bins(spec: Spec, column: str, bins: Bins | None) -> Spec:

@@ -19,6 +19,7 @@ from ..table.lookups import new_table
 from ..table.naming import Naming
 from ..table.step import Step
 from ..table.table import Table
+from .binning import BINS_HAVE_NO_ERRORS
 from .measures import charged, meaningful
 from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .methods import method_named
@@ -128,7 +129,8 @@ class Model:
     @property
     def why_no_errors(self) -> str:
         """Why there are no standard errors, intervals or p-values; empty when there are."""
-        return self.method.why_no_errors or why_not_clustered(self.problem, self.method)
+        binned = BINS_HAVE_NO_ERRORS * bool(self.spec.binned)
+        return self.method.why_no_errors or binned or why_not_clustered(self.problem, self.method)
 
     @property
     def why_no_likelihood(self) -> str:

@@ -128,7 +128,8 @@ def fit_model(
 
 
 def _with_errors(method: Method, problem: Problem, estimate: Estimate, frame: pd.DataFrame) -> Estimate:
-    if not method.has_errors:
+    # A search still needs to rank binned terms by their tests.
+    if not method.has_errors or (problem.spec.binned and not problem.is_refit):
         return replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
     return with_robust_errors(problem, estimate, frame) if problem.spec.robust else estimate
 
@@ -177,7 +178,7 @@ def build_problem(
     problem = Problem(spec, used, design, *working, is_refit=is_refit, completed=completed)
     undefined = () if is_refit else undefined_notices(table, spec, cases)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *undefined, *learnt_notices(learnt))
-    notices += (*imputation_notices(problem), *bin_notices(spec, bins, method_named(spec.method)))
+    notices += (*imputation_notices(problem), *bin_notices(spec, bins))
     return Setup(problem, frame, (*learnt, *bins), inputs, notices)
 
 

@@ -60,13 +60,13 @@ def example_of(tmp_path_factory):
 
 
 def answers(scoring, source):
-    return scoring.predict(source.frame.drop(columns="site")).filter(regex=ANSWERS)
+    return scoring.predict(source).filter(regex=ANSWERS)
 
 
 def test_the_rest_are_refused_with_a_reason():
     refused = {pair: why_impossible(binned(*pair)) for pair in PAIRS if pair not in TAKEN}
     assert {option or name for name, option in refused} == {
-        *("multinomial", "ordinal", "conditional", "published", "imputation")
+        *("multinomial", "ordinal", "conditional", "mixed", "published", "imputation")
     }
     for pair, why in refused.items():
         assert why.startswith("woe()")
@@ -83,7 +83,7 @@ def test_a_fold_learns_its_bins_from_its_own_rows(example_of, pair):
     (fold,) = rescored(model, [resample], 1, unwatched)
     plain = assess(Table.from_frame(frame.iloc[np.unique(rows[learns])]), model.spec).model
     assert plain.design.codings != model.design.codings and not fold.issues
-    wanted = plain.predict(frame.iloc[rows[~learns]].drop(columns="site"))["probability"]
+    wanted = plain.predict(frame.iloc[rows[~learns]])["probability"]
     np.testing.assert_allclose(fold.probability, wanted, 1e-6)
 
 

@@ -20,6 +20,8 @@ from core.evaluate.assessment import assess
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.study import Study
+from core.infer.margins import marginal_effects
+from core.infer.terms import term_tests
 from core.numerics import binning
 from core.predict.contributions import Breakdown
 from core.predict.disclosure import Disclosure
@@ -116,7 +118,15 @@ def test_aic_and_the_likelihood_ratio_are_charged_as_for_a_factor_of_the_same_bi
     )
     for key in ("aic", "bic", "lr_df", "lr_p"):
         assert binned.measures[key] == pytest.approx(factor.measures[key])
-    assert "binned" in [notice.code for notice in binned.notices]
+    assert term_tests(binned).tests[binned.spec.terms[0]].p == pytest.approx(factor.measures["lr_p"])
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "firth"}, {"cluster": "age"}, {"ci": "profile"}])
+def test_no_interval_takes_the_weights_as_known(options):
+    model = fit(CREDIT, CARD, **options)
+    assert model.coefficients[["se", "p", "ci_low"]].isna().all(axis=None)
+    assert model.predict(CREDIT).ci_low.isna().all()
+    assert all(math.isnan(margin.low) for margin in marginal_effects(model))
 
 
 def test_points_are_the_cards_sum_on_the_chosen_scale():

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...errors import named, quoted
-from ...model.binning import BINS_CAVEAT
 from ...model.fitted import Model
 from ...model.sandwich import errors_kind
 from .syntax import number
@@ -27,8 +26,8 @@ def about_fit(model: Model) -> str:
         sentences.append("Logit Lab chose the penalty by cross-validation on the training rows.")
     if spec.search:
         sentences.append(spec.search.caveat(spec.terms))
-    if spec.binned and model.has_errors:
-        sentences.append(f"{BINS_CAVEAT} Unlike Logit Lab's, this AIC is not charged for them.")
+    if spec.binned:
+        sentences.append("It takes the bins as known, so its AIC and standard errors flatter it.")
     return " ".join(sentences)
 
 

@@ -151,7 +151,7 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     yield from survey_sentences(model)
     if spec.prevalence is not None and not model.method.given:
         yield f"The intercept was shifted to a population prevalence of {prevalence_text(spec.prevalence)}."
-    if method.has_errors:
+    if model.has_errors:
         how = model.inference.description.replace("Profile", "profile", 1)
         yield f"Inference used {how}; intervals are at the {spec.confidence * 100:g}% level."
     yield model.why_no_errors
