@@ -16,11 +16,17 @@ from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify
+from .predict.batch import Batch
+from .predict.drift import Drift
+from .predict.histograms import Baseline
+from .predict.periods import Unit, timeline
+from .predict.reasons import DIRECTIONS, Direction, with_reasons
+from .predict.training_summary import TrainingSummary
 from .prepare.extending import with_computed, with_imputations, without_computed
 from .prepare.replay import source_columns
 from .table.combining import Data, KeyRule, combined_data
 from .table.lookups import new_table
-from .table.reading import read_like
+from .table.reading import NewRows, read_like
 from .table.split import ColumnSplit
 from .table.table import Table
 
@@ -34,21 +40,49 @@ class Fit(Model):
     decision: Decision
     cutoff: float
 
-    def predict(self, new: pd.DataFrame | Table) -> pd.DataFrame:
+    def predict(self, new: pd.DataFrame | Table, reasons: bool | Direction = False) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
-        table = new_table(new, self.table)
-        like, needed = (
-            without_computed(self.table),
-            source_columns(self.table.steps, self.scoring.inputs_in(table.frame)),
-        )
-        # Other steps may have changed the columns that the training file had.
-        scored = super().predict(table if like.steps else read_like(table, like, needed))
+        table = self._read(new)
+        scored = super().predict(table)
         if self.method.single_score:
             flagged = (scored["probability"] >= self.cutoff).map(
                 dict(zip((False, True), self.cases.classes, strict=True))
             )
             scored.insert(len(scored.columns) - 1, "class", flagged.where(scored["reason"] == ""))
-        return scored
+        if not reasons:
+            return scored
+        direction = DIRECTIONS[0] if reasons is True else reasons
+        return with_reasons(self.scoring, self._training, NewRows.of(table.frame), scored, direction)
+
+    def drift(self, new: pd.DataFrame | Table) -> Drift:
+        """Whether these rows resemble the training rows: see its `table` and `notices`."""
+        if why := self.method.why_no_probability:
+            raise InputError(why)
+        given = new_table(new, self.table).frame
+        frame = pd.DataFrame({**given, **self._read(new).frame}).reset_index(drop=True)
+        return Drift(self._baseline, Batch.of(self.scoring, NewRows.of(frame)))
+
+    def drift_by_period(
+        self, new: pd.DataFrame | Table, period: str | None = None, every: Unit | None = None
+    ) -> pd.DataFrame:
+        """One row a period of a column of dates, with AUC and calibration where `new` has outcomes."""
+        if (found := timeline(self.drift(new), period, every)) is None:
+            raise InputError("The new rows have no column of dates that spans several periods.")
+        return found.table
+
+    def _read(self, new: pd.DataFrame | Table) -> Table:
+        table, like = new_table(new, self.table), without_computed(self.table)
+        needed = source_columns(self.table.steps, self.scoring.inputs_in(table.frame))
+        # Other steps may have changed the columns that the training file had.
+        return table if like.steps else read_like(table, like, needed)
+
+    @cached_property
+    def _training(self) -> TrainingSummary:
+        return TrainingSummary.of(self)
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        return Baseline.of(self.assessment)
 
     @cached_property
     def performance(self) -> pd.DataFrame:

@@ -18,9 +18,14 @@ models = needs.probabilities(
 )
 assessments = results.assessed_all(workspace, models)
 typed = partial(cases.view, training=lambda name: cases.summarised(name, assessments[name]))
-tabs: dict[str, Callable[..., None]] = {"Type a case": typed, "Score a file": files.upload_view}
+tabs: dict[str, Callable[..., None]] = {
+    "Type a case": typed,
+    "Score a file": partial(files.upload_view, assessments),
+}
 if waiting := len(files.unlabelled(workspace).frame):
-    tabs[f"Score the {counted(waiting, 'row')} without an outcome"] = files.unlabelled_view
+    tabs[f"Score the {counted(waiting, 'row')} without an outcome"] = partial(
+        files.unlabelled_view, assessments
+    )
 if (origin := origin_of(workspace.source)) and origin.selection.connection in named_databases():
     from ui.predict import database
 

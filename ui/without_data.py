@@ -40,9 +40,8 @@ def page(workspace: Workspace, name: str, title: str) -> None:
     if exceptions := prevalence_exceptions(workspace, chosen.values()):
         show.note(exceptions)
     scoring = {name: _scoring_model(workspace, model) for name, model in chosen.items()}
-    show.lazy_tabs(
-        "predict tabs", {"Type a case": typed, "Score a file": files.upload_view}, workspace, scoring
-    )
+    uploaded = partial(files.upload_view, {name: workspace.stored(model) for name, model in chosen.items()})
+    show.lazy_tabs("predict tabs", {"Type a case": typed, "Score a file": uploaded}, workspace, scoring)
 
 
 def models(workspace: Workspace) -> None:

@@ -10,6 +10,7 @@ from ..errors import counted, listed, quoted
 from ..model.random_intercepts import KNOWN, NEW
 from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
+from ..predict.reasons import COLUMNS as REASONS
 from ..table.columns import level_name
 from ..table.naming import Naming
 from ..table.reading import NewRows
@@ -133,7 +134,7 @@ def _points(total: float) -> str:
 def _remark(scored: Mapping[Hashable, Any], naming: Naming) -> str:
     remarks = {"outside the training range": scored["outside_range"], "imputed": scored.get("imputed")}
     told = (f"{what}: {', '.join(map(naming.column, names))}" for what, names in remarks.items() if names)
-    return "; ".join(filter(None, [scored.get("prediction_for"), *told]))
+    return "; ".join(filter(None, [*map(scored.get, REASONS), scored.get("prediction_for"), *told]))
 
 
 def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Sheet:

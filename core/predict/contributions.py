@@ -26,10 +26,10 @@ class Breakdown:
     @classmethod
     def of(cls, model: ScoringModel, training: TrainingSummary) -> "Breakdown":
         basis, means = model.basis, np.array(training.means)
-        behind = {name: _behind(model, name) for name in model.spec.predictors}
-        order = list(dict.fromkeys(behind.values()))
+        owners = {name: behind(model, name) for name in model.spec.predictors}
+        order = list(dict.fromkeys(owners.values()))
         terms = (model.design.columns[at].term for at in basis.kept)
-        sources = tuple(tuple(sorted({behind[v.column] for v in term}, key=order.index)) for term in terms)
+        sources = tuple(tuple(sorted({owners[v.column] for v in term}, key=order.index)) for term in terms)
         return cls(model, basis.rotation @ model.params, means[basis.kept], sources)
 
     @property
@@ -52,7 +52,7 @@ class Breakdown:
         return pd.DataFrame(sums, ready.index)
 
 
-def _behind(model: ScoringModel, predictor: str) -> str:
+def behind(model: ScoringModel, predictor: str) -> str:
     """A predictor that is made from several columns stands for itself."""
     originals = originals_of(model, predictor)
     return originals[0] if len(originals) == 1 else predictor

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags
+from ..arrays import Flags, Ints
 from ..design.coding import Numeric
 from ..errors import InputError, Notice, counted, named, quoted
 from ..evaluate.assessment import outside_unit_interval
@@ -42,13 +42,12 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
 
     With `top`, that many rows are flagged whatever the cutoff. Tied rows take their `rank` in file order.
     """
-    _refuse_unsuited(model, rows)
+    refuse_unsuited(model, rows)
     replayed = replay(rows.frame, model.steps, model.inputs_in(rows.frame), model.spec.outcome)
     scored, reasons = classify(model, replayed.frame, cutoff), replayed.reasons.copy()
     # A step that fills gaps would pass all of these rows off as typical.
     needed = list(source_columns(model.steps, model.inputs))
-    blank = rows.frame[needed].iloc[rows.notes].isna().all(axis=1).to_numpy()
-    reasons.iloc[rows.notes[blank]] = "it is a note, with no value that the model reads"
+    reasons.iloc[blank_notes(model, rows)] = "it is a note, with no value that the model reads"
     for name in filter(rows.unreadable.__contains__, needed):
         words = rows.unreadable[name].dropna()
         faults = {word: f"{quoted(name)} is {shown(word)}, which cannot be read" for word in words.unique()}
@@ -63,12 +62,18 @@ def score_rows(model: ScoringModel, rows: NewRows, cutoff: float, top: int | Non
     return scored
 
 
+def blank_notes(model: ScoringModel, rows: NewRows) -> Ints:
+    """The places of the rows that look like notes, and hold nothing that the model reads."""
+    needed = list(source_columns(model.steps, model.inputs))
+    return rows.notes[rows.frame[needed].iloc[rows.notes].isna().all(axis=1).to_numpy()]
+
+
 def first_suited_model(models: Mapping[str, ScoringModel], rows: NewRows) -> tuple[str, list[Notice]]:
     """The name of the first model that the file suits, and why it does not suit those before."""
     notices = []
     for name, model in models.items():
         try:
-            _refuse_unsuited(model, rows)
+            refuse_unsuited(model, rows)
         except InputError as refusal:
             notices.append(
                 Notice("file_refused", f"{quoted(name)} cannot score this file. {refusal}", serious=True)
@@ -78,7 +83,7 @@ def first_suited_model(models: Mapping[str, ScoringModel], rows: NewRows) -> tup
     raise InputError(notices[0].message)
 
 
-def _refuse_unsuited(model: ScoringModel, rows: NewRows) -> None:
+def refuse_unsuited(model: ScoringModel, rows: NewRows) -> None:
     require_columns(rows.frame, source_columns(model.steps, model.inputs))
     refuse_other_units(rows.table, rows.training, columns_read(model.steps, model.inputs))
 

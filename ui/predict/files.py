@@ -4,11 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
+from typing import cast
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import Notice, counted, named, quoted
+from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_TOP, Decision
 from core.explain.numbers import plain
 from core.explain.predictions import file_sentence, scored_file, whole_file
@@ -16,18 +18,22 @@ from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
 from core.predict.groups import group_notices
 from core.predict.prediction import first_suited_model, prediction_notices, score_rows
+from core.predict.reasons import Direction, with_reasons
+from core.predict.stored_model import StoredModel
+from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import source_columns
 from core.table.lookups import keys_in_place_of
 from core.table.reading import NewRows
 from core.workspace.workspace import Workspace
 
-from .. import show, uploads
+from .. import results, show, uploads
 from ..downloads import download_all
 from ..rows import MOST_ROWS, first_rows
 from ..runtime import state
 from ..runtime.background import required, when_ready
 from ..runtime.cache import Topic
-from ..widgets import bound
+from ..widgets import bound, scoped
+from . import drift
 
 _BOX = "File to score"
 
@@ -35,7 +41,18 @@ _UNLABELLED: Topic[NewRows] = Topic()
 _SCORED: Topic[tuple[pd.DataFrame, list[Notice]]] = Topic()
 
 
-def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
+# By a model's name. A project without data has no assessment, but has stored what is needed of one.
+Trainings = Mapping[str, Assessment | StoredModel]
+
+_REASONS = {
+    "none": "No reasons",
+    "strongest": "Three strongest reasons",
+    "raising": "Reasons that raise the score",
+    "lowering": "Reasons that lower the score",
+}
+
+
+def upload_view(trainings: Trainings, workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
     name, model = next(iter(models.items()))
     file, needed = uploads.held(_BOX), source_columns(model.steps, model.inputs)
     with st.container():  # the box keeps its place when this goes
@@ -50,7 +67,7 @@ def upload_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> Non
     elif rows := uploads.when_read(file, workspace.source, uploads.HeldFile.new_rows):
         name, passed_over = first_suited_model(models, rows)
         show.notices(passed_over)
-        _scores(workspace, name, models[name], rows, file.name)
+        _scores(workspace, name, models[name], trainings[name], rows, file.name)
 
 
 def unlabelled(workspace: Workspace) -> NewRows:
@@ -62,16 +79,31 @@ def unlabelled(workspace: Workspace) -> NewRows:
     )
 
 
-def unlabelled_view(workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
-    _scores(workspace, *next(iter(models.items())), unlabelled(workspace), workspace.source.name)
+def unlabelled_view(trainings: Trainings, workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:
+    name, model = next(iter(models.items()))
+    _scores(workspace, name, model, trainings[name], unlabelled(workspace), workspace.source.name)
 
 
-def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows, file: str) -> None:
+def _scores(
+    workspace: Workspace,
+    name: str,
+    model: ScoringModel,
+    training: Assessment | StoredModel,
+    rows: NewRows,
+    file: str,
+) -> None:
     cutoff, top = workspace.cutoff, workspace.decision.flagged_top
-    key = _SCORED.latest(rows, model, cutoff, top)
+    reasons = st.session_state.get(scoped("reasons"), "none") if model.method.single_score else "none"
+    key = _SCORED.latest(rows, model, cutoff, top, reasons)
 
     def work(progress: Progress) -> tuple[pd.DataFrame, list[Notice]]:
         scored = score_rows(model, rows, cutoff, top)
+        if reasons != "none":
+            progress(0.5)
+            summary = (
+                training.training if isinstance(training, StoredModel) else TrainingSummary.of(training.model)
+            )
+            scored = with_reasons(model, summary, rows, scored, cast(Direction, reasons))
         progress(0.9)
         return scored, [*prediction_notices(model, scored), *group_notices(model, scored)]
 
@@ -82,6 +114,7 @@ def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows,
     with st.container(horizontal=True, vertical_alignment="center"):
         if model.method.single_score:
             _flagging(workspace)
+            _reasons(reasons)
         if not found:
             return
         scored, notices = found
@@ -90,10 +123,27 @@ def _scores(workspace: Workspace, name: str, model: ScoringModel, rows: NewRows,
             "Download the scores", whole, f"{PurePath(file).stem} scored", cells, key, type="primary"
         )
     show.notices([*rows.table.notices, *notices])
+    with st.container():  # the rows keep their place while this is worked out
+        drift.view(model, rows, training, results.colours(workspace)[name])
     shown = scored_file(rows.written.head(MOST_ROWS), scored.head(MOST_ROWS))
     ours = shown.columns[len(rows.written.columns) :]
     telling = [column for column in ours if (shown[column] != "").any()]
     first_rows(shown[[*telling, *rows.written.columns]], len(scored), "Scored rows", telling)
+
+
+def _reasons(chosen: str) -> None:
+    name = scoped("reasons")
+    bound(
+        st.selectbox,
+        "Reasons for each probability",
+        chosen,
+        lambda way: st.session_state.update({name: way}),
+        key="reasons for",
+        options=list(_REASONS),
+        format_func=_REASONS.__getitem__,
+        label_visibility="collapsed",
+        width=230,
+    )
 
 
 def _flagging(workspace: Workspace) -> None:

@@ -16,18 +16,18 @@ import os
 import re
 import secrets
 import shutil
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import platformdirs
 
 from ...errors import InputError, counted, quoted
+from .atomic import write_whole
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -179,7 +179,7 @@ def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], unto
     def add_tables() -> None:
         for role, table in tables_of(workspace).items():
             if not (cells := path.with_name(files[role])).exists():
-                _write(cells, partial(write_cells, table))
+                write_whole(cells, partial(write_cells, table))
 
     work_folder().parent.mkdir(parents=True, exist_ok=True)
     for folder in reversed(path.parents[:3]):
@@ -187,7 +187,7 @@ def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], unto
     add_tables()
     summary = Summary.of(workspace, untouched, files)
     text = json.dumps(asdict(summary)).encode() + b"\n" + to_json(workspace, files)
-    _write(path, lambda file: file.write(text))
+    write_whole(path, lambda file: file.write(text))
     add_tables()  # meanwhile another tab may have deleted the only other version that named one
     return Version(path, summary, summary.saved)
 
@@ -263,16 +263,3 @@ def _ends_as_parquet(path: Path) -> bool:
             return file.read().endswith(b"PAR1")
     except OSError:
         return False
-
-
-def _write(path: Path, fill: Callable[[BinaryIO], object]) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    handle, draft = tempfile.mkstemp(".part", dir=path.parent)
-    try:
-        with os.fdopen(handle, "wb") as file:
-            fill(file)
-            file.flush()
-            os.fsync(handle)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

@@ -21,7 +21,7 @@ from .projects import parsed
 
 def run(arguments: list[str]) -> int:
     _write_any_text()
-    names = names_in(commands)
+    names, status = names_in(commands), 0
     try:
         if not arguments or arguments[0] not in (*names, "-h", "--help", "--version"):
             _launch(arguments)
@@ -42,6 +42,9 @@ def run(arguments: list[str]) -> int:
         name = parser.parse_args(arguments).command
         options = parsed(subparsers.choices[name], name, arguments[1:])
         output = known[options.command].run(options)
+        for failure in output.failures:
+            status = 3
+            print(with_hyphens(f"logitlab: {failure}"), file=sys.stderr)
         print(output.to_json() if options.json else output.to_text(), flush=True)
     except BrokenPipeError:  # as with `| head`; Python would complain again on its last flush
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -49,7 +52,7 @@ def run(arguments: list[str]) -> int:
         message = re.sub(r"://\S+", "://…", str(error))  # a misplaced URL may hold a password
         print(with_hyphens(f"logitlab: {message}"), file=sys.stderr)
         return 2
-    return 0
+    return status
 
 
 def _write_any_text() -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from stat import S_IMODE
 from typing import TypeVar
 
 from core.errors import InputError, quoted
@@ -21,6 +22,7 @@ from core.table.reading import FileTable, NewRows, Question, Reading, ReadOption
 from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
+from core.workspace.storage.atomic import write_whole
 
 from .additions import read_with_others
 
@@ -177,8 +179,18 @@ def check_csv_out(out: str, *read: str | None, flag: str = "--out") -> None:
 
 
 def write_out(out: str, content: bytes) -> None:
+    """A job that reads the file never finds half of it, and a failure leaves the earlier one."""
+    path = Path(out)
     try:
-        Path(out).write_bytes(content)
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            path.write_bytes(content)
+        elif path.exists():
+            path.open("ab").close()  # a file that is read-only stays so
+            mode = S_IMODE(path.stat().st_mode)
+            write_whole(path.resolve(), lambda file: file.write(content), mode)
+            path.chmod(mode)
+        else:
+            write_whole(path.resolve(), lambda file: file.write(content), 0o666)
     except OSError as error:
         raise InputError(f"Cannot write {quoted(out)}: {error.strerror}.") from error
 

@@ -20,10 +20,14 @@ class Output:
     data: Mapping[str, object]
     blocks: Sequence[str | Sheet] = ()
     notices: Sequence[Notice] = ()
+    failures: Sequence[str] = ()  # of checks that were asked for. The work is done, but the exit says so
 
     def __add__(self, other: "Output") -> "Output":
         return Output(
-            {**self.data, **other.data}, [*self.blocks, *other.blocks], [*self.notices, *other.notices]
+            {**self.data, **other.data},
+            [*self.blocks, *other.blocks],
+            [*self.notices, *other.notices],
+            [*self.failures, *other.failures],
         )
 
     def to_json(self) -> str:

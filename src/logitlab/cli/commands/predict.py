@@ -17,7 +17,9 @@ from core.explain.sheet import csv_bytes
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
 from core.predict.groups import group_notices
+from core.predict.histograms import Baseline
 from core.predict.prediction import prediction_notices, score_rows
+from core.predict.reasons import with_reasons
 from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import replay, rows_without_outcome
 from core.table.reading import NewRows
@@ -28,6 +30,7 @@ from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_model, heading_output, model_heading, only_model
 from ..evaluation import DEFAULT_CUTOFF, refuse_unused
 from ..files import check_csv_out, new_rows_of, write_out
+from ..monitoring import add_monitoring_arguments, checked, drift_output
 from ..output import Output
 from ..projects import chosen_models
 
@@ -42,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--rule", choices=RULES, help="set the cutoff by a rule; top flags the top N of the rows scored"
     )
     cutoff_options.add_rule_arguments(parser)
+    add_monitoring_arguments(parser)
 
 
 def run(options: Namespace) -> Output:
@@ -54,12 +58,14 @@ def run(options: Namespace) -> Output:
         model, source = assessment.model.scoring, project.source if project else assessment.model.table
         heading = heading_output(assessment) + Output({}, [], [*notices, *assessment.fit_notices])
         training = partial(TrainingSummary.of, assessment.model)
-        return _scored(options, model, source, heading, _flagging(model, assessment, options), training)
+        flagging = _flagging(model, assessment, options)
+        return _scored(options, model, source, heading, flagging, training, Baseline.of(assessment))
     saved = only_model(chosen_models(options), options)
     model, stored = project.scoring_model(saved), project.stored(saved)
     heading = model_heading(model, stored.n, stored.n_dropped) + Output({}, [], list(stored.notices))
+    flagging = _flagging(model, None, options)
     return _scored(
-        options, model, project.source, heading, _flagging(model, None, options), lambda: stored.training
+        options, model, project.source, heading, flagging, lambda: stored.training, stored.baseline
     )
 
 
@@ -70,14 +76,18 @@ def _scored(
     heading: Output,
     flagging: tuple[float, int | None],
     training: Callable[[], TrainingSummary],
+    baseline: Baseline | None,
 ) -> Output:
     rows, (cutoff, top) = _rows(model, source, options), flagging
     scored, name = score_rows(model, rows, cutoff, top), model.method.label
+    if options.reasons:
+        scored = with_reasons(model, training(), rows, scored, options.reasons)
     output = heading + Output(
         {"cutoff": cutoff if top is None and model.method.single_score else None, "top": top},
         [file_sentence(model.spec.formula, model, scored, cutoff)],
         [*rows.table.notices, *prediction_notices(model, scored), *group_notices(model, scored)],
     )
+    output = checked(options, output + drift_output(options, model, baseline, rows))
     if options.out:
         write_out(options.out, csv_bytes(whole_file(rows, scored)))
         done = f"Wrote {counted(len(scored), 'row')} to {options.out}."
