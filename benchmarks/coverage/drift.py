@@ -21,7 +21,8 @@ from core.table.reading import NewRows
 from core.table.table import standard_frame
 
 Random = np.random.Generator
-FORMULA = "left ~ tenure + spend + calls + plan + paperless"
+PLAIN = "left ~ tenure + spend + calls"
+FORMULA = f"{PLAIN} + plan + paperless"
 FILES = ((50, 1.0), (50_000, 1.0), (50, 0.25))  # rows, and their share of the usual tenure
 
 
@@ -76,8 +77,8 @@ SETTINGS = {
     "small": Setting(150),
     "large": Setting(20_000),
     "bins": Setting(formula="left ~ woe(tenure) + woe(spend) + woe(calls) + woe(plan) + woe(town)"),
-    "weights": Setting(training=_survey, new=_survey, options={"sampling_weights": "weight"}),
-    "groups": Setting(training=_branches, new=_branches, options={"cluster": "branch"}),
+    "weights": Setting(1_000, _survey, _survey, PLAIN, {"sampling_weights": "weight"}),
+    "groups": Setting(1_000, _branches, _branches, PLAIN, {"cluster": "branch"}),
     "prevalence": Setting(
         training=_by_outcome, options={"prevalence": customers(np.random.default_rng(0), 10**6).left.mean()}
     ),

@@ -10,6 +10,7 @@ from ..jobs import checkpoint
 
 _DRAWS = 2_000
 _TAIL = 0.05  # of the draws, from which the rest of the tail is extended
+_SLACK = 1.05  # with weights or rounding, the counts that a draw repeats give not quite the same PSI
 _MOST_SIZE = 10**8  # NumPy's hypergeometric draws need totals under a billion
 
 
@@ -40,11 +41,11 @@ def chance_limit(
     margins = np.diff(pooled.cumsum().round(), prepend=0).astype(np.int64)
     dealt = np.random.default_rng(0).multivariate_hypergeometric(margins, int(effective[1]), _DRAWS)
     scale = sizes / effective
-    drawn = psi(as_kept((margins - dealt) * scale[0]), dealt * scale[1]).round(12)
+    drawn = psi(as_kept((margins - dealt) * scale[0]), dealt * scale[1])
     start = float(np.quantile(drawn, 1 - _TAIL, method="higher"))
     excess = drawn[drawn > start] - start
     beyond = excess.mean() * max(np.log(len(excess) / _DRAWS / alpha), 0) if len(excess) else 0
-    return float(start + beyond) + 1e-9  # so that a draw that ties with it is not beyond it
+    return float(start + beyond) * _SLACK
 
 
 def design_effect(bins: Ints, weight: Floats, individuals: Floats, groups: Ints | None = None) -> float:

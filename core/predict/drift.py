@@ -10,6 +10,7 @@ from ..arrays import Flags, Floats, Ints
 from ..errors import InputError, Notice, listed, quoted
 from ..lazy import cached_property
 from ..numerics.stability import chance_limit, design_effect, psi
+from ..table.rounding import LEAST_GROUP
 from .batch import Batch
 from .histograms import Baseline, Histogram, Sample, coarse
 
@@ -135,12 +136,23 @@ class Drift:
         group_size = min(self.baseline.group_size, sample.size) if sample.group is None else sample.group_size
         effect = design_effect(bins, sample.weight, sample.individuals)
         effects = training.design_effect, effect * (1 + (group_size - 1) * training.within_groups)
-        limit = chance_limit(
-            old[used], new[used], effects, alpha, coarse if self.baseline.rounded else np.asarray
+        if self.baseline.rounded:  # where it says none, there may have been a few
+            few = np.minimum(new / new.sum() * old.sum(), LEAST_GROUP - 1)
+            limit = chance_limit(np.where(old > 0, old, few)[used], new[used], effects, alpha, coarse)
+        else:
+            limit = chance_limit(old[used], new[used], effects, alpha)
+        return Shift(
+            training, new, float(psi(old[used], new[used])), (limit**0.5 + self._bias(training)) ** 2
         )
-        # Levels that were named for being common are, by that choice, less common in any other sample.
-        chosen = min(training.unnamed, 4 * len(training.levels or ())) * training.design_effect / old.sum()
-        return Shift(training, new, float(psi(old[used], new[used])), (limit**0.5 + chosen**0.5) ** 2)
+
+    def _bias(self, training: Histogram) -> float:
+        """How far the training rows stand from any other sample for having been learnt from, as a root PSI."""
+        model, size = self.batch.model, self.baseline.size
+        if training.is_score:  # it was fitted to their outcomes
+            return (len(model.params) + model.design.hidden_df(model.design.terms)) / size
+        # Levels that were named for being common are, by that choice, less common elsewhere.
+        chosen = min(training.unnamed, 4 * len(training.levels or ()))
+        return float(np.sqrt(chosen * training.design_effect / size))
 
 
 def drifted(shifts: tuple[Shift, ...]) -> list[Shift]:

@@ -24,6 +24,7 @@ from ..prepare.fills import FillWith
 from ..prepare.levels import KeepLevels
 from ..table.table import Table
 from .disclosure import Disclosure
+from .histograms import Baseline
 from .training_summary import TrainingSummary
 
 Learnt = FillWith | KeepLevels | CutAtQuantiles | Compute | IntoBins
@@ -54,6 +55,7 @@ class StoredModel:
     sd_covariance: tuple[float, ...] = ()
     moments: FillMoments | None = None  # of a model that imputes
     risk_score: RiskScore | None = None
+    baseline: Baseline | None = None  # format 1 kept none
 
     @classmethod
     def of(cls, assessment: Assessment) -> "StoredModel":
@@ -81,6 +83,7 @@ class StoredModel:
             sd_covariance=tuple(model.intercepts.sd_covariance.tolist()) if model.intercepts else (),
             moments=model.design.moments if isinstance(model.design, FillingDesign) else None,
             risk_score=model.risk_score,
+            baseline=Baseline.of(assessment, rounded=True) if model.method.has_probability else None,
         )
 
     def scoring_model(self, spec: Spec, table: Table) -> ScoringModel:

@@ -9,7 +9,7 @@ ARGUMENTS: set[str] = {
     "scorecard",
     #
     # Drift
-    # "predict",
+    "predict",
     #
     # Updating
     # "--update",
