@@ -146,7 +146,7 @@ class Drift:
         )
 
     def _bias(self, training: Histogram) -> float:
-        """How far the training rows stand from any other sample for having been learnt from, as a root PSI."""
+        """How far being learnt from sets the training rows apart from any other sample, as a root PSI."""
         model, size = self.batch.model, self.baseline.size
         if training.is_score:  # it was fitted to their outcomes
             return (len(model.params) + model.design.hidden_df(model.design.terms)) / size
