@@ -28,3 +28,13 @@ def simulated(seed, rows=200):
     )
     log_odds = frame.a - 0.3 * (frame.b - 3) + 0.7 * (frame.g == "q")
     return frame.assign(y=(random.random(rows) < expit(log_odds)).astype(int))
+
+
+def in_groups(frame, formula, method):
+    """The frame and the formula with ten groups, if the method needs groups."""
+    if not method.group_kind:
+        return frame, formula
+    term = "strata(site)" if method.group_kind == "matched" else "(1 | site)"
+    # Sorted by a noisy outcome, so that the groups differ.
+    order = (frame.y + np.random.default_rng(99).normal(0, 1.2, len(frame))).rank(method="first") - 1
+    return frame.assign(site=order * 10 // len(frame)), f"{formula} + {term}"

@@ -66,7 +66,7 @@ def summary_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     notes = [
         "The fit and R² are of the training rows.",
         *_scoring_notes(entries, cutoff, "Accuracies"),
-        *dict.fromkeys(likelihood_note(entry.model) for entry in entries),
+        *_attributed(entries, lambda model: filter(None, [likelihood_note(model)])),
     ]
     return Sheet("Models side by side", _headings(entries, colours), rows, _joined(notes))
 

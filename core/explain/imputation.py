@@ -135,13 +135,15 @@ def imputation_methods(model: Model) -> Iterator[str]:
         yield f"The file supplied {len(completed):,} imputations of those values, which were made elsewhere."
     else:
         extra = [model.naming.column(name) for name in asked.auxiliary if name not in model.spec.predictors]
-        helped = f", and {listed(extra, _MOST_NAMED)} as auxiliary variables" if extra else ""
         kind = "logistic" if model.method.single_score else "multinomial logistic"
         yield (
             f"Those values were assumed missing at random, and imputed {len(completed):,} times by chained "
             f"equations ({completed.cycles} cycles, seed {asked.seed}) that were compatible with a {kind} "
-            f"model of the outcome on the same terms{helped} (Bartlett et al., 2015)."
+            f"model of the outcome on the same terms (Bartlett et al., 2015)."
         )
+        if extra:
+            role = "an auxiliary variable" if len(extra) == 1 else "auxiliary variables"
+            yield f"The imputation also used {listed(extra, _MOST_NAMED)}, as {role}."
         yield _imputed_by(model)
         if made := [model.naming.column(name) for name in completed.derived if name in gapped]:
             yield f"In each imputation, {listed(made, _MOST_NAMED)} followed from the columns behind it."

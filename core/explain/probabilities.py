@@ -100,7 +100,7 @@ def probabilities_verdict(found: ByGroup) -> str:
     return (
         f"From {start} to {end}, the {target} {_move(found, *upper)}, "
         f"{joint} {_move(found, *lower)}."
-        + " The data cannot rule out the same change in both."
+        + " The data cannot rule out the same change in both, in percentage points."
         * bool(interacts and gap.low <= 0 <= gap.high)
     )
 

@@ -13,6 +13,7 @@ from ..design.terms import Term
 from .fitted import Model
 from .nested import Submodel
 from .sandwich import f_test, pooled_f_test, wald_distance
+from .wald import likelihood_ratio_p
 
 
 class Test(NamedTuple):
@@ -32,6 +33,14 @@ def chi_square(statistic: float, df: int) -> Test:
 def likelihood_ratio(larger: Submodel, smaller: Submodel) -> Test:
     """Wilks's test of nested fits: twice the gain in log-likelihood, against chi-square."""
     return chi_square(2 * (larger.log_likelihood - smaller.log_likelihood), larger.width - smaller.width)
+
+
+def with_bartlett(test: Test, model: Model, terms: Collection[Term]) -> Test:
+    """The likelihood-ratio test of some of the model's terms, corrected where its groups call for that."""
+    tested = coefficients_of(model, terms)
+    if not (model.estimate.bartlett and test.df == len(tested) > 0):
+        return test
+    return test._replace(p=likelihood_ratio_p(model.estimate, tested, test.statistic))
 
 
 def holm(p_values: Sequence[float]) -> Floats:

@@ -10,7 +10,7 @@ from ..design.terms import Term
 from ..jobs import Progress, unwatched
 from ..model.method import Problem
 from ..model.nested import Refits, Submodel, Terms, submodels
-from ..model.significance import Test, likelihood_ratio, uses_wald, wald_name, wald_test
+from ..model.significance import Test, likelihood_ratio, uses_wald, wald_name, wald_test, with_bartlett
 from ..table.table import Table
 from .path import SearchStep
 
@@ -25,7 +25,7 @@ class CandidateScorer:
         self._refit = lru_cache(maxsize=1)(Refits(table, problem.spec, problem.cases).model)
         # The criteria start from the method's own, which hold whatever constants it adds.
         empty = self._refit(())
-        self._wald = uses_wald(empty)
+        self._wald, self._corrected = uses_wald(empty), bool(empty.estimate.bartlett)
         self._base, self._empty = empty.measures, self._submodels.fit([()])[0]
         self._prices = {"aic": 2.0, "bic": float(np.log(empty.method.bic_size(empty.cases)))}
         self._pinned = not empty.method.has_probability  # its intercept is no coefficient
@@ -51,7 +51,8 @@ class CandidateScorer:
             return Test(np.nan, 0, np.nan)
         if self._wald:
             return wald_test(self._refit(larger.terms), term)
-        return likelihood_ratio(larger, smaller)
+        test = likelihood_ratio(larger, smaller)
+        return with_bartlett(test, self._refit(larger.terms), [term]) if self._corrected else test
 
     def step(
         self, number: int, model: Submodel, changed: Term | None = None, p: float = np.nan

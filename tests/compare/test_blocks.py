@@ -86,7 +86,7 @@ def test_the_command_prints_aic_first_and_odds_ratios_on_request(capsys):
 def test_the_page_leads_with_aic_and_folds_all_but_two_r2():
     session = Session(open_sample("diabetes"), "compare")
     text = session.text
-    assert text.index("has the lowest AIC") < text.index("Models side by side") < text.index("Glucose")
+    assert text.index("has the lowest AIC") < text.index("Models side by side") < text.index("glucose")
     folded = " ".join(part.proto.body for fold in session.app.expander for part in fold.get("html"))
     names = "McFadden", "Nagelkerke", "Cox-Snell", "Tjur", "Surrogate", "McKelvey-Zavoina"
     assert [f">{name} R²<" in folded for name in names] == [False] * 2 + [True] * 4

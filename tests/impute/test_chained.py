@@ -205,7 +205,7 @@ def test_the_report_tells_what_was_done():
     for said in (
         f"{incomplete} (48.8%) lacked",
         "imputed 4 times",
-        "Age as auxiliary",
+        "Age, as an auxiliary",
         "outcome was not used",
     ):
         assert said in prose(report)

@@ -15,7 +15,7 @@ from core.infer.predictor import predictors_of
 from core.infer.ratios import effect_curve, odds_ratios
 from core.infer.terms import term_tests
 from core.model.methods import METHODS
-from tests.support import DATA, simulated, table
+from tests.support import DATA, in_groups, simulated, table
 
 USUAL = Choices()
 SHEETS = {
@@ -31,7 +31,7 @@ def numbers(sheet):
 
 
 @pytest.mark.parametrize(
-    "method", [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
+    "method", [name for name, method in METHODS.items() if "frequency" in method.accepts and not method.given]
 )
 def test_frequencies_equal_repeated_rows_in_every_table(method):
     frame = simulated(1, 90).assign(w=lambda f: 1 + f.index % 3)
@@ -39,8 +39,9 @@ def test_frequencies_equal_repeated_rows_in_every_table(method):
     if not METHODS[method].single_score:
         frame["y"] += frame.index % 2
     options = {"method": method} | ({"penalty": 0.02} if METHODS[method].shrinks else {})
-    weighted = fit(frame, "y ~ a * g + ns(b, 2)", weights="w", **options)
-    repeated = fit(frame.loc[frame.index.repeat(frame.w)], "y ~ a * g + ns(b, 2)", **options)
+    frame, formula = in_groups(frame, "y ~ a * g + ns(b, 2)", METHODS[method])
+    weighted = fit(frame, formula, weights="w", **options)
+    repeated = fit(frame.loc[frame.index.repeat(frame.w)], formula, **options)
     for name, sheet in SHEETS.items():
         if not METHODS[method].has_errors and name in ("terms", "crude"):
             with pytest.raises(InputError, match="no standard errors"):

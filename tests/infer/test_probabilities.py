@@ -7,7 +7,7 @@ from core import fit
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities
 from core.model.methods import METHODS
-from tests.support import simulated
+from tests.support import in_groups, simulated
 
 
 def averaged(scoring, frame, **values):
@@ -16,7 +16,7 @@ def averaged(scoring, frame, **values):
 
 
 @pytest.mark.parametrize(
-    "method", [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
+    "method", [name for name, method in METHODS.items() if method.has_probability and not method.given]
 )
 @pytest.mark.parametrize("second", [None, "g", "b"])
 def test_they_are_the_mean_predictions_with_every_row_set_and_so_is_the_gradient(method, second):
@@ -24,7 +24,8 @@ def test_they_are_the_mean_predictions_with_every_row_set_and_so_is_the_gradient
     if not METHODS[method].single_score:
         frame["y"] += frame.index % 2
     options = {"method": method} | ({"penalty": 0.02} if METHODS[method].shrinks else {})
-    model = fit(frame, "y ~ poly(a, 2) * g + a:b + ns(b, 2)", weights="w", **options)
+    grouped, formula = in_groups(frame, "y ~ poly(a, 2) * g + a:b + ns(b, 2)", METHODS[method])
+    model = fit(grouped, formula, weights="w", **options)  # `frame` names no group, so its rows are new
     predictors, others = predictors_of(model), {None: [], "g": ["r", "p"], "b": [1.0, 4.5]}[second]
     found = adjusted_probabilities(predictors["a"], [-1.0, 0.5], predictors.get(second), others)
     assert len(found) == 2 * (2 if second else 1) * (1 if model.method.single_score else 3)
@@ -36,7 +37,7 @@ def test_they_are_the_mean_predictions_with_every_row_set_and_so_is_the_gradient
             for params in (model.params - nudge, model.params, model.params + nudge)
         )
         assert one.estimate == pytest.approx(here, abs=1e-10)
-        assert one.gradient @ nudge == pytest.approx((above - below) / 2, abs=1e-11)
+        assert one.gradient[: len(nudge)] @ nudge == pytest.approx((above - below) / 2, abs=1e-11)
         assert one.low < one.estimate < one.high if model.has_errors else np.isnan([one.se, one.low]).all()
 
 

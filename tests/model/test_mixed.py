@@ -29,12 +29,15 @@ from core.infer.group_variation import each_group, group_variation
 from core.infer.margins import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities
+from core.infer.terms import term_tests
 from core.jobs import CancelledError
 from core.model.specifying import specify
 from core.numerics.averaging import AveragedCurve
 from core.numerics.newton import newton
 from core.numerics.quadrature import GroupedRows
 from core.numerics.random_intercepts import fit_random_intercepts
+from core.search.searching import run_search, search_in
+from core.table.table import Table
 from core.workspace.storage.project import project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
@@ -337,3 +340,17 @@ def test_the_fit_reports_progress_and_can_be_cancelled():
     with pytest.raises(CancelledError):
         assess(model.table, model.spec, progress=progress)
     assert shares == sorted(set(shares))
+
+
+@pytest.mark.parametrize("direction", ["backward", "forward"])
+def test_a_search_by_p_has_the_p_of_the_table_of_terms(direction):
+    frame = grouped(3, groups=6, size=30)
+    data = Table.from_frame(
+        frame.assign(noise=np.random.default_rng(1).normal(size=6)[frame.g.factorize()[0]])
+    )
+    model = fit(data, "y ~ x + noise + (1 | g)")
+    steps = run_search(data, model.spec, search_in(model.spec, direction, "p"), model.cases).steps
+    larger = model if direction == "backward" else fit(data, "y ~ x + (1 | g)")
+    test = term_tests(larger).tests[steps[1].changed]
+    assert steps[1].p == pytest.approx(test.p, rel=1e-4)
+    assert direction == "forward" or test.p > 1.05 * stats.chi2.sf(test.statistic, 1)

@@ -9,7 +9,7 @@ from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
-from tests.support import simulated, table
+from tests.support import in_groups, simulated, table
 
 # By units: the table of one predictor, and that of all.
 VIEWS = {
@@ -32,14 +32,15 @@ def run(session, **open_tabs):
     return session.run()
 
 
-@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if not method.group_kind])
+@pytest.mark.parametrize("method", [name for name, method in METHODS.items() if method.has_probability])
 def test_every_method_gives_each_table_or_a_reason(method):
     frame = simulated(0, 160).assign(w=lambda f: 1 + f.index % 2)
     frame.loc[::19, "a"] = None
     if not METHODS[method].single_score:
         frame["y"] += frame.index % 3 == 0
     options = {"method": method, "weights": "w"} | ({"penalty": 0.01} if METHODS[method].shrinks else {})
-    workspace = with_model(Table.from_frame(frame), "y ~ a * g + b", **options)
+    frame, formula = in_groups(frame, "y ~ a * g + b", METHODS[method])
+    workspace = with_model(Table.from_frame(frame), formula, **options)
     session = Session(replace(workspace, split=RandomSplit(0.8)), "model")
     for at, picked in enumerate(("g", "")):
         run(session, model_tabs="Effects").widget("selectbox", "Effect of").set_value(picked)

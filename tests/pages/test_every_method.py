@@ -16,15 +16,16 @@ from core.table.split import ColumnSplit
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
-from tests.support import ROOT, simulated
+from tests.support import ROOT, in_groups, simulated
 from ui import show
 
 PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"learn"})
-FITTED = [name for name, method in METHODS.items() if not (method.given or method.group_kind)]
+FITTED = [name for name, method in METHODS.items() if method.has_probability and not method.given]
 # (weighting, split). Each kind of weight meets every method, and each method both with and without a split.
 DESIGNS = [("weights", "part"), ("sampling_weights", None), ("trials", "part")]
 IMPOSSIBLE = {
     ("firth", "sampling_weights"),
+    ("mixed", "sampling_weights"),
     *((name, "trials") for name in ("linear", "multinomial", "ordinal")),
 }
 
@@ -35,9 +36,10 @@ def data_for(method, weighting):
         frame["y"] += random.random(120) < 0.4
     frame["k"] = random.integers(2, 5, 120) + 0.25 * (weighting == "sampling_weights")
     frame["part"] = np.where(np.arange(120) % 4, "train", "test")
+    frame, groups = in_groups(frame, "", METHODS[method])
     for column, first in (("a", 0), ("g", 5), ("y", 10), ("k", 15)):
         frame.loc[first : first + 3, column] = np.nan
-    return Table.from_frame(frame)
+    return frame, groups
 
 
 def every_tab(key, views, *arguments):
@@ -52,18 +54,19 @@ def every_tab(key, views, *arguments):
 @pytest.mark.parametrize(("weighting", "split"), DESIGNS)
 @pytest.mark.parametrize("method", FITTED)
 def test_each_page_gives_a_result_or_a_reason(method, weighting, split):
-    data, options = data_for(method, weighting), {"method": method, weighting: "k"}
+    frame, groups = data_for(method, weighting)
+    data, options = Table.from_frame(frame), {"method": method, weighting: "k"}
     if (method, weighting) in IMPOSSIBLE:
-        with pytest.raises(InputError, match="likelihood"):
-            specify(data, "y ~ a", **options)
+        with pytest.raises(InputError, match=r"likelihood|each group"):
+            specify(data, f"y ~ a{groups}", **options)
         return
     workspace = Workspace(
         data, outcome="y", split=split and ColumnSplit(split), validation=Validation(folds=2)
     )
     for formula in ("y ~ b", "y ~ a + b + g"):
-        workspace = workspace.add_model(specify(data, formula, **options)[0])
+        workspace = workspace.add_model(specify(data, formula + groups, **options)[0])
     complete = data.frame.dropna().query("part == 'train'" if split else "k > 0")
-    expected = fit(complete, "y ~ a + b + g", **options)
+    expected = fit(complete, f"y ~ a + b + g{groups}", **options)
     session = Session(workspace)
     said = {"data": session.text, "explore": session.go("explore").text}  # their tabs never see a model
     with (

@@ -43,6 +43,10 @@ MODELS = {
     "one predictor": [("zqy ~ zqb", {"sampling_weights": "zqw", "cluster": "zqc"})],
     "lasso": [("zqy ~ zqa + zqg", {"method": "lasso", "penalty": 0.01})],
     "ordinal": [("zqk ~ zqa + zqg", {"method": "ordinal", "levels": "zq0,zq1,zq2"})],
+    "imputed": [("zqy ~ zqa * zqg", {"impute": "2", "impute_with": "zqc"})],
+    "survey": [("zqy ~ zqa + zqb", {"sampling_weights": "zqw", "cluster": "zqc", "strata": "zqk"})],
+    "matched": [("zqy ~ zqa + zqg + strata(zqc)", {})],
+    "random intercepts": [("zqy ~ zqa + zqg + (1 | zqc)", {})],
     "multinomial": [("zqk ~ zqb * zqg", {"method": "multinomial"})],
 }
 

@@ -31,7 +31,7 @@ from core.workspace.storage.strip_data import without_data
 from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.storage.everything import assert_same, clinic, clinic_csv
-from tests.support import DATA, simulated
+from tests.support import DATA, in_groups, simulated
 
 clinic = cache(clinic)
 
@@ -147,14 +147,16 @@ def test_without_data_the_models_score_through_every_step():
 
 
 @pytest.mark.parametrize(
-    "method", [one for one in METHODS.values() if not one.group_kind], ids=lambda one: one.name
+    "method", [one for one in METHODS.values() if one.has_probability], ids=lambda one: one.name
 )
 def test_without_data_every_method_scores(method):
     frame = simulated(4)
     if not method.single_score:
         frame["y"] += frame.b > 3
-    table = read_bytes(new := frame.to_csv(index=False).encode(), "rows.csv")
-    spec = specify(table, "y ~ a + g", method="logit" if method.given else method.name)[0]
+    new = frame.to_csv(index=False).encode()  # with no group, since the project keeps none's intercept
+    frame, formula = in_groups(frame, "y ~ a + g", method)
+    table = read_bytes(frame.to_csv(index=False).encode(), "rows.csv")
+    spec = specify(table, formula, method="logit" if method.given else method.name)[0]
     if method.given:
         spec = replace(spec, method=method.name, coefficients=(((PartName(Variable("a")),), 0.5),))
     assert_scores_alike(Workspace(table, outcome="y").add_model(spec), new)

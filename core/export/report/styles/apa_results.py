@@ -48,11 +48,6 @@ def results_paragraphs(study: Study, contents: Contents) -> list[str]:
         counts_sentence(study),
         _whole_model(model),
     ]
-    if study.model.is_pooled:
-        whole.append(
-            f"Missing values were handled by multiple imputation, and results are pooled over "
-            f"{len(study.model.estimate.fits):,} imputations."
-        )
     if table and table.tables:
         whole.append(f"Table {table.tables[0]} gives the coefficients.")
     effects = list(_effects(study))

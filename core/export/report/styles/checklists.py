@@ -28,6 +28,15 @@ def _has_intervals(study: Study) -> bool:
     return not study.model.why_no_single_score
 
 
+def _has_probability(study: Study) -> bool:
+    return study.model.method.has_probability
+
+
+def _has_design(study: Study) -> bool:
+    design = study.model.cases.sample_design
+    return design.has_sampling_weights or design.group_column is not None
+
+
 _METHODS = ("methods", "write-up")
 _FLOW = ("flow", "data")
 
@@ -48,8 +57,8 @@ STROBE = (
         "12d",
         "How loss to follow-up, matching or the sampling plan was allowed for",
         _METHODS,
-        "Any loss to follow-up, and what was matched on",
-        lambda study: study.model.method.group_kind == "matched",
+        "Any loss to follow-up, and anything that was matched on",
+        _has_design,
     ),
     Item("12e", "Sensitivity analyses, if any", ("comparison",), "What each other model was meant to test"),
     Item("13a", "The numbers at each stage", _FLOW, "The stages before this file"),
@@ -83,13 +92,13 @@ TRIPOD = (
     Item("9", "Why these candidate predictors; how, when and by whom they were measured"),
     Item("10", "Why the sample is large enough"),
     Item("11", "How missing values were handled", ("methods",), "Why they are missing"),
-    Item("12a", "Which rows built the model, and which tested it", _METHODS),
+    Item("12a", "Which rows built the model, and which tested it", _METHODS, "", _has_probability),
     Item("12b", "The form of each predictor", _METHODS),
     Item(
         "12c", "The kind of model, its building and validation", _METHODS, "Why; any models tried and deleted"
     ),
     Item("12d, 23b", "How the model and its performance vary between centres, if there are several"),
-    Item("12e", "The measures of performance", _METHODS, "Why these"),
+    Item("12e", "The measures of performance", _METHODS, "Why these", _has_probability),
     Item("12f, 24", "Any updating of the model, and its results"),
     Item("12g", "How predictions were calculated", ("equation",)),
     Item("13", "Any resampling or weighting for a rare outcome, and recalibration after it"),
