@@ -8,10 +8,11 @@ from the model fitted to the sample, refits it and runs every check.
 
 import argparse
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 
 from core import fit, read_table
 from core.diagnose.diagnosis import CHECKS, diagnose
@@ -22,6 +23,7 @@ from core.table.table import Table
 DATA = Path(__file__).parents[1] / "tests" / "data"
 BIRTH = "low ~ age + lwt + race + smoke"
 DIABETES = "Outcome ~ . - Split"
+SURVEY = {"cluster": "group", "strata": "stratum"}
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Setting:
     method: str = "logit"
     gaps: float = 0  # the share of the first predictor that is blanked at random
     sampling: bool = False  # with log-normal sampling weights
+    groups: int = 0  # the column "group" has this many, two to a "stratum"
+    spread: float = 0  # the SD of the shift in log-odds that a group's rows share
+    added: str = ""  # to the formula of the refit
+    options: dict[str, str] = field(default_factory=dict)  # of the refit
     effort: float = 1  # its share of the trials asked for
 
 
@@ -44,6 +50,11 @@ SETTINGS = {
     "diabetes": Setting("diabetes", DIABETES),
     "diabetes-gaps": Setting("diabetes", DIABETES, gaps=0.15),
     "diabetes-sampling": Setting("diabetes", DIABETES, sampling=True),
+    "diabetes-imputed": Setting("diabetes", DIABETES, gaps=0.4, options={"impute": "2"}),
+    "survey": Setting("diabetes", DIABETES, 3_000, sampling=True, groups=30, spread=0.4, options=SURVEY),
+    "clusters": Setting("diabetes", DIABETES, groups=96, spread=0.7, options={"cluster": "group"}),
+    "intercepts": Setting("diabetes", DIABETES, groups=96, spread=1.5, added=" + (1 | group)"),
+    "matched": Setting("diabetes", DIABETES, groups=192, spread=1, added=" + strata(group)"),
     "housing-multinomial": Setting("housing", "Sat ~ Infl + Type + Cont", method="multinomial", effort=0.5),
     "housing-ordinal": Setting("housing", "Sat ~ Infl + Type + Cont", method="ordinal", effort=0.5),
     "birthweight-2000": Setting("birthweight", BIRTH, 2_000),
@@ -65,12 +76,20 @@ def alarms(setting: Setting, trials: int, seed: int = 0) -> Counter[str]:
     for _ in range(trials):
         rows = random.integers(len(source), size=setting.rows) if setting.rows else np.arange(len(source))
         frame = source.frame.take(rows).reset_index(drop=True)
-        drawn = (random.random((len(rows), 1)) > chances[rows].cumsum(axis=1)[:, :-1]).sum(axis=1)
+        own = chances[rows]
+        if setting.groups:
+            # Groups differ in their predictors too, as real ones do.
+            place = (truth.fitted_linear[rows] + random.normal(0, 4, len(rows))).argsort().argsort()
+            group = random.permutation(setting.groups)[place * setting.groups // len(rows)]
+            shifted = truth.fitted_linear[rows] + random.normal(0, setting.spread, setting.groups)[group]
+            own, frame = expit(np.outer(shifted, [-1, 1])), frame.assign(group=group, stratum=group // 2)
+        drawn = (random.random((len(rows), 1)) > own.cumsum(axis=1)[:, :-1]).sum(axis=1)
         frame[truth.spec.outcome] = drawn
         frame.loc[random.random(len(rows)) < setting.gaps, truth.spec.predictors[0]] = np.nan
         table = Table.from_frame(frame.assign(weight=random.lognormal(0, 0.5, len(rows))))
-        options = {"sampling_weights": "weight"} if setting.sampling else {}
-        spec, _ = specify(table, truth.spec.formula, method=setting.method, **options)
+        options = setting.options | ({"sampling_weights": "weight"} if setting.sampling else {})
+        method = None if setting.added else setting.method
+        spec, _ = specify(table, truth.spec.formula + setting.added, method=method, **options)
         diagnosis = diagnose(assess(table, spec))
         found.update(diagnosis.warnings)
         found["any"] += bool(diagnosis.warnings)
