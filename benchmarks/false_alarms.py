@@ -88,8 +88,7 @@ def alarms(setting: Setting, trials: int, seed: int = 0) -> Counter[str]:
         frame.loc[random.random(len(rows)) < setting.gaps, truth.spec.predictors[0]] = np.nan
         table = Table.from_frame(frame.assign(weight=random.lognormal(0, 0.5, len(rows))))
         options = setting.options | ({"sampling_weights": "weight"} if setting.sampling else {})
-        method = None if setting.added else setting.method
-        spec, _ = specify(table, truth.spec.formula + setting.added, method=method, **options)
+        spec, _ = specify(table, truth.spec.formula + setting.added, method=setting.method, **options)
         diagnosis = diagnose(assess(table, spec))
         found.update(diagnosis.warnings)
         found["any"] += bool(diagnosis.warnings)

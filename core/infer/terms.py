@@ -20,8 +20,8 @@ from ..model.significance import (
     wald_chi_square,
     wald_name,
     wald_test_together,
+    with_bartlett,
 )
-from ..model.wald import likelihood_ratio_p
 from ..numerics.profile import highest_maximum
 
 
@@ -86,10 +86,7 @@ def _ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> 
     family = submodels(model.table, model.problem, model.frame_of(model.cases))
     fits = dict(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
     for group, (larger, smaller) in zip(relatives, pairs, strict=True):
-        test, tested = likelihood_ratio(fits[larger], fits[smaller]), coefficients_of(model, group)
-        if model.estimate.bartlett and test.df == len(tested) > 0:
-            test = test._replace(p=likelihood_ratio_p(model.estimate, tested, test.statistic))
-        yield test
+        yield with_bartlett(likelihood_ratio(fits[larger], fits[smaller]), model, group)
 
 
 def _penalised_ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> Iterator[Test]:

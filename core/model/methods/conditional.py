@@ -230,6 +230,8 @@ CONDITIONAL = Method(
         refusals={
             **dict.fromkeys(("frequency", "sampling", "trials"), _ONE_ROW_EACH),
             **dict.fromkeys(("prevalence", "margins", "resampling"), NO_PROBABILITY),
+            "imputation": "A conditional logistic model cannot be pooled over imputations, which would have "
+            "to allow for the sets. Leave out the incomplete rows: the rest of each set still counts.",
             "groups": "The likelihood allows for the matched sets, so the errors are not clustered.",
         },
     ),

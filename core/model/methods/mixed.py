@@ -254,6 +254,9 @@ MIXED = Method(
             "HC0": _OWN_ERRORS.format("robust"),
             "HC1": _OWN_ERRORS.format("robust"),
             "HC3": _OWN_ERRORS.format("robust"),
+            "imputation": "Random intercepts cannot be pooled over imputations, which would have to allow "
+            "for the groups and their SD. Leave out the incomplete rows, or use clustered errors with "
+            "imputations made elsewhere.",
             "prevalence": "Sampling by outcome distorts the groups' SD as well as the intercept, so a "
             "random-intercept model cannot be corrected to a prevalence.",
         },
