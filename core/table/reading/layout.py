@@ -56,7 +56,9 @@ class _Rows:
         found = found[self.kept[found] & ~np.isin(found, self._protected)]
         self.kept[found] = False
         if len(found):
-            self.left_out[reason] = np.union1d(self.left_out.get(reason, found), found)
+            chosen = np.zeros(len(self.kept), bool)  # far quicker than a union, with millions of blank lines
+            chosen[found] = chosen[self.left_out.get(reason, found)] = True
+            self.left_out[reason] = np.flatnonzero(chosen)
 
     def record(self) -> tuple[RowsLeftOut, ...]:
         return tuple(

@@ -26,6 +26,7 @@ HEAD_ROWS = 200
 
 _SAMPLE_BYTES = 500_000
 _CACHED = 1 << 18
+_MOST_BLANK = 1 << 20  # lines, as many as a spreadsheet has
 _SHORTEST_STRETCH, _LONGEST_STRETCH = 1 << 18, 1 << 26  # bytes
 _LINE_END = re.compile(rb"\r\n?|\n")
 
@@ -37,6 +38,7 @@ def text_grid(
     data = text.utf8.removesuffix(b"\x1a")  # DOS's end-of-file mark
     if not re.search(rb"\S", data):
         raise InputError("The file is empty.")
+    _check_not_nearly_blank(data)
     lines, options = _sample(data), reading.options
     # One that the user had to name, since it is none of those that are looked for.
     unusual = earlier.separator if earlier and earlier.separator not in SEPARATORS.values() else None
@@ -56,6 +58,15 @@ def text_grid(
         escape=dialect.escape,
         padded=padded,
     )
+
+
+def _check_not_nearly_blank(data: bytes) -> None:
+    """Blank lines take the slow reader, and a few kilobytes can unpack to millions of them."""
+    codes = np.frombuffer(data, np.uint8)
+    if len(data) > _MOST_BLANK and np.mean(codes[::101] <= ord(" ")) > 0.9:  # a sample rules out most files
+        lines = _line_count(data, 0, len(data))
+        if lines > max(_MOST_BLANK, 10 * len(data.translate(None, b" \t\r\n"))):
+            raise InputError(f"It has {lines:,} lines, and nearly all are blank. Save it without those.")
 
 
 def _count(data: bytes, text: bytes, start: int, stop: int) -> int:

@@ -104,3 +104,10 @@ def test_unpacking_stops_at_the_limit(pack, monkeypatch):
 def test_a_file_that_only_repeats_itself_is_not_unpacked_further():
     with pytest.raises(InputError, match="repeat itself"):
         limits.check_unpacked(101_000_000, 100_000)
+
+
+@pytest.mark.parametrize("blank", [b"\n", b" \r\n"])
+@pytest.mark.parametrize("form", [b"%ba,b\n1,2\n", b"a,b\n1,2\n%b", b"a\n1\n%b2\n"])
+def test_millions_of_blank_lines_are_refused_unread(form, blank):
+    with pytest.raises(InputError, match="nearly all are blank"):
+        read_bytes(gzip.compress(form % (blank * 2_000_000), 1), "blank.csv.gz")
