@@ -17,6 +17,7 @@ from .base import require_name, with_column
 from .columns import Rename
 from .computed import Compute, ComputeInFit
 from .conditions import KeepRows
+from .corrected_keys import rejoined
 from .corrections import CorrectCell, for_new_rows
 from .stacked import Unstack, unstacked
 
@@ -100,6 +101,7 @@ def _run(source: Table, steps: tuple[Step, ...]) -> Table:
     for step in steps:
         if isinstance(step, CorrectCell) and step.column in source.frame:
             step.check_file(source.frame)
+    source = rejoined(source, steps)
     frame, copies = _after(source.frame, [step for step in steps if not isinstance(step, LearntStep)])
     # Pages list the columns that learnt steps make. No fit reads them, and no gap is filled here.
     shown = frame
@@ -186,7 +188,7 @@ def rows_without_outcome(source: Table, steps: tuple[Step, ...], outcome: str) -
         if not isinstance(step, KeepRows) or unknown.isdisjoint(source_columns(fixed[:at], step.inputs))
     ]
     if len(applying) < len(fixed):
-        frame = source.frame
+        frame = rejoined(source, table.steps).frame
         for step in applying:
             checkpoint()
             frame = step.apply(frame)

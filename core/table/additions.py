@@ -4,7 +4,7 @@ They come before every step, so all else sees one source table. Rows are appende
 fills each of its columns wherever a row brings no value of its own, in the table as in new rows.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePath
@@ -195,7 +195,15 @@ def combined(first: Table, additions: tuple[AddedTable, ...]) -> Table:
     return table
 
 
-def _combined(table: Table) -> Table:
+def joined_again(table: Table, mend: Callable[[AddedTable, pd.DataFrame], pd.DataFrame]) -> Table:
+    """With each join matching the frame as `mend` leaves it."""
+    first = first_file(table)
+    return _combined(replace(first, first=first, additions=table.additions), mend)
+
+
+def _combined(
+    table: Table, mend: Callable[[AddedTable, pd.DataFrame], pd.DataFrame] = lambda _, frame: frame
+) -> Table:
     parts, joins = stacked_tables(table), joins_of(table)
     names = list(dict.fromkeys(name for part in parts for name in part.columns))
     shape = sum(map(len, parts)), len(names) + sum(len(join.columns) for join in joins)
@@ -213,6 +221,7 @@ def _combined(table: Table) -> Table:
         table = _with_records(table, addition.table, pairs)
         notices += _as_read(addition)
         if addition.keys:
+            frame = mend(addition, frame)
             found = matches[addition] = Matches.of(addition, frame)
             notices += found.still_lacking(frame).notices()
             frame = found.filled(frame)

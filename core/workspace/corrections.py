@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from ..errors import InputError, named, quoted
 from ..prepare.columns import Rename
+from ..prepare.corrected_keys import rejoined
 from ..prepare.corrections import CorrectCell
 from ..prepare.replay import name_in_file, source_columns
 from ..table.table import Table
@@ -26,6 +29,16 @@ def file_column(workspace: Workspace, column: str) -> str:
 def correction(workspace: Workspace, column: str, row: int, typed: str) -> CorrectCell:
     step = CorrectCell.of(workspace.source.frame, file_column(workspace, column), row, typed)
     return replace(step, column=column)
+
+
+def corrected_rows(workspace: Workspace, rows: pd.Index) -> pd.DataFrame:
+    """These rows of the file as corrected, for scoring them as new rows, which skip corrections."""
+    steps = workspace.table.steps
+    frame = rejoined(workspace.source, steps).frame.loc[rows]
+    for step in steps:
+        if isinstance(step, CorrectCell) and step.row in rows:
+            frame = step.apply(frame)
+    return frame
 
 
 def earlier_correction(workspace: Workspace, column: str, row: int) -> int | None:

@@ -18,6 +18,7 @@ from core.export.code import script
 from core.model.specifying import specify
 from core.predict.prediction import score_rows
 from core.prepare.columns import Rename
+from core.prepare.computed import parse_computed
 from core.prepare.fills import FillMedian
 from core.table.additions import AddedTable, first_file
 from core.table.combining import asked_join
@@ -25,7 +26,8 @@ from core.table.lookups import looked_up_rows
 from core.table.reading import read_bytes, read_new_rows
 from core.table.split import GroupSplit, RandomSplit
 from core.workspace.additions import add_table, names_taken, remove_table, undo_last
-from core.workspace.edits import add_step, with_corrected_file
+from core.workspace.corrections import corrected_rows
+from core.workspace.edits import add_step, correct_cell, with_corrected_file
 from core.workspace.storage.autosave import Autosave
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
@@ -361,3 +363,46 @@ def test_the_query_joins_the_tables_and_adds_no_row(scenario, database):
     wanted = probabilities(assessment.model.predict_prepared(assessment.model.table.frame)).ravel()
     assert list(found.columns) == [*data.columns, "probability"]
     np.testing.assert_allclose(found.probability.astype(float), wanted, 0, 1e-9)
+
+
+def with_keys_mended(join_first=True):
+    """A key that matched nothing, another person's and a blank one; and the file with those mended."""
+    rows = [LOANS.id.eq("09999").idxmax(), LOANS.id.isin(PEOPLE.id).idxmax(), LOANS.id.isna().idxmax()]
+    workspace, mended = (
+        add_step(joined(opened()) if join_first else opened(), Rename("id", "who")),
+        LOANS.copy(),
+    )
+    for row, key in zip(rows, PEOPLE.id, strict=False):
+        workspace, mended.loc[row, "id"] = correct_cell(workspace, "who", int(row), key), key
+    return modelled(workspace if join_first else joined(workspace)), mended.merge(PEOPLE, "left", "id")
+
+
+@pytest.mark.parametrize("join_first", [True, False])
+def test_a_join_follows_a_corrected_key(join_first):
+    workspace, wanted = with_keys_mended(join_first)
+    for one in (workspace, open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")):
+        np.testing.assert_array_equal(one.table.frame.age, wanted.age)
+        assert any("no match for 8 rows" in notice.message for notice in one.table.notices)
+    np.testing.assert_array_equal(corrected_rows(workspace, wanted.index).age, wanted.age)
+
+
+def test_scripts_correct_a_key_before_they_join(tmp_path):
+    assessment = assessed(with_keys_mended()[0])
+    for name, frame in {"loans.csv": LOANS, "people.csv": PEOPLE}.items():
+        (tmp_path / name).write_bytes(csv(frame))
+    assert_same(run_python(script("python", assessment), tmp_path), assessment)
+    if shutil.which("Rscript"):
+        (tmp_path / "analysis.R").write_text(script("r", assessment), "utf-8")
+        assert_same(run_r([tmp_path])[0], assessment)
+
+
+@each_database
+@pytest.mark.parametrize("made", ["paste(home, g)", 'ifelse(a > 0, home, "none")', 'home == "own"'])
+def test_the_query_computes_from_a_level_in_other_capitals(made, database):
+    workspace = joined(opened())
+    workspace = add_step(workspace, parse_computed(f"made = {made}", workspace.table.frame))
+    workspace = modelled(workspace, "y ~ made")
+    loud = LOANS.assign(g=LOANS.g.astype(str).str.upper())
+    people = PEOPLE.assign(home=PEOPLE.home.str.title())
+    found = database(script("sql", assessed(workspace)), loud, others={"people": people})
+    np.testing.assert_allclose(found.probability.astype(float), scored(workspace, LOANS)[0], 0, 1e-9)

@@ -24,18 +24,23 @@ from core.model.spec import Spec
 from core.model.typed_coefficients import coefficient_columns, with_coefficient
 from core.prepare.bins import CutAt, QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
+from core.prepare.computed import parse_computed
 from core.prepare.conditions import KeepRows, MakeOutcome
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
 from core.prepare.replay import source_columns
+from core.table.additions import AddedTable, first_file, join_of
 from core.table.columns import levels_of
+from core.table.lookups import new_table
 from core.table.references import references
 from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition, Subset
 from core.table.table import Table
-from core.workspace.edits import add_step, give_up, remove_step, undo_step, with_corrected_file
+from core.workspace.additions import add_table, names_taken, remove_table, undo_last
+from core.workspace.edits import add_step, correct_cell, give_up, remove_step, undo_step, with_corrected_file
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.undo import Deletion
+from core.workspace.variables import variables, with_variables
 from core.workspace.workspace import Workspace
 from tests.support import simulated
 
@@ -47,6 +52,19 @@ FRAME = simulated(11, 120).assign(
     side=np.where(ROWS % 4, "train", "test"),
 )
 FRAME["b"] = FRAME.b.mask(ROWS % 17 == 0)
+# Its `a` collides with the first file's, and it lacks one patient.
+PATIENTS = Table.from_frame(
+    pd.DataFrame({"patient": ROWS[1:50], "a": np.sin(ROWS[1:50]), "ward": np.resize(["p", "q"], 49)}),
+    "patients.csv",
+)
+LATER = Table.from_frame(FRAME[:24].assign(id=ROWS[:24] + 200, patient=ROWS[:24] // 3 + 40), "later.csv")
+EXPRESSIONS = [
+    "{x} / 2 + 1",
+    "scale({x})",
+    "{x} > 0.2",
+    "paste({f}, {x} > 0)",
+    'ifelse({f} == "{level}", {x}, 0)',
+]
 ROLES = ("id", "patient", "side")
 # Names that collide with each other, with levels, and with R's names for coefficients.
 NAMES = st.sampled_from(["a", "b", "g", "gq", "p", "G", "x y", "a:b", "y"])
@@ -101,6 +119,10 @@ def assert_predict_alike(before, after, ids):
 
 def everything(workspace):
     return [model.id for model in workspace.all_models]
+
+
+def has_filter(workspace):
+    return any(isinstance(step, KeepRows) for step in workspace.steps)
 
 
 def not_using(workspace, *columns):
@@ -210,6 +232,82 @@ class Edits(RuleBasedStateMachine):
             steps = [PoolRare(column, name, 0.32), CutAt(column, name, (0.5,)), QuantileBins(column, name, 2)]
             self.add([*steps, MakeOutcome(above, name)][kind], everything(self.now))
 
+    @rule(pick=PICK, place=PICK, name=NAMES, form=st.sampled_from(EXPRESSIONS))
+    def compute(self, pick, place, name, form):
+        with suppress(InputError):
+            x, f = self.column(pick, "numeric"), self.column(place, "categorical")
+            text = form.format(x=f"`{x}`", f=f"`{f}`", level=self.level(f, pick))
+            self.add(parse_computed(f"`{name}` = {text}", self.now.table.frame), everything(self.now))
+
+    @rule(pick=PICK, place=PICK, typed=st.sampled_from(["", "1", "0.25", "q"]))
+    def correct_a_cell(self, pick, place, typed):
+        with suppress(InputError):
+            before, column = self.now, self.column(pick)
+            row = int(one_of(before.table.frame.index[::-1], place))
+            after = correct_cell(before, column, row, typed)
+            if len(after.steps) == len(before.steps) + 1:
+                assert undo_step(after) == before
+            assert_predict_alike(before, after, not_using(before, column) if not has_filter(before) else [])
+            self.now = after
+
+    @rule(pick=PICK, place=PICK, word=LEVELS, cell=st.sampled_from(["label", "levels", "name"]))
+    def edit_the_grid(self, pick, place, word, cell):
+        with suppress(InputError):
+            before, one, other = self.now, self.column(pick), self.column(place)
+            rows = {row.name: row for row in variables(before)}
+            typed = {"label": word, "levels": f"{self.level(one, place)} = {word}", "name": other}
+            edited = {other: replace(rows[other], name=one)} if cell == "name" else {}
+            edited[one] = replace(rows[one], **{cell: typed[cell]})
+            after = with_variables(before, edited)
+            assert Deletion(before, after, None).undone(after) == before
+            if len(after.waiting_steps) == len(before.waiting_steps):
+                assert_predict_alike(before, after, everything(before))
+            if cell == "name":
+                assert after.table.labels.get(other) == before.table.labels.get(one)
+            self.now = after
+
+    @rule(joins=st.booleans())
+    def add_a_file(self, joins):
+        with suppress(InputError):
+            before, other = self.now, PATIENTS if joins else LATER
+            if any(one.name == other.name for one in before.source.additions):
+                return
+            keys, taken = (("patient", "patient"),), names_taken(before)
+            added = join_of(before.source, other, keys, False, taken) if joins else AddedTable(other)
+            after = add_table(before, added)
+            if joins:
+                assert_predict_alike(before, after, everything(before))
+            was, rows = sides(before), set(before.table.frame.id)
+            for one, now in sides(after).items():
+                assert one not in was or [side & rows for side in now] == was[one]
+            if after.steps == before.steps:
+                assert_predict_alike(before, back := undo_last(after), everything(before))
+                assert back.steps == before.steps
+            self.now = after
+
+    @precondition(lambda self: self.now.source.additions)
+    @rule(pick=PICK)
+    def remove_a_file(self, pick):
+        with suppress(InputError):
+            before = self.now
+            self.now = remove_table(before, one_of(before.source.additions, pick))
+            assert Deletion.between(before, self.now).undone(self.now) == before
+
+    @precondition(lambda self: self.now.active)
+    @rule()
+    def score_the_file_as_new_rows(self):
+        """With only its own columns, it gets the table's probabilities, but for corrected rows."""
+        now = self.now
+        if (wanted := predicted(now.table, now.active.spec, now.split)) is None:
+            return
+        new = new_table(first_file(now.source), now.source)
+        if set(now.source.columns) <= set(new.columns):
+            model = assess(now.table, now.active.spec, now.split).model
+            found = pd.Series(model.predict(new).probability.to_numpy(), new.frame.id)
+            mended = now.source.frame.id.take([s.row for s in now.steps if s.kind == "correct_cell"])
+            rows = found.index.intersection(wanted.index).difference(mended)
+            np.testing.assert_allclose(found[rows], wanted[rows], 1e-6, 1e-7)
+
     @rule(pick=PICK, place=PICK)
     def keep_rows(self, pick, place):
         with suppress(InputError):
@@ -247,7 +345,7 @@ class Edits(RuleBasedStateMachine):
         assert {m.id for m in (*after.all_models, *after.waiting)} == {
             m.id for m in (*before.all_models, *before.waiting)
         }
-        was, rows = sides(before), set(frame.id)
+        was, rows = sides(before), set(after.source.frame.id)
         for one, now in sides(after).items():
             if one in was and change != "a level respelled":
                 assert now == [side & rows for side in was[one]]
@@ -287,7 +385,7 @@ class Edits(RuleBasedStateMachine):
 TestEdits = Edits.TestCase
 TestEdits.settings = settings(
     max_examples=int(os.environ.get("LOGITLAB_EDIT_RUNS", "25")),
-    stateful_step_count=14,
+    stateful_step_count=18,
     derandomize=True,
     database=None,
     deadline=None,

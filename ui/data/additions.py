@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import InputError, Notice, counted, named, quoted
 from core.explain.additions import addition_effect
 from core.explain.sheet import Cell
+from core.prepare.corrected_keys import rejoined, with_keys_corrected
 from core.table.additions import AddedTable, Matches, Pairs, join_of
 from core.table.reading import FileTable, read_bytes
 from core.table.table import Table
@@ -78,7 +79,7 @@ FORMS: dict[str, Callable[[Workspace], None]] = {
 
 def added_tables(workspace: Workspace) -> None:
     """They head the list of steps, since every step runs after them."""
-    source = workspace.source
+    source = rejoined(workspace.source, workspace.table.steps)
     effects = when_ready(
         _EFFECTS.key(source),
         lambda _: [addition_effect(source, one) for one in source.additions],
@@ -171,7 +172,7 @@ def _trial(workspace: Workspace, other: Table, keys: Pairs, loose: bool) -> _Tri
         if keys:
             source = without(source, replaced_by(workspace, AddedTable(other, keys)))
             addition = join_of(source, other, keys, loose, names_taken(workspace))
-            found = Matches.of(addition, source.frame)
+            found = Matches.of(addition, with_keys_corrected(workspace.table.steps, addition, source.frame))
             near = found.near_miss
             figures = {
                 "Matched": found.matched,
@@ -183,7 +184,7 @@ def _trial(workspace: Workspace, other: Table, keys: Pairs, loose: bool) -> _Tri
         changed = add_table(workspace, addition)
     except InputError as refusal:
         return _Trial(near_miss=near, fault=str(refusal))
-    new = [one for one in changed.source.notices if one not in workspace.source.notices]
+    new = [one for one in changed.table.notices if one not in workspace.table.notices]
     aside = [
         one for one in waiting_notices(changed, "would be") if len(changed.waiting) > len(workspace.waiting)
     ]

@@ -3,12 +3,14 @@
 from collections.abc import Collection
 
 from ...errors import InputError, quoted
-from ...table.additions import AddedTable, joins_of, stacked_tables
+from ...prepare.corrected_keys import key_corrections
+from ...table.additions import AddedTable, combined, first_file, joins_of, stacked_tables
 from ...table.columns import Kind
 from ...table.reading.record import reading_of
 from ...table.table import Table
 from .files import read_file
 from .programs import PythonScript, RScript, Script
+from .steps import write_step
 from .syntax import call, number
 
 _Kinds = dict[str, Kind]  # by the script's name
@@ -75,14 +77,16 @@ def read_files(script: Script, table: Table, wanted: Collection[str]) -> None:
         script.say(f"Add the rows of {quoted(part.name)}.")
         _stack(script, f"appended_{at}")
     for at, (join, their_kinds) in enumerate(zip(joins, held, strict=True), 1):
+        for step in key_corrections(table.steps, join):
+            write_step(script, step)
         script.say(f"{join.describe()}. No row is added or dropped.")
         _join(script, join, f"joined_{at}", their_kinds)
 
 
 def _kinds_to_stack(table: Table, needed: Collection[str]) -> dict[str, Kind]:
-    """By the table's name. As in the app, a column is text where the files disagree."""
-    parts = stacked_tables(table)
-    return {name: table.kind(name) for name in needed if any(name in part.frame for part in parts)}
+    """By the source's name, before any step. As in the app, a column is text where the files disagree."""
+    parts, source = stacked_tables(table), combined(first_file(table), table.additions)
+    return {name: source.kind(name) for name in needed if any(name in part.frame for part in parts)}
 
 
 def _read(script: Script, table: Table, wanted: Collection[str], kinds: dict[str, Kind]) -> _Kinds:
