@@ -6,6 +6,7 @@ from collections import Counter
 from ...design.coding import has_dummies
 from ...model.scoring_model import ScoringModel
 from ...prepare.columns import Rename
+from ...prepare.computed import Compute
 from ...prepare.fills import FillWith
 from ...prepare.levels import KeepLevels, MergeLevels
 from ...table.columns import is_number
@@ -81,10 +82,12 @@ def _tidy(x: str) -> str:
 
 def _levels(column: str, model: ScoringModel, table: Table) -> tuple[list[str], set[str]]:
     """The levels of a file's column that the model or a step names, and those that it has besides."""
-    names, made = {column}, set()
+    names, made, built = {column}, set(), list[str]()
     named: list[str] = []
     for step in (*model.steps, *model.learnt):
         named += (level for name, levels in references(step).items() if name in names for level in levels)
+        if isinstance(step, Compute) and step.into not in names and not names.isdisjoint(step.inputs):
+            built += _levels(step.into, model, table)[0]
         if isinstance(step, Rename | MergeLevels | KeepLevels | FillWith) and step.inputs[0] in names:
             names.add(str(step.output))
             made.add(getattr(step, "name", getattr(step, "value", "")))
@@ -95,6 +98,8 @@ def _levels(column: str, model: ScoringModel, table: Table) -> tuple[list[str], 
         named += model.known_groups.names
     texts = (name for name in names if name in table.columns and table.kind(name) == "categorical")
     every = {level for name in texts for level in table.column(name).cat.categories}
+    if whole := "\n".join(built):  # the levels of a column that is pasted or chosen from this one
+        named += sorted(level for level in every if level in whole)
     return [level for level in dict.fromkeys(named) if level not in made], every - made - set(named)
 
 
