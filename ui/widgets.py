@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import signature
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -56,7 +56,7 @@ class _Shown:
     value: Any
     generation: int = 0
     spent: bool = False
-    text: str | None = None  # of a select box's chosen option
+    texts: list[str] = field(default_factory=list)  # of the chosen options
 
 
 def bound(
@@ -81,17 +81,19 @@ def bound(
     name = scoped(f"{key} on {st.session_state['page']}")
     shown = st.session_state.setdefault(f"{name} shows", _Shown(value))
     # The browser knows a chosen option by its text. When that changes, it would come back as another.
-    text = options["format_func"](value) if value in _formatted(options) else None
-    reworded = None not in (text, shown.text) and text != shown.text
+    texts = _chosen_texts(value, options)
+    reworded = shown.texts and Counter(texts) != Counter(shown.texts)
     if shown.spent or reworded or not _same(shown.value, value):
         shown.value, shown.generation, shown.spent = value, shown.generation + 1, False
-    shown.text = text
+    shown.texts = texts
     generation, start = shown.generation, _starting_at(widget, shown.value, options)
     key = f"{name} {generation}"
 
     def edited(new: Value) -> None:
-        if shown.generation == generation and new != shown.value and (start or new != value):
-            shown.value, shown.spent, shown.text = new, not start, None
+        if _has_old_words(new, options):
+            shown.spent = shown.spent or shown.generation == generation
+        elif shown.generation == generation and new != shown.value and (start or new != value):
+            shown.value, shown.spent, shown.texts = new, not start, []
             on_edit(new)
 
     if not start:
@@ -101,8 +103,20 @@ def bound(
     return cast("Value", shown.value)
 
 
-def _formatted(options: dict[str, Any]) -> list[Any]:
-    return list(options.get("options", ())) if options.get("format_func") else []
+def _chosen(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _chosen_texts(value: object, options: dict[str, Any]) -> list[str]:
+    words = options.get("format_func")
+    return [words(one) for one in _chosen(value) if one in options["options"]] if words else []
+
+
+def _has_old_words(value: object, options: dict[str, Any]) -> bool:
+    """Streamlit hands over the text of an option that it no longer has, as if that were its value."""
+    if not options.get("format_func") or options.get("accept_new_options"):
+        return False
+    return any(isinstance(one, str) and one not in options["options"] for one in _chosen(value))
 
 
 def _same(shown: object, value: object) -> bool:

@@ -42,6 +42,11 @@ class Naming:
         """For an axis, or a cell that holds nothing else: the label with its unit."""
         return self._full.get(name, name)
 
+    def with_name(self, name: str) -> str:
+        """For choosing a column to work on: its name, and what the label adds, as "Q3_1: Price"."""
+        label = shortened(self.labels.get(name, ""), _LONGEST)
+        return name if label.casefold() in name.casefold() else f"{name}: {label}"
+
     def unit(self, name: str) -> str:
         """What `column` leaves out; empty if nothing."""
         found = _WITH_UNIT.fullmatch(self.labels.get(name, ""))

@@ -29,6 +29,14 @@ def type_in_cell(app, across, row, text, *, enter=True):
         app.settle()
 
 
+def paste(app, across, row, block):
+    app.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    app.page.evaluate("text => navigator.clipboard.writeText(text)", block)
+    click_cell(app, across, row)
+    app.page.keyboard.press("ControlOrMeta+V")
+    app.settle()
+
+
 @pytest.fixture
 def study(tmp_path):
     frame = simulated(1)[["y", "a", "g"]].assign(sex=np.resize([1, 2, 2, 1, 9], 200))
@@ -57,13 +65,13 @@ def test_label_mend_and_fit(app, study):
     app.click("Undo")
     expect(app.main).not_to_contain_text("relapse")
 
-    type_in_cell(app, LEVELS, 1, "0 = recovery; 1 = relapse")
-    type_in_cell(app, LABEL, 2, "<b>dose</b>, mg", enter=False)
+    paste(app, LABEL, 1, "\tNumbers\t0 = recovery; 1 = relapse\r\n<b>dose</b>, mg\tNumbers\t\r\n")
     app.click("Apply changes")
     expect(app.main).to_contain_text("y = 1 (relapse)")
     app.tab("Preview")
     expect(app.main).to_contain_text("y = 1 (relapse)")  # though the Event box now has other words
     click_cell(app, 500, 2)
+    expect(app.page.get_by_role("button", name="Correct the cell")).to_be_in_viewport()
     app.main.get_by_label("a", exact=True).fill("7.25")
     app.page.get_by_role("button", name="Correct the cell").dblclick()
     app.settle()

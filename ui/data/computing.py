@@ -48,12 +48,24 @@ class _Asking:
 
     def column(self, label: str, kinds: tuple[Kind, ...] = ("numeric",)) -> Any:
         return st.selectbox(
-            label, self._names(kinds), None, key=f"{self.key} {label}", placeholder="Choose a column"
+            label,
+            self._names(kinds),
+            None,
+            self.table.naming.with_name,
+            key=f"{self.key} {label}",
+            placeholder="Choose a column",
         )
 
     def columns(self, label: str, kinds: tuple[Kind, ...] = ("numeric",)) -> list[str]:
         key = f"{self.key} {label}"
-        return st.multiselect(label, self._names(kinds), key=key, placeholder="Choose two or more", wrap=True)
+        return st.multiselect(
+            label,
+            self._names(kinds),
+            format_func=self.table.naming.with_name,
+            key=key,
+            placeholder="Choose two or more",
+            wrap=True,
+        )
 
     def about(self, column: str) -> Fields:
         return Fields(self.table, self.found[column], f"{self.key} {column}")

@@ -109,6 +109,7 @@ def _column_box(
         key=f"design {label}",
         depends_on=lambda now: now.design.kind,
         options=list(dict.fromkeys([*names, *filter(None, [column])])),
+        format_func=workspace.table.naming.with_name,
         index=None,
         width=_WIDTH,
         **options,

@@ -29,6 +29,7 @@ def rows(workspace: Workspace) -> None:
         if dates.equals(dates.dt.normalize())
     }
     key = scoped(f"preview {hash((workspace.source, workspace.steps))}")
+    above = st.container()  # below the grid, the form would be out of sight
     chosen = grid(
         shown.set_axis(shown.index + 1),
         "The first rows of the data",
@@ -39,7 +40,8 @@ def rows(workspace: Workspace) -> None:
         selection_mode="single-cell",
     )
     for at, column in chosen.selection.cells:
-        correcting.form(workspace, column, int(shown.index[at]), key)
+        with above:
+            correcting.form(workspace, column, int(shown.index[at]), key)
     with st.container(horizontal=True, vertical_alignment="center"):
         some = f"The first {len(shown):,} of {len(table):,} rows. " * (len(shown) < len(table))
         show.note(f"{some}Click a cell to correct it.")

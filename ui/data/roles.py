@@ -9,6 +9,7 @@ from core.explain.outcome import outcome_sentences, size_sentence
 from core.model.spec import Spec
 from core.model.specifying import starting_spec
 from core.table.columns import as_categorical
+from core.table.naming import Naming
 from core.table.outcome import MOST_CLASSES
 from core.table.profile import ColumnProfile
 from core.workspace.predictors import fair_predictors, unfair_predictors
@@ -57,11 +58,12 @@ def _can_be_outcome(profile: ColumnProfile) -> bool:
     return 2 <= profile.distinct <= MOST_CLASSES or (profile.is_count and not profile.unsuited)
 
 
-def _outcome_option(profile: ColumnProfile) -> str:
+def _outcome_option(profile: ColumnProfile, naming: Naming) -> str:
+    name = naming.with_name(profile.name)
     if profile.two_levels:
-        return profile.name
+        return name
     counts = profile.is_count and profile.distinct > MOST_CLASSES
-    return f"{profile.name} ({'as a count of events' if counts else f'{profile.distinct:,} values'})"
+    return f"{name} ({'as a count of events' if counts else f'{profile.distinct:,} values'})"
 
 
 def outcome_picker(workspace: Workspace) -> None:
@@ -82,7 +84,7 @@ def outcome_picker(workspace: Workspace) -> None:
             profile.name
             for profile in sorted(possible, key=lambda p: (p.distinct > 2, p.distinct > MOST_CLASSES))
         ],
-        format_func=lambda name: _outcome_option(found[name]),
+        format_func=lambda name: _outcome_option(found[name], workspace.table.naming),
         placeholder="What do you want to predict?" if possible else "Make one below",
         help="The column that the model predicts.",
     )

@@ -162,7 +162,14 @@ def _step_asked(workspace: Workspace, form: _AnyForm, key: str, column: str | No
     if not names:
         raise InputError(f"This table has no {form.needs or 'values'}.")
     index = names.index(column) if column in names else 0 if len(names) == 1 else None
-    name = st.selectbox("Column", names, index, key=f"{key} column", placeholder="Choose a column")
+    name = st.selectbox(
+        "Column",
+        names,
+        index,
+        workspace.table.naming.with_name,
+        key=f"{key} column",
+        placeholder="Choose a column",
+    )
     return None if name is None else form.build(Fields(workspace.table, found[name], f"{key} {name}"))
 
 

@@ -66,6 +66,7 @@ def _condition_form(workspace: Workspace, model: SavedModel) -> None:
         "Add a condition on",
         offered,
         index=None,
+        format_func=workspace.table.naming.with_name,
         key=key,
         placeholder="A column",
         help=show.help_for("subset"),

@@ -87,7 +87,14 @@ def _estimates(saved: SavedModel, subject: Subject, places: list[DeltaGenerator]
 def _curve(subject: Subject) -> None:
     if predictors := moved_columns(subject.model):
         key = scoped("curve along")
-        column = st.selectbox("Fitted curve along", predictors, key=key, width=300, persist_state="session")
+        column = st.selectbox(
+            "Fitted curve along",
+            predictors,
+            format_func=subject.model.naming.column,
+            key=key,
+            width=300,
+            persist_state="session",
+        )
         subject = subject.selecting(predictor=column)
     sections.draw(CURVE, subject)
 
