@@ -19,6 +19,7 @@ from .data import reading_attempt
 from .predict import cases, files
 from .runtime import libraries, state
 from .runtime.cache import Topic, cached
+from .scorecard import views as scorecard_views
 from .widgets import bound, title_with_models
 
 _SCORING_MODEL: Topic[ScoringModel] = Topic()
@@ -28,6 +29,8 @@ def page(workspace: Workspace, name: str, title: str) -> None:
     """Stands in for every page but Data and Learn."""
     if name != "predict":
         st.title(title, anchor=False)
+        if name == "scorecard" and workspace.active:
+            scorecard_views.stored(_scoring_model(workspace, workspace.active))
         show.answer(NO_DATA)
         show.link("predict", "Score new cases on the Predict page")
         show.link("data", "See the models, or add the data, on the Data page")

@@ -32,7 +32,9 @@ def learn_woe(
     """The step that bins the column, and the coding of the bins. One that no row is in is left out."""
     checkpoint()
     gaps, kind = column.isna().to_numpy(), kind_of(column)
-    totals, lacking = np.bincount(events, weight, 2), np.bincount(events[gaps], weight[gaps], 2)
+    totals, lacking = (
+        np.bincount(events[rows], weight[rows], 2).astype(float) for rows in (slice(None), gaps)
+    )
     if categorical or kind == "categorical" or (given and given.edges is None) or gaps.all():
         edges, is_date = None, False
         groups, counts, choices = _groups(variable, as_categorical(column), events, weight, totals, given)
@@ -75,7 +77,7 @@ def level_counts(column: pd.Series, events: Ints, weight: Floats) -> tuple[list[
     """The levels of a categorical that occur, and their non-events and events, shape (levels, 2)."""
     names, codes = column.cat.categories, column.cat.codes.to_numpy(np.intp) + 1
     counts = np.bincount(2 * codes + events, weight, 2 * len(names) + 2).reshape(-1, 2)[1:].astype(float)
-    used = counts.any(axis=1)
+    used = np.flatnonzero(counts.any(axis=1))
     return names[used].tolist(), counts[used]
 
 
@@ -89,6 +91,8 @@ def _groups(
             f"{quoted(variable.column)} has {len(levels):,} levels, and {variable.name} takes at most "
             f"{MOST_LEVELS:,}. Is it an ID?"
         )
+    owner: Ints
+    units: Ints
     if given and given.edges is None:
         places = {level: at for at, group in reversed(list(enumerate(given.groups))) for level in group}
         owner = units = np.array([places.get(level, -1 - at) for at, level in enumerate(levels)], np.intp)

@@ -21,7 +21,7 @@ from .spec import Spec
 
 # They would take each bin's weight as known. On noise, most Wald tests of a learnt term would then reject.
 BINS_HAVE_NO_ERRORS = (
-    "The bins' weights come from the same outcomes, so there are no honest standard errors or intervals."
+    "The bins' weights come from the same outcomes, so there are no valid standard errors or intervals."
 )
 
 

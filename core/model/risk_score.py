@@ -16,6 +16,7 @@ from ..jobs import checkpoint
 from ..numerics.binning import RunningCounts, roundest
 from ..table.cases import Cases
 from ..table.columns import as_numbers
+from ..table.naming import Naming
 from ..table.references import ColumnName, Level
 from ..table.rounding import LEAST_GROUP
 
@@ -62,14 +63,12 @@ class RiskScore:
         return self.start + self.unit * totals
 
 
-def why_not_additive(terms: Iterable[Term]) -> str:
+def why_not_additive(terms: Iterable[Term], naming: Naming) -> str:
     """Why each predictor cannot have points of its own; empty if it can."""
     if not (terms := tuple(terms)):
         return "The model has no predictor to give points to."
     if crossed := [term for term in terms if len(columns_of([term])) > 1]:
-        return (
-            f"With {quoted(term_label(crossed[0]))}, one predictor's points would depend on another's value."
-        )
+        return f"With {quoted(term_label(crossed[0], naming))}, points would depend on two predictors."
     return ""
 
 
@@ -121,7 +120,8 @@ def _bands(values: Floats, cases: Cases, is_date: bool) -> tuple[float, ...]:
         marks = running.values
     else:
         ends = quantiles(values, [0.01, 0.99], cases.weight)
-        marks = np.linspace(*(ends if ends[0] < ends[1] else running.values[[0, -1]]), _BANDS + 1)
+        first, last = (ends if ends[0] < ends[1] else running.values[[0, -1]]).tolist()
+        marks = np.linspace(first, last, _BANDS + 1)
     edges = np.unique([roundest(low, high) for low, high in pairwise(marks) if low < high])
     if is_date or (running.values == running.values.round()).all():
         edges = np.unique(np.ceil(edges))

@@ -91,7 +91,7 @@ class ScoringModel:
 
     @property
     def why_no_risk_score(self) -> str:
-        return self.why_no_single_score or why_not_additive(self.design.terms)
+        return self.why_no_single_score or why_not_additive(self.design.terms, self.naming)
 
     @cached_property
     def layout(self) -> Layout:

@@ -51,7 +51,8 @@ def why_no_scorecard(model: ScoringModel) -> str:
     if why := model.why_no_points:
         return why
     if other := next((term for term in terms if len(term) > 1 or term[0].transform != "woe"), None):
-        return f"Each term of a scorecard is one predictor in woe(), and {quoted(term_label(other))} is not."
+        name = quoted(term_label(other, model.naming))
+        return f"Each term of a scorecard is one predictor in woe(), and {name} is not."
     return "" if terms else "The model has no predictor to give points to."
 
 
@@ -143,7 +144,7 @@ class Rounded:
     @property
     def bands(self) -> pd.DataFrame:
         step = -(-len(self.risks) // (2 * _MOST_BANDS))
-        return _bands(self.totals.astype(float), np.arange(step, len(self.risks), step, float), self.rounded)
+        return _bands(self.totals.astype(float), np.arange(step, len(self.risks), step) * 1.0, self.rounded)
 
 
 def total_risks(model: ScoringModel, score: RiskScore) -> Floats:

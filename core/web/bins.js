@@ -28,8 +28,9 @@ function mount(root, send) {
   const [heading, summary] = [html("h3", { class: "ll-title" }), html("p", { class: "ll-note", role: "status" })];
   const [plot, table, tools] = ["plot", "ll-sheet", "tools"].map((name) => html("div", { class: name }));
   const hint = html("p", { class: "ll-note" });
+  const problem = html("p", { class: "problem", role: "alert" });
   root.classList.add("ll-bins");
-  root.replaceChildren(list, html("div", { class: "editor" }, heading, summary, plot, hint, table, tools));
+  root.replaceChildren(list, html("div", { class: "editor" }, heading, summary, plot, hint, table, tools, problem));
 
   const predictor = () => data.predictors.find((one) => one.name === chosen);
   const countsOf = (slices) => added(slices.map((at) => predictor().slices[at]));
@@ -211,6 +212,7 @@ function mount(root, send) {
     list.replaceChildren(html("p", { class: "ll-note" }, helped("Information value", data.help.information_value)), ...ranked.map(listItem));
     setText(heading, `Rate of ${data.event} by ${label}`);
     setText(hint, `A bar's width is its share of the training rows. ${stops ? "Drag an edge, or move it with the arrow keys. Dots show the rate in finer groups." : "Drag one bar onto another to merge them."}`);
+    setText(problem, chosen === data.chosen ? data.refusal : "");
     views = run(0, bins.length + Boolean(missing)).map(binView);
     edges = stops ? run(0, bins.length - 1).map(edgeHandle) : [];
     plot.dots = contextDots().map((dot) => ({ ...dot, node: html("i", { style: `left:${percents(dot.x)}` }) }));

@@ -13,6 +13,8 @@ def test_an_analyst_goes_from_the_credit_sample_to_points_in_sql(app):
     app.open("scorecard?sample=credit")
     app.click("Make a scorecard")
     app.click("term, months")
+    app.type("Edges", "24, 12")
+    expect(app.main.locator(".ll-bins").get_by_role("alert")).to_contain_text("each above the one before")
     app.type("Edges", "12, 24, 36")
     editor, loans = app.main.locator(".ll-bins"), pd.read_csv(DATA / "credit.csv")
     edge, rate = editor.get_by_role("slider", name="Edge 1"), editor.locator("[data-bin=rate]").first

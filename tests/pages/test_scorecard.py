@@ -4,6 +4,7 @@ import pytest
 
 from core.samples import open_sample
 from core.workspace.scorecards import add_scorecard
+from core.workspace.storage.strip_data import without_data
 from tests.pages.session import Session
 
 
@@ -44,3 +45,8 @@ def test_a_scorecard_is_an_ordinary_model(page):
 )
 def test_a_model_that_cannot_have_points_says_why(sample, reason):
     assert reason in Session(open_sample(sample), "scorecard").text
+
+
+def test_a_project_without_data_shows_its_card():
+    text = Session(without_data(carded())[0], "scorecard").text
+    assert "Base points" in text and "overdrawn" in text and "Event rate" not in text

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import quoted
+from core.errors import InputError, quoted
 from core.explain.rows_shown import fitted_rows
 from core.explain.scorecard import card_sheet, card_verdict, items_sheet, totals_sheet
 from core.model.points import MOST_RISK_POINTS, PointScale
@@ -60,10 +60,21 @@ def bins(model: SavedModel, subject: Subject) -> None:
         return
 
     def heard(message: dict[str, Any]) -> None:
-        st.session_state[last] = message["column"]
-        edit_spec(model, lambda spec: told_bins(fitted.table, spec, message))
+        st.session_state[last] = {"chosen": message["column"]}
+        try:
+            told_bins(fitted.table, model.spec, message)
+        except InputError as refusal:  # told beside the box, since the top of the page may be out of sight
+            st.session_state[last] |= {
+                "refusal": f"{fitted.naming.in_quotes(str(refusal))} The bins are unchanged.",
+                "of": model.spec,
+            }
+            state.count_refusal()
+        else:
+            edit_spec(model, lambda spec: told_bins(fitted.table, spec, message))
 
-    shown = {**data, "chosen": st.session_state.get(last)}
+    told = st.session_state.get(last, {})
+    refusal = told["refusal"] if told.get("of") == model.spec else ""
+    shown = {**data, "chosen": told.get("chosen"), "refusal": refusal}
     live_picture("bins", SCRIPTS, STYLES, shown, heard, fitted_rows(subject.assessments))
     rewording.notices(one for one in fitted.notices if one.code in ("empty_bins", "separation"))
 
@@ -133,8 +144,17 @@ def risk_score(model: SavedModel, subject: Subject) -> None:
         edit_spec(model, lambda spec: replace(spec, risk_points=value) if spec.risk_points else spec)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        label, limits = "Most points for a predictor", {"min_value": 1, "max_value": MOST_RISK_POINTS}
-        bound(st.number_input, label, most, resize, key=tried, width=210, **limits)
+        label = "Most points for a predictor"
+        bound(
+            st.number_input,
+            label,
+            most,
+            resize,
+            key=tried,
+            width=210,
+            min_value=1,
+            max_value=MOST_RISK_POINTS,
+        )
         _keep(model, most)
     sections.draw(RISK_SCORE, subject.selecting(risk_points=most))
 
