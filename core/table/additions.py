@@ -155,6 +155,16 @@ def stacked_tables(table: Table) -> list[Table]:
     return [first_file(table), *(one.table for one in table.additions if not one.keys)]
 
 
+def bare_name(table: Table) -> str:
+    """Its sheet or table if it is one of several, or else its file without the endings: "people"."""
+    reading = reading_of(table)
+    one_of_several = reading.sheet if reading and len(reading.sheets) > 1 else None
+    if reading and one_of_several and one_of_several != reading.member:
+        return one_of_several.removeprefix(f"{reading.member}/")
+    file = PurePath(one_of_several or table.name)
+    return PurePath(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else file.stem
+
+
 def join_of(
     table: Table, other: Table, keys: Pairs, loose: bool | None, taken: Collection[str] = ()
 ) -> AddedTable:
@@ -165,7 +175,7 @@ def join_of(
                 raise InputError(f"In {quoted(owner.name)}: {unknown_column(name, owner.columns)}")
     used, columns = {*table.columns, *taken}, []
     for theirs in (name for name in other.columns if name not in dict(keys).values()):
-        stem = f"{theirs}_{PurePath(other.name).stem}"
+        stem = f"{theirs}_{bare_name(other)}"
         names = (stem if at == 1 else f"{stem}_{at}" for at in count(1))
         ours = next(n for n in names if n not in used and n not in other.frame) if theirs in used else theirs
         columns.append((ours, theirs))

@@ -1,5 +1,6 @@
 """Joins and appends, crossed with all that a workspace does. Expected tables are pandas' merge and concat."""
 
+import gzip
 import io
 import shutil
 import zipfile
@@ -23,7 +24,7 @@ from core.prepare.fills import FillMedian
 from core.table.additions import AddedTable, first_file
 from core.table.combining import asked_join
 from core.table.lookups import looked_up_rows
-from core.table.reading import read_bytes, read_new_rows
+from core.table.reading import ReadOptions, read_bytes, read_new_rows
 from core.table.split import GroupSplit, RandomSplit
 from core.workspace.additions import add_table, names_taken, remove_table, undo_last
 from core.workspace.corrections import corrected_rows
@@ -36,6 +37,7 @@ from core.workspace.workspace import Workspace
 from tests.export.code.databases import each_database
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
 from tests.support import simulated
+from tests.table.reading.test_packed import zipped
 
 FORMULA = "y ~ a + age + home"
 _random = np.random.default_rng(3)
@@ -406,3 +408,14 @@ def test_the_query_computes_from_a_level_in_other_capitals(made, database):
     people = PEOPLE.assign(home=PEOPLE.home.str.title())
     found = database(script("sql", assessed(workspace)), loud, others={"people": people})
     np.testing.assert_allclose(found.probability.astype(float), scored(workspace, LOANS)[0], 0, 1e-9)
+
+
+def test_a_packed_file_lends_its_bare_name():
+    data = csv(PEOPLE.assign(a=PEOPLE.age))
+    archive = zipped({"2024/people.csv": data, "other.csv": data})
+    for other in (
+        read_bytes(gzip.compress(data), "people.csv.gz"),
+        read_bytes(archive, "all.zip", ReadOptions(sheet="2024/people.csv")),
+    ):
+        workspace = add_table(first := opened(), asked_join(first.source, other, ["id"], None))
+        assert 'FROM "people" AS' in script("sql", assessed(modelled(workspace, "y ~ a_people")))

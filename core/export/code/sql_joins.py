@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import PurePath
 
 from ...errors import quoted
 from ...model.scoring_model import ScoringModel
-from ...table.additions import AddedTable, stacked_tables
+from ...table.additions import AddedTable, bare_name, stacked_tables
 from ...table.reading.record import ColumnReading, origin_of, reading_of
 from ...table.table import Table
 from .additions import joins_needed
@@ -76,12 +75,7 @@ class Sources:
 
 def table_name(join: AddedTable) -> str:
     """As a database names a file that is imported, and never `data`."""
-    reading = reading_of(join.table)
-    name = (
-        reading.sheet
-        if reading and reading.sheet and len(reading.sheets) > 1
-        else PurePath(join.table.name).stem
-    )
+    name = bare_name(join.table)
     return f"joined_{name}" if name.lower() == "data" else name
 
 
