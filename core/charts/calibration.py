@@ -1,5 +1,7 @@
 """The calibration plot: how often events happened, against how often they were said to."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """Pictures of a model of three or more classes."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Pictures that put models side by side."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """ROC and precision-recall curves, models overlaid."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Literal
 

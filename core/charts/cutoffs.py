@@ -1,5 +1,7 @@
 """Gains, lift and the decision curve, models overlaid. `scores` is by model name, the leader first."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Literal
 

@@ -1,5 +1,7 @@
 """The picture of each check. None grows with the number of rows."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """A scored file against the training rows: two distributions, and the periods of a date column."""
 
+from __future__ import annotations
+
 import numpy as np
 import plotly.graph_objects as go
 

@@ -1,5 +1,7 @@
 """Pictures of odds ratios between chosen values, of risks, and of marginal effects."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,5 +1,7 @@
 """The charts of exploring. Each draws summaries, so its size does not grow with the rows."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The caterpillar plot: each group's intercept with its interval, from the lowest to the highest."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """Imputed values against those observed, one small panel a column."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 

@@ -1,5 +1,7 @@
 """Pictures of one fitted model: its effects, its curve and its scores."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 from functools import cache

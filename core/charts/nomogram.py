@@ -1,5 +1,7 @@
 """The nomogram: rulers, one above another."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Pictures of ridge and lasso: the coefficients and the cross-validated deviance at every penalty."""
 
+from __future__ import annotations
+
 import numpy as np
 import plotly.graph_objects as go
 

@@ -1,5 +1,7 @@
 """New cases' probabilities against the cutoff."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import pandas as pd

@@ -1,5 +1,7 @@
 """The picture of adjusted probabilities: one line for each value of a second predictor."""
 
+from __future__ import annotations
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

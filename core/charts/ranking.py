@@ -1,5 +1,7 @@
 """The predictors ranked, on comparable steps, with their values printed."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
 

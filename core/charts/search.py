@@ -1,5 +1,7 @@
 """The path of a search."""
 
+from __future__ import annotations
+
 import math
 
 import plotly.graph_objects as go

@@ -1,5 +1,7 @@
 """The look that every chart shares. Colours suit colour-blind readers, in light and dark."""
 
+from __future__ import annotations
+
 import html
 import textwrap
 from typing import Any

@@ -1,5 +1,7 @@
 """One figure a subgroup, with its interval, against a line."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import numpy as np

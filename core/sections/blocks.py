@@ -3,6 +3,8 @@
 A plain `str` is a paragraph, which a page shows as a quiet note.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -54,7 +56,7 @@ class Chart:
     @classmethod
     def of(
         cls, draw: Callable[[], go.Figure], name: str, caption: str = "", note: str = "", rows: str = ""
-    ) -> "Chart":
+    ) -> Chart:
         return cls(lambda: [draw()], [name], caption, note, rows=rows)
 
     @cached_property
@@ -84,7 +86,7 @@ class Aggregate:
 class Columns:
     """Side by side on a page, and one after another elsewhere."""
 
-    parts: Sequence[Sequence["Block"]]
+    parts: Sequence[Sequence[Block]]
     widths: Sequence[int] = ()
 
 
@@ -93,7 +95,7 @@ class Folded:
     """One click away on a page, and in view elsewhere."""
 
     label: str
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Every coefficient as a forest plot, on comparable steps."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import plotly.graph_objects as go

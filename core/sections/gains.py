@@ -1,5 +1,7 @@
 """Gains and lift: how many of the events the highest scores hold."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import plotly.graph_objects as go

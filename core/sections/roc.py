@@ -1,5 +1,7 @@
 """How well the scores rank: the ROC and precision-recall curves."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import partial
 
