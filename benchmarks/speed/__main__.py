@@ -7,6 +7,7 @@ import psutil
 
 from . import (
     classroom,
+    commands,
     computing,
     files,
     fitting,
@@ -33,9 +34,11 @@ BENCHMARKS = {
     "csv": files.clean_csv,
     "join": joins.unique_key,
     "ten-million": files.ten_million,
+    "command": commands.a_small_fit,
     "launch": pages.launch,
     "click": pages.adding_a_predictor,
     "million": pages.a_million_rows,
+    "neighbour": pages.beside_a_busy_visitor,
     "class": classroom.a_class_of_sixty,
 }
 

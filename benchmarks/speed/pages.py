@@ -179,6 +179,36 @@ def a_million_rows() -> Iterator[Row]:
         yield _dragging(large, "1,000,000 rows")
 
 
+def beside_a_busy_visitor(rows: int = 1_000_000, rounds: int = 7) -> Iterator[Row]:
+    """One visitor switches a bootstrap of a large table on and off, and another clicks in each spell."""
+    with _chromium() as (browser, folder), running_app() as server:
+        tables.numeric(rows).to_parquet(folder / "large.parquet")
+        large, small = App(browser, server.url), App(browser, server.url)
+        large.open()
+        large.upload(folder / "large.parquet")
+        large.click("Fit a model with all predictors")
+        large.go("ROC")
+        large.tab("Cross-validation")
+        switch, working = large.main.get_by_text("Correct for optimism"), large.main.locator(".ll-progress")
+        small.open("model?sample=diabetes")
+
+        def click() -> float:
+            return statistics.mean(_visit(small, title) for title in ("Cutoff", "Model"))
+
+        def click_meanwhile() -> float:
+            switch.click()
+            working.first.wait_for()
+            seconds = click()
+            assert working.count(), "the bootstrap ended before the clicks did"
+            switch.click()
+            large.settle()
+            return seconds
+
+        click()  # what a page loads once
+        medians = in_turn({"ours": click_meanwhile, "an idle server": click}, rounds)
+        yield within(f"A click beside a bootstrap of {rows:,} rows", medians, "an idle server", 2)
+
+
 def _with_four_models(app: App, path: Path) -> App:
     app.open()
     app.upload(path)
