@@ -6,6 +6,7 @@ import platform
 import psutil
 
 from . import (
+    binning,
     classroom,
     commands,
     computing,
@@ -30,6 +31,7 @@ BENCHMARKS = {
     "matched": matched.matched_sets,
     "mixed": random_intercepts.against_glmer,
     "imputation": imputation.against_mice,
+    "bins": binning.against_optbinning,
     "compute": computing.computed_columns,
     "csv": files.clean_csv,
     "join": joins.unique_key,

@@ -12,6 +12,9 @@ LEAST_SHARE = 0.05  # of the rows, in a bin that is learnt
 
 _MOST_SLICES = 200
 _ROWS_A_SLICE = 5  # at least, so that a round edge can be found which is nobody's own value
+# A bin may lack an outcome where the overall rate would have put this many in it. Fewer can be absent by
+# chance, and the information value would seek such bins out.
+_SURELY_ABSENT = 5
 _GIVEN_UP = 0.01  # of the information value, for fewer bins
 
 
@@ -78,31 +81,32 @@ def evidence(counts: Floats, totals: Floats) -> tuple[Floats, Floats]:
 def best_cuts(counts: Floats, totals: Floats) -> list[int]:
     """Where to cut slices, shape (slices, 2), into bins whose event rates only rise or only fall.
 
-    Dynamic programming finds the highest information value among bins that each hold both outcomes and
-    LEAST_SHARE of `totals`. A cut is the place of the first slice above it.
+    Dynamic programming finds the highest information value among bins that each hold LEAST_SHARE of
+    `totals`. A cut is the place of the first slice above it.
     """
     running = np.vstack([np.zeros(2), counts.cumsum(axis=0)])
-    spans = (running[None] - running[:, None]).clip(0)  # [i, j] holds slices i to j - 1
-    woe, gain = evidence(spans, totals)
-    allowed = (spans > 1e-12 * totals).all(axis=2) & (
-        spans.sum(axis=2) >= (LEAST_SHARE - 1e-12) * totals.sum()
-    )
+    spans = running[None] - running[:, None]  # [i, j] holds slices i to j - 1
+    spans[spans < 1e-12 * totals] = 0
+    sizes = spans.sum(axis=2)
+    expected = sizes[:, :, None] * totals / totals.sum()
+    allowed = ((spans > 0) | (expected >= _SURELY_ABSENT)).all(axis=2)
+    allowed &= sizes >= (LEAST_SHARE - 1e-12) * totals.sum()
     if not allowed[0, -1]:
         return []
     # Rounded, so that the order in which weights were added cannot break a tie.
-    woe, gain = woe.round(10), np.where(allowed, gain.round(12), -np.inf)
-    total, bounds = max((_rising(side * woe, gain) for side in (1, -1)), key=lambda found: found[0])
+    rates = (spans[:, :, 1] / np.where(allowed, sizes, 1)).round(12)
+    gain = np.where(allowed, evidence(spans, totals)[1].round(12), -np.inf)
+    total, bounds = max((_rising(side * rates, gain) for side in (1, -1)), key=lambda found: found[0])
     return _fewer(bounds, gain, _GIVEN_UP * total)[1:-1]
 
 
-def _rising(woe: Floats, gain: Floats) -> tuple[float, list[int]]:
+def _rising(rates: Floats, gain: Floats) -> tuple[float, list[int]]:
     size = len(gain)
-    best = np.full(
-        (size, size), -np.inf
-    )  # [i, j] is the most for slices below j, if the last bin starts at i
+    # [i, j] is the most for the slices below j, if the last bin starts at i.
+    best = np.full((size, size), -np.inf)
     best[0], before = gain[0], np.zeros((size, size), np.intp)
     for at in range(1, size - 1):
-        options = np.where(woe[:at, at, None] < woe[at, at:], best[:at, at, None], -np.inf)
+        options = np.where(rates[:at, at, None] < rates[at, at:], best[:at, at, None], -np.inf)
         before[at, at:] = options.argmax(axis=0)
         best[at, at:] = options.max(axis=0) + gain[at, at:]
     bounds = [size - 1, int(best[:, -1].argmax())]

@@ -47,9 +47,11 @@ CARD = "default ~ woe(account) + woe(months) + woe(amount)"
 def information(counts, cuts):
     """Of bins that keep the rules; otherwise -1."""
     bins = np.array([part.sum(axis=0) for part in np.split(counts, cuts)])
-    if not bins.all() or bins.sum(axis=1).min() < 0.05 * counts.sum():
+    expected = np.outer(bins.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    if (expected[bins == 0] < 5).any() or bins.sum(axis=1).min() < 0.05 * counts.sum():
         return -1
-    shares, steps = bins / counts.sum(axis=0), np.diff(bins[:, 1] / bins.sum(axis=1))
+    steps = np.diff(bins[:, 1] / bins.sum(axis=1))
+    shares = np.array([one if one.all() else one + 0.5 for one in bins]) / counts.sum(axis=0)
     in_order = (steps > 0).all() or (steps < 0).all()
     return ((shares[:, 1] - shares[:, 0]) * np.log(shares[:, 1] / shares[:, 0])).sum() if in_order else -1
 
@@ -92,6 +94,13 @@ def test_missing_cells_have_a_bin_and_no_row_is_lost():
     assert months.coding.weights[-1] == pytest.approx(
         math.log(BAD[gaps].sum() / 300 * 700 / (~BAD)[gaps].sum())
     )
+
+
+def test_a_predictor_is_not_lost_for_being_too_good():
+    model = fit(CREDIT.assign(arrears=BAD & (CREDIT.index % 3 == 0)), "default ~ woe(arrears)")
+    late = (BAD & (CREDIT.index % 3 == 0)).sum()
+    weights = counted_scorecard(model).characteristics[0].coding.weights
+    assert weights[1] == pytest.approx(math.log((late + 0.5) / 300 / (0.5 / 700)))
 
 
 def test_a_value_that_no_training_row_had_is_not_scored():
