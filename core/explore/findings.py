@@ -29,6 +29,7 @@ from .suspects import (
     looks_like_codes,
     sentinels,
     unlikely_duplicates,
+    zeros_are_baselines,
     zeros_stand_apart,
 )
 from .view import view_of
@@ -78,11 +79,20 @@ def findings(
     suggestion = suggested_design(workspace, profiles)
     if suggestion:
         open_ -= set(suggestion.design.columns)
+    zeros = {name: rows for name, rows in survey.zeros.items() if name in open_}
+    group = suggestion.design.group if suggestion else workspace.group_column
+    if group and group in profiles:
+        table, people = workspace.table, profiles[group].distinct
+        zeros = {
+            name: rows
+            for name, rows in zeros.items()
+            if not zeros_are_baselines(table.column(name), table.column(group), people)
+        }
     return [
         *([_design(suggestion)] if suggestion else ()),
         *(_giveaway(workspace, name, how) for name, how in survey.giveaways.items() if name in open_),
         *(_identifier(workspace, p) for p in profiles.values() if p.unsuited == ID_LIKE and p.name in open_),
-        *_zeros({name: rows for name, rows in survey.zeros.items() if name in open_}),
+        *_zeros(zeros),
         *_sentinels({name: codes for name, codes in survey.sentinels.items() if name in open_}),
         # One person's visits, a set's controls and a cluster's respondents can well agree in every column.
         *(() if suggestion or workspace.design.kind != "independent" else _duplicates(survey)),

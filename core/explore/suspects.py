@@ -23,6 +23,12 @@ def zeros_stand_apart(values: Floats, counts: Ints) -> bool:
     return bool(values[1] >= max(5 * usual_step, least_gap))
 
 
+def zeros_are_baselines(values: pd.Series, groups: pd.Series, group_count: int) -> bool:
+    """Whether nearly every person has one 0, as in the time since a first visit."""
+    zeros = groups[values.to_numpy() == 0].value_counts()
+    return bool((zeros == 1).sum() >= 0.9 * group_count)
+
+
 def sentinels(values: Floats, counts: Ints) -> list[float]:
     """Codes such as 999 or -1 that lie clear of all the other values."""
     coded = np.isin(values, _SENTINELS)

@@ -116,3 +116,11 @@ def test_sound_columns_raise_no_alarm(seed):
         pulse=random.normal(75, 10, rows).round(),
     )
     assert not found(opened(frame))
+
+
+def test_each_persons_first_visit_at_time_zero_is_not_taken_for_a_gap():
+    visits = table("toenail")
+    for workspace in (opened(visits), opened(visits).with_cluster("ID")):
+        assert "suspicious_zeros" not in found(workspace)
+    scattered = visits.frame.assign(month=np.random.default_rng(0).permutation(visits.frame.month))
+    assert "suspicious_zeros" in found(opened(scattered))
