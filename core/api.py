@@ -1,17 +1,24 @@
 """The function behind `from logitlab.core import fit`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from .errors import InputError, Notice
+from .errors import InputError, Notice, named, quoted
 from .evaluate.assessment import Assessment, assess, cross_validated
 from .evaluate.classes import class_scores
-from .evaluate.decision import Decision
+from .evaluate.cutoff_rules import choose_cutoffs
+from .evaluate.decision import Cell, Decision
+from .evaluate.external import validate_externally
+from .evaluate.profit import Payoff, check_case_values, profit_curve
+from .evaluate.scores import Scores
+from .evaluate.subgroups import Subgroups, check_reference, subgroup_name
 from .evaluate.thresholds import checked_cutoff
 from .evaluate.validation import Validation
+from .explain.verdicts import least_biased_rows
 from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
@@ -24,11 +31,15 @@ from .predict.reasons import DIRECTIONS, Direction, with_reasons
 from .predict.training_summary import TrainingSummary
 from .prepare.extending import with_computed, with_imputations, without_computed
 from .prepare.replay import source_columns
+from .table.columns import level_name
 from .table.combining import Data, KeyRule, combined_data
 from .table.lookups import new_table
 from .table.reading import NewRows, read_like
 from .table.split import ColumnSplit
 from .table.table import Table
+
+# "train", "test" or "cross_validated", or a second file with outcomes. None is the most honest of the three.
+Rows = str | pd.DataFrame | Table | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,22 +96,60 @@ class Fit(Model):
         return Baseline.of(self.assessment)
 
     @cached_property
-    def performance(self) -> pd.DataFrame:
-        """One row a measure; one column each for training and for test or cross-validated rows."""
+    def _validated(self) -> Assessment:
         if why := self.method.why_no_probability:
             raise InputError(why)
         asked = self.validation.fold_column is not None
         found = cross_validated(self.assessment, self.validation, despite_test=asked)
         if asked and isinstance(found.folding, Notice):
             raise InputError(found.folding.message)
+        return found
+
+    @cached_property
+    def performance(self) -> pd.DataFrame:
+        """One row a measure; one column each for training and for test or cross-validated rows."""
+        found = self._validated
         if not self.method.single_score:
             return pd.DataFrame({rows: one.figures for rows, one in class_scores(found).items()})
-        figures = {}
+        figures, at = {}, np.array(self.cutoff)
         for rows, scores in found.scores.items():
-            counts = scores.population.at(self.cutoff)
-            cost = self.decision.cost_fp * counts.fp + self.decision.cost_fn * counts.fn
-            figures[rows] = scores.figures(self.cutoff) | {"cost": cost}
+            payoff = Payoff.of(scores, self.decision)
+            figures[rows] = scores.figures(self.cutoff) | {"cost": float(payoff.cost(at))}
+            if self.decision.counts_profit:
+                figures[rows]["profit"] = float(payoff.profit(at))
         return pd.DataFrame(figures)
+
+    @cached_property
+    def cutoffs(self) -> pd.DataFrame:
+        """One row a rule, chosen and measured on the training rows. "least_cost" has the most profit."""
+        choices = choose_cutoffs(self._scores("train"), self.decision)
+        return pd.DataFrame.from_dict({rule: asdict(one) for rule, one in choices.items()}, orient="index")
+
+    def profit_curve(self, rows: Rows = None) -> pd.DataFrame:
+        """The profit at each cutoff, in all and per case."""
+        scores = self._scores(rows)
+        check_case_values(scores, self.decision)
+        return profit_curve(scores, self.decision)
+
+    def subgroups(self, column: str, versus: object = None, rows: Rows = None) -> pd.DataFrame:
+        """One row a level: its measures at the cutoff, with ratios to `versus` and gaps from it."""
+        groups, wanted = (
+            Subgroups.of(self._scores(rows), column),
+            None if versus is None else level_name(versus),
+        )
+        check_reference([groups], column, wanted)
+        found = groups.figures(self.cutoff, groups.reference(wanted))
+        return pd.DataFrame(list(found.values()), pd.Index(list(map(subgroup_name, found)), name=column))
+
+    def _scores(self, rows: Rows) -> Scores:
+        if why := self.why_no_single_score:
+            raise InputError(f"This needs one probability a row. {why}")
+        if isinstance(rows, pd.DataFrame | Table):
+            return validate_externally(self, self._read(rows)).scores
+        found = self.assessment.scores if rows == "train" else self._validated.scores
+        if rows and rows not in found:
+            raise InputError(f"This model has no {quoted(rows)} rows. It has {named(found)}.")
+        return found[rows or least_biased_rows(found)]
 
 
 def fit(
@@ -118,12 +167,17 @@ def fit(
     cutoff: float = 0.5,
     cost_fp: float = Decision.cost_fp,
     cost_fn: float = Decision.cost_fn,
+    gain_tp: float = Decision.gain_tp,
+    gain_tn: float = Decision.gain_tn,
+    case_value: str | None = None,
+    flat: Cell | Sequence[Cell] = (),
     **options: Any,
 ) -> Fit:
     """Fit an R-style formula. The options are the command line's, with underscores."""
     table = with_computed(with_imputations(combined_data(data, append, join, on, keys), imputations), compute)
     split = ColumnSplit(split_column) if split_column else None
-    validation, decision = Validation(fold_column=fold_column), Decision(cost_fp, cost_fn)
+    validation, cells = Validation(fold_column=fold_column), (flat,) if isinstance(flat, str) else tuple(flat)
+    decision = Decision(cost_fp, cost_fn, gain_tp=gain_tp, gain_tn=gain_tn, case_value=case_value, flat=cells)
     for name in validation.columns:
         table.column(name)
     spec, notices = specify(
@@ -135,6 +189,8 @@ def fit(
     model = assessment.model
     if model.why_no_single_score and (cutoff, decision) != (0.5, Decision()):
         raise InputError(f"A cutoff and costs do not apply. {model.why_no_single_score}")
+    if case_value:
+        check_case_values(assessment.train, decision)
     parts = {field.name: getattr(model, field.name) for field in fields(model)}
     parts["notices"] = (*notices, *assessment.fit_notices)
     return Fit(

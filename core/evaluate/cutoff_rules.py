@@ -7,13 +7,14 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..jobs import Progress, unwatched
 from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
 from .decision import RULES, Decision, Rule
 from .folds import kept_together
 from .metrics import count_figures
+from .profit import Payoff, case_values
 from .scores import Scores
 from .thresholds import ThresholdTable
 from .validation import Validation
@@ -45,9 +46,10 @@ class ChosenCutoff:
     f1: float
     j: float
     cost: float
+    profit: float
 
     @classmethod
-    def at(cls, scores: Scores, decision: Decision, cutoff: float) -> "ChosenCutoff":
+    def at(cls, scores: Scores, payoff: Payoff, cutoff: float) -> "ChosenCutoff":
         seen, real = scores.thresholds.at(cutoff), scores.population.at(cutoff)
         rates = count_figures(real, cutoff)
         return cls(
@@ -56,14 +58,15 @@ class ChosenCutoff:
             **asdict(seen),
             **{key: rates[key] for key in ("sensitivity", "specificity", "precision", "accuracy", "f1")},
             j=rates["sensitivity"] + rates["specificity"] - 1,
-            cost=decision.cost_fp * real.fp + decision.cost_fn * real.fn,
+            cost=float(payoff.cost(np.array(cutoff))),
+            profit=float(payoff.profit(np.array(cutoff))),
         )
 
 
-def choose_cutoffs(scores: Scores, decision: Decision) -> dict[Rule, ChosenCutoff]:
-    """A rule that no cutoff from 0 to 1 can meet is absent."""
-    found = _cutoffs(scores.thresholds, scores.class_weights, decision)
-    return {rule: ChosenCutoff.at(scores, decision, cutoff) for rule, cutoff in found.items()}
+def choose_cutoffs(scores: Scores, decision: Decision, pooled: bool = False) -> dict[Rule, ChosenCutoff]:
+    """A rule that no cutoff from 0 to 1 can meet is absent. `pooled` changes totals, and never a cutoff."""
+    found, shown = _cutoffs(Payoff.of(scores, decision)), Payoff.of(scores, decision, pooled)
+    return {rule: ChosenCutoff.at(scores, shown, cutoff) for rule, cutoff in found.items()}
 
 
 def cutoff_for(table: ThresholdTable, entry: int) -> float:
@@ -75,14 +78,15 @@ def cutoff_for(table: ThresholdTable, entry: int) -> float:
     return next((value for value in rounded if low < value and abs(value - middle) <= reach), high)
 
 
-def _cutoffs(table: ThresholdTable, class_weights: Floats, decision: Decision) -> dict[Rule, float]:
+def _cutoffs(payoff: Payoff) -> dict[Rule, float]:
+    table = payoff.counts
     if not table.events or not table.non_events:
         return {}
     # A linear model's scores can lie beyond 0 and 1, where no cutoff does.
     first, last = table.index([1.0, 0.0]).tolist()
     found = {}
     for rule in RULES:
-        merit = _merit(rule, table, class_weights, decision)[first : last + 1]
+        merit = _merit(rule, payoff)[first : last + 1]
         if np.isfinite(best := merit.max()):
             tied = np.flatnonzero(merit >= best - _TIE * abs(best))
             # Of equals, flag the fewest; but with the same false alarms, more sensitivity is free.
@@ -90,13 +94,14 @@ def _cutoffs(table: ThresholdTable, class_weights: Floats, decision: Decision) -
     return found
 
 
-def _merit(rule: Rule, table: ThresholdTable, class_weights: Floats, decision: Decision) -> Floats:
+def _merit(rule: Rule, payoff: Payoff) -> Floats:
     """What a rule maximises, at each entry; minus infinity where its requirement is not met."""
+    table, decision = payoff.counts, payoff.decision
     tp, fp, events, non_events = table.tp, table.fp, table.events, table.non_events
-    non_event, event = map(float, class_weights)
+    non_event, event = map(float, payoff.class_weights)
     match rule:
         case "least_cost":
-            return -(decision.cost_fp * non_event * fp + decision.cost_fn * event * (events - tp))
+            return -payoff.shortfall
         case "youden":
             return tp / events + (1 - fp / non_events)
         case "f1":
@@ -110,6 +115,11 @@ def _merit(rule: Rule, table: ThresholdTable, class_weights: Floats, decision: D
         case "top":
             flagged = event * tp + non_event * fp
             return np.where(flagged <= decision.top * (1 + _TIE), flagged, -np.inf)
+
+
+def _summed(table: ThresholdTable, cells: Floats, kept: Ints) -> ThresholdTable:
+    """From each entry's non-events and events, in turn."""
+    return ThresholdTable(table.thresholds[kept], cells[1::2][kept].cumsum(), cells[::2][kept].cumsum())
 
 
 def bootstrap_spread(
@@ -128,19 +138,20 @@ def bootstrap_spread(
     owner = np.searchsorted(cases.keys, scores.cases.keys)
     each = scores.weight / cases.individuals[owner]
     cell = 2 * table.index(scores.probability) + scores.cases.outcome
+    values = case_values(scores, decision.case_value).values if decision.case_value else None
     found: dict[Rule, list[float]] = {}
     for done, draw in enumerate(bootstrap_draws(cases, DRAWS, validation.seed)):
         progress(done / DRAWS)
-        counts = np.bincount(cell, each * draw[owner], 2 * len(table.thresholds))
-        non_events, events = counts[::2], counts[1::2]
-        present = np.flatnonzero(np.r_[True, (non_events + events)[1:] > 0])
-        drawn = ThresholdTable(
-            table.thresholds[present], events[present].cumsum(), non_events[present].cumsum()
-        )
+        weight = each * draw[owner]
+        counts = np.bincount(cell, weight, 2 * len(table.thresholds))
+        present = np.flatnonzero(np.r_[True, (counts[::2] + counts[1::2])[1:] > 0])
+        drawn = worth = _summed(table, counts, present)
+        if values is not None:
+            worth = _summed(table, np.bincount(cell, weight * values, len(counts)), present)
         weights = scores.class_weights
         if scores.reweighted and drawn.events and drawn.non_events:  # a draw of groups has its own mix
             weights = weights * [table.non_events / drawn.non_events, table.events / drawn.events]
-        for rule, cutoff in _cutoffs(drawn, weights, decision).items():
+        for rule, cutoff in _cutoffs(Payoff(decision, drawn, worth, weights)).items():
             found.setdefault(rule, []).append(cutoff)
     return {
         rule: (float(np.quantile(cutoffs, 0.025)), float(np.quantile(cutoffs, 0.975)))

@@ -9,6 +9,10 @@ from ..table.references import ColumnName, Level
 
 Rule = Literal["least_cost", "youden", "f1", "accuracy", "sensitivity", "specificity", "top"]
 RULES: tuple[Rule, ...] = get_args(Rule)
+Cell = Literal["tp", "fp", "fn", "tn"]
+CELLS: tuple[Cell, ...] = get_args(Cell)
+
+STAKES = ("cost_fp", "cost_fn", "gain_tp", "gain_tn", "case_value", "flat")  # the fields that price a cutoff
 
 MOST_COST = 10**12
 MOST_TOP = 10**12
@@ -39,12 +43,21 @@ class Decision:
     by_rank: bool = False  # the slider's scale
     cases: tuple[TypedCase, ...] = ((),)
     top_of_files: bool = False  # files are scored by rank, whatever set the cutoff
+    gain_tp: float = 0.0
+    gain_tn: float = 0.0
+    case_value: ColumnName | None = None  # multiplies each case's costs and gains
+    flat: tuple[Cell, ...] = ()  # those of them that it does not multiply
 
     def __post_init__(self) -> None:
         for mistake, cost in (("a false positive", self.cost_fp), ("a false negative", self.cost_fn)):
             if not 0 <= cost <= MOST_COST:
                 raise InputError(f"The cost of {mistake} must be from 0 to {MOST_COST:,}, not {cost:g}.")
-        if not self.cost_fp and not self.cost_fn:
+        for right, gain in (("a true positive", self.gain_tp), ("a true negative", self.gain_tn)):
+            if not 0 <= gain <= MOST_COST:
+                raise InputError(f"The gain from {right} must be from 0 to {MOST_COST:,}, not {gain:g}.")
+        if not set(self.flat) <= set(CELLS):
+            raise InputError(f"The amounts that can stay flat are {', '.join(CELLS)}.")
+        if not any(self.amounts.values()):
             raise InputError("A false positive and a false negative cannot both cost nothing.")
         for name, least in (("sensitivity", self.sensitivity), ("specificity", self.specificity)):
             if not 0 <= least <= 1:
@@ -55,6 +68,20 @@ class Decision:
             raise InputError(f"The cutoff rules are {', '.join(RULES)}.")
         if not 1 <= len(self.cases) <= MOST_CASES:
             raise InputError(f"Type 1 to {MOST_CASES} cases; score a file for more.")
+
+    @property
+    def amounts(self) -> dict[Cell, float]:
+        """What a case in each cell of the matrix gains or costs."""
+        return {"tp": self.gain_tp, "fp": self.cost_fp, "fn": self.cost_fn, "tn": self.gain_tn}
+
+    @property
+    def has_gains(self) -> bool:
+        return bool(self.gain_tp or self.gain_tn)
+
+    @property
+    def counts_profit(self) -> bool:
+        """Whether totals are told as a profit. The rule "least_cost" then finds the most of it."""
+        return self.has_gains or self.case_value is not None
 
     @property
     def targets(self) -> "Decision":
@@ -73,9 +100,11 @@ class Decision:
         )
 
     @property
-    def break_even(self) -> float:
-        """The least-cost cutoff for probabilities that are exactly right."""
-        return self.cost_fp / (self.cost_fp + self.cost_fn)
+    def break_even(self) -> float | None:
+        """The best cutoff for probabilities that are exactly right; None if it varies with the value."""
+        if self.case_value and len({cell in self.flat for cell, one in self.amounts.items() if one}) > 1:
+            return None
+        return (self.cost_fp + self.gain_tn) / sum(self.amounts.values())
 
     def with_case(self, at: int, case: TypedCase | None) -> "Decision":
         """Replaces a case, adds one after the last, or with None removes one."""

@@ -17,9 +17,9 @@ from ..model.fitted import Model
 from ..table.columns import level_name
 from .glossary import GLOSSARY
 from .numbers import count, fixed, number, percent, plain, proportion
+from .profit import amount, chosen_on, stakes
 from .scored_on import (
     at_cutoff,
-    observed,
     on_population,
     on_rows,
     population,
@@ -36,13 +36,14 @@ def _cases(value: float) -> str:
     return number(value, 2) if 0 < value < 0.95 else count(round(value, 9))
 
 
-CHOICE_COLUMNS: dict[str, Format] = {
-    "flagged": _cases,
-    "sensitivity": percent,
-    "specificity": percent,
-    "precision": percent,
-    "cost": lambda cost: fixed(cost, 0) if cost >= 1000 else plain(float(f"{cost:.4g}")),
-}
+def choice_columns(decision: Decision) -> dict[str, Format]:
+    rates: dict[str, Format] = dict.fromkeys(("sensitivity", "specificity", "precision"), percent)
+    return {"flagged": _cases, **rates, "profit" if decision.counts_profit else "cost": amount}
+
+
+def rule_key(rule: Rule, decision: Decision) -> str:
+    """In the glossary."""
+    return "rule_most_profit" if rule == "least_cost" and decision.counts_profit else f"rule_{rule}"
 
 
 def rule_name(rule: Rule, decision: Decision, scores: Scores) -> str:
@@ -51,7 +52,7 @@ def rule_name(rule: Rule, decision: Decision, scores: Scores) -> str:
         "specificity": f"{plain(100 * decision.specificity)}%",
         "top": f"{count(decision.top)} {out_of(scores)}",
     }
-    return f"{GLOSSARY[f'rule_{rule}'].name} {targets.get(rule, '')}".strip()
+    return f"{GLOSSARY[rule_key(rule, decision)].name} {targets.get(rule, '')}".strip()
 
 
 def out_of(scores: Scores) -> str:
@@ -60,14 +61,15 @@ def out_of(scores: Scores) -> str:
 
 
 def rules_note(scores: Scores, decision: Decision) -> str:
-    rows = observed(scores, "training")
-    basis = f"out-of-fold scores of the {rows}" if scores.row_set == "cross_validated" else f"the {rows}"
+    amounts = "amounts" if decision.counts_profit else "costs"
     notes = (
-        f"Chosen and measured on {basis}, never on test rows.",
+        f"Chosen and measured on {chosen_on(scores)}, never on test rows.",
         f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
-        "If the probabilities were exactly right, these costs would call for a cutoff of "
+        ""
+        if decision.break_even is None
+        else f"If the probabilities were exactly right, these {amounts} would call for a cutoff of "
         f"{number(decision.break_even, 3)}.",
-        population_note(scores, "Predicted events and costs"),
+        population_note(scores, f"Predicted events and {'profits' if decision.counts_profit else 'costs'}"),
         f"A file scored on the Predict page has its own top {decision.top:,} chosen, whatever the cutoff."
         if decision.flagged_top
         else "",
@@ -82,20 +84,21 @@ def rules_sheet(
         Heading("Rule"),
         named_heading("cutoff"),
         Heading(GLOSSARY["cutoff_spread"].name, "cutoff_spread", LIMITS),
-        *map(named_heading, CHOICE_COLUMNS),
+        *map(named_heading, choice_columns(decision)),
     ]
     rows = [
         [
-            Cell(rule_name(rule, decision, scores), help=f"rule_{rule}"),
+            Cell(rule_name(rule, decision, scores), help=rule_key(rule, decision)),
             figure(choice.cutoff, level_name, strong=True),
             span(*spread.get(rule, (np.nan, np.nan)), proportion),
-            *(figure(getattr(choice, key), show) for key, show in CHOICE_COLUMNS.items()),
+            *(figure(getattr(choice, key), show) for key, show in choice_columns(decision).items()),
         ]
         for rule, choice in choices.items()
     ]
     costs = (
         f"A false positive costs {plain(decision.cost_fp)} and a false negative {plain(decision.cost_fn)}."
     )
+    costs = f"Here {stakes(decision)}." if decision.counts_profit else costs
     return Sheet("Cutoffs by rule", headings, rows, f"{costs} {rules_note(scores, decision)}")
 
 

@@ -65,8 +65,8 @@ def shares_verdict(name: str, treatment: Treatment) -> str:
             if np.isnan(times):
                 yield f"{quoted(label)} for {shares}"
                 continue
-            limits = f"; {interval_name(whole.confidence)} {_times(low)} to {_times(high)}" * bool(low >= 0)
-            yield f"{quoted(label)} at {_times(times)} times the rate for {reference} ({shares}{limits})"
+            limits = f"{interval_name(whole.confidence)} {_times(low)} to {_times(high)}; " * bool(low >= 0)
+            yield f"{quoted(label)} at {_times(times)} times the rate for {reference} ({limits}{shares})"
 
     clearest = f" That is the clearest difference among {len(others) + 1} subgroups." * (len(others) > 1)
     return (
@@ -89,7 +89,7 @@ def errors_verdict(treatment: Treatment) -> str:
             f"No gap from {reference} in mistakes or calibration is clearly more than chance. "
             "The intervals show how large one could still be."
         )
-    return f"Compared with {reference}, the intervals show a gap {'; '.join(gaps)}."
+    return f"Compared with {reference}, the intervals show a gap {', and '.join(gaps)}."
 
 
 def shares_sheet(treatment: Treatment) -> Sheet:

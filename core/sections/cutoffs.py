@@ -3,20 +3,26 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import asdict, replace
 
+import numpy as np
+import plotly.graph_objects as go
+
+from ..charts.profit import profit_plot
 from ..errors import InputError, Notice
-from ..evaluate.assessment import Assessment
+from ..evaluate.assessment import ROW_SETS, Assessment
 from ..evaluate.cutoff_rules import MOST_ROWS_UNASKED, Spread, bootstrap_spread, choose_cutoffs
-from ..evaluate.decision import Decision
+from ..evaluate.decision import STAKES, Decision
 from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
+from ..evaluate.profit import Payoff, check_case_values, profit_curve
 from ..evaluate.scores import Scores
 from ..evaluate.validation import Validation
 from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
 from ..explain.names import class_levels, event_words
 from ..explain.numbers import plain
+from ..explain.profit import chosen_on, profit_sheet, profit_verdict, value_notes
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
 from ..web.cutoff import Advice
-from .blocks import Aggregate, Answer, Block
+from .blocks import Aggregate, Answer, Block, Chart
 from .decision_curve import DECISION_CURVE
 from .gains import GAINS
 from .live import explorer
@@ -37,7 +43,8 @@ def _why_not(subject: Subject) -> str:
 def _inputs(subject: Subject) -> tuple[Hashable, ...]:
     workspace = subject.workspace
     validation = workspace.validation if _resampled(subject) else None
-    return subject.main, subject.rule_scores, workspace.decision, validation, subject.medium == "text"
+    is_text, pooled = subject.medium == "text", not subject.with_rows
+    return subject.main, subject.rule_scores, workspace.decision, validation, is_text, pooled
 
 
 def _advice(
@@ -45,18 +52,21 @@ def _advice(
     scores: Scores | None,
     decision: Decision,
     validation: Validation | None,
-    ranges_needed: bool,
+    is_command: bool,
+    pooled: bool,
     progress: Progress,
 ) -> Advice | None:
     if scores is None:
         return None
-    choices = choose_cutoffs(scores, decision)
+    if is_command:
+        check_case_values(scores, decision)
+    choices = choose_cutoffs(scores, decision, pooled)
     spread: Spread = {}
     try:
         if validation:
             spread = bootstrap_spread(assessment, scores, decision, validation, progress)
     except InputError:  # the rules can still stand, with a dash for their ranges
-        if ranges_needed:
+        if is_command:
             raise
     return Advice(scores, choices, spread)
 
@@ -68,8 +78,10 @@ def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
         rules.append(rules_sheet(advice.choices, advice.spread, advice.scores, subject.workspace.decision))
     if subject.medium == "report":
         yield Aggregate(replace(explorer(subject, advice), instead=[Answer(verdict), *rules]))
+        yield from _profit(subject, advice)
         return
     yield from rules
+    yield from _profit(subject, advice)
     if flags := _flags(subject):
         event = event_words(subject.model)
         verdict = f"A cutoff of {plain(subject.cutoff)} predicts {event} for {flags}. {verdict}"
@@ -78,6 +90,43 @@ def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
     yield from DECISION_CURVE.blocks(subject, None)
     if not _resampled(subject):
         yield Notice("not_resampled", "With this many rows, bootstrap ranges need --cutoff-ranges.")
+
+
+def _best_for_profit(subject: Subject, advice: Advice | None) -> float | None:
+    best = advice.choices.get("least_cost") if advice and subject.workspace.decision.counts_profit else None
+    return best.cutoff if best else None
+
+
+def _profit(subject: Subject, advice: Advice | None) -> Iterator[Block]:
+    decision, scores, pooled = subject.workspace.decision, subject.scores, not subject.with_rows
+    if advice is None or (best := _best_for_profit(subject, advice)) is None:
+        yield from value_notes(scores, decision)
+        return
+
+    def draw() -> go.Figure:
+        curves = {ROW_SETS[rows]: profit_curve(one, decision, pooled) for rows, one in scores.items()}
+        known = {name: curve for name, curve in curves.items() if curve["per_case"].notna().all()}
+        return profit_plot(known, best, subject.colour)
+
+    yield Answer(profit_verdict(advice.scores, best, scores, decision, pooled))
+    caption = f"Profit per case at each cutoff. The line marks the best on {chosen_on(advice.scores)}."
+    yield Aggregate(Chart.of(draw, "Profit", caption))
+    yield Aggregate(
+        profit_sheet(scores, decision, (subject.cutoff, best), class_levels(subject.model), pooled)
+    )
+
+
+def _profit_record(subject: Subject, advice: Advice) -> Record | None:
+    if (best := _best_for_profit(subject, advice)) is None:
+        return None
+    decision, found = subject.workspace.decision, {}
+    for rows, scores in subject.scores.items():
+        payoff = Payoff.of(scores, decision)
+        totals = dict(
+            zip(("at_cutoff", "at_best"), payoff.profit(np.array([subject.cutoff, best])), strict=True)
+        )
+        found[rows] = {"cases": payoff.cases, **totals, "curve": profit_curve(scores, decision)}
+    return {"best": best, **found}
 
 
 def _flags(subject: Subject) -> str | None:
@@ -95,8 +144,8 @@ def _record(subject: Subject, advice: Advice | None) -> Record:
     record = {
         "rows": basis.row_set,
         "cases": basis.population.events + basis.population.non_events,
-        "cost_fp": decision.cost_fp,
-        "cost_fn": decision.cost_fn,
+        **{name: getattr(decision, name) for name in STAKES},
+        "profit": _profit_record(subject, advice),
         **rules,
         "flags": _flags(subject),
         "benefit_rows": subject.rows,

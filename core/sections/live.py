@@ -38,6 +38,7 @@ def explorer(subject: Subject, advice: cutoff.Advice | None) -> Live:
         advice=advice,
         model=model,
         offline=True,
+        pooled=not subject.with_rows,
     )
     if not subject.with_rows:
         # A rare level's score follows from the coefficients, so there even the plain scale would count it.
@@ -76,7 +77,10 @@ def _drop_unused_counts(data: dict[str, Any], needed: list[float]) -> None:
     stops = [stop for scale in data["scales"].values() for stop in scale["cutoffs"]]
     kept = np.flatnonzero(np.isin(data["steps"], [*stops, *needed]))
     by_step = [data["steps"], data["flags"] or []]
-    by_step += [rows[count] for model in data["models"] for rows in model["rows"] for count in ("tp", "fp")]
+    totals = (
+        one for model in data["models"] for rows in model["rows"] for one in (rows, rows["worth"]) if one
+    )
+    by_step += [one[count] for one in totals for count in ("tp", "fp")]
     for values in filter(None, by_step):
         values[:] = [values[at] for at in kept]
 

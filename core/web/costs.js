@@ -15,7 +15,8 @@ const FOUR_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 4
 
 function formatAmount(amount) {
   if (Number.isNaN(amount)) return "–";
-  return amount >= 1e4 ? groupedCount(Math.round(amount)) : FOUR_DIGITS.format(amount);
+  const size = Math.abs(amount);
+  return (amount < 0 ? "−" : "") + (size >= 1e4 ? groupedCount(Math.round(size)) : FOUR_DIGITS.format(size));
 }
 
 function strokeOf({ colour, dash = "", width = 2 }) {
@@ -31,19 +32,19 @@ function tickClass(scale, at) {
 function trackPlot(description, scale, lines, yTicks, formatTick, logarithmic = false) {
   const { width, height, left, right, top, bottom } = TRACK;
   const [floor, ceiling] = [yTicks[0], yTicks.at(-1)];
-  const rise = (value) => (logarithmic ? Math.log(Math.max(value / floor, 1)) / Math.log(ceiling / floor) : value / ceiling);
+  const rise = (value) => (logarithmic ? Math.log(Math.max(value / floor, 1)) / Math.log(ceiling / floor) : (value - floor) / (ceiling - floor));
   const toX = (place) => left + (width - left - right) * place;
   const toY = (value) => top + (height - top - bottom) * (1 - rise(value));
   const path = (line) => {
     const points = scale.steps.map((step, at) => [at / scale.last, line.value(step)]).filter(([, value]) => !Number.isNaN(value));
     return svg("path", { ...strokeOf(line), d: pathThrough(points.map(([x]) => x), points.map(([, y]) => y), toX, toY) });
   };
-  const marker = svg("path", { class: "marker", d: `M0 ${top}V${toY(0)}` });
+  const marker = svg("path", { class: "marker", d: `M0 ${top}V${toY(floor)}` });
   const read = lines.filter((line) => line.label).map((line) => ({ line, point: svg("circle", { r: 4, fill: line.colour }), value: html("b") }));
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
-    svg("svg", { width, height: toY(0) + 3 }, [...lines].reverse().map(path)),
+    svg("svg", { width, height: toY(floor) + 3 }, [...lines].reverse().map(path)),
     yTicks.map((tick) => [
       svg("path", { class: "grid", d: `M${left} ${toY(tick)}H${toX(1)}` }),
       svg("text", { x: left - 6, y: toY(tick) + 4, "text-anchor": "end" }, formatTick(tick)),
@@ -60,7 +61,7 @@ function trackPlot(description, scale, lines, yTicks, formatTick, logarithmic = 
       marker.setAttribute("transform", `translate(${toX(place)})`);
       for (const { line, point, value } of read) {
         const found = line.value(step);
-        point.setAttribute("transform", Number.isNaN(found) ? "scale(0)" : `translate(${toX(place)} ${toY(Math.min(found, ceiling))})`);
+        point.setAttribute("transform", Number.isNaN(found) ? "scale(0)" : `translate(${toX(place)} ${toY(Math.max(Math.min(found, ceiling), floor))})`);
         setText(value, line.text(step));
       }
     },
@@ -87,15 +88,16 @@ function powerTicks(least, most) {
   return Array.from({ length: count + 1 }, (_, at) => 10 ** (high - gap * (count - at)));
 }
 
-// Drawn per case, so that sets of rows of different sizes can be compared.
-function costPlot(data, chosen, scale, settings) {
-  const total = (rows, step) => {
-    const { fp, fn } = realCountsAt(rows, step);
-    return settings.cost_fp * fp + settings.cost_fn * fn;
-  };
+function compactAmount(tick) {
+  const notation = tick && Math.abs(tick) < 0.001 ? "scientific" : "compact";
+  return tick.toLocaleString("en-US", { notation, maximumSignificantDigits: 3 }).replace("E", "e").replace(/^-/, "−");
+}
+
+// Drawn per case, so that sets of rows of different sizes can be compared. The leading model's come first.
+function totalLines(data, chosen, total) {
   const perCase = (rows) => (step) => total(rows, step) / (rows.events + rows.nonEvents);
   const [lead, ...others] = data.models;
-  const lines = [
+  return [
     ...lead.rows.map((rows, at) => ({
       colour: lead.colour,
       ...(at === chosen ? { width: 2.4 } : { width: 1.5, dash: "1 4" }),
@@ -105,15 +107,21 @@ function costPlot(data, chosen, scale, settings) {
     })),
     ...others.map((model) => ({ colour: model.colour, width: 1, value: perCase(model.rows[chosen]) })),
   ];
+}
+
+function costPlot(data, chosen, scale, settings) {
+  const lines = totalLines(data, chosen, (rows, step) => {
+    const { fp, fn } = realCountsAt(rows, step);
+    return settings.cost_fp * fp + settings.cost_fn * fn;
+  });
   // With uneven costs one end would flatten the valley, so the axis stops a little above the cheaper end.
-  const costs = scale.steps.map(perCase(lead.rows[chosen])).filter((cost) => !Number.isNaN(cost));
+  const costs = scale.steps.map(lines[chosen].value).filter((cost) => !Number.isNaN(cost));
   const most = Math.min(Math.max(...costs, 0), 3 * Math.min(costs[0], costs.at(-1)) || Infinity) || 1;
   const even = roundTicks(most);
   // Where that would hide much of the curve, as at a rare event, only a log scale holds both valley and ends.
   const logarithmic = costs.filter((cost) => cost > even.at(-1)).length > costs.length / 4;
   const ticks = logarithmic ? powerTicks(Math.min(most, ...costs.filter(Boolean)), Math.max(...costs)) : even;
-  const compact = (tick) => tick.toLocaleString("en-US", { notation: tick && tick < 0.001 ? "scientific" : "compact", maximumSignificantDigits: 3 }).replace("E", "e");
-  return trackPlot("Cost per case along the slider", scale, lines, ticks, compact, logarithmic);
+  return trackPlot("Cost per case along the slider", scale, lines, ticks, compactAmount, logarithmic);
 }
 
 function ratesPlot(data, rows, scale) {

@@ -19,6 +19,15 @@ function sliderScale(data, byRank) {
   };
 }
 
+// The other models' totals come as their changes from step to step.
+function unpackedRows(rows) {
+  const unpacked = (totals) => {
+    let sum = 0;
+    return Array.isArray(totals) ? totals : totals.changes.split(" ").map((change) => ((sum += Number(change)) / totals.parts) * totals.scale);
+  };
+  return rows && { ...rows, tp: unpacked(rows.tp), fp: unpacked(rows.fp), worth: unpackedRows(rows.worth) };
+}
+
 function mount(root, send) {
   const host = conversation(send);
   let data, cutoff, pins, settings, scale, rules;
@@ -43,12 +52,14 @@ function mount(root, send) {
   const stage = html("div", { class: "stage" }, controls, histogram, slider, ticks);
   const [note, ratesRows] = [html("p", { class: "ll-note" }), html("span", { class: "ll-quiet" })];
   const costRows = html("p", { class: "ll-note" });
-  const prices = ["cost_fp", "cost_fn"].map((key) => settingBox(key, edit));
+  const [stakes, costTitle, bestText] = [stakesBox(edit), html("span"), html("span")];
+  const useBest = html("button", { type: "button", onclick: () => useRule("least_cost") }, "Use this cutoff");
+  const best = html("p", { class: "best-profit" }, bestText, useBest);
   const panel = (title, aside, ...plot) => html("section", {}, html("header", {}, html("h3", { class: "ll-title" }, title), aside), plot);
   const tracks = html(
     "div",
     { class: "tracks" },
-    panel("Cost per case", html("span", {}, html("label", {}, "False positive", prices[0].node), html("label", {}, "False negative", prices[1].node)), costs, costRows),
+    panel(costTitle, stakes.node, costs, best, costRows, stakes.more),
     panel("Each rate against the cutoff", ratesRows, rates),
   );
   const others = html("button", { type: "button", onclick: () => unfold({ models: !unfolded.models }) });
@@ -135,7 +146,7 @@ function mount(root, send) {
 
   // The rule in use follows a new cost or target.
   function changeSettings(changes) {
-    if (Object.keys(changes).some((key) => SETTING_BOXES[key])) wanted = ruleInUse();
+    if (Object.keys(changes).some((key) => SETTING_BOXES[key] || key === "case_value" || key === "flat")) wanted = ruleInUse();
     settings = { ...settings, ...changes };
     build();
     commit();
@@ -146,12 +157,15 @@ function mount(root, send) {
     [cutoff, wanted, settings] = [value, rule, { ...settings, rule }];
     typed.value = String(cutoff);
     setText(problem, "");
-    if (ruled) showSettings();
+    if (ruled || useBest.hidden) showSettings();
     draw();
   }
 
   function showSettings() {
-    for (const box of prices) box.show(settings);
+    stakes.show(data, settings);
+    setText(bestText, data.advice?.profit ?? "");
+    best.hidden = !data.advice?.profit;
+    useBest.hidden = data.advice?.choices.least_cost?.cutoff === cutoff;
     rank.setAttribute("aria-pressed", String(settings.by_rank));
     rules?.show(data, settings, scale, ruleInUse(), unfolded.rules);
   }
@@ -206,10 +220,10 @@ function mount(root, send) {
     const chosen = (lead.rows.findIndex((rows) => rows.label === chosenRows) + lead.rows.length) % lead.rows.length;
     const rows = lead.rows[chosen];
     scale = sliderScale(data, settings.by_rank);
-    const shown = unfolded.models ? data : { ...data, models: [lead] };
+    const shown = { ...data, models: unfolded.models ? data.models.filter((model) => model.rows.length) : [lead] };
     const live = shown.models.map((model) => matrixCard(model, shown));
     const [scores, curves] = [scoreHistogram(rows, scale, data), rocPlot(shown, chosen)];
-    const [costView, ratesView] = [costPlot(shown, chosen, scale, settings), ratesPlot(data, rows, scale)];
+    const [costView, ratesView] = [(countsProfit(settings) ? profitPlot : costPlot)(shown, chosen, scale, settings), ratesPlot(data, rows, scale)];
     root.footnote = (picture) => {
       const which = picture === stage || picture === rates ? `Shown: ${rows.label.toLowerCase()} rows. ` : shown.models.length > 1 ? "The other models are on the same rows. " : "";
       return picture.matches(".pinned") ? which : `${which}The cutoff is ${cutoff}.`;
@@ -229,14 +243,16 @@ function mount(root, send) {
     setText(others, `${unfolded.models ? "Hide" : "Show"} the ${more > 1 ? `${more} other models` : "other model"}`);
     rank.title = data.help.rank_scale[1];
     setText(note, data.note);
-    setText(costRows, rows.real && `Totals are for ${lead.rows.map((one) => `${one.real || "the rows"} (${one.label.toLowerCase()})`).join(" and ")}.`);
+    const real = rows.real && `Totals are for ${lead.rows.map((one) => `${one.real || "the rows"} (${one.label.toLowerCase()})`).join(" and ")}.`;
+    setText(costRows, `${real} ${data.valueNote}`.trim());
+    setText(costTitle, countsProfit(settings) ? "Profit per case" : "Cost per case");
     setText(ratesRows, `${rows.label} rows`);
     views = [summary(lead, rows), scores, curves, costView, ratesView, ...live];
     showSettings();
     draw();
   }
 
-  const drawnFrom = () => JSON.stringify([data?.models, data?.steps, data?.flags, data?.classNames, pins, { ...settings, rule: null }]);
+  const drawnFrom = () => JSON.stringify([data?.models, data?.steps, data?.flags, data?.classNames, data?.valueNote, data?.advice?.profit, pins, { ...settings, rule: null }]);
 
   return {
     update(next) {
@@ -245,6 +261,7 @@ function mount(root, send) {
       if (data && !current && ![cutoff, ...pins].every((value) => next.steps.includes(value))) return;
       const before = drawnFrom();
       data = send ? next : { ...next, lessons: {} }; // the lessons are in the app
+      data = { ...data, models: data.models.map((model) => ({ ...model, rows: model.rows.map(unpackedRows) })) };
       slider.step = data.step;
       unfolded ??= data.unfolded;
       if (current || !settings) {

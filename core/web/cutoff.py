@@ -11,30 +11,33 @@ from ..charts.style import model_colour
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
 from ..evaluate.cutoff_rules import ChosenCutoff, Spread, cutoff_for
-from ..evaluate.decision import RULES, Decision, Rule
+from ..evaluate.decision import RULES, STAKES, Decision, Rule
 from ..evaluate.metrics import METRICS
+from ..evaluate.profit import case_values
 from ..evaluate.scores import Scores
-from ..explain.cutoffs import CHOICE_COLUMNS, in_predictor_units, out_of, rules_note
+from ..evaluate.thresholds import ThresholdTable
+from ..explain.cutoffs import choice_columns, in_predictor_units, out_of, rule_key, rules_note
 from ..explain.evaluation_sheets import COUNT_KEYS
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_levels, class_names
 from ..explain.numbers import proportion
+from ..explain.profit import profit_verdict, value_notes
 from ..explain.scored_on import models_note, on_rows, population, weighted
 from ..explain.sheet import span
 from ..learn.lessons import EXPLAINED_BY
 from ..model.fitted import Model
 
-SCRIPTS = ("kit.js", "matrices.js", "plots.js", "costs.js", "rules.js", "cutoff.js")
+SCRIPTS = ("kit.js", "matrices.js", "plots.js", "costs.js", "rules.js", "profit.js", "cutoff.js")
 STYLES = ("cutoff.css", "costs.css")
 
 SLIDER_STEPS = 200
 MOST_PINS = 6
 
-_SETTINGS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top", "rule", "out_of_fold", "by_rank")
+_SETTINGS = (*STAKES, "sensitivity", "specificity", "top", "rule", "out_of_fold", "by_rank")
 _HELP_KEYS = (
     *COUNT_KEYS,
     *(key for key, metric in METRICS.items() if metric.main and metric.of_counts),
-    *CHOICE_COLUMNS,
+    *("flagged", "cost", "profit"),
     *(f"rule_{rule}" for rule in RULES),
     *("baseline_accuracy", "cross_validated", "cutoff_spread", "rank_scale"),
 )
@@ -61,11 +64,13 @@ def cutoff_data(
     model: Model | None = None,
     unfolded: Mapping[str, bool] | None = None,
     offline: bool = False,
+    pooled: bool = False,
 ) -> dict[str, object]:
     """`scores` is by model name, the leading model first, and then by row set. `model` is the leader.
 
     `unfolded` says whether the other "models" and the "rules" start in view.
     `offline`, no server can count at a typed cutoff, so every thousandth comes ready.
+    `pooled`, no total tells one case's value.
     """
     decision, lead = decision or Decision(), next(iter(scores.values()))
     scales = {"linear": _linear_scale(), "rank": _rank_scale(lead["train"])}
@@ -75,6 +80,12 @@ def cutoff_data(
         [*scales["linear"]["cutoffs"], *scales["rank"]["cutoffs"], cutoff, *pins, *chosen, *typed]
     )
     classes = lead["train"].cases.classes
+
+    def counted(one: Scores, leads: bool) -> dict[str, object]:
+        worth = case_values(one, decision.case_value, pooled) if decision.case_value else None
+        totals = worth.totals if worth and not worth.fault else None
+        return _counts(one, totals, steps, 400 if leads else 80, packed=not (leads or offline))
+
     return {
         "classes": class_levels(model) if model else list(classes),
         "classNames": class_names(model) if model else [f"{outcome} = {level}" for level in classes],
@@ -86,12 +97,15 @@ def cutoff_data(
         "pins": list(pins),
         "unfolded": {"models": False, "rules": offline, **(unfolded or {})},
         "mostPins": MOST_PINS,
-        "decision": {name: getattr(decision, name) for name in _SETTINGS},
+        "decision": {name: getattr(decision, name) for name in _SETTINGS} | {"flat": list(decision.flat)},
+        "valueColumns": _value_columns(model, decision, offline),
+        "valueNote": " ".join(value_notes(lead, decision, pooled)),
         "ruleKeys": list(RULES),
-        "ruleColumns": list(CHOICE_COLUMNS),
-        "advice": _advice(advice, decision) if advice else None,
+        "ruleColumns": list(choice_columns(decision)),
+        "advice": _advice(advice, decision, lead, pooled) if advice else None,
         "note": models_note({name: sets.values() for name, sets in scores.items()}, counts=True),
-        "help": {key: list(GLOSSARY[key]) for key in _HELP_KEYS},
+        "help": {key: list(GLOSSARY[key]) for key in _HELP_KEYS}
+        | {"rule_least_cost": list(GLOSSARY[rule_key("least_cost", decision)])},
         "lessons": {
             key: [f"Lesson: {lesson.title}", lesson.link]
             for key in _HELP_KEYS
@@ -101,8 +115,12 @@ def cutoff_data(
             {
                 "name": name,
                 "colour": model_colour(colours[name]),
-                "rows": [{"label": ROW_SETS[rows], **_counts(one, steps)} for rows, one in sets.items()],
+                "rows": [
+                    {"label": ROW_SETS[rows], **counted(one, sets is lead)} for rows, one in sets.items()
+                ],
             }
+            if sets is lead or offline or (unfolded or {}).get("models", True)
+            else {"name": name, "rows": []}  # they follow once asked for
             for name, sets in scores.items()
         ],
     }
@@ -110,7 +128,20 @@ def cutoff_data(
 
 def told_decision(decision: Decision, message: Mapping[str, Any]) -> Decision:
     """With the settings that a message from the explorer carries."""
-    return replace(decision, **{name: message["decision"][name] for name in _SETTINGS})
+    told = {name: message["decision"][name] for name in _SETTINGS}
+    return replace(decision, **told | {"flat": tuple(told["flat"])})
+
+
+def _value_columns(model: Model | None, decision: Decision, offline: bool) -> list[list[str]]:
+    """Each one's name and label. That in use is among them, even where the table has lost it."""
+    chosen = [decision.case_value] if decision.case_value else []
+    if model is None:
+        return [[name, name] for name in chosen]
+    table, unsuited = model.table, {model.spec.outcome, *(one.output for one in model.spec.made)}
+    numbers = (name for name in table.columns if table.kind(name) == "numeric" and name not in unsuited)
+    return [
+        [name, model.naming.column(name)] for name in dict.fromkeys([*(() if offline else numbers), *chosen])
+    ]
 
 
 def _linear_scale() -> dict[str, list[Any]]:
@@ -136,24 +167,44 @@ def _rank_scale(scores: Scores) -> dict[str, list[Any]]:
     }
 
 
-def _counts(scores: Scores, steps: Floats) -> dict[str, object]:
+def _counts(
+    scores: Scores, worth: ThresholdTable | None, steps: Floats, points: int, packed: bool
+) -> dict[str, object]:
     table = scores.thresholds
-    at, drawn = table.index(steps), drawn_points(table, 400)
+    at, drawn = table.index(steps), drawn_points(table, points)
+
+    fractional = scores.cases.sample_design.has_sampling_weights or scores.repeats > 1
+
+    def by_step(totals: ThresholdTable, parts: int) -> dict[str, object]:
+        tp, fp = (_packed(one[at], parts) if packed else one[at].tolist() for one in (totals.tp, totals.fp))
+        return {"events": totals.events, "nonEvents": totals.non_events, "tp": tp, "fp": fp}
+
     return {
         "where": f"{on_rows(scores)}{weighted(scores)}",
         "real": population(scores) if scores.reweighted else "",
-        "events": table.events,
-        "nonEvents": table.non_events,
         "weights": scores.class_weights.tolist(),
-        "tp": table.tp[at].tolist(),
-        "fp": table.fp[at].tolist(),
+        **by_step(table, 10**7 if fractional else 10**15),
+        "worth": worth and by_step(worth, 10**4),  # another model's are only drawn
         "bins": 50 if len(scores.cases) > 400 else 40 if len(scores.cases) > 100 else 25,
         "roc": [(counts[drawn] / (counts[-1] or 1)).round(4).tolist() for counts in (table.fp, table.tp)],
     }
 
 
-def _advice(advice: Advice, decision: Decision) -> dict[str, object]:
+def _packed(totals: Floats, parts: int) -> dict[str, object]:
+    """As the changes from step to step, which are short. Fractions are rounded to `parts` of the largest."""
+    scale = float(np.abs(totals).max())
+    if scale <= parts and (totals == totals.round()).all():  # whole counts stay exact
+        scale, parts = 1.0, 1
+    changes = np.diff((totals / scale * parts).round().astype(np.int64), prepend=0)
+    return {"scale": scale, "parts": parts, "changes": " ".join(map(str, changes.tolist()))}
+
+
+def _advice(
+    advice: Advice, decision: Decision, scores: Mapping[str, Scores], pooled: bool
+) -> dict[str, object]:
+    best = advice.choices.get("least_cost") if decision.counts_profit else None
     return {
+        "profit": profit_verdict(advice.scores, best.cutoff, scores, decision, pooled) if best else "",
         "note": rules_note(advice.scores, decision),
         "outOf": out_of(advice.scores),
         "choices": {
@@ -161,7 +212,7 @@ def _advice(advice: Advice, decision: Decision) -> dict[str, object]:
                 "cutoff": choice.cutoff,
                 "spread": list(advice.spread.get(rule, ())),
                 "spreadText": span(*advice.spread[rule], proportion).text if rule in advice.spread else "",
-                "figures": [show(getattr(choice, key)) for key, show in CHOICE_COLUMNS.items()],
+                "figures": [show(getattr(choice, key)) for key, show in choice_columns(decision).items()],
             }
             for rule, choice in advice.choices.items()
         },

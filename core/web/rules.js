@@ -4,6 +4,8 @@
 const SETTING_BOXES = {
   cost_fp: { label: "Cost of a false positive", most: 1e12, wanted: "a cost of 0 or more" },
   cost_fn: { label: "Cost of a false negative", most: 1e12, wanted: "a cost of 0 or more" },
+  gain_tp: { label: "Gain from a true positive", most: 1e12, wanted: "a gain of 0 or more" },
+  gain_tn: { label: "Gain from a true negative", most: 1e12, wanted: "a gain of 0 or more" },
   sensitivity: { label: "Required sensitivity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
   specificity: { label: "Required specificity", most: 100, percent: true, wanted: "a percentage from 0 to 100" },
   top: { label: "Cases to act on", least: 1, most: 1e12, whole: true, wanted: "a whole number from 1 up" },
@@ -21,7 +23,7 @@ function settingBox(key, edit) {
     const value = box.valueAsNumber;
     const allowed = value >= least && value <= most && (!whole || Number.isInteger(value));
     const next = { ...used, [key]: percent ? value / 100 : value };
-    const fault = !allowed ? `Type ${wanted}.` : next.cost_fp || next.cost_fn ? "" : "One of the two must cost something.";
+    const fault = !allowed ? `Type ${wanted}.` : Object.values(AMOUNTS).some((name) => next[name]) ? "" : "One of the two must cost something.";
     setText(problem, fault);
     if (fault) showUsed();
     else edit({ [key]: next[key] });
@@ -37,9 +39,9 @@ function settingBox(key, edit) {
 }
 
 function ruleRow(key, data, edit, use) {
-  const [name, help] = data.help[`rule_${key}`];
+  const name = html("span");
   const box = SETTING_BOXES[key] && settingBox(key, edit);
-  const button = html("button", { type: "button", "aria-label": `Use ${name}`, onclick: () => use(key) });
+  const button = html("button", { type: "button", onclick: () => use(key) });
   const [cutoff, spreadText, bar, point] = [html("b"), html("span"), html("i", { class: "reach" }), html("i", { class: "point" })];
   const outOf = key === "top" && html("span");
   const figures = data.ruleColumns.map(() => html("td"));
@@ -47,14 +49,17 @@ function ruleRow(key, data, edit, use) {
     "tr",
     { "data-rule": key },
     html("td", {}, button),
-    html("th", { scope: "row" }, helped(name, help), box?.node, outOf),
+    html("th", { scope: "row" }, name, box?.node, outOf),
     html("td", {}, cutoff),
     html("td", {}, html("div", { class: "spread" }, html("span", { class: "lane" }, bar, point), spreadText)),
     figures,
   );
   return {
     node,
-    show(advice, settings, scale, inUse) {
+    show({ advice, help }, settings, scale, inUse) {
+      const [label, meaning] = help[`rule_${key}`];
+      if (name.textContent !== label) name.replaceChildren(helped(label, meaning));
+      button.setAttribute("aria-label", `Use ${label}`);
       const choice = advice?.choices[key];
       if (outOf) setText(outOf, advice?.outOf ?? "");
       box?.show(settings);
@@ -79,10 +84,11 @@ function ruleTable(data, edit, use, toggled) {
     html("button", { type: "button", title: help, onclick: () => edit({ out_of_fold: Boolean(at) }) }, label),
   );
   const heading = (content) => html("th", { scope: "col" }, content);
+  const total = heading(); // cost or profit
   const table = html(
     "table",
     { "aria-label": "Rules" },
-    html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns].map((key) => heading(term(data, key))))),
+    html("thead", {}, html("tr", {}, html("td"), heading("Rule"), heading("Cutoff"), ["cutoff_spread", ...data.ruleColumns.slice(0, -1)].map((key) => heading(term(data, key))), total)),
     html("tbody", {}, rows.map((row) => row.node)),
   );
   const node = html(
@@ -96,14 +102,16 @@ function ruleTable(data, edit, use, toggled) {
   let wasOpen;
   return {
     node,
-    show({ advice, models, ruleKeys, help }, settings, scale, inUse, open) {
+    show(now, settings, scale, inUse, open) {
+      const { advice, models, ruleKeys, ruleColumns, help } = now;
+      if (total.textContent !== help[ruleColumns.at(-1)][0]) total.replaceChildren(term(now, ruleColumns.at(-1))[0]);
       // A click opens the node before it is reported, so only a change is passed on.
       if (open !== wasOpen) node.open = wasOpen = open;
       setText(used, inUse ? `In use: ${help[`rule_${inUse}`][0]}${SETTING_BOXES[inUse] ? "…" : ""}` : "");
       setText(title, `Let a rule choose the cutoff for “${models[0].name}”`);
       setText(note, advice?.note ?? "");
       bases.forEach((button, at) => button.setAttribute("aria-pressed", String(Boolean(at) === settings.out_of_fold)));
-      ruleKeys.forEach((key, at) => rows[at].show(advice, settings, scale, key === inUse));
+      ruleKeys.forEach((key, at) => rows[at].show(now, settings, scale, key === inUse));
     },
   };
 }

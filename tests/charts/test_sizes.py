@@ -8,6 +8,7 @@ import pandas as pd
 from core.charts.curves import curve_plot
 from core.charts.explore import correlation_chart, density_chart
 from core.evaluate.assessment import assess
+from core.evaluate.decision import Decision
 from core.explore.correlations import MOST_COLUMNS
 from core.explore.view import view_of
 from core.model.specifying import specify
@@ -46,3 +47,18 @@ def test_the_calculator_with_an_interval_from_many_coefficients():
     training = TrainingSummary.of(model)
     sent = what_if_data({"A": Breakdown.of(model.scoring, training)}, training.inputs, {"A": 0}, 0.5)
     assert sent["models"][0]["reach"] and len(json.dumps(sent)) < MOST_BYTES
+
+
+def test_thirty_weighted_models_with_values_leave_room_for_the_charts_below():
+    table = Table.from_frame(TABLE.frame.assign(w=1 + ROWS % 7 / 3, v=np.sqrt(ROWS) * 37))
+    fitted = assess(table, specify(table, "y ~ a + b", sampling_weights="w")[0], RandomSplit())
+    scores = {str(at): dict(fitted.scores) for at in range(30)}
+    colours, decision = dict.fromkeys(scores, 0), Decision(gain_tp=1, case_value="v")
+    folded, shown = (
+        cutoff_data(scores, colours, "y", 0.5, decision=decision, unfolded={"models": unfolded})
+        for unfolded in (False, True)
+    )
+    assert len(json.dumps(folded)) < MOST_BYTES / 2 and len(json.dumps(shown)) < 2 * MOST_BYTES
+    exact, packed = (model["rows"][1]["tp"] for model in shown["models"][:2])
+    unpacked = np.cumsum(list(map(int, packed["changes"].split()))) / packed["parts"] * packed["scale"]
+    assert np.allclose(unpacked, exact, rtol=0, atol=0.001)

@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import brentq
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
+from core import fit
 from core.evaluate.external import validate_externally
 from core.evaluate.fairness import fairness
 from core.evaluate.row_values import row_values
@@ -133,3 +134,14 @@ def test_the_saved_reference_follows_its_column():
     choices = renamed(ReportChoices(subgroup="sex", versus="m"), "sex", "gender")
     assert relevelled(choices, "gender", {"m": "male"}.get).versus == "male"
     assert choices.with_column("subgroup", "site").versus is None
+
+
+def test_python_compares_on_a_second_frame():
+    later, model = (
+        simulated(1).eval("older = b > 0"),
+        fit(simulated(0).eval("older = b > 0"), "y ~ a", cutoff=0.4),
+    )
+    shares = (model.predict(later)["probability"] < 0.4).groupby(later.older).mean()
+    found = model.subgroups("older", versus=True, rows=later)
+    assert found.loc["FALSE", "predicted_non_event_ratio"] == pytest.approx(shares[False] / shares[True])
+    assert model.subgroups("g")["n"].sum() == 200

@@ -7,6 +7,7 @@ from core.errors import InputError
 from core.evaluate.assessment import Assessment
 from core.evaluate.cutoff_rules import MOST_ROWS_UNASKED
 from core.evaluate.decision import Decision
+from core.evaluate.profit import check_case_values
 from core.evaluate.scores import Scores
 from core.sections.subject import Subject
 
@@ -16,6 +17,8 @@ from .sections import subject_of
 _FLAGS = {
     "--cost-fp": ("cost_fp", "what a false positive costs"),
     "--cost-fn": ("cost_fn", "what a false negative costs"),
+    "--gain-tp": ("gain_tp", "what a true positive gains"),
+    "--gain-tn": ("gain_tn", "what a true negative gains"),
     "--min-sensitivity": ("sensitivity", "the sensitivity that a cutoff must reach"),
     "--min-specificity": ("specificity", "the specificity that a cutoff must reach"),
     "--top": ("top", "how many cases you can act on"),
@@ -42,11 +45,25 @@ def add_rule_arguments(parser: ArgumentParser) -> None:
             type=type(default),
             help=f"{meaning} (default {default:g})",
         )
+    group.add_argument(
+        "--case-value", metavar="COL", help="multiply each case's costs and gains by this column"
+    )
+    group.add_argument(
+        "--flat",
+        metavar="CELLS",
+        type=lambda text: tuple(cell.strip().lower() for cell in text.split(",")),
+        help="those of tp,fp,fn,tn that --case-value does not multiply",
+    )
     group.add_argument("--out-of-fold", action="store_true", help="choose on cross-validated scores")
 
 
 def decision_of(options: Namespace) -> Decision:
-    given = {field: value for field, _ in _FLAGS.values() if (value := getattr(options, field)) is not None}
+    fields = (*(field for field, _ in _FLAGS.values()), "case_value", "flat")
+    given = {field: value for field in fields if (value := getattr(options, field)) is not None}
+    if options.flat and not options.case_value and not options.project:
+        raise InputError(
+            "--flat names the amounts that --case-value does not multiply, so it needs that flag."
+        )
     return Decision(**given, out_of_fold=options.out_of_fold)
 
 
@@ -60,4 +77,5 @@ def rule_scores(assessment: Assessment, options: Namespace) -> Scores:
     subject = with_decision(subject_of({"": folded}, options), options)
     if (why := subject.why_no_rules) or subject.rule_scores is None:
         raise InputError(why)
+    check_case_values(subject.rule_scores, subject.workspace.decision)
     return subject.rule_scores

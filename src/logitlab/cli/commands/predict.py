@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
 from core.evaluate.cutoff_rules import choose_cutoffs
-from core.evaluate.decision import RULES
+from core.evaluate.decision import RULES, STAKES
 from core.evaluate.thresholds import checked_cutoff
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, whole_file
@@ -119,11 +119,11 @@ def _flagging(
     if why := model.method.why_no_probability:
         raise InputError(why)
     decision, cutoff = cutoff_options.decision_of(options), checked_cutoff(options.cutoff)
-    settings = {
-        "least_cost": options.cost_fn if options.cost_fp is None else options.cost_fp,
-        **{rule: getattr(options, rule) for rule in ("sensitivity", "specificity", "top")},
+    flags = {"least_cost": STAKES, **{rule: (rule,) for rule in ("sensitivity", "specificity", "top")}}
+    given = {
+        rule for rule, names in flags.items() if any(getattr(options, name) is not None for name in names)
     }
-    asked = [rule for rule in RULES if rule == options.rule or settings.get(rule) is not None]
+    asked = [rule for rule in RULES if rule == options.rule or rule in given]
     if len(asked) + (cutoff != DEFAULT_CUTOFF) > 1:
         raise InputError("Give either --cutoff or the flags of one rule.")
     if not asked:
