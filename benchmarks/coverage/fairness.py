@@ -2,7 +2,7 @@
 
 A fixed model scores a minority that has higher scores than the rest, and for which it is miscalibrated.
 
-    python -m benchmarks.coverage.fairness [--samples 1000]
+    python -m benchmarks.coverage.fairness [--samples 400]
 """
 
 import argparse
@@ -74,7 +74,7 @@ def coverage(samples: int, design: str, rows: int, few: int) -> dict[str, float]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=1000)
+    parser.add_argument("--samples", type=int, default=400)
     samples = parser.parse_args().samples
     found = {(design, *size): coverage(samples, design, *size) for design in DESIGNS for size in SIZES}
     print((100 * pd.DataFrame(found).T).round(1).to_string())
