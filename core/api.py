@@ -1,7 +1,7 @@
 """The function behind `from logitlab.core import fit`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,19 @@ from .evaluate.assessment import Assessment, assess, cross_validated
 from .evaluate.classes import class_scores
 from .evaluate.cutoff_rules import choose_cutoffs
 from .evaluate.decision import Cell, Decision
-from .evaluate.external import validate_externally
+from .evaluate.external import External, columns_needed, outcome_in_file, validate_externally
 from .evaluate.profit import Payoff, check_case_values, profit_curve
 from .evaluate.scores import Scores
 from .evaluate.subgroups import Subgroups, check_reference, subgroup_name
 from .evaluate.thresholds import checked_cutoff
+from .evaluate.updating import updated
 from .evaluate.validation import Validation
 from .explain.verdicts import least_biased_rows
 from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
 from .model.specifying import specify
+from .model.update_spec import UpdateKind
 from .predict.batch import Batch
 from .predict.drift import Drift
 from .predict.histograms import Baseline
@@ -35,11 +37,15 @@ from .table.columns import level_name
 from .table.combining import Data, KeyRule, combined_data
 from .table.lookups import new_table
 from .table.reading import NewRows, read_like
+from .table.reading.mapping import mapped_table
 from .table.split import ColumnSplit
-from .table.table import Table
+from .table.table import Table, standard_frame
 
 # "train", "test" or "cross_validated", or a second file with outcomes. None is the most honest of the three.
 Rows = str | pd.DataFrame | Table | None
+
+
+Names = Mapping[Any, Any]  # another file's columns and outcome values, to the training file's
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +56,13 @@ class Fit(Model):
     validation: Validation
     decision: Decision
     cutoff: float
+    external: External | None = None
 
-    def predict(self, new: pd.DataFrame | Table, reasons: bool | Direction = False) -> pd.DataFrame:
+    def predict(
+        self, new: pd.DataFrame | Table, reasons: bool | Direction = False, map: Names | None = None
+    ) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
-        table = self._read(new)
+        table = self._read(_mapped(new, map, self))
         scored = super().predict(table)
         if self.method.single_score:
             flagged = (scored["probability"] >= self.cutoff).map(
@@ -112,7 +121,8 @@ class Fit(Model):
         if not self.method.single_score:
             return pd.DataFrame({rows: one.figures for rows, one in class_scores(found).items()})
         figures, at = {}, np.array(self.cutoff)
-        for rows, scores in found.scores.items():
+        second = {self.external.scores.row_set: self.external.scores} if self.external else {}
+        for rows, scores in (found.scores | second).items():
             payoff = Payoff.of(scores, self.decision)
             figures[rows] = scores.figures(self.cutoff) | {"cost": float(payoff.cost(at))}
             if self.decision.counts_profit:
@@ -152,6 +162,20 @@ class Fit(Model):
         return found[rows or least_biased_rows(found)]
 
 
+def _mapped(new: pd.DataFrame | Table, names: Names | None, model: Model) -> pd.DataFrame | Table:
+    if not names:
+        return new
+    table = new if isinstance(new, Table) else Table(standard_frame(new))
+    return mapped_table(table, names, without_computed(model.table), outcome_in_file(model))
+
+
+def _second(new: pd.DataFrame | Table, model: Model) -> Table:
+    table, like = new_table(new, model.table), without_computed(model.table)
+    read = table if like.steps else read_like(table, like, columns_needed(model))
+    frame = pd.DataFrame({**table.frame, **read.frame}).reset_index(drop=True)
+    return Table(frame, table.name)
+
+
 def fit(
     data: Table | pd.DataFrame,
     formula: str,
@@ -164,6 +188,11 @@ def fit(
     imputations: str | None = None,
     split_column: str | None = None,
     fold_column: str | None = None,
+    external: Table | pd.DataFrame | None = None,
+    external_sampled: bool = False,
+    map: Names | None = None,
+    update: UpdateKind | None = None,
+    bootstrap: int = 0,
     cutoff: float = 0.5,
     cost_fp: float = Decision.cost_fp,
     cost_fn: float = Decision.cost_fn,
@@ -186,17 +215,27 @@ def fit(
     if method_named(spec.method).given:
         raise InputError("Coefficients are entered by hand on the Model page; `fit` estimates them.")
     assessment = assess(table, spec, split)
+    if external is None and (map or external_sampled):
+        raise InputError("`map` and `external_sampled` describe a second file, so they need `external`.")
+    if bootstrap and update != "shrink":
+        raise InputError('`bootstrap` gives the draws of update="shrink".')
+    second = None if external is None else _second(_mapped(external, map, assessment.model), assessment.model)
+    if update:
+        draws = replace(validation, draws=bootstrap)
+        assessment = updated(assessment, update, second, draws, sampled=external_sampled)
     model = assessment.model
+    tested = None if second is None else validate_externally(model, second, external_sampled)
     if model.why_no_single_score and (cutoff, decision) != (0.5, Decision()):
         raise InputError(f"A cutoff and costs do not apply. {model.why_no_single_score}")
     if case_value:
         check_case_values(assessment.train, decision)
     parts = {field.name: getattr(model, field.name) for field in fields(model)}
-    parts["notices"] = (*notices, *assessment.fit_notices)
+    parts["notices"] = (*notices, *assessment.fit_notices, *(tested.notices if tested else ()))
     return Fit(
         **parts,
         assessment=assessment,
         validation=validation,
         decision=decision,
         cutoff=checked_cutoff(cutoff),
+        external=tested,
     )

@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.model.methods import method_named
 from core.model.specifying import starting_spec
 from ui import needs, results, show
-from ui.model import groups, managing, missing, options, published, rows, terms, views
+from ui.model import groups, managing, missing, options, published, rows, terms, updated, views
 from ui.remedies import refusal
 from ui.runtime import state
 from ui.shell import enter_page
@@ -31,6 +31,10 @@ with toolbar:
     managing.toolbar(saved)
 
 editor, findings = st.columns([3, 7], gap="medium")
+if saved.spec.updates:
+    updated.page(workspace, saved, editor, findings)
+    st.stop()
+
 with editor, st.container(border=True):
     managing.name_box(saved)
     terms.predictor_picker(workspace, saved)

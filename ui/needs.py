@@ -1,5 +1,7 @@
 """What a page needs before it can say anything. Each stops the page with a way forward."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.errors import named
@@ -13,12 +15,14 @@ from .runtime import state
 from .widgets import button
 
 
-def data(title: str) -> Workspace:
+def data(title: str, without: Callable[[], None] = lambda: None) -> Workspace:
+    """`without` draws what the page can do with no data."""
     workspace = state.current()
     if workspace is None:
         st.title(title, anchor=False)
         show.answer("This page needs data. Open your own file, or try a sample.")
         show.link("data", "Open a file on the Data page")
+        without()
         sample_cards()
         st.stop()
     return workspace

@@ -25,7 +25,7 @@ def remedy_button(remedy: Remedy, place: Hashable = "", **look: Any) -> None:
 
     def apply() -> None:
         if isinstance(remedy, Refit) and (now := state.current()) and now.active:
-            st.session_state[scoped("remedied")] = now.last_id + 1, now.active.id
+            st.session_state[scoped("remedied")] = now.last_id + 1, remedy.origin or now.active.id
         pending.revise(remedy.apply)
 
     if isinstance(remedy, Refit):

@@ -29,6 +29,7 @@ class HeldFile:
     name: str
     data: bytes
     options: ReadOptions | None = None  # the answers to the reader's questions
+    matched: bool = False  # the user has said which of its columns are which
 
     def table(self, like: Table) -> FileTable:
         return read_bytes(self.data, self.name, self.options, like=like, asks_encoding=True)

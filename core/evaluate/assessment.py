@@ -15,6 +15,7 @@ from ..model.fitting import divide, fit_model
 from ..model.grouping import in_groups
 from ..model.identifiers import identifier_notices
 from ..model.spec import Spec
+from ..model.updating import refuse_outdated
 from ..table.cases import Cases
 from ..table.columns import as_numbers
 from ..table.split import DateSplit, RandomSplit, Split, group_column_of
@@ -23,7 +24,17 @@ from .cross_validation import CrossValidation, cross_validate
 from .scores import Scores
 from .validation import Validation
 
-ROW_SETS = {"train": "Training", "test": "Test", "cross_validated": "Cross-validated", "external": "External"}
+ROW_SETS = {
+    "train": "Training",
+    "test": "Test",
+    "cross_validated": "Cross-validated",
+    "external": "External",
+    "second": "Second file",  # one that is no test, since its rows built or updated the model
+}
+SECOND_FILE = ("external", "second")
+_UPDATE_KEPT = Notice(
+    "update_kept", "Each fold fits the original model again, and takes the update's slope as it is."
+)
 _NOTHING_LEARNT = Notice(
     "nothing_learnt",
     "A model entered by hand learns no coefficient from these rows, so its training figures are already "
@@ -143,7 +154,7 @@ class Assessment:
         if self.model.method.given:
             return (_NOTHING_LEARNT,)
         pooling = pooling_notices(self.out_of_fold.auc.value) if self.out_of_fold else ()
-        return (*self.folding.notices, *pooling)
+        return (*self.folding.notices, *pooling, *[_UPDATE_KEPT] * bool(self.model.spec.updates))
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
@@ -174,7 +185,9 @@ def assess(
     """Splits the table, and fits the model to the training side. Scores follow when asked for."""
     spec, split = in_groups(spec, split)
     training, held_out = divide(table, spec, split)
-    return Assessment(fit_model(table, spec, training, progress), split, training, held_out)
+    model = fit_model(table, spec, training, progress)
+    refuse_outdated(model)
+    return Assessment(model, split, training, held_out)
 
 
 def cross_validated(

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..arrays import Flags
 from ..errors import InputError, Notice, counted, named, quoted
+from ..lazy import cached_property
 from ..model.fitted import Model
+from ..model.scoring_model import ScoringModel
 from ..prepare.replay import columns_read, replayed_table, source_columns
 from ..table.cases import Cases, Weighting, cases_of
 from ..table.columns import levels_of
@@ -15,6 +17,7 @@ from ..table.reading.summary import notices_about
 from ..table.subset import Subset
 from ..table.table import Table
 from .assessment import outside_unit_interval, unscored_notices
+from .reuse import reuse_notices
 from .scores import Scores
 
 
@@ -28,6 +31,17 @@ class External:
 
     scores: Scores
     notices: tuple[Notice, ...]
+    table: Table  # the file after the model's steps, which the scores' cases are rows of
+
+    @property
+    def is_new(self) -> bool:
+        """Whether its rows took no part in building or updating the model."""
+        return self.scores.row_set == "external"
+
+    @cached_property
+    def not_external(self) -> Scores:
+        """The scores, for standing beside those of a model that the file is not new to."""
+        return replace(self.scores, row_set="second") if self.is_new else self.scores
 
 
 def validate_externally(model: Model, second: Table, sampled: bool = False) -> External:
@@ -59,12 +73,16 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     scores = replace(Scores.of(frozen, cases, "external"), table=model.table, second=second)
     if not sampled:
         scores = replace(scores, prevalence=None)
-    unscored = list(unscored_notices(frozen, cases, "external row"))
+    reused = reuse_notices(model, frozen, second, scores.cases) if len(scores.cases) else []
+    if any(notice.code != "rows_reused" for notice in reused):
+        scores = replace(scores, row_set="second")
+    noun = "external row" if scores.row_set == "external" else "second-file row"
+    unscored = list(unscored_notices(frozen, cases, noun))
     if not len(scores.cases):
         why = unscored[0].message if unscored else "None has an outcome and passes the filters."
         raise UnusableFileError(f"No row of {quoted(second.name)} can be scored. {why}")
     outside = outside_unit_interval(scores.probability, scores.cases.individuals)
-    notices = [*_as_read(second, read), *_left_out(second, table, cases), *unscored, *outside]
+    notices = [*reused, *_as_read(second, read), *_left_out(second, table, cases), *unscored, *outside]
     if spec.weighting and not weighting:
         message = (
             f"{quoted(second.name)} has no column {quoted(spec.weighting.column)}, so each row counts once."
@@ -81,7 +99,22 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
         )
         message = f"{quoted(second.name)} has no column {lacking}, so its rows count as independent."
         notices.append(Notice("external_ungrouped", message))
-    return External(scores, tuple(notices))
+    return External(scores, tuple(notices), table)
+
+
+def columns_needed(model: Model) -> tuple[str, ...]:
+    """Those of the source file that a second one cannot do without."""
+    spec = model.spec
+    trials = [spec.weighting.column] if spec.weighting and spec.has_trials else []
+    tested = (condition.column for condition in spec.subset.conditions)
+    return source_columns(model.table.steps, [spec.outcome, *trials, *model.inputs, *tested])
+
+
+def outcome_in_file(model: Model | ScoringModel) -> str:
+    """The source file's column whose values make the outcome's classes; empty if it is not just one."""
+    steps = model.table.steps if isinstance(model, Model) else model.steps
+    names = source_columns(steps, [model.spec.outcome])
+    return names[0] if len(names) == 1 and not model.spec.has_trials else ""
 
 
 def _weighting_in(second: Table, model: Model) -> Weighting | None:

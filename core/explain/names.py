@@ -63,7 +63,8 @@ def option_notes(model: Model) -> Iterator[str]:
         path = model.estimate.path
         chosen = f"chosen by {path.folds}-fold cross-validation" if path else "as given"
         yield f"Penalty: {number(model.estimate.penalty, 3)}, {chosen}."
-    if spec.prevalence is not None and not model.method.given:
+    yield from (update.sentence for update in spec.updates)
+    if spec.prevalence is not None and model.is_shifted:
         yield (
             f"The intercept is shifted by {number(model.shift)} to a prevalence of "
             f"{prevalence_text(spec.prevalence)}; measures of fit are the sample's."

@@ -6,7 +6,7 @@ Every such label is made here, from the scores that give the figure, so the two 
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..errors import counted, named
-from ..evaluate.assessment import ROW_SETS
+from ..evaluate.assessment import ROW_SETS, SECOND_FILE
 from ..evaluate.scores import ScoredCases, Scores
 from ..model.methods import method_named
 from ..model.spec import Spec
@@ -18,6 +18,7 @@ ON_ROWS = {
     "test": "On test rows",
     "cross_validated": "In cross-validation",
     "external": "In the second file",
+    "second": "In the second file",
 }
 _SHARED = "that the models share"
 
@@ -77,7 +78,7 @@ def size_heading(scores: Iterable[ScoredCases]) -> Heading:
 
 def shifted_to(spec: Spec) -> str:
     """Such as " at a real prevalence of 2.0%", for the probabilities of a model that was shifted to it."""
-    if spec.prevalence is None or method_named(spec.method).given:
+    if spec.prevalence is None or method_named(spec.method).given or spec.is_recalibrated:
         return ""
     return f" at a real prevalence of {prevalence_text(spec.prevalence)}"
 
@@ -133,7 +134,7 @@ def models_note(scores: Mapping[str, Iterable[Scores]], figures: str = "", count
 
 
 def _weighting(sets: list[Scores], figures: str, counts: bool) -> Iterator[str]:
-    external = next((one for one in sets if one.row_set == "external"), None)
+    external = next((one for one in sets if one.row_set in SECOND_FILE), None)
     if any(one.cases.sample_design.has_sampling_weights for one in sets):
         yield "Figures use the sampling weights; intervals rest on the rows observed."
         if external and not external.cases.sample_design.has_sampling_weights:

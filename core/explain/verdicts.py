@@ -20,6 +20,7 @@ _OF_ROWS = {
     "test": "of test rows",
     "cross_validated": "in cross-validation",
     "external": "of the second file",
+    "second": "of the second file",
 }
 _MODEL_TESTS = {"wald_p": "Wald test", "f_p": "F test", "lr_p": "likelihood-ratio test"}
 

@@ -15,7 +15,8 @@ def with_terms(spec: Spec, terms: Iterable[Term]) -> Spec:
     changed = replace(spec, terms=arranged(terms))
     references = tuple(pair for pair in spec.references if pair[0] in changed.predictors)
     bins = tuple(one for one in spec.bins if one.column in changed.binned)
-    return replace(changed, references=references, bins=bins, made=changed.made_in_use)
+    updates = spec.updates if changed.terms == spec.terms else ()
+    return replace(changed, references=references, bins=bins, made=changed.made_in_use, updates=updates)
 
 
 def with_predictors(spec: Spec, columns: Sequence[str]) -> Spec:
@@ -84,7 +85,7 @@ def all_binned(spec: Spec) -> Spec:
     """A scorecard of the same predictors: each in bins, and none in an interaction."""
     terms = [(Variable(column, "woe"),) for column in spec.predictors]
     plain = replace(
-        spec, categorical=tuple(factor_columns(spec)), references=(), search=None, imputation=None
+        spec, categorical=tuple(factor_columns(spec)), references=(), search=None, imputation=None, updates=()
     )
     return with_terms(plain, terms)
 

@@ -58,9 +58,14 @@ class Model:
         return self.estimate.method
 
     @property
+    def original_method(self) -> Method:
+        """`method`, but of an updated model that of the fit which it came from."""
+        return (self.estimate.original or self.estimate).method
+
+    @property
     def in_place_of(self) -> Method | None:
         """The method specified, where it had no estimates and another was used."""
-        return None if self.method.name == self.spec.method else method_named(self.spec.method)
+        return None if self.original_method.name == self.spec.method else method_named(self.spec.method)
 
     @property
     def design(self) -> Design:
@@ -147,10 +152,15 @@ class Model:
     def aic(self) -> float:
         return self.measures.get("aic", np.nan)
 
+    @property
+    def is_shifted(self) -> bool:
+        """Whether a real prevalence moves it. An intercept from elsewhere is already the population's."""
+        return not (self.original_method.given or self.spec.is_recalibrated)
+
     @cached_property
     def shift(self) -> float:
-        """What the population's prevalence adds to the intercept. One entered by hand is the population's."""
-        if self.method.given:
+        """What the population's prevalence adds to the intercept."""
+        if not self.is_shifted:
             return 0.0
         return self.cases.sample_design.intercept_shift(self.cases.class_totals)
 

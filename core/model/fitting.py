@@ -36,6 +36,7 @@ from .rules import refuse_impossible
 from .sandwich import with_robust_errors
 from .separation import SeparatedError, StalledError
 from .spec import Spec
+from .updating import original_spec, with_updates
 
 _FAR = 1e4  # times a column's typical distance from its median
 
@@ -103,6 +104,8 @@ def fit_model(
     table: Table, spec: Spec, cases: Cases, progress: Progress = unwatched, *, is_refit: bool = False
 ) -> Model:
     """A fold, a bootstrap draw and a refit on common rows are all this call. See `Problem.is_refit`."""
+    if spec.updates:
+        return with_updates(fit_model(table, original_spec(spec), cases, progress, is_refit=is_refit), spec)
     table = with_made_columns(table, spec)
     method, setup = method_named(spec.method), build_problem(table, spec, cases, progress, is_refit)
     if method.has_errors:

@@ -49,7 +49,8 @@ def likelihood_measures(problem: Problem, estimate: Estimate) -> dict[str, float
     size, width, cuts = totals.sum(), len(estimate.params), len(totals) - 1
     deviance, null_deviance = 0 - 2 * estimate.log_likelihood, -2 * xlogy(totals, totals / size).sum()
     gain = null_deviance - deviance
-    if not estimate.method.given:  # only coefficients from elsewhere can do worse than none
+    # Only coefficients from elsewhere can do worse than none.
+    if not (estimate.method.given or estimate.original):
         gain = max(gain, 0) if width > cuts else 0.0
     cox_snell, floor = -np.expm1(min(-gain / size, 700)), _saturated_deviance(cases)
     return {

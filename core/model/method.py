@@ -101,6 +101,7 @@ class Estimate:
     bartlett: Callable[[Floats], float] | None = None
     pooling: Pooling | None = None  # where it combines `fits`
     fits: tuple["Estimate", ...] = ()  # one an imputation
+    original: "Estimate | None" = None  # of an updated model, the fit that it came from
 
 
 @dataclass(frozen=True, eq=False)

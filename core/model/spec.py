@@ -17,6 +17,7 @@ from ..table.subset import Subset
 from .imputation_spec import Imputation
 from .points import PointScale
 from .search_spec import Search
+from .update_spec import Update
 
 Errors = Literal["model", "HC0", "HC1", "HC3"]
 Intervals = Literal["wald", "profile"]
@@ -51,6 +52,7 @@ class Spec:
     bins: tuple[Bins, ...] = ()  # those of `woe()` terms that were set by hand; the others are learnt
     points: PointScale | None = None  # None is the usual scale with `woe()` terms, and no points without
     risk_points: int | None = None  # the most that one predictor has in a whole-number risk score
+    updates: tuple[Update, ...] = ()  # made in turn to the fit that the other fields describe
 
     @property
     def formula(self) -> str:
@@ -70,6 +72,11 @@ class Spec:
     def has_points(self) -> bool:
         """Whether it asks for points of any kind."""
         return bool(self.binned or self.points or self.risk_points)
+
+    @property
+    def is_recalibrated(self) -> bool:
+        """Whether its intercept is a second file's, which no real prevalence then shifts."""
+        return any(update.kind != "shrink" for update in self.updates)
 
     @property
     def made_in_use(self) -> tuple[Compute, ...]:

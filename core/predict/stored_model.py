@@ -17,6 +17,7 @@ from ..model.random_intercepts import RandomIntercepts
 from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
 from ..model.spec import Spec
+from ..model.updating import UPDATED
 from ..prepare.binned import IntoBins
 from ..prepare.bins import CutAtQuantiles
 from ..prepare.computed import Compute
@@ -90,7 +91,7 @@ class StoredModel:
         design = spec.terms, {coding.variable: coding for coding in self.codings}, self.columns
         return ScoringModel(
             spec=spec,
-            method=method_named(self.method),
+            method=UPDATED if spec.updates else method_named(self.method),
             classes=self.classes,
             steps=steps_with_made(table.steps, [spec]),
             naming=table.naming,

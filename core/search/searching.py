@@ -86,7 +86,7 @@ def run_search(
     table: Table, spec: Spec, search: Search, cases: Cases, progress: Progress = unwatched
 ) -> Path:
     """`spec` gives everything but the terms and the method, which are the search's."""
-    spec, _ = in_groups(spec, None, cases.sample_design.group_column)
+    spec, _ = in_groups(replace(spec, updates=()), None, cases.sample_design.group_column)
     if reason := why_not(spec, search):
         raise InputError(reason)
     whole = replace(spec, terms=search.scope, method=search.method, search=None, penalty=None)

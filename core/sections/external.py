@@ -16,6 +16,7 @@ def _blocks(subject: Subject, _: None) -> Iterator[Block]:
         yield Answer(ranking_verdict(*next(iter(shown.items())), class_levels(subject.model)))
     yield Slot("file")
     yield from subject.external_notices
+    yield Slot("update")
     if shown:
         yield auc_sheet(shown, subject.colours)
 

@@ -150,7 +150,7 @@ def _record(subject: Subject, divided: Divided) -> Record:
         "subgroups": {
             "column": subject.selection.subgroup,
             **own,
-            **dict(zip(["external"], further, strict=False)),
+            **{str(one["rows"]): one for one in further},
         }
     }
 

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal, Self
 
 from ..errors import InputError, Notice
-from ..evaluate.assessment import Assessment, cross_validated
+from ..evaluate.assessment import SECOND_FILE, Assessment, cross_validated
 from ..evaluate.external import External, validate_externally
 from ..evaluate.scores import Scores
 from ..explain.verdicts import least_biased_rows
@@ -130,7 +130,8 @@ class Subject:
         """The scores of the models that share each chart: the main one alone, unless more are given."""
         if self.given_scores is not None:
             return self.given_scores
-        external = {"external": self.external.scores} if isinstance(self.external, External) else {}
+        second = self.external.scores if isinstance(self.external, External) else None
+        external = {second.row_set: second} if second else {}
         return {
             self.name: {rows: one for rows, one in (self.main.scores | external).items() if len(one.cases)}
         }
@@ -153,7 +154,7 @@ class Subject:
     @property
     def own_rows(self) -> str:
         """As `rows`, for an analysis that looks rows up in the table, which a second file's are not in."""
-        own = {rows: one for rows, one in self.scores.items() if rows != "external"}
+        own = {rows: one for rows, one in self.scores.items() if rows not in SECOND_FILE}
         return self.selection.rows or least_biased_rows(own)
 
     @cached_property

@@ -45,9 +45,11 @@ class Refit(Remedy):
     suffix: str
     spec: Spec
     steps: tuple[Preparation, ...] = ()
+    origin: int | None = None  # the ID of the model to name it after, if that may not be the active one
 
     def apply(self, workspace: Workspace) -> Workspace:
-        name = workspace.active.name if workspace.active else "Model"
+        source = workspace.active if self.origin is None else workspace.model(self.origin)
+        name = source.name if source else "Model"
         stem = name[: max(MOST_NAME_CHARACTERS - 7 - len(self.suffix), 20)]
         return reduce(add_step, self.steps, workspace).add_model(self.spec, f"{stem}, {self.suffix}")
 

@@ -56,6 +56,8 @@ class SavedModel:
         return self.typed or self.spec.formula
 
     def with_spec(self, spec: Spec, typed: str = "") -> "SavedModel":
+        if self.spec.updates:  # so that it is refused as outdated, and never silently the original again
+            spec = replace(spec, updates=self.spec.updates)
         same_formula = spec.formula == self.spec.formula
         if not same_formula or (spec.method, spec.penalty) != (self.spec.method, self.spec.penalty):
             spec = spec.renewed()  # it is no longer the model that was saved
@@ -277,7 +279,8 @@ class Workspace:
                 return model
             own = None if spec.prevalence is None else complement(spec.prevalence)
             typed = tuple((key, 0.0 - value) for key, value in spec.coefficients)
-            spec = replace(spec, event=event, prevalence=own, coefficients=typed)
+            updates = tuple(replace(one, intercept=0.0 - one.intercept) for one in spec.updates)
+            spec = replace(spec, event=event, prevalence=own, coefficients=typed, updates=updates)
             return self._corrected(replace(model, spec=spec))
 
         return replace(self, event=event, all_models=tuple(map(turned, self.all_models)))
@@ -360,7 +363,10 @@ class Workspace:
             names = itertools.chain(f"Model {number}" for number in itertools.count(len(self.all_models) + 1))
         used = {m.colour for m in (*self.all_models, *self.waiting) if m.spec.outcome == spec.outcome}
         colour = next(index for index in itertools.count() if index not in used)
-        formula, spec = spec.formula, pooling_supplied(self.table, self.designed(spec.renewed()))
+        formula, spec = (
+            spec.formula,
+            spec if spec.updates else pooling_supplied(self.table, self.designed(spec.renewed())),
+        )
         typed = typed if spec.formula == formula else ""
         model = SavedModel(self.last_id + 1, next(n for n in names if n not in taken), spec, colour, typed)
         own = spec.prevalence is not None and self.prevalence_of(spec) is None

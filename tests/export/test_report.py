@@ -85,7 +85,8 @@ def test_the_methods_name_each_thing_that_was_done():
     frame = varied()
     frame.loc[:6, "a"] = np.nan
     table = Table.from_frame(frame)
-    workspace = Workspace(table, (FillMedian("a"),), validation=Validation(5, draws=8), external=table)
+    second = Table.from_frame(frame.eval("a = a + 0.1"))
+    workspace = Workspace(table, (FillMedian("a"),), validation=Validation(5, draws=8), external=second)
     workspace = with_model(workspace, "y ~ a + g", cluster="site", prevalence=0.1)
     text = prose(report_of(workspace, "write-up"))
     for done in ("training median", "clustered by site (40 clusters)", "prevalence of 10.0%", "8 bootstrap"):

@@ -39,7 +39,7 @@ expected <- list(coefficients = coefficient_rows(m, sandwich::vcovCL(m, visits$i
 for (flag in c("--cluster", "--fold-groups"))
   case("groups", paste("intervals with", flag), c("fit", file, "--formula", "y ~ x", flag, "id", "--show", "calibration"), expected)
 case("groups", "a second file has its own groups", c("fit", file, "--formula", "y ~ x", "--cluster", "id", "--external", file),
-     list(external = expected$train))
+     list(second = expected$train))
 
 file <- "../data/bacteria.csv"; bacteria <- read.csv(file, stringsAsFactors = TRUE); y <- as.numeric(bacteria$y == "y")
 found <- areas(y, lapply(c(y ~ trt, y ~ week), function(formula) round(fitted(logit(formula, bacteria)), 10)), bacteria$ID)

@@ -89,6 +89,6 @@ case("performance", "a lasso is standardised again in each fold",
 
 second <- load("diabetes_missing"); p <- predict(model, second, type = "response"); known <- !is.na(p)
 case("performance", "a second file", fit_args("diabetes", text, split, "--external", "../data/diabetes_missing.csv"),
-     list(external = c(n = sum(known), classification(second$Outcome[known], p[known]))), notices = I("rows_unscored"))
+     list(second = c(n = sum(known), classification(second$Outcome[known], p[known]))), notices = I("rows_unscored"))
 
 write_cases()

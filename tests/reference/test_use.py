@@ -12,10 +12,10 @@ ARGUMENTS: set[str] = {
     "predict",
     #
     # Updating
-    # "--update",
+    "--update",
     #
     # Sample size
-    # "plan",
+    "plan",
     #
     "--version",
 }

@@ -1,5 +1,6 @@
 """The Diagnose page's verdict list: each line opens to its picture, remedies and table."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import plotly.graph_objects as go
@@ -36,7 +37,14 @@ _BADGES = {
 _FIGURES: Topic[dict[str, go.Figure]] = Topic()
 
 
-def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *, first: bool) -> None:
+def verdict_line(
+    finding: Verdict,
+    assessment: Assessment,
+    saved: SavedModel,
+    sample_size: Callable[[], None],
+    *,
+    first: bool,
+) -> None:
     """Only the first warning starts open, so that the whole list stays in view."""
     status = finding.check.status
     colour, icon = _BADGES[status]
@@ -52,6 +60,8 @@ def verdict_line(finding: Verdict, assessment: Assessment, saved: SavedModel, *,
     if line.open:
         with line:
             _details(finding, assessment, saved, key)
+            if finding.key == "events":
+                sample_size()
 
 
 def _details(finding: Verdict, assessment: Assessment, saved: SavedModel, key: str) -> None:

@@ -26,7 +26,7 @@ from core.table.lookups import keys_in_place_of
 from core.table.reading import NewRows
 from core.workspace.workspace import Workspace
 
-from .. import results, show, uploads
+from .. import mapping, results, show, uploads
 from ..downloads import download_all
 from ..rows import MOST_ROWS, first_rows
 from ..runtime import state
@@ -65,6 +65,8 @@ def upload_view(trainings: Trainings, workspace: Workspace, models: Mapping[str,
     if file is None:
         show.download("Empty template", lambda: pd.DataFrame(columns=list(needed)), "New cases")
     elif rows := uploads.when_read(file, workspace.source, uploads.HeldFile.new_rows):
+        if not (set(needed) <= set(rows.frame) or mapping.is_matched(file, workspace.source, needed)):
+            return
         name, passed_over = first_suited_model(models, rows)
         show.notices(passed_over)
         _scores(workspace, name, models[name], trainings[name], rows, file.name)

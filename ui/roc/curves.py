@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from core.evaluate.assessment import ROW_SETS
+from core.evaluate.assessment import ROW_SETS, SECOND_FILE
 from core.sections.calibration import CALIBRATION
 from core.sections.roc import ROC
 from core.workspace.workspace import Workspace
 
 from .. import results, rewording, sections
 from ..widgets import scoped
+from . import updating
 from .scores import ModelScores, legend, pick_rows
 
 
@@ -25,6 +26,9 @@ def calibration(workspace: Workspace, scored: ModelScores) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         legend(scored, results.colours(workspace))
         rows = pick_rows(scored.scores[scored.leader], "calibration rows")
+    if rows in SECOND_FILE:
+        with st.container():
+            updating.recalibration(workspace, scored, beside_curve=True)
     sections.draw(CALIBRATION, subject.selecting(rows=rows), answer=answer)
 
 

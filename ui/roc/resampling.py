@@ -7,16 +7,17 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.evaluate.updating import USUAL_DRAWS
 from core.evaluate.validation import MOST_DRAWS, MOST_FOLDS, MOST_REPEATS, Validation
 from core.sections.resampling import CROSS_VALIDATION, OPTIMISM
 from core.workspace.workspace import Workspace
 
 from .. import results, sections, show
+from ..remedies import latest_remedy
 from ..runtime import state
 from ..widgets import bound
+from . import updating
 from .scores import ModelScores, pick_model
-
-USUAL_DRAWS = 200
 
 
 def view(workspace: Workspace, scored: ModelScores) -> None:
@@ -116,4 +117,9 @@ def _bootstrap(workspace: Workspace, scored: ModelScores) -> None:
     subject = scored.subject(workspace, pick_model(scored) if workspace.validation.draws else "")
     if not OPTIMISM.offered(subject):
         sections.stop(OPTIMISM)
-    sections.draw_each((one for one in sections.on_page("roc", subject) if one.tab == OPTIMISM.tab), subject)
+    shown = (one for one in sections.on_page("roc", subject) if one.tab == OPTIMISM.tab)
+    drawn = [one for one in shown if sections.draw(one, subject)]
+    if subject.model.spec.updates and workspace.active:
+        latest_remedy(workspace, workspace.active)
+    elif OPTIMISM in drawn and (found := sections.result_when_ready(OPTIMISM, subject)):
+        updating.shrinkage(workspace, subject.name, subject.main, *found)

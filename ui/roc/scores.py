@@ -36,6 +36,7 @@ class ModelScores:
     fold_notices: list[Notice]
     external_notices: list[Notice]
     external: dict[str, Scores]  # of the models that the second file suits, once all have been tried
+    validations: dict[str, External]  # each model's own, before rows are shared
 
     @property
     def leader(self) -> str:
@@ -60,6 +61,7 @@ def model_scores(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelSc
     validated = results.validated_all(fitted)
     scores = {name: assessment.scores for name, assessment in validated.items()}
     external: dict[str, tuple[Notice, ...]] = {}
+    validations: dict[str, External] = {}
     for name, assessment in fitted.items():
         if workspace.external is None:
             break
@@ -69,11 +71,15 @@ def model_scores(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelSc
             found = when_ready(key, work, f"Scoring the second file with {quoted(name)}")
             if found is None:  # one model after another, under one progress bar
                 break
-            scores[name]["external"], external[name] = found.scores, found.notices
+            validations[name], external[name] = found, found.notices
         except InputError as error:
             external[name] = (Notice("external_refused", str(error), serious=True),)
     folds = {name: assessment.validation_notices for name, assessment in validated.items()}
-    suited = {name: sets["external"] for name, sets in scores.items() if "external" in sets}
+    # Side by side the models share one label, which must be true of them all.
+    is_new = all(one.is_new for one in validations.values())
+    suited = {name: one.scores if is_new else one.not_external for name, one in validations.items()}
+    for name, one in suited.items():
+        scores[name][one.row_set] = one
     return ModelScores(
         fitted,
         validated,
@@ -81,6 +87,7 @@ def model_scores(workspace: Workspace, fitted: dict[str, Assessment]) -> ModelSc
         attributed(folds),
         attributed(external),
         suited if len(external) == len(fitted) else {},
+        validations,
     )
 
 

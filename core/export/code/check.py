@@ -19,7 +19,7 @@ def write_check(script: Script, fit: ScriptFit) -> None:
     script.say("Checks against Logit Lab's results. Remove this if you change anything.")
     if model.method.has_probability and not model.table.imputations:
         _check_rows(script, fit)
-    if model.method.given:
+    if model.method.given or model.spec.updates:
         return
     estimable = ~np.isnan(model.estimates)
     found = "estimates" if script.sets("estimates") else "model.params" if python else "coef(model)"

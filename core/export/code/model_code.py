@@ -56,7 +56,7 @@ class ModelCode(Generic[Lines]):
         self.let("columns", self.script.syntax.texts(self.terms))
 
     def sum_of_terms(self) -> str:
-        intercept, *slopes = self.model.estimates
+        intercept, *slopes = self.model.estimates[self.model.layout.estimable]
         pieces = weighted_sum(intercept, zip(slopes, map(self.script.ref, self.terms), strict=True))
         return "(" + "\n    ".join(packed(pieces, "")) + ")"
 

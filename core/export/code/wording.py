@@ -20,6 +20,7 @@ SHIFT = "Move the intercept from the sample's prevalence to the population's."
 def about_fit(model: Model) -> str:
     spec, penalty = model.spec, model.estimate.penalty
     sentences = [model.method.words.script or f"{model.method.label} regression."]
+    sentences += [update.sentence for update in spec.updates]
     if model.in_place_of:
         sentences.append("The predictors separate the outcomes, so the ordinary estimates do not exist.")
     if penalty is not None and spec.penalty is None:

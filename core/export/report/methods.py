@@ -119,7 +119,7 @@ def _data(study: Study) -> Iterator[str]:
 
 
 def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
-    spec, method = model.spec, model.method
+    spec, method = model.spec, model.original_method
     yield _outcome(model)
     terms = listed((_term_name(model, term) for term in spec.terms), _MOST_NAMED)
     noun = "term" if len(spec.terms) == 1 else "terms"
@@ -149,7 +149,8 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     yield from binning_sentences(model)
     yield from _selection(model)
     yield from survey_sentences(model)
-    if spec.prevalence is not None and not model.method.given:
+    yield from (update.sentence for update in spec.updates)
+    if spec.prevalence is not None and model.is_shifted:
         yield f"The intercept was shifted to a population prevalence of {prevalence_text(spec.prevalence)}."
     if model.has_errors:
         how = model.inference.description.replace("Profile", "profile", 1)
@@ -227,7 +228,11 @@ def _validation(study: Study) -> Iterator[str]:
     yield from scoring_methods(study.model, refitted=bool(folded) or isinstance(study.optimism, Optimism))
     if isinstance(study.external, External) and (second := study.workspace.external):
         rows = observed(study.external.scores)
-        yield f"The model was also validated, unchanged, on {rows} of a second file, {quoted(second.name)}."
+        where = f"on {rows} of a second file, {quoted(second.name)}"
+        if study.external.is_new:
+            yield f"The model was also validated, unchanged, {where}."
+        else:
+            yield f"It was also scored {where}. Those were not new to it, so this is no external validation."
     if study.model.method.single_score:
         yield (
             "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's interval, and "
@@ -250,7 +255,7 @@ def _weighing(study: Study) -> Iterator[str]:
     if spec.sample_design.has_sampling_weights:
         yield "The measures of performance use the sampling weights."
     if study.scores and (real := study.scores["train"].prevalence) is not None:
-        external = study.scores.get("external")
+        external = study.scores.get("external") or study.scores.get("second")
         but = ", except in the second file" if external and not external.reweighted else ""
         yield (
             "Accuracy, predictive values and calibration were reweighted to the prevalence of "
@@ -306,7 +311,7 @@ def _software(study: Study, scored: bool) -> Iterator[str]:
         made = "The fit was" if errors or not model.has_errors else "The fit and its covariance were"
         told = f"{made} made by the {library} class of {_versioned('statsmodels')}"
         yield f"{told}; {errors}." if errors else f"{told}."
-    elif not model.method.given:
+    elif not (model.method.given or model.spec.updates):
         yield "The fit was made by Logit Lab's own solver."
     resampled = scored and (study.main.cross_validation or isinstance(study.optimism, Optimism))
     if library and (resampled or model.spec.searched):

@@ -16,6 +16,7 @@ from ...errors import InputError, quoted
 from ..table import Table
 from . import limits
 from .assemble import assembled, conformed
+from .mapping import with_our_names
 from .new_rows import NewRows, new_rows
 from .options import ColumnOptions, ReadOptions
 from .questions import Choice, Question
@@ -33,9 +34,11 @@ __all__ = [
     "Question",
     "ReadOptions",
     "Reading",
+    "Source",
     "read_bytes",
     "read_like",
     "read_new_rows",
+    "read_source",
     "read_table",
     "reading_of",
     "refuse_other_units",
@@ -85,7 +88,22 @@ def read_new_rows(
     with opening as (opened, name), _naming(name):
         options = replace(options or ReadOptions(), keep_row_names=True)
         source = _source(opened, name, options, like, asks_encoding, every_row=True)
-        return new_rows(source, like, needed or like.frame.__contains__)
+        source, own_names = with_our_names(source, like, options)
+        rows = new_rows(source, like, needed or like.frame.__contains__)
+        return replace(rows, written=rows.written.rename(columns=own_names)) if own_names else rows
+
+
+def read_source(
+    file: str | Path | tuple[bytes, str],
+    options: ReadOptions | None = None,
+    *,
+    like: Table,
+    asks_encoding: bool = False,
+) -> Source:
+    """A file's columns under its own names, before their cells are read."""
+    opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
+    with opening as (opened, name), _naming(name):
+        return _source(opened, name, options or ReadOptions(), like, asks_encoding)
 
 
 def read_like(table: Table, like: Table, columns: Collection[str]) -> Table:
@@ -130,7 +148,9 @@ def _read(
 ) -> FileTable:
     with _naming(name):
         needed = needed or (lambda column: like is None or column in like.frame)
-        return assembled(_source(file, name, options or ReadOptions(), like, asks_encoding), like, needed)
+        options = options or ReadOptions()
+        source = _source(file, name, options, like, asks_encoding)
+        return assembled(source if like is None else with_our_names(source, like, options)[0], like, needed)
 
 
 def _inheriting(options: ReadOptions, like: Table | None) -> ReadOptions:
@@ -158,5 +178,6 @@ def _source(
 ) -> Source:
     request = Request(name, _inheriting(options, like), every_row, asks_encoding)
     if like is not None:
-        request = replace(request, like=like.name, known=set(like.columns), earlier=reading_of(like))
+        known = {*like.columns, *dict(options.renames)}
+        request = replace(request, like=like.name, known=known, earlier=reading_of(like))
     return source_of(file, request)

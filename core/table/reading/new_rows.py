@@ -12,7 +12,6 @@ from ...arrays import Ints
 from ..columns import coded_column
 from ..table import Table
 from .assemble import as_text, column_names, table_of_columns
-from .cell_formats import as_shown
 from .cells import Cells
 from .record import ColumnReading, FileTable, Reading, reading_of
 from .source import Source, SourceColumn
@@ -53,7 +52,7 @@ def new_rows(source: Source, like: Table, needed: Callable[[str], bool]) -> NewR
     not_cases = dict(source.not_cases)
     if table.reading.last_row:  # a sheet or a text file
         not_cases[_TOTALS] = _totals(table.frame, unreadable, not_cases)
-    written = pd.DataFrame({name: _written(column) for name, column in columns.items()}, copy=False)
+    written = pd.DataFrame({name: column.as_written() for name, column in columns.items()}, copy=False)
     table = replace(table, notices=notices_about(table.reading, like.columns))
     return NewRows(table, written, reading_of(like), source.lines_above, not_cases, unreadable, source.notes)
 
@@ -72,15 +71,3 @@ def _totals(frame: pd.DataFrame, unreadable: Mapping[str, pd.Series], not_cases:
     rows = rows.drop(index=pd.Index(others)) if len(others) else rows
     found = rows.iloc[totals_in(rows)] if len(rows) else rows
     return np.asarray(found.index[found.notna().sum(axis=1) > 1], int)
-
-
-def _written(column: SourceColumn) -> pd.Series:
-    if column.written:
-        return column.written()
-    if isinstance(column.cells, pd.Series):
-        return column.cells
-    cells, numbers = column.cells, column.stored_numbers
-    if column.shown_as and numbers is not None:
-        shown = pa.array([as_shown(text, column.shown_as) for text in numbers.to_pylist()], pa.string())
-        cells = pc.coalesce(shown.take(pc.index_in(cells, numbers)), cells)
-    return pd.Series(cells.to_pandas(), dtype=str)

@@ -54,6 +54,8 @@ class ReadOptions:
     columns: tuple[ColumnOptions, ...] = ()
     rescale: tuple[tuple[str, float], ...] = ()  # (column, factor), in a file that is read like another
     holds: tuple[tuple[str, CellMeaning], ...] = ()  # by column, where that file has value labels
+    renames: tuple[tuple[str, str], ...] = ()  # (this file's name for a column, that file's)
+    recodes: tuple[tuple[str, str, str], ...] = ()  # (that file's column, a value here, its value there)
 
     def column(self, name: str) -> ColumnOptions:
         return next((column for column in self.columns if column.name == name), ColumnOptions(name))

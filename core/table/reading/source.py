@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...arrays import Ints
+from .cell_formats import as_shown
 from .record import Caveat, Clock, Reading, Storage
 
 
@@ -31,6 +33,18 @@ class SourceColumn:
     untidy: bool = False  # a finished column's levels had to be tidied
     clock: Clock | None = None
     stored_as: Storage | None = None
+
+    def as_written(self) -> pd.Series:
+        """The cells as the user sees them in the file."""
+        if self.written:
+            return self.written()
+        if isinstance(self.cells, pd.Series):
+            return self.cells
+        cells, numbers = self.cells, self.stored_numbers
+        if self.shown_as and numbers is not None:
+            shown = pa.array([as_shown(text, self.shown_as) for text in numbers.to_pylist()], pa.string())
+            cells = pc.coalesce(shown.take(pc.index_in(cells, numbers)), cells)
+        return pd.Series(cells.to_pandas(), dtype=str)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ...model.made_columns import steps_with_made
 from ...predict.stored_model import StoredModel
 from ...prepare.corrections import CorrectCell, for_new_rows
 from ...prepare.replay import columns_read
+from ...table.overlap import Fingerprint
 from ...table.reading import ColumnReading, FileTable, Reading, ReadOptions, reading_of
 from ...table.reading.options import ColumnOptions
 from ...table.reading.precedent import FileConventions
@@ -41,7 +42,7 @@ def without_data(workspace: Workspace, progress: Progress = unwatched) -> tuple[
             notices.append(Notice("not_fitted", f"{quoted(model.name)} is left out. {error}", serious=True))
     if not fits:
         raise InputError("Without the data a project holds only fitted models, and there is none yet.")
-    models = tuple(model for model in workspace.models if model.id in fits)
+    models = tuple(_without_fingerprints(model) for model in workspace.models if model.id in fits)
     # Built up from nothing, so that a field added to the workspace later cannot carry rows in.
     bare = Workspace(
         _layout(workspace, models, tuple(fits.values())),
@@ -77,6 +78,12 @@ def _labels_needed(
 
     labelled = (name for name in used if name in table.labels or name in table.level_labels)
     return tuple(needed(ColumnLabels.of(table, name)) for name in labelled if name in table.frame)
+
+
+def _without_fingerprints(model: SavedModel) -> SavedModel:
+    """They could confirm a guess at a row of the file that it was updated on."""
+    updates = tuple(replace(one, rows=Fingerprint()) for one in model.spec.updates)
+    return replace(model, spec=replace(model.spec, updates=updates))
 
 
 def _without_cases(workspace: Workspace) -> Workspace:

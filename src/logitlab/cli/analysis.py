@@ -21,6 +21,7 @@ from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
 from .projects import saved_models
+from .updating import with_update
 
 AnyModel = TypeVar("AnyModel")
 
@@ -37,6 +38,11 @@ def add_analysis_arguments(parser: ArgumentParser) -> None:
 
 def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]:
     """By name, with the notices from reading the file and the options."""
+    assessments, notices = _as_fitted(options)
+    return with_update(assessments, options), notices
+
+
+def _as_fitted(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]:
     if not options.formula:
         return saved_models(options, split_of(options))
     table = table_of(options)

@@ -10,6 +10,7 @@ from core.evaluate.assessment import Assessment, cross_validated
 from core.evaluate.external import validate_externally
 from core.evaluate.scores import Scores
 from core.evaluate.thresholds import checked_cutoff
+from core.evaluate.updating import KINDS
 from core.evaluate.validation import Validation
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split
 
@@ -48,6 +49,11 @@ def add_evaluation_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="the second file was sampled by outcome too, so reweight it to the real prevalence",
     )
+    group.add_argument(
+        "--update",
+        choices=KINDS,
+        help="recalibrate the intercept, or intercept and slope, on --external; or shrink by the bootstrap",
+    )
     group.add_argument("--subgroup", metavar="COL", help="give the figures within each level of a column")
     group.add_argument(
         "--versus",
@@ -76,7 +82,9 @@ def further_flags(options: Namespace) -> list[str]:
 def refuse_unused(options: Namespace) -> None:
     """For a command that prints no figures of performance."""
     folds = [] if options.out_of_fold else _given(options, "folds", "repeats", "fold_groups")
-    if unused := [*further_flags(options), *folds]:
+    updating = ["--bootstrap"] if options.update == "shrink" else ["--external", "--external-sampled"]
+    further = [flag for flag in further_flags(options) if not (options.update and flag in updating)]
+    if unused := [*further, *folds]:
         raise InputError(f"`{options.command}` does not judge the model. Use `fit` for {listed(unused)}.")
 
 
@@ -165,7 +173,7 @@ def scores_of(assessment: Assessment, options: Namespace) -> tuple[dict[str, Sco
     if not options.external:
         return assessment.scores, ()
     external = validate_externally(assessment.model, external_table_of(options, assessment.model), sampled)
-    return assessment.scores | {"external": external.scores}, external.notices
+    return assessment.scores | {external.scores.row_set: external.scores}, external.notices
 
 
 def subgroup_choices(options: Namespace) -> dict[str, Any]:

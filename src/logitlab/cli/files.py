@@ -12,6 +12,7 @@ from stat import S_IMODE
 from typing import TypeVar
 
 from core.errors import InputError, quoted
+from core.evaluate.external import outcome_in_file
 from core.model.fitted import Model
 from core.prepare.extending import with_computed, with_imputations, without_computed
 from core.prepare.replay import source_columns
@@ -25,6 +26,7 @@ from core.table.table import Table
 from core.workspace.storage.atomic import write_whole
 
 from .additions import read_with_others
+from .mapping import mapping
 
 Read = TypeVar("Read")
 
@@ -91,6 +93,13 @@ def add_file_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="multiply COL of the --new or --external file, to put it on the scale of FILE",
     )
+    flag(
+        "--map",
+        metavar="THEIRS=OURS",
+        action="append",
+        default=[],
+        help="the --new or --external file's name for a column, or for a value of the outcome (repeatable)",
+    )
     flag("--new-table", metavar="NAME", help="which sheet or table of the --new or --external file")
     for what in CELL_MEANINGS:
         meaning = f"COL of the --new or --external file holds the {what} of a labelled FILE"
@@ -111,28 +120,23 @@ def _table_read(options: Namespace) -> FileTable:
     return read_with_others(options, read_options(options), partial(_may_use, options))
 
 
-def new_rows_of(options: Namespace, training: Table) -> NewRows:
+def new_rows_of(options: Namespace, training: Table, outcome: str) -> NewRows:
     needed, training = partial(_may_use, options), without_computed(training)
-    rows = _like_training(
-        options,
-        partial(
-            read_new_rows,
-            options.new,
-            like=training,
-            needed=lambda name: name in training.frame and needed(name),
-        ),
+    read = partial(
+        read_new_rows, options.new, like=training, needed=lambda name: name in training.frame and needed(name)
     )
+    rows = _like_training(options, mapping(read, options, options.new, training, outcome))
     return looked_up_rows(rows, training)
 
 
 def external_table_of(options: Namespace, model: Model) -> FileTable:
     if options.project:  # its steps may have renamed the columns, or changed their kinds
-        return _like_training(options, partial(read_table, options.external, like=options.project.source))
-    needed = source_columns(model.table.steps, (model.spec.outcome, *model.inputs, *model.spec.roles))
-    return _like_training(
-        options,
-        partial(read_table, options.external, like=without_computed(model.table), needed=needed.__contains__),
-    )
+        like, needed = options.project.source, None
+    else:
+        used = (model.spec.outcome, *model.inputs, *model.spec.roles)
+        like, needed = without_computed(model.table), source_columns(model.table.steps, used).__contains__
+    read = partial(read_table, options.external, like=like, needed=needed)
+    return _like_training(options, mapping(read, options, options.external, like, outcome_in_file(model)))
 
 
 def has_other_file(options: Namespace) -> bool:

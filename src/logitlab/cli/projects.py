@@ -27,9 +27,11 @@ def parsed(command: ArgumentParser, name: str, arguments: list[str]) -> Namespac
 
 
 def _defaults(options: Namespace) -> dict[str, object]:
-    for flag in ("rescale", "codes", "labels"):
+    for flag in ("rescale", "codes", "labels", "map"):
         if getattr(options, flag, None) and not has_other_file(options):
             raise InputError(f"--{flag} is for the file given with --new or --external.")
+    if options.command == "select" and options.update:
+        raise InputError("`select` only chooses the terms. Use `fit` for --update.")
     if out := getattr(options, "out", None):
         refuse_overwriting(out, *(one.path for one in other_files(options)))
     if not hasattr(options, "file") or not is_project_file(options.file):
@@ -39,6 +41,8 @@ def _defaults(options: Namespace) -> dict[str, object]:
     project = project_with_others(read_project(options.file), options, read_options(options))
     if not project.has_data and (options.command != "predict" or options.formula or not options.new):
         raise InputError(f"{NO_DATA} Use `logitlab predict {options.file} --new NEWFILE`, with no --formula.")
+    if not project.has_data and options.update:
+        raise InputError(f"{NO_DATA} Update the model in the project that has its data.")
     decision = project.decision
     defaults: dict[str, object] = {"project": project, "seed": project.validation.seed}
     if options.command == "export":

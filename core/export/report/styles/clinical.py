@@ -22,7 +22,9 @@ from ....sections.measures import MEASURES
 from ....sections.probabilities import INTERACTION, RISKS
 from ....sections.resampling import OPTIMISM
 from ....sections.roc import ROC
+from ....sections.sample_size import SAMPLE_SIZE
 from ....sections.subject import Subject
+from ....sections.updated import UPDATE
 from ..flow import flow_sheet, missing_sheet
 from ..methods import joined, methods_paragraphs
 from ..outline import Contents, Outline, Style, edited, only
@@ -114,6 +116,8 @@ ASSOCIATION = Style(
     },
 )
 
+_SAMPLE_SIZE = replace(SAMPLE_SIZE, offered=lambda subject: not SAMPLE_SIZE.why_not(subject))
+
 PREDICTION = Style(
     name="prediction",
     label="Prediction model",
@@ -123,7 +127,8 @@ PREDICTION = Style(
         "methods": Outline("Methods", referring=_prediction_methods),
         # Not `of_model`, since a second file's rows are counted too.
         "flow": Outline("Participants", (replace(BASELINE, of_model=False),), _flow_and_events),
-        "equation": Outline("The equation", (FULL_EQUATION,)),
+        "sample-size": Outline("Sample size", (_SAMPLE_SIZE,)),
+        "equation": Outline("The equation", (FULL_EQUATION, UPDATE)),
         "interaction": Outline("Interaction", (only(INTERACTION, _PRINTED),)),
         "discrimination": Outline(
             "Discrimination",

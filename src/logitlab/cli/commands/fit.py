@@ -7,13 +7,16 @@ from core.evaluate.assessment import Assessment
 from core.evaluate.decision import Decision
 from core.explain.sheet import csv_bytes
 from core.sections.fit import rows_frame
+from core.sections.updated import UPDATE
 
 from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_model, heading_output
 from ..contrasts import add_contrast_arguments, choices_of, implied_sections
 from ..files import check_csv_out, write_out
 from ..output import Output
-from ..sections import output_of, scored_subject, showable, unasked_output
+from ..projects import chosen_models
+from ..sections import output_of, scored_subject, showable, subject_of, unasked_output
+from ..updating import updated_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -46,8 +49,16 @@ def run(options: Namespace) -> Output:
         + unasked_output(subject, options, of_model=True)
         + unasked_output(subject, options, of_model=False)
         + output_of((showable()[name] for name in asked), subject)
+        + _update(assessment, options)
         + _residuals(assessment, options.residuals)
     )
+
+
+def _update(assessment: Assessment, options: Namespace) -> Output:
+    if not options.update:
+        return Output({})
+    name = "" if options.formula else chosen_models(options)[0].name
+    return output_of([UPDATE], subject_of({name: updated_model(name, assessment, options)}, options))
 
 
 def _residuals(assessment: Assessment, path: str | None) -> Output:

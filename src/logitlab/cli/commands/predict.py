@@ -10,6 +10,7 @@ from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
 from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import RULES, STAKES
+from core.evaluate.external import outcome_in_file
 from core.evaluate.thresholds import checked_cutoff
 from core.explain.class_sheets import class_prediction_sheet
 from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, whole_file
@@ -51,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     refuse_unused(options)
     if options.out:
-        check_csv_out(options.out, options.file, options.new)
+        check_csv_out(options.out, options.file, options.new, options.external)
     project = options.project
     if project is None or project.has_data:
         assessment, notices = assessed_model(options)
@@ -103,7 +104,7 @@ def _scored(
 
 def _rows(model: ScoringModel, table: Table, options: Namespace) -> NewRows:
     if options.new:
-        return new_rows_of(options, table)
+        return new_rows_of(options, table, outcome_in_file(model))
     lacking = rows_without_outcome(
         table, options.project.steps if options.project else (), model.spec.outcome
     )
