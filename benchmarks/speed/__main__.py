@@ -17,6 +17,7 @@ from . import (
     matched,
     pages,
     random_intercepts,
+    scoring,
     surveys,
 )
 
@@ -33,6 +34,7 @@ BENCHMARKS = {
     "imputation": imputation.against_mice,
     "bins": binning.against_optbinning,
     "compute": computing.computed_columns,
+    "reasons": scoring.reasons_and_drift,
     "csv": files.clean_csv,
     "join": joins.unique_key,
     "ten-million": files.ten_million,

@@ -11,7 +11,7 @@ from ..prepare.replay import replay, source_columns
 from ..table.columns import as_numbers
 from ..table.reading import NewRows
 from ..table.survey import nested_codes
-from .histograms import Sample, scores_of
+from .histograms import RowWeights, scores_of
 from .prediction import blank_notes, refuse_unsuited
 
 
@@ -24,7 +24,7 @@ class Batch:
     places: Ints  # among `rows`
     prepared: pd.DataFrame
     scores: pd.DataFrame
-    sample: Sample
+    sample: RowWeights
     is_weighted: bool
 
     @classmethod
@@ -41,7 +41,9 @@ class Batch:
         else:
             given = None
         are_counts = model.spec.sample_design.has_counts
-        sample = Sample(weight, np.ceil(weight) if are_counts else np.ones(len(kept)), _groups(model, rows))
+        sample = RowWeights(
+            weight, np.ceil(weight) if are_counts else np.ones(len(kept)), _groups(model, rows)
+        )
         places = np.flatnonzero(kept)
         prepared = replayed.frame.take(places)
         scores = scores_of(model, prepared)

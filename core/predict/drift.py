@@ -12,10 +12,10 @@ from ..lazy import cached_property
 from ..numerics.stability import chance_limit, design_effect, psi
 from ..table.rounding import LEAST_GROUP
 from .batch import Batch
-from .histograms import Baseline, Histogram, Sample, coarse
+from .histograms import Baseline, Histogram, RowWeights, coarse
 
 # Shared among all that is compared. Under one in twenty, since the limits are themselves estimates.
-FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.03
 LEAST_PSI = 0.01  # two huge files always differ by more than chance
 LEAST_ROWS = 10
 
@@ -126,7 +126,7 @@ class Drift:
             column = self.batch.prepared[one.name]
             yield one if self.baseline.rounded else one.with_levels_of(column), column
 
-    def _shift(self, training: Histogram, bins: Ints, sample: Sample, alpha: float) -> Shift:
+    def _shift(self, training: Histogram, bins: Ints, sample: RowWeights, alpha: float) -> Shift:
         old = np.array(training.counts)
         if sample.size < LEAST_ROWS or not old.any():
             return Shift(training, np.zeros(len(old)), np.nan, np.nan)
@@ -134,7 +134,8 @@ class Drift:
         used = (old > 0) | (new > 0)
         # A file that does not name its groups may still have them.
         group_size = min(self.baseline.group_size, sample.size) if sample.group is None else sample.group_size
-        effect = design_effect(bins, sample.weight, sample.individuals)
+        # A small file may by luck lack the heavy rows that would raise its own estimate.
+        effect = max(design_effect(bins, sample.weight, sample.individuals), sample.kish_effect)
         effects = training.design_effect, effect * (1 + (group_size - 1) * training.within_groups)
         if self.baseline.rounded:  # where it says none, there may have been a few
             few = np.minimum(new / new.sum() * old.sum(), LEAST_GROUP - 1)

@@ -21,15 +21,17 @@ _SCORE_SLACK = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class RowWeights:
     """What each of some rows stands for."""
 
     weight: Floats
     individuals: Floats
     group: Ints | None = None
 
-    def take(self, at: Ints | Flags) -> "Sample":
-        return Sample(self.weight[at], self.individuals[at], None if self.group is None else self.group[at])
+    def take(self, at: Ints | Flags) -> "RowWeights":
+        return RowWeights(
+            self.weight[at], self.individuals[at], None if self.group is None else self.group[at]
+        )
 
     @cached_property
     def size(self) -> int:
@@ -41,6 +43,11 @@ class Sample:
         if self.group is None:
             return 1.0
         return float((np.bincount(self.group, self.individuals) ** 2).sum()) / self.size
+
+    @cached_property
+    def kish_effect(self) -> float:
+        """The design effect of unequal weights that have nothing to do with what is measured."""
+        return float((self.weight**2 / self.individuals).sum() * self.size / self.weight.sum() ** 2)
 
     def counts(self, bins: Ints, length: int) -> Floats:
         """Weighted, and adding up to `size`."""
@@ -98,7 +105,7 @@ class Baseline:
         weight = cases.weight
         if (prevalence := model.spec.prevalence) is not None:
             weight = weight * (np.array([1 - prevalence, prevalence]) / cases.class_totals)[cases.outcome]
-        sample = Sample(weight, cases.individuals.astype(float), cases.units.codes)
+        sample = RowWeights(weight, cases.individuals.astype(float), cases.units.codes)
         frame = assessment.model.table.take(cases.rows, model.inputs)
         scores = scores_of(model, frame)
         scored = scores.notna().all(axis=1).to_numpy()
@@ -142,7 +149,7 @@ def _has_levels(column: pd.Series) -> bool:
     return bool((column.isna() | (column == column.min()) | (column == column.max())).all())
 
 
-def _of_numbers(column: pd.Series, sample: Sample, rounded: bool, is_score: bool = False) -> Histogram:
+def _of_numbers(column: pd.Series, sample: RowWeights, rounded: bool, is_score: bool = False) -> Histogram:
     checkpoint()
     values = as_numbers(column)
     values, known = values[finite := np.isfinite(values)], sample.take(finite)
@@ -158,7 +165,7 @@ def _of_numbers(column: pd.Series, sample: Sample, rounded: bool, is_score: bool
     return _counted(empty, column, sample, rounded)
 
 
-def _round_edges(edges: Floats, values: Floats, sample: Sample) -> Floats:
+def _round_edges(edges: Floats, values: Floats, sample: RowWeights) -> Floats:
     """With enough individuals between any two, and beyond the last."""
     rounding = Rounding(values, sample.individuals.astype(np.int64))
     edges = np.unique([rounding.near(edge) for edge in edges.tolist()])
@@ -171,7 +178,7 @@ def _round_edges(edges: Floats, values: Floats, sample: Sample) -> Floats:
     return np.array(kept)
 
 
-def _of_levels(column: pd.Series, sample: Sample, rounded: bool) -> Histogram:
+def _of_levels(column: pd.Series, sample: RowWeights, rounded: bool) -> Histogram:
     checkpoint()
     found = as_categorical(column).cat
     sizes = np.bincount(found.codes.to_numpy(np.intp) + 1, sample.individuals, len(found.categories) + 1)[1:]
@@ -184,7 +191,7 @@ def _of_levels(column: pd.Series, sample: Sample, rounded: bool) -> Histogram:
     )
 
 
-def _counted(empty: Histogram, column: pd.Series, sample: Sample, rounded: bool) -> Histogram:
+def _counted(empty: Histogram, column: pd.Series, sample: RowWeights, rounded: bool) -> Histogram:
     bins = empty.bins(column)
     counts = sample.counts(bins, len(empty.counts))
     effect = of_weights = design_effect(bins, sample.weight, sample.individuals)
