@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .api import fit
+    from .diagnose.sample_size import plan
     from .errors import InputError
     from .table.reading import read_table
 
-__all__ = ["InputError", "fit", "read_table"]
+__all__ = ["InputError", "fit", "plan", "read_table"]
 
-_HOMES = {"InputError": ".errors", "fit": ".api", "read_table": ".table.reading"}
+_HOMES = {
+    "InputError": ".errors",
+    "fit": ".api",
+    "plan": ".diagnose.sample_size",
+    "read_table": ".table.reading",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -90,7 +90,7 @@ TRIPOD = (
     Item("7", "How the data were prepared", _METHODS, "Checks and cleaning before this file"),
     Item("8", "What the outcome is, over what time, who judged it, and whether blind"),
     Item("9", "Why these candidate predictors; how, when and by whom they were measured"),
-    Item("10", "Why the sample is large enough"),
+    Item("10", "Why the sample is large enough", ("sample-size",), "How the size was settled beforehand"),
     Item("11", "How missing values were handled", ("methods",), "Why they are missing"),
     Item("12a", "Which rows built the model, and which tested it", _METHODS, "", _has_probability),
     Item("12b", "The form of each predictor", _METHODS),
