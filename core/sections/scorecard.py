@@ -133,8 +133,10 @@ def _risk_record(subject: Subject, found: Rounded) -> Record:
 
 
 def _by_hand(subject: Subject) -> bool:
-    """A report has these only where the model keeps a risk score."""
-    return subject.medium != "report" or subject.model.spec.risk_points is not None
+    """A report has these where the model keeps a risk score, or where its chapter would have nothing else."""
+    model = subject.model
+    alone = not (model.spec.binned or model.scoring.point_scale)
+    return subject.medium != "report" or model.spec.risk_points is not None or alone
 
 
 RISK_SCORE: Section[Rounded] = Section(
