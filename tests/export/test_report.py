@@ -173,7 +173,8 @@ def test_each_kind_of_model_gets_every_section_or_a_reason(formula, options, sai
         for chapter in report.chapters
         if isinstance(chapter.blocks[0], Notice) and len(chapter.blocks) == 1
     }
-    assert left_out == absent | {"Comparison"}
+    lacks_points = formula == "y ~ 1" or formula.startswith("grade")
+    assert left_out == absent | {"Comparison", *["Scorecard"] * lacks_points}
     assert said in prose(report)
     assert all(b"<path" in picture.svg for picture in blocks(report, Picture)[:3])
     assert rendered(report, "xlsx")
