@@ -19,7 +19,6 @@ from .evaluate.subgroups import Subgroups, check_reference, subgroup_name
 from .evaluate.thresholds import checked_cutoff
 from .evaluate.updating import updated
 from .evaluate.validation import Validation
-from .explain.verdicts import least_biased_rows
 from .lazy import cached_property
 from .model.fitted import Model
 from .model.methods import method_named
@@ -41,7 +40,7 @@ from .table.reading.mapping import mapped_table
 from .table.split import ColumnSplit
 from .table.table import Table, standard_frame
 
-# "train", "test" or "cross_validated", or a second file with outcomes. None is the most honest of the three.
+# A column of `performance`, or a second file with outcomes. None is the test or else cross-validated rows.
 Rows = str | pd.DataFrame | Table | None
 
 
@@ -155,11 +154,18 @@ class Fit(Model):
         if why := self.why_no_single_score:
             raise InputError(f"This needs one probability a row. {why}")
         if isinstance(rows, pd.DataFrame | Table):
-            return validate_externally(self, self._read(rows)).scores
+            return validate_externally(self, _second(rows, self)).scores
+        if rows == "external" and self.external:
+            return self.external.scores
         found = self.assessment.scores if rows == "train" else self._validated.scores
         if rows and rows not in found:
             raise InputError(f"This model has no {quoted(rows)} rows. It has {named(found)}.")
-        return found[rows or least_biased_rows(found)]
+        honest = (
+            found[key]
+            for key in ("test", "cross_validated")
+            if key in found and found[key].cases.class_totals.all()
+        )
+        return found[rows] if rows else next(honest, found["train"])
 
 
 def _mapped(new: pd.DataFrame | Table, names: Names | None, model: Model) -> pd.DataFrame | Table:

@@ -81,7 +81,7 @@ class Decision:
     @property
     def counts_profit(self) -> bool:
         """Whether totals are told as a profit. The rule "least_cost" then finds the most of it."""
-        return self.has_gains or self.case_value is not None
+        return self.has_gains or bool(self.case_value)
 
     @property
     def targets(self) -> "Decision":

@@ -17,6 +17,7 @@ from ...explain.imputation import imputation_methods, scoring_methods
 from ...explain.matched import matching_sentences
 from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
+from ...explain.profit import stakes
 from ...explain.scorecard import binning_sentences
 from ...explain.scored_on import observed, prevalence_text
 from ...explain.survey import survey_sentences
@@ -286,6 +287,7 @@ def _cutoff(study: Study) -> str:
         f", with a false positive costing {plain(decision.cost_fp)} "
         f"and a false negative {plain(decision.cost_fn)}"
     )
+    costs = f", where {stakes(decision)}" if decision.counts_profit else costs
     return (
         f"{told}, a cutoff chosen on the {scores} by the rule {quoted(rule)}"
         f"{costs if decision.rule == 'least_cost' else ''}."

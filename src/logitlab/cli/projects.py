@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import Assessment, assess
+from core.evaluate.decision import STAKES
 from core.model.grouping import in_groups
 from core.model.methods import method_named
 from core.table.reading import ReadOptions
@@ -17,7 +18,7 @@ from .additions import other_files, project_with_others
 from .files import has_other_file, read_options, refuse_overwriting
 from .model_options import add_model_arguments
 
-_TARGETS = ("cost_fp", "cost_fn", "sensitivity", "specificity", "top")
+_TARGETS = (*STAKES, "sensitivity", "specificity", "top")
 
 
 def parsed(command: ArgumentParser, name: str, arguments: list[str]) -> Namespace:
