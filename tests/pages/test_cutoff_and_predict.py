@@ -8,6 +8,7 @@ from core.evaluate.decision import Decision, TypedValue
 from core.model.specifying import specify
 from core.samples import open_sample
 from core.table.table import Table
+from core.workspace.edits import correct_cell
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
 from tests.support import simulated
@@ -51,8 +52,9 @@ def test_rows_without_an_outcome_can_be_scored():
     frame = simulated(1)
     data = Table.from_frame(frame.assign(y=frame.y.mask(frame.index % 50 == 0)))
     workspace = Workspace(data, outcome="y", event="1").add_model(specify(data, "y ~ a")[0])
+    workspace = correct_cell(workspace, "a", 50, "7.25")
     shown = on_tab(workspace, "predict", "Score the 4 rows without an outcome").app.dataframe[0].value
-    assert np.array_equal(shown["a"], frame.a[::50])
+    assert np.array_equal(shown["a"], frame.a.mask(frame.index == 50, 7.25)[::50])
     assert shown["probability"].notna().all()
 
 

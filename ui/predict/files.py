@@ -24,6 +24,7 @@ from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import source_columns
 from core.table.lookups import keys_in_place_of
 from core.table.reading import NewRows
+from core.workspace.corrections import corrected_rows
 from core.workspace.workspace import Workspace
 
 from .. import mapping, results, show, uploads
@@ -76,7 +77,7 @@ def unlabelled(workspace: Workspace) -> NewRows:
     """The table's own rows that have no outcome."""
     return required(
         _UNLABELLED.key(workspace.table, workspace.outcome),
-        lambda _: NewRows.of(workspace.source.frame.loc[workspace.cases_to_score.index]),
+        lambda _: NewRows.of(corrected_rows(workspace, workspace.cases_to_score.index)),
         "Looking for rows without an outcome",
     )
 
