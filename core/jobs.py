@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextvars import ContextVar
-from threading import Event, Thread
+from threading import Event, Semaphore, Thread
+from traceback import clear_frames
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
 
 # Long work calls this often with the share done, 0 to 1. It raises when the user has cancelled.
 Progress = Callable[[float], None]
+
+_GLANCE_SECONDS = 0.1
 
 
 class CancelledError(Exception):
@@ -35,10 +38,13 @@ def stage(progress: Progress, index: int, count: int) -> Progress:
 
 
 class Job(Generic[Result]):
-    """Starts `work` at once, in a thread of its own."""
+    """Runs `work` in a thread of its own: at once, or when one of the `places` that it shares is free."""
 
-    def __init__(self, work: Callable[[Progress], Result]) -> None:
+    def __init__(self, work: Callable[[Progress], Result], places: Semaphore | None = None) -> None:
         self.share_done = 0.0
+        self.queued = False
+        self.abandoned = False
+        self._places = places or Semaphore()
         self._stop = Event()
         self._future: Future[Result] = Future()
         Thread(target=self._run, args=(work,), daemon=True).start()
@@ -46,9 +52,22 @@ class Job(Generic[Result]):
     def _run(self, work: Callable[[Progress], Result]) -> None:
         _running.set(self._stop)
         try:
-            self._future.set_result(work(self._report))
+            self._future.set_result(self._in_turn(work))
         except Exception as error:  # raised again, in the page's thread, by result()
+            clear_frames(error.__traceback__)  # or the error would keep the work's arrays alive
             self._future.set_exception(error)
+
+    def _in_turn(self, work: Callable[[Progress], Result]) -> Result:
+        """A cancelled job keeps its place until it has really stopped."""
+        while not self._places.acquire(timeout=_GLANCE_SECONDS):
+            self.queued = True
+            checkpoint()
+        self.queued = False
+        try:
+            checkpoint()
+            return work(self._report)
+        finally:
+            self._places.release()
 
     def _report(self, share_done: float) -> None:
         if self._stop.is_set():
@@ -57,6 +76,12 @@ class Job(Generic[Result]):
 
     def cancel(self) -> None:
         self._stop.set()
+
+    def abandon(self) -> None:
+        """Cancels it for want of anyone waiting, so whoever comes back should start it again."""
+        if not (self.cancelled or self.finished()):
+            self.abandoned = True
+            self.cancel()
 
     @property
     def cancelled(self) -> bool:

@@ -37,7 +37,7 @@ class _Order:
 
 
 _ORDER: Topic[_Order] = Topic()
-_FILE: Topic[bytes] = Topic()
+_FILE: Topic[bytes] = Topic(lasts="tab")
 
 
 def slow_download(

@@ -13,7 +13,7 @@ from . import show, undo
 from .data.opening import welcome
 from .data.recent import offer_to_resume
 from .data.samples import follow_sample_link
-from .runtime import clicks, inbox, keeping, libraries, pending, state, visits
+from .runtime import bounds, clicks, inbox, keeping, libraries, pending, state, visits
 from .runtime.privacy import keep_uploads_in_memory, stop_address_lookups
 
 FOLDER = Path(__file__).parent
@@ -63,33 +63,38 @@ def run_app() -> None:
     st.session_state.update({"page": page.url_path, "jobs shown": []})
     inside = _in_shell.set(True)
     try:
-        visits.register()
-        inbox.make_edits()
-        follow_sample_link()
-        keeping.follow_launcher_link()
-        keeping.resume()
-        pending.follow()
-        clicks.answer_browser()
-        keeping.meet_browser()
-        if workspace := state.current():
-            from .sidebar import summary
-
-            with st.sidebar:
-                summary(workspace)
-        # Always there, so that a refusal does not shift the page and remount what is below it.
-        banner = st.empty()
-        if refusal := state.refusal():
-            with banner:
-                show.error(refusal)
-        keeping.show_save_failure()
-        undo.offer()
-        offer_to_resume()
-        _run(page)
+        with bounds.page_run():
+            _draw(page)
     except InputError as error:
         show.error(str(error))
     finally:
         _in_shell.reset(inside)
         libraries.start_loading()
+
+
+def _draw(page: st.Page) -> None:
+    visits.register()
+    inbox.make_edits()
+    follow_sample_link()
+    keeping.follow_launcher_link()
+    keeping.resume()
+    pending.follow()
+    clicks.answer_browser()
+    keeping.meet_browser()
+    if workspace := state.current():
+        from .sidebar import summary
+
+        with st.sidebar:
+            summary(workspace)
+    # Always there, so that a refusal does not shift the page and remount what is below it.
+    banner = st.empty()
+    if refusal := state.refusal():
+        with banner:
+            show.error(refusal)
+    keeping.show_save_failure()
+    undo.offer()
+    offer_to_resume()
+    _run(page)
 
 
 def _run(page: st.Page) -> None:

@@ -18,7 +18,7 @@ from .widgets import button, scoped
 
 Result = TypeVar("Result")
 
-_READ: Topic[Any] = Topic()
+_READ: Topic[Any] = Topic(lasts="tab")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Profit against the cutoff, on each set of rows."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 
 import pandas as pd

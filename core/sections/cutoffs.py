@@ -1,5 +1,7 @@
 """The cutoff that each rule chooses. The Cutoff page has these in its explorer, which edits the rules."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator
 from dataclasses import asdict, replace
 

@@ -1,5 +1,7 @@
 """Within each level of a column, such as site or sex: the main measures, and how the cutoff treats it."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator
 
 import plotly.graph_objects as go

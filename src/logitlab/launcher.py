@@ -13,6 +13,7 @@ from core.samples import folder_notices, offer_folder
 from core.table.database.connections import offer_databases
 from core.table.profile import profile_columns
 from core.table.reading import ReadOptions, read_table
+from core.workspace.allowances import CACHE_VARIABLE, QUOTA_VARIABLE, allowance, in_bytes
 from core.workspace.storage.handover import offer
 from core.workspace.storage.project import is_project_file, read_project
 from core.workspace.storage.store import FOLDER_VARIABLE, SAVING_VARIABLE, version_named
@@ -36,6 +37,8 @@ def add_launch_arguments(parser: ArgumentParser) -> None:
     )
     flag("--work-folder", metavar="DIR", help="save work here, in place of your data folder")
     flag("--no-saving", action="store_true", help="write nobody's work to disk")
+    flag("--quota", metavar="MB", help="the most saved work that each browser may have")
+    flag("--cache", metavar="MB", help="the most results that each tab keeps in memory, to show them again")
 
 
 def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
@@ -49,6 +52,8 @@ def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
         os.environ[FOLDER_VARIABLE] = options.work_folder
     if options.no_saving:
         os.environ[SAVING_VARIABLE] = "off"
+    _allow(options.quota, "--quota", QUOTA_VARIABLE)
+    _allow(options.cache, "--cache", CACHE_VARIABLE)
     if options.file and options.reopen:
         raise InputError("Give either a file or --reopen.")
     if options.file or options.reopen:
@@ -58,6 +63,15 @@ def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
             serve([*flags, "--logger.hideWelcomeMessage", "true"])
     else:
         serve(flags)
+
+
+def _allow(megabytes: str | None, flag: str, variable: str) -> None:
+    """Checks the flag, or else the variable, before any visitor can meet a slip in it."""
+    if megabytes is None:
+        allowance(variable)
+    else:
+        in_bytes(megabytes, flag)
+        os.environ[variable] = megabytes
 
 
 def _opened(file: str, reading: ReadOptions) -> Workspace:

@@ -2,6 +2,7 @@
 
 import gc
 import pkgutil
+from dataclasses import replace
 from threading import Event
 
 import pandas as pd
@@ -14,6 +15,7 @@ from core.jobs import CancelledError, Job, checkpoint, unwatched
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
+from core.workspace.allowances import CACHE_VARIABLE
 from core.workspace.workspace import Workspace
 from tests.diagnose.support import planted
 from tests.pages.session import Session
@@ -193,6 +195,32 @@ def test_editing_a_model_stops_the_work_on_the_old_one(slowed, target, page, tab
     assert not slow.stopped.is_set()
     on(session, page, tab)
     assert slow.stopped.wait(EVENTUALLY)
+
+
+@pytest.mark.parametrize("target", ["ui.results.assess", "core.diagnose.diagnosis.check_missing"])
+@pytest.mark.parametrize("move", ["another model", "another page"])
+def test_moving_on_stops_the_work_and_coming_back_starts_it_again(slowed, target, move):
+    slow, workspace = slowed(target), two_models()
+    session = Session(workspace, "diagnose")
+    assert not slow.stopped.is_set()
+    if move == "another model":
+        edit(session, lambda now: replace(now, active_id=now.models[0].id))
+    on(session, "diagnose" if move == "another model" else "learn")
+    assert slow.stopped.wait(EVENTUALLY)
+    slow.go.set()
+    edit(session, lambda _: workspace)
+    assert "cancelled" not in on(session, "diagnose").text
+    assert "Cancel" not in labels(session)
+
+
+def test_pages_say_the_same_with_no_room_for_results(monkeypatch):
+    def said():
+        session = Session(two_models(), "learn")
+        return [session.go(page).text for page in ("compare", "data", "cutoff", "compare")]
+
+    usual = said()
+    monkeypatch.setenv(CACHE_VARIABLE, "0.001")
+    assert said() == usual
 
 
 def test_switching_the_bootstrap_off_stops_it(slowed):

@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 _QUERY = "A query of my own"
 
-_ASKED: Topic[Any] = Topic()
+_ASKED: Topic[Any] = Topic(lasts="tab")
 
 
 @dataclass(frozen=True, eq=False)

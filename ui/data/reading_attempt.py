@@ -33,7 +33,7 @@ from .reading_options import Upload, file_options, sheet_picker, top_of_file
 _ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
 _MOST_BUTTONS = 6
 
-_READ: Topic[FileTable | InputError] = Topic()
+_READ: Topic[FileTable | InputError] = Topic(lasts="tab")
 
 
 @dataclass(frozen=True, eq=False)

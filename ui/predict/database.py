@@ -17,7 +17,7 @@ from ..rows import first_rows
 from ..runtime.background import asked_for, when_ready
 from ..runtime.cache import Topic, forget
 
-_SCORES: Topic[DatabaseScores] = Topic()
+_SCORES: Topic[DatabaseScores] = Topic(lasts="tab")
 
 
 def view(selection: Extract, workspace: Workspace, models: Mapping[str, ScoringModel]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from threading import Semaphore
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -25,6 +26,8 @@ PATIENCE = 1.0
 _MOST_CELLS_AT_ONCE = 1_000_000
 _POLL_SECONDS = 0.5
 _GLANCE_SECONDS = 0.03
+# How many of a visitor's jobs run at once. Drawing and files have their own, so as not to wait for a fit.
+_PLACES = {"analyses": 3, "others": 2}
 
 
 def when_ready(
@@ -51,12 +54,15 @@ def when_ready(
         libraries.load()
         return work(progress)
 
+    kind = "analyses" if quick_on is None and key.topic.lasts == "page" else "others"
+    places = st.session_state.setdefault(f"places for {kind}", Semaphore(_PLACES[kind]))
+
     def start_again() -> None:
         forget(key)
-        job_for(key, with_libraries, 0)
+        job_for(key, with_libraries, 0, places)
 
     patience = max(st.session_state["patience ends"] - monotonic(), PATIENCE / 10)
-    job = job_for(key, with_libraries, patience if wait else 0)
+    job = job_for(key, with_libraries, patience if wait else 0, places)
     widget = f"job {id(job)} {shown.count(job)}"
     shown.append(job)
     if job.cancelled:
@@ -70,10 +76,14 @@ def when_ready(
     return None
 
 
-def job_for(key: Key[Result], work: Callable[[Progress], Result], patience: float) -> Job[Result]:
+def job_for(
+    key: Key[Result], work: Callable[[Progress], Result], patience: float, places: Semaphore | None = None
+) -> Job[Result]:
     """The one place where a job starts. A new one is given `patience` seconds to finish."""
+    if key in entries() and entries()[key].abandoned:
+        forget(key)
     is_new = key not in entries()
-    job = cached(cast("Key[Job[Result]]", key), lambda: Job(work))
+    job = cached(cast("Key[Job[Result]]", key), lambda: Job(work, places))
     if is_new and patience:
         finished(job, within=patience)
     return job
@@ -113,6 +123,6 @@ def progress_bar(job: Job[Result], doing: str, widget: str) -> None:
     if job.finished() or job.cancelled:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        show.progress(f"{doing}…", job.share_done)
+        show.progress(f"{doing} is waiting its turn…" if job.queued else f"{doing}…", job.share_done)
         # No edit of the work, and a fragment's run does not reach the inbox.
         st.button("Cancel", key=widget, on_click=job.cancel, size="small")  # noqa: TID251

@@ -7,7 +7,7 @@ look-up ever reads a cell.
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import streamlit as st
 
@@ -28,6 +28,10 @@ class Key(Generic[Result]):
 
 class Topic(Generic[Result]):
     """One kind of result. Its keys can equal no other topic's, and they give the result its type."""
+
+    def __init__(self, lasts: Literal["page", "tab", "session"] = "page") -> None:
+        """Its jobs go on while a page shows them, while the tab is open, or for as long as the session."""
+        self.lasts = lasts
 
     def key(self, *inputs: Hashable) -> Key[Result]:
         return Key(self, inputs)
@@ -51,6 +55,20 @@ def entries() -> OrderedDict[Key[Any], Any]:
     return found
 
 
+def in_use() -> set[Key[Any]]:
+    """What this run of the page has asked for."""
+    found: set[Key[Any]] = st.session_state.setdefault("in use", set())
+    return found
+
+
+def is_running(entry: object) -> bool:
+    return isinstance(entry, Job) and not entry.finished()
+
+
+def result_of(entry: object) -> object:
+    return entry.value if isinstance(entry, Job) else entry
+
+
 def cached(key: Key[Result], compute: Callable[[], Result]) -> Result:
     """The result under `key`, computed if absent. The least recently used one makes room."""
     memory = entries()
@@ -59,18 +77,27 @@ def cached(key: Key[Result], compute: Callable[[], Result]) -> Result:
         if len(memory) > _MOST_ENTRIES:
             forget(next(iter(memory)))
     memory.move_to_end(key)
+    in_use().add(key)
     result: Result = memory[key]
     return result
 
 
 def forget(key: Key[Any]) -> None:
     """Also forgets whatever was computed from this entry, which would keep it alive."""
-    found = entries().pop(key, None)
-    if isinstance(found, Job):
-        found.cancel()
-        found = found.value
-    if found is not None and not isinstance(found, str | float | int | tuple):
-        forget_derived_from(found)
+    memory = entries()
+    for unwanted in with_derived(key):
+        if isinstance(found := memory.pop(unwanted, None), Job):
+            found.cancel()
+
+
+def with_derived(key: Key[Any]) -> list[Key[Any]]:
+    """This key, and those of whatever was computed from its entry, however indirectly."""
+    memory, keys = entries(), [key]
+    for one in keys:
+        found = result_of(memory.get(one))
+        if found is not None and not isinstance(found, str | float | int | tuple):
+            keys += [other for other in memory if _mentions(other, found) and other not in keys]
+    return keys
 
 
 def _forget_where(unwanted: Callable[[Key[Any]], bool]) -> None:
@@ -85,10 +112,10 @@ def forget_derived_from(source: object) -> None:
 def cancel_work_on(key: Key[Any]) -> None:
     """Stops this entry's job, or the jobs that work from its result. Whatever has finished stays."""
     memory = entries()
-    result = found.value if isinstance(found := memory.get(key), Job) else found
+    result = result_of(memory.get(key))
 
     def unwanted(other: Key[Any]) -> bool:
-        running = isinstance(job := memory[other], Job) and not job.finished()
+        running = is_running(memory[other])
         return running and (other == key or (result is not None and _mentions(other, result)))
 
     _forget_where(unwanted)

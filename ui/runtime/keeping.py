@@ -61,10 +61,11 @@ def finish_and_forget() -> None:
 def show_save_failure() -> None:
     autosaves = [one for one in (state.autosave(), *state.unsaved()) if one]
     place = st.empty()
-    if failure := next((one.failure for one in autosaves if one.failure), ""):
+    if failed := next((one for one in autosaves if one.failure), None):
+        remedy = "Delete some recent work" if failed.over_quota else "Mend that"
         message = (
-            f"Your latest work is not saved, because {failure}. It is still here while this tab stays open. "
-            "Mend that and try again, or download the project from the Data page."
+            f"Your latest work is not saved, because {failed.failure}. It is still here while this tab stays "
+            f"open. {remedy} and try again, or download the project from the Data page."
         )
         with place.container(horizontal=True, vertical_alignment="center", wrap=False):
             show.notice(Notice("not_saved", message, serious=True))

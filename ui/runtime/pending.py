@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_CHANGE: Topic[Any] = Topic()
+_CHANGE: Topic[Any] = Topic(lasts="session")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any
 
 import streamlit as st
@@ -25,6 +26,13 @@ _SWEEP_SECONDS = 10
 
 class _Visit:
     """Lives exactly as long as its session."""
+
+    def __init__(self) -> None:
+        self.memory, self.is_watched, self.was_away = entries(), watcher(), False
+
+
+_VISITS: weakref.WeakSet[_Visit] = weakref.WeakSet()
+_REGISTRY = Lock()
 
 
 @contextmanager
@@ -57,10 +65,25 @@ def register() -> None:
     """Arranges, once a session, for its jobs and memory to be released when its tab has gone."""
     if "visit" not in st.session_state:
         st.session_state["visit"] = visit = _Visit()
-        weakref.finalize(visit, _cancel_jobs, entries())
+        weakref.finalize(visit, _cancel_jobs, visit.memory)
+        with _REGISTRY:
+            _VISITS.add(visit)
     with _if_possible():
         if runtime.exists() and type(server := runtime.get_instance()) is runtime.Runtime:
             _start_sweeping(server)
+
+
+def stop_unwatched_jobs() -> None:
+    """Those of tabs that were away at the last call too, so that a moment's lost connection costs nothing."""
+    with _REGISTRY:
+        visits = list(_VISITS)
+    for visit in visits:
+        away = not visit.is_watched()
+        if away and visit.was_away:
+            for key, entry in list(dict.items(visit.memory)):  # in one step, should the page be running
+                if isinstance(entry, Job) and key.topic.lasts != "session":
+                    entry.abandon()
+        visit.was_away = away
 
 
 def _cancel_jobs(memory: Mapping[Key[Any], Any]) -> None:
@@ -87,6 +110,7 @@ def _start_sweeping(server: Any) -> None:
     def sweep() -> None:
         loop.call_later(_SWEEP_SECONDS, sweep)
         with _if_possible():
+            stop_unwatched_jobs()
             expire()
 
     loop.call_soon_threadsafe(sweep)

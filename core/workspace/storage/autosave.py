@@ -6,13 +6,24 @@ import errno
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary, WeakSet
 
 from ...errors import InputError
-from .store import Version, add_version, all_versions, new_id, remove_store, remove_version, versions_on
+from .quota import OverQuotaError, Quota
+from .store import (
+    Version,
+    add_tables,
+    add_version,
+    all_versions,
+    new_id,
+    remove_store,
+    remove_version,
+    versions_on,
+)
 
 if TYPE_CHECKING:
     from ...table.table import Table
@@ -31,12 +42,13 @@ class Autosave:
         self.store: Path | None = None  # until there is one, nothing is saved
         self.version: Version | None = None
         self.failure = ""
+        self.over_quota = False
         self.forgotten = False
         self._work, self._writer, self._count = new_id(), new_id(), itertools.count(1)
         self._sample = workspace if sample else None
         self._saved: Workspace | None = None
         self._files: WeakKeyDictionary[Table, str] = WeakKeyDictionary()
-        self._writing = Lock()
+        self._quota, self._writing = Quota(), Lock()
         self._thread: Thread | None = None
         with _REGISTRY:
             _AUTOSAVES.add(self)
@@ -121,8 +133,19 @@ class Autosave:
                 for role, table in tables_of(workspace).items()
             }
             path = self.store / self._work / f"{self._writer}-{next(self._count)}.json"
+            self.over_quota = False
             try:
+                outdated = [before] if before else [v for v in versions_on(self.store) if v.summary.untouched]
+                self._quota.admit(
+                    self.store,
+                    [path.with_name(name) for name in files.values()],
+                    [version for version in outdated if not self._is_shared(version)],
+                    partial(add_tables, path, workspace, files),
+                )
                 self.version = add_version(path, workspace, files, workspace == self._sample)
+            except OverQuotaError as error:
+                self.failure, self.over_quota = str(error), True
+                return
             except OSError as error:
                 full = error.errno in (errno.ENOSPC, errno.EDQUOT)
                 self.failure = (
@@ -135,17 +158,19 @@ class Autosave:
                 )
                 raise
             self._saved, self.failure = workspace, ""
-            outdated = [before] if before else [v for v in versions_on(self.store) if v.summary.untouched]
             for version in outdated:
                 if version.path != path:
                     self._drop(version)
 
     def _drop(self, version: Version) -> None:
-        """Unless another open tab still stands on it."""
-        others = (autosave for autosave in _autosaves() if autosave is not self and autosave.version)
-        if not any(k.version and k.version.path == version.path and k.is_watched() for k in others):
+        if not self._is_shared(version):
             with suppress(InputError):  # it merely stays in the list
                 remove_version(version)
+
+    def _is_shared(self, version: Version) -> bool:
+        """Whether another open tab still stands on it."""
+        others = (autosave for autosave in _autosaves() if autosave is not self and autosave.version)
+        return any(k.version and k.version.path == version.path and k.is_watched() for k in others)
 
 
 def unattended_work(own: Path | None) -> dict[Path, list[Version]]:

@@ -172,23 +172,28 @@ def version_named(short_id: str) -> Version:
     raise InputError(f"No saved work has the ID {quoted(short_id)}. `logitlab recent` lists what there is.")
 
 
-def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], untouched: bool) -> Version:
-    """Writes those of its tables that are not there yet, and then the version that names them."""
-    from .records import tables_of, to_json, write_cells
-
-    def add_tables() -> None:
-        for role, table in tables_of(workspace).items():
-            if not (cells := path.with_name(files[role])).exists():
-                write_whole(cells, partial(write_cells, table))
+def add_tables(path: Path, workspace: Workspace, files: Mapping[str, str]) -> None:
+    """Writes those of a version's tables that are not beside its `path` yet."""
+    from .records import tables_of, write_cells
 
     work_folder().parent.mkdir(parents=True, exist_ok=True)
     for folder in reversed(path.parents[:3]):
         folder.mkdir(0o700, exist_ok=True)
-    add_tables()
+    for role, table in tables_of(workspace).items():
+        if not (cells := path.with_name(files[role])).exists():
+            write_whole(cells, partial(write_cells, table))
+
+
+def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], untouched: bool) -> Version:
+    """Writes its tables, and then the version that names them."""
+    from .records import to_json
+
+    add_tables(path, workspace, files)
     summary = Summary.of(workspace, untouched, files)
     text = json.dumps(asdict(summary)).encode() + b"\n" + to_json(workspace, files)
     write_whole(path, lambda file: file.write(text))
-    add_tables()  # meanwhile another tab may have deleted the only other version that named one
+    # Meanwhile another tab may have deleted the only other version that named one.
+    add_tables(path, workspace, files)
     return Version(path, summary, summary.saved)
 
 

@@ -16,6 +16,7 @@ from . import commands
 from .files import add_file_arguments, read_options
 from .output import with_hyphens
 from .plugins import modules_in, names_in
+from .progress import progress_line
 from .projects import parsed
 
 
@@ -40,8 +41,9 @@ def run(arguments: list[str]) -> int:
             module.add_arguments(command)
             command.add_argument("--json", action="store_true", help="print one JSON object, unrounded")
         name = parser.parse_args(arguments).command
-        options = parsed(subparsers.choices[name], name, arguments[1:])
-        output = known[options.command].run(options)
+        with progress_line():
+            options = parsed(subparsers.choices[name], name, arguments[1:])
+            output = known[options.command].run(options)
         for failure in output.failures:
             status = 3
             print(with_hyphens(f"logitlab: {failure}"), file=sys.stderr)

@@ -20,6 +20,7 @@ from .evaluation import add_evaluation_arguments, reserved_columns, split_of
 from .files import add_file_arguments, table_of
 from .model_options import add_model_arguments, spec_of
 from .output import Output
+from .progress import doing
 from .projects import saved_models
 from .updating import with_update
 
@@ -45,14 +46,16 @@ def assessed_models(options: Namespace) -> tuple[dict[str, Assessment], list[Not
 def _as_fitted(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]:
     if not options.formula:
         return saved_models(options, split_of(options))
-    table = table_of(options)
+    with doing("Reading the file"):
+        table = table_of(options)
     assessments, notices = {}, [*table.notices, *(waiting_parts(options.project) if options.project else ())]
     for number, formula in enumerate(options.formula, 1):
         spec, guesses = spec_of(options, table, formula, reserved_columns(options))
         if options.project and spec.prevalence is None:
             spec = options.project.corrected(spec)
             notices += _uncorrected(options.project, spec)
-        assessments[f"Model {number}"] = assess(table, *with_groups(options, spec))
+        with doing("Fitting the model") as progress:
+            assessments[f"Model {number}"] = assess(table, *with_groups(options, spec), progress)
         notices += guesses
     return assessments, notices
 

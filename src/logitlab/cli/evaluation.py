@@ -15,6 +15,7 @@ from core.evaluate.validation import Validation
 from core.table.split import ColumnSplit, DateSplit, GroupSplit, RandomSplit, Split
 
 from .files import external_table_of
+from .progress import doing
 
 DEFAULT_CUTOFF = 0.5
 
@@ -143,7 +144,8 @@ def reserved_columns(options: Namespace) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1)  # the summary and each section ask in turn
 def _cross_validated(assessment: Assessment, validation: Validation, asked: bool) -> Assessment:
-    return cross_validated(assessment, validation, despite_test=asked)
+    with doing("Cross-validating") as progress:
+        return cross_validated(assessment, validation, progress, despite_test=asked)
 
 
 def validated(assessment: Assessment, options: Namespace) -> Assessment:

@@ -17,6 +17,7 @@ from core.workspace.workspace import NO_DATA, SavedModel, Workspace
 from .additions import other_files, project_with_others
 from .files import has_other_file, read_options, refuse_overwriting
 from .model_options import add_model_arguments
+from .progress import doing
 
 _TARGETS = (*STAKES, "sensitivity", "specificity", "top")
 
@@ -87,10 +88,11 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
 def saved_models(options: Namespace, split: Split | None) -> tuple[dict[str, Assessment], list[Notice]]:
     """The project's chosen models, fitted, by name."""
     models, project = chosen_models(options), options.project
-    fitted = {
-        model.name: assess(project.table, *in_groups(model.spec, split, options.fold_groups))
-        for model in models
-    }
+    with doing("Fitting the model") as progress:
+        fitted = {
+            model.name: assess(project.table, *in_groups(model.spec, split, options.fold_groups), progress)
+            for model in models
+        }
     return fitted, [*project.table.notices, *waiting_parts(project)]
 
 

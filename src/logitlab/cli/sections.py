@@ -16,6 +16,7 @@ from core.workspace.workspace import Workspace
 
 from .evaluation import check_cutoff, scores_of, subgroup_choices, validated, validation_of
 from .output import Output
+from .progress import doing
 
 Result = TypeVar("Result")
 
@@ -60,7 +61,13 @@ def performance_output(assessment: Assessment, options: Namespace) -> Output:
 
 def output_of(sections: Iterable[Section[Any]], subject: Subject) -> Output:
     offered = (one for one in sections if one.offered(subject))
-    return sum((result_output(one, subject, one.result(subject)) for one in offered), Output({}))
+    return sum((result_output(one, subject, watched_result(one, subject)) for one in offered), Output({}))
+
+
+def watched_result(section: Section[Result], subject: Subject) -> Result:
+    with doing(section.doing) as progress:
+        subject.progress = progress
+        return section.result(subject)
 
 
 def result_output(section: Section[Result], subject: Subject, result: Result) -> Output:

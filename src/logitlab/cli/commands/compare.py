@@ -11,7 +11,7 @@ from core.sections.fit import measures_record
 from ..analysis import add_analysis_arguments, assessed_models, heading_output
 from ..evaluation import further_flags, validated
 from ..output import Output
-from ..sections import performance_output, result_output, subject_of
+from ..sections import performance_output, result_output, subject_of, watched_result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(options: Namespace) -> Output:
     if options.odds_ratios and not any(one.model.method.has_odds_ratios for one in assessments.values()):
         raise InputError("None of these models has odds ratios: only a logistic model does.")
     subject = subject_of(assessments, options).selecting(odds_ratios=options.odds_ratios)
-    comparison = COMPARISON.result(subject)
+    comparison = watched_result(COMPARISON, subject)
     comparison = comparison.reassessed(validated(entry.assessment, options) for entry in comparison.entries)
     scored = _performances({entry.name: entry.assessment for entry in comparison.entries}, options)
     models = [

@@ -24,6 +24,7 @@ from ..analysis import add_analysis_arguments, assessed_models
 from ..evaluation import external_sampled, subgroup_choices, validated, validation_of
 from ..files import external_table_of, refuse_overwriting, write_out
 from ..output import Output
+from ..progress import doing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -80,7 +81,8 @@ def _report(assessments: dict[str, Assessment], notices: list[Notice], options: 
     )
     if options.versus:
         check_reference(SUBGROUPS.result(study), options.subgroup, options.versus)
-    return build_report(study, sections, options.title or saved.title, style=style)
+    with doing("Writing the report") as progress:
+        return build_report(study, sections, options.title or saved.title, progress, style)
 
 
 def _disclosed(assessments: dict[str, Assessment], options: Namespace) -> list[Notice]:

@@ -19,6 +19,7 @@ from ..evaluation import reserved_columns
 from ..files import table_of
 from ..model_options import spec_of
 from ..output import Output
+from ..progress import doing
 from ..projects import chosen_models
 from ..sections import output_of, scored_subject, unasked_output
 
@@ -48,9 +49,9 @@ def run(options: Namespace) -> Output:
     formulas = (f"{backticked(spec.outcome)} ~ {text}" for text in typed)
     locked = [term for formula in formulas for term in parse_formula(formula, table.frame).terms]
     training, held_out = divide(table, spec, split)
-    path = run_search(
-        table, spec, search_in(spec, options.search, options.by or usual_criterion(spec), locked), training
-    )
+    search = search_in(spec, options.search, options.by or usual_criterion(spec), locked)
+    with doing("Searching") as progress:
+        path = run_search(table, spec, search, training, progress)
     step = _step_numbered(path, options.step)
     assessment = Assessment(fit_model(table, path.spec_at(step), path.cases), split, training, held_out)
     found = Output(
