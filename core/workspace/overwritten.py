@@ -4,7 +4,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from .following import with_each_model
-from .workspace import Overwritten, SavedModel, Settings, Workspace
+from .settings import Overwritten, Settings
+from .workspace import SavedModel, Workspace
 
 _FIELDS = tuple(field.name for field in fields(Settings) if field.name != "models")
 

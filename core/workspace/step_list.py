@@ -11,8 +11,9 @@ from ..prepare.steps import Preparation
 from ..table.columns import holds_any, is_number, levels_of
 from ..table.references import references
 from ..table.table import Table
+from .settings import Overwritten
 from .waiting import WaitingStep
-from .workspace import Overwritten, Workspace
+from .workspace import Workspace
 
 _Levels = tuple[tuple[str, tuple[str, ...]], ...]
 

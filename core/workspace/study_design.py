@@ -94,12 +94,17 @@ class StudyDesign:
         clustered = keeping_usual_errors(plain, replace(plain, cluster=self.group))
         return clustered if why_impossible(clustered) == why_impossible(plain) else plain
 
-    def regrouped(self, spec: Spec, earlier: "StudyDesign") -> Spec:
-        """With the sets or random intercepts that suit this answer, which follows an `earlier` one."""
+    def regrouped(self, spec: Spec, earlier: "StudyDesign", *, mixed: bool = False) -> Spec:
+        """With the sets or random intercepts that suit this answer, which follows an `earlier` one.
+
+        `mixed` says that the model has random intercepts, or had until an answer took them away.
+        """
         if self.group is None or self.kind == "survey":
             return with_groups(spec, None)
         if self.kind == "matched" and (spec.groups or spec.method == LOGIT.name):
             return with_groups(spec, GroupTerm("matched", self.group))
+        if mixed:
+            return with_groups(spec, GroupTerm("random_intercept", self.group))
         if earlier.kind == "matched" and _is_matched(spec):
             return with_groups(spec, None)
         return with_groups(spec, spec.groups and replace(spec.groups, column=self.group))
@@ -131,6 +136,10 @@ class StudyDesign:
         if said.group in (None, self.group, before.own_group_column):
             return self
         return self.grouped_by(said.group) if self.weighting and said.group not in self.columns else said
+
+
+def has_intercepts(spec: Spec) -> bool:
+    return spec.groups is not None and spec.groups.kind == "random_intercept"
 
 
 def _is_matched(spec: Spec) -> bool:

@@ -6,14 +6,13 @@ from functools import partial
 
 import pandas as pd
 
-from ..design.terms import Term
 from ..errors import InputError, quoted
 from ..evaluate.decision import Decision
 from ..evaluate.validation import Validation
 from ..infer.changes import Choices
 from ..lazy import cached_property
 from ..model import editing
-from ..model.grouping import spec_in_groups, split_in_groups
+from ..model.grouping import split_in_groups
 from ..model.imputing import pooling_supplied
 from ..model.methods import method_named
 from ..model.scoring_model import ScoringModel
@@ -32,77 +31,18 @@ from ..table.table import Table
 from .labels import Labels, labelled
 from .prevalence import Prevalence, complement, why_uncorrected, within_subset
 from .report_choices import ReportChoices
-from .study_design import StudyDesign
+from .saved_model import SavedModel as SavedModel
+from .settings import Overwritten
+from .study_design import StudyDesign, has_intercepts
 from .waiting import WaitingChoices, WaitingStep
 
 MOST_NAME_CHARACTERS = 60
 NO_DATA = "This project was saved without its data, so its models can only score new cases."
 
 
-@dataclass(frozen=True)
-class SavedModel:
-    """A named specification. It holds no fit."""
-
-    id: int  # never reused within a workspace
-    name: str
-    spec: Spec
-    colour: int  # an index into the palette
-    typed: str = ""  # the formula as the user typed it, until a click changes the terms
-    own_prevalence: bool = False  # it came with a prevalence, or none, that is not the data set's
-    earlier_terms: tuple[Term, ...] = ()  # from before the design took some of their columns, until an edit
-
-    @property
-    def formula(self) -> str:
-        return self.typed or self.spec.formula
-
-    def with_spec(self, spec: Spec, typed: str = "") -> "SavedModel":
-        if self.spec.updates:  # so that it is refused as outdated, and never silently the original again
-            spec = replace(spec, updates=self.spec.updates)
-        same_formula = spec.formula == self.spec.formula
-        if not same_formula or (spec.method, spec.penalty) != (self.spec.method, self.spec.penalty):
-            spec = spec.renewed()  # it is no longer the model that was saved
-        if same_formula:
-            return replace(self, spec=spec, typed=typed or self.typed)
-        return replace(self, spec=spec, typed=typed, earlier_terms=())
-
-    def in_groups(self, column: str | None) -> "SavedModel":
-        spec = spec_in_groups(self.spec, column)
-        return self if spec is self.spec else replace(self, spec=spec)
-
-
 def has_event(spec: Spec) -> bool:
     """Whether its event is a value of the outcome column: not so with trials or several classes."""
     return method_named(spec.method).single_score and not spec.has_trials
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The parts of a workspace that a step can change. Those that it did not change are None."""
-
-    outcome: ColumnName | None = None
-    event: OutcomeLevel | None = None
-    split: Split | None = None
-    decision: Decision | None = None
-    validation: Validation | None = None
-    contrasts: Choices | None = None
-    left_out: tuple[ColumnName, ...] | None = None
-    prevalences: tuple[Prevalence, ...] | None = None
-    waiting_choices: WaitingChoices | None = None
-    design: StudyDesign | None = None
-    report: ReportChoices | None = None
-    models: tuple[SavedModel, ...] = ()
-    labels: Labels | None = None
-
-
-@dataclass(frozen=True)
-class Overwritten:
-    """What a step changed beyond working out backwards, such as which merged level was the reference."""
-
-    at: int  # the step's place among all the steps, those that wait included
-    was: Settings
-    left: Settings
-    resumed: tuple[WaitingStep, ...] = ()  # those that waited until this step, and now follow it
-    unfinished: tuple[int, ...] = ()  # the ids of models that could not be fitted before it
 
 
 @dataclass(frozen=True)
@@ -176,8 +116,13 @@ class Workspace:
             spec, terms = model.spec, model.earlier_terms or model.spec.terms
             kept = new.terms_left(self.table, terms, spec, old)
             spec = spec if kept == spec.terms else editing.with_terms(spec, kept)
-            spec = new.applied(self.table, new.regrouped(spec, old), self._event_of(spec))
-            return replace(model.with_spec(spec), earlier_terms=() if kept == terms else terms)
+            mixed = model.had_intercepts or has_intercepts(spec)
+            spec = new.applied(self.table, new.regrouped(spec, old, mixed=mixed), self._event_of(spec))
+            return replace(
+                model.with_spec(spec),
+                earlier_terms=() if kept == terms else terms,
+                had_intercepts=mixed and not has_intercepts(spec),
+            )
 
         models, waiting = (tuple(map(followed, group)) for group in (self.all_models, self.waiting))
         split, validation = self.split, self.validation

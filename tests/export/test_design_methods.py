@@ -50,3 +50,11 @@ def test_imputation_is_told_once_with_its_auxiliary_variable():
     told = prose(build_report(study("imputed"), style=APA))
     assert "imputed 2 times" in told and "also used b, as an auxiliary variable" in told
     assert "Missing values were handled" not in told
+
+
+@pytest.mark.parametrize("design", ["independent", "clusters", "survey"])
+def test_only_a_true_likelihood_is_said_to_be_maximised(design):
+    told = prose(report(design, PREDICTION))
+    assert ("by maximum likelihood" in told) == ("pseudo-likelihood" not in told) == (design != "survey")
+    assert ("computed the design-based errors" in told) == (design == "survey")
+    assert ("DeLong's interval extended" in told) == (design != "independent")

@@ -23,8 +23,9 @@ from core.workspace.edits import add_step
 from core.workspace.labels import ColumnLabels
 from core.workspace.prevalence import Prevalence
 from core.workspace.report_choices import ReportChoices
+from core.workspace.settings import Overwritten, Settings
 from core.workspace.waiting import WaitingChoices, WaitingStep
-from core.workspace.workspace import Overwritten, Settings, Workspace
+from core.workspace.workspace import Workspace
 from tests.support import simulated
 
 AWKWARD = "a\"b'c <b>é</b>"

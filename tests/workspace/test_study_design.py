@@ -165,3 +165,19 @@ def test_a_body_weight_and_a_count_of_children_suggest_nothing():
         simulated(2).assign(weight=70 + ROW[:200] / 9, n=ROW[:200] % 4, cluster=ROW[:200] % 3)
     )
     assert suggested_design(Workspace(data, outcome="y", event="1"), profile_columns(data)) is None
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_intercepts_return_with_the_answer_that_allows_them(seed):
+    start = workspace = started(spec_of("y ~ a + (1 | site)"), spec_of())
+    for at in np.random.default_rng(seed).integers(len(DESIGNS) - 1, size=3):
+        workspace = with_design(workspace, DESIGNS[at])
+    reopened = open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
+    assert with_design(reopened, start.design).all_models == start.all_models
+
+
+def test_a_method_chosen_meanwhile_is_kept():
+    start = started(spec_of("y ~ a + (1 | site)"))
+    alone = with_design(start, StudyDesign())
+    probit = alone.edit_model(alone.active.id, replace(alone.active.spec, method="probit"))
+    assert with_design(probit, start.design).active.spec.method == "probit"

@@ -21,9 +21,10 @@ from core.prepare.levels import MergeLevels, OrderLevels
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices
+from core.workspace.settings import Settings
 from core.workspace.storage.project import open_project, project_bytes, read_project
 from core.workspace.undo import Deletion
-from core.workspace.workspace import Settings, Workspace
+from core.workspace.workspace import Workspace
 from tests.storage.everything import clinic
 from tests.support import DATA, simulated
 

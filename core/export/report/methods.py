@@ -20,7 +20,7 @@ from ...explain.numbers import number, plain
 from ...explain.profit import stakes
 from ...explain.scorecard import binning_sentences
 from ...explain.scored_on import observed, prevalence_text
-from ...explain.survey import survey_sentences
+from ...explain.survey import has_design_errors, survey_sentences
 from ...model.fitted import Model
 from ...prepare.computed import Computed
 from ...prepare.corrections import CorrectCell
@@ -126,6 +126,8 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     noun = "term" if len(spec.terms) == 1 else "terms"
     with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
     fitted = method.words.fitted or method.sentence("was fitted").rstrip(".")
+    if spec.sample_design.has_sampling_weights:  # which give no true likelihood
+        fitted = fitted.replace("maximum likelihood", "weighted pseudo-likelihood")
     yield f"{fitted} to {counted(flow.fitted, flow.unit)}, {with_terms}."
     yield from imputation_methods(model)
     if method.group_kind == "matched":
@@ -235,9 +237,10 @@ def _validation(study: Study) -> Iterator[str]:
         else:
             yield f"It was also scored {where}. Those were not new to it, so this is no external validation."
     if study.model.method.single_score:
+        extended = " extended to the design" * bool(study.model.cases.sample_design.group_column)
         yield (
-            "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's interval, and "
-            "calibration by its intercept and slope."
+            "Discrimination was measured by the area under the ROC curve (AUC), with DeLong's "
+            f"interval{extended}, and calibration by its intercept and slope."
         )
         yield _cutoff(study)
     else:
@@ -309,7 +312,8 @@ def _software(study: Study, scored: bool) -> Iterator[str]:
         f"with {libraries}."
     )
     if library := model.estimate.library:
-        errors = "Logit Lab computed the robust errors from it" if model.robust else ""
+        kind = "design-based" if has_design_errors(model) else "robust"
+        errors = f"Logit Lab computed the {kind} errors from it" if model.robust else ""
         made = "The fit was" if errors or not model.has_errors else "The fit and its covariance were"
         told = f"{made} made by the {library} class of {_versioned('statsmodels')}"
         yield f"{told}; {errors}." if errors else f"{told}."

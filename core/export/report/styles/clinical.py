@@ -51,7 +51,7 @@ def _missing_values(study: Study) -> str:
 
 def _association_methods(study: Study, contents: Contents) -> list[str]:
     done = {
-        "table-1": "Groups were compared by standardised mean differences.",
+        "table-1": "Characteristics were compared by standardised mean differences.",
         "crude": "Crude estimates are from each predictor alone, and adjusted ones from the whole model, on "
         "the same rows.",
         "risks": "Adjusted risks are the model's mean probability with every row set to each value.",
