@@ -44,6 +44,12 @@ class External:
         return replace(self.scores, row_set="second") if self.is_new else self.scores
 
 
+def frozen_on(model: Model, table: Table) -> Model:
+    """To score another table's rows. It has no risk score, which is worked out from the model's own."""
+    problem = replace(model.problem, spec=replace(model.spec, risk_points=None))
+    return replace(model, table=table, problem=problem)
+
+
 def validate_externally(model: Model, second: Table, sampled: bool = False) -> External:
     """`second` is laid out like the source file, and goes through the same preparation steps.
 
@@ -69,7 +75,7 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
         cases = cases.where(within[cases.rows])
     except InputError as error:
         raise UnusableFileError(f"{quoted(second.name)} cannot be used. {error}") from error
-    frozen = replace(model, table=table)
+    frozen = frozen_on(model, table)
     scores = replace(Scores.of(frozen, cases, "external"), table=model.table, second=second)
     if not sampled:
         scores = replace(scores, prevalence=None)

@@ -16,7 +16,7 @@ from ..numerics.newton import newton
 from ..table.overlap import Fingerprint
 from ..table.table import Table
 from .assessment import Assessment, assess
-from .external import External, validate_externally
+from .external import External, frozen_on, validate_externally
 from .optimism import Optimism, bootstrap_optimism
 from .reuse import scored_hashes
 from .validation import Validation
@@ -41,7 +41,7 @@ def recalibrated(model: Model, external: External, kind: UpdateKind, name: str =
     """With the intercept, or the intercept and the slope, that suit the second file."""
     if why := why_not_recalibrated(model, external):
         raise InputError(why)
-    scores, frozen = external.scores, replace(model, table=external.table)
+    scores, frozen = external.scores, frozen_on(model, external.table)
     cases, weight = scores.cases, scores.population_weight
     events = cases.outcome.astype(float)
     linear = model.scoring.sum_of_terms(frozen.as_observed(cases)) - model.shift

@@ -292,3 +292,24 @@ def test_an_interaction_has_no_points_of_its_own(logitlab):
             shown,
         )
         assert "woe(age) × woe(months)" in refusal
+
+
+def test_a_scorecard_with_a_risk_score_is_validated_and_updated_on_a_second_file(logitlab):
+    formula, second = "default ~ woe(housing) + woe(age)", pd.read_csv(DATA / "credit_second.csv")
+    flags = [
+        "--folds",
+        "2",
+        "--risk-score",
+        "5",
+        "--external",
+        DATA / "credit_second.csv",
+        "--update",
+        "slope",
+    ]
+    found = logitlab("fit", DATA / "credit.csv", "--formula", formula, *flags)
+    model = fit(CREDIT, formula)
+    line = (
+        sm.Logit(second.default == "Yes", sm.add_constant(model.predict(second).log_odds)).fit(disp=0).params
+    )
+    wanted = line["log_odds"] * model.estimates + [line["const"], 0, 0]
+    np.testing.assert_allclose([one["estimate"] for one in found["updated"]["coefficients"]], wanted, 1e-6)
