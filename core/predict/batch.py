@@ -72,6 +72,6 @@ def _groups(model: ScoringModel, rows: NewRows) -> Ints | None:
     names = list(filter(None, [model.spec.sample_design.group_column, model.spec.strata]))
     found = {name: column for name in names if (column := prepared_column(model, rows, name)) is not None}
     if model.spec.sample_design.group_column not in found:
-        return None
+        return np.arange(len(rows.frame)) if model.spec.has_trials and not names else None
     codes = nested_codes(pd.DataFrame(found), found)
     return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)

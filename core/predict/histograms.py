@@ -105,7 +105,9 @@ class Baseline:
         weight = cases.weight
         if (prevalence := model.spec.prevalence) is not None:
             weight = weight * (np.array([1 - prevalence, prevalence]) / cases.class_totals)[cases.outcome]
-        sample = RowWeights(weight, cases.individuals.astype(float), cases.units.codes)
+        # A row's trials share its predictors, so they are no more evidence of those than one row is.
+        group = cases.rows if cases.group is None and cases.sample_design.has_trials else cases.units.codes
+        sample = RowWeights(weight, cases.individuals.astype(float), group)
         frame = assessment.model.table.take(cases.rows, model.inputs)
         scores = scores_of(model, frame)
         scored = scores.notna().all(axis=1).to_numpy()

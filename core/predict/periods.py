@@ -160,8 +160,8 @@ def _with_outcomes(batch: Batch) -> Scores | None:
     weighting = spec.weighting if batch.is_weighted else None
     frame = outcome.to_frame().assign(**({weighting.column: sample.weight} if weighting else {}))
     found = cases_of(Table(frame), spec.outcome, model.classes, weighting)
-    group = None if sample.group is None else sample.group[found.rows]
-    grouping = None if group is None else spec.sample_design.group_column
+    grouping = None if sample.group is None else spec.sample_design.group_column
+    group = sample.group[found.rows] if grouping and sample.group is not None else None
     design = SampleDesign(found.sample_design.weights, grouping)
     cases = Cases(found.rows, found.outcome, found.weight, found.classes, design, group)
     scores = Scores(cases, batch.scores["probability"].to_numpy()[cases.rows], spec.confidence)

@@ -118,6 +118,12 @@ def test_copies_within_groups_are_no_more_evidence():
     )
 
 
+def test_nor_are_the_trials_of_one_row():
+    old, new = (rows.assign(k=4 * rows.y + 2, n=8) for rows in (OLD, NEW))
+    found = figures(fit(old, "cbind(k, n) ~ a"), new, "chance_limit")
+    assert found["a"] == pytest.approx(figures(fit(OLD, "y ~ a"), NEW, "chance_limit")["a"], rel=0.25)
+
+
 def test_the_limit_is_chi_square_for_large_files_and_holds_for_a_rare_level():
     large = chance_limit(np.full(10, 1000.0), np.full(10, 500.0), (1, 1), 0.005)
     assert 1 < large / (chi2.isf(0.005, 9) * (1 / 10_000 + 1 / 5_000)) < 1.25
