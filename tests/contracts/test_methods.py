@@ -265,6 +265,10 @@ def highest(model, held):
 @each(lambda method: "search" in method.accepts)
 def test_each_step_of_a_search_equals_a_plain_fit(example):
     spec = replace(example.model.spec, terms=(*TERMS, (Variable("w"),), (Variable("site", "sqrt"),)))
+    if spec.imputation:
+        with pytest.raises(InputError, match="one likelihood for each model"):
+            searched(example.refit(spec))
+        return
     steps = searched(example.refit(spec)).steps
     assert len(steps) > 1
     for step in steps:

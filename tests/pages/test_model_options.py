@@ -54,7 +54,7 @@ def test_a_subset_makes_a_model_that_stands_beside_the_main_one():
     page.set("text_input", "Leave out row", "1, 3")
     assert page.spec.subset.describe() == "rows where race is white or black except rows 1 and 3"
     assert not page.workspace.models[0].spec.subset
-    assert "is not ranked: it is fitted to rows where race" in page.go("compare").text
+    assert "is not ranked: it is fitted to rows where mother's race" in page.go("compare").text
 
 
 def test_headings_follow_the_confidence_level():

@@ -11,6 +11,7 @@ from core.prepare.bins import CutAt, QuantileBins
 from core.prepare.columns import ChangeKind, MarkMissing, Rename
 from core.prepare.computed import parse_computed
 from core.prepare.conditions import DropDuplicates, KeepRows, MakeOutcome
+from core.prepare.corrections import CorrectCell
 from core.prepare.dates import DatePart, ElapsedDays
 from core.prepare.fills import FillLevel, FillMedian
 from core.prepare.levels import MergeLevels, OrderLevels, PoolRare
@@ -78,7 +79,8 @@ def test_filtered_rows_keep_their_ids(step):
 
 
 def test_every_kind_of_step_survives_json():
-    steps, adapter = (*RESULTS, *FILTERS, Unstack("x")), TypeAdapter(tuple[Preparation, ...])
+    steps = (*RESULTS, *FILTERS, Unstack("x"), CorrectCell("x", 0, "1", "2", (("g", "a"),)))
+    adapter = TypeAdapter(tuple[Preparation, ...])
     assert {type(step) for step in steps} == set(get_args(Preparation))
     assert adapter.validate_json(adapter.dump_json(steps)) == steps
 

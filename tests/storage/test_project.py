@@ -75,7 +75,12 @@ def test_every_field_comes_back():
 def test_members_of_a_union_can_be_told_apart():
     """Two steps with the same fields would otherwise come back as one kind."""
 
+    seen = []  # an expression holds expressions
+
     def check(hint):
+        if hint in seen:
+            return
+        seen.append(hint)
         members = get_args(hint)
         if get_origin(hint) is UnionType:
             shapes = [

@@ -101,6 +101,7 @@ def _with_few_values(workspace: Workspace, most: int, main: SavedModel) -> list[
 
 
 def _column(label: str, field: str, chosen: str, names: list[str], none: str) -> None:
+    naming = st.session_state["workspace"].table.naming
     bound(
         st.selectbox,
         label,
@@ -108,7 +109,7 @@ def _column(label: str, field: str, chosen: str, names: list[str], none: str) ->
         lambda name: _change(lambda now: now.with_column(field, name or None)),
         key=f"report {field}",
         options=list(dict.fromkeys(["", *names, chosen])),
-        format_func=lambda name: st.session_state["workspace"].table.naming.column(name) or none,
+        format_func=lambda name: naming.column(name) or none,
     )
 
 

@@ -46,7 +46,10 @@ def test_python(made, name):
 @each_analysis
 def test_sql(made, name, database):
     _, source, assessment = made(name)
-    assert_query_scores(database, assessment, source)
+    stored = source.frame
+    if name == "births and zones":  # its times are in UTC, which a server in another zone must be told
+        stored = stored.assign(sent=stored["sent"].dt.tz_localize("UTC"))
+    assert_query_scores(database, assessment, source, stored)
 
 
 def test_r(made, found_by_r, subtests):
