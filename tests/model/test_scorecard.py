@@ -295,7 +295,7 @@ def test_an_interaction_has_no_points_of_its_own(logitlab):
 
 
 def test_a_scorecard_with_a_risk_score_is_validated_and_updated_on_a_second_file(logitlab):
-    formula, second = "default ~ woe(housing) + woe(age)", pd.read_csv(DATA / "credit_second.csv")
+    formula, second = "default ~ woe(housing) + woe(amount)", pd.read_csv(DATA / "credit_second.csv")
     flags = [
         "--folds",
         "2",
@@ -306,8 +306,8 @@ def test_a_scorecard_with_a_risk_score_is_validated_and_updated_on_a_second_file
         "--update",
         "slope",
     ]
-    found = logitlab("fit", DATA / "credit.csv", "--formula", formula, *flags)
-    model = fit(CREDIT, formula)
+    found = logitlab("fit", DATA / "credit_first.csv", "--formula", formula, *flags)
+    model = fit(CREDIT.head(600), formula)
     line = (
         sm.Logit(second.default == "Yes", sm.add_constant(model.predict(second).log_odds)).fit(disp=0).params
     )
