@@ -36,6 +36,7 @@ from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
 from tests.export.code.databases import each_database
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
+from tests.export.reports import prose, report_of
 from tests.support import simulated
 from tests.table.reading.test_packed import zipped
 
@@ -386,6 +387,7 @@ def test_a_join_follows_a_corrected_key(join_first):
         np.testing.assert_array_equal(one.table.frame.age, wanted.age)
         assert any("no match for 8 rows" in notice.message for notice in one.table.notices)
     np.testing.assert_array_equal(corrected_rows(workspace, wanted.index).age, wanted.age)
+    assert "had a match for 292 of them" in prose(report_of(workspace))
 
 
 def test_scripts_correct_a_key_before_they_join(tmp_path):

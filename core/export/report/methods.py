@@ -23,6 +23,7 @@ from ...explain.scored_on import observed, prevalence_text
 from ...explain.survey import has_design_errors, survey_sentences
 from ...model.fitted import Model
 from ...prepare.computed import Computed
+from ...prepare.corrected_keys import rejoined
 from ...prepare.corrections import CorrectCell
 from ...prepare.steps import fill_caveat
 from ...table.reading import reading_of
@@ -99,7 +100,7 @@ def _data(study: Study) -> Iterator[str]:
     left_out = reading.rows_left_out if (reading := reading_of(source)) else ()
     if skipped := sum(rows.count for rows in left_out if rows.reason == "chosen"):
         yield f"That is without {counted(skipped, 'row')} of the file skipped by choice."
-    yield from methods_sentences(source)
+    yield from methods_sentences(rejoined(source, study.workspace.table.steps))
     if steps := [_step_told(study, step) for step in _steps(study)]:
         told = "; ".join(f"({at}) {step[0].lower()}{step[1:]}" for at, step in enumerate(steps, 1))
         yield f"They were prepared in {counted(len(steps), 'step')}: {told}."
