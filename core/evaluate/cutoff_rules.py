@@ -117,9 +117,11 @@ def _merit(rule: Rule, payoff: Payoff) -> Floats:
             return np.where(flagged <= decision.top * (1 + _TIE), flagged, -np.inf)
 
 
-def _summed(table: ThresholdTable, cells: Floats, kept: Ints) -> ThresholdTable:
+def _summed(table: ThresholdTable, cells: Floats | Ints, kept: Ints) -> ThresholdTable:
     """From each entry's non-events and events, in turn."""
-    return ThresholdTable(table.thresholds[kept], cells[1::2][kept].cumsum(), cells[::2][kept].cumsum())
+    return ThresholdTable(
+        table.thresholds[kept], cells[1::2][kept].cumsum(dtype=float), cells[::2][kept].cumsum(dtype=float)
+    )
 
 
 def bootstrap_spread(

@@ -78,10 +78,11 @@ class _Mean:
             one = float(part.squares @ self.class_weight**2) / total**2
         else:  # a hit is then an event, and counts for what events do
             one = part.squares.sum() / part.weight.sum() * self.whole.class_weights[int(rate < 0.5)] / total
-        if part.cases.group is not None:  # groups never add to the size (Korn and Graubard, 1998)
+        groups = part.cases.units.codes
+        if groups is not None:  # groups never add to the size (Korn and Graubard, 1998)
             variance = max(variance, float(_covariance([self], grouped=False)[0, 0]))
             if rate in (0, 1):  # nothing shows how alike a group's rows are
-                one = float(np.square(np.bincount(part.cases.units.codes, self.weight)).sum()) / total**2
+                one = float(np.square(np.bincount(groups, self.weight)).sum()) / total**2
         return float((rate * (1 - rate) + one) / (variance + one**2))
 
     def correlation(self, other: "_Mean") -> float:

@@ -90,7 +90,7 @@ def shrunk(model: Model, optimism: Optimism, name: str = "") -> Spec:
     """With the corrected calibration slope as its factor."""
     if why := why_not_shrunk(model):
         raise InputError(why)
-    row = optimism.table.set_index("name").loc["calibration_slope"]
+    row = optimism.table.set_index("name").to_dict("index")["calibration_slope"]
     slope = float(row["corrected"])
     if not slope > 0:
         raise InputError(

@@ -61,7 +61,7 @@ def design_effect(bins: Ints, weight: Floats, individuals: Floats, groups: Ints 
         products = np.diag(np.bincount(bins, weight**2 / individuals))
     else:
         by_group = sparse.csr_array((weight, (groups, bins)))
-        count = np.count_nonzero(by_group.sum(axis=1))
+        count = int(np.count_nonzero(by_group.sum(axis=1)))
         products = (by_group.T @ by_group).toarray() * (count / max(count - 1, 1))
     sums = products.sum(axis=1)
     covariance = (

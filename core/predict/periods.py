@@ -91,7 +91,7 @@ class Timeline:
 def date_columns(batch: Batch) -> list[str]:
     """Those that divide the rows into periods; the most recent first, so a date of birth comes last."""
     frame = batch.rows.frame
-    dates = {name: frame[name].take(batch.places) for name in frame if kind_of(frame[name]) == "date"}
+    dates = {name: frame[name].take(batch.places) for name in frame.columns if kind_of(frame[name]) == "date"}
     spans = {name: one for name, one in dates.items() if one.count() and _usual_unit(one.dropna())}
     read = source_columns(batch.model.steps, batch.model.inputs)
     return sorted(spans, key=lambda name: (name in read, -spans[name].median().value))
@@ -125,7 +125,7 @@ def timeline(drift: Drift, column: str | None = None, unit: Unit | None = None) 
 
     def period(at: int, span: pd.Period) -> Period:
         rows: Ints = np.flatnonzero(codes == at)
-        performance = scores and Performance.of(scores.where(codes[scores.cases.rows] == at))
+        performance = Performance.of(scores.where(codes[scores.cases.rows] == at)) if scores else None
         name = f"{span.start_time:%Y-%m-%d}" if unit == "week" else str(span).replace("Q", " Q")
         return Period(name, batch.sample.take(rows).size, drift.among(rows, len(spans)), performance)
 

@@ -61,7 +61,8 @@ def with_reasons(
         codes[:, usable[part]] = np.array([texts.setdefault(text, len(texts)) for text in words])[found]
     scored, levels = scored.copy(deep=False), pd.Index(list(texts), dtype=str)
     for name, column in zip(COLUMNS, codes, strict=True):
-        scored.insert(list(scored.columns).index("reason"), name, pd.Categorical.from_codes(column, levels))
+        values = pd.Series(pd.Categorical.from_codes(column, levels), scored.index)
+        scored.insert(list(scored.columns).index("reason"), name, values)
     return scored
 
 
@@ -121,7 +122,8 @@ class Reasons:
     @cached_property
     def _slopes(self) -> dict[Source, dict[tuple[Piece, ...], float]]:
         """Each part as a sum of products of pieces; the empty product is its constant."""
-        breakdown, found = Breakdown.of(self.model, self.training), {}
+        breakdown = Breakdown.of(self.model, self.training)
+        found: dict[Source, dict[tuple[Piece, ...], float]] = {}
         columns = [self.model.design.columns[at] for at in self.model.basis.kept]
         order = {variable: at for at, variable in enumerate(self._owners)}
         shares = [list(self._shares(_product(column.parts))) for column in columns]
@@ -130,7 +132,7 @@ class Reasons:
             source, whole = breakdown.sources[at], _product(columns[at].parts)
             centred = [(source, whole, 1.0), (source, frozenset[Piece](), -self._means[whole])]
             for owner, product, share in centred if source in joint else shares[at]:
-                sums: dict[tuple[Piece, ...], float] = found.setdefault(owner, {})
+                sums = found.setdefault(owner, {})
                 pieces = tuple(sorted(product, key=lambda piece: order[piece[0]]))
                 sums[pieces] = sums.get(pieces, 0.0) + share * breakdown.slopes[at]
         return found
@@ -158,7 +160,8 @@ class Reasons:
         naming, name = self.model.naming, source[0]
         own = [variable for variable, owner in self._owners.items() if (owner,) == source]
         own.sort(key=lambda variable: (variable.column != name, variable.transform not in _INCREASING))
-        states, words = np.zeros(len(ready), np.intp), [" × ".join(map(naming.column, source))]
+        states: Ints = np.zeros(len(ready), np.intp)
+        words = [" × ".join(map(naming.column, source))]
         if not own:
             return states, words
         variable, coding = own[0], self.model.design.codings[own[0]]

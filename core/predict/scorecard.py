@@ -144,7 +144,8 @@ class Rounded:
     @property
     def bands(self) -> pd.DataFrame:
         step = -(-len(self.risks) // (2 * _MOST_BANDS))
-        return _bands(self.totals.astype(float), np.arange(step, len(self.risks), step) * 1.0, self.rounded)
+        edges = np.arange(step, len(self.risks), step, dtype=float)
+        return _bands(self.totals.astype(float), edges, self.rounded)
 
 
 def total_risks(model: ScoringModel, score: RiskScore) -> Floats:

@@ -129,7 +129,8 @@ def cutoff_data(
 def told_decision(decision: Decision, message: Mapping[str, Any]) -> Decision:
     """With the settings that a message from the explorer carries."""
     told = {name: message["decision"][name] for name in _SETTINGS}
-    return replace(decision, **told | {"flat": tuple(told["flat"])})
+    told["flat"] = tuple(told["flat"])
+    return replace(decision, **told)
 
 
 def _value_columns(model: Model | None, decision: Decision, offline: bool) -> list[list[str]]:

@@ -135,7 +135,8 @@ def test_only_a_report_with_rows_gives_a_value_away(with_rows):
     report = styled(workspace, FULL, ["cutoff"], with_rows)
     assert any("The same rows chose that cutoff" in one.text for one in blocks(report, Answer))
     assert "Profit" in [sheet.title for sheet in blocks(report, Sheet)]
-    worth = blocks(report, Live)[0].data["models"][0]["rows"][0]["worth"]
+    live = next(one for _, found in report.laid_out(live=True) for one, _ in found if isinstance(one, Live))
+    worth = live.data["models"][0]["rows"][0]["worth"]
     steps = -np.r_[np.diff(worth["tp"]), np.diff(worth["fp"])]
     assert np.isclose(steps[:, None], frame.v.to_numpy(), rtol=1e-9, atol=0).any() == with_rows
     assert worth["events"] == pytest.approx(frame.v[frame.y == 1].sum())

@@ -61,8 +61,8 @@ def view(model: ScoringModel, rows: NewRows, training: Assessment | StoredModel,
 
 def _details(drift: Drift, dates: list[str], colour: int) -> None:
     if dates:
-        views = {"All rows": _whole, "By period": partial(_periods, dates)}
-        show.lazy_tabs("drift tabs", views, drift, colour)
+        by_period = partial(_periods, dates)
+        show.lazy_tabs("drift tabs", {"All rows": _whole, "By period": by_period}, drift, colour)
     else:
         _whole(drift, colour)
 
