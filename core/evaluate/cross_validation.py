@@ -62,7 +62,7 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
     stacked = (cases if validation.fold_column or cases.group is not None else folds.cases).take(at[order])
     return CrossValidation(
         folds,
-        stacked.holding(np.concatenate(counts)[order]),
+        stacked.holding(np.concatenate(counts, dtype=float)[order]),
         np.concatenate(probabilities)[order],
         tuple(issues),
         cases.sample_design.group_column if _cuts_across(folds.cases, cases) else None,

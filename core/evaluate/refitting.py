@@ -75,7 +75,7 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 def weights_of(cases: Cases, resamples: list[Resample]) -> Floats:
     """Shape (resamples, cases)."""
-    return cases.weight_of(np.array([resample.individuals for resample in resamples]))
+    return cases.weight_of(np.array([resample.individuals for resample in resamples], float))
 
 
 def shares_its_matrix(model: Model) -> bool:
