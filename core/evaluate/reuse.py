@@ -8,7 +8,7 @@ from ..errors import Notice, quoted
 from ..model.fitted import Model
 from ..model.updating import margins
 from ..table.cases import Cases
-from ..table.overlap import repeated_share, row_hashes
+from ..table.overlap import repeated_share, row_hashes, same_rows, same_sequence
 from ..table.table import Table
 
 # From this share of reused rows on, a file's figures are not called external.
@@ -25,13 +25,17 @@ def first_file_share(model: Model, second: Table, prepared: Table, rows: Ints) -
 
     The model's own columns see past a new ID, and all columns tell rows apart that those cannot.
     """
-    ours, ids = model.table, prepared.frame.index[np.unique(rows)]
-    shares = [0.0]
+    ours, ids, scored = model.table, prepared.frame.index, np.unique(rows)
+    places = ours.frame.index.get_indexer(ids)  # of the row that stands at the same place in the first file
+    paired, shares = places >= 0, [0.0]
     for theirs in (prepared, second):
         names = [n for n in theirs.columns if n in ours.frame and theirs.kind(n) == ours.kind(n)]
         if len(names) > 1:
-            new = theirs.select(names).loc[ids]
-            shares.append(repeated_share(row_hashes(ours.select(names)), row_hashes(new)))
+            known, new = row_hashes(ours.select(names)), row_hashes(theirs.select(names).loc[ids])
+            # A copy also has the rows that cannot be scored.
+            shares.append(1.0 if same_rows(known, new) else repeated_share(known, new[scored]))
+            if same_sequence(known[places[paired]], new[paired]):
+                shares.append(float(paired[scored].mean()))
     return max(shares)
 
 

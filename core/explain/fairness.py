@@ -164,7 +164,8 @@ def fairness_caveat(treatment: Treatment) -> str:
         "These figures show how the subgroups differ, not why, nor whether that is fair or lawful.",
         "Where event rates differ, even correct probabilities give different shares and mistakes.",
         "Among many intervals, a few leave out 0 or 1 by chance." * (len(treatment.others) > 1),
-        "On the rows it was fitted to, a model is calibrated by design within the levels of its predictors."
-        * treatment.whole.fitted_here,
+        "Within the levels of its predictors, a model is calibrated by design on the rows it was fitted to, "
+        "and nearly so in cross-validation."
+        * (treatment.whole.fitted_here or treatment.whole.row_set == "cross_validated"),
     ]
     return " ".join(filter(None, notes))

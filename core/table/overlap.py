@@ -8,7 +8,7 @@ import pandas as pd
 from ..arrays import Ints
 from .columns import as_numbers, kind_of
 
-_FEWEST_ALIKE = 20  # two small tables of a few kinds of row can be the same by luck
+_FEWEST_CHANGES = 20  # from one row to the next. Two sorted tables can begin alike by luck
 _STANDARD_ERRORS = 4
 _LARGEST = np.iinfo(np.int64).max
 
@@ -47,6 +47,16 @@ class Fingerprint:
         return repeated_share(np.repeat(np.array(self.hashes, np.int64), self.counts), sampled)
 
 
+def same_rows(known: Ints, new: Ints) -> bool:
+    """In any order."""
+    return len(known) == len(new) and np.array_equal(np.sort(known), np.sort(new))
+
+
+def same_sequence(known: Ints, new: Ints) -> bool:
+    """Their order shows rows to be copies even where each is too common to."""
+    return np.array_equal(known, new) and np.count_nonzero(known[1:] != known[:-1]) >= _FEWEST_CHANGES
+
+
 def repeated_share(known: Ints, new: Ints) -> float:
     """The share of `new` rows that are copies of `known` ones; 0 where chance explains the matches.
 
@@ -54,7 +64,7 @@ def repeated_share(known: Ints, new: Ints) -> float:
     """
     if not len(known) or not len(new):
         return 0.0
-    if len(known) == len(new) >= _FEWEST_ALIKE and np.array_equal(np.sort(known), np.sort(new)):
+    if same_rows(known, new):
         return 1.0
     found, counts = np.unique(known, return_counts=True)
     chance = 1 - (counts == 1).sum() / len(known)

@@ -200,6 +200,31 @@ def test_the_training_file_again_is_not_external(logitlab, tmp_path, formula):
         assert ("not_external" in codes) == (name != "new.csv")
 
 
+def few_values(seed, size=300):
+    frame = rows(seed, size)
+    return frame.assign(a=frame.a.round().mask(frame.index % 9 == 0))[["y", "a", "g"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "kind"),
+    [
+        (few_values(1), few_values(1)[::-1], "second"),
+        (few_values(1, 15), few_values(1, 15), "second"),
+        (few_values(1), few_values(1)[:150], "second"),
+        (few_values(1), pd.concat([few_values(1), few_values(2)]), "second"),
+        (few_values(1), few_values(2), "external"),
+        (*(few_values(seed).sort_values(["g", "y", "a"]) for seed in (1, 2)), "external"),
+    ],
+)
+def test_a_copy_is_known_where_columns_have_few_values_and_some_rows_are_not_scored(first, second, kind):
+    assert fit(first, "y ~ a + g", external=second).external.scores.row_set == kind
+
+
+def test_a_small_file_of_few_values_is_not_external_once_it_has_updated_the_model():
+    model = fit(rows(1), "y ~ g", external=elsewhere(size=18), update="intercept")
+    assert model.external.scores.row_set == "second"
+
+
 def test_rows_that_match_by_chance_are_not_taken_for_copies():
     random = np.random.default_rng(0)
     for _ in range(300):

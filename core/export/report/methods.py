@@ -222,6 +222,7 @@ def _validation(study: Study) -> Iterator[str]:
     if folded := main.cross_validation:
         searched = ", the search included" if study.model.spec.searched else ""
         anew = "" if study.model.method.given else f"; each fold's model was learnt afresh{searched}"
+        anew += ", but the update's slope was kept" * bool(study.model.spec.updates)
         subject = "Within the training set it was also" if main.held_out else "Performance was"
         yield f"{subject} cross-validated in {folded.folds.describe()}{anew}."
     elif not main.held_out:

@@ -32,6 +32,10 @@ def _has_probability(study: Study) -> bool:
     return study.model.method.has_probability
 
 
+def _is_updated(study: Study) -> bool:
+    return bool(study.model.spec.updates)
+
+
 def _has_design(study: Study) -> bool:
     design = study.model.cases.sample_design
     return design.has_sampling_weights or design.group_column is not None
@@ -99,10 +103,10 @@ TRIPOD = (
     ),
     Item("12d, 23b", "How the model and its performance vary between centres, if there are several"),
     Item("12e", "The measures of performance", _METHODS, "Why these", _has_probability),
-    Item("12f, 24", "Any updating of the model, and its results"),
+    Item("12f, 24", "Any updating of the model, and its results", ("equation",), "Why", _is_updated),
     Item("12g", "How predictions were calculated", ("equation",)),
     Item("13", "Any resampling or weighting for a rare outcome, and recalibration after it"),
-    Item("14", "What was done about fairness"),
+    Item("14", "What was done about fairness", ("subgroups",), "Why these groups; anything done about a gap"),
     Item("15", "The model's output and cutoff", _METHODS, "Why that cutoff suits its use", _has_intervals),
     Item("16, 20c", "How the data for testing differ from those for building"),
     Item(

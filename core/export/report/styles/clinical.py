@@ -61,8 +61,15 @@ def _association_methods(study: Study, contents: Contents) -> list[str]:
 
 
 def _prediction_methods(study: Study, contents: Contents) -> list[str]:
-    benefit = "Usefulness was measured by net benefit, against acting on everyone and on no one."
-    return methods_paragraphs(study, _learnt_and_missing(study), benefit * ("net-benefit" in contents))
+    done = {
+        "sample-size": "The sample's size was judged by the criteria of Riley and others (2019).",
+        "net-benefit": "Usefulness was measured by net benefit, against acting on everyone and on no one.",
+        "subgroups": "Subgroups were compared by ratios of the shares given each prediction, and by gaps in "
+        "error rates and mean calibration, with limits recovered from Wilson's intervals (the MOVER method) "
+        "and no adjustment for the number of comparisons.",
+    }
+    analysis = joined(sentence for key, sentence in done.items() if key in contents)
+    return methods_paragraphs(study, _learnt_and_missing(study), analysis)
 
 
 def _flow(study: Study) -> Iterator[Block]:
