@@ -57,7 +57,8 @@ def uploader(label: str, **look: Any) -> None:
 def when_read(file: HeldFile, like: Table, read: Callable[[HeldFile, Table], Result]) -> Result | None:
     """None while the page shows progress instead, or a question about the file."""
     try:
-        return when_ready(_READ.key(file, like), lambda _: read(file, like), "Reading the file")
+        key = _READ.key(file, like, read.__qualname__)  # one file is read in several ways
+        return when_ready(key, lambda _: read(file, like), "Reading the file")
     except Question as question:
         show.answer(f"{file.name}: {question.asks}")
         with st.container(horizontal=True):
