@@ -54,7 +54,7 @@ def same_rows(known: Ints, new: Ints) -> bool:
 
 def same_sequence(known: Ints, new: Ints) -> bool:
     """Their order shows rows to be copies even where each is too common to."""
-    return np.array_equal(known, new) and np.count_nonzero(known[1:] != known[:-1]) >= _FEWEST_CHANGES
+    return np.array_equal(known, new) and int((known[1:] != known[:-1]).sum()) >= _FEWEST_CHANGES
 
 
 def repeated_share(known: Ints, new: Ints) -> float:
