@@ -41,7 +41,7 @@ def folding_sentence(assessment: Assessment) -> str:
 
 def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> str:
     rows = least_biased_rows({rows: one.scores for rows, one in calibrations.items()})
-    found = calibrations[rows]
+    found = calibrations.get(rows) or next(iter(calibrations.values()))  # a second file alone, of one class
     if found.why_undefined:
         return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"
     if found.scores.fitted_here:
