@@ -21,6 +21,7 @@ from .runtime.cache import Topic
 from .widgets import button, scoped
 
 _MOST_VALUES = 8
+_MOST_OPTIONAL = 12
 _UNANSWERED = "\0"
 _SOURCE_VALUES: Topic[tuple[list[str], list[str]]] = Topic()
 
@@ -29,21 +30,30 @@ def _unread(file: uploads.HeldFile, like: Table) -> Source:
     return read_source((file.data, file.name), file.options, like=like, asks_encoding=True)
 
 
-def is_matched(file: uploads.HeldFile, like: Table, needed: Sequence[str], outcome: str = "") -> bool:
-    """False while the page asks which of the file's columns and values are the `needed` ones."""
+def is_matched(
+    file: uploads.HeldFile, like: Table, needed: Sequence[str], outcome: str = "", useful: Sequence[str] = ()
+) -> bool:
+    """False while the page asks which of the file's columns and values are the `needed` ones.
+
+    It also asks for the first few `useful` ones, if the file has columns to spare.
+    """
     if file.matched:
         return True
     if (source := uploads.when_read(file, like, _unread)) is None:
         return False
     columns = dict(zip(column_names(source.columns, like), source.columns, strict=True))
-    joined = (names for keys, names in keys_in_place_of(like, needed) if set(keys) <= set(columns))
+    joined = (
+        names for keys, names in keys_in_place_of(like, [*needed, *useful]) if set(keys) <= set(columns)
+    )
     found = {*columns, *(name for names in joined for name in names)}
     spare = [name for name in columns if name not in like.frame]
     absent = [name for name in dict.fromkeys(needed) if name not in found] if spare else []
+    optional = [name for name in dict.fromkeys(useful) if name not in found and name not in needed]
+    absent += optional[:_MOST_OPTIONAL] if len(spare) > len(absent) else []
     if not absent and outcome not in columns:
         return True
     intro, key = st.container(), scoped(f"match {id(file)}")
-    chosen = _pickers(absent, spare, f"{key} column")
+    chosen = _pickers(absent, spare, f"{key} column", needed)
     renames = tuple((theirs, ours) for ours, theirs in chosen.items() if theirs)
     recodes: tuple[tuple[str, str, str], ...] = ()
     if column := columns.get(chosen.get(outcome) or outcome):
@@ -73,7 +83,9 @@ def is_matched(file: uploads.HeldFile, like: Table, needed: Sequence[str], outco
     return False
 
 
-def _pickers(absent: Sequence[str], spare: list[str], key: str) -> dict[str, str | None]:
+def _pickers(
+    absent: Sequence[str], spare: list[str], key: str, needed: Sequence[str]
+) -> dict[str, str | None]:
     """A name that contains ours, or is nearly the same, is suggested."""
     chosen: dict[str, str | None] = {}
     if not absent:
@@ -84,7 +96,7 @@ def _pickers(absent: Sequence[str], spare: list[str], key: str) -> dict[str, str
             alike = [one for one in free if len(name) > 2 and name.casefold() in one.casefold()]
             guess = alike if len(alike) == 1 else get_close_matches(name, free, 1, 0.8)
             chosen[name] = st.selectbox(
-                show.code(f"Column for {quoted(name)}"),
+                show.code(f"Column for {quoted(name)}" + " (optional)" * (name not in needed)),
                 spare,
                 spare.index(guess[0]) if guess else None,
                 key=f"{key} {name}",

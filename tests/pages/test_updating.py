@@ -51,6 +51,18 @@ def test_a_file_to_score_is_matched_by_clicking():
     assert "20 rows" in session.run().text
 
 
+def test_a_second_files_weights_and_subgroups_are_matched_too():
+    workspace = replace(with_model(as_file(rows(1)), "y ~ a", weights="w"), event="1")
+    session, later = opened(Session(workspace, "roc"), "External validation"), elsewhere()
+    text = later.rename(columns={"w": "times", "g": "region"}).to_csv(index=False)
+    session.widget("file_uploader", "Second file").upload("later.csv", text.encode())
+    for ours, theirs in (("w", "times"), ("g", "region")):
+        opened(session, "External validation").widget("selectbox", f"“{ours}” (optional)").select(theirs)
+    opened(session, "External validation").widget("button", "Use this file").click()
+    second = opened(session, "External validation").workspace.external.frame
+    assert (second.w.tolist(), second.g.tolist()) == (later.w.tolist(), later.g.tolist())
+
+
 def test_a_sample_size_is_planned_without_data():
     session = Session(page="diagnose")
     assert "needs at least" not in session.text

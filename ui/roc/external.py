@@ -8,6 +8,8 @@ from core.errors import counted, quoted
 from core.evaluate.assessment import ROW_SETS, SECOND_FILE
 from core.evaluate.external import columns_needed, outcome_in_file
 from core.evaluate.scores import Scores
+from core.model.spec import Spec
+from core.prepare.replay import source_columns
 from core.sections.external import EXTERNAL
 from core.table.table import Table
 from core.workspace.workspace import Workspace
@@ -74,13 +76,23 @@ def _take_file(workspace: Workspace, scored: ModelScores) -> None:
     uploads.uploader(_BOX, help=show.help_for("external"))
     file, models = uploads.held(_BOX), [one.model for one in scored.fitted.values()]
     needed = [name for model in models for name in columns_needed(model)]
-    if file is None or not mapping.is_matched(file, workspace.source, needed, outcome_in_file(models[0])):
+    outcome, useful = outcome_in_file(models[0]), _useful_columns(workspace, models[0].spec)
+    if file is None or not mapping.is_matched(file, workspace.source, needed, outcome, useful):
         return
     second = uploads.when_read(file, workspace.source, uploads.HeldFile.table)
     if second is not None:
         uploads.hold(_BOX, None)
         state.change(lambda now: replace(now, external=second))
         st.rerun()
+
+
+def _useful_columns(workspace: Workspace, spec: Spec) -> list[str]:
+    """Weights, groups and values first. Any other may divide the rows into subgroups."""
+    steps, split = workspace.table.steps, workspace.split.columns if workspace.split else ()
+    chosen = [*spec.roles, workspace.decision.case_value, workspace.report.subgroup]
+    unused = source_columns(steps, filter(None, [*split, workspace.validation.fold_column]))
+    names = (*source_columns(steps, filter(None, chosen)), *workspace.source.columns)
+    return [name for name in names if name in workspace.source.frame and name not in unused]
 
 
 def _remove_file(second: Table) -> None:
