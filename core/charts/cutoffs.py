@@ -16,6 +16,7 @@ from .guides import stroke
 from .style import literal, model_colour, new_figure
 
 _SHARES = np.arange(1, 201) / 200
+_MOST_IN_FULL = 10  # models; those behind them get a quarter of the points
 
 
 def gains_plot(
@@ -26,11 +27,11 @@ def gains_plot(
     hover = f"top %{{x:.1%}}: %{{y:{'.2f' if is_lift else '.1%'}}}"
     # Lift is 0 / 0 at the origin, and all noise among the first few cases.
     shares = _SHARES[3:] if is_lift else np.r_[0, _SHARES]
-    for name, one in scores.items():
-        table = one.population
+    for at, (name, one) in enumerate(scores.items()):
+        table, drawn = one.population, shares[:: 1 if at < _MOST_IN_FULL else 4]
         counts = table.at(cutoff)
         here = np.array([(counts.tp + counts.fp) / counts.total])
-        line, dot = ((x, gains(table, x) / (x if is_lift else 1)) for x in (shares, here[here > 0]))
+        line, dot = ((x, gains(table, x) / (x if is_lift else 1)) for x in (drawn, here[here > 0]))
         _add_model(figure, name, colours[name], line, dot, hover)
     _add_guide(figure, "At random", [0, 1], [1, 1] if is_lift else [0, 1], "dash")
     figure.update_xaxes(tickformat=".0%", range=[-0.02, 1.02], showgrid=True)

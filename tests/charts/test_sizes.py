@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.charts.curves import curve_plot
+from core.charts.cutoffs import gains_plot
 from core.charts.explore import correlation_chart, density_chart
 from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision
@@ -59,6 +60,10 @@ def test_thirty_weighted_models_with_values_leave_room_for_the_charts_below():
         for unfolded in (False, True)
     )
     assert len(json.dumps(folded)) < MOST_BYTES / 2 and len(json.dumps(shown)) < 2 * MOST_BYTES
+    tested = {name: sets["test"] for name, sets in scores.items()}
+    charts = [gains_plot(kind, tested, colours, 0.5) for kind in ("gains", "lift")]
+    assert sum(len(chart.to_json()) for chart in charts) < MOST_BYTES
+    assert {chart.data[-3].x[-1] for chart in charts} == {1}
     exact, packed = (model["rows"][1]["tp"] for model in shown["models"][:2])
     unpacked = np.cumsum(list(map(int, packed["changes"].split()))) / packed["parts"] * packed["scale"]
     assert np.allclose(unpacked, exact, rtol=0, atol=0.001)
