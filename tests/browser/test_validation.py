@@ -13,7 +13,7 @@ def test_cross_validated_figures_appear_unasked_and_follow_the_settings(app):
     app.main.get_by_text("Correct for optimism").click()
     expect(app.row("Corrected for optimism", "Brier score").first).to_have_text("0.195")
     app.go("Model")
-    expect(app.main).to_contain_text("in cross-validation")
+    expect(app.main).to_contain_text("cross-validated")
 
 
 def test_calibration_and_a_second_file(app):

@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import brentq
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
+from benchmarks.coverage.fairness import coverage
 from core import fit
 from core.evaluate.external import validate_externally
 from core.evaluate.fairness import fairness
@@ -23,6 +24,7 @@ from core.table.table import Table
 from core.workspace.report_choices import ReportChoices
 from logitlab.cli import run
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, repeated, scores_of, weighted
+from tests.export.reports import table_rows
 from tests.export.test_styles import blocks, prose, styled, with_model
 from tests.support import simulated
 
@@ -145,3 +147,21 @@ def test_python_compares_on_a_second_frame():
     found = model.subgroups("older", versus=True, rows=later)
     assert found.loc["FALSE", "predicted_non_event_ratio"] == pytest.approx(shares[False] / shares[True])
     assert model.subgroups("g")["n"].sum() == 200
+
+
+@pytest.mark.parametrize("design", ["plain", "weights", "whole clusters"])
+def test_the_intervals_cover(design, monkeypatch):
+    monkeypatch.setattr("benchmarks.coverage.fairness.POPULATION", 100_000)
+    shares = list(coverage(150, design, 600, 150).values())
+    assert min(shares) > 0.95 - 3 * np.sqrt(0.95 * 0.05 / 150)
+    assert 0.93 < np.mean(shares) < 0.98
+
+
+def test_a_report_tells_how_subgroups_were_compared_only_where_they_were():
+    workspace = with_model(Table.from_frame(simulated(0)), "y ~ a + g")
+    for column in ("g", ""):
+        report = styled(workspace, PREDICTION, subgroup=column)
+        assert (
+            ("MOVER" in prose(report)) == ("nearly so in cross-validation" in prose(report)) == bool(column)
+        )
+        assert ("14" in table_rows(report, "TRIPOD+AI items that this report answers")) == bool(column)

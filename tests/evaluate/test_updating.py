@@ -24,7 +24,7 @@ from core.workspace.edits import add_step
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from tests.export.code.running import run_python
-from tests.export.reports import blocks, prose, study_of, with_model
+from tests.export.reports import blocks, prose, study_of, table_rows, with_model
 from tests.support import DATA, simulated
 
 RELAPSE = [DATA / "relapse.csv", "--formula", "relapse ~ age + grade + nodes"]
@@ -175,6 +175,9 @@ def test_every_report_says_where_it_came_from_and_claims_no_external_validation(
         text = prose(report) + " ".join(one.message for one in blocks(report, Notice))
         assert "“First” were recalibrated on 400 rows of “later.csv”" in text, style.name
         assert "validated, unchanged" not in text
+        assert ("learnt afresh" in text) == ("but the update's slope was kept" in text)
+    report = build_report(study, style=STYLES["prediction"])
+    assert "12f, 24" in table_rows(report, "TRIPOD+AI items that this report answers")
 
 
 def test_the_rows_that_updated_a_model_are_not_external_but_others_are():
