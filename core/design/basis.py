@@ -6,16 +6,19 @@ Every fit runs on this basis, so epoch times, 1e-9 units and year² are as safe 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_solve, lapack, solve_triangular
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..jobs import checkpoint
+from ..numerics.blockwise import gram
+from ..numerics.factored import FactoredMatrix
 
 # R's glm calls a column aliased when this share of its length is all that is new in it.
 _ALIASED = 1e-11
 # Below this share of a column's variance being new, cross-products lose too many digits.
 _NEARLY_ALIASED = 1e-5
+_MOST_ALIASED = 60  # beyond which Gram-Schmidt is quicker than dropping them one by one
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +42,8 @@ class Basis:
 
 def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     """The basis and the working matrix. Overwrites `matrix`, to spare a copy of it."""
-    centre = matrix.mean(axis=0)
-    centre[0] = 0
-    matrix -= centre
-    with np.errstate(over="ignore", invalid="ignore"):
-        products = matrix.T @ matrix / len(matrix)
-    _refuse_overflow(products)
+    centre, products = centred(matrix)
     spread = np.sqrt(products.diagonal())
-    _refuse_underflow(matrix, spread)
     length = np.hypot(spread, centre)
     if (spread > _ALIASED * length).all() and _well_conditioned(products / np.outer(spread, spread)):
         matrix /= spread
@@ -54,6 +51,46 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     kept, triangle = _orthonormalise(matrix, length)
     rotation = solve_triangular(triangle, np.eye(len(kept)))
     return Basis(kept, centre[kept], rotation), matrix[:, : len(kept)]
+
+
+def centred(matrix: Floats) -> tuple[Floats, Floats]:
+    """Centres all but the intercept, in place. Gives the means, and the mean products of what is left."""
+    centre = matrix.mean(axis=0)
+    centre[0] = 0
+    matrix -= centre
+    with np.errstate(over="ignore", invalid="ignore"):
+        products = matrix.T @ matrix / len(matrix)
+    _refuse_overflow(products)
+    _refuse_underflow(matrix, np.sqrt(products.diagonal()))
+    return centre, products
+
+
+def scaling_basis(matrix: FactoredMatrix, centre: Floats) -> Basis | None:
+    """Of a centred matrix, if each column is plainly new or plainly aliased. It only drops and scales."""
+    products = gram(matrix, np.ones(len(matrix))) / len(matrix)
+    spread = np.sqrt(products.diagonal().clip(0))
+    length = np.hypot(spread, centre)
+    kept = np.flatnonzero(spread > _ALIASED * length)
+    for _ in range(_MOST_ALIASED):
+        checkpoint()
+        correlations = products[np.ix_(kept, kept)] / np.outer(spread[kept], spread[kept])
+        # Cholesky's diagonal is what is new in each column, from left to right.
+        triangle, failed = lapack.dpotrf(correlations)
+        small = triangle.diagonal() ** 2 < _NEARLY_ALIASED
+        small[failed - 1] |= failed > 0
+        if not small.any():
+            basis = Basis(kept, centre[kept], np.diag(1 / spread[kept]))
+            return basis if _well_conditioned(correlations) else None
+        earlier, column = kept[: small.argmax()], kept[small.argmax()]
+        # Cross-products cannot tell nearly from exactly, so the rows decide.
+        new, factor = np.eye(len(spread))[column], (triangle[: len(earlier), : len(earlier)], False)
+        for _ in range(2):
+            overlap = ((matrix @ new) @ matrix)[earlier] / len(matrix) / spread[earlier]
+            new[earlier] -= cho_solve(factor, overlap) / spread[earlier]
+        if np.sqrt(np.mean((matrix @ new) ** 2)) > _ALIASED * length[column]:
+            return None
+        kept = kept[kept != column]
+    return None
 
 
 def standardise_all(matrix: Floats, weight: Floats) -> tuple[Basis, Floats]:

@@ -112,15 +112,18 @@ class Design:
             checkpoint()
             yield reduce(np.multiply, (coded[part.variable][part.index] for part in column.parts))
 
-    def matrix(self, frame: pd.DataFrame) -> Floats:
-        """Shape (rows, columns), for usable rows."""
-        needed, free = 8 * len(frame) * len(self.columns), psutil.virtual_memory().available
+    def require_memory(self, rows: int) -> None:
+        needed, free = 8 * rows * len(self.columns), psutil.virtual_memory().available
         if needed > free / 2:
             raise InputError(
-                f"{counted(len(frame), 'row')} by {counted(len(self.columns), 'coefficient')} need "
+                f"{counted(rows, 'row')} by {counted(len(self.columns), 'coefficient')} need "
                 f"{needed / 1e9:.1f} GB, more than half of the {free / 1e9:.1f} GB of memory that is free. "
                 "Use fewer rows, terms or levels."
             )
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """Shape (rows, columns), for usable rows."""
+        self.require_memory(len(frame))
         matrix = np.empty((len(frame), len(self.columns)), order="F")
         for at, values in enumerate(self.each_column(frame)):
             matrix[:, at] = values

@@ -92,7 +92,9 @@ def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
     """The fast way. None for a resample that needs the plain one."""
     matrix, weights = model.problem.matrix, weights_of(model.cases, batch)
     assert model.method.reweighted
-    params = model.method.reweighted(matrix, model.problem.events, weights, model.estimate.params)
+    params = model.method.reweighted(
+        model.problem.working, model.problem.events, weights, model.estimate.params
+    )
     lengths = [len(resample.scored) for resample in batch]
     scored = np.concatenate([resample.scored for resample in batch])
     linear = np.zeros(len(scored))

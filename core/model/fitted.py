@@ -100,7 +100,7 @@ class Model:
         for at, estimate in enumerate(self.estimate.fits):
             assert completed
             matrix = working_matrix(self.problem, completed.frame(at))
-            problem = replace(self.problem, matrix=matrix, completed=completed.only(at))
+            problem = replace(self.problem, working=matrix, completed=completed.only(at))
             yield Model(self.table, problem, estimate, self.learnt, self.inputs, self.notices)
 
     @property

@@ -11,6 +11,7 @@ import pandas as pd
 from ..arrays import Flags, Floats
 from ..design.basis import standardise
 from ..design.coding import Coding
+from ..design.factoring import working_basis
 from ..design.matrix import Design, learn_design
 from ..design.terms import Variable, columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
@@ -177,7 +178,8 @@ def build_problem(
     frame = completed.frame(0) if completed else frame if used is cases else frame[complete]
     frame, bins, supervised = learn_bins(spec, frame, used)
     design = _learnt_design(spec, frame, used, completed, supervised)
-    working = method_named(spec.method).basis(design.matrix(frame), used)
+    own_basis = method_named(spec.method).basis
+    working = own_basis(design.matrix(frame), used) if own_basis else working_basis(design, frame)
     problem = Problem(spec, used, design, *working, is_refit=is_refit, completed=completed)
     undefined = () if is_refit else undefined_notices(table, spec, cases)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *undefined, *learnt_notices(learnt))
@@ -215,22 +217,23 @@ def _estimated(method: Method, setup: Setup, progress: Progress) -> tuple[Proble
 def _despite_far_rows(method: Method, setup: Setup) -> tuple[Problem, Estimate] | None:
     """Where the other rows have a maximum, so have all: theirs gives the scale and the start."""
     problem, kept = setup.problem, setup.problem.basis.kept
-    matrix = problem.design.matrix(setup.frame)
-    far = np.column_stack([_far_out(matrix[:, at]) for at in kept])
+    each = enumerate(problem.design.each_column(setup.frame))
+    far = np.array([_far_out(values) for at, values in each if at in kept]).T
     near = np.asarray(~far.any(axis=1))
     if near.all() or not problem.cases.where(near).class_totals.all():
         return None
+    matrix = problem.design.matrix(setup.frame)
     basis, working = standardise(matrix[np.ix_(near, kept)])
     if len(basis.kept) < len(kept):
         return None
     problem = replace(problem, basis=replace(basis, kept=kept))
     try:
-        first = method.estimate(replace(problem, cases=problem.cases.where(near), matrix=working))
+        first = method.estimate(replace(problem, cases=problem.cases.where(near), working=working))
     except (SeparatedError, StalledError):
         return None
     if not first.has_maximum:
         return None
-    problem = replace(problem, matrix=problem.basis.working(matrix), start=first.params)
+    problem = replace(problem, working=problem.basis.working(matrix), start=first.params)
     with suppress(SeparatedError, StalledError):
         if (estimate := method.estimate(problem)).has_maximum:
             return problem, estimate
@@ -241,8 +244,10 @@ def _despite_far_rows(method: Method, setup: Setup) -> tuple[Problem, Estimate] 
     )
 
 
-def _far_out(values: Floats) -> Flags:
+def _far_out(values: Floats | Flags) -> Flags:
     checkpoint()
+    if values.dtype == bool:
+        return np.zeros(len(values), bool)
     distance = np.abs(values - np.median(values))
     return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 
@@ -288,7 +293,7 @@ def _refuse_without_classes(spec: Spec, offered: Cases, used: Cases, missing: pd
 
 def _refuse_too_few_rows(problem: Problem) -> None:
     rows = problem.cases.size
-    if problem.matrix.shape[1] < rows:
+    if problem.working.shape[1] < rows:
         return
     term, width = Counter(column.term for column in problem.design.columns[1:]).most_common(1)[0]
     blame = (

@@ -8,6 +8,7 @@ from scipy.special import chdtrc, xlogy
 
 from ..arrays import Floats, quantiles, share
 from ..jobs import checkpoint
+from ..numerics.blockwise import gram
 from ..table.cases import Cases
 from .method import Estimate, Method, Problem
 from .spec import Spec
@@ -135,12 +136,12 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
 
     `log_odds` may come from a fuller model than `problem`'s, as nested comparisons require.
     """
-    if problem.matrix.shape[1] == 1:
+    if problem.working.shape[1] == 1:
         return 0.0
     checkpoint()
     # Draws are dealt out in score order, so that the order of the rows cannot matter.
     order = np.lexsort((problem.cases.outcome, log_odds.round(9)))
-    matrix, weight = problem.matrix, problem.cases.weight
+    matrix, weight = problem.working, problem.cases.weight
     if (weight != 1).any():
         ends = np.cumsum(weight[order])
         size = min(problem.cases.size, max(len(order), _MOST_DRAWS))
@@ -157,6 +158,6 @@ def surrogate_r2(problem: Problem, log_odds: Floats, method: Method) -> float:
     assert method.scale.latent
     latent = sign[:, None] * (margin - method.scale.latent.quantile(log_tail))
     latent -= latent.mean(axis=0)
-    overlap = matrix.T @ latent
-    explained = (overlap * np.linalg.lstsq(matrix.T @ matrix, overlap)[0]).sum(axis=0)
+    overlap = (latent.T @ matrix).T
+    explained = (overlap * np.linalg.lstsq(gram(matrix, np.ones(len(matrix))), overlap)[0]).sum(axis=0)
     return float(np.mean(explained / (latent**2).sum(axis=0)))

@@ -7,12 +7,13 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..design.basis import Basis, standardise
+from ..design.basis import Basis
 from ..design.matrix import Design, DesignColumn
 from ..errors import InputError, Notice
 from ..impute.completed import Completed
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
+from ..numerics.factored import Matrix, as_array
 from ..numerics.newton import Point
 from ..numerics.profile import Higher
 from ..table.cases import Cases
@@ -31,17 +32,22 @@ CATEGORICAL = "categorical"
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Everything a method fits: `matrix` is the working basis, one row a case, the intercept first."""
+    """Everything a method fits: `working` is on the working basis, one row a case, the intercept first."""
 
     spec: Spec
     cases: Cases
     design: Design
     basis: Basis
-    matrix: Floats
+    working: Matrix
     start: Floats | None = None  # coefficients that an earlier attempt reached
     progress: Progress = unwatched  # for a method that fits many times
     is_refit: bool = False  # one of many, such as a fold's or a search's, that is never reported itself
     completed: Completed | None = None  # where predictors were imputed; `matrix` is then the first's
+
+    @property
+    def matrix(self) -> Floats:
+        """`working` with every dummy written out, which is slow to make and to use where there are many."""
+        return as_array(self.working)
 
     @cached_property
     def events(self) -> Floats:
@@ -171,8 +177,8 @@ class Method:
     accepts: frozenset[Option] = frozenset()
     words: Words = Words()
     place: int = 100  # among those on offer
-    # The working basis and its matrix, from the design matrix and the cases.
-    basis: Callable[[Floats, Cases], tuple[Basis, Floats]] = lambda matrix, cases: standardise(matrix)
+    # The working basis and its matrix, from the design matrix and the cases, if not the usual ones.
+    basis: Callable[[Floats, Cases], tuple[Basis, Floats]] | None = None
     # The notice on design columns that `basis` leaves out, where the usual reason would mislead.
     aliased: Callable[[list[DesignColumn]], Notice] | None = None
     bic_size: Callable[[Cases], int] = lambda cases: cases.n
@@ -185,8 +191,8 @@ class Method:
     term_test: Literal["likelihood-ratio", "profile", "wald"] | None = None
     # What the estimate maximises, and its gradient: the ground of profile intervals.
     objective: Callable[[Problem, Floats], tuple[float, Floats]] | None = None
-    # Where `objective` can have several maxima: the search for them, given the estimate's covariance.
-    other_maxima: Callable[[Problem, Floats], Higher | None] | None = None
+    # Where `objective` can have several maxima: the search for them, given the estimate.
+    other_maxima: Callable[[Problem, Estimate], Higher | None] | None = None
     # (cases, params): one individual's share of that gradient, the ground of robust errors.
     gradients: Callable[[Problem, Floats], Floats] | None = None
     # Minus the slope of their weighted total, from some cases' matrix, outcome and weight, and the params.
@@ -206,7 +212,7 @@ class Method:
         Callable[[Floats, Floats, Floats, Floats, Point | None, Progress], tuple[Floats, Floats]] | None
     ) = None
     # Fits that differ only in their weights, as `numerics.batch.batched_logit`.
-    reweighted: Callable[[Floats, Floats, Floats, Floats], Floats] | None = None
+    reweighted: Callable[[Matrix, Floats, Floats, Floats], Floats] | None = None
 
     r: Program[RCode] | None = None
     python: Program[PythonCode] | None = None

@@ -54,7 +54,7 @@ def pooled_estimate(
     for at in range(len(completed)):
         progress(at / len(completed))
         frame = completed.frame(at)
-        own = replace(problem, matrix=_checked_matrix(problem, frame, at), is_refit=True)
+        own = replace(problem, working=_checked_matrix(problem, frame, at), is_refit=True)
         fits.append(found := fit(replace(own, start=fits[0].params) if fits else own, frame))
         if not (found.has_maximum or problem.is_refit):
             columns = next((one.columns for one in found.notices if one.code == "separation"), ())

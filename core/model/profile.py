@@ -15,7 +15,7 @@ def likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, High
     """What the estimate maximises, and the search for its other maxima where it may have any."""
     method = estimate.method
     assert method.objective
-    higher = method.other_maxima(problem, estimate.covariance) if method.other_maxima else None
+    higher = method.other_maxima(problem, estimate) if method.other_maxima else None
     return partial(method.objective, problem), higher
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..design.terms import Term, columns_of, term_label
 from ..errors import InputError, Notice, counted, named
-from ..numerics.blockwise import triangle_of
+from ..numerics.blockwise import root_of
+from ..numerics.factored import Matrix, as_array
 from ..numerics.newton import NewtonResult, newton
 from .method import Problem
 
@@ -69,7 +70,7 @@ class StalledError(InputError):
 
 def find_separation(problem: Problem, solution: NewtonResult) -> PerfectPrediction | None:
     """Decide why Newton's method did not converge. None means that a maximum does exist."""
-    separated = _separated_rows(problem.matrix, problem.events, solution.last.params)
+    separated = _separated_rows(problem.working, problem.events, solution.last.params)
     if not separated.any():
         return None
     complete = bool(separated.all())
@@ -81,7 +82,7 @@ def find_separation(problem: Problem, solution: NewtonResult) -> PerfectPredicti
     )
 
 
-def _separated_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
+def _separated_rows(matrix: Matrix, events: Floats, params: Floats) -> Flags:
     """The rows that some direction fits better and better while no other row fits worse."""
     sign = 2 * events - 1
     margin = sign * (matrix @ params)
@@ -92,13 +93,13 @@ def _separated_rows(matrix: Floats, events: Floats, params: Floats) -> Flags:
     directions = _null_space(matrix[~separated])
     if not separated.any() or not directions.size:
         return np.zeros(len(matrix), bool)
-    rows = sign[separated, None] * (matrix @ directions)[separated]
+    rows = sign[separated, None] * (matrix[separated] @ directions)
     separated[separated] = _can_be_positive(rows, params @ directions)
     return separated
 
 
-def _null_space(matrix: Floats) -> Floats:
-    _, sizes, axes = np.linalg.svd(triangle_of(matrix))
+def _null_space(matrix: Matrix) -> Floats:
+    _, sizes, axes = np.linalg.svd(root_of(matrix))
     return np.asarray(axes[(sizes > 1e-9 * sizes.max(initial=0)).sum() :].T)
 
 
@@ -128,9 +129,9 @@ def _can_be_positive(rows: Floats, guess: Floats) -> Flags:
 
 def _separating_terms(problem: Problem, separated: Flags) -> tuple[Term, ...]:
     if not separated.all() and separated.sum() <= _MOST_PROGRAMME_ROWS:
-        # A separating direction is zero on the other rows, so their triangle can stand for them.
-        others = triangle_of(problem.matrix[~separated])
-        signed = problem.matrix[separated] * (2 * problem.events[separated] - 1)[:, None]
+        # A separating direction is zero on the other rows, so their root can stand for them.
+        others = root_of(problem.working[~separated])
+        signed = as_array(problem.working[separated]) * (2 * problem.events[separated] - 1)[:, None]
         return fewest_terms(problem, partial(_separates, len(others)), np.vstack([others, signed]))
 
     def separates(matrix: Floats) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy.special import expit
 
 from ..arrays import Flags, Floats, Ints
 from ..jobs import Progress, unwatched
 from .blockwise import blocks
+from .factored import FactoredMatrix, Matrix
 
 _BLOCK_CELLS = 40_000  # fits × rows that stay in the processor's cache
 _LONGEST_STEP = 10.0  # on the working basis, where every column has unit spread
@@ -61,7 +63,7 @@ def steps_within(axes: Floats, score: Floats, information: Floats) -> Floats:
     return np.asarray((axes @ np.linalg.solve(curvature, across @ score[:, :, None]))[:, :, 0], float)
 
 
-def batched_logit(matrix: Floats, events: Floats, weights: Floats, start: Floats) -> Floats:
+def batched_logit(matrix: Matrix, events: Floats, weights: Floats, start: Floats) -> Floats:
     """Logistic fits that differ only in `weights`, of shape (fits, rows). Gives shape (fits, columns).
 
     A fit that does not plainly converge is NaN, and is left to the careful single fit.
@@ -94,10 +96,17 @@ def row_blocks(rows: int, fits: int) -> Iterator[slice]:
 
 
 def _derivatives(
-    matrix: Floats, events: Floats, weights: Floats, params: Floats, curvature: bool
+    matrix: Matrix, events: Floats, weights: Floats, params: Floats, curvature: bool
 ) -> tuple[Floats, Floats | None]:
     fits, width = params.shape
     score, information = np.zeros((fits, width)), np.zeros((fits, width, width))
+    if isinstance(matrix, FactoredMatrix):
+        for at, weight in enumerate(weights):
+            probability = expit(matrix @ params[at])
+            score[at] = (weight * (events - probability)) @ matrix
+            if curvature:
+                information[at] = matrix.products(weight * probability * (1 - probability))
+        return score, information if curvature else None
     for rows in row_blocks(len(matrix), fits):
         block, weight = matrix[rows], weights[:, rows]
         with np.errstate(over="ignore"):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..jobs import checkpoint
+from .factored import FactoredMatrix, Matrix
 
 _BLOCK_ROWS = 4096  # a block of the matrix stays in the processor's cache
 
@@ -17,6 +18,25 @@ def blocks(rows: int, size: int = _BLOCK_ROWS) -> Iterator[slice]:
         yield slice(start, start + size)
 
 
+def parts_of(matrix: Matrix) -> Iterator[tuple[slice, Matrix]]:
+    """Blocks of rows. A factored matrix comes whole, as it has blocks of its own."""
+    if isinstance(matrix, FactoredMatrix):
+        yield slice(None), matrix
+    else:
+        yield from ((rows, matrix[rows]) for rows in blocks(len(matrix)))
+
+
+def gram(matrix: Matrix, weight: Floats) -> Floats:
+    """X' diag(weight) X, for weights that are not negative."""
+    if isinstance(matrix, FactoredMatrix):
+        return matrix.products(weight)
+    total = np.zeros((matrix.shape[1], matrix.shape[1]))
+    for rows in blocks(len(matrix)):
+        scaled = matrix[rows] * np.sqrt(weight[rows])[:, None]
+        total += scaled.T @ scaled
+    return total
+
+
 def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
     """left' diag(weight) right, without a weighted copy of either."""
     total = np.zeros((left.shape[1], right.shape[1]))
@@ -25,8 +45,10 @@ def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
     return total
 
 
-def row_variances(matrix: Floats, covariance: Floats) -> Floats:
+def row_variances(matrix: Matrix, covariance: Floats) -> Floats:
     """Of each row times coefficients that have this covariance."""
+    if isinstance(matrix, FactoredMatrix):
+        return matrix.row_variances(covariance)
     found = np.empty(len(matrix))
     for rows in blocks(len(matrix)):
         found[rows] = np.einsum("ij,ij->i", matrix[rows] @ covariance, matrix[rows])
@@ -39,3 +61,16 @@ def triangle_of(matrix: Floats) -> Floats:
     for rows in blocks(len(matrix)):
         triangle = np.asarray(np.linalg.qr(np.vstack([triangle, matrix[rows]]), mode="r"), float)
     return triangle
+
+
+def root_of(matrix: Matrix) -> Floats:
+    """A square matrix that gives every vector the length that `matrix` gives it."""
+    if not isinstance(matrix, FactoredMatrix):
+        return triangle_of(matrix)
+    squares, axes = np.linalg.eigh(gram(matrix, np.ones(len(matrix))))
+    # Squaring loses the digits of the short axes, so those are measured on the rows.
+    short = squares <= 1e-4 * squares[-1]
+    root = np.sqrt(squares.clip(0))[:, None] * axes.T
+    if short.any():
+        root[short] = triangle_of(matrix @ axes[:, short]) @ axes[:, short].T
+    return np.asarray(root, float)

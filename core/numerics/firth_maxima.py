@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats, Ints
 from .batch import batched_newton, cross_products, row_blocks, steps_within
 from .blockwise import row_variances
+from .factored import Matrix, as_array
+from .firth import is_sound
 from .links import logistic_density, logistic_link
 from .newton import evaluate
+from .profile import Higher
 
 # Of a row's log-odds. The objective is concave wherever no row has a variance above 2.
 _DOUBTFUL, _SURE = 0.5, 0.1
@@ -28,6 +30,8 @@ _SCATTER = (2, 40)  # the least and the most, in standard errors
 # In rows × columns²: the largest table that is searched whole, and what all the starts may cost together.
 # Tests and limits hold a coefficient, and search three times for each, so they get less.
 _WHOLE, _WORK, _WORK_HELD = 3e4, 4e7, 4e6
+_ALWAYS = 1e6  # up to which they search even where no doubtful row has moved
+_UNMOVED = 0.5  # standard errors of a row's log-odds
 _FEWEST_STARTS, _MOST_ROUNDS = 2, 100
 _CONVERGED = 1e-6  # the gain that one more step promises
 _SAME = 0.1  # standard errors from the known maximum, within which a start has come back to it
@@ -40,26 +44,33 @@ class OtherMaximum(NamedTuple):
     gain: float  # roughly, over the known maximum
 
 
-def is_sound(curvatures: NDArray[np.floating]) -> Flags:
-    """Whether the determinant of an information with these eigenvalues, ascending, is more than rounding."""
-    return np.asarray((curvatures[..., 0] > 1e-15 * curvatures[..., -1]) & (curvatures[..., 0] > 1e-200))
-
-
-def is_well_determined(matrix: Floats, covariance: Floats) -> bool:
+def is_well_determined(matrix: Matrix, covariance: Floats) -> bool:
     """Whether every row's log-odds is so sure that tests and limits need seek no other maximum."""
     return bool(row_variances(matrix, covariance).max() < _SURE)
 
 
-def higher_maximum(
-    matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
-) -> Floats | None:
-    """The point that `other_maximum` finds, if that seems higher."""
-    other = other_maximum(matrix, events, weight, params, axes)
-    return other.params if other and other.gain > _CONVERGED else None
+def held_search(
+    matrix: Matrix, events: Floats, weight: Floats, estimate: Floats, covariance: Floats, several: bool
+) -> Higher | None:
+    """The search for a higher maximum while coefficients are held. `several` were found with none held."""
+    variances = row_variances(matrix, covariance)
+    if variances.max() < _SURE:
+        return None
+    # Within these moves the sure rows stay so, and the others stand as the fuller search found them.
+    leeway = np.where(variances < _SURE, np.log(_DOUBTFUL / _SURE), _UNMOVED * np.sqrt(variances.clip(0, 4)))
+    always = several or matrix.size * len(estimate) <= _ALWAYS
+
+    def higher(params: Floats, axes: Floats) -> Floats | None:
+        if not always and (np.abs(matrix @ (params - estimate)) < leeway).all():
+            return None
+        other = other_maximum(matrix, events, weight, params, axes)
+        return other.params if other and other.gain > _CONVERGED else None
+
+    return higher
 
 
 def other_maximum(
-    matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
+    matrix: Matrix, events: Floats, weight: Floats, params: Floats, axes: Floats
 ) -> OtherMaximum | None:
     """The highest found besides the maximum at `params`, along `axes`.
 
@@ -74,14 +85,15 @@ def other_maximum(
     if not doubtful.any():
         return None
     whole = bool(doubtful.all()) or matrix.size * len(params) <= _WHOLE
-    kept = slice(None) if whole else doubtful
-    rows = matrix[kept] @ whitening
+    kept = doubtful | whole
+    chosen = as_array(matrix[kept])
+    rows = chosen @ whitening
     free = np.linalg.qr(whitening.T @ information @ axes).Q
     if not whole:
         free = free @ _row_space(rows @ free)
         rows = rows @ _row_space(rows)
     shifts = whitening @ free
-    surface = _Surface(rows, matrix[kept] @ shifts, matrix[kept] @ params, events[kept], weight[kept])
+    surface = _Surface(rows, chosen @ shifts, chosen @ params, events[kept], weight[kept])
     if not len(starts := _starts(surface, params @ information @ shifts)):
         return None
     width, held = rows.shape[1], axes.shape[1] < len(params)

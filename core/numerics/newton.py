@@ -7,16 +7,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import logit, ndtri
 
 from ..arrays import Floats
-from .blockwise import blocks
+from .blockwise import gram, parts_of
+from .factored import FactoredMatrix, Matrix
 from .links import Link, logistic_link
 
 _MOST_STEPS = 80
 _MOST_HALVINGS = 40
 _CONVERGED = 1e-8  # a step this small leaves an error of about its square
 _NEGLIGIBLE = 1e-9  # and one this small changes the information by too little to sum it again
+# Of the steepest curvature. A cross-table is summed row by row, and so rounds more than a matrix product.
+_FLAT, _FLAT_FACTORED = 1e-13, 1e-11
+_WIDE = 30  # coefficients, from which a step is worth saving
 _MANY_ROWS = 100_000
 _STRIDE = 13  # a prime, so that it does not keep step with a pattern in the rows
 
@@ -45,7 +50,7 @@ class NewtonResult:
 
 
 def evaluate(
-    matrix: Floats,
+    matrix: Matrix,
     events: Floats,
     weight: Floats,
     params: Floats,
@@ -55,19 +60,18 @@ def evaluate(
     """The log-likelihood, score and information of a yes/no outcome, in one pass over the rows."""
     width = len(params)
     log_likelihood, score, information = 0.0, np.zeros(width), np.zeros((width, width))
-    for rows in blocks(len(matrix)):
-        block, sign, size = matrix[rows], 2 * events[rows] - 1, weight[rows]
+    for rows, block in parts_of(matrix):
+        sign, size = 2 * events[rows] - 1, weight[rows]
         margin = sign * (block @ params if offset is None else block @ params + offset[rows])
         log_likelihoods, slopes, curvatures = link(margin)
         log_likelihood += float(size @ log_likelihoods)
         score += (size * sign * slopes) @ block
-        scaled = block * np.sqrt(size * curvatures)[:, None]
-        information += scaled.T @ scaled
+        information += gram(block, size * curvatures)
     return Point(params, log_likelihood, score, information)
 
 
 def newton(
-    matrix: Floats,
+    matrix: Matrix,
     events: Floats,
     weight: Floats,
     start: Floats | None = None,
@@ -85,18 +89,20 @@ def newton(
         start[0] = logit(rate) if link is logistic_link else ndtri(rate)
         if len(matrix) > _MANY_ROWS and offset is None:
             start = _head_start(matrix, events, weight, start, link)
+    flat = _FLAT_FACTORED if isinstance(matrix, FactoredMatrix) else _FLAT
     return newton_iterations(
-        lambda params: evaluate(matrix, events, weight, params, offset, link), start, weight.min()
+        lambda params: evaluate(matrix, events, weight, params, offset, link), start, weight.min(), flat
     )
 
 
-def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, link: Link) -> Floats:
+def _head_start(matrix: Matrix, events: Floats, weight: Floats, plain: Floats, link: Link) -> Floats:
     """A start close to the maximum, or else `plain`. It saves passes, and cannot change the answer.
 
     A fit to some of the rows gives the curvature, so that steps on all of them need only the score.
     """
-    some = slice(None, None, _STRIDE)
-    rough = newton(np.asfortranarray(matrix[some]), events[some], weight[some], link=link)
+    some = np.arange(0, len(matrix), _STRIDE)
+    sample = matrix[some] if isinstance(matrix, FactoredMatrix) else np.asfortranarray(matrix[::_STRIDE])
+    rough = newton(sample, events[some], weight[some], link=link)
     if not rough.converged:
         return plain
     inverse = rough.last.covariance * weight[some].sum() / weight.sum()
@@ -116,10 +122,10 @@ def _head_start(matrix: Floats, events: Floats, weight: Floats, plain: Floats, l
         inverse = turn @ inverse @ turn.T + np.outer(step, step) / (step @ fall)
 
 
-def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:
+def _score(matrix: Matrix, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:
     score = np.zeros(len(params))
-    for rows in blocks(len(matrix)):
-        block, sign = matrix[rows], 2 * events[rows] - 1
+    for rows, block in parts_of(matrix):
+        sign = 2 * events[rows] - 1
         margin = sign * (block @ params)
         slopes = 1 / (1 + np.exp(np.minimum(margin, 700))) if link is logistic_link else link(margin)[1]
         score += (weight[rows] * sign * slopes) @ block
@@ -127,22 +133,24 @@ def _score(matrix: Floats, events: Floats, weight: Floats, params: Floats, link:
 
 
 def newton_iterations(
-    point_at: Callable[[Floats], Point], start: Floats, least_weight: float
+    point_at: Callable[[Floats], Point], start: Floats, least_weight: float, flat: float = _FLAT
 ) -> NewtonResult:
     """Newton-Raphson on any concave log-likelihood, halving each step that overshoots."""
-    point = point_at(start)
+    point, before = point_at(start), np.zeros(len(start))
     for steps in range(1, _MOST_STEPS + 1):
-        curvatures, axes = np.linalg.eigh(point.information)
-        # Along an axis this flat the likelihood is rising for ever, by less than rounding.
-        curved = curvatures > 1e-13 * curvatures[-1]
-        step = axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved])
+        step, curved = _step(point, flat)
         size = np.abs(step).max(initial=0)
         if size < _NEGLIGIBLE:
             last = replace(point, params=point.params + step, score=point.score - point.information @ step)
-            return NewtonResult(last, steps, bool(curved.all()))
+            return NewtonResult(last, steps, curved)
         if size < _CONVERGED * max(1, np.abs(point.params).max() / 100):
-            return NewtonResult(point_at(point.params + step), steps, bool(curved.all()))
+            return NewtonResult(point_at(point.params + step), steps, curved)
         slack = 1e-13 * abs(point.log_likelihood)
+        if not curved and step @ point.score < slack:
+            break
+        # Towards infinity each step repeats the last, so several are taken at once.
+        repeats, before = len(step) > _WIDE and np.abs(step - before).max() < size / 20, step
+        step = step * (4 if repeats else 1)
         for _ in range(_MOST_HALVINGS):
             trial = point_at(point.params + step)
             if trial.log_likelihood >= point.log_likelihood - slack:
@@ -154,3 +162,22 @@ def newton_iterations(
         if point.log_likelihood > -1e-12 * least_weight:
             break
     return NewtonResult(point, steps, converged=False)
+
+
+def _step(point: Point, flat: float) -> tuple[Floats, bool]:
+    """Newton's step, and whether the likelihood curves along every axis."""
+    if (triangle := plain_cholesky(point.information, 100 * flat)) is not None:
+        return lapack.dpotrs(triangle, point.score)[0], True
+    curvatures, axes = np.linalg.eigh(point.information)
+    # Along an axis this flat the likelihood is rising for ever, by less than rounding.
+    curved = curvatures > flat * curvatures[-1]
+    return axes[:, curved] @ (axes[:, curved].T @ point.score / curvatures[curved]), bool(curved.all())
+
+
+def plain_cholesky(information: Floats, flat: float) -> Floats | None:
+    """The upper triangle, unless the least curvature may be below `flat` times the greatest."""
+    triangle, failed = lapack.dpotrf(information)
+    norm = np.abs(information).sum(axis=0).max()
+    if failed or not norm > 1e-100 or not lapack.dpocon(triangle, norm)[0] > flat:
+        return None
+    return np.asarray(triangle)

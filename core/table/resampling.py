@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .cases import Cases
+from .counted import by_class, is_heavily_counted, sample_of
 from .split import shuffled_individuals
 from .units import Units
 
@@ -31,6 +32,21 @@ def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     lap, place = np.divmod(np.argsort(order), count)
     places, individuals = np.where(lap % 2, count - 1 - place, place)[groups], cases.individuals
     return (individuals * (places == fold) for fold in range(count))
+
+
+def validation_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
+    """As `dealt_folds`, at the cost of the rows however many individuals they count.
+
+    A penalty is not chosen on these, since a saved model's predictions rest on the folds it had.
+    """
+    if cases.units.codes is not None or not is_heavily_counted(cases):
+        yield from dealt_folds(cases, count, seed)
+        return
+    random, left = np.random.RandomState(seed), by_class(cases)
+    for to_come in range(count, 0, -1):
+        held = [sample_of(counts, int(counts.sum()) // to_come, random) for counts in left]
+        left = [counts - taken for counts, taken in zip(left, held, strict=True)]
+        yield np.sum(held, axis=0)
 
 
 def _folds_across_strata(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
@@ -72,6 +88,13 @@ def bootstrap_draws(cases: Cases, count: int, seed: int) -> Iterator[Ints | Floa
     random = np.random.RandomState([seed, 1])  # not the stream that shuffles
     if cases.sample_design.strata:
         yield from _draws_within_strata(cases.units, count, random)
+    elif cases.units.codes is None and is_heavily_counted(cases):
+        members = [np.flatnonzero(counts) for counts in by_class(cases) if counts.any()]
+        for _ in range(count):
+            times = cases.individuals.copy()
+            for rows in members:
+                times[rows] = random.multinomial(total := times[rows].sum(), times[rows] / total)
+            yield times
     elif (groups := cases.units.codes) is None:
         owners = _shuffled_within_classes(cases, seed)
         totals = np.bincount(cases.outcome[owners])

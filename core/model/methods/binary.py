@@ -16,8 +16,8 @@ AWKWARD = 1e6  # a condition number past which the default solvers of R and stat
 
 def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[float, Floats]:
     sign = 2 * problem.events - 1
-    log_likelihoods, slopes, _ = link(sign * (problem.matrix @ params))
-    return float(problem.weight @ log_likelihoods), (problem.weight * sign * slopes) @ problem.matrix
+    log_likelihoods, slopes, _ = link(sign * (problem.working @ params))
+    return float(problem.weight @ log_likelihoods), (problem.weight * sign * slopes) @ problem.working
 
 
 def binary_gradients(link: Link, problem: Problem, params: Floats) -> Floats:

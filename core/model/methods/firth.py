@@ -9,14 +9,13 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from ...arrays import Floats
 from ...errors import InputError
-from ...numerics.blockwise import row_variances
-from ...numerics.firth_maxima import higher_maximum, is_sound, is_well_determined, other_maximum
-from ...numerics.links import logistic_density
-from ...numerics.newton import Point, evaluate, newton
+from ...numerics.blockwise import gram
+from ...numerics.firth import FirthPoint, firth_point
+from ...numerics.firth_maxima import held_search, is_well_determined, other_maximum
+from ...numerics.newton import newton
 from ...numerics.profile import Higher, maximise
 from ...numerics.subspaces import newton_in_subspaces
 from ..code import Program, PythonCode, RCode
@@ -33,51 +32,42 @@ _MANY_ROWS = 10_000
 _LONGEST_STEP = 5  # in any row's log-odds
 
 
-def _leverage(problem: Problem, log_odds: Floats, point: Point) -> Floats:
-    spread = row_variances(problem.matrix, point.covariance)
-    return np.asarray(problem.cases.weight * logistic_density(log_odds) * spread)
+def _point(problem: Problem, params: Floats) -> FirthPoint:
+    return firth_point(problem.working, problem.events, problem.cases.weight, params)
 
 
 def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
-    point = evaluate(problem.matrix, problem.events, problem.cases.weight, params)
-    curvatures = np.linalg.eigvalsh(point.information)
-    if not is_sound(curvatures):
-        # So far out that the penalty is minus infinity; the line search needs a finite floor.
-        return point.log_likelihood - 1e4 * len(params), point.score
-    log_odds = problem.matrix @ params
-    pull = _leverage(problem, log_odds, point) * (0.5 - expit(log_odds))
-    return point.log_likelihood + np.log(curvatures).sum() / 2, point.score + pull @ problem.matrix
+    point = _point(problem, params)
+    return point.value, point.gradient
 
 
-def _covariance(problem: Problem, params: Floats) -> Floats:
-    """logistf's: the inverse information of the data with each row's leverage added to its weight."""
-    matrix, events, weight = problem.matrix, problem.events, problem.cases.weight
-    leverage = _leverage(problem, matrix @ params, evaluate(matrix, events, weight, params))
-    return evaluate(matrix, events, weight + leverage, params).covariance
+def _curvature(problem: Problem, point: FirthPoint) -> Floats:
+    """The information with each row's leverage added to its weight. Its inverse is logistf's covariance."""
+    return gram(problem.working, (problem.cases.weight + point.leverage) * point.density)
 
 
 def _head_start(problem: Problem, params: Floats) -> tuple[Floats, int]:
     """Newton's steps, for as long as they gain. On many rows they save most of the search's passes."""
-    value, score = _penalised(problem, params)
+    point = _point(problem, params)
     for steps in range(_MOST_ROUNDS):
-        step = _covariance(problem, params) @ score
-        if step @ score < 1e-14:
+        step = np.asarray(np.linalg.solve(_curvature(problem, point), point.gradient), float)
+        if step @ point.gradient < 1e-14:
             return params, steps
-        step /= max(np.abs(problem.matrix @ step).max() / _LONGEST_STEP, 1)
-        reached, score = _penalised(problem, params + step)
-        if reached < value - 1e-12 * abs(value):
+        step /= max(np.abs(problem.working @ step).max() / _LONGEST_STEP, 1)
+        reached = _point(problem, params + step)
+        if reached.value < point.value - 1e-12 * abs(point.value):
             return params, steps
-        params, value = params + step, reached
+        params, point = params + step, reached
     return params, _MOST_ROUNDS
 
 
 def _nearest_maximum(problem: Problem, params: Floats) -> tuple[Floats, Floats, int]:
     """The coefficients, their covariance, and the steps taken."""
     steps = 0
-    if len(problem.matrix) > _MANY_ROWS:
+    if len(problem.working) > _MANY_ROWS:
         params, steps = _head_start(problem, params)
     for _ in range(_MOST_ROUNDS):
-        covariance = _covariance(problem, params)
+        covariance = np.asarray(np.linalg.inv(_curvature(problem, _point(problem, params))), float)
         axes = np.asarray(np.linalg.cholesky(covariance), float)
         optimum = maximise(partial(_penalised, problem), params, axes)
         params, steps = params + axes @ optimum.shift, steps + optimum.steps
@@ -86,18 +76,17 @@ def _nearest_maximum(problem: Problem, params: Floats) -> tuple[Floats, Floats, 
     raise InputError("Firth's method does not converge for this model. Remove some predictors.")
 
 
-def _other_maxima(problem: Problem, covariance: Floats) -> Higher | None:
-    if is_well_determined(problem.matrix, covariance):
-        return None
-    return partial(higher_maximum, problem.matrix, problem.events, problem.cases.weight)
+def _other_maxima(problem: Problem, estimate: Estimate) -> Higher | None:
+    rows = problem.working, problem.events, problem.cases.weight
+    return held_search(*rows, estimate.params, estimate.covariance, estimate.several_maxima)
 
 
 def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectPrediction | None) -> Estimate:
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
-    rows, axes = (problem.matrix, problem.events, problem.cases.weight), np.eye(problem.matrix.shape[1])
+    rows, axes = (problem.working, problem.events, problem.cases.weight), np.eye(problem.working.shape[1])
     start, several = np.zeros(len(axes)) if problem.start is None else problem.start, False
     params, covariance, steps = _nearest_maximum(problem, start)
-    while not is_well_determined(problem.matrix, covariance) and (
+    while not is_well_determined(problem.working, covariance) and (
         other := other_maximum(*rows, params, axes)
     ):
         several = True
@@ -124,7 +113,7 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectP
 
 
 def _estimate(problem: Problem) -> Estimate:
-    solution = newton(problem.matrix, problem.events, problem.cases.weight, problem.start)
+    solution = newton(problem.working, problem.events, problem.cases.weight, problem.start)
     separation = None if solution.converged else find_separation(problem, solution)
     value = separation.log_likelihood if separation else solution.last.log_likelihood
     return replace(firth_estimate(problem, value, separation), has_maximum=solution.converged)

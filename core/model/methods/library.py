@@ -30,7 +30,7 @@ _NEWTON = {
 
 
 def suits_statsmodels(problem: Problem, coefficients: int) -> bool:
-    rows = len(problem.matrix)
+    rows = len(problem.working)
     small = rows <= MOST_ROWS and rows * coefficients <= MOST_CELLS
     return small and rows * coefficients**2 <= _MOST_PRODUCTS and not problem.is_refit
 

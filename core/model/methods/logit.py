@@ -26,7 +26,7 @@ from .library import by_statsmodels, logit_model
 
 
 def _estimate(problem: Problem) -> Estimate:
-    solution = newton(problem.matrix, problem.events, problem.weight, problem.start)
+    solution = newton(problem.working, problem.events, problem.weight, problem.start)
     if not solution.converged:
         return without_maximum(problem, solution)
     last = solution.last
