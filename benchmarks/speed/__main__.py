@@ -6,7 +6,9 @@ import platform
 import psutil
 
 from . import (
+    analyses,
     binning,
+    classes,
     classroom,
     commands,
     computing,
@@ -17,6 +19,7 @@ from . import (
     joins,
     matched,
     pages,
+    penalties,
     random_intercepts,
     scoring,
     surveys,
@@ -33,6 +36,11 @@ BENCHMARKS = {
     "bootstrap": fitting.bootstrap,
     "subsets": fitting.all_subsets,
     "search": fitting.search_and_profile,
+    "long-search": analyses.longer_search,
+    "lasso": penalties.against_glmnet,
+    "classes": classes.against_r,
+    "diagnose": analyses.wide_diagnosis,
+    "report": analyses.full_report,
     "folds": fitting.cross_validation,
     "survey": surveys.survey_fit,
     "matched": matched.matched_sets,

@@ -25,15 +25,11 @@ def _beside_glm(frame: pd.DataFrame, rounds: int, **others: Contestant) -> dict[
         return in_turn({"ours": timed(lambda: fit(frame, "y ~ .").estimates), GLM: glm, **others}, rounds)
 
 
-def _near_glm(work: str, medians: dict[str, float], times: float) -> Row:
-    return within(work, medians, GLM, times) if GLM in medians else faster(work, medians, GLM, 1 / times)
-
-
 def census(rounds: int = 3) -> Iterator[Row]:
     frame = factor_tables.census()
     medians = _beside_glm(frame, rounds, everything=_everything(frame))
     yield faster("Estimates, 32,561 rows with eight factors and separated levels", medians, GLM, 1)
-    yield _near_glm("The same with intervals and folds", medians | {"ours": medians["everything"]}, 3)
+    yield within("The same with intervals and folds", medians | {"ours": medians["everything"]}, GLM, 3)
 
 
 def separated_rows(rounds: int = 5) -> Iterator[Row]:
@@ -47,7 +43,7 @@ def separated_rows(rounds: int = 5) -> Iterator[Row]:
 
 def many_levels(rounds: int = 3) -> Iterator[Row]:
     medians = _beside_glm(factor_tables.with_levels(2_000, (500,), 3), rounds)
-    yield _near_glm("Estimates, 2,000 rows with a 500-level factor", medians, 2)
+    yield within("Estimates, 2,000 rows with a 500-level factor", medians, GLM, 2)
 
 
 def _race(work: str, frame: pd.DataFrame, rounds: int) -> Row:

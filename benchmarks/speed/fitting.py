@@ -31,13 +31,15 @@ def _arrays(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return frame.iloc[:, -1].to_numpy(float), add_constant(frame.iloc[:, :-1].to_numpy(float))
 
 
-def _search(frame: pd.DataFrame, direction: Direction) -> object:
+def searched(frame: pd.DataFrame, direction: Direction) -> object:
     table = Table.from_frame(frame)
     spec, _ = specify(table, "y ~ .")
     return run_search(table, spec, search_in(spec, direction, "aic"), divide(table, spec, None)[0])
 
 
 def single_fit() -> Iterator[Row]:
+    from glum import GeneralizedLinearRegressor
+
     frame = tables.numeric(MILLION)
     events, matrix = _arrays(frame)
     predictors = np.ascontiguousarray(matrix[:, 1:])
@@ -48,10 +50,13 @@ def single_fit() -> Iterator[Row]:
             "newton-cholesky": timed(
                 lambda: LogisticRegression(C=np.inf, solver="newton-cholesky").fit(predictors, events)
             ),
+            "glum": timed(
+                lambda: GeneralizedLinearRegressor(family="binomial", alpha=0).fit(predictors, events)
+            ),
             "R's `glm`": in_r(frame, folder, "glm(y ~ ., binomial, d)"),
         }
         medians = in_turn(contestants, 5)
-    for peer, times in (("`Logit`", 2), ("newton-cholesky", 1.3), ("R's `glm`", 6)):
+    for peer, times in (("glum", 2), ("newton-cholesky", 2), ("`Logit`", 2), ("R's `glm`", 6)):
         yield faster("One fit, 1,000,000 × 20", medians, peer, times)
 
 
@@ -86,14 +91,14 @@ def all_subsets() -> Iterator[Row]:
         for chosen in itertools.product((False, True), repeat=12):
             Logit(events, matrix[:, [True, *chosen]]).fit(disp=False)
 
-    medians = in_turn({"ours": timed(lambda: _search(frame, "all")), "a loop over `Logit`": timed(loop)}, 3)
+    medians = in_turn({"ours": timed(lambda: searched(frame, "all")), "a loop over `Logit`": timed(loop)}, 3)
     yield faster("All 4,096 subsets of 12, 1,000 rows", medians, "a loop over `Logit`", 8)
 
 
 def search_and_profile() -> Iterator[Row]:
     frame, fitted = tables.numeric(100_000), "m <- glm(y ~ ., binomial, d)"
     for work, ours, peer, call in (
-        ("Backward search", lambda: _search(frame, "backward"), "R's `step`", "step(m, trace = 0)"),
+        ("Backward search", lambda: searched(frame, "backward"), "R's `step`", "step(m, trace = 0)"),
         (
             "Profile intervals",
             lambda: fit(frame, "y ~ .", ci="profile").coefficients,

@@ -64,6 +64,10 @@ def faster(work: str, medians: Mapping[str, float], peer: str, times: float) -> 
 
 
 def within(work: str, medians: Mapping[str, float], peer: str, times: float) -> Row:
+    if peer not in medians:
+        return Row(
+            work, f"{medians['ours']:.2f} s", f"{peer}, not installed", "", f"at most {times:g}×", None
+        )
     ours, ratio = medians["ours"], medians["ours"] / medians[peer]
     return Row(
         work,
