@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..design.matrix import Design
 from ..design.terms import Term
 from ..jobs import Progress, stage, unwatched
 from ..numerics.newton import Point, evaluate
+from ..numerics.subspaces import least_losses
 from ..table.cases import Cases
 from ..table.table import Table
 from .fitted import Model
@@ -25,6 +27,7 @@ Terms = tuple[Term, ...]
 
 _BATCH_CELLS = 100_000  # of all the information matrices that one batch holds
 _ALIASED = 1e-12
+_UNSETTLED = 1e-3  # of a log-likelihood: allows for a fit that stopped just short of its maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,9 @@ class Submodels(Protocol):
         self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
     ) -> list[Submodel]:
         """`near` is an earlier answer that these are close to, which makes them quicker."""
+
+    def ceilings(self, larger: Submodel, smaller: Sequence[Terms]) -> list[Submodel] | None:
+        """Each with a log-likelihood that its fit cannot exceed, where that is quicker to find."""
 
 
 def submodels(table: Table, problem: Problem, frame: pd.DataFrame) -> Submodels:
@@ -89,6 +95,9 @@ class Refits:
             found.append(Submodel(terms, best.log_likelihood, width, best.separated_completely))
         return found
 
+    def ceilings(self, larger: Submodel, smaller: Sequence[Terms]) -> None:
+        return None
+
 
 class _Subspaces:
     """Each submodel is a subspace of the one working matrix, so nothing is built twice."""
@@ -101,11 +110,12 @@ class _Subspaces:
         self._place = {term: at for at, term in enumerate(problem.design.terms, 1)}
         self._owner = np.array([self._place.get(column.term, 0) for column in problem.design.columns])
         self._coordinates = _coordinates(problem, frame)
+        self._point = lru_cache(maxsize=1)(lambda model: evaluate(*self._data, model.params))
 
     def fit(
         self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
     ) -> list[Submodel]:
-        anchor = None if near is None or near.params is None else evaluate(*self._data, near.params)
+        anchor = None if near is None or near.params is None else self._point(near)
         # Above this, every row is given better than even odds of its own outcome.
         perfect = -np.log(2) * self._cases.weight.min() * (1 - 1e-6)
         size = max(1, _BATCH_CELLS // len(self._owner) ** 2)
@@ -120,6 +130,19 @@ class _Subspaces:
                 width = self._width(int(rank)) + self._hidden_df(terms)
                 found.append(Submodel(terms, log_likelihood, width, bool(log_likelihood > perfect), params))
         return found
+
+    def ceilings(self, larger: Submodel, smaller: Sequence[Terms]) -> list[Submodel] | None:
+        if larger.params is None or self._coordinates is not None:
+            return None
+        point, (own, *each) = self._point(larger), self._used([larger.terms, *smaller])
+        top = Point(
+            point.params[own], point.log_likelihood, point.score[own], point.information[np.ix_(own, own)]
+        )
+        losses = least_losses(self._data[0], own, top, [~used[own] for used in each])
+        return [
+            Submodel(terms, larger.log_likelihood - loss, int(used.sum()) + self._hidden_df(terms), False)
+            for terms, used, loss in zip(smaller, each, (losses * 0.999 - _UNSETTLED).tolist(), strict=True)
+        ]
 
     def _newton(
         self, axes: Floats, anchor: Point | None, progress: Progress
@@ -137,12 +160,16 @@ class _Subspaces:
         classes = self._method.classes
         return classes.maps(rank, len(self._cases.classes)).shape[-1] if classes else rank
 
-    def _axes(self, batch: Sequence[Terms]) -> Floats:
-        """Shape (models, working columns, axes): orthonormal, padded with zeros, the intercept first."""
+    def _used(self, batch: Sequence[Terms]) -> Flags:
+        """Shape (models, design columns)."""
         has_term: Flags = np.zeros((len(batch), len(self._place) + 1), bool)
         for row, terms in zip(has_term, batch, strict=True):
             row[[0, *map(self._place.__getitem__, terms)]] = True
-        used = has_term[:, None, self._owner]
+        return has_term[:, self._owner]
+
+    def _axes(self, batch: Sequence[Terms]) -> Floats:
+        """Shape (models, working columns, axes): orthonormal, padded with zeros, the intercept first."""
+        used = self._used(batch)[:, None]
         axes = np.eye(self._data[0].shape[1]) * np.ones((len(batch), 1, 1))
         if self._coordinates is None:
             axes *= used

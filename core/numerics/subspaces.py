@@ -1,5 +1,7 @@
 """Many logistic fits at once, each confined to a subspace of one matrix."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import logit, xlogy
 
@@ -40,10 +42,34 @@ def newton_in_subspaces(
     return batched_newton(propose, params, log_likelihoods, starts, _MOST_ROUNDS, progress)[:2]
 
 
+def least_losses(matrix: Floats, own: Flags, top: Point, dropped: Sequence[Flags]) -> Floats:
+    """Lower bounds on the log-likelihood lost by dropping each set of columns from the maximum `top`.
+
+    `top` and `dropped` cover only the `own` columns of the matrix.
+    By duality, any probabilities that solve a model's score equations bound its likelihood by their
+    entropy. Those at `top` do, and so do the linearised ones along Newton's step to the smaller model.
+    """
+    if not dropped or _is_flat(top):
+        return np.zeros(len(dropped))
+    covariance, steps, wald = top.covariance, np.zeros((len(own), len(dropped))), np.zeros(len(dropped))
+    for at, columns in enumerate(map(np.flatnonzero, dropped)):
+        pull = np.linalg.solve(covariance[np.ix_(columns, columns)], top.params[columns])
+        steps[own, at] = covariance[:, columns] @ pull
+        wald[at] = top.params[columns] @ pull
+    reach = np.max([np.abs(matrix[rows] @ steps).max(axis=0) for rows in blocks(len(matrix))], axis=0)
+    # A share t of the step loses at least wald × (t − t² / (2 − 2 t reach)). This is that at its best t.
+    return np.asarray(wald / (1 + reach + np.sqrt(1 + 2 * reach)))
+
+
+def _is_flat(point: Point) -> bool:
+    """Whether the rows are separated, so that the quadratic that fits there says nothing."""
+    curvatures = np.linalg.eigvalsh(point.information)
+    return bool(curvatures[0] < 1e-7 * max(curvatures[-1], 1))
+
+
 def _warm_starts(axes: Floats, anchor: Point, start: Floats) -> Floats:
     """The top, in each subspace, of the quadratic that fits at `anchor`; or else `start`."""
-    curvatures = np.linalg.eigvalsh(anchor.information)
-    if curvatures[0] < 1e-7 * max(curvatures[-1], 1):  # separated, so the quadratic says nothing
+    if _is_flat(anchor):
         return start
     pull = anchor.score + anchor.information @ anchor.params
     return steps_within(axes, np.broadcast_to(pull, start.shape), anchor.information)

@@ -20,6 +20,7 @@ class CandidateScorer:
 
     def __init__(self, table: Table, problem: Problem, frame: pd.DataFrame) -> None:
         self.tried: dict[Terms, Submodel] = {}
+        self.bounded: set[Terms] = set()  # fitted only if they might be the best
         self._submodels = submodels(table, problem, frame)
         # Every term that may leave is tested in the same model.
         self._refit = lru_cache(maxsize=1)(Refits(table, problem.spec, problem.cases).model)
@@ -37,6 +38,13 @@ class CandidateScorer:
         new = [terms for terms in wanted if terms not in self.tried]
         self.tried.update(zip(new, self._submodels.fit(new, near, progress), strict=True))
         return [self.tried[terms] for terms in wanted]
+
+    def ceilings(self, larger: Submodel, smaller: Sequence[Terms], criterion: str) -> list[Submodel] | None:
+        """The best that each could do by this criterion, where that can be known without fitting it."""
+        if larger.separated or (criterion == "p" and (self._wald or self._corrected)):
+            return None
+        self.bounded.update(smaller)
+        return self._submodels.ceilings(larger, smaller)
 
     def score(self, model: Submodel, criterion: str) -> float:
         """AIC or BIC."""

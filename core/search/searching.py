@@ -111,7 +111,7 @@ def run_search(
         problem.cases,
         tuple(steps),
         best,
-        len(scorer.tried),
+        len(scorer.bounded.union(scorer.tried)),
         scorer.test_name,
         notices,
         table.naming,

@@ -12,6 +12,7 @@ from .path import SearchStep
 
 LEVEL = 0.05  # a term leaves above this p and enters below it
 _TIE = 1e-7
+_FEWEST_BOUNDED = 8  # fewer are fitted as quickly
 
 Moves = dict[Term, Submodel]
 
@@ -44,9 +45,28 @@ class Walk:
         entering = [] if direction == "backward" or here.separated else self.hierarchy.addable(here.terms)
         after = {term: self.hierarchy.toggled(here.terms, term) for term in (*leaving, *entering)}
         after = {term: terms for term, terms in after.items() if terms not in visited}
+        for term in self._hopeless(here, {term: after[term] for term in leaving if term in after}):
+            del after[term]
         moves = dict(zip(after, self.scorer.fit(list(after.values()), here, self._report), strict=True))
         term = self._way_out(moves) if here.separated else self._best(here, moves)
         return None if term is None else (term, moves[term])
+
+    def _hopeless(self, here: Submodel, without: dict[Term, Terms]) -> list[Term]:
+        """Terms whose leaving is sure to be worse than another's, which spares their fits."""
+        if len(without) < _FEWEST_BOUNDED:
+            return []
+        if not (ceilings := self.scorer.ceilings(here, list(without.values()), self.search.criterion)):
+            return []
+
+        def cost(term: Term, there: Submodel) -> float:
+            if self.search.criterion == "p":
+                return -self.scorer.test(here, there, term).p
+            return self._score(there)
+
+        least = {term: cost(term, there) for term, there in zip(without, ceilings, strict=True)}
+        likeliest = min(least, key=least.__getitem__)
+        reached = cost(likeliest, self.scorer.fit([without[likeliest]], here, self._report)[0])
+        return [term for term in without if least[term] > reached]
 
     def _report(self, share_done: float) -> None:
         """Nobody knows how many steps there will be, but seldom more than there are terms."""

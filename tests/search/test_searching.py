@@ -11,6 +11,7 @@ from core.model.editing import with_terms, without_term
 from core.model.fitting import build_problem, divide, fit_model
 from core.model.nested import submodels
 from core.model.specifying import specify
+from core.search import stepwise
 from core.search.relearn import relearn
 from core.search.searching import run_search, search_in
 from core.table.table import Table
@@ -198,3 +199,39 @@ def test_command_reports_any_step_and_says_it_was_searched(logitlab):
     assert result["path"][1]["removed"] == "ftv"
     assert "searched" in {notice["code"] for notice in result["notices"]}
     assert "no step 9" in logitlab(*command, "--step", 9)
+
+
+def crowded(seed, rows):
+    random = np.random.default_rng(seed)
+    frame = simulated(seed, rows).assign(**{f"n{at}": random.standard_t(2, rows) for at in range(9)})
+    return frame.assign(times=random.integers(1, 4, rows))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_fit_exceeds_its_ceiling(seed):
+    data = Table.from_frame(crowded(seed, (70, 900)[seed % 2]))
+    spec, _ = specify(data, "y ~ .", weights="times")
+    setup = build_problem(data, spec, divide(data, spec, None)[0])
+    fitter, terms = submodels(data, setup.problem, setup.frame), spec.terms[: len(spec.terms) - seed // 2]
+    smaller = list(itertools.combinations(terms, len(terms) - 1))
+    (larger,) = fitter.fit([terms])
+    ceilings = fitter.ceilings(larger, smaller)
+    assert min(one.log_likelihood for one in ceilings) < larger.log_likelihood - 0.5
+    for ceiling in ceilings:
+        own = fit_model(data, replace(spec, terms=ceiling.terms), setup.problem.cases).estimate
+        assert own.log_likelihood <= ceiling.log_likelihood
+        assert len(own.params) == ceiling.width
+
+
+@pytest.mark.parametrize(
+    ("direction", "by"), list(itertools.product(("backward", "both"), ("aic", "bic", "p")))
+)
+def test_ceilings_change_no_path(monkeypatch, direction, by):
+    def paths():
+        found = [searched(crowded(seed, 300), "y ~ .", direction, by)[1] for seed in range(4)]
+        return [(path.tried, [step.changed for step in path.steps]) for path in found]
+
+    monkeypatch.setattr(stepwise, "_FEWEST_BOUNDED", 1)
+    quick = paths()
+    monkeypatch.setattr(stepwise, "_FEWEST_BOUNDED", 1_000)
+    assert quick == paths()
