@@ -138,6 +138,7 @@ def learn_design(
     references: Mapping[str, str] | None = None,
     truncated_powers: bool = False,
     supervised: Mapping[Variable, Coding] | None = None,
+    most: int = MOST_COEFFICIENTS,
 ) -> Design:
     """`frame` holds the training rows, none of them incomplete. `supervised` codings needed the outcome."""
     codings = {
@@ -158,12 +159,10 @@ def learn_design(
         choices.append([_parts(codings[v], _is_contrasted(codings[v], term, earlier)) for v in term])
         earlier.add(frozenset(term))
     widths = [math.prod(map(len, parts)) for parts in choices]
-    if sum(widths) + 1 > MOST_COEFFICIENTS:
+    if sum(widths) + 1 > most:
         widest = terms[widths.index(max(widths))]
         blame = f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > 1 else ""
-        raise InputError(
-            f"This model has {sum(widths) + 1:,} coefficients; the limit is {MOST_COEFFICIENTS:,}.{blame}"
-        )
+        raise InputError(f"This model has {sum(widths) + 1:,} coefficients; the limit is {most:,}.{blame}")
     # R lets the first variable of an interaction vary fastest.
     columns = (DesignColumn(parts[::-1]) for term in choices for parts in itertools.product(*term[::-1]))
     return Design(terms, codings, (DesignColumn(()), *columns))

@@ -196,8 +196,9 @@ def _learnt_design(
 ) -> Design:
     # Knots count rows as R does: repeated by a frequency, and by no other weight.
     rows, counts = design_rows(frame, cases.counts.astype(float), completed)
+    references, most = dict(spec.references), method_named(spec.method).most_coefficients
     design = learn_design(
-        spec.terms, rows, counts, spec.categorical, dict(spec.references), spec.truncated_powers, supervised
+        spec.terms, rows, counts, spec.categorical, references, spec.truncated_powers, supervised, most
     )
     return filling_design(design, frame, completed, cases) if spec.imputation else design
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis
-from ..design.matrix import Design, DesignColumn
+from ..design.matrix import MOST_COEFFICIENTS, Design, DesignColumn
 from ..errors import InputError, Notice
 from ..impute.completed import Completed
 from ..jobs import Progress, unwatched
@@ -181,6 +181,7 @@ class Method:
     basis: Callable[[Floats, Cases], tuple[Basis, Floats]] | None = None
     # The notice on design columns that `basis` leaves out, where the usual reason would mislead.
     aliased: Callable[[list[DesignColumn]], Notice] | None = None
+    most_coefficients: int = MOST_COEFFICIENTS
     bic_size: Callable[[Cases], int] = lambda cases: cases.n
     # Goodness of fit, from the problem, the estimate and each case's linear predictor, if any.
     measure: Callable[[Problem, Estimate, Floats], Mapping[str, float]] | None = None

@@ -19,6 +19,8 @@ def two_sided_p(statistic: Floats | float, df: float = np.inf) -> Floats:
 
 def standard_errors(combinations: Floats, covariance: Floats) -> Floats:
     """Of each row of `combinations` times the coefficients."""
+    if np.isnan(covariance.diagonal()).any():  # none are known; for a wide lasso the product takes seconds
+        return np.full(len(combinations), np.nan)
     return np.asarray(np.sqrt(((combinations @ covariance) * combinations).sum(axis=1).clip(0)))
 
 

@@ -5,20 +5,31 @@ rows to settle. Here one pass serves as many penalties as stay near it, and zero
 """
 
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from ..jobs import Progress, unwatched
 from .blockwise import blocks
+from .information import InformationOnDemand
+from .links import logistic_link
 from .newton import Point, evaluate
 
 _MOST_STEPS = 200
 _MOST_HALVINGS = 40
 _DAMPING = 1e-11  # keeps collinear columns solvable, and does not move the optimum
 _LONG = 100  # rows a column, above which keeping every point takes less memory than the matrix
+_WIDE = 100  # columns, above which a lasso on a table that is not long sums only the active ones
+
+
+class _Point(NamedTuple):
+    params: Floats
+    log_likelihood: float
+    score: Floats
+    information: Floats | InformationOnDemand
 
 
 class PenalisedPath:
@@ -46,31 +57,37 @@ class PenalisedPath:
             found.append(params)
         return np.array(found)
 
-    def _point(self, params: Floats) -> Point:
+    def _point(self, params: Floats) -> _Point:
+        is_long = len(self.matrix) > _LONG * len(params)
+        if self.lasso and len(params) > _WIDE and not is_long:
+            sign = 2 * self.events - 1
+            log_likelihoods, slopes, curvatures = logistic_link(sign * (self.matrix @ params))
+            score = (self.shares * sign * slopes) @ self.matrix
+            information = InformationOnDemand(self.matrix, self.shares * curvatures)
+            return _Point(params, float(self.shares @ log_likelihoods), score, information)
         point = evaluate(self.matrix, self.events, self.shares, params)
-        if len(self.matrix) > _LONG * len(params):
+        if is_long:
             self.visited.append(point)
-        return point
+        return _Point(params, point.log_likelihood, point.score, point.information)
 
-    def _point_near(self, params: Floats, tolerance: float) -> Point:
+    def _point_near(self, params: Floats, tolerance: float) -> _Point:
         return self._point(params)
 
-    def _cost(self, point: Point, prices: Floats) -> float:
+    def _cost(self, point: _Point, prices: Floats) -> float:
         sizes = np.abs(point.params) if self.lasso else point.params**2 / 2
         return float(prices @ sizes - point.log_likelihood)
 
-    def _settle(self, point: Point, prices: Floats, tolerance: float) -> tuple[Floats, Point]:
+    def _settle(self, point: _Point, prices: Floats, tolerance: float) -> tuple[Floats, _Point]:
         for _ in range(_MOST_STEPS):
-            curvature = point.information + _DAMPING * np.eye(len(prices))
-            pull = point.score + curvature @ point.params
+            pull = point.score + point.information @ point.params + _DAMPING * point.params
             target = (
-                _lasso_minimum(curvature, pull, prices, point.params)
+                _lasso_minimum(point, pull, prices)
                 if self.lasso
-                else np.linalg.solve(curvature + np.diag(prices), pull).astype(float)
+                else _solved(point, np.arange(len(pull)), prices, pull)
             )
             step = target - point.params
             # The second test ends a drift between collinear columns, which changes no score.
-            if np.abs(step).max() < tolerance or step @ point.information @ step < 1e-22:
+            if np.abs(step).max() < tolerance or step @ (point.information @ step) < 1e-22:
                 return target, point
             ceiling = self._cost(point, prices) * (1 + 1e-13)
             shorter = (self._point(point.params + step / 2**k) for k in range(1, _MOST_HALVINGS))
@@ -96,7 +113,7 @@ class FoldPath(PenalisedPath):
             total += weight[rows] @ (np.log1p(np.exp(-np.abs(margins))) - np.minimum(margins, 0))
         return np.asarray(2 * total / weight.sum())
 
-    def _point_near(self, params: Floats, tolerance: float) -> Point:
+    def _point_near(self, params: Floats, tolerance: float) -> _Point:
         """Where the whole has been, its sums less those of the held rows are this fold's."""
         visited = self._whole.visited
         distances = [np.abs(point.params - params).max() for point in visited]
@@ -108,7 +125,7 @@ class FoldPath(PenalisedPath):
             self._whole.weight.sum(),
             self.weight.sum(),
         )
-        return Point(
+        return _Point(
             whole.params,
             (everyone * whole.log_likelihood - held.log_likelihood) / left,
             (everyone * whole.score - held.score) / left,
@@ -116,12 +133,19 @@ class FoldPath(PenalisedPath):
         )
 
 
-def _lasso_minimum(curvature: Floats, pull: Floats, prices: Floats, start: Floats) -> Floats:
-    """Of ½ b'·curvature·b − pull·b + prices·|b|, by solving for the signs until they hold."""
-    params, signs, free = start.copy(), np.sign(start), prices == 0
+def _solved(point: _Point, columns: Ints, ridge: Floats | float, pull: Floats) -> Floats:
+    whole = point.information
+    curvature = whole[np.ix_(columns, columns)] if isinstance(whole, np.ndarray) else whole.block(columns)
+    curvature[np.diag_indices(len(columns))] += ridge + _DAMPING
+    return np.asarray(np.linalg.solve(curvature, pull[columns]), float)
+
+
+def _lasso_minimum(point: _Point, pull: Floats, prices: Floats) -> Floats:
+    """Of ½ b'·information·b − pull·b + prices·|b|, by solving for the signs until they hold."""
+    params, signs, free = point.params.copy(), np.sign(point.params), prices == 0
     for _ in range(100 * len(params)):
         active, target = np.flatnonzero(free | (signs != 0)), np.zeros(len(params))
-        target[active] = np.linalg.solve(curvature[np.ix_(active, active)], (pull - prices * signs)[active])
+        target[active] = _solved(point, active, 0, pull - prices * signs)
         crossing = np.flatnonzero(~free & (target * signs < 0))
         if crossing.size:
             reach = params[crossing] / (params[crossing] - target[crossing])
@@ -129,7 +153,7 @@ def _lasso_minimum(curvature: Floats, pull: Floats, prices: Floats, start: Float
             stopped = crossing[reach == reach.min()]
             params[stopped] = signs[stopped] = 0
             continue
-        params, slack = target, pull - curvature @ target
+        params, slack = target, pull - point.information @ target
         entering = ~free & (signs == 0) & (np.abs(slack) > prices * (1 + 1e-9))
         if not entering.any():
             break

@@ -23,7 +23,9 @@ def test_cross_validated_deviance_agrees_with_glmnet(method):
 
 
 @pytest.mark.parametrize("method", ["ridge", "lasso"])
-@pytest.mark.parametrize(("rows", "width", "penalty"), [(200, 8, 0.03), (30, 80, 0.01), (40, 12, 1e-5)])
+@pytest.mark.parametrize(
+    ("rows", "width", "penalty"), [(200, 8, 0.03), (30, 80, 0.01), (40, 12, 1e-5), (60, 300, 0.02)]
+)
 def test_the_estimate_meets_the_conditions_of_a_minimum(method, rows, width, penalty):
     """On wide, separated and exactly collinear data too."""
     random = np.random.default_rng(rows)

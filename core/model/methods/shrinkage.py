@@ -8,11 +8,13 @@ from scipy.special import expit
 
 from ...arrays import Floats, Ints
 from ...design.basis import standardise_all
+from ...design.matrix import MOST_COEFFICIENTS
 from ...errors import InputError, Notice, counted, quoted
 from ...jobs import stage
 from ...numerics.links import logistic_link
 from ...numerics.proximal import FoldPath, PenalisedPath
 from ...table.cases import Cases
+from ...table.reading.limits import MOST_COLUMNS
 from ...table.resampling import dealt_folds, units_by_class
 from ..code import Code, Program, PythonCode, RCode
 from ..measures import binary_measures
@@ -90,7 +92,7 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
         start = shrinker.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
         params = shrinker.path(np.array([penalty]), _EXACT, start)[0]
     log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
-    unknown = np.full((len(params), len(params)), np.nan)
+    unknown = np.broadcast_to(np.nan, (len(params), len(params)))
     method = LASSO if lasso else RIDGE
     log_likelihood, notices = float(problem.weight @ log_likelihoods), tuple(_parted_groups(problem))
     return Estimate(method, params, unknown, log_likelihood, notices=notices, penalty=penalty, path=path)
@@ -209,6 +211,7 @@ def _method(name: str, summary: str, lasso: bool) -> Method:
             refusals={"imputation": f"{label} estimates have no standard errors to pool over imputations."},
         ),
         basis=lambda matrix, cases: standardise_all(matrix, cases.weight),
+        most_coefficients=MOST_COLUMNS if lasso else MOST_COEFFICIENTS,
         measure=_measures,
         penalised=True,
         trace=partial(_trace, lasso),
