@@ -113,7 +113,7 @@ def validated(name: str, assessment: Assessment, *, despite_test: bool = False) 
         return with_figures(cross_validated(assessment, validation, progress, despite_test=True))
 
     model = assessment.model
-    quick = model.problem.matrix.size * validation.repeats < _QUICK_CELLS
+    quick = model.problem.working.size * validation.repeats < _QUICK_CELLS
     quick = quick and not (model.spec.search or model.method.shrinks or model.is_pooled)
     key = _VALIDATED.key(assessment, validation)
     return when_ready(key, work, f"Cross-validating {quoted(name)}", wait=quick) or assessment

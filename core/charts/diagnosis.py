@@ -37,10 +37,10 @@ from .style import (
     wrapped,
 )
 
-MOST_BARS, MOST_SHAPES = 25, 30
+MOST_BARS = 25
 
 
-def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAPES) -> dict[str, go.Figure]:
+def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figure]:
     """By caption, the most telling first. `colour` is the model's."""
     match check:
         case Events():
@@ -50,22 +50,21 @@ def check_figures(check: Check, model: Model, colour: str, most: int = MOST_SHAP
         case Collinearity():
             return {"Variance inflation": _inflation(check, model.naming, colour)}
         case Linearity():
-            shapes = check.shapes[:most]
             return {
                 in_fit(model, model.naming.column(one.column), one.outcome): _shape(one, model, colour)
-                for one in shapes
+                for one in check.shapes
             }
         case Interactions():
             return {
                 in_fit(model, term_label(one.pair.term, model.naming), one.pair.outcome): _cells(one, model)
-                for one in check.pictures[:most]
+                for one in check.pictures
             }
         case Influence():
             return {"Leverage and residuals": _influence(check, colour)}
         case SetInfluence():
             return {"Shift without each set": _set_shifts(check, colour)}
         case Residuals():
-            return {fit_words(model, one.outcome): _binned(one, model, colour) for one in check.fits[:most]}
+            return {fit_words(model, one.outcome): _binned(one, model, colour) for one in check.fits}
         case Proportional():
             return {"Odds ratios at each cut": _cuts(check, model)}
         case Missing():

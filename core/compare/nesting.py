@@ -54,7 +54,7 @@ def term_blocks(comparison: Comparison) -> list[TermBlock]:
     blocks = [
         TermBlock(at, None, models[at].spec.terms, _against_intercept(models[at]), r2[at], r2[at])
         for at in sorted({small for small, _ in nested} - {large for _, large in nested})
-        if models[at].problem.matrix.shape[1] > 1
+        if models[at].problem.working.shape[1] > 1
     ]
     for (small, large), test in nested.items():
         if not any((small, at) in nested and (at, large) in nested for at in range(len(models))):

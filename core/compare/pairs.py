@@ -34,7 +34,7 @@ class ModelPair:
 
 def tested_pair(assessments: list[Assessment], first: int, second: int) -> ModelPair:
     checkpoint()
-    smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.matrix.shape[1])
+    smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.working.shape[1])
     small, large = assessments[smaller].model, assessments[larger].model
     within = _spans(large.problem.matrix, small.problem.matrix)
     pair = ModelPair(first, second, delong=_delong(assessments[first], assessments[second], within))

@@ -51,7 +51,7 @@ def diagnose(assessment: Assessment, progress: Progress = unwatched) -> Diagnosi
     checks: dict[str, Check] = {"missing": check_missing(assessment)}
     if refused := model.method.why_not("diagnostics"):
         reason = refused
-    elif model.problem.matrix.shape[1] == 1:
+    elif model.problem.working.shape[1] == 1:
         reason = "The model has no predictor with an estimate."
     elif model.method.group_kind == "matched":
         return Diagnosis(model, _check_matched(model, progress) | checks)

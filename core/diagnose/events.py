@@ -29,7 +29,7 @@ class Events(Check):
 
 def check_events(model: Model) -> Events:
     """The events-per-variable rule (Peduzzi and others, 1996), counting the rarest outcome."""
-    cases, slopes = model.cases, model.problem.matrix.shape[1] - 1
+    cases, slopes = model.cases, model.problem.working.shape[1] - 1
     totals = np.bincount(cases.outcome, cases.individuals, len(cases.classes)).astype(int)
     naming, outcome = model.naming, model.spec.outcome
     names = (class_label(model.spec, level, naming) for level in cases.classes)

@@ -68,6 +68,11 @@ class BinaryFit:
         return self.weight * (self.events - self.probability) * self.slope / self.variance
 
     @cached_property
+    def own_score(self) -> Floats:
+        """That derivative by each of the model's own coefficients."""
+        return self.score @ self.matrix
+
+    @cached_property
     def information(self) -> Floats:
         return self.products(self.matrix, self.matrix)
 

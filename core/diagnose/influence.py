@@ -48,7 +48,7 @@ def check_influence(model: Model, fits: Sequence[BinaryFit]) -> Influence:
         checkpoint()
         rows = rows.sort_values("cook", ascending=False).drop_duplicates("row_id")
     checkpoint()
-    limit = SHIFT**2 / model.problem.matrix.shape[1]
+    limit = SHIFT**2 / model.problem.working.shape[1]
     rows["influential"] = rows.cook >= limit
     if model.cases.sample_design.has_trials:
         # A row of many trials is meant to weigh heavily, so it must also be an outlier.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from .remedies import with_variables
 from .score_test import Addition, ScoreTest, adjusted, equal_groups, group_means, try_adding
 
 _GRID, _MOST_POINTS = 60, 20
+_PICTURED, _PICTURED_IF_WIDE, _WIDE = 30, 8, 100  # a picture can cost a fit
 # The test's one Newton step draws a slight bend well enough, but overshoots a larger one.
 _LONG_STEP = 0.5
 
@@ -38,42 +40,66 @@ class _Grid:
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
-    """Curves are of the linear predictor, with the other predictors at typical values."""
+class Bend:
+    """A curve that the model lacks, with the test of adding it."""
 
     column: str
     outcome: str  # the yes/no fit's label
     alternative: Variable  # the curve tried
     straight: bool  # whether the model has the column as a straight line
     score_test: ScoreTest
+
+
+@dataclass(frozen=True, eq=False)
+class Shape(Bend):
+    """Curves are of the linear predictor, with the other predictors at typical values."""
+
     curve: pd.DataFrame  # x, model, smooth, low, high
     points: pd.DataFrame  # x, observed, rows: groups of partial residuals
 
 
 @dataclass(frozen=True, eq=False)
 class Linearity(Check):
-    shapes: tuple[Shape, ...]  # the most telling first
+    bends: tuple[Bend, ...]  # the most telling first
+    shapes: tuple[Shape, ...]  # of the first few
 
 
 def check_linearity(
     model: Model, frame: pd.DataFrame, fits: Sequence[BinaryFit], progress: Progress
 ) -> Check:
     """Score tests of giving each numeric predictor a more flexible curve."""
-    codings = model.design.codings
-    factors = {v.column for v, coding in codings.items() if isinstance(coding, Factor)}
-    columns = [name for name in model.spec.predictors if name not in factors]
-    typical, shapes = _typical_row(model, frame, factors), list[Shape]()
+    own: dict[str, list[Coding]] = {}
+    for variable, coding in model.design.codings.items():
+        own.setdefault(variable.column, []).append(coding)
+    factors = {name for name, codings in own.items() if any(isinstance(one, Factor) for one in codings)}
+    columns, tried = [name for name in model.spec.predictors if name not in factors], list[_Tried]()
     for at, name in enumerate(columns):
-        progress(at / len(columns))
-        shapes += _shapes(model, frame[name], typical, fits)
-    if not shapes:
+        progress(at / len(columns) / 2)
+        tried += _tried(model, frame[name], own.get(name, []), fits)
+    if not tried:
         return skipped("No numeric predictor has enough different values to bend.")
-    score_tests = adjusted([shape.score_test for shape in shapes])
-    shapes = [replace(shape, score_test=one) for shape, one in zip(shapes, score_tests, strict=True)]
-    shapes.sort(key=lambda shape: shape.score_test.rank)
-    bent = dict.fromkeys(shape.alternative for shape in shapes if shape.score_test.matters)
-    remedies = tuple(_remedy(model, curve) for curve in bent)[:MOST_REMEDIES]
-    return Linearity(warning_if(bent), remedies, tuple(shapes))
+    score_tests = adjusted([one.bend.score_test for one in tried])
+    tried = [
+        one._replace(bend=replace(one.bend, score_test=test))
+        for one, test in zip(tried, score_tests, strict=True)
+    ]
+    tried.sort(key=lambda one: one.bend.score_test.rank)
+    drawn = tried[: _PICTURED if len(model.design.columns) <= _WIDE else _PICTURED_IF_WIDE]
+    typical, shapes = _typical_row(model, frame, factors), []
+    for at, one in enumerate(drawn):
+        progress(0.5 + at / len(drawn) / 2)
+        shapes.append(_shape(model, frame[one.bend.column], typical, one))
+    bends = tuple(one.bend for one in tried)
+    bent = list(dict.fromkeys(bend.alternative for bend in bends if bend.score_test.matters))
+    remedies = tuple(_remedy(model, curve) for curve in bent[:MOST_REMEDIES])
+    return Linearity(warning_if(bent), remedies, bends, tuple(shapes))
+
+
+class _Tried(NamedTuple):
+    bend: Bend
+    coding: Numeric
+    fit: BinaryFit
+    addition: Addition
 
 
 def _typical_row(model: Model, frame: pd.DataFrame, factors: set[str]) -> pd.DataFrame:
@@ -90,12 +116,10 @@ def _typical_row(model: Model, frame: pd.DataFrame, factors: set[str]) -> pd.Dat
     return pd.DataFrame(row)
 
 
-def _alternative(model: Model, column: pd.Series) -> Coding | None:
+def _alternative(model: Model, column: pd.Series, width: int) -> Coding | None:
     """A spline with two more degrees of freedom than the column has; where its knots tie, a power."""
     name, values = str(column.name), as_numbers(column)
     weight = model.cases.counts.astype(float)  # as the model with that curve would place its knots
-    own = [c for v, c in model.design.codings.items() if v.column == name and isinstance(c, Numeric)]
-    width = sum(coding.width for coding in own)
     distinct, df = len(np.unique(values)), width + 2
     if distinct > df and not knots_tie(values, weight, df):
         return learn_coding(Variable(name, "ns", df), column, weight, False, None)
@@ -104,30 +128,38 @@ def _alternative(model: Model, column: pd.Series) -> Coding | None:
     return None
 
 
-def _shapes(
-    model: Model, column: pd.Series, typical: pd.DataFrame, fits: Sequence[BinaryFit]
-) -> Iterator[Shape]:
-    coding = _alternative(model, column)
-    if not isinstance(coding, Numeric):
-        return
-    name, values = str(column.name), as_numbers(column)
+def _standardised(coding: Numeric, column: pd.Series) -> tuple[Floats, Floats, Floats]:
+    """The curve's columns, and the centres and spreads that they had."""
     added = np.array(coding.columns(column)).T
     centre, spread = added.mean(axis=0), added.std(axis=0)
-    added = (added - centre) / spread
+    return (added - centre) / spread, centre, spread
+
+
+def _tried(model: Model, column: pd.Series, own: list[Coding], fits: Sequence[BinaryFit]) -> Iterator[_Tried]:
+    coding = _alternative(model, column, sum(one.width for one in own if isinstance(one, Numeric)))
+    if not isinstance(coding, Numeric):
+        return
+    added, straight = _standardised(coding, column)[0], not any(one.variable.transform for one in own)
+    for fit in fits:
+        if addition := try_adding(fit, added):
+            bend = Bend(str(column.name), fit.label, coding.variable, straight, addition.score_test)
+            yield _Tried(bend, coding, fit, addition)
+
+
+def _shape(model: Model, column: pd.Series, typical: pd.DataFrame, tried: _Tried) -> Shape:
+    bend, coding, fit, addition = tried
+    values, (added, centre, spread) = as_numbers(column), _standardised(coding, column)
     x = np.linspace(coding.low, coding.high, _GRID)
     grid = _Grid(
-        model.problem.basis.working(model.design.matrix(with_column(typical, name, pd.Series(x)))),
+        model.problem.basis.working(model.design.matrix(with_column(typical, bend.column, pd.Series(x)))),
         (np.array(coding.columns(pd.Series(x))).T - centre) / spread,
         np.rint((values - x[0]) / (x[1] - x[0])).astype(int),
     )
-    straight = all(not v.transform for v in model.design.codings if v.column == name)
-    for fit in fits:
-        if addition := try_adding(fit, added):
-            curve = _curve(fit, added, addition, grid, model.spec.confidence).assign(x=x)
-            points = _points(model, fit, values, x, curve.model.to_numpy())
-            if coding.is_date:
-                curve, points = (one.assign(x=pd.to_datetime(one.x, unit="D")) for one in (curve, points))
-            yield Shape(name, fit.label, coding.variable, straight, addition.score_test, curve, points)
+    curve = _curve(fit, added, addition, grid, model.spec.confidence).assign(x=x)
+    points = _points(model, fit, values, x, curve.model.to_numpy())
+    if coding.is_date:
+        curve, points = (one.assign(x=pd.to_datetime(one.x, unit="D")) for one in (curve, points))
+    return Shape(**vars(bend), curve=curve, points=points)
 
 
 def _curve(fit: BinaryFit, added: Floats, addition: Addition, grid: _Grid, confidence: float) -> pd.DataFrame:

@@ -108,7 +108,7 @@ def plan_for(model: Model, progress: Progress = unwatched) -> Plan:
         every = tuple(dict.fromkeys((*spec.terms, *spec.search.scope)))
         whole = replace(spec, terms=every, search=None, imputation=None)
         problem = build_problem(model.table, whole, model.cases, progress, is_refit=True).problem
-    parameters = problem.matrix.shape[1] - 1 + problem.design.hidden_df(problem.spec.terms)
+    parameters = problem.working.shape[1] - 1 + problem.design.hidden_df(problem.spec.terms)
     prevalence = float(model.cases.class_totals[1] / model.cases.class_totals.sum())
     # The fit flatters its own R², by van Houwelingen and le Cessie's factor.
     apparent = model.measures["r2_cox_snell"]

@@ -63,7 +63,7 @@ def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
     if not df:
         return None
     # The second part is zero at a maximum of the likelihood, and allows for Firth's penalty.
-    score = axes.T @ (fit.score @ added - (fit.score @ fit.matrix) @ overlap)
+    score = axes.T @ (fit.score @ added - fit.own_score @ overlap)
     statistic, spread = float(score @ score), np.eye(df)
     size = np.sqrt(max(statistic - df, 0) / fit.evidence)
     if fit.cases.sample_design.complications or fit.is_least_squares:

@@ -201,15 +201,15 @@ def _(check: Collinearity, model: Model) -> str:
 
 @_sentence.register
 def _(check: Linearity, model: Model) -> str:
-    first, tests = check.shapes[0], len(check.shapes)
-    straight = all(shape.straight for shape in check.shapes)
+    first, tests = check.bends[0], len(check.bends)
+    straight = all(shape.straight for shape in check.bends)
     form = f"a straight line in the {model.method.scale.name}" if straight else "the model's shape"
-    if bent := list(dict.fromkeys(shape.column for shape in check.shapes if shape.score_test.matters)):
+    if bent := list(dict.fromkeys(shape.column for shape in check.bends if shape.score_test.matters)):
         verb, which = ("bends", "") if len(bent) == 1 else ("bend", "smallest ")
         return f"{named(bent)} {verb} away from {form} ({which}{_adjusted(first.score_test, tests)})."
     if first.score_test.significant:
         return f"{quoted(first.column)} bends away from {form}, but by too little to matter."
-    columns = dict.fromkeys(shape.column for shape in check.shapes)
+    columns = dict.fromkeys(shape.column for shape in check.bends)
     who = named(columns, last="or") if len(columns) < 4 else f"any of {len(columns)} numeric predictors"
     return f"No clear sign that {who} bends away from {form}."
 

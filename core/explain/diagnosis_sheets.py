@@ -38,7 +38,7 @@ def check_sheet(check: Check, model: Model) -> Sheet | None:
         case Linearity():
             tests = [
                 (in_fit(model, model.naming.applied(shape.alternative).name, shape.outcome), shape.score_test)
-                for shape in check.shapes
+                for shape in check.bends
             ]
             return _test_sheet("Tests of added curves", "Curve tried", tests)
         case Interactions():

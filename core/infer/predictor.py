@@ -1,6 +1,7 @@
 """One predictor of a fitted model: its values, and the design columns that move with it."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from ..arrays import Flags, Floats, Ints, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..design.matrix import Design
-from ..design.terms import Term, columns_of, variables_of
+from ..design.terms import columns_of, variables_of
 from ..design.units import readable_unit
 from ..errors import InputError, named, quoted
 from ..lazy import cached_property
@@ -19,6 +20,19 @@ from ..table.step import Step
 from .links import NO_LINKS, Links, links_of, moved_columns, rows_fitted
 
 Value = float | str  # a number (for a date, days since 1970) or a level
+_PLACES: WeakKeyDictionary[Model, dict[Links, dict[str, list[int]]]] = WeakKeyDictionary()
+
+
+def _places(model: Model, links: Links) -> dict[str, list[int]]:
+    """The design columns that move with each column. Found once, as a model can have thousands."""
+    known = _PLACES.setdefault(model, {})
+    if links not in known:
+        places: dict[str, list[int]] = {}
+        for at, column in enumerate(model.design.columns):
+            for name in links.of_terms([column.term]):
+                places.setdefault(name, []).append(at)
+        known[links] = places
+    return known[links]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +44,15 @@ class Varied:
     frame: pd.DataFrame  # the rows fitted, ready for the design
     links: Links
 
-    def _holds(self, term: Term) -> bool:
-        return any(name in self.names for name in self.links.of_terms([term]))
-
     @cached_property
     def _own(self) -> Ints:
-        columns = enumerate(self.model.design.columns)
-        return np.array([at for at, column in columns if self._holds(column.term)])
+        places = _places(self.model, self.links)
+        return np.array(sorted({at for name in self.names for at in places.get(name, ())}), np.intp)
 
     @cached_property
     def design(self) -> Design:
         whole = self.model.design
-        terms = tuple(term for term in whole.terms if self._holds(term))
+        terms = tuple(dict.fromkeys(whole.columns[at].term for at in self._own))
         codings = {variable: whole.codings[variable] for variable in variables_of(terms)}
         return Design(terms, codings, tuple(whole.columns[at] for at in (0, *self._own)))
 
@@ -65,7 +76,10 @@ class Varied:
     def to_working(self) -> Floats:
         """Takes a change in `columns` to the change in the working matrix."""
         basis = self.model.problem.basis
-        return np.asarray((self._own[:, None] == basis.kept) @ basis.rotation)
+        own, kept = np.nonzero(self._own[:, None] == basis.kept)
+        change = np.zeros((len(self._own), len(basis.kept)))
+        change[own] = basis.rotation[kept]
+        return change
 
     def estimable(self, changes: Floats) -> Flags:
         """False for a change in `columns` that the data say nothing about, as with an empty cell."""

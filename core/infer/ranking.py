@@ -133,6 +133,9 @@ def _size(predictors: Mapping[str, Predictor], columns: tuple[str, ...]) -> floa
     """Of a step, a bend's larger side, or the gap between an interaction's two steps."""
     checkpoint()
     predictor = predictors[columns[0]]
+    model = predictor.model
+    if model.method.penalised and not (predictor.to_working @ model.params).any():
+        return 0.0  # as for most of a wide lasso's
     step = step_of(predictor, predictors[columns[1]] if columns[1:] else None)
     if step.modifier:
         changes = _changes(predictor, [step.pair], step.settings)[0]
@@ -187,7 +190,9 @@ def step_of(
 def _changes(predictor: Predictor, pairs: list[Pair], settings: list[Setting]) -> Floats:
     """Shape (pairs, settings, linear predictors); NaN where the data cannot tell."""
     model = predictor.model
-    slopes = np.column_stack([one @ model.params for one in contrast_maps(model).values()])
+    slopes = model.params[:, None]
+    if model.method.classes:
+        slopes = np.column_stack([one @ model.params for one in contrast_maps(model).values()])
     found = working_changes(predictor, list(itertools.product(pairs, settings))) @ slopes
     return np.asarray(found.reshape(len(pairs), len(settings), -1))
 

@@ -11,7 +11,7 @@ def working_maps(model: Model) -> Floats:
 
     Multinomial: the log-odds of each class against the base. Ordinal: of lying above each threshold.
     """
-    width, classes = model.problem.matrix.shape[1], model.method.classes
+    width, classes = model.problem.working.shape[1], model.method.classes
     return classes.maps(width, len(model.classes)) if classes else np.eye(width)[None]
 
 

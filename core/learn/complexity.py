@@ -66,7 +66,7 @@ class Complexity:
 
     @property
     def _width(self) -> int:
-        return int(self.material.model.problem.matrix.shape[1])
+        return int(self.material.model.problem.working.shape[1])
 
     @cached_property
     def _real(self) -> Floats:

@@ -44,7 +44,7 @@ class ProportionalOdds:
 def proportional_odds(model: Model) -> ProportionalOdds:
     problem = model.problem
     model.method.require("brant")
-    if problem.matrix.shape[1] == 1:
+    if problem.working.shape[1] == 1:
         raise InputError("A model with no predictors has no odds ratios to check.")
     if model.why_no_errors:
         raise InputError(model.why_no_errors)

@@ -23,4 +23,4 @@ class InformationOnDemand:
             shared = self._scaled.T @ added
             self._summed = np.block([[self._summed, shared], [shared.T, added.T @ added]])
             self._scaled = np.hstack([self._scaled, added])
-        return self._summed[np.ix_(self._place[columns], self._place[columns])]
+        return np.asarray(self._summed[np.ix_(self._place[columns], self._place[columns])])

@@ -45,8 +45,8 @@ class Walk:
         entering = [] if direction == "backward" or here.separated else self.hierarchy.addable(here.terms)
         after = {term: self.hierarchy.toggled(here.terms, term) for term in (*leaving, *entering)}
         after = {term: terms for term, terms in after.items() if terms not in visited}
-        for term in self._hopeless(here, {term: after[term] for term in leaving if term in after}):
-            del after[term]
+        for hopeless in self._hopeless(here, {term: after[term] for term in leaving if term in after}):
+            del after[hopeless]
         moves = dict(zip(after, self.scorer.fit(list(after.values()), here, self._report), strict=True))
         term = self._way_out(moves) if here.separated else self._best(here, moves)
         return None if term is None else (term, moves[term])

@@ -116,7 +116,7 @@ def _figures(check: Check) -> dict[str, object]:
         case Linearity():
             tests = [
                 {"term": one.alternative.name, "outcome": one.outcome, **asdict(one.score_test)}
-                for one in check.shapes
+                for one in check.bends
             ]
             return {"linearity": tests}
         case Interactions():

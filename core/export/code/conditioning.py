@@ -14,7 +14,7 @@ def condition_number(model: Model) -> float:
 def refuse_imprecise(model: Model, language: str, worst: float) -> None:
     """`worst` is `Program.worst_condition`."""
     problem = model.problem
-    if np.isinf(worst) or problem.matrix.shape[1] == 1:
+    if np.isinf(worst) or problem.working.shape[1] == 1:
         return
     # A small triangle with the design's own cross-products.
     triangle = np.linalg.cholesky(problem.matrix.T @ problem.matrix).T @ np.linalg.inv(

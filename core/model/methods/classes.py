@@ -31,7 +31,7 @@ def class_estimate(
     method: Method, newton: Callable[[Floats, Ints, Floats, Floats | None], NewtonResult], problem: Problem
 ) -> Estimate:
     outcome, weight = problem.cases.outcome, problem.weight
-    width, classes = problem.matrix.shape[1], len(problem.cases.classes)
+    width, classes = problem.working.shape[1], len(problem.cases.classes)
     if not method.ordered and (size := width * (classes - 1)) > MOST_COEFFICIENTS:
         raise InputError(
             f"With {classes} classes this model has {counted(size, 'coefficient')}; the limit is "

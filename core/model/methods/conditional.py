@@ -72,7 +72,7 @@ def _estimate(problem: Problem) -> Estimate:
 
 def _library_model(problem: Problem) -> Any:
     sets = sets_of(problem.cases)
-    steps = (sets.sizes * sets.cases)[sets.informative].sum() * (problem.matrix.shape[1] + 2)
+    steps = (sets.sizes * sets.cases)[sets.informative].sum() * (problem.working.shape[1] + 2)
     if steps > _MOST_LIBRARY_STEPS or sets.sizes.max() > _LARGEST_LIBRARY_SET:
         return None
     from statsmodels.discrete.conditional_models import ConditionalLogit

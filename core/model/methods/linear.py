@@ -18,7 +18,7 @@ from .library import least_squares_model, suits_statsmodels
 
 def _least_squares(problem: Problem) -> tuple[Floats, Floats, float, str]:
     """The coefficients, the inverse of X'WX, the residual sum of squares, and the library's class."""
-    if suits_statsmodels(problem, problem.matrix.shape[1]):
+    if suits_statsmodels(problem, problem.working.shape[1]):
         checkpoint()
         model = least_squares_model(problem)
         fitted = model.fit()
@@ -49,7 +49,7 @@ def _estimate(problem: Problem) -> Estimate:
 
 def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str, float]:
     weight, residuals = problem.weight, problem.events - fitted
-    n, slopes = weight.sum(), problem.matrix.shape[1] - 1
+    n, slopes = weight.sum(), problem.working.shape[1] - 1
     df = problem.cases.size - slopes - 1  # clusters give the estimate fewer
     unexplained, total = weight @ residuals**2, np.bincount(problem.cases.outcome, weight).prod() / n
     explained = max(total - unexplained, 0) if slopes else 0.0

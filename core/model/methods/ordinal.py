@@ -102,7 +102,7 @@ def _objective(problem: Problem, params: Floats) -> tuple[float, Floats]:
 
 
 def _gradients(problem: Problem, params: Floats) -> Floats:
-    found = np.zeros((len(problem.matrix), len(params)), order="F")
+    found = np.zeros((len(problem.working), len(params)), order="F")
     for rows in blocks(len(found)):
         for _, slopes, _, gradient in _factors(problem.matrix[rows], problem.cases.outcome[rows], params):
             found[rows] += gradient * slopes[:, None]

@@ -34,7 +34,7 @@ def penalty_grid(problem: Problem, lasso: bool) -> Floats:
     shares = problem.weight / problem.weight.sum()
     pulls = (shares * (problem.events - shares @ problem.events)) @ problem.matrix
     heaviest = max(np.abs(pulls[1:]).max(initial=0), 1e-6)
-    last, bottom = 0 if lasso else 3, -4 if problem.cases.size > problem.matrix.shape[1] else -2
+    last, bottom = 0 if lasso else 3, -4 if problem.cases.size > problem.working.shape[1] else -2
     return np.asarray(heaviest * np.logspace(last, bottom, (last - bottom) * _PENALTIES_A_DECADE + 1))
 
 

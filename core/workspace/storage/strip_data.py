@@ -175,6 +175,7 @@ def _texts(value: object) -> Iterator[str]:
         yield value
     elif isinstance(value, tuple):
         for item in value:
-            yield from _texts(item)
+            if not isinstance(item, float):  # a wide model's matrices hold millions
+                yield from _texts(item)
     elif is_dataclass(value):
         yield from _texts(tuple(getattr(value, one.name) for one in fields(value)))
