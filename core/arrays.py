@@ -11,7 +11,8 @@ Flags = NDArray[np.bool_]
 def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
     """R's default quantiles of the values, each repeated `weight` times."""
     if (weight == 1).all():
-        return np.atleast_1d(np.quantile(values, np.asarray(shares, dtype=float)))
+        # NumPy sorts with vector instructions, which is quicker than its selection from unsorted values.
+        return np.atleast_1d(np.quantile(np.sort(values), np.asarray(shares, float), overwrite_input=True))
     if (weight != np.round(weight)).any():
         weight = weight / weight.mean()
     order = np.argsort(values)

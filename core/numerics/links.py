@@ -28,7 +28,8 @@ def probit_link(margin: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def logistic_density(linear: Floats) -> Floats:
-    return logistic_link(linear)[2]
+    small = np.exp(-np.abs(linear))
+    return np.asarray(small / (1 + small) ** 2)
 
 
 def normal_density(linear: Floats) -> Floats:
