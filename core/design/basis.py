@@ -121,7 +121,8 @@ def _refuse_underflow(centred: Floats, spread: Floats) -> None:
 
 
 def _well_conditioned(correlations: Floats) -> bool:
-    return bool(np.linalg.eigvalsh(correlations)[0] > _NEARLY_ALIASED)
+    """Whether every eigenvalue is above the limit, as it is if what is left has a Cholesky factor."""
+    return not lapack.dpotrf(correlations - _NEARLY_ALIASED * np.eye(len(correlations)))[1]
 
 
 def _orthonormalise(matrix: Floats, length: Floats) -> tuple[Ints, Floats]:

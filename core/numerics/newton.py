@@ -118,8 +118,9 @@ def _head_start(matrix: Matrix, events: Floats, weight: Floats, plain: Floats, l
             return np.asarray(params)
         fall = score - (score := _score(matrix, events, weight, params, link))
         # BFGS: what this step showed of the curvature improves the next.
-        turn = np.eye(len(step)) - np.outer(step, fall) / (step @ fall)
-        inverse = turn @ inverse @ turn.T + np.outer(step, step) / (step @ fall)
+        along, moved = step / (step @ fall), inverse @ fall
+        half = np.outer(along, (step + (fall @ moved) * along) / 2 - moved)
+        inverse += half + half.T
 
 
 def _score(matrix: Matrix, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:
