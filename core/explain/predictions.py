@@ -11,7 +11,7 @@ from ..model.random_intercepts import KNOWN, NEW
 from ..model.scoring_model import ScoringModel
 from ..predict.contributions import Breakdown
 from ..predict.reasons import COLUMNS as REASONS
-from ..table.columns import level_name
+from ..predict.scorecard import points_at
 from ..table.naming import Naming
 from ..table.reading import NewRows
 from .evaluation_sheets import interval_heading
@@ -52,7 +52,10 @@ def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: 
     event = event_words(model)
     if "rank" in scored:
         return f"{opening}, and predicts {event} for the top {flagged:,}."
-    return f"{opening}, and at a cutoff of {level_name(cutoff)} predicts {event} for {flagged:,}."
+    limit = plain(cutoff)
+    if (scale := model.point_scale) and 0 < cutoff < 1:
+        limit += f" ({_points(float(points_at(scale, cutoff)))} points or fewer)"
+    return f"{opening}, and at a cutoff of {limit} predicts {event} for {flagged:,}."
 
 
 def scored_file(written: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:

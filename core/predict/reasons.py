@@ -26,7 +26,7 @@ from ..model.scoring_model import ScoringModel
 from ..numerics.blockwise import blocks
 from ..prepare.binned import MISSING
 from ..prepare.replay import replay
-from ..table.columns import as_numbers
+from ..table.columns import as_categorical, as_numbers
 from ..table.reading import NewRows
 from .contributions import Breakdown, behind
 from .training_summary import TrainingSummary
@@ -83,10 +83,12 @@ class Reasons:
         if not parts:
             return found, texts
         values, places = np.column_stack(list(parts.values())), np.empty((len(parts), len(rows)), np.int32)
+        # Beside points, which fall as the risk rises, a bare "raises" would read the wrong way round.
+        of = " risk" if self.model.point_scale else ""
         for at, (source, part) in enumerate(parts.items()):
             states, words = self._states(source, prepared, ready)
             places[at] = len(texts) + 2 * states + (part > 0)
-            texts += (f"{word} ({way})" for word in words for way in ("lowers", "raises"))
+            texts += (f"{word} ({way}{of})" for word in words for way in ("lowers", "raises"))
         strength = (
             np.abs(values) if direction == "strongest" else values if direction == "raising" else -values
         )
@@ -168,8 +170,7 @@ class Reasons:
         keeps_order = variable.column in (f"{function}({name})" for function in ("scale", "center"))
         label, column = naming.column(name if keeps_order else variable.column), ready[variable.column]
         if isinstance(coding, Factor):
-            states = coding.codes(column)
-            words = [f"{label}: {level}" for level in self._level_labels(coding)]
+            states, words = self._levels(coding, prepared, ready)
         elif (middle := self._middle(variable)) is not None:
             values = coding.columns(column)[0] if variable.transform in _INCREASING else as_numbers(column)
             states, ends = (
@@ -182,10 +183,20 @@ class Reasons:
         gaps = prepared.get(name, column).isna().to_numpy()
         return np.where(gaps, len(words), states), [*words, f"{naming.column(name)}: missing"]
 
-    def _level_labels(self, coding: Factor) -> list[str]:
-        if bins := bins_in(self.model.learnt).get(coding.variable.column):
-            return [label.replace(MISSING, "missing") for label in bins.labels(self.model.naming)]
-        return [self.model.naming.level(coding.variable.column, level) for level in coding.levels]
+    def _levels(self, coding: Factor, prepared: pd.DataFrame, ready: pd.DataFrame) -> tuple[Ints, list[str]]:
+        """A range comes with its unit. Of a bin of several levels, only the row's own is named."""
+        naming, name = self.model.naming, coding.variable.column
+        bins = bins_in(self.model.learnt).get(name)
+        if bins and bins.edges is None and name in prepared:
+            own = as_categorical(prepared[name]).cat
+            levels = [*own.categories, "missing"]
+            states = own.codes.to_numpy(np.intp) % len(levels)
+        elif bins:
+            labels = (label.replace(MISSING, "missing") for label in bins.labels(naming))
+            return coding.codes(ready[name]), [f"{naming.full(name)}: {label}" for label in labels]
+        else:
+            states, levels = coding.codes(ready[name]), list(coding.levels)
+        return states, [f"{naming.column(name)}: {naming.level(name, level)}" for level in levels]
 
     def _middle(self, variable: Variable) -> float | None:
         """The training mean of a straight term's column, and a curve's median."""

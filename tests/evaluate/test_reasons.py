@@ -47,7 +47,7 @@ def test_reasons_are_the_largest_shapley_values(formula):
         told = found.loc[at, list(COLUMNS)].tolist()
         order = sorted(expected, key=lambda name: -abs(expected[name]))
         assert [text.split(":")[0] for text in told] == order
-        assert [text.endswith("(raises)") for text in told] == [expected[name] > 0 for name in order]
+        assert ["(raises" in text for text in told] == [expected[name] > 0 for name in order]
         if "abs" not in formula:
             parts = Reasons(model.scoring, TrainingSummary.of(model)).parts(standard_frame(NEW))
             assert {name: part[at] for (name,), part in parts.items()} == pytest.approx(expected)
@@ -99,3 +99,27 @@ def test_a_project_without_data_gives_them_as_text(logitlab, tmp_path):
 def test_several_classes_have_none():
     with pytest.raises(InputError, match="Reasons explain one score"):
         fit(OLD, "g ~ a", method="multinomial").predict(NEW, reasons=True)
+
+
+def test_a_scorecards_reasons_have_units_and_the_rows_own_level():
+    labels = {"labels": {"a": "Income, $"}, "level_labels": {"g": {"q": "North"}}}
+    model = fit(Table(standard_frame(OLD), **labels), "y ~ woe(a) + woe(g)", bins={"a": [0], "g": "p+q"})
+    rows = pd.DataFrame({"a": [-3, 3], "g": ["q", "p"]})
+    found = model.predict(rows, reasons=True)
+    assert found.reason_1.tolist() == [
+        "Income, $: under 0 (lowers risk)",
+        "Income, $: 0 and over (raises risk)",
+    ]
+    assert found.reason_2.tolist() == ["g: North (raises risk)", "g: p (raises risk)"]
+    assert found.points[0] > found.points[1]
+
+
+def test_a_range_of_z_scores_is_not_passed_off_as_the_columns_own():
+    told = fit(OLD, "y ~ woe(scale(a))").predict(NEW, reasons=True).reason_1
+    assert told.str.startswith("scale(a): ").all()
+
+
+def test_a_gap_in_a_made_column_of_levels_is_called_missing():
+    old = OLD.assign(a=OLD.a.mask(OLD.index % 5 == 0))
+    told = fit(old, "y ~ woe(I(a > 0))").predict(pd.DataFrame({"a": [np.nan, 1]}), reasons=True).reason_1
+    assert ["missing" in text for text in told] == [True, False]

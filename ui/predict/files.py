@@ -48,8 +48,8 @@ Trainings = Mapping[str, Assessment | StoredModel]
 _REASONS = {
     "none": "No reasons",
     "strongest": "Three strongest reasons",
-    "raising": "Reasons that raise the score",
-    "lowering": "Reasons that lower the score",
+    "raising": "Reasons that raise the probability",
+    "lowering": "Reasons that lower the probability",
 }
 
 
@@ -130,7 +130,7 @@ def _scores(
         drift.view(model, rows, training, results.colours(workspace)[name])
     shown = scored_file(rows.written.head(MOST_ROWS), scored.head(MOST_ROWS))
     ours = shown.columns[len(rows.written.columns) :]
-    telling = [column for column in ours if (shown[column] != "").any()]
+    telling = [column for column in ours if (shown[column].notna() & (shown[column] != "")).any()]
     first_rows(shown[[*telling, *rows.written.columns]], len(scored), "Scored rows", telling)
 
 
@@ -145,7 +145,7 @@ def _reasons(chosen: str) -> None:
         options=list(_REASONS),
         format_func=_REASONS.__getitem__,
         label_visibility="collapsed",
-        width=230,
+        width=270,
     )
 
 
