@@ -14,6 +14,8 @@ from .remedies import is_learnt, pooling_step, with_pooled
 def pooling_for(column: str, disclosures: Mapping[SavedModel, Disclosure]) -> ChangeModels | None:
     """The rare levels together; if they are still too few, with the smallest other. None if that is all."""
     concerned = [one for one in disclosures.values() if column in one.rare_levels]
+    if not concerned:  # only bins name them, and so would this step
+        return None
     tables, model = [one.rare_levels[column] for one in concerned], concerned[0].model
     pooled = list(dict.fromkeys(level for counts in tables for level in counts.index[counts.map(is_small)]))
     for counts in tables:

@@ -14,6 +14,7 @@ import pandas as pd
 from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis
 from ..design.coding import Coding, Factor, Numeric
+from ..design.woe import bins_in
 from ..errors import Notice, listed, named, quoted
 from ..lazy import cached_property
 from ..model.fitted import Model
@@ -26,7 +27,7 @@ from ..prepare.expressions.tree import with_numbers
 from ..prepare.fills import FillWith
 from ..prepare.originals import leading_to
 from ..prepare.replay import source_columns
-from ..table.columns import as_numbers, level_name
+from ..table.columns import as_categorical, as_numbers, level_name
 from ..table.reading import reading_of
 from ..table.references import references
 from ..table.rounding import LEAST_GROUP, Rounding, is_small
@@ -63,6 +64,18 @@ class Disclosure:
             counts = self._level_counts(coding)
             if counts is not None and len(counts) > 1 and counts.map(is_small).any():
                 found[variable.column] = counts
+        return found
+
+    @cached_property
+    def rare_in_bins(self) -> dict[str, list[str]]:
+        """The levels of too few individuals that share a bin: it names them, though it hides their count."""
+        found = {}
+        for name, bins in bins_in(self.model.learnt).items():
+            if shared := [level for group in bins.groups if group[1:] for level in group]:
+                column = as_categorical(self.model.before_bins(name))
+                counts = pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
+                if few := [level for level in shared if is_small(counts[level])]:
+                    found[name] = few
         return found
 
     def rounding(self, column: str) -> Rounding:
@@ -269,19 +282,23 @@ def _one_digit(values: Floats) -> Floats:
 def rare_level_notices(disclosures: Iterable[Disclosure]) -> list[Notice]:
     """One a column, over all the models that are handed over."""
     rare: dict[str, dict[str, None]] = {}
+    binned: dict[str, dict[str, None]] = {}
     for one in disclosures:
         for column, counts in one.rare_levels.items():
             rare.setdefault(column, {}).update(dict.fromkeys(counts.index[counts.map(is_small)]))
+        for column, few in one.rare_in_bins.items():
+            binned.setdefault(column, {}).update(dict.fromkeys(few))
+    telling = {True: "so the model's coefficients give away their outcome", False: "and the bins name them"}
     return [
         Notice(
             "rare_level",
             f"In {quoted(column)}, {named(levels, most=4)} {'has' if len(levels) == 1 else 'each have'} "
-            f"fewer than {LEAST_GROUP} training rows, so the model's coefficients give away their outcome. "
+            f"fewer than {LEAST_GROUP} training rows, {telling[column in rare]}. "
             "Pool rare levels, or take the column out of the model, before you share this.",
             (column,),
             serious=True,
         )
-        for column, levels in rare.items()
+        for column, levels in (binned | rare).items()
     ]
 
 
