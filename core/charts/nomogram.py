@@ -13,6 +13,7 @@ from ..table.naming import Naming
 from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened, wrapped
 
 _CHARACTER = 1.35  # points across, at the narrowest that the picture is drawn
+_MARGIN = 14  # points, at each end of the axis
 _NAME = 22  # characters on a line
 
 
@@ -30,7 +31,7 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
         height=40 + 58 * len(rulers),
         showlegend=False,
         xaxis={
-            "range": [-14, LONGEST + 14],
+            "range": [-_MARGIN, LONGEST + _MARGIN],
             "tickvals": list(tens),
             "ticktext": [""] * len(tens),
             "showgrid": True,
@@ -55,7 +56,7 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
             + ": %{x:.0f} points" * (0 < at <= len(found.axes))
             + "<extra></extra>",
         )
-        texts = [shortened(label, _NAME) for label in labels]
+        texts = _texts(labels, x)
         for side, shown in zip(("top", "bottom"), _fitting(texts, x), strict=True):
             figure.add_scatter(
                 x=x[shown],
@@ -69,6 +70,16 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
                 hoverinfo="skip",
             )
     return figure
+
+
+def _texts(labels: Sequence[str], x: Floats) -> list[str]:
+    """Cut short only where a whole label would leave the picture, or crowd out another."""
+    room = 2 * (_MARGIN + np.minimum(x, LONGEST - x)) / _CHARACTER
+    short = [shortened(label, _NAME) for label in labels]
+    long = [
+        label if len(label) <= most else cut for label, most, cut in zip(labels, room, short, strict=True)
+    ]
+    return max(long, short, key=lambda texts: sum(map(len, _fitting(texts, x))))
 
 
 def _fitting(texts: Sequence[str], x: Floats) -> tuple[list[int], list[int]]:

@@ -164,12 +164,14 @@ def _item_labels(item: RiskItem, model: Model | ScoringModel) -> tuple[str, ...]
 
 
 def _item_rows(item: RiskItem, model: Model | ScoringModel) -> list[tuple[str, int]]:
-    """Ranges in their order, and levels by their points."""
-    rows, bins = (
-        list(zip(_item_labels(item, model), item.points, strict=True)),
-        bins_in(model.learnt).get(item.column),
-    )
-    return sorted(rows, key=lambda row: row[1]) if item.levels and not (bins and bins.edges) else rows
+    """Ranges in their order, joined where they have the same points; and levels by their points."""
+    rows = list(zip(_item_labels(item, model), item.points, strict=True))
+    if (bins := bins_in(model.learnt).get(item.column)) and bins.edges:
+        ranges = len(bins.edges) + 1  # and then perhaps the missing cells
+        steps = np.flatnonzero(np.diff(item.points[:ranges])).tolist()
+        names = range_names(tuple(bins.edges[at] for at in steps), bins.is_date)
+        return [*zip(names, (item.points[at] for at in (*steps, ranges - 1)), strict=True), *rows[ranges:]]
+    return sorted(rows, key=lambda row: row[1]) if item.levels else rows
 
 
 def items_sheet(items: tuple[RiskItem, ...], model: Model | ScoringModel) -> Sheet:

@@ -17,6 +17,7 @@ from core import fit, read_table
 from core.design.woe import bins_in
 from core.errors import InputError
 from core.evaluate.assessment import assess
+from core.explain.scorecard import items_sheet
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.study import Study
@@ -313,3 +314,15 @@ def test_a_scorecard_with_a_risk_score_is_validated_and_updated_on_a_second_file
     )
     wanted = line["log_odds"] * model.estimates + [line["const"], 0, 0]
     np.testing.assert_allclose([one["estimate"] for one in found["updated"]["coefficients"]], wanted, 1e-6)
+
+
+def test_a_risk_score_shows_neighbouring_bins_of_the_same_points_as_one():
+    rows = CREDIT.assign(months=CREDIT.months.mask(CREDIT.index % 20 == 0))
+    model = fit(rows, "default ~ woe(months)", bins={"months": [9, 12, 16, 35, 45]}, risk_score=2)
+    shown = [
+        (row[1].text, int(row[2].text)) for row in items_sheet(model.scoring.risk_score.items, model).rows
+    ]
+    totals = model.predict(rows).risk_score.groupby(rows.months, dropna=False).first()
+    starts = totals.iloc[:-1].drop_duplicates()
+    assert [points for _, points in shown] == [*starts, totals.iloc[-1]] and len(starts) < 6
+    assert (shown[0][0], shown[-1][0]) == (f"under {starts.index[1]:g}", "(missing)")
