@@ -25,6 +25,8 @@ with st.container():  # progress bars come and go in here, and the tabs keep the
         show.answer(ranking_verdict(assessment.model, subject.scores[subject.rows]))
     else:
         views.offer(workspace, model, scoring.why_no_points)
+if model.spec.binned:
+    st.empty()  # drawn over a plain model's tabs, these would at times open on its first one, and blank
 tabs = {"Bins": views.bins} if model.spec.binned else {}
 if is_card:
     tabs |= {"Points": views.points, "Score to risk": views.score_to_risk}

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from tests.export.code.databases import sqlite
 from tests.support import DATA
 
 
-def test_an_analyst_goes_from_the_credit_sample_to_points_in_sql(app):
+def test_an_analyst_goes_from_the_credit_sample_to_a_later_file_and_its_points_in_sql(app):
     app.open("scorecard?sample=credit")
     app.click("Make a scorecard")
     app.click("term, months")
@@ -49,15 +50,47 @@ def test_an_analyst_goes_from_the_credit_sample_to_points_in_sql(app):
     app.type("Cutoff in points", "520")
     expect(app.main).to_contain_text("520.0 points or fewer (a risk of 24.2% or more)")
 
+    app.go("ROC")
+    app.tab("Subgroups")
+    app.click("Fairness", "radio")
+    app.click("Training", "radio")
+    flagged = app.main.get_by_role("table", name=re.compile("Predictions by subgroup")).locator("tbody tr")
+    shares = {cells[0]: cells[2] for cells in (text.split("\t") for text in flagged.all_inner_texts())}
+
     app.go("Model")
     app.tab("Code")
     app.main.get_by_text("SQL", exact=True).click()
     app.settle()
-    found = sqlite(saved(app, "SQL query").read_text("utf-8"), loans)
+    query = saved(app, "SQL query").read_text("utf-8")
+    found = sqlite(query, loans)
     assert abs(found.points[0] - sum(by_hand)) < 0.4  # eight figures, each shown to a tenth
+    assert shares == (found.points <= 520).groupby(loans.housing).mean().map("{:.1%}".format).to_dict()
+
     app.go("Predict")
     app.tab("Score a file")
-    app.upload(DATA / "credit.csv")
-    scored = pd.read_csv(saved(app, "Download"))
+    app.upload(DATA / "credit_later.csv")
+    expect(app.main).to_contain_text("at a cutoff of 0.242424 (520 points or fewer)")
+    expect(app.main).to_contain_text(re.compile(r"differ from .* “age” \(PSI 2\.51\)"))
+    app.choose("Reasons for each probability", "Reasons that raise the probability")
+    scored, later = pd.read_csv(saved(app, "Download the scores")), pd.read_csv(DATA / "credit_later.csv")
+    assert "term, months: 24 and over (raises risk)" in scored.filter(like="reason_").iloc[0].tolist()
+    found = sqlite(query, later)
     np.testing.assert_allclose(scored.points, found.points, 0, 1e-6)
     assert list(scored["class"] == "Yes") == list(found.points <= 520)
+
+
+def test_dragging_a_level_onto_another_shows_their_shared_rate_and_merges_them(app):
+    app.open("scorecard?sample=credit")
+    app.click("Make a scorecard")
+    editor, loans = app.main.locator(".ll-bins"), pd.read_csv(DATA / "credit.csv")
+    rates, bars = editor.locator("[data-bin=rate]"), editor.locator(".bar")
+    shared = f"{(loans.default[loans.account.isin(['overdrawn', 'small'])] == 'Yes').mean():.1%}"
+    bars.filter(has_text="small").hover()
+    app.page.mouse.down()
+    bars.filter(has_text="overdrawn").hover()
+    expect(rates).to_have_text(["22.2%", "11.7%", shared, shared])  # still held
+    app.page.mouse.up()
+    app.settle()
+    expect(rates).to_have_text(["22.2%", "11.7%", shared])
+    app.click("Learn the bins again")
+    expect(rates).to_have_count(4)
