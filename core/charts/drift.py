@@ -24,8 +24,8 @@ from .style import (
 _MOST_BARS = 12
 
 
-def distribution_plot(shift: Shift, label: str, naming: Naming, colour: int) -> go.Figure:
-    """Of many levels, those whose share moved most."""
+def distribution_plot(shift: Shift, label: str, naming: Naming, colour: int, old: str) -> go.Figure:
+    """Of many levels, those whose share moved most. `old` is what the training rows are called."""
     shares, names = np.array(shift.shares), bin_labels(shift.training, naming)
     shown = used = np.flatnonzero(shares.any(axis=0))
     if len(used) > _MOST_BARS:
@@ -44,7 +44,7 @@ def distribution_plot(shift: Shift, label: str, naming: Naming, colour: int) -> 
         yaxis=ticks | {"autorange": "reversed", "showgrid": False},
     )
     for values, name, shade in zip(
-        bars, ("Training", "New"), (NON_EVENT_COLOUR, model_colour(colour)), strict=True
+        bars, (old, "New rows"), (NON_EVENT_COLOUR, model_colour(colour)), strict=True
     ):
         figure.add_bar(
             x=values, y=places, orientation="h", name=name, marker_color=shade, hovertemplate="%{x:.1%}"

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import chi2
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.coverage.drift import FORMULA, customers
 from core import InputError, fit
 from core.model.specifying import specify
 from core.numerics.stability import chance_limit, design_effect, psi
@@ -195,3 +196,12 @@ def test_a_few_rows_are_not_judged():
     assert not few.notices
     with pytest.raises(InputError, match="at least 10 rows"):
         _ = few.table
+
+
+def test_files_like_the_training_rows_rarely_raise_the_notice():
+    random, alarms = np.random.default_rng(17), []
+    for _ in range(20):
+        model = fit(customers(random, 1_000), FORMULA)
+        alarms += [bool(model.drift(customers(random, 50)).notices) for _ in range(5)]
+    assert np.mean(alarms) <= 0.05
+    assert model.drift(customers(random, 50, tenure=0.25)).notices

@@ -25,6 +25,7 @@ from core.predict.stored_model import StoredModel
 from core.table.reading import NewRows
 
 from .. import rewording, show
+from ..rewording import worded
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 from ..widgets import bound, scoped
@@ -51,8 +52,8 @@ def view(model: ScoringModel, rows: NewRows, training: Assessment | StoredModel,
     elif not drift.why_unjudged:
         rewording.notices(drift.notices)
         if not drift.drifted:
-            show.note(steady_sentence(drift))
-        label = "What has drifted" if drift.drifted else "Compare with the training rows"
+            show.note(worded(steady_sentence(drift)))
+        label = "What has drifted" if drift.drifted else worded("Compare with the training rows")
         folder = st.expander(label, bool(drift.drifted), key=f"drift {id(drift)}", on_change="rerun")
         if folder.open:
             with folder:
@@ -72,9 +73,9 @@ def _whole(drift: Drift, colour: int) -> None:
     labels = [shift_label(model, one) for one in shifts]
     start = shifts.index(drift.drifted[0]) if drift.drifted else 0
     at = _chosen("Distribution of", range(len(shifts)), start, drift, format_func=labels.__getitem__)
-    plot = distribution_plot(shifts[at], labels[at], model.naming, colour)
-    show.chart(plot, "Training and new rows", compared_rows(drift))
-    show.sheet(drift_sheet(drift))
+    plot = distribution_plot(shifts[at], labels[at], model.naming, colour, worded("Training rows"))
+    show.chart(plot, worded("Training rows and new rows"), worded(compared_rows(drift)))
+    show.sheet(worded(drift_sheet(drift)))
 
 
 def _periods(dates: list[str], drift: Drift, colour: int) -> None:
@@ -99,8 +100,8 @@ def _periods(dates: list[str], drift: Drift, colour: int) -> None:
     )
     for place, (name, plot) in zip(st.columns(len(plots)), plots.items(), strict=True):
         with place:
-            show.chart(plot(found, colour), f"{name} by {found.unit}", compared_rows(drift))
-    show.sheet(period_sheet(found, model))
+            show.chart(plot(found, colour), f"{name} by {found.unit}", worded(compared_rows(drift)))
+    show.sheet(worded(period_sheet(found, model)))
 
 
 def _chosen(label: str, options: Any, start: Any, drift: Drift, **look: Any) -> Any:
