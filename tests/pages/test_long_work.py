@@ -116,7 +116,7 @@ def test_it_can_be_cancelled_and_started_again_and_is_then_remembered(
 ):
     monkeypatch.setattr("ui.runtime.background._MOST_CELLS_AT_ONCE", 0)
     slow = slowed(target)
-    second = Table.from_frame(planted()) if "extern" in target else None
+    second = Table.from_frame(planted(seed=7)) if "extern" in target else None
     session = on(Session(two_models(external=second), "learn"), page, tab)
     assert "Cancel" in labels(session)
 
