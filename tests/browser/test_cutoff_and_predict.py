@@ -61,7 +61,7 @@ def test_from_costs_to_a_scored_file(app, tmp_path):
     app.open("cutoff?sample=spam")
     app.unfold("Let a rule choose")
     # No pause: the click must use the cost that was typed just before it.
-    app.page.get_by_label("Cost of a false positive").fill("10")
+    app.page.get_by_label("Cost of a false positive", exact=True).fill("10")
     app.click("Use Least cost")
     expect(app.page.locator(".in-use td").last).to_have_text(str(min(map(cost, fitted))))
     chosen = float(app.page.get_by_label("Exact value").input_value())

@@ -15,7 +15,7 @@ def test_a_refused_cost_gives_way_to_the_one_in_use(app):
     app.type("Cost of a false positive", "0")
     for refused, why in (("-5", "0 or more"), ("0", "must cost something")):
         app.type("Cost of a false negative", refused)
-        expect(app.page.get_by_label("Cost of a false negative")).to_have_value("1")
+        expect(app.page.get_by_label("Cost of a false negative", exact=True)).to_have_value("1")
         expect(app.page.locator(".tracks")).to_contain_text(why)
 
 

@@ -63,7 +63,7 @@ def test_the_slider_and_the_calculator_work_offline(opened):
 
 def test_awkward_names_are_only_text(opened):
     page = opened(report_of(awkward_workspace(), "estimates", "cutoff", "what-if"))
-    assert set(NAMES) == set(page.locator("option").all_text_contents())
+    assert {*NAMES, "The same for all"} == set(page.locator("option").all_text_contents())
     assert page.locator("script").count() == 1
     expect(page.get_by_role("heading", level=1)).to_have_text("Predicting <b>x</b>")
 

@@ -76,11 +76,11 @@ def specified(name, option, imputation):
 @pytest.fixture(scope="module")
 def example_of(tmp_path_factory):
     @cache
-    def make(name, option, supplied):
+    def make(name, option, supplied, count=COUNT):
         path = tmp_path_factory.mktemp("imputed") / "study.csv"
         stack = pd.concat([one.assign(copy=at) for at, one in enumerate(copies())])
         (stack if supplied else copies()[0]).to_csv(path, index=False)
-        spec = specified(name, option, Imputation(COUNT))
+        spec = specified(name, option, Imputation(count))
         workspace = Workspace(read_table(path), (Unstack("copy"),) * supplied, spec.outcome).add_model(spec)
         workspace = workspace.with_prevalence(spec, spec.prevalence) if spec.prevalence else workspace
         return path.parent, workspace, assessed(workspace)
@@ -197,9 +197,9 @@ def test_sql_scores_the_complete_rows_alike_and_says_that_it_leaves_the_rest(exa
 def test_r_pools_supplied_imputations_alike_and_comes_close_with_its_own(example_of, subtests):
     """One test, so that R starts once."""
     cases = [(*pair, True) for pair in SUPPLIED if pair[0] == "logit" or not pair[1]]
-    examples = {
-        case: example_of(*case) for case in [*cases, ("logit", "subset", False), ("ordinal", None, False)]
-    }
+    # With few imputations of its own, chance alone can put R a standard error away.
+    own_draws = [("logit", "subset", False, 30), ("ordinal", None, False, 30)]
+    examples = {case: example_of(*case) for case in [*cases, *own_draws]}
     for folder, _, assessment in examples.values():
         (folder / "analysis.R").write_text(script("r", assessment), "utf-8")
     for case, found in zip(examples, run_r([one[0] for one in examples.values()]), strict=True):
@@ -213,4 +213,4 @@ def test_r_pools_supplied_imputations_alike_and_comes_close_with_its_own(example
                 continue
             own = model.coefficients
             gaps = np.array(found["estimates"])[paired_by_name(own["term"], found["names"])] - own["estimate"]
-            assert (np.abs(gaps) < own["se"]).all()
+            assert (np.abs(gaps) < own["se"] / 2).all()
