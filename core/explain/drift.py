@@ -80,7 +80,7 @@ def compared_rows(drift: Drift) -> str:
     weighted = drift.batch.is_weighted
     new = counted(drift.size, f"new {noun if weighted else 'row'}")
     new += " with their sampling weights" * (weighted and design.has_sampling_weights)
-    return f"{new} against {' '.join([counted(baseline.size, f'training {noun}'), *how])}."
+    return f"{new} against the model's {' '.join([counted(baseline.size, f'training {noun}'), *how])}."
 
 
 def drift_sheet(drift: Drift) -> Sheet:

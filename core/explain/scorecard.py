@@ -13,6 +13,7 @@ from ..errors import listed
 from ..evaluate.calibration import Calibration
 from ..evaluate.metrics import METRICS
 from ..evaluate.scores import Scores
+from ..model.binning import is_by_hand
 from ..model.fitted import Model
 from ..model.points import PointScale
 from ..model.risk_score import RiskItem
@@ -33,7 +34,7 @@ _tenths, _thousandths = partial(fixed, places=1), partial(fixed, places=3)
 
 def binning_sentences(model: Model) -> Iterator[str]:
     """For a methods paragraph."""
-    by_hand = {one.column for one in model.spec.bins}
+    by_hand = {name for name, step in bins_in(model.learnt).items() if is_by_hand(model.spec, step)}
     learnt, given = (
         listed((model.naming.column(c) for c in model.spec.binned if (c in by_hand) == hand), _MOST_NAMED)
         for hand in (False, True)

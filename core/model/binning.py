@@ -57,9 +57,21 @@ def learn_bins(
     return frame, tuple(steps), codings
 
 
+def is_by_hand(spec: Spec, step: IntoBins) -> bool:
+    """Edges do not count for a column that has since become categorical."""
+    return any(
+        one.column == step.column and (one.edges is None or step.edges is not None) for one in spec.bins
+    )
+
+
 def bin_notices(spec: Spec, steps: Iterable[IntoBins]) -> Iterator[Notice]:
     given = {one.column: one.edges for one in spec.bins}
     for step in steps:
+        if step.column in given and not is_by_hand(spec, step):
+            message = (
+                f"{quoted(step.column)} now has levels, so its bins are learnt, and not cut at your edges."
+            )
+            yield Notice("bins_unused", message, (step.column,))
         if step.edges is not None and (
             idle := [e for e in given.get(step.column) or () if e not in step.edges]
         ):

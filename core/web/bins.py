@@ -9,7 +9,7 @@ import numpy as np
 from ..design.woe import bins_in, candidate_edges, level_counts
 from ..explain.glossary import GLOSSARY
 from ..explain.names import event_words
-from ..model.binning import typed_bins, with_bins
+from ..model.binning import is_by_hand, typed_bins, with_bins
 from ..model.editing import without_column
 from ..model.fitted import Model
 from ..model.spec import Spec
@@ -28,7 +28,6 @@ def bins_data(model: Model) -> dict[str, object]:
     """A count is [non-events, events, individuals], of which the first two are weighted."""
     card = None if why_no_scorecard(model.scoring) else scorecard(model.scoring)
     points = {one.bins.column: one.points.tolist() for one in card.characteristics} if card else {}
-    by_hand = {one.column for one in model.spec.bins}
     return {
         "event": event_words(model),
         "unit": "Trials" if model.spec.has_trials else "Rows",
@@ -40,7 +39,7 @@ def bins_data(model: Model) -> dict[str, object]:
             {
                 "name": name,
                 "label": model.naming.full(name),
-                "byHand": name in by_hand,
+                "byHand": is_by_hand(model.spec, step),
                 "iv": woe_of(model, name).information_value,
                 "points": points.get(name),
                 **_slices(model, step),

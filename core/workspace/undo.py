@@ -1,8 +1,8 @@
-"""Taking back the deletion of a model or a step, without losing what was done since."""
+"""Taking back the deletion of a model, a step or bins, without losing what was done since."""
 
 from dataclasses import dataclass, fields, replace
 
-from ..errors import quoted
+from ..errors import named, quoted
 from ..table.additions import first_file
 from .reconcile import reconciled_with, unfinished_models
 from .step_list import entries_of
@@ -15,7 +15,7 @@ class Deletion:
 
     before: Workspace
     after: Workspace
-    model: SavedModel | None  # None where it was a step
+    model: SavedModel | None  # None where it was a step, or bins
     summary: str = ""  # where the edit was several steps and labels at once, or a joined or appended table
 
     @classmethod
@@ -29,7 +29,9 @@ class Deletion:
             return cls(before, after, None)
         kept = {model.id for model in (*after.all_models, *after.waiting)}
         gone = [model for model in (*before.all_models, *before.waiting) if model.id not in kept]
-        return cls(before, after, gone[0]) if gone else None
+        if gone:
+            return cls(before, after, gone[0])
+        return cls(before, after, None, lost) if (lost := _lost_bins(before, after)) else None
 
     def describe(self) -> str:
         if self.summary:
@@ -75,3 +77,16 @@ class Deletion:
     def _changed(self) -> list[str]:
         names = (one.name for one in fields(Workspace))
         return [name for name in names if getattr(self.before, name) != getattr(self.after, name)]
+
+
+def _lost_bins(before: Workspace, after: Workspace) -> str:
+    """In words: the binned predictors that an edit of the active model left out, or the bins set by hand."""
+    old, new = before.active, after.active
+    if not (old and new and old.id == new.id and old.spec.binned) or before.steps != after.steps:
+        return ""
+    label = before.table.naming.column
+    if left := [label(name) for name in old.spec.binned if name not in new.spec.predictors]:
+        return f"Left out {named(left)}."
+    kept = {one.column for one in new.spec.bins}
+    unset = [label(one.column) for one in old.spec.bins if one.column not in kept]
+    return f"Removed your bins for {named(unset)}." if unset else ""

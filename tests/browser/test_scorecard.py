@@ -94,3 +94,5 @@ def test_dragging_a_level_onto_another_shows_their_shared_rate_and_merges_them(a
     expect(rates).to_have_text(["22.2%", "11.7%", shared])
     app.click("Learn the bins again")
     expect(rates).to_have_count(4)
+    app.click("Undo")
+    expect(rates).to_have_text(["22.2%", "11.7%", shared])

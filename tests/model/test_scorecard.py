@@ -17,7 +17,7 @@ from core import fit, read_table
 from core.design.woe import bins_in
 from core.errors import InputError
 from core.evaluate.assessment import assess
-from core.explain.scorecard import items_sheet
+from core.explain.scorecard import binning_sentences, items_sheet
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.study import Study
@@ -29,12 +29,14 @@ from core.predict.disclosure import Disclosure
 from core.predict.nomogram import nomogram
 from core.predict.scorecard import counted_scorecard, rounded_model, score_bands
 from core.predict.training_summary import TrainingSummary
+from core.prepare.columns import ChangeKind
 from core.prepare.levels import MergeLevels
 from core.samples import open_sample
 from core.web.assets import bundle
 from core.web.bins import bins_data, told_bins
 from core.web.what_if import what_if_data
 from core.workspace.edits import add_step
+from core.workspace.undo import Deletion
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, run_python
 from tests.export.reports import table_rows, with_model
@@ -326,3 +328,25 @@ def test_a_risk_score_shows_neighbouring_bins_of_the_same_points_as_one():
     starts = totals.iloc[:-1].drop_duplicates()
     assert [points for _, points in shown] == [*starts, totals.iloc[-1]] and len(starts) < 6
     assert (shown[0][0], shown[-1][0]) == (f"under {starts.index[1]:g}", "(missing)")
+
+
+def test_edges_for_a_column_that_became_categorical_are_not_said_to_be_used():
+    workspace = with_model(read_table(DATA / "credit.csv"), CARD, bins={"months": "12,24"})
+    changed = add_step(workspace, ChangeKind("months", "categorical"))
+    model = assess(changed.table, changed.active.spec).model
+    assert "bins_unused" in [notice.code for notice in model.notices]
+    assert "by hand" not in " ".join(binning_sentences(model))
+
+
+@pytest.mark.parametrize(("message", "told"), [({}, "Removed your bins for"), ({"drop": True}, "Left out")])
+def test_lost_bins_can_be_had_back(message, told):
+    before = with_model(open_sample("credit").table, CARD, bins={"months": "12,24"})
+
+    def edited(message):
+        spec = told_bins(before.table, before.active.spec, {"column": "months", **message})
+        return before.edit_model(before.active.id, spec)
+
+    deletion = Deletion.between(before, after := edited(message))
+    assert deletion.describe() == f"{told} “term”."
+    assert deletion.applies_to(after) and deletion.undone(after).models == before.models
+    assert Deletion.between(before, edited({"edges": [12]})) is None

@@ -76,7 +76,9 @@ def bins(model: SavedModel, subject: Subject) -> None:
     refusal = told["refusal"] if told.get("of") == model.spec else ""
     shown = {**data, "chosen": told.get("chosen"), "refusal": refusal}
     live_picture("bins", SCRIPTS, STYLES, shown, heard, fitted_rows(subject.assessments))
-    rewording.notices(one for one in fitted.notices if one.code in ("empty_bins", "separation"))
+    rewording.notices(
+        one for one in fitted.notices if one.code in ("empty_bins", "bins_unused", "separation")
+    )
 
 
 def stored(model: ScoringModel) -> None:
