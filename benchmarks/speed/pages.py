@@ -18,14 +18,14 @@ from .measuring import Row, in_turn, scratch, within
 
 TITLES = [title for group in PAGES.values() for _, title, _ in group]
 PREDICTORS = [
-    "Glucose",
-    "BMI",
-    "Age",
-    "Pregnancies",
-    "Insulin",
-    "SkinThickness",
-    "BloodPressure",
-    "DiabetesPedigreeFunction",
+    "glucose",
+    "body mass",
+    "age, years",
+    "pregnancies",
+    "insulin",
+    "skinfold",
+    "diastolic",
+    "family",
 ]
 
 _ONE_LINE = 'import streamlit; streamlit.title("Ready")'
@@ -135,7 +135,7 @@ def adding_a_predictor() -> Iterator[Row]:
             return add(later.pop(0))
 
         medians = in_turn({"ours": add_next, "a bare rerun": rerun}, len(later))
-        yield within("Adding a predictor on diabetes", medians, "a bare rerun", 2)
+        yield within("Adding a predictor on diabetes", medians, "a bare rerun", 1.8)
 
 
 def a_million_rows() -> Iterator[Row]:

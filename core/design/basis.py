@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..jobs import checkpoint
 from ..numerics.blockwise import gram
 from ..numerics.factored import FactoredMatrix
+from ..numerics.newton import plain_cholesky
 
 # R's glm calls a column aliased when this share of its length is all that is new in it.
 _ALIASED = 1e-11
@@ -74,13 +75,14 @@ def scaling_basis(matrix: FactoredMatrix, centre: Floats) -> Basis | None:
     for _ in range(_MOST_ALIASED):
         checkpoint()
         correlations = products[np.ix_(kept, kept)] / np.outer(spread[kept], spread[kept])
+        if _well_conditioned(correlations):
+            return Basis(kept, centre[kept], np.diag(1 / spread[kept]))
         # Cholesky's diagonal is what is new in each column, from left to right.
         triangle, failed = lapack.dpotrf(correlations)
         small = triangle.diagonal() ** 2 < _NEARLY_ALIASED
         small[failed - 1] |= failed > 0
         if not small.any():
-            basis = Basis(kept, centre[kept], np.diag(1 / spread[kept]))
-            return basis if _well_conditioned(correlations) else None
+            return None
         earlier, column = kept[: small.argmax()], kept[small.argmax()]
         # Cross-products cannot tell nearly from exactly, so the rows decide.
         new, factor = np.eye(len(spread))[column], (triangle[: len(earlier), : len(earlier)], False)
@@ -122,7 +124,7 @@ def _refuse_underflow(centred: Floats, spread: Floats) -> None:
 
 def _well_conditioned(correlations: Floats) -> bool:
     """Whether every eigenvalue is above the limit, as it is if what is left has a Cholesky factor."""
-    return not lapack.dpotrf(correlations - _NEARLY_ALIASED * np.eye(len(correlations)))[1]
+    return plain_cholesky(correlations - _NEARLY_ALIASED * np.eye(len(correlations)), 0) is not None
 
 
 def _orthonormalise(matrix: Floats, length: Floats) -> tuple[Ints, Floats]:

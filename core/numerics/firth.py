@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
 
 from ..arrays import Flags, Floats
 from .blockwise import gram, row_variances
@@ -41,8 +40,9 @@ def is_sound(curvatures: NDArray[np.floating]) -> Flags:
 def _inverted(information: Floats) -> tuple[float, Floats] | None:
     """The log determinant and the inverse, if they are sound."""
     if (triangle := plain_cholesky(information, 1e-12)) is not None:
-        upper = lapack.dpotri(triangle)[0]
-        return 2 * float(np.log(triangle.diagonal()).sum()), upper + np.triu(upper, 1).T
-    if not is_sound(curvatures := np.linalg.eigvalsh(information)):
+        volume = 2 * np.log(triangle.diagonal()).sum()
+    elif is_sound(curvatures := np.linalg.eigvalsh(information)):
+        volume = np.log(curvatures).sum()
+    else:
         return None
-    return float(np.log(curvatures).sum()), np.asarray(np.linalg.inv(information), float)
+    return float(volume), np.asarray(np.linalg.inv(information), float)

@@ -177,8 +177,10 @@ def _step(point: Point, flat: float) -> tuple[Floats, bool]:
 
 def plain_cholesky(information: Floats, flat: float) -> Floats | None:
     """The upper triangle, unless the least curvature may be below `flat` times the greatest."""
-    triangle, failed = lapack.dpotrf(information)
-    norm = np.abs(information).sum(axis=0).max()
-    if failed or not norm > 1e-100 or not lapack.dpocon(triangle, norm)[0] > flat:
+    try:
+        # Not SciPy's: its BLAS has threads of its own, and the two sets spin against each other.
+        triangle = np.asarray(np.linalg.cholesky(information).T, float)
+    except np.linalg.LinAlgError:
         return None
-    return np.asarray(triangle)
+    norm = np.abs(information).sum(axis=0).max()
+    return triangle if norm > 1e-100 and lapack.dpocon(triangle, norm)[0] > flat else None
