@@ -20,7 +20,7 @@ TITLES = [title for group in PAGES.values() for _, title, _ in group]
 PREDICTORS = [
     "glucose",
     "body mass",
-    "age, years",
+    "age",
     "pregnancies",
     "insulin",
     "skinfold",

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Ints
 from ..errors import InputError, counted, quoted
 from ..table.cases import Cases
-from ..table.resampling import units_by_class, validation_folds
+from ..table.resampling import dealt_folds, units_by_class
 from ..table.table import Table
 from .validation import MOST_FOLDS, Validation
 
@@ -46,7 +46,7 @@ class Folds:
             yield from (cases.individuals * (cases.units.codes == fold) for fold in range(self.count))
             return
         for repeat in range(self.validation.repeats):
-            yield from validation_folds(cases, self.count, (self.validation.seed + repeat) % 2**32)
+            yield from dealt_folds(cases, self.count, (self.validation.seed + repeat) % 2**32)
 
     def describe(self) -> str:
         validation = self.validation

@@ -43,7 +43,7 @@ class Spec:
     prevalence: float | None = None  # the event's share in the population, if not the sample's
     coefficients: tuple[tuple[CoefficientName, float], ...] = ()  # entered by hand; others are 0
     group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
-    row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
+    row_folds: bool = False  # of a model that was saved with its penalty chosen on shuffled individuals
     truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
     groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
     strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them

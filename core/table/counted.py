@@ -4,10 +4,10 @@ import numpy as np
 
 from ..arrays import Ints
 from .cases import Cases
-from .split import MOST_INDIVIDUALS
 
 # Up to either, individuals are shuffled, so that a counted table divides as its rows written out would.
 _MOST_LISTED, _MOST_A_ROW = 1_000_000, 10
+MOST_INDIVIDUALS = 200_000_000
 
 
 def is_heavily_counted(cases: Cases) -> bool:

@@ -18,10 +18,15 @@ def units_by_class(cases: Cases) -> Ints:
     return np.asarray((_class_sizes(cases, groups) > 0).sum(axis=0))
 
 
-def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
-    """The individuals that each fold holds out: whole groups, and its share of each class."""
+def dealt_folds(cases: Cases, count: int, seed: int, shuffles: bool = False) -> Iterator[Ints]:
+    """The individuals that each fold holds out: whole groups, and its share of each class.
+
+    `shuffles` lists the individuals even where there are millions.
+    """
     if cases.sample_design.strata:
         return _folds_across_strata(cases, count, seed)
+    if cases.units.codes is None and is_heavily_counted(cases) and not shuffles:
+        return _folds_of_counts(cases, count, seed)
     if (groups := cases.units.codes) is None:
         owners = _shuffled_within_classes(cases, seed)
         return (np.bincount(owners[fold::count], minlength=len(cases)) for fold in range(count))
@@ -34,14 +39,7 @@ def dealt_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     return (individuals * (places == fold) for fold in range(count))
 
 
-def validation_folds(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
-    """As `dealt_folds`, at the cost of the rows however many individuals they count.
-
-    A penalty is not chosen on these, since a saved model's predictions rest on the folds it had.
-    """
-    if cases.units.codes is not None or not is_heavily_counted(cases):
-        yield from dealt_folds(cases, count, seed)
-        return
+def _folds_of_counts(cases: Cases, count: int, seed: int) -> Iterator[Ints]:
     random, left = np.random.RandomState(seed), by_class(cases)
     for to_come in range(count, 0, -1):
         held = [sample_of(counts, int(counts.sum()) // to_come, random) for counts in left]

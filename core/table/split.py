@@ -13,12 +13,12 @@ from ..arrays import Flags, Ints
 from ..errors import InputError, named, quoted
 from .cases import Cases
 from .columns import as_categorical, at_limit_scale, level_name, levels_of
+from .counted import MOST_INDIVIDUALS, by_class, is_heavily_counted, sample_of
 from .references import ColumnName, Level
 from .sides import Drawn, KeptSides
 from .survey import nested_codes
 from .table import Table
 
-MOST_INDIVIDUALS = 200_000_000
 _TRAINING_WORDS, _TEST_WORDS = {"train", "training"}, {"test", "testing"}
 
 
@@ -59,6 +59,7 @@ class RandomSplit(_Seeded):
     by_row: bool = False  # of work that was saved with its groups parted, and keeps those sides
     kept: KeptSides | None = None
     strata: ColumnName | None = None  # of a survey whose clusters are the groups
+    shuffles: bool = False  # of work that was saved with every individual shuffled, however many
 
     @property
     def settings(self) -> tuple[float, ...]:
@@ -78,6 +79,18 @@ class RandomSplit(_Seeded):
     def divide(self, table: Table, cases: Cases) -> tuple[Cases, Cases]:
         if self.of_groups:
             return self.of_groups.divide(table, cases)
+        by_counts = is_heavily_counted(cases) and not self.shuffles
+        training = self._of_counts(cases) if by_counts else self._of_individuals(cases)
+        return cases.holding(training), cases.holding(cases.individuals - training)
+
+    def _of_counts(self, cases: Cases) -> Ints:
+        random, strata = _seeded(self.seed), by_class(cases) if self.stratified else [cases.individuals]
+        drawn = [
+            sample_of(one, _training_size(self.share, int(one.sum())), random) for one in strata if one.any()
+        ]
+        return np.asarray(np.sum(drawn, axis=0))
+
+    def _of_individuals(self, cases: Cases) -> Ints:
         owners = shuffled_individuals(cases, self.seed)
         strata = cases.outcome[owners] if self.stratified else np.zeros(len(owners), np.int8)
         training = np.zeros(len(cases), np.int64)
@@ -85,7 +98,7 @@ class RandomSplit(_Seeded):
             members = owners[strata == stratum]
             size = _training_size(self.share, len(members))
             training += np.bincount(members[:size], minlength=len(cases))
-        return cases.holding(training), cases.holding(cases.individuals - training)
+        return training
 
     def describe(self) -> str:
         if self.of_groups:

@@ -97,3 +97,11 @@ def test_the_groups_outlast_a_project_without_data(work, said):
     grouped = replace(work, **{"design": StudyDesign(), "all_models": work.all_models[:1], **said})
     back = with_corrected_file(saved_again(without_data(grouped)[0]), work.source)[0]
     assert back.active.spec.sample_design.group_column == "site"
+
+
+def test_over_a_million_counted_individuals_keep_their_split_and_penalty():
+    """The project and the figures are release 0.1.0's own."""
+    counts = saved_again(read_project(DATA / "format-1-counts.logitlab"))
+    plain, ridge = (assess(counts.table, one.spec, counts.split).model for one in counts.models)
+    np.testing.assert_allclose(plain.estimates, [-1.3156040572536705, 0.06279700801340851], rtol=1e-9)
+    np.testing.assert_allclose(ridge.estimates, [-1.3155223327617818, 0.0627141542620475], rtol=1e-9)

@@ -38,10 +38,10 @@ def penalty_grid(problem: Problem, lasso: bool) -> Floats:
     return np.asarray(heaviest * np.logspace(last, bottom, (last - bottom) * _PENALTIES_A_DECADE + 1))
 
 
-def inner_folds(cases: Cases) -> list[Ints]:
+def inner_folds(cases: Cases, shuffles: bool = False) -> list[Ints]:
     """How many of each case's individuals each fold holds out."""
     count = int(min(FOLDS, units_by_class(cases).min()))
-    return list(dealt_folds(cases, count, SEED)) if count >= FEWEST_FOLDS else []
+    return list(dealt_folds(cases, count, SEED, shuffles)) if count >= FEWEST_FOLDS else []
 
 
 def validated_deviance(
@@ -63,7 +63,7 @@ def validated_deviance(
 
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     cases = problem.cases.ungrouped() if problem.spec.row_folds else problem.cases
-    penalties, folds = penalty_grid(problem, lasso), inner_folds(cases)
+    penalties, folds = penalty_grid(problem, lasso), inner_folds(cases, problem.spec.row_folds)
     shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (

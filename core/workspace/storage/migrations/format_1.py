@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .format_1_coefficients import to_parts
+from .format_1_counts import keep_shuffled_counts
 from .format_1_design import design_of_the_data_set
 from .format_1_groups import keep_parted_groups
 from .format_1_prevalence import prevalence_of_the_data_set
@@ -26,6 +27,7 @@ _CHANGES: tuple[Callable[[Record], None], ...] = (
     _stored_models,
     prevalence_of_the_data_set,
     keep_parted_groups,
+    keep_shuffled_counts,
     design_of_the_data_set,
 )
 
