@@ -43,7 +43,8 @@ class Spec:
     prevalence: float | None = None  # the event's share in the population, if not the sample's
     coefficients: tuple[tuple[CoefficientName, float], ...] = ()  # entered by hand; others are 0
     group_column: ColumnName | None = None  # known from the split, the folds or another model's cluster
-    row_folds: bool = False  # of a model that was saved with its penalty chosen on shuffled individuals
+    row_folds: bool = False  # of a model that was saved with its penalty chosen without regard to groups
+    shuffles: bool = False  # of one that was saved with every counted individual shuffled for that choice
     truncated_powers: bool = False  # of a model that was saved with its penalty on that basis of a spline
     groups: GroupTerm | None = None  # matched sets or random intercepts, which the method itself allows for
     strata: ColumnName | None = None  # of a survey, whose clusters are numbered within them
@@ -88,7 +89,7 @@ class Spec:
 
     def renewed(self) -> "Spec":
         """Without what only keeps the predictions of a model from an earlier release."""
-        return replace(self, row_folds=False, truncated_powers=False)
+        return replace(self, row_folds=False, shuffles=False, truncated_powers=False)
 
     def coefficient(self, name: CoefficientName) -> float | None:
         """As entered by hand. The order of an interaction's parts is of no account."""

@@ -105,3 +105,12 @@ def test_over_a_million_counted_individuals_keep_their_split_and_penalty():
     plain, ridge = (assess(counts.table, one.spec, counts.split).model for one in counts.models)
     np.testing.assert_allclose(plain.estimates, [-1.3156040572536705, 0.06279700801340851], rtol=1e-9)
     np.testing.assert_allclose(ridge.estimates, [-1.3155223327617818, 0.0627141542620475], rtol=1e-9)
+
+
+def test_groups_named_later_reach_the_penalty_of_a_counted_model():
+    counts = read_project(DATA / "format-1-counts.logitlab")
+    table = replace(counts.table, frame=counts.table.frame.assign(site=[1, 1, 2, 2, 3, 3]))
+    saved = replace(named(counts, "ridge").spec, group_column="site")
+    found, new = (assess(table, spec).model for spec in (saved, saved.renewed()))
+    assert found.path.folds == 3
+    assert found.estimate.penalty == new.estimate.penalty

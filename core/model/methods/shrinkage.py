@@ -63,7 +63,7 @@ def validated_deviance(
 
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     cases = problem.cases.ungrouped() if problem.spec.row_folds else problem.cases
-    penalties, folds = penalty_grid(problem, lasso), inner_folds(cases, problem.spec.row_folds)
+    penalties, folds = penalty_grid(problem, lasso), inner_folds(cases, problem.spec.shuffles)
     shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (

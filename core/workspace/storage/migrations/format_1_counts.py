@@ -14,4 +14,4 @@ def keep_shuffled_counts(record: Record) -> None:
             continue
         if split.get("kind") == "random":
             split["shuffles"] = True
-        spec["row_folds"] = spec.get("method") in ("ridge", "lasso") and spec.get("penalty") is None
+        spec["shuffles"] = spec.get("method") in ("ridge", "lasso")
