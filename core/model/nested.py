@@ -105,12 +105,12 @@ class _Subspaces:
     def __init__(self, problem: Problem, frame: pd.DataFrame) -> None:
         self._cases = replace(problem.cases, weight=problem.weight)
         self._method = method_named(problem.spec.method)
-        self._data = problem.matrix, problem.events, problem.weight
+        self._data = data = problem.matrix, problem.events, problem.weight
         self._hidden_df = problem.design.hidden_df
         self._place = {term: at for at, term in enumerate(problem.design.terms, 1)}
         self._owner = np.array([self._place.get(column.term, 0) for column in problem.design.columns])
         self._coordinates = _coordinates(problem, frame)
-        self._point = lru_cache(maxsize=1)(lambda model: evaluate(*self._data, model.params))
+        self._point = lru_cache(maxsize=1)(lambda model: evaluate(*data, model.params))
 
     def fit(
         self, wanted: Sequence[Terms], near: Submodel | None = None, progress: Progress = unwatched
