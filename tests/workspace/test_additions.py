@@ -1,8 +1,6 @@
 """Joins and appends, crossed with all that a workspace does. Expected tables are pandas' merge and concat."""
 
-import gzip
 import io
-import shutil
 import zipfile
 from dataclasses import replace
 from functools import cache
@@ -13,91 +11,39 @@ import pytest
 
 from core import fit
 from core.errors import InputError
-from core.evaluate.assessment import assess
 from core.evaluate.external import validate_externally
 from core.export.code import script
-from core.model.specifying import specify
-from core.predict.prediction import score_rows
 from core.prepare.columns import Rename
-from core.prepare.computed import parse_computed
 from core.prepare.fills import FillMedian
-from core.table.additions import AddedTable, first_file
-from core.table.combining import asked_join
-from core.table.lookups import looked_up_rows
-from core.table.reading import ReadOptions, read_bytes, read_new_rows
+from core.table.additions import first_file
 from core.table.split import GroupSplit, RandomSplit
-from core.workspace.additions import add_table, names_taken, remove_table, undo_last
+from core.workspace.additions import remove_table, undo_last
 from core.workspace.corrections import corrected_rows
-from core.workspace.edits import add_step, correct_cell, with_corrected_file
+from core.workspace.edits import add_step, with_corrected_file
 from core.workspace.storage.autosave import Autosave
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
-from core.workspace.workspace import Workspace
-from tests.export.code.databases import each_database
-from tests.export.code.running import assert_same, probabilities, run_python, run_r
+from tests.export.code.running import probabilities
 from tests.export.reports import prose, report_of
-from tests.support import simulated
-from tests.table.reading.test_packed import zipped
-
-FORMULA = "y ~ a + age + home"
-_random = np.random.default_rng(3)
-PEOPLE = pd.DataFrame(
-    {
-        "id": [f"{number:05}" for number in _random.permutation(9000)[:150]],
-        "age": _random.integers(1800, 8000, 150) / 100,
-        "home": _random.choice(["own", "rent", "free"], 150),
-        "surname": [f"Surname{at}x" for at in range(150)],
-    }
+from tests.workspace.loans import (
+    FIRST,
+    FORMULA,
+    LATER,
+    LOANS,
+    MERGED,
+    PEOPLE,
+    appended,
+    assessed,
+    csv,
+    joined,
+    modelled,
+    opened,
+    scored,
+    table,
+    training_rows,
+    with_keys_mended,
 )
-_ids = [*_random.choice(PEOPLE.id, 290), *["09999"] * 6, *[None] * 4]
-LOANS = simulated(3, 300)[["y", "a", "g"]].assign(id=_random.permutation(np.array(_ids, object)))
-LOANS["id"] = LOANS.id.astype("str")
-FIRST, LATER = LOANS[:200], LOANS[200:][["id", "a", "y"]]
-MERGED = LOANS.merge(PEOPLE, "left", "id")
-
-
-def csv(frame):
-    return frame.to_csv(index=False).encode()
-
-
-def table(frame, name, like=None):
-    return read_bytes(csv(frame), name, like=like)
-
-
-def opened(frame=LOANS, split=None):
-    return Workspace(table(frame, "loans.csv"), outcome="y", event="1", split=split or RandomSplit())
-
-
-def joined(workspace, frame=PEOPLE, on=("id",), rule=None, name="people.csv"):
-    join = asked_join(workspace.source, table(frame, name), on, rule, names_taken(workspace))
-    return add_table(workspace, join)
-
-
-def appended(workspace, frame=LATER, name="later.csv"):
-    return add_table(workspace, AddedTable(table(frame, name, workspace.source)))
-
-
-def modelled(workspace, formula=FORMULA):
-    return workspace.add_model(specify(workspace.table, formula)[0])
-
-
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec, workspace.split)
-
-
-def training_rows(workspace):
-    return set(assessed(workspace).offered.rows.tolist())
-
-
-def scored(workspace, frame):
-    rows = looked_up_rows(read_new_rows((csv(frame), "new.csv"), like=workspace.source), workspace.source)
-    model = (
-        assessed(workspace).model.scoring if workspace.has_data else workspace.scoring_model(workspace.active)
-    )
-    return score_rows(model, rows, 0.5).probability.to_numpy(), {
-        n.code: n.message for n in rows.table.notices
-    }
 
 
 def assert_holds(workspace, frame):
@@ -285,101 +231,6 @@ def test_the_command_line_joins_to_a_file_or_a_project_and_scores_by_key(logitla
     assert "would overwrite" in logitlab("predict", tmp_path / file, *flags, "--out", tmp_path / "people.csv")
 
 
-def _scenarios():
-    """The files, and how they are put together."""
-    days = pd.date_range("2020-01-01", periods=20).strftime("%Y-%m-%d")
-    rates = pd.MultiIndex.from_product([days, ["p", "q", "r"]], names=["the day", "g"]).to_frame(index=False)
-    homes = pd.DataFrame({"home": ["own", "rent"], "age": [1.0, 2.5], "band": ["x", "y"]})
-    return {
-        "plain": ({"loans": FIRST, "later": LATER, "people": PEOPLE}, lambda w: joined(appended(w)), FORMULA),
-        "loose": (
-            {"loans": LOANS.assign(id=pd.to_numeric(LOANS.id)), "people": PEOPLE},
-            lambda w: joined(w, rule="loose"),
-            FORMULA,
-        ),
-        "brought": (
-            {
-                "loans": FIRST,
-                "later": (own := LATER.assign(age=np.tile([44.0, np.nan], 50))),
-                "people": PEOPLE,
-            },
-            lambda w: appended(joined(w), own),
-            FORMULA,
-        ),
-        "two keys": (
-            {
-                "loans": LOANS.assign(day=np.tile(days, 15)),
-                "rates": (rates := rates.assign(rate=range(60))[3:]),
-            },
-            lambda w: joined(w, rates, ("day=the day", "g"), name="rates.csv"),
-            "y ~ a + rate",
-        ),
-        "chained": (
-            {"loans": LOANS, "people": PEOPLE, "homes": homes},
-            lambda w: joined(joined(w), homes, ("home",), name="homes.csv"),
-            "y ~ age + age_homes",
-        ),
-    }
-
-
-SCENARIOS = _scenarios()
-
-
-@cache
-def assessment_of(scenario):
-    files, build, formula = SCENARIOS[scenario]
-    return assessed(modelled(build(opened(files["loans"])), formula))
-
-
-def folder_of(scenario, parent):
-    (folder := parent / scenario).mkdir()
-    for name, frame in SCENARIOS[scenario][0].items():
-        (folder / f"{name}.csv").write_bytes(csv(frame))
-    return folder
-
-
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_the_python_script_gives_the_same_numbers(scenario, tmp_path):
-    assessment = assessment_of(scenario)
-    assert_same(run_python(script("python", assessment), folder_of(scenario, tmp_path)), assessment)
-
-
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
-def test_the_r_script_gives_the_same_numbers(tmp_path, subtests):
-    folders = [folder_of(scenario, tmp_path) for scenario in SCENARIOS]
-    for folder in folders:
-        (folder / "analysis.R").write_text(script("r", assessment_of(folder.name)), "utf-8")
-    for scenario, found in zip(SCENARIOS, run_r(folders), strict=True):
-        with subtests.test(scenario):
-            assert "error" not in found, found["error"]
-            assert_same(found, assessment_of(scenario))
-
-
-@each_database
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_the_query_joins_the_tables_and_adds_no_row(scenario, database):
-    others, assessment = dict(SCENARIOS[scenario][0]), assessment_of(scenario)
-    data = pd.concat([others.pop("loans"), others.pop("later", None)], ignore_index=True)
-    if "people" in others:  # since the fit, a person that no loan names has come in twice
-        others["people"] = pd.concat([PEOPLE, PEOPLE[:2].assign(id="09999")])
-    found = database(script("sql", assessment), data, others=others)
-    wanted = probabilities(assessment.model.predict_prepared(assessment.model.table.frame)).ravel()
-    assert list(found.columns) == [*data.columns, "probability"]
-    np.testing.assert_allclose(found.probability.astype(float), wanted, 0, 1e-9)
-
-
-def with_keys_mended(join_first=True):
-    """A key that matched nothing, another person's and a blank one; and the file with those mended."""
-    rows = [LOANS.id.eq("09999").idxmax(), LOANS.id.isin(PEOPLE.id).idxmax(), LOANS.id.isna().idxmax()]
-    workspace, mended = (
-        add_step(joined(opened()) if join_first else opened(), Rename("id", "who")),
-        LOANS.copy(),
-    )
-    for row, key in zip(rows, PEOPLE.id, strict=False):
-        workspace, mended.loc[row, "id"] = correct_cell(workspace, "who", int(row), key), key
-    return modelled(workspace if join_first else joined(workspace)), mended.merge(PEOPLE, "left", "id")
-
-
 @pytest.mark.parametrize("join_first", [True, False])
 def test_a_join_follows_a_corrected_key(join_first):
     workspace, wanted = with_keys_mended(join_first)
@@ -388,36 +239,3 @@ def test_a_join_follows_a_corrected_key(join_first):
         assert any("no match for 8 rows" in notice.message for notice in one.table.notices)
     np.testing.assert_array_equal(corrected_rows(workspace, wanted.index).age, wanted.age)
     assert "had a match for 292 of them" in prose(report_of(workspace))
-
-
-def test_scripts_correct_a_key_before_they_join(tmp_path):
-    assessment = assessed(with_keys_mended()[0])
-    for name, frame in {"loans.csv": LOANS, "people.csv": PEOPLE}.items():
-        (tmp_path / name).write_bytes(csv(frame))
-    assert_same(run_python(script("python", assessment), tmp_path), assessment)
-    if shutil.which("Rscript"):
-        (tmp_path / "analysis.R").write_text(script("r", assessment), "utf-8")
-        assert_same(run_r([tmp_path])[0], assessment)
-
-
-@each_database
-@pytest.mark.parametrize("made", ["paste(home, g)", 'ifelse(a > 0, home, "none")', 'home == "own"'])
-def test_the_query_computes_from_a_level_in_other_capitals(made, database):
-    workspace = joined(opened())
-    workspace = add_step(workspace, parse_computed(f"made = {made}", workspace.table.frame))
-    workspace = modelled(workspace, "y ~ made")
-    loud = LOANS.assign(g=LOANS.g.astype(str).str.upper())
-    people = PEOPLE.assign(home=PEOPLE.home.str.title())
-    found = database(script("sql", assessed(workspace)), loud, others={"people": people})
-    np.testing.assert_allclose(found.probability.astype(float), scored(workspace, LOANS)[0], 0, 1e-9)
-
-
-def test_a_packed_file_lends_its_bare_name():
-    data = csv(PEOPLE.assign(a=PEOPLE.age))
-    archive = zipped({"2024/people.csv": data, "other.csv": data})
-    for other in (
-        read_bytes(gzip.compress(data), "people.csv.gz"),
-        read_bytes(archive, "all.zip", ReadOptions(sheet="2024/people.csv")),
-    ):
-        workspace = add_table(first := opened(), asked_join(first.source, other, ["id"], None))
-        assert 'FROM "people" AS' in script("sql", assessed(modelled(workspace, "y ~ a_people")))

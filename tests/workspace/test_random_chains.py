@@ -30,7 +30,7 @@ from core.workspace.storage.strip_data import without_data
 from core.workspace.variables import variables, with_variables
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
-from tests.workspace.test_additions import (
+from tests.workspace.loans import (
     LOANS,
     PEOPLE,
     appended,

@@ -11,8 +11,9 @@ import pytest
 
 from core.export.code import script
 from core.table.split import ColumnSplit
-from tests.export.code.analyses import ANALYSES, Analysis, study
+from tests.export.code.analyses import ANALYSES, Analysis
 from tests.export.code.running import run_python, run_r
+from tests.export.code.study_files import study
 
 needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
 

@@ -10,9 +10,10 @@ from core.model.specifying import specify
 from core.table.reading import read_bytes
 from core.table.split import RandomSplit
 from core.table.table import Table
-from tests.export.code.analyses import ANALYSES, Analysis, fit, open_document
+from tests.export.code.analyses import ANALYSES, Analysis, fit
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_query_scores, assert_same, run_python
+from tests.export.code.study_files import open_document
 from tests.support import simulated
 
 

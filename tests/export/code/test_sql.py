@@ -14,9 +14,10 @@ from core.prepare.fills import FillLevel
 from core.prepare.levels import MergeLevels, PoolRare
 from core.table.reading import ColumnOptions, ReadOptions
 from core.table.reading.options import WHITESPACE
-from tests.export.code.analyses import ANALYSES, FORMS, Analysis, fit, written
+from tests.export.code.analyses import ANALYSES, FORMS, Analysis, fit
 from tests.export.code.databases import each_database, postgres
 from tests.export.code.running import assert_query_scores
+from tests.export.code.study_files import written
 from tests.support import DATA, simulated
 
 TEXT_FORMS = [name for name in FORMS if name.endswith((".csv", ".txt", ".dat", ".data"))]
