@@ -13,7 +13,7 @@ from .style import literal, model_colour, new_figure, shortened, whiskers
 
 
 def subgroup_plot(figures: Mapping[str, Interval], line: float, axis: str, colour: int) -> go.Figure:
-    figure = new_figure(literal(axis), "", 70 + 30 * len(figures), showlegend=False, margin_t=6)
+    figure = new_figure(axis, "", 70 + 30 * len(figures), showlegend=False, margin_t=6)
     value, low, high = zip(*((one.value, one.low, one.high) for one in figures.values()), strict=True)
     places, shade = list(range(len(figures))), model_colour(colour)
     figure.add_scatter(
