@@ -86,10 +86,9 @@ def _own_intercept(query: Query, model: ScoringModel) -> str:
     if not (known := model.known_groups):
         return ""
     name = predictors.level_source(query, Factor(Variable(str(model.spec.own_group_column)), known.names))
-    pairs = zip(query.literals(name, known.names), known.intercepts.tolist(), strict=True)
-    cases = "".join(f"\n    WHEN {group} THEN {number(intercept)}" for group, intercept in pairs)
+    intercepts = points.looked_up(query, name, known.names, known.intercepts.tolist())
     query.say("The intercept of each known group")
-    return query.ref(query.made("intercept", f"CASE {query.ref(name)}{cases} END"))
+    return query.ref(query.made("intercept", intercepts))
 
 
 def _file_columns(table: Table) -> dict[str, ColumnReading]:
