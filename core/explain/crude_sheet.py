@@ -10,7 +10,7 @@ from ..infer.ratios import Ratio
 from ..model.fitted import Model
 from .contrast_names import measure_name, measure_text, on_scale, pair_label, setting_label, value_label
 from .effect_sheets import note, ratio_cells, ratio_remarks
-from .names import level_words
+from .names import class_levels
 from .numbers import count, interval_name, percent
 from .sheet import LIMITS, Cell, Heading, Sheet, figure
 from .significance import p_cell
@@ -21,9 +21,7 @@ def crude_sheet(model: Model, found: Sequence[CrudeAndAdjusted]) -> Sheet:
     measure = (
         f"{'OR' if has_ratios else measure_name(model).lower()} ({interval_name(model.spec.confidence)})"
     )
-    classes = (
-        ["Events"] if model.method.single_score else [level_words(model, level) for level in model.classes]
-    )
+    classes = ["Events"] if model.method.single_score else class_levels(model)
     headings = [
         Heading("Predictor"),
         Heading("n"),

@@ -38,7 +38,7 @@ def level_words(model: Model | ScoringModel, level: str) -> str:
 def outcome_note(model: Model | ScoringModel) -> str:
     """What the model predicts, as every output names it."""
     spec, outcome = model.spec, outcome_words(model)
-    classes = [level_words(model, level) for level in model.classes]
+    classes = class_levels(model)
     if model.method.ordered:
         return f"Order of {outcome}: {' < '.join(classes)}."
     if not model.method.single_score:

@@ -15,7 +15,7 @@ from ...explain.cutoffs import rule_name
 from ...explain.group_variation import intercepts_sentences
 from ...explain.imputation import imputation_methods, scoring_methods
 from ...explain.matched import matching_sentences
-from ...explain.names import level_words, option_notes, outcome_note, outcome_words, with_unit
+from ...explain.names import class_levels, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.profit import stakes
 from ...explain.scorecard import binning_sentences
@@ -163,7 +163,7 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
 
 
 def _outcome(model: Model) -> str:
-    spec, classes = model.spec, [level_words(model, level) for level in model.classes]
+    spec, classes = model.spec, class_levels(model)
     outcome = with_unit(model.naming, spec.outcome)
     if model.method.ordered:
         return f"The outcome was {outcome}, in the order {' < '.join(classes)}."
