@@ -7,7 +7,7 @@ reads those that are still text. Every format but text is read in a child proces
 import io
 import os
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -84,8 +84,7 @@ def read_new_rows(
     asks_encoding: bool = False,
 ) -> NewRows:
     """As `read_table`, for a file to score: no row is left out. `file` is a path, or bytes and their name."""
-    opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
-    with opening as (opened, name), _naming(name):
+    with _path_or_bytes(file) as (opened, name), _naming(name):
         options = replace(options or ReadOptions(), keep_row_names=True)
         source = _source(opened, name, options, like, asks_encoding, every_row=True)
         source, own_names = with_our_names(source, like, options)
@@ -101,8 +100,7 @@ def read_source(
     asks_encoding: bool = False,
 ) -> Source:
     """A file's columns under its own names, before their cells are read."""
-    opening = nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
-    with opening as (opened, name), _naming(name):
+    with _path_or_bytes(file) as (opened, name), _naming(name):
         return _source(opened, name, options or ReadOptions(), like, asks_encoding)
 
 
@@ -114,6 +112,10 @@ def read_like(table: Table, like: Table, columns: Collection[str]) -> Table:
         table = conformed(table, like, names, _inheriting(ReadOptions(), like))
     refuse_other_units(table, ours, columns)
     return table
+
+
+def _path_or_bytes(file: str | Path | tuple[bytes, str]) -> AbstractContextManager[tuple[BinaryIO, str]]:
+    return nullcontext((io.BytesIO(file[0]), file[1])) if isinstance(file, tuple) else _opened(file)
 
 
 @contextmanager
