@@ -41,9 +41,6 @@ _MOST_WORDS, _LONGEST_WORD = 3, 16
 class WhichEncoding(Question):
     """Each choice's label holds words of the file."""
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return WhichEncoding, (self.asks, *self.choices)
-
 
 @dataclass(frozen=True)
 class Decoded:

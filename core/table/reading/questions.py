@@ -31,7 +31,7 @@ class Question(InputError):
         self.choices = choices
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Question, (self.asks, *self.choices)
+        return type(self), (self.asks, *self.choices)
 
 
 def shown(cell: str) -> str:
