@@ -71,7 +71,7 @@ def _opened(file: BinaryIO, kind: Format) -> Iterator[tuple[CalamineWorkbook, li
     try:
         if kind != "xls":
             _check_parts(file)
-        elif kind == "xls" and _ENCRYPTED in file.read():
+        elif _ENCRYPTED in file.read():
             raise InputError(_LOCKED)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
