@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..jobs import Progress, unwatched
 from ..table.resampling import bootstrap_draws
 from .assessment import Assessment
@@ -117,13 +117,6 @@ def _merit(rule: Rule, payoff: Payoff) -> Floats:
             return np.where(flagged <= decision.top * (1 + _TIE), flagged, -np.inf)
 
 
-def _summed(table: ThresholdTable, cells: Floats | Ints, kept: Ints) -> ThresholdTable:
-    """From each entry's non-events and events, in turn."""
-    return ThresholdTable(
-        table.thresholds[kept], cells[1::2][kept].cumsum(dtype=float), cells[::2][kept].cumsum(dtype=float)
-    )
-
-
 def bootstrap_spread(
     assessment: Assessment,
     scores: Scores,
@@ -147,9 +140,9 @@ def bootstrap_spread(
         weight = each * draw[owner]
         counts = np.bincount(cell, weight, 2 * len(table.thresholds))
         present = np.flatnonzero(np.r_[True, (counts[::2] + counts[1::2])[1:] > 0])
-        drawn = worth = _summed(table, counts, present)
+        drawn = worth = table.recounted(counts, present)
         if values is not None:
-            worth = _summed(table, np.bincount(cell, weight * values, len(counts)), present)
+            worth = table.recounted(np.bincount(cell, weight * values, len(counts)), present)
         weights = scores.class_weights
         if scores.reweighted and drawn.events and drawn.non_events:  # a draw of groups has its own mix
             weights = weights * [table.non_events / drawn.non_events, table.events / drawn.events]

@@ -56,8 +56,7 @@ def _case_values(scores: Scores, column: str, pooled: bool) -> CaseValues:
         )
     values = _pooled(scores, values) if pooled and len(values) else values
     cell = 2 * table.index(scores.probability) + scores.cases.outcome
-    sums = np.bincount(cell, scores.weight * values, 2 * len(table.thresholds))
-    totals = ThresholdTable(table.thresholds, sums[1::2].cumsum(), sums[::2].cumsum())
+    totals = table.recounted(np.bincount(cell, scores.weight * values, 2 * len(table.thresholds)))
     return CaseValues(values, totals, int(scores.cases.individuals[missing].sum()) // scores.repeats)
 
 

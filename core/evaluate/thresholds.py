@@ -79,6 +79,11 @@ class ThresholdTable:
         tp, fp = float(self.tp[entry]), float(self.fp[entry])
         return Confusion(self.non_events - fp, fp, self.events - tp, tp)
 
+    def recounted(self, cells: Floats | Ints, kept: Ints | slice = slice(None)) -> "ThresholdTable":
+        """At the `kept` thresholds, from other totals: each entry's non-events and events, in turn."""
+        tp, fp = (side[kept].cumsum(dtype=float) for side in (cells[1::2], cells[::2]))
+        return ThresholdTable(self.thresholds[kept], tp, fp)
+
 
 def checked_cutoff(cutoff: float) -> float:
     if not 0 <= cutoff <= 1:
