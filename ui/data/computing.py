@@ -1,6 +1,5 @@
 """The form for a computed column: a common one by clicking, or a typed expression, with its first rows."""
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
@@ -23,7 +22,7 @@ from .. import show
 from ..results import profiles
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
-from .forms import Fields
+from .forms import Fields, suggested_name
 
 _PREVIEW: Topic[str] = Topic()
 
@@ -166,8 +165,7 @@ def computed_column(table: Table, key: str) -> Compute | None:
     if (asked := _WAYS[way](_Asking(table, f"{key} {way}"))) is None:
         return None
     text, stem = asked
-    names = (f"{stem}{n if n > 1 else ''}" for n in itertools.count(1))
-    usual = next(name for name in names if name not in table.frame)
+    usual = suggested_name(table, stem)
     try:
         expression = parse_expression(text, table.frame)
     except ExpressionError as error:

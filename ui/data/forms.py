@@ -67,8 +67,7 @@ class Fields:
         return " ".join(st.text_input(label, default, key=key, autocomplete="off").split())
 
     def new_name(self, ending: str, label: str = "New column") -> str:
-        names = (f"{self.column}_{ending}{n if n > 1 else ''}" for n in itertools.count(1))
-        return self.text(label, next(name for name in names if name not in self.table.columns))
+        return self.text(label, suggested_name(self.table, f"{self.column}_{ending}"))
 
     def levels(self, label: str) -> tuple[str, ...]:
         """Where there are many, the commonest are offered and others can be typed."""
@@ -97,6 +96,12 @@ class Fields:
         if self.profile.kind == "date":
             return Condition(self.column, relation, (self.day("Day", self.middle()),))
         return Condition(self.column, relation, (self.text("Number", level_name(self.middle())),))
+
+
+def suggested_name(table: Table, stem: str) -> str:
+    """For a new column: `stem`, or else the first of `stem2`, `stem3`… that is free."""
+    names = (f"{stem}{n if n > 1 else ''}" for n in itertools.count(1))
+    return next(name for name in names if name not in table.columns)
 
 
 def _merge(ask: Fields) -> Preparation:
