@@ -1,14 +1,17 @@
 """The mean of the logistic curve over a normal random intercept: the probability for a new group."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.special import expit, log_expit, logsumexp
 
 from ..arrays import Floats
 from ..lazy import cached_property
 from .links import logistic_density
+
+if TYPE_CHECKING:
+    from scipy.interpolate import CubicSpline
 
 _KNOTS = 700
 
@@ -52,8 +55,10 @@ class AveragedCurve:
         return self.sd**2 + 8 * self.sd + 30
 
     @cached_property
-    def _splines(self) -> tuple[CubicSpline, CubicSpline]:
+    def _splines(self) -> tuple["CubicSpline", "CubicSpline"]:
         """The curve is symmetric, so its upper half serves."""
+        from scipy.interpolate import CubicSpline
+
         width = np.hypot(self.sd, 1)
         linear = width * np.sinh(np.linspace(0, np.arcsinh(self._furthest / width), _KNOTS))
         z, weights = normal_grid(self.sd, 8 + self.sd)

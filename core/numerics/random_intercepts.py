@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq, minimize_scalar
 from scipy.special import logit
 
 from ..arrays import Floats
@@ -161,6 +160,8 @@ def sd_limits(
     That is the profile one with Cox and Reid's (1987) adjustment for the coefficients, as in REML.
     Without it, a few groups put the interval too low.
     """
+    from scipy.optimize import brentq, minimize_scalar
+
     likelihood, points = _Likelihood(rows), [fit.point]
 
     @cache
