@@ -14,6 +14,7 @@ from ..impute.chains import Target, chained_equations
 from ..impute.completed import Completed
 from ..impute.derived import Derivation
 from ..jobs import Progress
+from ..prepare.originals import applied
 from ..prepare.replay import relatives
 from ..table.cases import Cases
 from ..table.step import LearntStep, Step
@@ -110,9 +111,7 @@ def imputations(
 
     def completed(copy: pd.DataFrame) -> pd.DataFrame:
         rows = copy[[name for name in frame.columns if name in copy]].take(cases.rows)
-        for step in learnt:
-            rows = step.apply(rows)
-        return rows
+        return applied(learnt, rows)
 
     return Completed.of(frame, map(completed, table.imputations))
 

@@ -12,6 +12,7 @@ from ..design.matrix import Design
 from ..errors import InputError, named
 from ..lazy import cached_property
 from ..numerics.blockwise import blocks
+from ..prepare.originals import applied
 from ..prepare.replay import replay, source_columns
 from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
@@ -108,9 +109,7 @@ class ScoringModel:
         return self.layout.spread(self.layout.to_original @ self.params + 0.0)
 
     def with_learnt_steps(self, frame: pd.DataFrame) -> pd.DataFrame:
-        for step in self.learnt:
-            frame = step.apply(frame)
-        return frame
+        return applied(self.learnt, frame)
 
     def linear_predictor(self, frame: pd.DataFrame) -> Floats:
         """Of rows that are ready for the design; NaN where one cannot be scored."""
