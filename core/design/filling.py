@@ -144,7 +144,7 @@ def gaps_in(coding: Coding, frame: pd.DataFrame) -> Flags:
 
 
 def _pieces_of(coding: Coding, frame: pd.DataFrame) -> Any:
-    return Design((), {coding.variable: coding}, ()).coded(frame)[coding.variable]
+    return coding.columns(frame[coding.variable.column])
 
 
 def _informative(coding: Coding, known: pd.DataFrame) -> tuple[list[int], Floats]:
