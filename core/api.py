@@ -1,6 +1,6 @@
 """The function behind `from logitlab.core import fit`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
@@ -61,7 +61,7 @@ class Fit(Model):
         self, new: pd.DataFrame | Table, reasons: bool | Direction = False, map: Names | None = None
     ) -> pd.DataFrame:
         """Reads `new` as the training file was read, and also gives each row's class at the cutoff."""
-        table = self._read(_mapped(new, map, self))
+        table = self._read(new_table(_mapped(new, map, self), self.table))
         scored = super().predict(table)
         if self.method.single_score:
             flagged = (scored["probability"] >= self.cutoff).map(
@@ -77,8 +77,8 @@ class Fit(Model):
         """Whether these rows resemble the training rows: see its `table` and `notices`."""
         if why := self.method.why_no_probability:
             raise InputError(why)
-        given = new_table(new, self.table).frame
-        frame = pd.DataFrame({**given, **self._read(new).frame}).reset_index(drop=True)
+        given = new_table(new, self.table)
+        frame = _overlaid(given, self._read(given))
         return Drift(self._baseline, Batch.of(self.scoring, NewRows.of(frame)))
 
     def drift_by_period(
@@ -89,11 +89,9 @@ class Fit(Model):
             raise InputError("The new rows have no column of dates that spans several periods.")
         return found.table
 
-    def _read(self, new: pd.DataFrame | Table) -> Table:
-        table, like = new_table(new, self.table), without_computed(self.table)
+    def _read(self, table: Table) -> Table:
         needed = source_columns(self.table.steps, self.scoring.inputs_in(table.frame))
-        # Other steps may have changed the columns that the training file had.
-        return table if like.steps else read_like(table, like, needed)
+        return _as_training_file(table, self, needed)
 
     @cached_property
     def _training(self) -> TrainingSummary:
@@ -176,10 +174,19 @@ def _mapped(new: pd.DataFrame | Table, names: Names | None, model: Model) -> pd.
 
 
 def _second(new: pd.DataFrame | Table, model: Model) -> Table:
-    table, like = new_table(new, model.table), without_computed(model.table)
-    read = table if like.steps else read_like(table, like, columns_needed(model))
-    frame = pd.DataFrame({**table.frame, **read.frame}).reset_index(drop=True)
-    return Table(frame, table.name)
+    table = new_table(new, model.table)
+    return Table(_overlaid(table, _as_training_file(table, model, columns_needed(model))), table.name)
+
+
+def _as_training_file(table: Table, model: Model, needed: Collection[str]) -> Table:
+    like = without_computed(model.table)
+    # Other steps may have changed the columns that the training file had.
+    return table if like.steps else read_like(table, like, needed)
+
+
+def _overlaid(given: Table, read: Table) -> pd.DataFrame:
+    """All the given columns, with those that were read again in their place."""
+    return pd.DataFrame({**given.frame, **read.frame}).reset_index(drop=True)
 
 
 def fit(
