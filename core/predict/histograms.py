@@ -168,13 +168,18 @@ def _of_numbers(column: pd.Series, sample: RowWeights, rounded: bool, is_score: 
 
 
 def _round_edges(edges: Floats, values: Floats, sample: RowWeights) -> Floats:
-    """With enough individuals between any two, and beyond the last."""
     rounding = Rounding(values, sample.individuals.astype(np.int64))
     edges = np.unique([rounding.near(edge) for edge in edges.tolist()])
     below = np.bincount(np.searchsorted(edges, values), sample.individuals, len(edges) + 1).cumsum()
+    return edges_far_enough_apart(edges, below)
+
+
+def edges_far_enough_apart(edges: Floats, below: Floats) -> Floats:
+    """With enough individuals in every range. `below` counts those under each edge, and then all."""
+    *counts, total = below
     kept, passed = [], 0.0
-    for edge, count in zip(edges, below, strict=False):
-        if min(count - passed, sample.size - count) >= LEAST_GROUP:
+    for edge, count in zip(edges, counts, strict=True):
+        if min(count - passed, total - count) >= LEAST_GROUP - 1e-9:  # shares of a row add up inexactly
             kept.append(edge)
             passed = count
     return np.array(kept)

@@ -19,7 +19,7 @@ from ..model.points import PointScale
 from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
 from ..prepare.binned import IntoBins
-from ..table.rounding import LEAST_GROUP
+from .histograms import edges_far_enough_apart
 
 USUAL_RISK_POINTS = 5
 
@@ -108,11 +108,7 @@ def _bands(values: Floats, edges: Floats, scores: Scores) -> pd.DataFrame:
     """A band of too few individuals joins the next."""
     individuals = scores.cases.individuals / scores.repeats
     below = np.bincount(np.searchsorted(edges, values, "right"), individuals, len(edges) + 1).cumsum()
-    kept, last = [], 0.0
-    for edge, size in zip(edges, below, strict=False):
-        if min(size - last, below[-1] - size) >= LEAST_GROUP - 1e-9:
-            kept.append(edge)
-            last = size
+    kept = edges_far_enough_apart(edges, below)
     band, weight = np.searchsorted(kept, values, "right"), scores.population_weight
     total = np.bincount(band, weight)
     return pd.DataFrame(
