@@ -72,8 +72,7 @@ class Disclosure:
         found = {}
         for name, bins in bins_in(self.model.learnt).items():
             if shared := [level for group in bins.groups if group[1:] for level in group]:
-                column = as_categorical(self.model.before_bins(name))
-                counts = pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
+                counts = self._level_sizes(as_categorical(self.model.before_bins(name)))
                 if few := [level for level in shared if is_small(counts[level])]:
                     found[name] = few
         return found
@@ -204,11 +203,14 @@ class Disclosure:
         steps = steps_behind(model.scoring, model.spec.predictors)
         if not any(one.column in step.inputs for step in steps):
             return one
-        column = model.table.column(one.column).take(model.cases.rows)
-        counts = pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
+        counts = self._level_sizes(model.table.column(one.column).take(model.cases.rows))
         shown = {*references(steps).get(one.column, ()), *counts.index[counts >= LEAST_GROUP], ANY_OTHER}
         levels = tuple(dict.fromkeys(level if level in shown else ANY_OTHER for level in one.levels))
         return replace(one, levels=levels, typical=one.typical if one.typical in shown else ANY_OTHER)
+
+    def _level_sizes(self, column: pd.Series) -> pd.Series:
+        """The individuals in each level that occurs, of a column of the training cases."""
+        return pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
 
     def _rounded_coding(self, coding: Coding) -> Coding:
         if isinstance(coding, Factor) or coding.variable.transform == "ns":
