@@ -9,6 +9,7 @@ from ..table.additions import AddedTable, joined_again, joins_of
 from ..table.step import Step
 from ..table.table import Table
 from .corrections import CorrectCell
+from .originals import applied
 
 _LATEST: WeakKeyDictionary[Table, tuple[list[CorrectCell], Table]] = WeakKeyDictionary()
 
@@ -19,9 +20,7 @@ def key_corrections(steps: Iterable[Step], join: AddedTable) -> list[CorrectCell
 
 
 def with_keys_corrected(steps: Iterable[Step], join: AddedTable, frame: pd.DataFrame) -> pd.DataFrame:
-    for step in key_corrections(steps, join):
-        frame = step.apply(frame)
-    return frame
+    return applied(key_corrections(steps, join), frame)
 
 
 def rejoined(source: Table, steps: tuple[Step, ...]) -> Table:
