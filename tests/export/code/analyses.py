@@ -22,7 +22,6 @@ from tests.export.code.study_files import (
     awkward_names,
     births,
     european,
-    form,
     from_1904,
     ledger,
     marks,
@@ -64,6 +63,17 @@ class Analysis:
 
 def fit(formula, **options):
     return Analysis(formula, options)
+
+
+def form(name):
+    """One of the reader's many forms of one small table."""
+
+    def copy(folder):
+        return shutil.copy(DATA / "forms" / name, folder)
+
+    other_names = {"no_header.csv": "V6 ~ .", "repeated_names.csv": "relapse ~ ."}
+    formula = other_names.get(name, "relapse ~ town + income + change + visits + seen")
+    return Analysis(formula, {"method": "ridge", "penalty": 0.1}, RandomSplit(), file=copy)
 
 
 def _main(*columns):

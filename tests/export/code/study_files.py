@@ -1,15 +1,13 @@
 """One study, in the many forms of file that exported code must read."""
 
 import json
-import shutil
 import zipfile
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from core.table.split import RandomSplit
-from tests.support import DATA, simulated
+from tests.support import simulated
 
 ROWS = 240
 AWKWARD = ["=1+1", "<b>x</b>", "a\"b'c", "back`tick\\", "100% {x} {}", "if", "data", "C", "np", "Größe"]
@@ -63,17 +61,6 @@ def written(name, text, encoding="utf-8"):
         return folder / name
 
     return write
-
-
-def form(name):
-    """One of the reader's many forms of one small table."""
-
-    def copy(folder):
-        return shutil.copy(DATA / "forms" / name, folder)
-
-    other_names = {"no_header.csv": "V6 ~ .", "repeated_names.csv": "relapse ~ ."}
-    formula = other_names.get(name, "relapse ~ town + income + change + visits + seen")
-    return Analysis(formula, {"method": "ridge", "penalty": 0.1}, RandomSplit(), file=copy)
 
 
 def repeats():
