@@ -26,6 +26,7 @@ from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
 from tests.export.code.running import probabilities
 from tests.export.reports import prose, report_of
+from tests.support import simulated
 from tests.workspace.loans import (
     FIRST,
     FORMULA,
@@ -239,3 +240,21 @@ def test_a_join_follows_a_corrected_key(join_first):
         assert any("no match for 8 rows" in notice.message for notice in one.table.notices)
     np.testing.assert_array_equal(corrected_rows(workspace, wanted.index).age, wanted.age)
     assert "had a match for 292 of them" in prose(report_of(workspace))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "towns"), [("cp1251", ["Казань", "Москва"]), ("cp932", ["大阪", "東京"])]
+)
+@pytest.mark.parametrize("in_unicode", [False, True])
+def test_the_encoding_flag_reaches_a_joined_file_that_is_not_unicode(
+    logitlab, tmp_path, encoding, towns, in_unicode
+):
+    first, other = tmp_path / "first.csv", tmp_path / "other.csv"
+    simulated(1, 60)[["y"]].assign(town=towns * 30).to_csv(first, index=False, encoding=encoding)
+    sizes = pd.DataFrame({"town": towns, "twin": towns})
+    sizes.to_csv(other, index=False, encoding="utf-8" if in_unicode else encoding)
+    found = logitlab(
+        "fit", first, "--encoding", encoding, "--join", other, "--on", "town", "--formula", "y ~ twin"
+    )
+    assert found["n"] == 60
+    assert found["coefficients"][1]["term"] == f"twin{towns[1]}"

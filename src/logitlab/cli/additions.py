@@ -9,6 +9,7 @@ from core.errors import InputError, quoted
 from core.table.additions import AddedTable
 from core.table.combining import KEY_RULES, KeyRule, asked_join, with_addition
 from core.table.reading import Choice, FileTable, Question, ReadOptions, read_table
+from core.table.reading.encodings import WhichEncoding
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.additions import add_table, names_taken
@@ -99,14 +100,25 @@ def _addition(
 ) -> AddedTable:
     own, like = ReadOptions(sheet=file.table, missing=given.missing), None if file.is_join else table
     try:
-        try:
-            other = _read(file.path, own, given, needed, like)
-        except Question:  # the flags describe FILE, so they only settle what this file leaves open
-            settled = {name: getattr(given, name) for name in ("quote", "decimal", "date_order")}
-            other = _read(file.path, replace(own, **settled), given, needed, like)
+        other = _settled(lambda options: _read(file.path, options, given, needed, like), own, given)
     except Question as question:
         raise Question(f"In {quoted(file.path)}: {question.asks}", *_answers(question)) from None
     return asked_join(table, other, file.on, file.keys, taken or ()) if file.is_join else AddedTable(other)
+
+
+def _settled(read: Callable[[ReadOptions], FileTable], own: ReadOptions, given: ReadOptions) -> FileTable:
+    """The flags describe FILE, so they only settle what another file leaves open."""
+    # Only a file that is not Unicode leaves its encoding open.
+    encoded = own if "utf" in (given.encoding or "utf").lower() else replace(own, encoding=given.encoding)
+    try:
+        other = read(own)
+    except Question as question:
+        marks = {name: getattr(given, name) for name in ("quote", "decimal", "date_order")}
+        settled = encoded if isinstance(question, WhichEncoding) else replace(own, **marks)
+        if settled == own:
+            raise
+        return _settled(read, settled, given)
+    return _settled(read, encoded, given) if other.reading.doubtful_words and encoded != own else other
 
 
 def _answers(question: Question) -> Iterator[Choice]:
