@@ -34,7 +34,7 @@ from .style import (
     model_colour,
     new_figure,
     shortened,
-    wrapped,
+    wrapped_apart,
 )
 
 MOST_BARS = 25
@@ -74,7 +74,7 @@ def check_figures(check: Check, model: Model, colour: str) -> dict[str, go.Figur
 
 def _bars(values: dict[str, float], texts: list[str], colours: list[str] | str, title: str) -> go.Figure:
     figure = new_figure(title, height=110 + 32 * len(values), margin_r=50)
-    names = [wrapped(name, 30) for name in values]
+    names = wrapped_apart(values, 30)
     figure.add_bar(
         x=list(values.values()),
         y=names,
@@ -134,7 +134,7 @@ def _separation(check: Separation, model: Model) -> go.Figure:
         model.naming.full(column) or f"Fitted {model.method.scale.name}", "Cases", 300, bargap=0.15
     )
     x = (
-        [wrapped(model.naming.level(column, level), 26) for level in counts.index]
+        wrapped_apart((model.naming.level(column, level) for level in counts.index), 26)
         if by_level
         else counts.index.to_numpy()
     )
@@ -182,12 +182,10 @@ def _group_names(grouping: Grouping, naming: Naming) -> list[str]:
     def end(value: float) -> str:
         return str(pd.Timestamp(value, unit="D").date()) if grouping.is_date else plain(value)
 
-    return [
-        literal(shortened(naming.level(grouping.column, group), 26))
-        if isinstance(group, str)
-        else " to ".join(dict.fromkeys(map(end, group)))
-        for group in grouping.groups
-    ]
+    if levels := [naming.level(grouping.column, one) for one in grouping.groups if isinstance(one, str)]:
+        return wrapped_apart(levels, 26, 1)
+    ranges = (one for one in grouping.groups if not isinstance(one, str))
+    return [" to ".join(dict.fromkeys(map(end, one))) for one in ranges]
 
 
 def _cells(cells: RateGrid, model: Model) -> go.Figure:
@@ -291,7 +289,7 @@ def _cuts(check: Proportional, model: Model) -> go.Figure:
     for at, level in enumerate(model.cases.classes[1:]):
         figure.add_scatter(
             x=np.exp(np.clip(check.found.slopes[at, :MOST_BARS], -700, 700)),
-            y=[wrapped(coefficient_label(column, model.naming), 40) for column in columns],
+            y=wrapped_apart((coefficient_label(column, model.naming) for column in columns), 40),
             mode="markers",
             marker={"color": model_colour(at), "size": 10, "symbol": at % 5},
             name=literal(shortened(f"{outcome_words(model)} ≥ {level_words(model, level)}")),

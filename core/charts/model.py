@@ -38,6 +38,7 @@ from .style import (
     shortened,
     whiskers,
     wrapped,
+    wrapped_apart,
 )
 
 MOST_FOREST_ROWS = 60
@@ -236,7 +237,7 @@ def _reaches_percents(response: Response) -> bool:
 
 def _axis(model: Model, coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
     if isinstance(coding, Factor):
-        return [wrapped(model.naming.level(coding.variable.column, level), 26) for level in values]
+        return wrapped_apart((model.naming.level(coding.variable.column, level) for level in values), 26)
     return list(pd.to_datetime(np.asarray(values), unit="D").round("s")) if coding.is_date else list(values)
 
 

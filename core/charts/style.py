@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,9 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
     return go.Figure(layout={"height": height} | clear | layout | parts)
 
 
+_MOST_LINES = 3  # of a label that would otherwise read as another
+
+
 def wrapped(text: str, width: int, most_lines: int = 2) -> str:
     """As `literal`, on lines of at most `width` characters. What they cannot hold goes from the middle."""
     if len(text) <= width:
@@ -66,6 +70,16 @@ def wrapped(text: str, width: int, most_lines: int = 2) -> str:
     while len(lines := textwrap.wrap(shortened(text, room), width)) > most_lines:
         room -= 2
     return "<br>".join(map(literal, lines))
+
+
+def wrapped_apart(texts: Iterable[str], width: int, most_lines: int = 2) -> list[str]:
+    """Each as `wrapped`, but none like another, since an axis gives equal labels one place."""
+    texts = list(texts)
+    for lines in range(most_lines, _MOST_LINES + 1):
+        shown = [wrapped(text, width, lines) for text in texts]
+        if len(set(shown)) == len(set(texts)):
+            return shown
+    return [wrapped(f"{at}. {text}", width, most_lines) for at, text in enumerate(texts, 1)]
 
 
 def whiskers(
