@@ -1,0 +1,16 @@
+"""The manual's pages, parsed as a Markdown viewer would."""
+
+from markdown_it import MarkdownIt
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data" / "README.md"]
+PAGES += sorted((ROOT / "docs").rglob("*.md"))
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def tokens_of(page):
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text("utf-8"))
