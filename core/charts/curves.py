@@ -9,10 +9,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..arrays import Floats, Ints
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
 from ..evaluate.scores import Scores
 from ..evaluate.thresholds import ThresholdTable
+from ..explain.scored_on import set_name
 from .guides import diagonal, horizontal
 from .style import literal, model_colour, new_figure
 
@@ -37,7 +37,7 @@ def curve_plot(
             table, solid, shade = one.population, at == len(sets), model_colour(colours[name])
             if not table.events or not table.non_events:
                 continue
-            label = f"{literal(name)}, {ROW_SETS[rows].lower()}"
+            label = f"{literal(name)}, {set_name(one).lower()}"
             drawn = drawn_points(table, most)
             x, y = _points(table, drawn, is_roc)
             # Precision holds from the previous sensitivity up to this one, as average precision has it.

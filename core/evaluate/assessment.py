@@ -37,7 +37,7 @@ _UPDATE_KEPT = Notice(
 )
 _NOTHING_LEARNT = Notice(
     "nothing_learnt",
-    "A model entered by hand learns no coefficient from these rows, so its training figures are already "
+    "A model entered by hand learns no coefficient from these rows, so its figures on them are already "
     "fair, and cross-validation only repeats them.",
 )
 

@@ -20,10 +20,11 @@ class ClassScores(ScoredCases):
     """`probability` has one column a class."""
 
     @classmethod
-    def of(cls, model: Model, cases: Cases) -> "ClassScores":
+    def of(cls, model: Model, cases: Cases, row_set: str = "train") -> "ClassScores":
         """Cases that the model cannot score are left out."""
         probability = model.class_probabilities(model.as_observed(cases))
-        return cls(cases, probability, model.spec.confidence).where(~np.isnan(probability[:, 0]))
+        scores = cls(cases, probability, model.spec.confidence, row_set=row_set)
+        return scores.where(~np.isnan(probability[:, 0]))
 
     @cached_property
     def predicted(self) -> Ints:
@@ -87,10 +88,11 @@ def class_scores(assessment: Assessment) -> dict[str, ClassScores]:
         model = assessment.model
         found = {"train": ClassScores.of(model, model.cases)}
         if assessment.held_out is not None:
-            found["test"] = ClassScores.of(model, assessment.held_out)
+            found["test"] = ClassScores.of(model, assessment.held_out, "test")
         if folded := assessment.cross_validation:
             repeats = folded.folds.validation.repeats
-            scores = ClassScores(folded.cases, folded.probability, model.spec.confidence, repeats)
-            found["cross_validated"] = scores
+            found["cross_validated"] = ClassScores(
+                folded.cases, folded.probability, model.spec.confidence, repeats, row_set="cross_validated"
+            )
         _SCORED[assessment] = found
     return _SCORED[assessment]

@@ -1,7 +1,7 @@
 """A model's probabilities for a set of cases, and what follows from them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import KW_ONLY, asdict, astuple, dataclass, replace
 from functools import reduce
 from typing import Self
 
@@ -38,6 +38,9 @@ class ScoredCases:
     probability: Floats
     confidence: float = 0.95
     repeats: int = 1  # repeated cross-validation scores each individual this many times
+    _: KW_ONLY
+    row_set: str = "train"  # a key of ROW_SETS
+    shared: bool = False  # cut down to the rows that other models can score too
 
     def where(self, keep: Flags) -> Self:
         if keep.all():
@@ -73,9 +76,7 @@ class Scores(ScoredCases):
 
     prevalence: float | None = None  # the real event rate, where the sample's own is by design
     fitted_here: bool = False  # the coefficients were estimated from these very rows
-    row_set: str = "train"  # a key of ROW_SETS
     subset: frozenset[Condition] = frozenset()  # what the model's rows had to meet
-    shared: bool = False  # cut down to the rows that other models can score too
     as_new_groups: bool = False  # averaged over random intercepts: a group's own would tell of its outcomes
     table: Table | None = None  # the model's, for `row_values`
     second: Table | None = None  # where the rows are a second file's: that file, laid out like the source

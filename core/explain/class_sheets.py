@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..design.terms import term_label
 from ..errors import listed, named, quoted
-from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.assessment import Assessment
 from ..evaluate.classes import ClassScores, class_scores
 from ..model.fitted import Model
 from ..model.proportional import LEVEL, ProportionalOdds
@@ -19,7 +19,7 @@ from .evaluation_sheets import WITH_LIMITS, with_interval
 from .intervals import f_note
 from .names import coefficient_label, labelled_classes, level_words, outcome_note, outcome_words
 from .numbers import count, fixed, interval_name, p_phrase, p_value, percent, proportion, ratio
-from .scored_on import ON_ROWS, weighted
+from .scored_on import on_rows, set_name, set_rows, weighted
 from .sheet import Cell, Heading, Sheet, figure, named_cell, named_heading
 
 
@@ -39,29 +39,29 @@ def fairest_rows(scores: Mapping[str, ClassScores]) -> str:
 
 
 def class_accuracy_verdict(scores: Mapping[str, ClassScores]) -> str:
-    one = scores[rows := fairest_rows(scores)]
+    one = scores[fairest_rows(scores)]
     unused = [level for at, level in enumerate(one.cases.classes) if not one.confusion[:, at].any()]
     never = f" No row has {named(unused, last='or')} as its likeliest class." if unused else ""
     return (
-        f"{ON_ROWS[rows]}{weighted(one)}, the likeliest class is right for "
+        f"{on_rows(one)}{weighted(one)}, the likeliest class is right for "
         f"{percent(one.figures['accuracy'])} of rows; always guessing the commonest gets "
         f"{percent(one.figures['baseline_accuracy'])}.{never}"
     )
 
 
 def class_ranking_verdict(name: str, scores: Mapping[str, ClassScores]) -> str:
-    one = scores[rows := fairest_rows(scores)]
+    one = scores[fairest_rows(scores)]
     areas = {level: found["auc"] for level, found in one.by_class.items() if not np.isnan(found["auc"])}
     if not areas:
-        return f"{ON_ROWS[rows]} only one class occurs, and an ROC curve needs two."
+        return f"{on_rows(one)} only one class occurs, and an ROC curve needs two."
     each = listed((f"{proportion(area)} for {quoted(level)}" for level, area in areas.items()), len(areas))
     return (
-        f"{ON_ROWS[rows]}{weighted(one)}, {quoted(name)} tells each class from the rest with an AUC of "
+        f"{on_rows(one)}{weighted(one)}, {quoted(name)} tells each class from the rest with an AUC of "
         f"{each}; guessing gets 0.5."
     )
 
 
-def confusion_sheet(scores: ClassScores, rows: str) -> Sheet:
+def confusion_sheet(scores: ClassScores) -> Sheet:
     classes = scores.cases.classes
     headings = [Heading("Observed"), *(Heading(f"Predicted {level}") for level in classes), Heading("Total")]
     body = [
@@ -74,7 +74,7 @@ def confusion_sheet(scores: ClassScores, rows: str) -> Sheet:
     ]
     note = "Counts use the sampling weights." if scores.cases.sample_design.has_sampling_weights else ""
     note += f" Counts are means of {scores.repeats} repeats." * (scores.repeats > 1)
-    return Sheet(f"Confusion matrix, {ROW_SETS[rows].lower()} rows", headings, body, note.strip())
+    return Sheet(f"Confusion matrix, {set_rows(scores)}", headings, body, note.strip())
 
 
 def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
@@ -88,7 +88,7 @@ def class_summary_sheet(scores: Mapping[str, ClassScores]) -> Sheet:
             rows.append(
                 [named_cell(key), *(with_interval(one.by_class[level], key) for one in scores.values())]
             )
-    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
+    headings = [Heading("Measure"), *(Heading(set_name(one), parts=WITH_LIMITS) for one in scores.values())]
     weights = f" Figures are{weighted(first)}." if weighted(first) else ""
     note = f"Each row is given its likeliest class. {interval_name(first.confidence)} in brackets.{weights}"
     return Sheet("Classification", headings, rows, note)

@@ -59,12 +59,12 @@ def summary_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     }
     rows = [
         *_fit_rows(comparison, ("aic", "delta_aic", "bic", *_USUAL_R2)),
-        *_scored_rows(scored, _SCORED_BY, fairest),
+        *_scored_rows(scored, _SCORED_BY, fairest, _role(entries)),
         [named_cell("n"), *(figure(entry.model.n, count) for entry in entries)],
         *[[Cell("Method"), *(Cell(label, quiet=True) for label in methods)]] * (len(set(methods)) > 1),
     ]
     notes = [
-        "The fit and R² are of the training rows.",
+        f"The fit and R² are of the {_role(entries)} rows.",
         *_scoring_notes(entries, cutoff, "Accuracies"),
         *_attributed(entries, lambda model: filter(None, [likelihood_note(model)])),
     ]
@@ -76,9 +76,9 @@ def further_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     entries = comparison.entries
     rarer = ("log_likelihood", "akaike_weight", *(key for key in R2_KEYS if key not in _USUAL_R2))
     fit = _fit_rows(comparison, rarer)
-    scored = _scored_rows(_scored(entries, cutoff), (*_SCORED_BY, "log_loss"), ROW_SETS)
+    scored = _scored_rows(_scored(entries, cutoff), (*_SCORED_BY, "log_loss"), ROW_SETS, _role(entries))
     rows = [
-        *[[Cell("Fit on training rows")]] * bool(fit),
+        *[[Cell(f"Fit on {_role(entries)} rows")]] * bool(fit),
         *fit,
         *[[Cell("Classification")]] * bool(scored),
         *scored,
@@ -112,6 +112,10 @@ def journal_sheet(
     title = "Odds ratios of each model" if any(as_ratios) else "Coefficients of each model"
     body = [rows[key] for key in sorted(rows, key=lambda key: key[0])]
     return Sheet(title, headings, body, _joined(_estimate_notes(entries, star_levels, as_ratios)))
+
+
+def _role(entries: Models) -> str:
+    return entries[0].model.cases.role
 
 
 def _joined(notes: Iterable[str]) -> str:
@@ -208,7 +212,7 @@ def _scored(entries: Models, cutoff: float) -> list[dict[str, dict[str, float]]]
 
 
 def _scored_rows(
-    scored: list[dict[str, dict[str, float]]], keys: Iterable[str], row_sets: Collection[str]
+    scored: list[dict[str, dict[str, float]]], keys: Iterable[str], row_sets: Collection[str], role: str
 ) -> list[list[Cell]]:
     return [
         [
@@ -216,7 +220,7 @@ def _scored_rows(
             *(figure(found.get(rows, {}).get(key, np.nan), proportion) for found in scored),
         ]
         for key in keys
-        for rows, name in ROW_SETS.items()
+        for rows, name in (ROW_SETS | {"train": role}).items()
         if rows in row_sets and any(key in found.get(rows, {}) for found in scored)
     ]
 
@@ -317,5 +321,5 @@ def delong_sheet(comparison: Comparison, colours: Mapping[str, int]) -> Sheet:
     ]
     tested = entries[0].assessment.held_out is not None
     groups = allowing_for_groups(*(entry.model.cases for entry in entries))
-    note = f"On {'test' if tested else 'training'} rows{groups}. {DELONG_NEEDS}"
+    note = f"On {'test' if tested else _role(entries)} rows{groups}. {DELONG_NEEDS}"
     return Sheet("DeLong's test of the AUCs", headings, rows, note)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..errors import counted, named
+from ..errors import named
 from ..infer.changes import Pair
 from ..infer.crude import ClassCounts, CrudeAndAdjusted
 from ..infer.ratios import Ratio
@@ -89,7 +89,7 @@ def _figures(model: Model, row: Ratio) -> list[Cell]:
 def _remarks(model: Model, found: Sequence[CrudeAndAdjusted]) -> Iterator[str]:
     yield (
         "Crude: each predictor alone. Adjusted: for all the other terms. Both are from the same "
-        f"{counted(model.n, 'training row')}."
+        f"{model.cases.counted(model.n)}."
     )
     if model.spec.sample_design.has_sampling_weights:
         yield "Counts are unweighted, and percentages weighted."

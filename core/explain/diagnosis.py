@@ -121,7 +121,7 @@ def diagnosis_verdict(diagnosis: Diagnosis) -> str:
 
 def diagnosis_basis(model: Model) -> str:
     """What the checks were run on."""
-    rows = f"Checked on {counted(model.n, 'training row')}"
+    rows = f"Checked on {model.cases.counted(model.n)}"
     if model.problem.completed:
         rows += " as first imputed (imputed values follow the model, so they can hide its faults)"
     return f"{rows}, with {checked}." if (checked := model.method.words.checked) else f"{rows}."

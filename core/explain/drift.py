@@ -22,7 +22,7 @@ _SLIGHT, _LARGE = 0.1, 0.25
 def steady_sentence(drift: Drift) -> str:
     """For a file without a drift notice."""
     few = " So few rows show only large shifts." * (min(one.limit for one in drift.shifts) > _LARGE)
-    return f"These rows resemble the training rows: neither the score nor a predictor has drifted.{few}"
+    return f"These rows resemble the fitted rows: neither the score nor a predictor has drifted.{few}"
 
 
 def shift_label(model: ScoringModel, shift: Shift) -> str:
@@ -80,7 +80,7 @@ def compared_rows(drift: Drift) -> str:
     weighted = drift.batch.is_weighted
     new = counted(drift.size, f"new {noun if weighted else 'row'}")
     new += " with their sampling weights" * (weighted and design.has_sampling_weights)
-    return f"{new} against the model's {' '.join([counted(baseline.size, f'training {noun}'), *how])}."
+    return f"{new} against the model's {' '.join([counted(baseline.size, f'fitted {noun}'), *how])}."
 
 
 def drift_sheet(drift: Drift) -> Sheet:
@@ -105,7 +105,7 @@ def drift_sheet(drift: Drift) -> Sheet:
     note = compared_rows(drift)
     if group := model.spec.sample_design.group_column:
         note += f" The limits allow for the groups of {quoted(model.naming.column(group))}."
-    note += " The project keeps no rows, so the training side is rounded." * drift.baseline.rounded
+    note += " The project keeps no rows, so its own side is rounded." * drift.baseline.rounded
     return Sheet("Drift", headings, rows, note)
 
 
@@ -135,7 +135,7 @@ def period_sheet(timeline: Timeline, model: ScoringModel) -> Sheet:
         for one in timeline.periods
     ]
     remarks = [
-        f"By {quoted(model.naming.column(timeline.column))}, each against the training rows.",
+        f"By {quoted(model.naming.column(timeline.column))}, each against the fitted rows.",
         f"Left out for lack of a date: {counted(timeline.undated, 'row')}." * bool(timeline.undated),
         f"Under {LEAST_ROWS} rows give no PSI." * any(one.size < LEAST_ROWS for one in timeline.periods),
         "Predicted and observed are the event rates of the rows with an outcome." * timeline.has_outcomes,

@@ -29,7 +29,7 @@ def note(model: Model, *sentences: str, stars: bool = True) -> str:
 def averaged_over(model: Model) -> str:
     prevalence = model.spec.prevalence
     reweighted = "" if prevalence is None else f", weighted to a prevalence of {prevalence_text(prevalence)}"
-    return f"averaged over the training rows{reweighted}"
+    return f"averaged over the {model.cases.role} rows{reweighted}"
 
 
 def terms_sheet(found: TermTests) -> Sheet:

@@ -6,12 +6,11 @@ from functools import partial
 import numpy as np
 
 from ..errors import named
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.metrics import METRICS
 from ..evaluate.scores import Scores
 from .intervals import allowing_for_groups
 from .numbers import count, fixed, interval_name, plain, proportion, ratio
-from .scored_on import models_note, size_heading, weighting_note
+from .scored_on import models_note, set_name, size_heading, weighting_note
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
@@ -45,7 +44,7 @@ def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
         ]
         for key in keys
     ]
-    headings = [Heading("Measure"), *(Heading(ROW_SETS[name]) for name in scores)]
+    headings = [Heading("Measure"), *(Heading(set_name(one)) for one in scores.values())]
     return Sheet(
         f"Classification at a cutoff of {plain(cutoff)}",
         headings,
@@ -62,7 +61,7 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
         keys = [key for key, metric in METRICS.items() if bool(metric.of_counts) == at_cutoff]
         rows.append([Cell(title)])
         rows += [[named_cell(key), *(with_interval(found, key) for found in figures)] for key in keys]
-    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in scores)]
+    headings = [Heading("Measure"), *(Heading(set_name(one), parts=WITH_LIMITS) for one in scores.values())]
     level = interval_name(next(iter(scores.values())).confidence)
     weighting = weighting_note(scores.values(), counts=True)
     groups = allowing_for_groups(*(one.cases for one in scores.values()))
@@ -93,12 +92,12 @@ def interval_heading(levels: Mapping[str, float]) -> tuple[Heading, str]:
 
 def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, int]) -> Sheet:
     """`scores` is by model name, then by row set."""
-    flat = [(name, rows, one) for name, sets in scores.items() for rows, one in sets.items()]
-    interval, levels = interval_heading({name: one.confidence for name, _, one in flat})
+    flat = [(name, one) for name, sets in scores.items() for one in sets.values()]
+    interval, levels = interval_heading({name: one.confidence for name, one in flat})
     headings = [
         Heading("Model"),
         Heading("Scored on", is_text=True),
-        size_heading(one for *_, one in flat),
+        size_heading(one for _, one in flat),
         named_heading("auc"),
         interval,
         named_heading("average_precision"),
@@ -106,18 +105,18 @@ def auc_sheet(scores: Mapping[str, Mapping[str, Scores]], colours: Mapping[str, 
     body = [
         [
             Cell(name, colour=colours[name]),
-            Cell(ROW_SETS[rows]),
+            Cell(set_name(one)),
             figure(one.size, count),
             figure(one.auc.value, proportion, strong=True),
             span(one.auc.low, one.auc.high, proportion),
             figure(one.overall["average_precision"], proportion),
         ]
-        for name, rows, one in flat
+        for name, one in flat
     ]
-    groups = allowing_for_groups(*(one.cases for *_, one in flat))
+    groups = allowing_for_groups(*(one.cases for _, one in flat))
     undefined = (
         f" A dash means that those rows have too few {'groups with' if groups else 'of'} one outcome."
-        if any(np.isnan(one.auc.low) for *_, one in flat)
+        if any(np.isnan(one.auc.low) for _, one in flat)
         else ""
     )
     weighting = models_note({name: sets.values() for name, sets in scores.items()}, "Precisions")

@@ -170,7 +170,7 @@ def scoring_methods(model: Model, *, refitted: bool) -> Iterator[str]:
         return
     yield (
         "Wherever a row was scored, a missing predictor took its expected value given the row's other "
-        "predictors, as learnt from the training rows; the row's outcome was not used."
+        f"predictors, as learnt from the {model.cases.role} rows; the row's outcome was not used."
     )
     if refitted and (completed := model.problem.completed):
         yield (

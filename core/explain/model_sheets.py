@@ -165,6 +165,10 @@ def _coefficient_note(model: Model) -> str:
     return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 
 
+def _rows_heading(model: Model) -> Heading:
+    return Heading(f"{model.cases.role.capitalize()} rows")
+
+
 def fit_sheet(model: Model, measures: Mapping[str, float]) -> Sheet:
     rows = [[named_cell("n"), figure(model.n, count), Cell()]]
     for key, show, df, p in _FIT_ROWS:
@@ -173,7 +177,7 @@ def fit_sheet(model: Model, measures: Mapping[str, float]) -> Sheet:
             if p and not np.isnan(measures[p]):
                 details.append(p_phrase(measures[p]))
             rows.append([named_cell(key), figure(measures[key], show), Cell(", ".join(details), quiet=True)])
-    headings = [Heading("Measure"), Heading("Training rows"), Heading("", is_text=True)]
+    headings = [Heading("Measure"), _rows_heading(model), Heading("", is_text=True)]
     return Sheet("Fit", headings, rows, likelihood_note(model))
 
 
@@ -194,7 +198,7 @@ def r2_sheet(model: Model) -> Sheet:
     rows = [
         [named_cell(key), figure(model.measures[key], proportion)] for key in R2_KEYS if key in model.measures
     ]
-    return Sheet("R²", [Heading("Measure"), Heading("Training rows")], rows)
+    return Sheet("R²", [Heading("Measure"), _rows_heading(model)], rows)
 
 
 def residual_sheet(model: Model) -> Sheet:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ..errors import counted, listed, quoted
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.decision import Cell as MatrixCell
 from ..evaluate.decision import Decision
 from ..evaluate.profit import Payoff, case_values
@@ -13,7 +12,7 @@ from ..evaluate.scores import Scores
 from ..table.columns import level_name
 from ..table.rounding import LEAST_GROUP
 from .numbers import UNDEFINED, count, fixed, plain
-from .scored_on import observed, on_population, rows_name, weighting_note
+from .scored_on import observed, on_population, rows_name, set_name, weighting_note
 from .sheet import Cell, Heading, Sheet, figure
 
 _AMOUNTS: dict[MatrixCell, str] = {
@@ -45,7 +44,7 @@ def stakes(decision: Decision) -> str:
 
 
 def chosen_on(basis: Scores) -> str:
-    rows = observed(basis, "training")
+    rows = observed(basis)
     return f"out-of-fold scores of the {rows}" if basis.row_set == "cross_validated" else f"the {rows}"
 
 
@@ -78,7 +77,7 @@ def value_notes(scores: Mapping[str, Scores], decision: Decision, pooled: bool =
     for fault in dict.fromkeys(values.fault for _, values in found if values.fault):
         yield f"There is no profit without the cases' values. {fault}"
     lacking = [
-        f"{counted(values.filled, 'row')} ({ROW_SETS[one.row_set].lower()})"
+        f"{counted(values.filled, 'row')} ({set_name(one).lower()})"
         for one, values in found
         if values.filled and one.row_set != "cross_validated"
     ]

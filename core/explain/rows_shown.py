@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ..errors import counted, listed, named
-from ..evaluate.assessment import ROW_SETS, Assessment
+from ..errors import listed, named
+from ..evaluate.assessment import Assessment
 from ..evaluate.scores import ScoredCases, Scores
 from ..model.fitted import Model
-from .scored_on import models_note, observed, shifted_to
+from .scored_on import models_note, observed_in_set, shifted_to
 
 
 def fitted_rows(assessments: Mapping[str, Assessment]) -> str:
@@ -14,7 +14,7 @@ def fitted_rows(assessments: Mapping[str, Assessment]) -> str:
 
     def fitted(one: Assessment) -> str:
         model, spec = one.model, one.model.spec
-        unit = f"{'training ' * bool(one.split)}{'trial' if spec.has_trials else 'row'}"
+        unit = "trial" if spec.has_trials else "row"
         how = "entered by hand, on" if model.method.given else "fitted to"
         weights = (
             f", weighted by {model.naming.column(spec.weighting.column)}"
@@ -22,7 +22,7 @@ def fitted_rows(assessments: Mapping[str, Assessment]) -> str:
             else ""
         )
         real = shifted_to(spec) and f"; probabilities are{shifted_to(spec)}"
-        return f"{how} {counted(model.cases.size, unit)}{_where(model)}{weights}{real}"
+        return f"{how} {model.cases.counted(model.cases.size, unit)}{_where(model)}{weights}{real}"
 
     return _by_model(assessments, {name: fitted(one) for name, one in assessments.items()})
 
@@ -32,8 +32,7 @@ def scored_rows(
 ) -> str:
     """Such as "Diabetes. “Six”: on 230 test rows.". `scores` is by model name, then by row set."""
     rows = {
-        name: f"on {listed(observed(one, ROW_SETS[kind].lower()) for kind, one in sets.items())}"
-        + _where(assessments[name].model)
+        name: f"on {listed(map(observed_in_set, sets.values()))}" + _where(assessments[name].model)
         for name, sets in scores.items()
     }
     single = {

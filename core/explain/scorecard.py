@@ -41,8 +41,8 @@ def binning_sentences(model: Model) -> Iterator[str]:
     )
     if learnt:
         yield (
-            f"The bins of {learnt} were chosen on the training rows for their information value, with "
-            f"at least {LEAST_SHARE:.0%} of the rows each and, for numbers, event rates in order."
+            f"The bins of {learnt} were chosen on the {model.cases.role} rows for their information value, "
+            f"with at least {LEAST_SHARE:.0%} of the rows each and, for numbers, event rates in order."
         )
     if given:
         yield f"The bins of {given} were set by hand."

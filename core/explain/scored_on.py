@@ -13,13 +13,7 @@ from ..model.spec import Spec
 from .numbers import count, percent, plain
 from .sheet import Heading, named_heading
 
-ON_ROWS = {
-    "train": "On training rows",
-    "test": "On test rows",
-    "cross_validated": "In cross-validation",
-    "external": "In the second file",
-    "second": "In the second file",
-}
+_PLACES = {"cross_validated": "in cross-validation"} | dict.fromkeys(SECOND_FILE, "in the second file")
 _SHARED = "that the models share"
 
 
@@ -35,17 +29,26 @@ def _prevalence(scores: Scores) -> str:
     return f"a prevalence of {prevalence_text(scores.prevalence)}"
 
 
-def rows_name(scores: Scores) -> str:
+def set_name(scores: ScoredCases) -> str:
+    """Such as "Test", for a heading or a button."""
+    return scores.cases.role.capitalize() if scores.row_set == "train" else ROW_SETS[scores.row_set]
+
+
+def set_rows(scores: ScoredCases) -> str:
     """Such as "test rows"."""
-    return f"{ROW_SETS[scores.row_set].lower()} rows{f' {_SHARED}' * scores.shared}"
+    return f"{set_name(scores).lower()} rows"
 
 
-def on_rows(scores: Scores) -> str:
+def rows_name(scores: ScoredCases) -> str:
+    """`set_rows`, which says if they are only those that the models share."""
+    return set_rows(scores) + f" {_SHARED}" * scores.shared
+
+
+def on_rows(scores: ScoredCases) -> str:
     """Such as "On test rows", to open a sentence."""
-    where = ON_ROWS[scores.row_set]
-    if not scores.shared:
-        return where
-    return f"{where} {_SHARED}" if where.endswith("rows") else f"{where}, on rows {_SHARED}"
+    if scores.row_set not in _PLACES:
+        return f"On {rows_name(scores)}"
+    return _PLACES[scores.row_set].capitalize() + f", on rows {_SHARED}" * scores.shared
 
 
 def weighted(scores: ScoredCases) -> str:
@@ -55,10 +58,15 @@ def weighted(scores: ScoredCases) -> str:
     return " with the sampling weights" * scores.cases.sample_design.has_sampling_weights
 
 
-def on_population(scores: Scores) -> str:
-    """`on_rows`, for a figure that depends on how common the event is."""
+def in_population(scores: Scores) -> str:
+    """As `weighted`, for a figure that depends on how common the event is."""
     real = _prevalence(scores)
-    return f"{on_rows(scores)}{f' at {real}' if real else weighted(scores)}"
+    return f" at {real}" if real else weighted(scores)
+
+
+def on_population(scores: Scores) -> str:
+    """Such as "On test rows at a prevalence of 2.0%"."""
+    return on_rows(scores) + in_population(scores)
 
 
 def at_cutoff(scores: Scores, cutoff: float) -> str:
@@ -83,10 +91,16 @@ def shifted_to(spec: Spec) -> str:
     return f" at a real prevalence of {prevalence_text(spec.prevalence)}"
 
 
-def observed(scores: ScoredCases, kind: str = "") -> str:
-    """Such as "700 training rows": how many were seen, whatever they weigh."""
-    found = counted(scores.size, f"{kind} {_unit(scores)}".strip())
-    return f"{found} {_SHARED}" if isinstance(scores, Scores) and scores.shared else found
+def observed(scores: ScoredCases) -> str:
+    """Such as "538 training rows": how many were seen, whatever they weigh. Not for test rows."""
+    return scores.cases.counted(scores.size, _unit(scores)) + f" {_SHARED}" * scores.shared
+
+
+def observed_in_set(scores: ScoredCases) -> str:
+    """`observed`, under the name of any set: "230 test rows"."""
+    if scores.row_set == "train":
+        return observed(scores)
+    return counted(scores.size, f"{set_name(scores).lower()} {_unit(scores)}") + f" {_SHARED}" * scores.shared
 
 
 def population(scores: Scores) -> str:

@@ -76,7 +76,7 @@ def path_sheet(path: Path) -> Sheet:
 
 def _note(path: Path) -> str:
     search = path.search
-    sentences = [f"{counted(path.tried, 'model')} tried on the same {counted(path.cases.n, 'training row')}."]
+    sentences = [f"{counted(path.tried, 'model')} tried on the same {path.cases.counted(path.cases.n)}."]
     if search.locked:
         sentences.append(f"Locked in: {named(term_label(term, path.naming) for term in search.locked)}.")
     if search.direction != "all":

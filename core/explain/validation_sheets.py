@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..errors import quoted
-from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.assessment import Assessment
 from ..evaluate.calibration import Calibration
 from ..evaluate.optimism import Optimism
 from ..evaluate.scores import Scores
@@ -21,6 +21,7 @@ from .scored_on import (
     on_population,
     on_rows,
     rows_name,
+    set_name,
     size_heading,
     weighted,
     weighting_note,
@@ -45,7 +46,7 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
     if found.why_undefined:
         return f"The calibration of {quoted(name)} cannot be judged. {found.why_undefined}"
     if found.scores.fitted_here:
-        return "Training rows flatter the calibration of a model fitted to them: judge it on others."
+        return "The rows that a model was fitted to flatter its calibration: judge it on others."
     where, intercept, slope = on_population(found.scores), found.intercept, found.slope
     if slope.high < 0:  # pooled folds give a model with nothing to go on a steep negative slope
         return (
@@ -94,15 +95,18 @@ def calibration_sheet(calibrations: Mapping[str, Calibration], name: str = "") -
             [named_cell("p"), *(figure(test.p, p_value) for test in tests)],
         ]
     groups = allowing_for_groups(*(one.scores.cases for one in calibrations.values()))
-    headings = [Heading("Measure"), *(Heading(ROW_SETS[name], parts=WITH_LIMITS) for name in calibrations)]
+    headings = [
+        Heading("Measure"),
+        *(Heading(set_name(one.scores), parts=WITH_LIMITS) for one in calibrations.values()),
+    ]
     scores = next(iter(calibrations.values())).scores
     notes = [
         f"{interval_name(scores.confidence)} in brackets{groups}. The intercept is with the slope held at 1.",
         *dict.fromkeys(untested),
         weighting_note(one.scores for one in calibrations.values()),
         *(
-            f"{ROW_SETS[name]}: {one.why_undefined}"
-            for name, one in calibrations.items()
+            f"{set_name(one.scores)}: {one.why_undefined}"
+            for one in calibrations.values()
             if one.why_undefined
         ),
     ]
@@ -153,13 +157,13 @@ def resampling_sheet(
     body = [
         [
             Cell(name, colour=colours[name]),
-            Cell(ROW_SETS[rows]),
+            Cell(set_name(one)),
             figure(one.size, count),
             with_interval(one.overall, "auc"),
             *(figure(one.overall[key], proportion) for key in ("brier", "log_loss")),
         ]
         for name, sets in scores.items()
-        for rows, one in sets.items()
+        for one in sets.values()
     ]
     interval, levels = interval_heading({name: sets["train"].confidence for name, sets in scores.items()})
     folding = dict.fromkeys(map(folding_sentence, assessments))
@@ -173,7 +177,7 @@ def overfitting_verdict(name: str, scores: Mapping[str, Scores]) -> str:
     train, folded = scores["train"], scores.get("cross_validated")
     if folded is None or not train.fitted_here:
         return ""
-    rows = f"the {observed(train, 'training')}" if train.shared else "the rows it learnt from"
+    rows = f"the {observed(train)}" if train.shared else "the rows it learnt from"
     return (
         f"{quoted(name)} has an AUC of {proportion(train.auc.value)} on {rows}, and "
         f"{proportion(folded.auc.value)} when each row is scored by a model that never saw it."
@@ -182,7 +186,12 @@ def overfitting_verdict(name: str, scores: Mapping[str, Scores]) -> str:
 
 def optimism_sheet(optimism: Optimism) -> Sheet:
     validation, records = optimism.validation, optimism.table.to_dict("records")
-    headings = [Heading("Measure"), Heading("Training"), named_heading("optimism"), Heading("Corrected")]
+    headings = [
+        Heading("Measure"),
+        Heading(set_name(optimism.apparent)),
+        named_heading("optimism"),
+        Heading("Corrected"),
+    ]
     show = partial(fixed, places=4 if 0 < records[1]["apparent"] < 0.02 else 3)  # a rare event's Brier score
     rows = [
         [
@@ -199,7 +208,7 @@ def optimism_sheet(optimism: Optimism) -> Sheet:
     if design.strata and design.group_column == validation.group_column:
         unit += f" within each {quoted(design.strata)} (Rao and Wu's)"
     notes = [
-        f"On the model's own {observed(optimism.apparent, 'training')}.",
+        f"On the model's own {observed(optimism.apparent)}.",
         weighting_note([optimism.apparent], "Brier, log loss and slope"),
         f"The model was learnt again on {validation.draws:,} bootstrap draws of {unit}, "
         f"seed {validation.seed}.",

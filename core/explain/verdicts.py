@@ -6,18 +6,17 @@ import numpy as np
 
 from ..compare.comparison import Comparison
 from ..errors import listed, named, quoted
-from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.assessment import Assessment
 from ..evaluate.metrics import count_figures
 from ..evaluate.scores import Scores
 from ..model.fitted import Model
 from .names import class_names
 from .numbers import fixed, interval_name, p_phrase, percent, proportion
-from .scored_on import at_cutoff, on_rows, weighted
+from .scored_on import at_cutoff, on_rows, set_name, set_rows, weighted
 
 TOO_CLOSE = 2  # a difference in AIC below this decides nothing
+FLATTERY = "The rows that a model was fitted to flatter it."
 _OF_ROWS = {
-    "train": "of training rows",
-    "test": "of test rows",
     "cross_validated": "in cross-validation",
     "external": "of the second file",
     "second": "of the second file",
@@ -46,7 +45,7 @@ def _given_verdict(assessment: Assessment, task: str, cutoff: float) -> str:
     """Nothing was fitted, so any rows are a fair test."""
     rows = "test" if least_biased_rows(assessment.scores) == "test" else "train"
     one = assessment.scores[rows]
-    where = "these rows" if assessment.split is None else f"{ROW_SETS[rows].lower()} rows"
+    where = "these rows" if assessment.split is None else set_rows(one)
     opening = "" if np.isnan(one.auc.low) else _tells(one.auc.low > 0.5, task, _area_phrase(one))
     return f"{opening} {_accuracy_sentence({f'of {where}': one}, cutoff)}".strip()
 
@@ -78,7 +77,7 @@ def _area_verdict(scores: Mapping[str, Scores], task: str) -> str:
     one = scores[rows]
     if rows == "train" or np.isnan(one.auc.low):
         return ""
-    return _tells(one.auc.low > 0.5, task, f"{ROW_SETS[rows].lower()} {_area_phrase(one)}")
+    return _tells(one.auc.low > 0.5, task, f"{set_name(one).lower()} {_area_phrase(one)}")
 
 
 def _tells(shown: bool, task: str, evidence: str) -> str:
@@ -104,7 +103,10 @@ def least_biased_rows(scores: Mapping[str, Scores]) -> str:
 
 
 def accuracy_verdict(scores: Mapping[str, Scores], cutoff: float) -> str:
-    return _accuracy_sentence({_OF_ROWS[rows]: one for rows, one in scores.items() if len(one.cases)}, cutoff)
+    worded = {
+        _OF_ROWS.get(rows, f"of {set_rows(one)}"): one for rows, one in scores.items() if len(one.cases)
+    }
+    return _accuracy_sentence(worded, cutoff)
 
 
 def _accuracy_sentence(scores: Mapping[str, Scores], cutoff: float) -> str:
@@ -136,7 +138,7 @@ def ranking_verdict(name: str, scores: Mapping[str, Scores], classes: Sequence[s
     table = one.thresholds
     tied = np.diff(table.tp) @ np.diff(table.fp) / (table.events * table.non_events)
     ties = ", ties counting half" if tied >= 0.001 else ""  # fewer would not show in the figure
-    flattery = " Training rows flatter a model fitted to them." * one.fitted_here
+    flattery = f" {FLATTERY}" * one.fitted_here
     return (
         f"{where}, {quoted(name)} scores a random {quoted(event)} above a random {quoted(non_event)} "
         f"{percent(area.value)} of the time{ties} ({_area_phrase(one)}); guessing gets 50%.{flattery}"

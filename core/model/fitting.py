@@ -330,7 +330,7 @@ def _dropped(offered: Cases, used: Cases, missing: pd.DataFrame) -> Iterator[Not
         yield Notice(
             "rows_dropped",
             f"Missing cells leave out {offered.n - used.n:,} of "
-            f"{counted(offered.n, 'training row')}: "
+            f"{offered.counted(offered.n)}: "
             f"{_missing_by_column(offered, missing)}.",
             tuple(missing.columns[missing.any()]),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..errors import Notice, counted, quoted
+from ..errors import Notice, quoted
 from ..prepare.computed import Computed, ComputeInFit, undefined_rows, why_undefined
 from ..prepare.extending import AnyTable, extended
 from ..prepare.originals import leading_to, repeatable
@@ -32,7 +32,5 @@ def undefined_notices(table: Table, spec: Spec, cases: Cases) -> Iterator[Notice
     for step in leading_to(steps, spec.predictors):
         assert isinstance(step, Computed)
         if rows := cases.counts[undefined_rows(step, table.frame)[cases.rows]].sum():
-            message = (
-                f"{quoted(step.into)} is missing in {counted(rows, 'training row')} {why_undefined(step)}."
-            )
+            message = f"{quoted(step.into)} is missing in {cases.counted(rows)} {why_undefined(step)}."
             yield Notice("undefined_results", message, (step.into,))

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..design.filling import FillingDesign
 from ..design.matrix import Design
-from ..errors import InputError, Notice, counted, listed, named, quoted
+from ..errors import InputError, Notice, listed, named, quoted
 from ..impute.completed import Completed
 from ..jobs import Progress
 from ..table.cases import Cases
@@ -119,6 +119,6 @@ def imputation_notices(problem: Problem) -> Iterator[Notice]:
     yield Notice(
         "imputed",
         f"These results are pooled over {len(completed):,} {how}, which keep the {rows:,} of "
-        f"{counted(cases.n, 'training row')} that lack {listed(map(quoted, names), last='or')}.",
+        f"{cases.counted(cases.n)} that lack {listed(map(quoted, names), last='or')}.",
         names,
     )

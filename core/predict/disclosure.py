@@ -295,7 +295,7 @@ def rare_level_notices(disclosures: Iterable[Disclosure]) -> list[Notice]:
         Notice(
             "rare_level",
             f"In {quoted(column)}, {named(levels, most=4)} {'has' if len(levels) == 1 else 'each have'} "
-            f"fewer than {LEAST_GROUP} training rows, {telling[column in rare]}. "
+            f"fewer than {LEAST_GROUP} fitted rows, {telling[column in rare]}. "
             "Pool rare levels, or take the column out of the model, before you share this.",
             (column,),
             serious=True,

@@ -21,7 +21,7 @@ LEAST_ROWS = 10
 
 NO_BASELINE = (
     "This project was saved without its data by an earlier Logit Lab, which kept no distributions of the "
-    "training rows, so drift cannot be checked. Add the data on the Data page, and save it again."
+    "fitted rows, so drift cannot be checked. Add the data on the Data page, and save it again."
 )
 
 
@@ -94,7 +94,7 @@ class Drift:
         if scores := [one.psi for one in found if one.training.is_score]:
             told.insert(0, f"the score (PSI {scores[0]:.2f})")
         message = (
-            f"These rows differ from the training rows by more than chance in {listed(told, most=5)}. Check "
+            f"These rows differ from the fitted rows by more than chance in {listed(told, most=5)}. Check "
             "that the file is coded as before; if it is, test the model on recent outcomes."
         )
         return [Notice("drift", message, tuple(one.name for one in moved), serious=True)]

@@ -96,7 +96,7 @@ class QuantileBins(ColumnStep, LearntStep):
     def describe(self) -> str:
         return (
             f"Make {quoted(self.into)} by cutting {quoted(self.column)} into {self.bins} bins "
-            "with equal shares of the training rows"
+            "with equal shares of the fitted rows"
         )
 
 

@@ -64,7 +64,7 @@ class Computed(Step):
     def describe(self) -> str:
         if self.has_learnt:
             return f"{quoted(self.into)} is {written(self.expression)}"
-        learnt = ", learnt from the training rows" * self.learns
+        learnt = ", learnt from the fitted rows" * self.learns
         return f"Compute {quoted(self.into)} as {written(self.expression)}{learnt}"
 
 

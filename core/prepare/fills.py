@@ -56,7 +56,7 @@ class FillMedian(ColumnStep, LearntStep):
         require_kind(frame, self.column, "numeric")
 
     def describe(self) -> str:
-        return f"Fill the gaps in {quoted(self.column)} with the median of the training rows{self._in_copy()}"
+        return f"Fill the gaps in {quoted(self.column)} with the median of the fitted rows{self._in_copy()}"
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class PoolRare(ColumnStep, LearntStep):
     def describe(self) -> str:
         return (
             f"Make {quoted(self.into)} from {quoted(self.column)}, with levels under "
-            f"{self.share * 100:g}% of the training rows pooled as {quoted(self.name)}"
+            f"{self.share * 100:g}% of the fitted rows pooled as {quoted(self.name)}"
         )
 
 

@@ -56,4 +56,4 @@ def learnt_notices(learnt: Sequence[Step]) -> Iterator[Notice]:
     for step in learnt:
         if isinstance(step, FillWith) or (isinstance(step, Compute) and not step.has_learnt):
             continue
-        yield Notice("step_learnt", f"From the training rows, {step.describe()}.", step.inputs)
+        yield Notice("step_learnt", f"From the fitted rows, {step.describe()}.", step.inputs)

@@ -133,7 +133,7 @@ def _common_rows(offered: Cases, used: Cases) -> Iterator[Notice]:
     if used.n < offered.n:
         yield Notice(
             "common_rows",
-            f"Every model was tried on the {used.n:,} of {counted(offered.n, 'training row')} that have all "
+            f"Every model was tried on the {used.n:,} of {offered.counted(offered.n)} that have all "
             "of the candidates. A model that is kept is fitted to every row that has its own predictors, "
             "so its figures can differ from the path's.",
         )

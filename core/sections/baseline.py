@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 
-from ..errors import InputError, counted, quoted
+from ..errors import InputError, quoted
 from ..explain.explore_sheets import baseline_sheet
 from ..explain.sheet import Sheet
 from ..explore.baseline import Characteristic
@@ -23,7 +23,7 @@ def _columns(subject: Subject) -> tuple[str, ...]:
 
 
 def _training_view(model: Model) -> View:
-    rows = f"the {counted(model.cases.size, f'training {model.spec.sample_design.noun}')}"
+    rows = f"the {model.cases.counted(model.cases.size, model.spec.sample_design.noun)}"
     return View(model.table, model.spec.outcome, model.cases.unweighted(), rows)
 
 

@@ -5,11 +5,11 @@ from functools import partial
 
 from ..charts.classes import class_roc_plot, confusion_plot
 from ..errors import quoted
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import ClassScores, class_scores
 from ..explain import class_sheets
 from ..explain.names import outcome_words
 from ..explain.rows_shown import scored_rows
+from ..explain.scored_on import set_rows
 from ..explain.verdicts import model_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Columns, Download, Subheading
 from .section import Record, Section
@@ -29,7 +29,7 @@ def _ranking(subject: Subject, _: None) -> Iterator[Block]:
         }
         rows = class_sheets.fairest_rows(scores)
         dotted = "" if rows == "train" else " Dotted: the other sets of rows."
-        note = f"Each class against the rest on {ROW_SETS[rows].lower()} rows, with its AUC.{dotted}"
+        note = f"Each class against the rest on {set_rows(scores[rows])}, with its AUC.{dotted}"
         shown = scored_rows(subject.assessments, {name: scores})
         chart = Chart.of(partial(class_roc_plot, scores, rows), f"ROC curves of {name}", "", note, shown)
         left: list[Block] = [Aggregate(chart)]
@@ -58,14 +58,12 @@ CLASS_RANKING = Section(
 def _confusion(subject: Subject, _: None) -> Iterator[Block]:
     scores = class_sheets.labelled_scores(subject.main)
     if subject.medium == "report":  # the verdict opens it, and the summary is beside the curves
-        yield from (
-            Aggregate(class_sheets.confusion_sheet(one, rows)) for rows, one in scores.items() if one.size
-        )
+        yield from (Aggregate(class_sheets.confusion_sheet(one)) for one in scores.values() if one.size)
         return
     verdict = class_sheets.class_accuracy_verdict(scores)
     if subject.medium == "text":
         yield Answer(f"{model_verdict(subject.main, subject.cutoff)} {verdict}".strip())
-        yield from (class_sheets.confusion_sheet(one, rows) for rows, one in scores.items())
+        yield from map(class_sheets.confusion_sheet, scores.values())
     else:
         yield Answer(verdict)
         yield (
@@ -80,7 +78,7 @@ def _confusion(subject: Subject, _: None) -> Iterator[Block]:
 
 
 def _matrix(subject: Subject, rows: str, scores: ClassScores) -> list[Block]:
-    table = class_sheets.confusion_sheet(scores, rows)
+    table = class_sheets.confusion_sheet(scores)
     shown = scored_rows(subject.assessments, {subject.name: {rows: scores}})
     return [
         Download("CSV", table.to_frame, table.title, heading=table.title),

@@ -17,7 +17,7 @@ def _blocks(subject: Subject, found: list[CrudeAndAdjusted]) -> Iterator[Block]:
     model = subject.model
     if found:
         yield Answer(crude_verdict(model, found))
-    caption = "Each predictor alone (crude) and with the other terms (adjusted), on training rows."
+    caption = f"Each predictor alone (crude) and with the other terms (adjusted), on {model.cases.role} rows."
     roundings = None if subject.with_rows else subject.disclosure.rounding
     draw = partial(crude_plot, model, found, subject.colour, roundings)
     note = "A number is drawn across its quartiles, unless you chose its unit."

@@ -12,7 +12,7 @@ from ..errors import listed
 from ..evaluate.response import Response, codings_by_column, response_to
 from ..explain.effects import curved_columns
 from ..explain.numbers import interval_name, plain
-from ..explain.scored_on import ON_ROWS, on_population
+from ..explain.scored_on import in_population
 from ..infer.links import moved_columns
 from ..jobs import Progress
 from ..model.fitted import Model
@@ -53,7 +53,7 @@ def _curves(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]
     level = interval_name(model.spec.confidence) * (model.has_errors and model.method.single_score)
     for column, response in responses.items():
         name = model.naming.column(column)
-        caption = f"The fitted probability along {name} on training rows{level and f', with its {level}'}."
+        caption = f"The probability along {name} on {model.cases.role} rows{level and f', with its {level}'}."
         caption += " It is averaged over the groups." * bool(model.estimate.intercepts)
         if response.held:
             caption += " The other predictors are held at their median or commonest level."
@@ -75,9 +75,9 @@ def _blocks(subject: Subject, responses: dict[str, Response]) -> Iterator[Block]
 def _note(subject: Subject, response: Response, level: str) -> str:
     """It quotes the values held, which a report without rows could not."""
     model = subject.model
-    where = on_population(subject.main.train) if model.method.single_score else ON_ROWS["train"]
-    if model.method.given and subject.main.split is None:  # nothing was trained
-        where = where.replace(ON_ROWS["train"], "On all rows")
+    fitted_to_none = model.method.given and not model.cases.is_split
+    where = f"On {'all' if fitted_to_none else model.cases.role} rows"
+    where += in_population(subject.main.train) if model.method.single_score else ""
     note = f"{where}, with the curve's {level}." if level else f"{where}."
     if held := listed(
         f"{model.naming.column(name)} = {_shown(model, name, value)}" for name, value in response.held.items()

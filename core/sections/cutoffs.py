@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..charts.profit import profit_plot
 from ..errors import InputError, Notice
-from ..evaluate.assessment import ROW_SETS, Assessment
+from ..evaluate.assessment import Assessment
 from ..evaluate.cutoff_rules import MOST_ROWS_UNASKED, Spread, bootstrap_spread, choose_cutoffs
 from ..evaluate.decision import STAKES, Decision
 from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
@@ -21,6 +21,7 @@ from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
 from ..explain.names import class_levels, event_words
 from ..explain.numbers import plain
 from ..explain.profit import chosen_on, profit_sheet, profit_verdict, value_notes
+from ..explain.scored_on import set_name
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
 from ..web.cutoff import Advice
@@ -106,7 +107,7 @@ def _profit(subject: Subject, advice: Advice | None) -> Iterator[Block]:
         return
 
     def draw() -> go.Figure:
-        curves = {ROW_SETS[rows]: profit_curve(one, decision, pooled) for rows, one in scores.items()}
+        curves = {set_name(one): profit_curve(one, decision, pooled) for one in scores.values()}
         known = {name: curve for name, curve in curves.items() if curve["per_case"].notna().all()}
         return profit_plot(known, best, subject.colour)
 

@@ -81,7 +81,7 @@ def _rule(model: Model) -> str:
 
 
 def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
-    codings = subject.model.design.codings
+    codings, role = subject.model.design.codings, subject.model.cases.role
     references = [
         subject.model.naming.equals(v.column, one.levels[0]) for v, one in codings.items() if has_dummies(one)
     ]
@@ -101,9 +101,9 @@ def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
     if any(isinstance(one, Numeric) and one.is_date for one in codings.values()):
         yield "A date is its number of days since 1 January 1970."
     if found.error <= 2 * TOLERANCE:
-        yield "Use every digit: S is then within 0.001 of the model's own on every training row."
+        yield f"Use every digit: S is then within 0.001 of the model's own on every {role} row."
     else:
-        yield f"S differs from the model's own by up to {number(found.error, 2)} on training rows."
+        yield f"S differs from the model's own by up to {number(found.error, 2)} on {role} rows."
         if not subject.with_rows:
             yield (
                 "That is because the knots are rounded, so that none is one person's own value. A report "
@@ -133,7 +133,7 @@ def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
     ]
     yield Answer(_rule(model))
     if model.learnt:
-        yield "First prepare the predictors as the training rows were:"
+        yield f"First prepare the predictors as the {model.cases.role} rows were:"
         yield Bullets([step.describe() for step in model.learnt])
     yield Aggregate(Sheet("The full equation", headings, rows, " ".join(_notes(subject, found))))
     sums = {k: sum(size * values[p] for p, size in one.items()) for k, one in found.coefficients.items()}

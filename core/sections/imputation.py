@@ -21,7 +21,8 @@ def _blocks(subject: Subject, found: ImputationSummary) -> Iterator[Block]:
         yield Chart.of(
             partial(imputed_plot, found.columns, found.model.naming, subject.colour),
             "Imputed against observed values",
-            "The share of each predictor's observed values, and of its imputed ones, on training rows.",
+            "The share of each predictor's observed values, and of its imputed ones, "
+            f"on {found.model.cases.role} rows.",
             "Imputed values may well differ from observed ones, where the rows with gaps differ in other "
             f"ways. Look for a difference that makes no sense.{first}",
         )

@@ -108,7 +108,8 @@ def _picture(subject: Subject, found: ByGroup, name: str) -> Aggregate:
     ]
     lines = "".join(f", with one line for each value of {other.label}" for other in found.by[:1])
     caption = (
-        f"The average probability with every training row set to each value of {predictor.label}{lines}."
+        f"The average probability with every {model.cases.role} row set to each value of "
+        f"{predictor.label}{lines}."
     )
     return Aggregate(
         Chart.of(lambda: probabilities_plot(found, subject.colour), name, caption, " ".join(notes))

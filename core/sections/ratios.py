@@ -41,7 +41,7 @@ def _blocks(subject: Subject, found: Compared) -> Iterator[Block]:
             return
         if curve:
             band = "" if model.why_no_errors else f" The band is the {interval_name(model.spec.confidence)}."
-            note = f"Drawn across the middle 98% of the training rows.{band}"
+            note = f"Drawn across the middle 98% of the {model.cases.role} rows.{band}"
             yield Chart.of(lambda: curve_plot(curve, subject.colour), "Effect plot", note=note)
         else:
             yield Chart.of(lambda: ratios_plot(ratios, subject.colour), "Effect plot")

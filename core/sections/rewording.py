@@ -8,7 +8,6 @@ from typing import TypeVar, cast
 from ..errors import Notice
 from ..explain.italics import rewritten
 from ..explain.sheet import Sheet
-from ..explain.unsplit import without_training
 from ..workspace.workspace import Workspace
 from .blocks import Aggregate, Answer, Block, Bullets, Chart, Columns, Detail, Folded, Live, Subheading
 
@@ -17,9 +16,8 @@ AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 
 def for_reader(workspace: Workspace) -> Reword:
-    """Supplies what a fit does not know as it writes: a “quoted” column's label, and if rows are split."""
-    labelled = partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
-    return labelled if workspace.split else lambda text: labelled(without_training(text))
+    """Supplies what a fit does not know as it writes: the label of each “quoted” column."""
+    return partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
 
 
 def reworded(block: AnyBlock, reword: Reword) -> AnyBlock:

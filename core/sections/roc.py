@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.curves import curve_plot, line_style
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import coordinates
+from ..evaluate.scores import Scores
 from ..explain.evaluation_sheets import auc_sheet
 from ..explain.names import class_levels
 from ..explain.numbers import plain
 from ..explain.rows_shown import scored_rows
-from ..explain.scored_on import models_note
+from ..explain.scored_on import models_note, set_name, set_rows
 from ..explain.verdicts import ranking_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Download, Slot
 from .section import Section
@@ -40,7 +40,7 @@ def _blocks(subject: Subject, _: None) -> Iterator[Block]:
         )
     )
     if subject.medium == "page":
-        note = f"{_line_styles(shown)} {dots} Hover for any point's cutoff. {weighting}"
+        note = f"{_line_styles(drawn[subject.name])} {dots} Hover for any point's cutoff. {weighting}"
         points = sum(len(one.thresholds.tp) for sets in scores.values() for one in sets.values())
         yield Download("Coordinates", partial(_coordinates, scores), "ROC coordinates", 10 * points, note)
         yield Slot("folds")
@@ -59,20 +59,20 @@ def _curves(subject: Subject, drawn: ByModel) -> list[go.Figure]:
     return [roc.update_layout(showlegend=True), precision]
 
 
-def _line_styles(shown: Sequence[str]) -> str:
+def _line_styles(shown: Mapping[str, Scores]) -> str:
     *broken, solid = shown
     styles = {solid: "Solid"} | {rows: _STYLE_NAMES[line_style(rows)] for rows in broken}
-    return " ".join(f"{style}: {ROW_SETS[rows].lower()} rows." for rows, style in styles.items())
+    return " ".join(f"{style}: {set_rows(shown[rows])}." for rows, style in styles.items())
 
 
 def _coordinates(scores: ByModel) -> pd.DataFrame:
     parts = {
-        (name, ROW_SETS[rows]): coordinates(one.thresholds).assign(
+        (name, set_name(one)): coordinates(one.thresholds).assign(
             precision=coordinates(one.population)["precision"],
             **({"prevalence": one.prevalence} if one.reweighted else {}),
         )
         for name, sets in scores.items()
-        for rows, one in sets.items()
+        for one in sets.values()
     }
     return pd.concat(parts, names=["model", "rows"]).reset_index(["model", "rows"])
 

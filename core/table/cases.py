@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import gammaln
 
 from ..arrays import Flags, Floats, Ints
-from ..errors import InputError, quoted
+from ..errors import InputError, counted, quoted
 from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
 from .references import ColumnName
@@ -42,6 +42,7 @@ class Cases:
     sample_design: SampleDesign = field(default_factory=SampleDesign)
     group: Ints | None = None  # where the design has groups: a number for each, the same all over the table
     survey: Survey | None = None  # where there are sampling weights
+    is_split: bool = False  # they are on one side of a train/test split
 
     @classmethod
     def of_every_row(cls, table: Table) -> "Cases":
@@ -50,6 +51,15 @@ class Cases:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def role(self) -> str:
+        """What a model's own rows are called. Without a split, none is set aside for training."""
+        return "training" if self.is_split else "fitted"
+
+    def counted(self, number: int, noun: str = "row") -> str:
+        """So many of a model's own: "538 training rows", or without a split "768 rows"."""
+        return counted(number, f"training {noun}" if self.is_split else noun)
 
     @property
     def individuals(self) -> Ints:

@@ -221,6 +221,7 @@ Split = RandomSplit | ColumnSplit | DateSplit | GroupSplit
 
 def divided(split: Split, drawn: Drawn, table: Table, cases: Cases) -> tuple[Cases, Cases]:
     """The training and test cases, with any sides that the split has kept."""
+    cases = replace(cases, is_split=True)
     if cases.survey and group_column_of(split):
         cases = replace(cases, survey=replace(cases.survey, is_divided=True))
     sides = split.divide(table, cases)

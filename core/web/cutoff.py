@@ -8,7 +8,6 @@ import numpy as np
 
 from ..arrays import Floats
 from ..charts.style import model_colour
-from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import drawn_points
 from ..evaluate.cutoff_rules import ChosenCutoff, Spread, cutoff_for
 from ..evaluate.decision import RULES, STAKES, Decision, Rule
@@ -22,7 +21,7 @@ from ..explain.glossary import GLOSSARY
 from ..explain.names import class_levels, class_names
 from ..explain.numbers import proportion
 from ..explain.profit import profit_verdict, value_notes
-from ..explain.scored_on import models_note, on_rows, population, weighted
+from ..explain.scored_on import models_note, on_rows, population, set_name, weighted
 from ..explain.sheet import span
 from ..learn.lessons import EXPLAINED_BY
 from ..model.fitted import Model
@@ -115,9 +114,7 @@ def cutoff_data(
             {
                 "name": name,
                 "colour": model_colour(colours[name]),
-                "rows": [
-                    {"label": ROW_SETS[rows], **counted(one, sets is lead)} for rows, one in sets.items()
-                ],
+                "rows": [{"label": set_name(one), **counted(one, sets is lead)} for one in sets.values()],
             }
             if sets is lead or offline or (unfolded or {}).get("models", True)
             else {"name": name, "rows": []}  # they follow once asked for

@@ -80,7 +80,7 @@ function ruleRow(key, data, edit, use) {
 function ruleTable(data, edit, use, toggled) {
   const rows = data.ruleKeys.map((key) => ruleRow(key, data, edit, use));
   const [title, used, note] = [html("span", { class: "ll-title" }), html("span", { class: "ll-quiet" }), html("p", { class: "ll-note" })];
-  const bases = [["Training scores"], ["Out-of-fold scores", data.help.cross_validated[1]]].map(([label, help], at) =>
+  const bases = [[`${data.models[0].rows[0].label} scores`], ["Out-of-fold scores", data.help.cross_validated[1]]].map(([label, help], at) =>
     html("button", { type: "button", title: help, onclick: () => edit({ out_of_fold: Boolean(at) }) }, label),
   );
   const heading = (content) => html("th", { scope: "col" }, content);

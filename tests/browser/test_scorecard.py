@@ -53,7 +53,7 @@ def test_an_analyst_goes_from_the_credit_sample_to_a_later_file_and_its_points_i
     app.go("ROC")
     app.tab("Subgroups")
     app.click("Fairness", "radio")
-    app.click("Training", "radio")
+    app.click("Fitted", "radio")
     flagged = app.main.get_by_role("table", name=re.compile("Predictions by subgroup")).locator("tbody tr")
     shares = {cells[0]: cells[2] for cells in (text.split("\t") for text in flagged.all_inner_texts())}
 

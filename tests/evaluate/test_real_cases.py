@@ -129,7 +129,7 @@ def test_beside_a_subset_a_model_is_judged_at_the_subsets_prevalence():
     shared = on_shared_rows([assess(data, model.spec).train for model in workspace.models])
     expected = np.average(y[inside], weights=weight[inside])
     assert [one.event_rate().value for one in shared] == pytest.approx([expected] * 2)
-    assert "On training rows that the models share" in gains_verdict("m", shared[0], "y")
+    assert "On fitted rows that the models share" in gains_verdict("m", shared[0], "y")
 
 
 def test_the_report_names_a_rule_that_looked_at_shared_rows():
@@ -141,7 +141,7 @@ def test_the_report_names_a_rule_that_looked_at_shared_rows():
     cutoff = choose_cutoffs(own.where(own.cases.rows % 2 == 1), decision)["top"].cutoff
     workspace = Workspace(data, outcome="y", event="1", cutoff=cutoff, decision=decision)
     text = prose(report_of(workspace.add_model(specs[0]).add_model(specs[1]), "write-up"))
-    assert "chosen on the training scores of the rows that the models share" in text
+    assert "chosen on the fitted scores of the rows that the models share" in text
 
 
 def test_each_set_of_scores_knows_its_rows():
@@ -153,7 +153,7 @@ def test_trials_are_not_called_rows():
     data = table("menarche")
     scores = assess(data, specify(data, "Menarche ~ Age", trials="Total")[0]).scores
     assert [cell.text for cell in classification_sheet(scores, 0.5).rows[0]] == ["Trials", "3,918"]
-    assert "the 3,918 training trials" in rules_sheet({}, {}, scores["train"], Decision()).note
+    assert "the 3,918 trials" in rules_sheet({}, {}, scores["train"], Decision()).note
 
 
 def test_with_sampling_weights_the_top_is_out_of_the_weights():

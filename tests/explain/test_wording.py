@@ -15,6 +15,7 @@ from core.export.report.styles import STYLES
 from core.samples import open_sample
 from core.sections.finding import FINDING
 from core.sections.ranking import RANKING
+from core.sections.rewording import for_reader
 from core.table.split import RandomSplit
 from core.web.markup import sheet_html
 from tests.export.reports import study_of
@@ -33,7 +34,12 @@ def test_rows_are_called_training_rows_only_where_there_is_a_split(split):
         for text in words_in(build_report(study, style=STYLES[name]))
     ]
     texts += [Session(workspace, page).text for page in ("model", "diagnose")]
-    assert bool(re.findall(r".{0,30}[Tt]raining row.{0,30}", "\n".join(texts))) == bool(split)
+    assert bool(re.findall(r".{0,30}[Tt]raining.{0,30}", "\n".join(texts))) == bool(split)
+
+
+def test_a_users_own_training_rows_keep_their_name():
+    reword = for_reader(open_sample("birthweight"))
+    assert reword("dog: 3 training rows") == "dog: 3 training rows"
 
 
 def test_the_coefficients_download_keeps_the_reference_levels_and_the_names():

@@ -279,7 +279,7 @@ def test_the_calculators_spline_is_the_same_curve_without_its_knots():
 def test_a_bin_that_names_a_rare_level_is_told_of_until_that_is_pooled():
     found = disclosures(workspace_of("hiv ~ woe(job)"))
     (notice,) = rare_level_notices(found.values())
-    assert "“mayor” has fewer than 5 training rows, and the bins name" in notice.message
+    assert "“mayor” has fewer than 5 fitted rows, and the bins name" in notice.message
     assert pooling_for("job", found) is None
     pooled = workspace_of("hiv ~ woe(work)", PoolRare("job", "work", 0.32))
     assert rare_level_notices(disclosures(pooled).values()) == []

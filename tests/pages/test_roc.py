@@ -52,7 +52,7 @@ def test_without_a_test_set_the_verdicts_quote_cross_validation():
     workspace = workspace_of(simulated(0), "y ~ a")
     session = Session(workspace, "roc")
     assert "In cross-validation, “Model 1” scores" in session.text
-    assert "cross-validated\ntraining" in session.go("model").text
+    assert "cross-validated\nfitted rows" in session.go("model").text
     assert "cross-validat" not in Session(replace(workspace, split=RandomSplit()), "model").text
 
 

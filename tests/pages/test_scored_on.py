@@ -32,7 +32,8 @@ def explorer_data(session):
 def test_the_cross_validation_tab_is_on_the_shared_rows(split):
     session = on_tab(workspace_of(GAPPY, "y ~ copy", "y ~ a", split=split), "roc", "Cross-validation")
     assert session.text.count("on the rows they share") == 1
-    first, second = re.findall(r"Model \d\s+Training\s+(\d+)\s+(0\.\d+)", session.text)
+    name = "Training" if split else "Fitted"
+    first, second = re.findall(rf"Model \d\s+{name}\s+(\d+)\s+(0\.\d+)", session.text)
     assert first == second
     rows = "training rows" if split else "rows"
     assert f"has an AUC of {first[1]} on the {first[0]} {rows} that the models share" in session.text
@@ -45,7 +46,7 @@ def test_the_cross_validation_tab_is_on_the_shared_rows(split):
 def test_the_rules_look_at_the_rows_of_the_matrices(out_of_fold):
     decision = Decision(top=30, out_of_fold=out_of_fold)
     data = explorer_data(Session(workspace_of(GAPPY, "y ~ copy", "y ~ a", decision=decision), "cutoff"))
-    assert "200 training rows that the models share" in data["advice"]["note"]
+    assert "200 rows that the models share" in data["advice"]["note"]
     step = data["steps"].index(data["advice"]["choices"]["top"]["cutoff"])
     rows = data["models"][0]["rows"][out_of_fold]
     assert rows["tp"][step] + rows["fp"][step] == 30

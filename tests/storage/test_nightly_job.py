@@ -34,7 +34,7 @@ def test_only_the_checks_asked_for_fail_and_the_scores_are_still_written(job, tm
     assert job(gap, "--fail-on", "unscored") == 3
     assert "In case 5, “a” is missing" in capsys.readouterr().err
     assert job(MOVED.head(200), "--fail-on", "drift", "--fail-on", "unscored") == 3
-    assert "differ from the training rows" in capsys.readouterr().err
+    assert "differ from the fitted rows" in capsys.readouterr().err
     assert len(pd.read_csv(tmp_path / "out.csv")) == 200
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from core.charts.search import path_plot
 from core.design.terms import term_label
-from core.errors import counted, quoted
+from core.errors import quoted
 from core.explain.search_sheets import kept_name, path_sheet, search_verdict, step_label
 from core.jobs import Progress
 from core.model.fitting import divide
@@ -49,9 +49,7 @@ def search(workspace: Workspace, saved: SavedModel) -> None:
         rewording.notices(path.notices)
         _keep(workspace, path)
         if figure := path_plot(path, saved.colour):
-            rows = counted(
-                path.cases.size, f"{'training ' * bool(split)}{'trial' if spec.has_trials else 'row'}"
-            )
+            rows = path.cases.counted(path.cases.size, "trial" if spec.has_trials else "row")
             show.chart(figure, "Search path", f"{table.name}: the {rows} that every candidate has.")
         show.sheet(path_sheet(path))
 

@@ -6,11 +6,10 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError
-from core.evaluate.assessment import ROW_SETS
 from core.explain.names import event_words
 from core.explain.numbers import percent
 from core.explain.prevalence import prevalence_exceptions
-from core.explain.scored_on import prevalence_text, rows_name
+from core.explain.scored_on import prevalence_text, rows_name, set_name
 from core.sections.decision_curve import DECISION_CURVE
 from core.sections.gains import GAINS
 from core.sections.mistakes import MISTAKES
@@ -77,7 +76,7 @@ def _on_chosen_rows(section: Section[Any], subject: Subject) -> None:
             offered,
             default=rows,
             required=True,
-            format_func=ROW_SETS.__getitem__,
+            format_func=lambda one: set_name(subject.scores[one]),
             key=scoped(f"cutoff rows {offered}"),
             label_visibility="collapsed",
             size="small",

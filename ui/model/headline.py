@@ -102,7 +102,7 @@ def figures(subject: Subject) -> list[Notice]:
 
 
 def _tiles(assessment: Assessment, found: Mapping[str, Mapping[str, float]], area: str) -> list[Tile]:
-    own = "all rows" if assessment.model.method.given and assessment.split is None else "training"
+    own = "training" if assessment.split else "all rows" if assessment.model.method.given else "fitted rows"
     whom = ", new groups" * bool(assessment.model.estimate.intercepts)
     return [
         _beside(found, area, proportion, own, whom),

@@ -44,7 +44,7 @@ def view(model: ScoringModel, rows: NewRows, training: Assessment | StoredModel,
         progress(0.6)
         return drift, [] if drift.why_unjudged or not drift.shifts else date_columns(drift.batch)
 
-    if not (found := when_ready(_DRIFT.latest(rows, model), work, "Comparing with the training rows")):
+    if not (found := when_ready(_DRIFT.latest(rows, model), work, "Comparing with the fitted rows")):
         return
     drift, dates = found
     if drift is None:
@@ -52,8 +52,8 @@ def view(model: ScoringModel, rows: NewRows, training: Assessment | StoredModel,
     elif not drift.why_unjudged:
         rewording.notices(drift.notices)
         if not drift.drifted:
-            show.note(worded(steady_sentence(drift)))
-        label = "What has drifted" if drift.drifted else worded("Compare with the training rows")
+            show.note(steady_sentence(drift))
+        label = "What has drifted" if drift.drifted else "Compare with the fitted rows"
         folder = st.expander(label, bool(drift.drifted), key=f"drift {id(drift)}", on_change="rerun")
         if folder.open:
             with folder:
@@ -73,8 +73,8 @@ def _whole(drift: Drift, colour: int) -> None:
     labels = [shift_label(model, one) for one in shifts]
     start = shifts.index(drift.drifted[0]) if drift.drifted else 0
     at = _chosen("Distribution of", range(len(shifts)), start, drift, format_func=labels.__getitem__)
-    plot = distribution_plot(shifts[at], labels[at], model.naming, colour, worded("Training rows"))
-    show.chart(plot, worded("Training rows and new rows"), worded(compared_rows(drift)))
+    plot = distribution_plot(shifts[at], labels[at], model.naming, colour, "Fitted rows")
+    show.chart(plot, "Fitted rows and new rows", compared_rows(drift))
     show.sheet(worded(drift_sheet(drift)))
 
 
@@ -100,7 +100,7 @@ def _periods(dates: list[str], drift: Drift, colour: int) -> None:
     )
     for place, (name, plot) in zip(st.columns(len(plots)), plots.items(), strict=True):
         with place:
-            show.chart(plot(found, colour), f"{name} by {found.unit}", worded(compared_rows(drift)))
+            show.chart(plot(found, colour), f"{name} by {found.unit}", compared_rows(drift))
     show.sheet(worded(period_sheet(found, model)))
 
 

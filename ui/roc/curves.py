@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from core.evaluate.assessment import ROW_SETS, SECOND_FILE
+from core.evaluate.assessment import SECOND_FILE
+from core.evaluate.scores import Scores
+from core.explain.scored_on import set_name
 from core.sections.calibration import CALIBRATION
 from core.sections.roc import ROC
 from core.workspace.workspace import Workspace
@@ -17,7 +19,7 @@ def curves(workspace: Workspace, scored: ModelScores) -> None:
     answer = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         legend(scored, results.colours(workspace))
-        subject = scored.subject(workspace).selecting(row_sets=tuple(_row_sets(scored.row_sets)))
+        subject = scored.subject(workspace).selecting(row_sets=tuple(_row_sets(scored.scores[scored.leader])))
     sections.draw(ROC, subject, {"folds": lambda: rewording.notices(scored.fold_notices)}, answer)
 
 
@@ -32,7 +34,8 @@ def calibration(workspace: Workspace, scored: ModelScores) -> None:
     sections.draw(CALIBRATION, subject.selecting(rows=rows), answer=answer)
 
 
-def _row_sets(offered: list[str]) -> list[str]:
+def _row_sets(scores: dict[str, Scores]) -> list[str]:
+    offered = list(scores)
     if len(offered) == 1:
         return offered
     picked = st.segmented_control(
@@ -40,7 +43,7 @@ def _row_sets(offered: list[str]) -> list[str]:
         offered,
         selection_mode="multi",
         default=offered,
-        format_func=ROW_SETS.__getitem__,
+        format_func=lambda rows: set_name(scores[rows]),
         key=scoped(f"curve rows {offered}"),
         label_visibility="collapsed",
         size="small",

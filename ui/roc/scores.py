@@ -8,9 +8,10 @@ from html import escape
 import streamlit as st
 
 from core.errors import InputError, Notice, quoted
-from core.evaluate.assessment import ROW_SETS, Assessment, attributed
+from core.evaluate.assessment import Assessment, attributed
 from core.evaluate.external import External, validate_externally
 from core.evaluate.scores import Scores
+from core.explain.scored_on import set_name
 from core.explain.verdicts import least_biased_rows
 from core.jobs import Progress
 from core.sections.subject import Subject
@@ -107,7 +108,7 @@ def pick_rows(scores: dict[str, Scores], key: str) -> str:
         "Rows",
         list(scores),
         default=honest,
-        format_func=ROW_SETS.__getitem__,
+        format_func=lambda rows: set_name(scores[rows]),
         key=scoped(f"{key} {list(scores)}"),
         label_visibility="collapsed",
         size="small",

@@ -89,7 +89,10 @@ def flow_sheet(flow: Flow) -> Sheet:
     rows = [total("Rows in the data", flow.read), *losses(flow.unusable)]
     if flow.unit != "row":
         rows.append(total(f"{units} in the {flow.usable:,} usable rows", flow.units))
-    rows += [*losses(flow.unfitted), total(f"{units} used for training", flow.fitted)]
+    rows += [
+        *losses(flow.unfitted),
+        total(f"{units} used for {'fitting' if flow.held_out is None else 'training'}", flow.fitted),
+    ]
     if flow.imputed:
         rows.append([Cell("\u2003of which rows with a predictor imputed"), figure(flow.imputed, count)])
     if flow.held_out is not None:
@@ -116,5 +119,5 @@ def missing_sheet(assessment: Assessment, with_rows: bool) -> Sheet | None:
         else [Cell(model.naming.full(name)), Cell(f"fewer than {LEAST_GROUP}"), Cell()]
         for name, missing in gaps.items()
     ]
-    note = f"Among the {offered.size:,} offered for training, before any was filled in or left out."
+    note = f"Among the {offered.size:,} offered for fitting, before any was filled in or left out."
     return Sheet("Missing values", [Heading("Predictor"), Heading("Missing"), Heading("Share")], rows, note)

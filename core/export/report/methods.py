@@ -116,7 +116,7 @@ def _data(study: Study) -> Iterator[str]:
         yield f"The model was limited to {study.model.naming.applied(spec.subset).describe()}."
     if flow.unfitted:
         lost = listed(f"{counted(rows, flow.unit)} {why}" for why, rows in flow.unfitted.items())
-        yield f"Without {lost}, {flow.fitted:,} remained for training."
+        yield f"Without {lost}, {flow.fitted:,} remained for {'training' if split else 'fitting'}."
     yield fill_caveat(study.model.learnt)
 
 
@@ -182,7 +182,7 @@ def _term_name(model: Model, term: tuple[Variable, ...]) -> str:
 
 def _curve(variable: Variable) -> str:
     shapes = {
-        "ns": f"a natural cubic spline on {variable.order:g} df, with knots at training quantiles",
+        "ns": f"a natural cubic spline on {variable.order:g} df, with knots at quantiles of the fitted rows",
         "poly": f"an orthogonal polynomial of degree {variable.order:g}",
     }
     return (
@@ -285,7 +285,7 @@ def _cutoff(study: Study) -> str:
     told = f"An event was predicted at a probability of {plain(cutoff)} or more"
     if not decision.rule or (basis := study.cutoff_basis) is None:
         return f"{told}."
-    scores = "out-of-fold scores" if basis.row_set == "cross_validated" else "training scores"
+    scores = "out-of-fold scores" if basis.row_set == "cross_validated" else f"{basis.cases.role} scores"
     scores += " of the rows that the models share" * basis.shared
     rule = rule_name(decision.rule, decision, basis)
     costs = (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from ...compare.comparison import Comparison
-from ...errors import counted, listed
+from ...errors import listed
 from ...evaluate.calibration import calibrations
 from ...evaluate.optimism import Optimism
 from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdict, labelled_scores
@@ -15,7 +15,7 @@ from ...explain.numbers import interval_name, p_phrase, percent, proportion
 from ...explain.scored_on import at_cutoff, on_rows
 from ...explain.sheet import Format
 from ...explain.validation_sheets import calibration_verdict
-from ...explain.verdicts import comparison_verdict, least_biased_rows
+from ...explain.verdicts import FLATTERY, comparison_verdict, least_biased_rows
 from ...infer.ratios import Ratio
 from ...jobs import checkpoint
 from ...model.fitted import Model
@@ -45,7 +45,7 @@ def counts_sentence(study: Study) -> str:
         for at, name in enumerate(names)
     ]
     shown = each[1:] if model.method.single_score else each
-    return f"Of {counted(cases.size, f'training {unit}')}, {listed(shown, len(shown))}."
+    return f"Of {cases.counted(cases.size, unit)}, {listed(shown, len(shown))}."
 
 
 def _effects(study: Study) -> Iterator[str]:
@@ -93,7 +93,7 @@ def _performance(study: Study) -> Iterator[str]:
     yield f"The AUC was {listed(areas)}."
     if isinstance(study.optimism, Optimism):
         corrected = study.optimism.table.set_index("name")["corrected"].to_dict()["auc"]
-        yield f"Corrected for optimism, the training AUC was {proportion(corrected)}."
+        yield f"Corrected for optimism, the AUC on {study.model.cases.role} rows was {proportion(corrected)}."
     found = figures[rows := least_biased_rows(study.scores)]
     rates = listed(
         f"{key} {'was ' * (not at)}{_with_interval(found, key, percent, level)}"
@@ -105,7 +105,7 @@ def _performance(study: Study) -> Iterator[str]:
         f"always guessing the commoner class gets {percent(found['baseline_accuracy'])}."
     )
     if one.fitted_here:
-        yield "Training rows flatter a model."
+        yield FLATTERY
     else:
         yield calibration_verdict(study.name, calibrations({rows: study.scores[rows]}))
 

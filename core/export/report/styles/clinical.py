@@ -38,7 +38,9 @@ _MAIN_MEASURES = ("auc", "brier", "sensitivity", "specificity", "precision", "np
 def _learnt_and_missing(study: Study) -> str:
     """The values filled in and the limits of bins, and what became of incomplete rows."""
     learnt = "; ".join(step.describe() for step in study.model.learnt)
-    return joined([learnt and f"As learnt from the training rows: {learnt}.", _missing_values(study)])
+    return joined(
+        [learnt and f"As learnt from the {study.model.cases.role} rows: {learnt}.", _missing_values(study)]
+    )
 
 
 def _missing_values(study: Study) -> str:
@@ -75,7 +77,7 @@ def _prediction_methods(study: Study, contents: Contents) -> list[str]:
 def _flow(study: Study) -> Iterator[Block]:
     yield Aggregate(flow_sheet(study.flow))
     sheet = missing_sheet(study.main, study.with_rows)
-    yield Aggregate(sheet) if sheet else "No predictor had a missing value in the rows offered for training."
+    yield Aggregate(sheet) if sheet else "No predictor had a missing value in the rows offered for fitting."
     if imputed := IMPUTATION.attempt(study):
         yield from IMPUTATION.blocks(study, imputed)
 
@@ -90,8 +92,9 @@ def _flow_and_events(study: Study) -> Iterator[Block]:
             rows: [cases.individuals[cases.outcome == at].sum() for at in range(len(cases.classes))]
             for rows, cases in sets.items()
         }
+        labels = ROW_SETS | {"train": study.model.cases.role.capitalize()}
         body = [
-            [Cell(ROW_SETS[rows]), *(figure(int(n), count) for n in (sum(by), *by))]
+            [Cell(labels[rows]), *(figure(int(n), count) for n in (sum(by), *by))]
             for rows, by in counts.items()
         ]
         names = class_names(study.model)
