@@ -13,6 +13,7 @@ from . import show, undo
 from .data.opening import welcome
 from .data.recent import offer_to_resume
 from .data.samples import follow_sample_link
+from .help.links import help_link
 from .runtime import bounds, clicks, inbox, keeping, libraries, pending, state, visits
 from .runtime.privacy import keep_uploads_in_memory, stop_address_lookups
 
@@ -94,6 +95,7 @@ def _draw(page: st.Page) -> None:
     keeping.show_save_failure()
     undo.offer()
     offer_to_resume()
+    help_link(page.url_path, has_work=state.current() is not None)
     _run(page)
 
 

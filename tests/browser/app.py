@@ -34,7 +34,7 @@ def free_port():
 
 
 @contextmanager
-def running_app(*arguments, command=None, port=None, cwd=None, env=None, stdout=None):
+def running_app(*arguments, command=None, port=None, cwd=None, env=None, stdout=None, base=""):
     """Yields the server's process, with its address as `.url`."""
     port = port or free_port()
     environment = os.environ | ({} if command else {"PYTHONPATH": str(ROOT / "src")}) | (env or {})
@@ -47,7 +47,7 @@ def running_app(*arguments, command=None, port=None, cwd=None, env=None, stdout=
         cwd=cwd,
         stdout=stdout,
     )
-    process.url = f"http://127.0.0.1:{port}"
+    process.url = f"http://127.0.0.1:{port}{base}"
     try:
         _wait_until_healthy(process)
         yield process

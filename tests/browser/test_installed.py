@@ -45,4 +45,7 @@ def test_the_installed_command_runs_the_app_with_its_samples(browser, tmp_path, 
         user = App(browser, server.url)
         user.open("cutoff?sample=mortgage")
         expect(user.page.locator("[data-cell=tp]").first).to_have_text("15")
+        assert "<h1" in user.context.request.get(f"{server.url}/help/cutoff").text()
+        picture = user.context.request.get(f"{server.url}/help/images/cutoff.png")
+        assert picture.headers["content-type"] == "image/png"
         user.context.close()

@@ -1,8 +1,7 @@
 """The manual's pages, parsed as a Markdown viewer would."""
 
-from markdown_it import MarkdownIt
-
 from tests.support import ROOT
+from ui.help.manual import parse
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data" / "README.md"]
 PAGES += sorted((ROOT / "docs").rglob("*.md"))
@@ -13,4 +12,4 @@ def name_of(page):
 
 
 def tokens_of(page):
-    return MarkdownIt("commonmark").enable("table").parse(page.read_text("utf-8"))
+    return parse(page.read_text("utf-8"))

@@ -5,6 +5,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.manual.pages import PAGES, name_of, tokens_of
+from tests.support import ROOT
 
 
 def links_of(page):
@@ -32,3 +33,10 @@ def test_every_link_reaches_its_page_and_heading(page):
         ):
             broken.append(link.geturl())
     assert broken == []
+
+
+def test_the_contents_list_every_page_and_some_page_shows_every_picture():
+    docs = ROOT / "docs"
+    contents = docs / "README.md"
+    assert set(docs.rglob("*.md")) - {target_of(contents, link) for link in links_of(contents)} == {contents}
+    assert set(docs.rglob("*.png")) <= {target_of(page, link) for page in PAGES for link in links_of(page)}

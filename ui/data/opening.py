@@ -8,6 +8,7 @@ import streamlit as st
 from core.errors import Notice
 
 from .. import show
+from ..help.links import walkthroughs_link
 from ..runtime import inbox, pending, state
 from ..upload_box import upload_box
 from ..widgets import scoped
@@ -21,7 +22,9 @@ def welcome() -> None:
     """The Data page until there are data."""
     st.title("Logistic regression, without code", anchor=False)
     show.answer("Open a table with one row for each case and a column that says what happened.")
-    show.link("learn", "New to this? Start with a short lesson")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show.link("learn", "New to this? Start with a short lesson")
+        walkthroughs_link()
     if st.session_state.get("forgotten"):
         show.notice(Notice("forgotten", "Your work has been deleted. Nothing of it is left in Logit Lab."))
     choices()

@@ -1,0 +1,1 @@
+"""The manual in docs/, served by the app itself so that it works offline."""
