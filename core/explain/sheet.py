@@ -5,6 +5,7 @@ Pages, the command line and reports all render the same sheets.
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -18,10 +19,6 @@ if TYPE_CHECKING:  # the first page shows text before pandas is loaded
 Format = Callable[[float], str]
 
 LIMITS = ("low", "high")
-
-_STARTS_AS_FORMULA = r"[\s\x0b\xa0]*[=+\-@]"
-# A signed amount, with or without a unit, or a telephone number. These can name no function and no cell.
-_HARMLESS = r"\s*[-+](?:[-+\d .,'’()/%$€£¥]*|[\d.,]+[eE][-+]?\d+|\d[\d.,]* ?[a-zA-Zµ°/]{1,7})"
 
 
 @dataclass(frozen=True)
@@ -113,25 +110,6 @@ def span(low: float, high: float, show: Format = number) -> Cell:
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """CSV that Excel opens as UTF-8, in which no text can run as a formula."""
-    import numpy as np
-    import pandas as pd
-    import pyarrow as pa
-    import pyarrow.compute as pc
+    from .csv_writer import csv_lines  # which loads pandas
 
-    def defused(column: pd.Series) -> pd.Series:
-        if pd.api.types.is_numeric_dtype(column):
-            return column
-        texts = column.astype(str)
-        # Arrow's own search: pandas would try each cell in Python.
-        cells = pa.array(texts, pa.large_string(), from_pandas=True)
-        risky = pc.and_not(
-            pc.match_substring_regex(cells, f"^{_STARTS_AS_FORMULA}"),
-            pc.match_substring_regex(cells, f"^{_HARMLESS}$"),
-        )
-        return texts.mask(np.asarray(risky.fill_null(False)), "'" + texts) if pc.any(risky).as_py() else texts
-
-    safe = pd.DataFrame(
-        {at: defused(column) for at, (_, column) in enumerate(frame.reset_index(drop=True).items())}
-    )
-    names = defused(pd.Series(map(str, frame.columns), dtype=str))
-    return safe.to_csv(index=False, header=names.tolist()).encode("utf-8-sig")
+    return BOM_UTF8 + csv_lines(frame)

@@ -51,3 +51,13 @@ def test_text_is_no_formula_in_a_download_and_numbers_stay_numbers():
     frame = pd.DataFrame({"=1+1": ["@x", "-1", "-a", 'a"b'], "n": [-1.5, 1e-300, np.nan, 0.1]})
     rows = list(csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"))))
     assert rows == [["'=1+1", "n"], ["'@x", "-1.5"], ["-1", "1e-300"], ["'-a", ""], ['a"b', "0.1"]]
+
+
+def test_a_download_is_read_back_cell_for_cell():
+    texts = ["a,b", "one\ntwo", "one\r=1+1", '"', " ", "é"]
+    values = [2.0, -0.0, 1e22, 1 / 3, -1e-7, np.inf]
+    frame = pd.DataFrame({"text": texts, "value": values, "whole": pd.array([2**62, *[None] * 5], "Int64")})
+    _, *rows = csv.reader(io.StringIO(csv_bytes(frame).decode("utf-8-sig"), newline=""))
+    assert [(text, float(value)) for text, value, _ in rows] == list(zip(texts, values, strict=True))
+    assert rows[0][1:] == ["2.0", str(2**62)]
+    assert csv_bytes(frame[["whole"]]).split()[2:] == [b'""'] * 5
