@@ -1,5 +1,6 @@
 """Sentences and tables on how a cutoff treats each subgroup. They report, and pass no verdict."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -39,10 +40,21 @@ def _times(value: float) -> str:
     return number(value, 2) if 0 < value < 0.01 else fixed(value, 2)
 
 
-def _points(value: float) -> str:
-    """A difference of shares, in percentage points."""
-    text = number(100 * value, 2) if 1e-7 < abs(value) < 0.001 else fixed(100 * value, 1)
-    return f"+{text}" if value > 1e-7 else text
+def _points(places: int) -> Format:
+    """For differences of shares, in percentage points."""
+
+    def show(value: float) -> str:
+        return "+" * bool(round(100 * value, places) > 0) + fixed(100 * value, places)
+
+    return show
+
+
+def _places(treatment: Treatment, key: str) -> int:
+    """One decimal for a whole column, or more where a rare event leaves all of it under one point."""
+    keys = (f"{key}_gap", f"{key}_gap_low", f"{key}_gap_high")
+    sizes = np.abs([found[one] for found in treatment.others.values() for one in keys])
+    largest = 100 * sizes[sizes > 1e-9].max(initial=0)
+    return max(1, 1 - math.floor(math.log10(largest))) if largest else 1
 
 
 def _clarity(found: Mapping[str, float], key: str, none: float) -> float:
@@ -107,7 +119,9 @@ def shares_sheet(treatment: Treatment) -> Sheet:
         for level, found in treatment.figures.items()
     }
     lacking = f"A ratio needs that prediction for some of {quoted(treatment.reference)}."
-    return _sheet(treatment, "Predictions", headings, rows, "Ratios are to", lacking)
+    return _sheet(
+        treatment, "Predictions", headings, rows, opening="Ratios are to", lacking=lacking, has_counts=True
+    )
 
 
 def errors_sheet(treatment: Treatment) -> Sheet:
@@ -115,16 +129,27 @@ def errors_sheet(treatment: Treatment) -> Sheet:
     for key, words in _GAP_NAMES.items():
         parts = tuple(f"in {words} {part}".strip() for part in WITH_LIMITS)
         headings += [replace(named_heading(key), parts=WITH_LIMITS), Heading("Gap", "subgroup_gap", parts)]
-    shows: dict[str, Format] = dict.fromkeys(ERRORS, percent) | {"excess_events": _points}
+    gaps = {key: _points(_places(treatment, key)) for key in ERRORS}
+    shows: dict[str, Format] = dict.fromkeys(ERRORS, percent) | {"excess_events": gaps["excess_events"]}
     rows = {
         level: [
-            cell for key, show in shows.items() for cell in _pair(treatment, level, key, "gap", show, _points)
+            cell
+            for key, show in shows.items()
+            for cell in _pair(treatment, level, key, "gap", show, gaps[key])
         ]
         for level in treatment.figures
     }
     opening = f"Gaps and {GLOSSARY['excess_events'].name.lower()} are in percentage points. Gaps are from"
     lacking = "A dash means that a subgroup lacks an outcome."
-    return _sheet(treatment, "Mistakes and calibration", headings, rows, opening, lacking)
+    return _sheet(
+        treatment,
+        "Mistakes and calibration",
+        headings,
+        rows,
+        opening=opening,
+        lacking=lacking,
+        has_counts=False,
+    )
 
 
 def _pair(treatment: Treatment, level: str, key: str, kind: str, show: Format, compare: Format) -> list[Cell]:
@@ -141,15 +166,17 @@ def _sheet(
     title: str,
     headings: Sequence[Heading],
     rows: Mapping[str, Sequence[Cell]],
+    *,
     opening: str,
     lacking: str,
+    has_counts: bool,
 ) -> Sheet:
     whole = treatment.whole
     notes = [
         f"At a cutoff of {plain(treatment.cutoff)}. {opening} {quoted(treatment.reference)};",
         f"{interval_name(whole.confidence)} in brackets{allowing_for_groups(whole.cases)}.",
         lacking * any(cell.text == UNDEFINED for row in rows.values() for cell in row),
-        weighting_note([whole], counts=title == "Predictions"),
+        weighting_note([whole], counts=has_counts),
     ]
     return Sheet(
         f"{title} by subgroup, {rows_name(whole)}",

@@ -11,9 +11,10 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from benchmarks.coverage.fairness import coverage
 from core import fit
 from core.evaluate.external import validate_externally
-from core.evaluate.fairness import fairness
+from core.evaluate.fairness import ERRORS, fairness
 from core.evaluate.row_values import row_values
 from core.evaluate.subgroups import Subgroups
+from core.explain.fairness import Treatment, errors_sheet
 from core.explain.sheet import Sheet
 from core.export.report.styles import PREDICTION
 from core.prepare.bins import QuantileBins
@@ -130,6 +131,15 @@ def test_a_report_without_rows_names_no_small_subgroup_even_as_the_reference():
     assert len(sheets) == 6
     assert {row[0].text for sheet in sheets for row in sheet.rows} == {"north", "south", "All"}
     assert "tiny" not in prose(report) and "“south” is the reference" in prose(report)
+
+
+@pytest.mark.parametrize(("reach", "shown"), [(0.05, "0.0"), (0.001, "+0.05"), (0.0001, "+0.049")])
+def test_a_gap_has_the_decimals_that_its_interval_needs(reach, shown):
+    gap = {"": 0.00049, "_low": 0.00049 - reach, "_high": 0.00049 + reach}
+    found = {f"{key}{kind}{end}": gap[end] for key in ERRORS for kind in ("", "_gap") for end in gap}
+    whole = scores_of(np.array([0, 1]), np.array([0.2, 0.8]))
+    sheet = errors_sheet(Treatment(whole, 0.5, "g", ("1", "0"), "p", {"p": found, "q": found}))
+    assert [cell.text for cell in sheet.rows[1][2::2]] == [shown] * 3
 
 
 def test_the_saved_reference_follows_its_column():
