@@ -41,18 +41,20 @@ def first_file_share(model: Model, second: Table, prepared: Table, rows: Ints) -
 
 def reuse_notices(model: Model, frozen: Model, second: Table, cases: Cases) -> list[Notice]:
     """`frozen` is `model` on the prepared second file."""
-    shares = {"are also in the first file": first_file_share(model, second, frozen.table, cases.rows)}
+    repeated = first_file_share(model, second, frozen.table, cases.rows)
+    notices = _reused(second, repeated, "are also in the first file", "not_external", serious=True)
     if recalibrations := [one for one in model.spec.updates if one.kind != "shrink"]:
         hashes = scored_hashes(frozen, cases)
-        shares["were used to update the model"] = max(one.rows.share_of(hashes) for one in recalibrations)
-    notices = []
-    for what, share in shares.items():
-        rows = "The rows" if share > 0.995 else f"About {max(share, 0.01):.0%} of the rows"
-        found = f"{rows} of {quoted(second.name)} {what}"
-        if share >= MOST_REUSED:
-            code = "not_external" if what == next(iter(shares)) else "used_for_updating"
-            message = f"{found}, so its figures are not an external validation. That needs other rows."
-            notices.append(Notice(code, message, serious=code == "not_external"))
-        elif share:
-            notices.append(Notice("rows_reused", f"{found}, which flatters its figures a little."))
+        share = max(one.rows.share_of(hashes) for one in recalibrations)
+        notices += _reused(second, share, "were used to update the model", "used_for_updating", serious=False)
     return notices
+
+
+def _reused(second: Table, share: float, how: str, code: str, *, serious: bool) -> list[Notice]:
+    """`code` and `serious` are for a share so large that the file is not external."""
+    rows = "The rows" if share > 0.995 else f"About {max(share, 0.01):.0%} of the rows"
+    found = f"{rows} of {quoted(second.name)} {how}"
+    if share >= MOST_REUSED:
+        message = f"{found}, so its figures are not an external validation. That needs other rows."
+        return [Notice(code, message, serious=serious)]
+    return [Notice("rows_reused", f"{found}, which flatters its figures a little.")] if share else []
