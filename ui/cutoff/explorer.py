@@ -38,9 +38,11 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
     # Progress bars and notices go below, so that the picture keeps its place and is not remounted.
     picture, decision = st.container(), workspace.decision
     unfolded = st.session_state.setdefault(scoped("cutoff unfolded"), {"models": False, "rules": False})
+    # Nothing else has changed then, so a short wait for the ranges saves sending every model's counts twice.
+    just_opened = st.session_state.pop(scoped("rules opened"), False)
     with st.container():
         basis = _rule_scores(workspace, name, lead, scores[name]["train"])
-        spread = _spread(workspace, lead, basis) if basis and unfolded["rules"] else {}
+        spread = _spread(workspace, lead, basis, wait=just_opened) if basis and unfolded["rules"] else {}
         advice = Advice(basis, _choices(lead, basis, decision), spread) if basis else None
 
     def told(now: Workspace, message: dict[str, Any]) -> Workspace:
@@ -53,7 +55,9 @@ def explorer(workspace: Workspace, name: str, lead: Assessment, scores: ByModel)
         return replace(now, cutoff=cutoff, pins=pins, decision=settings)
 
     def heard(message: dict[str, Any]) -> None:
+        was_open = unfolded["rules"]
         unfolded.update({part: bool(message.get("unfolded", unfolded)[part]) for part in unfolded})
+        st.session_state[scoped("rules opened")] = unfolded["rules"] and not was_open
         state.change(lambda now: told(now, message))
 
     data = cutoff_data(
@@ -94,7 +98,7 @@ def _rule_scores(workspace: Workspace, name: str, lead: Assessment, shown: Score
     return cached(_RULE_SCORES.latest(lead, own, shown), lambda: on_rows_of(own, shown))
 
 
-def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
+def _spread(workspace: Workspace, lead: Assessment, scores: Scores, *, wait: bool) -> Spread:
     targets, validation = workspace.decision.targets, workspace.validation
     key = _SPREAD.latest(lead, scores, targets, validation)
     if len(scores.cases) > MOST_ROWS_UNASKED and not asked_for(key, "Show how far each rule's cutoff moves"):
@@ -104,7 +108,7 @@ def _spread(workspace: Workspace, lead: Assessment, scores: Scores) -> Spread:
             key,
             lambda progress: bootstrap_spread(lead, scores, targets, validation, progress),
             "Resampling the rules",
-            wait=False,
+            wait=wait,
         )
     except InputError as refusal:
         show.note(f"The rules cannot be resampled. {refusal}")
