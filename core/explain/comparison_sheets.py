@@ -7,11 +7,12 @@ import numpy as np
 from ..compare.comparison import ComparedModel, Comparison
 from ..compare.nesting import ChiSquare, nested_pairs, r2_key, term_blocks
 from ..design.terms import term_label
-from ..errors import listed, named
+from ..errors import listed
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.classes import class_scores
 from ..model.fitted import Model
 from ..model.parameters import Parameter
+from .attribution import attributed
 from .effects import interacting_curves
 from .glossary import GLOSSARY
 from .group_variation import bartlett_note
@@ -66,7 +67,7 @@ def summary_sheet(comparison: Comparison, cutoff: float, colours: Mapping[str, i
     notes = [
         f"The fit and R² are of the {_role(entries)} rows.",
         *_scoring_notes(entries, cutoff, "Accuracies"),
-        *_attributed(entries, lambda model: filter(None, [likelihood_note(model)])),
+        *_attributed(entries, lambda model: [likelihood_note(model)]),
     ]
     return Sheet("Models side by side", _headings(entries, colours), rows, _joined(notes))
 
@@ -178,13 +179,7 @@ def _scoring_notes(entries: Models, cutoff: float, reweighted: str) -> Iterator[
 
 
 def _attributed(entries: Models, notes_of: Callable[[Model], Iterable[str]]) -> Iterator[str]:
-    """Each note once, after the names of its models unless it holds for all."""
-    names: dict[str, list[str]] = {}
-    for entry in entries:
-        for note in notes_of(entry.model):
-            names.setdefault(note, []).append(entry.name)
-    for note, concerned in names.items():
-        yield note if len(concerned) == len(entries) else f"{named(concerned)}: {note}"
+    return attributed({entry.name: notes_of(entry.model) for entry in entries})
 
 
 def _fit_rows(comparison: Comparison, keys: Iterable[str]) -> list[list[Cell]]:

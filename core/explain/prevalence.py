@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable
 
-from ..errors import named
 from ..workspace.prevalence import why_uncorrected
 from ..workspace.workspace import SavedModel, Workspace
+from .attribution import attributed
 from .scored_on import prevalence_text
 
 
 def prevalence_exceptions(workspace: Workspace, models: Iterable[SavedModel]) -> str:
     """Empty when all of these models follow it, or there is none."""
-    names: dict[str, list[str]] = {}
-    for model in models:
-        if exception := _exception(model, workspace.prevalence_of(model.spec)):
-            names.setdefault(exception, []).append(model.name)
-    return " ".join(f"{named(concerned)}: {exception}" for exception, concerned in names.items())
+    found = {model.name: [_exception(model, workspace.prevalence_of(model.spec))] for model in models}
+    return " ".join(attributed(found, always=True))
 
 
 def _exception(model: SavedModel, real: float | None) -> str:

@@ -5,11 +5,12 @@ Every such label is made here, from the scores that give the figure, so the two 
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..errors import counted, named
+from ..errors import counted
 from ..evaluate.assessment import ROW_SETS, SECOND_FILE
 from ..evaluate.scores import ScoredCases, Scores
 from ..model.methods import method_named
 from ..model.spec import Spec
+from .attribution import attributed
 from .numbers import count, percent, plain
 from .sheet import Heading, named_heading
 
@@ -134,17 +135,11 @@ def models_note(scores: Mapping[str, Iterable[Scores]], figures: str = "", count
     """`weighting_note` by model name. Each sentence names its models, unless it holds for all."""
     sets = {name: list(own) for name, own in scores.items()}
     some = any(one.reweighted for own in sets.values() for one in own)
-    names: dict[str, list[str]] = {}
+    sentences = {name: list(_weighting(own, figures, counts)) for name, own in sets.items()}
     for name, own in sets.items():
-        sentences = list(_weighting(own, figures, counts))
         if some and not any(one.reweighted or one.cases.sample_design.has_sampling_weights for one in own):
-            sentences.append(f"{figures or 'Figures'} are for the sample's own event rate.")
-        for sentence in sentences:
-            names.setdefault(sentence, []).append(name)
-    return " ".join(
-        sentence if len(concerned) == len(sets) else f"{named(concerned)}: {sentence}"
-        for sentence, concerned in names.items()
-    )
+            sentences[name].append(f"{figures or 'Figures'} are for the sample's own event rate.")
+    return " ".join(attributed(sentences))
 
 
 def _weighting(sets: list[Scores], figures: str, counts: bool) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from ..errors import counted, listed, named, quoted, unknown_column
+from ..errors import counted, listed, quoted, unknown_column
 from ..table.survey import strata_counted
 from ..table.table import Table
 from ..workspace.study_design import StudyDesign
 from ..workspace.workspace import SavedModel, Workspace
+from .attribution import attributed
 
 _WEIGHTS = {"frequency": "frequencies", "sampling": "sampling weights", "trials": "trials"}
 _WANTED = {
@@ -41,13 +42,15 @@ def design_sentence(table: Table, design: StudyDesign) -> str:
 
 def design_exceptions(workspace: Workspace, models: Iterable[SavedModel]) -> str:
     """Empty when all of these models follow the data set's answer."""
-    design, names = workspace.design, dict[str, list[str]]()
-    for model in models:
-        if not workspace.follows_design(model):
-            names.setdefault(f"Saved with {_own_design(StudyDesign.of(model.spec))}.", []).append(model.name)
-        elif design.kind == "matched" and design.group and not model.spec.groups:
-            names.setdefault("Ignores the matching, which biases its odds ratios.", []).append(model.name)
-    return " ".join(f"{named(concerned)}: {own}" for own, concerned in names.items())
+    return " ".join(attributed({one.name: [_exception(workspace, one)] for one in models}, always=True))
+
+
+def _exception(workspace: Workspace, model: SavedModel) -> str:
+    if not workspace.follows_design(model):
+        return f"Saved with {_own_design(StudyDesign.of(model.spec))}."
+    if workspace.design.kind == "matched" and workspace.design.group and not model.spec.groups:
+        return "Ignores the matching, which biases its odds ratios."
+    return ""
 
 
 def _own_design(design: StudyDesign) -> str:
