@@ -97,6 +97,16 @@ class Calibration:
         )
         return self._last_coefficient(matrix, None, spread)
 
+    @property
+    def intercept_error(self) -> int:
+        """1 or -1 where its interval lies above or below the ideal of 0; otherwise 0."""
+        return int(self.intercept.low > 0) - int(self.intercept.high < 0)
+
+    @property
+    def slope_error(self) -> int:
+        """1 or -1 where its interval lies above or below the ideal of 1; otherwise 0."""
+        return int(self.slope.low > 1) - int(self.slope.high < 1)
+
     def _last_coefficient(self, matrix: Floats, offset: Floats | None, unit: float) -> Interval:
         if (fit := self._fit(matrix, offset)) is None:
             return UNDEFINED

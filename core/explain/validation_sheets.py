@@ -54,10 +54,10 @@ def calibration_verdict(name: str, calibrations: Mapping[str, Calibration]) -> s
             "so their calibration slope means little."
         )
     faults = {
-        "too low on the whole": intercept.low > 0,
-        "too high on the whole": intercept.high < 0,
-        "too extreme": slope.high < 1,
-        "too cautious": slope.low > 1,
+        "too low on the whole": found.intercept_error > 0,
+        "too high on the whole": found.intercept_error < 0,
+        "too extreme": found.slope_error < 0,
+        "too cautious": found.slope_error > 0,
     }
     fault = " and ".join(words for words, shown in faults.items() if shown)
     if fault:

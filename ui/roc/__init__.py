@@ -1,1 +1,1 @@
-"""The ROC page's tabs. Each is a function of the workspace and what the page has `ModelScores`."""
+"""The ROC page's tabs. Each is a function of the workspace and the `ModelScores`."""

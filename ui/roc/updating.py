@@ -45,11 +45,7 @@ def _attempt(make: Callable[[], Spec]) -> Spec | str:
 
 def _offer(name: str, assessment: Assessment, external: External, progress: Progress) -> _Offer:
     found, model = Calibration(external.scores), assessment.model
-    needed = ""
-    if found.slope.high < 1 or found.slope.low > 1:
-        needed = "slope"
-    elif found.intercept.high < 0 or found.intercept.low > 0:
-        needed = "intercept"
+    needed = "slope" if found.slope_error else "intercept" if found.intercept_error else ""
     progress(0.5)
     specs = {kind: _attempt(partial(recalibrated, model, external, kind, name)) for kind in _LABELS}
     return calibration_verdict(name, {"external": found}), needed, specs
