@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..explain.contrast_names import value_label
+from ..explain.names import target_name
 from ..explain.numbers import percent
-from ..explain.probabilities import at_value, line_label, target_name, where_label, widest_change
+from ..explain.probabilities import at_value, line_label, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
 from ..infer.probabilities import AdjustedProbability
 from .style import LEGEND_WIDTH, band, literal, model_colour, new_figure, shortened, whiskers

@@ -12,7 +12,7 @@ from ..infer.terms import TermTests
 from ..model.fitted import Model
 from .contrast_names import measure_text, on_scale, ratio_label, value_label
 from .effects import doubt
-from .names import class_words, event_words
+from .names import target_name
 from .numbers import interval_name, number, plain
 
 _CONFOUNDED = math.log(1.1)  # the customary change in an odds ratio
@@ -69,7 +69,7 @@ def margins_verdict(model: Model, margins: Sequence[Margin]) -> str:
         return "No predictor moves this model's probability."
     # Sizes in different units cannot be ranked, so the example is the surest effect.
     one = known[0] if model.why_no_errors else min(known, key=lambda margin: margin.p)
-    target = class_words(model, one.outcome) if one.outcome else event_words(model)
+    target = target_name(model, one.outcome)
     name = one.predictor.label
     change = f"each rise of {plain(one.unit)}{' day' if one.predictor.is_date else ''} in {name}"
     if one.level:

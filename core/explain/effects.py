@@ -16,8 +16,6 @@ from ..model.fitted import Model
 from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
-# What a coefficient moves, what to multiply it by, and its unit.
-
 
 @dataclass(frozen=True)
 class Effect:

@@ -26,6 +26,11 @@ def event_words(model: Model | ScoringModel) -> str:
     return class_words(model, model.spec.event) if model.spec.event else outcome_words(model)
 
 
+def target_name(model: Model, outcome: str = "") -> str:
+    """What a probability is of: that class, or else the event."""
+    return class_words(model, outcome) if outcome else event_words(model)
+
+
 def outcome_words(model: Model | ScoringModel) -> str:
     return model.naming.column(model.spec.outcome)
 

@@ -11,16 +11,12 @@ from ..infer.probabilities import AdjustedProbability, Contrast, change_differen
 from ..model.fitted import Model
 from .contrast_names import pair_label, value_label
 from .effect_sheets import averaged_over, note
-from .names import class_words, event_words
+from .names import target_name
 from .numbers import fixed, interval_name, number, percent, ratio
 from .sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
 from .significance import p_cell
 
 _NO_DIFFERENCE = " The data cannot rule out no difference."
-
-
-def target_name(model: Model, outcome: str = "") -> str:
-    return class_words(model, outcome) if outcome else event_words(model)
 
 
 def at_value(predictor: Predictor, value: Value) -> str:
