@@ -15,7 +15,7 @@ from ..table.references import ColumnName
 from ..table.step import LearntStep, Step
 from ..table.subset import Condition
 from .base import KIND_WORDS, with_column
-from .expressions.checking import shortened
+from .expressions.checking import excerpt
 from .expressions.evaluation import evaluate, numbers_of
 from .expressions.notation import written
 from .expressions.parsing import parse_expression
@@ -89,10 +89,10 @@ class ComputeInFit(Computed, LearntStep):
             (inner,) = node.arguments
             mean, sd = _mean_and_sd(numbers_of(inner, frame), weight)
             if not np.isfinite(mean):
-                raise InputError(f"{shortened(written(inner))} has no mean in the training rows.")
+                raise InputError(f"{excerpt(written(inner))} has no mean in the training rows.")
             if node.operation == "scale" and not 1e-14 * abs(mean) < sd < np.inf:
                 raise InputError(
-                    f"{shortened(written(inner))} does not vary in the training rows, so it has no z-score."
+                    f"{excerpt(written(inner))} does not vary in the training rows, so it has no z-score."
                 )
             return Call("scaled", (inner, Number(mean), Number(sd if node.operation == "scale" else 1.0)))
 
@@ -112,13 +112,13 @@ def parse_computed(text: str, frame: pd.DataFrame) -> Compute:
     if not (found := _NAMING.match(text)):
         raise InputError(
             f"A computed column is a name, then =, then an expression, such as “ratio = a / b”; "
-            f"{shortened(text)} is not."
+            f"{excerpt(text)} is not."
         )
     name = re.sub(r"\\([`\\])", r"\1", found[1]) if found[1] is not None else found[2].strip()
     try:
         return Compute(unicodedata.normalize("NFC", name), parse_expression(text, frame, found.end()))
     except InputError as error:
-        raise InputError(f"Cannot compute {shortened(text)}. {error}") from error
+        raise InputError(f"Cannot compute {excerpt(text)}. {error}") from error
 
 
 def undefined_rows(step: Computed, frame: pd.DataFrame) -> Flags:

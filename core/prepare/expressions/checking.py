@@ -35,7 +35,7 @@ _TRUTHS = ({"TRUE", "FALSE"}, {"True", "False"}, {"true", "false"})
 _LONGEST_QUOTED = 60
 
 
-def shortened(text: str) -> str:
+def excerpt(text: str) -> str:
     return quoted(text if len(text) <= _LONGEST_QUOTED else f"{text[: _LONGEST_QUOTED - 1]}…")
 
 
@@ -131,7 +131,7 @@ def _in_order(
 def _refuse_names(name: str, unknown: Mapping[str, Expression]) -> None:
     if unknown:
         raise InputError(
-            f"{name}() does not take {shortened(f'{next(iter(unknown))} =')}. To compare, write ==."
+            f"{name}() does not take {excerpt(f'{next(iter(unknown))} =')}. To compare, write ==."
         )
 
 
@@ -188,7 +188,7 @@ def _condition(
 
 def _require_alike(left: Expression, right: Expression) -> None:
     if (type_of(left) == "text") != (type_of(right) == "text"):
-        both = listed(shortened(written(one)) for one in (left, right))
+        both = listed(excerpt(written(one)) for one in (left, right))
         raise InputError(f"{both} cannot be compared, since only one of them is text.")
 
 
@@ -207,4 +207,4 @@ def _require_numbers(what: str, operands: Sequence[Expression], frame: pd.DataFr
             f"as in {example}, or change its kind."
         )
     hint = " A column's name goes between backticks." * (isinstance(text, Text) and text.text in frame)
-    raise InputError(f"{what} needs {wanted}, but {shortened(written(text))} is text.{hint}")
+    raise InputError(f"{what} needs {wanted}, but {excerpt(written(text))} is text.{hint}")

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ...errors import InputError, listed, quoted, unknown_column
 from . import checking
-from .checking import FUNCTIONS, shortened
+from .checking import FUNCTIONS, excerpt
 from .notation import CONSTANTS, PLAIN_NAME, PRECEDENCE, name_code
 from .tree import COMPARISONS, Call, Expression, Number, Operation, Text, columns_in
 
@@ -165,7 +165,7 @@ class Parser:
         if name not in self.frame:
             reason = str(unknown_column(name[:100], self.frame.columns))
             if self.previous.text in ("==", "!=") and self.token.kind == "name":
-                reason = f"There is no column named {shortened(name)}. A level goes in quotation marks."
+                reason = f"There is no column named {excerpt(name)}. A level goes in quotation marks."
             raise self._unquoted_name(self.token) or self._fault(reason)
         self.advance()
         return checking.column(name, self.frame)
@@ -176,7 +176,7 @@ class Parser:
             close = get_close_matches(first.text[:100].lower(), FUNCTIONS, n=1, cutoff=0.7)
             known = [name for name in FUNCTIONS if name not in ("I", "paste0")]
             hint = f"Did you mean {close[0]}()?" if close else f"It knows {listed(known, len(known))}."
-            reason = f"{shortened(first.text)} is not a function that an expression can use. {hint}"
+            reason = f"{excerpt(first.text)} is not a function that an expression can use. {hint}"
             raise self._unquoted_name(first) or self._fault(reason)
         self.advance()
         given, named = self.arguments()
@@ -193,7 +193,7 @@ class Parser:
                 raise self.unexpected("“,” or “)”")
             if self.token.kind == "name" and self._token_at(self.token.end).text == "=":
                 if self.token.text in named:
-                    raise self._fault(f"{shortened(self.token.text)} is given twice. To compare, write ==.")
+                    raise self._fault(f"{excerpt(self.token.text)} is given twice. To compare, write ==.")
                 name, _ = self.advance().text, self.advance()
                 named[name] = self.expression()
             else:
@@ -251,7 +251,7 @@ class Parser:
         return (
             self._unquoted_name(token)
             or self._unquoted_name(self.previous)
-            or self._fault(f"Found {shortened(token.text)} where {wanted} should be. {meant}".strip())
+            or self._fault(f"Found {excerpt(token.text)} where {wanted} should be. {meant}".strip())
         )
 
     def _unquoted_name(self, token: _Token) -> ExpressionError | None:

@@ -15,7 +15,7 @@ from ..columns import as_categorical, as_numbers, kind_of, level_name
 from ..loops import by_column
 from ..table import Table
 from .cell_formats import PERCENT
-from .cells import matches, shortened, tidy
+from .cells import matches, tidy, truncated
 from .column import Read, TextColumn
 from .grid import blank
 from .hints import date_hints
@@ -70,7 +70,7 @@ def table_of_columns(source: Source, like: Table | None, needed: Callable[[str],
         columns=tuple(record for _, record in read.values()),
         columns_left_out=(*reading.columns_left_out, *left_out),
     )
-    labels = {name: shortened([column.label])[0] for name, column in kept.items() if column.label}
+    labels = {name: truncated([column.label])[0] for name, column in kept.items() if column.label}
     return FileTable(frame, reading.file, labels, reading=reading)
 
 
@@ -138,7 +138,7 @@ def _margin(columns: Sequence[SourceColumn]) -> int:
 
 def column_names(columns: Sequence[SourceColumn], like: Table | None) -> Iterator[str]:
     """V1, V2, ... for columns without a name, and age, age.1, ... for a repeated one, as in R."""
-    headings, margin = shortened(tidy(column.heading) for column in columns), _margin(columns)
+    headings, margin = truncated(tidy(column.heading) for column in columns), _margin(columns)
     headings = _spelled_as(like.columns, headings) if like is not None else headings
     taken, given = set(headings), set()
     copies: dict[str, int] = {}
@@ -205,7 +205,7 @@ def _read_columns(
             stored_as=column.stored_as,
         )
         if _has_long_levels(column.cells):
-            short = column.cells.cat.rename_categories(shortened(column.cells.cat.categories))
+            short = column.cells.cat.rename_categories(truncated(column.cells.cat.categories))
             column, record = replace(column, cells=short), replace(record, shortened=True)
         if isinstance(column.cells, pd.Series):
             if not _must_be_reread(column.cells, source.reading, name, precedent):

@@ -40,7 +40,7 @@ class Cells:
         untidy = not tidied.equals(texts)
         is_long = bool(len(texts) and np.diff(offsets_in(tidied)).max() > LONGEST_CELL)
         if is_long:
-            tidied, whole = pa.array(shortened(tidied.to_pylist()), pa.string()), tidied
+            tidied, whole = pa.array(truncated(tidied.to_pylist()), pa.string()), tidied
             is_long = not tidied.equals(whole)
         for old, new in corrections:
             tidied = pc.if_else(pc.equal(tidied, tidy(old)), tidy(new), tidied)
@@ -140,7 +140,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
 
 
-def shortened(texts: Iterable[str]) -> list[str]:
+def truncated(texts: Iterable[str]) -> list[str]:
     """A level or a name is repeated in every table and message, so none may be pages long.
 
     Different texts stay different.

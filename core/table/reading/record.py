@@ -117,7 +117,7 @@ class ColumnReading:
     ticks: tuple[str, ...] = ()  # of a tick box: what was read as Yes in the end, with missing cells as No
     clock: Clock | None = None
     stored_as: Storage | None = None
-    shortened: bool = False  # it has cells past `LONGEST_CELL`, which `cells.shortened` cut after tidying
+    shortened: bool = False  # it has cells past `LONGEST_CELL`, which `cells.truncated` cut after tidying
 
 
 @dataclass(frozen=True)

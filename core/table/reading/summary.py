@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...errors import Notice, counted, listed, named, quoted
-from .cells import shortened, tidy
+from .cells import tidy, truncated
 from .encodings import LEGACY
 from .limits import LONGEST_CELL
 from .options import SEPARATORS
@@ -194,7 +194,7 @@ def _column_notices(reading: Reading) -> Iterator[Notice]:
 
 
 def _is_made_up(column: ColumnReading) -> bool:
-    return shortened([tidy(column.heading)])[0].casefold() != column.name.casefold()
+    return truncated([tidy(column.heading)])[0].casefold() != column.name.casefold()
 
 
 def _cell_notices(reading: Reading) -> Iterator[Notice]:
