@@ -10,16 +10,16 @@ Flags = NDArray[np.bool_]
 
 def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
     """R's default quantiles of the values, each repeated `weight` times."""
+    shares = np.atleast_1d(np.asarray(shares, dtype=float))
     if (weight == 1).all():
         # NumPy sorts with vector instructions, which is quicker than its selection from unsorted values.
-        return np.atleast_1d(np.quantile(np.sort(values), np.asarray(shares, float), overwrite_input=True))
+        return _sorted_quantiles(values if (values[1:] >= values[:-1]).all() else np.sort(values), shares)
     if (weight != np.round(weight)).any():
         weight = weight / weight.mean()
     order = np.argsort(values)
     order = order[weight[order] > 0]
     # Rounded, or a sum that should be whole could fall either side of its rank.
     ordered, ends = values[order], np.cumsum(weight[order]).round(6)
-    shares = np.atleast_1d(np.asarray(shares, dtype=float))
     position = shares * (ends[-1] - 1)
     whole = np.floor(position)
     below, above = (
@@ -30,6 +30,21 @@ def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
     return np.select(
         [shares == 0, shares == 1], ordered[[0, -1], None], below + (position - whole) * (above - below)
     )
+
+
+def _sorted_quantiles(ordered: Floats, shares: Floats) -> Floats:
+    """`np.quantile` to the last digit, without its pass over the values."""
+    if np.isnan(ordered[-1]):
+        return np.full(len(shares), np.nan)
+    part, whole = np.modf(shares * (len(ordered) - 1))
+    below, above = (ordered.take(whole.astype(int) + step, mode="clip") for step in (0, 1))
+    gap = above - below
+    return np.asarray(np.where(part < 0.5, below + gap * part, above - gap * (1 - part)))
+
+
+def has_more_distinct(values: Floats, count: int) -> bool:
+    """Whether over `count` different values occur. The first few usually settle it, and spare a sort."""
+    return len(np.unique(values[: 100 * count])) > count or len(np.unique(values)) > count
 
 
 def share(part: float, whole: float) -> float:

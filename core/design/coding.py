@@ -6,7 +6,7 @@ from typing import TypeGuard
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, has_more_distinct
 from ..errors import InputError, named, quoted
 from ..jobs import checkpoint
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name, levels_of
@@ -141,7 +141,7 @@ def learn_coding(
         _refuse_extreme_powers(plain)
     if variable.transform not in ("poly", "ns"):
         return plain
-    if len(np.unique(values)) <= plain.width:
+    if not has_more_distinct(values, plain.width):
         raise InputError(f"{quoted(variable.column)} has too few different values for {variable.name}.")
     if variable.transform == "poly":
         return Numeric(

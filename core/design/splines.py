@@ -8,6 +8,7 @@ from ..arrays import Floats, quantiles
 
 _DEGREE = 3
 _MOST_HALVINGS = 30
+_BLOCK_ROWS = 4096  # which stay in the processor's cache
 
 
 def knots_tie(values: Floats, weight: Floats, df: int) -> bool:
@@ -70,12 +71,14 @@ class Spline:
 
     def columns(self, values: Floats) -> list[Floats]:
         unit = (values - self.low) / (self.high - self.low)
-        piece = np.searchsorted(self.starts[1:], unit, side="right")
-        d = unit - self.starts[piece]
-        return [
-            c0[piece] + d * (c1[piece] + d * (c2[piece] + d * c3[piece]))
-            for c0, c1, c2, c3 in self.cubics.transpose(0, 2, 1)
-        ]
+        found = np.empty((len(self.cubics), len(unit)))
+        for start in range(0, len(unit), _BLOCK_ROWS):
+            rows = slice(start, start + _BLOCK_ROWS)
+            piece = (unit[rows] >= self.starts[1:, None]).sum(axis=0)  # quicker than a search, for so few
+            d = unit[rows] - self.starts[piece]
+            c0, c1, c2, c3 = self.cubics.transpose(2, 0, 1).take(piece, axis=2)
+            found[:, rows] = c0 + d * (c1 + d * (c2 + d * c3))
+        return list(found)
 
     def approximated(self, low: float, high: float, places: int) -> "Spline":
         """The same to so many decimal places, in pieces made by halving a wider range: it shows no knot."""

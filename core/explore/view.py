@@ -51,7 +51,7 @@ class View:
         """Each class's known values and their weights."""
         values = self.numbers(name)
         chosen = ((self.cases.outcome == at) & ~np.isnan(values) for at in range(len(self.cases.classes)))
-        return [(values[rows], self.cases.weight[rows]) for rows in chosen]
+        return [(values[rows], self.cases.weight[rows]) for rows in map(np.flatnonzero, chosen)]
 
     def crosstab(self, codes: Ints, size: int) -> Floats:
         """Shape (size + 1, classes). The last row counts the code -1."""

@@ -41,8 +41,13 @@ def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
     """left' diag(weight) right, without a weighted copy of either."""
     total = np.zeros((left.shape[1], right.shape[1]))
     for rows in blocks(len(weight)):
-        total += left[rows].T @ (right[rows] * weight[rows, None])
+        total += column_sums(right[rows].T * weight[rows], left[rows]).T
     return total
+
+
+def column_sums(weights: Floats, block: Floats) -> Floats:
+    """weights @ block. A few rows of weights go one by one, which spares BLAS its copy of the block."""
+    return (weights[:, None] @ block)[:, 0] if len(weights) <= 4 else weights @ block
 
 
 def row_variances(matrix: Matrix, covariance: Floats) -> Floats:

@@ -17,7 +17,8 @@ def logistic_link(margin: Floats) -> tuple[Floats, Floats, Floats]:
     # Written in exp(-|margin|), so that probabilities near 1 keep their distance from it.
     small = np.exp(-np.abs(margin))
     large = 1 / (1 + small)
-    return np.minimum(margin, 0) - np.log1p(small), large * np.where(margin > 0, small, 1), small * large**2
+    slope = large * np.maximum(small, margin <= 0)  # several times as quick as `np.where`
+    return np.minimum(margin, 0) - np.log1p(small), slope, small * large**2
 
 
 def probit_link(margin: Floats) -> tuple[Floats, Floats, Floats]:

@@ -139,7 +139,7 @@ class Cases:
         events, trials = self.by_row
         return float((gammaln(trials + 1) - gammaln(events + 1) - gammaln(trials - events + 1)).sum())
 
-    @property
+    @cached_property
     def class_totals(self) -> Floats:
         return np.bincount(self.outcome, self.weight, len(self.classes)).astype(float)
 
@@ -149,7 +149,7 @@ class Cases:
         return self.rows.astype(np.int64) * len(self.classes) + self.outcome
 
     def where(self, keep: Flags) -> "Cases":
-        return self if keep.all() else self.take(keep)
+        return self if keep.all() else self.take(np.flatnonzero(keep))
 
     def take(self, at: Ints | Flags) -> "Cases":
         group = None if self.group is None else self.group[at]

@@ -29,7 +29,8 @@ class Rounding:
     @classmethod
     def of(cls, values: Floats, individuals: Ints | None = None) -> "Rounding":
         known = np.isfinite(values)
-        return cls(values[known], np.ones(known.sum(), int) if individuals is None else individuals[known])
+        individuals = np.ones(len(values), int) if individuals is None else individuals
+        return cls(values, individuals) if known.all() else cls(values[known], individuals[known])
 
     def is_own(self, value: float) -> bool:
         """Whether it points at a few individuals: only they have it, and it is extreme or far from round."""
@@ -49,12 +50,16 @@ class Rounding:
         step = _power_of_ten((high - low) / 3 or abs(high))
         return self._beyond(low, step, -1), self._beyond(high, step, 1)
 
+    @cached_property
+    def _quartiles(self) -> Floats:
+        return np.quantile(np.sort(self.values[:: len(self.values) // _SAMPLED + 1]), [0.25, 0.75])
+
     def near(self, value: float) -> float:
         """A round number for a median, a quantile or the like."""
         if self.holders(value) >= LEAST_GROUP:
             return value
         low, high = self.range
-        lower, upper = np.quantile(self.values[:: len(self.values) // _SAMPLED + 1], [0.25, 0.75])
+        lower, upper = self._quartiles
         step = _power_of_ten((upper - lower) / 3 or (high - low) / 30)
         if value:  # two digits at most of an outlier's distance, and at least one of a value near 0
             step = min(max(step, _power_of_ten(abs(value - upper) / 10 or step)), _power_of_ten(abs(value)))
