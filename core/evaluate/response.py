@@ -10,7 +10,7 @@ from ..arrays import Floats, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..infer.comparable import Roundings, comparable_pair, comparable_values, readable, values_at
 from ..infer.links import links_of, moved_columns, rows_fitted
-from ..infer.predictor import Value, predictors_of
+from ..infer.predictor import Predictor, Value, predictors_of
 from ..model.fitted import Model
 from ..table.columns import as_numbers, level_name, sorted_levels
 from ..table.outcome import natural_order
@@ -47,7 +47,7 @@ def typical_values(model: Model) -> dict[str, float | str]:
     return {
         name: coding.levels[int(np.bincount(coding.codes(frame[name]), weight).argmax())]
         if isinstance(coding, Factor)
-        else float(quantiles(as_numbers(frame[name]), 0.5, weight)[0])
+        else Predictor(model, name, frame, links_of(model)).quantiles(0.5)[0]
         for name, coding in codings_by_column(model).items()
     }
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..design.terms import Variable, variables_of
@@ -12,9 +11,9 @@ from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..model.imputing import sharing
-from ..table.columns import as_categorical
+from ..table.cases import Cases
 from .changes import Choices
-from .links import moved_columns, with_columns
+from .links import with_columns
 from .predictor import Predictor, predictors_of
 from .ratios import Ratios, compared, ratios_of
 
@@ -43,13 +42,13 @@ def crude_and_adjusted(
         raise InputError(f"{model.why_no_errors} Use {other} for crude and adjusted odds ratios.")
     model.method.require("crude")
     found: list[CrudeAndAdjusted] = []
-    for at, predictor in enumerate(predictors_of(model).values()):
-        progress(at / len(moved_columns(model)))
+    predictors, overall = predictors_of(model), _tallies(model.cases, ("",), 0)
+    for at, predictor in enumerate(predictors.values()):
+        progress(at / len(predictors))
         adjusted = ratios_of(predictor, choices)
         pairs = list(dict.fromkeys(row.pair for row in adjusted.rows))
-        found.append(
-            CrudeAndAdjusted(compared(_alone(predictor), pairs, [()]), adjusted, _tallies(predictor))
-        )
+        tallies = _tallies(model.cases, predictor.levels, predictor.codes) if predictor.levels else overall
+        found.append(CrudeAndAdjusted(compared(_alone(predictor), pairs, [()]), adjusted, tallies))
     return found
 
 
@@ -65,12 +64,8 @@ def _alone(predictor: Predictor) -> Predictor:
     return Predictor(crude, predictor.name, frame, links)
 
 
-def _tallies(predictor: Predictor) -> dict[str, ClassCounts]:
-    cases, levels = predictor.model.cases, predictor.levels or ("",)
-    cell = cases.outcome.astype(np.intp)
-    if predictor.levels:
-        found = as_categorical(predictor.frame[predictor.name]).cat
-        cell += len(cases.classes) * pd.Index(levels).get_indexer(found.categories)[found.codes.to_numpy()]
+def _tallies(cases: Cases, levels: tuple[str, ...], codes: Ints | int) -> dict[str, ClassCounts]:
+    cell = cases.outcome.astype(np.intp) + len(cases.classes) * codes
     individuals, weights = (
         np.bincount(cell, amount, len(levels) * len(cases.classes)).reshape(len(levels), -1)
         for amount in (cases.individuals, cases.weight)

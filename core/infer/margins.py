@@ -11,10 +11,10 @@ from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
-from .averages import Average, Averages
+from .averages import Average, Averages, Slopes, fitted_linear
 from .predictor import Predictor, predictors_of
 from .probabilities import population_shares
-from .scales import reported_classes, working_maps
+from .scales import reported_classes
 
 _Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
 
@@ -66,20 +66,21 @@ def _pooled(each: list[_Effect | None]) -> _Effect | None:
 def _effects(model: Model, progress: Progress) -> Iterator[tuple[tuple[str, str], _Effect | None]]:
     """By predictor and level. None where the data cannot tell."""
     predictors, weight = predictors_of(model).values(), population_shares(model)
-    linear = model.problem.matrix @ (working_maps(model) @ model.params).T
+    slopes = Slopes(model, fitted_linear(model), weight)
     for at, predictor in enumerate(predictors):
-        averages = Averages(predictor, linear, predictor.columns(predictor.frame))
-        for level, change in _changes(predictor, averages, weight, stage(progress, at, len(predictors))):
+        for level, change in _changes(predictor, slopes, stage(progress, at, len(predictors))):
             known = change and predictor.estimable(change.columns[None])[0]
             yield (predictor.name, level), (change.probability, change.gradient) if change and known else None
 
 
 def _changes(
-    predictor: Predictor, averages: Averages, weight: Floats, progress: Progress
+    predictor: Predictor, slopes: Slopes, progress: Progress
 ) -> Iterator[tuple[str, Average | None]]:
+    averages, weight = Averages(predictor, slopes.linear), slopes.weight
     if not predictor.levels:
         progress(0)
-        yield "", _slope(predictor, averages, weight)
+        is_straight = not (predictor.curved or predictor.modifiers)
+        yield "", slopes.of(predictor) if is_straight else _slope(predictor, averages, weight)
         return
 
     def everyone_at(level: str) -> Average:

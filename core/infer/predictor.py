@@ -21,6 +21,9 @@ from .links import NO_LINKS, Links, links_of, moved_columns, rows_fitted
 
 Value = float | str  # a number (for a date, days since 1970) or a level
 _PLACES: WeakKeyDictionary[Model, dict[Links, dict[str, list[int]]]] = WeakKeyDictionary()
+# By column and share. One sort gives all that tables and pictures usually ask for.
+_QUANTILES: WeakKeyDictionary[Model, dict[str, dict[float, float]]] = WeakKeyDictionary()
+_USUAL_SHARES = (0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 1)
 
 
 def _places(model: Model, links: Links) -> dict[str, list[int]]:
@@ -157,7 +160,12 @@ class Predictor(Varied):
         return [Predictor(self.model, name, self.frame, self.links) for name in others]
 
     def quantiles(self, *shares: float) -> list[float]:
-        return [float(value) for value in quantiles(self.numbers, shares, self.model.problem.weight)]
+        known = _QUANTILES.setdefault(self.model, {}).setdefault(self.name, {})
+        if any(share not in known for share in shares):
+            wanted = [*shares, *_USUAL_SHARES]
+            found = quantiles(self.numbers, wanted, self.model.problem.weight)
+            known.update(zip(wanted, found.tolist(), strict=True))
+        return [known[share] for share in shares]
 
     @cached_property
     def sd(self) -> float:

@@ -17,8 +17,8 @@ from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
-from ..numerics.blockwise import blocks
-from .averages import Averages
+from ..numerics.blockwise import blocks, column_sums
+from .averages import Averages, fitted_linear
 from .changes import Setting
 from .links import rows_fitted
 from .predictor import Predictor, Value, Varied
@@ -173,34 +173,30 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
     free = [tuple(p for p in c.parts if p.variable.column not in grid) for c in own]
     kinds = list(dict.fromkeys(free))
     kind_of = np.array([kinds.index(parts) for parts in free])
-    slopes = np.einsum(
-        "gj,jk,jl->kgl",
-        fixed,
-        kind_of[:, None] == np.arange(len(kinds)),
-        varied.to_working @ coefficients,
-        optimize=True,
-    )
+    own_slopes, is_kind = varied.to_working @ coefficients, kind_of[:, None] == np.arange(len(kinds))
+    slopes = np.einsum("gj,jk,jl->kgl", fixed, is_kind, own_slopes, optimize=True)
     shape = len(grid), len(reported_classes(model)), len(maps)
     means, moved, by_sd = np.zeros(shape[:2]), np.zeros(fixed.shape), np.zeros(shape[0])
-    by_rest, by_kind = (
-        np.zeros((math.prod(shape), len(coefficients))),
-        np.zeros((math.prod(shape), len(kinds))),
-    )
-    for rows in blocks(len(share), max(256, _CELLS_AT_ONCE // max(by_rest.shape))):
+    cells = math.prod(shape)
+    by_working, by_fitted, by_kind = (np.zeros((cells, len(one))) for one in (coefficients, own, kinds))
+    # The rest of each linear predictor has a slope of 1 in every row of the grid.
+    slopes = np.vstack([np.tile(np.eye(len(maps)), len(grid)), slopes.reshape(len(kinds), -1)])
+    for rows in blocks(len(share), max(256, _CELLS_AT_ONCE // max(cells, len(own), 16))):
         progress(rows.start / len(share))
-        frame, weight = varied.frame.iloc[rows], share[rows]
+        frame, weight, matrix = varied.frame.iloc[rows], share[rows], model.problem.matrix[rows]
         fitted, multipliers = varied.columns(frame), _products(design, kinds, frame)
-        rest = model.problem.matrix[rows] - fitted @ varied.to_working
-        linear = (rest @ coefficients)[:, None] + np.tensordot(multipliers, slopes, 1)
+        rest = matrix @ coefficients - np.dot(fitted, own_slopes)
+        linear = np.vstack([rest.T, multipliers.T]).T @ slopes
         probability, derivative = class_response(model, linear.reshape(-1, len(maps)))
         means += (weight @ probability.reshape(len(weight), -1)).reshape(means.shape)
         by_sd += sd_slopes(model, linear, derivative, weight)
-        pull = derivative.reshape(len(weight), -1).T
-        by_rest += pull @ (rest * weight[:, None])
-        by_kind += pull @ (multipliers * weight[:, None])
+        pull = np.multiply(derivative.reshape(len(weight), -1).T, weight, order="C")
+        by_working += column_sums(pull, matrix)
+        by_fitted += pull @ fitted
+        by_kind += pull @ multipliers
         moved += (weight @ multipliers)[kind_of] * fixed - weight @ fitted
-    by_own = by_kind[:, kind_of].reshape(*shape, -1) * fixed[:, None, None]
-    working = by_rest.reshape(*shape, -1) + by_own @ varied.to_working
+    by_change = by_kind[:, kind_of].reshape(*shape, -1) * fixed[:, None, None] - by_fitted.reshape(*shape, -1)
+    working = by_working.reshape(*shape, -1) + by_change @ varied.to_working
     gradients = np.tensordot(working, maps, 2)
     unknown = ~varied.estimable(moved)
     means[unknown], gradients[unknown] = np.nan, np.nan
@@ -209,7 +205,11 @@ def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[F
 
 def _averaged_in_turn(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
     """`_averaged`, where computed columns must be worked out again for each row of `grid`."""
-    averages, share, found = Averages.of(varied), population_shares(varied.model), []
+    averages, share, found = (
+        Averages(varied, fitted_linear(varied.model)),
+        population_shares(varied.model),
+        [],
+    )
     for at in range(len(grid)):
         progress(at / len(grid))
         rows = grid.take(np.full(len(share), at)).set_axis(varied.frame.index)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..design.terms import Term
 from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
-from ..model.nested import Terms, submodels
+from ..model.nested import Submodel, Terms, submodels
 from ..model.profile import likelihood_of
 from ..model.significance import (
     Test,
@@ -23,6 +24,9 @@ from ..model.significance import (
     with_bartlett,
 )
 from ..numerics.profile import highest_maximum
+
+# The ranking and the table of terms mostly need the same refits.
+_SUBMODELS: WeakKeyDictionary[Model, dict[Terms, Submodel]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +86,10 @@ def _ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> 
         return tuple(term for term in model.spec.terms if term not in gone)
 
     pairs = [(without(*others), without(*group, *others)) for group, others in relatives.items()]
-    wanted = list(dict.fromkeys(terms for pair in pairs for terms in pair))
-    family = submodels(model.table, model.problem, model.frame_of(model.cases))
-    fits = dict(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
+    fits = _SUBMODELS.setdefault(model, {})
+    if wanted := list(dict.fromkeys(terms for pair in pairs for terms in pair if terms not in fits)):
+        family = submodels(model.table, model.problem, model.frame_of(model.cases))
+        fits.update(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
     for group, (larger, smaller) in zip(relatives, pairs, strict=True):
         yield with_bartlett(likelihood_ratio(fits[larger], fits[smaller]), model, group)
 

@@ -15,6 +15,7 @@ _BLOCK_CELLS = 50_000  # a block of rows by models stays in the processor's cach
 _MOST_BATCHED_COLUMNS = 60
 _MOST_ROUNDS = 300
 _CONVERGED = 1e-8  # the gain in log-likelihood that one more step promises
+_MANY_ROWS, _STRIDE = 100_000, 13  # a prime, so that it does not keep step with a pattern in the rows
 
 
 def newton_in_subspaces(
@@ -30,6 +31,8 @@ def newton_in_subspaces(
     params = np.zeros(axes.shape[:2])
     params[:, 0] = logit(totals[1] / totals.sum())
     starts = params if anchor is None else _warm_starts(axes, anchor, params)
+    if starts is not params and len(matrix) > _MANY_ROWS:
+        starts = _head_starts(matrix, events, weight, axes, starts)
 
     def propose(active: Ints, trial: Floats) -> tuple[Floats, Floats, Flags]:
         log_likelihood, score, information = _derivatives(matrix, events, weight, trial, axes[active])
@@ -75,6 +78,32 @@ def _warm_starts(axes: Floats, anchor: Point, start: Floats) -> Floats:
     return steps_within(axes, np.broadcast_to(pull, start.shape), anchor.information)
 
 
+def _head_starts(matrix: Floats, events: Floats, weight: Floats, axes: Floats, starts: Floats) -> Floats:
+    """Nearer the maxima, by steps that take their curvature from some of the rows. They change no answer."""
+    some = np.asfortranarray(matrix[::_STRIDE]), events[::_STRIDE], weight[::_STRIDE]
+    params, sizes, active = starts.copy(), np.ones(len(starts)), np.arange(len(starts))
+    while len(active):
+        information = _derivatives(*some, params[active], axes[active])[2] * weight.sum() / some[2].sum()
+        score = _scores(matrix, events, weight, params[active])
+        step = steps_within(axes[active], score, information)
+        size = np.abs(step).max(axis=1)
+        closing = size < sizes[active] / 2
+        params[active[closing]] += step[closing]
+        sizes[active] = size
+        # A step leaves under a hundredth of the gain that it promised.
+        active = active[closing & ((step * score).sum(axis=1) / 2 > 100 * _CONVERGED)]
+    return params
+
+
+def _scores(matrix: Floats, events: Floats, weight: Floats, params: Floats) -> Floats:
+    scores = np.zeros_like(params)
+    for rows in blocks(len(matrix), max(32, _BLOCK_CELLS // max(params.shape))):
+        with np.errstate(over="ignore"):
+            probability = 1 / (1 + np.exp(-params @ matrix[rows].T))
+        scores += ((events[rows] - probability) * weight[rows]) @ matrix[rows]
+    return scores
+
+
 def _derivatives(
     matrix: Floats, events: Floats, weight: Floats, params: Floats, axes: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -105,15 +134,18 @@ def _all_at_once(
     first, second = np.triu_indices(width)
     log_likelihoods, scores, packed = np.zeros(models), np.zeros_like(params), np.zeros((models, len(first)))
     rows = max(32, _BLOCK_CELLS // max(models, len(first) // 2))
+    room = np.empty((len(first), min(rows, len(matrix))))
     for part in blocks(len(matrix), rows):
         signed = np.ascontiguousarray(matrix[part].T) * (2 * events[part] - 1)
         weighted, margin = signed * weight[part], params @ signed
         small = np.exp(-np.abs(margin))
         large = 1 / (1 + small)
         log_likelihoods += (np.minimum(margin, 0) + np.log(large)) @ weight[part]
-        small *= large
-        scores += np.where(margin > 0, small, large) @ weighted.T
-        packed += (small * large) @ (signed[first] * weighted[second]).T
+        scores += (large * np.maximum(small, margin <= 0)) @ weighted.T
+        products = room[:, : margin.shape[1]]
+        for column, start in enumerate(np.flatnonzero(first == second)):
+            np.multiply(signed[column], weighted[column:], out=products[start : start + width - column])
+        packed += (small * large**2) @ products.T
     informations = np.empty((models, width, width))
     informations[:, first, second] = informations[:, second, first] = packed
     return log_likelihoods, scores, informations

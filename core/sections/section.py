@@ -62,8 +62,8 @@ class Section(Generic[Result]):
         return self.compute(*inputs, progress) if self.compute else None  # type: ignore[return-value]
 
     def result(self, subject: Subject) -> Result:
-        """Computed, or refused, once for a subject. A page runs `computed` as a job instead."""
-        key = self.name, self.checked_inputs(subject)
+        """Computed, or refused, once for all that share a `compute`. A page runs `computed` as a job."""
+        key = self.compute, self.checked_inputs(subject)
         if key not in subject.results:
             try:
                 subject.results[key] = self.computed(key[1], subject.progress)

@@ -180,3 +180,28 @@ def test_choices_that_no_longer_suit_the_model_are_set_aside():
     choices = Choices((kept, *stale), (("b", (1.0,)), ("g", ("q",))))
     found = choices.suiting(predictors_of(fit(simulated(0), "y ~ a + factor(b) + g")))
     assert found == Choices((kept,), (("g", ("q",)),))
+
+
+@pytest.mark.parametrize("method", ["logit", "probit", "linear", "multinomial", "ordinal", "mixed"])
+def test_a_straight_line_has_the_marginal_effect_of_a_curve_of_one_degree(method):
+    frame = simulated(3, 300)
+    if not METHODS[method].single_score:
+        frame["y"] += frame.index % 2
+    straight, curve = (
+        marginal_effects(fit(*in_groups(frame, formula, METHODS[method]), method=method))
+        for formula in ("y ~ a + g", "y ~ poly(a, 1) + g")
+    )
+    for one, other in zip(straight, curve, strict=True):
+        assert (one.estimate, one.se) == pytest.approx((other.estimate, other.se), rel=1e-6)
+
+
+@pytest.mark.parametrize("rare", [False, True])
+def test_a_head_start_from_some_of_the_rows_changes_no_test_of_a_term(rare, monkeypatch):
+    monkeypatch.setattr("core.numerics.subspaces._MANY_ROWS", 1_000)
+    frame = simulated(0, 6_000)
+    if rare:  # a level that those rows miss
+        frame.loc[1:4, ["g", "y"]] = [["s", 0], ["s", 1], ["s", 1], ["s", 0]]
+    whole = fit(frame, "y ~ a + b + g")
+    smaller = (fit(frame, f"y ~ {terms}").estimate for terms in ("b + g", "a + g", "a + b"))
+    expected = [2 * (whole.estimate.log_likelihood - one.log_likelihood) for one in smaller]
+    assert [test.statistic for test in term_tests(whole).tests.values()] == pytest.approx(expected, abs=1e-7)
