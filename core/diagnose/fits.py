@@ -4,6 +4,7 @@ A model of several classes names its own parts, such as each cut of an ordered s
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class BinaryFit:
     weight: Floats  # sampling weights add up to the effective number of rows
     cases: Cases  # for their sample design
     offset: Floats | float = 0.0
+
+    has_independent_rows: ClassVar[bool] = True  # so that `products` is a sum over the rows
 
     @cached_property
     def linear(self) -> Floats:

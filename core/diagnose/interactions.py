@@ -11,14 +11,15 @@ from ..arrays import Floats, Ints
 from ..design.coding import Factor
 from ..design.terms import Term, Variable, columns_of, term_label
 from ..errors import quoted
-from ..jobs import Progress, checkpoint
+from ..jobs import Progress, checkpoint, stage
 from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..table.columns import as_numbers
 from ..workspace.remedies import Refit
 from .check import MOST_REMEDIES, Check, skipped, warning_if
 from .fits import BinaryFit
-from .score_test import ScoreTest, adjusted, equal_groups, group_means, try_adding
+from .groups import equal_groups, group_means
+from .score_test import ScoreTest, adjusted, try_products
 
 MOST_PREDICTORS = 25  # 300 pairs
 MOST_DF = 30
@@ -71,11 +72,16 @@ def check_interactions(
     chosen = [
         (a, b) for a, b in absent if {a, b} <= strongest and len(effects[a]) * len(effects[b]) <= MOST_DF
     ]
-    tried = []
-    for at, (a, b) in enumerate(chosen):
-        progress(at / len(chosen))
-        products = (effects[a][:, None] * effects[b]).reshape(-1, len(frame)).T
-        tried += [((a, b), fit, found.score_test) for fit in fits if (found := try_adding(fit, products))]
+    sides = [(effects[a], effects[b]) for a, b in chosen]
+    additions = [
+        list(try_products(fit, sides, stage(progress, at, len(fits)))) for at, fit in enumerate(fits)
+    ]
+    tried = [
+        (term, fit, addition.score_test)
+        for term, *by_fit in zip(chosen, *additions, strict=True)
+        for fit, addition in zip(fits, by_fit, strict=True)
+        if addition
+    ]
     if not tried:
         return skipped(_why_none(len(effects), len(absent), len(chosen)))
     score_tests = adjusted([score_test for _, _, score_test in tried])
@@ -136,7 +142,9 @@ def _remedy(model: Model, term: Term) -> Refit:
 def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -> RateGrid:
     def variety(variable: Variable) -> float:
         coding = model.design.codings[variable]
-        return len(coding.levels) if isinstance(coding, Factor) else frame[variable.column].nunique()
+        if isinstance(coding, Factor):
+            return len(coding.levels)
+        return len(np.unique(as_numbers(frame[variable.column])))
 
     fewer, more = sorted(pair.term, key=variety)
     across, by_across = _grouped(model, frame, more, 4)
@@ -160,5 +168,9 @@ def _grouped(model: Model, frame: pd.DataFrame, variable: Variable, most: int) -
         return Grouping(variable.column, coding.levels), coding.codes(column)
     values = as_numbers(column)
     groups = equal_groups(values, model.cases.weight, most)
-    ranges = pd.Series(values).groupby(groups).agg(["min", "max"])
-    return Grouping(variable.column, list(ranges.itertuples(index=False, name=None)), coding.is_date), groups
+    lows, highs = np.full((2, groups.max() + 1), [[np.inf], [-np.inf]])
+    np.minimum.at(lows, groups, values)
+    np.maximum.at(highs, groups, values)
+    return Grouping(
+        variable.column, list(zip(lows.tolist(), highs.tolist(), strict=True)), coding.is_date
+    ), groups

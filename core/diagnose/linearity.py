@@ -7,22 +7,24 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, quantiles
+from ..arrays import Floats, Ints, has_more_distinct
 from ..design.coding import Coding, Factor, Numeric, learn_coding
 from ..design.splines import knots_tie
 from ..design.terms import Variable
 from ..errors import quoted
+from ..infer.predictor import predictors_as_fitted
 from ..jobs import Progress
 from ..model.editing import with_terms
 from ..model.fitted import Model
 from ..model.wald import critical_value, standard_errors
 from ..prepare.base import with_column
-from ..table.columns import as_numbers
+from ..table.columns import as_numbers, kind_of
 from ..workspace.remedies import Refit
 from .check import MOST_REMEDIES, Check, skipped, warning_if
 from .fits import BinaryFit
+from .groups import equal_groups, group_means
 from .remedies import with_variables
-from .score_test import Addition, ScoreTest, adjusted, equal_groups, group_means, try_adding
+from .score_test import Addition, ScoreTest, adjusted, try_adding
 
 _GRID, _MOST_POINTS = 60, 20
 _PICTURED, _PICTURED_IF_WIDE, _WIDE = 30, 8, 100  # a picture can cost a fit
@@ -95,78 +97,87 @@ def check_linearity(
     return Linearity(warning_if(bent), remedies, bends, tuple(shapes))
 
 
+class _Curve(NamedTuple):
+    """A coding whose columns are standardised, by their centres and spreads on the rows fitted."""
+
+    coding: Numeric
+    centre: Floats
+    spread: Floats
+
+    def columns(self, column: pd.Series) -> Floats:
+        return np.asarray((np.array(self.coding.columns(column)).T - self.centre) / self.spread)
+
+
 class _Tried(NamedTuple):
     bend: Bend
-    coding: Numeric
+    curve: _Curve
     fit: BinaryFit
     addition: Addition
 
 
 def _typical_row(model: Model, frame: pd.DataFrame, factors: set[str]) -> pd.DataFrame:
     """Each factor's commonest level and each number's lower median: values that do occur."""
-    weight, row = model.problem.weight, {}
+    weight, row, predictors = model.problem.weight, {}, predictors_as_fitted(model)
     for name in model.spec.predictors:
         if name in factors:
             codes = pd.factorize(frame[name])[0]
             at = int((codes == np.bincount(codes, weight).argmax()).argmax())
         else:
-            values = as_numbers(frame[name])
-            at = int(np.abs(values - quantiles(values, 0.5, weight)[0]).argmin())
+            at = int(np.abs(predictors[name].numbers - predictors[name].quantiles(0.5)[0]).argmin())
         row[name] = frame[name].iloc[[at] * _GRID].array
     return pd.DataFrame(row)
 
 
 def _alternative(model: Model, column: pd.Series, width: int) -> Coding | None:
     """A spline with two more degrees of freedom than the column has; where its knots tie, a power."""
-    name, values = str(column.name), as_numbers(column)
+    name, values, df = str(column.name), as_numbers(column), width + 2
     weight = model.cases.counts.astype(float)  # as the model with that curve would place its knots
-    distinct, df = len(np.unique(values)), width + 2
-    if distinct > df and not knots_tie(values, weight, df):
+    if (weight == 1).all():  # one sort then serves every quantile
+        column = pd.Series(values := np.sort(values))
+    if has_more_distinct(values, df) and not knots_tie(values, weight, df):
         return learn_coding(Variable(name, "ns", df), column, weight, False, None)
-    if distinct > width + 1:
+    if has_more_distinct(values, width + 1):
         return learn_coding(Variable(name, "poly", width + 1), column, weight, False, None)
     return None
-
-
-def _standardised(coding: Numeric, column: pd.Series) -> tuple[Floats, Floats, Floats]:
-    """The curve's columns, and the centres and spreads that they had."""
-    added = np.array(coding.columns(column)).T
-    centre, spread = added.mean(axis=0), added.std(axis=0)
-    return (added - centre) / spread, centre, spread
 
 
 def _tried(model: Model, column: pd.Series, own: list[Coding], fits: Sequence[BinaryFit]) -> Iterator[_Tried]:
     coding = _alternative(model, column, sum(one.width for one in own if isinstance(one, Numeric)))
     if not isinstance(coding, Numeric):
         return
-    added, straight = _standardised(coding, column)[0], not any(one.variable.transform for one in own)
+    coding, added = replace(coding, is_date=kind_of(column) == "date"), np.array(coding.columns(column))
+    centre = added.mean(axis=1)
+    added -= centre[:, None]
+    spread = np.sqrt(np.einsum("ij,ij->i", added, added) / len(column))
+    added /= spread[:, None]
+    straight = not any(one.variable.transform for one in own)
     for fit in fits:
-        if addition := try_adding(fit, added):
+        if addition := try_adding(fit, added.T):
             bend = Bend(str(column.name), fit.label, coding.variable, straight, addition.score_test)
-            yield _Tried(bend, coding, fit, addition)
+            yield _Tried(bend, _Curve(coding, centre, spread), fit, addition)
 
 
 def _shape(model: Model, column: pd.Series, typical: pd.DataFrame, tried: _Tried) -> Shape:
-    bend, coding, fit, addition = tried
-    values, (added, centre, spread) = as_numbers(column), _standardised(coding, column)
+    bend, fit, coding, values = tried.bend, tried.fit, tried.curve.coding, as_numbers(column)
     x = np.linspace(coding.low, coding.high, _GRID)
     grid = _Grid(
         model.problem.basis.working(model.design.matrix(with_column(typical, bend.column, pd.Series(x)))),
-        (np.array(coding.columns(pd.Series(x))).T - centre) / spread,
+        tried.curve.columns(pd.Series(x)),
         np.rint((values - x[0]) / (x[1] - x[0])).astype(int),
     )
-    curve = _curve(fit, added, addition, grid, model.spec.confidence).assign(x=x)
+    curve = _smoothed(tried, column, grid, model.spec.confidence).assign(x=x)
     points = _points(model, fit, values, x, curve.model.to_numpy())
     if coding.is_date:
         curve, points = (one.assign(x=pd.to_datetime(one.x, unit="D")) for one in (curve, points))
     return Shape(**vars(bend), curve=curve, points=points)
 
 
-def _curve(fit: BinaryFit, added: Floats, addition: Addition, grid: _Grid, confidence: float) -> pd.DataFrame:
+def _smoothed(tried: _Tried, column: pd.Series, grid: _Grid, confidence: float) -> pd.DataFrame:
+    _, curve, fit, addition = tried
     shares = np.bincount(grid.nearest, fit.curvature, _GRID) / fit.curvature.sum()
     fitted = grid.own @ fit.params
     bend = (grid.added - grid.own @ addition.overlap) @ addition.params
-    if np.abs(bend).max() > _LONG_STEP and (refit := _refitted(fit, added, addition)):
+    if np.abs(bend).max() > _LONG_STEP and (refit := _refitted(fit, curve.columns(column), addition)):
         own, extra, addition = refit
         bend = grid.own @ own + grid.added @ extra - fitted
     # Centred over the rows, as the partial residuals are.

@@ -29,6 +29,8 @@ NO_RESIDUAL_BINS = "Binned residuals need each row's probability, which matched 
 class MatchedFit(BinaryFit):
     """A row's `probability` is its chance of being a case, given the number of cases in its set."""
 
+    has_independent_rows = False
+
     @classmethod
     def of(cls, model: Model) -> "MatchedFit":
         cases, problem, sets = model.cases, model.problem, sets_of(model.cases)

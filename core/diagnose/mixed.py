@@ -24,6 +24,8 @@ class GroupedFit(BinaryFit):
     sd: float
     nodes: int
 
+    has_independent_rows = False
+
     @classmethod
     def of(cls, model: Model) -> "GroupedFit":
         (fit,), estimate = binary_fits(model), model.estimate

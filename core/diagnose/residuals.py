@@ -11,8 +11,9 @@ from ..model.fitted import Model
 from ..model.wald import critical_value
 from .check import Check, skipped, warning_if
 from .fits import BinaryFit
+from .groups import equal_groups, group_means
 from .remedies import by_method
-from .score_test import ScoreTest, adjusted, equal_groups, group_means, try_adding
+from .score_test import ScoreTest, adjusted, try_adding
 
 _FEWEST_BINS, _MOST_BINS = 4, 25
 

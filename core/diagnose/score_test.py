@@ -3,20 +3,27 @@
 It is Rao's score test, which needs no refit, so hundreds of candidates cost little.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
+from ..jobs import Progress, stage
 from ..model.significance import holm
+from ..numerics.blockwise import blocks
 from .fits import BinaryFit
 
 # Four checks test at this level, which leaves the whole page one false alarm in about ten models.
 LEVEL = 0.02
 # A departure matters when it moves a typical row's log-odds by this much: about 10% of its odds.
 LEAST_SIZE = 0.1
+
+_CELLS_AT_ONCE = 1_500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +61,76 @@ class Addition:
     axes: Floats  # the combinations of the added columns that are new to the model
 
 
+class Sums(NamedTuple):
+    """All that the test needs of the added columns, unless it takes a sandwich."""
+
+    shared: Floats  # their information with the model's own
+    own: Floats
+    score: Floats
+
+
 def try_adding(fit: BinaryFit, added: Floats) -> Addition | None:
     """None when the model already spans `added`, whose columns should be roughly centred."""
-    shared = fit.products(fit.matrix, added)
-    own, overlap = fit.products(added, added), fit.covariance @ shared
+    sums = Sums(fit.products(fit.matrix, added), fit.products(added, added), fit.score @ added)
+    return _addition(fit, sums, lambda: added)
+
+
+def try_products(
+    fit: BinaryFit, pairs: Sequence[tuple[Floats, Floats]], progress: Progress
+) -> Iterator[Addition | None]:
+    """`try_adding` the products of each pair's columns. Either side has shape (columns, rows)."""
+    if not fit.has_independent_rows:
+        for at, pair in enumerate(pairs):
+            progress(at / len(pairs))
+            yield try_adding(fit, _products(*pair))
+        return
+    for at, (pair, sums) in enumerate(
+        zip(pairs, _product_sums(fit, pairs, stage(progress, 0, 2)), strict=True)
+    ):
+        progress((1 + at / len(pairs)) / 2)
+        yield _addition(fit, sums, partial(_products, *pair))
+
+
+def _products(left: Floats, right: Floats) -> Floats:
+    return (left[:, None] * right).reshape(-1, left.shape[1]).T
+
+
+def _product_sums(fit: BinaryFit, pairs: Sequence[tuple[Floats, Floats]], progress: Progress) -> list[Sums]:
+    """In one pass over the model's matrix, where a pair at a time would take a pass each."""
+    ends = np.cumsum([0, *(len(left) * len(right) for left, right in pairs)])
+    spans = [slice(*two) for two in pairwise(ends)]
+    totals = np.zeros((ends[-1], len(fit.params) + 1))
+    owns = [np.zeros((width, width)) for width in np.diff(ends)]
+    size, root = max(_CELLS_AT_ONCE // max(ends[-1], 1), 256), np.sqrt(fit.curvature)
+    residual = np.divide(fit.score, root, out=np.zeros(len(root)), where=root > 0)
+    room = np.empty((ends[-1], min(size, len(root))))
+    for rows in blocks(len(root), size):
+        progress(rows.start / len(root))
+        scaled, added, last = fit.matrix[rows] * root[rows, None], room[:, : len(root[rows])], None
+        for (left, right), span, own in zip(pairs, spans, owns, strict=True):
+            if left is not last:
+                last, weighted = left, (left[:, rows] * root[rows])[:, None]
+            part = added[span]
+            np.multiply(weighted, right[:, rows], out=part.reshape(len(left), len(right), -1))
+            own += part @ part.T
+        totals += added @ np.column_stack([scaled, residual[rows]])
+    return [Sums(totals[span, :-1].T, own, totals[span, -1]) for span, own in zip(spans, owns, strict=True)]
+
+
+def _addition(fit: BinaryFit, sums: Sums, added: Callable[[], Floats]) -> Addition | None:
+    shared, own, overlap = sums.shared, sums.own, fit.covariance @ sums.shared
     axes = _whitening(own - shared.T @ overlap, own.diagonal())
     df = axes.shape[1]
     if not df:
         return None
     # The second part is zero at a maximum of the likelihood, and allows for Firth's penalty.
-    score = axes.T @ (fit.score @ added - fit.own_score @ overlap)
+    score = axes.T @ (sums.score - fit.own_score @ overlap)
     statistic, spread = float(score @ score), np.eye(df)
     size = np.sqrt(max(statistic - df, 0) / fit.evidence)
     if fit.cases.sample_design.complications or fit.is_least_squares:
-        spread = fit.cases.units.products(fit.score[:, None] * (added @ axes - fit.matrix @ (overlap @ axes)))
+        spread = fit.cases.units.products(
+            fit.score[:, None] * (added() @ axes - fit.matrix @ (overlap @ axes))
+        )
         # Alone, the sandwich would take a small group with no events for a certain departure.
         statistic = min(statistic, float(score @ np.linalg.pinv(spread, hermitian=True) @ score))
     p = float(chdtrc(df, statistic))
@@ -88,20 +151,3 @@ def adjusted(score_tests: Sequence[ScoreTest]) -> list[ScoreTest]:
     """With Holm's adjustment for their number."""
     p = holm([score_test.p for score_test in score_tests])
     return [replace(one, adjusted_p=float(value)) for one, value in zip(score_tests, p, strict=True)]
-
-
-def equal_groups(values: Floats, weight: Floats, most: int) -> Ints:
-    """Each value's group, from 0, among groups of about equal weight. Ties stay together."""
-    distinct, back = np.unique(values, return_inverse=True)
-    totals = np.bincount(back, weight)
-    middles = (np.cumsum(totals) - totals / 2) / totals.sum()
-    groups = np.arange(len(distinct)) if len(distinct) <= most else np.minimum(middles * most, most - 1)
-    present = np.unique(groups[totals > 0].astype(int))
-    return np.minimum(np.searchsorted(present, groups.astype(int)), len(present) - 1)[back]
-
-
-def group_means(groups: Ints, values: Floats, weight: Floats) -> Floats:
-    """NaN for a group with no weight."""
-    totals = np.bincount(groups, weight)
-    sums = np.bincount(groups, weight * values)
-    return np.asarray(sums / np.where(totals > 0, totals, np.nan))
