@@ -61,7 +61,7 @@ def answer(sentence: str) -> None:
 
 
 def heading(text: str) -> None:
-    st.html(f'<h3 class="ll-title">{escape(text)}</h3>')
+    st.html(f'<h2 class="ll-title">{escape(text)}</h2>')
 
 
 def note(text: str) -> None:

@@ -19,6 +19,7 @@ EVENT_COLOUR, NON_EVENT_COLOUR = "#9A4FD0", "#8F908C"
 WARM_COLOUR = "#E2603F"  # what needs a look, and the high end of a scale
 CLASS_COLOURS = (NON_EVENT_COLOUR, EVENT_COLOUR)
 GUIDE_COLOUR = "rgba(128, 134, 146, 0.7)"
+_CLEAR = "rgba(0, 0, 0, 0)"
 
 LEGEND_WIDTH = 32  # characters. A saved picture's wider font would push longer entries into each other
 _TITLE_WIDTH = 46  # characters of an axis title that fit across a phone
@@ -53,9 +54,10 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
             "zeroline": False,
         },
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "modebar": {"bgcolor": _CLEAR, "color": GUIDE_COLOUR, "activecolor": MODEL_COLOURS[0]},
     }
     parts = {name: part | layout.get(name, {}) for name, part in usual.items()}
-    clear = dict.fromkeys(("paper_bgcolor", "plot_bgcolor"), "rgba(0, 0, 0, 0)")
+    clear = dict.fromkeys(("paper_bgcolor", "plot_bgcolor"), _CLEAR)
     return go.Figure(layout={"height": height} | clear | layout | parts)
 
 

@@ -25,7 +25,7 @@ function mount(root, send) {
   let edges = [];
 
   const list = html("div", { class: "predictors", role: "group", "aria-label": "Predictors" });
-  const [heading, summary] = [html("h3", { class: "ll-title" }), html("p", { class: "ll-note", role: "status" })];
+  const [heading, summary] = [html("h2", { class: "ll-title" }), html("p", { class: "ll-note", role: "status" })];
   const [plot, table, tools] = ["plot", "ll-sheet", "tools"].map((name) => html("div", { class: name }));
   const hint = html("p", { class: "ll-note" });
   const problem = html("p", { class: "problem", role: "alert" });

@@ -43,7 +43,7 @@ function trackPlot(description, scale, lines, yTicks, formatTick, logarithmic = 
   const read = lines.filter((line) => line.label).map((line) => ({ line, point: svg("circle", { r: 4, fill: line.colour }), value: html("b") }));
   const picture = svg(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
+    { viewBox: `0 0 ${width} ${height}`, role: "img", tabindex: 0, "aria-label": description },
     svg("svg", { width, height: toY(floor) + 3 }, [...lines].reverse().map(path)),
     yTicks.map((tick) => [
       svg("path", { class: "grid", d: `M${left} ${toY(tick)}H${toX(1)}` }),

@@ -55,7 +55,8 @@ function mount(root, send) {
   const [stakes, costTitle, bestText] = [stakesBox(edit), html("span"), html("span")];
   const useBest = html("button", { type: "button", onclick: () => useRule("least_cost") }, "Use this cutoff");
   const best = html("p", { class: "best-profit" }, bestText, useBest);
-  const panel = (title, aside, ...plot) => html("section", {}, html("header", {}, html("h3", { class: "ll-title" }, title), aside), plot);
+  const level = send ? "h2" : "h3"; // in a report, it stands under a chapter's heading
+  const panel = (title, aside, ...plot) => html("section", {}, html("header", {}, html(level, { class: "ll-title" }, title), aside), plot);
   const tracks = html(
     "div",
     { class: "tracks" },

@@ -32,11 +32,7 @@ def helped(text: str, key: str) -> str:
 
 
 def sheet_html(sheet: Sheet) -> str:
-    head = "".join(
-        f'<th scope="col" class="{"ll-text" if heading.is_text or not at else ""}"{_parts(heading)}>'
-        f"{dot(heading.colour)}{helped(heading.label, heading.help)}</th>"
-        for at, heading in enumerate(sheet.headings)
-    )
+    head = "".join(_column_head(one, one.is_text or not at) for at, one in enumerate(sheet.headings))
     # Once one cell of a column has stars, all leave room for them, so that the digits line up.
     starred = [
         any(len(row) > at and row[at].stars for row in sheet.rows) for at in range(len(sheet.headings))
@@ -45,17 +41,29 @@ def sheet_html(sheet: Sheet) -> str:
     for first, *others in sheet.rows:
         if others or len(sheet.headings) == 1:
             cells = "".join(map(_cell, others, sheet.headings[1:], starred[1:]))
-            name = f'scope="row" aria-label="{escape(first.text)}" class="ll-text {_tone(first)}"'
-            body.append(f"<tr{' hidden' * first.folded}><th {name}>{_content(first)}</th>{cells}</tr>")
+            body.append(f"<tr{' hidden' * first.folded}>{_row_head(first)}{cells}</tr>")
         else:
             body.append(
                 f'<tr class="ll-group"><th colspan="{len(sheet.headings)}">{_content(first)}</th></tr>'
             )
     note = f'<p class="ll-note">{text_html(sheet.note)}</p>' if sheet.note else ""
+    # With the focus, the arrow keys can scroll a wide one.
     return (
-        f'<div class="ll-sheet"><table aria-label="{escape(sheet.title)}"><thead><tr>{head}</tr></thead>'
-        f"<tbody>{''.join(body)}</tbody></table></div>{note}"
+        f'<div class="ll-sheet" tabindex="0"><table aria-label="{escape(sheet.title)}">'
+        f"<thead><tr>{head}</tr></thead><tbody>{''.join(body)}</tbody></table></div>{note}"
     )
+
+
+def _column_head(heading: Heading, is_text: bool) -> str:
+    """A blank is a plain cell, here and in `_row_head`, since a screen reader names cells by their heads."""
+    tag, scope = ("th", ' scope="col"') if heading.label else ("td", "")
+    content = f"{dot(heading.colour)}{helped(heading.label, heading.help)}"
+    return f'<{tag}{scope} class="{"ll-text" * is_text}"{_parts(heading)}>{content}</{tag}>'
+
+
+def _row_head(cell: Cell) -> str:
+    tag, name = ("th", f' scope="row" aria-label="{escape(cell.text)}"') if cell.text else ("td", "")
+    return f'<{tag}{name} class="ll-text {_tone(cell)}">{_content(cell)}</{tag}>'
 
 
 def _parts(heading: Heading) -> str:

@@ -63,7 +63,7 @@ function rocPlot(data, chosen) {
   const dots = curves.map(({ colour, kind }) => svg("circle", { class: kind, r: kind === "chosen" ? 5.5 : 3, fill: colour }));
   const node = svg(
     "svg",
-    { class: "roc", viewBox: "0 0 262 256", role: "img", "aria-label": "ROC curves" },
+    { class: "roc", viewBox: "0 0 262 256", role: "img", tabindex: 0, "aria-label": "ROC curves" },
     [0, 0.25, 0.5, 0.75, 1].map((tick) => svg("path", { class: "grid", d: `M${toX(tick)} ${top}v${side}M${left} ${toY(tick)}h${side}` })),
     [0, 0.5, 1].map((tick) => [
       svg("text", { x: toX(tick), y: toY(0) + 14, "text-anchor": "middle" }, String(tick)),

@@ -34,7 +34,7 @@ def test_the_score_follows_a_drag_and_agrees_with_python_after_it(app):
     assert float(during) == approx(-np.log(np.where(PASSED, probability, 1 - probability)).sum(), rel=1e-6)
     expect(score).to_have_text(during)
 
-    app.main.get_by_role("button", name="Walk B to the best fit").press("Enter")
+    app.main.get_by_role("button", name="Walk to the best fit from B").press("Enter")
     expect(figure(app, "likelihoodB")).to_have_text("0.1301699")
     expect(app.main.get_by_role("table", name="Newton's steps")).to_contain_text("halved")
 

@@ -49,7 +49,7 @@ def report_html(report: Report, progress: Progress = unwatched) -> bytes:
 </head>
 <body class="{report.layout.replace(" ", "-")}">
 <header><h1>{escape(report.title)}</h1><p>{escape(report.subtitle)}</p></header>
-{"".join(body)}
+<main>{"".join(body)}</main>
 <script>{script}</script>
 </body>
 </html>

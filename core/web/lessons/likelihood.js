@@ -99,7 +99,7 @@ const mount = lesson((picture, scene) => {
       const key = `${label.toLowerCase()}${name}`;
       return control(scene, { label, name: `${label} of ${name}`, key, range: [-reach[axis], reach[axis]], step: steps[axis], digits: 6, write: (value) => ({ [key]: value, walk: -1 }) });
     });
-    const walk = button("Walk to the best fit", () => scene.jump({ walk: at }), { "aria-label": `Walk ${name} to the best fit` });
+    const walk = button("Walk to the best fit", () => scene.jump({ walk: at }), { "aria-label": `Walk to the best fit from ${name}` });
     const header = html("header", {}, html("b", {}, dot(MODEL_COLOURS[at]), name), equation, walk);
     return { equation, tiles, node: html("div", { class: "card", style: `--tint:${MODEL_COLOURS[at]}` }, header, sliders, box("scores", tiles.map(({ node }) => node))) };
   });

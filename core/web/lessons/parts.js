@@ -161,7 +161,7 @@ function tile(name, id, colour) {
 // A table of text whose first column names the rows.
 function table(name, headings) {
   const body = html("tbody");
-  const head = html("thead", {}, html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading))));
+  const head = html("thead", {}, html("tr", {}, headings.map((heading) => (heading ? html("th", { scope: "col" }, heading) : html("td")))));
   const cell = (text, at) => (at ? html("td", {}, text) : html("th", { scope: "row" }, text));
   return {
     node: html("table", { "aria-label": name }, head, body),

@@ -35,7 +35,7 @@ function plot({ name, width, height, x, y, xTitle, yTitle, xTicks, yTicks, yText
   const clipped = svg("svg", { ...inner, viewBox: Object.values(inner).join(" ") });
   const node = svg(
     "svg",
-    { class: "plot", viewBox: `0 0 ${width} ${height}`, style: `flex:${width} 1 ${LEAST_SCALE * width}px`, role: "img", "aria-label": name },
+    { class: "plot", viewBox: `0 0 ${width} ${height}`, style: `flex:${width} 1 ${LEAST_SCALE * width}px`, role: "img", tabindex: 0, "aria-label": name },
     (xTicks ?? ticksOf(x, Math.max(4, width / 85))).map((tick) => [
       svg("path", { class: "grid", d: `M${toX(tick)} ${top}V${bottom}` }),
       svg("text", { x: toX(tick), y: bottom + 17, "text-anchor": "middle" }, figure(tick, 10)),
