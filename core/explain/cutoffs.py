@@ -63,7 +63,7 @@ def out_of(scores: Scores) -> str:
 def rules_note(scores: Scores, decision: Decision) -> str:
     amounts = "amounts" if decision.counts_profit else "costs"
     notes = (
-        f"Chosen and measured on {chosen_on(scores)}, never on test rows.",
+        f"Chosen and measured on {chosen_on(scores)}{', never on test rows' * scores.cases.is_split}.",
         f"Ranges cover 95% of {DRAWS} bootstrap draws of those scores.",
         ""
         if decision.break_even is None

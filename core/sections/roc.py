@@ -9,13 +9,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..charts.curves import curve_plot, line_style
+from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import coordinates
 from ..evaluate.scores import Scores
 from ..explain.evaluation_sheets import auc_sheet
 from ..explain.names import class_levels
 from ..explain.numbers import plain
 from ..explain.rows_shown import scored_rows
-from ..explain.scored_on import models_note, set_name, set_rows
+from ..explain.scored_on import models_note, set_rows
 from ..explain.verdicts import ranking_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Download, Slot
 from .section import Section
@@ -67,7 +68,7 @@ def _line_styles(shown: Mapping[str, Scores]) -> str:
 
 def _coordinates(scores: ByModel) -> pd.DataFrame:
     parts = {
-        (name, set_name(one)): coordinates(one.thresholds).assign(
+        (name, ROW_SETS[one.row_set]): coordinates(one.thresholds).assign(
             precision=coordinates(one.population)["precision"],
             **({"prevalence": one.prevalence} if one.reweighted else {}),
         )

@@ -211,7 +211,7 @@ function mount(root, send) {
     ranked.sort((a, b) => (list.order.indexOf(a.name) + 1 || 1e9) - (list.order.indexOf(b.name) + 1 || 1e9));
     list.replaceChildren(html("p", { class: "ll-note" }, helped("Information value", data.help.information_value)), ...ranked.map(listItem));
     setText(heading, `Rate of ${data.event} by ${label}`);
-    setText(hint, `A bar's width is its share of the training rows. ${stops ? "Drag an edge, or move it with the arrow keys. Dots show the rate in finer groups." : "Drag one bar onto another to merge them."}`);
+    setText(hint, `A bar's width is its share of the fitted rows. ${stops ? "Drag an edge, or move it with the arrow keys. Dots show the rate in finer groups." : "Drag one bar onto another to merge them."}`);
     setText(problem, chosen === data.chosen ? data.refusal : "");
     views = run(0, bins.length + Boolean(missing)).map(binView);
     edges = stops ? run(0, bins.length - 1).map(edgeHandle) : [];
@@ -267,7 +267,7 @@ function mount(root, send) {
     const information = found.reduce((sum, one, at) => sum + (at === joined[0] ? 0 : one.information), 0);
     const remarks = [
       `Information value ${information.toFixed(3)}.`,
-      predictor().byHand || !fresh ? "Set by hand." : "Learnt from the training rows, and again in each fold.",
+      predictor().byHand || !fresh ? "Set by hand." : "Learnt from the fitted rows, and again in each fold.",
       stops && steps.some((step) => step > 0) && steps.some((step) => step < 0) && "The rates are not in order.",
       counts.slice(0, bins.length).some((one) => shareOf(one) < data.leastShare - 1e-9) && `A bin has under ${100 * data.leastShare}% of the rows.`,
     ];

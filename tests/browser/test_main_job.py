@@ -105,7 +105,7 @@ def test_the_roc_coordinates_download_in_full(app):
     app.open("roc?sample=exam")
     with app.page.expect_download() as download:
         app.click("Coordinates")
-    points = pd.read_csv(download.value.path()).query("model == 'Logistic' and rows == 'Fitted'")
+    points = pd.read_csv(download.value.path()).query("model == 'Logistic' and rows == 'Training'")
     assert list(zip(points.fp, points.tp, strict=True)) == [
         (0, 0),
         (0, 1),
