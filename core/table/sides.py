@@ -1,4 +1,4 @@
-"""The sides of a random split that rows had in an earlier version of the file.
+"""The sides of a random split that rows had in an earlier version of the file, or before a filter.
 
 A seed shuffles the rows that are there, so one row fewer would give nearly all the others a new side.
 """

@@ -23,7 +23,7 @@ _TRAINING_WORDS, _TEST_WORDS = {"train", "training"}, {"test", "testing"}
 
 
 class _Seeded(ABC):
-    """A split that draws at random. After a corrected file, it keeps the sides that rows had."""
+    """A split that draws at random. After a corrected file or a filter, it keeps the sides that rows had."""
 
     kept: KeptSides | None
 
@@ -44,7 +44,7 @@ class _Seeded(ABC):
         return kept if kept and (kept.settings, kept.columns) == (self.settings, self.columns) else None
 
     def _kept_words(self) -> str:
-        return ", keeping the sides from an earlier version of the file" if self.kept_sides else ""
+        return ", keeping the sides that rows had before the data changed" if self.kept_sides else ""
 
 
 @dataclass(frozen=True)

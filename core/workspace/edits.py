@@ -29,7 +29,7 @@ from .corrections import correction, earlier_correction, with_moved_corrections
 from .faults import split_fault
 from .following import with_column_name, with_each_model, with_merged_levels, with_parted_level
 from .labels import carried_over, without_level
-from .moved_rows import with_moved_rows
+from .moved_rows import with_moved_rows, with_same_sides
 from .overwritten import overwritten, restored
 from .reconcile import (
     lacks_groups,
@@ -89,6 +89,7 @@ def add_step(workspace: Workspace, step: Preparation) -> Workspace:
     record = replace(
         record, resumed=workspace.waiting_steps if resumed else (), unfinished=tuple(sorted(unfinished))
     )
+    changed = _keeping_sides(workspace, changed, step)
     if record.was == record.left and not (resumed or unfinished):
         return changed
     entries, at = entries_of(changed), len(workspace.steps) if resumed else len(entries) - 1
@@ -110,7 +111,7 @@ def insert_step(workspace: Workspace, at: int, step: MarkMissing) -> Workspace:
     entries.insert([place for place, e in enumerate(entries) if not e.waiting][at], StepEntry(step))
     prepared(workspace.source, applied(entries))
     changed = with_entries(_with_references_fixed(workspace), entries)
-    return reconciled(workspace, _keeping_split(workspace, changed))
+    return with_same_sides(workspace, reconciled(workspace, _keeping_split(workspace, changed)))
 
 
 def _pooling(workspace: Workspace, step: Unstack, table: Table) -> Workspace:
@@ -220,7 +221,7 @@ def _removed(workspace: Workspace, at: int) -> Workspace:
         others = [model.spec.outcome for model in changed.all_models if model.spec.outcome != changed.outcome]
         changed = replace(changed, outcome=others[-1] if others else None, event=None)
     unfinished = unfinished_models(workspace).union(record.unfinished if record else ())
-    return reconciled_with(unfinished, _keeping_split(workspace, changed))
+    return _keeping_sides(workspace, reconciled_with(unfinished, _keeping_split(workspace, changed)), step)
 
 
 def _without_claim_on(removed: int, at: int, entry: StepEntry) -> StepEntry:
@@ -316,6 +317,11 @@ def _with_references_fixed(workspace: Workspace) -> Workspace:
             else replace(model, spec=with_references_fixed(table, model.spec, split))
         ),
     )
+
+
+def _keeping_sides(before: Workspace, after: Workspace, step: Preparation) -> Workspace:
+    """A rename moves no row, and sides that were dealt to stacked copies are not those of people."""
+    return after if isinstance(step, Rename | Unstack) else with_same_sides(before, after)
 
 
 def _keeping_split(before: Workspace, after: Workspace) -> Workspace:

@@ -1,4 +1,4 @@
-"""Carrying what a workspace says about single rows over to another version of its file."""
+"""Carrying what a workspace says about single rows over to another version of its file, or of its steps."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError, listed, quoted
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
 from ..table.outcome import outcome_levels
+from ..table.references import references
 from ..table.row_matching import Hashes, fingerprints, matched_rows, paired
 from ..table.sides import Drawn, KeptSides, Packed, training_shares
 from ..table.split import GroupSplit, RandomSplit, divided
@@ -41,6 +42,19 @@ def with_moved_rows(
             return replace(after, split=split), sentences
         after = replace(after, waiting_choices=replace(after.waiting_choices, split=split))
     return after, sentences
+
+
+def with_same_sides(before: Workspace, after: Workspace) -> Workspace:
+    """`after` has other steps. Where they filter the rows or change the outcome, the seed would deal afresh."""
+    split, old, new = after.split, before.table, after.table
+    if not (isinstance(split, RandomSplit | GroupSplit) and before.split and after.has_data):
+        return after
+    named = (*split.columns, *references(tuple(_all_drawn(before, split))))
+    deciding = [name for name in named if name in old.frame and name in new.frame]
+    if old.select(deciding).equals(new.select(deciding)):
+        return after
+    moves = _Moves(before.source, after.source, np.arange(len(after.source)))
+    return replace(after, split=replace(split, kept=_kept_sides(before, after, split, moves)))
 
 
 def forgetting_rows(workspace: Workspace) -> Workspace:

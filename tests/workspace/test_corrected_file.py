@@ -15,11 +15,12 @@ from core.model.specifying import specify
 from core.prepare.bins import CutAt
 from core.prepare.columns import MarkMissing, Rename
 from core.prepare.conditions import KeepRows
+from core.prepare.corrections import CorrectCell
 from core.prepare.levels import MergeLevels
 from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace.edits import add_step, give_up, undo_step, with_corrected_file, with_split
+from core.workspace.edits import add_step, give_up, remove_step, undo_step, with_corrected_file, with_split
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
@@ -208,7 +209,7 @@ def test_new_rows_get_a_side_and_keep_it():
 def test_another_seed_draws_afresh():
     after = corrected(started(split=RandomSplit()), FRAME.drop(index=5))
     reseeded, plain = (replace(after, split=s) for s in (replace(after.split, seed=2), RandomSplit(seed=2)))
-    assert "earlier version" in after.split.describe()
+    assert "keeping the sides" in after.split.describe()
     assert (training(reseeded, after.active), reseeded.split.describe()) == (
         training(plain, after.active),
         plain.split.describe(),
@@ -267,3 +268,33 @@ def test_no_model_forgets_its_groups_unasked(split, by_cluster):
         plain.models,
         split and split.describe(),
     )
+
+
+@pytest.mark.parametrize("split", [RandomSplit(), GroupSplit("patient")])
+@pytest.mark.parametrize(
+    "step",
+    [
+        KeepRows(Condition("id", ">", ("7",))),
+        MarkMissing("patient", ("0",)),
+        CorrectCell.of(SOURCE.frame, "y", 3, ""),
+    ],
+)
+def test_a_step_that_takes_rows_away_moves_no_other_across_the_split(split, step):
+    before = started(split=split)
+    after = add_step(before, step)
+    offered = {
+        (after.table.column("id").iloc[row], 0)
+        for side in divide(after.table, after.active.spec, after.split)
+        for row in side.rows
+    }
+    assert training(after, after.active).keys() == training(before, before.active).keys() & offered
+    assert undo_step(after) == before
+
+
+def test_rows_keep_their_sides_when_an_earlier_filter_is_removed():
+    filtered = started(KeepRows(Condition("id", "<", ("100",))))
+    before = add_step(with_split(filtered, RandomSplit()), KeepRows(Condition("id", ">", ("7",))))
+    after = remove_step(before, 0)
+    trained = training(after, after.active).keys()
+    assert {key for key in trained if key[0] < 100} == training(before, before.active).keys()
+    assert 55 < sum(key[0] >= 100 for key in trained) < 85
