@@ -45,7 +45,7 @@ def with_moved_rows(
 
 
 def with_same_sides(before: Workspace, after: Workspace) -> Workspace:
-    """`after` has other steps. Where they filter the rows or change the outcome, the seed would deal afresh."""
+    """`after` has other steps. With other rows, outcomes or groups, the seed would deal afresh."""
     split, old, new = after.split, before.table, after.table
     if not (isinstance(split, RandomSplit | GroupSplit) and before.split and after.has_data):
         return after
