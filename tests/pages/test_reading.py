@@ -1,4 +1,7 @@
+from unittest.mock import Mock
+
 from core.samples import open_sample
+from core.table.profile import profile_columns
 from tests.pages.session import Session
 
 
@@ -27,6 +30,14 @@ def test_a_question_waits_for_its_answer():
     assert "Row 4 of “x” holds “about 3”" in session.text
     click(session, "Read it as 3", "Preview")
     assert session.workspace.source.column("x").tolist() == [1, 2, 3, 4]
+
+
+def test_a_new_table_is_looked_over_once(monkeypatch):
+    """A second look could outlast the page's patience once the attempt had ended, and lose the file."""
+    looked_over = Mock(wraps=profile_columns)
+    monkeypatch.setattr("ui.results.profile_columns", looked_over)
+    session = pasted("x\ty\n1\tyes\n2\tno\n3\tyes")
+    looked_over.assert_called_once_with(session.workspace.source)
 
 
 def test_a_failed_read_leaves_the_work_alone():

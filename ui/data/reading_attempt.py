@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 
 from core.errors import InputError, Notice
+from core.table.profile import ColumnProfile
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
 from core.table.reading.encodings import WhichEncoding
 from core.table.reading.record import origin_of
@@ -22,13 +23,15 @@ from core.workspace.workspace import Workspace
 
 from .. import show
 from ..results import profiles
-from ..runtime import background, pending, state
-from ..runtime.cache import Topic, forget
+from ..runtime import background, inbox, pending, state
+from ..runtime.cache import Topic, entries, forget
 from ..upload_box import upload_box
 from ..widgets import button
 from .attempts import Purpose, attempt_key
 from .project import opened_as_project
 from .reading_options import Upload, file_options, sheet_picker, top_of_file
+
+Profiles = dict[str, ColumnProfile]
 
 _ALWAYS_SHOWN = ("model_shelved", "set_aside")  # for as long as they hold, each with its button
 _MOST_BUTTONS = 6
@@ -79,10 +82,8 @@ def follow(purpose: Purpose) -> None:
     if isinstance(result, InputError):
         _ask(purpose, attempt, result)
     elif result is not None:
-        profiles(result)  # may stop the page behind a progress bar, so the attempt must still stand
-        _end(purpose)
-        _uploads()[result] = attempt.upload
-        state.attempt(lambda: _adopt(purpose, result))
+        found = profiles(result)  # may stop the page behind a progress bar, so the attempt must still stand
+        inbox.uninterrupted(partial(_succeed, purpose, result, found))
         st.rerun()
 
 
@@ -105,6 +106,13 @@ def _end(purpose: Purpose) -> None:
         forget(_READ.key(attempt))
 
 
+def _succeed(purpose: Purpose, table: FileTable, found: Profiles) -> None:
+    attempt = st.session_state.pop(attempt_key(purpose))
+    del entries()[_READ.key(attempt)]  # `forget` would take the table's profiles with it
+    _uploads()[table] = attempt.upload
+    state.attempt(lambda: _adopt(purpose, table, found))
+
+
 def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
     if purpose == "correct" and attempt.options.encoding:  # it may have been saved as Unicode this time
         found = _read(replace(attempt, options=replace(attempt.options, encoding=None)), "open")
@@ -119,7 +127,7 @@ def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
         return refusal.with_traceback(None)
 
 
-def _adopt(purpose: Purpose, table: FileTable) -> None:
+def _adopt(purpose: Purpose, table: FileTable, found: Profiles) -> None:
     now = state.current()
     has_work = now is not None and bool(
         now.source.additions or now.steps or now.waiting_steps or now.all_models or now.waiting
@@ -127,16 +135,16 @@ def _adopt(purpose: Purpose, table: FileTable) -> None:
     before = reading_of(now.source) if now else None
     other_sheet = purpose == "reread" and before is not None and before.sheet != table.reading.sheet
     if now is None or purpose == "open" or (other_sheet and has_work):
-        state.open_workspace(_guessed(table))
+        state.open_workspace(_guessed(table, found))
     elif not has_work and (other_sheet or now.outcome not in table.columns):
-        state.change(lambda _: _guessed(table))
+        state.change(lambda _: _guessed(table, found))
     else:
         carried = partial(with_corrected_file, source=table)
         pending.changing(carried, partial(_carry_on, purpose), "Moving your work to the new table")
 
 
-def _guessed(table: FileTable) -> Workspace:
-    return with_sampled_prevalence(Workspace.guessed(table, profiles(table)), is_new=True)
+def _guessed(table: FileTable, found: Profiles) -> Workspace:
+    return with_sampled_prevalence(Workspace.guessed(table, found), is_new=True)
 
 
 def _carry_on(purpose: Purpose, carried: tuple[Workspace, tuple[Notice, ...]]) -> None:
