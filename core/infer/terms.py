@@ -89,9 +89,18 @@ def _ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> 
     fits = _SUBMODELS.setdefault(model, {})
     if wanted := list(dict.fromkeys(terms for pair in pairs for terms in pair if terms not in fits)):
         family = submodels(model.table, model.problem, model.frame_of(model.cases))
-        fits.update(zip(wanted, family.fit(wanted, family.fit([without()])[0], progress), strict=True))
+        fits.update(zip(wanted, family.fit(wanted, _as_submodel(model), progress), strict=True))
     for group, (larger, smaller) in zip(relatives, pairs, strict=True):
         yield with_bartlett(likelihood_ratio(fits[larger], fits[smaller]), model, group)
+
+
+def _as_submodel(model: Model) -> Submodel:
+    """For the refits to start from, where the method fits them together."""
+    best = model.estimate
+    params = best.params if model.method.maxima else None
+    return Submodel(
+        model.spec.terms, best.log_likelihood, len(best.params), best.separated_completely, params
+    )
 
 
 def _penalised_ratios(model: Model, relatives: dict[Terms, Terms], progress: Progress) -> Iterator[Test]:

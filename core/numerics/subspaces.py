@@ -133,7 +133,7 @@ def _all_at_once(
     models, width = params.shape
     first, second = np.triu_indices(width)
     log_likelihoods, scores, packed = np.zeros(models), np.zeros_like(params), np.zeros((models, len(first)))
-    rows = max(32, _BLOCK_CELLS // max(models, len(first) // 2))
+    rows = max(32, _BLOCK_CELLS // max(models, len(first) // 8))
     room = np.empty((len(first), min(rows, len(matrix))))
     for part in blocks(len(matrix), rows):
         signed = np.ascontiguousarray(matrix[part].T) * (2 * events[part] - 1)
