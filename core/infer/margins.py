@@ -11,9 +11,8 @@ from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
-from .averages import Average, Averages, Slopes, fitted_linear
+from .averages import Average, Averages, Slopes, fitted_linear, population_shares
 from .predictor import Predictor, predictors_of
-from .probabilities import population_shares
 from .scales import reported_classes
 
 _Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
