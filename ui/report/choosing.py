@@ -72,10 +72,10 @@ def columns(workspace: Workspace, style: Style, main: SavedModel) -> Selection:
     selection = chosen_columns(workspace.report, style, workspace.table.columns)
     if style is ASSOCIATION:
         names = _with_few_values(workspace, MOST_EXPOSURE_LEVELS, main)
-        _column("Table 1 by", "exposure", selection.exposure, names, "The outcome")
+        _column(workspace, "Table 1 by", "exposure", selection.exposure, names, "The outcome")
     elif style is PREDICTION:
         names = _with_few_values(workspace, MOST_SUBGROUPS, main)
-        _column("Subgroups", "subgroup", selection.subgroup, names, "None")
+        _column(workspace, "Subgroups", "subgroup", selection.subgroup, names, "None")
         if selection.subgroup in names:
             _versus(workspace, selection)
     return selection
@@ -100,8 +100,8 @@ def _with_few_values(workspace: Workspace, most: int, main: SavedModel) -> list[
     return [name for name, one in found.items() if 1 < one.distinct <= most and name != main.spec.outcome]
 
 
-def _column(label: str, field: str, chosen: str, names: list[str], none: str) -> None:
-    naming = st.session_state["workspace"].table.naming
+def _column(workspace: Workspace, label: str, field: str, chosen: str, names: list[str], none: str) -> None:
+    naming = workspace.table.naming
     bound(
         st.selectbox,
         label,

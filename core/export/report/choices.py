@@ -7,7 +7,7 @@ from ...workspace.report_choices import ReportChoices
 from ...workspace.workspace import SavedModel, Workspace
 from .build import offered_sections, usual_sections
 from .outline import Style
-from .styles import ASSOCIATION, BUSINESS, FULL, HOMEWORK, PREDICTION, STYLES
+from .styles import ASSOCIATION, FULL, HOMEWORK, PREDICTION, STYLES
 
 
 def chosen_style(choices: ReportChoices) -> Style:
@@ -26,7 +26,8 @@ def chosen_sections(
 
 def comparable_models(workspace: Workspace, style: Style) -> list[SavedModel]:
     """One page has no room for a comparison."""
-    return [] if style is BUSINESS else [one for one in workspace.models if one is not workspace.active]
+    others = [one for one in workspace.models if one is not workspace.active]
+    return [] if style.layout == "one page" else others
 
 
 def chosen_models(workspace: Workspace, style: Style) -> list[SavedModel]:

@@ -28,6 +28,7 @@ class Flow:
     fitted: int
     held_out: int | None
     tested: int
+    incomplete: bool  # whether any row was left out for a missing value
     imputed: int = 0  # of those fitted, the rows that lack a predictor
 
     @classmethod
@@ -74,6 +75,7 @@ class Flow:
             model.cases.size,
             None if held_out is None else held,
             tested,
+            not placed.all() or assessment.offered.size > model.cases.size,
             incomplete_rows(model) if model.is_pooled else 0,
         )
 

@@ -62,7 +62,7 @@ def report_docx(report: Report, progress: Progress = unwatched) -> bytes:
     for place, (title, blocks) in enumerate(chapters):
         progress(place / len(chapters))
         if title:
-            document.add_heading(title, 1)
+            document.add_heading(printable(title), 1)
         for block, number in blocks:
             add(document, block, number)
     document.save(file := io.BytesIO())
@@ -133,7 +133,7 @@ def _add(document: Any, block: Printed, number: int) -> None:
         case Answer():
             document.add_paragraph(printable(block.text)).paragraph_format.keep_with_next = True
         case Subheading():
-            document.add_heading(block.text, 2)
+            document.add_heading(printable(block.text), 2)
         case Bullets():
             for item in block.items:
                 document.add_paragraph(printable(item), "List Bullet")

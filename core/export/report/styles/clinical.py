@@ -44,7 +44,7 @@ def _learnt_and_missing(study: Study) -> str:
 
 
 def _missing_values(study: Study) -> str:
-    if not any(" missing" in reason for reason in (*study.flow.unusable, *study.flow.unfitted)):
+    if not study.flow.incomplete:
         return "No row was left out for a missing value."
     if study.model.is_pooled:
         return "Those rows were left out, and not imputed."
