@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from core.diagnose.pooling import pooling_for
+from core.diagnose.rare_levels import pooling_for
 from core.errors import Notice
 from core.evaluate.assessment import Assessment
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices

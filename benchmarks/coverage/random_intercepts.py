@@ -15,7 +15,7 @@ from scipy.stats import norm
 from core import fit
 from core.compare.pairs import tested_pair
 from core.infer.group_variation import group_variation
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 
 # Groups, their mean size, their SD, and how many predictors describe whole groups.
 SETTINGS = ((6, 40, 1, 1), (10, 30, 1, 1), (10, 30, 0.3, 1), (20, 15, 1, 5), (50, 8, 1, 1), (150, 6, 3, 1))

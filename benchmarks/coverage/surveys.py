@@ -17,7 +17,7 @@ from core.evaluate.calibration import Calibration
 from core.evaluate.scores import Scores
 from core.explore.baseline import characteristic
 from core.explore.view import View
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.model.fitted import Model
 from core.model.fitting import divide, fit_model

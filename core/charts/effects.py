@@ -27,7 +27,7 @@ from ..infer.by_group import ByGroup, Risk, lines_of
 from ..infer.changes import Pair
 from ..infer.comparable import Roundings, comparable_values, readable
 from ..infer.crude import CrudeAndAdjusted
-from ..infer.margins import Margin
+from ..infer.marginal_effects import Margin
 from ..infer.predictor import Predictor
 from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model

@@ -20,7 +20,7 @@ from ..explain.names import class_names, outcome_words, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..explain.ranking import step_label
 from ..infer.comparable import Roundings, comparable_pair
-from ..infer.links import rows_fitted
+from ..infer.linked_columns import rows_fitted
 from ..infer.predictor import predictors_as_fitted
 from ..infer.ranking import bends
 from ..model.fitted import Model

@@ -9,7 +9,7 @@ import pandas as pd
 from ..arrays import Floats, quantiles
 from ..design.coding import Coding, Factor, Numeric
 from ..infer.comparable import Roundings, comparable_pair, comparable_values, readable, values_at
-from ..infer.links import links_of, moved_columns, rows_fitted
+from ..infer.linked_columns import links_of, moved_columns, rows_fitted
 from ..infer.predictor import Predictor, Value, predictors_of
 from ..model.fitted import Model
 from ..table.columns import as_numbers, level_name, sorted_levels

@@ -8,7 +8,7 @@ from functools import partial
 from ..design.terms import term_label
 from ..errors import listed, named
 from ..infer.changes import Pair
-from ..infer.margins import Margin
+from ..infer.marginal_effects import Margin
 from ..infer.ratios import Ratio, Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..design.terms import term_label
 from ..errors import named, quoted
 from ..infer.crude import CrudeAndAdjusted
-from ..infer.margins import Margin
+from ..infer.marginal_effects import Margin
 from ..infer.ratios import Ratios
 from ..infer.terms import TermTests
 from ..model.fitted import Model

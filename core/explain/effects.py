@@ -11,7 +11,7 @@ from ..design.matrix import DesignColumn, Part
 from ..design.terms import variables_of
 from ..design.units import readable_unit
 from ..errors import listed
-from ..infer.links import links_of, shared_curves
+from ..infer.linked_columns import links_of, shared_curves
 from ..model.fitted import Model
 from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio

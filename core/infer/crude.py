@@ -13,7 +13,7 @@ from ..model.fitting import fit_model
 from ..model.imputing import sharing
 from ..table.cases import Cases
 from .changes import Choices
-from .links import with_columns
+from .linked_columns import with_columns
 from .predictor import Predictor, predictors_of
 from .ratios import Ratios, compared, ratios_of
 

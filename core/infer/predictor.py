@@ -17,7 +17,7 @@ from ..model.fitted import Model
 from ..prepare.originals import leading_to
 from ..table.columns import as_numbers, kind_of
 from ..table.step import Step
-from .links import NO_LINKS, Links, links_of, moved_columns, rows_fitted
+from .linked_columns import NO_LINKS, Links, links_of, moved_columns, rows_fitted
 
 Value = float | str  # a number (for a date, days since 1970) or a level
 _PLACES: WeakKeyDictionary[Model, dict[Links, dict[str, list[int]]]] = WeakKeyDictionary()

@@ -18,7 +18,7 @@ from ..model.pooling import stacked
 from ..model.wald import errors_of, wald_inference
 from .averages import averaged_at
 from .changes import Setting
-from .links import rows_fitted
+from .linked_columns import rows_fitted
 from .predictor import Predictor, Value, Varied
 from .scales import reported_classes
 

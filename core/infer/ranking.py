@@ -16,7 +16,7 @@ from ..model.nested import Terms
 from ..model.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
-from .links import links_of, shared_curves
+from .linked_columns import links_of, shared_curves
 from .predictor import Predictor, Value, predictors_of
 from .ratios import Ratio, compared, working_changes
 from .scales import contrast_maps

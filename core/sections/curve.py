@@ -13,7 +13,7 @@ from ..evaluate.response import Response, codings_by_column, response_to
 from ..explain.effects import curved_columns
 from ..explain.numbers import interval_name, plain
 from ..explain.scored_on import in_population
-from ..infer.links import moved_columns
+from ..infer.linked_columns import moved_columns
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..predict.disclosure import Disclosure

@@ -6,7 +6,7 @@ from functools import partial
 from ..charts.effects import margins_plot
 from ..explain.effect_sheets import margins_sheet
 from ..explain.effect_verdicts import margins_verdict
-from ..infer.margins import Margin, marginal_effects
+from ..infer.marginal_effects import Margin, marginal_effects
 from .blocks import Aggregate, Answer, Block, Chart
 from .ratios import why_no_effects
 from .section import Record, Section

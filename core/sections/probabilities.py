@@ -12,7 +12,7 @@ from ..explain.numbers import interval_name
 from ..explain.probabilities import probabilities_sheet, probabilities_verdict, risks_sheet, risks_verdict
 from ..infer.by_group import MOST_LINES, ByGroup, Risk, by_group
 from ..infer.changes import Choices
-from ..infer.links import links_of
+from ..infer.linked_columns import links_of
 from ..infer.predictor import Predictor, predictors_of
 from ..infer.probabilities import AdjustedProbability
 from ..jobs import Progress, stage

@@ -24,7 +24,7 @@ from core.evaluate.validation import Validation
 from core.export.code import script
 from core.infer.changes import Choices
 from core.infer.crude import crude_and_adjusted
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.jobs import unwatched
 from core.model.editing import usual_errors, with_method, without_term

@@ -18,7 +18,7 @@ from core.explain.glossary import GLOSSARY
 from core.explain.model_sheets import likelihood_note
 from core.explain.verdicts import accuracy_verdict, model_verdict, ranking_verdict
 from core.explore.view import view_of
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.model.specifying import specify
 from core.table.table import Table

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from core.design.splines import Spline
-from core.diagnose.pooling import pooling_for
+from core.diagnose.rare_levels import pooling_for
 from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision, TypedValue
 from core.explain.sheet import Sheet

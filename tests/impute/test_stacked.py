@@ -12,7 +12,7 @@ from core import fit
 from core.errors import InputError
 from core.evaluate.assessment import assess, cross_validated
 from core.export.report.flow import Flow
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities, risk_difference, risk_ratio
 from core.infer.terms import term_tests

@@ -13,7 +13,7 @@ from core import fit
 from core.evaluate.decision import TypedValue
 from core.evaluate.response import response_to
 from core.infer.changes import Change, Choices
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities
 from core.infer.ratios import ratios_of

@@ -10,7 +10,7 @@ from core.explain.crude_sheet import crude_sheet
 from core.explain.effect_sheets import margins_sheet, ratios_sheet, terms_sheet
 from core.infer.changes import Change, Choices
 from core.infer.crude import crude_and_adjusted
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.ratios import effect_curve, odds_ratios
 from core.infer.terms import term_tests

@@ -26,7 +26,7 @@ from core.explain.verdicts import comparison_verdict
 from core.export.code import script
 from core.export.report.formats import rendered
 from core.infer.group_variation import each_group, group_variation
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities
 from core.infer.terms import term_tests

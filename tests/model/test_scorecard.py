@@ -21,7 +21,7 @@ from core.explain.scorecard import binning_sentences, items_sheet
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.study import Study
-from core.infer.margins import marginal_effects
+from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.numerics import binning
 from core.predict.contributions import Breakdown
