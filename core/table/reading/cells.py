@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ...arrays import Flags, Ints
 from ...lazy import cached_property
 from ..loops import by_value
-from .grid import bytes_in, flags, offsets_in
+from .grid import bytes_in, flags, lengths_of, offsets_in
 from .limits import LONGEST_CELL
 
 KEPT_OF_LONG_CELL = 40  # characters
@@ -38,7 +38,7 @@ class Cells:
         texts, codes = _encoded(column.fill_null("") if column.null_count else column)
         tidied = _tidied(texts)
         untidy = not tidied.equals(texts)
-        is_long = bool(len(texts) and np.diff(offsets_in(tidied)).max() > LONGEST_CELL)
+        is_long = bool(len(texts) and lengths_of(tidied).max() > LONGEST_CELL)
         if is_long:
             tidied, whole = pa.array(truncated(tidied.to_pylist()), pa.string()), tidied
             is_long = not tidied.equals(whole)
@@ -63,6 +63,9 @@ class Cells:
         return flags(pc.is_in(self.texts, pa.array(list(words), pa.string())))
 
     def among_any_case(self, lower_case: Collection[str]) -> Flags:
+        longest = max(map(len, lower_case))
+        if len(self.texts) > _PROBED and is_ascii(self.texts) and lengths_of(self.texts).min() > longest:
+            return np.zeros(len(self.texts), bool)  # spares most IDs the search
         return flags(pc.is_in(self.lower_case, pa.array(list(lower_case), pa.string())))
 
     def where(self, chosen: Flags) -> list[str]:

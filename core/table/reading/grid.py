@@ -72,6 +72,11 @@ def offsets_in(texts: pa.Array) -> Ints:
     return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
 
 
+def lengths_of(texts: pa.Array) -> Ints:
+    """In bytes."""
+    return np.diff(offsets_in(texts))
+
+
 def initials(texts: pa.Array) -> "np.ndarray[tuple[int], np.dtype[np.uint8]]":
     """Each text's first byte, or 0 if it has none."""
     if not len(texts) or not len(letters := bytes_in(texts)):

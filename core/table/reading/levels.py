@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,8 @@ from .grid import bytes_in, initials
 _INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"}, {"m", "w"}, {"j", "n"}, {"h", "f"}, {"o", "n"})
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _FEW = 1_000
+# The public constructor makes a Python string of each level, to check that they are distinct.
+_of_distinct = getattr(pd.CategoricalDtype, "_from_fastpath", pd.CategoricalDtype)
 
 
 def _keys(texts: pa.Array) -> pa.Array:
@@ -30,7 +31,10 @@ def spellings(cells: Cells, present: Flags) -> list[list[str]]:
     texts = cells.texts if present.all() else cells.texts.filter(present)
     if is_ascii(texts) and _in_one_case(texts) and not pc.any(pc.ends_with(texts, ".")).as_py():
         return []
-    keys = pc.dictionary_encode(_keys(texts)).indices.to_numpy()
+    encoded = pc.dictionary_encode(_keys(texts))
+    if len(encoded.dictionary) == len(texts):
+        return []
+    keys = encoded.indices.to_numpy()
     groups = defaultdict(list)
     shared = np.flatnonzero(np.bincount(keys)[keys] > 1)
     for at in shared[np.argsort(-cells.counts[present][shared], kind="stable")]:
@@ -101,9 +105,9 @@ def categorical(cells: Cells, present: Flags, recoded: Mapping[str, str]) -> pd.
     codes = np.full(len(present), -1, np.min_scalar_type(-len(texts) - 2))
     codes[present] = ranks[places]
     levels = pd.Index(texts.take(order).to_pandas(), dtype=str)
-    # To check that the levels are distinct, pandas makes a Python string of each. A copy lets go of them.
-    kind = deepcopy(pd.CategoricalDtype(levels))
-    return pd.Categorical.from_codes(codes.take(cells.codes), dtype=kind, validate=False)
+    return pd.Categorical.from_codes(
+        codes.take(cells.codes), dtype=_of_distinct(levels, False), validate=False
+    )
 
 
 def _order(levels: pa.Array) -> Ints:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ...arrays import Flags, Floats
 from .cells import Cells, matches, plain_forms
-from .grid import bytes_in, flags, initials, offsets_in
+from .grid import bytes_in, flags, initials, lengths_of, offsets_in
 from .options import Decimal
 from .vocabulary import CREDIT_OR_DEBIT, CURRENCY, UNIT
 
@@ -49,7 +49,7 @@ def plain_numbers(column: pa.ChunkedArray) -> PlainNumbers | None:
         return None
     parts, has_na = [], False
     for cells in filter(len, column.chunks):
-        lengths = np.diff(offsets_in(cells))
+        lengths = lengths_of(cells)
         if not has_point and ((initials(cells) == ord("0")) & (lengths > 1)).any():
             return None
         present = lengths > 0
