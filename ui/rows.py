@@ -12,11 +12,28 @@ import streamlit as st
 from core.errors import counted
 
 from . import show
+from .widgets import scoped
 
 MOST_ROWS = 1_000
+MOST_COLUMNS = 200
 _FEWEST_ROWS = 5
 _MOST_CELLS = 15_000
 _MOST_TEXT_BYTES = 300_000
+
+
+def some_columns(count: int, most: int, key: str) -> slice:
+    """Where a table has over `most` columns, draws a box to choose which of them are shown."""
+    start = 0
+    if count > most:
+        start = st.selectbox(
+            "Columns shown",
+            range(0, count, most),
+            format_func=lambda first: f"Columns {first + 1:,} to {min(first + most, count):,} of {count:,}",
+            key=scoped(f"{key} columns of {count}"),
+            label_visibility="collapsed",
+            width=290,
+        )
+    return slice(start, start + most)
 
 
 def sendable(frame: pd.DataFrame, most_cells: int = _MOST_CELLS) -> pd.DataFrame:
@@ -40,13 +57,15 @@ def grid(shown: pd.DataFrame, description: str, **options: Any) -> Any:
     rows = json.dumps([list(shown.columns), *cells.to_numpy().tolist()], separators=(",", ":"), default=str)
     with show.copyable(description):
         chosen = st.dataframe(shown, placeholder="", alt=description, **options)
-        st.html(f'<span hidden data-grid="{escape(rows)}"></span>')
+        # In single quotation marks, or each double one would take six bytes.
+        quoted = escape(rows, quote=False).replace("'", "&#39;")
+        st.html(f"<span hidden data-grid='{quoted}'></span>")
     return chosen
 
 
 def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Collection[str] = ()) -> None:
     """`frame` begins a result of `total` rows. Only the `rounded` columns lose digits."""
-    shown = sendable(frame)
+    shown = sendable(frame.iloc[:, :MOST_COLUMNS])
     formats: dict[Any, Any] = {
         name: st.column_config.NumberColumn(format="%.4g" if name in rounded else "%g")
         for name in shown.select_dtypes("float").columns
@@ -62,5 +81,6 @@ def first_rows(frame: pd.DataFrame, total: int, description: str, rounded: Colle
         hide_index=True,
         height=390 if len(shown) > 10 else "content",
     )
-    if len(shown) < total:
-        show.note(f"The first {len(shown):,} of {counted(total, 'row')}. The download has them all.")
+    sizes = zip(shown.shape, (total, len(frame.columns)), ("row", "column"), strict=True)
+    if parts := [f"{some:,} of {counted(whole, noun)}" for some, whole, noun in sizes if some < whole]:
+        show.note(f"The first {', and '.join(parts)}. The download has them all.")

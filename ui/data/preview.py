@@ -9,7 +9,7 @@ from core.workspace.workspace import Workspace
 
 from .. import show
 from ..downloads import download_all
-from ..rows import grid, sendable
+from ..rows import MOST_COLUMNS, grid, sendable, some_columns
 from ..widgets import scoped
 from . import correcting, reading
 
@@ -19,7 +19,8 @@ _MOST_CELLS = 20_000
 def rows(workspace: Workspace) -> None:
     reading.summary(workspace)
     table = workspace.table
-    shown = sendable(table.frame, _MOST_CELLS)
+    columns = some_columns(len(table.columns), MOST_COLUMNS, "preview")
+    shown = sendable(table.frame.iloc[:, columns], _MOST_CELLS)
     exact = {
         name: st.column_config.NumberColumn(format="%g") for name in shown.select_dtypes("number").columns
     }
@@ -28,7 +29,7 @@ def rows(workspace: Workspace) -> None:
         for name, dates in shown.select_dtypes("datetime").items()
         if dates.equals(dates.dt.normalize())
     }
-    key = scoped(f"preview {hash((workspace.source, workspace.steps))}")
+    key = scoped(f"preview {hash((workspace.source, workspace.steps))} {columns.start}")
     above = st.container()  # below the grid, the form would be out of sight
     chosen = grid(
         shown.set_axis(shown.index + 1),

@@ -16,10 +16,13 @@ from core.workspace.workspace import Workspace
 
 from .. import show
 from ..results import profiles
+from ..rows import some_columns
 from ..runtime import pending, state
 from ..runtime.background import when_ready
 from ..runtime.cache import Topic
 from ..widgets import button, scoped
+
+_MOST_SHOWN = 1_000
 
 _SUMMARIES: Topic[dict[str, str]] = Topic()
 _FIELDS = [one.name for one in fields(GridRow)]
@@ -38,7 +41,8 @@ def view(workspace: Workspace) -> None:
     )
     if summaries is None:
         return
-    rows = variables(workspace)
+    every = variables(workspace)
+    rows = every[some_columns(len(every), _MOST_SHOWN, "variables")]
     # A grid that was out of sight has forgotten its edits, so it starts from the draft.
     key = scoped(f"variables {hash(tuple(rows))} {st.session_state.get(scoped('drafts dropped'), 0)}")
     if key not in st.session_state:
@@ -57,7 +61,9 @@ def view(workspace: Workspace) -> None:
         placeholder="",
         alt="The columns, with their names, labels, kinds and missing codes",
     )
-    draft = st.session_state[scoped("variables draft")] = _changes(rows, typed)
+    hidden = {one.name for one in every} - {one.name for one in rows}
+    draft = {name: cells for name, cells in _draft().items() if name in hidden} | _changes(rows, typed)
+    st.session_state[scoped("variables draft")] = draft
     with st.container(horizontal=True, vertical_alignment="center", key="variables-actions"):
         # Always there: the click that ends the typing in the first cell must find it.
         button("Apply changes", _ask, type="primary" if draft else "secondary", disabled=pending.under_way())
