@@ -165,6 +165,17 @@ def bare_name(table: Table) -> str:
     return PurePath(file.stem).stem if file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else file.stem
 
 
+def likely_key(table: Table, other: Table) -> list[str]:
+    """Of the columns that both have, the one with the most values; or all, if only they tell rows apart."""
+    ours = {name.casefold(): name for name in table.columns}
+    top = other.frame[[name for name in other.columns if name.casefold() in ours]].head(10_000)
+    if top.columns.empty:
+        return []
+    best = [str(top.nunique().idxmax())]
+    together = top.dropna().duplicated(best).any() and not top.duplicated().any()
+    return list(dict.fromkeys(ours[name.casefold()] for name in (top.columns if together else best)))
+
+
 def join_of(
     table: Table, other: Table, keys: Pairs, loose: bool | None, taken: Collection[str] = ()
 ) -> AddedTable:

@@ -114,6 +114,13 @@ def _unsuited_levels(name: str, levels: pd.Index, rows: int) -> str:
     return ID_LIKE if named_as_id or len(levels) > 0.9 * rows else f"has {len(levels):,} levels"
 
 
+def group_columns(profiles: dict[str, ColumnProfile], rows: int) -> list[str]:
+    """Those whose values recur: IDs first, then categories, each with the most values first."""
+    found = [p for p in profiles.values() if 1 < p.distinct < rows]
+    found.sort(key=lambda p: (p.unsuited != ID_LIKE, p.kind != "categorical", -p.distinct))
+    return [p.name for p in found]
+
+
 def guess_split(profiles: dict[str, ColumnProfile]) -> ColumnSplit | None:
     """The split by the first column whose two values mark training and test rows."""
     marked = (p.name for p in profiles.values() if len(training_marks(list(p.two_levels))) == 1)

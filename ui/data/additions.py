@@ -10,7 +10,7 @@ from core.errors import InputError, Notice, counted, named, quoted
 from core.explain.additions import addition_effect
 from core.explain.sheet import Cell
 from core.prepare.corrected_keys import rejoined, with_keys_corrected
-from core.table.additions import AddedTable, Matches, Pairs, join_of
+from core.table.additions import AddedTable, Matches, Pairs, join_of, likely_key
 from core.table.reading import FileTable, read_bytes
 from core.table.table import Table
 from core.workspace.additions import add_table, names_taken, remove_table, replaced_by, without
@@ -128,7 +128,7 @@ def _other_table(
 def _keys(table: Table, other: Table) -> Pairs:
     """Empty until each has its partner."""
     key = scoped(f"join keys {id(other)}")
-    likely = cached(_LIKELY_KEY.key(table, other), partial(_likely_key, table, other))
+    likely = cached(_LIKELY_KEY.key(table, other), partial(likely_key, table, other))
     ours = st.multiselect(
         "Match rows by", table.columns, likely, key=key, placeholder="Choose a column", select_all=False
     )
@@ -145,17 +145,6 @@ def _keys(table: Table, other: Table) -> Pairs:
         if theirs is not None:
             pairs.append((name, theirs))
     return tuple(pairs) if len(pairs) == len(ours) else ()
-
-
-def _likely_key(table: Table, other: Table) -> list[str]:
-    """Of the columns that both have, the one with the most values; or all, if only they tell rows apart."""
-    ours = {name.casefold(): name for name in table.columns}
-    top = other.frame[[name for name in other.columns if name.casefold() in ours]].head(10_000)
-    if top.columns.empty:
-        return []
-    best = [str(top.nunique().idxmax())]
-    together = top.dropna().duplicated(best).any() and not top.duplicated().any()
-    return list(dict.fromkeys(ours[name.casefold()] for name in (top.columns if together else best)))
 
 
 def _tried(workspace: Workspace, other: Table, keys: Pairs, loose: bool) -> _Trial | None:

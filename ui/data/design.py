@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.explain.study_design import design_exceptions, design_sentence
 from core.table.cases import Weighting
-from core.table.profile import ID_LIKE
+from core.table.profile import group_columns
 from core.table.sample_design import WeightKind
 from core.workspace.design_guess import first_design
 from core.workspace.edits import with_design
@@ -75,7 +75,7 @@ def design_details(workspace: Workspace) -> None:
                 workspace,
                 label,
                 design.group,
-                _recurring(workspace),
+                group_columns(profiles(workspace.table), len(workspace.table)),
                 lambda name: _edit(lambda now: replace(now, group=name)),
                 placeholder=empty,
                 help=show.help_for("survey_clusters") if design.kind == "survey" else None,
@@ -116,12 +116,6 @@ def _column_box(
     )
 
 
-def _recurring(workspace: Workspace) -> list[str]:
-    """Columns whose values recur: IDs first, then categories."""
-    found = [p for p in profiles(workspace.table).values() if 1 < p.distinct < len(workspace.table)]
-    return [p.name for p in sorted(found, key=lambda p: (p.unsuited != ID_LIKE, p.kind != "categorical"))]
-
-
 def _weigh(column: str | None, kind: WeightKind | None) -> None:
     _edit(lambda now: replace(now, weighting=Weighting(kind, column) if column and kind else None))
 
@@ -141,7 +135,7 @@ def _survey_boxes(workspace: Workspace) -> None:
         workspace,
         "Strata",
         design.strata,
-        _recurring(workspace),
+        group_columns(profiles(workspace.table), len(workspace.table)),
         lambda name: _edit(lambda now: replace(now, strata=name)),
         placeholder="None",
         help=show.help_for("strata"),

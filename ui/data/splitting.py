@@ -13,7 +13,7 @@ from core.model.fitting import divide
 from core.model.specifying import starting_spec
 from core.table.columns import is_number, level_name
 from core.table.outcome import MOST_CLASSES
-from core.table.profile import ID_LIKE, guess_split
+from core.table.profile import group_columns, guess_split
 from core.table.split import (
     ColumnSplit,
     DateSplit,
@@ -67,15 +67,8 @@ def _date_columns(workspace: Workspace) -> list[str]:
 
 
 def _group_columns(workspace: Workspace) -> list[str]:
-    """Those whose values recur: IDs first, then categories."""
-    rows = len(workspace.table)
-    found = [
-        p for p in profiles(workspace.table).values() if 1 < p.distinct < rows and p.name != workspace.outcome
-    ]
-    return [
-        p.name
-        for p in sorted(found, key=lambda p: (p.unsuited != ID_LIKE, p.kind != "categorical", -p.distinct))
-    ]
+    found = group_columns(profiles(workspace.table), len(workspace.table))
+    return [name for name in found if name != workspace.outcome]
 
 
 def _first_split(workspace: Workspace, kind: str) -> Split | None:
