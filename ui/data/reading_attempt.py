@@ -14,7 +14,7 @@ from core.errors import InputError, Notice
 from core.table.profile import ColumnProfile
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
 from core.table.reading.encodings import WhichEncoding
-from core.table.reading.record import origin_of
+from core.table.reading.record import WITH_ENCODING, origin_of
 from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.edits import with_corrected_file
@@ -116,7 +116,9 @@ def _succeed(purpose: Purpose, table: FileTable, found: Profiles) -> None:
 def _read(attempt: Attempt, purpose: Purpose) -> FileTable | InputError:
     if purpose == "correct" and attempt.options.encoding:  # it may have been saved as Unicode this time
         found = _read(replace(attempt, options=replace(attempt.options, encoding=None)), "open")
-        if isinstance(found, FileTable) or (isinstance(found, Question) and not _is_undecodable(found)):
+        if isinstance(found, FileTable) or (
+            isinstance(found, Question) and not isinstance(found, WhichEncoding)
+        ):
             return found
     try:
         return read_bytes(attempt.upload.data, attempt.upload.name, attempt.options, asks_encoding=True)
@@ -182,14 +184,10 @@ def _ask(purpose: Purpose, attempt: Attempt, refusal: InputError) -> None:
         if isinstance(refusal, WhichTable | WhichEncoding):
             return
         seen = attempt.upload.glimpse(attempt.options)
-        if seen.format == "text" or seen.sheets or (seen.format is not None and _is_undecodable(refusal)):
+        if seen.sheets or seen.format in WITH_ENCODING:
             with st.expander("See the file, or read it another way", expanded=len(seen.sheets) > 1):
                 file_options(seen, attempt.options, None, retry, f"attempt {purpose}")
                 top_of_file(seen)
-
-
-def _is_undecodable(refusal: InputError) -> bool:
-    return "encoding" in str(refusal)
 
 
 def _choice_buttons(question: Question, purpose: Purpose, retry: Callable[[ReadOptions], None]) -> None:

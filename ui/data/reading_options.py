@@ -9,7 +9,7 @@ import streamlit as st
 from core.table.reading import Reading, ReadOptions
 from core.table.reading.glimpse import Glimpse, glimpse
 from core.table.reading.options import QUOTES, SEPARATORS
-from core.table.reading.record import LABELLED, WORKBOOKS
+from core.table.reading.record import WITH_ENCODING, WORKBOOKS
 from core.table.reading.summary import ENCODINGS, decisions
 
 from ..widgets import bound
@@ -89,7 +89,7 @@ def file_options(
             choice("Header row", "header_row", rows, afresh)
         choice("Decimal mark", "decimal", _DECIMALS)
         choice("Dates", "date_order", _DATE_ORDERS)
-        if seen.format in ("text", "arff", "json", "rds", "rdata", *LABELLED) and seen.format != "por":
+        if seen.format in WITH_ENCODING:
             choice("Encoding", "encoding", ENCODINGS, replace(options, columns=()))
         if seen.format == "text":
             choice(

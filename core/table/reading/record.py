@@ -33,6 +33,7 @@ Format = Literal[
 WORKBOOKS: tuple[Format, ...] = ("xlsx", "xls", "xlsb", "ods")
 LABELLED: tuple[Format, ...] = ("sav", "dta", "sas7bdat", "xpt", "por")
 OF_TABLES: tuple[Format, ...] = (*WORKBOOKS, "rds", "rdata", "json", "sqlite")  # those that can hold several
+WITH_ENCODING: tuple[Format, ...] = ("text", "arff", "json", "rds", "rdata", "sav", "dta", "sas7bdat", "xpt")
 Packing = Literal["gzip", "bzip2", "xz", "zip"]
 RowReason = Literal["title", "header", "empty", "totals", "note", "chosen"]
 Storage = Literal["single", "integer64"]
