@@ -1,7 +1,6 @@
 """Steps that cut a number into ranges."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from ..table.columns import as_numbers, coded_column, level_name
 from ..table.references import ColumnName
 from ..table.step import LearntStep
 from .base import ColumnStep, FixedColumnStep, require_kind
+from .binned import range_names
 
 MOST_BINS = 20
 
@@ -27,9 +27,7 @@ class CutAt(FixedColumnStep):
 
     @property
     def levels(self) -> tuple[str, ...]:
-        edges = [level_name(float(edge)) for edge in self.edges]
-        inner = (f"{low} to under {high}" for low, high in pairwise(edges))
-        return (f"under {edges[0]}", *inner, f"{edges[-1]} and over")
+        return range_names(self.edges)
 
     def values(self, column: pd.Series) -> pd.Series:
         return _binned(column, self.edges, self.levels, "right")
