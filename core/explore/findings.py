@@ -49,7 +49,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class _Survey:
+class _Screening:
     """What the cells of one table show, whatever the models."""
 
     giveaways: dict[str, str]
@@ -60,17 +60,17 @@ class _Survey:
     entered_twice: bool  # the duplicates share an ID, or copy a run of rows
 
 
-_SURVEYS: WeakKeyDictionary[Table, dict[str | None, _Survey]] = WeakKeyDictionary()
+_SCREENINGS: WeakKeyDictionary[Table, dict[str | None, _Screening]] = WeakKeyDictionary()
 
 
 def findings(
     workspace: Workspace, profiles: Mapping[str, ColumnProfile], progress: Progress = unwatched
 ) -> list[Finding]:
     """The gravest first. `profiles` are those of the prepared table."""
-    surveys = _SURVEYS.setdefault(workspace.table, {})
-    if workspace.outcome not in surveys:
-        surveys[workspace.outcome] = _survey(workspace.table, workspace.outcome, profiles, progress)
-    survey = surveys[workspace.outcome]
+    screenings = _SCREENINGS.setdefault(workspace.table, {})
+    if workspace.outcome not in screenings:
+        screenings[workspace.outcome] = _screened(workspace.table, workspace.outcome, profiles, progress)
+    screening = screenings[workspace.outcome]
     active = workspace.active.spec if workspace.active else None
     other_roles = {workspace.outcome, *workspace.reserved, *(active.roles if active else ())}
     # A column that a model uses counts, even if it is no longer on offer.
@@ -79,7 +79,7 @@ def findings(
     suggestion = suggested_design(workspace, profiles)
     if suggestion:
         open_ -= set(suggestion.design.columns)
-    zeros = {name: rows for name, rows in survey.zeros.items() if name in open_}
+    zeros = {name: rows for name, rows in screening.zeros.items() if name in open_}
     group = suggestion.design.group if suggestion else workspace.group_column
     if group and group in profiles:
         table, people = workspace.table, profiles[group].distinct
@@ -90,36 +90,38 @@ def findings(
         }
     return [
         *([_design(suggestion)] if suggestion else ()),
-        *(_giveaway(workspace, name, how) for name, how in survey.giveaways.items() if name in open_),
+        *(_giveaway(workspace, name, how) for name, how in screening.giveaways.items() if name in open_),
         *(_identifier(workspace, p) for p in profiles.values() if p.unsuited == ID_LIKE and p.name in open_),
         *_zeros(zeros),
-        *_sentinels({name: codes for name, codes in survey.sentinels.items() if name in open_}),
+        *_sentinels({name: codes for name, codes in screening.sentinels.items() if name in open_}),
         # One person's visits, a set's controls and a cluster's respondents can well agree in every column.
-        *(() if suggestion or workspace.design.kind != "independent" else _duplicates(survey)),
-        *_codes([name for name in survey.codes if name in open_ and name not in factors]),
+        *(() if suggestion or workspace.design.kind != "independent" else _duplicates(screening)),
+        *_codes([name for name in screening.codes if name in open_ and name not in factors]),
         *_costly_gaps(workspace, profiles),
         *_rare_event(workspace, profiles),
     ]
 
 
-def _survey(
+def _screened(
     table: Table, outcome: str | None, profiles: Mapping[str, ColumnProfile], progress: Progress
-) -> _Survey:
+) -> _Screening:
     unique = any(profile.distinct == len(table) for profile in profiles.values())
     repeats = 0 if unique else unlikely_duplicates(table.frame)
     has_id = any(profile.unsuited == ID_LIKE for profile in profiles.values())
-    survey = _Survey({}, {}, {}, [], repeats, bool(repeats) and (has_id or is_pasted_twice(table.frame)))
+    screening = _Screening(
+        {}, {}, {}, [], repeats, bool(repeats) and (has_id or is_pasted_twice(table.frame))
+    )
     numeric = [p.name for p in profiles.values() if p.kind == "numeric" and not p.unsuited]
     for at, name in enumerate(numeric):
         stage(progress, 0, 2)(at / len(numeric))
         cells = table.column(name).to_numpy()
         values, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
         if zeros_stand_apart(values, counts):
-            survey.zeros[name] = int(counts[0])
+            screening.zeros[name] = int(counts[0])
         if found := sentinels(values, counts):
-            survey.sentinels[name] = tuple(map(level_name, found))
+            screening.sentinels[name] = tuple(map(level_name, found))
         elif looks_like_codes(values, counts):
-            survey.codes.append(name)
+            screening.codes.append(name)
     if outcome and profiles[outcome].two_levels:
         classes = as_categorical(table.column(outcome))
         known = classes.notna().to_numpy()
@@ -128,8 +130,8 @@ def _survey(
         for at, name in enumerate(others):
             stage(progress, 1, 2)(at / len(others))
             if how := gives_away(table.column(name)[known], events):
-                survey.giveaways[name] = how
-    return survey
+                screening.giveaways[name] = how
+    return screening
 
 
 def _design(suggestion: Suggestion) -> Finding:
@@ -187,12 +189,12 @@ def _sentinels(found: Mapping[str, tuple[str, ...]]) -> Iterator[Finding]:
         )
 
 
-def _duplicates(survey: _Survey) -> Iterator[Finding]:
+def _duplicates(screening: _Screening) -> Iterator[Finding]:
     """Without a sign that the same cases came twice, they may be real people, and no click deletes them."""
-    if not survey.duplicates:
+    if not screening.duplicates:
         return
-    message = f"An earlier row is repeated exactly in {counted(survey.duplicates, 'row')}. "
-    if survey.entered_twice:
+    message = f"An earlier row is repeated exactly in {counted(screening.duplicates, 'row')}. "
+    if screening.entered_twice:
         message += "Cases that were entered twice count twice, and make intervals too narrow."
         remedy = AddSteps("Leave out the repeats", (DropDuplicates(),))
         yield Finding(Notice("duplicated_rows", message), (remedy,))
