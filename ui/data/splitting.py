@@ -250,7 +250,11 @@ def _sizes(workspace: Workspace, outcome: str) -> None:
         sizes = f"{counted(training.size, f'training {noun}')} and {tested}."
         column = group_column_of(workspace.split)
         same = named(workspace.split.columns if workspace.split else ())
-        return sizes if column is None else f"{sizes} Rows with the same {same} stay on one side."
+        if column is not None:
+            sizes += f" Rows with the same {same} stay on one side."
+        if isinstance(workspace.split, RandomSplit | GroupSplit) and workspace.split.kept_sides:
+            sizes += " Rows keep the sides that they had before the data changed."
+        return sizes
 
     try:
         key = _SIZES.key(workspace.table, outcome, workspace.split, workspace.design)
