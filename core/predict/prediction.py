@@ -14,7 +14,7 @@ from ..model.scoring_model import ScoringModel
 from ..prepare.replay import columns_read, replay, require_columns, source_columns
 from ..table.columns import as_numbers
 from ..table.reading import NewRows, refuse_other_units
-from ..table.reading.layout import EMPTY_ROW
+from ..table.reading.layout.data_rows import EMPTY_ROW
 from ..table.reading.questions import shown
 from ..table.subset import Subset
 

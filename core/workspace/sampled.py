@@ -6,8 +6,8 @@ from ..model.spec import Spec
 from ..prepare.columns import Rename
 from ..prepare.levels import MergeLevels
 from ..table.profile import profile_columns
-from ..table.reading.cells import tidy
 from ..table.reading.record import origin_of, reading_of
+from ..table.reading.values.cells import tidy
 from ..table.table import Table
 from .workspace import Workspace
 

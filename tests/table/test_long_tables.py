@@ -17,8 +17,9 @@ from core.prepare.replay import prepared, replay
 from core.table import loops
 from core.table.columns import as_categorical, holds_any
 from core.table.profile import profile_columns
-from core.table.reading import Question, limits, read_bytes, read_table, text
-from core.table.reading.cells import byte_order
+from core.table.reading import Question, limits, read_bytes, read_table
+from core.table.reading.formats import text
+from core.table.reading.values.cells import byte_order
 from core.table.table import Table
 from tests.support import DATA, simulated
 

@@ -13,9 +13,9 @@ import streamlit as st
 from core.errors import InputError, Notice
 from core.table.profile import ColumnProfile
 from core.table.reading import FileTable, Question, ReadOptions, read_bytes, reading_of
-from core.table.reading.encodings import WhichEncoding
+from core.table.reading.formats.encodings import WhichEncoding
+from core.table.reading.formats.tables import WhichTable
 from core.table.reading.record import WITH_ENCODING, origin_of
-from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.edits import with_corrected_file
 from core.workspace.sampled import with_sampled_prevalence

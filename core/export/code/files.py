@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...errors import InputError, quoted
 from ...table.reading.options import ONE_COLUMN, WHITESPACE
 from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
-from ...table.reading.tick_boxes import NO, YES
+from ...table.reading.values.tick_boxes import NO, YES
 from ...table.table import Table
 from .cells import from_text, from_typed, is_bare_number, spelled
 from .programs import PythonScript, RScript, Script

@@ -4,8 +4,8 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...table.reading.dates import SERIAL
 from ...table.reading.record import USUAL_CALENDAR, Calendar
+from ...table.reading.values.dates import SERIAL
 from .syntax import PYTHON, R, bracketed, call, number
 from .writer import Writer
 

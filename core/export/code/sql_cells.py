@@ -11,7 +11,7 @@ from ...prepare.fills import FillWith
 from ...prepare.levels import KeepLevels, MergeLevels
 from ...table.columns import is_number
 from ...table.reading.record import ColumnReading
-from ...table.reading.tick_boxes import NO, YES
+from ...table.reading.values.tick_boxes import NO, YES
 from ...table.references import references
 from ...table.table import Table
 from .cells import changes_of

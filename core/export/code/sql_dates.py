@@ -11,8 +11,8 @@ from datetime import date
 from string import ascii_lowercase
 
 from ...prepare.dates import MONTHS
-from ...table.reading.dates import SERIAL
 from ...table.reading.record import USUAL_CALENDAR, Calendar
+from ...table.reading.values.dates import SERIAL
 from .syntax import DIGITS, SQL
 from .writer import Writer
 

@@ -7,8 +7,8 @@ from ...errors import InputError, quoted
 from ...jobs import Progress, unwatched
 from ..columns import level_name
 from ..reading import limits
+from ..reading.formats.rows import as_parquet
 from ..reading.origin import Extract, Origin
-from ..reading.rows import as_parquet
 from .session import Session, session
 
 # Row n is drawn where the fraction of n times the golden ratio is small. That spreads evenly over any

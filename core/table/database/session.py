@@ -14,8 +14,8 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, NoSuchModuleError, SQLAlch
 
 from ...errors import InputError, quoted
 from ...jobs import CancelledError, checkpoint
+from ..reading.formats.sqlite import only_reads
 from ..reading.origin import Extract
-from ..reading.sqlite import only_reads
 from .connections import url_of
 
 MOST_SECONDS = 1800

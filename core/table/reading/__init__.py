@@ -1,7 +1,7 @@
 """From a file to a table. The browser and the command line share this reader.
 
-A format's module gives named columns (text and sheets by way of a grid and its layout), and `assemble`
-reads those that are still text. Every format but text is read in a child process: see `isolation`.
+A module in `formats` gives named columns (text and sheets by way of `layout`), and `assemble` reads those
+that are still text, with `values`. Every format but text is read in a child process: see `isolation`.
 """
 
 import io

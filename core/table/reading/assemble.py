@@ -14,11 +14,10 @@ from ...errors import InputError, unknown_column
 from ..columns import as_categorical, as_numbers, kind_of, level_name
 from ..loops import by_column
 from ..table import Table
-from .cell_formats import PERCENT
-from .cells import matches, tidy, truncated
-from .column import Read, TextColumn
-from .grid import blank
+from .formats.cell_formats import PERCENT
 from .hints import date_hints
+from .layout.grid import blank
+from .layout.totals import totals_in
 from .limits import LONGEST_CELL, check_shape
 from .options import ReadOptions
 from .precedent import FileConventions, Precedent, only
@@ -27,8 +26,9 @@ from .record import ColumnLeftOut, ColumnReading, FileTable, Reading, RowsLeftOu
 from .scales import factor_for, rescaled
 from .source import Source, SourceColumn
 from .summary import notices_of
-from .tick_boxes import ticked, with_ticks
-from .totals import totals_in
+from .values.cells import matches, tidy, truncated
+from .values.column import Read, TextColumn
+from .values.tick_boxes import ticked, with_ticks
 
 _ROW_NAME_HEADINGS = ("", "row.names", "rownames", "Unnamed: 0", "...1")
 

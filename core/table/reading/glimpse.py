@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import InputError
-from .encodings import decoded
-from .formats import format_of
+from .formats.encodings import decoded
+from .formats.packed import members_of, unpacked
+from .formats.signatures import format_of
+from .formats.text import first_lines
 from .options import ReadOptions
-from .packed import members_of, unpacked
 from .record import WORKBOOKS, Format
-from .text import first_lines
 
 _ROWS = 12
 _BYTES = 1 << 20
@@ -43,13 +43,15 @@ def glimpse(data: bytes, options: ReadOptions) -> Glimpse:
         elif kind in WORKBOOKS:
             from .isolation import isolated
 
-            sheets, rows = isolated(".workbook", "first_rows", inner.file, kind, inner.options.sheet, _ROWS)
+            sheets, rows = isolated(
+                ".formats.workbook", "first_rows", inner.file, kind, inner.options.sheet, _ROWS
+            )
             tables = inner.tables(sheets)
             lines = [" | ".join(row).rstrip(" |") for row in rows]
         elif kind == "sqlite":
             from .isolation import isolated
 
-            tables = inner.tables(isolated(".sqlite", "table_names", inner.file))
+            tables = inner.tables(isolated(".formats.sqlite", "table_names", inner.file))
     except InputError:
         pass  # reading the file says why
     return Glimpse(kind, tuple(tables), tuple(line.rstrip("\r\n")[:_CHARACTERS] for line in lines))

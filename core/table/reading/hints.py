@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from ...errors import Notice, named
 from ..columns import kind_of
-from .dates import may_be_months
 from .options import ReadOptions
+from .values.dates import may_be_months
 
 _MOST_MONTHS = 2_400
 _DATE_NAME = re.compile(r"(?i:(^|[\W_])(birth)?(date|datum|dob)($|[\W_\d])|_(at|on)$)|[a-z]Date|^Date[A-Z]")

@@ -23,7 +23,7 @@ import psutil
 from ...errors import InputError
 from ...jobs import checkpoint
 from . import limits
-from .formats import unreadable
+from .formats.signatures import unreadable
 
 _LEAST_ALLOWED = 500_000_000  # bytes, of which the libraries take about 150 MB
 _LOOK_EVERY = 0.02  # seconds

@@ -12,11 +12,11 @@ from ...arrays import Ints
 from ..columns import coded_column
 from ..table import Table
 from .assemble import as_text, column_names, table_of_columns
-from .cells import Cells
+from .layout.totals import totals_in
 from .record import ColumnReading, FileTable, Reading, reading_of
 from .source import Source, SourceColumn
 from .summary import notices_about
-from .totals import totals_in
+from .values.cells import Cells
 
 _TOTALS = "it is a total of the rows above"
 

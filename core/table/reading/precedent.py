@@ -10,11 +10,11 @@ import pandas as pd
 
 from ...arrays import Flags, Floats
 from ..columns import as_numbers, is_number, kind_of, level_name
-from . import levels
-from .cells import Cells
 from .options import DateOrder, Decimal
 from .record import ColumnReading, Reading
 from .source import SourceColumn
+from .values import levels
+from .values.cells import Cells
 
 T = TypeVar("T")
 

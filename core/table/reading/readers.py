@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from ...errors import InputError
-from .arff import arff_source
-from .encodings import USUAL, decoded, which_encoding
-from .formats import format_of
-from .layout import laid_out, with_every_row
+from .formats.arff import arff_source
+from .formats.encodings import USUAL, decoded, which_encoding
+from .formats.packed import unpacked
+from .formats.signatures import format_of
+from .formats.text import text_grid
+from .layout.data_rows import laid_out, with_every_row
 from .limits import check_size
 from .options import ReadOptions
-from .packed import unpacked
 from .record import LABELLED, OF_TABLES, WORKBOOKS, Format, Reading
 from .source import Source
-from .text import text_grid
 
 # Formats whose columns come with names: the module, and its function from a file and a reading to a `Source`.
 _TYPED: dict[Format, tuple[str, str]] = {
-    **dict.fromkeys(LABELLED, (".labelled", "labelled_source")),
-    "parquet": (".parquet", "parquet_source"),
-    **dict.fromkeys(("rds", "rdata"), (".r_data", "r_source")),
-    "sqlite": (".sqlite", "sqlite_source"),
-    "json": (".json_records", "json_source"),
+    **dict.fromkeys(LABELLED, (".formats.labelled", "labelled_source")),
+    "parquet": (".formats.parquet", "parquet_source"),
+    **dict.fromkeys(("rds", "rdata"), (".formats.r_data", "r_source")),
+    "sqlite": (".formats.sqlite", "sqlite_source"),
+    "json": (".formats.json_records", "json_source"),
 }
 _LARGE = 10_000_000  # bytes
 
@@ -69,7 +69,7 @@ def _source(file: BinaryIO, reading: Reading, request: Request) -> Source:
     elif has_layout:
         from .isolation import isolated
 
-        grid, reading = isolated(".workbook", "sheet_grid", file, reading)
+        grid, reading = isolated(".formats.workbook", "sheet_grid", file, reading)
     else:
         return _typed_source(file, reading, request)
     return (with_every_row if request.every_row else laid_out)(grid, reading, request.known)
@@ -87,7 +87,7 @@ def _typed_source(file: BinaryIO, reading: Reading, request: Request) -> Source:
         and not isinstance(file, io.BytesIO)
         and file.seek(0, io.SEEK_END) > _LARGE
     ):
-        from .parquet import parquet_source
+        from .formats.parquet import parquet_source
 
         return parquet_source(file, reading)
     source: Source = isolated(*_TYPED[reading.format], file, reading)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...arrays import Ints
-from .cell_formats import as_shown
+from .formats.cell_formats import as_shown
 from .record import Caveat, Clock, Reading, Storage
 
 

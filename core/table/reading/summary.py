@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ...errors import Notice, counted, listed, named, quoted
-from .cells import tidy, truncated
-from .encodings import LEGACY
+from .formats.encodings import LEGACY
 from .limits import LONGEST_CELL
 from .options import SEPARATORS
 from .questions import shown
 from .record import Caveat, ColumnLeftOut, ColumnReading, Format, Reading, RowReason, RowsLeftOut
+from .values.cells import tidy, truncated
 
 FORMATS: dict[Format, str] = {
     "text": "Text",

@@ -9,8 +9,8 @@ from core.errors import InputError, quoted
 from core.table.additions import AddedTable
 from core.table.combining import KEY_RULES, KeyRule, asked_join, with_addition
 from core.table.reading import Choice, FileTable, Question, ReadOptions, read_table
-from core.table.reading.encodings import WhichEncoding
-from core.table.reading.tables import WhichTable
+from core.table.reading.formats.encodings import WhichEncoding
+from core.table.reading.formats.tables import WhichTable
 from core.table.table import Table
 from core.workspace.additions import add_table, names_taken
 from core.workspace.workspace import Workspace

@@ -20,8 +20,8 @@ from core.prepare.stacked import USUAL_NAMES
 from core.table.columns import is_number
 from core.table.lookups import looked_up_rows
 from core.table.reading import FileTable, NewRows, Question, Reading, ReadOptions, read_new_rows, read_table
+from core.table.reading.formats.tables import WhichTable
 from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
-from core.table.reading.tables import WhichTable
 from core.table.table import Table
 from core.workspace.storage.atomic import write_whole
 

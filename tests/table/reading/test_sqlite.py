@@ -14,9 +14,10 @@ from core.errors import InputError
 from core.evaluate.assessment import assess
 from core.export.code import script
 from core.model.specifying import specify
-from core.table.reading import Reading, ReadOptions, read_bytes, read_table, sqlite
+from core.table.reading import Reading, ReadOptions, read_bytes, read_table
+from core.table.reading.formats import sqlite
+from core.table.reading.formats.tables import WhichTable
 from core.table.reading.glimpse import glimpse
-from core.table.reading.tables import WhichTable
 from tests.export.code.running import assert_same, run_python, run_r
 from tests.support import simulated
 

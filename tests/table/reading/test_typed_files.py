@@ -15,8 +15,8 @@ from core.evaluate.assessment import assess
 from core.export.code import script
 from core.model.specifying import specify
 from core.table.reading import Question, ReadOptions, read_bytes, read_new_rows, read_table
-from core.table.reading.encodings import LEGACY, WhichEncoding
-from core.table.reading.stored_values import as_typed
+from core.table.reading.formats.encodings import LEGACY, WhichEncoding
+from core.table.reading.formats.stored_values import as_typed
 from tests.support import DATA
 
 FAULTS, FORMS = DATA / "faults", DATA / "forms"

@@ -1,0 +1,1 @@
+"""Which of a grid's rows are names, data, totals or notes."""
