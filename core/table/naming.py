@@ -45,7 +45,8 @@ class Naming:
     def with_name(self, name: str) -> str:
         """For choosing a column to work on: its name, and what the label adds, as "Q3_1: Price"."""
         label = shortened(self.labels.get(name, ""), _LONGEST)
-        return name if label.casefold() in name.casefold() else f"{name}: {label}"
+        adds_nothing = label.casefold().replace(" ", "_") in name.casefold().replace(" ", "_")
+        return name if adds_nothing else f"{name}: {label}"
 
     def unit(self, name: str) -> str:
         """What `column` leaves out; empty if nothing."""
