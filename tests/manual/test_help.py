@@ -34,13 +34,13 @@ def test_every_page_of_the_app_has_its_help():
 
 def test_every_served_link_and_picture_resolves_within_the_manual():
     served = {ADDRESS + name: Served(manual.page_html(name)) for name in manual.pages()}
-    pictures = {ADDRESS + name for name in manual.pictures()}
+    files = {ADDRESS + name for name in manual.files()}
     for address, page in served.items():
-        assert {urljoin(address, source) for source in page.values("src")} <= pictures, address
+        assert {urljoin(address, source) for source in page.values("src")} <= files, address
         assert all("alt" in found for tag, found in page.tags if tag == "img"), address
         for link in page.values("href"):
             target, heading = urldefrag(urljoin(address, link))
-            if "://" not in link and target not in pictures:
+            if "://" not in link and target not in files:
                 assert target in served, (address, link)
                 assert not heading or heading in served[target].values("id"), (address, link)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 DOCS = FOLDER.parents[1] / "docs"
 CONTENTS = ""  # the name of docs/README.md
+PIXEL_RATIO = 1.5  # at which the pictures are taken
 
 
 @cache
@@ -30,9 +31,11 @@ def pages() -> dict[str, Path]:
 
 
 @cache
-def pictures() -> dict[str, Path]:
-    return {path.relative_to(DOCS).as_posix(): path for path in DOCS.rglob("*.png")} | {
-        "icon.svg": FOLDER.parent / "icon.svg"
+def files() -> dict[str, Path]:
+    """The pictures, and the tables that a walk-through asks for."""
+    found = [*DOCS.rglob("*.png"), *DOCS.rglob("*.csv")]
+    return {"icon.svg": FOLDER.parent / "icon.svg"} | {
+        path.relative_to(DOCS).as_posix(): path for path in found
     }
 
 
@@ -114,7 +117,7 @@ def _relink(link: Token, name: str) -> None:
     parts, target = urlsplit(href), _target(href, name)
     if parts.scheme or not parts.path:
         return
-    if target in pages() or target in pictures():
+    if target in pages() or target in files():
         link.attrSet("href", _root(name) + target + (parts.fragment and f"#{parts.fragment}"))
     else:  # a file of the source, which is not served: its name stays, as text
         del link.attrs["href"]
@@ -122,9 +125,9 @@ def _relink(link: Token, name: str) -> None:
 
 def _measure(image: Token, name: str) -> None:
     """Keeps its place free, so that a link to a heading below it lands on the heading."""
-    if picture := pictures().get(_target(str(image.attrs["src"]), name)):
+    if picture := files().get(_target(str(image.attrs["src"]), name)):
         width, height = struct.unpack(">II", picture.read_bytes()[16:24])
-        image.attrs |= {"width": width, "height": height}
+        image.attrs |= {"width": round(width / PIXEL_RATIO), "height": round(height / PIXEL_RATIO)}
 
 
 def _contents(name: str) -> str:

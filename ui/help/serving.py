@@ -53,8 +53,8 @@ def add_routes() -> None:
 def _answer(request: Request) -> Response:
     """A name is only ever looked up among the manual's own, never joined to a folder."""
     name = request.path_params["name"]
-    if picture := manual.pictures().get(name):
-        return FileResponse(picture, headers=_HEADERS)
+    if file := manual.files().get(name):
+        return FileResponse(file, headers=_HEADERS, filename=file.name if file.suffix == ".csv" else None)
     if name in manual.pages():
         return HTMLResponse(manual.page_html(name), headers=_HEADERS)
     return HTMLResponse(manual.missing_html(name), 404, _HEADERS)
