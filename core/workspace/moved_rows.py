@@ -54,7 +54,15 @@ def with_same_sides(before: Workspace, after: Workspace) -> Workspace:
     if old.select(deciding).equals(new.select(deciding)):
         return after
     moves = _Moves(before.source, after.source, np.arange(len(after.source)))
-    return replace(after, split=replace(split, kept=_kept_sides(before, after, split, moves)))
+    split = replace(split, kept=_kept_sides(before, after, split, moves))
+    for drawn in _all_drawn(after, split) if split.kept else ():
+        trained, tested = (share := _shares(after, split, drawn)) > 0, share < 1
+        if trained.any() != tested.any():
+            raise InputError(
+                f"This would leave no {'test' if trained.any() else 'training'} rows. Turn the split off, "
+                "make this change, and then split the rows that are left."
+            )
+    return replace(after, split=split)
 
 
 def forgetting_rows(workspace: Workspace) -> Workspace:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from core import read_table
+from core.errors import InputError
 from core.evaluate.assessment import assess
 from core.evaluate.validation import Validation
 from core.model.fitting import divide
@@ -289,6 +290,14 @@ def test_a_step_that_takes_rows_away_moves_no_other_across_the_split(split, step
     }
     assert training(after, after.active).keys() == training(before, before.active).keys() & offered
     assert undo_step(after) == before
+
+
+def test_a_filter_that_would_empty_a_side_is_refused():
+    before = started(split=RandomSplit())
+    trained = tuple(f"{key[0]:g}" for key in training(before, before.active))
+    for relation, side in (("=", "test"), ("!=", "training")):
+        with pytest.raises(InputError, match=f"leave no {side} rows"):
+            add_step(before, KeepRows(Condition("id", relation, trained)))
 
 
 def test_rows_keep_their_sides_when_an_earlier_filter_is_removed():
