@@ -165,7 +165,7 @@ def sd_limits(
     likelihood, points = _Likelihood(rows), [fit.point]
 
     @cache
-    def height(sd: float) -> float:
+    def restricted(sd: float) -> float:
         progress(len(points) / (len(points) + 8))
         # A wider spread needs more nodes, in proportion to its square.
         nodes = int(min(fit.nodes * max(1, sd / max(fit.sd, 0.7)) ** 2, NODES[-1]))
@@ -175,21 +175,21 @@ def sd_limits(
         return point.log_likelihood - float(np.linalg.slogdet(point.information[:-1, :-1])[1]) / 2
 
     def outside(side: int, level: float) -> float:
-        """An SD on this side whose height is below the level, or else the end of the range."""
+        """An SD on this side whose log-likelihood is below the level, or else the end of the range."""
         sd, step, end = fit.sd, reach, max(0, side * 2 * MOST_SD)
-        while sd != end and height(sd) >= level:
+        while sd != end and restricted(sd) >= level:
             sd, step = float(np.clip(sd + side * step, 0, 2 * MOST_SD)), 2 * step
         return sd
 
     error = float(np.sqrt(abs(np.linalg.pinv(fit.point.information)[-1, -1])))
     reach = float(np.clip(1.5 * np.sqrt(2 * drop) * error, 1e-3, 1 + fit.sd))
-    low, high = (outside(side, height(fit.sd) - drop) for side in (-1, 1))
-    peak = minimize_scalar(lambda sd: -height(sd), bounds=(low, high), options={"xatol": reach / 300}).x
-    peak = max(float(peak), fit.sd, key=height)
+    low, high = (outside(side, restricted(fit.sd) - drop) for side in (-1, 1))
+    peak = minimize_scalar(lambda sd: -restricted(sd), bounds=(low, high), options={"xatol": reach / 300}).x
+    peak = max(float(peak), fit.sd, key=restricted)
 
     def beyond(sd: float) -> float:
         """On the scale of the drop's root, which is nearly straight in the SD."""
-        return float(np.sqrt(max(height(peak) - height(sd), 0)) - np.sqrt(drop))
+        return float(np.sqrt(max(restricted(peak) - restricted(sd), 0)) - np.sqrt(drop))
 
     def limit(end: float, otherwise: float) -> float:
         return float(brentq(beyond, peak, end, xtol=1e-4 * reach)) if beyond(end) > 0 else otherwise
