@@ -134,7 +134,7 @@ def fit_model(
 def _with_errors(method: Method, problem: Problem, estimate: Estimate, frame: pd.DataFrame) -> Estimate:
     # A search still needs to rank binned terms by their tests.
     if not method.has_errors or (problem.spec.binned and not problem.is_refit):
-        return replace(estimate, covariance=np.full_like(estimate.covariance, np.nan))
+        return replace(estimate, covariance=np.broadcast_to(np.nan, estimate.covariance.shape))
     return with_robust_errors(problem, estimate, frame) if problem.spec.robust else estimate
 
 
