@@ -19,6 +19,7 @@ from ..numerics.newton import plain_cholesky
 _ALIASED = 1e-11
 # Below this share of a column's variance being new, cross-products lose too many digits.
 _NEARLY_ALIASED = 1e-5
+_MANY_ROWS = 100_000
 _MOST_ALIASED = 60  # beyond which Gram-Schmidt is quicker than dropping them one by one
 
 
@@ -43,10 +44,9 @@ class Basis:
 
 def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     """The basis and the working matrix. Overwrites `matrix`, to spare a copy of it."""
-    centre, products = centred(matrix)
-    spread = np.sqrt(products.diagonal())
+    centre, spread = centred(matrix)
     length = np.hypot(spread, centre)
-    if (spread > _ALIASED * length).all() and _well_conditioned(products / np.outer(spread, spread)):
+    if (spread > _ALIASED * length).all() and _plainly_independent(matrix, spread):
         matrix /= spread
         return Basis(np.arange(len(spread)), centre, np.diag(1 / spread)), matrix
     kept, triangle = _orthonormalise(matrix, length)
@@ -55,15 +55,21 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
 
 
 def centred(matrix: Floats) -> tuple[Floats, Floats]:
-    """Centres all but the intercept, in place. Gives the means, and the mean products of what is left."""
+    """Centres all but the intercept, in place. Gives the means, and the spread of what is left."""
     centre = matrix.mean(axis=0)
     centre[0] = 0
     matrix -= centre
     with np.errstate(over="ignore", invalid="ignore"):
-        products = matrix.T @ matrix / len(matrix)
-    _refuse_overflow(products)
-    _refuse_underflow(matrix, np.sqrt(products.diagonal()))
-    return centre, products
+        spread = np.sqrt(np.vecdot(matrix.T, matrix.T) / len(matrix))
+    _refuse_overflow(spread)
+    _refuse_underflow(matrix, spread)
+    return centre, spread
+
+
+def _plainly_independent(matrix: Floats, spread: Floats) -> bool:
+    """More rows only add to the cross-products, so the first of a long table can vouch for all."""
+    parts = [matrix[: len(matrix) // 16], matrix] if len(matrix) > _MANY_ROWS else [matrix]
+    return any(_well_conditioned(part.T @ part / len(matrix) / np.outer(spread, spread)) for part in parts)
 
 
 def scaling_basis(matrix: FactoredMatrix, centre: Floats) -> Basis | None:
