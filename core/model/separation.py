@@ -163,7 +163,7 @@ def fewest_terms(
 
     def suffice(chosen: list[Term]) -> bool:
         unused = change[[term not in chosen for term in terms]]
-        directions = _null_space(unused / np.linalg.norm(unused, axis=1, keepdims=True))
+        directions = np.linalg.qr(unused.T, mode="complete").Q[:, len(unused) :]
         return holds(np.hstack([matrix[:, :1], matrix[:, 1:] @ directions]))
 
     def pruned(kept: list[Term], doubtful: list[Term]) -> list[Term]:

@@ -12,6 +12,7 @@ from ..jobs import checkpoint
 from ..lazy import cached_property
 
 _BLOCK_ROWS = 50_000  # each block also pays for a table of every level by every other
+_FEW_ROWS = 1_000  # for which one product is quicker than a loop over the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,8 @@ class FactoredMatrix:
         return replace(self, numbers=np.asfortranarray(self.numbers[rows]), codes=self.codes[:, rows])
 
     def __matmul__(self, params: Floats) -> Floats:
-        slopes, effects = np.split(self.change @ params, [self.numbers.shape[1]])
+        changed, width = self.change @ params, self.numbers.shape[1]
+        slopes, effects = changed[:width], changed[width:]
         found = np.empty((len(self), *params.shape[1:]))
         for rows, indicators, _ in self._each_block():
             found[rows] = self.numbers[rows] @ slopes + indicators @ effects
@@ -54,7 +56,7 @@ class FactoredMatrix:
         """X' diag(weight) X. The block of two factors is their weighted cross-table."""
         width, upper = self.numbers.shape[1], np.zeros((self.change.shape[0],) * 2)
         for rows, _, members in self._each_block():
-            weighted = self.numbers[rows] * weight[rows, None]
+            weighted = np.multiply(self.numbers[rows], weight[rows, None], order="C")
             upper[:width, :width] += self.numbers[rows].T @ weighted / 2
             upper[:width, width:] += (members @ weighted).T
             for place, cells in self._pairs(rows):
@@ -78,6 +80,8 @@ class FactoredMatrix:
 
     @cached_property
     def array(self) -> Floats:
+        if len(self) <= _FEW_ROWS:
+            return self @ np.eye(self.shape[1])
         width, change = self.numbers.shape[1], self.change.toarray()
         array = np.empty(self.shape, order="F")
         for column, effects in zip(array.T, change.T, strict=True):
