@@ -16,6 +16,7 @@ from ..lazy import cached_property
 from ..numerics.factored import Matrix, as_array
 from ..numerics.newton import Point
 from ..numerics.profile import Higher
+from ..numerics.profile_batch import Surfaces
 from ..table.cases import Cases
 from .code import Program, PythonCode, RCode, SqlCode
 from .jackknife import Jackknife
@@ -194,6 +195,8 @@ class Method:
     objective: Callable[[Problem, Floats], tuple[float, Floats]] | None = None
     # Where `objective` can have several maxima: the search for them, given the estimate.
     other_maxima: Callable[[Problem, Estimate], Higher | None] | None = None
+    # Where `objective` is slow: the same along these axes, for many profiles at once.
+    surfaces: Callable[[Problem, Estimate, Floats], Surfaces | None] | None = None
     # (cases, params): one individual's share of that gradient, the ground of robust errors.
     gradients: Callable[[Problem, Floats], Floats] | None = None
     # Minus the slope of their weighted total, from some cases' matrix, outcome and weight, and the params.

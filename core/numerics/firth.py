@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Flags, Floats
-from .blockwise import gram, row_variances
 from .factored import Matrix
 from .links import logistic_link
 from .newton import plain_cholesky
+from .outer_products import OuterProducts
 
 
 class FirthPoint(NamedTuple):
@@ -19,17 +19,29 @@ class FirthPoint(NamedTuple):
     leverage: Floats
 
 
+class FirthPoints(NamedTuple):
+    values: Floats
+    gradients: Floats  # (points, columns)
+    densities: Floats  # (rows, points)
+    leverages: Floats
+
+
 def firth_point(matrix: Matrix, events: Floats, weight: Floats, params: Floats) -> FirthPoint:
-    sign = 2 * events - 1
-    log_likelihoods, slopes, density = logistic_link(sign * (matrix @ params))
-    variance, residuals = weight * density, weight * slopes
-    if inverted := _inverted(gram(matrix, variance)):
-        penalty, leverage = inverted[0] / 2, variance * row_variances(matrix, inverted[1])
-    else:
-        # So far out that the penalty is minus infinity; a line search needs a finite floor.
-        penalty, leverage = -1e4 * len(params), np.zeros(len(events))
-    gradient = (sign * (residuals + leverage * (slopes - 0.5))) @ matrix
-    return FirthPoint(float(weight @ log_likelihoods) + penalty, gradient, density, leverage)
+    values, gradients, densities, leverages = firth_points(
+        OuterProducts(matrix), events, weight, params[None]
+    )
+    return FirthPoint(float(values[0]), gradients[0], densities[:, 0], leverages[:, 0])
+
+
+def firth_points(products: OuterProducts, events: Floats, weight: Floats, params: Floats) -> FirthPoints:
+    """`params` has shape (points, columns)."""
+    matrix, sign = products.matrix, 2 * events[:, None] - 1
+    log_likelihoods, slopes, densities = logistic_link(sign * (matrix @ params.T))
+    variances = weight[:, None] * densities
+    penalties, inverses = zip(*map(_penalty, products.grams(variances)), strict=True)
+    leverages = variances * products.row_variances(np.array(inverses))
+    residuals = sign * (weight[:, None] * slopes + leverages * (slopes - 0.5))
+    return FirthPoints(weight @ log_likelihoods + penalties, residuals.T @ matrix, densities, leverages)
 
 
 def is_sound(curvatures: NDArray[np.floating]) -> Flags:
@@ -37,12 +49,13 @@ def is_sound(curvatures: NDArray[np.floating]) -> Flags:
     return np.asarray((curvatures[..., 0] > 1e-15 * curvatures[..., -1]) & (curvatures[..., 0] > 1e-200))
 
 
-def _inverted(information: Floats) -> tuple[float, Floats] | None:
-    """The log determinant and the inverse, if they are sound."""
+def _penalty(information: Floats) -> tuple[float, Floats]:
+    """Half the log determinant, and the inverse."""
     if (triangle := plain_cholesky(information, 1e-12)) is not None:
-        volume = 2 * np.log(triangle.diagonal()).sum()
+        penalty = np.log(triangle.diagonal()).sum()
     elif is_sound(curvatures := np.linalg.eigvalsh(information)):
-        volume = np.log(curvatures).sum()
+        penalty = np.log(curvatures).sum() / 2
     else:
-        return None
-    return float(volume), np.asarray(np.linalg.inv(information), float)
+        # So far out that the penalty is minus infinity; a line search needs a finite floor.
+        return -1e4 * len(information), np.zeros_like(information)
+    return float(penalty), np.asarray(np.linalg.inv(information), float)

@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from .batch import batched_newton, cross_products, row_blocks, steps_within
 from .blockwise import row_variances
-from .factored import Matrix, as_array
+from .factored import Matrix
 from .firth import is_sound
 from .links import logistic_density, logistic_link
 from .newton import evaluate
@@ -49,6 +49,11 @@ def is_well_determined(matrix: Matrix, covariance: Floats) -> bool:
     return bool(row_variances(matrix, covariance).max() < _SURE)
 
 
+def always_searched(matrix: Matrix, several: bool) -> bool:
+    """Whether each test and limit gets the fullest search: on a small table, or one with `several` maxima."""
+    return several or matrix.size * matrix.shape[1] <= _ALWAYS
+
+
 def held_search(
     matrix: Matrix, events: Floats, weight: Floats, estimate: Floats, covariance: Floats, several: bool
 ) -> Higher | None:
@@ -58,35 +63,50 @@ def held_search(
         return None
     # Within these moves the sure rows stay so, and the others stand as the fuller search found them.
     leeway = np.where(variances < _SURE, np.log(_DOUBTFUL / _SURE), _UNMOVED * np.sqrt(variances.clip(0, 4)))
-    always = several or matrix.size * len(estimate) <= _ALWAYS
+    always = always_searched(matrix, several)
+
+    def unsettled(params: Floats, axes: Floats) -> Flags:
+        """The rows that have moved, if any of them may now be doubtful."""
+        moves = np.abs(matrix @ (params - estimate))
+        moved: Flags = moves >= leeway
+        if not moved.any() or (variances[moved] < _SURE).any():
+            return moved
+        # A held coefficient pins some rows, as a rare level's does, and only what is left counts.
+        free = ((matrix[moved] @ axes) ** 2).sum(axis=1)
+        return moved if (free >= _DOUBTFUL * np.exp(-moves[moved])).any() else np.zeros_like(moved)
 
     def higher(params: Floats, axes: Floats) -> Floats | None:
-        if not always and (np.abs(matrix @ (params - estimate)) < leeway).all():
+        among = None if always else unsettled(params, axes)
+        if among is not None and not among.any():
             return None
-        other = other_maximum(matrix, events, weight, params, axes)
+        other = other_maximum(matrix, events, weight, params, axes, among)
         return other.params if other and other.gain > _CONVERGED else None
 
     return higher
 
 
 def other_maximum(
-    matrix: Matrix, events: Floats, weight: Floats, params: Floats, axes: Floats
+    matrix: Matrix, events: Floats, weight: Floats, params: Floats, axes: Floats, among: Flags | None = None
 ) -> OtherMaximum | None:
     """The highest found besides the maximum at `params`, along `axes`.
 
     `axes` has shape (columns, free directions). Most tables need two passes to rule one out.
+    Only rows `among` these are pushed or pulled.
     """
     information = evaluate(matrix, events, weight, params).information
     curvatures, directions = np.linalg.eigh(information)
     if not is_sound(curvatures):
         return None
     whitening = np.asarray(directions / np.sqrt(curvatures), float)
-    doubtful = row_variances(matrix, whitening @ whitening.T) > _DOUBTFUL
+    doubtful = np.ones(len(matrix), bool) if among is None else among.copy()
+    doubtful[doubtful] = (
+        row_variances(matrix if among is None else matrix[among], whitening @ whitening.T) > _DOUBTFUL
+    )
     if not doubtful.any():
         return None
     whole = bool(doubtful.all()) or matrix.size * len(params) <= _WHOLE
     kept = doubtful | whole
-    chosen = as_array(matrix[kept])
+    chosen = matrix[kept]
     rows = chosen @ whitening
     free = np.linalg.qr(whitening.T @ information @ axes).Q
     if not whole:

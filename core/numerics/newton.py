@@ -117,10 +117,14 @@ def _head_start(matrix: Matrix, events: Floats, weight: Floats, plain: Floats, l
         if size < _CONVERGED:
             return np.asarray(params)
         fall = score - (score := _score(matrix, events, weight, params, link))
-        # BFGS: what this step showed of the curvature improves the next.
-        along, moved = step / (step @ fall), inverse @ fall
-        half = np.outer(along, (step + (fall @ moved) * along) / 2 - moved)
-        inverse += half + half.T
+        inverse += bfgs_update(inverse, step, fall)
+
+
+def bfgs_update(inverse: Floats, step: Floats, fall: Floats) -> Floats:
+    """What to add to an inverse curvature, or a stack of them, after a step that made the score fall."""
+    along, moved = step / np.vecdot(step, fall)[..., None], np.matvec(inverse, fall)
+    other = (step + np.vecdot(fall, moved)[..., None] * along) / 2 - moved
+    return np.asarray(np.stack([along, other], axis=-1) @ np.stack([other, along], axis=-2))
 
 
 def _score(matrix: Matrix, events: Floats, weight: Floats, params: Floats, link: Link) -> Floats:

@@ -120,6 +120,12 @@ class ProfileLikelihood:
         self.solved = {distance: best}
         return True
 
+    def stands(self, shift: Floats) -> bool:
+        """Whether a maximum that was found by other means, this far from `params`, has no rival."""
+        if np.isnan(shift).any():
+            return False
+        return self.higher is None or self.higher(self.params + shift, self.across) is None
+
     def test(self, distance: float) -> float:
         """The statistic, at the highest maximum found."""
         if distance and self.higher:
