@@ -25,6 +25,11 @@ def test_only_a_short_ending_is_a_unit(label, short, unit):
     assert (naming.column("x"), naming.unit("x"), naming.full("x")) == (short, unit, label)
 
 
+def test_a_column_is_offered_with_its_label_only_where_that_adds_something():
+    naming = Naming({"high_cholesterol": "High cholesterol", "psu": "sampling unit"})
+    assert [naming.with_name(name) for name in naming.labels] == ["high_cholesterol", "psu: sampling unit"]
+
+
 def test_labels_that_clash_gain_their_name_or_keep_their_unit():
     labels = {"a": "Score", "b": "score", "c": "weight, kg", "d": "weight, lb", "e": "f"}
     naming = Naming(labels, {"g": {"1": "agree", "2": "agree", "3": "4"}}, "abcdefg", {"g": "1234"})
