@@ -57,7 +57,7 @@ def with_palette(picture):
 
 
 def walk(browser, url, steps):
-    app = Reader(browser, url, device_scale_factor=PIXEL_RATIO)
+    app = Reader(browser, url, viewport={"width": 1280, "height": 1400}, device_scale_factor=PIXEL_RATIO)
     app.open()
     for pictures in steps(app):
         for name, parts in (pictures or {}).items():

@@ -11,10 +11,7 @@ FOLDER = ROOT / "docs" / "walkthroughs"
 
 
 class Reader(App):
-    """Follows a walk-through, in a window tall enough to need no scrolling."""
-
-    def __init__(self, browser, url, **context):
-        super().__init__(browser, url, viewport={"width": 1280, "height": 1400}, **context)
+    """Follows a walk-through."""
 
     def sample(self, title):
         self.page.get_by_role("button", name=title).click()
