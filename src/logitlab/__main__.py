@@ -2,12 +2,12 @@
 
 import atexit
 import gc
+import io
 import sys
 import time
 from threading import Thread
 
 from . import ROOT
-from .server import only_streamlit_flags, serve
 
 _LOADING_SECONDS = 3  # of the processor's time, so that a busy machine gains as much
 
@@ -17,13 +17,29 @@ def main() -> None:
     # spelling, so the command uses it too.
     sys.path.insert(0, str(ROOT))
     arguments = sys.argv[1:]
-    if only_streamlit_flags(arguments):
+    _write_any_text()
+    if _only_streamlit_flags(arguments):
+        from .server import serve
+
         serve(arguments)
     else:
         _collect_no_garbage_while_loading()
         from .cli import run
 
         sys.exit(run(arguments))
+
+
+def _write_any_text() -> None:
+    """A file or a pipe gets UTF-8. Windows would give it a legacy code page, which has no χ or Δ."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
+def _only_streamlit_flags(arguments: list[str]) -> bool:
+    """Streamlit's flags all have a dot in their names, and none of ours has."""
+    names = [word.partition("=")[0] for word in arguments if word.startswith("-")]
+    return all("." in name for name in names) and all(word.startswith("-") for word in arguments[:1])
 
 
 def _collect_no_garbage_while_loading() -> None:

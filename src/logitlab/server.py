@@ -1,31 +1,64 @@
 """Runs Streamlit on app.py. It imports nothing slow, so the server starts before the libraries load."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from threading import Thread
+from typing import TYPE_CHECKING
+
+from core.workspace.storage.handover import offer
 
 from . import ROOT
 
+if TYPE_CHECKING:
+    from core.workspace.workspace import Workspace
 
-def only_streamlit_flags(arguments: list[str]) -> bool:
-    """Streamlit's flags all have a dot in their names, and none of ours has."""
-    names = [word.partition("=")[0] for word in arguments if word.startswith("-")]
-    return all("." in name for name in names) and all(word.startswith("-") for word in arguments[:1])
+# Reads the work to start with. It is pickled if the app is already running.
+Opener = Callable[[], "Workspace"] | None
 
 
-def serve(flags: list[str]) -> None:
-    """The safe defaults are in .streamlit/config.toml."""
+def serve(flags: list[str], opener: Opener = None) -> None:
+    """Starts the app, or shows the one that is running. The safe defaults are in .streamlit/config.toml."""
+    from .instance import Instance
+
+    instance = Instance[Opener](flags)
+    if (answer := instance.hand_over(opener)) is not None:
+        print(answer, flush=True)
+        return
+    code = _code_for(opener)
+
+    def greet() -> None:
+        from . import welcome
+
+        print(welcome.on_start(code, flags), flush=True)
+        instance.answer_with(lambda opener: welcome.on_second_start(_code_for(opener)))
+        _load_first_page()
+
+    _once_listening(greet)
+    _run_streamlit(flags)
+
+
+def _code_for(opener: Opener) -> str | None:
+    return offer(opener()) if opener else None
+
+
+def _run_streamlit(flags: list[str]) -> None:
     from streamlit.web.cli import main
 
     from ui.runtime.privacy import stop_address_lookups
 
     stop_address_lookups()
-    once_listening(_load_first_page)
-    main(["run", str(ROOT / "app.py"), *flags], prog_name="logitlab")
+    with suppress(ImportError):  # not a public module
+        from streamlit import cli_util
+
+        cli_util.open_browser = lambda url: None  # `welcome` opens it, perhaps on a file
+    main(["run", str(ROOT / "app.py"), "--logger.hideWelcomeMessage", "true", *flags], prog_name="logitlab")
 
 
-def once_listening(action: Callable[[], None]) -> None:
+def _once_listening(action: Callable[[], None]) -> None:
     """Runs `action` in a thread, when Streamlit has settled on a port."""
     from streamlit import runtime
 

@@ -65,7 +65,7 @@ def test_a_link_names_the_outcome_and_its_event():
 def test_the_host_hears_of_skipped_and_shadowed_files_at_the_start(folder, capsys, monkeypatch):
     (folder / "old").mkdir()
     (folder / "week 3.txt").write_text("a,b")
-    monkeypatch.setattr("logitlab.launcher.serve", lambda flags: None)
+    monkeypatch.setattr("logitlab.launcher.serve", lambda flags, opener: None)
     assert run(["--samples", str(folder)]) == 0
     word, old, spam, week = capsys.readouterr().err.splitlines()
     assert "“answers.docx” is not offered" in word and "“old” is not offered" in old

@@ -1,5 +1,6 @@
 """Projects and saved work on the command line."""
 
+import pickle
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,6 @@ from core.evaluate.decision import Decision
 from core.evaluate.validation import Validation
 from core.samples import open_sample
 from core.table.reading import read_table
-from core.workspace.storage import handover
 from core.workspace.storage.autosave import Autosave
 from core.workspace.storage.project import project_bytes
 from core.workspace.storage.store import SAVING_VARIABLE, saving_is_on, store_for
@@ -34,13 +34,16 @@ def saved(tmp_path):
 @pytest.fixture
 def launched(monkeypatch):
     """Runs the launcher up to the server, and gives the work on offer and Streamlit's flags."""
-    flags, codes = [], []
-    monkeypatch.setattr(launcher, "serve", flags.extend)
-    monkeypatch.setattr(launcher, "_send_link", lambda code, _: codes.append(code))
+    served = []
+
+    def serve(flags, opener):
+        served.append((opener and pickle.loads(pickle.dumps(opener))(), flags))
+
+    monkeypatch.setattr(launcher, "serve", serve)
 
     def launch(*arguments):
         assert run(list(map(str, arguments))) == 0
-        return handover.claim(codes.pop()) if codes else None, flags
+        return served.pop()
 
     return launch
 

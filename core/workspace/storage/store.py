@@ -46,6 +46,10 @@ def work_folder() -> Path:
     return Path(chosen).absolute() if chosen else platformdirs.user_data_path("logitlab", False) / "work"
 
 
+def make_work_folder() -> None:
+    work_folder().mkdir(0o700, parents=True, exist_ok=True)
+
+
 def saving_is_on() -> bool:
     """Any word but "on" turns it off, so that a slip of the host's keeps nothing."""
     return os.environ.get(SAVING_VARIABLE, "on").lower() == "on"
@@ -176,8 +180,8 @@ def add_tables(path: Path, workspace: Workspace, files: Mapping[str, str]) -> No
     """Writes those of a version's tables that are not beside its `path` yet."""
     from .records import tables_of, write_cells
 
-    work_folder().parent.mkdir(parents=True, exist_ok=True)
-    for folder in reversed(path.parents[:3]):
+    make_work_folder()
+    for folder in reversed(path.parents[:2]):
         folder.mkdir(0o700, exist_ok=True)
     for role, table in tables_of(workspace).items():
         if not (cells := path.with_name(files[role])).exists():

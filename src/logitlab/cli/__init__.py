@@ -1,7 +1,6 @@
 """The command line. Each module in `commands` is a command, and each in `sections` a `--show`."""
 
 import argparse
-import io
 import os
 import re
 import sys
@@ -21,7 +20,6 @@ from .projects import parsed
 
 
 def run(arguments: list[str]) -> int:
-    _write_any_text()
     names, status = names_in(commands), 0
     try:
         if not arguments or arguments[0] not in (*names, "-h", "--help", "--version"):
@@ -55,13 +53,6 @@ def run(arguments: list[str]) -> int:
         print(with_hyphens(f"logitlab: {message}"), file=sys.stderr)
         return 2
     return status
-
-
-def _write_any_text() -> None:
-    """A file or a pipe gets UTF-8. Windows would give it a legacy code page, which has no χ or Δ."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
 
 
 def _launch(arguments: list[str]) -> None:
