@@ -107,9 +107,11 @@ def install(requirements: str) -> None:
                 shown = now
             time.sleep(0.5 if sys.stdout.isatty() else 3)
     if pip.returncode:
-        last_lines = "\n".join(LOG.read_text("utf-8", "replace").strip().splitlines()[-6:])
+        lines = LOG.read_text("utf-8", "replace").strip().splitlines()
+        errors = [line[:300] for line in lines if line.upper().startswith(("ERROR", "HINT"))]
+        reason = "\n".join((errors or lines)[-3:])
         sys.exit(
-            f"\n{last_lines}\n\nThe libraries could not be installed. Check the internet connection and that "
+            f"\n{reason}\n\nThe libraries could not be installed. Check the internet connection and that "
             f"the disk has 2 GB free, then start Logit Lab again.\nThe details are in {LOG}"
         )
     link_to_source()
