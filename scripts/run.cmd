@@ -5,13 +5,13 @@ if "%~1"=="" title Logit Lab
 set status=1
 if not exist "%~dp0bootstrap.py" goto zipped
 
-rem Where there is no Python, Windows has a `python` that only points to its store.
+rem Only a real Python answers 42. Windows has a `python` that just points to its store.
 set python=py
-py -c "from __future__ import annotations" <nul >nul 2>nul
-if "%errorlevel%"=="0" goto run
+py -c "from __future__ import annotations; raise SystemExit(42)" <nul >nul 2>nul
+if "%errorlevel%"=="42" goto run
 set python=python
-python -c "from __future__ import annotations" <nul >nul 2>nul
-if "%errorlevel%"=="0" goto run
+python -c "from __future__ import annotations; raise SystemExit(42)" <nul >nul 2>nul
+if "%errorlevel%"=="42" goto run
 type "%~dp0get-python.txt"
 goto failed
 
