@@ -11,9 +11,7 @@ from core.model.grouping import in_groups
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec
 from core.table.split import Split
-from core.workspace.prevalence import why_uncorrected
 from core.workspace.reconcile import waiting_parts
-from core.workspace.workspace import Workspace
 
 from .additions import add_addition_arguments
 from .evaluation import add_evaluation_arguments, reserved_columns, split_of
@@ -51,19 +49,10 @@ def _as_fitted(options: Namespace) -> tuple[dict[str, Assessment], list[Notice]]
     assessments, notices = {}, [*table.notices, *(waiting_parts(options.project) if options.project else ())]
     for number, formula in enumerate(options.formula, 1):
         spec, guesses = spec_of(options, table, formula, reserved_columns(options))
-        if options.project and spec.prevalence is None:
-            spec = options.project.corrected(spec)
-            notices += _uncorrected(options.project, spec)
         with doing("Fitting the model") as progress:
             assessments[f"Model {number}"] = assess(table, *with_groups(options, spec), progress)
         notices += guesses
     return assessments, notices
-
-
-def _uncorrected(project: Workspace, spec: Spec) -> list[Notice]:
-    if spec.prevalence is not None or project.prevalence_of(spec) is None:
-        return []
-    return [Notice("not_corrected", f"The project's real prevalence is not used. {why_uncorrected(spec)}")]
 
 
 def with_groups(options: Namespace, spec: Spec) -> tuple[Spec, Split | None]:

@@ -3,17 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
 
+from core.design.formula import Formula, parse_formula
 from core.errors import InputError, Notice, quoted
 from core.model.methods import METHODS
 from core.model.spec import Spec
 from core.model.specifying import specify
 from core.table.table import Table
+from core.workspace.prevalence import why_uncorrected
+from core.workspace.workspace import Workspace
 
 _PASSED_ON = (
     *("event", "levels", "method", "categorical", "penalty", "prevalence", "subset"),
     *("weights", "sampling_weights", "trials", "se", "cluster", "strata", "matched", "ci", "confidence"),
     *("impute", "impute_with", "seed", "points", "risk_score"),
 )
+_WEIGHT_FLAGS = {"frequency": "weights", "sampling": "sampling_weights", "trials": "trials"}
 
 
 def add_model_arguments(parser: ArgumentParser) -> None:
@@ -127,15 +131,40 @@ def _add_scorecard_arguments(parser: ArgumentParser) -> None:
 def spec_of(
     options: Namespace, table: Table, formula: str, reserved: Collection[str]
 ) -> tuple[Spec, tuple[Notice, ...]]:
-    return specify(
+    """The model that the flags describe. What a project says of its rows stands unless a flag replaces it."""
+    flags = {name: getattr(options, name) for name in _PASSED_ON}
+    if project := options.project:
+        flags |= _implied_flags(project, parse_formula(formula, table.frame, reserved), options)
+    spec, notices = specify(
         table,
         formula,
         reserved,
-        **{name: getattr(options, name) for name in _PASSED_ON},
+        **flags,
         exclude_rows=options.exclude_row,
         bins=dict(column_and_value(table, pair, "--bins") for pair in options.bins),
         reference=dict(column_and_value(table, pair, "--reference") for pair in options.reference),
     )
+    if not project or spec.prevalence is not None or project.prevalence_of(spec) is None:
+        return spec, notices
+    if why := why_uncorrected(spec):
+        return spec, (Notice("not_corrected", f"The project's real prevalence is not used. {why}"), *notices)
+    return project.corrected(spec), notices
+
+
+def _implied_flags(project: Workspace, formula: Formula, options: Namespace) -> dict[str, str]:
+    """The project's weights, strata, matched sets and event. Its groups come by way of `with_groups`."""
+    design, implied = project.design.in_force, {}
+    weighting = design.weighting_of(project.table, formula.outcome)
+    if weighting and not (formula.trials or any(getattr(options, flag) for flag in _WEIGHT_FLAGS.values())):
+        implied[_WEIGHT_FLAGS[weighting.kind]] = weighting.column
+    if design.strata and (options.sampling_weights or "sampling_weights" in implied):
+        implied["strata"] = design.strata
+    if design.kind == "matched" and design.group and not formula.groups:
+        implied["matched"] = design.group
+    has_event = METHODS[options.method].single_score and not (formula.trials or options.trials)
+    if project.event and formula.outcome == project.outcome and has_event and "trials" not in implied:
+        implied["event"] = project.event
+    return {flag: value for flag, value in implied.items() if getattr(options, flag) is None}
 
 
 def column_and_value(table: Table, pair: str, flag: str) -> tuple[str, str]:

@@ -25,6 +25,7 @@ from core.predict.training_summary import TrainingSummary
 from core.prepare.replay import replay, rows_without_outcome
 from core.table.reading import NewRows
 from core.table.table import Table
+from core.workspace.corrections import corrected_rows
 from core.workspace.workspace import NO_DATA
 
 from .. import cutoff_options
@@ -110,7 +111,8 @@ def _rows(model: ScoringModel, table: Table, options: Namespace) -> NewRows:
     )
     if lacking.empty:
         raise InputError("Every row has an outcome, so give the rows to score with --new.")
-    return NewRows.of(table.frame.loc[lacking.index])
+    project, rows = options.project, lacking.index
+    return NewRows.of(corrected_rows(project, rows) if project else table.frame.loc[rows])
 
 
 def _flagging(
