@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 from stat import S_IMODE
 from typing import TypeVar
@@ -25,7 +26,7 @@ from core.table.reading.options import CELL_MEANINGS, QUOTES, SEPARATORS
 from core.table.table import Table
 from core.workspace.storage.atomic import write_whole
 
-from .additions import read_with_others
+from .additions import other_files, read_with_others
 from .mapping import mapping
 
 Read = TypeVar("Read")
@@ -168,18 +169,20 @@ def _factor(text: str) -> float:
     return float(text)
 
 
-def refuse_overwriting(out: str, *read: str | None, flag: str = "--out") -> None:
-    for source in filter(None, read):
+def refuse_overwriting(options: Namespace) -> None:
+    """No file that a command writes may be one that it reads."""
+    given = vars(options)
+    read = [*map(given.get, ("file", "new", "external")), *(one.path for one in other_files(options))]
+    for flag, source in product(filter(given.get, ("out", "residuals")), filter(None, read)):
         with suppress(OSError):  # one of them is not there, and whoever opens it says so
-            if Path(out).samefile(source):
-                raise InputError(f"{flag} would overwrite {quoted(out)}, which is being read.")
+            if Path(given[flag]).samefile(source):
+                raise InputError(f"--{flag} would overwrite {quoted(given[flag])}, which is being read.")
 
 
-def check_csv_out(out: str, *read: str | None, flag: str = "--out") -> None:
+def check_csv_out(out: str, flag: str = "--out") -> None:
     path = Path(out)
     if path.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"{flag} writes CSV, so name the file {quoted(path.with_suffix('.csv').name)}.")
-    refuse_overwriting(out, *read, flag=flag)
 
 
 def write_out(out: str, content: bytes) -> None:

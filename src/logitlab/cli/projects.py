@@ -34,8 +34,7 @@ def _defaults(options: Namespace) -> dict[str, object]:
             raise InputError(f"--{flag} is for the file given with --new or --external.")
     if options.command == "select" and options.update:
         raise InputError("`select` only chooses the terms. Use `fit` for --update.")
-    if out := getattr(options, "out", None):
-        refuse_overwriting(out, *(one.path for one in other_files(options)))
+    refuse_overwriting(options)
     if not hasattr(options, "file") or not is_project_file(options.file):
         return {"project": None}
     if read_options(options) != ReadOptions() and not (has_other_file(options) or other_files(options)):

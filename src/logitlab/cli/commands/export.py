@@ -22,7 +22,7 @@ from core.workspace.workspace import Workspace
 from .. import cutoff_options
 from ..analysis import add_analysis_arguments, assessed_models
 from ..evaluation import external_sampled, subgroup_choices, validated, validation_of
-from ..files import external_table_of, refuse_overwriting, write_out
+from ..files import external_table_of, write_out
 from ..output import Output
 from ..progress import doing
 
@@ -42,7 +42,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Output:
-    refuse_overwriting(options.out, options.file, options.external)
     assessments, notices = assessed_models(options)
     name, main = next(iter(assessments.items()))
     if options.to in FORMATS:

@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Output:
     if options.residuals:
-        check_csv_out(options.residuals, options.file, flag="--residuals")
+        check_csv_out(options.residuals, "--residuals")
     assessment, notices = assessed_model(options)
     choices = choices_of(options, assessment.model)
     subject = cutoff_options.with_decision(scored_subject(assessment, options), options).selecting(

@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Output:
     refuse_unused(options)
     if options.out:
-        check_csv_out(options.out, options.file, options.new, options.external)
+        check_csv_out(options.out)
     project = options.project
     if project is None or project.has_data:
         assessment, notices = assessed_model(options)
