@@ -2,8 +2,10 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 
+from core.table import reading
 from tests.support import DATA
 
 FIT = ("fit", DATA / "mortgage.csv", "--formula", "y ~ x1")
@@ -14,3 +16,20 @@ def test_residuals_never_overwrite_a_file_that_is_read(logitlab, tmp_path, flag)
     shutil.copy(DATA / "mortgage.csv", other := tmp_path / "other.csv")
     assert "would overwrite" in logitlab(*FIT, flag, other, "--residuals", other)
     assert other.read_bytes() == (DATA / "mortgage.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [("--join", "--on", "x1", "--as-text", "region"), ("--external", "--update", "intercept")],
+    ids=["join", "update"],
+)
+def test_each_file_is_read_once(logitlab, tmp_path, monkeypatch, flags):
+    names, source_of = [], reading.source_of
+    monkeypatch.setattr(
+        reading, "source_of", lambda file, asked: names.append(asked.name) or source_of(file, asked)
+    )
+    rows = pd.read_csv(DATA / "mortgage.csv")
+    rows = rows[["x1"]].drop_duplicates().assign(region=1) if "--join" in flags else rows[::2]
+    rows.to_csv(other := tmp_path / "other.csv", index=False)
+    assert logitlab(*FIT, flags[0], other, *flags[1:])["n"] == 30
+    assert names == ["mortgage.csv", "other.csv"]

@@ -15,7 +15,7 @@ from typing import BinaryIO
 from ...errors import InputError, quoted
 from ..table import Table
 from . import limits
-from .assemble import assembled, conformed
+from .assemble import assembled, column_names, conformed
 from .mapping import with_our_names
 from .new_rows import NewRows, new_rows
 from .options import ColumnOptions, ReadOptions
@@ -51,16 +51,18 @@ def read_table(
     *,
     like: Table | None = None,
     needed: Callable[[str], bool] | None = None,
+    shared_options: bool = False,
 ) -> FileTable:
     """Raises a `Question` where the file is ambiguous, and any other `InputError` where it is unreadable.
 
     `like` is the table, as read, that a model was fitted to: columns of the same name get its kinds, scale,
     missing codes and levels, and its encoding, decimal mark and date order where this file leaves them open.
     A doubtful column that is not `needed` is left as text, with a notice instead of a question; by
-    default all are needed, or all that `like` has.
+    default all are needed, or all that `like` has. `shared_options` may name columns that only other
+    files have.
     """
     with _opened(path) as (file, name):
-        return _read(file, name, options, like, needed)
+        return _read(file, name, options, like, needed, shared_options=shared_options)
 
 
 def read_bytes(
@@ -147,11 +149,16 @@ def _read(
     like: Table | None,
     needed: Callable[[str], bool] | None,
     asks_encoding: bool = False,
+    shared_options: bool = False,
 ) -> FileTable:
     with _naming(name):
         needed = needed or (lambda column: like is None or column in like.frame)
         options = options or ReadOptions()
         source = _source(file, name, options, like, asks_encoding)
+        if shared_options:
+            present, said = set(column_names(source.columns, like)), source.reading.options
+            said = replace(said, columns=tuple(one for one in said.columns if one.name in present))
+            source = replace(source, reading=replace(source.reading, options=said))
         return assembled(source if like is None else with_our_names(source, like, options)[0], like, needed)
 
 

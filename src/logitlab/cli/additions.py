@@ -133,8 +133,6 @@ def _answers(question: Question) -> Iterator[Choice]:
 def _read(
     path: str, own: ReadOptions, given: ReadOptions, needed: Callable[[str], bool], like: Table | None = None
 ) -> FileTable:
-    own = replace(own, columns=())
-    if given.columns:
-        present = read_table(path, own, like=like, needed=lambda _: False).columns
-        own = replace(own, columns=tuple(column for column in given.columns if column.name in present))
-    return read_table(path, own, like=like, needed=needed)
+    return read_table(
+        path, replace(own, columns=given.columns), like=like, needed=needed, shared_options=True
+    )

@@ -32,6 +32,7 @@ from .mapping import mapping
 Read = TypeVar("Read")
 
 _EVERY_COLUMN = re.compile(r"(?<![\w.`])\.(?![\w.`])")
+_NAME_NO_COLUMN = ("file", "new", "out", "command", "external_tables")
 _COLUMN_FLAGS: dict[str, tuple[dict[str, object], str]] = {
     "--as-number": ({"read_as": "numeric"}, "read COL as numbers, and any word in it as missing"),
     "--as-date": ({"read_as": "date"}, "read COL as dates, and anything else in it as missing"),
@@ -131,13 +132,20 @@ def new_rows_of(options: Namespace, training: Table, outcome: str) -> NewRows:
 
 
 def external_table_of(options: Namespace, model: Model) -> FileTable:
+    """Read once for all the models that need the same columns of it."""
     if options.project:  # its steps may have renamed the columns, or changed their kinds
-        like, needed = options.project.source, None
+        like, needed = options.project.source, frozenset(options.project.source.columns)
     else:
         used = (model.spec.outcome, *model.inputs, *model.spec.roles)
-        like, needed = without_computed(model.table), source_columns(model.table.steps, used).__contains__
-    read = partial(read_table, options.external, like=like, needed=needed)
-    return _like_training(options, mapping(read, options, options.external, like, outcome_in_file(model)))
+        like, needed = without_computed(model.table), frozenset(source_columns(model.table.steps, used))
+    outcome, tables = outcome_in_file(model), vars(options).setdefault("external_tables", {})
+    if (outcome, needed) not in tables:
+        read = partial(read_table, options.external, like=like, needed=needed.__contains__)
+        tables[outcome, needed] = _like_training(
+            options, mapping(read, options, options.external, like, outcome)
+        )
+    table: FileTable = tables[outcome, needed]
+    return table
 
 
 def has_other_file(options: Namespace) -> bool:
@@ -238,7 +246,7 @@ def _may_use(options: Namespace, column: str) -> bool:
         return True
     if column.casefold() in USUAL_NAMES:  # so that stacked imputations are noticed
         return True
-    values = (value for key, value in vars(options).items() if key not in ("file", "new", "out", "command"))
+    values = (value for key, value in vars(options).items() if key not in _NAME_NO_COLUMN)
     words = (word for value in values for word in (value if isinstance(value, list) else [value]))
     return any(column in str(word) for word in words if word and word is not True)
 
