@@ -128,7 +128,11 @@ def _plain_spec(workspace: Workspace) -> Spec:
     table, outcome = workspace.table, workspace.outcome
     if outcome is None:
         raise InputError("The lessons need to know what to predict. Choose the outcome on the Data page.")
-    own = workspace.active.spec if workspace.active else Spec(outcome, workspace.event or "")
+    own = (
+        workspace.active.spec
+        if workspace.active
+        else workspace.designed(Spec(outcome, workspace.event or ""))
+    )
     values = table.column(outcome)[own.subset.holds(table)] if own.subset else table.column(outcome)
     if not own.has_trials and values.nunique() > 2:
         raise InputError(f"The lessons need an outcome with two values, and {quoted(outcome)} has more.")

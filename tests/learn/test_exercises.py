@@ -17,8 +17,10 @@ from core.learn.limits import STEPS, made_up_trial
 from core.learn.material import material_of
 from core.model.specifying import specify
 from core.samples import open_sample
+from core.table.cases import Weighting
 from core.table.split import RandomSplit
 from core.table.table import Table
+from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.support import simulated
 
@@ -205,3 +207,10 @@ def test_a_subset_may_leave_two_of_three_values():
 def test_an_outcome_of_three_values_is_refused():
     with pytest.raises(InputError, match="two values"):
         material_of(Workspace(Table.from_frame(simulated(1)), outcome="g"))
+
+
+def test_counts_hold_before_there_is_any_model():
+    rows = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "n": [30, 10, 10, 30]})
+    design = StudyDesign("counts", weighting=Weighting("frequency", "n"))
+    material = material_of(Workspace(Table.from_frame(rows), outcome="y", event="1", design=design))
+    assert material.model.estimates == approx([np.log(1 / 3), np.log(9)])

@@ -43,7 +43,7 @@ def picture(lesson: Lesson) -> None:
 
 def _material(workspace: Workspace, lesson: Lesson) -> Material:
     spec, split = workspace.active and workspace.active.spec, None if lesson.splits else workspace.split
-    choices = workspace.outcome, workspace.event, workspace.reserved, spec, split
+    choices = workspace.outcome, workspace.event, workspace.reserved, workspace.design, spec, split
     return required(
         _MATERIAL.key(workspace.table, choices),
         lambda _: material_of(workspace, whole=lesson.splits),
