@@ -1,6 +1,7 @@
 """The files that a command reads and writes."""
 
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -33,3 +34,18 @@ def test_each_file_is_read_once(logitlab, tmp_path, monkeypatch, flags):
     rows.to_csv(other := tmp_path / "other.csv", index=False)
     assert logitlab(*FIT, flags[0], other, *flags[1:])["n"] == 30
     assert names == ["mortgage.csv", "other.csv"]
+
+
+def test_a_file_that_windows_holds_for_a_moment_is_still_written(logitlab, tmp_path, monkeypatch):
+    in_use = PermissionError(13, "It is being used by another process")
+    in_use.winerror = 32
+    refusals, rename = [in_use, in_use], Path.replace
+
+    def replace(draft, path):
+        if refusals:
+            raise refusals.pop()
+        return rename(draft, path)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    logitlab(*FIT, "--residuals", out := tmp_path / "out.csv")
+    assert len(pd.read_csv(out)) == 30

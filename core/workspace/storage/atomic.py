@@ -2,10 +2,27 @@
 
 import os
 import secrets
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+
+_IN_USE = (5, 32, 145)  # Windows: access denied, sharing violation, and a folder that is not empty yet
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)  # seconds
+
+
+def retry_while_in_use(action: Callable[[], object]) -> None:
+    """Windows cannot rename or delete a file that another tab or a virus scanner has open for a moment."""
+    for pause in _PAUSES:
+        try:
+            action()
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    action()
 
 
 def write_whole(path: Path, fill: Callable[[BinaryIO], object], mode: int = 0o600) -> None:
@@ -16,6 +33,6 @@ def write_whole(path: Path, fill: Callable[[BinaryIO], object], mode: int = 0o60
             fill(file)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        retry_while_in_use(partial(draft.replace, path))
     finally:
         draft.unlink(missing_ok=True)

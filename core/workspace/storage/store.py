@@ -27,7 +27,7 @@ from typing import TYPE_CHECKING
 import platformdirs
 
 from ...errors import InputError, counted, quoted
-from .atomic import write_whole
+from .atomic import retry_while_in_use, write_whole
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -204,7 +204,7 @@ def add_version(path: Path, workspace: Workspace, files: Mapping[str, str], unto
 def remove_version(version: Version) -> None:
     """With the tables that only it names, and whatever an interrupted save left beside it."""
     try:
-        version.path.unlink(missing_ok=True)
+        retry_while_in_use(partial(version.path.unlink, missing_ok=True))
     except OSError as error:
         raise InputError(f"The work could not be deleted: {error.strerror}.") from error
     folder = version.path.parent
@@ -222,14 +222,14 @@ def remove_version(version: Version) -> None:
                     version.damaged and path.suffix == ".parquet"
                 )
                 if abandoned or own:
-                    path.unlink()
+                    retry_while_in_use(path.unlink)
         folder.rmdir()
 
 
 def remove_store(store: Path) -> None:
     try:
         if store.exists():
-            shutil.rmtree(store)
+            retry_while_in_use(partial(shutil.rmtree, store))
     except OSError as error:
         raise InputError(f"The saved work could not all be deleted: {error.strerror}.") from error
 

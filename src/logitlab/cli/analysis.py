@@ -29,7 +29,7 @@ def add_analysis_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser)
     add_addition_arguments(parser)
     models = parser.add_mutually_exclusive_group()
-    models.add_argument("--formula", metavar="F", action="append", help="in R's notation: 'y ~ x1 + x2'")
+    models.add_argument("--formula", metavar="F", action="append", help='as in R: "y ~ x1 + x2"')
     models.add_argument("--model", metavar="NAME", action="append", default=[], help="one of a project's own")
     add_model_arguments(parser)
     add_evaluation_arguments(parser)

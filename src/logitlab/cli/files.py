@@ -1,6 +1,7 @@
 """The files that a command reads and writes, and the flags that say how to read the data."""
 
 import math
+import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
@@ -207,7 +208,9 @@ def write_out(out: str, content: bytes) -> None:
         else:
             write_whole(path.resolve(), lambda file: file.write(content), 0o666)
     except OSError as error:
-        raise InputError(f"Cannot write {quoted(out)}: {error.strerror}.") from error
+        in_use = isinstance(error, PermissionError) and os.path.isfile(out)  # noqa: PTH113 - never raises
+        advice = " If another program has it open, close it there." * in_use
+        raise InputError(f"Cannot write {quoted(out)}: {error.strerror}.{advice}") from error
 
 
 def read_options(options: Namespace) -> ReadOptions:

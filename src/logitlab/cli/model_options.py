@@ -25,10 +25,10 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--event", metavar="LEVEL", help="the outcome's value to predict")
     group.add_argument(
         "--compute",
-        metavar="'NAME = EXPR'",
+        metavar='"NAME = EXPR"',
         action="append",
         default=[],
-        help="make a column, such as 'ratio = a / b' (repeatable, in order)",
+        help='make a column, such as "ratio = a / b" (repeatable, in order)',
     )
     group.add_argument(
         "--categorical", metavar="COL", action="append", default=[], help="treat a numeric column as levels"
@@ -66,7 +66,7 @@ def _add_row_arguments(parser: ArgumentParser) -> None:
         metavar="COND",
         action="append",
         default=[],
-        help="use only rows such as 'age>=20' or 'race=white,black' (repeatable)",
+        help='use only rows such as "age>=20" or "race=white,black" (repeatable)',
     )
     group.add_argument(
         "--exclude-row",

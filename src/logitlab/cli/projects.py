@@ -70,7 +70,7 @@ def chosen_models(options: Namespace) -> list[SavedModel]:
     """Those named by --model; else all for `compare`, and the active one for other commands."""
     project: Workspace | None = options.project
     if project is None:
-        raise InputError("Give the model with --formula, such as --formula 'y ~ x1 + x2'.")
+        raise InputError('Give the model with --formula, such as --formula "y ~ x1 + x2".')
     _refuse_model_flags(options)
     by_name = {model.name: model for model in project.all_models}
     if unknown := [name for name in options.model if name not in by_name]:
