@@ -30,7 +30,11 @@ def test_each_file_is_read_once(logitlab, tmp_path, monkeypatch, flags):
         reading, "source_of", lambda file, asked: names.append(asked.name) or source_of(file, asked)
     )
     rows = pd.read_csv(DATA / "mortgage.csv")
-    rows = rows[["x1"]].drop_duplicates().assign(region=1) if "--join" in flags else rows[::2]
+    rows = (
+        rows[["x1"]].drop_duplicates().assign(region=1)
+        if "--join" in flags
+        else rows.assign(x1=rows.x1 + 0.01)
+    )
     rows.to_csv(other := tmp_path / "other.csv", index=False)
     assert logitlab(*FIT, flags[0], other, *flags[1:])["n"] == 30
     assert names == ["mortgage.csv", "other.csv"]

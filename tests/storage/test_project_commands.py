@@ -57,6 +57,10 @@ def test_a_new_formula_follows_how_the_rows_were_collected(logitlab, saved, file
     assert figures(found) == approx(figures(expected), rel=1e-9)
 
 
+def test_a_projects_cutoff_passes_over_a_matched_model(logitlab, saved):
+    assert logitlab("fit", saved(replace(open_sample("infertility"), cutoff=0.3)))["method"] == "conditional"
+
+
 def test_a_new_formula_has_the_projects_event_unless_a_flag_names_another(logitlab, saved):
     path = saved(open_sample("mortgage").with_event("0"))
     assert logitlab("fit", path, "--formula", "y ~ x1")["event"] == "0"

@@ -61,9 +61,12 @@ def _defaults(options: Namespace) -> dict[str, object]:
 
 
 def _takes_cutoff(options: Namespace) -> bool:
-    """A project keeps its cutoff and costs even while its model has several classes."""
-    methods = [options.method] if options.formula else [one.spec.method for one in chosen_models(options)]
-    return any(method_named(name).single_score for name in methods)
+    """A project keeps its cutoff and costs even while its model has several classes, or matched sets."""
+    design = options.project.design
+    if options.formula and (options.matched or (design.kind == "matched" and design.group)):
+        return False
+    names = [options.method] if options.formula else [one.spec.method for one in chosen_models(options)]
+    return any(method.single_score and method.has_probability for method in map(method_named, names))
 
 
 def chosen_models(options: Namespace) -> list[SavedModel]:
