@@ -44,20 +44,6 @@ from .step_list import StepEntry, applied, checked_entries, entries_of, steps_fa
 from .study_design import StudyDesign
 from .workspace import Workspace
 
-__all__ = [
-    "add_step",
-    "correct_cell",
-    "give_up",
-    "insert_step",
-    "reconciled",
-    "remove_step",
-    "undo_step",
-    "waiting_notices",
-    "with_corrected_file",
-    "with_design",
-    "with_split",
-]
-
 _NEEDED = "A later step needs this one, so remove that first."
 
 

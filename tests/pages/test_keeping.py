@@ -11,7 +11,7 @@ from core.prepare.columns import Rename
 from core.samples import open_sample
 from core.workspace.edits import add_step, remove_step, with_corrected_file
 from core.workspace.storage import store as stores
-from core.workspace.storage.store import SAVING_VARIABLE, store_for, versions_on
+from core.workspace.storage.store import SAVING_VARIABLE, store_for, versions_in
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
 from tests.pages.session import Session
@@ -80,7 +80,7 @@ def test_a_full_disk_is_said_and_the_work_stays(work_folder, monkeypatch):
         patch.setattr(stores.os, "fsync", full)
         assert "because the disk is full" in click(session.run(), "Duplicate").text
     assert "not saved" not in click(session, "Try again").text
-    assert [version.load().models for version in versions_on(store)] == [session.workspace.models]
+    assert [version.load().models for version in versions_in(store)] == [session.workspace.models]
 
 
 def test_a_link_cannot_name_a_file():

@@ -12,7 +12,7 @@ from core.samples import open_sample
 from core.workspace.storage import store as stores
 from core.workspace.storage.autosave import Autosave, forget_store
 from core.workspace.storage.handover import claim, offer
-from core.workspace.storage.store import store_for, versions_on
+from core.workspace.storage.store import store_for, versions_in
 from tests.storage.everything import assert_same, clinic
 from tests.support import ROOT, table
 
@@ -37,7 +37,7 @@ def change(autosave, **changes):
 
 
 def cutoffs(store):
-    return sorted(version.load().cutoff for version in versions_on(store))
+    return sorted(version.load().cutoff for version in versions_in(store))
 
 
 def test_work_comes_back_to_its_own_browser_only(store):
@@ -151,7 +151,7 @@ tab.save()
     (leftover,) = store.rglob("*.part")
     assert cutoffs(store) == [0.2]
     os.utime(leftover, (0, 0))
-    for version in versions_on(store):
+    for version in versions_in(store):
         stores.remove_version(version)
     assert list(store.iterdir()) == []
 
@@ -161,7 +161,7 @@ def test_work_is_listed_without_the_table_libraries(store):
     script = f"""
 import sys
 from core.workspace.storage import autosave, handover, store
-(version,) = store.versions_on(store.store_for({TOKEN!r}))
+(version,) = store.versions_in(store.store_for({TOKEN!r}))
 print(version.summary.rows, *{{"numpy", "pandas", "pyarrow"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() == [b"30"]
@@ -172,7 +172,7 @@ def test_damaged_work_is_named_and_left_alone(store):
     next(store.rglob("*.parquet")).write_bytes(b"PAR1")
     with pytest.raises(InputError, match=r"Cannot reopen.*its data cannot be read"):
         Autosave.resuming(store, None)
-    assert len(versions_on(store)) == 1
+    assert len(versions_in(store)) == 1
 
 
 def test_forgetting_stops_every_tab_of_that_browser_alone(store):

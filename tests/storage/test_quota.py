@@ -10,7 +10,7 @@ from core.table.table import Table
 from core.workspace.allowances import CACHE_VARIABLE, QUOTA_VARIABLE
 from core.workspace.storage import records
 from core.workspace.storage.autosave import Autosave
-from core.workspace.storage.store import remove_version, store_for, versions_on
+from core.workspace.storage.store import remove_version, store_for, versions_in
 from core.workspace.workspace import Workspace
 from logitlab.cli import run
 from tests.pages.session import Session
@@ -70,7 +70,7 @@ def test_a_table_may_take_the_room_of_the_one_it_replaces_unless_that_must_stay(
     change(autosave, external=noise(56))
     assert autosave.is_saved != second_tab
     assert sum(map(len, on_disk(store).values())) <= 100_000
-    assert [len(one.load().external) for one in versions_on(store)] == [(55 if second_tab else 56) * 125]
+    assert [len(one.load().external) for one in versions_in(store)] == [(55 if second_tab else 56) * 125]
 
 
 def test_a_visitor_past_it_is_told_and_can_download_the_project(store, monkeypatch):

@@ -14,7 +14,8 @@ from core.table.cases import Weighting
 from core.table.split import GroupSplit
 from core.table.subset import Condition, Subset
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices, with_corrected_file
+from core.workspace.edits import add_step, remove_step, undo_step, with_corrected_file
+from core.workspace.reconcile import waiting_notices
 from core.workspace.workspace import Workspace
 from tests.support import simulated
 

@@ -20,7 +20,8 @@ from core.prepare.conditions import KeepRows, MakeOutcome
 from core.prepare.levels import MergeLevels, OrderLevels
 from core.table.subset import Condition
 from core.table.table import Table
-from core.workspace.edits import add_step, remove_step, undo_step, waiting_notices
+from core.workspace.edits import add_step, remove_step, undo_step
+from core.workspace.reconcile import waiting_notices
 from core.workspace.settings import Settings
 from core.workspace.storage.project import open_project, project_bytes, read_project
 from core.workspace.undo import Deletion

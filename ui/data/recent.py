@@ -14,7 +14,7 @@ from core.workspace.storage.store import (
     Version,
     remove_version,
     saving_is_on,
-    versions_on,
+    versions_in,
     work_folder,
 )
 
@@ -104,7 +104,7 @@ def _kept_where() -> str:
 def _earlier() -> list[_Earlier]:
     store, unsaved = state.store(), state.unsaved()
     held = {one.version.path for one in (state.autosave(), *unsaved) if one and one.version}
-    saved = [v for v in versions_on(store) if v.path not in held and v.is_listed] if store else []
+    saved = [v for v in versions_in(store) if v.path not in held and v.is_listed] if store else []
     return [*map(_unsaved, unsaved), *map(_saved, saved)]
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from core.errors import Notice
 from core.workspace.storage.autosave import Autosave, forget_store
 from core.workspace.storage.handover import claim
-from core.workspace.storage.store import new_id, saving_is_on, store_for, versions_on
+from core.workspace.storage.store import new_id, saving_is_on, store_for, versions_in
 
 from .. import show
 from ..widgets import button
@@ -32,7 +32,7 @@ def resume() -> None:
     if "bookmark" in st.session_state:
         bookmark, store = st.session_state.pop("bookmark"), state.store()
         idle = state.current() is None and not pending.under_way()
-        if idle and store and (bookmark or versions_on(store)):
+        if idle and store and (bookmark or versions_in(store)):
             work = partial(Autosave.resuming, store, bookmark)
             pending.opening(work, _take_up, "Opening your work", unasked=True)
 

@@ -22,7 +22,7 @@ from .store import (
     new_id,
     remove_store,
     remove_version,
-    versions_on,
+    versions_in,
 )
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Autosave:
                         return old._copy()
         work, _, writer = str(bookmark).partition("/")
         version = min(
-            versions_on(store),
+            versions_in(store),
             key=lambda one: (one.path.parent.name != work, one.writer != writer),
             default=None,
         )
@@ -135,7 +135,7 @@ class Autosave:
             path = self.store / self._work / f"{self._writer}-{next(self._count)}.json"
             self.over_quota = False
             try:
-                outdated = [before] if before else [v for v in versions_on(self.store) if v.summary.untouched]
+                outdated = [before] if before else [v for v in versions_in(self.store) if v.summary.untouched]
                 self._quota.admit(
                     self.store,
                     [path.with_name(name) for name in files.values()],
@@ -169,8 +169,8 @@ class Autosave:
 
     def _is_shared(self, version: Version) -> bool:
         """Whether another open tab still stands on it."""
-        others = (autosave for autosave in _autosaves() if autosave is not self and autosave.version)
-        return any(k.version and k.version.path == version.path and k.is_watched() for k in others)
+        others = (one for one in _autosaves() if one is not self)
+        return any(one.version and one.version.path == version.path and one.is_watched() for one in others)
 
 
 def unattended_work(own: Path | None) -> dict[Path, list[Version]]:

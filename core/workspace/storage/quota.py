@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..allowances import MEGABYTE, QUOTA_VARIABLE, allowance
-from .store import Version, versions_on
+from .store import Version, versions_in
 
 
 class OverQuotaError(Exception):
@@ -27,7 +27,7 @@ class Quota:
         new = [path for path in tables if not path.exists()]
         if not new or (most := allowance(QUOTA_VARIABLE)) is None:
             return
-        staying = (version for version in versions_on(store) if version.path not in _paths(replaced))
+        staying = (version for version in versions_in(store) if version.path not in _paths(replaced))
         freed = (_paths(replaced) | _tables(*replaced)) - _tables(*staying) - set(tables)
 
         def used() -> int:

@@ -159,7 +159,7 @@ class Version:
             raise InputError(f"{opening} {error}") from error
 
 
-def versions_on(store: Path) -> list[Version]:
+def versions_in(store: Path) -> list[Version]:
     """The one last saved or opened first."""
     return _versions(store.glob("*/*.json"))
 
