@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import InputError, counted, quoted
 from core.explain.numbers import percent, plain
-from core.export.code.in_database import DatabaseScores, scored_in_database
+from core.export.code.sql.in_database import DatabaseScores, scored_in_database
 from core.model.scoring_model import ScoringModel
 from core.table.reading.origin import Extract
 from core.workspace.workspace import Workspace

@@ -16,7 +16,7 @@ from .check import write_check
 from .points import write_points
 from .pooling import write_pooled_model
 from .programs import PythonScript, RScript, Script
-from .sql import sql_query
+from .sql.scoring import sql_query
 
 Language = Literal["r", "python", "sql"]
 

@@ -25,12 +25,12 @@ from ...table.split import ColumnSplit, DateSplit, draws_individuals, training_m
 from ...table.step import LearntStep, Step
 from ...table.subset import Subset
 from . import predictors
-from .additions import read_files
 from .conditioning import condition_number, refuse_imprecise
-from .files import read_file
 from .imputations import auxiliary_columns, rests_on_originals, write_mice, write_unstack
 from .points import woe_column
 from .programs import PythonScript, RScript, Script
+from .reading.additions import read_files
+from .reading.files import read_file
 from .steps import compared, holds, route, write_step
 from .survey import Respondents, needs_respondents, write_respondents
 

@@ -20,7 +20,7 @@ from .expressions import Spelling
 from .points import write_bins
 from .programs import PythonScript, RScript, Script
 from .script_expressions import PythonSpelling, RSpelling
-from .sql_expressions import SqlSpelling
+from .sql.expressions import SqlSpelling
 from .syntax import number
 from .writer import Writer
 

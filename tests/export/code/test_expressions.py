@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from core.export.code.programs import PythonScript, RScript
-from core.export.code.query import Query, identifier
+from core.export.code.sql.query import Query, identifier
 from core.export.code.steps import write_step
 from core.export.code.syntax import R
 from core.predict.inputs import Input

@@ -14,7 +14,7 @@ import pytest
 from core.errors import InputError
 from core.evaluate.assessment import assess
 from core.export.code import script
-from core.export.code.in_database import scored_in_database
+from core.export.code.sql.in_database import scored_in_database
 from core.jobs import CancelledError, Job
 from core.model.specifying import specify
 from core.table.database import session

@@ -1,9 +1,9 @@
 """Reading a file whose columns come with names and types."""
 
-from ...table.reading.record import Clock, Reading
+from ....table.reading.record import Clock, Reading
+from ..programs import PythonScript, Script
+from ..syntax import call, number
 from .databases import read_database
-from .programs import PythonScript, Script
-from .syntax import call, number
 from .unpacking import file_in
 
 _HAVEN = {"sav": "read_sav", "dta": "read_dta", "sas7bdat": "read_sas", "xpt": "read_xpt", "por": "read_por"}

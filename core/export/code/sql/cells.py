@@ -3,21 +3,21 @@
 import unicodedata
 from collections import Counter
 
-from ...design.coding import has_dummies
-from ...model.scoring_model import ScoringModel
-from ...prepare.columns import Rename
-from ...prepare.computed import Compute
-from ...prepare.fills import FillWith
-from ...prepare.levels import KeepLevels, MergeLevels
-from ...table.columns import is_number
-from ...table.reading.record import ColumnReading
-from ...table.reading.values.tick_boxes import NO, YES
-from ...table.references import references
-from ...table.table import Table
-from .cells import changes_of
+from ....design.coding import has_dummies
+from ....model.scoring_model import ScoringModel
+from ....prepare.columns import Rename
+from ....prepare.computed import Compute
+from ....prepare.fills import FillWith
+from ....prepare.levels import KeepLevels, MergeLevels
+from ....table.columns import is_number
+from ....table.reading.record import ColumnReading
+from ....table.reading.values.tick_boxes import NO, YES
+from ....table.references import references
+from ....table.table import Table
+from ..reading.cells import changes_of
+from ..syntax import IS_NUMBER, SQL, number
+from .dates import read_dates
 from .query import Query, identifier
-from .sql_dates import read_dates
-from .syntax import IS_NUMBER, SQL, number
 
 # What a database takes for a boolean. PostgreSQL gives it back as true or false, and SQLite as 1 or 0.
 _BOOLEANS = (("true", "false"), ("t", "f"), ("yes", "no"), ("y", "n"), ("on", "off"), ("1", "0"))

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from ...errors import InputError, quoted
-from ...prepare.corrected_keys import key_corrections
-from ...table.additions import AddedTable, combined, first_file, joins_of, stacked_tables
-from ...table.columns import Kind
-from ...table.reading.record import reading_of
-from ...table.table import Table
+from ....errors import InputError, quoted
+from ....prepare.corrected_keys import key_corrections
+from ....table.additions import AddedTable, combined, first_file, joins_of, stacked_tables
+from ....table.columns import Kind
+from ....table.reading.record import reading_of
+from ....table.table import Table
+from ..programs import PythonScript, RScript, Script
+from ..steps import write_step
+from ..syntax import call, number
 from .files import read_file
-from .programs import PythonScript, RScript, Script
-from .steps import write_step
-from .syntax import call, number
 
 _Kinds = dict[str, Kind]  # by the script's name
 

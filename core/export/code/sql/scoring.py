@@ -6,24 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
-from ...design.coding import Factor, Woe
-from ...design.terms import Variable
-from ...errors import InputError, quoted
-from ...explain.user_rows import named_apart
-from ...model.code import SqlCode
-from ...model.scoring_model import ScoringModel
-from ...prepare.conditions import DropDuplicates, KeepRows
-from ...prepare.replay import source_columns
-from ...prepare.stacked import Unstack
-from ...table.reading.record import ColumnReading, reading_of
-from ...table.step import LearntStep, Step
-from ...table.table import Table
-from . import points, predictors
+from ....arrays import Floats
+from ....design.coding import Factor, Woe
+from ....design.terms import Variable
+from ....errors import InputError, quoted
+from ....explain.user_rows import named_apart
+from ....model.code import SqlCode
+from ....model.scoring_model import ScoringModel
+from ....prepare.conditions import DropDuplicates, KeepRows
+from ....prepare.replay import source_columns
+from ....prepare.stacked import Unstack
+from ....table.reading.record import ColumnReading, reading_of
+from ....table.step import LearntStep, Step
+from ....table.table import Table
+from .. import points, predictors
+from ..steps import route, write_step
+from ..syntax import SQL, number
+from .joins import Sources
 from .query import Query, grouped, identifier
-from .sql_joins import Sources
-from .steps import route, write_step
-from .syntax import SQL, number
 
 _FURTHEST = 700  # PostgreSQL refuses an EXP that overflows or underflows
 _LONGEST_NAME = 63  # bytes; PostgreSQL cuts off the rest

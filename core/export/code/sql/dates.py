@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from datetime import date
 from string import ascii_lowercase
 
-from ...prepare.dates import MONTHS
-from ...table.reading.record import USUAL_CALENDAR, Calendar
-from ...table.reading.values.dates import SERIAL
-from .syntax import DIGITS, SQL
-from .writer import Writer
+from ....prepare.dates import MONTHS
+from ....table.reading.record import USUAL_CALENDAR, Calendar
+from ....table.reading.values.dates import SERIAL
+from ..syntax import DIGITS, SQL
+from ..writer import Writer
 
 _DAYS_TO_1970 = 719_468  # from 1 March of the year 0
 

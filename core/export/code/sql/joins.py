@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from ...errors import quoted
-from ...model.scoring_model import ScoringModel
-from ...table.additions import AddedTable, bare_name, stacked_tables
-from ...table.reading.record import ColumnReading, origin_of, reading_of
-from ...table.table import Table
-from .additions import joins_needed
+from ....errors import quoted
+from ....model.scoring_model import ScoringModel
+from ....table.additions import AddedTable, bare_name, stacked_tables
+from ....table.reading.record import ColumnReading, origin_of, reading_of
+from ....table.table import Table
+from ..reading.additions import joins_needed
+from .cells import read_column
 from .query import Query, identifier
-from .sql_cells import read_column
 
 
 class Sources:

@@ -1,12 +1,12 @@
 """From a column's cells to its values, as the reader's record says."""
 
-from ...table.columns import is_number
-from ...table.reading.limits import LONGEST_CELL
-from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
-from ...table.reading.values.cells import KEPT_OF_LONG_CELL, tidy
-from ...table.reading.values.dates import SERIAL
-from .programs import PythonScript, Script
-from .syntax import R, call
+from ....table.columns import is_number
+from ....table.reading.limits import LONGEST_CELL
+from ....table.reading.record import WORKBOOKS, ColumnReading, Reading
+from ....table.reading.values.cells import KEPT_OF_LONG_CELL, tidy
+from ....table.reading.values.dates import SERIAL
+from ..programs import PythonScript, Script
+from ..syntax import R, call
 from .typed_files import as_typed, counted_dates
 
 _R_TIDY = r"""

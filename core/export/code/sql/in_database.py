@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ...errors import InputError
-from ...jobs import Progress, unwatched
-from ...model.scoring_model import ScoringModel
-from ...table.database.session import TAKES_QUERIES, session
-from ...table.reading.record import FileTable
-from ...table.table import Table
-from .sql import sql_query
-from .syntax import number
+from ....errors import InputError
+from ....jobs import Progress, unwatched
+from ....model.scoring_model import ScoringModel
+from ....table.database.session import TAKES_QUERIES, session
+from ....table.reading.record import FileTable
+from ....table.table import Table
+from ..syntax import number
+from .scoring import sql_query
 
 TOP_ROWS = 1_000
 # As in `Query`: it stops the database from working out the score again for each use of it.

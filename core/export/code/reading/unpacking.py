@@ -2,9 +2,9 @@
 
 from pathlib import PurePosixPath
 
-from ...table.reading.record import Reading
-from .programs import PythonScript, Script
-from .syntax import call
+from ....table.reading.record import Reading
+from ..programs import PythonScript, Script
+from ..syntax import call
 
 _MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
 _R_UNPACK = """

@@ -4,10 +4,10 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 
-from ...table.reading.record import Calendar
-from .sql_dates import read_spelled_dates
-from .syntax import SQL, number, without_nul
-from .writer import Writer
+from ....table.reading.record import Calendar
+from ..syntax import SQL, number, without_nul
+from ..writer import Writer
+from .dates import read_spelled_dates
 
 _WORD = re.compile(r"\w+")
 _IN_A_GROUP = 40

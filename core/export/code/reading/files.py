@@ -4,14 +4,14 @@ import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...errors import InputError, quoted
-from ...table.reading.options import ONE_COLUMN, WHITESPACE
-from ...table.reading.record import WORKBOOKS, ColumnReading, Reading
-from ...table.reading.values.tick_boxes import NO, YES
-from ...table.table import Table
+from ....errors import InputError, quoted
+from ....table.reading.options import ONE_COLUMN, WHITESPACE
+from ....table.reading.record import WORKBOOKS, ColumnReading, Reading
+from ....table.reading.values.tick_boxes import NO, YES
+from ....table.table import Table
+from ..programs import PythonScript, RScript, Script
+from ..syntax import PYTHON, R, bracketed, call
 from .cells import from_text, from_typed, is_bare_number, spelled
-from .programs import PythonScript, RScript, Script
-from .syntax import PYTHON, R, bracketed, call
 from .typed_files import read_typed
 from .unpacking import file_in, unpack
 

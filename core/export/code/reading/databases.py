@@ -1,11 +1,11 @@
 """Reading a SQLite file, or a named database, in a script. The environment holds the password."""
 
-from ...errors import InputError
-from ...table.database.connections import variable_for
-from ...table.reading.record import Reading
-from .programs import PythonScript, Script
-from .query import identifier
-from .syntax import call
+from ....errors import InputError
+from ....table.database.connections import variable_for
+from ....table.reading.record import Reading
+from ..programs import PythonScript, Script
+from ..sql.query import identifier
+from ..syntax import call
 from .unpacking import file_in
 
 

@@ -6,10 +6,10 @@ at one undefined value, so each is guarded. A logical is 1, 0 or NULL.
 
 from collections.abc import Sequence
 
-from ...prepare.expressions.tree import Call, Number, uses
-from .expressions import Snippet, Spelling
+from ....prepare.expressions.tree import Call, Number, uses
+from ..expressions import Snippet, Spelling
+from ..syntax import number
 from .query import grouped
-from .syntax import number
 
 # The logarithms of the smallest and the largest float.
 _LEAST, _MOST = "-744", "709.78"

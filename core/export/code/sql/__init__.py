@@ -1,0 +1,1 @@
+"""The query that scores rows, in the SQL that SQLite and PostgreSQL share."""
