@@ -53,3 +53,8 @@ def test_a_file_that_windows_holds_for_a_moment_is_still_written(logitlab, tmp_p
     monkeypatch.setattr(Path, "replace", replace)
     logitlab(*FIT, "--residuals", out := tmp_path / "out.csv")
     assert len(pd.read_csv(out)) == 30
+
+
+def test_single_quotes_at_the_windows_prompt_are_explained(logitlab):
+    assert "needs double quotes" in logitlab(*FIT[:-1], "'y", "~", "x1'")
+    assert "needs double quotes" not in logitlab(*FIT, "--unknown")

@@ -1,6 +1,7 @@
 """The command line. Each module in `commands` is a command, and each in `sections` a `--show`."""
 
 import argparse
+import errno
 import os
 import re
 import sys
@@ -45,14 +46,22 @@ def run(arguments: list[str]) -> int:
         for failure in output.failures:
             status = 3
             print(with_hyphens(f"logitlab: {failure}"), file=sys.stderr)
-        print(output.to_json() if options.json else output.to_text(), flush=True)
-    except BrokenPipeError:  # as with `| head`; Python would complain again on its last flush
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _print_result(output.to_json() if options.json else output.to_text())
     except InputError as error:
         message = re.sub(r"://\S+", "://…", str(error))  # a misplaced URL may hold a password
         print(with_hyphens(f"logitlab: {message}"), file=sys.stderr)
         return 2
     return status
+
+
+def _print_result(text: str) -> None:
+    """A reader that stops early, as `| head` does, is no failure. Windows reports it as EINVAL."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
 
 
 def _launch(arguments: list[str]) -> None:
@@ -70,4 +79,6 @@ def _launch(arguments: list[str]) -> None:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments") and re.search(r"'( |$)", message):
+            message += ". The Windows command prompt needs double quotes, not single ones"
         raise InputError(f"{message}. See `{self.prog} --help`.")
