@@ -180,9 +180,9 @@ def test_new_rows_bring_the_key_or_the_columns():
     assert "unmatched" in [one.code for one in external.notices]
 
 
-def test_projects_and_saved_work_keep_all_the_tables(tmp_path):
+def test_projects_and_saved_work_keep_all_the_tables(work_folder):
     autosave = Autosave(study())
-    autosave.store = tmp_path / "work" / "store"
+    autosave.store = work_folder / "store"
     autosave.save()
     for found in (open_project(io.BytesIO(project_bytes(study())), "work.logitlab"), autosave.version.load()):
         assert replace(found, source=study().source) == study()
