@@ -153,14 +153,15 @@ def newton_iterations(
         slack = 1e-13 * abs(point.log_likelihood)
         if not curved and step @ point.score < slack:
             break
-        # Towards infinity each step repeats the last, so several are taken at once.
-        repeats, before = len(step) > _WIDE and np.abs(step - before).max() < size / 20, step
-        step = step * (4 if repeats else 1)
+        # Towards infinity each step repeats the last, so several are taken at once. That multiplies
+        # what was left to correct in the other directions, which a plain step must then put right.
+        repeats = len(step) > _WIDE and np.abs(step - before).max() < size / 20
+        step = before = step * (8 if repeats else 1)
         for _ in range(_MOST_HALVINGS):
             trial = point_at(point.params + step)
             if trial.log_likelihood >= point.log_likelihood - slack:
                 break
-            step /= 2
+            step = step / 2
         else:
             break
         point = trial
