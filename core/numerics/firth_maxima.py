@@ -32,7 +32,8 @@ _SCATTER = (2, 40)  # the least and the most, in standard errors
 _WHOLE, _WORK, _WORK_HELD = 3e4, 4e7, 4e6
 _ALWAYS = 1e6  # up to which they search even where no doubtful row has moved
 _UNMOVED = 0.5  # standard errors of a row's log-odds
-_FEWEST_STARTS, _MOST_ROUNDS = 2, 100
+_FEWEST_STARTS = 2
+_MOST_ROUNDS, _MOST_ROUNDS_LONG = 100, 25  # on a table that is searched whole, and on a longer one
 _CONVERGED = 1e-6  # the gain that one more step promises
 _SAME = 0.1  # standard errors from the known maximum, within which a start has come back to it
 
@@ -121,7 +122,8 @@ def other_maximum(
     starts = np.vstack([starts, _scattered(12 * whole if held else 24, starts.shape[1])])
     starts = np.vstack([np.zeros(starts.shape[1]), starts[: max(most, _FEWEST_STARTS)]])
     propose, lowest = (surface if whole else surface.with_the_rest()).propose, np.full(len(starts), -np.inf)
-    values, reached, converged = batched_newton(propose, np.zeros_like(starts), lowest, starts, _MOST_ROUNDS)
+    rounds = _MOST_ROUNDS if whole else _MOST_ROUNDS_LONG
+    values, reached, converged = batched_newton(propose, np.zeros_like(starts), lowest, starts, rounds)
     gains = values - values[0]
     others = np.flatnonzero(
         (gains > _CONVERGED) | (converged & (np.linalg.norm(reached, axis=1) > 5 * _SAME))

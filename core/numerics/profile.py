@@ -16,6 +16,8 @@ Higher = Callable[[Floats, Floats], Floats | None]
 _FURTHEST = 1e4  # standard errors; a limit beyond this is reported as undefined
 # Each leaves an error of about its square: a slope in the value, and a step in a limit.
 _FLAT, _LAST_STEP = 3e-5, 3e-4
+_STEEP = 0.1
+_MOST_RESTARTS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Optimum:
     gradient: Floats  # in every direction, the axes' or not
     inverse: Floats | None = None  # of the curvature along the axes, as the search estimated it
 
+    def is_stuck(self, axes: Floats) -> bool:
+        """Whether rounding stopped the search on a slope."""
+        return bool(np.abs(self.gradient @ axes).max(initial=0) > _STEEP)
+
 
 def maximise(
     objective: Objective, start: Floats, axes: Floats, flat: float = 1e-6, inverse: Floats | None = None
@@ -36,6 +42,20 @@ def maximise(
 
     It ends at slopes below `flat`. `inverse` is that of an optimum nearby.
     """
+    best = last = _bfgs(objective, start, axes, flat, inverse)
+    origin, steps = np.zeros(axes.shape[1]), best.steps
+    for _ in range(_MOST_RESTARTS):
+        if not last.is_stuck(axes) or np.abs(last.shift - origin).max() < flat:
+            break
+        # A long step can take a rare level so far that the likelihood is all rounding. Halfway it is not.
+        origin = (origin + last.shift) / 2
+        last = _bfgs(objective, start + axes @ origin, axes, flat, None)
+        last, steps = replace(last, shift=origin + last.shift), steps + last.steps
+        best = max(best, last, key=lambda optimum: optimum.log_likelihood)
+    return replace(best, steps=steps)
+
+
+def _bfgs(objective: Objective, start: Floats, axes: Floats, flat: float, inverse: Floats | None) -> Optimum:
     from scipy.optimize import minimize
 
     if not axes.size:

@@ -50,3 +50,11 @@ def test_a_far_value_in_a_long_table_does_not_hide_the_highest_maximum():
     frame.loc[0, ["x1", "y"]] = 3000, 1
     without = fit(frame[1:], "y ~ .", method="firth")
     assert fit(frame, "y ~ .", method="firth").estimates == pytest.approx(without.estimates, abs=1e-6)
+
+
+def test_an_overshoot_that_leaves_a_rare_level_no_information_is_not_the_end():
+    model = fit(table("faults/firth_overshoot"), "y ~ .", method="firth")
+    # From half steps on Firth's modified scores, in R.
+    assert model.estimates[:4] == pytest.approx([1.5366805, -0.8523433, -0.01471882, 0.5386358], rel=1e-5)
+    statistics = [test.statistic for test in term_tests(model).tests.values()]
+    assert statistics[:3] == pytest.approx([197.92959502, 1.011788036, 19.672323512])

@@ -5,20 +5,17 @@ firthmodels stalls before full precision on wide separated tables, and cannot pr
 intercept of a centred design, so the search is our own. The tests compare the two.
 """
 
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ...numerics.blockwise import gram
-from ...numerics.firth import FirthPoint, firth_point
+from ...numerics.firth import firth_point, nearest_maximum
 from ...numerics.firth_maxima import always_searched, held_search, is_well_determined, other_maximum
 from ...numerics.firth_surfaces import firth_surfaces
-from ...numerics.newton import bfgs_update, newton
-from ...numerics.profile import Higher, maximise
+from ...numerics.newton import newton
+from ...numerics.profile import Higher
 from ...numerics.profile_batch import Surfaces
 from ...numerics.subspaces import newton_in_subspaces
 from ..code import Program, PythonCode, RCode
@@ -30,73 +27,11 @@ from ..separation import PerfectPrediction, find_separation
 from .binary import FROM_ESTIMATES, STATS, r_log_likelihood
 
 _COVARIANCE = "The covariance as R's logistf has it, with each row's leverage added to its weight."
-_NO_CONVERGENCE = "Firth's method does not converge for this model. Remove some predictors."
-_MOST_ROUNDS = 40
-_MANY_ROWS = 3_000
-_LONGEST_STEP, _SHORT_STEP = 5, 0.1  # in any row's log-odds
-_FAR = 10  # log-odds, beyond which a row may move in proportion
-
-
-def _point(problem: Problem, params: Floats) -> FirthPoint:
-    return firth_point(problem.working, problem.events, problem.cases.weight, params)
 
 
 def _penalised(problem: Problem, params: Floats) -> tuple[float, Floats]:
-    point = _point(problem, params)
+    point = firth_point(problem.working, problem.events, problem.cases.weight, params)
     return point.value, point.gradient
-
-
-def _covariance(problem: Problem, point: FirthPoint) -> Floats:
-    """As logistf has it: the inverse of the information with each row's leverage added to its weight."""
-    curvature = gram(problem.working, (problem.cases.weight + point.leverage) * point.density)
-    return np.asarray(np.linalg.inv(curvature), float)
-
-
-def _head_start(problem: Problem, params: Floats) -> tuple[Floats, int]:
-    """Newton's steps, for as long as they gain. On many rows they save most of the search's passes."""
-    point = _point(problem, params)
-    inverse = _covariance(problem, point)
-    for steps in range(_MOST_ROUNDS):
-        step = inverse @ point.gradient
-        if step @ point.gradient < 1e-14:
-            return params, steps
-        log_odds, moves = np.abs(problem.working @ np.column_stack([params, step])).T
-        longest = (moves / np.maximum(log_odds / _FAR, 1)).max()
-        step /= max(longest / _LONGEST_STEP, 1)
-        reached = _point(problem, params + step)
-        if reached.value < point.value - 1e-12 * abs(point.value):
-            return params, steps
-        # That curvature leaves out the leverages' changing, which only the slopes can teach.
-        if longest < _SHORT_STEP and step @ (fall := point.gradient - reached.gradient) > 0:
-            inverse += bfgs_update(inverse, step, fall)
-        else:
-            inverse = _covariance(problem, reached)
-        params, point = params + step, reached
-    return params, _MOST_ROUNDS
-
-
-def _nearest_maximum(problem: Problem, params: Floats) -> tuple[Floats, Floats, int]:
-    """The coefficients, their covariance, and the steps taken."""
-    if len(problem.working) <= _MANY_ROWS:
-        # BFGS alone can overshoot until a rare level has no information left. Short steps do not.
-        with suppress(np.linalg.LinAlgError):
-            return _searched(problem, params, 0)
-    try:
-        return _searched(problem, *_head_start(problem, params))
-    except np.linalg.LinAlgError:
-        raise InputError(_NO_CONVERGENCE) from None
-
-
-def _searched(problem: Problem, params: Floats, steps: int) -> tuple[Floats, Floats, int]:
-    """BFGS, begun afresh until it stays where it is."""
-    for _ in range(_MOST_ROUNDS):
-        covariance = _covariance(problem, _point(problem, params))
-        axes = np.asarray(np.linalg.cholesky(covariance), float)
-        optimum = maximise(partial(_penalised, problem), params, axes)
-        params, steps = params + axes @ optimum.shift, steps + optimum.steps
-        if np.abs(optimum.shift).max() < 1e-6:
-            return params, covariance, steps
-    raise InputError(_NO_CONVERGENCE)
 
 
 def _other_maxima(problem: Problem, estimate: Estimate) -> Higher | None:
@@ -114,7 +49,7 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectP
     """`log_likelihood` is the ordinary one, at its maximum or supremum."""
     rows, axes = (problem.working, problem.events, problem.cases.weight), np.eye(problem.working.shape[1])
     start, several = np.zeros(len(axes)) if problem.start is None else problem.start, False
-    params, covariance, steps = _nearest_maximum(problem, start)
+    params, covariance, steps = nearest_maximum(*rows, start)
     while not is_well_determined(problem.working, covariance) and (
         other := other_maximum(*rows, params, axes)
     ):
@@ -122,7 +57,7 @@ def firth_estimate(problem: Problem, log_likelihood: float, separation: PerfectP
         if other.gain <= 0:
             break
         try:
-            point, spread, more = _nearest_maximum(problem, other.params)
+            point, spread, more = nearest_maximum(*rows, other.params)
         except InputError:  # too far out to be more than rounding
             break
         if _penalised(problem, point)[0] <= _penalised(problem, params)[0] + 1e-7:
