@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from ..compare.comparison import Comparison
 from ..explain.numbers import fixed
 from ..explain.verdicts import TOO_CLOSE
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened
+from .axes import named_rows
+from .style import GUIDE_COLOUR, model_colour, new_figure
 
 
 def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Figure:
@@ -40,7 +41,4 @@ def delta_aic_plot(comparison: Comparison, colours: Mapping[str, int]) -> go.Fig
     )
     reach = max(*deltas, TOO_CLOSE)
     figure.update_xaxes(range=[-0.02 * reach, 1.3 * reach])
-    names = [literal(shortened(entry.name, 24)) for entry in ranked]
-    return figure.update_yaxes(
-        tickvals=places, ticktext=names, range=[len(ranked) - 0.5, -0.5], showgrid=False
-    )
+    return figure.update_yaxes(named_rows([entry.name for entry in ranked], 24))

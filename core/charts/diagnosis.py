@@ -18,23 +18,23 @@ from ..diagnose.missing import Missing
 from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
+from ..errors import shortened
 from ..explain.diagnosis_sheets import in_fit
 from ..explain.matched import shift_text
 from ..explain.names import class_words, coefficient_label, fit_words, level_words, outcome_words
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model
 from ..table.naming import Naming
+from .axes import wrapped_apart
 from .guides import horizontal, vertical
 from .style import (
-    EVENT_COLOUR,
     NON_EVENT_COLOUR,
     WARM_COLOUR,
+    class_colours,
     faded,
     literal,
     model_colour,
     new_figure,
-    shortened,
-    wrapped_apart,
 )
 
 MOST_BARS = 25
@@ -119,10 +119,6 @@ def _set_shifts(check: SetInfluence, colour: str) -> go.Figure:
     return _limit(
         _bars(lengths, texts, colours, "Shift in the estimates, in standard errors"), SHIFT, "large"
     )
-
-
-def class_colours(count: int) -> list[str]:
-    return [NON_EVENT_COLOUR, EVENT_COLOUR] if count == 2 else [model_colour(at) for at in range(count)]
 
 
 def _separation(check: Separation, model: Model) -> go.Figure:

@@ -10,14 +10,13 @@ from ..explain.drift import bin_labels
 from ..predict.drift import Shift
 from ..predict.periods import Timeline
 from ..table.naming import Naming
+from .axes import named_ticks
 from .style import (
     GUIDE_COLOUR,
     NON_EVENT_COLOUR,
     WARM_COLOUR,
-    literal,
     model_colour,
     new_figure,
-    shortened,
     whiskers,
 )
 
@@ -34,14 +33,13 @@ def distribution_plot(shift: Shift, label: str, naming: Naming, colour: int, old
     if rest := len(np.setdiff1d(used, shown)):
         bars, names = np.column_stack([bars, 1 - bars.sum(axis=1)]), [*names, f"{rest:,} more"]
     places = list(range(len(names)))
-    ticks = {"tickvals": places, "ticktext": [literal(shortened(name, 30)) for name in names]}
     figure = new_figure(
         "Share of the rows",
         label,
         height=max(110 + 26 * len(names), 220),
         bargap=0.25,
         xaxis={"tickformat": ".0%", "showgrid": True},
-        yaxis=ticks | {"autorange": "reversed", "showgrid": False},
+        yaxis=named_ticks(names, 30) | {"autorange": "reversed", "showgrid": False},
     )
     for values, name, shade in zip(
         bars, (old, "New rows"), (NON_EVENT_COLOUR, model_colour(colour)), strict=True

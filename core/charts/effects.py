@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ..arrays import Floats
+from ..errors import shortened
 from ..explain.contrast_names import (
     measure_name,
     measure_text,
@@ -21,7 +21,7 @@ from ..explain.contrast_names import (
 )
 from ..explain.effect_sheets import margin_label
 from ..explain.names import level_words
-from ..explain.numbers import interval_name, number, plain, ratio
+from ..explain.numbers import interval_name, number, ratio
 from ..explain.probabilities import line_label, risk_label
 from ..infer.by_group import ByGroup, Risk, lines_of
 from ..infer.changes import Pair
@@ -31,9 +31,10 @@ from ..infer.marginal_effects import Margin
 from ..infer.predictor import Predictor
 from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model
+from .axes import as_dates, kept_apart, ratio_ticks, wrapped_apart
 from .guides import horizontal, vertical
-from .model import MOST_FOREST_ROWS, ratio_ticks
-from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, shortened, whiskers, wrapped
+from .model import MOST_FOREST_ROWS
+from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, whiskers, wrapped
 
 MOST_CURVES = 8
 _LABEL_WIDTH = 28  # characters
@@ -55,16 +56,17 @@ def curve_plot(curve: Ratios, colour: int) -> go.Figure:
         showlegend=len(lines) > 1,
         shapes=[horizontal(0)],
     )
-    for at, (name, rows) in enumerate(list(lines.items())[:MOST_CURVES]):
+    names = wrapped_apart(lines, 48, 1)
+    for at, rows in enumerate(list(lines.values())[:MOST_CURVES]):
         values = np.array([row.pair.value for row in rows], float)
-        x = pd.to_datetime(values, unit="D").round("s") if predictor.is_date else values
+        x = as_dates(values) if predictor.is_date else values
         drawn, texts = zip(*(_point(model, row) for row in rows), strict=True)
         estimate, low, high = np.array(drawn).T
         figure.add_trace(band(x, low, high, model_colour(colour + at)))
         figure.add_scatter(
             x=x,
             y=estimate,
-            name=literal(shortened(name, 48)),
+            name=names[at],
             mode="lines",
             line={"color": model_colour(colour + at), "width": 3},
             hovertext=texts,
@@ -138,7 +140,7 @@ def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: in
     if len(groups) == 1:
         figure.update_yaxes(title=literal(shortened(groups[0].predictor.label, 16)))
     drawn = np.array([values for points in series.values() for values, _ in points.values()])
-    return figure.update_xaxes(_log_ticks(drawn)) if measure == "ratio" else figure
+    return figure.update_xaxes(ratio_ticks(drawn)) if measure == "ratio" else figure
 
 
 def _risk_point(risk: Risk, measure: str) -> tuple[Floats, str]:
@@ -173,13 +175,7 @@ def _title(model: Model, measure: str) -> str:
 
 
 def _ticks(model: Model, drawn: Floats) -> dict[str, object]:
-    return _log_ticks(drawn) if model.method.has_odds_ratios else {}
-
-
-def _log_ticks(drawn: Floats) -> dict[str, object]:
-    reach = np.append(drawn[np.isfinite(drawn)], 0)
-    ticks = ratio_ticks(float(reach.min()), float(reach.max()))
-    return {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks]}
+    return ratio_ticks(drawn) if model.method.has_odds_ratios else {}
 
 
 def _ratio_forest(
@@ -204,23 +200,25 @@ def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[s
     cut = f" (first {len(labels)} of {len(every)})" if len(labels) < len(every) else ""
     height = 90 + 24 * several + (18 + 12 * len(series)) * len(labels)
     figure = new_figure(title + cut, height=height, showlegend=several, margin_t=30 if several else 6)
-    for at, (name, shade, points) in enumerate(series):
+    names = wrapped_apart((name for name, _, _ in series), 48, 1)
+    for at, (_, shade, points) in enumerate(series):
         rows = {place: label for place, label in enumerate(labels) if label in points}
         estimate, low, high = np.reshape([points[label][0] for label in rows.values()], (-1, 3)).T
         figure.add_scatter(
             x=estimate,
             y=np.array(list(rows)) + 0.6 * ((at + 0.5) / len(series) - 0.5),
-            name=literal(shortened(name, 48)),
+            name=names[at],
             mode="markers",
             marker={"size": 9, "color": shade, "symbol": "circle" if at == len(series) - 1 else "square"},
             error_x=whiskers(estimate, low, high, shade),
             hovertext=[f"{literal(label)}<br>{points[label][1]}" for label in rows.values()],
             hoverinfo="text",
         )
+    shown = kept_apart(labels, _tick_label)
     figure.add_shape(vertical(0)).update_xaxes(showgrid=True)
     return figure.update_yaxes(
         tickvals=list(range(len(labels))),
-        ticktext=list(map(_tick_label, labels)),
+        ticktext=[shown[label] for label in labels],
         range=[len(labels) - 0.5, -0.5],
         showgrid=False,
     )

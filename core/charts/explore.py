@@ -17,17 +17,17 @@ from ..explore.rates import Groups, empirical_logits, event_rates
 from ..explore.summary import MissingPattern
 from ..explore.view import View
 from ..table.naming import NO_LABELS, Naming
-from .diagnosis import class_colours
+from .axes import named_ticks, wrapped_apart
 from .guides import horizontal, stroke
 from .style import (
     EVENT_COLOUR,
     MODEL_COLOURS,
     NON_EVENT_COLOUR,
     WARM_COLOUR,
+    class_colours,
     faded,
     literal,
     new_figure,
-    shortened,
     whiskers,
 )
 
@@ -35,9 +35,7 @@ _MOST_GAPPY_COLUMNS = 30
 
 
 def _named_ticks(names: Sequence[str]) -> dict[str, object]:
-    """Places are numbers, so that Plotly neither merges nor reads anything into the names."""
-    short = [literal(shortened(name, 28)) for name in names]
-    return {"tickvals": list(range(len(names))), "ticktext": short, "showgrid": False}
+    return named_ticks(names, 28) | {"showgrid": False}
 
 
 def box_chart(view: View, name: str) -> go.Figure:
@@ -77,7 +75,7 @@ def density_chart(view: View, name: str) -> go.Figure:
         figure.add_scatter(
             x=grid[::thinning],
             y=density[::thinning].astype(np.float32),
-            name=literal(shortened(view.class_names[at])),
+            name=wrapped_apart(view.class_names, 42, 1)[at],
             mode="lines",
             line={"color": colour, "width": 2},
             fill="tozeroy",
@@ -150,7 +148,7 @@ def _add_intervals(
 def correlation_chart(found: pd.DataFrame) -> go.Figure:
     """The triangle below the diagonal."""
     names = [str(name) for name in found.columns]
-    short = [literal(shortened(name)) for name in names]
+    short = wrapped_apart(names, 42, 1)
     below = np.where(np.tri(len(names), k=-1, dtype=bool), found.to_numpy(), np.nan)[1:, :-1]
     figure = new_figure(height=min(160 + 36 * len(names), 820))
     figure.add_heatmap(

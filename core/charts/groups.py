@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from .axes import wrapped_apart
 from .guides import horizontal
-from .style import WARM_COLOUR, faded, literal, model_colour, new_figure, shortened, whiskers
+from .style import WARM_COLOUR, faded, literal, model_colour, new_figure, whiskers
 
 MOST_DRAWN = 400
 _MOST_NAMED = 30
@@ -19,7 +20,7 @@ def caterpillar_plot(groups: pd.DataFrame, column: str, colour: int) -> go.Figur
     named = len(groups) <= _MOST_NAMED
     ticks = {
         "tickvals": list(shown.index + 1),
-        "ticktext": [literal(shortened(one, 16)) for one in shown.group],
+        "ticktext": wrapped_apart(shown.group, 16, 1),
     }
     figure = new_figure(
         column if named else f"{column}, in rank order",

@@ -10,7 +10,8 @@ import plotly.graph_objects as go
 
 from ..infer.imputation import ImputedColumn
 from ..table.naming import Naming
-from .style import NON_EVENT_COLOUR, faded, literal, model_colour, new_figure, shortened, wrapped
+from .axes import named_ticks
+from .style import NON_EVENT_COLOUR, faded, model_colour, new_figure, wrapped
 
 MOST_PANELS = 12
 _ACROSS = 2
@@ -38,7 +39,7 @@ def imputed_plot(columns: Sequence[ImputedColumn], naming: Naming, colour: int) 
                     hovertemplate="%{y:.1%}",
                 )
             )
-        levels = [literal(shortened(naming.level(one.name, level), 16)) for level in one.levels]
+        levels = [naming.level(one.name, level) for level in one.levels]
         x = {
             "title": {"text": wrapped(naming.full(one.name), 30), "standoff": 6},
             "automargin": True,
@@ -46,8 +47,7 @@ def imputed_plot(columns: Sequence[ImputedColumn], naming: Naming, colour: int) 
         }
         figure.update_layout(
             {
-                f"xaxis{axis}": x
-                | ({"tickvals": list(range(len(levels))), "ticktext": levels} if levels else {}),
+                f"xaxis{axis}": x | (named_ticks(levels, 16) if levels else {}),
                 f"yaxis{axis}": {"tickformat": ".0%", "automargin": True, "rangemode": "tozero", "nticks": 4},
             }
         )

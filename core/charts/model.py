@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..design.coding import Factor, Numeric
-from ..errors import listed
+from ..errors import listed, shortened
 from ..evaluate.response import Response
 from ..explain.effects import holds_when, interacting_curves, odds_name
 from ..explain.names import class_names, outcome_words, parameter_label
@@ -25,6 +25,7 @@ from ..infer.predictor import predictors_as_fitted
 from ..infer.ranking import bends
 from ..model.fitted import Model
 from ..table.columns import as_numbers
+from .axes import as_dates, named_rows, ratio_ticks, wrapped_apart
 from .guides import vertical
 from .style import (
     CLASS_COLOURS,
@@ -35,10 +36,7 @@ from .style import (
     literal,
     model_colour,
     new_figure,
-    shortened,
     whiskers,
-    wrapped,
-    wrapped_apart,
 )
 
 MOST_FOREST_ROWS = 60
@@ -70,24 +68,14 @@ def shared_forest_plot(
     interval = f", with {listed(map(interval_name, sorted(levels)), last='or')}" if levels else ""
     several = len(models) > 1
     height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)
-    across = {}
-    if ratios:
-        reach = np.append(list(tables.values()), 0)
-        ticks = ratio_ticks(float(np.nanmin(reach)), float(np.nanmax(reach)))
-        across = {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks], "showgrid": True}
     figure = new_figure(
         f"{what} for {odds_name(first)}{interval}{cut}",
         height=height,
         margin={"t": 30 if several else 6},
         showlegend=several,
         shapes=[vertical(0)],
-        xaxis=across,
-        yaxis={
-            "tickvals": list(range(len(labels))),
-            "ticktext": [wrapped(label, 40) for label in labels],
-            "range": [len(labels) - 0.5, -0.5],
-            "showgrid": False,
-        },
+        xaxis=ratio_ticks(list(tables.values())) | {"showgrid": True} if ratios else {},
+        yaxis=named_rows(labels, 40, 2),
     )
     for at, (name, table) in enumerate(tables.items()):
         places = np.arange(len(labels), dtype=np.float64) + 0.7 * ((at + 0.5) / len(models) - 0.5)
@@ -154,22 +142,6 @@ def _forest_trace(
     )
 
 
-def ratio_ticks(low: float, high: float) -> list[float]:
-    """Round ratios for an axis that runs from exp(low) to exp(high)."""
-    from_ten = (high - low) / math.log(10)
-    if from_ten < 0.7:
-        width = (math.exp(high) - math.exp(low)) / 6 or 0.1
-        step = next(s for s in np.array([1, 2, 5, 10]) * 10.0 ** math.floor(math.log10(width)) if s >= width)
-        return [float(tick) for tick in (1 + step * np.arange(-7, 8)).round(12) if tick > 0]
-    stride = math.ceil(from_ten / 6)
-    first, last = (int(np.clip(end / math.log(10), -300, 300) // stride) for end in (low, high))
-    return [
-        lead * 10.0 ** (power * stride)
-        for power in range(first, last + 1)
-        for lead in ((1, 2, 5) if from_ten < 3 else (1,))
-    ]
-
-
 def response_plot(model: Model, response: Response, colour: int, with_rows: bool = False) -> go.Figure:
     """`with_rows` adds a dot for each row, along the top and the bottom."""
     coding, single = response.coding, model.method.single_score
@@ -183,15 +155,11 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
     dotted = with_rows and isinstance(coding, Numeric) and single
     if dotted and isinstance(coding, Numeric):
         _add_rows(figure, model, coding)
+    of = response.split_by or model.spec.outcome
+    names = wrapped_apart((model.naming.equals(of, level) for level in response.lines), LEGEND_WIDTH, 1)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
-        name = (
-            literal(
-                shortened(model.naming.equals(response.split_by or model.spec.outcome, level), LEGEND_WIDTH)
-            )
-            if level
-            else "Fitted"
-        )
+        name = names[at] if level else "Fitted"
         trace = {"y": line["probability"], "name": name, "hovertemplate": "%{x}: %{y:.3f}"}
         if isinstance(coding, Factor):
             limits = whiskers(line["probability"], line["ci_low"], line["ci_high"], shade)
@@ -238,7 +206,7 @@ def _reaches_percents(response: Response) -> bool:
 def _axis(model: Model, coding: Factor | Numeric, values: pd.Series | Floats) -> list[Any]:
     if isinstance(coding, Factor):
         return wrapped_apart((model.naming.level(coding.variable.column, level) for level in values), 26)
-    return list(pd.to_datetime(np.asarray(values), unit="D").round("s")) if coding.is_date else list(values)
+    return list(as_dates(values) if coding.is_date else values)
 
 
 def _add_rows(figure: go.Figure, model: Model, coding: Numeric) -> None:

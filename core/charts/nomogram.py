@@ -8,9 +8,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..arrays import Floats
+from ..errors import shortened
 from ..predict.nomogram import LONGEST, Nomogram, round_values
 from ..table.naming import Naming
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened, wrapped
+from .axes import kept_apart
+from .style import GUIDE_COLOUR, literal, model_colour, new_figure, wrapped
 
 _CHARACTER = 1.35  # points across, at the narrowest that the picture is drawn
 _MARGIN = 14  # points, at each end of the axis
@@ -75,7 +77,8 @@ def nomogram_plot(found: Nomogram, naming: Naming, event: str, colour: int) -> g
 def _texts(labels: Sequence[str], x: Floats) -> list[str]:
     """Cut short only where a whole label would leave the picture, or crowd out another."""
     room = 2 * (_MARGIN + np.minimum(x, LONGEST - x)) / _CHARACTER
-    short = [shortened(label, _NAME) for label in labels]
+    apart = kept_apart(labels, lambda label: shortened(label, _NAME))
+    short = [apart[label] for label in labels]
     long = [
         label if len(label) <= most else cut for label, most, cut in zip(labels, room, short, strict=True)
     ]

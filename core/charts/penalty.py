@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 import plotly.graph_objects as go
 
+from ..errors import shortened
 from ..explain.names import coefficient_label
 from ..model.fitted import Model
 from ..model.method import PenaltyPath
 from .guides import vertical
-from .style import GUIDE_COLOUR, MODEL_COLOURS, band, literal, model_colour, new_figure, shortened
+from .style import GUIDE_COLOUR, MODEL_COLOURS, band, literal, model_colour, new_figure
 
 MOST_LINES = 60
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ..explain.contrast_names import value_label
@@ -12,7 +11,8 @@ from ..explain.numbers import percent
 from ..explain.probabilities import at_value, line_label, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
 from ..infer.probabilities import AdjustedProbability
-from .style import LEGEND_WIDTH, band, literal, model_colour, new_figure, shortened, whiskers
+from .axes import as_dates, named_ticks, wrapped_apart
+from .style import LEGEND_WIDTH, band, literal, model_colour, new_figure, whiskers
 
 _MOST_LEVELS = 30
 # Lines differ in more than colour, for print.
@@ -42,7 +42,7 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
         showlegend=len(names) > 1,
         yaxis={"tickformat": ".3~%", "rangemode": "tozero"},
     )
-    drawn = list(names.items())[:MOST_LINES]
+    drawn = list(zip(names, wrapped_apart(names.values(), LEGEND_WIDTH, 1), strict=True))[:MOST_LINES]
     for at, (line, name) in enumerate(drawn):
         rows = lines[line][:_MOST_LEVELS] if predictor.levels else lines[line]
         estimate, low, high = np.array([(row.estimate, row.low, row.high) for row in rows]).T
@@ -56,13 +56,13 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
             }
         else:
             along = np.array([row.value for row in rows], float)
-            x = np.asarray(pd.to_datetime(along, unit="D").round("s") if predictor.is_date else along)
+            x = np.asarray(as_dates(along) if predictor.is_date else along)
             figure.add_trace(band(x, low, high, shade))
             look = {"mode": "lines"}
         figure.add_scatter(
             x=x,
             y=estimate,
-            name=literal(shortened(name, LEGEND_WIDTH)),
+            name=name,
             marker=marker,
             line={"color": shade, "width": 3, "dash": _DASHES[at % len(_DASHES)]},
             hovertext=[_reading(found, row) for row in rows],
@@ -70,10 +70,8 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
             **look,
         )
     if predictor.levels:
-        labels = [literal(shortened(value_label(predictor, level), 26)) for level in values[:_MOST_LEVELS]]
-        figure.update_xaxes(
-            tickvals=list(range(len(labels))), ticktext=labels, range=[-0.5, len(labels) - 0.5]
-        )
+        labels = [value_label(predictor, level) for level in values[:_MOST_LEVELS]]
+        figure.update_xaxes(named_ticks(labels, 26), range=[-0.5, len(labels) - 0.5])
     return figure
 
 

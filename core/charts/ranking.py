@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
 
-from ..explain.contrast_names import measure_name, on_scale
+from ..errors import shortened
+from ..explain.contrast_names import measure_name, on_scale, value_label
 from ..explain.effects import odds_name
-from ..explain.names import event_words
-from ..explain.numbers import interval_name, number, plain, ratio
+from ..explain.names import event_words, level_words
+from ..explain.numbers import interval_name, number, ratio
 from ..explain.ranking import comparison_label
-from ..infer.ranking import RankedRatios
+from ..infer.ranking import ComparableStep, RankedRatios
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
+from .axes import kept_apart, ratio_ticks
 from .guides import vertical
-from .model import ratio_ticks
-from .style import literal, model_colour, new_figure, shortened, whiskers
+from .style import literal, model_colour, new_figure, whiskers
 
 _FURTHEST = 4.0  # log-odds beyond the estimates; a longer interval runs off the picture
 
@@ -30,8 +32,9 @@ def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
     rows: list[Row] = []
     for found in ratios.values():
         label = found.step.predictor.label
+        cut = _shortener(found.step)
         own = [
-            (label, comparison_label(found.step, r, _cut), r)
+            (label, comparison_label(found.step, r, cut), r)
             for r in found.shown
             if not math.isnan(r.estimate)
         ]
@@ -41,8 +44,15 @@ def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
     return rows
 
 
-def _cut(text: str) -> str:
-    return shortened(text, 16)
+def _shortener(step: ComparableStep) -> Callable[[str], str]:
+    """For any part of a comparison. No two levels read alike."""
+    cut = partial(shortened, most=16)
+    levels = [
+        value_label(one, level) for one in (step.predictor, step.modifier) if one for level in one.levels
+    ]
+    model = step.predictor.model
+    apart = kept_apart([*levels, *(level_words(model, level) for level in model.classes)], cut)
+    return lambda text: apart.get(text) or cut(text)
 
 
 def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) -> go.Figure:
@@ -57,8 +67,7 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
     room = 0.06 * (right - left or 1)
     across: dict[str, object] = {"range": [left - room, right + room], "showgrid": True, "tickangle": 0}
     if ratios:
-        ticks = ratio_ticks(left, right)
-        across |= {"tickvals": np.log(ticks), "ticktext": [plain(tick) for tick in ticks]}
+        across |= ratio_ticks([left, right])
     labels = [
         f"<b>{literal(shortened(name, 26))}</b><br>{literal(compared)}"
         if two_lines

@@ -6,10 +6,11 @@ import math
 
 import plotly.graph_objects as go
 
+from ..errors import shortened
 from ..explain.numbers import fixed
 from ..explain.search_sheets import step_label
 from ..search.path import Path
-from .style import GUIDE_COLOUR, literal, model_colour, new_figure, shortened
+from .style import GUIDE_COLOUR, literal, model_colour, new_figure
 
 
 def path_plot(path: Path, colour: int) -> go.Figure | None:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import html
 import textwrap
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from ..errors import shortened as shortened
+from ..errors import shortened
 
 MODEL_COLOURS = ("#3B7DDD", "#E08A00", "#00A178", "#CC6FA8", "#8B6FE0", "#4FB3D9", "#A68A3A", "#7A8699")
 # Neither red nor green: the event may be a disease, or passing an exam.
@@ -27,6 +26,10 @@ _TITLE_WIDTH = 46  # characters of an axis title that fit across a phone
 
 def model_colour(index: int) -> str:
     return MODEL_COLOURS[index % len(MODEL_COLOURS)]
+
+
+def class_colours(count: int) -> list[str]:
+    return list(CLASS_COLOURS) if count == 2 else [model_colour(at) for at in range(count)]
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -61,9 +64,6 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 360, **layout
     return go.Figure(layout={"height": height} | clear | layout | parts)
 
 
-_MOST_LINES = 3  # of a label that would otherwise read as another
-
-
 def wrapped(text: str, width: int, most_lines: int = 2) -> str:
     """As `literal`, on lines of at most `width` characters. What they cannot hold goes from the middle."""
     if len(text) <= width:
@@ -72,16 +72,6 @@ def wrapped(text: str, width: int, most_lines: int = 2) -> str:
     while len(lines := textwrap.wrap(shortened(text, room), width)) > most_lines:
         room -= 2
     return "<br>".join(map(literal, lines))
-
-
-def wrapped_apart(texts: Iterable[str], width: int, most_lines: int = 2) -> list[str]:
-    """Each as `wrapped`, but none like another, since an axis gives equal labels one place."""
-    texts = list(texts)
-    for lines in range(most_lines, _MOST_LINES + 1):
-        shown = [wrapped(text, width, lines) for text in texts]
-        if len(set(shown)) == len(set(texts)):
-            return shown
-    return [wrapped(f"{at}. {text}", width, most_lines) for at, text in enumerate(texts, 1)]
 
 
 def whiskers(

@@ -8,8 +8,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..evaluate.curves import Interval
+from .axes import named_rows
 from .guides import vertical
-from .style import literal, model_colour, new_figure, shortened, whiskers
+from .style import model_colour, new_figure, whiskers
 
 
 def subgroup_plot(figures: Mapping[str, Interval], line: float, axis: str, colour: int) -> go.Figure:
@@ -26,7 +27,4 @@ def subgroup_plot(figures: Mapping[str, Interval], line: float, axis: str, colou
     )
     if not np.isnan(line):
         figure.add_shape(vertical(line, "solid"))
-    labels = [literal(shortened(level)) for level in figures]
-    return figure.update_yaxes(
-        tickvals=places, ticktext=labels, range=[len(figures) - 0.5, -0.5], showgrid=False
-    )
+    return figure.update_yaxes(named_rows(list(figures), 42))

@@ -6,9 +6,8 @@ from collections.abc import Hashable, Iterator
 
 import plotly.graph_objects as go
 
-from ..charts.style import shortened
 from ..charts.subgroups import subgroup_plot
-from ..errors import Notice, quoted
+from ..errors import Notice, quoted, shortened
 from ..evaluate.curves import Interval
 from ..evaluate.fairness import SHARES, fairness
 from ..evaluate.row_values import why_absent
