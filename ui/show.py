@@ -144,9 +144,9 @@ def chart(figure: go.Figure, name: str, rows: str, **options: Any) -> Any:
 
 
 def download_tools() -> None:
-    """Gives every chart and live picture on the page its PNG, SVG and CSV buttons, and every table Copy."""
+    """Gives every picture its PNG, SVG and CSV buttons, every table Copy, and every term its help."""
     # Streamlit drops a script that has a tag in it, even inside a string.
-    tools = re.sub(r"<(?=[/\w])", r"\\x3c", bundle("captions.js", "copying.js", "saving.js"))
+    tools = re.sub(r"<(?=[/\w])", r"\\x3c", bundle("captions.js", "copying.js", "saving.js", "help.js"))
     script = f'if (!document.querySelector(".ll-saving")) (() => {{\n{tools}}})();'
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 

@@ -15,6 +15,7 @@ from ...web.markup import notice_html, sheet_html, text_html
 from .document import Picture, Printed, Report, apa_note, in_parts, printable
 
 _STYLES = ("base.css", "../export/report/report.css")
+_SCRIPTS = ("help.js", "../export/report/report.js")
 _LONG_TABLE = 18  # rows; a shorter one is printed on one page
 
 
@@ -34,7 +35,7 @@ def report_html(report: Report, progress: Progress = unwatched) -> bytes:
     styles = dict.fromkeys(
         [_STYLES[0], *(name for live in lives.values() for name in live.styles), _STYLES[1]]
     )
-    script = bundle("../export/report/report.js") + "".join(_mounted(live, at) for at, live in lives.items())
+    script = bundle(*_SCRIPTS) + "".join(_mounted(live, at) for at, live in lives.items())
     digest = base64.b64encode(hashlib.sha256(printable(script).encode()).digest()).decode()
     # The policy lets this one script run, and lets nothing reach the network.
     policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
