@@ -124,6 +124,7 @@ function mount(root, send) {
 
   function setPins(next) {
     pins = next;
+    slider.focus({ preventScroll: true }); // the button that was pressed is about to go, or to be disabled
     build();
     commit();
   }

@@ -26,6 +26,13 @@ QUIET_FLAGS = [
     "--disable-quic",
 ]
 
+HAS_SETTLED = """() => {
+  const idle = document.querySelector('[data-test-script-state=notRunning]')
+    && !document.querySelector('[data-testid=stSkeleton], .ll-progress, [data-stale=true]');
+  if (!idle || !window.busyAt) window.busyAt = performance.now();
+  return performance.now() - window.busyAt > 400;
+}"""
+
 
 def free_port():
     with socket.socket() as probe:
@@ -108,15 +115,7 @@ class App:
     def settle(self):
         """Waits until the script has been idle, with no job or placeholder showing, for a moment."""
         self.page.evaluate("window.busyAt = performance.now()")
-        self.page.wait_for_function(
-            """() => {
-              const idle = document.querySelector('[data-test-script-state=notRunning]')
-                && !document.querySelector('[data-testid=stSkeleton], .ll-progress, [data-stale=true]');
-              if (!idle || !window.busyAt) window.busyAt = performance.now();
-              return performance.now() - window.busyAt > 400;
-            }""",
-            polling=50,
-        )
+        self.page.wait_for_function(HAS_SETTLED, polling=50)
         assert self.page.get_by_test_id("stException").count() == 0, "the page shows an exception"
 
     def go(self, title):

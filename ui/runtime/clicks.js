@@ -25,7 +25,6 @@ function start() {
   let typed = false;
   let editedAt = -Infinity; // the last move that was not a click on a button
   let last = null; // the last click made
-  let focused = null;
   let idleTicks = 0;
   let timer;
 
@@ -86,18 +85,10 @@ function start() {
     }
   }
 
-  // A box whose value the server changes is a new one, and would leave the keyboard nowhere.
-  function refocus() {
-    if (!focused || focused.isConnected || document.activeElement !== document.body) return;
-    const label = focused.getAttribute("aria-label");
-    [...document.querySelectorAll("input[aria-label]")].find((box) => box.getAttribute("aria-label") === label)?.focus({ preventScroll: true });
-  }
-
   function watch() {
     idleTicks = 0;
     timer ??= setInterval(() => {
       idleTicks = isIdle() ? idleTicks + 1 : 0;
-      refocus();
       if (held.length) release();
       else if (idleTicks > 2) timer = clearInterval(timer);
     }, TICK_MS);
@@ -119,9 +110,7 @@ function start() {
       typed ||= type === "input" && target.matches(FIELDS);
     });
   }
-  listen("focusin", ({ target }) => (focused = target.matches("input[aria-label]") ? target : null));
   listen("pointerdown", (event, control) => {
-    focused = null;
     // The text may be just what it was waiting for, and a disabled button gets no click.
     if (control?.disabled && typed && !event.button) hold(control);
   });

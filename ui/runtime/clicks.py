@@ -29,4 +29,4 @@ def _asked(message: dict[str, object]) -> None:
 
 @cache
 def _script() -> str:
-    return Path(__file__).with_suffix(".js").read_text("utf-8")
+    return "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("clicks.js", "focus.js"))
