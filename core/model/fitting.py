@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -158,15 +159,9 @@ def build_problem(
     if spec.sample_design.group_column is None:
         spec = spec_in_groups(spec, cases.sample_design.group_column)
     cases = _designed(table, spec, cases)
-    frame, learnt, inputs = _prepared(table, spec, cases)
-    completed = imputations(
-        table,
-        spec,
-        cases,
-        lambda one: _prepared(table, one, cases)[:2],
-        lambda done: progress(0.8 * done),
-        is_refit,
-    )
+    prepared = cache(partial(_prepared, table, cases))
+    frame, learnt = prepared(spec.predictors)
+    completed = imputations(table, spec, cases, prepared, lambda done: progress(0.8 * done), is_refit)
     missing = completed.unfilled(spec.predictors) if completed else frame[list(spec.predictors)].isna()
     missing[list(spec.binned)] = False  # their gaps have a bin
     for column in filter(None, (spec.own_group_column, spec.strata)):
@@ -184,7 +179,8 @@ def build_problem(
     undefined = () if is_refit else undefined_notices(table, spec, cases)
     notices = (*_aliased(problem), *_dropped(cases, used, missing), *undefined, *learnt_notices(learnt))
     notices += (*imputation_notices(problem), *bin_notices(spec, bins))
-    return Setup(problem, frame, (*learnt, *bins), inputs, notices)
+    # A step may learn from a column, such as the outcome, that scoring does not need.
+    return Setup(problem, frame, (*learnt, *bins), source_columns(learnt, spec.predictors), notices)
 
 
 def _learnt_design(
@@ -253,20 +249,17 @@ def _far_out(values: Floats | Flags) -> Flags:
     return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 
 
-def _prepared(
-    table: Table, spec: Spec, cases: Cases
-) -> tuple[pd.DataFrame, tuple[Step, ...], tuple[str, ...]]:
-    """The predictors after the learnt steps they need, what those learnt, and the columns read."""
+def _prepared(table: Table, cases: Cases, columns: tuple[str, ...]) -> tuple[pd.DataFrame, tuple[Step, ...]]:
+    """The columns after the learnt steps that they need, and what those learnt."""
     needed: list[LearntStep] = []
     for step in reversed(table.steps):
-        if isinstance(step, LearntStep) and step.output in source_columns(needed, spec.predictors):
+        if isinstance(step, LearntStep) and step.output in source_columns(needed, columns):
             needed.insert(0, step)
-    frame, learnt = table.take(cases.rows, source_columns(needed, spec.predictors)), []
+    frame, learnt = table.take(cases.rows, source_columns(needed, columns)), []
     for step in needed:
         learnt.append(step.learn(frame, cases.fit_weight))
         frame = learnt[-1].apply(frame)
-    # A step may learn from a column, such as the outcome, that scoring does not need.
-    return frame, tuple(learnt), source_columns(learnt, spec.predictors)
+    return frame, tuple(learnt)
 
 
 def _missing_by_column(offered: Cases, missing: pd.DataFrame) -> str:

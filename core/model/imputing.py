@@ -27,8 +27,8 @@ USUAL_FEWEST, USUAL_MOST = 20, 100
 IN_REFITS = 5  # a fold or a draw gives only predictions, which need few
 _KEPT = 4
 
-# A specification's predictors after the learnt steps that they need, and what those learnt.
-Ready = Callable[[Spec], tuple[pd.DataFrame, Sequence[Step]]]
+# Some columns after the learnt steps that they need, and what those learnt.
+Prepare = Callable[[tuple[str, ...]], tuple[pd.DataFrame, Sequence[Step]]]
 
 # Models that share their imputations, and an edit that leaves the terms alone, need not make them again.
 _MADE: WeakKeyDictionary[Table, dict[object, Completed]] = WeakKeyDictionary()
@@ -94,7 +94,7 @@ def _terms(spec: Spec) -> tuple[Term, ...]:
 
 
 def imputations(
-    table: Table, spec: Spec, cases: Cases, ready: Ready, progress: Progress, is_refit: bool
+    table: Table, spec: Spec, cases: Cases, prepared: Prepare, progress: Progress, is_refit: bool
 ) -> Completed | None:
     """Of the cases. None where none is asked for, or no predictor is missing."""
     if spec.imputation is None:
@@ -103,11 +103,11 @@ def imputations(
         raise InputError(why)
     if not table.imputations:
         _check_auxiliary(table, spec, spec.imputation)
-    frame, learnt = ready(spec)
+    frame, learnt = prepared(spec.predictors)
     if not frame[list(spec.predictors)].isna().any(axis=None):
         return None
     if not table.imputations:
-        return _chained(table, spec, spec.imputation, cases, ready, progress, is_refit)
+        return _chained(table, spec, spec.imputation, cases, prepared, progress, is_refit)
 
     def completed(copy: pd.DataFrame) -> pd.DataFrame:
         rows = copy[[name for name in frame.columns if name in copy]].take(cases.rows)
@@ -129,13 +129,13 @@ def _chained(
     spec: Spec,
     asked: Imputation,
     cases: Cases,
-    ready: Ready,
+    prepared: Prepare,
     progress: Progress,
     is_refit: bool,
 ) -> Completed:
     analysed = _terms(spec)
     terms = (*analysed, *((Variable(name),) for name in asked.auxiliary if name not in columns_of(analysed)))
-    frame, learnt = ready(replace(spec, terms=terms))
+    frame, learnt = prepared(columns_of(terms))
     incomplete = frame[list(columns_of(analysed))].isna().any(axis=1)
     count = asked.count or usual_count(float(incomplete.mean()))
     fixed = [step for step in table.steps if not isinstance(step, LearntStep)]
