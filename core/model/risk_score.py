@@ -18,7 +18,7 @@ from ..table.cases import Cases
 from ..table.columns import as_numbers
 from ..table.naming import Naming
 from ..table.references import ColumnName, Level
-from ..table.rounding import LEAST_GROUP
+from ..table.rounding import LEAST_GROUP, edges_far_enough_apart
 
 _BANDS = 8  # of equal width, before those with the same points are joined
 
@@ -125,12 +125,8 @@ def _bands(values: Floats, cases: Cases, is_date: bool) -> tuple[float, ...]:
     edges = np.unique([roundest(low, high) for low, high in pairwise(marks) if low < high])
     if is_date or (running.values == running.values.round()).all():
         edges = np.unique(np.ceil(edges))
-    kept, last = [], 0.0
-    for edge, below in zip(edges.tolist(), running.between(edges).sum(axis=1).cumsum(), strict=False):
-        if min(below - last, cases.size - below) >= (LEAST_GROUP if len(running.values) > 2 else 1):
-            kept.append(edge)
-            last = below
-    return tuple(kept)
+    below, least = running.between(edges).sum(axis=1).cumsum(), LEAST_GROUP if len(running.values) > 2 else 1
+    return tuple(edges_far_enough_apart(edges, below, least).tolist())
 
 
 def _with_points(item: RiskItem, points: Ints) -> RiskItem:

@@ -12,7 +12,7 @@ from ..lazy import cached_property
 from ..model.scoring_model import ScoringModel
 from ..numerics.stability import design_effect
 from ..table.columns import as_categorical, as_numbers, kind_of
-from ..table.rounding import LEAST_GROUP, Rounding
+from ..table.rounding import LEAST_GROUP, Rounding, edges_far_enough_apart
 
 _DECILES = np.arange(1, 10) / 10
 _MOST_LEVELS = 1_000
@@ -172,17 +172,6 @@ def _round_edges(edges: Floats, values: Floats, sample: RowWeights) -> Floats:
     edges = np.unique([rounding.near(edge) for edge in edges.tolist()])
     below = np.bincount(np.searchsorted(edges, values), sample.individuals, len(edges) + 1).cumsum()
     return edges_far_enough_apart(edges, below)
-
-
-def edges_far_enough_apart(edges: Floats, below: Floats) -> Floats:
-    """With enough individuals in every range. `below` counts those under each edge, and then all."""
-    *counts, total = below
-    kept, passed = [], 0.0
-    for edge, count in zip(edges, counts, strict=True):
-        if min(count - passed, total - count) >= LEAST_GROUP - 1e-9:  # shares of a row add up inexactly
-            kept.append(edge)
-            passed = count
-    return np.array(kept)
 
 
 def _of_levels(column: pd.Series, sample: RowWeights, rounded: bool) -> Histogram:

@@ -19,7 +19,7 @@ from ..model.points import PointScale
 from ..model.risk_score import RiskScore
 from ..model.scoring_model import ScoringModel
 from ..prepare.binned import IntoBins
-from .histograms import edges_far_enough_apart
+from ..table.rounding import edges_far_enough_apart
 
 USUAL_RISK_POINTS = 5
 

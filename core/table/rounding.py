@@ -19,6 +19,17 @@ def is_small(count: float) -> bool:
     return bool(0 < count < LEAST_GROUP)
 
 
+def edges_far_enough_apart(edges: Floats, below: Floats, least: int = LEAST_GROUP) -> Floats:
+    """With `least` individuals in every range. `below` counts those under each edge, and then all."""
+    *counts, total = below
+    kept, passed = [], 0.0
+    for edge, count in zip(edges, counts, strict=True):
+        if min(count - passed, total - count) >= least - 1e-9:  # shares of a row add up inexactly
+            kept.append(edge)
+            passed = count
+    return np.array(kept)
+
+
 @dataclass(frozen=True, eq=False)
 class Rounding:
     """Leaves alone a value that enough individuals share, such as 0 children or an age of 23."""
