@@ -10,9 +10,10 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError, Notice, named
-from ..jobs import Progress, checkpoint, stage, unwatched
+from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
+from ..numerics.factored import linear_predictors
 from ..search.relearn import relearn
 from ..table.cases import Cases
 from .scores import probabilities
@@ -90,18 +91,12 @@ def shares_its_matrix(model: Model) -> bool:
 
 def _together(model: Model, batch: list[Resample]) -> list[Rescored | None]:
     """The fast way. None for a resample that needs the plain one."""
-    matrix, weights = model.problem.matrix, weights_of(model.cases, batch)
+    matrix, weights = model.problem.working, weights_of(model.cases, batch)
     assert model.method.reweighted
-    params = model.method.reweighted(
-        model.problem.working, model.problem.events, weights, model.estimate.params
-    )
+    params = model.method.reweighted(matrix, model.problem.events, weights, model.estimate.params)
     lengths = [len(resample.scored) for resample in batch]
     scored = np.concatenate([resample.scored for resample in batch])
-    linear = np.zeros(len(scored))
-    # Column by column, so that identical rows get identical scores.
-    for column, slopes in zip(matrix.T, params.T, strict=True):
-        checkpoint()
-        linear += column.take(scored) * slopes.repeat(lengths)
+    linear = linear_predictors(matrix, scored, params, lengths)
     parts = np.split(model.probability(linear), np.cumsum(lengths)[:-1])
     return [None if np.isnan(params[at, 0]) else Rescored(batch[at], part) for at, part in enumerate(parts)]
 

@@ -134,3 +134,21 @@ Matrix = Floats | FactoredMatrix
 
 def as_array(matrix: Matrix) -> Floats:
     return matrix.array if isinstance(matrix, FactoredMatrix) else matrix
+
+
+def linear_predictors(matrix: Matrix, rows: Ints, params: Floats, lengths: list[int]) -> Floats:
+    """Of `rows`, which come in runs of these `lengths`: one run for each row of `params`.
+
+    Summed column by column, so that identical rows get identical scores.
+    """
+    linear = np.zeros(len(rows))
+    if isinstance(matrix, FactoredMatrix):
+        effects, runs = matrix.change @ params.T, np.arange(len(lengths)).repeat(lengths)
+        for codes, span in zip(matrix.codes, matrix._spans, strict=True):
+            checkpoint()
+            linear += effects[span][codes.take(rows), runs]
+        matrix, params = matrix.numbers, effects[: matrix.numbers.shape[1]].T
+    for column, slopes in zip(matrix.T, params.T, strict=True):
+        checkpoint()
+        linear += column.take(rows) * slopes.repeat(lengths)
+    return linear

@@ -10,7 +10,7 @@ from core import fit
 from core.design import factoring
 from core.numerics import factored, firth_maxima
 from core.numerics.blockwise import gram, root_of, row_variances
-from core.numerics.factored import FactoredMatrix
+from core.numerics.factored import FactoredMatrix, linear_predictors
 
 
 def table(seed: int, rows: int = 1_500) -> pd.DataFrame:
@@ -52,8 +52,20 @@ def test_every_product_is_that_of_the_matrix_written_out(terms):
         (gram(matrix, weight), plain.T * weight @ plain),
         (row_variances(matrix, square), np.diag(plain @ square @ plain.T)),
         (root.T @ root, plain[few].T @ plain[few]),
+        (
+            linear_predictors(matrix, np.r_[few, 9, 2], square[:2], [5, 2]),
+            np.r_[plain[few] @ square[0], plain[[9, 2]] @ square[1]],
+        ),
     ):
         np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+@pytest.mark.usefixtures("always_factored")
+def test_folds_write_no_dummy_out():
+    model = fit(table(0), "y ~ a + g + h")
+    vars(model.problem.working).pop("array", None)  # statsmodels needed it for so small a table
+    assert "cross_validated" in model.performance
+    assert "array" not in vars(model.problem.working)
 
 
 @pytest.mark.parametrize(
