@@ -29,10 +29,10 @@ from .profile import profile_inference
 from .random_intercepts import RandomIntercepts
 from .risk_score import RiskScore, risk_score
 from .rules import why_no_likelihood
-from .sandwich import errors_name, joint_wald, why_not_clustered
+from .sandwich import errors_name, why_not_clustered
 from .scoring_model import ScoringModel
 from .spec import Spec
-from .wald import df_of, errors_of, standard_errors, wald_inference
+from .wald import df_of, errors_of, joint_wald, standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)

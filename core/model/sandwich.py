@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, fdtrc
 
 from ..arrays import Flags, Floats, Ints
 from ..design.coding import Factor
@@ -266,52 +265,3 @@ def errors_name(problem: Problem, estimate: Estimate, naming: Naming) -> str:
         return "robust errors for sampling weights"
     floor = " (Agresti-Coull's variance in groups with one outcome)" * bool(estimate.floored)
     return f"{spec.errors} robust errors{floor}"
-
-
-def joint_wald(combinations: Floats, estimate: Estimate) -> tuple[float, int, float]:
-    """χ², df and p for all the combinations being 0. Too few clusters leave them undefined.
-
-    Where the coefficients have t tests, p is that of `f_test`.
-    """
-    df, statistic = len(combinations), wald_distance(combinations, estimate)
-    if not df or (estimate.jackknife and estimate.jackknife.withholds_together(combinations)):
-        return np.nan, df, np.nan
-    if estimate.pooling:
-        ratio, _, p = pooled_f_test(estimate, combinations, combinations[:0])
-        return ratio * df, df, p
-    p = float(chdtrc(df, statistic)) if np.isinf(estimate.df) else f_test(estimate, statistic, df, df)[1]
-    return statistic, df, p
-
-
-def wald_distance(combinations: Floats, estimate: Estimate) -> float:
-    """The squared distance of the combinations from zero, in standard errors."""
-    if not len(combinations):
-        return 0.0
-    axes = np.linalg.qr(combinations.T).Q.T
-    values, spread = axes @ estimate.params, axes @ estimate.covariance @ axes.T
-    if np.isnan(spread).any() or np.linalg.matrix_rank(spread, hermitian=True, rtol=1e-12) < len(axes):
-        return np.nan
-    return float(values @ np.linalg.solve(spread, values))
-
-
-def denominator_df(estimate: Estimate, involved: int) -> float:
-    """Of an F test. Hotelling's, a survey's adjusted Wald test, pays for the coefficients `involved`."""
-    return estimate.df - (involved - 1 if estimate.hotelling else 0)
-
-
-def pooled_f_test(estimate: Estimate, tested: Floats, aside: Floats) -> tuple[float, float, float]:
-    """D1, its denominator df and p, with what Hotelling's test pays where there are few clusters."""
-    assert estimate.pooling
-    error_df = denominator_df(estimate, len(tested) + len(aside))
-    ratio, df = replace(estimate.pooling, complete_df=max(error_df, 1)).d1(tested, aside)
-    ratio *= error_df / estimate.df if error_df >= 1 else np.nan
-    return ratio, df, float(fdtrc(len(tested), df, ratio))
-
-
-def f_test(estimate: Estimate, statistic: float, df: int, involved: int) -> tuple[float, float]:
-    """F and p from a Wald χ²."""
-    error_df = denominator_df(estimate, involved)
-    if error_df < 1:
-        return np.nan, np.nan
-    ratio = statistic / df * (error_df / estimate.df)
-    return ratio, float(fdtrc(df, error_df, ratio))

@@ -12,8 +12,7 @@ from ..arrays import Floats
 from ..design.terms import Term
 from .fitted import Model
 from .nested import Submodel
-from .sandwich import f_test, pooled_f_test, wald_distance
-from .wald import likelihood_ratio_p
+from .wald import f_test, likelihood_ratio_p, pooled_f_test, wald_distance
 
 
 class Test(NamedTuple):
