@@ -7,12 +7,12 @@ from scipy.special import logit
 
 from ..arrays import Floats
 from ..errors import InputError, Notice, quoted
-from ..numerics.links import logistic_link
 from ..numerics.newton import newton
 from ..table.cases import Cases
 from .fitted import Model
 from .measures import binary_measures
 from .method import Estimate, Method, Problem, Words
+from .methods.binary import logistic_log_likelihood
 from .methods.published import PUBLISHED
 from .options import ANY_ROWS
 from .scale import LOG_ODDS
@@ -77,7 +77,7 @@ def with_updates(original: Model, spec: Spec) -> Model:
         intercept = _intercept(problem, linear) if update.kind == "shrink" else update.intercept
         params[0] += intercept
         linear = linear + intercept
-    log_likelihood = float(problem.weight @ logistic_link((2 * problem.events - 1) * linear)[0])
+    log_likelihood = logistic_log_likelihood(problem, linear)
     unknown = np.full((len(params), len(params)), np.nan)
     estimate = Estimate(UPDATED, params, unknown, log_likelihood, original=original.estimate)
     scope = " Its probabilities are for cases like those, and may be off for the first file's."

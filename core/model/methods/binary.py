@@ -2,7 +2,7 @@
 
 from ...arrays import Floats, Ints
 from ...numerics.blockwise import weighted_products
-from ...numerics.links import Link
+from ...numerics.links import Link, logistic_link
 from ...numerics.newton import newton
 from ...table.cases import Cases
 from ..code import PythonCode
@@ -12,6 +12,10 @@ from ..sandwich import errors_kind
 SPECIAL, STATS = "from scipy import special", "from scipy import stats"
 FROM_ESTIMATES = "special.expit(estimates.iloc[0] + data[columns] @ estimates.iloc[1:])"
 AWKWARD = 1e6  # a condition number past which the default solvers of R and statsmodels lose digits
+
+
+def logistic_log_likelihood(problem: Problem, log_odds: Floats) -> float:
+    return float(problem.weight @ logistic_link((2 * problem.events - 1) * log_odds)[0])
 
 
 def binary_objective(link: Link, problem: Problem, params: Floats) -> tuple[float, Floats]:

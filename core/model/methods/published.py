@@ -4,21 +4,19 @@ import numpy as np
 
 from ...arrays import Floats
 from ...design.basis import Basis
-from ...numerics.links import logistic_link
 from ...table.cases import Cases
 from ..code import Program, PythonCode, RCode
 from ..measures import binary_measures
 from ..method import Estimate, Method, Problem, Words
 from ..options import ANY_ROWS
 from ..scale import LOG_ODDS
-from .binary import SPECIAL
+from .binary import SPECIAL, logistic_log_likelihood
 
 
 def _estimate(problem: Problem) -> Estimate:
     params = np.array([problem.spec.coefficient(column.key) or 0.0 for column in problem.columns])
-    log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
     unknown = np.full((len(params), len(params)), np.nan)
-    return Estimate(PUBLISHED, params, unknown, float(problem.weight @ log_likelihoods))
+    return Estimate(PUBLISHED, params, unknown, logistic_log_likelihood(problem, problem.matrix @ params))
 
 
 def _as_entered(matrix: Floats, cases: Cases) -> tuple[Basis, Floats]:

@@ -11,7 +11,6 @@ from ...design.basis import standardise_all
 from ...design.matrix import MOST_COEFFICIENTS
 from ...errors import InputError, Notice, counted, quoted
 from ...jobs import stage
-from ...numerics.links import logistic_link
 from ...numerics.proximal import FoldPath, PenalisedPath
 from ...table.cases import Cases
 from ...table.reading.limits import MOST_COLUMNS
@@ -21,7 +20,7 @@ from ..measures import binary_measures
 from ..method import Estimate, Method, PenaltyPath, Problem, Words
 from ..options import ANY_ROWS
 from ..scale import LOG_ODDS
-from .binary import FROM_ESTIMATES
+from .binary import FROM_ESTIMATES, logistic_log_likelihood
 from .logit import LOGIT
 
 FOLDS, FEWEST_FOLDS, SEED = 10, 3, 1
@@ -91,10 +90,9 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
         heavier = penalty_grid(problem, lasso)[:: _PENALTIES_A_DECADE // 2]
         start = shrinker.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
         params = shrinker.path(np.array([penalty]), _EXACT, start)[0]
-    log_likelihoods = logistic_link((2 * problem.events - 1) * (problem.matrix @ params))[0]
+    log_likelihood = logistic_log_likelihood(problem, problem.matrix @ params)
     unknown = np.broadcast_to(np.nan, (len(params), len(params)))
-    method = LASSO if lasso else RIDGE
-    log_likelihood, notices = float(problem.weight @ log_likelihoods), tuple(_parted_groups(problem))
+    method, notices = LASSO if lasso else RIDGE, tuple(_parted_groups(problem))
     return Estimate(method, params, unknown, log_likelihood, notices=notices, penalty=penalty, path=path)
 
 
