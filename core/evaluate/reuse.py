@@ -6,7 +6,7 @@ import pandas as pd
 from ..arrays import Ints
 from ..errors import Notice, quoted
 from ..model.fitted import Model
-from ..model.updating import margins
+from ..model.updating import outcome_log_odds
 from ..table.cases import Cases
 from ..table.overlap import repeated_share, row_hashes, same_rows, same_sequence
 from ..table.table import Table
@@ -17,7 +17,9 @@ MOST_REUSED = 0.2
 
 def scored_hashes(frozen: Model, cases: Cases) -> Ints:
     """Of each case's score, outcome and weight, which no renaming changes."""
-    return row_hashes(pd.DataFrame({"margin": margins(frozen, cases).round(9), "weight": cases.weight}))
+    return row_hashes(
+        pd.DataFrame({"margin": outcome_log_odds(frozen, cases).round(9), "weight": cases.weight})
+    )
 
 
 def first_file_share(model: Model, second: Table, prepared: Table, rows: Ints) -> float:

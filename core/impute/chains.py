@@ -46,7 +46,7 @@ def chained_equations(
     columns = [Covariate.of(observed[name], name in factors) for name in target.derivation.roots]
     start, *streams = map(np.random.default_rng, np.random.SeedSequence(seed).spawn(count + 1))
     if not (able := _start(start, observed, columns, target)).all():
-        return _around(observed, able, cases, target, count, seed, progress)
+        return _impute_where_able(observed, able, cases, target, count, seed, progress)
     chain = _Chain(observed, columns, cases, target)
 
     def imputation(at: int, random: Generator) -> pd.DataFrame:
@@ -78,7 +78,7 @@ def _start(random: Generator, observed: pd.DataFrame, columns: Sequence[Covariat
     return ~lacking
 
 
-def _around(
+def _impute_where_able(
     observed: pd.DataFrame,
     able: Flags,
     cases: Cases,

@@ -102,7 +102,7 @@ def before_updates(model: Model) -> Model:
     return Model(model.table, problem, original, model.learnt, model.inputs, ())
 
 
-def margins(model: Model, cases: Cases) -> Floats:
+def outcome_log_odds(model: Model, cases: Cases) -> Floats:
     """The original fit's log-odds of each case's own outcome, whichever is called the event."""
     scoring = replace(model.scoring, params=(model.estimate.original or model.estimate).params)
     return np.asarray((2.0 * cases.outcome - 1) * scoring.sum_of_terms(model.as_observed(cases)))
@@ -110,7 +110,7 @@ def margins(model: Model, cases: Cases) -> Floats:
 
 def fit_summary(model: Model) -> tuple[float, ...]:
     """Changes with the original fit, but not with names, reference levels or the order of the rows."""
-    found, weight = margins(model, model.cases), model.cases.weight
+    found, weight = outcome_log_odds(model, model.cases), model.cases.weight
     return model.cases.size, *(float(np.average(found**power, weights=weight)) for power in (1, 2))
 
 

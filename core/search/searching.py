@@ -18,7 +18,7 @@ from ..table.table import Table
 from .candidates import CandidateScorer
 from .hierarchy import Hierarchy
 from .path import Path, SearchStep
-from .stepwise import Walk
+from .stepwise import Stepwise
 
 MOST_SUBSET_TERMS = 15  # not counting locked ones
 MOST_STEPWISE_TERMS = 200
@@ -39,8 +39,8 @@ def search_in(spec: Spec, direction: Direction, criterion: Criterion, locked: It
     scope = candidates_of(spec)
     known = {frozenset(term): term for term in scope}
     wanted = {frozenset(term): term for term in locked}
-    if strangers := [term_label(term) for key, term in wanted.items() if key not in known]:
-        raise InputError(f"Only a term of the formula can be locked in, and it has no {named(strangers)}.")
+    if unknown := [term_label(term) for key, term in wanted.items() if key not in known]:
+        raise InputError(f"Only a term of the formula can be locked in, and it has no {named(unknown)}.")
     kept = tuple(term for key, term in known.items() if key in wanted)
     return Search(scope, direction, criterion, kept, method=spec.method)
 
@@ -102,7 +102,7 @@ def run_search(
         steps = _best_of_each_size(scorer, hierarchy, search.criterion, progress)
         best = min(steps, key=lambda step: round(getattr(step, search.criterion), 7))
     else:
-        steps = Walk(search, hierarchy, scorer, progress).steps()
+        steps = Stepwise(search, hierarchy, scorer, progress).steps()
         best = steps[-1]
     notices = (*_common_rows(cases, problem.cases), *_separated(scorer.tried.values()))
     return Path(

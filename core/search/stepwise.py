@@ -18,7 +18,7 @@ Moves = dict[Term, Submodel]
 
 
 @dataclass
-class Walk:
+class Stepwise:
     """One run of stepwise selection."""
 
     search: Search

@@ -63,10 +63,10 @@ def validated_deviance(
 def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
     cases = problem.cases.ungrouped() if problem.spec.row_folds else problem.cases
     penalties, folds = penalty_grid(problem, lasso), inner_folds(cases, problem.spec.shuffles)
-    shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
-    params = shrinker.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
+    solver = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
+    params = solver.path(penalties, _ROUGH, None, stage(problem.progress, 0, len(folds) + 1))
     deviance, se = (
-        validated_deviance(problem, shrinker, penalties, folds)
+        validated_deviance(problem, solver, penalties, folds)
         if folds
         else np.full((2, len(penalties)), np.nan)
     )
@@ -74,7 +74,7 @@ def _trace(lasso: bool, problem: Problem) -> PenaltyPath:
 
 
 def _estimate(lasso: bool, problem: Problem) -> Estimate:
-    shrinker = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
+    solver = PenalisedPath(problem.matrix, problem.events, problem.weight, lasso)
     penalty, path = problem.spec.penalty, None
     if penalty is None:
         path = _trace(lasso, problem)
@@ -85,11 +85,11 @@ def _estimate(lasso: bool, problem: Problem) -> Estimate:
                 "outcome. Give the penalty yourself."
             )
         penalty = float(path.penalties[path.best])
-        params = shrinker.path(np.array([penalty]), _EXACT, path.params[path.best])[0]
+        params = solver.path(np.array([penalty]), _EXACT, path.params[path.best])[0]
     else:
         heavier = penalty_grid(problem, lasso)[:: _PENALTIES_A_DECADE // 2]
-        start = shrinker.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
-        params = shrinker.path(np.array([penalty]), _EXACT, start)[0]
+        start = solver.path(np.r_[heavier[heavier > penalty], penalty], _ROUGH)[-1]
+        params = solver.path(np.array([penalty]), _EXACT, start)[0]
     log_likelihood = logistic_log_likelihood(problem, problem.matrix @ params)
     unknown = np.broadcast_to(np.nan, (len(params), len(params)))
     method, notices = LASSO if lasso else RIDGE, tuple(_parted_groups(problem))
@@ -111,7 +111,7 @@ def _measures(problem: Problem, estimate: Estimate, log_odds: Floats) -> dict[st
     return found | binary_measures(problem, estimate, log_odds)
 
 
-def _refuse_rivals(code: Code) -> None:
+def _refuse_non_unique(code: Code) -> None:
     """A lasso has one solution if the columns that pull as hard as the penalty are independent."""
     problem, estimate = code.model.problem, code.model.estimate
     residuals = problem.events - expit(problem.matrix @ estimate.params)
@@ -126,7 +126,7 @@ def _refuse_rivals(code: Code) -> None:
 
 def _r(lasso: bool, r: RCode) -> str:
     if lasso:
-        _refuse_rivals(r)
+        _refuse_non_unique(r)
     if r.terms:
         _glmnet(lasso, r)
     else:
@@ -157,7 +157,7 @@ def _glmnet(lasso: bool, r: RCode) -> None:
 
 def _python(lasso: bool, python: PythonCode) -> str:
     if lasso:
-        _refuse_rivals(python)
+        _refuse_non_unique(python)
     python.arrays()
     if python.terms:
         _scikit_learn(lasso, python)
