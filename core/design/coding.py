@@ -30,7 +30,7 @@ class Factor:
         return self.codes(column) >= 0
 
     def fault(self, value: object) -> str:
-        return f"{quoted(self.variable.column)} is {quoted(level_name(value))}, which no training row has"
+        return f"{quoted(self.variable.column)} is {quoted(level_name(value))}, which no fitted row has"
 
     def columns(self, column: pd.Series) -> "_Dummies":
         return _Dummies(self.codes(column))

@@ -208,7 +208,7 @@ def in_predictor_units(model: Model, cutoffs: Sequence[float]) -> list[str] | No
 
 def _stretches_text(name: str, coding: Numeric, stretches: Sequence[Stretch]) -> str:
     if not stretches or stretches[0] == (coding.low, coding.high):
-        return f"{'every' if stretches else 'no'} {name} in the training range"
+        return f"{'every' if stretches else 'no'} {name} in the range of the data"
 
     def text(low: float, high: float) -> str:
         least, most = _edge(coding, low, upward=True), _edge(coding, high, upward=False)

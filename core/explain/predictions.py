@@ -135,7 +135,7 @@ def _points(total: float) -> str:
 
 
 def _remark(scored: Mapping[Hashable, Any], naming: Naming) -> str:
-    remarks = {"outside the training range": scored["outside_range"], "imputed": scored.get("imputed")}
+    remarks = {"outside the range of the data": scored["outside_range"], "imputed": scored.get("imputed")}
     told = (f"{what}: {', '.join(map(naming.column, names))}" for what, names in remarks.items() if names)
     return "; ".join(filter(None, [*map(scored.get, REASONS), scored.get("prediction_for"), *told]))
 
@@ -146,7 +146,7 @@ def contribution_sheet(breakdown: Breakdown, parts: Mapping[str, float]) -> Shee
         " × ".join(group): " × ".join(map(breakdown.model.naming.column, group)) for group in breakdown.groups
     }
     rows = [
-        [Cell("Average training row"), figure(breakdown.average)],
+        [Cell("Average fitted row"), figure(breakdown.average)],
         *([Cell(labels[name]), figure(part)] for name, part in parts.items()),
         [Cell("This case"), figure(breakdown.average + sum(parts.values()), strong=True)],
     ]

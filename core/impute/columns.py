@@ -40,7 +40,7 @@ class Covariate:
         codes, distinct = pd.factorize(cells, sort=True)
         name, gaps, known = str(cells.name), np.flatnonzero(codes < 0), np.flatnonzero(codes >= 0)
         if not len(known):
-            raise InputError(f"{quoted(name)} is missing in every training row, so it cannot be imputed.")
+            raise InputError(f"{quoted(name)} is missing in every fitted row, so it cannot be imputed.")
         if categorical or kind_of(cells) == "categorical" or len(distinct) < 3:
             if len(gaps) and len(distinct) > MOST_LEVELS:
                 raise InputError(

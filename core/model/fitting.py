@@ -275,9 +275,9 @@ def _refuse_without_classes(spec: Spec, offered: Cases, used: Cases, missing: pd
         fault = "No row is left to fit"
     elif spec.has_trials:
         which = "none" if absent == [spec.event] else "all"
-        fault = f"{quoted(spec.outcome)} counts {which} of the training trials as events"
+        fault = f"{quoted(spec.outcome)} counts {which} of the {used.role} trials as events"
     else:
-        fault = f"No training row has {quoted(spec.outcome)} = {named(absent, last='or')}"
+        fault = f"No {used.role} row has {quoted(spec.outcome)} = {named(absent, last='or')}"
     if spec.subset:
         fault += f" in this model's subset ({spec.subset.describe()})"
     if gaps := _missing_by_column(offered, missing):

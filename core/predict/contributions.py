@@ -1,4 +1,4 @@
-"""A case's score as that of the average training row, plus a part for each predictor.
+"""A case's score as that of the average fitted row, plus a part for each predictor.
 
 These are R's `predict(type = "terms")`, with terms of the same columns (age and age²) added together.
 """

@@ -42,8 +42,8 @@ _TELLING = {
     rf"the outcome of {_FEW} rows? without error": "the outcome of some rows without error",
     rf"(with the level “[^”]*”) \({_FEW} rows?\)": r"\1",
     rf"some rows \({_FEW} in all\)": "some rows",
-    rf"(which no training row has) \({_FEW}\)": r"\1",
-    r"is “[^”]*”(, (for which|which is not a finite number|which no training row has))": r"has a value\1",
+    rf"(which no fitted row has) \({_FEW}\)": r"\1",
+    r"is “[^”]*”(, (for which|which is not a finite number|which no fitted row has))": r"has a value\1",
 }
 # With four digits or more it may be somebody's own, unless it is a code such as 9999 or 9998.
 _LONG_NUMBER = re.compile(r"(?<![\w.-])-?(?!9+\d\b)(?=[0.]*[1-9](?:\.?\d){2,}\.?[1-9])\d+(?:\.\d+)?(?![\w-])")

@@ -128,7 +128,7 @@ def prediction_notices(model: ScoringModel, scored: pd.DataFrame) -> Iterator[No
         yield Notice(
             "outside_training_range",
             f"In {counted(len(beyond), 'case')}, {named(columns, last='or')} lies outside the "
-            "training range, where the model is guessing.",
+            "range of the data, where the model is guessing.",
             columns,
         )
     if filled := list(filter(None, scored["imputed"][~unscored] if "imputed" in scored else ())):

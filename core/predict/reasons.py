@@ -1,4 +1,4 @@
-"""Each row's strongest reasons: the predictors that move its score furthest from the average training row's.
+"""Each row's strongest reasons: the predictors that move its score furthest from the average fitted row's.
 
 A predictor's part is its Shapley value with the training rows as background (Lundberg and Lee, 2017). Without
 interactions that is its bar in the calculator. An interaction is shared among its predictors, so that no

@@ -89,10 +89,10 @@ class ComputeInFit(Computed, LearntStep):
             (inner,) = node.arguments
             mean, sd = _mean_and_sd(numbers_of(inner, frame), weight)
             if not np.isfinite(mean):
-                raise InputError(f"{excerpt(written(inner))} has no mean in the training rows.")
+                raise InputError(f"{excerpt(written(inner))} has no mean in the fitted rows.")
             if node.operation == "scale" and not 1e-14 * abs(mean) < sd < np.inf:
                 raise InputError(
-                    f"{excerpt(written(inner))} does not vary in the training rows, so it has no z-score."
+                    f"{excerpt(written(inner))} does not vary in the fitted rows, so it has no z-score."
                 )
             return Call("scaled", (inner, Number(mean), Number(sd if node.operation == "scale" else 1.0)))
 

@@ -33,7 +33,7 @@ class FillWith(FixedColumnStep):
     def describe(self) -> str:
         if isinstance(self.value, str):
             return f"{quoted(self.column)} with the level {quoted(self.value)}"
-        return f"{quoted(self.column)} with its training median, {self.value:.10g}"
+        return f"{quoted(self.column)} with its median in the fitted rows, {self.value:.10g}"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class FillMedian(ColumnStep, LearntStep):
         values = as_numbers(column)
         known = np.isfinite(values)
         if not known.any():
-            raise InputError(f"{quoted(self.column)} is missing in every training row, so it has no median.")
+            raise InputError(f"{quoted(self.column)} is missing in every fitted row, so it has no median.")
         median = float(quantiles(values[known], 0.5, weight[known])[0])
         return FillWith(self.column, median, int(column.isna().sum()), self.into)
 

@@ -68,8 +68,8 @@ function numberControl(input, move, commit) {
   // Whole steps, so that the thumb lands on round values; the ends are the training range's own.
   const slider = html("input", { type: "range", min: Math.floor(low / step), max: Math.ceil(high / step), "aria-label": `Move ${name}` });
   const box = html("input", { ...(isDate ? { type: "date", max: "9999-12-31" } : { type: "number", step: "any" }), "aria-label": name });
-  const spread = `The training rows lie between ${written(low)} and ${written(high)}.`;
-  const node = html("div", { class: "control", title: spread }, slider, box, html("small", {}, `Outside the training range, ${written(low)} to ${written(high)}`));
+  const spread = `The fitted rows lie between ${written(low)} and ${written(high)}.`;
+  const node = html("div", { class: "control", title: spread }, slider, box, html("small", {}, `Outside the range of the data, ${written(low)} to ${written(high)}`));
   let shown;
   slider.oninput = () => move(Math.min(Math.max(tidy(slider.valueAsNumber * step), low), high));
   slider.onchange = commit;
@@ -126,7 +126,7 @@ function mount(root, send) {
     bars.forEach((bar, at) => bar.show(parts[at], longest, places));
     const { pull, known } = data.models[0];
     const averaged = pull && !known?.names.includes(String(values[known.input])) ? " in a typical group, before averaging over the groups" : "";
-    setText(total, `Average training row ${formatSigned(average, places)}, predictors ${formatSigned(linear - average, places)}: this case ${formatSigned(linear, places)}${averaged}`);
+    setText(total, `Average fitted row ${formatSigned(average, places)}, predictors ${formatSigned(linear - average, places)}: this case ${formatSigned(linear, places)}${averaged}`);
   }
 
   function build() {

@@ -98,7 +98,7 @@ def test_a_typed_case_gets_rs_prediction_and_a_warning_beyond_the_data(app):
     app.type("income-to-loan ratio", "30")
     expect(app.main.get_by_role("table", name="Predictions").first).to_contain_text("0.063 to 0.514")
     app.type("income-to-loan ratio", "300")
-    expect(app.main).to_contain_text("outside the training range")
+    expect(app.main).to_contain_text("outside the range of the data")
 
 
 def test_the_roc_coordinates_download_in_full(app):

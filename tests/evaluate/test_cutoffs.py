@@ -145,7 +145,7 @@ def test_the_cutoff_in_a_lone_predictors_units(sign):
     name, relation, value = line.split()
     assert (name, relation) == ("a", "≥" if sign > 0 else "≤")
     assert float(value.replace("−", "-")) == pytest.approx((logit(0.3) - intercept) / slope, abs=1e-3)
-    assert (everything, nothing) == ("every a in the training range", "no a in the training range")
+    assert (everything, nothing) == ("every a in the range of the data", "no a in the range of the data")
 
 
 def test_a_curve_flags_both_ends():

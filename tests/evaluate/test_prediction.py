@@ -49,7 +49,7 @@ def test_every_row_comes_back_in_order_through_the_steps():
         back["model_class"].isna().tolist() == back["ci_low"].isna().tolist() == np.isnan(expected).tolist()
     )
     for reason, words in zip(
-        back["reason"], ["", "no training row", "", "“big”", "only for rows", "missing"], strict=True
+        back["reason"], ["", "no fitted row", "", "“big”", "only for rows", "missing"], strict=True
     ):
         assert words in reason
         assert bool(words) == bool(reason)
@@ -67,7 +67,7 @@ def test_a_file_scored_in_parts_equals_one_scored_whole(monkeypatch, method):
 def test_each_fault_of_a_row_is_named_once():
     new = pd.DataFrame({"a": [np.nan, -1, 1, np.nan], "g": ["z", None, "p", "p"]})
     assert fit(simulated(1).eval("a = a ** 2"), "y ~ a + log(a) + g").predict(new).reason.tolist() == [
-        "“a” is missing; “g” is “z”, which no training row has",
+        "“a” is missing; “g” is “z”, which no fitted row has",
         "“a” is “-1”, for which log(a) does not exist; “g” is missing",
         "",
         "“a” is missing",

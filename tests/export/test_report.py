@@ -89,7 +89,12 @@ def test_the_methods_name_each_thing_that_was_done():
     workspace = Workspace(table, (FillMedian("a"),), validation=Validation(5, draws=8), external=second)
     workspace = with_model(workspace, "y ~ a + g", cluster="site", prevalence=0.1)
     text = prose(report_of(workspace, "write-up"))
-    for done in ("training median", "clustered by site (40 clusters)", "prevalence of 10.0%", "8 bootstrap"):
+    for done in (
+        "median in the fitted rows",
+        "clustered by site (40 clusters)",
+        "prevalence of 10.0%",
+        "8 bootstrap",
+    ):
         assert done in text
     assert "5 folds that keep each “site” together" in text
     assert "240 rows of a second file" in text

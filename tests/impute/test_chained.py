@@ -156,7 +156,7 @@ def test_a_gap_is_scored_at_its_regression_on_the_other_predictors():
 
 def test_an_unseen_level_is_still_refused_beside_a_gap():
     scored = fit(gapped(), "y ~ a + g", impute=2).predict(pd.DataFrame({"a": np.nan, "g": ["p", "new"]}))
-    assert scored["reason"].tolist() == ["", "“g” is “new”, which no training row has"]
+    assert scored["reason"].tolist() == ["", "“g” is “new”, which no fitted row has"]
 
 
 def test_a_project_without_data_holds_no_donors_value_nor_a_rare_levels():
@@ -239,7 +239,7 @@ def test_it_reports_progress_and_stops_when_cancelled():
         ({}, {"impute": 2, "seed": -1}, "seed must be"),
         ({}, {"impute_with": "y"}, "outcome always helps"),
         ({}, {"impute_with": "c"}, "no column named “c”"),
-        ({"a": np.nan}, {"impute": 2}, "“a” is missing in every training row"),
+        ({"a": np.nan}, {"impute": 2}, "“a” is missing in every fitted row"),
         ({"a": lambda f: f.a.mask(f.index == 0, np.inf)}, {"impute": 2}, "infinite or too large"),
         ({"g": lambda f: f.g + (f.index % 20).astype(str)}, {"impute": 2}, "more than 30 cannot be imputed"),
         ({"id": lambda f: "p" + f.index.astype(str)}, {"impute_with": "id"}, "“id” alone has 300 levels"),

@@ -74,7 +74,7 @@ def test_trials_give_the_estimates_of_single_rows(method):
 
 @pytest.mark.parametrize(("events", "which"), [(0, "none"), (3, "all")])
 def test_trials_of_one_outcome_are_refused(events, which):
-    with pytest.raises(InputError, match=f"“y” counts {which} of the training trials as events"):
+    with pytest.raises(InputError, match=f"“y” counts {which} of the fitted trials as events"):
         fit(simulated(0).assign(y=events, tries=3), "y ~ a", trials="tries")
 
 

@@ -110,7 +110,7 @@ def test_a_value_that_no_training_row_had_is_not_scored():
     new = CREDIT.head(3).assign(account=["frozen", "none", "none"], months=[6, None, 600])
     scored = fit(CREDIT, CARD).predict(new)
     assert list(scored.reason) == [
-        "“account” is “frozen”, which no training row has",
+        "“account” is “frozen”, which no fitted row has",
         "“months” is missing",
         "",
     ]

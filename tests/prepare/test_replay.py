@@ -35,7 +35,7 @@ def test_learnt_steps_see_only_training_rows_as_in_r():
     assert model.estimates == pytest.approx(expected["estimates"], rel=1e-7)
     test = source.frame.loc[source.frame.Split == "test", ["Age", "Insulin"]].head(10)
     assert list(model.predict(test).probability) == pytest.approx(expected["test"], rel=1e-7)
-    assert "“I2” with its training median" in fill_caveat(model.learnt)
+    assert "“I2” with its median in the fitted rows" in fill_caveat(model.learnt)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -58,7 +58,7 @@ def upload_view(trainings: Trainings, workspace: Workspace, models: Mapping[str,
     file, needed = uploads.held(_BOX), source_columns(model.steps, model.inputs)
     with st.container():  # the box keeps its place when this goes
         if file is None:
-            columns = f" It needs {named(needed, most=12)}, as in the training file." if needed else ""
+            columns = f" It needs {named(needed, most=12)}, as in the original file." if needed else ""
             for keys, joined in keys_in_place_of(workspace.source, needed):
                 columns += f" Given {named(keys)}, it looks up {named(joined)}."
             show.answer(f"Upload a file, and {quoted(name)} will score every row.{columns}")

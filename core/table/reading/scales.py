@@ -109,10 +109,10 @@ def _question(values: Floats, record: ColumnReading, reading: Reading, factor: f
     meanings = {one: level_name(rescaled(first, one)[0]) for one in (1, factor)}
     holds = f"{quoted(record.name)} holds {meanings[1]}{record.symbol}"
     if record.symbol:
-        asks = f"{holds}, and the training file has no % sign. Would that file have written"
+        asks = f"{holds}, and the original file has no % sign. Would that file have written"
     else:
         asks, to_percent = (
-            f"{holds}, and the training file has percentages. Is that",
+            f"{holds}, and the original file has percentages. Is that",
             100 if factor < 1 else 1,
         )
         meanings = {one: f"{level_name(rescaled(first, one * to_percent)[0])}%" for one in meanings}

@@ -218,7 +218,7 @@ def _cell_notices(reading: Reading) -> Iterator[Notice]:
         yield Notice("words_as_missing", f"Read as missing: {listed(places, 6)}.", tuple(blanked))
     if scaled := [column for column in reading.columns if column.factor != 1]:
         factors = listed(f"{quoted(column.name)} by {column.factor:g}" for column in scaled)
-        message = f"Multiplied {factors}, to be on the scale of the training file."
+        message = f"Multiplied {factors}, to be on the scale of the original file."
         yield Notice("rescaled", message, tuple(column.name for column in scaled))
     short = [column for column in reading.columns if any("%y" in f for f in column.date_formats)]
     for last in sorted({column.calendar.last_year for column in short}):

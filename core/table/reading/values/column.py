@@ -312,7 +312,7 @@ class TextColumn:
         missing = self._missing(MISSING_ANYWHERE) | precedent.missing_texts(cells)
         for text, label in precedent.two_meanings(cells.where(~missing)).items():
             raise Question(
-                f"Does {quoted(name)} hold codes or labels? In the training file, {shown(text)} is both a "
+                f"Does {quoted(name)} hold codes or labels? In the original file, {shown(text)} is both a "
                 f"label and the code of {shown(label)}.",
                 *(
                     Choice(
