@@ -48,7 +48,10 @@ def parse_formula(
     An expression needs to know what its columns hold. Names alone are taken to hold numbers.
     """
     if len(text) > MOST_CHARACTERS:
-        raise InputError(f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}.")
+        raise InputError(
+            f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}. "
+            "A dot stands for every column, so y ~ . - x is all of them but x."
+        )
     frame = columns if isinstance(columns, pd.DataFrame) else pd.DataFrame(columns=list(columns), dtype=float)
     found = _Parser(text, frame, reserved).formula()
     # A dot can come before the term that names the groups.

@@ -20,6 +20,14 @@ from .terms import CoefficientName, PartName, Term, Variable, term_name, variabl
 MOST_COEFFICIENTS = 1_000
 
 
+class TooWideError(InputError):
+    """Too many coefficients for the method or the rows, and no one term to blame. Pages offer the lasso."""
+
+    def __init__(self, message: str, coefficients: int) -> None:
+        super().__init__(message)
+        self.coefficients = coefficients
+
+
 @dataclass(frozen=True)
 class Part:
     """One variable's share in a design column: one of its levels or basis columns."""
@@ -161,8 +169,9 @@ def learn_design(
     widths = [math.prod(map(len, parts)) for parts in choices]
     if sum(widths) + 1 > most:
         widest = terms[widths.index(max(widths))]
-        blame = f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > 1 else ""
-        raise InputError(f"This model has {sum(widths) + 1:,} coefficients; the limit is {most:,}.{blame}")
+        blame = f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > most / 10 else ""
+        message = f"This model has {sum(widths) + 1:,} coefficients; the limit is {most:,}.{blame}"
+        raise InputError(message) if blame else TooWideError(message, sum(widths) + 1)
     # R lets the first variable of an interaction vary fastest.
     columns = (DesignColumn(parts[::-1]) for term in choices for parts in itertools.product(*term[::-1]))
     return Design(terms, codings, (DesignColumn(()), *columns))

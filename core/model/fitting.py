@@ -13,7 +13,7 @@ from ..arrays import Flags, Floats
 from ..design.basis import standardise
 from ..design.coding import Coding
 from ..design.factoring import working_basis
-from ..design.matrix import Design, learn_design
+from ..design.matrix import Design, TooWideError, learn_design
 from ..design.terms import Variable, columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..impute.completed import Completed
@@ -293,10 +293,12 @@ def _refuse_too_few_rows(problem: Problem) -> None:
     blame = (
         f" {quoted(term_label(term))} alone needs {width:,}: is it an ID?" if width > max(rows / 2, 1) else ""
     )
-    raise InputError(
-        f"This model has {counted(len(problem.design.columns), 'coefficient')} for only "
-        f"{counted(rows, 'row')}. Use fewer predictors.{blame}"
+    size = len(problem.design.columns)
+    message = (
+        f"This model has {counted(size, 'coefficient')} for only {counted(rows, 'row')}. "
+        f"Use fewer predictors.{blame}"
     )
+    raise InputError(message) if blame else TooWideError(message, size)
 
 
 def _aliased(problem: Problem) -> Iterator[Notice]:

@@ -27,6 +27,7 @@ from ..widgets import bound, button, scoped
 from .editing import edit_spec, exists, spec_widget
 
 _MOST_INTERACTIONS_OFFERED = 2000
+_MOST_BOXES = 30  # one a predictor
 _SHAPES: dict[tuple[Transform, float], str] = {
     ("", 1): "Straight line",
     ("log", 1): "Logarithm",
@@ -45,7 +46,8 @@ _LEVELS: Topic[list[str]] = Topic()
 
 def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
     spec, found = model.spec, profiles(workspace.table)
-    offered = [name for name in found if name not in (spec.outcome, *spec.roles, *workspace.reserved)]
+    taken = {spec.outcome, *spec.roles, *workspace.reserved}
+    offered = [name for name in found if name not in taken]
     with st.container(gap=None):
         spec_widget(
             st.multiselect,
@@ -62,12 +64,8 @@ def predictor_picker(workspace: Workspace, model: SavedModel) -> None:
             select_all=False,
             wrap=True,
         )
-        everything = list(
-            dict.fromkeys(
-                [*spec.predictors, *(name for name in fair_predictors(workspace, found) if name in offered)]
-            )
-        )
-        if len(everything) > len(spec.predictors):
+        everything = [name for name in fair_predictors(workspace, found) if name not in taken]
+        if not set(everything) <= set(spec.predictors):
             button(
                 "Add all predictors",
                 edit_spec,
@@ -158,14 +156,14 @@ def has_categories(workspace: Workspace, model: SavedModel) -> bool:
 
 def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | None) -> None:
     spec, table = model.spec, workspace.table
-    found = {name: profile for name, profile in profiles(table).items() if name in spec.predictors}
+    plain = set(spec.predictors) - set(spec.binned)
+    found = {name: profile for name, profile in profiles(table).items() if name in plain}
     factors = [
         name for name in editing.factor_columns(spec) if name in found and found[name].kind != "categorical"
     ]
     numeric = [
         name
         for name, p in found.items()
-        if name not in spec.binned
         if name in factors or (p.kind == "numeric" and p.distinct <= MOST_LEVELS)
     ]
     if numeric:
@@ -182,11 +180,23 @@ def category_pickers(workspace: Workspace, model: SavedModel, fitted: Model | No
             wrap=True,
             help="Each value gets its own estimate, in place of one slope.",
         )
-    for name, profile in found.items():
-        if name in spec.binned:
-            continue
-        if (profile.kind == "categorical" or name in factors) and 1 < profile.distinct <= 1000:
-            _reference_picker(workspace, model, name, fitted)
+    categorical = [
+        name
+        for name, profile in found.items()
+        if (profile.kind == "categorical" or name in factors) and 1 < profile.distinct <= 1000
+    ]
+    for name in _given_boxes(workspace, categorical, "Choose the reference level of"):
+        _reference_picker(workspace, model, name, fitted)
+
+
+def _given_boxes(workspace: Workspace, columns: list[str], label: str) -> list[str]:
+    """All of a few columns. Of many, the one that the user picks."""
+    if len(columns) <= _MOST_BOXES:
+        return columns
+    picked = st.selectbox(
+        label, columns, None, workspace.table.naming.column, scoped(label), placeholder="A predictor"
+    )
+    return [] if picked is None else [picked]
 
 
 def _reference_picker(workspace: Workspace, model: SavedModel, column: str, fitted: Model | None) -> None:
@@ -214,16 +224,17 @@ def has_shapes(model: SavedModel) -> bool:
 
 def shape_pickers(workspace: Workspace, model: SavedModel) -> None:
     spec, found = model.spec, profiles(workspace.table)
+    factors = set(editing.factor_columns(spec))
     numeric = [
         name
         for name in spec.predictors
         if name in found and found[name].kind != "categorical" and found[name].distinct > 2
-        if name not in editing.factor_columns(spec)
+        if name not in factors
     ]
     show.note(
         GLOSSARY["transform"].help if numeric else "Add a numeric predictor, and choose its shape here."
     )
-    for name in numeric:
+    for name in _given_boxes(workspace, numeric, "Choose the shape of"):
         used = [variable for variable in variables_of(spec.terms) if variable.column == name]
         offered = {Variable(name, *shape): label for shape, label in _SHAPES.items()}
         spec_widget(

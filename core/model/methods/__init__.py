@@ -7,9 +7,9 @@ from ...errors import InputError, listed, quoted
 from ..method import Method
 from .logit import LOGIT
 from .multinomial import MULTINOMIAL
-from .shrinkage import RIDGE
+from .shrinkage import LASSO, RIDGE
 
-__all__ = ["LOGIT", "METHODS", "MULTINOMIAL", "RIDGE", "discover", "method_named"]
+__all__ = ["LASSO", "LOGIT", "METHODS", "MULTINOMIAL", "RIDGE", "discover", "method_named"]
 
 
 def discover() -> dict[str, Method]:
