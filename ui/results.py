@@ -27,6 +27,8 @@ from .runtime.cache import Key, Topic, cancel_work_on, forget
 _SPARE_FITS = 3
 # Below this size of design matrix, folds take less time than drawing the page twice would.
 _QUICK_CELLS = 100_000
+# Up to this many rows, a page that shows more than the AUC can work that out as it draws.
+_QUICK_ROWS = 10_000
 
 _PROFILES: Topic[dict[str, ColumnProfile]] = Topic()
 _FIT: Topic[Assessment] = Topic()
@@ -77,7 +79,9 @@ def assessed_when_ready(workspace: Workspace, model: SavedModel) -> Assessment |
 
 def with_figures(assessment: Assessment) -> Assessment:
     """Works out what every page shows, while there is still a progress bar to show for it."""
-    _ = assessment.model.measures, assessment.notices, [one.overall for one in assessment.scores.values()]
+    _ = assessment.model.measures, assessment.notices
+    for one in assessment.scores.values():
+        _ = one.overall if len(one.cases) > _QUICK_ROWS else one.auc
     if not assessment.model.method.single_score:
         _ = [one.figures for one in class_scores(assessment).values()]
     return assessment

@@ -197,6 +197,10 @@ class Scores(ScoredCases):
             cells = [Tally(count, count) for count in astuple(self.thresholds.at(cutoff))]
         return rate_intervals(cells, self.confidence, self.prevalence if self.reweighted else None)
 
+    def brief_figures(self, cutoff: float) -> dict[str, float]:
+        """The AUC and the rates of `figures`, without the slower rest."""
+        return count_figures(self.population.at(cutoff), cutoff) | {"auc": self.auc.value}
+
     def figures(self, cutoff: float) -> dict[str, float]:
         """The four counts are as observed; every other figure is at the real prevalence."""
         rates = count_figures(self.population.at(cutoff), cutoff)

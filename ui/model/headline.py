@@ -90,7 +90,10 @@ def figures(subject: Subject) -> list[Notice]:
         assessment = results.validated(subject.name, assessment)
     notices = list(assessment.validation_notices)
     if assessment.model.method.single_score:
-        area, found = "auc", {rows: one.figures(subject.cutoff) for rows, one in assessment.scores.items()}
+        area, found = (
+            "auc",
+            {rows: one.brief_figures(subject.cutoff) for rows, one in assessment.scores.items()},
+        )
     else:
         area, found = "mean_auc", {rows: one.figures for rows, one in class_scores(assessment).items()}
         if "cross_validated" in found:
