@@ -70,7 +70,7 @@ def models(workspace: Workspace) -> None:
         for parameter, estimate in zip(model.layout.parameters, model.estimates, strict=True)
     ]
     fitted = f"{model.method.label} model, fitted to {counted(stored.n, 'row')}{shifted_to(saved.spec)}"
-    note = f"{fitted}: {saved.formula}. {outcome_note(model)}"
+    note = f"{fitted}: {saved.typed or saved.spec.brief_formula}. {outcome_note(model)}"
     show.sheet(Sheet(saved.name, [Heading("Term"), named_heading("estimate")], rows, note))
     rewording.notices(stored.notices)
 

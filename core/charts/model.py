@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..design.coding import Factor, Numeric
 from ..errors import listed, shortened
 from ..evaluate.response import Response
-from ..explain.effects import holds_when, interacting_curves, odds_name
+from ..explain.effects import holds_when, interacting_curves, odds_name, unlisted_zeros
 from ..explain.names import class_names, outcome_words, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..explain.ranking import step_label
@@ -88,11 +88,11 @@ def _slopes(
 ) -> dict[object, Floats]:
     """Estimates and limits. `rows` gains the label and step of each that no earlier model had."""
     found, table = dict[object, Floats](), model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
-    predictors = predictors_as_fitted(model)
+    predictors, skips_zeros = predictors_as_fitted(model), unlisted_zeros(model)
     pair_of = cache(lambda name: comparable_pair(predictors[name], roundings))
     for parameter, values in zip(model.parameters, table, strict=True):
         column = parameter.column
-        if not column or not column.parts or np.isnan(values[0]):
+        if not column or not column.parts or np.isnan(values[0]) or (skips_zeros and not values[0]):
             continue
         if column.is_curve_piece or interacting_curves(model, column):
             continue

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..design.coding import has_dummies
 from ..errors import listed
 from ..model.fitted import Model
-from .effects import odds_name
+from .effects import odds_name, unlisted_zeros
 from .numbers import interval_name, ratio
 from .sheet import Cell, Sheet
 
@@ -43,6 +43,18 @@ def brief_sheet(coefficients: Sheet) -> Sheet:
         for row in coefficients.rows
     ]
     return replace(coefficients, rows=rows, note=coefficients.note.replace(f" {INTERCEPT_NOTE}", ""))
+
+
+def without_zeros(coefficients: Sheet, model: Model) -> Sheet:
+    """Of a lasso that leaves many coefficients out, only those that it keeps. The download has all."""
+    if not (zeros := unlisted_zeros(model)):
+        return coefficients
+    rows = [
+        [replace(row[0], folded=True), *row[1:]] if at and row[1].values == (0.0,) else row
+        for at, row in enumerate(coefficients.rows)
+    ]
+    note = f"The penalty sets {zeros:,} more coefficients to 0. The CSV lists them. {coefficients.note}"
+    return replace(coefficients, rows=rows, note=note)
 
 
 def baseline_sentences(model: Model) -> Iterator[str]:

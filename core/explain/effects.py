@@ -16,6 +16,8 @@ from ..model.fitted import Model
 from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
+_MOST_ZEROS_LISTED = 20
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -60,16 +62,23 @@ def curved_columns(model: Model) -> list[str]:
     return list(links_of(model).moved([*curved, *shared_curves(model)]))
 
 
+def unlisted_zeros(model: Model) -> int:
+    """How many coefficients the penalty set to 0, if they are too many to list; otherwise 0."""
+    zeros = int((model.estimates[1:] == 0).sum()) if model.method.shrinks else 0
+    return zeros if zeros > _MOST_ZEROS_LISTED else 0
+
+
 def effects(model: Model) -> Iterator[Effect]:
-    curved, links = curved_columns(model), links_of(model)
+    curved, links, unlisted = curved_columns(model), links_of(model), unlisted_zeros(model)
     found = model.coefficients[["estimate", "ci_low", "ci_high"]].to_numpy()
     for parameter, values in zip(model.parameters, found, strict=True):
         column = parameter.column
         if not column or not column.parts or np.isnan(values[0]):
             continue
         if model.method.shrinks and not values[0]:
-            label = coefficient_label(column, model.naming)
-            yield Effect(label, f"The penalty leaves {label} out of the model.")
+            if not unlisted:
+                label = coefficient_label(column, model.naming)
+                yield Effect(label, f"The penalty leaves {label} out of the model.")
         elif any({*links.moved([part.variable.column])} <= {*curved} for part in column.parts):
             continue
         elif others := interacting_curves(model, column):
@@ -89,6 +98,8 @@ def effects(model: Model) -> Iterator[Effect]:
             f"The effect of {model.naming.column(name)} on {event_words(model)} is curved, "
             "so no single number describes it: compare chosen values of it, or read it off the curve.",
         )
+    if unlisted:
+        yield Effect("Left out", f"The penalty leaves {unlisted:,} coefficients out of the model.")
 
 
 def interacting_curves(model: Model, column: DesignColumn) -> list[str]:

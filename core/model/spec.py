@@ -22,6 +22,8 @@ from .update_spec import Update
 Errors = Literal["model", "HC0", "HC1", "HC3"]
 Intervals = Literal["wald", "profile"]
 
+_MOST_TERMS_SHOWN = 30
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -59,6 +61,13 @@ class Spec:
     def formula(self) -> str:
         text = formula_text(self.outcome, self.terms, [step.into for step in self.made])
         return f"{text} + {self.groups.code}" if self.groups else text
+
+    @property
+    def brief_formula(self) -> str:
+        """For a page, where thousands of terms would bury the answer."""
+        if (rest := len(self.terms) - _MOST_TERMS_SHOWN) < 2:
+            return self.formula
+        return f"{replace(self, terms=self.terms[:_MOST_TERMS_SHOWN]).formula} + {rest:,} more terms"
 
     @property
     def predictors(self) -> tuple[str, ...]:

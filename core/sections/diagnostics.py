@@ -47,7 +47,7 @@ def _blocks(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
         diagnosis = replace(diagnosis, checks=worded)
     verdict, basis = diagnosis_verdict(diagnosis), diagnosis_basis(diagnosis.model)
     if subject.medium == "page":  # there each line opens to its picture and its remedies
-        yield Answer(verdict, f"{quoted(subject.name)}: {subject.model.spec.formula}. {basis}")
+        yield Answer(verdict, f"{quoted(subject.name)}: {subject.model.spec.brief_formula}. {basis}")
         yield Slot("checks")
         return
     lines = findings(diagnosis)

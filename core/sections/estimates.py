@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..explain.baseline import baseline_sentences, brief_sheet
+from ..explain.baseline import baseline_sentences, brief_sheet, without_zeros
 from ..explain.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.knots import knots_record
 from ..explain.model_sheets import coefficient_sheet
@@ -34,7 +34,7 @@ def _blocks(subject: Subject, table: Sheet) -> Iterator[Block]:
 
 
 def _on_page(model: Model, table: Sheet) -> Iterator[Block]:
-    yield brief_sheet(table)
+    yield without_zeros(brief_sheet(table), model)
     yield Slot("errors")
     if sentences := _sentences(model):
         yield Folded("Each coefficient in words", [f"In words{_held(model)}:", Bullets(sentences)])

@@ -13,7 +13,7 @@ from . import managing, views
 def page(workspace: Workspace, saved: SavedModel, editor: DeltaGenerator, findings: DeltaGenerator) -> None:
     with editor, st.container(border=True):
         managing.name_box(saved)
-        show.note(saved.formula)
+        show.note(saved.typed or saved.spec.brief_formula)
         show.note("An updated model keeps its terms. To change them, edit the original and update it again.")
     with findings:
         try:

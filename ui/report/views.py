@@ -140,7 +140,7 @@ def _fitted(
             if not fitted:
                 show.dead_end(message, "model", "Mend it on the Model page")
             refused.append(
-                Notice("not_fitted", f"{message} Its formula is {model.spec.formula}", serious=True)
+                Notice("not_fitted", f"{message} Its formula is {model.spec.brief_formula}", serious=True)
             )
     return fitted, tuple(refused)
 
