@@ -14,8 +14,9 @@ import psutil
 from ..arrays import Flags, Floats
 from ..errors import InputError, counted, quoted
 from ..jobs import checkpoint
+from ..lazy import cached_property
 from .coding import Coding, Numeric, Woe, has_dummies, learn_coding
-from .terms import CoefficientName, PartName, Term, Variable, term_name, variables_of
+from .terms import CoefficientName, PartName, Term, Variable, columns_of, term_name, variables_of
 
 MOST_COEFFICIENTS = 1_000
 
@@ -84,6 +85,21 @@ class Design:
             checkpoint()
             usable &= coding.usable(frame[variable.column])
         return usable
+
+    @cached_property
+    def _places_by_column(self) -> dict[tuple[str, ...], list[int]]:
+        places: dict[tuple[str, ...], list[int]] = {}
+        for at, column in enumerate(self.columns):
+            places.setdefault(columns_of([column.term]), []).append(at)
+        return places
+
+    def of_column(self, name: str) -> tuple["Design", list[int]]:
+        """The intercept and the terms of this column alone, and the places of their design columns."""
+        places = self._places_by_column.get((name,), [])
+        columns = tuple(self.columns[at] for at in places)
+        terms = tuple(dict.fromkeys(column.term for column in columns))
+        codings = {variable: self.codings[variable] for variable in variables_of(terms)}
+        return Design(terms, codings, (self.columns[0], *columns)), places
 
     def hidden_df(self, terms: Iterable[Term]) -> int:
         """What the bins of these terms learnt from the outcome, beyond a coefficient each."""
@@ -169,7 +185,9 @@ def learn_design(
     widths = [math.prod(map(len, parts)) for parts in choices]
     if sum(widths) + 1 > most:
         widest = terms[widths.index(max(widths))]
-        blame = f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > most / 10 else ""
+        blame = (
+            f" {quoted(term_name(widest))} alone needs {max(widths):,}." if max(widths) > most / 10 else ""
+        )
         message = f"This model has {sum(widths) + 1:,} coefficients; the limit is {most:,}.{blame}"
         raise InputError(message) if blame else TooWideError(message, sum(widths) + 1)
     # R lets the first variable of an interaction vary fastest.

@@ -83,7 +83,8 @@ def rows_fitted(model: Model) -> pd.DataFrame:
 
 def shared_curves(model: Model) -> dict[str, str]:
     """The predictors that follow one column together with another predictor, and that column."""
-    links = links_of(model)
+    if (links := links_of(model)) is NO_LINKS:
+        return {}
     alone = {name: moved[0] for name in model.spec.predictors if len(moved := links.moved([name])) == 1}
     uses = Counter(alone.values())
     return {name: column for name, column in alone.items() if uses[column] > 1}

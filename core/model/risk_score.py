@@ -74,9 +74,7 @@ def why_not_additive(terms: Iterable[Term], naming: Naming) -> str:
 
 def contribution(design: Design, estimates: Floats, column: pd.Series) -> Floats:
     """What a predictor's terms add to the linear predictor, at each of these values."""
-    places = [at for at, one in enumerate(design.columns) if columns_of([one.term]) == (column.name,)]
-    codings = {variable: one for variable, one in design.codings.items() if variable.column == column.name}
-    own = Design((), codings, tuple(design.columns[at] for at in (0, *places)))
+    own, places = design.of_column(str(column.name))
     slopes = np.nan_to_num(np.r_[0.0, estimates[places]])
     parts = zip(slopes, own.each_column(column.to_frame()), strict=True)
     return np.asarray(sum(slope * values for slope, values in parts))
@@ -106,7 +104,7 @@ def risk_score(design: Design, estimates: Floats, frame: pd.DataFrame, cases: Ca
 
 def _item(design: Design, column: pd.Series, cases: Cases) -> RiskItem:
     name = str(column.name)
-    codings = [one for variable, one in design.codings.items() if variable.column == name]
+    codings = design.of_column(name)[0].codings.values()
     if factor := next((one for one in codings if isinstance(one, Factor)), None):
         return RiskItem(name, (), factor.levels)
     is_date = any(isinstance(one, Numeric) and one.is_date for one in codings)

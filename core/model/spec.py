@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..design.groups import GroupTerm
 from ..design.terms import CoefficientName, Term, columns_of, formula_text, variables_of
+from ..lazy import cached_property
 from ..prepare.binned import Bins
 from ..prepare.computed import Compute
 from ..table.cases import Weighting
@@ -69,11 +70,11 @@ class Spec:
             return self.formula
         return f"{replace(self, terms=self.terms[:_MOST_TERMS_SHOWN]).formula} + {rest:,} more terms"
 
-    @property
+    @cached_property
     def predictors(self) -> tuple[str, ...]:
         return columns_of(self.terms)
 
-    @property
+    @cached_property
     def binned(self) -> tuple[str, ...]:
         """The columns of the `woe()` terms."""
         return tuple(variable.column for variable in variables_of(self.terms) if variable.transform == "woe")
