@@ -13,7 +13,7 @@ from ..evaluate.classes import class_scores
 from ..model.fitted import Model
 from ..model.parameters import Parameter
 from .attribution import attributed
-from .effects import interacting_curves
+from .effects import MOST_ZEROS_LISTED, interacting_curves
 from .glossary import GLOSSARY
 from .group_variation import bartlett_note
 from .intervals import allowing_for_groups, f_note
@@ -99,20 +99,27 @@ def journal_sheet(
     as_ratios = [odds_ratios and entry.model.method.has_odds_ratios for entry in entries]
     headings = [Heading("")]
     rows: dict[tuple[bool, object], list[Cell]] = {}
+    in_use = set()
     for place, (entry, as_ratio) in enumerate(zip(entries, as_ratios, strict=True), 1):
         model, label = entry.model, entry.name + " (estimates)" * (any(as_ratios) and not as_ratio)
         parts = ("", *LIMITS, "p") if as_ratio else ("", "std. error", "p")
         headings.append(Heading(label, parts=parts, colour=colours.get(entry.name)))
         for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
             if parameter.is_slope or not any(as_ratios):
+                key = not parameter.is_slope, parameter.meaning
                 row = rows.setdefault(
-                    (not parameter.is_slope, parameter.meaning),
-                    [Cell(parameter_label(parameter, model)), *[Cell()] * len(entries)],
+                    key, [Cell(parameter_label(parameter, model)), *[Cell()] * len(entries)]
                 )
                 row[place] = _estimate_cell(model, parameter, found, star_levels, as_ratio)
+                if found["estimate"] or not (model.method.shrinks and parameter.is_slope):
+                    in_use.add(key)
+    notes = list(_estimate_notes(entries, star_levels, as_ratios))
+    if (zeros := len(rows) - len(in_use)) > MOST_ZEROS_LISTED:
+        rows = {key: row for key, row in rows.items() if key in in_use}
+        notes.append(f"{zeros:,} more coefficients are 0 in every model that has them.")
     title = "Odds ratios of each model" if any(as_ratios) else "Coefficients of each model"
     body = [rows[key] for key in sorted(rows, key=lambda key: key[0])]
-    return Sheet(title, headings, body, _joined(_estimate_notes(entries, star_levels, as_ratios)))
+    return Sheet(title, headings, body, _joined(notes))
 
 
 def _role(entries: Models) -> str:

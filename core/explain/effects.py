@@ -16,7 +16,7 @@ from ..model.fitted import Model
 from .names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from .numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
-_MOST_ZEROS_LISTED = 20
+MOST_ZEROS_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def curved_columns(model: Model) -> list[str]:
 def unlisted_zeros(model: Model) -> int:
     """How many coefficients the penalty set to 0, if they are too many to list; otherwise 0."""
     zeros = int((model.estimates[1:] == 0).sum()) if model.method.shrinks else 0
-    return zeros if zeros > _MOST_ZEROS_LISTED else 0
+    return zeros if zeros > MOST_ZEROS_LISTED else 0
 
 
 def effects(model: Model) -> Iterator[Effect]:

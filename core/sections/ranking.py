@@ -42,7 +42,7 @@ def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
     model, on_page = subject.model, subject.medium == "page"
     if rows := ranking_rows(found.ratios, _MOST_ON_PAGE if on_page else _MOST_REPORTED):
         shown, every = len({name for name, _, _ in rows}), len(model.spec.predictors)
-        note = f"The top {shown} of {every} predictors. " * (shown < every) + ranking_note(
+        note = f"The top {shown} of {every:,} predictors. " * (shown < every) + ranking_note(
             model, found.ranking
         )
         note += f" Lines show the {interval_name(model.spec.confidence)}." * model.has_errors

@@ -151,8 +151,10 @@ function mount(root, send) {
     // A column that is made from several inputs has a row of its own, with its value.
     const all = [...data.inputs, ...(lead?.made ?? [])];
     results = groups.filter(([at, other]) => other === undefined && at >= data.inputs.length).map(([at]) => [html("span", { class: "ll-quiet", "data-figure": "made" }), at]);
+    const idle = data.inputs.filter((input) => input.idle).length;
     const rows = [
-      data.inputs.map(({ label, unit }, at) => row(named(label, unit), controls[at].node, barOf(at))),
+      data.inputs.map((input, at) => !input.idle && row(named(input.label, input.unit), controls[at].node, barOf(at))),
+      idle > 0 && html("span", { class: "ll-quiet" }, `The penalty leaves out ${idle.toLocaleString("en")} more predictors.`),
       results.map(([node, at]) => row(named(all[at].label), node, barOf(at))),
       groups.map((group, at) => group.length > 1 && row(named(group.map((input) => all[input].label).join(" × ")), html("span", { class: "ll-quiet" }, "together"), bars[at].nodes)),
     ];

@@ -10,8 +10,10 @@ from ..arrays import Floats
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor, Numeric, Woe
 from ..design.splines import Spline
+from ..design.terms import columns_of
 from ..design.woe import bins_in
 from ..evaluate.decision import TypedCase, TypedValue
+from ..explain.effects import MOST_ZEROS_LISTED
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_names, event_words
 from ..explain.numbers import interval_name
@@ -20,6 +22,7 @@ from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
 from ..predict.inputs import Input, cases_frame, input_behind, steps_behind
 from ..prepare.binned import IntoBins
+from ..prepare.computed import Computed
 from ..prepare.originals import applied, leading_to
 from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
@@ -50,10 +53,11 @@ def what_if_data(
     `shown` gives a step behind a computed column as the browser may know it.
     """
     affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
+    idle = _idle_columns([one.model for one in breakdowns.values()])
     return {
         "cutoff": cutoff,
         "help": GLOSSARY["contribution"].help,
-        "inputs": [_input(one, naming) for one in inputs],
+        "inputs": [_input(one, naming) | {"idle": one.column in idle} for one in inputs],
         "values": [one.value_in(case) for one in inputs],
         "models": [
             {
@@ -64,6 +68,18 @@ def what_if_data(
             for (name, one), with_interval in zip(breakdowns.items(), affordable, strict=True)
         ],
     }
+
+
+def _idle_columns(models: Sequence[ScoringModel]) -> set[str]:
+    """Those that a penalty leaves out of every model, if they are too many to keep their controls."""
+    if any(isinstance(step, Computed) for model in models for step in (*model.steps, *model.learnt)):
+        return set()  # a column may still act through one that is computed from it
+    idle = {name for model in models for name in model.spec.predictors}
+    for model in models:
+        slopes = zip(model.design.columns, model.estimates, strict=True) if model.method.shrinks else None
+        used = model.design.terms if slopes is None else [column.term for column, slope in slopes if slope]
+        idle.difference_update(columns_of(used), model.spec.roles)
+    return idle if len(idle) > MOST_ZEROS_LISTED else set()
 
 
 def _input(one: Input, naming: Naming) -> dict[str, object]:

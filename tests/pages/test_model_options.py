@@ -1,7 +1,10 @@
 """The Model page's options, set as a user would."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from core.design.terms import Variable
@@ -108,3 +111,16 @@ def test_the_method_picker_shows_an_automatic_firth_fit():
     assert "Intervals" not in [box.label for box in page.app.selectbox]
     page.set("multiselect", "Predictors", ["PI"])
     assert page.widget("selectbox", "Method").value == page.spec.method == "logit"
+
+
+def test_more_columns_than_rows_lead_to_the_lasso_and_to_a_short_page():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 32))).add_prefix("g")
+    data = Table(frame.assign(y=(frame.g0 > 0).astype(float)))
+    page = ModelPage(first_model(data, "y", "1", *frame), "Transforms and curves")
+    assert "33 coefficients for only 30 rows" in page.text
+    assert not [box for box in page.app.selectbox if box.label.startswith("Shape of")]
+    assert page.set("selectbox", "Choose the shape of", "g7").widget("selectbox", "Shape of g7")
+    with patch("ui.results.validated", lambda _, assessment: assessment):  # a penalty in each fold is slow
+        page.click("Let the lasso choose")
+    assert page.spec.method == "lasso"
+    assert "more coefficients to 0" in page.text

@@ -1,0 +1,51 @@
+"""What a lasso leaves out is counted, and not listed, once there is much of it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core import fit
+from core.compare.comparison import compare
+from core.explain.baseline import without_zeros
+from core.explain.comparison_sheets import journal_sheet
+from core.explain.effects import effects
+from core.explain.model_sheets import coefficient_sheet
+from core.web.what_if import _idle_columns
+
+
+@pytest.fixture(scope="module")
+def frame():
+    """Only g0 pulls harder than a penalty of 0.3."""
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 40))).add_prefix("g")
+    return noise.assign(y=(noise.g0 > 0).astype(int))
+
+
+def lasso(frame, formula="y ~ ."):
+    return fit(frame, formula, method="lasso", penalty=0.3)
+
+
+def test_the_page_lists_what_is_kept_and_its_download_has_all(frame):
+    model = lasso(frame)
+    sheet = without_zeros(coefficient_sheet(model), model)
+    assert [row[0].text for row in sheet.rows if not row[0].folded] == ["Intercept", "g0"]
+    assert len(sheet.to_frame()) == 41
+    _, rest = effects(model)
+    assert rest.sentence == "The penalty leaves 39 coefficients out of the model."
+    assert model.spec.brief_formula.endswith("g28 + g29 + 10 more terms")
+
+
+def test_a_few_zeros_are_listed(frame):
+    model = lasso(frame, "y ~ g0 + g1")
+    assert not any(row[0].folded for row in without_zeros(coefficient_sheet(model), model).rows)
+    assert not _idle_columns([model.scoring])
+
+
+def test_what_another_model_uses_stays(frame):
+    models = {"wide": lasso(frame), "plain": fit(frame, "y ~ g5")}
+    sheet = journal_sheet(compare({name: one.assessment for name, one in models.items()}), {})
+    assert [row[0].text for row in sheet.rows] == ["g0", "g5", "Intercept"]
+    assert set(frame) - _idle_columns([one.scoring for one in models.values()]) == {"y", "g0", "g5"}
+
+
+def test_a_column_that_another_is_computed_from_keeps_its_control(frame):
+    assert "g1" not in _idle_columns([lasso(frame, "y ~ . - g0 + I(g0 + g1 / 10)").scoring])
