@@ -147,7 +147,7 @@ def linear_predictors(matrix: Matrix, rows: Ints, params: Floats, lengths: list[
         for codes, span in zip(matrix.codes, matrix._spans, strict=True):
             checkpoint()
             linear += effects[span][codes.take(rows), runs]
-        matrix, params = matrix.numbers, effects[: matrix.numbers.shape[1]].T
+        params, matrix = effects[: matrix.numbers.shape[1]].T, matrix.numbers
     for column, slopes in zip(matrix.T, params.T, strict=True):
         checkpoint()
         linear += column.take(rows) * slopes.repeat(lengths)

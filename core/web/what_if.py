@@ -1,7 +1,7 @@
 """What the what-if calculator needs: enough of each model to score a case in the browser."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -10,7 +10,6 @@ from ..arrays import Floats
 from ..charts.style import model_colour
 from ..design.coding import Coding, Factor, Numeric, Woe
 from ..design.splines import Spline
-from ..design.terms import columns_of
 from ..design.woe import bins_in
 from ..evaluate.decision import TypedCase, TypedValue
 from ..explain.effects import MOST_ZEROS_LISTED
@@ -20,9 +19,8 @@ from ..explain.numbers import interval_name
 from ..model.scoring_model import ScoringModel
 from ..model.wald import critical_value
 from ..predict.contributions import Breakdown
-from ..predict.inputs import Input, cases_frame, input_behind, steps_behind
+from ..predict.inputs import Input, cases_frame, input_behind, originals_of, steps_behind
 from ..prepare.binned import IntoBins
-from ..prepare.computed import Computed
 from ..prepare.originals import applied, leading_to
 from ..table.naming import NO_LABELS, Naming
 from ..table.step import Step
@@ -53,7 +51,7 @@ def what_if_data(
     `shown` gives a step behind a computed column as the browser may know it.
     """
     affordable = np.cumsum([len(one.slopes) ** 2 for one in breakdowns.values()]) <= _MOST_COVARIANCES
-    idle = _idle_columns([one.model for one in breakdowns.values()])
+    idle = _idle_columns(breakdowns.values())
     return {
         "cutoff": cutoff,
         "help": GLOSSARY["contribution"].help,
@@ -70,16 +68,16 @@ def what_if_data(
     }
 
 
-def _idle_columns(models: Sequence[ScoringModel]) -> set[str]:
+def _idle_columns(breakdowns: Iterable[Breakdown]) -> set[str]:
     """Those that a penalty leaves out of every model, if they are too many to keep their controls."""
-    if any(isinstance(step, Computed) for model in models for step in (*model.steps, *model.learnt)):
-        return set()  # a column may still act through one that is computed from it
-    idle = {name for model in models for name in model.spec.predictors}
-    for model in models:
-        slopes = zip(model.design.columns, model.estimates, strict=True) if model.method.shrinks else None
-        used = model.design.terms if slopes is None else [column.term for column, slope in slopes if slope]
-        idle.difference_update(columns_of(used), model.spec.roles)
-    return idle if len(idle) > MOST_ZEROS_LISTED else set()
+    idle, used = set[str](), set[str]()
+    for one in breakdowns:
+        used.update(one.model.spec.roles)
+        for slope, at in zip(one.slopes, one.model.basis.kept, strict=True):
+            for variable in one.model.design.columns[at].term:
+                found = used if slope or not one.model.method.shrinks else idle
+                found.update(originals_of(one.model, variable.column))
+    return idle - used if len(idle - used) > MOST_ZEROS_LISTED else set()
 
 
 def _input(one: Input, naming: Naming) -> dict[str, object]:

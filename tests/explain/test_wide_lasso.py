@@ -10,6 +10,8 @@ from core.explain.baseline import without_zeros
 from core.explain.comparison_sheets import journal_sheet
 from core.explain.effects import effects
 from core.explain.model_sheets import coefficient_sheet
+from core.predict.contributions import Breakdown
+from core.predict.training_summary import TrainingSummary
 from core.web.what_if import _idle_columns
 
 
@@ -22,6 +24,10 @@ def frame():
 
 def lasso(frame, formula="y ~ ."):
     return fit(frame, formula, method="lasso", penalty=0.3)
+
+
+def idle(*models):
+    return _idle_columns(Breakdown.of(one.scoring, TrainingSummary.of(one)) for one in models)
 
 
 def test_the_page_lists_what_is_kept_and_its_download_has_all(frame):
@@ -37,15 +43,15 @@ def test_the_page_lists_what_is_kept_and_its_download_has_all(frame):
 def test_a_few_zeros_are_listed(frame):
     model = lasso(frame, "y ~ g0 + g1")
     assert not any(row[0].folded for row in without_zeros(coefficient_sheet(model), model).rows)
-    assert not _idle_columns([model.scoring])
+    assert not idle(model)
 
 
 def test_what_another_model_uses_stays(frame):
     models = {"wide": lasso(frame), "plain": fit(frame, "y ~ g5")}
     sheet = journal_sheet(compare({name: one.assessment for name, one in models.items()}), {})
     assert [row[0].text for row in sheet.rows] == ["g0", "g5", "Intercept"]
-    assert set(frame) - _idle_columns([one.scoring for one in models.values()]) == {"y", "g0", "g5"}
+    assert set(frame) - idle(*models.values()) == {"y", "g0", "g5"}
 
 
 def test_a_column_that_another_is_computed_from_keeps_its_control(frame):
-    assert "g1" not in _idle_columns([lasso(frame, "y ~ . - g0 + I(g0 + g1 / 10)").scoring])
+    assert set(frame) - idle(lasso(frame, "y ~ . - g0 + I(g0 + g1 / 10)")) == {"y", "g0", "g1"}

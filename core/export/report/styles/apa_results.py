@@ -14,7 +14,7 @@ from ....infer.changes import Pair
 from ....infer.predictor import Predictor
 from ....infer.ratios import Ratio, Ratios, ratios_of
 from ....infer.terms import TermTests
-from ....model import sandwich
+from ....model import wald
 from ....model.fitted import Model
 from ....model.significance import coefficients_of
 from ....sections.probabilities import INTERACTION
@@ -79,9 +79,7 @@ def _whole_model(model: Model) -> str:
         test = f_test(statistic, df, found["df_residual"], p)
     elif kind == "wald" and math.isfinite(model.estimate.df):
         ratio = (
-            statistic / df
-            if model.is_pooled
-            else sandwich.f_test(model.estimate, statistic, int(df), int(df))[0]
+            statistic / df if model.is_pooled else wald.f_test(model.estimate, statistic, int(df), int(df))[0]
         )
         test = f_test(ratio, df, _error_df(model, model.spec.terms, int(df)), p)
     else:
@@ -92,9 +90,9 @@ def _whole_model(model: Model) -> str:
 
 def _error_df(model: Model, terms: Collection[Term], df: int) -> float:
     if not model.is_pooled:
-        return sandwich.denominator_df(model.estimate, df)
+        return wald.denominator_df(model.estimate, df)
     tested = coefficients_of(model, terms)
-    return sandwich.pooled_f_test(model.estimate, tested, tested[:0])[1]
+    return wald.pooled_f_test(model.estimate, tested, tested[:0])[1]
 
 
 def _effects(study: Study) -> Iterator[str]:
