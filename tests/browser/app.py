@@ -76,7 +76,7 @@ def _wait_until_healthy(process):
     raise AssertionError("the server did not start")
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, *flags):
     found = next(
         filter(
             None,
@@ -84,7 +84,7 @@ def launch_chromium(playwright):
         ),
         None,
     )
-    return playwright.chromium.launch(executable_path=found, args=QUIET_FLAGS)
+    return playwright.chromium.launch(executable_path=found, args=[*QUIET_FLAGS, *flags])
 
 
 class App:

@@ -66,14 +66,14 @@ def walk(browser, url, steps):
 
 
 def readme(browser, url):
-    app = App(browser, url, viewport={"width": 1280, "height": 782})
+    app = App(browser, url, viewport={"width": 1280, "height": 774})
     app.open("cutoff?sample=diabetes")
     save(app, "cutoff")
 
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, running_app() as server:
-        chromium = launch_chromium(playwright)
+        chromium = launch_chromium(playwright, "--font-render-hinting=none")  # or letters bunch together
         for asked in sys.argv[1:] or [*WALKTHROUGHS, "readme"]:
             if asked == "readme":
                 readme(chromium, server.url)
