@@ -64,7 +64,8 @@ def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, Ranke
     headings += [Heading("Comparison", is_text=True), Heading(measure_name(model))]
     headings += [Heading(interval_name(model.spec.confidence), "interval", LIMITS)] * model.has_errors
     rows = []
-    for rank, one in enumerate(ranking.ranked, 1):
+    ranked = [one for one in ranking.ranked if len(one.columns) > 1 or one.columns[0] in ratios]
+    for rank, one in enumerate(ranked, 1):
         first = [Cell(ranked_label(one, model.naming)), Cell(str(rank), (rank,))]
         if one.test:
             first += [figure(one.score, fixed), p_cell(model, one.test.p)]
@@ -73,7 +74,9 @@ def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, Ranke
         for at, cells in enumerate(figures or [[Cell()] * 3]):
             rows.append([*([Cell()] * lead if at else first[:lead]), *cells][: len(headings)])
     test = f" {ranking.test_name} tests of whole terms." * bool(ranking.test_name)
-    return Sheet("Predictors ranked", headings, rows, ranking_note(model, ranking) + test)
+    rest = len(ranking.ranked) - len(ranked)
+    unlisted = f" The penalty leaves out {rest:,} more." * bool(rest)
+    return Sheet("Predictors ranked", headings, rows, ranking_note(model, ranking) + test + unlisted)
 
 
 def _cells(model: Model, step: ComparableStep, row: Ratio) -> list[Cell]:

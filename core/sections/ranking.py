@@ -4,8 +4,9 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from ..charts.ranking import ranking_plot, ranking_rows
-from ..design.terms import term_name
+from ..design.terms import columns_of, term_name
 from ..explain.contrast_names import on_scale
+from ..explain.effects import unlisted_zeros
 from ..explain.numbers import interval_name
 from ..explain.ranking import ranking_note, ranking_sheet, step_label
 from ..infer.ranking import Ranked, RankedRatios, TermRanking, ranked_ratios, ranking_of
@@ -27,8 +28,11 @@ class RankedPredictors(NamedTuple):
 
 
 def _inputs(subject: Subject) -> tuple[Hashable, ...]:
-    most = _MOST_ON_PAGE if subject.medium == "page" else None
-    return subject.model, None if subject.with_rows else subject.disclosure, most
+    model, most = subject.model, _MOST_ON_PAGE if subject.medium == "page" else None
+    if subject.medium == "report" and unlisted_zeros(model):
+        slopes = zip(model.design.columns, model.estimates, strict=True)
+        most = len(columns_of(column.term for column, slope in slopes if slope))
+    return model, None if subject.with_rows else subject.disclosure, most
 
 
 def _ranked(
@@ -61,7 +65,7 @@ def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
 
 def _entry(model: Model, one: Ranked, ratios: dict[str, RankedRatios]) -> Record:
     """An interaction has no one ratio, and a multinomial model has one for each class."""
-    own = ratios[one.columns[0]] if len(one.columns) == 1 else None
+    own = ratios.get(one.columns[0]) if len(one.columns) == 1 else None
     names = ("odds_ratio", "odds_ratio_low", "odds_ratio_high")
     entry: dict[str, object] = dict.fromkeys(("statistic", "df", "p", "comparison", "at", "estimate", *names))
     entry |= one.test._asdict() if one.test else {}

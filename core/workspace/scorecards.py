@@ -8,6 +8,8 @@ from ..model.rules import why_impossible
 from ..model.spec import Spec
 from .workspace import Workspace
 
+MOST_PREDICTORS = 200
+
 
 def scorecard_spec(workspace: Workspace, spec: Spec) -> Spec:
     """Of the same predictors. It is logistic, unless the model's own method can give points to bins."""
@@ -20,6 +22,11 @@ def scorecard_spec(workspace: Workspace, spec: Spec) -> Spec:
 def why_not_made(workspace: Workspace, spec: Spec) -> str:
     if not spec.terms:
         return "The model has no predictor to give points to."
+    if len(spec.predictors) > MOST_PREDICTORS:
+        return (
+            f"A scorecard is added up by hand, so it is made from at most {MOST_PREDICTORS} predictors. "
+            f"This model has {len(spec.predictors):,}."
+        )
     return why_impossible(scorecard_spec(workspace, spec))
 
 

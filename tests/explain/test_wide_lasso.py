@@ -6,13 +6,20 @@ import pytest
 
 from core import fit
 from core.compare.comparison import compare
+from core.design.terms import Variable
 from core.explain.baseline import without_zeros
 from core.explain.comparison_sheets import journal_sheet
 from core.explain.effects import effects
 from core.explain.model_sheets import coefficient_sheet
+from core.model.spec import Spec
 from core.predict.contributions import Breakdown
 from core.predict.training_summary import TrainingSummary
+from core.sections.ranking import RANKING
+from core.sections.subject import Subject
+from core.table.table import Table
 from core.web.what_if import _idle_columns
+from core.workspace.scorecards import why_not_made
+from core.workspace.workspace import Workspace
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +62,17 @@ def test_what_another_model_uses_stays(frame):
 
 def test_a_column_that_another_is_computed_from_keeps_its_control(frame):
     assert set(frame) - idle(lasso(frame, "y ~ . - g0 + I(g0 + g1 / 10)")) == {"y", "g0", "g1"}
+
+
+def test_a_report_ranks_only_what_is_kept(frame):
+    model = lasso(frame)
+    workspace = Workspace(model.table, outcome="y", event="1").add_model(model.spec, "Lasso")
+    subject = Subject(workspace, {"Lasso": model.assessment}, with_rows=True, medium="report")
+    _, sheet = RANKING.blocks(subject, RANKING.result(subject))
+    assert [row[0].text for row in sheet.block.rows] == ["g0"]
+    assert sheet.block.note.endswith("The penalty leaves out 39 more.")
+
+
+def test_hundreds_of_predictors_make_no_scorecard(frame):
+    spec = Spec("y", "1", tuple((Variable(f"g{at}"),) for at in range(201)), "lasso")
+    assert "at most 200 predictors" in why_not_made(Workspace(Table(frame)), spec)
