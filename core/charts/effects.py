@@ -138,7 +138,7 @@ def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: in
     shaded = [(line, model_colour(colour + at), points) for at, (line, points) in enumerate(series.items())]
     figure = _forest(_title(model, name), shaded)
     if len(groups) == 1:
-        figure.update_yaxes(title=literal(shortened(groups[0].predictor.label, 16)))
+        figure.update_yaxes(title=wrapped(groups[0].predictor.label, 16, 2))
     drawn = np.array([values for points in series.values() for values, _ in points.values()])
     return figure.update_xaxes(ratio_ticks(drawn)) if measure == "ratio" else figure
 

@@ -152,7 +152,11 @@ def _grid(predictor: Predictor, values: Sequence[Value], rounding: RoundingOf) -
     """Across the range, less any long tail, and out to any value chosen beyond."""
     middle = [float(value) for value in _round_values(predictor, rounding, 0.01, 0.99)]
     reach = _SHORT_TAIL * (middle[-1] - middle[0])
-    near = (end for end in rounding(predictor.name).range if middle[0] - reach <= end <= middle[-1] + reach)
+    own = rounding(predictor.name)
+    # An end that was rounded outward lies where nobody was observed.
+    near = (
+        end for end in own.range if end in own.extremes and middle[0] - reach <= end <= middle[-1] + reach
+    )
     ends = [*middle, *near, *map(float, values)]
     grid = np.linspace(min(ends), max(ends), _CURVE_POINTS)
     return list(grid[predictor.usable(grid)].tolist())

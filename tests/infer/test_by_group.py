@@ -149,3 +149,10 @@ def test_flags_for_probabilities_are_checked_and_add_no_odds_ratios(logitlab):
     assert "has levels" in logitlab(*BIRTH, "low ~ age + race", "--show", "margins", "--per", "race=2")
     assert "no Wald tests" in logitlab(*BIRTH, "low ~ age", "--method", "firth", "--show", "wald")
     assert logitlab(*BIRTH, "low ~ 1", "--show", "margins", "--show", "risks")["margins"] == []
+
+
+def test_an_interactions_curves_stay_within_the_data():
+    frame = pd.read_csv(DATA / "birthweight.csv")
+    (chart,) = shown(INTERACTION, study(frame, "low ~ age * smoke"), Chart)
+    ages = np.concatenate([line.x for line in chart.draw()[0].data if line.x is not None])
+    assert frame.age.min() <= ages.min() < 16 and 33 < ages.max() <= frame.age.max()

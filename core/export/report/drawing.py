@@ -25,6 +25,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ...arrays import Floats
+from ...charts.axes import kept_apart
+from ...errors import shortened
 from ...explain.numbers import plain
 from ...jobs import checkpoint
 from .document import printable
@@ -74,10 +76,10 @@ def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"], most_height
 def _compact(svg: bytes) -> bytes:
     """Places to a hundredth of a point, and no indents. Labels lie outside the tags, and are left alone."""
 
-    def shortened(tag: re.Match[bytes]) -> bytes:
+    def compact(tag: re.Match[bytes]) -> bytes:
         return re.sub(rb"(?<=\.\d\d)\d+| \n(?=[A-Za-z])|(?<=<g) id=\S+\"", b"", tag[1])
 
-    return re.sub(rb"(?:\n *)?(<[^>]*>)", shortened, svg)
+    return re.sub(rb"(?:\n *)?(<[^>]*>)", compact, svg)
 
 
 @cache
@@ -144,10 +146,9 @@ class _Scale:
     def _tick(self, room: int) -> None:
         layout, axis = self.layout, self.axis
         if self.levels or layout.tickvals is not None:
-            names = [
-                textwrap.shorten(_text(name), 60, placeholder="…") or _text(name)[:60]
-                for name in self.levels or layout.ticktext
-            ]
+            names = [" ".join(_text(name).split()) for name in self.levels or layout.ticktext]
+            apart = kept_apart(names, lambda name: shortened(name, 60))
+            names = [apart[name] for name in names]
             crowded = axis.axis_name == "x" and self.levels and max(map(len, names)) * len(names) > room
             axis.set_ticks(
                 range(len(names)) if self.levels else layout.tickvals,
