@@ -23,7 +23,8 @@ from core.model.specifying import specify
 from core.predict.disclosure import Disclosure
 from core.samples import open_sample
 from core.table.table import Table
-from tests.support import table
+from logitlab.cli import run
+from tests.support import DATA, table
 
 NUMBER = r"−?\d+(?:\.\d+)?"
 STOP = rf"({NUMBER})% at (?:a value of )?({NUMBER})"
@@ -317,3 +318,9 @@ def test_a_number_whose_quartiles_tie_is_compared_more_widely():
     frame = rows(0, lambda frame, _: frame.a).assign(few=lambda f: (f.index % 6 == 0) * (f.index % 4 + 2.0))
     pair = ranked_ratios(fitted(frame, "y ~ a + few"))["few"].step.pair
     assert (pair.base, pair.value) == tuple(frame.few.quantile([0.1, 0.9])) == (0, 2)
+
+
+def test_a_p_value_unlike_the_tables_names_its_test(capsys):
+    """R gives x2 a likelihood-ratio p of 0.0003, and a Wald p of 0.006."""
+    run(["fit", str(DATA / "mortgage.csv"), "--formula", "y ~ x1 + x2"])
+    assert "(p < 0.001, by a likelihood-ratio test)" in " ".join(capsys.readouterr().out.split())
