@@ -14,7 +14,7 @@ from core.export.report.build import build_report, usual_sections
 from core.export.report.document import Picture
 from core.export.report.formats import rendered
 from core.export.report.styles import APA, ASSOCIATION, BUSINESS, HOMEWORK, PREDICTION
-from core.export.report.styles.apa_notation import bounded, decimals
+from core.export.report.styles.apa_notation import bounded, decimals, title_case
 from core.model.search_spec import Search
 from core.prepare.columns import Rename
 from core.samples import open_sample
@@ -54,7 +54,7 @@ def volunteers():
 
 
 def test_the_apa_table_has_rs_figures(volunteers):
-    rows = table_rows(volunteers, "Logistic Regression Predicting volunteer")
+    rows = table_rows(volunteers, "Logistic Regression Predicting Volunteer")
     assert rows["Intercept"][:4] == ["−2.358", "0.501", "−4.70", "< .001"]
     assert rows["sex: male vs. female"] == ["−0.247", "0.112", "−2.21", ".027", "0.781", "[0.628, 0.972]"]
     assert rows["neuroticism × extraversion"] == [
@@ -79,7 +79,7 @@ def test_the_apa_text_has_rs_tests(volunteers):
     ):
         assert said in prose(volunteers)
     (picture,) = blocks(volunteers, Picture)
-    assert "neuroticism by extraversion" in picture.title
+    assert "Neuroticism by Extraversion" in picture.title
 
 
 def test_each_kind_of_file_has_the_apas_italics_and_captions(volunteers):
@@ -88,7 +88,7 @@ def test_each_kind_of_file_has_the_apas_italics_and_captions(volunteers):
         "OR",
     }
     word = as_word(volunteers)
-    assert {"p", "OR", "Note.", "Logistic Regression Predicting volunteer"} <= {
+    assert {"p", "OR", "Note.", "Logistic Regression Predicting Volunteer"} <= {
         run.text for paragraph in word.paragraphs for run in paragraph.runs if run.italic
     }
     assert [cell.paragraphs[0].runs[0].italic for cell in word.tables[0].rows[0].cells[:3]] == [
@@ -294,3 +294,15 @@ def test_a_projects_choices_apply_only_with_a_style(tmp_path):
     page = exported(tmp_path, file, "--style", "association")
     assert "<h1>Mine</h1>" in page and "characteristics by smoking during" in page and "STROBE" not in page
     assert "<h1>Predicting" in exported(tmp_path, file, "--section", "data")
+
+
+@pytest.mark.parametrize(
+    ("title", "wanted"),
+    [
+        ("predicting birth weight under 2.5 kg", "Predicting Birth Weight Under 2.5 kg"),
+        ("a model of mother's age, by follow-up", "A Model of Mother's Age, by Follow-Up"),
+        ("x1 and mmHg and high_bp and <b>", "x1 and mmHg and high_bp and <b>"),
+    ],
+)
+def test_apa_titles_are_in_title_case(title, wanted):
+    assert title_case(title) == wanted

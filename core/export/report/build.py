@@ -113,7 +113,7 @@ def build_report(
     today, model = date.today(), study.model
     kept, lacking = _said_once([chapters[key] for key in chosen], model.method.why_no_probability)
     return Report(
-        " ".join(title.split()) or style.title.format(outcome_words(model)),
+        " ".join(title.split()) or style.title_case(style.title.format(outcome_words(model))),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
         list(screened([*_opening(study, style, chosen), *lacking], study)),
         kept,

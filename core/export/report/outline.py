@@ -46,6 +46,7 @@ class Style:
     title: str  # with {} for the outcome
     chapters: Mapping[str, Outline]  # its usual ones; each replaces any of the same name in the full report
     layout: Layout = "usual"
+    title_case: Callable[[str], str] = str
 
 
 def edited(section: Section[Any], edit: Callable[[Subject, Any], object]) -> Section[Any]:

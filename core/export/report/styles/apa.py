@@ -15,7 +15,7 @@ from ....sections.curve import has_one_curve
 from ....sections.probabilities import INTERACTION
 from ....sections.subject import Subject
 from ..outline import Outline, Style, edited
-from .apa_notation import bounded, bracketed, decimals, equals, places_for, symbol, with_symbols
+from .apa_notation import bounded, bracketed, decimals, equals, places_for, symbol, title_case, with_symbols
 from .apa_results import results_paragraphs
 from .pictures import main_picture, unless_interaction
 
@@ -42,7 +42,7 @@ def _table(subject: Subject) -> list[Block]:
     ]
     headings = [Heading("Predictor"), *(_heading(subject, heading) for heading in kept.values())]
     kind = "Model" if model.method.least_squares else "Regression"
-    title = f"{model.method.label.title().replace(' By ', ' by ')} {kind} Predicting {outcome_words(model)}"
+    title = title_case(f"{model.method.label} {kind} predicting {outcome_words(model)}")
     return [Aggregate(Sheet(title, headings, rows, chained(*_notes(subject), between=" ")))]
 
 
@@ -95,7 +95,7 @@ def _figure(subject: Subject, block: Block) -> Block | None:
         title = f"Predicted Probability of {spec.outcome} by {spec.predictors[0]}"
     else:
         title = f"Predictors of {spec.outcome}, Ranked by Strength of Evidence"
-    return replace(block, names=[title, *block.names[1:]])
+    return replace(block, names=[title_case(title), *block.names[1:]])
 
 
 APA = Style(
@@ -103,6 +103,7 @@ APA = Style(
     label="APA 7",
     summary="A results section, a table and a figure, in APA notation.",
     title="Predictors of {}",
+    title_case=title_case,
     layout="apa",
     chapters={
         "apa-results": Outline("Results", referring=results_paragraphs),

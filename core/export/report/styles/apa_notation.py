@@ -8,6 +8,7 @@ from ....explain.italics import chained, italic
 from ....explain.numbers import fixed, number, p_value
 
 _MOST_PLACES = 4
+_MINOR_WORDS = {"a", "an", "and", "as", "at", "but", "by", "for", "in", "of", "on", "or", "per", "the", "to"}
 
 
 def bounded(text: str) -> str:
@@ -60,3 +61,12 @@ def chi_square(statistic: float, df: float, p: float, n: int | None = None) -> s
 
 def f_test(statistic: float, df: float, residual_df: float, p: float) -> str:
     return clauses(chained(italic("F"), f"({df:.0f}, {residual_df:.0f}) = {decimals(statistic)}"), p_is(p))
+
+
+def title_case(title: str) -> str:
+    """Minor words, units after a number, and names such as x1 or mmHg stay as they are."""
+
+    def capital(word: re.Match[str]) -> str:
+        return word[0] if word[0] in _MINOR_WORDS and word.start() else word[0].capitalize()
+
+    return re.sub(r"(?<![^ -])(?<!\d )[a-z]+(?=$|[ ,:'’-])", capital, title)
