@@ -3,6 +3,7 @@
 Every fit runs on this basis, so epoch times, 1e-9 units and year² are as safe as z-scores.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..jobs import checkpoint
 from ..numerics.blockwise import gram
 from ..numerics.factored import FactoredMatrix
 from ..numerics.newton import plain_cholesky
+from ..table.loops import by_column
 
 # R's glm calls a column aliased when this share of its length is all that is new in it.
 _ALIASED = 1e-11
@@ -47,7 +49,7 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
     centre, spread = centred(matrix)
     length = np.hypot(spread, centre)
     if (spread > _ALIASED * length).all() and _plainly_independent(matrix, spread):
-        matrix /= spread
+        _by_part(matrix, lambda part: np.divide(matrix[:, part], spread[part], out=matrix[:, part]))
         return Basis(np.arange(len(spread)), centre, np.diag(1 / spread)), matrix
     kept, triangle = _orthonormalise(matrix, length)
     rotation = solve_triangular(triangle, np.eye(len(kept)))
@@ -56,14 +58,27 @@ def standardise(matrix: Floats) -> tuple[Basis, Floats]:
 
 def centred(matrix: Floats) -> tuple[Floats, Floats]:
     """Centres all but the intercept, in place. Gives the means, and the spread of what is left."""
-    centre = matrix.mean(axis=0)
-    centre[0] = 0
-    matrix -= centre
-    with np.errstate(over="ignore", invalid="ignore"):
-        spread = np.sqrt(np.vecdot(matrix.T, matrix.T) / len(matrix))
+    centre, spread = np.zeros((2, matrix.shape[1]))
+    is_slope = np.arange(matrix.shape[1]) > 0
+
+    def centre_part(part: slice) -> None:
+        columns = matrix[:, part]
+        centre[part] = columns.mean(axis=0) * is_slope[part]
+        columns -= centre[part]
+        with np.errstate(over="ignore", invalid="ignore"):
+            spread[part] = np.sqrt(np.einsum("ij,ij->j", columns, columns) / len(matrix))
+
+    _by_part(matrix, centre_part)
     _refuse_overflow(spread)
     _refuse_underflow(matrix, spread)
     return centre, spread
+
+
+def _by_part(matrix: Floats, work: Callable[[slice], object]) -> None:
+    """A long matrix goes a column at a time, which stays in the processor's cache from pass to pass."""
+    is_long = len(matrix) > _MANY_ROWS and matrix.flags.f_contiguous
+    parts = [slice(at, at + 1) for at in range(matrix.shape[1])] if is_long else [slice(None)]
+    by_column(work, parts, len(matrix))
 
 
 def _plainly_independent(matrix: Floats, spread: Floats) -> bool:

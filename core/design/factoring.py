@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +51,7 @@ def _factored(design: Design, frame: pd.DataFrame, terms: list[Term]) -> tuple[B
     numbers = np.ones((len(frame), len(places)), order="F")
     for values, at in zip(numbers.T[1:], places[1:], strict=True):
         checkpoint()
-        values[:] = reduce(np.multiply, (coded[p.variable][p.index] for p in design.columns[at].parts))
+        values[:] = design.columns[at].values(coded)
     centre, change = np.zeros(width), np.eye(width)[places]
     centre[places] = centred(numbers)[0]
     factors = _crossed([_factor(design, coded, term) for term in terms], math.isqrt(len(frame)) // 4)

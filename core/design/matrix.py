@@ -15,6 +15,7 @@ from ..arrays import Flags, Floats
 from ..errors import InputError, counted, quoted
 from ..jobs import checkpoint
 from ..lazy import cached_property
+from ..table.loops import by_column
 from .coding import Coding, Numeric, Woe, has_dummies, learn_coding
 from .terms import CoefficientName, PartName, Term, Variable, columns_of, term_name, variables_of
 
@@ -68,6 +69,10 @@ class DesignColumn:
     @property
     def name(self) -> str:
         return ":".join(part.variable.name + part.suffix for part in self.parts) or "(Intercept)"
+
+    def values(self, coded: Mapping[Variable, Any]) -> Floats | Flags:
+        """From `Design.coded`. Not for the intercept."""
+        return reduce(np.multiply, (np.asarray(coded[part.variable][part.index]) for part in self.parts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +139,7 @@ class Design:
         yield np.ones(len(frame))
         for column in self.columns[1:]:
             checkpoint()
-            yield reduce(np.multiply, (coded[part.variable][part.index] for part in column.parts))
+            yield column.values(coded)
 
     def require_memory(self, rows: int) -> None:
         needed, free = 8 * rows * len(self.columns), psutil.virtual_memory().available
@@ -149,8 +154,12 @@ class Design:
         """Shape (rows, columns), for usable rows."""
         self.require_memory(len(frame))
         matrix = np.empty((len(frame), len(self.columns)), order="F")
-        for at, values in enumerate(self.each_column(frame)):
-            matrix[:, at] = values
+        coded = self.coded(frame)
+
+        def fill(at: int) -> None:
+            matrix[:, at] = self.columns[at].values(coded) if at else 1
+
+        by_column(fill, range(len(self.columns)), len(frame))
         return matrix
 
 
