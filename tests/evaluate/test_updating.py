@@ -249,7 +249,7 @@ def test_predict_compare_and_export_use_the_updated_model(logitlab, tmp_path):
     original, new = logitlab("compare", *flags)["models"]
     assert new["second"]["auc"] == pytest.approx(original["external"]["auc"])
     logitlab("export", *flags, "--to", "sql", "--out", tmp_path / "q.sql")
-    assert "0.15698251" in (tmp_path / "q.sql").read_text()  # R's coefficient of nodes
+    assert "0.15698251" in (tmp_path / "q.sql").read_text("utf-8")  # R's coefficient of nodes
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from core.export.code import script
 from core.model.specifying import specify
 from core.prepare.columns import MarkMissing, Rename
 from core.prepare.computed import parse_computed
+from core.prepare.expressions.parsing import MOST_DEPTH
 from core.prepare.fills import FillMedian
 from core.prepare.levels import MergeLevels
 from core.table.split import RandomSplit
@@ -102,7 +103,8 @@ def test_it_is_saved_and_scores_without_the_data(workspace):
 
 
 def test_the_deepest_expression_is_saved(workspace):
-    deep = with_formula(workspace, workspace.active_id, f"default ~ {'scale(' * 50}age{')' * 50}")
+    formula = f"default ~ {'scale(' * MOST_DEPTH}age{')' * MOST_DEPTH}"
+    deep = with_formula(workspace, workspace.active_id, formula)
     bare = reopened(without_data(deep)[0])
     found = bare.scoring_model(bare.active).predict(workspace.source)
     np.testing.assert_allclose(probabilities(found), predictions(deep), 1e-12)

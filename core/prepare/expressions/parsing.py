@@ -18,7 +18,7 @@ from .notation import CONSTANTS, PLAIN_NAME, PRECEDENCE, name_code
 from .tree import COMPARISONS, Call, Expression, Number, Operation, Text, columns_in
 
 MOST_CHARACTERS = 5_000
-MOST_DEPTH = 50
+MOST_DEPTH = 40  # on Windows, pydantic cannot save a tree much deeper
 
 _TOKEN = re.compile(
     r"""\s*(?:`(?P<quoted>(?:[^`\\]|\\.)*)`|"(?P<double>(?:[^"\\]|\\.)*)"|'(?P<single>(?:[^'\\]|\\.)*)'"""

@@ -114,7 +114,7 @@ class _Child:
 
     def call(self, request: object, expected: int) -> Any:
         Thread(target=self._exchange, args=(request,), daemon=True).start()
-        allowed = least = _LEAST_ALLOWED + expected
+        allowed, least = 0, _LEAST_ALLOWED + expected
         while True:
             checkpoint()
             with suppress(Empty):
@@ -124,7 +124,8 @@ class _Child:
                 if kind == "ended":
                     raise unreadable("file", "It may be cut short or too large for the memory") from value
                 allowed = max(allowed, least + value)
-            used = self._memory()
+            # Until it first speaks, a new child may still be a copy of this process.
+            used = self._memory() if allowed else 0
             if used > allowed:
                 raise InputError(
                     f"Reading it takes more than {allowed / 1024**3:,.1f} GB of memory, far more than a file "
@@ -158,7 +159,10 @@ def serve() -> None:
     limits.on_expecting = lambda size: _send(answers, ("expect", size))
     with suppress(EOFError):
         while True:
-            _send(answers, ("result", _answer(*pickle.load(sys.stdin.buffer))))
+            request = pickle.load(sys.stdin.buffer)
+            _send(answers, ("expect", 0))
+            _send(answers, ("result", _answer(*request)))
+            del request  # the file, while this waits for the next
 
 
 def _answer(module: str, function: str, data: bytes, arguments: tuple[Any, ...]) -> object:

@@ -1,5 +1,6 @@
 """Analyses that between them use everything that code must repeat."""
 
+import os
 import shutil
 from dataclasses import dataclass, field, replace
 
@@ -84,6 +85,7 @@ SIDE = ColumnSplit("side")
 FREQUENCY, SAMPLING, TRIALS = {"weights": "count"}, {"sampling_weights": "share"}, {"trials": "trials"}
 TYPED = "y ~ a + gappy + g + factor(code) + start + stop"
 
+AWKWARD_FILE = "it's `b` {x}%.csv" if os.name == "nt" else 'it\'s "a" `b` \\ {x}%\n.csv'
 ANALYSES = {
     "plain": fit("y ~ a + b"),
     "no predictor": fit("y ~ 1"),
@@ -283,7 +285,7 @@ ANALYSES = {
         file=written("marks.csv", marks),
         reading=ReadOptions(not_missing=("NA",), missing=("NA ",)),
     ),
-    "awkward names": Analysis("y ~ .", file=written('it\'s "a" `b` \\ {x}%\n.csv', awkward_names)),
+    "awkward names": Analysis("y ~ .", file=written(AWKWARD_FILE, awkward_names)),
     "awkward names in a matrix": Analysis(
         "y ~ . + `new 'one'`",
         {"method": "ridge", "penalty": 0.1},

@@ -96,7 +96,7 @@ def read_dates(texts: pa.Array, order: DateOrder, day_zero: str = USUAL_CALENDAR
     if len(written) >= _ENOUGH_DATES:
         first, last = written.min() - _NEAR, min(last, written.max() + _NEAR)
     counted = np.isnat(values) & dates.readable
-    dates.values[counted & ((dates.values < first) | (dates.values >= last))] = np.datetime64("NaT")
+    dates.values[counted & ((dates.values < first) | (dates.values >= last))] = np.datetime64("NaT", "us")
     return dates if (counted & dates.readable).any() else replace(dates, formats=tuple(formats))
 
 
