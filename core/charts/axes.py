@@ -1,9 +1,9 @@
 """What stands along an axis: names that stay apart, round ratios, and dates."""
 
 import math
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,8 @@ def kept_apart(texts: Iterable[str], cut: Callable[[str], str]) -> dict[str, str
 
 def _from_difference(texts: list[str], cut: Callable[[str], str]) -> dict[str, str]:
     """Without the start that they share."""
-    shared = os.path.commonprefix(texts)  # noqa: RUF071
+    places = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    shared = "".join(letters[0] for letters in places)
     start = max(shared.rfind(" ") + 1, len(shared) - _MOST_BACK)
     rests = {text: "…" + text[start:] for text in texts}
     shown = kept_apart(rests.values(), cut) if start > 1 else {rest: cut(rest) for rest in rests.values()}

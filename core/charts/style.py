@@ -78,7 +78,7 @@ def whiskers(
     value: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, thickness: float = 2
 ) -> dict[str, object]:
     """An interval, as a trace's `error_x` or `error_y`."""
-    reach = {"array": np.subtract(high, value), "arrayminus": np.subtract(value, low)}
+    reach = {"array": np.asarray(high) - np.asarray(value), "arrayminus": np.asarray(value) - np.asarray(low)}
     return {**reach, "color": colour, "thickness": thickness, "width": 0}
 
 

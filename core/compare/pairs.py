@@ -67,7 +67,7 @@ def _of_one_kind(small: Model, large: Model) -> bool:
 def _spans(outer: Floats, inner: Floats) -> bool:
     """Judged by the columns, not their names: x is nested in poly(x, 2) and in factor(x)."""
     # If one random blend of the inner columns lies in the outer ones' span, they all do.
-    blend = inner @ np.random.default_rng(0).uniform(1, 2, inner.shape[1])
+    blend = inner @ np.random.default_rng(0).uniform(1, 2, int(inner.shape[1]))
     inverse = np.linalg.pinv(outer.T @ outer, hermitian=True, rtol=1e-13)
     for _ in range(2):
         blend = blend - outer @ (inverse @ (outer.T @ blend))

@@ -89,7 +89,7 @@ class FillingDesign(Design):
             self._predict(expected[part], gaps[part][:, owners])
         for at, (variable, coding) in enumerate(self.codings.items()):
             if (lacking := gaps[:, at]).any():
-                values, own = np.tile(self.moments.means[at], (lacking.sum(), 1)), pieces[owners == at]
+                values, own = np.tile(self.moments.means[at], (int(lacking.sum()), 1)), pieces[owners == at]
                 values[:, own] = expected[np.ix_(lacking, owners == at)]
                 if isinstance(coding, Factor):
                     values[:, _base(np.array(self.moments.means[at]), own)] = 1 - values[:, own].sum(axis=1)

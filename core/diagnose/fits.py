@@ -37,7 +37,7 @@ class BinaryFit:
 
     @cached_property
     def linear(self) -> Floats:
-        return self.matrix @ self.params + self.offset
+        return np.asarray(self.matrix @ self.params + self.offset)
 
     @cached_property
     def probability(self) -> Floats:
@@ -73,7 +73,7 @@ class BinaryFit:
     @cached_property
     def own_score(self) -> Floats:
         """That derivative by each of the model's own coefficients."""
-        return self.score @ self.matrix
+        return np.asarray(self.score @ self.matrix)
 
     @cached_property
     def information(self) -> Floats:

@@ -68,7 +68,7 @@ def _survey_levels(view: View, name: str) -> Characteristic:
 def _survey_numbers(view: View, name: str, medians: bool) -> Characteristic:
     values = view.numbers(name)
     cases, values = view.cases.weighted(view.table).where(~np.isnan(values)), values[~np.isnan(values)]
-    members = (*(cases.outcome == at for at in range(len(cases.classes))), slice(None))
+    members = [*(cases.outcome == at for at in range(len(cases.classes))), np.ones(len(values), bool)]
     spreads = [weighted_spread(values[rows], cases.weight[rows]) for rows in members]
     missing = view.cases.class_totals - [spread.count for spread in spreads[:-1]]
     return Characteristic(name, spreads, None, missing, *(rank_test if medians else mean_test)(cases, values))

@@ -48,4 +48,4 @@ def _as_number(view: View, name: str) -> tuple[str, Floats]:
         return view.table.naming.column(name), view.numbers(name)
     codes, levels = view.levels(name)
     last = codes.max(initial=0)
-    return view.table.naming.equals(name, levels[last]), np.where(codes < 0, np.nan, codes == last)
+    return view.table.naming.equals(name, levels[int(last)]), np.where(codes < 0, np.nan, codes == last)

@@ -93,7 +93,7 @@ def population_shares(model: Model) -> Floats:
 
 def fitted_linear(model: Model) -> Floats:
     """Shape (rows, linear predictors)."""
-    return model.problem.matrix @ (working_maps(model) @ model.params).T
+    return np.asarray(model.problem.matrix @ (working_maps(model) @ model.params).T)
 
 
 def _summed(

@@ -143,4 +143,6 @@ def _can_move(model: Model, column: pd.Series) -> bool:
         return False
     sizes = np.bincount(column.cat.codes, model.cases.individuals)
     sizes = sizes[sizes > 0]
-    return column.name in model.spec.predictors or (len(sizes) <= _MOST_LEVELS and sizes.min() >= LEAST_GROUP)
+    return column.name in model.spec.predictors or bool(
+        len(sizes) <= _MOST_LEVELS and sizes.min() >= LEAST_GROUP
+    )

@@ -36,7 +36,7 @@ def _bins(values: Floats, sizes: Floats, most: int) -> Ints:
     """Mostly of equal counts, but never wide, so that a far-out row stays where it is."""
     ranks = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
     along = 0.8 * ranks + 0.2 * (values - values[0]) / (values[-1] - values[0])
-    return np.unique((along * most).astype(int), return_inverse=True)[1]
+    return np.asarray(np.unique((along * most).astype(int), return_inverse=True)[1])
 
 
 def rates_of(points: Points, groups: int = 9) -> Points:

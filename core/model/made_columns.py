@@ -32,5 +32,5 @@ def undefined_notices(table: Table, spec: Spec, cases: Cases) -> Iterator[Notice
     for step in leading_to(steps, spec.predictors):
         assert isinstance(step, Computed)
         if rows := cases.counts[undefined_rows(step, table.frame)[cases.rows]].sum():
-            message = f"{quoted(step.into)} is missing in {cases.counted(rows)} {why_undefined(step)}."
+            message = f"{quoted(step.into)} is missing in {cases.counted(int(rows))} {why_undefined(step)}."
             yield Notice("undefined_results", message, (step.into,))

@@ -122,7 +122,7 @@ def cross_products(block: Floats, weights: Floats) -> Floats:
     fits, width = len(weights), block.shape[1]
     if fits > width:
         pairs = (block[:, :, None] * block[:, None, :]).reshape(len(block), -1)
-        return (weights @ pairs).reshape(fits, width, width)
+        return np.asarray((weights @ pairs).reshape(fits, width, width))
     return np.stack([(scaled := block * root[:, None]).T @ scaled for root in np.sqrt(weights)])
 
 

@@ -47,7 +47,7 @@ def weighted_products(left: Floats, weight: Floats, right: Floats) -> Floats:
 
 def column_sums(weights: Floats, block: Floats) -> Floats:
     """weights @ block. A few rows of weights go one by one, which spares BLAS its copy of the block."""
-    return (weights[:, None] @ block)[:, 0] if len(weights) <= 4 else weights @ block
+    return np.asarray((weights[:, None] @ block)[:, 0] if len(weights) <= 4 else weights @ block)
 
 
 def row_variances(matrix: Matrix, covariance: Floats) -> Floats:

@@ -45,7 +45,7 @@ class _Batch:
 
     @cached_property
     def starts(self) -> Ints:
-        return np.cumsum(self.sizes) - self.sizes
+        return np.asarray(np.cumsum(self.sizes) - self.sizes)
 
     @cached_property
     def cases(self) -> Floats:

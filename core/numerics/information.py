@@ -14,7 +14,7 @@ class InformationOnDemand:
         self._scaled, self._summed = np.zeros((len(matrix), 0)), np.zeros((0, 0))
 
     def __matmul__(self, vector: Floats) -> Floats:
-        return (self._curvature * (self._matrix @ vector)) @ self._matrix
+        return np.asarray((self._curvature * (self._matrix @ vector)) @ self._matrix)
 
     def block(self, columns: Ints) -> Floats:
         if len(new := columns[self._place[columns] < 0]):

@@ -51,7 +51,7 @@ class Unstack(Step):
         if (bad := ~(np.isfinite(numbers) & (numbers >= 0) & (numbers == numbers.round()))).any():
             raise InputError(
                 f"{name} must number the imputations 1, 2, 3 and so on, with 0 for any original rows. "
-                f"In row {frame.index[bad.argmax()] + 1} it does not."
+                f"In row {frame.index[int(bad.argmax())] + 1} it does not."
             )
         copies, sizes = np.unique(numbers, return_counts=True)
         if (count := int((copies > 0).sum())) < 2:
@@ -61,8 +61,9 @@ class Unstack(Step):
         if (odd := sizes != sizes[0]).any():
             first, other = level_name(copies[0]), level_name(copies[odd][0])
             raise InputError(
-                f"Each imputation must hold every row, but {name} is {first} in {counted(sizes[0], 'row')} "
-                f"and {other} in {sizes[odd][0]:,}. Save them in the full long form, and filter afterwards."
+                f"Each imputation must hold every row, but {name} is {first} in "
+                f"{counted(int(sizes[0]), 'row')} and {other} in {sizes[odd][0]:,}. "
+                "Save them in the full long form, and filter afterwards."
             )
         return np.argsort(numbers, kind="stable").reshape(len(copies), -1)
 

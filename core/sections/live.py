@@ -69,7 +69,7 @@ def _merge_stops(scale: dict[str, Any], scores: Scores) -> None:
     for stop, flagged in zip(inner, below[-1] - below[:-1], strict=True):
         apart = flagged == last or min(last - flagged, flagged) >= LEAST_GROUP
         stops.append(stop if apart else stops[-1])
-        last = flagged if apart else last
+        last = int(flagged) if apart else last
     scale["cutoffs"] = [*stops, 1.0]
 
 

@@ -104,7 +104,7 @@ class Matches:
         if not (unmatched := len(self.places) - self.matched):
             return
         strangers = np.flatnonzero((self.places < 0) & has_key(self.ours))
-        example = f", such as {key_at(self.ours, strangers[0])}" if len(strangers) else ""
+        example = f", such as {key_at(self.ours, int(strangers[0]))}" if len(strangers) else ""
         blank = f" The key is blank in {unmatched - len(strangers):,}." if len(strangers) < unmatched else ""
         columns, near = dict(self.join.columns), self.near_miss
         message = (

@@ -146,7 +146,7 @@ class Cases:
     @property
     def keys(self) -> Ints:
         """One number a case, the same in every model of one outcome."""
-        return self.rows.astype(np.int64) * len(self.classes) + self.outcome
+        return np.asarray(self.rows.astype(np.int64) * len(self.classes) + self.outcome)
 
     def where(self, keep: Flags) -> "Cases":
         return self if keep.all() else self.take(np.flatnonzero(keep))

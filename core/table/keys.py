@@ -26,7 +26,7 @@ def matching_rows(ours: Keys, theirs: Keys, loose: bool = False) -> Ints:
     places = np.full(size + 1, -1)
     places[offered] = np.arange(len(offered))
     places[-1] = -1
-    return places[wanted]
+    return np.asarray(places[wanted])
 
 
 def near_misses(ours: Keys, theirs: Keys, places: Ints) -> tuple[Ints, Ints]:
@@ -97,7 +97,7 @@ def _used(key: pd.Series) -> pd.Series:
 
 def _repeated(theirs: Keys, offered: Ints, repeated: Ints) -> InputError:
     rows = np.flatnonzero(offered == offered[np.isin(offered, repeated).argmax()])
-    spellings = listed(dict.fromkeys(key_at(theirs, row) for row in rows[:50]), last="or")
+    spellings = listed(dict.fromkeys(key_at(theirs, row) for row in rows[:50].tolist()), last="or")
     others = f", and {len(repeated) - 1:,} more keys repeat" if len(repeated) > 2 else ""
     others = ", and one more key repeats" if len(repeated) == 2 else others
     return InputError(

@@ -161,7 +161,7 @@ class _Matching:
         """Not a column that changed as a whole, as with other units."""
         cells = [before(np.arange(len(self.found))), after(np.arange(len(self._taken)))]
         fewer, more = sorted(cells, key=len)
-        return bool(len(fewer)) and pd.Index(fewer[:: len(fewer) // 1000 + 1]).isin(more).mean() > 0.5
+        return bool(len(fewer) and pd.Index(fewer[:: len(fewer) // 1000 + 1]).isin(more).mean() > 0.5)
 
     def _left(self) -> tuple[Ints, Ints]:
         return np.flatnonzero(self.found < 0), np.flatnonzero(~self._taken)

@@ -77,4 +77,4 @@ def _places(old: Table, new: Table) -> Ints:
     kept = [one for one in new.additions if not one.keys]
     parts = [(first_file(old), True), *((one.table, one in kept) for one in old.additions if not one.keys)]
     stays = np.concatenate([np.full(len(table), is_kept) for table, is_kept in parts])
-    return np.where(stays, np.cumsum(stays) - 1, -1)
+    return np.asarray(np.where(stays, np.cumsum(stays) - 1, -1))

@@ -87,7 +87,7 @@ class _Moves:
         """The place in the new file of each of these rows, which the old one lacked, or -1."""
         if not len(absent):
             return np.empty(0, int)
-        return np.append(self._arrived, -1)[paired(absent, fingerprints(self.new, self._arrived))]
+        return np.asarray(np.append(self._arrived, -1)[paired(absent, fingerprints(self.new, self._arrived))])
 
 
 def _with_excluded(model: SavedModel, moves: _Moves, sentences: list[str]) -> SavedModel:

@@ -259,7 +259,7 @@ def _widths(sheet: Sheet) -> list[float]:
     # The rows' names get a fair share first, and are the first to give way.
     low[0] = max(min(max(low[0], min(high[0], _WIDEST_WORD)), _TEXT_WIDTH - low[1:].sum()), min(high[0], 2))
     spare, shared = _TEXT_WIDTH - low.sum(), low.copy()
-    for at in np.argsort(high - low):  # a column that wraps anyway takes the remainder
+    for at in np.argsort(high - low).tolist():  # a column that wraps anyway takes the remainder
         extra = min(high[at] - low[at], max(spare, 0))
         shared[at], spare = low[at] + extra, spare - extra
     return list(shared * _TEXT_WIDTH / shared.sum())

@@ -69,7 +69,7 @@ def _measures(problem: Problem, estimate: Estimate, fitted: Floats) -> dict[str,
 
 
 def _gradients(problem: Problem, params: Floats) -> Floats:
-    return problem.matrix * (problem.events - problem.matrix @ params)[:, None]
+    return np.asarray(problem.matrix * (problem.events - problem.matrix @ params)[:, None])
 
 
 def _r(r: RCode) -> str:

@@ -39,7 +39,7 @@ def penalty_grid(problem: Problem, lasso: bool) -> Floats:
 
 def inner_folds(cases: Cases, shuffles: bool = False) -> list[Ints]:
     """How many of each case's individuals each fold holds out."""
-    count = int(min(FOLDS, units_by_class(cases).min()))
+    count = min(FOLDS, int(units_by_class(cases).min()))
     return list(dealt_folds(cases, count, SEED, shuffles)) if count >= FEWEST_FOLDS else []
 
 

@@ -200,7 +200,9 @@ class _Rows:
         if type_of(subject) != "text":
             return np.isin(self.finite(subject), [one.value for one in values if isinstance(one, Number)])
         codes, levels = self.texts(subject)
-        return np.append(levels.isin([one.text for one in values if isinstance(one, Text)]), False)[codes]
+        return np.asarray(
+            np.append(levels.isin([one.text for one in values if isinstance(one, Text)]), False)[codes]
+        )
 
     def texts(self, node: Expression) -> _Texts:
         match node:

@@ -140,6 +140,6 @@ def _is_statistic(cell: str, values: Floats) -> bool:
     spread = [values.std(ddof=ddof) for ddof in range(min(2, len(values)))]
     rounding = 0.5 * 10.0 ** -_decimals(cell) if _decimals(cell) else 0
     return bool(
-        np.isclose(exact, float(cell), 1e-9, 0).any()
+        np.isclose(np.array(exact), float(cell), 1e-9, 0).any()
         or np.isclose([values.mean(), *spread], float(cell), 1e-9, rounding).any()
     )
