@@ -49,7 +49,7 @@ def test_from_an_upload_to_matrices_that_move_while_the_mouse_is_down(app):
     assert len(sent) == before[1], "dragging must not talk to the server"
     app.page.mouse.up()
     app.go("Model")
-    expect(app.main.locator(".ll-tiles")).to_contain_text("training 76.7%")
+    expect(app.main.locator(".ll-tiles")).to_contain_text("fitted rows 76.7%")
 
 
 def test_the_counts_equal_a_plain_count_at_every_step(app):

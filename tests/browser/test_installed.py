@@ -39,6 +39,8 @@ def test_the_installed_command_runs_the_app_with_its_samples(browser, tmp_path, 
     ).split()
     assert where.startswith(str(site))
     assert float(aic) == pytest.approx(27.8345973116)
+    if source == "git":  # pip built the same wheel
+        return
 
     with running_app(command=[site / "bin" / "logitlab"], cwd=tmp_path, env=environment) as server:
         assert {found.laddr.ip for found in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}

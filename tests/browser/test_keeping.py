@@ -263,7 +263,7 @@ def test_a_closed_private_windows_work_is_deleted_by_the_local_user_alone(browse
         local.settle()
         expect(local.main).not_to_contain_text(left)
         local.context.close()
-    assert list(work_folder.iterdir()) == []
+    assert list(work_folder.glob("[!.]*")) == []  # the hidden files are how a second start finds the app
 
 
 # Runs the app, and notes each file that it opens for writing.

@@ -1,5 +1,7 @@
 """From a file to a chosen model, by clicking."""
 
+import ast
+
 import pandas as pd
 import pytest
 import statsmodels.api as sm
@@ -160,7 +162,15 @@ def test_two_browsers_never_see_each_others_data(app, browser):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_every_page_opens_by_deep_link_on_a_cold_server(browser, page):
+def test_every_page_enters_the_shell_before_it_does_anything(page):
+    """Which is what makes a deep link work on a cold server."""
+    _, *body = ast.parse((ROOT / "pages" / f"{page}.py").read_text("utf-8")).body
+    first = next(one for one in body if not isinstance(one, ast.Import | ast.ImportFrom | ast.FunctionDef))
+    assert ast.unparse(first) == "enter_page()"
+
+
+@pytest.mark.parametrize("page", ["data", "cutoff", "learn"])
+def test_a_page_opens_by_deep_link_on_a_cold_server(browser, page):
     with running_app() as server:
         user = App(browser, server.url)
         user.open(f"{page}?sample=diabetes")

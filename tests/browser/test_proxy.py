@@ -88,7 +88,7 @@ def test_a_visitor_signs_in_uploads_and_drags_through_the_proxy(browser, tmp_pat
         user.page.mouse.move(*point_at(user, 0.2), steps=6)
         user.page.mouse.up()
         expect_first_matrix(user, 28000, 24000, 4000, 64000)
-        expect(user.sidebar).to_contain_text(re.compile(r"0\.20?\b"))
+        expect(user.sidebar.locator("dd").last).to_have_text("0.2")
         assert user.script_errors == []
         user.context.close()
 
