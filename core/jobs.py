@@ -4,8 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextvars import ContextVar
 from threading import Event, Semaphore, Thread
+from time import monotonic
 from traceback import clear_frames
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 
@@ -13,19 +14,29 @@ Result = TypeVar("Result")
 Progress = Callable[[float], None]
 
 _GLANCE_SECONDS = 0.1
+_LONG_SECONDS = 0.5  # from which a job gives way
+_WAY_SECONDS = 0.3
+_WORK_SECONDS, _REST_SECONDS = 0.01, 0.03  # by turns meanwhile, so that it never stands still
 
 
 class CancelledError(Exception):
     """Unwinds a job whose result is no longer wanted."""
 
 
-_running: ContextVar[Event | None] = ContextVar("running", default=None)
+_running: ContextVar["Job[Any] | None"] = ContextVar("running", default=None)
+_give_way_until = 0.0
+
+
+def ask_for_way() -> None:
+    """Long jobs rest for most of the next moment, so that a click is answered quickly."""
+    global _give_way_until
+    _give_way_until = monotonic() + _WAY_SECONDS
 
 
 def checkpoint() -> None:
     """For inner loops, which know nothing of progress: raises if this thread's job is cancelled."""
-    if (stop := _running.get()) and stop.is_set():
-        raise CancelledError
+    if job := _running.get():
+        job.check()
 
 
 def unwatched(share_done: float) -> None:
@@ -46,11 +57,12 @@ class Job(Generic[Result]):
         self.abandoned = False
         self._places = places or Semaphore()
         self._stop = Event()
+        self._may_rest_at = monotonic() + _LONG_SECONDS
         self._future: Future[Result] = Future()
         Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[Progress], Result]) -> None:
-        _running.set(self._stop)
+        _running.set(self)
         try:
             self._future.set_result(self._in_turn(work))
         except Exception as error:  # raised again, in the page's thread, by result()
@@ -69,9 +81,16 @@ class Job(Generic[Result]):
         finally:
             self._places.release()
 
-    def _report(self, share_done: float) -> None:
+    def check(self) -> None:
+        """From the work's own threads."""
+        if self._may_rest_at < monotonic() < _give_way_until:
+            self._stop.wait(_REST_SECONDS)
+            self._may_rest_at = monotonic() + _WORK_SECONDS
         if self._stop.is_set():
             raise CancelledError
+
+    def _report(self, share_done: float) -> None:
+        self.check()
         self.share_done = share_done
 
     def cancel(self) -> None:

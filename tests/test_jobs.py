@@ -3,7 +3,7 @@ from threading import Event
 import pytest
 
 from core import fit
-from core.jobs import CancelledError, Job
+from core.jobs import CancelledError, Job, ask_for_way
 from tests.support import simulated
 
 
@@ -22,3 +22,19 @@ def test_a_job_reports_its_progress_and_hands_over_its_error():
     with pytest.raises(ZeroDivisionError):
         job.result()
     assert (job.share_done, job.value) == (0.4, None)
+
+
+@pytest.mark.parametrize(("age", "asked", "rests"), [(60, True, 1), (60, False, 0), (0, True, 0)])
+def test_only_a_long_job_gives_way_and_it_works_between_rests(monkeypatch, age, asked, rests):
+    now, waits = [1000.0], []
+    monkeypatch.setattr("core.jobs.monotonic", lambda: now[0])
+    monkeypatch.setattr("core.jobs._give_way_until", 0.0)
+    job = Job(lambda progress: None)
+    job.result()
+    monkeypatch.setattr(job._stop, "wait", waits.append)
+    now[0] += age
+    if asked:
+        ask_for_way()
+    job.check()
+    job.check()
+    assert len(waits) == rests

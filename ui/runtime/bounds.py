@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import StopException
 
 from core.errors import InputError
+from core.jobs import ask_for_way
 from core.workspace.allowances import CACHE_VARIABLE, MEGABYTE, allowance
 
 from . import inbox, state
@@ -22,6 +23,7 @@ _OWNERS_SHARE = 0.25  # of this computer's memory
 def page_run() -> Iterator[None]:
     """A run that a newer one cuts short says nothing of what the page needs, so nothing follows it."""
     in_use().clear()
+    ask_for_way()
     try:
         yield
     except (StopException, InputError):
