@@ -39,6 +39,8 @@ def main(command: str, *arguments: str) -> None:
         set_up(*arguments)
         return
     set_up()
+    # Python skips a hidden .pth file, and iCloud hides everything in .venv.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(ROOT / "src"), os.getenv("PYTHONPATH")]))
     # -P, or a file of the user's such as random.py could stand in for a library.
     app = [str(PYTHON), "-P", "-m", "logitlab", *arguments]
     if os.name != "nt":

@@ -72,10 +72,11 @@ def test_it_sets_up_once_and_goes_on_working_when_the_folder_moves(folder, tmp_p
     assert sum("The libraries are installed" in said for said, _ in twice) == 1
 
     (tmp_path / "logitlab.py").write_text("print('a file of the user')")
-    assert outcome(start(folder.rename(tmp_path / "moved"), "fit", "a.csv")) == (
-        "started ['fit', 'a.csv']\n",
-        2,
-    )
+    moved = folder.rename(tmp_path / "moved")
+    (link,) = moved.glob(".venv/**/site-packages/*logitlab*.pth")
+    assert (link.parent / link.read_text()).samefile(moved / "src")
+    link.unlink()  # as Python sees it once iCloud has hidden it
+    assert outcome(start(moved, "fit", "a.csv")) == ("started ['fit', 'a.csv']\n", 2)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it makes a PATH of links")
