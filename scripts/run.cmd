@@ -1,6 +1,6 @@
 @echo off
 rem On Windows, double-click this file to open Logit Lab. Arguments go to `logitlab`.
-setlocal
+setlocal DisableDelayedExpansion
 if "%~1"=="" title Logit Lab
 set status=1
 if not exist "%~dp0bootstrap.py" goto zipped
