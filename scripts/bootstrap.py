@@ -114,7 +114,8 @@ def install(requirements: str) -> None:
         reason = "\n".join((errors or lines)[-3:])
         sys.exit(
             f"\n{reason}\n\nThe libraries could not be installed. Check the internet connection and that "
-            f"the disk has 2 GB free, then start Logit Lab again.\nThe details are in {LOG}"
+            f"the disk has 2 GB free, then start Logit Lab again. If both are fine, a library may have no "
+            f"build for this system.\nThe details are in {LOG}"
         )
     link_to_source()
     print(f"{'The libraries are installed.':<50}", flush=True)

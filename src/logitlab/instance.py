@@ -24,7 +24,7 @@ from core.workspace.storage.store import FOLDER_VARIABLE, make_work_folder, savi
 
 Request = TypeVar("Request")
 
-_PATIENCE_SECONDS = 60  # for a first app that is still starting
+_QUIET_TRIES, _MOST_TRIES = 10, 300  # five a second, at a first app that is still starting
 _HUNG_UP = (OSError, EOFError, AuthenticationError)
 
 
@@ -40,10 +40,13 @@ class Instance(Generic[Request]):
 
     def hand_over(self, request: Request) -> str | None:
         """The running app's answer, or None if this process is to be the app."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while self._is_running_elsewhere() and time.monotonic() < deadline:
+        for tried in range(_MOST_TRIES):
+            if not self._is_running_elsewhere():
+                break
             with suppress(*_HUNG_UP):  # not listening yet, or just stopped
                 return self._ask(request)
+            if tried == _QUIET_TRIES:
+                print("Logit Lab is starting in another window. Waiting for it...", flush=True)
             time.sleep(0.2)
         return None
 

@@ -1,5 +1,6 @@
 """Brings the user to the running app: opens their browser, and words what the terminal says."""
 
+import os
 import tempfile
 import webbrowser
 from functools import cache
@@ -18,7 +19,9 @@ def on_start(code: str | None, flags: list[str]) -> str:
     """`code` claims the work that the app was started with."""
     saving = f"Work is saved in {work_folder()}" if saving_is_on() else "No work is saved on this computer."
     lines = [*_invite("running", code), saving, "To stop it, close this window or press Ctrl+C."]
-    chose_port = any(flag.startswith("--server.port") for flag in flags)
+    chose_port = "STREAMLIT_SERVER_PORT" in os.environ or any(
+        flag.startswith("--server.port") for flag in flags
+    )
     if saving_is_on() and not chose_port and st.get_option("server.port") != _USUAL_PORT:
         lines += [
             "",
