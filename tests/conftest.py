@@ -1,9 +1,18 @@
+import gc
 import json
 
 import pytest
 
 from core.workspace.storage.store import FOLDER_VARIABLE, SAVING_VARIABLE
 from logitlab.cli import run
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # at the usual 700, searching the libraries' objects slows every test
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture
