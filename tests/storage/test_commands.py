@@ -11,7 +11,6 @@ from core.evaluate.validation import Validation
 from core.samples import open_sample
 from core.table.reading import read_table
 from core.workspace.storage.autosave import Autosave
-from core.workspace.storage.project import project_bytes
 from core.workspace.storage.store import SAVING_VARIABLE, saving_is_on, store_for
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
@@ -20,15 +19,6 @@ from logitlab.cli import run
 from tests.export.reports import with_model
 from tests.storage.everything import AWKWARD, clinic, clinic_csv
 from tests.support import DATA
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(workspace):
-        (path := tmp_path / "work.logitlab").write_bytes(project_bytes(workspace))
-        return path
-
-    return save
 
 
 @pytest.fixture

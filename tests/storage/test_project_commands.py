@@ -10,20 +10,10 @@ from core.samples import open_sample
 from core.table.cases import Weighting
 from core.table.reading import read_table
 from core.workspace.edits import correct_cell
-from core.workspace.storage.project import project_bytes
 from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.export.reports import with_model
 from tests.support import DATA
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(workspace):
-        (path := tmp_path / "work.logitlab").write_bytes(project_bytes(workspace))
-        return path
-
-    return save
 
 
 def figures(result):
