@@ -91,6 +91,7 @@ function start() {
       idleTicks = isIdle() ? idleTicks + 1 : 0;
       if (held.length) release();
       else if (idleTicks > 2) timer = clearInterval(timer);
+      document.body.toggleAttribute("data-click-held", held.length > 0);
     }, TICK_MS);
   }
 
