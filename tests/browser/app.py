@@ -26,11 +26,24 @@ QUIET_FLAGS = [
     "--disable-quic",
 ]
 
+# Streamlit looks idle from when it sends an edit until the server takes it up.
+WATCH_SOCKET = """{
+  const { send } = WebSocket.prototype;
+  const answered = () => (window.unanswered = false);
+  WebSocket.prototype.send = function (message) {
+    window.unanswered = true;
+    for (const type of ["message", "close"]) this.addEventListener(type, answered);
+    send.call(this, message);
+  };
+}"""
+
+# Asked every 50 ms. It counts the times, not the seconds, since a starved browser does nothing in those.
 HAS_SETTLED = """() => {
-  const idle = document.querySelector('[data-test-script-state=notRunning]')
-    && !document.querySelector('[data-testid=stSkeleton], .ll-progress, [data-stale=true]');
-  if (!idle || !window.busyAt) window.busyAt = performance.now();
-  return performance.now() - window.busyAt > 400;
+  const busy = '[data-testid=stSkeleton], .ll-progress, [data-stale=true], [data-click-held]';
+  const idle = !window.unanswered && !document.querySelector(busy)
+    && document.querySelector('[data-test-script-state=notRunning]');
+  window.timesIdle = idle ? (window.timesIdle ?? 0) + 1 : 0;
+  return window.timesIdle > 6;
 }"""
 
 
@@ -87,17 +100,26 @@ def launch_chromium(playwright, *flags):
     return playwright.chromium.launch(executable_path=found, args=[*QUIET_FLAGS, *flags])
 
 
+def new_context(browser, **options):
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options})
+    context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(WATCH_SOCKET)
+    return context
+
+
 class App:
     """One user's browser window. Each action waits until the page has answered."""
 
-    def __init__(self, browser, url, **context):
+    def __init__(self, browser, url, context=None, **options):
         self.url = url
-        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **context})
-        self.context.set_default_timeout(PATIENCE_MS)
+        self.context = context or new_context(browser, **options)
         self.requests, self.script_errors = [], []
-        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.context.on("request", self.note_request)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+
+    def note_request(self, request):
+        self.requests.append(request.url)
 
     @property
     def main(self):
@@ -114,7 +136,7 @@ class App:
 
     def settle(self):
         """Waits until the script has been idle, with no job or placeholder showing, for a moment."""
-        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.evaluate("window.timesIdle = 0")
         self.page.wait_for_function(HAS_SETTLED, polling=50)
         assert self.page.get_by_test_id("stException").count() == 0, "the page shows an exception"
 

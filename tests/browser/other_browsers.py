@@ -96,7 +96,7 @@ class Window:
         )
 
     def settle(self):
-        self.driver.execute_script("window.busyAt = performance.now()")
+        self.driver.execute_script("window.timesIdle = 0")
         self.until(lambda: self.driver.execute_script(f"return ({HAS_SETTLED})()"))
         assert not self.all("[data-testid=stException]"), "the page shows an exception"
 

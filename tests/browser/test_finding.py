@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.app import App
-
 # Whatever reaches past the window's edge, other than in a table that scrolls, and chart labels that are cut.
 CLIPPED = """() => [...document.querySelectorAll(
   '[data-testid=stMain] :is(p, dd, button, input, a, .js-plotly-plot text)'
@@ -35,8 +33,7 @@ def test_the_first_screen_holds_the_finding_and_its_picture(app, sample, finding
 
 
 @pytest.mark.parametrize("sample", ["exam", "diabetes", "housing"])
-def test_nothing_is_clipped_on_a_phone(browser, server, sample):
-    phone = App(browser, server.url, viewport={"width": 390, "height": 800})
-    phone.open(f"model?sample={sample}")
-    assert phone.page.evaluate(CLIPPED) == []
-    phone.context.close()
+def test_nothing_is_clipped_on_a_phone(app, sample):
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    app.open(f"model?sample={sample}")
+    assert app.page.evaluate(CLIPPED) == []

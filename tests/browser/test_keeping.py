@@ -75,9 +75,9 @@ def test_two_tabs_never_overwrite_each_other(app):
         expect(name_box(tab)).to_have_value(name)
 
 
-def test_two_users_see_nothing_of_each_other_and_one_forgets(app, browser):
+def test_two_users_see_nothing_of_each_other_and_one_forgets(app, new_user):
     start_work(app, "Mine")
-    other = App(browser, app.url)
+    other = new_user()
     other.open()
     expect_nothing_open(other)
     start_work(other, "Theirs")
@@ -92,7 +92,6 @@ def test_two_users_see_nothing_of_each_other_and_one_forgets(app, browser):
     expect_nothing_open(second)
     refresh(other)
     expect_nothing_open(other)
-    other.context.close()
     refresh(app)
     expect(name_box(app)).to_have_value("Mine")
 
@@ -118,7 +117,7 @@ def test_a_killed_server_and_a_closed_browser_lose_nothing(browser, work_folder)
 
 
 def test_a_browser_that_stores_nothing_still_works(app):
-    app.context.add_init_script(
+    app.page.add_init_script(
         "Storage.prototype.setItem = () => { throw new DOMException('blocked', 'SecurityError'); }"
     )
     app.open("?sample=mortgage")
@@ -127,7 +126,7 @@ def test_a_browser_that_stores_nothing_still_works(app):
 
 
 @pytest.mark.parametrize("contents", ["With the data", "Without the data"])
-def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path, contents):
+def test_a_downloaded_project_predicts_the_same_elsewhere(app, new_user, tmp_path, contents):
     def answer_for_a_case(user):
         for name in ("down payment", "income-to-loan ratio"):
             user.type(name, "42.5")
@@ -142,13 +141,12 @@ def test_a_downloaded_project_predicts_the_same_elsewhere(app, browser, tmp_path
     with app.page.expect_download() as download:
         app.click("Download the project")
     download.value.save_as(path := tmp_path / download.value.suggested_filename)
-    other = App(browser, app.url)
+    other = new_user()
     other.open()
     other.upload(path)
     other.go("Predict")
     refresh(other)
     assert answer_for_a_case(other) == answer
-    other.context.close()
 
 
 def test_the_launchers_file_reaches_only_who_holds_the_link(browser, work_folder):

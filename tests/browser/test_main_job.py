@@ -147,8 +147,8 @@ def test_names_and_levels_stay_text_on_every_page(app, tmp_path):
     assert not [url for url in app.requests if "fetched" in url]
 
 
-def test_two_browsers_never_see_each_others_data(app, browser):
-    other = App(browser, app.url)
+def test_two_browsers_never_see_each_others_data(app, new_user):
+    other = new_user()
     app.open()
     app.upload(DATA / "mortgage.csv")
     other.open()
@@ -158,7 +158,6 @@ def test_two_browsers_never_see_each_others_data(app, browser):
     expect(other.main).to_contain_text("“Record” looks like an ID")
     app.click("Fit a model with all predictors")
     expect(app.main).to_contain_text("27.83")
-    other.context.close()
 
 
 @pytest.mark.parametrize("page", PAGES)

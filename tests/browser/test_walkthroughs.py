@@ -23,8 +23,8 @@ ON_SCREEN = """() => [
 class Witness(Reader):
     """Remembers all that the page has shown."""
 
-    def __init__(self, browser, url):
-        super().__init__(browser, url)
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
         self.screens = []
 
     def settle(self):
@@ -56,9 +56,9 @@ def test_every_walkthrough_has_its_clicks():
 
 
 @pytest.mark.parametrize("name", WALKTHROUGHS)
-def test_the_app_shows_what_the_walkthrough_says(browser, server, name):
+def test_the_app_shows_what_the_walkthrough_says(new_user, name):
     steps, rest = parts_of(FOLDER / f"{name}.md")
-    app = Witness(browser, server.url)
+    app = new_user(Witness)
     app.open()
     start = 0
     for number, (step, pictures) in enumerate(zip(steps, WALKTHROUGHS[name](app), strict=True), 1):
@@ -71,5 +71,3 @@ def test_the_app_shows_what_the_walkthrough_says(browser, server, name):
         assert sources == [f"../images/{picture}.png" for picture in pictures or {}]
         assert all(part.count() == 1 for parts in (pictures or {}).values() for part in parts), sources
     assert not_shown(rest, app.screens) == []
-    assert app.script_errors == []
-    app.context.close()
