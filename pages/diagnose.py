@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.errors import InputError
-from core.explain.diagnosis import findings
+from core.explain.diagnose.diagnosis import findings
 from core.sections.diagnostics import DIAGNOSTICS
 from ui import needs, results, sections
 from ui.diagnose import checks, planning

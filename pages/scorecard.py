@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.explain.scorecard import ranking_verdict
+from core.explain.model.scorecard import ranking_verdict
 from core.predict.scorecard import why_no_scorecard
 from ui import needs, results, sections, show
 from ui.scorecard import views

@@ -11,8 +11,8 @@ from core.errors import InputError, Notice, named, quoted
 from core.evaluate.assessment import ROW_SETS, Assessment, assess, cross_validated
 from core.evaluate.classes import class_scores
 from core.evaluate.scores import Scores, on_shared_rows
+from core.explain.data.study_design import design_exceptions
 from core.explain.prevalence import prevalence_exceptions
-from core.explain.study_design import design_exceptions
 from core.jobs import Progress
 from core.sections.subject import ByModel
 from core.table.profile import ColumnProfile, profile_columns

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.explain.data.outcome import described_level
 from core.explain.numbers import plain
-from core.explain.outcome import described_level
 from core.explain.scored_on import prevalence_text
 from core.model.methods import method_named
 from core.web.markup import helped

@@ -22,10 +22,10 @@ from core.evaluate.scores import Scores
 from core.infer.terms import term_tests
 from core.model.fitted import Model
 from core.model.fitting import divide, fit_model
-from core.model.sandwich import meat
 from core.model.separation import SeparatedError
 from core.model.spec import Spec
-from core.model.wald import joint_wald
+from core.model.uncertainty.sandwich import meat
+from core.model.uncertainty.wald import joint_wald
 from core.table.cases import Cases
 from core.table.sample_design import SampleDesign
 from core.table.table import Table

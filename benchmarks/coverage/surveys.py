@@ -21,9 +21,9 @@ from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.model.fitted import Model
 from core.model.fitting import divide, fit_model
-from core.model.significance import coefficients_of
 from core.model.specifying import specify
-from core.model.wald import f_test, wald_distance
+from core.model.uncertainty.significance import coefficients_of
+from core.model.uncertainty.wald import f_test, wald_distance
 from core.table.split import RandomSplit
 from core.table.table import Table
 

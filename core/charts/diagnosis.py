@@ -19,8 +19,8 @@ from ..diagnose.proportional import Proportional
 from ..diagnose.residuals import Binned, Residuals
 from ..diagnose.separation import Separation
 from ..errors import shortened
-from ..explain.diagnosis_sheets import in_fit
-from ..explain.matched import shift_text
+from ..explain.diagnose.diagnosis_sheets import in_fit
+from ..explain.model.matched import shift_text
 from ..explain.names import class_words, coefficient_label, fit_words, level_words, outcome_words
 from ..explain.numbers import number, percent, plain
 from ..model.fitted import Model

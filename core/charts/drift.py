@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..evaluate.curves import Interval
-from ..explain.drift import bin_labels
+from ..explain.evaluate.drift import bin_labels
 from ..predict.drift import Shift
 from ..predict.periods import Timeline
 from ..table.naming import Naming

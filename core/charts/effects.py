@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..errors import shortened
-from ..explain.contrast_names import (
+from ..explain.infer.contrast_names import (
     measure_name,
     measure_text,
     on_scale,
@@ -19,10 +19,10 @@ from ..explain.contrast_names import (
     setting_label,
     value_label,
 )
-from ..explain.effect_sheets import margin_label
+from ..explain.infer.effect_sheets import margin_label
+from ..explain.infer.probabilities import line_label, risk_label
 from ..explain.names import level_words
 from ..explain.numbers import interval_name, number, ratio
-from ..explain.probabilities import line_label, risk_label
 from ..infer.by_group import ByGroup, Risk, lines_of
 from ..infer.changes import Pair
 from ..infer.comparable import Roundings, comparable_values, readable

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from ..arrays import Floats
 from ..errors import counted
-from ..explain.explore_sheets import group_names, with_missing_group
+from ..explain.data.explore_sheets import group_names, with_missing_group
 from ..explain.numbers import count, fixed, percent
 from ..explore.distributions import box_of, density_of
 from ..explore.rates import Groups, empirical_logits, event_rates

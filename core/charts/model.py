@@ -15,10 +15,10 @@ from ..arrays import Floats
 from ..design.coding import Factor, Numeric
 from ..errors import listed, shortened
 from ..evaluate.response import Response
-from ..explain.effects import holds_when, interacting_curves, odds_name, unlisted_zeros
+from ..explain.compare.ranking import step_label
+from ..explain.model.effects import holds_when, interacting_curves, odds_name, unlisted_zeros
 from ..explain.names import class_names, outcome_words, parameter_label
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
-from ..explain.ranking import step_label
 from ..infer.comparable import Roundings, comparable_pair
 from ..infer.linked_columns import rows_fitted
 from ..infer.predictor import predictors_as_fitted

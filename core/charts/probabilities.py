@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 import plotly.graph_objects as go
 
-from ..explain.contrast_names import value_label
+from ..explain.infer.contrast_names import value_label
+from ..explain.infer.probabilities import at_value, line_label, where_label, widest_change
 from ..explain.names import target_name
 from ..explain.numbers import percent
-from ..explain.probabilities import at_value, line_label, where_label, widest_change
 from ..infer.by_group import MOST_LINES, ByGroup, lines_of
 from ..infer.probabilities import AdjustedProbability
 from .axes import as_dates, named_ticks, wrapped_apart

@@ -10,11 +10,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ..errors import shortened
-from ..explain.contrast_names import measure_name, on_scale, value_label
-from ..explain.effects import odds_name
+from ..explain.compare.ranking import comparison_label
+from ..explain.infer.contrast_names import measure_name, on_scale, value_label
+from ..explain.model.effects import odds_name
 from ..explain.names import event_words, level_words
 from ..explain.numbers import interval_name, number, ratio
-from ..explain.ranking import comparison_label
 from ..infer.ranking import ComparableStep, RankedRatios
 from ..infer.ratios import Ratio
 from ..model.fitted import Model

@@ -7,8 +7,8 @@ import math
 import plotly.graph_objects as go
 
 from ..errors import shortened
+from ..explain.compare.search_sheets import step_label
 from ..explain.numbers import fixed
-from ..explain.search_sheets import step_label
 from ..search.path import Path
 from .style import GUIDE_COLOUR, literal, model_colour, new_figure
 

@@ -12,7 +12,7 @@ from ..evaluate.delong import PairedAuc, delong_test
 from ..infer.scales import contrast_maps
 from ..jobs import checkpoint
 from ..model.fitted import Model
-from ..model.wald import joint_wald, likelihood_ratio_p
+from ..model.uncertainty.wald import joint_wald, likelihood_ratio_p
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from ..arrays import Floats
 from ..errors import InputError
 from ..evaluate.assessment import Assessment
 from ..model.fitted import Model
-from ..model.wald import standard_errors
+from ..model.uncertainty.wald import standard_errors
 from .fits import BinaryFit, binary_fits
 from .influence import RowFits, row_fits
 

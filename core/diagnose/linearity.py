@@ -16,7 +16,7 @@ from ..infer.predictor import predictors_as_fitted
 from ..jobs import Progress
 from ..model.editing import with_terms
 from ..model.fitted import Model
-from ..model.wald import critical_value, standard_errors
+from ..model.uncertainty.wald import critical_value, standard_errors
 from ..prepare.base import with_column
 from ..table.columns import as_numbers, kind_of
 from ..workspace.remedies import Refit

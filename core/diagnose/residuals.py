@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..model.fitted import Model
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from .check import Check, skipped, warning_if
 from .fits import BinaryFit
 from .groups import equal_groups, group_means

@@ -14,7 +14,7 @@ from scipy.special import chdtrc
 
 from ..arrays import Floats
 from ..jobs import Progress, stage
-from ..model.significance import holm
+from ..model.uncertainty.significance import holm
 from ..numerics.blockwise import blocks
 from .fits import BinaryFit
 

@@ -13,7 +13,7 @@ from ..design.splines import knots_tie
 from ..design.terms import Variable
 from ..errors import InputError, quoted
 from ..lazy import cached_property
-from ..model.wald import critical_value, standard_errors
+from ..model.uncertainty.wald import critical_value, standard_errors
 from ..numerics.newton import newton
 from .curves import UNDEFINED, Interval, around
 from .metrics import LEAST_PROBABILITY

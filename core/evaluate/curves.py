@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from .thresholds import ThresholdTable
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..model.wald import two_sided_p
+from ..model.uncertainty.wald import two_sided_p
 from .curves import around
 from .scores import Scores, on_shared_rows
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, share
 from ..lazy import cached_property
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from ..table.cases import Cases
 from ..table.units import Units
 from .curves import UNDEFINED, Interval

@@ -11,7 +11,7 @@ from ..model.scoring_model import ScoringModel
 from ..prepare.steps import fill_caveat
 from ..table.cases import Cases
 from ..table.naming import NO_LABELS, Naming
-from .group_variation import intercepts_note
+from .model.group_variation import intercepts_note
 from .numbers import number
 from .scored_on import prevalence_text
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, quantiles
 from ..evaluate.rates import Rate, tallies, wilson_limits
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from ..table.columns import level_name
 from .view import View
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
-from ..model.significance import uses_wald, wald_test
+from ..model.uncertainty.significance import uses_wald, wald_test
 from ..table.rounding import is_small
 from .comparable import Roundings, readable, values_at
 from .predictor import Predictor, Value, predictors_of

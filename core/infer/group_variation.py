@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.random_intercepts import grouped_rows
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from ..numerics.newton import Point, newton
 from ..numerics.random_intercepts import MixedFit, sd_limits
 

@@ -9,8 +9,8 @@ import pandas as pd
 from ..arrays import Floats
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
-from ..model.pooling import stacked
-from ..model.wald import errors_of, wald_inference
+from ..model.uncertainty.pooling import stacked
+from ..model.uncertainty.wald import errors_of, wald_inference
 from .averages import Average, Averages, Slopes, fitted_linear, population_shares
 from .predictor import Predictor, predictors_of
 from .scales import reported_classes

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import combinations
 
-from ..model.significance import holm
+from ..model.uncertainty.significance import holm
 from .changes import Choices, Pair, settings_of
 from .predictor import Predictor
 from .ratios import Ratios, compared

@@ -14,8 +14,8 @@ from ..arrays import Floats
 from ..errors import InputError, quoted
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
-from ..model.pooling import stacked
-from ..model.wald import errors_of, wald_inference
+from ..model.uncertainty.pooling import stacked
+from ..model.uncertainty.wald import errors_of, wald_inference
 from .averages import averaged_at
 from .changes import Setting
 from .linked_columns import rows_fitted

@@ -13,7 +13,7 @@ from ..design.terms import variables_of
 from ..jobs import Progress, checkpoint, stage, unwatched
 from ..model.fitted import Model
 from ..model.nested import Terms
-from ..model.significance import Test, chi_square
+from ..model.uncertainty.significance import Test, chi_square
 from .changes import Pair, Setting
 from .comparable import Roundings, comparable_values, values_at
 from .linked_columns import links_of, shared_curves

@@ -11,8 +11,8 @@ from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.nested import Submodel, Terms, submodels
-from ..model.profile import likelihood_of
-from ..model.significance import (
+from ..model.uncertainty.profile import likelihood_of
+from ..model.uncertainty.significance import (
     Test,
     chi_square,
     coefficients_of,

@@ -7,8 +7,8 @@ from ..design.terms import Term
 from ..errors import InputError
 from ..model.fitted import Model
 from ..model.parameters import Parameter
-from ..model.significance import Test, wald_test
-from ..model.wald import df_of, errors_of, two_sided_p
+from ..model.uncertainty.significance import Test, wald_test
+from ..model.uncertainty.wald import df_of, errors_of, two_sided_p
 
 
 class WaldRow(NamedTuple):

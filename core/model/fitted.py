@@ -25,14 +25,14 @@ from .method import Estimate, Inference, Method, PenaltyPath, Problem
 from .methods import method_named
 from .parameters import Layout, Parameter
 from .pooled_fit import pooled_measures, working_matrix
-from .profile import profile_inference
 from .random_intercepts import RandomIntercepts
 from .risk_score import RiskScore, risk_score
 from .rules import why_no_likelihood
-from .sandwich import errors_name, why_not_clustered
 from .scoring_model import ScoringModel
 from .spec import Spec
-from .wald import df_of, errors_of, joint_wald, standard_errors, wald_inference
+from .uncertainty.profile import profile_inference
+from .uncertainty.sandwich import errors_name, why_not_clustered
+from .uncertainty.wald import df_of, errors_of, joint_wald, standard_errors, wald_inference
 
 
 @dataclass(frozen=True, eq=False)

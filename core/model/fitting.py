@@ -35,9 +35,9 @@ from .method import Estimate, Method, Problem
 from .methods import method_named
 from .pooled_fit import design_rows, filling_design, imputation_notices, pooled_estimate
 from .rules import refuse_impossible
-from .sandwich import with_robust_errors
 from .separation import SeparatedError, StalledError
 from .spec import Spec
+from .uncertainty.sandwich import with_robust_errors
 from .updating import original_spec, with_updates
 
 _FAR = 1e4  # times a column's typical distance from its median

@@ -19,13 +19,13 @@ from ..numerics.profile import Higher
 from ..numerics.profile_batch import Surfaces
 from ..table.cases import Cases
 from .code import Program, PythonCode, RCode, SqlCode
-from .jackknife import Jackknife
 from .options import OF_ERRORS, REFUSALS, SANDWICH, Option
 from .parameters import Layout
-from .pooling import Pooling
 from .random_intercepts import RandomIntercepts
 from .scale import Scale
 from .spec import Errors, Spec
+from .uncertainty.jackknife import Jackknife
+from .uncertainty.pooling import Pooling
 
 # The likelihood that multiplies the probabilities of each row's own class. AIC can rank all such models.
 CATEGORICAL = "categorical"

@@ -14,7 +14,7 @@ from ..impute.completed import Completed
 from ..jobs import Progress
 from ..table.cases import Cases
 from .method import Estimate, Problem
-from .pooling import Pooling
+from .uncertainty.pooling import Pooling
 
 _FOR_MOMENTS = 10  # imputations; more would change a filled value by very little
 

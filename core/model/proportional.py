@@ -16,9 +16,9 @@ from ..numerics.newton import Point, newton
 from .fitted import Model
 from .method import Estimate
 from .pooled_fit import combined
-from .sandwich import jackknifed, meat
-from .significance import Test
-from .wald import joint_wald
+from .uncertainty.sandwich import jackknifed, meat
+from .uncertainty.significance import Test
+from .uncertainty.wald import joint_wald
 
 LEVEL = 0.05
 # Two cuts' log-odds must part by this standard deviation over the rows: about 15% in the odds.

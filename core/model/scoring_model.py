@@ -24,7 +24,7 @@ from .random_intercepts import KNOWN, NEW, KnownGroups, RandomIntercepts
 from .risk_score import RiskScore, why_not_additive
 from .scale import Scale
 from .spec import Spec
-from .wald import critical_value, standard_errors
+from .uncertainty.wald import critical_value, standard_errors
 
 _CELLS_AT_ONCE = 2_000_000  # of the design matrix of rows to score
 

@@ -10,7 +10,14 @@ from ..design.terms import Term
 from ..jobs import Progress, unwatched
 from ..model.method import Problem
 from ..model.nested import Refits, Submodel, Terms, submodels
-from ..model.significance import Test, likelihood_ratio, uses_wald, wald_name, wald_test, with_bartlett
+from ..model.uncertainty.significance import (
+    Test,
+    likelihood_ratio,
+    uses_wald,
+    wald_name,
+    wald_test,
+    with_bartlett,
+)
 from ..table.table import Table
 from .path import SearchStep
 

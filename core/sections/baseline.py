@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from ..errors import InputError, quoted
-from ..explain.explore_sheets import baseline_sheet
+from ..explain.data.explore_sheets import baseline_sheet
 from ..explain.sheet import Sheet
 from ..explore.baseline import Characteristic
 from ..explore.view import View

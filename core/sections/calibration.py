@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from ..charts.calibration import calibration_plot
 from ..evaluate.calibration import Calibration, calibrations
 from ..evaluate.scores import Scores
+from ..explain.evaluate.validation_sheets import (
+    calibration_bins_sheet,
+    calibration_sheet,
+    calibration_verdict,
+)
 from ..explain.scored_on import models_note, on_population
-from ..explain.validation_sheets import calibration_bins_sheet, calibration_sheet, calibration_verdict
 from ..jobs import Progress
 from ..table.rounding import LEAST_GROUP
 from . import without_rows

@@ -6,7 +6,7 @@ from functools import partial
 from ..charts.classes import class_roc_plot, confusion_plot
 from ..errors import quoted
 from ..evaluate.classes import ClassScores, class_scores
-from ..explain import class_sheets
+from ..explain.model import class_sheets
 from ..explain.names import outcome_words
 from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import set_rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..explain.evaluation_sheets import COUNT_KEYS, classification_sheet
+from ..explain.evaluate.evaluation_sheets import COUNT_KEYS, classification_sheet
 from ..explain.verdicts import model_verdict
 from .blocks import Aggregate, Answer, Block
 from .section import Record, Section

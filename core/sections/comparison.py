@@ -12,7 +12,7 @@ from ..design.terms import term_name
 from ..errors import quoted
 from ..evaluate.assessment import Assessment
 from ..evaluate.validation import Validation
-from ..explain.comparison_sheets import (
+from ..explain.compare.comparison_sheets import (
     DELONG_NEEDS,
     blocks_sheet,
     delong_sheet,
@@ -21,10 +21,10 @@ from ..explain.comparison_sheets import (
     nested_sheet,
     summary_sheet,
 )
-from ..explain.evaluation_sheets import auc_sheet
-from ..explain.model_sheets import coefficient_sheet
+from ..explain.compare.ranking import STEPS_NOTE
+from ..explain.evaluate.evaluation_sheets import auc_sheet
+from ..explain.model.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
-from ..explain.ranking import STEPS_NOTE
 from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import on_rows, weighted
 from ..explain.verdicts import comparison_verdict, least_biased_rows

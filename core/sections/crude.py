@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..charts.effects import crude_plot
-from ..explain.crude_sheet import crude_sheet
-from ..explain.effect_verdicts import crude_verdict
+from ..explain.infer.crude_sheet import crude_sheet
+from ..explain.infer.effect_verdicts import crude_verdict
 from ..infer.crude import CrudeAndAdjusted, crude_and_adjusted
 from .blocks import Aggregate, Answer, Block, Chart
 from .ratios import ratio_records, why_no_effects

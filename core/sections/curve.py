@@ -10,7 +10,7 @@ from ..charts.model import response_plot, score_histogram
 from ..design.coding import Numeric
 from ..errors import listed
 from ..evaluate.response import Response, codings_by_column, response_to
-from ..explain.effects import curved_columns
+from ..explain.model.effects import curved_columns
 from ..explain.numbers import interval_name, plain
 from ..explain.scored_on import in_population
 from ..infer.linked_columns import moved_columns

@@ -17,10 +17,10 @@ from ..evaluate.gains import curve_cutoffs, deciles, decision_curve
 from ..evaluate.profit import Payoff, check_case_values, profit_curve
 from ..evaluate.scores import Scores
 from ..evaluate.validation import Validation
-from ..explain.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
+from ..explain.evaluate.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
+from ..explain.evaluate.profit import chosen_on, profit_sheet, profit_verdict, value_notes
 from ..explain.names import class_levels, event_words
 from ..explain.numbers import plain
-from ..explain.profit import chosen_on, profit_sheet, profit_verdict, value_notes
 from ..explain.scored_on import set_name
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..charts.cutoffs import decision_curve_plot
-from ..explain.cutoffs import benefit_verdict
+from ..explain.evaluate.cutoffs import benefit_verdict
 from ..explain.glossary import GLOSSARY
 from ..explain.scored_on import models_note, on_population
 from .blocks import Aggregate, Answer, Block, Chart

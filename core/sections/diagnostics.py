@@ -17,8 +17,8 @@ from ..diagnose.matched import SetInfluence
 from ..diagnose.missing import Missing
 from ..diagnose.residuals import Residuals
 from ..errors import quoted
-from ..explain.diagnosis import STATUS_NAMES, Verdict, diagnosis_basis, diagnosis_verdict, findings
-from ..explain.diagnosis_sheets import MOST_LISTED, check_sheet
+from ..explain.diagnose.diagnosis import STATUS_NAMES, Verdict, diagnosis_basis, diagnosis_verdict, findings
+from ..explain.diagnose.diagnosis_sheets import MOST_LISTED, check_sheet
 from ..explain.sheet import Cell, Heading, Sheet
 from . import without_rows
 from .blocks import Aggregate, Answer, Block, Bullets, Chart, Detail, Slot

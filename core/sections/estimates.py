@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..explain.baseline import baseline_sentences, brief_sheet, without_zeros
-from ..explain.effects import effects, equation_terms, equation_text, odds_name
-from ..explain.knots import knots_record
-from ..explain.model_sheets import coefficient_sheet
+from ..explain.model.baseline import baseline_sentences, brief_sheet, without_zeros
+from ..explain.model.effects import effects, equation_terms, equation_text, odds_name
+from ..explain.model.knots import knots_record
+from ..explain.model.model_sheets import coefficient_sheet
 from ..explain.names import event_words
 from ..explain.sheet import Sheet
 from ..model.fitted import Model

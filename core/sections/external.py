@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..explain.evaluation_sheets import auc_sheet
+from ..explain.evaluate.evaluation_sheets import auc_sheet
 from ..explain.names import class_levels
 from ..explain.verdicts import ranking_verdict
 from .blocks import Answer, Block, Slot

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..explain.finding import certainty, certainty_text, finding_text
+from ..explain.model.finding import certainty, certainty_text, finding_text
 from ..infer.finding import ModelFinding, finding_of
 from ..jobs import Progress
 from ..model.fitted import Model

@@ -10,7 +10,7 @@ import pandas as pd
 from ..diagnose.each_row import each_row, has_influence
 from ..evaluate.assessment import Assessment
 from ..evaluate.calibration import Calibration
-from ..explain.model_sheets import fit_sheet, r2_sheet, residual_sheet
+from ..explain.model.model_sheets import fit_sheet, r2_sheet, residual_sheet
 from ..explain.sheet import Cell
 from ..explain.user_rows import as_typed, named_apart
 from ..jobs import Progress

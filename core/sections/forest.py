@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import plotly.graph_objects as go
 
 from ..charts.model import forest_plot
-from ..explain.ranking import STEPS_NOTE
+from ..explain.compare.ranking import STEPS_NOTE
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..predict.disclosure import Disclosure

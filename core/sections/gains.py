@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import plotly.graph_objects as go
 
 from ..charts.cutoffs import gains_plot
-from ..explain.cutoffs import decile_sheet, gains_verdict
+from ..explain.evaluate.cutoffs import decile_sheet, gains_verdict
 from ..explain.names import event_words
 from ..explain.scored_on import on_population
 from ..table.rounding import LEAST_GROUP

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..charts.groups import MOST_DRAWN, caterpillar_plot
-from ..explain.group_variation import (
+from ..explain.model.group_variation import (
     against_ordinary,
     grouping_name,
     has_intercepts,

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ..charts.imputation import MOST_PANELS, imputed_plot
-from ..explain.imputation import ASSUMPTION, beside_sheet, imputation_verdict, values_sheet
+from ..explain.model.imputation import ASSUMPTION, beside_sheet, imputation_verdict, values_sheet
 from ..infer.imputation import ImputationSummary, ImputedColumn, incomplete_rows, summarise_imputation
 from .blocks import Aggregate, Answer, Block, Chart
 from .section import Record, Section

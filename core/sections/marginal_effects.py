@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..charts.effects import margins_plot
-from ..explain.effect_sheets import margins_sheet
-from ..explain.effect_verdicts import margins_verdict
+from ..explain.infer.effect_sheets import margins_sheet
+from ..explain.infer.effect_verdicts import margins_verdict
 from ..infer.marginal_effects import Margin, marginal_effects
 from .blocks import Aggregate, Answer, Block, Chart
 from .ratios import why_no_effects

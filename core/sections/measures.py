@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..errors import quoted
-from ..explain.evaluation_sheets import measures_sheet
+from ..explain.evaluate.evaluation_sheets import measures_sheet
 from ..explain.verdicts import accuracy_verdict
 from .blocks import Aggregate, Answer, Block
 from .section import Section

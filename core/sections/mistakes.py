@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..evaluate.mistakes import misclassified
 from ..evaluate.scores import Scores
-from ..explain.cutoffs import mistakes_frame, mistakes_verdict
+from ..explain.evaluate.cutoffs import mistakes_frame, mistakes_verdict
 from ..explain.names import class_levels
 from ..explain.numbers import plain, proportion
 from ..explain.scored_on import on_rows

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..explain.contrast_names import ratio_label
-from ..explain.effect_sheets import pairwise_sheet
+from ..explain.infer.contrast_names import ratio_label
+from ..explain.infer.effect_sheets import pairwise_sheet
 from ..infer.changes import Choices
 from ..infer.pairwise import pairwise
 from ..infer.predictor import predictors_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..charts.penalty import deviance_plot, path_plot
-from ..explain.penalty import path_frame, penalty_verdict
+from ..explain.model.penalty import path_frame, penalty_verdict
 from .blocks import Aggregate, Answer, Block, Chart, Download
 from .section import Section
 from .subject import Subject

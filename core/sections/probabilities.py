@@ -7,9 +7,14 @@ from itertools import combinations
 from ..charts.effects import risks_plot
 from ..charts.probabilities import probabilities_plot
 from ..design.terms import Term
-from ..explain.contrast_names import value_label
+from ..explain.infer.contrast_names import value_label
+from ..explain.infer.probabilities import (
+    probabilities_sheet,
+    probabilities_verdict,
+    risks_sheet,
+    risks_verdict,
+)
 from ..explain.numbers import interval_name
-from ..explain.probabilities import probabilities_sheet, probabilities_verdict, risks_sheet, risks_verdict
 from ..infer.by_group import MOST_LINES, ByGroup, Risk, by_group
 from ..infer.changes import Choices
 from ..infer.linked_columns import links_of
@@ -17,7 +22,7 @@ from ..infer.predictor import Predictor, predictors_of
 from ..infer.probabilities import AdjustedProbability
 from ..jobs import Progress, stage
 from ..model.fitted import Model
-from ..model.significance import wald_chi_square
+from ..model.uncertainty.significance import wald_chi_square
 from ..predict.disclosure import Disclosure
 from ..table.naming import NO_LABELS
 from .blocks import Aggregate, Answer, Block, Chart

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..design.terms import term_name
 from ..errors import InputError, Notice
-from ..explain.class_sheets import proportional_odds_sheet, proportional_odds_verdict
 from ..explain.glossary import GLOSSARY
+from ..explain.model.class_sheets import proportional_odds_sheet, proportional_odds_verdict
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..model.proportional import ProportionalOdds, proportional_odds

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ..charts.ranking import ranking_plot, ranking_rows
 from ..design.terms import columns_of, term_name
-from ..explain.contrast_names import on_scale
-from ..explain.effects import unlisted_zeros
+from ..explain.compare.ranking import ranking_note, ranking_sheet, step_label
+from ..explain.infer.contrast_names import on_scale
+from ..explain.model.effects import unlisted_zeros
 from ..explain.numbers import interval_name
-from ..explain.ranking import ranking_note, ranking_sheet, step_label
 from ..infer.ranking import Ranked, RankedRatios, TermRanking, ranked_ratios, ranking_of
 from ..jobs import Progress
 from ..model.fitted import Model

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..charts.effects import curve_plot, ratios_plot
-from ..explain.contrast_names import on_scale, pair_label
-from ..explain.effect_sheets import ratios_sheet
-from ..explain.effect_verdicts import ratios_verdict
+from ..explain.infer.contrast_names import on_scale, pair_label
+from ..explain.infer.effect_sheets import ratios_sheet
+from ..explain.infer.effect_verdicts import ratios_verdict
 from ..explain.numbers import interval_name
 from ..infer.changes import Choices
 from ..infer.predictor import predictors_of

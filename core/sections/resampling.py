@@ -6,7 +6,7 @@ from ..evaluate.assessment import attributed
 from ..evaluate.optimism import Optimism, bootstrap_optimism
 from ..evaluate.refitting import issue_counts
 from ..evaluate.validation import Validation
-from ..explain.validation_sheets import (
+from ..explain.evaluate.validation_sheets import (
     folding_sentence,
     optimism_sheet,
     overfitting_verdict,

@@ -12,7 +12,7 @@ from ..charts.curves import curve_plot, line_style
 from ..evaluate.assessment import ROW_SETS
 from ..evaluate.curves import coordinates
 from ..evaluate.scores import Scores
-from ..explain.evaluation_sheets import auc_sheet
+from ..explain.evaluate.evaluation_sheets import auc_sheet
 from ..explain.names import class_levels
 from ..explain.numbers import plain
 from ..explain.rows_shown import scored_rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..diagnose.sample_size import Plan, plan_for, why_not_judged
-from ..explain.sample_size import plan_record, plan_sheet, sample_sentence
+from ..explain.diagnose.sample_size import plan_record, plan_sheet, sample_sentence
 from .blocks import Aggregate, Block
 from .section import Record, Section
 from .subject import Subject

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..charts.nomogram import nomogram_plot
 from ..errors import Notice
-from ..explain import scorecard as words
+from ..explain.model import scorecard as words
 from ..explain.names import event_words
 from ..model.points import PointScale
 from ..predict.disclosure import Disclosure

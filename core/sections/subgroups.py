@@ -13,7 +13,7 @@ from ..evaluate.fairness import SHARES, fairness
 from ..evaluate.row_values import why_absent
 from ..evaluate.scores import Scores
 from ..evaluate.subgroups import Subgroups, check_reference, subgroup_name
-from ..explain.fairness import (
+from ..explain.evaluate.fairness import (
     Treatment,
     errors_sheet,
     errors_verdict,
@@ -21,9 +21,9 @@ from ..explain.fairness import (
     shares_sheet,
     shares_verdict,
 )
+from ..explain.evaluate.validation_sheets import subgroup_sheet, subgroup_verdict
 from ..explain.names import class_levels
 from ..explain.rows_shown import scored_rows
-from ..explain.validation_sheets import subgroup_sheet, subgroup_verdict
 from ..jobs import Progress
 from ..table.rounding import LEAST_GROUP
 from .blocks import Aggregate, Answer, Block, Chart

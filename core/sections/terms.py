@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..design.terms import term_name
-from ..explain.effect_sheets import terms_sheet
-from ..explain.effect_verdicts import terms_verdict
+from ..explain.infer.effect_sheets import terms_sheet
+from ..explain.infer.effect_verdicts import terms_verdict
 from ..infer.terms import TermTests, term_tests
 from .blocks import Aggregate, Answer, Block
 from .ratios import why_no_effects

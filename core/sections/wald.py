@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..design.terms import term_label, term_name
-from ..explain.contrast_names import on_scale
-from ..explain.effect_sheets import note
+from ..explain.infer.contrast_names import on_scale
+from ..explain.infer.effect_sheets import note
 from ..explain.names import parameter_label
 from ..explain.numbers import count, fixed, ratio
 from ..explain.sheet import Cell, Heading, Sheet, figure, named_heading
@@ -12,7 +12,7 @@ from ..explain.significance import p_cell
 from ..infer.wald_tests import WaldRow, wald_tests, why_no_wald_tests
 from ..model.fitted import Model
 from ..model.parameters import Parameter
-from ..model.significance import wald_name
+from ..model.uncertainty.significance import wald_name
 from .blocks import Aggregate, Block, Folded
 from .section import Record, Section
 from .subject import Subject

@@ -15,12 +15,12 @@ from ..evaluate.metrics import METRICS
 from ..evaluate.profit import case_values
 from ..evaluate.scores import Scores
 from ..evaluate.thresholds import ThresholdTable
-from ..explain.cutoffs import choice_columns, in_predictor_units, out_of, rule_key, rules_note
-from ..explain.evaluation_sheets import COUNT_KEYS
+from ..explain.evaluate.cutoffs import choice_columns, in_predictor_units, out_of, rule_key, rules_note
+from ..explain.evaluate.evaluation_sheets import COUNT_KEYS
+from ..explain.evaluate.profit import profit_verdict, value_notes
 from ..explain.glossary import GLOSSARY
 from ..explain.names import class_levels, class_names
 from ..explain.numbers import proportion
-from ..explain.profit import profit_verdict, value_notes
 from ..explain.scored_on import models_note, on_rows, population, set_name, weighted
 from ..explain.sheet import span
 from ..learn.lessons import EXPLAINED_BY

@@ -12,12 +12,12 @@ from ..design.coding import Coding, Factor, Numeric, Woe
 from ..design.splines import Spline
 from ..design.woe import bins_in
 from ..evaluate.decision import TypedCase, TypedValue
-from ..explain.effects import MOST_ZEROS_LISTED
 from ..explain.glossary import GLOSSARY
+from ..explain.model.effects import MOST_ZEROS_LISTED
 from ..explain.names import class_names, event_words
 from ..explain.numbers import interval_name
 from ..model.scoring_model import ScoringModel
-from ..model.wald import critical_value
+from ..model.uncertainty.wald import critical_value
 from ..predict.contributions import Breakdown
 from ..predict.inputs import Input, cases_frame, input_behind, originals_of, steps_behind
 from ..prepare.binned import IntoBins

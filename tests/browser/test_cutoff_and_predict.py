@@ -11,7 +11,7 @@ from core import fit
 from core.evaluate.assessment import assess
 from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import Decision, TypedValue
-from core.explain.cutoffs import frequency_sentence
+from core.explain.evaluate.cutoffs import frequency_sentence
 from core.explain.numbers import percent
 from core.model.specifying import specify
 from core.predict.contributions import Breakdown

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from core.compare.nesting import term_blocks
-from core.explain.comparison_sheets import blocks_sheet, journal_sheet
+from core.explain.compare.comparison_sheets import blocks_sheet, journal_sheet
 from core.samples import open_sample
 from core.table.table import Table
 from logitlab.cli import run

@@ -6,7 +6,7 @@ import pytest
 from core.compare.comparison import compare
 from core.evaluate.assessment import assess
 from core.evaluate.validation import Validation
-from core.explain.comparison_sheets import delong_sheet, journal_sheet, nested_sheet, summary_sheet
+from core.explain.compare.comparison_sheets import delong_sheet, journal_sheet, nested_sheet, summary_sheet
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table

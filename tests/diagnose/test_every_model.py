@@ -7,8 +7,8 @@ import pytest
 from core.charts.diagnosis import check_figures
 from core.diagnose.diagnosis import CHECKS
 from core.evaluate.assessment import assess
-from core.explain.diagnosis import diagnosis_verdict, findings
-from core.explain.diagnosis_sheets import check_sheet
+from core.explain.diagnose.diagnosis import diagnosis_verdict, findings
+from core.explain.diagnose.diagnosis_sheets import check_sheet
 from core.workspace.workspace import Workspace
 from tests.diagnose.support import diagnosed, planted
 from tests.support import table

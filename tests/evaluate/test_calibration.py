@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from core.design.terms import PartName, Variable
 from core.evaluate.calibration import Calibration, calibrations
-from core.explain.validation_sheets import calibration_verdict
+from core.explain.evaluate.validation_sheets import calibration_verdict
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, folded, repeated, scores_of, weighted
 
 

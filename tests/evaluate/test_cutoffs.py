@@ -15,7 +15,7 @@ from core.evaluate.mistakes import misclassified
 from core.evaluate.scores import Scores
 from core.evaluate.thresholds import Confusion, ThresholdTable
 from core.evaluate.validation import Validation
-from core.explain.cutoffs import in_predictor_units
+from core.explain.evaluate.cutoffs import in_predictor_units
 from core.model.specifying import specify
 from core.table.resampling import bootstrap_draws
 from core.table.table import Table

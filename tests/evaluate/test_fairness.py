@@ -14,7 +14,7 @@ from core.evaluate.external import validate_externally
 from core.evaluate.fairness import ERRORS, fairness
 from core.evaluate.row_values import row_values
 from core.evaluate.subgroups import Subgroups
-from core.explain.fairness import Treatment, errors_sheet
+from core.explain.evaluate.fairness import Treatment, errors_sheet
 from core.explain.sheet import Sheet
 from core.export.report.styles import PREDICTION
 from core.prepare.bins import QuantileBins

@@ -15,7 +15,7 @@ from core.evaluate.calibration import Calibration
 from core.evaluate.external import validate_externally
 from core.evaluate.subgroups import Subgroups
 from core.evaluate.validation import Validation
-from core.explain.explore_sheets import baseline_sheet
+from core.explain.data.explore_sheets import baseline_sheet
 from core.explore.rates import event_rates, groups_of
 from core.explore.view import view_of
 from core.learn.complexity import Complexity

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from core import fit
-from core.explain.predictions import scored_file
+from core.explain.evaluate.predictions import scored_file
 from core.predict.contributions import Breakdown
 from core.predict.prediction import prediction_notices, score_rows
 from core.predict.training_summary import TrainingSummary

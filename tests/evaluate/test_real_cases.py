@@ -13,8 +13,8 @@ from core.evaluate.external import validate_externally
 from core.evaluate.gains import curve_cutoffs, deciles
 from core.evaluate.scores import Scores, on_shared_rows
 from core.evaluate.validation import Validation
-from core.explain.cutoffs import benefit_verdict, decile_sheet, gains_verdict, rules_sheet
-from core.explain.evaluation_sheets import auc_sheet, classification_sheet, measures_sheet
+from core.explain.evaluate.cutoffs import benefit_verdict, decile_sheet, gains_verdict, rules_sheet
+from core.explain.evaluate.evaluation_sheets import auc_sheet, classification_sheet, measures_sheet
 from core.explain.scored_on import prevalence_text
 from core.explain.verdicts import accuracy_verdict
 from core.model.specifying import specify

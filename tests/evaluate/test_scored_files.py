@@ -11,7 +11,7 @@ import xlsxwriter
 from scipy.special import expit
 
 from core import fit
-from core.explain.predictions import whole_file
+from core.explain.evaluate.predictions import whole_file
 from core.explain.sheet import csv_bytes
 from core.model.specifying import specify
 from core.predict.prediction import prediction_notices, score_rows

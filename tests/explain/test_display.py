@@ -8,8 +8,8 @@ import pytest
 from core import fit
 from core.charts.style import literal
 from core.explain import numbers
-from core.explain.effects import equation_text
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.model.effects import equation_text
+from core.explain.model.model_sheets import coefficient_sheet
 from core.explain.sheet import csv_bytes
 from core.web.markup import sheet_html
 from tests.support import simulated, table

@@ -15,7 +15,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from core.charts.model import forest_plot, shared_forest_plot
 from core.evaluate.assessment import assess
 from core.evaluate.response import response_to
-from core.explain.finding import certainty, certainty_text, finding_text
+from core.explain.model.finding import certainty, certainty_text, finding_text
 from core.infer.finding import finding_of
 from core.infer.ranking import ranked_ratios, ranking_of
 from core.model.search_spec import Search

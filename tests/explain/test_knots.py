@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from core import fit
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.model.model_sheets import coefficient_sheet
 from tests.support import DATA, simulated, table
 
 

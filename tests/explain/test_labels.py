@@ -9,9 +9,9 @@ from core import fit
 from core.charts.model import forest_plot
 from core.compare.comparison import compare
 from core.evaluate.assessment import assess
-from core.explain.comparison_sheets import journal_sheet, nested_sheet
-from core.explain.effects import effects
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.compare.comparison_sheets import journal_sheet, nested_sheet
+from core.explain.model.effects import effects
+from core.explain.model.model_sheets import coefficient_sheet
 from core.explain.sheet import Sheet
 from core.export.report.build import build_report
 from core.export.report.study import Study

@@ -10,12 +10,12 @@ import pytest
 from core import fit
 from core.compare.comparison import compare
 from core.evaluate.assessment import assess
-from core.explain.comparison_sheets import delong_sheet
-from core.explain.effect_verdicts import margins_verdict, terms_verdict
-from core.explain.effects import effects
-from core.explain.evaluation_sheets import auc_sheet
+from core.explain.compare.comparison_sheets import delong_sheet
+from core.explain.evaluate.evaluation_sheets import auc_sheet
 from core.explain.glossary import GLOSSARY
-from core.explain.model_sheets import likelihood_note
+from core.explain.infer.effect_verdicts import margins_verdict, terms_verdict
+from core.explain.model.effects import effects
+from core.explain.model.model_sheets import likelihood_note
 from core.explain.verdicts import accuracy_verdict, model_verdict, ranking_verdict
 from core.explore.view import view_of
 from core.infer.marginal_effects import marginal_effects

@@ -13,8 +13,8 @@ from core.diagnose.diagnosis import diagnose
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.calibration import Calibration
 from core.evaluate.validation import Validation
+from core.explain.evaluate.validation_sheets import calibration_verdict, overfitting_verdict
 from core.explain.numbers import number
-from core.explain.validation_sheets import calibration_verdict, overfitting_verdict
 from core.explain.verdicts import comparison_verdict, model_verdict, ranking_verdict
 from core.jobs import CancelledError
 from core.model.specifying import specify

@@ -7,10 +7,10 @@ import pytest
 from core import fit
 from core.compare.comparison import compare
 from core.design.terms import Variable
-from core.explain.baseline import without_zeros
-from core.explain.comparison_sheets import journal_sheet
-from core.explain.effects import effects
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.compare.comparison_sheets import journal_sheet
+from core.explain.model.baseline import without_zeros
+from core.explain.model.effects import effects
+from core.explain.model.model_sheets import coefficient_sheet
 from core.model.spec import Spec
 from core.predict.contributions import Breakdown
 from core.predict.training_summary import TrainingSummary

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from core.charts.ranking import ranking_rows
-from core.explain.baseline import brief_sheet
-from core.explain.finding import finding_text
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.model.baseline import brief_sheet
+from core.explain.model.finding import finding_text
+from core.explain.model.model_sheets import coefficient_sheet
 from core.export.report.build import build_report
 from core.export.report.styles import STYLES
 from core.samples import open_sample

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.charts import explore as charts
-from core.explain.explore_sheets import (
+from core.explain.data.explore_sheets import (
     baseline_sheet,
     correlation_verdict,
     group_names,

@@ -16,8 +16,8 @@ from core.infer.marginal_effects import marginal_effects
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities, risk_difference, risk_ratio
 from core.infer.terms import term_tests
-from core.model.significance import coefficients_of
-from core.model.wald import pooled_f_test
+from core.model.uncertainty.significance import coefficients_of
+from core.model.uncertainty.wald import pooled_f_test
 from core.prepare.columns import Rename
 from core.prepare.conditions import KeepRows
 from core.prepare.stacked import Unstack

@@ -12,7 +12,7 @@ from core.export.report.drawing import drawn
 from core.export.report.formats import rendered
 from core.infer.changes import Choices
 from core.infer.crude import crude_and_adjusted
-from core.model.significance import holm
+from core.model.uncertainty.significance import holm
 from core.sections.blocks import Aggregate, Answer, Chart
 from core.sections.pairwise import PAIRWISE
 from core.sections.probabilities import INTERACTION, MARGINS, RISKS

@@ -6,8 +6,8 @@ from scipy.special import expit, log_expit
 
 from core import fit
 from core.errors import InputError
-from core.explain.crude_sheet import crude_sheet
-from core.explain.effect_sheets import margins_sheet, ratios_sheet, terms_sheet
+from core.explain.infer.crude_sheet import crude_sheet
+from core.explain.infer.effect_sheets import margins_sheet, ratios_sheet, terms_sheet
 from core.infer.changes import Change, Choices
 from core.infer.crude import crude_and_adjusted
 from core.infer.marginal_effects import marginal_effects

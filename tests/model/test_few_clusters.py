@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from core import fit
-from core.explain.effects import effects
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.model.effects import effects
+from core.explain.model.model_sheets import coefficient_sheet
 from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.model.proportional import proportional_odds

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import fit
-from core.explain.model_sheets import coefficient_sheet
+from core.explain.model.model_sheets import coefficient_sheet
 from core.model.editing import with_cluster, with_method, with_usual_inference
 from core.model.specifying import with_weighting
 from core.samples import open_sample

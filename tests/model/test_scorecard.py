@@ -17,7 +17,7 @@ from core import fit, read_table
 from core.design.woe import bins_in
 from core.errors import InputError
 from core.evaluate.assessment import assess
-from core.explain.scorecard import binning_sentences, items_sheet
+from core.explain.model.scorecard import binning_sentences, items_sheet
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.study import Study

@@ -8,7 +8,7 @@ import pytest
 
 from core.errors import InputError
 from core.evaluate.assessment import assess
-from core.explain.study_design import design_exceptions
+from core.explain.data.study_design import design_exceptions
 from core.model.specifying import specify
 from core.prepare.columns import Rename
 from core.table.cases import Weighting

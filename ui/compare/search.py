@@ -9,7 +9,7 @@ import streamlit as st
 from core.charts.search import path_plot
 from core.design.terms import term_label
 from core.errors import quoted
-from core.explain.search_sheets import kept_name, path_sheet, search_verdict, step_label
+from core.explain.compare.search_sheets import kept_name, path_sheet, search_verdict, step_label
 from core.jobs import Progress
 from core.model.fitting import divide
 from core.model.search_spec import CRITERIA, DIRECTIONS, Search

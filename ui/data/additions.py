@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import InputError, Notice, counted, named, quoted
-from core.explain.additions import addition_effect
+from core.explain.data.additions import addition_effect
 from core.explain.sheet import Cell
 from core.prepare.corrected_keys import rejoined, with_keys_corrected
 from core.table.additions import AddedTable, Matches, Pairs, join_of, likely_key

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError
-from core.explain.computed import EXPRESSION_HELP, preview_sheet
+from core.explain.data.computed import EXPRESSION_HELP, preview_sheet
 from core.prepare.computed import Compute
 from core.prepare.expressions import recipes
 from core.prepare.expressions.parsing import ExpressionError, parse_expression

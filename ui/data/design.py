@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.explain.study_design import design_exceptions, design_sentence
+from core.explain.data.study_design import design_exceptions, design_sentence
 from core.table.cases import Weighting
 from core.table.profile import group_columns
 from core.table.sample_design import WeightKind

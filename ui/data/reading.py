@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import counted
-from core.explain.reading_sheets import column_reading_sheet, decision_line
+from core.explain.data.reading_sheets import column_reading_sheet, decision_line
 from core.table.additions import first_file
 from core.table.columns import Kind
 from core.table.reading import Reading, ReadOptions, reading_of

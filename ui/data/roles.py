@@ -5,7 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from core.errors import InputError, counted, listed, quoted
-from core.explain.outcome import outcome_sentences, size_sentence
+from core.explain.data.outcome import outcome_sentences, size_sentence
 from core.model.spec import Spec
 from core.model.specifying import starting_spec
 from core.table.columns import as_categorical

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import InputError, Notice
-from core.explain.step_effects import step_effect
+from core.explain.data.step_effects import step_effect
 from core.jobs import Progress
 from core.prepare.steps import Preparation
 from core.table.step import Step

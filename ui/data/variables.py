@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError, counted
-from core.explain.table_sheets import column_summaries
+from core.explain.data.table_sheets import column_summaries
 from core.workspace.undo import Deletion
 from core.workspace.variables import KIND_CHOICES, GridRow, losses, variables, with_variables
 from core.workspace.workspace import Workspace

@@ -12,8 +12,8 @@ from core.diagnose.influence import Influence
 from core.diagnose.remedies import without_rows
 from core.errors import InputError, counted
 from core.evaluate.assessment import Assessment
-from core.explain.diagnosis import STATUS_NAMES, Verdict
-from core.explain.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
+from core.explain.diagnose.diagnosis import STATUS_NAMES, Verdict
+from core.explain.diagnose.diagnosis_sheets import MOST_LISTED, check_sheet, row_sheet
 from core.explain.rows_shown import fitted_rows
 from core.model.fitted import Model
 from core.workspace.workspace import SavedModel, Workspace

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.diagnose.sample_size import MOST_PARAMETERS, Plan, plan
 from core.errors import InputError
-from core.explain.sample_size import plan_sentence, plan_sheet
+from core.explain.diagnose.sample_size import plan_sentence, plan_sheet
 from core.sections.sample_size import SAMPLE_SIZE
 from core.sections.subject import Subject
 

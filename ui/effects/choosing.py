@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.explain.contrast_names import value_label
+from core.explain.infer.contrast_names import value_label
 from core.infer.by_group import RoundingOf, line_values, values_of
 from core.infer.changes import Change, Choices, Way, held_values, pairs_of, spread_of
 from core.infer.predictor import Predictor, Value

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from core.charts import explore as charts
-from core.explain import explore_sheets as sheets
+from core.explain.data import explore_sheets as sheets
 from core.explain.sheet import Sheet
 from core.explore.correlations import MOST_COLUMNS, correlations
 from core.explore.rates import Groups, groups_of

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.design.groups import GroupTerm
-from core.explain.group_variation import QUESTIONS
+from core.explain.model.group_variation import QUESTIONS
 from core.model.editing import with_groups
 from core.model.methods import LOGIT
 from core.model.methods.mixed import MIXED

@@ -10,11 +10,11 @@ import streamlit as st
 from core.errors import Notice
 from core.evaluate.assessment import ROW_SETS, Assessment, pooling_notices
 from core.evaluate.classes import class_scores
-from core.explain.finding import next_step
+from core.explain.data.study_design import design_exceptions
+from core.explain.model.finding import next_step
 from core.explain.numbers import fixed, number, percent, proportion
 from core.explain.prevalence import prevalence_exceptions
 from core.explain.sheet import Cell, Format, named_cell
-from core.explain.study_design import design_exceptions
 from core.infer.finding import ModelFinding
 from core.model.fitted import Model
 from core.prepare.stacked import Unstack

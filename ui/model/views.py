@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.evaluate.assessment import Assessment
-from core.explain.model_sheets import estimates_sheet
+from core.explain.model.model_sheets import estimates_sheet
 from core.infer.linked_columns import moved_columns
 from core.model.methods import MULTINOMIAL
 from core.sections.curve import CURVE

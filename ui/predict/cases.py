@@ -10,9 +10,9 @@ from core.charts.prediction import prediction_plot
 from core.errors import counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_CASES, TypedCase, TypedValue
-from core.explain.class_sheets import class_prediction_sheet
+from core.explain.evaluate.predictions import case_sentence, prediction_sheet
+from core.explain.model.class_sheets import class_prediction_sheet
 from core.explain.names import event_words
-from core.explain.predictions import case_sentence, prediction_sheet
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown
 from core.predict.groups import group_inputs

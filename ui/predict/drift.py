@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.charts.drift import auc_plot, distribution_plot, period_plot, rate_plot
 from core.evaluate.assessment import Assessment
-from core.explain.drift import (
+from core.explain.evaluate.drift import (
     compared_rows,
     drift_sheet,
     in_order,

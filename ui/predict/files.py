@@ -12,8 +12,8 @@ import streamlit as st
 from core.errors import Notice, counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_TOP, Decision
+from core.explain.evaluate.predictions import file_sentence, scored_file, whole_file
 from core.explain.numbers import plain
-from core.explain.predictions import file_sentence, scored_file, whole_file
 from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
 from core.predict.groups import group_notices

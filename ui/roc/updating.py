@@ -11,8 +11,8 @@ from core.evaluate.calibration import Calibration
 from core.evaluate.external import External
 from core.evaluate.optimism import Optimism
 from core.evaluate.updating import SUFFIXES, recalibrated, shrunk, why_not_recalibrated
+from core.explain.evaluate.validation_sheets import calibration_verdict
 from core.explain.numbers import fixed
-from core.explain.validation_sheets import calibration_verdict
 from core.jobs import Progress
 from core.model.spec import Spec
 from core.model.update_spec import UpdateKind

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError, quoted
+from core.explain.model.scorecard import card_sheet, card_verdict, items_sheet, totals_sheet
 from core.explain.rows_shown import fitted_rows
-from core.explain.scorecard import card_sheet, card_verdict, items_sheet, totals_sheet
 from core.model.points import MOST_RISK_POINTS, PointScale
 from core.model.scoring_model import ScoringModel
 from core.model.spec import Spec

@@ -4,7 +4,7 @@ import math
 
 from ...model.code import Program, PythonCode
 from ...model.methods.binary import AWKWARD, SPECIAL, STATS
-from ...model.sandwich import errors_kind
+from ...model.uncertainty.sandwich import errors_kind
 from . import wording
 from .analysis import ScriptFit
 from .model_code import ModelCode

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...explain.survey import has_design_errors
+from ...explain.data.survey import has_design_errors
 from ...model.fitted import Model
 from .programs import PythonScript, RScript, Script
 from .syntax import call

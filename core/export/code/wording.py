@@ -4,7 +4,7 @@ import numpy as np
 
 from ...errors import named, quoted
 from ...model.fitted import Model
-from ...model.sandwich import errors_kind
+from ...model.uncertainty.sandwich import errors_kind
 from .syntax import number
 
 PROFILE = "Profile-likelihood intervals and likelihood-ratio tests."

@@ -10,17 +10,17 @@ from ...design.terms import Variable, term_label
 from ...errors import counted, listed, named, quoted
 from ...evaluate.external import External
 from ...evaluate.optimism import Optimism
-from ...explain.additions import methods_sentences
-from ...explain.cutoffs import rule_name
-from ...explain.group_variation import intercepts_sentences
-from ...explain.imputation import imputation_methods, scoring_methods
-from ...explain.matched import matching_sentences
+from ...explain.data.additions import methods_sentences
+from ...explain.data.survey import has_design_errors, survey_sentences
+from ...explain.evaluate.cutoffs import rule_name
+from ...explain.evaluate.profit import stakes
+from ...explain.model.group_variation import intercepts_sentences
+from ...explain.model.imputation import imputation_methods, scoring_methods
+from ...explain.model.matched import matching_sentences
+from ...explain.model.scorecard import binning_sentences
 from ...explain.names import class_levels, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
-from ...explain.profit import stakes
-from ...explain.scorecard import binning_sentences
 from ...explain.scored_on import observed, prevalence_text
-from ...explain.survey import has_design_errors, survey_sentences
 from ...model.fitted import Model
 from ...prepare.computed import Computed
 from ...prepare.corrected_keys import rejoined

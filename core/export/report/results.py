@@ -7,14 +7,14 @@ from ...compare.comparison import Comparison
 from ...errors import listed
 from ...evaluate.calibration import calibrations
 from ...evaluate.optimism import Optimism
-from ...explain.class_sheets import class_accuracy_verdict, class_ranking_verdict, labelled_scores
-from ...explain.contrast_names import measure_text, on_scale, ratio_label
-from ...explain.effects import odds_name
+from ...explain.evaluate.validation_sheets import calibration_verdict
+from ...explain.infer.contrast_names import measure_text, on_scale, ratio_label
+from ...explain.model.class_sheets import class_accuracy_verdict, class_ranking_verdict, labelled_scores
+from ...explain.model.effects import odds_name
 from ...explain.names import class_names
 from ...explain.numbers import interval_name, p_phrase, percent, proportion
 from ...explain.scored_on import at_cutoff, on_rows
 from ...explain.sheet import Format
-from ...explain.validation_sheets import calibration_verdict
 from ...explain.verdicts import FLATTERY, comparison_verdict, least_biased_rows
 from ...infer.ratios import Ratio
 from ...jobs import checkpoint

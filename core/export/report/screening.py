@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...explain.evaluation_sheets import WITH_LIMITS
+from ...explain.evaluate.evaluation_sheets import WITH_LIMITS
 from ...explain.sheet import Sheet
 from ...jobs import checkpoint
 from ...sections.blocks import Aggregate, Block, Chart, Words, contents

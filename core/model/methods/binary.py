@@ -7,7 +7,7 @@ from ...numerics.newton import newton
 from ...table.cases import Cases
 from ..code import PythonCode
 from ..method import Problem
-from ..sandwich import errors_kind
+from ..uncertainty.sandwich import errors_kind
 
 SPECIAL, STATS = "from scipy import special", "from scipy import stats"
 FROM_ESTIMATES = "special.expit(estimates.iloc[0] + data[columns] @ estimates.iloc[1:])"

@@ -12,14 +12,14 @@ from ...numerics.newton import newton
 from ...numerics.quadrature import GroupedRows, conditional_modes
 from ...numerics.random_intercepts import MixedFit, fit_random_intercepts
 from ..code import Program, RCode
-from ..few_groups import GroupEvidence
 from ..measures import deviance_residuals, information_criteria
 from ..method import CATEGORICAL, Estimate, Method, Problem, Words
 from ..options import ANY_ROWS, ANY_TERMS
 from ..random_intercepts import KnownGroups, RandomIntercepts, grouped_rows
 from ..scale import LOG_ODDS, LOGISTIC
 from ..separation import SeparatedError, StalledError, find_separation
-from ..wald import likelihood_ratio_p
+from ..uncertainty.few_groups import GroupEvidence
+from ..uncertainty.wald import likelihood_ratio_p
 
 FEW_GROUPS = 10
 _FEWEST_GROUPS = 3

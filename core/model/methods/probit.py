@@ -10,8 +10,8 @@ from ..code import Program, PythonCode, RCode, SqlCode
 from ..measures import binary_measures
 from ..method import CATEGORICAL, Estimate, Method, Problem, Words
 from ..options import ANY_ROWS, ANY_TERMS, SANDWICH, no_prevalence
-from ..sandwich import errors_kind
 from ..scale import Latent, Scale
+from ..uncertainty.sandwich import errors_kind
 from .binary import (
     binary_gradients,
     binary_information,

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from core.errors import InputError
-from core.explain.drift import drift_sheet, period_sheet, steady_sentence
+from core.explain.evaluate.drift import drift_sheet, period_sheet, steady_sentence
 from core.model.scoring_model import ScoringModel
 from core.predict.batch import Batch
 from core.predict.drift import NO_BASELINE, Drift

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....explain.italics import chained, italic
-from ....explain.knots import knots_notes
-from ....explain.model_sheets import coefficient_sheet
+from ....explain.model.knots import knots_notes
+from ....explain.model.model_sheets import coefficient_sheet
 from ....explain.names import option_notes, outcome_note, outcome_words
 from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet

@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterator
 
 from ....design.terms import Term, columns_of, term_label
 from ....errors import counted
-from ....explain.contrast_names import on_scale, pair_label, setting_label, value_label
-from ....explain.effects import odds_name
+from ....explain.infer.contrast_names import on_scale, pair_label, setting_label, value_label
+from ....explain.infer.probabilities import probabilities_verdict
 from ....explain.italics import chained, italic
+from ....explain.model.effects import odds_name
 from ....explain.numbers import fixed, interval_name, plain
-from ....explain.probabilities import probabilities_verdict
 from ....infer.changes import Pair
 from ....infer.predictor import Predictor
 from ....infer.ratios import Ratio, Ratios, ratios_of
 from ....infer.terms import TermTests
-from ....model import wald
 from ....model.fitted import Model
-from ....model.significance import coefficients_of
+from ....model.uncertainty import wald
+from ....model.uncertainty.significance import coefficients_of
 from ....sections.probabilities import INTERACTION
 from ....sections.terms import TERMS
 from ..methods import model_sentences

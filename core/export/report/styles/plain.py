@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ....errors import Notice
 from ....evaluate.classes import class_scores
-from ....explain.class_sheets import class_accuracy_verdict
-from ....explain.cutoffs import frequency_verdict, gains_verdict
+from ....explain.evaluate.cutoffs import frequency_verdict, gains_verdict
+from ....explain.model.class_sheets import class_accuracy_verdict
 from ....explain.names import class_levels, event_words
 from ....explain.sheet import Sheet
 from ....explain.verdicts import accuracy_verdict

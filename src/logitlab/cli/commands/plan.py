@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from core.diagnose.sample_size import USUAL_SHRINKAGE, plan
-from core.explain.sample_size import plan_record, plan_sentence, plan_sheet
+from core.explain.diagnose.sample_size import plan_record, plan_sentence, plan_sheet
 
 from ..output import Output
 

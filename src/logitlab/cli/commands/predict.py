@@ -12,8 +12,8 @@ from core.evaluate.cutoff_rules import choose_cutoffs
 from core.evaluate.decision import RULES, STAKES
 from core.evaluate.external import outcome_in_file
 from core.evaluate.thresholds import checked_cutoff
-from core.explain.class_sheets import class_prediction_sheet
-from core.explain.predictions import contribution_sheet, file_sentence, prediction_sheet, whole_file
+from core.explain.evaluate.predictions import contribution_sheet, file_sentence, prediction_sheet, whole_file
+from core.explain.model.class_sheets import class_prediction_sheet
 from core.explain.sheet import csv_bytes
 from core.model.scoring_model import ScoringModel
 from core.predict.contributions import Breakdown

@@ -6,7 +6,7 @@ from core.design.formula import parse_formula
 from core.design.terms import backticked, term_name
 from core.errors import InputError
 from core.evaluate.assessment import Assessment
-from core.explain.search_sheets import path_sheet, search_verdict
+from core.explain.compare.search_sheets import path_sheet, search_verdict
 from core.model.fitting import divide, fit_model
 from core.model.search_spec import CRITERIA, DIRECTIONS
 from core.search.path import Path, SearchStep

@@ -1,0 +1,1 @@
+"""Words and tables on a model's checks."""

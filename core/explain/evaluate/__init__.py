@@ -1,0 +1,1 @@
+"""Words and tables on scores: cutoffs, validation, fairness, new cases and drift."""

@@ -1,0 +1,1 @@
+"""Words and tables on effects, contrasts and adjusted probabilities."""

@@ -1,0 +1,1 @@
+"""Standard errors, intervals and tests of a model's coefficients."""
