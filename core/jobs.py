@@ -36,7 +36,7 @@ def ask_for_way() -> None:
 def checkpoint() -> None:
     """For inner loops, which know nothing of progress: raises if this thread's job is cancelled."""
     if job := _running.get():
-        job.check()
+        job.checkpoint()
 
 
 def unwatched(share_done: float) -> None:
@@ -81,8 +81,8 @@ class Job(Generic[Result]):
         finally:
             self._places.release()
 
-    def check(self) -> None:
-        """From the work's own threads."""
+    def checkpoint(self) -> None:
+        """From the work's own threads: rests if a page is being drawn, and raises if it is cancelled."""
         if self._may_rest_at < monotonic() < _give_way_until:
             self._stop.wait(_REST_SECONDS)
             self._may_rest_at = monotonic() + _WORK_SECONDS
@@ -90,7 +90,7 @@ class Job(Generic[Result]):
             raise CancelledError
 
     def _report(self, share_done: float) -> None:
-        self.check()
+        self.checkpoint()
         self.share_done = share_done
 
     def cancel(self) -> None:

@@ -35,6 +35,6 @@ def test_only_a_long_job_gives_way_and_it_works_between_rests(monkeypatch, age, 
     now[0] += age
     if asked:
         ask_for_way()
-    job.check()
-    job.check()
+    job.checkpoint()
+    job.checkpoint()
     assert len(waits) == rests
