@@ -16,7 +16,6 @@ function term(data, key) {
   return [helped(...data.help[key]), href && html("a", { class: "ll-lesson-link", href, target: "_blank", "aria-label": lesson, title: lesson })];
 }
 
-// For prose. A matrix's cell holds the bare number.
 function groupedCount(count) {
   return formatCount(count).replace(/\B(?=(\d{3})+(\.|$))/g, ",");
 }
@@ -58,7 +57,7 @@ function confusionMatrix(rows, data) {
     cells[name] = { tint, count, real, total: actual ? rows.events : rows.nonEvents };
     return box;
   };
-  const digits = formatCount(Math.max(rows.events, rows.nonEvents)).length;
+  const digits = groupedCount(Math.max(rows.events, rows.nonEvents)).length;
   const flagged = rows.real && html("div", { class: "real-flagged" });
   const node = html(
     "div",
@@ -78,7 +77,7 @@ function confusionMatrix(rows, data) {
       if (flagged) setText(flagged, `“${data.classes[1]}” for ${realCount(realCounts.tp + realCounts.fp)} of ${rows.real}`);
       for (const [name, { tint, count, real, total }] of Object.entries(cells)) {
         if (real) setText(real, `${realCount(realCounts[name])} real`);
-        setText(count, formatCount(counts[name]));
+        setText(count, groupedCount(counts[name]));
         tint.style.opacity = (0.07 + 0.5 * (counts[name] / total || 0)).toFixed(2);
       }
     },

@@ -91,7 +91,8 @@ function rowsOf(node) {
   });
   const rows = [...table.rows].map((row) => [...row.cells].slice(table.querySelector("td > button") ? 1 : 0).map(read));
   for (const name of node.querySelector("[data-cell]") ? ["tn", "fp", "fn", "tp"] : []) {
-    rows.push([{ text: name.toUpperCase(), stars: "", isText: true }, ...[...node.querySelectorAll(`[data-cell=${name}]`)].map(read)]);
+    const counts = [...node.querySelectorAll(`[data-cell=${name}]`)].map((cell) => ({ ...read(cell), text: cell.textContent.replaceAll(",", "") }));
+    rows.push([{ text: name.toUpperCase(), stars: "", isText: true }, ...counts]);
   }
   return rows;
 }
