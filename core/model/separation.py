@@ -1,5 +1,6 @@
 """Separation: predictors that predict the outcome of some rows without error."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,8 @@ from .method import Problem
 _SURE = 12.0
 # Up to this many separated rows, a linear programme is quicker than refitting.
 _MOST_PROGRAMME_ROWS = 5_000
+# Finding which terms can be spared takes a refit or two for each that cannot.
+_MOST_PRUNED = 40
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def find_separation(problem: Problem, solution: NewtonResult) -> PerfectPredicti
         return None
     complete = bool(separated.all())
     return PerfectPrediction(
-        _separating_terms(problem, separated),
+        _separating_terms(problem, separated, solution.last.params[None, 1:]),
         int(problem.cases.individuals[separated].sum()),
         complete,
         0.0 if complete else solution.last.log_likelihood,
@@ -127,12 +130,12 @@ def _can_be_positive(rows: Floats, guess: Floats) -> Flags:
     return np.asarray(answer.x[width:] > 0.5)[back] if answer.success else np.zeros(len(rows), bool)
 
 
-def _separating_terms(problem: Problem, separated: Flags) -> tuple[Term, ...]:
+def _separating_terms(problem: Problem, separated: Flags, slopes: Floats) -> tuple[Term, ...]:
     if not separated.all() and separated.sum() <= _MOST_PROGRAMME_ROWS:
         # A separating direction is zero on the other rows, so their root can stand for them.
         others = root_of(problem.working[~separated])
         signed = as_array(problem.working[separated]) * (2 * problem.events[separated] - 1)[:, None]
-        return fewest_terms(problem, partial(_separates, len(others)), np.vstack([others, signed]))
+        return fewest_terms(problem, partial(_separates, len(others)), slopes, np.vstack([others, signed]))
 
     def separates(matrix: Floats) -> bool:
         solution = newton(matrix, problem.events, problem.cases.weight, np.zeros(matrix.shape[1]))
@@ -140,7 +143,7 @@ def _separating_terms(problem: Problem, separated: Flags) -> tuple[Term, ...]:
             _separated_rows(matrix, problem.events, solution.last.params)[separated].all()
         )
 
-    return fewest_terms(problem, separates)
+    return fewest_terms(problem, separates, slopes)
 
 
 def _separates(level: int, matrix: Floats) -> bool:
@@ -151,18 +154,20 @@ def _separates(level: int, matrix: Floats) -> bool:
 
 
 def fewest_terms(
-    problem: Problem, holds: Callable[[Floats], bool], rows: Floats | None = None
+    problem: Problem, holds: Callable[[Floats], bool], slopes: Floats, rows: Floats | None = None
 ) -> tuple[Term, ...]:
-    """Terms of whose matrix, the intercept first, something `holds`: none of them can be spared.
+    """Terms of whose matrix, the intercept first, something `holds`. Of a few, none can be spared.
 
-    `rows` stand in for the problem's matrix.
+    `slopes`, of shape (linear predictors, columns but the intercept), are where Newton's method was
+    running to. `rows` stand in for the problem's matrix.
     """
     matrix = problem.matrix if rows is None else rows
     terms = [column.term for column in problem.columns[1:]]
     change = problem.basis.to_original[1:, 1:]
 
     def suffice(chosen: list[Term]) -> bool:
-        unused = change[[term not in chosen for term in terms]]
+        used = set(chosen)
+        unused = change[[term not in used for term in terms]]
         directions = np.linalg.qr(unused.T, mode="complete").Q[:, len(unused) :]
         return holds(np.hstack([matrix[:, :1], matrix[:, 1:] @ directions]))
 
@@ -176,4 +181,10 @@ def fewest_terms(
         late = pruned(kept + early, late)
         return pruned(kept + late, early) + late
 
-    return tuple(pruned([], list(dict.fromkeys(terms))))
+    strength = np.abs(slopes @ change.T).max(axis=0) / np.linalg.norm(change, axis=1)
+    strongest = list(dict.fromkeys(terms[at] for at in np.argsort(-strength)))
+    count = _MOST_PRUNED
+    if count < len(strongest) and not suffice(strongest[:count]):
+        count = bisect_left(range(len(strongest)), True, count + 1, key=lambda n: suffice(strongest[:n]))
+        return tuple(strongest[:count])
+    return tuple(pruned([], sorted(strongest[:count], key=terms.index)))

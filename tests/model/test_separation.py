@@ -5,7 +5,9 @@ from firthmodels import FirthLogisticRegression
 from scipy.optimize import linprog, minimize
 
 from core import fit
+from core.design.terms import columns_of
 from core.errors import InputError
+from core.model.separation import SeparatedError
 from tests.support import simulated
 
 
@@ -40,6 +42,34 @@ def test_a_column_that_gives_the_outcome_away_is_named_alone():
     assert separation(model).columns == ("leak",)
     assert "give the outcome away" in separation(model).message
     assert model.measures["deviance"] == 0
+
+
+def noise(rows, columns):
+    values = np.random.default_rng(0).normal(size=(rows, columns)) * np.geomspace(1e-3, 1e3, columns)
+    return pd.DataFrame(values).add_prefix("x")
+
+
+@pytest.mark.parametrize("rare", [False, True], ids=["leak", "rare level"])
+@pytest.mark.parametrize("method", ["logit", "multinomial", "ordinal", "conditional"])
+def test_one_culprit_among_many_terms_is_named_alone(method, rare):
+    frame, matched = noise(900, 45), method == "conditional"
+    frame["y"] = np.arange(900) % (2 if matched or method == "logit" else 3)
+    frame.insert(43, "culprit", frame.index.isin([0, 6, 12]) if rare else frame.y + frame.x44 / 1e5)
+    formula = f"y ~ {' + '.join(frame.columns[:-1])}{' + strata(pair)' * matched}"
+    try:
+        terms = separation(fit(frame.assign(pair=frame.index // 2), formula, method=method)).columns
+    except SeparatedError as refusal:
+        terms = columns_of(refusal.terms)
+    assert terms == ("culprit",)
+
+
+def test_the_terms_named_for_overfitted_noise_do_separate_it(monkeypatch):
+    monkeypatch.setattr("core.model.separation._MOST_PRUNED", 4)
+    frame, events = noise(40, 30), np.arange(40) % 2
+    named = frame[list(separation(fit(frame.assign(y=events), "y ~ .")).columns)]
+    assert 4 < named.shape[1] < 30
+    matrix = np.column_stack([np.ones(40), named / named.std()])
+    assert is_separated(matrix, events) and not is_separated(matrix[:, :-1], events)
 
 
 def test_a_rare_pure_level_leaves_the_likelihood_of_the_other_rows():

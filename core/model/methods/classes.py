@@ -39,7 +39,11 @@ def class_estimate(
         )
     solution = newton(problem.matrix, outcome, weight, problem.start)
     if not solution.converged:
-        terms = fewest_terms(problem, lambda matrix: not newton(matrix, outcome, weight, None).converged)
+        params = solution.last.params
+        slopes = params[None, : width - 1] if method.ordered else params.reshape(-1, width)[:, 1:]
+        terms = fewest_terms(
+            problem, lambda matrix: not newton(matrix, outcome, weight, None).converged, slopes
+        )
         verb = "separates" if len(terms) == 1 else "together separate"
         finding = (
             f"{named(map(term_label, terms))} {verb} the classes: for some rows a class is ruled out "

@@ -89,7 +89,7 @@ def _refuse(problem: Problem, sets: MatchedSets, solution: NewtonResult) -> NoRe
         found = sets.newton(matrix)
         return not found.converged and bool(sets.separated(matrix, found.last)[separated].all())
 
-    terms = fewest_terms(problem, separates)
+    terms = fewest_terms(problem, separates, solution.last.params[None, 1:])
     raise SeparatedError(
         f"{named(map(term_label, terms))} {'points' if len(terms) == 1 else 'together point'} to the cases "
         f"in {counted(int(separated.sum()), 'matched set')}, and to a control in none",
