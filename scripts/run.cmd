@@ -9,8 +9,9 @@ rem Only a real Python answers 42. Windows has a `python` that just points to it
 set python=py
 py -c "from __future__ import annotations; raise SystemExit(42)" <nul >nul 2>nul
 if "%errorlevel%"=="42" goto run
+rem With pyenv it is a batch file, which would not come back to this one.
 set python=python
-python -c "from __future__ import annotations; raise SystemExit(42)" <nul >nul 2>nul
+"%ComSpec%" /d /c python -c "from __future__ import annotations; raise SystemExit(42)" <nul >nul 2>nul
 if "%errorlevel%"=="42" goto run
 type "%~dp0get-python.txt"
 goto failed
