@@ -68,6 +68,14 @@ def test_a_click_that_comes_twice_deletes_one_model(session):
         assert formulas(arrive(session, message)) == ["y ~ b"]
 
 
+def test_a_menu_opened_before_the_last_drop_is_drawn_drops_from_the_new_model(session):
+    session.widget("menu_button", "Drop a term").click("g")
+    late = sent(session)
+    session.widget("menu_button", "Drop a term").click("a")
+    session.run()
+    assert formulas(arrive(session, late))[-2:] == ["y ~ b + g", "y ~ b"]
+
+
 def test_an_edit_is_made_whole_though_a_newer_run_is_waiting(session, monkeypatch):
     real = Workspace.delete_model
 

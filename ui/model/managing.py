@@ -8,7 +8,7 @@ from core.workspace.workspace import MOST_NAME_CHARACTERS, SavedModel, Workspace
 
 from .. import show
 from ..runtime import inbox, state
-from ..widgets import bound, button
+from ..widgets import bound, button, scoped
 from .editing import exists
 
 
@@ -32,11 +32,13 @@ def toolbar(model: SavedModel) -> None:
 
 
 def _drop_menu(model: SavedModel) -> None:
-    key = f"drop from {model.id}"
+    # One menu serves every model. Another would take its place, closed, just as the user opens it again.
+    key = scoped("drop a term")
 
     def without(now: Workspace, term: Term) -> Workspace:
-        spec = now.model(model.id).spec
-        return now.add_model(without_term(spec, term)) if term in spec.terms else now
+        if now.active is None or term not in now.active.spec.terms:
+            return now
+        return now.add_model(without_term(now.active.spec, term))
 
     def drop(term: Term) -> None:
         state.change(lambda now: without(now, term))
@@ -49,7 +51,7 @@ def _drop_menu(model: SavedModel) -> None:
         format_func=lambda term: (
             show.code(term_label(term, st.session_state["workspace"].table.naming)) if term else "None"
         ),
-        on_click=inbox.callback(key, drop, is_click=True, depends_on=exists(model)),
+        on_click=inbox.callback(key, drop, is_click=True),
         disabled=not model.spec.terms,
         help="Makes the next model: a copy without the term. This one stays as it is.",
     )
