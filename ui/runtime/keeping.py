@@ -71,7 +71,7 @@ def show_save_failure() -> None:
             show.notice(Notice("not_saved", message, serious=True))
             button("Try again", state.save)
     elif busy := [one for one in autosaves if one.is_saving]:
-        with place.container():
+        with place.container(key="saving"):
             _saving(busy)
 
 
