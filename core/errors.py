@@ -19,6 +19,31 @@ class Notice:
     serious: bool = False
 
 
+class Telling(str):
+    """Words that quote a cell or count a few rows, with others for a reader who may see no rows.
+
+    Build on them with `+`, which keeps both. An f-string keeps only the telling ones.
+    """
+
+    discreet: str
+
+    @classmethod
+    def of(cls, text: str, discreet: str) -> "Telling":
+        both = cls(text)
+        both.discreet = discreet
+        return both
+
+    def __add__(self, other: str) -> "Telling":
+        return Telling.of(f"{self}{other}", self.discreet + discreetly(other))
+
+    def __radd__(self, other: str) -> "Telling":
+        return Telling.of(f"{other}{self}", other + self.discreet)
+
+
+def discreetly(text: str) -> str:
+    return text.discreet if isinstance(text, Telling) else text
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

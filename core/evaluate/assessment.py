@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, Notice, counted, listed, named, quoted
+from ..errors import InputError, Notice, Telling, counted, listed, named, quoted
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
 from ..model.fitted import Model
@@ -207,7 +208,7 @@ def cross_validated(
     try:
         folding = cross_validate(assessment.model, assessment.keeping_groups(validation), progress)
     except InputError as error:
-        folding = Notice("not_cross_validated", f"There are no cross-validated figures. {error}")
+        folding = Notice("not_cross_validated", "There are no cross-validated figures. " + error.args[0])
     copy = replace(assessment)
     # The training and test scores are the same, and may have taken long to sort.
     kept = {name: scores for name, scores in dict(vars(assessment)).items() if isinstance(scores, Scores)}
@@ -247,8 +248,18 @@ def unscored_notices(model: Model, cases: Cases, noun: str) -> Iterator[Notice]:
         ):
             faults[fault] += int(size)
         reasons = listed((f"{fault} ({rows:,})" for fault, rows in faults.most_common()), most=4)
-        lost = cases.where(unusable).size
-        yield Notice("rows_unscored", f"{lost:,} of {counted(cases.size, noun)} cannot be scored: {reasons}.")
+        if columns := _with_unusable_values(model, frame[unusable]):
+            lacking = frame.loc[unusable, list(model.spec.predictors)].isna().any(axis=None)
+            gaps = ", or a value is missing" * bool(lacking)
+            vaguely = f"{named(columns, last='or')} has a value that the model cannot use{gaps}"
+            reasons = Telling.of(reasons, vaguely)
+        opening = f"{cases.where(unusable).size:,} of {counted(cases.size, noun)} cannot be scored: "
+        yield Notice("rows_unscored", opening + reasons + ".")
+
+
+def _with_unusable_values(model: Model, frame: pd.DataFrame) -> list[str]:
+    codings = model.design.codings.items()
+    return [*{v.column: None for v, coding in codings if not coding.usable(frame[v.column].dropna()).all()}]
 
 
 def attributed(by_model: Mapping[str, Iterable[Notice]]) -> list[Notice]:
@@ -260,6 +271,6 @@ def attributed(by_model: Mapping[str, Iterable[Notice]]) -> list[Notice]:
     return [
         notice
         if len(concerned) == len(by_model)
-        else replace(notice, message=f"{named(concerned)}: {notice.message}")
+        else replace(notice, message=f"{named(concerned)}: " + notice.message)
         for notice, concerned in names.items()
     ]

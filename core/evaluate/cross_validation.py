@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import InputError, Notice, quoted
+from ..errors import InputError, Notice, Telling, quoted
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..table.cases import Cases
@@ -57,7 +57,9 @@ def cross_validate(model: Model, validation: Validation, progress: Progress = un
         probabilities.append(fold.probability)
         issues += fold.issues
     if len(failed := [issue for issue in issues if issue.kind == "failed"]) == len(folds):
-        raise InputError(f"The model could not be fitted in any fold. {failed[0].reason}")
+        raise InputError(
+            "The model could not be fitted in any fold." + Telling.of(f" {failed[0].reason}", "")
+        )
     order = np.argsort(at := np.concatenate(places), kind="stable")
     stacked = (cases if validation.fold_column or cases.group is not None else folds.cases).take(at[order])
     return CrossValidation(

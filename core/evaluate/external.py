@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..arrays import Flags
-from ..errors import InputError, Notice, counted, named, quoted
+from ..errors import InputError, Notice, Telling, counted, named, quoted
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.scoring_model import ScoringModel
@@ -19,6 +19,14 @@ from ..table.table import Table
 from .assessment import outside_unit_interval, unscored_notices
 from .reuse import reuse_notices
 from .scores import Scores
+
+# In place of the reader's notices that quote a cell.
+_WITHOUT_CELLS = {
+    "encoding": "The file does not say which alphabet it uses, and was read as Western (Windows-1252).",
+    "levels_merged": "Different spellings in {} were read as one level.",
+    "words_as_missing": "Some words in {} were read as missing.",
+    "unmatched": "Some rows have no match in the joined file, and so no value of {}.",
+}
 
 
 class UnusableFileError(InputError):
@@ -86,7 +94,7 @@ def validate_externally(model: Model, second: Table, sampled: bool = False) -> E
     unscored = list(unscored_notices(frozen, cases, noun))
     if not len(scores.cases):
         why = unscored[0].message if unscored else "None has an outcome and passes the filters."
-        raise UnusableFileError(f"No row of {quoted(second.name)} can be scored. {why}")
+        raise UnusableFileError(f"No row of {quoted(second.name)} can be scored. " + why)
     outside = outside_unit_interval(scores.probability, scores.cases.individuals)
     notices = [*reused, *_as_read(second, read), *_left_out(second, table, cases), *unscored, *outside]
     if spec.weighting and not weighting:
@@ -148,7 +156,9 @@ def _as_read(second: Table, columns: Collection[str]) -> Iterator[Notice]:
     read = notices_about(reading, columns) if (reading := reading_of(second)) else ()
     unmatched = (one for one in second.notices if one.code == "unmatched" and set(one.columns) & set(columns))
     for notice in (*read, *unmatched):
-        yield replace(notice, message=f"In {quoted(second.name)}: {notice.message}")
+        vaguely = _WITHOUT_CELLS.get(notice.code, "").format(named(notice.columns))
+        message = Telling.of(notice.message, vaguely or notice.message)
+        yield replace(notice, message=f"In {quoted(second.name)}: " + message)
 
 
 def _left_out(second: Table, filtered: Table, cases: Cases) -> Iterator[Notice]:

@@ -9,13 +9,14 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import InputError, Notice, named
+from ..errors import InputError, Notice, Telling, named
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.fitting import fit_model
 from ..numerics.factored import linear_predictors
 from ..search.relearn import relearn
 from ..table.cases import Cases
+from ..table.rounding import is_small
 from .scores import probabilities
 
 Item = TypeVar("Item")
@@ -165,12 +166,14 @@ def issue_notices(issues: Iterable[RefitIssue], total: int, noun: str) -> Iterat
     for kind, found in by_kind.items():
         columns = tuple(dict.fromkeys(name for issue in found for name in issue.columns))
         rows = sum(issue.rows for issue in found)
+        some = f"some rows ({rows:,} in all)"
         what = {
             "separated": f"the outcome was separated by {named(columns)}, so Firth's method was used",
-            "lacked_level": f"some rows ({rows:,} in all) had a new level or no value in "
-            f"{named(columns, last='or')}, so they were scored by the model without that column",
-            "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone. "
-            f"The first reason: {found[0].reason.removesuffix('.')}",
+            "lacked_level": Telling.of(some, "some rows" if is_small(rows) else some)
+            + f" had a new level or no value in {named(columns, last='or')}, "
+            "so they were scored by the model without that column",
+            "failed": "the model could not be fitted, so rows were scored by the outcome's rate alone"
+            + Telling.of(f". The first reason: {found[0].reason.removesuffix('.')}", ""),
         }[kind]
-        message = f"In {len(found):,} of {total:,} validation {noun}s {what}."
+        message = f"In {len(found):,} of {total:,} validation {noun}s " + what + "."
         yield Notice(f"{noun}s_{kind}", message, columns, serious=kind == "failed")

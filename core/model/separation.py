@@ -9,10 +9,11 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..design.terms import Term, columns_of, term_label
-from ..errors import InputError, Notice, counted, named
+from ..errors import InputError, Notice, Telling, counted, discreetly, named
 from ..numerics.blockwise import root_of
 from ..numerics.factored import Matrix, as_array
 from ..numerics.newton import NewtonResult, newton
+from ..table.rounding import is_small
 from .method import Problem
 
 # Newton's method leaves every separable row with at least this log-odds of its own outcome.
@@ -37,12 +38,13 @@ class PerfectPrediction:
         who = named(map(term_label, self.terms))
         verb = "predicts" if len(self.terms) == 1 else "together predict"
         rows = "every row" if self.complete else counted(self.individuals, "row")
-        return f"{who} {verb} the outcome of {rows} without error"
+        if is_small(self.individuals) and not self.complete:
+            rows = Telling.of(rows, "some rows")
+        return f"{who} {verb} the outcome of " + rows + " without error"
 
     def notice(self) -> Notice:
-        message = (
-            f"{self.finding}, so ordinary estimates would be infinite. "
-            "This is a Firth fit, whose estimates stay finite."
+        message = self.finding + (
+            ", so ordinary estimates would be infinite. This is a Firth fit, whose estimates stay finite."
         )
         if self.complete:
             message += " Does a column give the outcome away? Such a model is never favoured in a comparison."
@@ -54,9 +56,9 @@ class SeparatedError(InputError):
 
     def __init__(self, finding: str, obstacle: str, terms: tuple[Term, ...], last_remedy: str) -> None:
         super().__init__(
-            f"{finding}. This is separation: the estimates would be infinite, and Firth's method does "
-            f"not apply with {obstacle}. Remove {named(map(term_label, terms), last='or')}, pool rare "
-            f"levels, or {last_remedy}."
+            f"{discreetly(finding)}. This is separation: the estimates would be infinite, and Firth's method "
+            f"does not apply with {obstacle}. Remove {named(map(term_label, terms), last='or')}, pool "
+            f"rare levels, or {last_remedy}."
         )
         self.terms = terms
 

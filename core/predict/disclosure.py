@@ -15,7 +15,7 @@ from ..arrays import Flags, Floats, Ints
 from ..design.basis import Basis
 from ..design.coding import Coding, Factor, Numeric
 from ..design.woe import bins_in
-from ..errors import Notice, listed, named, quoted
+from ..errors import Notice, discreetly, listed, named, quoted
 from ..lazy import cached_property
 from ..model.fitted import Model
 from ..model.scoring_model import ScoringModel
@@ -36,15 +36,6 @@ from ..table.table import Table
 from .inputs import ANY_OTHER, Input, steps_behind
 from .training_summary import TrainingSummary
 
-_FEW = f"[1-{LEAST_GROUP - 1}]"
-# The messages that count the rows of a level, or quote a row's cell.
-_TELLING = {
-    rf"the outcome of {_FEW} rows? without error": "the outcome of some rows without error",
-    rf"(with the level “[^”]*”) \({_FEW} rows?\)": r"\1",
-    rf"some rows \({_FEW} in all\)": "some rows",
-    rf"(which no fitted row has) \({_FEW}\)": r"\1",
-    r"is “[^”]*”(, (for which|which is not a finite number|which no fitted row has))": r"has a value\1",
-}
 # With four digits or more it may be somebody's own, unless it is a code such as 9999 or 9998.
 _LONG_NUMBER = re.compile(r"(?<![\w.-])-?(?!9+\d\b)(?=[0.]*[1-9](?:\.?\d){2,}\.?[1-9])\d+(?:\.\d+)?(?![\w-])")
 
@@ -120,10 +111,11 @@ class Disclosure:
 
     def reworded(self, text: str) -> str:
         """A sentence about the model, less the values and counts of single individuals that it quotes."""
+        text = discreetly(text)
+        # Any note may quote a step or a condition, so those are found by their own descriptions.
         for exact, rounded in self._rounded_descriptions.items():
-            text = text.replace(exact, rounded)
-        for pattern, instead in _TELLING.items():
-            text = re.sub(pattern, instead, text)
+            if exact in text:  # but not as the start of another model's longer number
+                text = rounded.join(re.split(rf"{re.escape(exact)}(?!\.?\d)", text))
         return text
 
     @cached_property
@@ -267,6 +259,9 @@ class Disclosure:
             for step in self.model.learnt
             if (rounded := self.rounded_step(step)) != step
         }
+        for step in self.model.learnt:
+            if isinstance(step, FillWith) and isinstance(step.value, str) and is_small(step.filled):
+                found[step.describe_with_count()] = step.describe()
         for text, own in self._typed_values:
             if own:  # less the first letter, which may be in either case
                 found[text[1:]] = _with_round_numbers(text, own)[1:]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, quantiles
-from ..errors import InputError, quoted
+from ..errors import InputError, counted, quoted
 from ..table.columns import as_categorical, as_numbers, kind_of, level_name
 from ..table.references import ColumnName
 from ..table.step import LearntStep
@@ -34,6 +34,9 @@ class FillWith(FixedColumnStep):
         if isinstance(self.value, str):
             return f"{quoted(self.column)} with the level {quoted(self.value)}"
         return f"{quoted(self.column)} with its median in the fitted rows, {self.value:.10g}"
+
+    def describe_with_count(self) -> str:
+        return f"{self.describe()} ({counted(self.filled, 'row')})"
 
 
 @dataclass(frozen=True)

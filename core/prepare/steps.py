@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..errors import Notice, counted, listed
+from ..errors import Notice, listed
 from ..table.step import Step
 from .bins import CutAt, QuantileBins
 from .columns import ChangeKind, MarkMissing, Rename
@@ -41,7 +41,7 @@ def fill_caveat(learnt: Sequence[Step]) -> str:
     fills = [step for step in learnt if isinstance(step, FillWith) and step.filled]
     if not fills:
         return ""
-    filled = listed((f"{fill.describe()} ({counted(fill.filled, 'row')})" for fill in fills), len(fills))
+    filled = listed((fill.describe_with_count() for fill in fills), len(fills))
     return (
         f"Missing cells were filled: {filled}. The fit takes them as known, "
         "so its intervals are too narrow and its p-values too small."

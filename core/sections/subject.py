@@ -117,7 +117,7 @@ class Subject:
         try:
             return validate_externally(self.model, second, self.workspace.external_sampled)
         except InputError as refusal:
-            return Notice("absent", f"There is no external validation. {refusal}")
+            return Notice("absent", "There is no external validation. " + refusal.args[0])
 
     @property
     def external_notices(self) -> tuple[Notice, ...]:

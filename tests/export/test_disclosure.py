@@ -4,6 +4,7 @@ import base64
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 
 from core.design.splines import Spline
 from core.diagnose.rare_levels import pooling_for
+from core.errors import Notice
 from core.evaluate.assessment import assess
 from core.evaluate.decision import Decision, TypedValue
 from core.explain.sheet import Sheet
@@ -143,6 +145,41 @@ def test_a_level_that_only_a_test_row_has_is_not_named():
     assert "mayor" in told
     assert "mayor" not in withheld
     assert "cannot be scored" in withheld
+
+
+def said_with_and_without_rows(workspace):
+    reports = (build.build_report(study_of(workspace, rows), ["performance"]) for rows in (True, False))
+    return [" ".join(notice.message for notice in blocks(one, Notice)) for one in reports]
+
+
+def test_a_quotation_mark_in_a_level_does_not_let_it_through():
+    frame = people().replace({"mayor": "the “acting” mayor"})
+    start = Workspace(Table.from_frame(frame), split=ColumnSplit("side"))
+    told, withheld = said_with_and_without_rows(with_model(start, "hiv ~ job"))
+    assert "mayor" in told
+    assert withheld == "1 of 100 test rows cannot be scored: “job” has a value that the model cannot use."
+
+
+def test_a_quotation_mark_in_a_filled_level_does_not_let_its_count_through():
+    workspace = workspace_of("hiv ~ town", FillLevel("town", name="said “none”"), split=ColumnSplit("side"))
+    told, withheld = said_with_and_without_rows(workspace)
+    assert "(1 row)" in told
+    assert "“town” with the level “said “none””. The fit" in withheld
+
+
+def test_a_second_files_cells_are_not_quoted():
+    rows = people()[["hiv", "income"]][:100].assign(income=lambda rows: rows.income + 4).astype(object)
+    rows.loc[3, "income"] = "ask Dr Okafor"
+    second = read_bytes(
+        rows.to_csv(index=False).encode(),
+        "second.csv",
+        ReadOptions().with_column("income", read_as="numeric"),
+    )
+    workspace = replace(workspace_of("hiv ~ income", split=ColumnSplit("side")), external=second)
+    told, withheld = said_with_and_without_rows(workspace)
+    assert "Okafor" in told
+    assert "Okafor" not in withheld
+    assert "In “second.csv”: Some words in “income” were read as missing." in withheld
 
 
 def test_a_rare_levels_counts_cannot_be_had_by_subtraction():

@@ -170,7 +170,7 @@ def _(check: Separation, model: Model) -> str:
     rows = counted(check.counts.loc[list(check.sparse)].to_numpy().sum(), "row")
     verb = "is a sparse level" if len(check.sparse) == 1 else "are sparse levels"
     levels = named(model.naming.level(str(check.column), level) for level in check.sparse)
-    return f"{check.notice.message} {levels} {verb} of {quoted(str(check.column))} ({rows})."
+    return check.notice.message + f" {levels} {verb} of {quoted(str(check.column))} ({rows})."
 
 
 @_sentence.register

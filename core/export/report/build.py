@@ -182,7 +182,7 @@ def _chapter(outline: Outline, study: Study, contents: Contents, progress: Progr
 
 
 def _absent(lack: str, refusal: InputError, study: Study) -> list[Printed]:
-    return list(screened([Notice("absent", f"{lack} {refusal}")], study))
+    return list(screened([Notice("absent", f"{lack} " + refusal.args[0])], study))
 
 
 def _opening(study: Study, style: Style, chosen: Collection[str]) -> Iterator[Block]:

@@ -22,7 +22,7 @@ def screened(blocks: Iterable[Block], study: Study) -> Iterator[Printed]:
         block = one.block if isinstance(one, Aggregate) else one
         if isinstance(block, Sheet):
             block = _on_one_line(block)
-        # Labels come last, since what must not be quoted is found by its wording.
+        # Labels come last, since a step that must not be quoted is found by its description.
         block = reworded(block if study.with_rows else reworded(block, study.reworded), labelled)
         if isinstance(block, Chart):
             yield Picture(block.figures, f"{block.caption} {block.note}".strip(), next(iter(block.names), ""))
