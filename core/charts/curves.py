@@ -37,7 +37,7 @@ def curve_plot(
             table, solid, shade = one.population, at == len(sets), model_colour(colours[name])
             if not table.events or not table.non_events:
                 continue
-            label = f"{literal(name)}, {set_name(one).lower()}"
+            label = f"{literal(name)}, {set_name(one).lower()}" if name else set_name(one)
             drawn = drawn_points(table, most)
             x, y = _points(table, drawn, is_roc)
             # Precision holds from the previous sensitivity up to this one, as average precision has it.

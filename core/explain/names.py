@@ -88,6 +88,11 @@ def class_levels(model: Model | ScoringModel) -> list[str]:
     return [level_words(model, level) for level in model.classes]
 
 
+def capitalised(words: str) -> str:
+    """To open a sentence. A first word with capitals of its own, such as pH, stays as it is."""
+    return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words
+
+
 def with_unit(naming: Naming, column: str) -> str:
     """For the sentence that introduces a column or gives its values, such as "glucose (mg/dl)"."""
     unit = naming.unit(column)
@@ -114,10 +119,10 @@ def fit_words(model: Model, name: str) -> str:
     return next(shown for (plain, *_), (shown, *_) in pairs if plain == name)
 
 
-def coefficient_label(column: DesignColumn, naming: Naming = NO_LABELS) -> str:
+def coefficient_label(column: DesignColumn, naming: Naming = NO_LABELS, vs: str = "vs") -> str:
     if len(column.parts) == 1 and not (column.parts[0].is_level or column.term[0].transform):
         return with_unit(naming, column.term[0].column)
-    return " × ".join(_part_label(part, naming) for part in column.parts) or "Intercept"
+    return " × ".join(_part_label(part, naming, vs) for part in column.parts) or "Intercept"
 
 
 def parameter_label(parameter: Parameter, model: Model | ScoringModel) -> str:
@@ -128,9 +133,9 @@ def parameter_label(parameter: Parameter, model: Model | ScoringModel) -> str:
     return f"{label} ({level} vs {below})" if level else label
 
 
-def _part_label(part: Part, naming: Naming) -> str:
+def _part_label(part: Part, naming: Naming, vs: str) -> str:
     column, name = part.variable.column, naming.applied(part.variable).name
     if not part.is_level:
         return f"{name}, part {part.suffix}" if part.suffix else name
-    versus = "" if part.reference is None else f" vs {naming.level(column, part.reference)}"
+    versus = "" if part.reference is None else f" {vs} {naming.level(column, part.reference)}"
     return f"{naming.column(column)}: {naming.level(column, part.suffix)}{versus}"

@@ -87,9 +87,13 @@ def _tells(shown: bool, task: str, evidence: str) -> str:
 
 
 def _area_phrase(scores: Scores) -> str:
+    return f"AUC {_area_figures(scores)}"
+
+
+def _area_figures(scores: Scores) -> str:
     area, level = scores.auc, interval_name(scores.confidence)
     interval = "" if np.isnan(area.low) else f", {level} {proportion(area.low)} to {proportion(area.high)}"
-    return f"AUC {proportion(area.value)}{interval}"
+    return proportion(area.value) + interval
 
 
 def least_biased_rows(scores: Mapping[str, Scores]) -> str:
@@ -217,5 +221,5 @@ def _best_area(comparison: Comparison) -> str:
     best = [name for name, area in areas.items() if area == top]
     if any(e.name in best and e.model.estimate.separated_completely for e in comparison.entries):
         return ""  # such a model is never favoured
-    verb, figures = "has" if len(best) == 1 else "share", _area_phrase(scores[best[0]][rows])
-    return f"{where}, {named(best)} {verb} the highest AUC ({figures.removeprefix('AUC ')})."
+    verb, figures = "has" if len(best) == 1 else "share", _area_figures(scores[best[0]][rows])
+    return f"{where}, {named(best)} {verb} the highest AUC ({figures})."

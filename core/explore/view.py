@@ -27,7 +27,12 @@ class View:
     table: Table
     outcome: str
     cases: Cases
-    rows: str  # which rows these are, such as "all rows"
+    which_rows: str  # such as "all rows"
+
+    @property
+    def rows(self) -> str:
+        """For figures that leave a survey's weights out."""
+        return self.which_rows + ", unweighted" * bool(self.cases.survey)
 
     @property
     def class_names(self) -> list[str]:
@@ -74,7 +79,7 @@ class View:
         lacking = f", less those without a value of {self.table.naming.column(name)}" * bool(
             (codes < 0).any()
         )
-        return View(self.table, name, cases.where(codes >= 0), self.rows + lacking)
+        return View(self.table, name, cases.where(codes >= 0), self.which_rows + lacking)
 
 
 def view_of(
@@ -99,10 +104,6 @@ def view_of(
     rows = (
         f"{'the' if split else 'all'} {cases.size:,} {'training rows' if split else 'rows with an outcome'}"
     )
-    if weighting:
-        rows += (
-            f", as counted by {table.naming.column(weighting.column)}"
-            if cases.sample_design.has_counts
-            else ", unweighted"
-        )
+    if weighting and cases.sample_design.has_counts:
+        rows += f", as counted by {table.naming.column(weighting.column)}"
     return View(table, outcome, cases.unweighted(), rows)

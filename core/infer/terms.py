@@ -1,5 +1,6 @@
 """Type II tests: each term against the model that has every term not containing it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
@@ -35,6 +36,10 @@ class TermTests:
     name: str  # of the kind of test
     tests: dict[Term, Test]
     wald: dict[Term, Test]  # the χ² of the same hypotheses; empty where the method has none
+
+    @property
+    def is_f(self) -> bool:
+        return uses_wald(self.model) and math.isfinite(self.model.estimate.df)
 
 
 def term_tests(model: Model, progress: Progress = unwatched) -> TermTests:

@@ -147,7 +147,8 @@ class Words:
     """What is said of one method and not of others."""
 
     model: str = ""  # as in "a probit model", where the label does not give that
-    fitted: str = ""  # opens the methods paragraph, and is followed by "to 189 rows"
+    # Opens the methods paragraph, before "to 189 rows". {likelihood} is the kind that the weights allow.
+    fitted: str = ""
     script: str = ""  # the comment above its fit in R and Python
     reading: str = ""  # of the coefficients, under their table
     measures: str = ""  # a note under the measures of fit

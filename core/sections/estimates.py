@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..explain.model.baseline import baseline_sentences, brief_sheet, without_zeros
+from ..explain.model.baseline import baseline_sentences, without_zeros
 from ..explain.model.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.model.knots import knots_record
 from ..explain.model.model_sheets import coefficient_sheet
@@ -34,7 +34,7 @@ def _blocks(subject: Subject, table: Sheet) -> Iterator[Block]:
 
 
 def _on_page(model: Model, table: Sheet) -> Iterator[Block]:
-    yield without_zeros(brief_sheet(table), model)
+    yield without_zeros(table, model)
     yield Slot("errors")
     if sentences := _sentences(model):
         yield Folded("Each coefficient in words", [f"In words{_held(model)}:", Bullets(sentences)])
@@ -78,8 +78,8 @@ ESTIMATES: Section[Sheet] = Section(
     chapter="estimates",
     unasked=True,
     of_model=True,
-    inputs=lambda subject: (subject.model, subject.with_rows),
-    compute=lambda model, with_rows, _: coefficient_sheet(model, with_rows),
+    inputs=lambda subject: (subject.model, subject.with_rows, subject.medium == "page"),
+    compute=lambda model, with_rows, brief, _: coefficient_sheet(model, with_rows, brief=brief),
     doing="Working out the intervals",
     blocks=_blocks,
     record=lambda subject, _: {

@@ -56,7 +56,6 @@ def _curves(subject: Subject, drawn: ByModel) -> list[go.Figure]:
         curve_plot(kind, {"": drawn[subject.name]}, {"": subject.colour}, subject.cutoff)
         for kind in ("roc", "precision")
     )
-    roc.for_each_trace(lambda trace: trace.update(name=trace.name.strip(", ").capitalize()))
     return [roc.update_layout(showlegend=True), precision]
 
 

@@ -4,21 +4,24 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from core.charts.ranking import ranking_rows
-from core.explain.model.baseline import brief_sheet
 from core.explain.model.finding import finding_text
 from core.explain.model.model_sheets import coefficient_sheet
+from core.explain.names import capitalised
+from core.explain.sheet import Sheet
 from core.export.report.build import build_report
-from core.export.report.styles import STYLES
+from core.export.report.styles import APA, STYLES
 from core.samples import open_sample
 from core.sections.finding import FINDING
 from core.sections.ranking import RANKING
 from core.sections.rewording import for_reader
 from core.table.split import RandomSplit
+from core.table.table import Table
 from core.web.markup import sheet_html
-from tests.export.reports import study_of
+from tests.export.reports import blocks, study_of, with_model
 from tests.pages.session import Session
 from tests.pages.test_labels import labelled_workspace, words_in
 from tests.support import ROOT
@@ -43,11 +46,21 @@ def test_a_users_own_training_rows_keep_their_name():
 
 
 def test_the_coefficients_download_keeps_the_reference_levels_and_the_names():
-    sheet = brief_sheet(coefficient_sheet(study_of(open_sample("birthweight")).model))
+    sheet = coefficient_sheet(study_of(open_sample("birthweight")).model, brief=True)
     frame = sheet.to_frame().set_index("Term")
     assert frame.loc["mother's race: white", "Odds ratio"] == 1
     assert frame.loc["mother's weight (pounds)", "Name in the data"] == "lwt"
     assert sheet_html(sheet).count("<tr hidden>") == 2
+
+
+def test_the_apas_notation_leaves_a_users_levels_alone():
+    frame = pd.DataFrame({"y": [0, 1, 1, 0, 1] * 8, "match": ["A vs B", "C vs D"] * 20})
+    report = build_report(study_of(with_model(Table.from_frame(frame), "y ~ match")), style=APA)
+    assert blocks(report, Sheet)[0].rows[1][0].text == "match: C vs D vs. A vs B"
+
+
+def test_a_label_that_opens_a_sentence_keeps_its_own_capitals():
+    assert [*map(capitalised, ["pH above 7", "low pH"])] == ["pH above 7", "Low pH"]
 
 
 def test_no_lesson_or_control_speaks_of_flagging():

@@ -19,6 +19,7 @@ from ...table.columns import level_name
 from ...table.naming import Naming
 from ...table.table import Table
 from ..intervals import allowing_for_groups
+from ..names import capitalised
 from ..numbers import count, fixed, number, p_value, percent, plain
 from ..sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 
@@ -131,7 +132,7 @@ def rate_sheet(view: View, name: str, groups: Groups, event: int) -> Sheet:
 def rate_verdict(view: View, name: str, groups: Groups, event: int) -> str:
     name, outcome = view.table.naming.column(name), view.class_names[event]
     if view.cases.classes[event] in view.table.level_labels.get(view.outcome, ()):
-        outcome = outcome[0].upper() + outcome[1:]
+        outcome = capitalised(outcome)
     if len(groups.counts) < 2:
         return f"{quoted(name)} does not vary in {view.rows}."
     rates, names = groups.counts[:, event] / groups.counts.sum(axis=1), group_names(groups)
@@ -223,7 +224,7 @@ def baseline_sheet(
             standardised,
             view.table.naming,
         )
-    note = f"From {view.rows.removesuffix(', unweighted')}. Percentages are of the cases that have a value."
+    note = f"From {view.which_rows}. Percentages are of the cases that have a value."
     if survey := view.cases.survey:
         note += f" Counts are of respondents; every other figure is weighted by {quoted(survey.weights)}."
     if standardised:

@@ -15,6 +15,7 @@ from ..sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, na
 
 COUNT_KEYS = ("tn", "fp", "fn", "tp")
 WITH_LIMITS = ("", *LIMITS)
+_CLINICAL = ("auc", "brier", "sensitivity", "specificity", "precision", "npv")
 
 _FORMATS: dict[str, Format] = {
     "proportion": proportion,
@@ -53,21 +54,26 @@ def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     )
 
 
-def measures_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
-    """Every measure, with its interval where it has one."""
+def measures_sheet(scores: Mapping[str, Scores], cutoff: float, *, clinical: bool = False) -> Sheet:
+    """Every measure, with its interval where it has one; or the few that a `clinical` paper gives."""
+    names = {key: named_cell(key) for key in METRICS if key in _CLINICAL or not clinical}
+    if clinical:
+        names["precision"] = Cell("PPV")
     figures = [one.figures(cutoff) for one in scores.values()]
     rows: list[list[Cell]] = []
     for title, at_cutoff in ((f"At a cutoff of {plain(cutoff)}", True), ("At any cutoff", False)):
-        keys = [key for key, metric in METRICS.items() if bool(metric.of_counts) == at_cutoff]
+        keys = [key for key in names if bool(METRICS[key].of_counts) == at_cutoff]
         rows.append([Cell(title)])
-        rows += [[named_cell(key), *(with_interval(found, key) for found in figures)] for key in keys]
+        rows += [[names[key], *(with_interval(found, key) for found in figures)] for key in keys]
     headings = [Heading("Measure"), *(Heading(set_name(one), parts=WITH_LIMITS) for one in scores.values())]
     level = interval_name(next(iter(scores.values())).confidence)
     weighting = weighting_note(scores.values(), counts=True)
     groups = allowing_for_groups(*(one.cases for one in scores.values()))
-    kinds = "Wilson's for rates, on the log scale for likelihood ratios, DeLong's for AUC"
+    kinds = (
+        f"Wilson's for rates,{' on the log scale for likelihood ratios,' * (not clinical)} DeLong's for AUC"
+    )
     note = f"{level} in brackets: {kinds}{groups}. {weighting}"
-    return Sheet("All measures", headings, rows, note.strip())
+    return Sheet("Performance" if clinical else "All measures", headings, rows, note.strip())
 
 
 def with_interval(figures: Mapping[str, float], key: str, show: Format | None = None) -> Cell:

@@ -25,16 +25,15 @@ def value_label(predictor: Predictor, value: Value, naming: Naming | None = None
     return plain(value)
 
 
-def pair_label(predictor: Predictor, pair: Pair, naming: Naming | None = None) -> str:
+def pair_label(predictor: Predictor, pair: Pair, naming: Naming | None = None, vs: str = "vs") -> str:
     days = (" day" if pair.unit == 1 else " days") if predictor.is_date else ""
     if not math.isnan(pair.unit):
         return (
             f"per SD ({number(pair.unit, 3)}{days})" if pair.way == "sd" else f"per {plain(pair.unit)}{days}"
         )
-    aside = {"sd": " (1 SD above the median)", "quartiles": " (Q3 vs Q1)"}.get(pair.way, "")
-    return (
-        f"{value_label(predictor, pair.value, naming)} vs {value_label(predictor, pair.base, naming)}{aside}"
-    )
+    aside = {"sd": " (1 SD above the median)", "quartiles": f" (Q3 {vs} Q1)"}.get(pair.way, "")
+    value, base = (value_label(predictor, one, naming) for one in (pair.value, pair.base))
+    return f"{value} {vs} {base}{aside}"
 
 
 def setting_label(

@@ -12,6 +12,7 @@ from ...infer.marginal_effects import Margin
 from ...infer.ratios import Ratio, Ratios
 from ...infer.terms import TermTests
 from ...model.fitted import Model
+from ...model.uncertainty.significance import uses_wald
 from ..model.group_variation import bartlett_note
 from ..names import option_notes, outcome_note
 from ..numbers import count, fixed, interval_name, number
@@ -36,7 +37,7 @@ def terms_sheet(found: TermTests) -> Sheet:
     model, tests = found.model, found.tests
     headings = [
         Heading("Term", "term_test"),
-        Heading("F" if found.name == "F" else "χ²", "statistic"),
+        Heading("F" if found.is_f else "χ²", "statistic"),
         named_heading("df"),
         named_heading("p"),
     ]
@@ -49,35 +50,33 @@ def terms_sheet(found: TermTests) -> Sheet:
         ]
         for term, test in tests.items()
     ]
-    if found.wald and found.name == "Likelihood-ratio":
+    if found.wald and not (uses_wald(model) or model.method.penalised):
         headings += [named_heading("wald"), Heading("Wald p", "p")]
         for row, test in zip(rows, found.wald.values(), strict=True):
             row += [figure(test.statistic, fixed), p_cell(model, test.p)]
-    error_df = f" ({model.estimate.df:,.0f} df in the denominator)" * (found.name == "F" and model.robust)
-    if model.estimate.hotelling:
-        kind = (
-            "the cluster jackknife, and Hotelling's"
-            if model.estimate.jackknife
-            else "a survey's adjusted Wald"
-        )
-        error_df = (
-            f" ({kind} F with {model.estimate.df + 1:,.0f} df in the "
-            "denominator, less those of the term and its interactions)"
-        )
-    if model.is_pooled:
-        error_df = " (D1, which pools the imputations)"
     aliased = [term_label(term, model.naming) for term, test in tests.items() if not test.df]
     starved = [
         term_label(term, model.naming) for term, test in tests.items() if test.df and math.isnan(test.p)
     ]
     remark = note(
         model,
-        f"{found.name} tests{' with robust errors' if model.robust else ''}{error_df}, Type II: each term is "
-        "tested after all the others but its own interactions." + bartlett_note(model),
+        f"{found.name} tests{' with robust errors' * model.robust}{_denominator(found)}, Type II: each term "
+        "is tested after all the others but its own interactions." + bartlett_note(model),
         f"The other terms already hold all that is in {named(aliased)}." if aliased else "",
         f"There are too few clusters or rows to test {named(starved)}." if starved else "",
     )
     return Sheet("Tests of whole terms", headings, rows, remark)
+
+
+def _denominator(found: TermTests) -> str:
+    model, estimate = found.model, found.model.estimate
+    if model.is_pooled:
+        return " (D1, which pools the imputations)"
+    if estimate.hotelling:
+        kind = "the cluster jackknife, and Hotelling's" if estimate.jackknife else "a survey's adjusted Wald"
+        less = "less those of the term and its interactions"
+        return f" ({kind} F with {estimate.df + 1:,.0f} df in the denominator, {less})"
+    return f" ({estimate.df:,.0f} df in the denominator)" * (found.is_f and model.robust)
 
 
 def margin_label(margin: Margin, unit: float | None = None) -> str:

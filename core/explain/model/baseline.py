@@ -1,48 +1,14 @@
 """What a page keeps out of the first view: the intercept's odds and the reference levels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...design.coding import has_dummies
 from ...errors import listed
 from ...model.fitted import Model
 from ..numbers import interval_name, ratio
-from ..sheet import Cell, Sheet
+from ..sheet import Sheet
 from .effects import odds_name, unlisted_zeros
-
-INTERCEPT_NOTE = "The intercept's “odds ratio” is the odds when every term is 0."
-
-_WIDEST = 1e6  # an odds ratio's upper limit over its lower
-
-
-def brief_sheet(coefficients: Sheet) -> Sheet:
-    """Without the baseline, or limits too far apart to read. Its download keeps their numbers."""
-    helps = [heading.help for heading in coefficients.headings]
-    ratios = [
-        at for at, key in enumerate(helps) if key in ("odds_ratio", "interval") and "odds_ratio" in helps
-    ]
-
-    def brief(row: Sequence[Cell]) -> list[Cell]:
-        cells = list(row)
-        if len(cells) == 1 or not ratios:
-            return cells
-        # Only a slope's odds ratio is in bold.
-        is_intercept = bool(cells[ratios[0]].values) and not cells[ratios[0]].strong
-        for at in ratios:
-            values = cells[at].values
-            if is_intercept:
-                cells[at] = replace(cells[at], text="")
-            elif len(values) == 2 and values[1] > _WIDEST * values[0]:
-                cells[at] = replace(cells[at], text="very wide", quiet=True)
-        return cells
-
-    rows = [
-        [replace(row[0], folded=True), *row[1:]]
-        if any(cell.help == "reference" for cell in row)
-        else brief(row)
-        for row in coefficients.rows
-    ]
-    return replace(coefficients, rows=rows, note=coefficients.note.replace(f" {INTERCEPT_NOTE}", ""))
 
 
 def without_zeros(coefficients: Sheet, model: Model) -> Sheet:

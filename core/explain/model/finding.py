@@ -11,7 +11,7 @@ from ...infer.predictor import Predictor
 from ...infer.ranking import ComparableStep, Ranked
 from ...model.fitted import Model
 from ..infer.contrast_names import on_scale, value_label
-from ..names import class_words
+from ..names import capitalised, class_words
 from ..numbers import fixed, interval_name, p_phrase, percent, ratio
 from ..scored_on import prevalence_text
 from ..verdicts import whole_model_p
@@ -276,7 +276,7 @@ def _disagreement(found: ModelFinding, p: float) -> str:
         if max(p, found.wald_p) < 2 * min(p, found.wald_p)
         else f"the {wald} test is unreliable with few rows or a very strong link"
     )
-    return f"{finds[0].upper()}{finds[1:]} finds a link and {misses} does not, because {why}."
+    return f"{capitalised(finds)} finds a link and {misses} does not, because {why}."
 
 
 def _gap(found: ModelFinding, step: ComparableStep) -> str:

@@ -14,7 +14,6 @@ from ..names import coefficient_label, level_words, option_notes, outcome_note, 
 from ..numbers import count, fixed, interval_name, number, p_phrase, proportion, ratio
 from ..sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 from ..significance import legend_of, p_cell
-from .baseline import INTERCEPT_NOTE
 from .effects import holds_when, interacting_curves
 from .knots import knots_notes
 
@@ -53,19 +52,24 @@ _FIT_ROWS: tuple[tuple[str, Format, str, str], ...] = (
     ("iterations", count, "", ""),
 )
 
+_WIDEST = 1e6  # an odds ratio's upper limit over its lower
 
-def coefficient_sheet(model: Model, with_rows: bool = False) -> Sheet:
-    """`with_rows` allows a single row's value, which a spline's knot may be."""
+
+def coefficient_sheet(model: Model, with_rows: bool = False, *, brief: bool = False, vs: str = "vs") -> Sheet:
+    """`with_rows` allows a single row's value, which a spline's knot may be.
+
+    A `brief` one shows no baseline, nor limits too far apart to read. Its download keeps their numbers.
+    """
     headings, previous = _coefficient_headings(model), Parameter(DesignColumn(()))
     rows = []
     for parameter, found in zip(model.parameters, model.coefficients.to_dict("records"), strict=True):
-        opening = list(_opening_rows(model, previous, parameter))
-        for cells in (*opening, _coefficient_cells(model, parameter, found)):
+        opening = list(_opening_rows(model, previous, parameter, brief, vs))
+        for cells in (*opening, _coefficient_cells(model, parameter, found, brief, vs)):
             # A subheading has only its first cell.
             shown = headings if len(cells) > 1 else {"term": None}
             rows.append([cells.get(key, Cell()) for key in shown])
         previous = parameter
-    note = " ".join([_coefficient_note(model), *knots_notes(model.design, with_rows, model.naming)])
+    note = " ".join([_coefficient_note(model, brief), *knots_notes(model.design, with_rows, model.naming)])
     return Sheet("Coefficients", list(headings.values()), rows, note)
 
 
@@ -99,7 +103,9 @@ def _coefficient_headings(model: Model) -> dict[str, Heading]:
     return headings
 
 
-def _opening_rows(model: Model, previous: Parameter, parameter: Parameter) -> Iterator[dict[str, Cell]]:
+def _opening_rows(
+    model: Model, previous: Parameter, parameter: Parameter, brief: bool, vs: str
+) -> Iterator[dict[str, Cell]]:
     """The subheading or reference level that comes before a parameter's own row."""
     column = parameter.column
     if column is None:
@@ -107,26 +113,28 @@ def _opening_rows(model: Model, previous: Parameter, parameter: Parameter) -> It
             yield {"term": Cell("Thresholds", help="threshold")}
     elif parameter.level != previous.level:
         level, below = level_words(model, parameter.level), level_words(model, parameter.below)
-        yield {"term": Cell(f"{outcome_words(model)}: {level} vs {below}")}
+        yield {"term": Cell(f"{outcome_words(model)}: {level} {vs} {below}")}
     elif len(column.parts) == 1 and previous.column and column.term != previous.column.term:
         (part,) = column.parts
         if part.reference is not None:
             naming, name = model.naming, part.variable.column
             yield {
-                "term": Cell(f"{naming.column(name)}: {naming.level(name, part.reference)}", quiet=True),
+                "term": Cell(
+                    f"{naming.column(name)}: {naming.level(name, part.reference)}", quiet=True, folded=brief
+                ),
                 "estimate": Cell("reference", help="reference", quiet=True),
                 "odds_ratio": Cell("1", (1.0,), quiet=True),
             }
 
 
 def _coefficient_cells(
-    model: Model, parameter: Parameter, found: Mapping[Hashable, float]
+    model: Model, parameter: Parameter, found: Mapping[Hashable, float], brief: bool, vs: str
 ) -> dict[str, Cell]:
     column, estimate, p = parameter.column, found["estimate"], found["p"]
     label = Cell(f"{level_words(model, parameter.below)} | {level_words(model, parameter.level)}")
     if column:
         name = coefficient_label(column) if model.naming.labels or model.naming.level_labels else ""
-        label = Cell(coefficient_label(column, model.naming), below=holds_when(model, column), name=name)
+        label = Cell(coefficient_label(column, model.naming, vs), below=holds_when(model, column), name=name)
     if np.isnan(estimate):
         return {"term": label, "estimate": Cell("aliased", quiet=True)}
     cells = {"term": label, "estimate": figure(estimate), "se": figure(found["se"])}
@@ -141,19 +149,23 @@ def _coefficient_cells(
         return cells | {"interval": span(found["ci_low"], found["ci_high"])}
     if column.is_curve_piece or interacting_curves(model, column):
         return cells
+    odds, low, high = found["odds_ratio"], found["odds_ratio_low"], found["odds_ratio_high"]
+    if brief and not column.parts:
+        return cells | {"odds_ratio": Cell("", (odds,)), "interval": Cell("", (low, high))}
+    too_wide = brief and high > _WIDEST * low
     return cells | {
-        "odds_ratio": figure(found["odds_ratio"], ratio, strong=bool(column.parts)),
-        "interval": span(found["odds_ratio_low"], found["odds_ratio_high"], ratio),
+        "odds_ratio": figure(odds, ratio, strong=bool(column.parts)),
+        "interval": Cell("very wide", (low, high), quiet=True) if too_wide else span(low, high, ratio),
     }
 
 
-def _coefficient_note(model: Model) -> str:
+def _coefficient_note(model: Model, brief: bool) -> str:
     method = model.method
     tests = (
         model.why_no_errors or f"{'; '.join(filter(None, [model.inference.description, legend_of(model)]))}."
     )
-    intercept = INTERCEPT_NOTE * method.has_odds_ratios
-    reading = method.words.reading or intercept
+    intercept = "The intercept's “odds ratio” is the odds when every term is 0."
+    reading = method.words.reading or intercept * (method.has_odds_ratios and not brief)
     return " ".join(filter(None, [outcome_note(model), tests, reading, *option_notes(model)]))
 
 

@@ -18,7 +18,7 @@ from ...explain.model.group_variation import intercepts_sentences
 from ...explain.model.imputation import imputation_methods, scoring_methods
 from ...explain.model.matched import matching_sentences
 from ...explain.model.scorecard import binning_sentences
-from ...explain.names import class_levels, option_notes, outcome_note, outcome_words, with_unit
+from ...explain.names import capitalised, class_levels, option_notes, outcome_note, outcome_words, with_unit
 from ...explain.numbers import number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...model.fitted import Model
@@ -126,9 +126,10 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     terms = listed((_term_name(model, term) for term in spec.terms), _MOST_NAMED)
     noun = "term" if len(spec.terms) == 1 else "terms"
     with_terms = f"with the {noun} {terms}" if terms else "with no predictors"
-    fitted = method.words.fitted or method.sentence("was fitted").rstrip(".")
-    if spec.sample_design.has_sampling_weights:  # which give no true likelihood
-        fitted = fitted.replace("maximum likelihood", "weighted pseudo-likelihood")
+    likelihood = (
+        "weighted pseudo-likelihood" if spec.sample_design.has_sampling_weights else "maximum likelihood"
+    )
+    fitted = method.words.fitted.format(likelihood=likelihood) or f"{capitalised(method.a_model)} was fitted"
     yield f"{fitted} to {counted(flow.fitted, flow.unit)}, {with_terms}."
     yield from imputation_methods(model)
     if method.group_kind == "matched":
@@ -157,7 +158,8 @@ def model_sentences(model: Model, flow: Flow) -> Iterator[str]:
     if spec.prevalence is not None and model.is_shifted:
         yield f"The intercept was shifted to a population prevalence of {prevalence_text(spec.prevalence)}."
     if model.has_errors:
-        how = model.inference.description.replace("Profile", "profile", 1)
+        how = model.inference.description
+        how = how[0].lower() + how[1:] if model.profiled else how  # Wald is a name
         yield f"Inference used {how}; intervals are at the {spec.confidence * 100:g}% level."
     yield model.why_no_errors
 

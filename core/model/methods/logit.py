@@ -84,7 +84,7 @@ LOGIT = Method(
     | ANY_TERMS
     | SANDWICH
     | {"imputation", "trials", "prevalence", "wald", "profile", "HC3", "margins", "diagnostics"},
-    words=Words(fitted="A logistic regression was fitted by maximum likelihood"),
+    words=Words(fitted="A logistic regression was fitted by {likelihood}"),
     measure=binary_measures,
     likelihood=CATEGORICAL,
     term_test="likelihood-ratio",

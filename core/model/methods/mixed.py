@@ -241,7 +241,7 @@ MIXED = Method(
     accepts=ANY_ROWS | ANY_TERMS | {"random_intercept", "trials", "wald", "margins", "diagnostics"},
     words=Words(
         model="a random-intercept model",
-        fitted="A random-intercept logistic regression was fitted by maximum likelihood",
+        fitted="A random-intercept logistic regression was fitted by {likelihood}",
         script="Logistic regression with random intercepts, by adaptive Gauss-Hermite quadrature.",
         measures="The likelihood allows for the groups. AIC and BIC count their SD as a parameter, and the "
         "test is against random intercepts alone.",

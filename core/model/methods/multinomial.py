@@ -186,7 +186,7 @@ MULTINOMIAL: Method = Method(
     ),
     accepts=ACCEPTS,
     words=Words(
-        fitted="A multinomial logistic regression was fitted by maximum likelihood",
+        fitted="A multinomial logistic regression was fitted by {likelihood}",
         checked="a yes/no logistic model for each class against the first",
         refusals=refusals("a multinomial model"),
     ),

@@ -218,7 +218,7 @@ ORDINAL: Method = Method(
     ),
     accepts=ACCEPTS | {"brant"},
     words=Words(
-        fitted="A proportional-odds logistic regression was fitted by maximum likelihood",
+        fitted="A proportional-odds logistic regression was fitted by {likelihood}",
         reading="An odds ratio above 1 favours the higher classes.",
         checked="a yes/no logistic model for each cut of the scale",
         refusals=refusals("an ordinal model"),

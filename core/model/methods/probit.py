@@ -96,7 +96,7 @@ PROBIT = Method(
     | SANDWICH
     | {"imputation", "trials", "wald", "profile", "HC3", "margins", "diagnostics"},
     words=Words(
-        fitted="A probit regression was fitted by maximum likelihood",
+        fitted="A probit regression was fitted by {likelihood}",
         refusals={"prevalence": no_prevalence("a probit model")},
     ),
     measure=binary_measures,

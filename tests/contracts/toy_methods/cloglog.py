@@ -59,7 +59,7 @@ CLOGLOG = Method(
     estimate=_estimate,
     scale=SCALE,
     accepts=ANY_ROWS | ANY_TERMS | {"wald", "trials", "margins"},
-    words=Words(fitted="A complementary log-log regression was fitted by maximum likelihood"),
+    words=Words(fitted="A complementary log-log regression was fitted by {likelihood}"),
     measure=lambda problem, estimate, linear: likelihood_measures(problem, estimate),
     likelihood=CATEGORICAL,
     term_test="likelihood-ratio",

@@ -26,7 +26,7 @@ _SYMBOLS = {"estimate": "B", "se": "SE", "robust_errors": "SE", "p": "p", "odds_
 def _table(subject: Subject) -> list[Block]:
     """The coefficient table's own numbers, in the APA's notation."""
     model = subject.model
-    sheet = coefficient_sheet(model, subject.with_rows)
+    sheet = coefficient_sheet(model, subject.with_rows, vs="vs.")
     kept = {
         at: one for at, one in enumerate(sheet.headings) if one.help in (*_SYMBOLS, "statistic", "interval")
     }
@@ -34,7 +34,7 @@ def _table(subject: Subject) -> list[Block]:
     places = places_for(sizes)
     rows = [
         [
-            replace(row[0], text=row[0].text.replace(" vs ", " vs. "), help=""),
+            replace(row[0], help=""),
             *(_cell(row[at], heading.help, places) for at, heading in kept.items() if len(row) > 1),
         ]
         for row in sheet.rows

@@ -9,6 +9,7 @@ from ....explain.infer.contrast_names import on_scale, pair_label, setting_label
 from ....explain.infer.probabilities import probabilities_verdict
 from ....explain.italics import chained, italic
 from ....explain.model.effects import odds_name
+from ....explain.names import capitalised
 from ....explain.numbers import fixed, interval_name, plain
 from ....infer.changes import Pair
 from ....infer.predictor import Predictor
@@ -16,7 +17,7 @@ from ....infer.ratios import Ratio, Ratios, ratios_of
 from ....infer.terms import TermTests
 from ....model.fitted import Model
 from ....model.uncertainty import wald
-from ....model.uncertainty.significance import coefficients_of
+from ....model.uncertainty.significance import coefficients_of, uses_wald
 from ....sections.probabilities import INTERACTION
 from ....sections.terms import TERMS
 from ..methods import model_sentences
@@ -151,11 +152,11 @@ def _term_test(tests: TermTests | None, term: Term, several_df: bool = False) ->
     ):
         return
     model = tests.model
-    if tests.name == "F":
+    if tests.is_f:
         # No larger term holds one that is told here, so the test involves only its own coefficients.
         figures = f_test(test.statistic, test.df, _error_df(model, [term], test.df), test.p)
     else:
-        kind = tests.name if tests.name == "Wald" else tests.name.lower()
+        kind = tests.name if uses_wald(model) else tests.name.lower()
         figures = chained(f"{kind} ", chi_square(test.statistic, test.df, test.p))
     label = term_label(term, model.naming)
     subject = f"The {label} interaction" if len(term) > 1 else f"As a whole, {label}"
@@ -187,7 +188,7 @@ def _ratios(ratios: Ratios) -> Iterator[str]:
             finding = (
                 f"went with {direction} in this model" if row.estimate else "had no weight in this model"
             )
-        yield chained(clauses(f"{change[0].upper()}{change[1:]} {finding}", *_figures(model, row)), ".")
+        yield chained(clauses(f"{capitalised(change)} {finding}", *_figures(model, row)), ".")
     yield rest
 
 
@@ -215,7 +216,7 @@ def _change(predictor: Predictor, pair: Pair) -> str:
         return (
             f"each {plain(pair.unit)}-{'day' if predictor.is_date else 'unit'} increase in {predictor.label}"
         )
-    return f"a change in {predictor.label} ({pair_label(predictor, pair).replace(' vs ', ' vs. ')})"
+    return f"a change in {predictor.label} ({pair_label(predictor, pair, vs='vs.')})"
 
 
 def _event(model: Model, outcome: str) -> str:

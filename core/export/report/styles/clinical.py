@@ -6,6 +6,7 @@ from functools import partial
 
 from ....errors import Notice
 from ....evaluate.assessment import ROW_SETS
+from ....explain.evaluate.evaluation_sheets import measures_sheet
 from ....explain.names import class_names
 from ....explain.numbers import count
 from ....explain.sheet import Cell, Heading, Sheet, figure
@@ -27,12 +28,11 @@ from ....sections.subject import Subject
 from ....sections.updated import UPDATE
 from ..flow import flow_sheet, missing_sheet
 from ..methods import joined, methods_paragraphs
-from ..outline import Contents, Outline, Style, edited, only
+from ..outline import Contents, Outline, Style, only
 from ..study import Study
 from .checklists import STROBE, TRIPOD, checklist
 
 _PRINTED = Answer | Notice | Chart | Sheet | str
-_MAIN_MEASURES = ("auc", "brier", "sensitivity", "specificity", "precision", "npv")
 
 
 def _learnt_and_missing(study: Study) -> str:
@@ -101,13 +101,8 @@ def _flow_and_events(study: Study) -> Iterator[Block]:
         yield Aggregate(Sheet("Outcomes in each set of rows", [*map(Heading, ("Rows", "All", *names))], body))
 
 
-def _main_measures(_: Subject, block: Block) -> Block | None:
-    if not isinstance(block, Sheet):
-        return None
-    rows = [row for row in block.rows if len(row) == 1 or row[0].help in _MAIN_MEASURES]
-    rows = [[Cell("PPV"), *row[1:]] if row[0].help == "precision" else row for row in rows]
-    note = block.note.replace(" on the log scale for likelihood ratios,", "")
-    return replace(block, title="Performance", rows=rows, note=note)
+def _main_measures(subject: Subject, _: None) -> list[Block]:
+    return [Aggregate(measures_sheet(subject.scores, subject.cutoff, clinical=True))]
 
 
 ASSOCIATION = Style(
@@ -142,7 +137,13 @@ PREDICTION = Style(
         "interaction": Outline("Interaction", (only(INTERACTION, _PRINTED),)),
         "discrimination": Outline(
             "Discrimination",
-            (ROC, edited(MEASURES, _main_measures), only(CLASS_RANKING, _PRINTED), EXTERNAL, OPTIMISM),
+            (
+                ROC,
+                replace(MEASURES, blocks=_main_measures),
+                only(CLASS_RANKING, _PRINTED),
+                EXTERNAL,
+                OPTIMISM,
+            ),
         ),
         "calibration": Outline("Calibration", (only(CALIBRATION, _PRINTED),)),
         "net-benefit": Outline("Net benefit", (DECISION_CURVE,)),
