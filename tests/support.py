@@ -1,15 +1,24 @@
 """What many tests share."""
 
+import io
+import shutil
+import zipfile
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit
 
 from core import read_table
+from core.jobs import CancelledError, Job
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 
 
 def table(name):
@@ -38,3 +47,27 @@ def in_groups(frame, formula, method):
     # Sorted by a noisy outcome, so that the groups differ.
     order = (frame.y + np.random.default_rng(99).normal(0, 1.2, len(frame))).rank(method="first") - 1
     return frame.assign(site=order * 10 // len(frame)), f"{formula} + {term}"
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def assert_stops(work):
+    """Runs `work(progress)` in a job that has begun, and is then cancelled."""
+    begun, cancelled = Event(), Event()
+
+    def held(progress):
+        begun.set()
+        cancelled.wait()
+        work(progress)
+
+    job = Job(held)
+    begun.wait()
+    job.cancel()
+    cancelled.set()
+    with pytest.raises(CancelledError):
+        job.result()

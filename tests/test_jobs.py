@@ -1,19 +1,13 @@
-from threading import Event
-
 import pytest
 
 from core import fit
-from core.jobs import CancelledError, Job, ask_for_way
-from tests.support import simulated
+from core.jobs import Job, ask_for_way
+from tests.support import assert_stops, simulated
 
 
 def test_cancelling_stops_work_that_reports_no_progress_and_spoils_nothing():
-    model, go = fit(simulated(0), "y ~ a + b", ci="profile"), Event()
-    job = Job(lambda _: go.wait() and model.coefficients)
-    job.cancel()
-    go.set()
-    with pytest.raises(CancelledError):
-        job.result()
+    model = fit(simulated(0), "y ~ a + b", ci="profile")
+    assert_stops(lambda _: model.coefficients)
     assert model.coefficients.ci_low.notna().all()
 
 

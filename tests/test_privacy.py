@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import tomllib
 from types import SimpleNamespace
 
@@ -10,7 +7,7 @@ from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from tests.pages.session import Session
-from tests.support import DATA, ROOT
+from tests.support import ROOT
 from ui.runtime.privacy import is_direct, stop_address_lookups
 
 
@@ -67,12 +64,3 @@ def test_the_app_goes_on_without_streamlits_private_parts(monkeypatch, caplog):
     session.app.query_params["sample"] = "mortgage"
     assert len(session.run().workspace.source) == 30
     assert "Closed tabs keep their memory" in caplog.text
-
-
-def test_redirected_text_is_utf8_with_plain_hyphens():
-    command = [sys.executable, "-m", "logitlab", "fit", DATA / "mortgage.csv", "--formula", "y ~ x1 + x2"]
-    legacy = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT / "src")}
-    text = subprocess.check_output(command, env=legacy).decode("utf-8")
-    assert "-9.367" in text
-    assert "χ²" in text
-    assert not {"−", "?"} & set(text)

@@ -1,7 +1,8 @@
-"""The command line's progress, and what a small fit loads."""
+"""The command line's progress, its encoding, and what a small fit loads."""
 
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 
 from core.errors import InputError
 from logitlab.cli import analysis, progress, run
-from tests.support import simulated
+from tests.support import DATA, ROOT, simulated
 
 EVENTUALLY = 30  # seconds
 
@@ -86,3 +87,12 @@ def test_a_small_fit_loads_no_library_that_it_does_not_use(fit):
     }
     assert unused & set(done.stderr.split()) == set()
     assert "statsmodels.discrete.discrete_model" in done.stderr.split()
+
+
+def test_redirected_text_is_utf8_with_plain_hyphens():
+    command = [sys.executable, "-m", "logitlab", "fit", DATA / "mortgage.csv", "--formula", "y ~ x1 + x2"]
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT / "src")}
+    text = subprocess.check_output(command, env=legacy).decode("utf-8")
+    assert "-9.367" in text
+    assert "χ²" in text
+    assert not {"−", "?"} & set(text)

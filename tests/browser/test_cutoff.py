@@ -6,23 +6,8 @@ import numpy as np
 from playwright.sync_api import expect
 from scipy.special import expit
 
+from tests.browser.controls import expect_first_matrix, point_at, slider
 from tests.support import DATA, table
-
-THUMB_PIXELS = 22
-
-
-def slider(app):
-    return app.page.get_by_role("slider", name="Cutoff", exact=True)
-
-
-def expect_first_matrix(app, *counts):
-    for name, count in zip(("tn", "fp", "fn", "tp"), counts, strict=True):
-        expect(app.page.locator(f"[data-cell={name}]").first).to_have_text(str(count))
-
-
-def point_at(app, value):
-    box = slider(app).bounding_box()
-    return box["x"] + THUMB_PIXELS / 2 + value * (box["width"] - THUMB_PIXELS), box["y"] + box["height"] / 2
 
 
 def test_from_an_upload_to_matrices_that_move_while_the_mouse_is_down(app):

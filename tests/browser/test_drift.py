@@ -3,7 +3,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.test_report import saved
+from tests.browser.controls import saved
 from tests.support import DATA
 
 

@@ -1,9 +1,9 @@
 """A researcher's whole job with missing data."""
 
-import docx
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.controls import word_text
 from tests.support import DATA
 
 
@@ -27,9 +27,7 @@ def test_from_a_file_with_zeros_to_a_word_report_of_the_pooled_model(app, tmp_pa
     app.go("Report")
     app.main.get_by_text("Prediction model").first.click()
     app.settle()
-    with app.page.expect_download() as download:
-        app.page.get_by_role("button", name="Download Word").first.click()
-    text = " ".join(part.text for part in docx.Document(str(download.value.path())).paragraphs)
+    text = word_text(app)
     for said in (f"{incomplete} (49.0%) lacked", "imputed 12 times", "Rubin's rules", "outcome was not used"):
         assert said in text
     assert "complete-case analysis" not in text and "statsmodels" not in text

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_cutoff import expect_first_matrix, slider
+from tests.browser.controls import expect_first_matrix, slider
 from tests.support import DATA
 
 MOST_STOPS = 80

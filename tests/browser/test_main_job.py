@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import roc_auc_score
 
 from tests.browser.app import App, running_app
-from tests.browser.test_cutoff import expect_first_matrix, point_at
+from tests.browser.controls import expect_first_matrix, point_at
 from tests.support import DATA, ROOT, simulated
 
 PAGES = sorted(page.stem for page in (ROOT / "pages").glob("*.py"))

@@ -1,7 +1,6 @@
-import docx
 from playwright.sync_api import expect
 
-from tests.browser.test_report import saved
+from tests.browser.controls import word_text
 from tests.support import DATA
 
 
@@ -18,8 +17,7 @@ def test_a_matched_study_goes_from_its_file_to_a_word_report(app):
     app.go("Report")
     app.main.get_by_text("Association study", exact=True).click()
     app.settle()
-    with saved(app, "Download Word").open("rb") as file:
-        text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
+    text = word_text(app)
     assert "A conditional logistic regression was fitted" in text
     assert "within 83 matched sets, given by “stratum”, each of 1 case and 1 to 2 controls" in text
     assert "AUC" not in text

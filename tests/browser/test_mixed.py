@@ -1,9 +1,8 @@
 """A trial with repeated visits, from its file to a Word report."""
 
-import docx
 from playwright.sync_api import expect
 
-from tests.browser.test_report import saved
+from tests.browser.controls import word_text
 from tests.support import DATA
 
 
@@ -39,8 +38,7 @@ def test_repeated_visits_from_upload_to_a_word_report(app):
     app.go("Report")
     app.main.get_by_text("Everything", exact=True).click()
     app.settle()
-    with saved(app, "Download Word").open("rb") as file:
-        text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
+    text = word_text(app)
     for sentence in (
         "A random-intercept logistic regression was fitted by maximum likelihood to 1,908 rows",
         "Each of the 294 groups of “ID” had its own intercept",

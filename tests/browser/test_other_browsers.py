@@ -3,8 +3,8 @@
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
+from tests.browser.controls import THUMB_PIXELS
 from tests.browser.other_browsers import Window, firefox, webkit
-from tests.browser.test_cutoff import THUMB_PIXELS
 from tests.support import DATA
 
 SLIDER = "input[type=range][aria-label=Cutoff]"

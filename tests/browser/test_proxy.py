@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.app import App, free_port, running_app
-from tests.browser.test_cutoff import expect_first_matrix, point_at
+from tests.browser.controls import expect_first_matrix, point_at
 from tests.support import DATA, ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")

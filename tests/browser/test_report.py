@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from core.export.report.formats import rendered
 from core.samples import open_sample
+from tests.browser.controls import saved
 from tests.export.reports import NAMES, awkward_workspace, report_of
 from tests.support import DATA
 
@@ -66,12 +67,6 @@ def test_awkward_names_are_only_text(opened):
     assert {*NAMES, "The same for all"} == set(page.locator("option").all_text_contents())
     assert page.locator("script").count() == 1
     expect(page.get_by_role("heading", level=1)).to_have_text("Predicting <b>x</b>")
-
-
-def saved(app, name):
-    with app.page.expect_download() as download:
-        app.page.locator("button").filter(has_text=name, visible=True).last.click()
-    return download.value.path()
 
 
 def test_the_report_page_previews_and_downloads(app):

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.test_report import saved
+from tests.browser.controls import saved
 from tests.export.code.databases import sqlite
 from tests.support import DATA
 

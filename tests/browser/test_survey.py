@@ -1,9 +1,8 @@
 """An epidemiologist's walk, from a survey's file to a Word report. The figures are R's survey's."""
 
-import docx
 from playwright.sync_api import expect
 
-from tests.browser.test_report import saved
+from tests.browser.controls import word_text
 from tests.support import DATA
 
 
@@ -17,7 +16,6 @@ def test_a_survey_from_upload_to_a_word_report(app):
     app.go("Report")
     app.main.get_by_text("Everything", exact=True).click()
     app.settle()
-    with saved(app, "Download Word").open("rb") as file:
-        text = " ".join(paragraph.text for paragraph in docx.Document(file).paragraphs)
+    text = word_text(app)
     for said in ("31 clusters (“psu”) within 15 strata", "Taylor linearisation", "as a domain", "on 16 df"):
         assert said in text

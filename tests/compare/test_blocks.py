@@ -11,7 +11,7 @@ from core.explain.compare.comparison_sheets import blocks_sheet, journal_sheet
 from core.samples import open_sample
 from core.table.table import Table
 from logitlab.cli import run
-from tests.compare.test_kinds import compared
+from tests.compare.support import compared
 from tests.pages.session import Session
 from tests.support import DATA, ROOT, simulated, table
 

@@ -3,19 +3,14 @@
 import numpy as np
 import pytest
 
-from core.compare.comparison import compare
 from core.evaluate.assessment import assess
 from core.evaluate.validation import Validation
 from core.explain.compare.comparison_sheets import delong_sheet, journal_sheet, nested_sheet, summary_sheet
 from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
+from tests.compare.support import compared
 from tests.support import simulated, table
-
-
-def compared(data, *models, split=None):
-    specs = (specify(data, formula, **options)[0] for formula, options in models)
-    return compare({f"M{at}": assess(data, spec, split) for at, spec in enumerate(specs)})
 
 
 @pytest.mark.parametrize("split", [None, RandomSplit()])

@@ -1,6 +1,5 @@
 """What must hold for `woe()` terms with every method, option and section, unless it is refused."""
 
-import shutil
 from dataclasses import replace
 from functools import cache
 
@@ -26,10 +25,12 @@ from core.table.table import Table
 from core.workspace.edits import add_step
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
-from tests.contracts.test_methods import ACCEPTED, Example, assessed, reopened, searched, spec_of, study
+from tests.contracts.examples import ACCEPTED, Example, searched, spec_of, study
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, run_python, run_r
 from tests.export.reports import as_word, study_of
+from tests.support import needs_r
+from tests.workspace.support import assessed, reopened
 
 TERMS = tuple((Variable(name, "woe"),) for name in "abg")
 ANSWERS = "^(probability|points|risk_score)$"
@@ -111,7 +112,7 @@ def test_python_and_sql_find_the_same(example_of, pair):
         assert_same(run_python(script("python", example.assessment), example.folder), example.assessment)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r_finds_the_same(example_of):
     examples = [example_of(pair) for pair in TAKEN if pair[1] in (None, "trials", "prevalence")]
     examples = [one for one in examples if one.model.method.name in ("logit", "probit", "linear")]

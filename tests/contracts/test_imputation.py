@@ -1,6 +1,5 @@
 """Imputation crossed with every method and option, on rows that have gaps. Each works or says why not."""
 
-import shutil
 from dataclasses import replace
 from functools import cache
 
@@ -27,10 +26,12 @@ from core.table.table import Table
 from core.workspace.edits import add_step
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
-from tests.contracts.test_methods import CHANGES, assessed, reopened, searched, spec_of, study
+from tests.contracts.examples import CHANGES, searched, spec_of, study
 from tests.export.code.databases import sqlite
 from tests.export.code.running import paired_by_name, probabilities, run_python, run_r
 from tests.export.reports import blocks, study_of
+from tests.support import needs_r
+from tests.workspace.support import assessed, reopened
 
 COUNT = 3
 POOLED = [name for name, method in METHODS.items() if "imputation" in method.accepts]
@@ -193,7 +194,7 @@ def test_sql_scores_the_complete_rows_alike_and_says_that_it_leaves_the_rest(exa
             script("python", assessment)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r_pools_supplied_imputations_alike_and_comes_close_with_its_own(example_of, subtests):
     """One test, so that R starts once."""
     cases = [(*pair, True) for pair in SUPPLIED if pair[0] == "logit" or not pair[1]]

@@ -1,9 +1,7 @@
 """What must hold for every method with every option. A new method is tested as soon as its module exists."""
 
-import io
-import shutil
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -13,8 +11,7 @@ from scipy.linalg import null_space
 from scipy.optimize import minimize
 
 from core import read_table
-from core.design.groups import GroupTerm
-from core.design.terms import PartName, Variable
+from core.design.terms import Variable
 from core.diagnose.diagnosis import diagnose
 from core.errors import InputError
 from core.evaluate.assessment import assess
@@ -27,43 +24,21 @@ from core.infer.crude import crude_and_adjusted
 from core.infer.marginal_effects import marginal_effects
 from core.infer.terms import term_tests
 from core.jobs import unwatched
-from core.model.editing import usual_errors, with_method, without_term
-from core.model.imputation_spec import Imputation
-from core.model.methods import METHODS
+from core.model.editing import without_term
 from core.model.options import REFUSALS, Option
 from core.model.proportional import proportional_odds
-from core.model.spec import Spec
 from core.prepare.columns import Rename
-from core.search.searching import run_search, search_in
-from core.table.cases import Weighting
-from core.table.subset import Condition, Subset
 from core.table.table import Table
 from core.workspace.edits import add_step
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.contracts import toys
+from tests.contracts.examples import ACCEPTED, CHANGES, EVERY, TERMS, Example, searched, spec_of, study
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_query_scores, assert_same, probabilities, run_python, run_r
-from tests.support import simulated
+from tests.support import needs_r
+from tests.workspace.support import assessed, reopened
 
-TERMS = tuple((Variable(name),) for name in "abg")
-ENTERED = (((), -0.4), ((PartName(Variable("a")),), 0.8))
-# What each option changes in a specification.
-CHANGES = {
-    "frequency": {"weighting": Weighting("frequency", "k")},
-    "sampling": {"weighting": Weighting("sampling", "w")},
-    "trials": {"weighting": Weighting("trials", "k"), "outcome": "events", "event": "yes"},
-    "groups": {"cluster": "site"},
-    **{kind: {"groups": GroupTerm(kind, "site")} for kind in ("matched", "random_intercept")},
-    "subset": {"subset": Subset((Condition("w", ">", ("0.7",)),))},
-    "imputation": {"imputation": Imputation(3)},  # with gaps in test_imputation.py
-    "prevalence": {"prevalence": 0.1},
-    "penalty": {"penalty": 0.02},
-    "coefficients": {"coefficients": ENTERED},
-    "profile": {"intervals": "profile"},
-    **{errors: {"errors": errors} for errors in ("HC0", "HC1", "HC3")},
-}
 # What is asked of a fitted model under each of the others.
 ANALYSES = {
     "resampling": lambda model: cross_validate(model, Validation(folds=2)),
@@ -73,57 +48,11 @@ ANALYSES = {
     "brant": proportional_odds,
 }
 
-with toys.installed():
-    EVERY = dict(METHODS)
-ACCEPTED = [
-    (name, option) for name in EVERY for option in (None, *CHANGES) if option in (None, *EVERY[name].accepts)
-]
-# Whatever takes sampling weights and clusters takes a whole survey, and a domain of it.
-SURVEY = CHANGES["sampling"] | CHANGES["subset"] | {"cluster": "site", "strata": "k"}
-ACCEPTED += [(name, "survey") for name in EVERY if {"sampling", "groups"} <= EVERY[name].accepts]
 REFUSED = [(name, option) for name in EVERY for option in CHANGES if option not in EVERY[name].accepts]
 
 
 def each(has=lambda method: True):
     return pytest.mark.parametrize(("name", "option"), [pair for pair in ACCEPTED if has(EVERY[pair[0]])])
-
-
-def study():
-    random, frame = np.random.default_rng(4), simulated(4, 150)
-    k = random.integers(1, 4, 150)
-    return frame.assign(
-        grade=frame.y + (random.random(150) < 0.4),
-        k=k,
-        events=random.binomial(k, 0.25 + 0.4 * frame.y),
-        w=random.uniform(0.5, 2, 150).round(2),
-        site=random.integers(0, 40, 150),
-    )
-
-
-def spec_of(name, option):
-    outcome, levels = ("y", ["0", "1"]) if EVERY[name].single_score else ("grade", ["0", "1", "2"])
-    spec = with_method(Spec(outcome, "1", TERMS), name, levels, "1")
-    spec = replace(
-        spec, **(CHANGES.get(EVERY[name].group_kind, {}) | (CHANGES | {"survey": SURVEY}).get(option, {}))
-    )
-    return spec if "errors" in CHANGES.get(option, {}) else replace(spec, errors=usual_errors(spec))
-
-
-@dataclass(frozen=True)
-class Example:
-    folder: object
-    workspace: Workspace
-
-    @cached_property
-    def assessment(self):
-        return assessed(self.workspace)
-
-    @property
-    def model(self):
-        return self.assessment.model
-
-    def refit(self, spec):
-        return assess(self.workspace.table, spec).model
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -152,21 +81,8 @@ def example(example_of, name, option):
     return example_of(name, option)
 
 
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec)
-
-
 def as_new_groups(model, frame):
     return frame.drop(columns="site") if model.estimate.intercepts else frame
-
-
-def searched(model):
-    criterion = "p" if model.spec.sample_design.complications else "aic"
-    return run_search(model.table, model.spec, search_in(model.spec, "backward", criterion), model.cases)
-
-
-def reopened(workspace):
-    return open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
 
 
 def test_every_option_is_tried_and_has_a_reason():
@@ -334,7 +250,7 @@ def test_sql_finds_the_same(example):
     assert_query_scores(sqlite, example.assessment, example.workspace.source)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r_finds_the_same(example_of, subtests):
     """One test, so that R starts once."""
     examples = {pair: example_of(*pair) for pair in ACCEPTED if EVERY[pair[0]].r}

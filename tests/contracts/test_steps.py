@@ -1,7 +1,5 @@
 """What must hold for every preparation step. A new step fails here until it has an example."""
 
-import io
-import shutil
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import get_args
@@ -35,12 +33,12 @@ from core.table.step import LearntStep
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step, undo_step, with_corrected_file
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.export.code.databases import each_database
 from tests.export.code.running import assert_query_scores, assert_same, probabilities, run_python, run_r
-from tests.support import simulated
+from tests.support import needs_r, simulated
+from tests.workspace.support import assessed, predictions, reopened
 
 # Each step, and a model that depends on it.
 EXAMPLES = {
@@ -114,18 +112,6 @@ def example(example_of, kind):
     return example_of(kind)
 
 
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec, workspace.split)
-
-
-def predictions(workspace):
-    return probabilities(assessed(workspace).model.predict(workspace.source))
-
-
-def reopened(workspace):
-    return open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
-
-
 @each_step
 def test_it_declares_every_column_that_it_reads_or_makes(example):
     step, frame = example.step, example.before.table.frame
@@ -184,7 +170,7 @@ def test_predictions_survive_saving(example):
 def test_predictions_survive_stripping_the_data(example):
     bare = reopened(without_data(example.workspace)[0])
     found = bare.scoring_model(bare.active).predict(example.workspace.source)
-    np.testing.assert_allclose(probabilities(found), predictions(example.workspace), 1e-12)
+    np.testing.assert_allclose(found.probability, predictions(example.workspace), 1e-12)
 
 
 @each_step
@@ -214,7 +200,7 @@ def test_a_fold_equals_a_plain_fit_to_its_rows(example):
 @each_step
 def test_new_rows_replay_one_at_a_time_as_they_do_together(example):
     model, source = assessed(example.workspace).model, example.workspace.source
-    together = predictions(example.workspace).ravel()
+    together = predictions(example.workspace)
     ids = model.table.frame.index[model.cases.rows]
     fitted = probabilities(model.predict_prepared(model.table.frame.loc[ids])).ravel()
     np.testing.assert_allclose(together[ids], fitted, 1e-12)
@@ -236,7 +222,7 @@ def test_sql_gives_the_same_numbers(example, database):
     assert_query_scores(database, assessed(example.workspace), example.workspace.source)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r_gives_the_same_numbers(example_of, subtests):
     """One test, so that R starts once."""
     examples = [example_of(kind) for kind in STEPS]

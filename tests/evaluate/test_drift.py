@@ -8,19 +8,12 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.coverage.drift import FORMULA, customers
 from core import InputError, fit
-from core.model.specifying import specify
 from core.numerics.stability import chance_limit, design_effect, psi
 from core.predict.histograms import Baseline
 from core.prepare.fills import FillMedian
-from core.table.reading import read_bytes
-from core.workspace.storage.project import project_bytes
-from core.workspace.storage.strip_data import without_data
-from core.workspace.workspace import Workspace
+from tests.evaluate.batches import MOVED, NEW, OLD, saved, written
 from tests.export.test_disclosure import SECRETS, people
 from tests.support import DATA, simulated
-
-OLD, NEW = simulated(1, 600), simulated(2, 300)
-MOVED = NEW.assign(a=NEW.a + 1)
 
 
 def slow_psi(old, new, old_weight=1.0, new_weight=1.0):
@@ -38,19 +31,6 @@ def slow_psi(old, new, old_weight=1.0, new_weight=1.0):
 
 def figures(model, new, what="psi"):
     return model.drift(new).table.set_index("name")[what]
-
-
-def saved(tmp_path, frame, formula, *steps, data=False, **options):
-    workspace = Workspace(read_bytes(frame.to_csv(index=False).encode(), "old.csv"), steps, outcome="y")
-    workspace = workspace.add_model(specify(workspace.table, formula, **options)[0], "Model")
-    path = tmp_path / "work.logitlab"
-    path.write_bytes(project_bytes(workspace if data else without_data(workspace)[0]))
-    return path
-
-
-def written(tmp_path, frame):
-    frame.to_csv(path := tmp_path / "new.csv", index=False)
-    return path
 
 
 def test_gaps_and_new_levels_have_bins_and_dropped_training_rows_count():

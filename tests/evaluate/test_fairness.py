@@ -25,8 +25,7 @@ from core.table.table import Table
 from core.workspace.report_choices import ReportChoices
 from logitlab.cli import run
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, repeated, scores_of, weighted
-from tests.export.reports import table_rows
-from tests.export.test_styles import blocks, prose, styled, with_model
+from tests.export.reports import blocks, prose, styled, table_rows, with_model
 from tests.support import simulated
 
 

@@ -21,7 +21,7 @@ from core.table.table import Table
 from core.workspace.storage.project import project_bytes, read_project
 from logitlab.cli import run
 from tests.evaluate.resampling import FREQUENCIES, SAMPLING, assessed, folded, weighted
-from tests.export.test_styles import blocks, prose, styled, with_model
+from tests.export.reports import blocks, prose, styled, with_model
 
 STAKES = Decision(cost_fp=30, cost_fn=0.1, gain_tp=0.4, gain_tn=2, case_value="v", flat=("fp", "tn"))
 FLAGS = ["--cost-fp=30", "--cost-fn=0.1", "--gain-tp=0.4", "--gain-tn=2", "--case-value=v", "--flat=fp,tn"]

@@ -10,7 +10,7 @@ from core import InputError, fit
 from core.predict.reasons import COLUMNS, Reasons
 from core.predict.training_summary import TrainingSummary
 from core.table.table import Table, standard_frame
-from tests.evaluate.test_drift import saved, written
+from tests.evaluate.batches import saved, written
 from tests.support import simulated
 
 OLD, NEW = simulated(1, 300), simulated(2, 12)

@@ -1,4 +1,3 @@
-import io
 from dataclasses import replace
 
 import numpy as np
@@ -11,53 +10,28 @@ from core import InputError, fit, read_table
 from core.errors import Notice
 from core.evaluate.assessment import assess, cross_validated
 from core.evaluate.external import validate_externally
-from core.evaluate.updating import updated
 from core.evaluate.validation import Validation
 from core.export.code import script
 from core.export.report.build import build_report
 from core.export.report.styles import STYLES
 from core.prepare.columns import Rename
 from core.table.overlap import Fingerprint, repeated_share, row_hashes
-from core.table.reading import read_bytes
 from core.table.split import RandomSplit
 from core.workspace.edits import add_step
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
+from tests.evaluate.updates import as_file, elsewhere, rows, with_update
 from tests.export.code.running import run_python
-from tests.export.reports import blocks, prose, study_of, table_rows, with_model
-from tests.support import DATA, simulated
+from tests.export.reports import blocks, prose, study_of, table_rows
+from tests.support import DATA
+from tests.workspace.support import reopened
 
 RELAPSE = [DATA / "relapse.csv", "--formula", "relapse ~ age + grade + nodes"]
 GERMANY = ["--external", DATA / "relapse_germany.csv", "--map", "event3y=relapse"]
 GERMANY += ["--map", "positive_nodes=nodes"]
 
 
-def rows(seed, size=300):
-    frame = simulated(seed, size)
-    return frame.assign(w=1 + np.arange(size) % 3, site=np.arange(size) % 30, gap=frame.b.mask(frame.a > 1))
-
-
-def elsewhere(seed=9, size=400):
-    """With more events, and weaker links."""
-    frame = rows(seed, size)
-    chance = expit(0.8 + 0.6 * frame.a)
-    return frame.assign(y=(np.random.default_rng(seed + 1).random(size) < chance).astype(int))
-
-
-def as_file(frame, name="first.csv", like=None):
-    return read_bytes(frame.to_csv(index=False).encode(), name, like=like)
-
-
 def glm(y, x, weights=None, offset=None):
     return np.asarray(sm.GLM(y, x, sm.families.Binomial(), offset, var_weights=weights).fit(tol=1e-12).params)
-
-
-def with_update(formula="y ~ ns(a, 2) + woe(b) + g", kind="slope", **options):
-    workspace = replace(with_model(as_file(rows(1)), formula, "First", **options), event="1")
-    second = as_file(elsewhere(), "later.csv", workspace.source)
-    first = assess(workspace.table, workspace.active.spec)
-    new = updated(first, kind, second, Validation(draws=20), name="First")
-    return replace(workspace, external=second).add_model(new.model.spec, "Updated"), new
 
 
 MODELS = [
@@ -142,8 +116,8 @@ def test_it_survives_saving_renaming_and_the_other_event_but_not_other_rows(kind
     bare = without_data(replace(workspace, external=None))[0]
     assert bare.active.spec.updates[0].rows == Fingerprint()
     for one in (workspace, bare, add_step(workspace, Rename("a", "age"))):
-        reopened = open_project(io.BytesIO(project_bytes(one)), "p")
-        np.testing.assert_allclose(scored(reopened, new), expected, 1e-9)
+        again = reopened(one)
+        np.testing.assert_allclose(scored(again, new), expected, 1e-9)
     np.testing.assert_allclose(scored(workspace.with_event("0"), new), 1 - expected, 1e-7)
     with pytest.raises(InputError, match="update “First” again"):
         scored(replace(workspace, split=RandomSplit(0.7)), new)

@@ -35,6 +35,10 @@ def report_of(workspace, *sections, with_rows=False):
     return build_report(study_of(workspace, with_rows), sections or None)
 
 
+def styled(workspace, style, sections=None, with_rows=False, **selection):
+    return build_report(study_of(workspace, with_rows).selecting(**selection), sections, style=style)
+
+
 def awkward_workspace():
     frame = simulated(3, 280).drop(columns="g")
     frame["g"] = [NAMES[at % len(NAMES)] for at in range(len(frame))]

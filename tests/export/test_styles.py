@@ -33,6 +33,7 @@ from tests.export.reports import (
     blocks,
     prose,
     study_of,
+    styled,
     table_rows,
     with_model,
 )
@@ -42,10 +43,6 @@ from tests.support import DATA, simulated, table
 
 SHORT = (HOMEWORK, APA, ASSOCIATION, PREDICTION, BUSINESS)
 BIRTHS = "low ~ age + race + smoke"
-
-
-def styled(workspace, style, sections=None, with_rows=False, **selection):
-    return build_report(study_of(workspace, with_rows).selecting(**selection), sections, style=style)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Imputations made elsewhere: pooled as R pools them, with each person counted once."""
 
-import io
 import json
 from dataclasses import replace
 
@@ -26,10 +25,10 @@ from core.table.split import RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step, undo_step
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.workspace import Workspace
 from tests.export.reports import with_model
 from tests.support import DATA, ROOT, table
+from tests.workspace.support import reopened
 
 R = json.loads((ROOT / "tests/reference/imputation.json").read_text())
 STACKED = pd.read_csv(DATA / "diabetes_imputed.csv")
@@ -127,7 +126,7 @@ def test_the_file_opens_with_each_person_once_in_splits_folds_and_the_flow():
     workspace = replace(Workspace.guessed(source, profile_columns(source)), split=RandomSplit(0.75))
     workspace = add_step(workspace, KeepRows(Condition("Pregnancies", ">", ("0",))))
     workspace = with_model(add_step(workspace, Rename("Imputation_", "copy")), "Outcome ~ .")
-    workspace = open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
+    workspace = reopened(workspace)
     assert "copy" not in workspace.active.spec.predictors
     found = assess(workspace.table, workspace.active.spec, workspace.split)
     persons = int((STACKED.Pregnancies[:768] > 0).sum())

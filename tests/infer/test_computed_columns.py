@@ -1,7 +1,6 @@
 """Effects and the calculator move the original columns. The slow way is to predict changed rows."""
 
 import json
-import shutil
 import subprocess
 
 import numpy as np
@@ -31,7 +30,7 @@ from core.prepare.replay import prepared
 from core.table.table import Table
 from core.web import what_if
 from core.web.assets import bundle
-from tests.support import DATA
+from tests.support import DATA, needs_node
 
 CREDIT = pd.read_csv(DATA / "credit.csv")
 DAYS = CREDIT.assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(1000) % 300, "D"))
@@ -118,7 +117,7 @@ def test_reports_are_written(logitlab, tmp_path, style, right):
     )
 
 
-@pytest.mark.skipif(shutil.which("node") is None, reason="Node.js is not installed")
+@needs_node
 def test_the_calculator_takes_the_original_columns():
     source, steps = Table.from_frame(DAYS), ()
     for step in (

@@ -1,6 +1,5 @@
 import json
 from dataclasses import replace
-from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ from pytest import approx
 from scipy.special import expit
 
 from core.errors import InputError
-from core.jobs import CancelledError, Job
 from core.learn.exercises import as_json, checked_state, prepare
 from core.learn.lessons import LESSONS
 from core.learn.limits import STEPS, made_up_trial
@@ -22,7 +20,7 @@ from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
-from tests.support import simulated
+from tests.support import assert_stops, simulated
 
 
 def exercise(lesson, workspace):
@@ -150,12 +148,8 @@ def test_the_missing_terms_are_those_of_ordinary_fits():
 
 @pytest.mark.parametrize("name", ["line", "odds", "likelihood", "roc", "complexity", "limits"])
 def test_a_lesson_that_reads_every_row_can_be_cancelled(name):
-    material, started = material_of(made_up_trial()), Event()
-    job = Job(lambda progress: started.wait() and prepare(name, material, material.predictors[0], progress))
-    job.cancel()
-    started.set()
-    with pytest.raises(CancelledError):
-        job.result()
+    material = material_of(made_up_trial())
+    assert_stops(lambda progress: prepare(name, material, material.predictors[0], progress))
 
 
 def test_frequencies_count_as_repeated_rows():

@@ -1,6 +1,5 @@
 """A formula's own expressions, crossed with the steps, saving, new rows and exported code."""
 
-import io
 import shutil
 
 import numpy as np
@@ -8,7 +7,6 @@ import pandas as pd
 import pytest
 
 from core import InputError, fit, read_table
-from core.evaluate.assessment import assess
 from core.export.code import script
 from core.model.specifying import specify
 from core.prepare.columns import MarkMissing, Rename
@@ -21,12 +19,12 @@ from core.table.table import Table
 from core.workspace.edits import add_step, undo_step, with_corrected_file
 from core.workspace.formulas import with_formula
 from core.workspace.remedies import AddSteps
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.export.code.databases import each_database
-from tests.export.code.running import assert_query_scores, assert_same, probabilities, run_python, run_r
+from tests.export.code.running import assert_query_scores, assert_same, run_python, run_r
 from tests.support import DATA
+from tests.workspace.support import assessed, predictions, reopened
 
 FORMULA = 'default ~ log(amount + 1) * scale(age) + I(amount / (months - 12)) + I(housing == "own")'
 
@@ -36,18 +34,6 @@ def workspace():
     start = Workspace(read_table(DATA / "credit.csv"), outcome="default", event="Yes", split=RandomSplit())
     start = start.add_model(specify(start.table, "default ~ 1")[0])
     return with_formula(start, start.active_id, FORMULA)
-
-
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec, workspace.split)
-
-
-def predictions(workspace):
-    return probabilities(assessed(workspace).model.predict(workspace.source))
-
-
-def reopened(workspace):
-    return open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
 
 
 def test_the_table_gains_no_column_and_undefined_rows_are_counted(workspace):
@@ -99,7 +85,7 @@ def test_it_is_saved_and_scores_without_the_data(workspace):
     bare = reopened(without_data(workspace)[0])
     assert set(bare.source.columns) == {"amount", "age", "months", "housing"}
     found = bare.scoring_model(bare.active).predict(workspace.source)
-    np.testing.assert_allclose(probabilities(found), predictions(workspace), 1e-12)
+    np.testing.assert_allclose(found.probability, predictions(workspace), 1e-12)
 
 
 def test_the_deepest_expression_is_saved(workspace):
@@ -107,7 +93,7 @@ def test_the_deepest_expression_is_saved(workspace):
     deep = with_formula(workspace, workspace.active_id, formula)
     bare = reopened(without_data(deep)[0])
     found = bare.scoring_model(bare.active).predict(workspace.source)
-    np.testing.assert_allclose(probabilities(found), predictions(deep), 1e-12)
+    np.testing.assert_allclose(found.probability, predictions(deep), 1e-12)
 
 
 def test_scripts_give_the_same_numbers(workspace, tmp_path):

@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import shutil
 import subprocess
 
 import numpy as np
@@ -40,7 +39,7 @@ from core.workspace.undo import Deletion
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, run_python
 from tests.export.reports import table_rows, with_model
-from tests.support import DATA
+from tests.support import DATA, needs_node
 
 CREDIT = pd.read_csv(DATA / "credit.csv")
 BAD = CREDIT.default == "Yes"
@@ -205,7 +204,7 @@ def test_dates_computed_terms_and_odd_levels_reach_the_code(tmp_path):
     np.testing.assert_allclose(found, model.predict(table)[["probability", "points", "risk_score"]])
 
 
-@pytest.mark.skipif(shutil.which("node") is None, reason="Node is not installed")
+@needs_node
 def test_the_calculator_finds_the_bins_that_python_finds():
     formula = (
         "default ~ woe(account) + woe(months) + woe(I(amount / (age - 30))) + woe(paste(housing, age > 40))"

@@ -3,7 +3,6 @@ import os
 import stat
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -14,6 +13,7 @@ from core.workspace.storage.autosave import Autosave, forget_store
 from core.workspace.storage.handover import claim, offer
 from core.workspace.storage.store import store_for, versions_in
 from tests.storage.everything import assert_same, clinic
+from tests.storage.tabs import change, cutoffs, kept
 from tests.support import ROOT, table
 
 TOKEN = "ab" * 32
@@ -22,22 +22,6 @@ TOKEN = "ab" * 32
 @pytest.fixture
 def store(work_folder):
     return store_for(TOKEN)
-
-
-def kept(store, workspace=None, sample=False):
-    autosave = Autosave(workspace or open_sample("mortgage"), sample)
-    autosave.store = store
-    autosave.save()
-    return autosave
-
-
-def change(autosave, **changes):
-    autosave.workspace = replace(autosave.workspace, **changes)
-    autosave.save()
-
-
-def cutoffs(store):
-    return sorted(version.load().cutoff for version in versions_in(store))
 
 
 def test_work_comes_back_to_its_own_browser_only(store):

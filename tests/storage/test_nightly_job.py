@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from logitlab.cli import run
-from tests.evaluate.test_drift import MOVED, NEW, OLD, saved, written
+from tests.evaluate.batches import MOVED, NEW, OLD, saved, written
 
 
 @pytest.fixture

@@ -31,7 +31,8 @@ from core.workspace.storage.strip_data import without_data
 from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.storage.everything import assert_same, clinic, clinic_csv
-from tests.support import DATA, in_groups, simulated
+from tests.support import DATA, in_groups, simulated, zipped
+from tests.workspace.support import reopened
 
 clinic = cache(clinic)
 
@@ -40,21 +41,9 @@ def opened(data):
     return open_project(io.BytesIO(data), "work.logitlab")
 
 
-def travelled(workspace):
-    return opened(project_bytes(workspace))
-
-
 def entries(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
-
-
-def zipped(parts, compression=zipfile.ZIP_DEFLATED):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", compression) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def edited(workspace, edit):
@@ -67,9 +56,9 @@ def test_every_field_comes_back():
     workspace, blank = replace(clinic(), design=StudyDesign("grouped", "name")), Workspace(None)
     unused = {f.name for f in fields(Workspace) if getattr(workspace, f.name) == getattr(blank, f.name)}
     assert unused == {"fits"}, "give each new field a value in everything.py"
-    assert_same(workspace, travelled(workspace))
+    assert_same(workspace, reopened(workspace))
     bare = without_data(workspace)[0]
-    assert project_bytes(travelled(bare)) == project_bytes(bare)
+    assert project_bytes(reopened(bare)) == project_bytes(bare)
 
 
 def test_members_of_a_union_can_be_told_apart():
@@ -99,12 +88,12 @@ def test_members_of_a_union_can_be_told_apart():
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_samples_come_back(name):
-    assert_same(workspace := open_sample(name), travelled(workspace))
+    assert_same(workspace := open_sample(name), reopened(workspace))
 
 
 @pytest.mark.parametrize("name", ["spss.sav", "stata.dta", "workbook.xlsx", "dates_day_first.csv"])
 def test_how_a_file_was_read_comes_back(name):
-    assert_same(workspace := Workspace(read_table(DATA / "forms" / name)), travelled(workspace))
+    assert_same(workspace := Workspace(read_table(DATA / "forms" / name)), reopened(workspace))
 
 
 def test_awkward_columns_come_back():
@@ -117,11 +106,11 @@ def test_awkward_columns_come_back():
             "when": pd.to_datetime(["1500-01-01 00:00:01", None, "2024-02-29 00:00:00"]).as_unit("s"),
         }
     )
-    assert_same(workspace := Workspace(Table.from_frame(frame)), travelled(workspace))
+    assert_same(workspace := Workspace(Table.from_frame(frame)), reopened(workspace))
 
 
 def test_the_numbers_are_identical_elsewhere():
-    here, there = clinic(), travelled(clinic())
+    here, there = clinic(), reopened(clinic())
     for model in here.models:
         first, second = (assess(one.table, one.model(model.id).spec, one.split) for one in (here, there))
         pd.testing.assert_frame_equal(first.model.coefficients, second.model.coefficients, check_exact=True)
@@ -129,7 +118,7 @@ def test_the_numbers_are_identical_elsewhere():
 
 
 def assert_scores_alike(workspace, new):
-    bare = travelled(without_data(workspace)[0])
+    bare = reopened(without_data(workspace)[0])
     assert len(bare.models) == len(workspace.models)
     for saved in workspace.models:
         full, stored = assess(workspace.table, saved.spec, workspace.split).model, bare.stored(saved)

@@ -14,7 +14,7 @@ from core.workspace.storage.store import remove_version, store_for, versions_in
 from core.workspace.workspace import Workspace
 from logitlab.cli import run
 from tests.pages.session import Session
-from tests.storage.test_autosave import change, cutoffs, kept
+from tests.storage.tabs import change, cutoffs, kept
 
 
 @pytest.fixture

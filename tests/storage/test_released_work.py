@@ -1,6 +1,5 @@
 """Every method, step and kind of weight in one project. It and its predictions are release 0.1.0's own."""
 
-import io
 import json
 from dataclasses import replace
 
@@ -14,23 +13,20 @@ from core.evaluate.validation import Validation
 from core.export.code import script
 from core.workspace.edits import with_corrected_file
 from core.workspace.faults import model_fault
-from core.workspace.storage.project import open_project, project_bytes, read_project
+from core.workspace.storage.project import read_project
 from core.workspace.storage.strip_data import without_data
 from core.workspace.study_design import StudyDesign
 from tests.export.code.running import assert_same, run_python
 from tests.support import DATA
+from tests.workspace.support import reopened
 
 RELEASED = json.loads((DATA / "format-1-wide.json").read_text())
 PENALISED_SPLINES = ["ridge spline", "lasso spline", "ridge counts"]
 
 
-def saved_again(workspace):
-    return open_project(io.BytesIO(project_bytes(workspace)), "again")
-
-
 @pytest.fixture(scope="module")
 def work():
-    return saved_again(read_project(DATA / "format-1-wide.logitlab"))
+    return reopened(read_project(DATA / "format-1-wide.logitlab"))
 
 
 def named(workspace, name):
@@ -54,10 +50,10 @@ def test_a_model_keeps_its_test_rows_and_predictions(work, name):
 
 def test_so_it_does_without_data_whichever_release_took_them_out(work):
     for bare in (read_project(DATA / "format-1-wide-without-data.logitlab"), without_data(work)[0]):
-        reopened = saved_again(bare)
-        assert [model.name for model in reopened.all_models] == [model.name for model in work.models]
-        for saved in reopened.all_models:
-            assert_as_released(reopened.scoring_model(saved), reopened, saved.name)
+        again = reopened(bare)
+        assert [model.name for model in again.all_models] == [model.name for model in work.models]
+        for saved in again.all_models:
+            assert_as_released(again.scoring_model(saved), again, saved.name)
 
 
 @pytest.mark.parametrize("name", PENALISED_SPLINES)
@@ -95,13 +91,13 @@ def test_a_hand_entered_model_comes_back_with_its_column(work):
 )
 def test_the_groups_outlast_a_project_without_data(work, said):
     grouped = replace(work, **{"design": StudyDesign(), "all_models": work.all_models[:1], **said})
-    back = with_corrected_file(saved_again(without_data(grouped)[0]), work.source)[0]
+    back = with_corrected_file(reopened(without_data(grouped)[0]), work.source)[0]
     assert back.active.spec.sample_design.group_column == "site"
 
 
 def test_over_a_million_counted_individuals_keep_their_split_and_penalty():
     """The project and the figures are release 0.1.0's own."""
-    counts = saved_again(read_project(DATA / "format-1-counts.logitlab"))
+    counts = reopened(read_project(DATA / "format-1-counts.logitlab"))
     plain, ridge = (assess(counts.table, one.spec, counts.split).model for one in counts.models)
     np.testing.assert_allclose(plain.estimates, [-1.3156040572536705, 0.06279700801340851], rtol=1e-9)
     np.testing.assert_allclose(ridge.estimates, [-1.3155223327617818, 0.0627141542620475], rtol=1e-9)

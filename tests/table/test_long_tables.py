@@ -2,7 +2,6 @@
 
 import csv
 import io
-from threading import Event
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pyarrow as pa
 import pytest
 
 from core.errors import InputError
-from core.jobs import CancelledError, Job
 from core.prepare.columns import ChangeKind
 from core.prepare.conditions import DropDuplicates
 from core.prepare.replay import prepared, replay
@@ -21,7 +19,7 @@ from core.table.reading import Question, limits, read_bytes, read_table
 from core.table.reading.formats import text
 from core.table.reading.values.cells import byte_order
 from core.table.table import Table
-from tests.support import DATA, simulated
+from tests.support import DATA, assert_stops, simulated
 
 
 @pytest.fixture(autouse=True)
@@ -145,9 +143,4 @@ WORK = {
 @pytest.mark.parametrize("name", WORK)
 @pytest.mark.filterwarnings("error")
 def test_cancelling(name):
-    go = Event()
-    job = Job(lambda _: go.wait() and WORK[name]())
-    job.cancel()
-    go.set()
-    with pytest.raises(CancelledError):
-        job.result()
+    assert_stops(lambda _: WORK[name]())

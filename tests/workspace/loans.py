@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from core.evaluate.assessment import assess
 from core.model.specifying import specify
 from core.predict.prediction import score_rows
 from core.prepare.columns import Rename
@@ -16,6 +15,7 @@ from core.workspace.additions import add_table, names_taken
 from core.workspace.edits import add_step, correct_cell
 from core.workspace.workspace import Workspace
 from tests.support import simulated
+from tests.workspace.support import assessed
 
 FORMULA = "y ~ a + age + home"
 _random = np.random.default_rng(3)
@@ -57,10 +57,6 @@ def appended(workspace, frame=LATER, name="later.csv"):
 
 def modelled(workspace, formula=FORMULA):
     return workspace.add_model(specify(workspace.table, formula)[0])
-
-
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec, workspace.split)
 
 
 def training_rows(workspace):

@@ -35,7 +35,6 @@ from tests.workspace.loans import (
     MERGED,
     PEOPLE,
     appended,
-    assessed,
     csv,
     joined,
     modelled,
@@ -45,6 +44,7 @@ from tests.workspace.loans import (
     training_rows,
     with_keys_mended,
 )
+from tests.workspace.support import assessed, reopened
 
 
 def assert_holds(workspace, frame):
@@ -184,7 +184,7 @@ def test_projects_and_saved_work_keep_all_the_tables(work_folder):
     autosave = Autosave(study())
     autosave.store = work_folder / "store"
     autosave.save()
-    for found in (open_project(io.BytesIO(project_bytes(study())), "work.logitlab"), autosave.version.load()):
+    for found in (reopened(study()), autosave.version.load()):
         assert replace(found, source=study().source) == study()
         assert found.table.notices == study().table.notices
         np.testing.assert_array_equal(scored(found, LATER)[0], scored(study(), LATER)[0])
@@ -235,7 +235,7 @@ def test_the_command_line_joins_to_a_file_or_a_project_and_scores_by_key(logitla
 @pytest.mark.parametrize("join_first", [True, False])
 def test_a_join_follows_a_corrected_key(join_first):
     workspace, wanted = with_keys_mended(join_first)
-    for one in (workspace, open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")):
+    for one in (workspace, reopened(workspace)):
         np.testing.assert_array_equal(one.table.frame.age, wanted.age)
         assert any("no match for 8 rows" in notice.message for notice in one.table.notices)
     np.testing.assert_array_equal(corrected_rows(workspace, wanted.index).age, wanted.age)

@@ -1,6 +1,5 @@
 """A corrected file loses no step, choice, left-out row or side of the split."""
 
-import io
 from dataclasses import replace
 
 import numpy as np
@@ -22,11 +21,11 @@ from core.table.split import ColumnSplit, GroupSplit, RandomSplit
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step, give_up, remove_step, undo_step, with_corrected_file, with_split
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
 from tests.support import DATA, simulated
+from tests.workspace.support import reopened
 
 ROWS = np.arange(200)
 FRAME = simulated(6).assign(
@@ -45,7 +44,7 @@ def started(*steps, formula="y ~ a", split=None, **options):
 def corrected(workspace, frame):
     """Saved and opened again, as when the user comes back another day."""
     changed = with_corrected_file(workspace, Table.from_frame(frame))[0]
-    return open_project(io.BytesIO(project_bytes(changed)), "work.logitlab")
+    return reopened(changed)
 
 
 def back(workspace):

@@ -1,6 +1,5 @@
 """The real prevalence belongs to the data set. Expected shifts are worked out from the counts."""
 
-import io
 from dataclasses import replace
 
 import numpy as np
@@ -17,10 +16,11 @@ from core.prepare.conditions import KeepRows
 from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.edits import add_step
-from core.workspace.storage.project import open_project, project_bytes, read_project
+from core.workspace.storage.project import read_project
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.support import DATA, simulated
+from tests.workspace.support import reopened
 
 FRAME = simulated(0, 300).assign(w=lambda frame: 1 + frame.b, z=lambda frame: (frame.b > 2).astype(int))
 TABLE = Table.from_frame(FRAME)
@@ -100,9 +100,7 @@ def test_a_subset_is_shifted_as_the_whole_is():
 
 def test_it_outlasts_a_rename_and_saving():
     workspace = add_step(at_five_percent(), Rename("y", "ill"))
-    opened, bare = (
-        open_project(io.BytesIO(project_bytes(one)), "p") for one in (workspace, without_data(workspace)[0])
-    )
+    opened, bare = (reopened(one) for one in (workspace, without_data(workspace)[0]))
     assert prevalences(opened.add_model(replace(opened.active.spec, prevalence=None))) == [0.05] * 3
     assert (bare.prevalence, prevalences(bare)) == (0.05, [0.05] * 2)
 

@@ -3,10 +3,8 @@
 Set LOGITLAB_CHAINS for a longer search.
 """
 
-import io
 import os
 import random
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -25,22 +23,22 @@ from core.prepare.levels import MergeLevels
 from core.table.columns import levels_of
 from core.table.subset import Condition
 from core.workspace.edits import add_step, correct_cell
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.variables import variables, with_variables
 from tests.export.code.databases import sqlite
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
+from tests.support import needs_r
 from tests.workspace.loans import (
     LOANS,
     PEOPLE,
     appended,
-    assessed,
     csv,
     joined,
     modelled,
     opened,
     scored,
 )
+from tests.workspace.support import assessed, reopened
 
 SEEDS = range(int(os.environ.get("LOGITLAB_CHAINS", "6")))
 ALL = LOANS.assign(k=np.resize([1, 2, 3, 2, 9, 1, 3], 300))
@@ -117,11 +115,11 @@ def test_python_sql_and_projects_agree(seed, tmp_path):
     np.testing.assert_allclose(queried.probability.astype(float), found, 0, 1e-9)
     whole = pd.merge(ALL, FILES["people"], "left", "id")
     for saved, rows in ((workspace, ALL), (without_data(workspace)[0], whole)):
-        reopened = open_project(io.BytesIO(project_bytes(saved)), "work.logitlab")
-        np.testing.assert_allclose(scored(reopened, rows)[0], found)
+        again = reopened(saved)
+        np.testing.assert_allclose(scored(again, rows)[0], found)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r_agrees(tmp_path, subtests):
     folders = [with_files(tmp_path / str(seed)) for seed in SEEDS]
     for seed, folder in enumerate(folders):

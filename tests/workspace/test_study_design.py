@@ -1,6 +1,5 @@
 """One answer about how the rows were collected, for every model."""
 
-import io
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -18,11 +17,11 @@ from core.table.table import Table
 from core.workspace.design_guess import suggested_design
 from core.workspace.edits import add_step, undo_step, with_corrected_file, with_design
 from core.workspace.storage.migrations.format_1_design import design_of_the_data_set
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.study_design import StudyDesign
 from core.workspace.workspace import Workspace
 from tests.support import simulated, table
+from tests.workspace.support import reopened
 
 ROW = np.arange(240)
 FRAME = simulated(1, 240).assign(
@@ -93,7 +92,7 @@ def test_it_follows_a_rename_and_is_saved_with_or_without_the_data():
     renamed = add_step(start, Rename("region", "area"))
     assert (renamed.design.strata, undo_step(renamed)) == ("area", start)
     for saved in (renamed, without_data(renamed)[0]):
-        opened = open_project(io.BytesIO(project_bytes(saved)), "p")
+        opened = reopened(saved)
         assert not design_exceptions(opened, opened.models)
         assert errors(with_corrected_file(opened, DATA)[0]) == errors(start)
 
@@ -172,8 +171,8 @@ def test_random_intercepts_return_with_the_answer_that_allows_them(seed):
     start = workspace = started(spec_of("y ~ a + (1 | site)"), spec_of())
     for at in np.random.default_rng(seed).integers(len(DESIGNS) - 1, size=3):
         workspace = with_design(workspace, DESIGNS[at])
-    reopened = open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
-    assert with_design(reopened, start.design).all_models == start.all_models
+    again = reopened(workspace)
+    assert with_design(again, start.design).all_models == start.all_models
 
 
 def test_a_method_chosen_meanwhile_is_kept():

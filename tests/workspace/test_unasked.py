@@ -1,6 +1,5 @@
 """An edit changes what it is asked to, and nothing else."""
 
-import io
 from dataclasses import fields, replace
 
 import numpy as np
@@ -23,11 +22,12 @@ from core.table.table import Table
 from core.workspace.edits import add_step, remove_step, undo_step
 from core.workspace.reconcile import waiting_notices
 from core.workspace.settings import Settings
-from core.workspace.storage.project import open_project, project_bytes, read_project
+from core.workspace.storage.project import read_project
 from core.workspace.undo import Deletion
 from core.workspace.workspace import Workspace
 from tests.storage.everything import clinic
 from tests.support import DATA, simulated
+from tests.workspace.support import predictions, reopened
 
 FRAME = simulated(2)
 SOURCE = Table.from_frame(FRAME)
@@ -46,11 +46,6 @@ def by_hand(**typed):
     for column in coefficient_columns(SOURCE, spec, None):
         spec = with_coefficient(spec, column, str(typed.get(column.name, 0)))
     return workspace.edit_model(1, spec)
-
-
-def predictions(workspace):
-    model = assess(workspace.table, workspace.active.spec, workspace.split).model
-    return model.predict(workspace.source).probability.to_numpy()
 
 
 @pytest.mark.parametrize(
@@ -161,7 +156,7 @@ def test_a_subset_of_a_merged_level_keeps_its_rows_without_the_merge():
 def test_undo_gives_exactly_the_earlier_state_even_after_saving(step, has_model):
     before = started("y~a*g", reference={"g": "r"}) if has_model else Workspace(SOURCE, outcome="y")
     before = before.with_event("0")
-    after = open_project(io.BytesIO(project_bytes(add_step(before, step))), "work.logitlab")
+    after = reopened(add_step(before, step))
     assert replace(undo_step(after), source=SOURCE) == before
 
 

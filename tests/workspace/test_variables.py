@@ -1,6 +1,5 @@
 """The grid of variables: many columns in one edit, and labels that outlast every other."""
 
-import io
 import random
 from dataclasses import replace
 
@@ -17,12 +16,12 @@ from core.prepare.levels import MergeLevels
 from core.samples import open_sample
 from core.table.table import Table
 from core.workspace.edits import add_step, undo_step, with_corrected_file
-from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.undo import Deletion
 from core.workspace.variables import losses, variables, with_variables
 from core.workspace.workspace import Workspace
 from tests.support import simulated
+from tests.workspace.support import reopened
 
 FRAME = simulated(1).assign(
     sex=[1, 2, 2, 1, 9] * 40,
@@ -41,10 +40,6 @@ def edit(workspace, **changes):
 
 def row(workspace, name):
     return next(one for one in variables(workspace) if one.name == name)
-
-
-def reopened(workspace):
-    return open_project(io.BytesIO(project_bytes(workspace)), "work.logitlab")
 
 
 LABELLED = edit(

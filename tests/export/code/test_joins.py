@@ -16,7 +16,7 @@ from core.workspace.additions import add_table
 from core.workspace.edits import add_step
 from tests.export.code.databases import each_database
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
-from tests.table.reading.test_packed import zipped
+from tests.support import zipped
 from tests.workspace.loans import (
     FIRST,
     FORMULA,
@@ -24,7 +24,6 @@ from tests.workspace.loans import (
     LOANS,
     PEOPLE,
     appended,
-    assessed,
     csv,
     joined,
     modelled,
@@ -32,6 +31,7 @@ from tests.workspace.loans import (
     scored,
     with_keys_mended,
 )
+from tests.workspace.support import assessed
 
 
 def _scenarios():

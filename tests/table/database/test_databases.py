@@ -1,7 +1,6 @@
 """Named databases: reading, sampling and scoring, and all that a visitor must not be able to do."""
 
 import io
-import shutil
 import subprocess
 import traceback
 import zipfile
@@ -12,7 +11,6 @@ import numpy as np
 import pytest
 
 from core.errors import InputError
-from core.evaluate.assessment import assess
 from core.export.code import script
 from core.export.code.sql.in_database import scored_in_database
 from core.jobs import CancelledError, Job
@@ -31,8 +29,10 @@ from logitlab.cli import run
 from tests.export.code.databases import POSTGRES
 from tests.export.code.running import assert_same, run_python, run_r
 from tests.pages.session import Session
+from tests.support import needs_r
 from tests.table.database import servers
 from tests.table.database.servers import EVENT, FORMULA, LOANS
+from tests.workspace.support import assessed
 
 WHOLE, SAMPLE = Extract("bank", "loans"), Extract("bank", "loans", outcome="state", others=1000)
 each_server = pytest.mark.parametrize("server", ["sqlite", "postgres"], indirect=True)
@@ -63,10 +63,6 @@ def work_on(selection):
     table = table_of(selection)
     workspace = with_sampled_prevalence(Workspace.guessed(table, profile_columns(table)), is_new=True)
     return workspace.add_model(specify(table, FORMULA, event=EVENT)[0])
-
-
-def assessed(workspace):
-    return assess(workspace.table, workspace.active.spec)
 
 
 @each_server
@@ -223,7 +219,7 @@ def test_projects_and_scripts_name_the_connection_and_hold_nothing_of_its_url(se
 
 
 @each_server
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_the_r_script_reads_the_same_sample(server, tmp_path, monkeypatch):
     package = "RSQLite" if server.owner.name == "sqlite" else "RPostgreSQL"
     if subprocess.run(["Rscript", "-e", f"library({package})"], capture_output=True).returncode:

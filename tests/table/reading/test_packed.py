@@ -2,7 +2,6 @@
 
 import bz2
 import gzip
-import io
 import lzma
 import shlex
 import zipfile
@@ -13,17 +12,10 @@ import pytest
 from core.errors import InputError
 from core.table.reading import Question, ReadOptions, limits, read_bytes, read_new_rows, read_table
 from core.table.reading.glimpse import glimpse
-from tests.support import DATA
+from tests.support import DATA, zipped
 
 FORMS = DATA / "forms"
 CLEAN = (FORMS / "clean.csv").read_bytes()
-
-
-def zipped(files, compression=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", compression) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return file.getvalue()
 
 
 SEVERAL = zipped(

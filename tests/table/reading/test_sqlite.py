@@ -1,6 +1,5 @@
 """Uploaded SQLite files."""
 
-import shutil
 import sqlite3
 import subprocess
 import zipfile
@@ -19,7 +18,7 @@ from core.table.reading.formats import sqlite
 from core.table.reading.formats.tables import WhichTable
 from core.table.reading.glimpse import glimpse
 from tests.export.code.running import assert_same, run_python, run_r
-from tests.support import simulated
+from tests.support import needs_r, simulated
 
 FRAME = simulated(2, 200)
 TABLE = 'the "loans"'
@@ -97,7 +96,7 @@ def test_the_python_script_reads_it_even_from_an_archive(path):
         assert_same(run_python(script("python", assessment), path.parent), assessment)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_the_r_script_reads_it(path):
     if subprocess.run(["Rscript", "-e", "library(RSQLite)"], capture_output=True).returncode:
         pytest.skip("RSQLite is not installed")
