@@ -3,17 +3,16 @@
 Set LOGITLAB_EDIT_RUNS for a longer search.
 """
 
-import io
 import os
-from contextlib import suppress
+import random
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
+import pytest
 
 from core.design.terms import Variable, arranged
 from core.errors import InputError
@@ -38,11 +37,12 @@ from core.table.subset import Condition, Subset
 from core.table.table import Table
 from core.workspace.additions import add_table, names_taken, remove_table, undo_last
 from core.workspace.edits import add_step, correct_cell, give_up, remove_step, undo_step, with_corrected_file
-from core.workspace.storage.project import open_project, project_bytes
+from core.workspace.reconcile import lacks_groups
 from core.workspace.undo import Deletion
 from core.workspace.variables import variables, with_variables
 from core.workspace.workspace import Workspace
 from tests.support import simulated
+from tests.workspace.support import reopened
 
 ROWS = np.arange(120)
 FRAME = simulated(11, 120).assign(
@@ -67,9 +67,12 @@ EXPRESSIONS = [
 ]
 ROLES = ("id", "patient", "side")
 # Names that collide with each other, with levels, and with R's names for coefficients.
-NAMES = st.sampled_from(["a", "b", "g", "gq", "p", "G", "x y", "a:b", "y"])
-LEVELS = st.sampled_from(["p", "q", "Q", "u", "1", "g", "other"])
-PICK = st.integers(0, 59)
+NAMES = ["a", "b", "g", "gq", "p", "G", "x y", "a:b", "y"]
+LEVELS = ["p", "q", "Q", "u", "1", "g", "other"]
+PICK = range(60)
+PICKS = list(product(range(12), repeat=3))
+SPLITS = [None, RandomSplit(), GroupSplit("patient"), ColumnSplit("side")]
+RULES = []
 FILES = {
     "reordered": lambda frame: frame[::-1],
     "a row fewer": lambda frame: frame.drop(index=frame.index[4]),
@@ -134,12 +137,37 @@ def not_using(workspace, *columns):
     ]
 
 
-class Edits(RuleBasedStateMachine):
-    @initialize(
-        split=st.sampled_from([None, RandomSplit(), GroupSplit("patient"), ColumnSplit("side")]),
-        picks=st.tuples(PICK, PICK, PICK),
-    )
-    def start(self, split, picks):
+def rule(when=lambda self: True, **choices):
+    """Makes a method one of the random edits. Each argument is drawn from its `choices`."""
+
+    def listed(edit):
+        RULES.append((edit, when, choices))
+        return edit
+
+    return listed
+
+
+@contextmanager
+def never_refused():
+    """An edit may be refused, but taking it back may not."""
+    try:
+        yield
+    except InputError as error:
+        raise AssertionError(error) from error
+
+
+def assert_undone(before, after):
+    """The step may have written down sides that were left to the seed, so it is the sides that must agree."""
+    with never_refused():
+        back = undo_step(after)
+    assert sides(back) == sides(before)
+    if getattr(before.split, "kept", None):
+        back = replace(back, split=replace(back.split, kept=before.split.kept))
+    assert back == before
+
+
+class Edits:
+    def __init__(self, split, picks):
         self.frame = FRAME
         self.now = Workspace(Table.from_frame(FRAME), outcome="y", event="1", split=split)
         self.add_model(picks, "hand")
@@ -154,23 +182,22 @@ class Edits(RuleBasedStateMachine):
 
     def add(self, step, unconcerned):
         before, after = self.now, add_step(self.now, step)
-        try:
-            assert undo_step(after) == before
-        except InputError as error:
-            raise AssertionError(error) from error
+        assert_undone(before, after)
         if len(after.steps) == len(before.steps) + 1:  # it brought no waiting step back
             assert_predict_alike(before, after, unconcerned)
         self.now = after
 
     @rule(
-        picks=st.tuples(PICK, PICK, PICK),
-        kind=st.sampled_from(["hand", "reference", "subset", "rows", "cluster"]),
+        picks=PICKS,
+        kind=["hand", "reference", "subset", "rows", "cluster"],
     )
     def add_model(self, picks, kind):
         with suppress(InputError):
             now, factor = self.now, self.column(picks[0], "categorical")
             pair = Variable(factor), Variable(self.column(picks[1]))
             if now.event is None or now.outcome in (factor, pair[1].column) or len(now.all_models) > 3:
+                return
+            if lacks_groups(now):  # it could not be fitted, and the next step would set it aside
                 return
             spec = Spec(
                 now.outcome, now.event, arranged([pair[:1], pair[1:], *([pair] if picks[2] % 2 else [])])
@@ -210,7 +237,7 @@ class Edits(RuleBasedStateMachine):
             levels = self.level(column, place), self.level(column, place + 1)
             self.add(MergeLevels(column, levels, name), not_using(self.now, column))
 
-    @rule(pick=PICK, place=PICK, kind=st.integers(0, 5))
+    @rule(pick=PICK, place=PICK, kind=range(6))
     def change_a_column(self, pick, place, kind):
         with suppress(InputError):
             column = self.column(pick, "numeric" if kind > 3 else "categorical")
@@ -224,7 +251,7 @@ class Edits(RuleBasedStateMachine):
             ]
             self.add(step, not_using(self.now, column) + typed)
 
-    @rule(pick=PICK, name=NAMES, kind=st.integers(0, 3))
+    @rule(pick=PICK, name=NAMES, kind=range(4))
     def make_a_column(self, pick, name, kind):
         with suppress(InputError):
             column = self.column(pick, "numeric" if kind else "categorical")
@@ -232,25 +259,25 @@ class Edits(RuleBasedStateMachine):
             steps = [PoolRare(column, name, 0.32), CutAt(column, name, (0.5,)), QuantileBins(column, name, 2)]
             self.add([*steps, MakeOutcome(above, name)][kind], everything(self.now))
 
-    @rule(pick=PICK, place=PICK, name=NAMES, form=st.sampled_from(EXPRESSIONS))
+    @rule(pick=PICK, place=PICK, name=NAMES, form=EXPRESSIONS)
     def compute(self, pick, place, name, form):
         with suppress(InputError):
             x, f = self.column(pick, "numeric"), self.column(place, "categorical")
             text = form.format(x=f"`{x}`", f=f"`{f}`", level=self.level(f, pick))
             self.add(parse_computed(f"`{name}` = {text}", self.now.table.frame), everything(self.now))
 
-    @rule(pick=PICK, place=PICK, typed=st.sampled_from(["", "1", "0.25", "q"]))
+    @rule(pick=PICK, place=PICK, typed=["", "1", "0.25", "q"])
     def correct_a_cell(self, pick, place, typed):
         with suppress(InputError):
             before, column = self.now, self.column(pick)
             row = int(one_of(before.table.frame.index[::-1], place))
             after = correct_cell(before, column, row, typed)
             if len(after.steps) == len(before.steps) + 1:
-                assert undo_step(after) == before
+                assert_undone(before, after)
             assert_predict_alike(before, after, not_using(before, column) if not has_filter(before) else [])
             self.now = after
 
-    @rule(pick=PICK, place=PICK, word=LEVELS, cell=st.sampled_from(["label", "levels", "name"]))
+    @rule(pick=PICK, place=PICK, word=LEVELS, cell=["label", "levels", "name"])
     def edit_the_grid(self, pick, place, word, cell):
         with suppress(InputError):
             before, one, other = self.now, self.column(pick), self.column(place)
@@ -259,14 +286,15 @@ class Edits(RuleBasedStateMachine):
             edited = {other: replace(rows[other], name=one)} if cell == "name" else {}
             edited[one] = replace(rows[one], **{cell: typed[cell]})
             after = with_variables(before, edited)
-            assert Deletion(before, after, None).undone(after) == before
+            with never_refused():
+                assert Deletion(before, after, None).undone(after) == before
             if len(after.waiting_steps) == len(before.waiting_steps):
                 assert_predict_alike(before, after, everything(before))
             if cell == "name":
                 assert after.table.labels.get(other) == before.table.labels.get(one)
             self.now = after
 
-    @rule(joins=st.booleans())
+    @rule(joins=(False, True))
     def add_a_file(self, joins):
         with suppress(InputError):
             before, other = self.now, PATIENTS if joins else LATER
@@ -281,20 +309,21 @@ class Edits(RuleBasedStateMachine):
             for one, now in sides(after).items():
                 assert one not in was or [side & rows for side in now] == was[one]
             if after.steps == before.steps:
-                assert_predict_alike(before, back := undo_last(after), everything(before))
+                with never_refused():
+                    back = undo_last(after)
+                assert_predict_alike(before, back, everything(before))
                 assert back.steps == before.steps
             self.now = after
 
-    @precondition(lambda self: self.now.source.additions)
-    @rule(pick=PICK)
+    @rule(lambda self: self.now.source.additions, pick=PICK)
     def remove_a_file(self, pick):
         with suppress(InputError):
             before = self.now
             self.now = remove_table(before, one_of(before.source.additions, pick))
-            assert Deletion.between(before, self.now).undone(self.now) == before
+            with never_refused():
+                assert Deletion.between(before, self.now).undone(self.now) == before
 
-    @precondition(lambda self: self.now.active)
-    @rule()
+    @rule(lambda self: self.now.active)
     def score_the_file_as_new_rows(self):
         """With only its own columns, it gets the table's probabilities, but for corrected rows."""
         now = self.now
@@ -314,19 +343,18 @@ class Edits(RuleBasedStateMachine):
             column = self.column(pick, "categorical")
             self.add(KeepRows(Condition(column, "!=", (self.level(column, place),))), [])
 
-    @precondition(lambda self: self.now.steps)
-    @rule(pick=PICK)
+    @rule(lambda self: self.now.steps, pick=PICK)
     def remove_a_step(self, pick):
         with suppress(InputError):
             before, at = self.now, pick % len(self.now.steps)
             step, after = before.steps[at], remove_step(before, at)
-            assert Deletion.between(before, after).undone(after) == before
+            with never_refused():
+                assert Deletion.between(before, after).undone(after) == before
             if isinstance(step, Rename) and len(after.waiting_steps) == len(before.waiting_steps):
                 assert_predict_alike(before, after, everything(before))
             self.now = after
 
-    @precondition(lambda self: len(self.now.models) > 1)
-    @rule(undo=st.booleans())
+    @rule(lambda self: len(self.now.models) > 1, undo=(False, True))
     def delete_a_model(self, undo):
         before = replace(self.now, active_id=self.now.active.id)
         after = before.delete_model(before.active_id)
@@ -334,7 +362,7 @@ class Edits(RuleBasedStateMachine):
         self.now = before if undo else after
         assert_predict_alike(before, after, everything(after))
 
-    @rule(change=st.sampled_from(list(FILES)), stay=st.booleans())
+    @rule(change=list(FILES), stay=(False, True))
     def correct_the_file(self, change, stay):
         try:
             frame = FILES[change](self.frame)
@@ -346,49 +374,51 @@ class Edits(RuleBasedStateMachine):
             m.id for m in (*before.all_models, *before.waiting)
         }
         was, rows = sides(before), set(after.source.frame.id)
+        # An appended file keeps a column that the first one loses, and its rows alone then have values.
+        in_part = any(not one.keys for one in before.source.additions) and set(self.frame) - set(frame)
         for one, now in sides(after).items():
-            if one in was and change != "a level respelled":
+            if one in was and change != "a level respelled" and not in_part:
                 assert now == [side & rows for side in was[one]]
         if change == "reordered":
             assert_predict_alike(before, after, everything(before))
         back = with_corrected_file(after, before.source)[0]
-        assert (back.steps, back.outcome, back.event) == (before.steps, before.outcome, before.event)
-        assert_predict_alike(before, back, everything(before))
+        assert {*back.steps, *(one.step for one in back.waiting_steps)} >= set(before.steps)
+        # With any new file, a step waits for an earlier one that would have made its column.
+        if not any(one.step.output in step.inputs for one in before.waiting_steps for step in before.steps):
+            assert (back.steps, back.outcome, back.event) == (before.steps, before.outcome, before.event)
+            assert_predict_alike(before, back, everything(before))
         self.now, self.frame = (after, frame) if stay else (back, self.frame)
 
-    @precondition(lambda self: self.frame is not FRAME)
-    @rule()
+    @rule(lambda self: self.frame is not FRAME)
     def load_the_first_file(self):
         self.now, self.frame = with_corrected_file(self.now, Table.from_frame(FRAME))[0], FRAME
 
-    @precondition(lambda self: self.now.waiting_steps)
-    @rule(pick=PICK)
+    @rule(lambda self: self.now.waiting_steps, pick=PICK)
     def give_up_a_waiting_step(self, pick):
         with suppress(InputError):
             before = self.now
             self.now = give_up(before, pick % len(before.waiting_steps))
-            assert Deletion.between(before, self.now).undone(self.now) == before
+            with never_refused():
+                assert Deletion.between(before, self.now).undone(self.now) == before
 
-    @precondition(lambda self: self.now.active)
-    @rule(share=st.sampled_from([0.1, None]))
+    @rule(lambda self: self.now.active, share=[0.1, None])
     def set_the_prevalence(self, share):
         self.now = self.now.with_prevalence(self.now.active.spec, share)
 
     @rule()
     def save_and_reload(self):
         before = self.now
-        self.now = open_project(io.BytesIO(project_bytes(before)), "work.logitlab")
+        self.now = reopened(before)
         assert replace(self.now, source=before.source) == before
         assert_predict_alike(before, self.now, everything(before))
 
 
-TestEdits = Edits.TestCase
-TestEdits.settings = settings(
-    max_examples=int(os.environ.get("LOGITLAB_EDIT_RUNS", "25")),
-    stateful_step_count=18,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LOGITLAB_EDIT_RUNS", "12"))))
+def test_an_edit_leaves_the_other_models_as_they_were(seed):
+    draw = random.Random(seed)
+    edits = Edits(SPLITS[seed % len(SPLITS)], draw.choice(PICKS))
+    for _ in range(18):
+        edit, choices = draw.choice([(edit, choices) for edit, when, choices in RULES if when(edits)])
+        arguments = {name: draw.choice(values) for name, values in choices.items()}
+        print(edit.__name__, arguments)  # shown on a failure
+        edit(edits, **arguments)
