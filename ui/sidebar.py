@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.explain.data.outcome import described_level
-from core.explain.numbers import plain
+from core.explain.numbers import cutoff_text
 from core.explain.scored_on import prevalence_text
 from core.model.methods import method_named
 from core.web.markup import helped
@@ -29,7 +29,7 @@ def summary(workspace: Workspace) -> None:
         "Outcome": workspace.table.naming.column(outcome),
         **({} if event is None else {helped("Event", "event"): event}),
         **({} if real is None else {helped("Prevalence", "real_prevalence"): prevalence_text(real)}),
-        **({helped("Cutoff", "cutoff"): plain(workspace.cutoff)} if has_cutoff else {}),
+        **({helped("Cutoff", "cutoff"): cutoff_text(workspace.cutoff)} if has_cutoff else {}),
     }
     rows = "".join(
         f'<dt>{name}</dt><dd title="{escape(value)}">{escape(value)}</dd>' for name, value in facts.items()

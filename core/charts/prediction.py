@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..explain.numbers import plain
+from ..explain.numbers import cutoff_text
 from .guides import vertical
 from .style import literal, model_colour, new_figure, whiskers
 
@@ -36,7 +36,7 @@ def prediction_plot(
         x=cutoff,
         y=0,
         yref="paper",
-        text=f" cutoff {plain(cutoff)}",
+        text=f" cutoff {cutoff_text(cutoff)}",
         showarrow=False,
         xanchor="left",
         yanchor="bottom",

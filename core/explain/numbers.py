@@ -27,12 +27,19 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def plain(value: float) -> str:
-    """A value from the data, or a cutoff: no padding zeros and no thousands marks in a year."""
+    """A value from the data: no padding zeros and no thousands marks in a year."""
     if not math.isfinite(value):
         return number(value)
     if 1e4 <= abs(value) < 1e15:
         return _signed(f"{value:,.2f}".rstrip("0").rstrip("."))
     return _signed(f"{value + 0.0:.{12 if 0.99999 < value < 1 else 6}g}")  # a cutoff near 1 is not 1
+
+
+def cutoff_text(cutoff: float) -> str:
+    """As it was typed or chosen. One that was worked out, as from points, has digits without end."""
+    if float(f"{cutoff:.12g}") == cutoff or not 0 < cutoff < 0.999:
+        return plain(cutoff)
+    return number(cutoff, 3 if cutoff < 0.9 else 4)
 
 
 def fixed(value: float, places: int = 2) -> str:

@@ -11,7 +11,7 @@ from ..evaluate.scores import ScoredCases, Scores
 from ..model.methods import method_named
 from ..model.spec import Spec
 from .attribution import attributed
-from .numbers import count, percent, plain
+from .numbers import count, cutoff_text, percent, plain
 from .sheet import Heading, named_heading
 
 _PLACES = {"cross_validated": "in cross-validation"} | dict.fromkeys(SECOND_FILE, "in the second file")
@@ -73,7 +73,7 @@ def on_population(scores: Scores) -> str:
 def at_cutoff(scores: Scores, cutoff: float) -> str:
     """Such as "a cutoff of 0.5 and a prevalence of 2.0%"."""
     real = _prevalence(scores)
-    return f"a cutoff of {plain(cutoff)}{f' and {real}' if real else weighted(scores)}"
+    return f"a cutoff of {cutoff_text(cutoff)}{f' and {real}' if real else weighted(scores)}"
 
 
 def _unit(scores: ScoredCases) -> str:

@@ -19,7 +19,8 @@ from .subject import Subject
 
 
 def _columns(subject: Subject) -> tuple[str, ...]:
-    return tuple(name for name in subject.model.inputs if subject.model.table.kind(name) != "date")
+    listed = (name for name in subject.model.inputs if name not in subject.unlisted)
+    return tuple(name for name in listed if subject.model.table.kind(name) != "date")
 
 
 def _training_view(model: Model) -> View:

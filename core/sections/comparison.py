@@ -59,7 +59,7 @@ def _compared(
 
 
 def _formulas(subject: Subject) -> Bullets:
-    return Bullets([f"{name}: {one.model.spec.formula}" for name, one in subject.assessments.items()])
+    return Bullets([f"{name}: {one.model.spec.brief_formula}" for name, one in subject.assessments.items()])
 
 
 def _blocks(subject: Subject, found: Comparison) -> Iterator[Block]:

@@ -20,7 +20,7 @@ from ..evaluate.validation import Validation
 from ..explain.evaluate.cutoffs import frequency_verdict, in_predictor_units, rules_sheet
 from ..explain.evaluate.profit import chosen_on, profit_sheet, profit_verdict, value_notes
 from ..explain.names import class_levels, event_words
-from ..explain.numbers import plain
+from ..explain.numbers import cutoff_text
 from ..explain.scored_on import set_name
 from ..explain.sheet import LIMITS, Sheet
 from ..jobs import Progress
@@ -87,7 +87,7 @@ def _blocks(subject: Subject, advice: Advice | None) -> Iterator[Block]:
     yield from _profit(subject, advice)
     if flags := _flags(subject):
         event = event_words(subject.model)
-        verdict = f"A cutoff of {plain(subject.cutoff)} predicts {event} for {flags}. {verdict}"
+        verdict = f"A cutoff of {cutoff_text(subject.cutoff)} predicts {event} for {flags}. {verdict}"
     yield Answer(verdict)
     yield from GAINS.blocks(subject, None)
     yield from DECISION_CURVE.blocks(subject, None)

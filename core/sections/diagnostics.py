@@ -45,7 +45,7 @@ def _blocks(subject: Subject, diagnosis: Diagnosis) -> Iterator[Block]:
     if not subject.with_rows:
         worded = {key: without_rows.check_in_words(check) for key, check in diagnosis.checks.items()}
         diagnosis = replace(diagnosis, checks=worded)
-    verdict, basis = diagnosis_verdict(diagnosis), diagnosis_basis(diagnosis.model)
+    verdict, basis = diagnosis_verdict(diagnosis), diagnosis_basis(diagnosis)
     if subject.medium == "page":  # there each line opens to its picture and its remedies
         yield Answer(verdict, f"{quoted(subject.name)}: {subject.model.spec.brief_formula}. {basis}")
         yield Slot("checks")

@@ -1,8 +1,9 @@
 """The coefficients: as a table, sentences and an equation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..explain.model.baseline import baseline_sentences, without_zeros
+from ..explain.model.baseline import as_printed, baseline_sentences, without_zeros
 from ..explain.model.effects import effects, equation_terms, equation_text, odds_name
 from ..explain.model.knots import knots_record
 from ..explain.model.model_sheets import coefficient_sheet
@@ -10,7 +11,7 @@ from ..explain.names import event_words
 from ..explain.sheet import Sheet
 from ..model.fitted import Model
 from ..web.markup import equation_html
-from .blocks import Aggregate, Answer, Block, Bullets, Folded, Markup, Slot
+from .blocks import Aggregate, Answer, Block, Bullets, Detail, Folded, Markup, Slot
 from .section import Section
 from .subject import Subject
 
@@ -29,7 +30,9 @@ def _blocks(subject: Subject, table: Sheet) -> Iterator[Block]:
                 sentences[_MOST_REPORTED:] = [f"The table has {rest:,} more."]
             yield Answer(f"In words{_held(model)}:")
             yield Bullets(sentences)
-        yield Aggregate(table)
+        yield Aggregate(printed := as_printed(table, model))
+        if printed is not table:
+            yield Aggregate(Detail(replace(table, title="Every coefficient")))
         yield from _equation(model, on_page=False)
 
 

@@ -83,7 +83,9 @@ def _rule(model: Model) -> str:
 def _notes(subject: Subject, found: HandEquation) -> Iterator[str]:
     codings, role = subject.model.design.codings, subject.model.cases.role
     references = [
-        subject.model.naming.equals(v.column, one.levels[0]) for v, one in codings.items() if has_dummies(one)
+        subject.model.naming.equals(v.column, one.levels[0])
+        for v, one in codings.items()
+        if has_dummies(one) and v.column not in subject.unlisted
     ]
     if references:
         yield (
@@ -137,7 +139,7 @@ def _blocks(subject: Subject, found: HandEquation) -> Iterator[Block]:
         yield Bullets([step.describe() for step in model.learnt])
     yield Aggregate(Sheet("The full equation", headings, rows, " ".join(_notes(subject, found))))
     sums = {k: sum(size * values[p] for p, size in one.items()) for k, one in found.coefficients.items()}
-    if case:
+    if case := {name: value for name, value in case.items() if name not in subject.unlisted}:
         told = (
             model.naming.equals(name, value)
             if isinstance(value, str)

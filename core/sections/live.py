@@ -8,7 +8,7 @@ import numpy as np
 from ..design.coding import Coding, Numeric
 from ..evaluate.scores import Scores
 from ..explain.names import event_words
-from ..explain.numbers import plain
+from ..explain.numbers import cutoff_text
 from ..predict.contributions import Breakdown
 from ..predict.disclosure import Disclosure
 from ..predict.training_summary import TrainingSummary
@@ -47,7 +47,8 @@ def explorer(subject: Subject, advice: cutoff.Advice | None) -> Live:
             _merge_stops(data["scales"][name], subject.main.train)
         chosen = [choice.cutoff for choice in advice.choices.values()] if advice else []
         _drop_unused_counts(data, [workspace.cutoff, *workspace.pins, *chosen])
-    hint = f"Drag the slider to try other cutoffs. The rest of the report stays at {plain(workspace.cutoff)}."
+    at = cutoff_text(workspace.cutoff)
+    hint = f"Drag the slider to try other cutoffs. The rest of the report stays at {at}."
     return Live(cutoff.SCRIPTS, cutoff.STYLES, data, hint)
 
 

@@ -14,7 +14,7 @@ from .subject import Subject
 
 
 def _blocks(subject: Subject, margins: list[Margin]) -> Iterator[Block]:
-    model = subject.model
+    model, margins = subject.model, [one for one in margins if one.predictor.name not in subject.unlisted]
     yield Answer(margins_verdict(model, margins))
     if margins:
         if subject.medium == "page":

@@ -74,6 +74,7 @@ def _groups(
     name: str,
     by: tuple[str, ...] | None,
     drawn: bool,
+    unlisted: frozenset[str],
     progress: Progress,
 ) -> list[ByGroup]:
     """Of the predictor named, or of each. Unless told what to cross them with, it adds each interaction."""
@@ -81,11 +82,13 @@ def _groups(
     choices = choices.suiting(predictors)
     names = [name] if name else [one for one in predictors if one not in (by or ())] or list(predictors)
     crossings = [
-        (predictors[one], [predictors[other] for other in by or () if other != one]) for one in names
+        (predictors[one], [predictors[other] for other in by or () if other != one])
+        for one in names
+        if one not in unlisted
     ]
     if by is None:
         pairs = (pair for pair in interacting_pairs(model) if not name or name in pair)
-        crossings += [_crossing(predictors, pair, choices) for pair in pairs]
+        crossings += [_crossing(predictors, pair, choices) for pair in pairs if unlisted.isdisjoint(pair)]
     return _worked_out(model, crossings, choices, with_rows, drawn, progress)
 
 
@@ -95,7 +98,13 @@ def _common_inputs(subject: Subject) -> tuple[Hashable, ...]:
 
 
 def _inputs(subject: Subject, drawn: bool = False) -> tuple[Hashable, ...]:
-    return *_common_inputs(subject), subject.selection.predictor, subject.selection.by, drawn
+    return (
+        *_common_inputs(subject),
+        subject.selection.predictor,
+        subject.selection.by,
+        drawn,
+        subject.unlisted,
+    )
 
 
 def _why_not(subject: Subject) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from ..charts.ranking import ranking_plot, ranking_rows
-from ..design.terms import columns_of, term_name
+from ..design.terms import term_name
 from ..explain.compare.ranking import ranking_note, ranking_sheet, step_label
 from ..explain.infer.contrast_names import on_scale
-from ..explain.model.effects import unlisted_zeros
 from ..explain.numbers import interval_name
 from ..infer.ranking import Ranked, RankedRatios, TermRanking, ranked_ratios, ranking_of
 from ..jobs import Progress
@@ -29,9 +28,8 @@ class RankedPredictors(NamedTuple):
 
 def _inputs(subject: Subject) -> tuple[Hashable, ...]:
     model, most = subject.model, _MOST_ON_PAGE if subject.medium == "page" else None
-    if subject.medium == "report" and unlisted_zeros(model):
-        slopes = zip(model.design.columns, model.estimates, strict=True)
-        most = len(columns_of(column.term for column, slope in slopes if slope))
+    if subject.unlisted:
+        most = len(set(model.spec.predictors) - subject.unlisted)
     return model, None if subject.with_rows else subject.disclosure, most
 
 

@@ -24,9 +24,9 @@ class Compared(NamedTuple):
     curve: Ratios | None = None  # across a chosen number's range
 
 
-def _compared(model: Model, choices: Choices, name: str, _: Progress) -> Compared:
+def _compared(model: Model, choices: Choices, name: str, unlisted: frozenset[str], _: Progress) -> Compared:
     if not name:
-        return Compared(odds_ratios(model, choices))
+        return Compared([one for one in odds_ratios(model, choices) if one.predictor.name not in unlisted])
     predictor = predictors_of(model)[name]
     varies = not predictor.levels and predictor.sd > 0
     return Compared([ratios_of(predictor, choices)], effect_curve(predictor, choices) if varies else None)
@@ -72,6 +72,8 @@ def ratio_records(ratios: Ratios) -> list[Record]:
 
 def why_no_effects(subject: Subject) -> str:
     """A command prints its empty list instead."""
+    if subject.unlisted and subject.unlisted.issuperset(subject.model.spec.predictors):
+        return "The penalty leaves out every predictor."
     return "" if subject.model.spec.terms or subject.medium == "text" else "The model has no predictors."
 
 
@@ -84,7 +86,7 @@ RATIOS = Section(
     chapter="effects",
     of_model=True,
     why_not=why_no_effects,
-    inputs=lambda subject: (subject.model, subject.contrasts, subject.selection.predictor),
+    inputs=lambda subject: (subject.model, subject.contrasts, subject.selection.predictor, subject.unlisted),
     compute=_compared,
     doing="Working out the effect",
     blocks=_blocks,

@@ -14,7 +14,7 @@ from ..evaluate.curves import coordinates
 from ..evaluate.scores import Scores
 from ..explain.evaluate.evaluation_sheets import auc_sheet
 from ..explain.names import class_levels
-from ..explain.numbers import plain
+from ..explain.numbers import cutoff_text
 from ..explain.rows_shown import scored_rows
 from ..explain.scored_on import models_note, set_rows
 from ..explain.verdicts import ranking_verdict
@@ -28,7 +28,7 @@ _STYLE_NAMES = {"dot": "Dotted", "dash": "Dashed"}
 def _blocks(subject: Subject, _: None) -> Iterator[Block]:
     scores, shown = subject.overlaid, subject.selection.row_sets or tuple(subject.scores)
     drawn = {name: {rows: sets[rows] for rows in shown} for name, sets in scores.items()}
-    dots = f"Dots mark the cutoff, {plain(subject.cutoff)}; the grey line is guessing."
+    dots = f"Dots mark the cutoff, {cutoff_text(subject.cutoff)}; the grey line is guessing."
     weighting = models_note({name: sets.values() for name, sets in drawn.items()}, "Precisions")
     yield Answer(ranking_verdict(subject.name, subject.scores, class_levels(subject.model)))
     yield Aggregate(

@@ -8,6 +8,7 @@ from ..errors import InputError, Notice
 from ..evaluate.assessment import SECOND_FILE, Assessment, cross_validated
 from ..evaluate.external import External, validate_externally
 from ..evaluate.scores import Scores
+from ..explain.model.effects import unlisted_columns
 from ..explain.verdicts import least_biased_rows
 from ..explore.view import View
 from ..infer.changes import Choices
@@ -109,6 +110,11 @@ class Subject:
     @property
     def disclosure(self) -> Disclosure:
         return self.disclosures[0]
+
+    @cached_property
+    def unlisted(self) -> frozenset[str]:
+        """The columns that a report passes over: a wide lasso's would bury the few that it keeps."""
+        return unlisted_columns(self.model) if self.medium == "report" else frozenset()
 
     @cached_property
     def external(self) -> External | Notice | None:

@@ -48,7 +48,7 @@ def test_an_analyst_goes_from_the_credit_sample_to_a_later_file_and_its_points_i
 
     app.tab("Score to risk")
     app.type("Cutoff in points", "520")
-    expect(app.main).to_contain_text("520.0 points or fewer (a risk of 24.2% or more)")
+    expect(app.main).to_contain_text("520 points or fewer (a risk of 24.2% or more)")
 
     app.go("ROC")
     app.tab("Subgroups")
@@ -69,7 +69,7 @@ def test_an_analyst_goes_from_the_credit_sample_to_a_later_file_and_its_points_i
     app.go("Predict")
     app.tab("Score a file")
     app.upload(DATA / "credit_later.csv")
-    expect(app.main).to_contain_text("at a cutoff of 0.242424 (520 points or fewer)")
+    expect(app.main).to_contain_text("at a cutoff of 0.242 (520 points or fewer)")
     expect(app.main).to_contain_text(re.compile(r"differ from .* “age” \(PSI 2\.51\)"))
     app.choose("Reasons for each probability", "Reasons that raise the probability")
     scored, later = pd.read_csv(saved(app, "Download the scores")), pd.read_csv(DATA / "credit_later.csv")

@@ -1,5 +1,7 @@
 """What a lasso leaves out is counted, and not listed, once there is much of it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,15 +13,21 @@ from core.explain.compare.comparison_sheets import journal_sheet
 from core.explain.model.baseline import without_zeros
 from core.explain.model.effects import effects
 from core.explain.model.model_sheets import coefficient_sheet
+from core.explain.sheet import Sheet
+from core.export.report.build import build_report
+from core.export.report.study import Study
+from core.export.report.styles import APA, FULL
 from core.model.spec import Spec
 from core.predict.contributions import Breakdown
 from core.predict.training_summary import TrainingSummary
+from core.sections.blocks import Detail
 from core.sections.ranking import RANKING
 from core.sections.subject import Subject
 from core.table.table import Table
 from core.web.what_if import _idle_columns
 from core.workspace.scorecards import why_not_made
 from core.workspace.workspace import Workspace
+from tests.export.reports import blocks, prose
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +79,19 @@ def test_a_report_ranks_only_what_is_kept(frame):
     _, sheet = RANKING.blocks(subject, RANKING.result(subject))
     assert [row[0].text for row in sheet.block.rows] == ["g0"]
     assert sheet.block.note.endswith("The penalty leaves out 39 more.")
+
+
+@pytest.mark.parametrize("style", [FULL, APA], ids=lambda style: style.name)
+def test_a_report_describes_only_what_is_kept(frame, style):
+    model = lasso(frame)
+    workspace = Workspace(model.table, outcome="y", event="1").add_model(model.spec, "Lasso")
+    chapters = ["data", "estimates", "effects"] if style is FULL else None
+    report = build_report(Study(workspace, {"Lasso": model.assessment}), chapters, style=style)
+    tables = " ".join(sheet.to_text() for sheet in blocks(report, Sheet))
+    assert set(re.findall(r"g\d+", tables)) == {"g0"}
+    assert "had no weight" not in prose(report)
+    assert "The penalty leaves out 39 of the 40 predictors" in prose(report)
+    assert [len(one.sheet.rows) for one in blocks(report, Detail)] == [41] * (style is FULL)
 
 
 def test_hundreds_of_predictors_make_no_scorecard(frame):

@@ -11,8 +11,10 @@ from core.charts.ranking import ranking_rows
 from core.explain.model.finding import finding_text
 from core.explain.model.model_sheets import coefficient_sheet
 from core.explain.names import capitalised
+from core.explain.numbers import cutoff_text
 from core.explain.sheet import Sheet
 from core.export.report.build import build_report
+from core.export.report.document import Picture
 from core.export.report.styles import APA, STYLES
 from core.samples import open_sample
 from core.sections.finding import FINDING
@@ -21,7 +23,7 @@ from core.sections.rewording import for_reader
 from core.table.split import RandomSplit
 from core.table.table import Table
 from core.web.markup import sheet_html
-from tests.export.reports import blocks, study_of, with_model
+from tests.export.reports import blocks, prose, study_of, with_model
 from tests.pages.session import Session
 from tests.pages.test_labels import labelled_workspace, words_in
 from tests.support import ROOT
@@ -61,6 +63,23 @@ def test_the_apas_notation_leaves_a_users_levels_alone():
 
 def test_a_label_that_opens_a_sentence_keeps_its_own_capitals():
     assert [*map(capitalised, ["pH above 7", "low pH"])] == ["pH above 7", "Low pH"]
+
+
+def test_a_cutoff_is_rounded_only_where_it_was_worked_out():
+    shown = map(cutoff_text, [16 / 41, 1 / 501, 0.5, 0.54355, 0.9999995])
+    assert [*shown] == ["0.390", "0.00200", "0.5", "0.54355", "0.9999995"]
+
+
+def test_the_apas_interval_does_not_end_on_an_odds_ratio_of_1_that_it_leaves_out():
+    report = build_report(study_of(open_sample("birthweight")), ["apa-results"], style=APA)
+    assert "95% CI [0.975, 0.99999], p = .0498" in prose(report)  # R: 0.9752693 to 0.9999903
+
+
+def test_the_apas_figure_is_titled_by_the_event():
+    frame = pd.DataFrame({"passed": ["no", "yes", "yes", "no", "yes"] * 8, "hours": range(40)})
+    study = study_of(with_model(Table.from_frame(frame), "passed ~ hours", event="no"))
+    (picture,) = blocks(build_report(study, ["apa-figure"], style=APA), Picture)
+    assert picture.title == "Predicted Probability of Passed = No by Hours"
 
 
 def test_no_lesson_or_control_speaks_of_flagging():

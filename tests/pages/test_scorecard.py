@@ -29,7 +29,7 @@ def test_a_cutoff_in_points_is_the_cutoff_of_every_page():
     session = Session(carded(), "scorecard")
     tab(session, "Score to risk")
     session.widget("number_input", "Cutoff in points").set_value(580.0)
-    assert "580.0 points or fewer" in tab(session, "Score to risk")
+    assert "580 points or fewer" in tab(session, "Score to risk")
     assert session.workspace.cutoff == pytest.approx(1 / 26)  # 20 points less halve odds of 50 to 1
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import InputError, counted, quoted
-from core.explain.numbers import percent, plain
+from core.explain.numbers import cutoff_text, percent
 from core.export.code.sql.in_database import DatabaseScores, scored_in_database
 from core.model.scoring_model import ScoringModel
 from core.table.reading.origin import Extract
@@ -48,5 +48,5 @@ def _summary(name: str, found: DatabaseScores, cutoff: float) -> str:
         return scored
     return (
         f"{scored} Their mean probability is {percent(found.mean)}, and {found.flagged:,} reach the cutoff "
-        f"of {plain(cutoff)}."
+        f"of {cutoff_text(cutoff)}."
     )

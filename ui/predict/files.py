@@ -13,7 +13,7 @@ from core.errors import Notice, counted, named, quoted
 from core.evaluate.assessment import Assessment
 from core.evaluate.decision import MOST_TOP, Decision
 from core.explain.evaluate.predictions import file_sentence, scored_file, whole_file
-from core.explain.numbers import plain
+from core.explain.numbers import cutoff_text
 from core.jobs import Progress
 from core.model.scoring_model import ScoringModel
 from core.predict.groups import group_notices
@@ -154,7 +154,7 @@ def _flagging(workspace: Workspace) -> None:
         state.change(lambda now: replace(now, decision=edit(now.decision)))
 
     ranked = workspace.decision.flagged_top is not None
-    labels = {"cutoff": f"Rows from the cutoff, {plain(workspace.cutoff)}", "top": "Only the top rows"}
+    labels = {"cutoff": f"Rows from the cutoff, {cutoff_text(workspace.cutoff)}", "top": "Only the top rows"}
     bound(
         st.segmented_control,
         "Predict the event for",

@@ -23,11 +23,11 @@ from ..numbers import (
     STAR_LEVELS,
     UNDEFINED,
     count,
+    cutoff_text,
     fixed,
     interval_name,
     number,
     p_value,
-    plain,
     proportion,
     ratio,
 )
@@ -180,7 +180,11 @@ def _scoring_notes(entries: Models, cutoff: float, reweighted: str) -> Iterator[
     if not (entries := tuple(entry for entry in entries if entry.model.method.has_probability)):
         return
     single = entries[0].model.method.single_score
-    yield f"Accuracy is at a cutoff of {plain(cutoff)}." if single else "Accuracy is by the likeliest class."
+    yield (
+        f"Accuracy is at a cutoff of {cutoff_text(cutoff)}."
+        if single
+        else "Accuracy is by the likeliest class."
+    )
     scores = {e.name: e.assessment.scores.values() for e in entries if e.model.method.single_score}
     yield models_note(scores, reweighted)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 
-from ...design.coding import Factor
+from ...design.coding import Factor, has_dummies
 from ...design.terms import term_label
 from ...infer.comparable import readable
 from ...infer.predictor import Predictor, Value
@@ -47,9 +47,8 @@ def ranking_note(model: Model, ranking: TermRanking) -> str:
     order = "Strongest evidence first." if ranking.test_name else "Largest change first."
     several = any(isinstance(one, Factor) and len(one.levels) > 2 for one in model.design.codings.values())
     levels = " A category is compared at its two most different common levels." * several
-    return f"{order} {STEPS_NOTE}{levels}" + " Odds ratios are within a group." * bool(
-        model.estimate.intercepts
-    )
+    steps = f" {STEPS_NOTE}" * any(not has_dummies(one) for one in model.design.codings.values())
+    return f"{order}{steps}{levels}" + " Odds ratios are within a group." * bool(model.estimate.intercepts)
 
 
 def ranked_label(one: Ranked, naming: Naming) -> str:

@@ -1,5 +1,6 @@
 """The tables and sentences of exploring."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -216,15 +217,13 @@ def baseline_sheet(
         *([Heading("SMD")] if standardised else [named_heading("baseline_p"), Heading("Test", is_text=True)]),
     ]
     rows: list[list[Cell]] = []
+    has_levels = False
     for at, name in enumerate(names):
         progress(at / len(names))
-        rows += _baseline_rows(
-            shown(characteristic(view, name, medians, name in factors)),
-            medians,
-            standardised,
-            view.table.naming,
-        )
-    note = f"From {view.which_rows}. Percentages are of the cases that have a value."
+        found = shown(characteristic(view, name, medians, name in factors))
+        rows += _baseline_rows(found, medians, standardised, view.table.naming)
+        has_levels |= found.groups is not None
+    note = f"From {view.which_rows}." + " Percentages are of the cases that have a value." * has_levels
     if survey := view.cases.survey:
         note += f" Counts are of respondents; every other figure is weighted by {quoted(survey.weights)}."
     if standardised:
@@ -248,7 +247,8 @@ def _baseline_rows(
     untested = [Cell()] * len(test)
     if found.groups is None or found.level_totals is None:
         label = f"{naming.full(found.column)}, {'median (Q1 to Q3)' if medians else 'mean (SD)'}"
-        yield [Cell(label), *(_spread_cell(spread, medians) for spread in found.spreads), *test]
+        places = _places(found.spreads)
+        yield [Cell(label), *(_spread_cell(spread, medians, places) for spread in found.spreads), *test]
     else:
         counts, totals = (
             np.column_stack([one, one.sum(axis=1)]) for one in (found.groups.counts, found.level_totals)
@@ -265,8 +265,17 @@ def _baseline_rows(
         yield [Cell("\u2003missing", quiet=True), *gaps, *untested]
 
 
-def _spread_cell(spread: Spread, medians: bool) -> Cell:
+def _places(spreads: Sequence[Spread]) -> int | None:
+    """One number of decimals for a row's means and SDs: the least SD gets three digits. None if extreme."""
+    least = min((one.sd for one in spreads if one.sd > 0), default=0)
+    return max(2 - math.floor(math.log10(least)), 0) if 1e-4 <= least < 1e7 else None
+
+
+def _spread_cell(spread: Spread, medians: bool, places: int | None) -> Cell:
     if medians:
         values = spread.median, spread.q1, spread.q3
         return Cell("{} ({} to {})".format(*map(plain, values)), values)
-    return Cell(f"{number(spread.mean)} ({number(spread.sd, 3)})", (spread.mean, spread.sd))
+    mean, sd = spread.mean, spread.sd
+    if places is None:
+        return Cell(f"{number(mean)} ({number(sd, 3)})", (mean, sd))
+    return Cell(f"{fixed(mean, places)} ({fixed(sd, places)})", (mean, sd))

@@ -119,12 +119,15 @@ def diagnosis_verdict(diagnosis: Diagnosis) -> str:
     return f"No warning from {run}." + (f" {counted(notes, 'point')} worth knowing." if notes else "")
 
 
-def diagnosis_basis(model: Model) -> str:
+def diagnosis_basis(diagnosis: Diagnosis) -> str:
     """What the checks were run on."""
+    model = diagnosis.model
     rows = f"Checked on {model.cases.counted(model.n)}"
     if model.problem.completed:
         rows += " as first imputed (imputed values follow the model, so they can hide its faults)"
-    return f"{rows}, with {checked}." if (checked := model.method.words.checked) else f"{rows}."
+    run = {key for key, check in diagnosis.checks.items() if check.status != "skipped"}
+    checked = model.method.words.checked if run - {"events", "missing"} else ""  # those two need no fit
+    return f"{rows}, with {checked}." if checked else f"{rows}."
 
 
 def _adjusted(score_test: ScoreTest, tests: int) -> str:
@@ -144,7 +147,8 @@ def _(check: Skipped, model: Model) -> str:
 @_sentence.register
 def _(check: Events, model: Model) -> str:
     # Rounded down, so that 9.96 never reads as the ten that it falls short of.
-    each = fixed(int(check.per_coefficient * 10) / 10, 1)
+    tenths = int(check.per_coefficient * 10)
+    each = fixed(tenths / 10, 1) if tenths else "under 0.1"
     facts = (
         f"{counted(check.counts[check.rarest], 'case')} of {quoted(check.rarest)} for "
         f"{counted(check.coefficients, 'coefficient')}: {each} each"

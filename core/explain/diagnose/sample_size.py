@@ -40,7 +40,7 @@ def plan_sheet(plan: Plan, size: int | None = None) -> Sheet:
     ]
     headings = [Heading("Criterion"), Heading("Needs"), *([Heading("Met", is_text=True)] if size else [])]
     if plan.assumed:
-        lack = "the fit shows no more than noise would" if size else "none was given"
+        lack = "so many parameters could give the fit's own by chance" if size else "none was given"
         source = f", the usual guess of {UNKNOWN_FIT:.0%} of the highest possible, since {lack}"
     elif plan.auc is not None:
         source = f", from an AUC of {plain(plan.auc)}"

@@ -16,7 +16,7 @@ from ...evaluate.scores import Scores
 from ...model.fitted import Model
 from ...table.columns import level_name
 from ..glossary import GLOSSARY
-from ..numbers import count, fixed, number, percent, plain, proportion
+from ..numbers import count, cutoff_text, fixed, number, percent, plain, proportion
 from ..scored_on import at_cutoff, on_population, on_rows, population, population_note, rows_name, weighted
 from ..sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_heading, span
 from ..user_rows import as_typed, named_apart
@@ -159,7 +159,7 @@ def benefit_verdict(name: str, scores: Scores, cutoff: float) -> str:
         return found
     here = decision_curve(table, np.array([cutoff])).iloc[0]
     return (
-        f"{found} At {plain(cutoff)} its net benefit is {proportion(here['net_benefit'])}, against "
+        f"{found} At {cutoff_text(cutoff)} its net benefit is {proportion(here['net_benefit'])}, against "
         f"{proportion(here['treat_all'])} for acting on everyone."
     )
 
@@ -171,7 +171,7 @@ def mistakes_verdict(
     non_event, event = map(quoted, classes or scores.cases.classes)
     mean = f", on average over {scores.repeats} repeats" * (scores.repeats > 1)
     return (
-        f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {plain(cutoff)}, {quoted(name)} wrongly "
+        f"{on_rows(scores)}{weighted(scores)}, at a cutoff of {cutoff_text(cutoff)}, {quoted(name)} wrongly "
         f"predicts {event} for {fp} and {non_event} for {fn}{mean}."
     )
 

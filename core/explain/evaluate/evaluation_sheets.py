@@ -9,7 +9,7 @@ from ...errors import named
 from ...evaluate.metrics import METRICS
 from ...evaluate.scores import Scores
 from ..intervals import allowing_for_groups
-from ..numbers import count, fixed, interval_name, plain, proportion, ratio
+from ..numbers import count, cutoff_text, fixed, interval_name, proportion, ratio
 from ..scored_on import models_note, set_name, size_heading, weighting_note
 from ..sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
 
@@ -47,7 +47,7 @@ def classification_sheet(scores: Mapping[str, Scores], cutoff: float) -> Sheet:
     ]
     headings = [Heading("Measure"), *(Heading(set_name(one)) for one in scores.values())]
     return Sheet(
-        f"Classification at a cutoff of {plain(cutoff)}",
+        f"Classification at a cutoff of {cutoff_text(cutoff)}",
         headings,
         rows,
         weighting_note(scores.values(), counts=True),
@@ -61,7 +61,7 @@ def measures_sheet(scores: Mapping[str, Scores], cutoff: float, *, clinical: boo
         names["precision"] = Cell("PPV")
     figures = [one.figures(cutoff) for one in scores.values()]
     rows: list[list[Cell]] = []
-    for title, at_cutoff in ((f"At a cutoff of {plain(cutoff)}", True), ("At any cutoff", False)):
+    for title, at_cutoff in ((f"At a cutoff of {cutoff_text(cutoff)}", True), ("At any cutoff", False)):
         keys = [key for key in names if bool(METRICS[key].of_counts) == at_cutoff]
         rows.append([Cell(title)])
         rows += [[names[key], *(with_interval(found, key) for found in figures)] for key in keys]

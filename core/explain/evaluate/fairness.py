@@ -11,7 +11,7 @@ from ...evaluate.fairness import ERRORS, SHARES
 from ...evaluate.scores import Scores
 from ..glossary import GLOSSARY
 from ..intervals import allowing_for_groups
-from ..numbers import UNDEFINED, count, fixed, interval_name, number, percent, plain
+from ..numbers import UNDEFINED, count, cutoff_text, fixed, interval_name, number, percent
 from ..scored_on import at_cutoff, on_rows, rows_name, size_heading, weighting_note
 from ..sheet import Cell, Format, Heading, Sheet, figure, named_heading
 from .evaluation_sheets import WITH_LIMITS, with_interval
@@ -173,7 +173,7 @@ def _sheet(
 ) -> Sheet:
     whole = treatment.whole
     notes = [
-        f"At a cutoff of {plain(treatment.cutoff)}. {opening} {quoted(treatment.reference)};",
+        f"At a cutoff of {cutoff_text(treatment.cutoff)}. {opening} {quoted(treatment.reference)};",
         f"{interval_name(whole.confidence)} in brackets{allowing_for_groups(whole.cases)}.",
         lacking * any(cell.text == UNDEFINED for row in rows.values() for cell in row),
         weighting_note([whole], counts=has_counts),

@@ -11,11 +11,11 @@ from ...model.random_intercepts import KNOWN, NEW
 from ...model.scoring_model import ScoringModel
 from ...predict.contributions import Breakdown
 from ...predict.reasons import COLUMNS as REASONS
-from ...predict.scorecard import points_at
 from ...table.naming import Naming
 from ...table.reading import NewRows
+from ..model.scorecard import points_or_fewer
 from ..names import class_words, event_words, level_words, outcome_words
-from ..numbers import count, fixed, interval_name, number, percent, plain, proportion
+from ..numbers import count, cutoff_text, fixed, interval_name, number, percent, proportion
 from ..scored_on import shifted_to
 from ..sheet import Cell, Heading, Sheet, figure, named_heading, span
 from ..user_rows import as_typed, named_apart
@@ -52,9 +52,9 @@ def file_sentence(name: str, model: ScoringModel, scored: pd.DataFrame, cutoff: 
     event = event_words(model)
     if "rank" in scored:
         return f"{opening}, and predicts {event} for the top {flagged:,}."
-    limit = plain(cutoff)
+    limit = cutoff_text(cutoff)
     if (scale := model.point_scale) and 0 < cutoff < 1:
-        limit += f" ({_points(float(points_at(scale, cutoff)))} points or fewer)"
+        limit += f" ({points_or_fewer(scale, cutoff)})"
     return f"{opening}, and at a cutoff of {limit} predicts {event} for {flagged:,}."
 
 
@@ -125,7 +125,7 @@ def prediction_sheet(
         for name, one in zip(scored, found, strict=True)
     ]
     ranked = any("rank" in frame for frame in scored.values())
-    rule = "of the top rows" if ranked else f"from {plain(cutoff)} up"
+    rule = "of the top rows" if ranked else f"from {cutoff_text(cutoff)} up"
     note = f"Probability of {event_words(model)}, which is the class {rule}.{remark}"
     return Sheet("Predictions", headings, rows, note)
 

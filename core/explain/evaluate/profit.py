@@ -11,7 +11,7 @@ from ...evaluate.profit import Payoff, case_values
 from ...evaluate.scores import Scores
 from ...table.columns import level_name
 from ...table.rounding import LEAST_GROUP
-from ..numbers import UNDEFINED, count, fixed, plain
+from ..numbers import UNDEFINED, count, cutoff_text, fixed, plain
 from ..scored_on import observed, on_population, rows_name, set_name, weighting_note
 from ..sheet import Cell, Heading, Sheet, figure
 
@@ -99,7 +99,7 @@ def profit_sheet(
 ) -> Sheet:
     """`cutoffs` are the one in use and the best."""
     columns = {
-        f"At the cutoff, {plain(cutoffs[0])}": cutoffs[0],
+        f"At the cutoff, {cutoff_text(cutoffs[0])}": cutoffs[0],
         f"At the best, {level_name(cutoffs[1])}": cutoffs[1],
         f"All predicted {quoted(classes[1])}": -np.inf,
         f"All predicted {quoted(classes[0])}": np.inf,

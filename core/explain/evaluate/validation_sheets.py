@@ -13,7 +13,7 @@ from ...evaluate.scores import Scores
 from ...evaluate.subgroups import subgroup_figures
 from ...jobs import checkpoint
 from ..intervals import allowing_for_groups
-from ..numbers import UNDEFINED, count, fixed, interval_name, p_value, plain, proportion
+from ..numbers import UNDEFINED, count, cutoff_text, fixed, interval_name, p_value, proportion
 from ..scored_on import (
     models_note,
     observed,
@@ -266,7 +266,7 @@ def subgroup_sheet(groups: Mapping[str, Scores], whole: Scores, column: str, cut
     lone = any(one.cases.interval_df < 1 for one in groups.values())
     lacking = any(cell.text == UNDEFINED for row in body for cell in row[1:])
     notes = [
-        f"At a cutoff of {plain(cutoff)}; {interval_name(whole.confidence)} in brackets{clustered}.",
+        f"At a cutoff of {cutoff_text(cutoff)}; {interval_name(whole.confidence)} in brackets{clustered}.",
         "An interval needs two groups or more." if clustered and lone else "",
         "A dash means that the subgroup lacks an outcome, or has no predicted events." if lacking else "",
         weighting_note([whole], counts=True),

@@ -8,7 +8,7 @@ from ...infer.changes import Pair
 from ...infer.crude import ClassCounts, CrudeAndAdjusted
 from ...infer.ratios import Ratio
 from ...model.fitted import Model
-from ..names import class_levels
+from ..names import class_levels, with_unit
 from ..numbers import count, interval_name, percent
 from ..sheet import LIMITS, Cell, Heading, Sheet, figure
 from ..significance import p_cell
@@ -38,6 +38,7 @@ def crude_sheet(model: Model, found: Sequence[CrudeAndAdjusted]) -> Sheet:
 
 def _rows(model: Model, entry: CrudeAndAdjusted) -> Iterator[list[Cell]]:
     predictor = entry.adjusted.predictor
+    name = with_unit(model.naming, predictor.name)
     blank = [Cell()] * (2 if model.method.single_score else 1 + len(model.cases.classes))
     pairs = list(dict.fromkeys(row.pair for row in entry.crude.rows))
     if predictor.levels:
@@ -45,7 +46,7 @@ def _rows(model: Model, entry: CrudeAndAdjusted) -> Iterator[list[Cell]]:
         null = on_scale(model, 0)
         reference = [Cell(f"{null:g} (reference)", (null,), quiet=True), Cell()]
         yield [
-            Cell(f"{predictor.label}: {value_label(predictor, base)}"),
+            Cell(f"{name}: {value_label(predictor, base)}"),
             *_counts(model, entry.tallies[base]),
             *reference * 2,
         ]
@@ -56,7 +57,7 @@ def _rows(model: Model, entry: CrudeAndAdjusted) -> Iterator[list[Cell]]:
             label = pair_label(predictor, pair)
             counts = _counts(model, entry.tallies[""]) if pair == pairs[0] else blank
         lines = _lines(entry, pair)
-        yield [Cell(f"{predictor.label}: {label}"), *counts, *lines.pop("", [Cell()] * 4)]
+        yield [Cell(f"{name}: {label}"), *counts, *lines.pop("", [Cell()] * 4)]
         yield from ([Cell(f"↳ {where}", quiet=True), *blank, *cells] for where, cells in lines.items())
 
 

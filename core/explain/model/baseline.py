@@ -11,16 +11,26 @@ from ..sheet import Sheet
 from .effects import odds_name, unlisted_zeros
 
 
-def without_zeros(coefficients: Sheet, model: Model) -> Sheet:
-    """Of a lasso that leaves many coefficients out, only those that it keeps. The download has all."""
+def without_zeros(coefficients: Sheet, model: Model, download: str = "CSV") -> Sheet:
+    """Of a lasso that leaves many coefficients out, only those that it keeps. The `download` has all."""
     if not (zeros := unlisted_zeros(model)):
         return coefficients
     rows = [
         [replace(row[0], folded=True), *row[1:]] if at and row[1].values == (0.0,) else row
         for at, row in enumerate(coefficients.rows)
     ]
-    note = f"The penalty sets {zeros:,} more coefficients to 0. The CSV lists them. {coefficients.note}"
+    note = (
+        f"The penalty sets {zeros:,} more coefficients to 0. The {download} lists them. {coefficients.note}"
+    )
     return replace(coefficients, rows=rows, note=note)
+
+
+def as_printed(coefficients: Sheet, model: Model) -> Sheet:
+    """`without_zeros`, where no row can be hidden. Nor has it the reference levels, which may stand alone."""
+    if not unlisted_zeros(model):
+        return coefficients
+    sheet = without_zeros(coefficients, model, "full report's Excel file")
+    return replace(sheet, rows=[row for row in sheet.rows if not (row[0].folded or row[0].quiet)])
 
 
 def baseline_sentences(model: Model) -> Iterator[str]:

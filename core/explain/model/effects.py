@@ -8,11 +8,12 @@ import numpy as np
 
 from ...design.coding import Numeric
 from ...design.matrix import DesignColumn, Part
-from ...design.terms import variables_of
+from ...design.terms import columns_of, variables_of
 from ...design.units import readable_unit
 from ...errors import listed
 from ...infer.linked_columns import links_of, shared_curves
 from ...model.fitted import Model
+from ...prepare.replay import source_columns
 from ..names import coefficient_label, event_words, level_words, outcome_words, parameter_label, with_unit
 from ..numbers import UNDEFINED, interval_name, number, percent, plain, ratio
 
@@ -66,6 +67,17 @@ def unlisted_zeros(model: Model) -> int:
     """How many coefficients the penalty set to 0, if they are too many to list; otherwise 0."""
     zeros = int((model.estimates[1:] == 0).sum()) if model.method.shrinks else 0
     return zeros if zeros > MOST_ZEROS_LISTED else 0
+
+
+def unlisted_columns(model: Model) -> frozenset[str]:
+    """Those that no prediction depends on, where the zeros are too many to list."""
+    if not unlisted_zeros(model):
+        return frozenset()
+    slopes = zip(model.design.columns, model.estimates, strict=True)
+    terms = [column.term for column, slope in slopes if slope]
+    kept = {*columns_of(terms), *links_of(model).of_terms(terms)}
+    kept.update(source_columns(model.learnt, kept))
+    return frozenset({*model.spec.predictors, *model.inputs} - kept)
 
 
 def effects(model: Model) -> Iterator[Effect]:
@@ -161,9 +173,8 @@ def _sentence(
         return f"{subject} {_consequence(model, event, *values)}{condition}.{doubt(low, high)}"
     by = listed(text[0].lower() + text[1:] for text, _ in modifiers)
     first = subject[0].lower() + subject[1:]
-    return (
-        f"The effect on {event} of {first} {_shift(model, *values)} with {by}{condition}.{doubt(low, high)}"
-    )
+    effect = f"odds ratio of {event} for" if model.method.has_odds_ratios else f"effect on {event} of"
+    return f"The {effect} {first} {_shift(model, *values)} with {by}{condition}.{doubt(low, high)}"
 
 
 def _has_margins(model: Model, column: DesignColumn, moving: list[Part]) -> bool:
@@ -240,7 +251,7 @@ def _shift(model: Model, estimate: float, low: float, high: float) -> str:
     if model.method.has_odds_ratios:
         with np.errstate(over="ignore"):
             factor, lowest, highest = map(ratio, np.exp([estimate, low, high]))
-        return f"has its odds ratio multiplied by {factor}{_bracketed(_interval(model, lowest, highest))}"
+        return f"is multiplied by {factor}{_bracketed(_interval(model, lowest, highest))}"
     size, unit = model.method.scale.per_unit, f" {model.method.scale.unit}".rstrip()
     change, lowest, highest = (number(size * value, 3) for value in (estimate, low, high))
     return f"changes by {change}{unit}{_bracketed(_interval(model, lowest, highest))}"

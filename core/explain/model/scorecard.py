@@ -120,9 +120,13 @@ def ranking_verdict(model: Model, scores: Scores) -> str:
     return found
 
 
+def points_or_fewer(scale: PointScale, cutoff: float) -> str:
+    return f"{plain(round(float(points_at(scale, cutoff)), 1))} points or fewer"
+
+
 def cutoff_verdict(scale: PointScale, model: Model, scores: Scores, cutoff: float) -> str:
     counts, event = scores.population.at(cutoff), event_words(model)
-    limit = f"{_tenths(float(points_at(scale, cutoff)))} points or fewer" if 0 < cutoff < 1 else "this cutoff"
+    limit = points_or_fewer(scale, cutoff) if 0 < cutoff < 1 else "this cutoff"
     opening = (
         f"{on_population(scores)}, {limit} (a risk of {percent(cutoff)} or more) flags "
         f"{percent(share(counts.flagged, counts.total))} of cases, which hold "

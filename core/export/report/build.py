@@ -192,9 +192,16 @@ def _opening(study: Study, style: Style, chosen: Collection[str]) -> Iterator[Bl
     for at, (name, one) in enumerate(study.assessments.items()):
         if style.layout == "one page" and not at:
             yield model_in_brief(name, one.model)
-        elif at or "apa-results" not in chosen:  # which describes the main model itself
+        elif len(study.assessments) > 1 or "apa-results" not in chosen:  # which describes it, unnamed
             yield model_description(name, one.model, compared=bool(at))
-    yield from dict.fromkeys([*study.main.notices, *study.notices])
+    every = study.model.spec.predictors
+    if (unlisted := len(study.unlisted.intersection(every))) and style.layout != "one page":
+        yield (
+            f"The penalty leaves out {unlisted:,} of the {len(every):,} predictors, and the text and tables "
+            "describe only the others."
+        )
+    idle = study.main.validation_notices if not style.scores and set(chosen) <= set(style.chapters) else ()
+    yield from (one for one in dict.fromkeys([*study.main.notices, *study.notices]) if one not in idle)
     if study.with_rows:
         yield Notice(
             "holds_rows", "This report shows individual rows of the data. Share it as you would them."

@@ -17,9 +17,9 @@ from ...explain.evaluate.profit import stakes
 from ...explain.model.group_variation import intercepts_sentences
 from ...explain.model.imputation import imputation_methods, scoring_methods
 from ...explain.model.matched import matching_sentences
-from ...explain.model.scorecard import binning_sentences
+from ...explain.model.scorecard import binning_sentences, points_or_fewer
 from ...explain.names import capitalised, class_levels, option_notes, outcome_note, outcome_words, with_unit
-from ...explain.numbers import number, plain
+from ...explain.numbers import cutoff_text, number, plain
 from ...explain.scored_on import observed, prevalence_text
 from ...model.fitted import Model
 from ...prepare.computed import Computed
@@ -50,7 +50,7 @@ def methods_paragraphs(
 def model_description(name: str, model: Model, *, compared: bool) -> str:
     """One line, with whatever sets it apart from another model of the same formula."""
     spec = model.spec
-    line = f"{'Compared with ' * compared}{quoted(name)} ({model.method.label}): {spec.formula}"
+    line = f"{'Compared with ' * compared}{quoted(name)} ({model.method.label}): {spec.brief_formula}"
     if not compared:
         return line
     errors = f"Inference: {model.inference.description}." * (
@@ -284,7 +284,9 @@ def _weighing(study: Study) -> Iterator[str]:
 
 def _cutoff(study: Study) -> str:
     cutoff, decision = study.workspace.cutoff, study.workspace.decision
-    told = f"An event was predicted at a probability of {plain(cutoff)} or more"
+    told = f"An event was predicted at a probability of {cutoff_text(cutoff)} or more"
+    if (scale := study.model.scoring.point_scale) and 0 < cutoff < 1:
+        told += f" ({points_or_fewer(scale, cutoff)})"
     if not decision.rule or (basis := study.cutoff_basis) is None:
         return f"{told}."
     scores = "out-of-fold scores" if basis.row_set == "cross_validated" else f"{basis.cases.role} scores"

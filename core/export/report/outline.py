@@ -46,6 +46,7 @@ class Style:
     title: str  # with {} for the outcome
     chapters: Mapping[str, Outline]  # its usual ones; each replaces any of the same name in the full report
     layout: Layout = "usual"
+    scores: bool = True  # whether those tell of performance, and so of cross-validation
     title_case: Callable[[str], str] = str
 
 

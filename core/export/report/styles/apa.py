@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ....explain.infer.contrast_names import on_scale
 from ....explain.italics import chained, italic
+from ....explain.model.baseline import as_printed
+from ....explain.model.effects import unlisted_zeros
 from ....explain.model.knots import knots_notes
 from ....explain.model.model_sheets import coefficient_sheet
-from ....explain.names import option_notes, outcome_note, outcome_words
+from ....explain.names import event_words, option_notes, outcome_note, outcome_words
 from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet
 from ....sections.blocks import Aggregate, Block, Chart
@@ -26,16 +29,16 @@ _SYMBOLS = {"estimate": "B", "se": "SE", "robust_errors": "SE", "p": "p", "odds_
 def _table(subject: Subject) -> list[Block]:
     """The coefficient table's own numbers, in the APA's notation."""
     model = subject.model
-    sheet = coefficient_sheet(model, subject.with_rows, vs="vs.")
+    sheet = as_printed(coefficient_sheet(model, subject.with_rows, vs="vs."), model)
     kept = {
         at: one for at, one in enumerate(sheet.headings) if one.help in (*_SYMBOLS, "statistic", "interval")
     }
     sizes = model.coefficients["se"] if model.has_errors else abs(model.estimates)
-    places = places_for(sizes)
+    places, null = places_for(sizes), on_scale(model, 0)
     rows = [
         [
             replace(row[0], help=""),
-            *(_cell(row[at], heading.help, places) for at, heading in kept.items() if len(row) > 1),
+            *(_cell(row[at], heading.help, places, null) for at, heading in kept.items() if len(row) > 1),
         ]
         for row in sheet.rows
         if not any(cell.help == "reference" for cell in row)  # the other levels' names give it
@@ -56,13 +59,13 @@ def _heading(subject: Subject, heading: Heading) -> Heading:
     return Heading(label, parts=heading.parts)
 
 
-def _cell(cell: Cell, key: str, places: int) -> Cell:
+def _cell(cell: Cell, key: str, places: int, null: float) -> Cell:
     if not cell.values or cell.quiet:  # such as an aliased term
         return Cell(cell.text, cell.values)
     if math.isnan(cell.values[0]):
         return Cell("—", cell.values)
     if key == "interval":
-        return Cell(bracketed(cell.values[0], cell.values[1], places), cell.values)
+        return Cell(bracketed(cell.values[0], cell.values[1], places, null), cell.values)
     (value,) = cell.values
     if key == "p":
         return Cell(bounded(p_value(value)), cell.values)
@@ -80,6 +83,8 @@ def _notes(subject: Subject) -> Iterator[str]:
     ]
     yield chained(chained(*meanings, between="; "), ".")
     yield model.why_no_errors or with_symbols(f"{model.inference.description}.")
+    if zeros := unlisted_zeros(model):
+        yield f"The penalty sets {zeros:,} more coefficients to 0."
     yield model.method.words.reading
     yield from option_notes(model)
     yield from knots_notes(model.design, subject.with_rows, model.naming)
@@ -89,12 +94,14 @@ def _figure(subject: Subject, block: Block) -> Block | None:
     if not isinstance(block, Chart):
         return None
     spec = subject.model.naming.applied(subject.model.spec)
+    event = event_words(subject.model)
     if INTERACTION.offered(subject):
-        title = f"Predicted Probability of {spec.outcome}: {block.names[0]}"
+        title = f"Predicted Probability of {event}: {block.names[0]}"
     elif has_one_curve(subject):
-        title = f"Predicted Probability of {spec.outcome} by {spec.predictors[0]}"
+        title = f"Predicted Probability of {event} by {spec.predictors[0]}"
     else:
-        title = f"Predictors of {spec.outcome}, Ranked by Strength of Evidence"
+        # The note says in what order, and the title says the rest.
+        title, block = f"Predictors of {spec.outcome}, Ranked", replace(block, caption="")
     return replace(block, names=[title_case(title), *block.names[1:]])
 
 
@@ -105,6 +112,7 @@ APA = Style(
     title="Predictors of {}",
     title_case=title_case,
     layout="apa",
+    scores=False,
     chapters={
         "apa-results": Outline("Results", referring=results_paragraphs),
         "apa-table": Outline("Table", opening=_table, headed=False),

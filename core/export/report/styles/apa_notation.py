@@ -27,8 +27,15 @@ def places_for(sizes: Iterable[float]) -> int:
     return min(max(2, -math.floor(math.log10(least))), _MOST_PLACES)
 
 
-def bracketed(low: float, high: float, places: int = 2) -> str:
-    return f"[{decimals(low, places)}, {decimals(high, places)}]"
+def bracketed(low: float, high: float, places: int, null: float) -> str:
+    """An interval that leaves out `null`, the value of no effect, never shows as ending on it."""
+
+    def limit(value: float) -> str:
+        if low <= null <= high or not null:  # near 0, `decimals` keeps the first digits
+            return decimals(value, places)
+        return decimals(value, next((n for n in range(places, 9) if round(value, n) != null), places))
+
+    return f"[{limit(low)}, {limit(high)}]"
 
 
 def symbol(name: str) -> str:
@@ -37,8 +44,8 @@ def symbol(name: str) -> str:
 
 
 def with_symbols(sentence: str) -> str:
-    """One of the app's own, with the letter of "z tests" or "t tests" in italics."""
-    parts = re.split(r"\b([zt])(?= tests?\b)", sentence)
+    """One of the app's own, with the letter of "z tests" or "t intervals" in italics."""
+    parts = re.split(r"\b([zt])(?= (?:tests?|intervals)\b)", sentence)
     return chained(*(italic(part) if at % 2 else part for at, part in enumerate(parts)))
 
 

@@ -9,7 +9,7 @@ from ....explain.infer.contrast_names import on_scale, pair_label, setting_label
 from ....explain.infer.probabilities import probabilities_verdict
 from ....explain.italics import chained, italic
 from ....explain.model.effects import odds_name
-from ....explain.names import capitalised
+from ....explain.names import capitalised, with_unit
 from ....explain.numbers import fixed, interval_name, plain
 from ....infer.changes import Pair
 from ....infer.predictor import Predictor
@@ -84,7 +84,8 @@ def _whole_model(model: Model) -> str:
         )
         test = f_test(ratio, df, _error_df(model, model.spec.terms, int(df)), p)
     else:
-        test = chained("Wald " * (kind == "wald"), chi_square(statistic, df, p, model.cases.size))
+        name = "Wald " if kind == "wald" else "unpenalised likelihood-ratio " * model.method.penalised
+        test = chained(name, chi_square(statistic, df, p, model.cases.size))
     level = bounded(plain(round(1 - model.spec.confidence, 10)))
     return chained(clauses(f"At α = {level}, the model as a whole {_significance(model, p)}", test, r2), ".")
 
@@ -213,9 +214,8 @@ def _change(predictor: Predictor, pair: Pair) -> str:
         level, base = value_label(predictor, pair.value), value_label(predictor, pair.base)
         return f"having {predictor.label} = {level} rather than {base}"
     if pair.unit > 0 and pair.way != "sd":
-        return (
-            f"each {plain(pair.unit)}-{'day' if predictor.is_date else 'unit'} increase in {predictor.label}"
-        )
+        name = with_unit(predictor.model.naming, predictor.name)
+        return f"each {plain(pair.unit)}-{'day' if predictor.is_date else 'unit'} increase in {name}"
     return f"a change in {predictor.label} ({pair_label(predictor, pair, vs='vs.')})"
 
 
@@ -237,5 +237,5 @@ def _figures(model: Model, row: Ratio) -> Iterator[str]:
     places = places_for([(high - low) / 4 if tested else abs(row.estimate)])
     yield equals("OR" if has_ratios else "B", decimals(estimate, places))
     if tested:
-        yield f"{interval_name(model.spec.confidence)} {bracketed(low, high, places)}"
+        yield f"{interval_name(model.spec.confidence)} {bracketed(low, high, places, on_scale(model, 0))}"
         yield p_is(row.p)

@@ -110,6 +110,7 @@ ASSOCIATION = Style(
     label="Association study",
     summary="The flow of rows, Table 1, crude and adjusted ratios, and the STROBE items.",
     title="Factors associated with {}",
+    scores=False,
     chapters={
         "methods": Outline("Methods", referring=_association_methods),
         "table-1": Outline("Characteristics", (TABLE_ONE,)),

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ....errors import Notice
-from ....evaluate.classes import class_scores
 from ....explain.evaluate.cutoffs import frequency_verdict, gains_verdict
-from ....explain.model.class_sheets import class_accuracy_verdict
+from ....explain.model.class_sheets import class_accuracy_verdict, labelled_scores
 from ....explain.names import class_levels, event_words
 from ....explain.sheet import Sheet
 from ....explain.verdicts import accuracy_verdict
@@ -30,14 +29,18 @@ _CLEAREST_INTERACTION = only(
 def _accuracy(study: Study) -> list[Block]:
     if why := study.model.method.why_no_probability:
         return [f"There is no accuracy to report. {why}"]
-    return [accuracy_verdict(study.scores, study.cutoff)] if study.scores else []
+    return (
+        [accuracy_verdict(study.scores, study.cutoff)]
+        if study.scores
+        else [class_accuracy_verdict(labelled_scores(study.main))]
+    )
 
 
 def _usefulness(study: Study) -> list[Block]:
     if why := study.model.method.why_no_probability:
         return [f"It cannot score new cases. {why}"]
     if not study.scores:
-        return [class_accuracy_verdict(class_scores(study.main))]
+        return [class_accuracy_verdict(labelled_scores(study.main))]
     scores = study.scores[study.rows]
     gains = gains_verdict(study.name, scores, event_words(study.model))
     return [Bullets([gains, frequency_verdict(scores, study.cutoff, class_levels(study.model))])]
