@@ -29,7 +29,9 @@ def test_every_page_of_the_app_has_its_help():
     urls = ["" if name == "data" else name for group in PAGES.values() for name, _, _ in group]
     topics = [topic_of(url, has_work=True) for url in urls]
     assert len(set(topics)) == len(urls)
-    assert {*topics, topic_of("", has_work=False)} <= set(manual.pages())
+    for name, heading in map(urldefrag, [*topics, topic_of("", has_work=False)]):
+        assert name in manual.pages()
+        assert not heading or heading in Served(manual.page_html(name)).values("id")
 
 
 def test_every_served_link_and_picture_resolves_within_the_manual():

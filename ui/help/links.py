@@ -5,7 +5,13 @@ import streamlit as st
 from .serving import PATH, add_routes
 
 # By the URL of the app's page; any other has the manual's page of its own name.
-_TOPICS = {"": "preparing", "model": "models", "roc": "validation", "report": "reports"}
+_TOPICS = {
+    "": "preparing",
+    "explore": "preparing#exploring",
+    "model": "models",
+    "roc": "validation",
+    "report": "reports",
+}
 
 # The manual cannot ask Streamlit whether the user chose light or dark.
 _SHARE_THEME = """<script>window.logitlabTheme ??= ["pointerdown", "keydown"].map((type) =>
