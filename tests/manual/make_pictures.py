@@ -19,9 +19,12 @@ WHOLE_PREVIEW = """iframe {
   width: 900px !important; height: 100vh !important;
 }"""
 SCROLL_TO = "(part) => scrollBy({ top: part.getBoundingClientRect().top - 100, behavior: 'instant' })"
+WIDER = {"credit-reasons": 1470}  # or the table's last column is cut off
 
 
 def save(app, name, parts=()):
+    window = app.page.viewport_size
+    app.page.set_viewport_size(window | {"width": WIDER.get(name, window["width"])})
     app.page.mouse.move(app.page.viewport_size["width"] - 1, 100)
     app.page.evaluate("document.activeElement.blur()")
     in_preview = parts and parts[0].evaluate("() => window !== top")
@@ -32,6 +35,7 @@ def save(app, name, parts=()):
     picture = Image.open(BytesIO(app.page.screenshot(clip=around(parts) if parts else None))).convert("RGB")
     if in_preview:
         style.evaluate("(sheet) => sheet.remove()")
+    app.page.set_viewport_size(window)
     path = ROOT / "docs" / "images" / f"{name}.png"
     with_palette(ImageOps.expand(picture, 18 if parts else 0, "white")).save(path, optimize=True)
     print(f"{path.name}: {path.stat().st_size // 1000} KB")
