@@ -19,7 +19,7 @@ WHOLE_PREVIEW = """iframe {
   width: 900px !important; height: 100vh !important;
 }"""
 SCROLL_TO = "(part) => scrollBy({ top: part.getBoundingClientRect().top - 100, behavior: 'instant' })"
-WIDER = {"credit-reasons": 1470}  # or the table's last column is cut off
+WIDER = {"credit-reasons": 1438}  # to the end of the third reason
 
 
 def save(app, name, parts=()):
