@@ -12,7 +12,7 @@ def slider(app):
 
 def expect_first_matrix(app, *counts):
     for name, count in zip(("tn", "fp", "fn", "tp"), counts, strict=True):
-        expect(app.page.locator(f"[data-cell={name}]").first).to_have_text(str(count))
+        expect(app.page.locator(f"[data-cell={name}]").first).to_have_text(f"{count:,}")
 
 
 def point_at(app, value):
