@@ -44,8 +44,9 @@ Result = tuple[dict[str, float], float]  # each column's information value, and 
 
 
 def _ours(frame: pd.DataFrame) -> Result:
-    columns, events = Table.from_frame(frame.drop(columns="y")).frame, frame["y"].to_numpy(np.int8)
-    start, weight = time.process_time(), np.ones(len(frame))
+    events, weight = frame["y"].to_numpy(np.int8), np.ones(len(frame))
+    start = time.process_time()  # before the words become codes, since the peer is given words
+    columns = Table.from_frame(frame.drop(columns="y")).frame
     found = {c: learn_woe(Variable(c, "woe"), columns[c], events, weight, None, False)[1] for c in columns}
     return {name: one.information_value for name, one in found.items()}, time.process_time() - start
 

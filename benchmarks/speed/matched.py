@@ -27,7 +27,7 @@ def _race(size: int, cases: int) -> Row:
     with scratch() as folder:
         contestants = {
             "ours": timed(lambda: fit(frame, formula).coefficients),
-            "R's `clogit`": in_r(frame, folder, f"clogit({formula}, d)", "library(survival)"),
+            "R's `clogit`": in_r(frame, folder, f"clogit({formula}, d)", package="survival"),
         }
         medians = in_turn(contestants, 3)
     work = f"{SETS:,} sets matched {cases}:{size - cases}, {PREDICTORS} predictors"

@@ -85,16 +85,19 @@ def scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def in_r(frame: pd.DataFrame, folder: Path, work: str, before: str = "") -> Contestant | None:
-    """Times only `work`, with the numeric `frame` loaded as `d`. None where R is absent."""
-    if not shutil.which("Rscript"):
+def in_r(
+    frame: pd.DataFrame, folder: Path, work: str, before: str = "", package: str = "stats"
+) -> Contestant | None:
+    """Times only `work`, with the numeric `frame` loaded as `d`. None where R or the package is absent."""
+    load = f"suppressMessages(library({package}))"
+    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", load], capture_output=True).returncode:
         return None
     frame.to_numpy(float).T.tofile(folder / "columns")
     names = ", ".join(f"'{name}'" for name in frame.columns)
     script = (
         f"d <- as.data.frame(matrix(readBin('columns', 'double', {frame.size}), {len(frame)}))\n"
         f"names(d) <- c({names})\n"
-        f"{before}\ncat(system.time(suppressMessages({work}))[['elapsed']])"
+        f"{load}\n{before}\ncat(system.time(suppressMessages({work}))[['elapsed']])"
     )
     (folder / (name := f"{abs(hash(work))}.R")).write_text(script)
     return lambda: float(subprocess.check_output(["Rscript", name], cwd=folder))

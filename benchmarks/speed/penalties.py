@@ -12,11 +12,11 @@ _GLMNET = "R's `cv.glmnet`"
 
 def _race(rows: int, predictors: int) -> Row:
     frame = tables.numeric(rows, predictors)
-    ready = "loadNamespace('glmnet') -> loaded; x <- as.matrix(d[names(d) != 'y'])"
+    ready = "x <- as.matrix(d[names(d) != 'y'])"
     with scratch() as folder:
         contestants = {
             "ours": timed(lambda: fit(frame, "y ~ .", method="lasso").coefficients),
-            _GLMNET: in_r(frame, folder, "glmnet::cv.glmnet(x, d$y, family = 'binomial')", ready),
+            _GLMNET: in_r(frame, folder, "cv.glmnet(x, d$y, family = 'binomial')", ready, "glmnet"),
         }
         return within(f"A tuned lasso, {rows:,} × {predictors:,}", in_turn(contestants, 3), _GLMNET, 1.5)
 

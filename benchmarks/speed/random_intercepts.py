@@ -24,9 +24,9 @@ def against_glmer() -> Iterator[Row]:
         contestants = {
             "ours": timed(lambda: fit(frame, formula).coefficients),
             "`glmer(nAGQ = 25)`": in_r(
-                frame, folder, f"glmer({formula}, d, binomial, nAGQ = 25)", "library(lme4)"
+                frame, folder, f"glmer({formula}, d, binomial, nAGQ = 25)", package="lme4"
             ),
-            "`glmer`'s default": in_r(frame, folder, f"glmer({formula}, d, binomial)", "library(lme4)"),
+            "`glmer`'s default": in_r(frame, folder, f"glmer({formula}, d, binomial)", package="lme4"),
         }
         medians = in_turn(contestants, 1)  # R takes a minute or more
     for peer, times in (("`glmer(nAGQ = 25)`", 5), ("`glmer`'s default", 1)):

@@ -19,12 +19,11 @@ def survey_fit() -> Iterator[Row]:
         weight=random.lognormal(size=len(frame)),
     )
     # R's time leaves out making the design, and ours does not.
-    design = "suppressMessages(library(survey))\n"
-    design += "s <- svydesign(~psu, strata = ~stratum, weights = ~weight, data = d, nest = TRUE)"
+    design = "s <- svydesign(~psu, strata = ~stratum, weights = ~weight, data = d, nest = TRUE)"
     ours = timed(
         lambda: fit(frame, formula, sampling_weights="weight", cluster="psu", strata="stratum").coefficients
     )
     with scratch() as folder:
-        theirs = in_r(frame, folder, f"svyglm({formula}, s, family = quasibinomial)", design)
+        theirs = in_r(frame, folder, f"svyglm({formula}, s, family = quasibinomial)", design, "survey")
         medians = in_turn({"ours": ours, "R's `svyglm`": theirs}, 5)
     yield faster("A survey of 200 clusters in 50 strata, 100,000 × 10", medians, "R's `svyglm`", 2)
