@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import DEVNULL
 
 import psutil
 from playwright.async_api import Browser, Page, async_playwright, expect
@@ -104,7 +105,7 @@ async def _teach(lesson: Lesson, server: psutil.Process) -> dict[str, float]:
 
 
 def a_class_of_sixty() -> Iterator[Row]:
-    with scratch() as folder, running_app() as server:
+    with scratch() as folder, running_app(stdout=DEVNULL) as server:
         lesson = Lesson(server.url, folder)
         memory = asyncio.run(_teach(lesson, psutil.Process(server.pid)))
     faults = "; ".join([f"{len(lesson.faults)} errors or mix-ups", *lesson.faults[:3]])

@@ -5,8 +5,10 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count, pairwise
 from pathlib import Path
+from subprocess import DEVNULL
 
 from playwright.sync_api import Browser, Locator, WebSocket, sync_playwright
 
@@ -16,6 +18,8 @@ from ui.shell import PAGES
 from . import tables
 from .measuring import Row, in_turn, scratch, within
 
+# A server's greeting would land in the middle of the table.
+_quiet_app = partial(running_app, stdout=DEVNULL)
 TITLES = [title for group in PAGES.values() for _, title, _ in group]
 PREDICTORS = [
     "glucose",
@@ -87,7 +91,7 @@ def launch() -> Iterator[Row]:
 
         def until_usable(command: list[str] | None, selector: str) -> float:
             user, start = App(browser, ""), time.perf_counter()
-            with running_app(command=command, cwd=folder) as server:
+            with _quiet_app(command=command, cwd=folder) as server:
                 user.page.goto(server.url)
                 # Looks every frame, where `wait_for_selector` backs off to twice a second.
                 user.page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
@@ -105,8 +109,8 @@ def launch() -> Iterator[Row]:
 def adding_a_predictor() -> Iterator[Row]:
     with (
         _chromium() as (browser, folder),
-        running_app() as server,
-        running_app(command=_bare(folder, _ONE_CHART), cwd=folder) as plain,
+        _quiet_app() as server,
+        _quiet_app(command=_bare(folder, _ONE_CHART), cwd=folder) as plain,
     ):
         app, bare = App(browser, server.url), App(browser, plain.url)
         bare.open()
@@ -139,7 +143,7 @@ def adding_a_predictor() -> Iterator[Row]:
 
 
 def a_million_rows() -> Iterator[Row]:
-    with _chromium() as (browser, folder), running_app() as server:
+    with _chromium() as (browser, folder), _quiet_app() as server:
         tables.numeric(1_000_000).to_parquet(folder / "million.parquet")
         tables.numeric(30, 4).to_csv(folder / "thirty.csv", index=False)
         yield _dragging(_with_four_models(App(browser, server.url), folder / "thirty.csv"), "30 rows")
@@ -181,7 +185,7 @@ def a_million_rows() -> Iterator[Row]:
 
 def beside_a_busy_visitor(rows: int = 1_000_000, rounds: int = 7) -> Iterator[Row]:
     """One visitor switches a bootstrap of a large table on and off, and another clicks in each spell."""
-    with _chromium() as (browser, folder), running_app() as server:
+    with _chromium() as (browser, folder), _quiet_app() as server:
         tables.numeric(rows).to_parquet(folder / "large.parquet")
         large, small = App(browser, server.url), App(browser, server.url)
         large.open()
