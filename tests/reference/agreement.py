@@ -13,9 +13,10 @@ TAIL_KEYS = {"p", "lr_p", "delong_p", "akaike_weight"}
 DECISIVE_NOTICES = {"separation", "aliased"}
 
 
-def cases_in(name):
+def cases_in(*names):
     return [
-        pytest.param(case, id=case["name"])
+        pytest.param(case, id=f"{name}: {case['name']}")
+        for name in names
         for case in json.loads((FOLDER / f"{name}.json").read_text("utf-8"))
     ]
 
