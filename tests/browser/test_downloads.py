@@ -65,7 +65,9 @@ def test_every_picture_of_a_lesson_has_a_legend_and_names_its_rows(app):
         app.main.get_by_role("radio", name=lesson.tab).click()
         expect(app.main.get_by_role("heading", name=lesson.title)).to_be_visible()
         app.settle()
-        for picture in app.main.locator("svg.plot").all():
+        pictures = app.main.locator("svg.plot").all()
+        assert pictures
+        for picture in pictures:
             keys, caption = beneath(app, picture)
             assert "Mortgage approvals: 30 rows" in caption
             assert keys or "shortcut" in picture.get_attribute("aria-label")  # its lines are labelled

@@ -113,7 +113,7 @@ def test_python_and_sql_find_the_same(example_of, pair):
 
 
 @needs_r
-def test_r_finds_the_same(example_of):
+def test_r_finds_the_same(example_of, subtests):
     examples = [example_of(pair) for pair in TAKEN if pair[1] in (None, "trials", "prevalence")]
     examples = [one for one in examples if one.model.method.name in ("logit", "probit", "linear")]
     for one in examples:
@@ -121,7 +121,9 @@ def test_r_finds_the_same(example_of):
         checks = (f"\nstopifnot(abs(sum(data${name}) - {value}) < 1e-3)" for name, value in total.items())
         (one.folder / "analysis.R").write_text(script("r", one.assessment) + "".join(checks), "utf-8")
     for one, found in zip(examples, run_r([one.folder for one in examples]), strict=True):
-        if found.get("absent") != [True]:
+        with subtests.test(one.model.method.name):
+            if found.get("absent") == [True]:
+                pytest.skip(found["error"][0])
             assert "error" not in found
             assert_same(found, one.assessment)
 

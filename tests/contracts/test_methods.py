@@ -164,7 +164,7 @@ def test_a_terms_test_is_the_one_declared(example):
         p = stats.chi2.sf(statistic, df) if np.isinf(freedom) else stats.f.sf(statistic / df, df, freedom)
         if model.estimate.bartlett:
             p = stats.chi2.sf(model.estimate.bartlett(rows) * statistic, df)
-        assert (test.df, test.p) == (df, pytest.approx(p, rel=1e-6))
+        assert (test.df, test.p) == (df, pytest.approx(p, rel=1e-6, abs=0))
 
 
 def highest(model, held):
@@ -187,9 +187,11 @@ def test_each_step_of_a_search_equals_a_plain_fit(example):
         return
     steps = searched(example.refit(spec)).steps
     assert len(steps) > 1
-    for step in steps:
-        plain = example.refit(replace(spec, terms=step.terms))
-        assert step.aic == pytest.approx(plain.aic, nan_ok=True)
+    plain = [example.refit(replace(spec, terms=step.terms)) for step in steps]
+    assert [step.aic for step in steps] == pytest.approx([one.aic for one in plain], nan_ok=True)
+    if spec.sample_design.complications:  # the search is then by p, and there may be no AIC to compare
+        for larger, step in zip(plain, steps[1:], strict=False):
+            assert step.p == pytest.approx(term_tests(larger).tests[step.changed].p, rel=1e-4)
 
 
 @each(lambda method: "resampling" in method.accepts)

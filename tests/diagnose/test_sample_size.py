@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-import statsmodels.formula.api as smf
+import statsmodels.api as sm
 from scipy.special import ndtri
 
 from core import InputError, fit
@@ -15,7 +15,7 @@ from tests.support import DATA, simulated, table
 def test_the_r2_of_an_auc_is_that_of_a_large_simulated_sample(auc, prevalence):
     y = (np.arange(100_000) < prevalence * 100_000).astype(int)
     x = np.random.default_rng(0).normal(y * np.sqrt(2) * ndtri(auc))
-    found = smf.logit("y ~ x", {"y": y, "x": x}).fit(disp=0)
+    found = sm.Logit(y, sm.add_constant(x)).fit(disp=0)
     assert r2_of_auc(auc, prevalence) == pytest.approx(-np.expm1(-found.llr / len(y)), rel=0.04)
 
 

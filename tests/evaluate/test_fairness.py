@@ -149,8 +149,8 @@ def test_the_saved_reference_follows_its_column():
 
 def test_python_compares_on_a_second_frame():
     later, model = (
-        simulated(1).eval("older = b > 0"),
-        fit(simulated(0).eval("older = b > 0"), "y ~ a", cutoff=0.4),
+        simulated(1).eval("older = b > 2"),
+        fit(simulated(0).eval("older = b > 2"), "y ~ a", cutoff=0.4),
     )
     shares = (model.predict(later)["probability"] < 0.4).groupby(later.older).mean()
     found = model.subgroups("older", versus=True, rows=later)

@@ -85,17 +85,14 @@ def test_row_names_and_symbols_are_given_back_as_written():
     ]
 
 
-@pytest.mark.parametrize("formula", ["y ~ poly(a, 3)", "y ~ a * b"])
-def test_a_value_too_large_to_score_has_a_reason(formula):
-    rows = NewRows.of(pd.DataFrame({"a": [1e200, 0], "b": [1e200, 3]}))
-    scored = score_rows(fit(SOURCE, formula).scoring, rows, 0.5)
-    assert (
-        scored["class"].isna().tolist()
-        == (scored["reason"] != "").tolist()
-        == scored["probability"].isna().tolist()
-    )
-    assert scored["outside_range"][0][0] == "a"
-    assert scored["outside_range"][1] == ()
+def test_a_value_too_large_to_score_has_a_reason():
+    """The square and the product overflow: they add up in one row, and cancel in the other."""
+    rows = NewRows.of(pd.DataFrame({"a": [1e200, 1e200, 0], "b": [1e200, -1e200, 3]}))
+    scored = score_rows(fit(SOURCE, "y ~ poly(a, 2) + b + a:b").scoring, rows, 0.5)
+    assert sorted(scored["reason"][:2]) == ["", "its values are too large to score"]
+    for name in ("class", "probability"):
+        assert scored[name].isna().tolist() == (scored["reason"] != "").tolist()
+    assert scored["outside_range"].tolist() == [("a", "b"), ("a", "b"), ()]
 
 
 def test_the_top_is_ranked_within_the_file_and_ties_are_reported():

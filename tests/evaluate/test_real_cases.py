@@ -114,8 +114,7 @@ def test_no_benefit_worth_seeing_lies_beyond_the_decision_curve(seed):
     outcome, weight = (random.random(3000) < probability).astype(int), np.ones(3000)
     scores = Scores(Cases(np.arange(3000), outcome, weight, ("0", "1")), probability)
     beyond = np.linspace(curve_cutoffs(scores.population)[-1], 0.99, 200, endpoint=False)[1:]
-    worth_seeing = [at for at in beyond if net_benefit(scores, weight, at) > 0.1 * outcome.mean()]
-    assert all(at > 0.989 for at in worth_seeing)
+    assert max(net_benefit(scores, weight, at) for at in beyond) <= 0.1 * outcome.mean()
 
 
 def test_beside_a_subset_a_model_is_judged_at_the_subsets_prevalence():

@@ -112,9 +112,8 @@ def test_a_condition_on_a_date_follows_it():
 def test_reports_are_written(logitlab, tmp_path, style, right):
     flags = [word for text in COMPUTE for word in ("--compute", text)]
     out = ("--to", "html", "--out", tmp_path / "report.html", "--style", style)
-    assert isinstance(
-        logitlab("export", DATA / "credit.csv", "--formula", f"default ~ {right}", *flags, *out), dict
-    )
+    logitlab("export", DATA / "credit.csv", "--formula", f"default ~ {right}", *flags, *out)
+    assert "housing" in (tmp_path / "report.html").read_text("utf-8")
 
 
 @needs_node

@@ -128,8 +128,9 @@ def test_aic_and_the_likelihood_ratio_are_charged_as_for_a_factor_of_the_same_bi
         fit(CREDIT, "default ~ history"),
     )
     for key in ("aic", "bic", "lr_df", "lr_p"):
-        assert binned.measures[key] == pytest.approx(factor.measures[key])
-    assert term_tests(binned).tests[binned.spec.terms[0]].p == pytest.approx(factor.measures["lr_p"])
+        assert binned.measures[key] == pytest.approx(factor.measures[key], abs=0, rel=1e-6)
+    (test,) = term_tests(binned).tests.values()
+    assert test.p == pytest.approx(factor.measures["lr_p"], abs=0, rel=1e-6)
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "firth"}, {"cluster": "age"}, {"ci": "profile"}])

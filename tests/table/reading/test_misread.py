@@ -1,4 +1,4 @@
-"""Ordinary files that were once misread in silence."""
+"""Ordinary files that are easily misread in silence."""
 
 import io
 
