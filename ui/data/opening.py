@@ -55,13 +55,15 @@ def choices() -> None:
 
 
 def _open_pasted(cells: str) -> None:
-    _open(cells.encode(errors="replace") + b"\n", "Pasted cells", "utf_8")
+    _open(cells.encode(errors="replace") + b"\n", None, "utf_8")
 
 
-def _open(data: bytes, name: str, encoding: str | None = None) -> None:
+def _open(data: bytes, name: str | None, encoding: str | None = None) -> None:
     def read(_: None) -> None:
+        from core.table.reading.record import PASTED
+
         from .reading_attempt import open_file
 
-        open_file(data, name, encoding)
+        open_file(data, name or PASTED, encoding)
 
     pending.opening(lambda: None, read, "Reading the file")

@@ -9,6 +9,7 @@ from .options import DateOrder, Decimal, ReadOptions
 from .origin import Origin
 
 LAST_SHORT_YEAR = 2039
+PASTED = "Pasted cells"  # in place of a file's name
 
 Format = Literal[
     "text",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ....errors import InputError, quoted
 from ....table.reading.options import ONE_COLUMN, WHITESPACE
-from ....table.reading.record import WORKBOOKS, ColumnReading, Reading
+from ....table.reading.record import PASTED, WORKBOOKS, ColumnReading, Reading
 from ....table.reading.values.tick_boxes import NO, YES
 from ....table.table import Table
 from ..programs import PythonScript, RScript, Script
@@ -53,6 +53,11 @@ class _Plan:
 
 
 def read_file(script: Script, table: Table, reading: Reading, wanted: Sequence[str]) -> None:
+    if reading.file == PASTED:
+        raise InputError(
+            "A script needs a file to read, and these cells were pasted. Save them as a file, and load it on "
+            "the Data page under “How it was read”, which keeps your models."
+        )
     columns = [column for column in reading.columns if column.name in wanted]
     if whole := [column.name for column in columns if column.stored_as == "integer64"]:
         raise InputError(
