@@ -13,7 +13,7 @@ from ..model.editing import factor_columns
 from ..model.fitted import Model
 from ..table.rounding import LEAST_GROUP
 from . import without_rows
-from .blocks import Aggregate
+from .blocks import Aggregate, Block
 from .section import Section
 from .subject import Subject
 
@@ -59,6 +59,11 @@ def _described(
     return replace(sheet, note=sheet.note + small)
 
 
+def _blocks(subject: Subject, sheet: Sheet) -> list[Block]:
+    chosen = " The penalty chose these predictors by the outcome, which overstates their link with it."
+    return [Aggregate(replace(sheet, note=sheet.note + chosen * bool(subject.unlisted)))]
+
+
 BASELINE = Section(
     name="baseline",
     title="Baseline table",
@@ -69,7 +74,7 @@ BASELINE = Section(
     inputs=_inputs,
     compute=_described,
     doing="Summarising",
-    blocks=lambda _, sheet: [Aggregate(sheet)],
+    blocks=_blocks,
 )
 
 
@@ -97,5 +102,5 @@ TABLE_ONE: Section[Sheet] = Section(
     inputs=lambda subject: (subject.model, _columns(subject), subject.selection.exposure, subject.with_rows),
     compute=_table_one,
     doing="Summarising",
-    blocks=lambda _, sheet: [Aggregate(sheet)],
+    blocks=_blocks,
 )

@@ -35,11 +35,11 @@ _MOST_INTERACTIONS = 4  # in a report
 Crossing = tuple[Predictor, list[Predictor]]
 
 
-def interacting_pairs(model: Model) -> list[tuple[str, str]]:
+def interacting_pairs(model: Model, unlisted: frozenset[str] = frozenset()) -> list[tuple[str, str]]:
     """The pairs of predictors that share a term."""
     moving = links_of(model).of_terms
     pairs = (pair for term in model.spec.terms if len(term) > 1 for pair in combinations(moving([term]), 2))
-    return list({frozenset(pair): pair for pair in pairs}.values())
+    return list({frozenset(pair): pair for pair in pairs if unlisted.isdisjoint(pair)}.values())
 
 
 def _crossing(predictors: dict[str, Predictor], pair: tuple[str, str], choices: Choices) -> Crossing:
@@ -87,8 +87,8 @@ def _groups(
         if one not in unlisted
     ]
     if by is None:
-        pairs = (pair for pair in interacting_pairs(model) if not name or name in pair)
-        crossings += [_crossing(predictors, pair, choices) for pair in pairs if unlisted.isdisjoint(pair)]
+        pairs = (pair for pair in interacting_pairs(model, unlisted) if not name or name in pair)
+        crossings += [_crossing(predictors, pair, choices) for pair in pairs]
     return _worked_out(model, crossings, choices, with_rows, drawn, progress)
 
 
@@ -238,7 +238,7 @@ RISKS = Section(
 
 
 def _interactions(
-    model: Model, choices: Choices, with_rows: bool, most: int, progress: Progress
+    model: Model, choices: Choices, with_rows: bool, most: int, unlisted: frozenset[str], progress: Progress
 ) -> list[ByGroup]:
     """The clearest first."""
 
@@ -246,7 +246,7 @@ def _interactions(
         test = wald_chi_square(model, [term])
         return -math.inf if math.isnan(test.statistic) else test.statistic - test.df
 
-    predictors, pairs = predictors_of(model), interacting_pairs(model)
+    predictors, pairs = predictors_of(model), interacting_pairs(model, unlisted)
     if model.has_errors and len(pairs) > 1:
         terms = {term: evidence(term) for term in model.spec.terms if len(term) > 1}
         pairs.sort(
@@ -265,7 +265,7 @@ def _interaction_blocks(subject: Subject, groups: list[ByGroup]) -> Iterator[Blo
     for found in groups:
         yield Answer(probabilities_verdict(found))
         yield _picture(subject, found, f"{found.predictor.label} by {found.by[0].label}")
-    if rest := len(interacting_pairs(subject.model)) - len(groups):
+    if rest := len(interacting_pairs(subject.model, subject.unlisted)) - len(groups):
         where = "under Effects" + " on the Model page" * (subject.medium != "page")
         yield f"The model has {rest:,} more interaction{'s' * (rest > 1)}, {where}."
 
@@ -276,9 +276,15 @@ INTERACTION = Section(
     order=105,
     chapter="estimates",
     of_model=True,
-    offered=lambda subject: interacting_pairs(subject.model) and "margins" in subject.model.method.accepts,
+    offered=lambda subject: (
+        interacting_pairs(subject.model, subject.unlisted) and "margins" in subject.model.method.accepts
+    ),
     lack="The picture of the interaction is left out.",
-    inputs=lambda subject: (*_common_inputs(subject), 1 if subject.medium == "page" else _MOST_INTERACTIONS),
+    inputs=lambda subject: (
+        *_common_inputs(subject),
+        1 if subject.medium == "page" else _MOST_INTERACTIONS,
+        subject.unlisted,
+    ),
     compute=_interactions,
     doing="Drawing the interaction",
     blocks=_interaction_blocks,

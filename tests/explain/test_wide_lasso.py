@@ -15,6 +15,7 @@ from core.explain.model.effects import effects
 from core.explain.model.model_sheets import coefficient_sheet
 from core.explain.sheet import Sheet
 from core.export.report.build import build_report
+from core.export.report.document import Picture
 from core.export.report.study import Study
 from core.export.report.styles import APA, FULL
 from core.model.spec import Spec
@@ -83,15 +84,16 @@ def test_a_report_ranks_only_what_is_kept(frame):
 
 @pytest.mark.parametrize("style", [FULL, APA], ids=lambda style: style.name)
 def test_a_report_describes_only_what_is_kept(frame, style):
-    model = lasso(frame)
+    model = lasso(frame, "y ~ . + g1:g2")
     workspace = Workspace(model.table, outcome="y", event="1").add_model(model.spec, "Lasso")
     chapters = ["data", "estimates", "effects"] if style is FULL else None
     report = build_report(Study(workspace, {"Lasso": model.assessment}), chapters, style=style)
     tables = " ".join(sheet.to_text() for sheet in blocks(report, Sheet))
     assert set(re.findall(r"g\d+", tables)) == {"g0"}
+    assert not any("g1" in picture.caption for picture in blocks(report, Picture))
     assert "had no weight" not in prose(report)
     assert "The penalty leaves out 39 of the 40 predictors" in prose(report)
-    assert [len(one.sheet.rows) for one in blocks(report, Detail)] == [41] * (style is FULL)
+    assert [len(one.sheet.rows) for one in blocks(report, Detail)] == [42] * (style is FULL)
 
 
 def test_hundreds_of_predictors_make_no_scorecard(frame):

@@ -75,9 +75,10 @@ def unlisted_columns(model: Model) -> frozenset[str]:
         return frozenset()
     slopes = zip(model.design.columns, model.estimates, strict=True)
     terms = [column.term for column, slope in slopes if slope]
-    kept = {*columns_of(terms), *links_of(model).of_terms(terms)}
+    moving = links_of(model).of_terms
+    kept = {*columns_of(terms), *moving(terms)}
     kept.update(source_columns(model.learnt, kept))
-    return frozenset({*model.spec.predictors, *model.inputs} - kept)
+    return frozenset({*model.spec.predictors, *model.inputs, *moving(model.spec.terms)} - kept)
 
 
 def effects(model: Model) -> Iterator[Effect]:

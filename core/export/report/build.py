@@ -196,10 +196,8 @@ def _opening(study: Study, style: Style, chosen: Collection[str]) -> Iterator[Bl
             yield model_description(name, one.model, compared=bool(at))
     every = study.model.spec.predictors
     if (unlisted := len(study.unlisted.intersection(every))) and style.layout != "one page":
-        yield (
-            f"The penalty leaves out {unlisted:,} of the {len(every):,} predictors, and the text and tables "
-            "describe only the others."
-        )
+        rest = ", and the text and tables describe only the others" * (unlisted < len(every))
+        yield f"The penalty leaves out {unlisted:,} of the {len(every):,} predictors{rest}."
     idle = study.main.validation_notices if not style.scores and set(chosen) <= set(style.chapters) else ()
     yield from (one for one in dict.fromkeys([*study.main.notices, *study.notices]) if one not in idle)
     if study.with_rows:

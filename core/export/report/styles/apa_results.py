@@ -118,7 +118,7 @@ def _interactions(study: Study, tests: TermTests | None, found: dict[str, Ratios
     """Each term's test, then the slope of each line that the figure draws."""
     drawn = {frozenset((one.predictor.name, one.by[0].name)): one for one in INTERACTION.attempt(study) or ()}
     told: set[frozenset[str]] = set()
-    for term in _highest_interactions(study.model)[:_MOST_PREDICTORS]:
+    for term in _highest_interactions(study)[:_MOST_PREDICTORS]:
         yield from _term_test(tests, term)
         if (columns := frozenset(columns_of([term]))) in told:
             continue
@@ -132,8 +132,8 @@ def _interactions(study: Study, tests: TermTests | None, found: dict[str, Ratios
             yield from _simple_effects(found[term[0].column])
 
 
-def _highest_interactions(model: Model) -> list[Term]:
-    terms = model.spec.terms
+def _highest_interactions(study: Study) -> list[Term]:
+    terms = [term for term in study.model.spec.terms if study.unlisted.isdisjoint(columns_of([term]))]
     return [term for term in terms if len(term) > 1 and not any(set(term) < set(other) for other in terms)]
 
 
