@@ -61,7 +61,12 @@ def ratio_ticks(logs: ArrayLike) -> dict[str, object]:
     reach = np.append(logs, 0)
     reach = reach[np.isfinite(reach)]
     ratios = _round_ratios(float(reach.min()), float(reach.max()))
-    return {"tickvals": np.log(ratios), "ticktext": [plain(ratio) for ratio in ratios]}
+    return {"tickvals": np.log(ratios), "ticktext": [_tick_text(ratio) for ratio in ratios]}
+
+
+def _tick_text(ratio: float) -> str:
+    """Written out, millions would run into their neighbours."""
+    return plain(ratio) if ratio < 1e6 else f"{ratio:.0e}".replace("e+0", "e").replace("e+", "e")
 
 
 def _round_ratios(low: float, high: float) -> list[float]:

@@ -156,7 +156,7 @@ def response_plot(model: Model, response: Response, colour: int, with_rows: bool
     if dotted and isinstance(coding, Numeric):
         _add_rows(figure, model, coding)
     of = response.split_by or model.spec.outcome
-    names = wrapped_apart((model.naming.equals(of, level) for level in response.lines), LEGEND_WIDTH, 1)
+    names = wrapped_apart((model.naming.equals(of, level) for level in response.lines), LEGEND_WIDTH)
     for at, (level, line) in enumerate(response.lines.items()):
         shade = model_colour(colour * single + at)
         name = names[at] if level else "Fitted"

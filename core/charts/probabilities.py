@@ -42,7 +42,7 @@ def probabilities_plot(found: ByGroup, colour: int) -> go.Figure:
         showlegend=len(names) > 1,
         yaxis={"tickformat": ".3~%", "rangemode": "tozero"},
     )
-    drawn = list(zip(names, wrapped_apart(names.values(), LEGEND_WIDTH, 1), strict=True))[:MOST_LINES]
+    drawn = list(zip(names, wrapped_apart(names.values(), LEGEND_WIDTH), strict=True))[:MOST_LINES]
     for at, (line, name) in enumerate(drawn):
         rows = lines[line][:_MOST_LEVELS] if predictor.levels else lines[line]
         estimate, low, high = np.array([(row.estimate, row.low, row.high) for row in rows]).T

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core import fit
-from core.charts.axes import wrapped_apart
+from core.charts.axes import ratio_ticks, wrapped_apart
 from core.charts.diagnosis import check_figures
 from core.charts.model import forest_plot, response_plot
 from core.charts.subgroups import subgroup_plot
@@ -53,3 +53,16 @@ def test_a_level_has_one_label_of_its_own_whatever_the_reference():
 def test_a_subgroup_axis_is_escaped_once():
     figure = subgroup_plot({"a": Interval(0.5, 0.4, 0.6)}, 0.5, "Predicted <=50K", 0)
     assert figure.layout.xaxis.title.text == "Predicted &lt;=50K"
+
+
+def test_a_legend_holds_a_survey_question_whole():
+    question = "Extraversion (Eysenck Personality Inventory)"
+    frame = simulated(1, 300)[["y"]].assign(x=np.arange(300), **{question: np.resize(["low", "high"], 300)})
+    model = fit(frame, f"y ~ x * `{question}`").assessment.model
+    figure = response_plot(model, response_to(model, "x"), 0)
+    names = {trace.name.replace("<br>", " ") for trace in figure.data if trace.name}
+    assert {f"{question} = low", f"{question} = high"} <= names
+
+
+def test_huge_ratios_have_short_ticks():
+    assert ratio_ticks(np.log([1, 2e15]))["ticktext"] == ["1", "1000", "1e6", "1e9", "1e12", "1e15"]
