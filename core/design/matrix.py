@@ -70,6 +70,11 @@ class DesignColumn:
     def name(self) -> str:
         return ":".join(part.variable.name + part.suffix for part in self.parts) or "(Intercept)"
 
+    @property
+    def label(self) -> str:
+        """For a message, where `name` would run a column and its level together."""
+        return " × ".join(": ".join(filter(None, (part.variable.name, part.suffix))) for part in self.parts)
+
     def values(self, coded: Mapping[Variable, Any]) -> Floats | Flags:
         """From `Design.coded`. Not for the intercept."""
         return reduce(np.multiply, (np.asarray(coded[part.variable][part.index]) for part in self.parts))

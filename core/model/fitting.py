@@ -314,7 +314,7 @@ def _aliased(problem: Problem) -> Iterator[Notice]:
         )
         yield Notice(
             "aliased",
-            f"{named(column.name for column in dropped)} {verb} no estimate: on the rows fitted, {own} "
+            f"{named(column.label for column in dropped)} {verb} no estimate: on the rows fitted, {own} "
             "exactly from earlier predictors. The rest of the model is as it would be without.",
             columns_of(column.term for column in dropped),
         )

@@ -4,10 +4,11 @@ from dataclasses import replace
 from unittest.mock import patch
 
 from core.evaluate.validation import Validation
+from core.table.reading import read_table
 from core.table.split import RandomSplit
 from tests.pages.test_every_method import PAGES, every_tab
 from tests.pages.test_model_options import ModelPage, first_model
-from tests.support import table
+from tests.support import simulated, table
 
 
 def test_a_linear_model_has_robust_errors_and_the_textbook_ones_are_a_click_away():
@@ -36,3 +37,10 @@ def test_a_subset_that_leaves_two_values_gives_a_logistic_model_on_every_page():
     ):
         for name in sorted(set(PAGES) - {"data", "explore"}):
             assert "be fitted" not in page.go(name).text, name
+
+
+def test_a_level_without_an_estimate_is_named_apart_from_its_column(tmp_path):
+    frame = simulated(1, 200)[["y"]].assign(phone=["no", "yes"] * 100, lines=["none", "one"] * 100)
+    frame.to_csv(tmp_path / "phones.csv", index=False)
+    page = ModelPage(first_model(read_table(tmp_path / "phones.csv"), "y", "1", "phone", "lines"))
+    assert "“lines: one” has no estimate" in page.text

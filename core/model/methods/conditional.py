@@ -115,7 +115,7 @@ def _aliased(dropped: list[DesignColumn]) -> Notice:
     verb, own = ("has", "it") if len(dropped) == 1 else ("have", "each")
     return Notice(
         "aliased",
-        f"{named(column.name for column in dropped)} {verb} no estimate: within the matched sets {own} never "
+        f"{named(one.label for one in dropped)} {verb} no estimate: within the matched sets {own} never "
         "varies, or follows exactly from earlier predictors. What was matched on is already allowed for, and "
         "the rest of the model is as it would be without.",
         columns_of(column.term for column in dropped),
