@@ -112,14 +112,14 @@ function mount(root, send) {
     if (!(value >= 0 && value <= 1)) return setText(problem, "Type a number from 0 to 1.");
     const nearest = data.steps.reduce((best, step) => (Math.abs(step - value) < Math.abs(best - value) ? step : best));
     moveTo(send ? value : nearest);
-    if (cutoff !== value) setText(problem, `This file holds no counts for ${value}. Showing the nearest, ${cutoff}.`);
+    if (cutoff !== value) setText(problem, `This file holds no counts for ${value}. Showing the nearest, ${formatCutoff(cutoff)}.`);
     commit();
   };
 
   // What is typed takes effect as the box loses focus, before the click.
   typed.oninput = () => (pin.disabled = pins.length >= data.mostPins);
   pin.onclick = () => {
-    if (!pins.includes(cutoff) && typed.value === String(cutoff)) setPins([...pins, cutoff].sort((low, high) => low - high));
+    if (!pins.includes(cutoff) && typed.value === formatCutoff(cutoff)) setPins([...pins, cutoff].sort((low, high) => low - high));
   };
 
   function setPins(next) {
@@ -157,7 +157,7 @@ function mount(root, send) {
   function moveTo(value, rule = null) {
     const ruled = rule || settings.rule;
     [cutoff, wanted, settings] = [value, rule, { ...settings, rule }];
-    typed.value = String(cutoff);
+    typed.value = formatCutoff(cutoff);
     setText(problem, "");
     if (ruled || useBest.hidden) showSettings();
     draw();
@@ -180,7 +180,7 @@ function mount(root, send) {
     if (step < 0) return;
     const place = scale.cutoffAt(slider.valueAsNumber) === cutoff ? slider.valueAsNumber : scale.place(cutoff);
     if (!dragging) slider.value = place;
-    slider.setAttribute("aria-valuetext", String(cutoff));
+    slider.setAttribute("aria-valuetext", formatCutoff(cutoff));
     slider.style.setProperty("--at", place);
     for (const view of views) view.show(step, place);
   }
@@ -201,8 +201,8 @@ function mount(root, send) {
   }
 
   function pinnedCard(value) {
-    const remove = html("button", { type: "button", "aria-label": `Unpin ${value}`, onclick: () => setPins(pins.filter((other) => other !== value)) }, "×");
-    const card = matrixCard(data.models[0], data, html("span", { class: "tag" }, `pinned at ${value}`), remove);
+    const remove = html("button", { type: "button", "aria-label": `Unpin ${formatCutoff(value)}`, onclick: () => setPins(pins.filter((other) => other !== value)) }, "×");
+    const card = matrixCard(data.models[0], data, html("span", { class: "tag" }, `pinned at ${formatCutoff(value)}`), remove);
     card.node.classList.add("pinned");
     card.show(data.steps.indexOf(value));
     return card.node;
@@ -228,7 +228,7 @@ function mount(root, send) {
     const [costView, ratesView] = [(countsProfit(settings) ? profitPlot : costPlot)(shown, chosen, scale, settings), ratesPlot(data, rows, scale)];
     root.footnote = (picture) => {
       const which = picture === stage || picture === rates ? `Shown: ${rows.label.toLowerCase()} rows. ` : shown.models.length > 1 ? "The other models are on the same rows. " : "";
-      return picture.matches(".pinned") ? which : `${which}The cutoff is ${cutoff}.`;
+      return picture.matches(".pinned") ? which : `${which}The cutoff is ${formatCutoff(cutoff)}.`;
     };
     scores.node.append(...pins.map((value) => html("i", { class: "pin", style: `left:${100 * scale.place(value)}%` })));
     legend.replaceChildren(...[1, 0].map((at) => html("span", {}, dot(`var(--ll-${at ? "event" : "non-event"})`), data.classNames[at])));
@@ -267,7 +267,7 @@ function mount(root, send) {
       slider.step = data.step;
       unfolded ??= data.unfolded;
       if (current || !settings) {
-        if (data.cutoff !== cutoff) typed.value = String(data.cutoff);
+        if (data.cutoff !== cutoff) typed.value = formatCutoff(data.cutoff);
         [cutoff, pins, settings, wanted] = [data.cutoff, data.pins, data.decision, null];
       }
       if (!rules && (send || data.advice)) frame.append((rules = ruleTable(data, edit, useRule, (open) => open !== unfolded.rules && unfold({ rules: open }))).node);

@@ -45,6 +45,11 @@ function formatCount(count) {
   return Number.isInteger(count) || count >= 1000 ? String(Math.round(count)) : count.toFixed(1);
 }
 
+// One that was worked out, as from points, has digits without end. Near 1 it must not read as 1.
+function formatCutoff(cutoff) {
+  return String(String(cutoff).length > 14 ? Number(cutoff.toPrecision(cutoff > 0.99999 ? 12 : 6)) : cutoff);
+}
+
 // Undefined shows as a dash, and only 0 and 1 show as 0% and 100%.
 function formatShare(share) {
   if (Number.isNaN(share)) return "–";

@@ -49,7 +49,7 @@ function gaugeAxis(cutoff) {
   const end = gaugeEnd(cutoff);
   const last = end < 1 ? `${Number((100 * end).toPrecision(1))}% or more` : "100%";
   const ends = [html("span", {}, cutoff / end > 0.12 && "0%"), html("span", {}, cutoff < 0.88 && last)];
-  return html("div", { class: "axis" }, ends, html("span", { class: "limit" }, `cutoff ${cutoff}`));
+  return html("div", { class: "axis" }, ends, html("span", { class: "limit" }, `cutoff ${formatCutoff(cutoff)}`));
 }
 
 function levelControl(input, move, commit) {
