@@ -20,7 +20,7 @@ from ..infer.ratios import Ratio
 from ..model.fitted import Model
 from .axes import kept_apart, ratio_ticks
 from .guides import vertical
-from .style import literal, model_colour, new_figure, whiskers
+from .style import literal, model_colour, new_figure, whiskers, wrapped
 
 _FURTHEST = 4.0  # log-odds beyond the estimates; a longer interval runs off the picture
 
@@ -76,10 +76,13 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
     ]
     single = model.method.single_score
     event = event_words(model) if single else odds_name(model)
-    title = f"{measure_name(model)} for {shortened(event, 30)}"
+    title = f"{measure_name(model)} for {event}"
+    folded = wrapped(title, 28, 3) if two_lines else ""  # a phone has only the room beside the labels
+    if folded:
+        across["title"] = {"text": folded}
     figure = new_figure(
         title + f", with {interval_name(model.spec.confidence)}" * (model.has_errors and not two_lines),
-        height=64 + 35 * len(rows),
+        height=64 + 35 * len(rows) + 17 * folded.count("<br>"),
         margin={"t": 4},
         showlegend=False,
         shapes=[vertical(0)],
@@ -98,6 +101,7 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
         mode="markers+text",
         text=[text[0] for text in texts],
         textposition="top center",
+        cliponaxis=False,
         marker={"size": 9, "color": shade},
         error_x=whiskers(estimate, drawn[:, 1], drawn[:, 2], shade),
         hovertext=[

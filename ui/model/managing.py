@@ -17,7 +17,7 @@ def toolbar(model: SavedModel) -> None:
         original = now.model(model.id)
         return now.add_model(original.spec, typed=original.typed)
 
-    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall", key="model-tools"):
         button("New", state.change, Workspace.add_fresh_model, icon=":material/add:")
         button("Duplicate", state.change, duplicate, icon=":material/content_copy:", depends_on=exists(model))
         _drop_menu(model)

@@ -203,14 +203,15 @@ class _Chart:
             self._legend(room)
 
     def _legend(self, room: int) -> None:
-        names = [textwrap.fill(shortened(name, 80), 45) for name in self.keys]
         beside = self.axes.get_box_aspect() and room > 50
+        width = 45 if beside else max(room - 15, 45)
+        names = [textwrap.fill(shortened(name, 80), width) for name in self.keys]
         self.axes.legend(
             self.keys.values(),
             names,
             loc="lower left",
             bbox_to_anchor=(1.02, 0) if beside else (0, 1),
-            ncols=1 if beside else max(room // (min(max(map(len, names)), 45) + 7), 1),
+            ncols=1 if beside else max(room // (min(max(map(len, names)), width) + 7), 1),
             frameon=False,
             borderaxespad=0.1,
             columnspacing=1.2,
