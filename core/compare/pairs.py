@@ -12,6 +12,7 @@ from ..evaluate.delong import PairedAuc, delong_test
 from ..infer.scales import contrast_maps
 from ..jobs import checkpoint
 from ..model.fitted import Model
+from ..model.uncertainty.profile import profile_ratio
 from ..model.uncertainty.wald import joint_wald, likelihood_ratio_p
 
 
@@ -42,7 +43,7 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
         return pair
     if all("lr_p" in model.measures or "f_p" in model.measures for model in (small, large)):
         df += max(large.design.hidden_df(large.spec.terms) - small.design.hidden_df(small.spec.terms), 0)
-        gain = max(2 * (large.estimate.log_likelihood - small.estimate.log_likelihood), 0.0)
+        gain = max(_likelihood_ratio(small, large), 0.0)
         p = (
             likelihood_ratio_p(large.estimate, _extra(small, large), gain)
             if large.estimate.bartlett
@@ -53,6 +54,12 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
         statistic, df, p = joint_wald(_extra(small, large), large.estimate)
         pair = replace(pair, larger=larger, wald_statistic=statistic, wald_df=df, wald_p=p)
     return pair
+
+
+def _likelihood_ratio(small: Model, large: Model) -> float:
+    if large.has_penalised_tests:
+        return profile_ratio(large.problem, large.estimate, _extra(small, large))
+    return 2 * (large.estimate.log_likelihood - small.estimate.log_likelihood)
 
 
 def _of_one_kind(small: Model, large: Model) -> bool:

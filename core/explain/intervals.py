@@ -27,3 +27,8 @@ def f_note(model: Model) -> str:
     if model.estimate.hotelling:
         return f" A Wald χ² on q df is tested by Hotelling's F, on q and {df + 1:,.0f} − q df."
     return f" A Wald χ² over its df is tested as an F, with {df:,.0f} df in the denominator."
+
+
+def penalty_note(model: Model) -> str:
+    """To follow a sentence on likelihood-ratio tests."""
+    return " A Firth model's χ² is of the penalised likelihood." * model.has_penalised_tests

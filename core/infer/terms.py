@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from ..design.terms import Term
 from ..errors import InputError
 from ..jobs import Progress, unwatched
 from ..model.fitted import Model
 from ..model.nested import Submodel, Terms, submodels
-from ..model.uncertainty.profile import likelihood_of
+from ..model.uncertainty.profile import profile_ratio
 from ..model.uncertainty.significance import (
     Test,
     chi_square,
@@ -24,7 +22,6 @@ from ..model.uncertainty.significance import (
     wald_test_together,
     with_bartlett,
 )
-from ..numerics.profile import highest_maximum
 
 # The ranking and the table of terms mostly need the same refits.
 _SUBMODELS: WeakKeyDictionary[Model, dict[Terms, Submodel]] = WeakKeyDictionary()
@@ -112,17 +109,5 @@ def _penalised_ratios(model: Model, relatives: dict[Terms, Terms], progress: Pro
     """Under the whole model's penalty, as R's logistf does, so that one coefficient keeps its p."""
     for at, (group, others) in enumerate(relatives.items()):
         progress(at / len(relatives))
-        larger, few = _top_without(model, others)
-        smaller, many = _top_without(model, (*group, *others))
-        yield chi_square(2 * (larger - smaller), many - few)
-
-
-def _top_without(model: Model, terms: Terms) -> tuple[float, int]:
-    """The best penalised likelihood with the terms' coefficients held at zero, and how many those are."""
-    held = coefficients_of(model, terms)
-    whitening = np.linalg.cholesky(model.estimate.covariance)
-    free = whitening @ np.linalg.qr((held @ whitening).T, mode="complete").Q[:, len(held) :]
-    # From zero, since a separated fit can be very far from where the rest now belongs.
-    start = np.zeros(len(whitening)) if len(held) else model.estimate.params
-    objective, higher = likelihood_of(model.problem, model.estimate)
-    return highest_maximum(objective, start, free, higher if len(held) else None).log_likelihood, len(held)
+        few, many = coefficients_of(model, others), coefficients_of(model, (*group, *others))
+        yield chi_square(profile_ratio(model.problem, model.estimate, many, few), len(many) - len(few))

@@ -6,6 +6,7 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from ..arrays import Floats
 from ..design.matrix import Design
@@ -30,7 +31,7 @@ from .risk_score import RiskScore, risk_score
 from .rules import why_no_likelihood
 from .scoring_model import ScoringModel
 from .spec import Spec
-from .uncertainty.profile import profile_inference
+from .uncertainty.profile import profile_inference, profile_ratio
 from .uncertainty.sandwich import errors_name, why_not_clustered
 from .uncertainty.wald import df_of, errors_of, joint_wald, standard_errors, wald_inference
 
@@ -151,6 +152,11 @@ class Model:
     @property
     def aic(self) -> float:
         return self.measures.get("aic", np.nan)
+
+    @property
+    def has_penalised_tests(self) -> bool:
+        """Of the whole model and nested ones. A stand-in for a separated fit keeps the tests of R's glm."""
+        return self.method.term_test == "profile" and not self.in_place_of
 
     @property
     def is_shifted(self) -> bool:
@@ -283,16 +289,23 @@ class Model:
             if self.is_pooled
             else self._measured()
         )
+        if self.has_penalised_tests and found["lr_df"]:
+            gain = max(profile_ratio(self.problem, self.estimate, self._slopes), 0.0)
+            found |= {"lr_statistic": gain, "lr_p": chdtrc(found["lr_df"], gain)}
         if hidden := self.design.hidden_df(self.spec.terms):
             found = charged(found, hidden, self.method.bic_size(self.cases))
         if self.robust or self.is_pooled:
-            slopes = np.array([parameter.is_slope for parameter in self.parameters])
-            tested = self.to_original[slopes[self.layout.estimable]]
-            test = joint_wald(tested, self.estimate)
+            test = joint_wald(self._slopes, self.estimate)
             found |= dict(zip(("wald_statistic", "wald_df", "wald_p"), test, strict=True))
         if self.estimate.iterations is not None:
             found["iterations"] = self.estimate.iterations
         return meaningful(found, self.spec, self.method)
+
+    @property
+    def _slopes(self) -> Floats:
+        """The combinations that a test of the whole model holds at 0."""
+        is_slope = np.array([parameter.is_slope for parameter in self.parameters])
+        return np.asarray(self.to_original[is_slope[self.layout.estimable]])
 
     def _measured(self) -> dict[str, float]:
         linear = np.empty(0) if self.why_no_single_score else self.sample_linear

@@ -92,3 +92,19 @@ def test_the_page_leads_with_aic_and_folds_all_but_two_r2():
     assert [f">{name} R²<" in folded for name in names] == [False] * 2 + [True] * 4
     session.widget("toggle", "Show odds ratios").set_value(True)
     assert "Odds ratios of each model" in session.run().text
+
+
+def test_firth_models_have_the_penalised_tests_of_logistf():
+    """`f <- logistf(HG ~ NV + PI + EH)`: `-2 * diff(f$loglik)`, and `anova(f, logistf(HG ~ PI))`."""
+    models = ((formula, {"method": "firth"}) for formula in ("HG ~ PI", "HG ~ NV + PI + EH"))
+    comparison = compared(table("endometrial"), *models)
+    assert comparison.entries[1].model.measures["lr_statistic"] == pytest.approx(43.6558185)
+    assert comparison.pairs[0].lr_statistic == pytest.approx(43.3549515)
+    assert "penalised" in blocks_sheet(comparison, {}).note
+
+
+def test_a_stand_in_for_a_separated_fit_keeps_the_test_of_glm():
+    """`with(glm(HG ~ NV + PI + EH, binomial), null.deviance - deviance)`."""
+    comparison = compared(table("endometrial"), ("HG ~ 1", {}), ("HG ~ NV + PI + EH", {}))
+    found = comparison.entries[1].model.measures["lr_statistic"], comparison.pairs[0].lr_statistic
+    assert found == pytest.approx((49.509268,) * 2)

@@ -14,7 +14,7 @@ from ...model.fitted import Model
 from ...model.parameters import Parameter
 from ..attribution import attributed
 from ..glossary import GLOSSARY
-from ..intervals import allowing_for_groups, f_note
+from ..intervals import allowing_for_groups, f_note, penalty_note
 from ..model.effects import MOST_ZEROS_LISTED, interacting_curves
 from ..model.group_variation import bartlett_note
 from ..model.model_sheets import R2_KEYS, likelihood_note
@@ -297,7 +297,7 @@ def _test_cells(test: ChiSquare, concerned: Collection[ComparedModel], with_kind
 
 
 def _test_note(larger: Iterable[ComparedModel]) -> str:
-    notes = (f_note(entry.model) + bartlett_note(entry.model) for entry in larger)
+    notes = (f_note(one.model) + bartlett_note(one.model) + penalty_note(one.model) for one in larger)
     return "Tests are read at the 5% level." + "".join(dict.fromkeys(notes))
 
 

@@ -9,7 +9,7 @@ from ...design.matrix import DesignColumn
 from ...model.fitted import Model
 from ...model.measures import RESIDUAL_KEYS
 from ...model.parameters import Parameter
-from ..intervals import f_note
+from ..intervals import f_note, penalty_note
 from ..names import coefficient_label, level_words, option_notes, outcome_note, outcome_words, parameter_label
 from ..numbers import count, fixed, interval_name, number, p_phrase, proportion, ratio
 from ..sheet import LIMITS, Cell, Format, Heading, Sheet, figure, named_cell, named_heading, span
@@ -195,7 +195,7 @@ def likelihood_note(model: Model) -> str:
     if model.has_textbook_errors:
         notes.append("The Wald test uses the robust errors, and the F statistic the textbook ones.")
     notes += filter(None, [model.method.words.measures])
-    return (" ".join(notes) + f_note(model)).strip()
+    return (" ".join(notes) + f_note(model) + penalty_note(model)).strip()
 
 
 def r2_sheet(model: Model) -> Sheet:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ...arrays import Floats
-from ...numerics.profile import Higher, Objective, ProfileLikelihood
+from ...numerics.profile import Higher, Objective, ProfileLikelihood, highest_maximum
 from ...numerics.profile_batch import held_maxima
 from ..method import Estimate, Inference, Problem
 from .wald import critical_value
@@ -20,6 +20,21 @@ def likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, High
     assert method.objective
     higher = method.other_maxima(problem, estimate) if method.other_maxima else None
     return partial(method.objective, problem), higher
+
+
+def profile_ratio(problem: Problem, estimate: Estimate, held: Floats, aside: Floats | None = None) -> float:
+    """Twice what holding some combinations at 0 costs, beyond the cost of those of them that are `aside`."""
+    objective, higher = likelihood_of(problem, estimate)
+    whitening = np.linalg.cholesky(estimate.covariance)
+
+    def top(zeros: Floats | None) -> float:
+        if zeros is None or not len(zeros):
+            return objective(estimate.params)[0]
+        free = whitening @ np.linalg.qr((zeros @ whitening).T, mode="complete").Q[:, len(zeros) :]
+        # From zero, since a separated fit can be very far from where the rest now belongs.
+        return highest_maximum(objective, np.zeros(len(whitening)), free, higher).log_likelihood
+
+    return 2 * (top(aside) - top(held))
 
 
 def profile_inference(

@@ -84,7 +84,8 @@ def _whole_model(model: Model) -> str:
         )
         test = f_test(ratio, df, _error_df(model, model.spec.terms, int(df)), p)
     else:
-        name = "Wald " if kind == "wald" else "unpenalised likelihood-ratio " * model.method.penalised
+        penalty = "penalised" if model.has_penalised_tests else "unpenalised"
+        name = "Wald " if kind == "wald" else f"{penalty} likelihood-ratio " * model.method.penalised
         test = chained(name, chi_square(statistic, df, p, model.cases.size))
     level = bounded(plain(round(1 - model.spec.confidence, 10)))
     return chained(clauses(f"At α = {level}, the model as a whole {_significance(model, p)}", test, r2), ".")
