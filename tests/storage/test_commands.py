@@ -158,3 +158,9 @@ def test_the_launcher_names_what_it_cannot_open(launched, capsys):
     refusals = capsys.readouterr().err
     assert "“fitt” is neither a command nor a file" in refusals
     assert "no folder “no such folder”" in refusals
+
+
+def test_a_mistyped_flag_is_refused_before_the_app_starts(launched, capsys):
+    assert run(["--no-savin", "--server.port", "9"]) == 2
+    assert "--no-savin. See `logitlab --help`" in capsys.readouterr().err
+    assert launched(DATA / "mortgage.csv", "--server.port=9")[1] == ["--server.port=9"]

@@ -74,6 +74,8 @@ def _launch(arguments: list[str]) -> None:
     if has_file:
         add_file_arguments(parser)
     options, flags = parser.parse_known_args(arguments)
+    if unknown := [word for word in flags if re.fullmatch(r"--[\w-]+(=.*)?", word)]:  # Streamlit's have a dot
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     launch(options, read_options(options) if has_file else ReadOptions(), flags)
 
 
