@@ -15,7 +15,7 @@ from core.evaluate.assessment import assess
 from core.export.code import script
 from core.model.specifying import specify
 from core.table.reading import Question, ReadOptions, read_bytes, read_new_rows, read_table
-from core.table.reading.formats.encodings import LEGACY, WhichEncoding
+from core.table.reading.formats.encodings import LEGACY, WhichEncoding, which_encoding
 from core.table.reading.formats.stored_values import as_typed
 from tests.support import DATA
 
@@ -171,3 +171,8 @@ def test_an_old_stata_file_does_not_say_its_encoding_either():
         read_bytes(file.getvalue(), "f", asks_encoding=True)
     right = next(one for one in asked.value.choices if one.label.startswith("Москва"))
     assert cells(read_bytes(file.getvalue(), "f", right.options), "town") == ["Москва", "Ely"]
+
+
+def test_no_alphabet_is_offered_in_which_the_text_ends_mid_letter():
+    labels = [choice.label for choice in which_encoding("bébé".encode("mac_roman"), ReadOptions()).choices]
+    assert "bébé · Mac Roman" in labels and "�" not in "".join(labels)

@@ -68,7 +68,8 @@ def decoded(data: bytes, options: ReadOptions, earlier: Reading | None = None) -
 def which_encoding(data: bytes, options: ReadOptions) -> InputError:
     """Offers each encoding that the bytes can be in, unless an earlier one reads them the same."""
     words, sample = telling_words(data), _sample(data)
-    readings = {name: text for name in LEGACY if (text := _text(sample, name, whole=False))}
+    is_whole = len(sample) < _SAMPLE_BYTES
+    readings = {name: text for name in LEGACY if (text := _text(sample, name, is_whole))}
     choices = []
     for name in {text: name for name, text in reversed(readings.items())}.values():
         spelled = ", ".join(word.decode(name, "replace")[:_LONGEST_WORD] for word in words)
