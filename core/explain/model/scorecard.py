@@ -106,7 +106,7 @@ def reversed_sentence(card: Scorecard, model: Model | ScoringModel) -> str:
     names = listed(model.naming.column(one.bins.column) for one in turned)
     return names and (
         f"The riskier bins of {names} get more points, since the other predictors already tell the same. "
-        "Consider leaving that out."
+        "Consider a scorecard with fewer predictors."
     )
 
 
