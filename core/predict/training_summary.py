@@ -83,7 +83,8 @@ def _original(model: Model, name: str, steps: tuple[Step, ...]) -> Input:
     column, weight = column[known], model.cases.weight[known]
     if kind_of(column) == "categorical":
         named, levels = references(steps)[name], levels_of(column)
-        typical = str(column.cat.categories[int(np.bincount(column.cat.codes, weight, 1).argmax())])
+        commonest = int(np.bincount(column.cat.codes, weight, 1).argmax())
+        typical = str(column.cat.categories[commonest]) if known.any() else ANY_OTHER
         if len(levels) > _MOST_LISTED and _is_only_compared(name, steps):
             return Input(name, typical if typical in named else ANY_OTHER, (*named, ANY_OTHER))
         return Input(name, typical, tuple(dict.fromkeys([*levels, *named, typical])))

@@ -40,6 +40,8 @@ class Rounding:
     @classmethod
     def of(cls, values: Floats, individuals: Ints | None = None) -> "Rounding":
         known = np.isfinite(values)
+        if not known.any():  # an expression can read a column that is blank throughout
+            return cls(np.zeros(1), np.ones(1, int))
         individuals = np.ones(len(values), int) if individuals is None else individuals
         return cls(values, individuals) if known.all() else cls(values[known], individuals[known])
 

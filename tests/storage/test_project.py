@@ -21,9 +21,13 @@ from core.model.methods import METHODS
 from core.model.specifying import specify
 from core.predict.prediction import score_rows
 from core.predict.training_summary import TrainingSummary
+from core.prepare.columns import MarkMissing
+from core.prepare.computed import parse_computed
+from core.prepare.levels import MergeLevels
 from core.samples import SAMPLES, open_sample
 from core.table.reading import NewRows, read_bytes, read_table
 from core.table.table import Table
+from core.workspace.edits import add_step
 from core.workspace.storage import project
 from core.workspace.storage.project import is_project, open_project, project_bytes
 from core.workspace.storage.records import TABLE_FIELDS
@@ -35,6 +39,7 @@ from tests.support import DATA, in_groups, simulated, zipped
 from tests.workspace.support import reopened
 
 clinic = cache(clinic)
+PARTS = simulated(4)
 
 
 def opened(data):
@@ -102,6 +107,7 @@ def test_awkward_columns_come_back():
             "a.b": pd.Categorical(["low", None, "high"], ["low", "unused", "high"]),
             "a": [np.inf, -0.0, np.nan],
             "": pd.Categorical([None] * 3, pd.Index([], dtype=str)),
+            "emptied": pd.Categorical([None] * 3, pd.Index(["gone"])[[False]]),
             "__index_level_0__": pd.Categorical(["3", "10", "NA"]),
             "when": pd.to_datetime(["1500-01-01 00:00:01", None, "2024-02-29 00:00:00"]).as_unit("s"),
         }
@@ -154,6 +160,29 @@ def test_without_data_every_method_scores(method):
     if method.given:
         spec = replace(spec, method=method.name, coefficients=(((PartName(Variable("a")),), 0.5),))
     assert_scores_alike(Workspace(table, outcome="y").add_model(spec), new)
+
+
+def pasted(*steps):
+    """Each step is given as itself or as an expression. The probabilities are those saved without data."""
+    workspace = Workspace(Table.from_frame(PARTS), outcome="y")
+    for step in steps:
+        workspace = add_step(
+            workspace, parse_computed(step, workspace.table.frame) if isinstance(step, str) else step
+        )
+    bare = reopened(without_data(workspace.add_model(specify(workspace.table, "y ~ key")[0]))[0])
+    new = read_bytes(PARTS.to_csv(index=False).encode(), "new.csv", like=bare.source)
+    return bare.scoring_model(bare.active).predict(new).probability
+
+
+def test_without_data_a_pasted_column_may_keep_none_of_its_levels():
+    found = pasted("key = paste(g, a > 0)", MergeLevels("key", ("p TRUE",), "renamed"))
+    np.testing.assert_allclose(found, PARTS.groupby([PARTS.g, PARTS.a > 0]).y.transform("mean"), 1e-6)
+
+
+@pytest.mark.parametrize(("part", "value"), [("b >= 0", "TRUE"), ("b * 0", "0")])
+def test_without_data_a_pasted_column_may_be_blank_in_every_row(part, value):
+    found = pasted(f"part = {part}", MarkMissing("part", (value,)), "key = paste(part, a > 0)")
+    np.testing.assert_allclose(found, PARTS.groupby(PARTS.a > 0).y.transform("mean"), 1e-6)
 
 
 def test_without_data_no_row_is_in_the_file():

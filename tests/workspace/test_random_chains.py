@@ -49,7 +49,7 @@ FORMS = ["{x} / 2 + 1", "scale({x})", "{x} > 1", "paste({f}, {x} > 1)", 'ifelse(
 def edited(workspace, draw, at):
     table, rows = workspace.table, {row.name: row for row in variables(workspace)}
     names = [name for name in table.columns if name != "y"]
-    few = [name for name in names if table.column(name).nunique() < 7]
+    few = [name for name in names if 0 < table.column(name).nunique() < 7]
     one, f = draw.choice(names), draw.choice(few)
     x = draw.choice([name for name in names if table.kind(name) == "numeric"])
     level, (row, other) = draw.choice(levels_of(table.column(f))), draw.sample(list(table.frame.index), 2)

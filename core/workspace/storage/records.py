@@ -142,6 +142,8 @@ def read_cells(file: BinaryIO | Path) -> pd.DataFrame:
 
 def _column(parquet: pq.ParquetFile, name: str, levels: Mapping[str, list[str]]) -> pd.Series:
     kind = parquet.schema_arrow.field(name).type
+    if pa.types.is_null(kind) and levels.get(name) == []:  # as Arrow may write categories without any level
+        return pd.Series(pd.Categorical([None] * parquet.metadata.num_rows, pd.Index([], dtype=str)))
     if not (
         pa.types.is_dictionary(kind)
         if name in levels
