@@ -156,7 +156,7 @@ class Model:
     @property
     def has_penalised_tests(self) -> bool:
         """Of the whole model and nested ones. A stand-in for a separated fit keeps the tests of R's glm."""
-        return self.method.term_test == "profile" and not self.in_place_of
+        return self.method.term_test == "profile" and self.has_errors and not self.in_place_of
 
     @property
     def is_shifted(self) -> bool:

@@ -181,7 +181,9 @@ def test_separation_is_refused_where_firth_does_not_apply(method, options):
 )
 def test_a_firth_fit_says_what_it_replaces(options, said):
     model = fit(table("endometrial"), "HG ~ EH + NV", **options)
-    assert_same_fit(model, fit(table("endometrial"), "HG ~ EH + NV", method="firth"))
+    chosen = fit(table("endometrial"), "HG ~ EH + NV", method="firth")
+    np.testing.assert_allclose(model.coefficients[NUMBERS], chosen.coefficients[NUMBERS], rtol=1e-5)
+    assert_same_fit(model, fit(table("endometrial"), "HG ~ EH + NV"))
     assert said in model.notices[0].message
     assert not model.robust
 
