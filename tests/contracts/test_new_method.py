@@ -25,7 +25,7 @@ from core.workspace.workspace import Workspace
 from tests.contracts import toys
 from tests.export.reports import as_word, blocks, prose, report_of, with_model
 from tests.pages.session import Session
-from tests.pages.test_every_method import PAGES, every_tab
+from tests.pages.tabs import PAGES, every_tab
 from tests.support import simulated
 
 FRAME = simulated(6).assign(noise=np.random.default_rng(1).normal(size=200), fold=np.arange(200) % 2)

@@ -24,8 +24,8 @@ from core.table.split import RandomSplit
 from core.table.table import Table
 from core.web.markup import sheet_html
 from tests.export.reports import blocks, prose, study_of, with_model
+from tests.pages.labelled import labelled_workspace, words_in
 from tests.pages.session import Session
-from tests.pages.test_labels import labelled_workspace, words_in
 from tests.support import ROOT
 
 

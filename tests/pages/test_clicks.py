@@ -9,8 +9,8 @@ from core.prepare.columns import Rename
 from core.table.split import RandomSplit
 from core.workspace.edits import add_step
 from core.workspace.workspace import Workspace
+from tests.pages.long_work import two_models
 from tests.pages.session import Session
-from tests.pages.test_long_work import two_models
 
 
 def sent(session):

@@ -2,8 +2,8 @@ import pytest
 
 from core.prepare.computed import parse_computed
 from core.workspace.formulas import with_formula
+from tests.pages.preparing import FRAME, START, filled_in, run_in_tab
 from tests.pages.session import Session
-from tests.pages.test_preparing import FRAME, START, filled_in, run_in_tab
 
 FORM = "Compute a column"
 

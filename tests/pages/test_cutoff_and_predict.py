@@ -11,13 +11,8 @@ from core.table.table import Table
 from core.workspace.edits import correct_cell
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
+from tests.pages.tabs import on_tab
 from tests.support import simulated
-
-
-def on_tab(workspace, page, tab):
-    session = Session(workspace, page)
-    session.app.session_state[f"{page} tabs"] = tab
-    return session.run()
 
 
 def test_the_real_prevalence_changes_every_model():

@@ -6,8 +6,8 @@ from unittest.mock import patch
 from core.evaluate.validation import Validation
 from core.table.reading import read_table
 from core.table.split import RandomSplit
-from tests.pages.test_every_method import PAGES, every_tab
-from tests.pages.test_model_options import ModelPage, first_model
+from tests.pages.model_page import ModelPage, first_model
+from tests.pages.tabs import PAGES, every_tab
 from tests.support import simulated, table
 
 

@@ -16,10 +16,9 @@ from core.table.split import ColumnSplit
 from core.table.table import Table
 from core.workspace.workspace import Workspace
 from tests.pages.session import Session
-from tests.support import ROOT, in_groups, simulated
-from ui import show
+from tests.pages.tabs import PAGES, every_tab
+from tests.support import in_groups, simulated
 
-PAGES = sorted({path.stem for path in (ROOT / "pages").glob("*.py")} - {"learn"})
 FITTED = [name for name, method in METHODS.items() if method.has_probability and not method.given]
 # (weighting, split). Each kind of weight meets every method, and each method both with and without a split.
 DESIGNS = [("weights", "part"), ("sampling_weights", None), ("trials", "part")]
@@ -40,15 +39,6 @@ def data_for(method, weighting):
     for column, first in (("a", 0), ("g", 5), ("y", 10), ("k", 15)):
         frame.loc[first : first + 3, column] = np.nan
     return frame, groups
-
-
-def every_tab(key, views, *arguments):
-    """In place of `lazy_tabs`, so that one run of a page says all that it can."""
-    for view in views.values():
-        try:
-            view(*arguments)
-        except InputError as refusal:
-            show.error(str(refusal))
 
 
 @pytest.mark.parametrize(("weighting", "split"), DESIGNS)

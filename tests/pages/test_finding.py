@@ -5,7 +5,7 @@ import re
 import pytest
 
 from core.samples import open_sample
-from tests.pages.test_model_options import ModelPage, first_model
+from tests.pages.model_page import ModelPage, first_model
 from tests.support import table
 
 

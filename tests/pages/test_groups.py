@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from core.table.split import GroupSplit, RandomSplit
+from tests.pages.model_page import ModelPage, first_model
 from tests.pages.session import Session
-from tests.pages.test_model_options import ModelPage, first_model
 from tests.support import table
 
 

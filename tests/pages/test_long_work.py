@@ -1,99 +1,22 @@
 """Work that grows with the rows runs beside the page, once, and stops when it is no longer wanted."""
 
 import gc
-import pkgutil
 from dataclasses import replace
-from threading import Event
 
 import pandas as pd
 import pytest
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.evaluate.validation import Validation
 from core.explain.sheet import csv_bytes
-from core.jobs import CancelledError, Job, checkpoint, unwatched
+from core.jobs import unwatched
 from core.model.specifying import specify
-from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.allowances import CACHE_VARIABLE
 from core.workspace.workspace import Workspace
 from tests.diagnose.support import planted
+from tests.pages.long_work import EVENTUALLY, click, edit, labels, on, two_models
 from tests.pages.session import Session
 from ui import downloads
-
-EVENTUALLY = 30  # seconds
-
-
-class Slow:
-    """Stands in for a function, and takes until it is cancelled or `go` is set."""
-
-    def __init__(self, real):
-        self.real, self.calls = real, 0
-        self.waiting, self.go, self.stopped = Event(), Event(), Event()
-
-    def __call__(self, *arguments, **options):
-        assert get_script_run_ctx(suppress_warning=True) is None, "this is the page's own thread"
-        self.calls += 1
-        try:
-            while not self.go.wait(0.01):
-                self.waiting.set()
-                checkpoint()
-        except CancelledError:
-            self.stopped.set()
-            raise
-        return self.real(*arguments, **options)
-
-
-@pytest.fixture
-def slowed(monkeypatch):
-    """Makes a function slow. The page then waits for each job until it ends or that function is at work."""
-    made, finished = [], Job.finished
-
-    def until_held_up(job, within=0):
-        while not finished(job, 0.01):
-            if any(slow.waiting.is_set() and not slow.go.is_set() for slow in made):
-                return within > 0 and finished(job, 1)
-        return True
-
-    def make(target):
-        made.append(Slow(pkgutil.resolve_name(target)))
-        monkeypatch.setattr(target, made[-1])
-        return made[-1]
-
-    monkeypatch.setattr(Job, "finished", until_held_up)
-    monkeypatch.setattr("ui.runtime.background.finished", until_held_up)
-    yield make
-    for slow in made:
-        slow.go.set()
-
-
-def two_models(**fields):
-    frame = planted(lambda frame: 0.5 * frame.b**2)
-    frame.loc[::19, "a"] = None
-    frame["y"] = frame.y.mask(frame.index == 1)
-    table = Table.from_frame(frame)
-    workspace = Workspace(table, outcome="y", event="1", split=RandomSplit(), **fields)
-    return workspace.add_model(specify(table, "y ~ b")[0]).add_model(specify(table, "y ~ a + b + g")[0])
-
-
-def on(session, page, tab=None):
-    """AppTest forgets which tab is open."""
-    if tab:
-        session.app.session_state[f"{page} tabs"] = tab
-    return session.run() if session.app.session_state["page"] == page else session.go(page)
-
-
-def click(session, label, page, tab=None):
-    session.widget("button", label).click()
-    return on(session, page, tab)
-
-
-def edit(session, change):
-    session.app.session_state["workspace"] = change(session.workspace)
-
-
-def labels(session):
-    return [button.label for button in session.app.button]
 
 
 @pytest.mark.parametrize(

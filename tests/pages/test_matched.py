@@ -14,7 +14,7 @@ from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.export.reports import study_of, with_model
 from tests.pages.session import Session
-from tests.pages.test_every_method import every_tab
+from tests.pages.tabs import every_tab
 from tests.support import simulated
 
 

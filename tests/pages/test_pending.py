@@ -9,15 +9,15 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.prepare.columns import Rename
 from core.workspace.edits import add_step
+from tests.pages.long_work import EVENTUALLY, click, edit, labels, two_models
 from tests.pages.session import Session
-from tests.pages.test_long_work import EVENTUALLY, click, edit, labels, on, slowed, two_models  # noqa: F401
 from tests.support import ROOT
 
 RENAME = Rename("a", "alpha")
 
 
 @pytest.fixture
-def undoing(slowed):  # noqa: F811
+def undoing(slowed):
     """A session whose click on "Undo the last" is being worked on."""
     slow = slowed("core.workspace.edits._removed")
     session = Session(add_step(two_models(), RENAME))
@@ -61,7 +61,7 @@ def test_a_second_click_on_its_button_does_nothing(undoing):
     assert slow.calls == 1
 
 
-def test_opening_a_table_can_be_cancelled(slowed):  # noqa: F811
+def test_opening_a_table_can_be_cancelled(slowed):
     slow = slowed("core.learn.homework.open_sample")
     session = click(Session(), "Diabetes", "data")
     assert "Opening the sample" in session.text
@@ -87,7 +87,7 @@ def test_a_click_outlasts_a_rerun_while_the_libraries_load(monkeypatch):
     assert len(session.run().workspace.table) == 768
 
 
-def test_cells_pasted_meanwhile_take_the_place_of_what_was_opening(slowed):  # noqa: F811
+def test_cells_pasted_meanwhile_take_the_place_of_what_was_opening(slowed):
     slow = slowed("core.learn.homework.open_sample")
     session = click(Session(), "Diabetes", "data")
     session.widget("text_area", "Cells").set_value("x,y\n1,0\n2,1\n3,0")
@@ -97,7 +97,7 @@ def test_cells_pasted_meanwhile_take_the_place_of_what_was_opening(slowed):  # n
     assert session.run().workspace.table.name == "Pasted cells"
 
 
-def test_a_lesson_link_gets_its_sample_however_slowly_that_opens(slowed):  # noqa: F811
+def test_a_lesson_link_gets_its_sample_however_slowly_that_opens(slowed):
     session, slow = Session(page="learn"), slowed("core.learn.homework.open_sample")
     session.app.query_params["sample"] = "diabetes"
     assert "Opening the sample" in session.run().text

@@ -6,8 +6,8 @@ from core.evaluate.decision import Decision
 from core.samples import open_sample
 from core.table.table import Table
 from core.workspace.report_choices import ReportChoices
+from tests.pages.evaluating import workspace_of
 from tests.pages.session import Session
-from tests.pages.test_roc import workspace_of
 from tests.support import simulated
 
 

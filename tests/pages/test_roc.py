@@ -3,27 +3,13 @@ from dataclasses import replace
 import pytest
 
 from core.evaluate.validation import Validation
-from core.model.specifying import specify
 from core.table.split import RandomSplit
 from core.table.table import Table
-from core.workspace.workspace import Workspace
+from tests.pages.evaluating import opened, workspace_of
 from tests.pages.session import Session
 from tests.support import simulated
 
 TABS = ["Curves", "Calibration", "All measures", "Subgroups", "External validation", "Cross-validation"]
-
-
-def workspace_of(frame, *formulas, options=None, **fields):
-    table = Table.from_frame(frame)
-    workspace = Workspace(table, outcome="y", event="1", **fields)
-    for formula in formulas:
-        workspace = workspace.add_model(specify(table, formula, **options or {})[0])
-    return workspace
-
-
-def opened(session, tab):
-    session.app.session_state["roc tabs"] = tab
-    return session.run()
 
 
 @pytest.mark.parametrize(

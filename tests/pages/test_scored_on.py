@@ -14,9 +14,9 @@ from core.table.split import RandomSplit
 from core.table.table import Table
 from core.workspace.storage.project import read_project
 from core.workspace.storage.strip_data import without_data
+from tests.pages.evaluating import workspace_of
 from tests.pages.session import Session
-from tests.pages.test_cutoff_and_predict import on_tab
-from tests.pages.test_roc import workspace_of
+from tests.pages.tabs import on_tab
 from tests.support import DATA, simulated
 
 # The copy lacks every third row. On the others, the two models rank alike.

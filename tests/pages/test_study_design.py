@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from core.table.cases import Weighting
 from core.workspace.study_design import StudyDesign
+from tests.pages.model_page import ModelPage, first_model
 from tests.pages.session import Session
-from tests.pages.test_model_options import ModelPage, first_model
 from tests.support import table
 
 

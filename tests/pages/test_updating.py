@@ -6,8 +6,8 @@ from core.evaluate.validation import Validation
 from core.table.split import RandomSplit
 from tests.evaluate.updates import as_file, elsewhere, rows, with_update
 from tests.export.reports import with_model
+from tests.pages.evaluating import opened
 from tests.pages.session import Session
-from tests.pages.test_roc import opened
 
 
 def first():
