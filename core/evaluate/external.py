@@ -53,9 +53,11 @@ class External:
 
 
 def frozen_on(model: Model, table: Table) -> Model:
-    """To score another table's rows. It has no risk score, which is worked out from the model's own."""
+    """To score another table's rows. It has no risk score or known groups, which need the model's own."""
     problem = replace(model.problem, spec=replace(model.spec, risk_points=None))
-    return replace(model, table=table, problem=problem)
+    intercepts = model.estimate.intercepts
+    estimate = replace(model.estimate, intercepts=intercepts and replace(intercepts, known=None))
+    return replace(model, table=table, problem=problem, estimate=estimate)
 
 
 def validate_externally(model: Model, second: Table, sampled: bool = False) -> External:

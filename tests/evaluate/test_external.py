@@ -68,3 +68,10 @@ def test_a_file_of_events_alone_has_a_sensitivity():
 def test_refusals_name_the_cause(change, cause):
     with pytest.raises(InputError, match=cause):
         externally(assessed(simulated(0)), change(simulated(1)))
+
+
+def test_random_intercepts_are_validated_on_a_shorter_file_without_the_groups():
+    frame = simulated(1, 120).assign(site=np.arange(120) // 10)
+    assessment, second = assessed(frame, "y ~ a + (1 | site)"), simulated(2, 40)
+    wanted = assessment.model.predict(second).probability
+    np.testing.assert_allclose(externally(assessment, second).scores.probability, wanted)
