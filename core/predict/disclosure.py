@@ -29,11 +29,13 @@ from ..prepare.originals import leading_to
 from ..prepare.replay import source_columns
 from ..table.columns import as_categorical, as_numbers, level_name
 from ..table.reading import reading_of
-from ..table.references import references
+from ..table.references import references, respelled
 from ..table.rounding import LEAST_GROUP, Rounding, is_small
 from ..table.step import Step
+from ..table.subset import Condition
 from ..table.table import Table
 from .inputs import ANY_OTHER, Input, steps_behind
+from .named_values import rare_values
 from .training_summary import TrainingSummary
 
 # With four digits or more it may be somebody's own, unless it is a code such as 9999 or 9998.
@@ -103,7 +105,9 @@ class Disclosure:
         rotation = np.diag(_one_digit(exact.basis.rotation.diagonal()))
         rotation = np.where(counting | counting[:, None], rotation, exact.basis.rotation)
         moved = replace(rounded, basis=Basis(exact.basis.kept, centre, rotation))
-        change = np.linalg.solve(moved.layout.to_original, exact.layout.to_original)
+        change = np.eye(len(exact.params))
+        own = slice(0 if exact.method.has_probability else 1, None)  # matched sets have no intercept to move
+        change[own, own] = np.linalg.solve(moved.layout.to_original[:, own], exact.layout.to_original[:, own])
         moved = replace(
             moved, intercepts=exact.intercepts and exact.intercepts.anonymous(change.astype(float))
         )
@@ -135,7 +139,10 @@ class Disclosure:
         typed = (number for _, own in self._typed_values for number in own)
         marks = reading.options.missing if (reading := reading_of(self.source)) else ()
         marked = filter(_LONG_NUMBER.fullmatch, marks)
-        return [*found, *(f"{number}, which you typed" for number in dict.fromkeys([*typed, *marked]))]
+        found += (f"{number}, which you typed" for number in dict.fromkeys([*typed, *marked]))
+        if rare := dict.fromkeys(value for pairs in self._rare_named.values() for _, value in pairs):
+            found.append(f"{named(rare, most=4)}, which a step or a subset names")
+        return found
 
     @cached_property
     def _frame(self) -> pd.DataFrame:
@@ -231,18 +238,38 @@ class Disclosure:
     @cached_property
     def _typed_values(self) -> list[tuple[str, dict[str, float]]]:
         """Each step and condition in words, with the numbers in it that few rows hold, and round ones."""
-        steps = for_new_rows(self.model.table.steps)
-        told = [
-            (shown.describe(), source_columns(steps[:at], step.inputs))
-            for at, step in enumerate(steps)
-            for shown in dict.fromkeys([step, self.model.naming.applied(step)])
-        ]
-        told += [
-            (shown.describe(), source_columns(steps, [one.column]))
-            for one in self.model.spec.subset.conditions
-            for shown in dict.fromkeys([one, self.model.naming.applied(one)])
-        ]
+        told = (
+            (text, source_columns(earlier, [one.column] if isinstance(one, Condition) else one.inputs))
+            for one, earlier in self._steps_and_conditions
+            for text in dict.fromkeys(self._descriptions(one))
+        )
         return [(text, dict(self._own_numbers(text, columns))) for text, columns in told]
+
+    @cached_property
+    def _steps_and_conditions(self) -> list[tuple[Step | Condition, tuple[Step, ...]]]:
+        """Each with the steps that come before it."""
+        steps = for_new_rows(self.model.table.steps)
+        return [
+            *((step, steps[:at]) for at, step in enumerate(steps)),
+            *((one, steps) for one in self.model.spec.subset.conditions),
+        ]
+
+    def _descriptions(self, one: Step | Condition) -> tuple[str, str]:
+        """With names, and with labels."""
+        return one.describe(), self.model.naming.applied(one).describe()
+
+    @cached_property
+    def _rare_named(self) -> dict[Step | Condition, list[tuple[str, str]]]:
+        """For each step and condition, the columns and values that it names and few rows hold."""
+        found: dict[Step | Condition, list[tuple[str, str]]] = {}
+        for one, earlier in self._steps_and_conditions:
+            for name in (name for name, values in references(one).items() if values):
+                read = (self.source.frame.get(source) for source in source_columns(earlier, [name]))
+                columns = (each for each in (*read, self.model.table.frame.get(name)) if each is not None)
+                for value in rare_values(one, name, columns):
+                    if value not in self.rare_levels.get(name, ()):  # which a coefficient names anyway
+                        found.setdefault(one, []).append((name, value))
+        return found
 
     def _own_numbers(self, text: str, columns: Iterable[str]) -> Iterator[tuple[str, float]]:
         for number in _LONG_NUMBER.findall(text):
@@ -262,10 +289,18 @@ class Disclosure:
         for step in self.model.learnt:
             if isinstance(step, FillWith) and isinstance(step.value, str) and is_small(step.filled):
                 found[step.describe_with_count()] = step.describe()
+        unnamed: dict[str, str] = {}
+        for one, rare in self._rare_named.items():
+            unnamed |= zip(self._descriptions(one), self._descriptions(_unnamed(one, rare)), strict=True)
         for text, own in self._typed_values:
-            if own:  # less the first letter, which may be in either case
-                found[text[1:]] = _with_round_numbers(text, own)[1:]
+            if own or text in unnamed:  # less the first letter, which may be in either case
+                found[text[1:]] = _with_round_numbers(unnamed.get(text, text), own)[1:]
         return found
+
+
+def _unnamed(one: Step | Condition, rare: list[tuple[str, str]]) -> Step | Condition:
+    hidden = set(rare)
+    return respelled(one, str, lambda name, value: "a rare value" if (name, value) in hidden else value)
 
 
 def _with_round_numbers(text: str, rounded: dict[str, float]) -> str:
@@ -304,6 +339,6 @@ def exact_value_notices(disclosures: Iterable[Disclosure]) -> list[Notice]:
     values = dict.fromkeys(value for one in disclosures for value in one.exact_values)
     message = (
         f"To give the same predictions, this holds values that may be one person's own: {listed(values)}. "
-        "A logarithm, a polynomial or a cut at round numbers needs none."
+        "A logarithm, a polynomial, pooled levels or a cut at round numbers needs none."
     )
     return [Notice("exact_values", message)] if values else []

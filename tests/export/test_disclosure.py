@@ -22,18 +22,20 @@ from core.export.report.formats import rendered
 from core.predict.disclosure import Disclosure, exact_value_notices, rare_level_notices
 from core.prepare.bins import QuantileBins
 from core.prepare.columns import MarkMissing
+from core.prepare.conditions import KeepRows
 from core.prepare.fills import FillLevel, FillMedian
-from core.prepare.levels import PoolRare
+from core.prepare.levels import OrderLevels, PoolRare
 from core.samples import open_sample
 from core.sections.blocks import Aggregate, Chart, Columns, Detail, Folded, Live
 from core.table.reading import ReadOptions, read_bytes, read_table
 from core.table.rounding import Rounding
 from core.table.split import ColumnSplit
+from core.table.subset import Condition
 from core.table.table import Table
 from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
-from tests.export.reports import blocks, report_of, study_of, table_rows, with_model
+from tests.export.reports import blocks, prose, report_of, study_of, table_rows, with_model
 from tests.support import ROOT
 
 PRIVATE = ROOT / "tests" / "data" / "faults" / "private.csv"
@@ -247,6 +249,39 @@ def test_a_project_without_data_predicts_the_same_and_holds_only_what_it_says(na
     assert bool(numbers_in(text) & SECRETS) == warned == (name in NEEDING_EXACT_VALUES)
     assert not holds_a_share_of_one(numbers_in(text))
     assert not re.search(r'of 1 row without|\(1 row\)|"filled":1\b', text)
+
+
+def test_matched_sets_with_a_rare_level_are_kept_without_data():
+    frame = people().assign(pair=np.arange(401) // 4)
+    frame.loc[[0, 1, 2], ["job", "hiv"]] = [["mayor", 1], ["mayor", 0], ["clerk", 1]]
+    full = with_model(Table.from_frame(frame), "hiv ~ income + job + strata(pair)")
+    bare = open_project(io.BytesIO(data := project_bytes(without_data(full)[0])), "bare")
+    kept, fitted = bare.scoring_model(bare.active), assess(full.table, full.active.spec, None).model
+    np.testing.assert_allclose(kept.estimates, fitted.estimates)
+    assert kept.params[0] == 0 and not numbers_in(texts_in(data)) & SECRETS
+
+
+@pytest.mark.parametrize(
+    ("step", "subset", "value", "is_own"),
+    [
+        (KeepRows(Condition("job", "!=", ("mayor",))), (), "mayor", True),
+        (OrderLevels("job", ("nurse", "mayor")), (), "mayor", True),
+        (FillLevel("town"), "job != mayor", "mayor", True),
+        (MarkMissing("seen", ("2020-03-07",)), (), "2020-03-07", True),
+        (KeepRows(Condition("seen", ">", ("2020-01-01",))), (), "2020-01-01", True),
+        (KeepRows(Condition("seen", ">=", ("2020-01-01",))), (), "2020-01-01", False),
+        (KeepRows(Condition("seen", ">", ("2020-03-07",))), (), "2020-03-07", False),
+        (KeepRows(Condition("job", "!=", ("nurse",))), (), "nurse", False),
+    ],
+)
+def test_a_rare_word_or_date_in_a_step_is_told_of_and_not_reported(step, subset, value, is_own):
+    table = Table.from_frame(people().assign(seen=pd.date_range("2020-01-01", periods=401)))
+    workspace = with_model(Workspace(table, (step,)), "hiv ~ income", subset=subset)
+    found = disclosures(workspace).values()
+    assert any(value in notice.message for notice in exact_value_notices(found)) == is_own
+    study = build.Study(workspace, {"Model 1": assess(workspace.table, workspace.active.spec, None)})
+    told = prose(build.build_report(study, ["data", "write-up"]))
+    assert (value in told, "a rare value" in told) == (not is_own, is_own)
 
 
 def test_a_corrected_cell_does_not_travel():
