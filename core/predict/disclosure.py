@@ -26,7 +26,7 @@ from ..prepare.corrections import for_new_rows
 from ..prepare.expressions.tree import with_numbers
 from ..prepare.fills import FillWith
 from ..prepare.originals import leading_to
-from ..prepare.replay import source_columns
+from ..prepare.replay import columns_read, source_columns
 from ..table.columns import as_categorical, as_numbers, level_name
 from ..table.reading import reading_of
 from ..table.references import references, respelled
@@ -40,6 +40,7 @@ from .training_summary import TrainingSummary
 
 # With four digits or more it may be somebody's own, unless it is a code such as 9999 or 9998.
 _LONG_NUMBER = re.compile(r"(?<![\w.-])-?(?!9+\d\b)(?=[0.]*[1-9](?:\.?\d){2,}\.?[1-9])\d+(?:\.\d+)?(?![\w-])")
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,17 @@ class Disclosure:
         found += (f"{number}, which you typed" for number in dict.fromkeys([*typed, *marked]))
         if rare := dict.fromkeys(value for pairs in self._rare_named.values() for _, value in pairs):
             found.append(f"{named(rare, most=4)}, which a step or a subset names")
+        if worded := list(self._worded_cells()):
+            found.append(f"{named(worded, most=4)}, which you corrected")
         return found
+
+    def _worded_cells(self) -> Iterator[str]:
+        """Such as "45, says Dr Lee". The reader keeps no count that would tell it from "5 or more"."""
+        reading = reading_of(self.source)
+        read = columns_read(for_new_rows(self.model.table.steps), self.model.inputs)
+        for column in reading.options.columns if reading else ():
+            if column.name in read:
+                yield from (text for text, _ in column.corrections if _WORD.search(text))
 
     @cached_property
     def _frame(self) -> pd.DataFrame:

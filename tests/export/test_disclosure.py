@@ -290,6 +290,20 @@ def test_a_corrected_cell_does_not_travel():
     assert "48732" not in texts_in(project_bytes(without_data(with_model(table, "hiv ~ income"))[0]))
 
 
+def test_a_corrected_date_does_not_travel_and_a_corrected_remark_is_told_of():
+    frame = people().assign(
+        age=np.resize(["44", "45"], 401), seen=np.resize(["2020-05-01", "2021-06-01"], 401)
+    )
+    frame = frame.astype({"age": object, "seen": object})
+    frame.loc[7, ["age", "seen"]] = "45, says Dr Lee", "1931-07-199"
+    options = ReadOptions().with_column("age", corrections=(("45, says Dr Lee", "45"),))
+    options = options.with_column("seen", corrections=(("1931-07-199", "1931-07-19"),))
+    table = read_bytes(frame.to_csv(index=False).encode(), "people.csv", options)
+    workspace = with_model(table, "hiv ~ age + seen")
+    assert "1931-07" not in texts_in(project_bytes(without_data(workspace)[0]))
+    assert "Dr Lee" in exact_value_notices(disclosures(workspace).values())[0].message
+
+
 def test_pooling_changes_every_model_and_leaves_nothing_to_tell():
     workspace = with_model(MODELS["a rare reference"](), "hiv ~ job")
     found = disclosures(workspace)

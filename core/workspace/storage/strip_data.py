@@ -158,9 +158,11 @@ def _inherited(source: Table, used: set[str], named: set[str]) -> Reading:
 
 
 def _without_slips(options: ColumnOptions, source: Table) -> ColumnOptions:
-    """A mistyped number and its correction are one person's. A limit such as <0.1 will come again."""
-    if not options.corrections or source.kind(options.name) != "numeric":
+    """A mistyped value and its correction are one person's. A limit such as <0.1 will come again."""
+    if not options.corrections or source.kind(options.name) == "categorical":
         return options
+    if source.kind(options.name) == "date":  # a blank stands for a word such as "ongoing"
+        return replace(options, corrections=tuple(pair for pair in options.corrections if not pair[1]))
     rounding = Rounding.of(source.column(options.name).to_numpy())
 
     def is_slip(text: str, corrected: str) -> bool:
