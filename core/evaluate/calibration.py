@@ -24,6 +24,8 @@ _CURVE_POINTS = 60
 _TAIL_ROWS = 10  # at each end: too few for the curve to be drawn over
 _ROWS_A_BEND = 15  # of the rarer class, for each degree of freedom of the smooth curve
 _MOST_BENDS = 4
+_SLACK = 1.2  # how much larger the curve's error may be between the scores than at any of them
+_MOST_ERROR = 10  # in log-odds, at which the band runs from 0 to 1
 
 
 def log_odds_of(probability: Floats) -> Floats:
@@ -158,8 +160,15 @@ class Calibration:
         if (fit := self._fit(matrix)) is None:
             return None
         at = basis.working(design.matrix(drawn))
+        errors = standard_errors(at, fit[1])
+        if df > 1:
+            # Scores from a few categories leave gaps, across which a spline swings wherever it likes.
+            is_drawn = (self.log_odds >= drawn["x"].min()) & (self.log_odds <= drawn["x"].max())
+            at_scores = standard_errors(np.vstack([at[[0, -1]], matrix[is_drawn]]), fit[1])
+            if errors.max() > min(_SLACK * at_scores.max(), _MOST_ERROR):
+                return None
         reach = critical_value(self.scores.confidence, self.scores.cases.interval_df)
-        centre, half = at @ fit[0], reach * standard_errors(at, fit[1])
+        centre, half = at @ fit[0], reach * errors
         limits = {"observed": centre, "low": centre - half, "high": centre + half}
         return pd.DataFrame({"predicted": grid} | {name: expit(linear) for name, linear in limits.items()})
 

@@ -29,6 +29,14 @@ def test_the_curve_is_a_logistic_fit_to_a_natural_spline():
     )
 
 
+def test_the_curve_does_not_swing_across_gaps_between_the_scores():
+    outcome = np.concatenate([np.arange(100) < events for events in (7, 15, 54, 48, 90)])
+    curve = Calibration(scores_of(outcome, np.repeat([0.1, 0.11, 0.5, 0.52, 0.9], 100))).curve
+    assert (curve.observed - curve.predicted).abs().max() < 0.01  # with 4 df it is 0.64
+    # R: fitted(glm(cbind(events, 100 - events) ~ ns(qlogis(p), knots = 0), binomial))
+    assert curve.observed.iloc[[0, -1]].tolist() == pytest.approx([0.10420302, 0.89877809])
+
+
 def test_frequencies_equal_repeated_rows():
     counted, written_out = (
         Calibration(folded(assessment).out_of_fold)
