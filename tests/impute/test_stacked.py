@@ -61,6 +61,8 @@ def test_terms_together_are_tested_by_mices_d1(model):
         wanted = [R[key][name] for name in ("statistic", "error_df", "p")]
         np.testing.assert_allclose(pooled_f_test(one.estimate, rows, rows[:0]), wanted, 1e-4)
     assert term_tests(model).tests[model.spec.terms[-1]].p == pytest.approx(R["interaction"]["p"], 1e-5)
+    in_table = term_tests(model).wald[model.spec.terms[-1]]
+    assert in_table.statistic == pytest.approx(2 * R["interaction"]["statistic"], 1e-4)
     assert model.measures["wald_p"] == pytest.approx(R["model"]["p"], 1e-4, 0)
     assert [test.p for test in term_tests(plain).tests.values()] == pytest.approx(plain.coefficients.p[1:])
 

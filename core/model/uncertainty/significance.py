@@ -72,6 +72,8 @@ def wald_chi_square(model: Model, terms: Collection[Term], relatives: Collection
     estimate, df = model.estimate, len(both) - len(rest)
     if df and estimate.jackknife and estimate.jackknife.withholds_together(both):
         return Test(np.nan, df, np.nan)
+    if df and model.is_pooled:  # D1 times its df, as for the whole model
+        return chi_square(pooled_f_test(estimate, coefficients_of(model, terms), rest)[0] * df, df)
     return chi_square(wald_distance(both, estimate) - wald_distance(rest, estimate), df)
 
 
