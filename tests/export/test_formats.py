@@ -123,3 +123,21 @@ def test_the_command_never_overwrites_what_it_reads(out, cause, tmp_path, capsys
     assert run(["export", str(source), *flags]) == 2
     assert cause in capsys.readouterr().err
     assert source.read_bytes() == second.read_bytes() == original
+
+
+def wordy_report():
+    headings = [Heading("Item"), *(Heading(name, is_text=True) for name in "ABC")]
+    row = [Cell("1"), *(Cell("some words " * times) for times in (6, 4, 4))]
+    return Report("", "", [Sheet("Items", headings, [row], "A long note. " * 30)], [])
+
+
+def test_columns_of_words_share_a_word_table():
+    widths = [column.width for column in as_word(wordy_report()).tables[0].columns][1:]
+    assert min(widths) > 0.9 * max(widths)
+
+
+def test_a_worksheet_prints_one_page_wide_with_its_note_wrapped():
+    page = as_workbook(wordy_report()).worksheets[-1]
+    assert page.sheet_properties.pageSetUpPr.fitToPage and page.page_setup.fitToHeight == 0
+    assert page["A6"].value.startswith("A long note.") and page["A6"].alignment.wrap_text
+    assert "A6:D6" in page.merged_cells and page.row_dimensions[6].height > 30

@@ -22,6 +22,8 @@ from .document import Layout, Picture, Printed, Report, apa_note, in_parts, prin
 
 _TEXT_WIDTH = 16.5  # cm, which fits A4, and Letter with margins of an inch
 _CHARACTER, _PADDING, _WIDEST_WORD = 0.165, 0.36, 4.2  # cm, in a table
+_INDENT = 0.25  # cm
+_BOLD = 1.1  # times as wide
 _LONG_TABLE = 25  # rows; a shorter one stays on one page
 _FONT = "Times New Roman"
 # By name: size, bold, and the points before and after.
@@ -162,14 +164,17 @@ def _add_apa(document: Any, block: Printed, number: int) -> None:
         label.page_break_before = label.keep_with_next = title.keep_with_next = True
         if isinstance(block, Picture):
             _picture(document, block)
-            _write(document.add_paragraph(style="Table Note"), apa_note(block.caption))
+            _apa_note(document, block.caption)
             return
         for part in in_parts(block):
             _table(document, part, apa=True)
-            note = _write(document.add_paragraph(style="Table Note"), apa_note(part.note))
-            note.paragraph_format.space_before = Pt(6)
+            _apa_note(document, part.note)
     else:
         _add(document, block, number)
+
+
+def _apa_note(document: Any, note: str) -> None:
+    _write(document.add_paragraph(style="Table Note"), apa_note(note)).paragraph_format.space_before = Pt(8)
 
 
 def _picture(document: Any, block: Picture) -> None:
@@ -226,6 +231,8 @@ def _table(document: Any, sheet: Sheet, *, apa: bool = False) -> None:
             if across and not sheet.headings[across].is_text:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
                 text = re.sub(r"\([^()]{,30}\)", lambda aside: aside[0].replace(" ", "\xa0"), text)
+            elif _follows_numbers(sheet, across):
+                paragraph.paragraph_format.left_indent = Cm(_INDENT)
             for run in _write(paragraph, cell.text if text == cell.text else text).runs:
                 run.bold, run.italic = cell.strong or None, run.italic or is_group or None
             if last or not at:
@@ -242,27 +249,38 @@ def _rule(box: Any, *, is_heading: bool) -> None:
 
 def _widths(sheet: Sheet) -> list[float]:
     """Numbers never break. Intervals drop to a second line if they must, and words share what is left."""
-    least, wanted = [], []
+    least, wanted, titled = [], [], []
     for at, heading in enumerate(sheet.headings):
         cells = [row[at] for row in sheet.rows if len(row) > max(at, 1)]
         texts = [text for cell in cells for text in (cell.text + cell.stars, cell.below)]
         gap = " " if heading.is_text or not at else r" (?=\()"
         pieces = [
-            *re.findall(r"\(.*?\)|\S+", heading.label),
-            *(piece for text in texts for piece in re.split(gap, text)),
+            *(_BOLD * _length(word) for word in re.findall(r"\(.*?\)|\S+", heading.label)),
+            *(_length(piece) for text in texts for piece in re.split(gap, text)),
         ]
-        least.append(min(max(map(_length, pieces), default=0), _WIDEST_WORD))
-        wanted.append(max(least[-1], min(_length(heading.label), _WIDEST_WORD), *map(_length, texts)))
-    low, high = np.array(least), np.array(wanted)
-    if high.sum() <= _TEXT_WIDTH:
-        return list(high * min(_TEXT_WIDTH / high.sum(), _TEXT_WIDTH if len(high) > 3 else 1.6))
+        indent = _INDENT * _follows_numbers(sheet, at)
+        least.append(min(max(pieces, default=0), _WIDEST_WORD) + indent)
+        wanted.append(max([least[-1], *(_length(text) + indent for text in texts)]))
+        titled.append(max(wanted[-1], min(_length(heading.label), _WIDEST_WORD)))
+    low, high, whole = np.array(least), np.array(wanted), np.array(titled)
+    if whole.sum() <= _TEXT_WIDTH:
+        return list(whole * min(_TEXT_WIDTH / whole.sum(), _TEXT_WIDTH if len(whole) > 3 else 1.6))
+    if high.sum() <= _TEXT_WIDTH:  # headings wrap before any cell does
+        return list(high + (whole - high) * (_TEXT_WIDTH - high.sum()) / (whole - high).sum())
     # The rows' names get a fair share first, and are the first to give way.
     low[0] = max(min(max(low[0], min(high[0], _WIDEST_WORD)), _TEXT_WIDTH - low[1:].sum()), min(high[0], 2))
     spare, shared = _TEXT_WIDTH - low.sum(), low.copy()
-    for at in np.argsort(high - low).tolist():  # a column that wraps anyway takes the remainder
-        extra = min(high[at] - low[at], max(spare, 0))
+    order = np.argsort(high - low).tolist()
+    for place, at in enumerate(order):  # columns of words that wrap anyway share the remainder
+        sharing = sum(sheet.headings[one].is_text for one in order[place:]) * sheet.headings[at].is_text
+        extra = min(high[at] - low[at], max(spare, 0) / max(sharing, 1))
         shared[at], spare = low[at] + extra, spare - extra
     return list(shared * _TEXT_WIDTH / shared.sum())
+
+
+def _follows_numbers(sheet: Sheet, at: int) -> bool:
+    """Words set to the left would run into the numbers set to the right beside them."""
+    return at > 1 and sheet.headings[at].is_text and not sheet.headings[at - 1].is_text
 
 
 def _length(text: str) -> float:

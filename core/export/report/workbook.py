@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 from functools import cache
 from typing import Any
 
@@ -16,13 +17,20 @@ from ...sections.blocks import Answer, Bullets, Detail, Subheading
 from .document import Report, printable
 
 _HEADER_ROW = 2
-_TEXT_WIDTH = 110  # characters
+_TEXT_WIDTH, _WIDEST = 85, 70  # characters, of a paragraph and of a table's column
 
 
 class _Book:
     def __init__(self, file: io.BytesIO) -> None:
         self.workbook = xlsxwriter.Workbook(file, {"in_memory": True})
         self.style = cache(lambda **properties: self.workbook.add_format({"valign": "top", **properties}))
+
+    def page(self, name: str) -> Any:
+        """It prints one page wide."""
+        page = self.workbook.add_worksheet(name)
+        page.hide_gridlines(2)
+        page.fit_to_pages(1, 0)
+        return page
 
     def text(self, page: Any, row: int, column: int, text: str, **look: object) -> None:
         """The prefix keeps `=1+1` text even after the cell is edited."""
@@ -41,14 +49,18 @@ class _Book:
 
     def paragraph(self, page: Any, row: int, text: str, **look: object) -> None:
         self.text(page, row, 0, text, text_wrap=True, **look)
-        page.set_row(row, min(15 * (len(text) // _TEXT_WIDTH + 1) + 5, 409))
+        page.set_row(row, _height(text, _TEXT_WIDTH))
+
+
+def _height(text: str, width: int) -> int:
+    """In points, of a row that wraps it. Not every spreadsheet program works that out on opening."""
+    return min(15 * max(len(textwrap.wrap(text, width)), 1) + 5, 409)
 
 
 def report_xlsx(report: Report, progress: Progress = unwatched) -> bytes:
     book = _Book(file := io.BytesIO())
-    contents, words = book.workbook.add_worksheet("Contents"), book.workbook.add_worksheet("In words")
+    contents, words = book.page("Contents"), book.page("In words")
     for page in (contents, words):
-        page.hide_gridlines(2)
         page.set_column(0, 0, _TEXT_WIDTH)
         book.text(page, 0, 0, report.title, bold=True, font_size=15)
         book.text(page, 1, 0, report.subtitle)
@@ -84,29 +96,43 @@ def _add_table(book: _Book, sheet: Sheet, number: int) -> str:
     """Returns the worksheet's name, which Excel limits in length and in characters."""
     name = " ".join(re.sub(r"[^\w ,.=-]|_", " ", f"{number} {sheet.title}").split())
     name = name.encode("utf-16-le")[:62].decode("utf-16-le", "ignore").strip()
-    page, frame = book.workbook.add_worksheet(name), sheet.to_frame()
-    page.hide_gridlines(2)
+    page, frame = book.page(name), sheet.to_frame()
+    page.repeat_rows(_HEADER_ROW)
     page.freeze_panes(_HEADER_ROW + 1, 1)
     book.text(page, 0, 0, sheet.title, bold=True, font_size=13)
     labels = {heading.label: heading.label for heading in sheet.headings}  # with their italics
+    widths: list[int] = []
+    heights: dict[int, int] = {}
     for column, (name_in_frame, values) in enumerate(frame.items()):
         label = labels.get(str(name_in_frame), str(name_in_frame))
         texts = [value for value in values if isinstance(value, str)]
         flush = not column or len(texts) == values.count()
-        side = "left" if flush else "right"
-        book.text(page, _HEADER_ROW, column, label, bold=True, top=1, bottom=1, text_wrap=True, align=side)
-        page.set_column(column, column, min(max([13, *map(len, texts)]) + 2, 70))
+        # Words are indented, or they would run on from the number before them.
+        side = {"align": "left" if flush else "right", "indent": int(flush and column > 0)}
+        ruled = {"top": 1, "bottom": 1, "valign": "bottom"}
+        book.text(page, _HEADER_ROW, column, label, bold=True, text_wrap=True, **ruled, **side)
+        widths.append(width := min(max([13, *map(len, texts)]) + 2, _WIDEST))
+        page.set_column(column, column, width)
+        heights[_HEADER_ROW] = max(heights.get(_HEADER_ROW, 0), _height(label, width))
         for row, (value, cells) in enumerate(zip(values, sheet.rows, strict=True), _HEADER_ROW + 1):
             if isinstance(value, str):
-                book.text(
-                    page, row, column, value, bold=len(cells) == 1, text_wrap=len(value) > 70, align=side
-                )
+                if wraps := len(value) > width:
+                    heights[row] = max(heights.get(row, 0), _height(value, width))
+                book.text(page, row, column, value, bold=len(cells) == 1, text_wrap=wraps, **side)
             elif value is not None and math.isinf(value):
-                book.text(page, row, column, "∞" if value > 0 else "−∞", align=side)
+                book.text(page, row, column, "∞" if value > 0 else "−∞", **side)
             elif value is not None and not math.isnan(value):
                 page.write_number(row, column, value, book.style(num_format=_number_format(value)))
     if sheet.note:
-        book.text(page, _HEADER_ROW + len(frame) + 2, 0, sheet.note, italic=True)
+        row = _HEADER_ROW + len(frame) + 2
+        if len(widths) > 1:
+            page.merge_range(row, 0, row, len(widths) - 1, "", book.style())
+        book.text(page, row, 0, sheet.note, italic=True, text_wrap=True)
+        heights[row] = _height(sheet.note, sum(widths))
+    for row, height in heights.items():
+        page.set_row(row, height)
+    if sum(widths) > _TEXT_WIDTH:
+        page.set_landscape()
     return name
 
 
