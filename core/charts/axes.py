@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..explain.numbers import plain
-from .style import wrapped
+from .style import literal, wrapped
 
 _MOST_BACK = 5  # characters, from a difference to the start of its word
 
@@ -54,6 +54,11 @@ def named_ticks(names: Sequence[str], width: int, most_lines: int = 1) -> dict[s
 def named_rows(names: Sequence[str], width: int, most_lines: int = 1) -> dict[str, object]:
     """A vertical axis of `named_ticks`, the first at the top."""
     return named_ticks(names, width, most_lines) | {"range": [len(names) - 0.5, -0.5], "showgrid": False}
+
+
+def whole_names(names: Iterable[str]) -> list[str]:
+    """A figure's `meta`: the names of its rows uncut, for a report, which has room to wrap them."""
+    return list(map(literal, names))
 
 
 def ratio_ticks(logs: ArrayLike) -> dict[str, object]:

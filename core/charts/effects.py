@@ -31,7 +31,7 @@ from ..infer.marginal_effects import Margin
 from ..infer.predictor import Predictor
 from ..infer.ratios import Ratio, Ratios
 from ..model.fitted import Model
-from .axes import as_dates, kept_apart, ratio_ticks, wrapped_apart
+from .axes import as_dates, kept_apart, ratio_ticks, whole_names, wrapped_apart
 from .guides import horizontal, vertical
 from .model import MOST_FOREST_ROWS
 from .style import NON_EVENT_COLOUR, band, literal, model_colour, new_figure, whiskers, wrapped
@@ -199,7 +199,13 @@ def _forest(title: str, series: list[tuple[str, str, Points]], order: Sequence[s
     labels, several = every[:MOST_FOREST_ROWS], len(series) > 1
     cut = f" (first {len(labels)} of {len(every)})" if len(labels) < len(every) else ""
     height = 90 + 24 * several + (18 + 12 * len(series)) * len(labels)
-    figure = new_figure(title + cut, height=height, showlegend=several, margin_t=30 if several else 6)
+    figure = new_figure(
+        title + cut,
+        height=height,
+        showlegend=several,
+        margin_t=30 if several else 6,
+        meta=whole_names(labels),
+    )
     names = wrapped_apart((name for name, _, _ in series), 48, 1)
     for at, (_, shade, points) in enumerate(series):
         rows = {place: label for place, label in enumerate(labels) if label in points}

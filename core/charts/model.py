@@ -17,7 +17,7 @@ from ..errors import listed, shortened
 from ..evaluate.response import Response
 from ..explain.compare.ranking import step_label
 from ..explain.model.effects import holds_when, interacting_curves, odds_name, unlisted_zeros
-from ..explain.names import class_names, outcome_words, parameter_label
+from ..explain.names import class_names, outcome_words, parameter_label, question_quoter
 from ..explain.numbers import UNDEFINED, interval_name, number, plain, ratio
 from ..infer.comparable import Roundings, comparable_pair
 from ..infer.linked_columns import rows_fitted
@@ -25,7 +25,7 @@ from ..infer.predictor import predictors_as_fitted
 from ..infer.ranking import bends
 from ..model.fitted import Model
 from ..table.columns import as_numbers
-from .axes import as_dates, named_rows, ratio_ticks, wrapped_apart
+from .axes import as_dates, named_rows, ratio_ticks, whole_names, wrapped_apart
 from .guides import vertical
 from .style import (
     CLASS_COLOURS,
@@ -69,13 +69,14 @@ def shared_forest_plot(
     several = len(models) > 1
     height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)
     figure = new_figure(
-        f"{what} for {odds_name(first)}{interval}{cut}",
+        question_quoter(first.naming)(f"{what} for {odds_name(first)}{interval}{cut}"),
         height=height,
         margin={"t": 30 if several else 6},
         showlegend=several,
         shapes=[vertical(0)],
         xaxis=ratio_ticks(list(tables.values())) | {"showgrid": True} if ratios else {},
         yaxis=named_rows(labels, 40, 2),
+        meta=whole_names(labels),
     )
     for at, (name, table) in enumerate(tables.items()):
         places = np.arange(len(labels), dtype=np.float64) + 0.7 * ((at + 0.5) / len(models) - 0.5)

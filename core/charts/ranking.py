@@ -13,12 +13,12 @@ from ..errors import shortened
 from ..explain.compare.ranking import comparison_label
 from ..explain.infer.contrast_names import measure_name, on_scale, value_label
 from ..explain.model.effects import odds_name
-from ..explain.names import event_words, level_words
+from ..explain.names import event_words, level_words, question_quoter
 from ..explain.numbers import interval_name, number, ratio
 from ..infer.ranking import ComparableStep, RankedRatios
 from ..infer.ratios import Ratio
 from ..model.fitted import Model
-from .axes import kept_apart, ratio_ticks
+from .axes import kept_apart, ratio_ticks, whole_names
 from .guides import vertical
 from .style import literal, model_colour, new_figure, whiskers, wrapped
 
@@ -27,12 +27,12 @@ _FURTHEST = 4.0  # log-odds beyond the estimates; a longer interval runs off the
 Row = tuple[str, str, Ratio]  # a predictor, what is compared, and the figures
 
 
-def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
-    """Whole predictors while they fit in `most` rows."""
+def ranking_rows(ratios: Mapping[str, RankedRatios], most: int, *, brief: bool = True) -> list[Row]:
+    """Whole predictors while they fit in `most` rows. `brief` shortens long levels."""
     rows: list[Row] = []
     for found in ratios.values():
         label = found.step.predictor.label
-        cut = _shortener(found.step)
+        cut = _shortener(found.step) if brief else str
         own = [
             (label, comparison_label(found.step, r, cut), r)
             for r in found.shown
@@ -46,7 +46,7 @@ def ranking_rows(ratios: Mapping[str, RankedRatios], most: int) -> list[Row]:
 
 def _shortener(step: ComparableStep) -> Callable[[str], str]:
     """For any part of a comparison. No two levels read alike."""
-    cut = partial(shortened, most=16)
+    cut = partial(shortened, most=24)
     levels = [
         value_label(one, level) for one in (step.predictor, step.modifier) if one for level in one.levels
     ]
@@ -68,23 +68,24 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
     across: dict[str, object] = {"range": [left - room, right + room], "showgrid": True, "tickangle": 0}
     if ratios:
         across |= ratio_ticks([left, right])
-    labels = [
-        f"<b>{literal(shortened(name, 26))}</b><br>{literal(compared)}"
-        if two_lines
-        else literal(f"{shortened(name, 26)}: {compared}")
-        for name, compared, _ in rows
-    ]
+    labels = whole = whole_names(f"{name}: {compared}" for name, compared, _ in rows)
+    if two_lines:
+        labels = [
+            f"<b>{wrapped(name, 26, 3)}</b><br>{wrapped(compared, 36, 4)}" for name, compared, _ in rows
+        ]
+    lines = max(2, *(label.count("<br>") + 1 for label in labels))
     single = model.method.single_score
     event = event_words(model) if single else odds_name(model)
-    title = f"{measure_name(model)} for {event}"
+    title = question_quoter(model.naming)(f"{measure_name(model)} for {event}")
     folded = wrapped(title, 28, 3) if two_lines else ""  # a phone has only the room beside the labels
     if folded:
         across["title"] = {"text": folded}
     figure = new_figure(
         title + f", with {interval_name(model.spec.confidence)}" * (model.has_errors and not two_lines),
-        height=64 + 35 * len(rows) + 17 * folded.count("<br>"),
+        height=64 + (3 + 16 * lines) * len(rows) + 17 * folded.count("<br>"),
         margin={"t": 4},
         showlegend=False,
+        meta=whole,
         shapes=[vertical(0)],
         xaxis=across,
         yaxis={

@@ -1,9 +1,11 @@
 """What pages call outcomes and coefficients. R's spellings stay in the JSON."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..design.matrix import DesignColumn, Part
+from ..errors import quoted
 from ..model.class_labels import class_label
 from ..model.fitted import Model
 from ..model.parameters import Parameter
@@ -91,6 +93,17 @@ def class_levels(model: Model | ScoringModel) -> list[str]:
 def capitalised(words: str) -> str:
     """To open a sentence. A first word with capitals of its own, such as pH, stays as it is."""
     return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words
+
+
+def question_quoter(naming: Naming) -> Callable[[str], str]:
+    """Puts quotation marks round each column that is a survey's question, or it would break the sentence."""
+    shown = map(naming.column, {*naming.columns, *naming.labels})
+    questions = sorted((name for name in shown if "?" in name and " " in name), key=len, reverse=True)
+    if not questions:
+        return lambda text: text
+    # What is already in quotation marks, or in a formula's backticks, is passed over.
+    pattern = re.compile(rf"“[^“”]*”|`[^`]*`|(?<![\w“])({'|'.join(map(re.escape, questions))})")
+    return lambda text: pattern.sub(lambda found: quoted(found[1]) if found[1] else found[0], text)
 
 
 def with_unit(naming: Naming, column: str) -> str:

@@ -21,7 +21,7 @@ from ..explain.compare.comparison_sheets import (
     nested_sheet,
     summary_sheet,
 )
-from ..explain.compare.ranking import STEPS_NOTE
+from ..explain.compare.ranking import STEPS_NOTE, rounding_note
 from ..explain.evaluate.evaluation_sheets import auc_sheet
 from ..explain.model.model_sheets import coefficient_sheet
 from ..explain.numbers import STAR_LEVELS
@@ -123,7 +123,8 @@ def _shared_forest(subject: Subject, found: Comparison) -> Iterator[Block]:
     disclosures = zip(subject.assessments, subject.disclosures, strict=True)
     roundings = {} if subject.with_rows else {name: one.rounding for name, one in disclosures}
     if len(models) > 1 and (figure := shared_forest_plot(models, subject.colours, roundings)):
-        yield Chart.of(lambda: figure, "The models' estimates side by side", note=STEPS_NOTE)
+        rounding = max(rounding_note(model, roundings.get(name)) for name, model in models.items())
+        yield Chart.of(lambda: figure, "The models' estimates side by side", note=STEPS_NOTE + rounding)
 
 
 def _curves(subject: Subject, found: Comparison) -> Iterator[Block]:

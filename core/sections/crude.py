@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..charts.effects import crude_plot
+from ..explain.compare.ranking import rounding_note
 from ..explain.infer.crude_sheet import crude_sheet
 from ..explain.infer.effect_verdicts import crude_verdict
 from ..infer.crude import CrudeAndAdjusted, crude_and_adjusted
@@ -18,9 +19,9 @@ def _blocks(subject: Subject, found: list[CrudeAndAdjusted]) -> Iterator[Block]:
     if found:
         yield Answer(crude_verdict(model, found))
     caption = f"Each predictor alone (crude) and with the other terms (adjusted), on {model.cases.role} rows."
-    roundings = None if subject.with_rows else subject.disclosure.rounding
-    draw = partial(crude_plot, model, found, subject.colour, roundings)
+    draw = partial(crude_plot, model, found, subject.colour, subject.roundings)
     note = "A number is drawn across its quartiles, unless you chose its unit."
+    note += rounding_note(model, subject.roundings)
     numbers = any(not (entry.adjusted.predictor.levels or entry.adjusted.predictor.curved) for entry in found)
     yield Aggregate(Chart.of(draw, "Crude and adjusted effects", caption, note * numbers))
     yield Aggregate(crude_sheet(model, found))

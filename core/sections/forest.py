@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import plotly.graph_objects as go
 
 from ..charts.model import forest_plot
-from ..explain.compare.ranking import STEPS_NOTE
+from ..explain.compare.ranking import rounding_note, steps_note
 from ..jobs import Progress
 from ..model.fitted import Model
 from ..predict.disclosure import Disclosure
@@ -23,7 +23,8 @@ def _plot(model: Model, colour: int, disclosure: Disclosure | None, _: Progress)
 def _blocks(subject: Subject, figure: go.Figure | None) -> Iterator[Block]:
     if figure:
         caption = "The size of each effect. The dashed line is no effect."
-        yield Aggregate(Chart.of(lambda: figure, "Forest plot of the effects", caption, STEPS_NOTE))
+        note = steps_note(subject.model, rounding_note(subject.model, subject.roundings))
+        yield Aggregate(Chart.of(lambda: figure, "Forest plot of the effects", caption, note))
     elif subject.medium == "page":
         yield "No coefficient of this model has an effect of its own to draw."
 

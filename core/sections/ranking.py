@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..charts.ranking import ranking_plot, ranking_rows
 from ..design.terms import term_name
-from ..explain.compare.ranking import ranking_note, ranking_sheet, step_label
+from ..explain.compare.ranking import ranking_note, ranking_sheet, rounding_note, step_label
 from ..explain.infer.contrast_names import on_scale
 from ..explain.numbers import interval_name
 from ..infer.ranking import Ranked, RankedRatios, TermRanking, ranked_ratios, ranking_of
@@ -42,10 +42,11 @@ def _ranked(
 
 def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
     model, on_page = subject.model, subject.medium == "page"
-    if rows := ranking_rows(found.ratios, _MOST_ON_PAGE if on_page else _MOST_REPORTED):
+    rounding = rounding_note(model, subject.roundings, found.ratios)
+    if rows := ranking_rows(found.ratios, _MOST_ON_PAGE if on_page else _MOST_REPORTED, brief=on_page):
         shown, every = len({name for name, _, _ in rows}), len(model.spec.predictors)
         note = f"The top {shown} of {every:,} predictors. " * (shown < every) + ranking_note(
-            model, found.ranking
+            model, found.ranking, rounding
         )
         note += f" Lines show the {interval_name(model.spec.confidence)}." * model.has_errors
         what = "chance is" if model.method.has_probability else "odds are"
@@ -58,7 +59,7 @@ def _blocks(subject: Subject, found: RankedPredictors) -> Iterator[Block]:
             )
         )
     if not on_page:
-        yield Aggregate(ranking_sheet(model, found.ranking, found.ratios))
+        yield Aggregate(ranking_sheet(model, found.ranking, found.ratios, rounding))
 
 
 def _entry(model: Model, one: Ranked, ratios: dict[str, RankedRatios]) -> Record:

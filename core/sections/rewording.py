@@ -1,12 +1,13 @@
 """The last touch to what a section wrote, for pages and reports alike."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar, cast
 
 from ..errors import Notice
 from ..explain.italics import rewritten
+from ..explain.names import question_quoter
 from ..explain.sheet import Sheet
 from ..workspace.workspace import Workspace
 from .blocks import Aggregate, Answer, Block, Bullets, Chart, Columns, Detail, Folded, Live, Subheading
@@ -15,9 +16,20 @@ Reword = Callable[[str], str]
 AnyBlock = TypeVar("AnyBlock", bound=Block)
 
 
+@dataclass(frozen=True)
+class _ForReader:
+    labelled: Reword
+    in_prose: Reword  # a table's cells and headings go without
+
+    def __call__(self, text: str) -> str:
+        return self.in_prose(self.labelled(text))
+
+
 def for_reader(workspace: Workspace) -> Reword:
     """Supplies what a fit does not know as it writes: the label of each “quoted” column."""
-    return partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
+    naming = workspace.table.naming
+    labelled = partial(naming.in_quotes, but={model.name for model in workspace.all_models})
+    return _ForReader(labelled, question_quoter(naming))
 
 
 def reworded(block: AnyBlock, reword: Reword) -> AnyBlock:
@@ -57,11 +69,12 @@ def _reworded(block: Block, reword: Reword) -> Block:
 
 
 def _sheet(sheet: Sheet, reword: Reword) -> Sheet:
+    in_cell = reword.labelled if isinstance(reword, _ForReader) else reword
     return Sheet(
         reword(sheet.title),
-        [replace(heading, label=rewritten(heading.label, reword)) for heading in sheet.headings],
+        [replace(heading, label=rewritten(heading.label, in_cell)) for heading in sheet.headings],
         [
-            [cell if cell.values else replace(cell, text=reword(cell.text)) for cell in row]
+            [cell if cell.values else replace(cell, text=in_cell(cell.text)) for cell in row]
             for row in sheet.rows
         ],
         rewritten(sheet.note, reword),

@@ -12,6 +12,7 @@ from ..explain.model.effects import unlisted_columns
 from ..explain.verdicts import least_biased_rows
 from ..explore.view import View
 from ..infer.changes import Choices
+from ..infer.comparable import Roundings
 from ..infer.predictor import predictors_of
 from ..jobs import Progress, unwatched
 from ..lazy import cached_property
@@ -110,6 +111,10 @@ class Subject:
     @property
     def disclosure(self) -> Disclosure:
         return self.disclosures[0]
+
+    @property
+    def roundings(self) -> Roundings:
+        return None if self.with_rows else self.disclosure.rounding
 
     @cached_property
     def unlisted(self) -> frozenset[str]:

@@ -221,7 +221,7 @@ def test_only_what_shows_rows_stays_out():
     def titles(with_rows):
         report = build.build_report(study_of(open_sample("diabetes"), with_rows))
         found = [block.sheet if isinstance(block, Detail) else block for block in blocks(report)]
-        pictures = (one.caption.partition(":")[0] for one in found if isinstance(one, Picture))
+        pictures = (re.split("[:.]", one.caption)[0] for one in found if isinstance(one, Picture))
         return {*pictures, *(one.title for one in found if isinstance(one, Sheet))}
 
     assert titles(True) - titles(False) == {

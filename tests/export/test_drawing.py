@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.charts.diagnosis import check_figures
-from core.charts.model import response_plot
+from core.charts.model import forest_plot, response_plot
 from core.charts.penalty import deviance_plot, path_plot
 from core.diagnose.diagnosis import diagnose
 from core.evaluate.response import response_to
@@ -41,3 +41,13 @@ def test_every_chart_is_drawn_with_its_axis_title():
     for chart in charts():
         texts = " ".join(ElementTree.fromstring(Picture([chart], "").svg).itertext())
         assert chart.layout.xaxis.title.text in texts
+
+
+def test_long_names_are_wrapped_whole():
+    question = "How satisfied are you with the teaching on your course?"
+    frame = simulated(2, 90).assign(g=["Not at all satisfied", "Somewhat satisfied", "Very satisfied"] * 30)
+    model = study_of(with_model(Table(Table.from_frame(frame).frame, labels={"g": question}), "y ~ g")).model
+    drawn = ElementTree.fromstring(Picture([forest_plot(model, 0)], "").svg)
+    lines = [one.text for one in drawn.findall(".//{*}text")]
+    assert f"{question}: Somewhat satisfied vs Not at all satisfied" in " ".join(lines)
+    assert max(map(len, lines)) < len(question)

@@ -299,7 +299,32 @@ def test_a_projects_choices_apply_only_with_a_style(tmp_path):
         ("predicting birth weight under 2.5 kg", "Predicting Birth Weight Under 2.5 kg"),
         ("a model of mother's age, by follow-up", "A Model of Mother's Age, by Follow-Up"),
         ("x1 and mmHg and high_bp and <b>", "x1 and mmHg and high_bp and <b>"),
+        ("predictors of “in all, would you return?”", "Predictors of “In All, Would You Return?”"),
     ],
 )
 def test_apa_titles_are_in_title_case(title, wanted):
     assert title_case(title) == wanted
+
+
+def test_a_question_is_quoted_in_sentences_and_titles_but_not_in_cells_or_formulas():
+    frame = simulated(2, 80).rename(columns={"a": "How old are you?"})
+    data = Table(Table.from_frame(frame).frame, labels={"y": "Would you return?"})
+    workspace = with_model(data, "y ~ `How old are you?` + b")
+    report = styled(workspace, APA, ["apa-results", "apa-table"])
+    (sheet,) = blocks(report, Sheet)
+    assert report.title == "Predictors of “Would You Return?”"
+    assert sheet.title.endswith(" Predicting “Would You Return?”")
+    assert "increase in “How old are you?” was" in prose(report)
+    assert not re.search(r"\?(?!”)|““", prose(report) + sheet.note)
+    assert sheet.rows[1][0].text == "How old are you?"
+    assert "y ~ `How old are you?` + b" in prose(styled(workspace, APA, ["apa-table"]))
+
+
+@pytest.mark.parametrize(
+    ("whole", "with_rows", "said"), [(False, False, True), (False, True, False), (True, False, False)]
+)
+def test_a_caption_says_so_only_where_its_values_were_rounded(whole, with_rows, said):
+    frame = simulated(2, 80)
+    frame["a"] = [at % 5 if whole else 3.013 + 0.0137 * at for at in range(80)]
+    report = styled(with_model(Table.from_frame(frame), "y ~ a + g"), APA, ["apa-figure"], with_rows)
+    assert ("rounded" in blocks(report, Picture)[0].caption) == said

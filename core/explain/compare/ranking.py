@@ -1,12 +1,12 @@
 """The ranking's labels and its table."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from ...design.coding import Factor, has_dummies
 from ...design.terms import term_label
-from ...infer.comparable import readable
-from ...infer.predictor import Predictor, Value
+from ...infer.comparable import Roundings, comparable_values, readable
+from ...infer.predictor import Predictor, Value, predictors_of
 from ...infer.ranking import ComparableStep, Ranked, RankedRatios, TermRanking
 from ...infer.ratios import Ratio
 from ...model.fitted import Model
@@ -18,6 +18,20 @@ from ..sheet import LIMITS, Cell, Heading, Sheet, figure, named_heading, span
 from ..significance import p_cell
 
 STEPS_NOTE = "Each number is compared at a high and a low value, usually its quartiles."
+
+
+def rounding_note(model: Model, roundings: Roundings, columns: Iterable[str] | None = None) -> str:
+    """To follow a note on the steps, where a report without rows compares other values than a page does."""
+    if roundings is None:
+        return ""
+    predictors = predictors_of(model)
+    drawn = (predictors[name] for name in (predictors if columns is None else columns))
+    moved = any(
+        readable(comparable_values(one, roundings)) != readable(comparable_values(one))
+        for one in drawn
+        if not one.levels
+    )
+    return " The values are rounded here, so that none is an individual's own." * moved
 
 
 def step_label(
@@ -43,11 +57,16 @@ def comparison_label(step: ComparableStep, row: Ratio, cut: Callable[[str], str]
     )
 
 
-def ranking_note(model: Model, ranking: TermRanking) -> str:
+def steps_note(model: Model, rounding: str = "") -> str:
+    """Empty for a model of categories alone."""
+    return (STEPS_NOTE + rounding) * any(not has_dummies(one) for one in model.design.codings.values())
+
+
+def ranking_note(model: Model, ranking: TermRanking, rounding: str = "") -> str:
     order = "Strongest evidence first." if ranking.test_name else "Largest change first."
     several = any(isinstance(one, Factor) and len(one.levels) > 2 for one in model.design.codings.values())
     levels = " A category is compared at its two most different common levels." * several
-    steps = f" {STEPS_NOTE}" * any(not has_dummies(one) for one in model.design.codings.values())
+    steps = f" {steps_note(model, rounding)}".rstrip()
     return f"{order}{steps}{levels}" + " Odds ratios are within a group." * bool(model.estimate.intercepts)
 
 
@@ -55,7 +74,9 @@ def ranked_label(one: Ranked, naming: Naming) -> str:
     return " + ".join(term_label(term, naming) for term in one.terms)
 
 
-def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, RankedRatios]) -> Sheet:
+def ranking_sheet(
+    model: Model, ranking: TermRanking, ratios: Mapping[str, RankedRatios], rounding: str = ""
+) -> Sheet:
     tested = bool(ranking.test_name) and not model.spec.tuned
     headings = [Heading("Term"), Heading("Rank")]
     headings += [Heading("χ² − df")] * bool(ranking.test_name) + [named_heading("p")] * tested
@@ -75,7 +96,9 @@ def ranking_sheet(model: Model, ranking: TermRanking, ratios: Mapping[str, Ranke
     test = f" {ranking.test_name} tests of whole terms." * bool(ranking.test_name)
     rest = len(ranking.ranked) - len(ranked)
     unlisted = f" The penalty leaves out {rest:,} more." * bool(rest)
-    return Sheet("Predictors ranked", headings, rows, ranking_note(model, ranking) + test + unlisted)
+    return Sheet(
+        "Predictors ranked", headings, rows, ranking_note(model, ranking, rounding) + test + unlisted
+    )
 
 
 def _cells(model: Model, step: ComparableStep, row: Ratio) -> list[Cell]:

@@ -227,6 +227,8 @@ def _evidence(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
     if (found.wald_p > 2 * test.p or test.p > 2 * found.wald_p) and p != p_phrase(found.wald_p):
         p += ", by a likelihood-ratio test"  # or the table beneath would seem to contradict it
     what = "The interaction" if found.top.tests_interaction else "The link"
+    if not found.top.tests_interaction and any([*_rivals(found, step), *_other_interaction(found, step)]):
+        what += f" with {_name(model, step.predictor.name)}"  # another has been named since
     if kind == "clear":
         yield f"{what} is {'very ' * (test.p < 0.001)}unlikely to be luck ({p}){_gap(found, step)}."
     elif kind == "disputed":

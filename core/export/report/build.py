@@ -7,7 +7,7 @@ from datetime import date
 from itertools import count
 
 from ...errors import InputError, Notice, named
-from ...explain.names import outcome_words
+from ...explain.names import outcome_words, question_quoter
 from ...explain.sheet import Sheet
 from ...jobs import Progress, stage, unwatched
 from ...sections.blocks import Aggregate, Block, Subheading
@@ -112,8 +112,9 @@ def build_report(
         chapters[key] = written[name]
     today, model = date.today(), study.model
     kept, lacking = _said_once([chapters[key] for key in chosen], model.method.why_no_probability)
+    usual_title = question_quoter(model.naming)(style.title.format(outcome_words(model)))
     return Report(
-        " ".join(title.split()) or style.title_case(style.title.format(outcome_words(model))),
+        " ".join(title.split()) or style.title_case(usual_title),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",
         list(screened([*_opening(study, style, chosen), *lacking], study)),
         kept,

@@ -10,6 +10,7 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from threading import Lock
 from typing import Any, Literal
 
@@ -25,7 +26,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from ...arrays import Floats
-from ...charts.axes import kept_apart
+from ...charts.axes import kept_apart, wrapped_apart
 from ...errors import shortened
 from ...explain.numbers import plain
 from ...jobs import checkpoint
@@ -33,6 +34,8 @@ from .document import printable
 
 WIDTH = 6.5  # inches
 _PIXELS_PER_INCH = 125
+_LINE, _BETWEEN_ROWS, _AROUND_ROWS = 0.125, 0.06, 0.85  # inches, where the rows of a chart have names
+_NAME_WIDTH, _ONE_LINE = 48, 60  # characters
 _POINTS = 0.62  # in one of Plotly's pixels
 _INK, _GRID = "#333A45", "#E6E8EC"
 _DASHES = {None: "-", "solid": "-", "dash": (0, (4, 3)), "dot": (0, (1, 2))}
@@ -59,18 +62,37 @@ _DRAWING = Lock()  # Matplotlib's settings are shared by all threads
 
 def drawn(figures: Sequence[go.Figure], form: Literal["svg", "png"], most_height: float = 8.0) -> bytes:
     """The figures side by side."""
-    height = min(max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2, most_height)
+    names = [_row_names(figure, most_height) for figure in figures]
+    asked = max(figure.layout.height for figure in figures) / _PIXELS_PER_INCH + 0.2
+    height = min(max(asked, *map(_height_for, names)), most_height)
     with _DRAWING, mpl.rc_context({**_STYLE, "font.family": _fonts()}), warnings.catch_warnings():
         checkpoint()
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         page = Figure((WIDTH, height * (0.85 if len(figures) > 1 else 1)))
-        for figure, axes in zip(figures, page.subplots(1, len(figures), squeeze=False)[0], strict=True):
-            _Chart(figure, axes).draw(90 // len(figures))
+        for at, axes in enumerate(page.subplots(1, len(figures), squeeze=False)[0]):
+            _Chart(figures[at], axes).draw(90 // len(figures), names[at])
         TightLayoutEngine(pad=0.5).execute(page)  # a figure that holds an engine is drawn twice
         file = io.BytesIO()
         blank = dict.fromkeys(("Date", "Creator", "Format", "Type") if form == "svg" else ())
         page.savefig(file, format=form, dpi=220, metadata=blank)
     return _compact(file.getvalue()) if form == "svg" else file.getvalue()
+
+
+def _row_names(figure: go.Figure, most_height: float) -> list[str]:
+    """Those of `whole_names`, on as many lines as there is room for."""
+    whole = [_text(name).replace(" vs ", "\xa0vs\xa0") for name in figure.layout.meta or ()]  # unbroken
+    for lines, width in ((3, _NAME_WIDTH), (2, _NAME_WIDTH), (1, _ONE_LINE)):
+        names = ["\n".join(map(_text, one.split("<br>"))) for one in wrapped_apart(whole, width, lines)]
+        if _height_for(names) <= most_height:
+            break
+    return names
+
+
+def _height_for(names: Sequence[str]) -> float:
+    """In inches, so that no name touches the next."""
+    lines = [name.count("\n") + 1 for name in names]
+    pitch = max((sum(pair) / 2 for pair in pairwise(lines)), default=max(lines, default=0))
+    return _AROUND_ROWS + len(names) * (_LINE * pitch + _BETWEEN_ROWS)
 
 
 def _compact(svg: bytes) -> bytes:
@@ -147,7 +169,7 @@ class _Scale:
         layout, axis = self.layout, self.axis
         if self.levels or layout.tickvals is not None:
             names = [" ".join(_text(name).split()) for name in self.levels or layout.ticktext]
-            apart = kept_apart(names, lambda name: shortened(name, 60))
+            apart = kept_apart(names, lambda name: shortened(name, _ONE_LINE))
             names = [apart[name] for name in names]
             crowded = axis.axis_name == "x" and self.levels and max(map(len, names)) * len(names) > room
             axis.set_ticks(
@@ -177,7 +199,7 @@ class _Chart:
         self.stacked: dict[float, float] = {}
         self.previous: Floats = np.empty(0)
 
-    def draw(self, room: int) -> None:
+    def draw(self, room: int, row_names: Sequence[str]) -> None:
         layout, axes = self.figure.layout, self.axes
         if layout.xaxis.type == "log":
             axes.set_xscale("log")
@@ -195,8 +217,12 @@ class _Chart:
                 ha=note.xanchor or "center",
                 va=note.yanchor or "center",
             )
-        self.x.finish(axes.set_xlim, axes.get_xlim, room - 15)
         self.y.finish(axes.set_ylim, axes.get_ylim, 42)
+        if row_names:
+            axes.set_yticks(layout.yaxis.tickvals, row_names, linespacing=1)
+        # The title is centred under the plot, which long names push to the right.
+        taken = max((len(line) for name in row_names for line in name.splitlines()), default=0)
+        self.x.finish(axes.set_xlim, axes.get_xlim, room - max(15, taken - 10))
         if layout.xaxis.range and layout.xaxis.range == layout.yaxis.range:
             axes.set_box_aspect(1)
         if self.keys and (len(self.keys) > 1 if layout.showlegend is None else layout.showlegend):

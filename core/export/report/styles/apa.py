@@ -10,7 +10,7 @@ from ....explain.model.baseline import as_printed
 from ....explain.model.effects import unlisted_zeros
 from ....explain.model.knots import knots_notes
 from ....explain.model.model_sheets import coefficient_sheet
-from ....explain.names import event_words, option_notes, outcome_note, outcome_words
+from ....explain.names import event_words, option_notes, outcome_note, outcome_words, question_quoter
 from ....explain.numbers import fixed, p_value
 from ....explain.sheet import Cell, Heading, Sheet
 from ....sections.blocks import Aggregate, Block, Chart
@@ -45,8 +45,12 @@ def _table(subject: Subject) -> list[Block]:
     ]
     headings = [Heading("Predictor"), *(_heading(subject, heading) for heading in kept.values())]
     kind = "Model" if model.method.least_squares else "Regression"
-    title = title_case(f"{model.method.label} {kind} predicting {outcome_words(model)}")
+    title = _title(subject, f"{model.method.label} {kind} predicting {outcome_words(model)}")
     return [Aggregate(Sheet(title, headings, rows, chained(*_notes(subject), between=" ")))]
+
+
+def _title(subject: Subject, words: str) -> str:
+    return title_case(question_quoter(subject.model.naming)(words))
 
 
 def _heading(subject: Subject, heading: Heading) -> Heading:
@@ -102,7 +106,7 @@ def _figure(subject: Subject, block: Block) -> Block | None:
     else:
         # The note says in what order, and the title says the rest.
         title, block = f"Predictors of {spec.outcome}, Ranked", replace(block, caption="")
-    return replace(block, names=[title_case(title), *block.names[1:]])
+    return replace(block, names=[_title(subject, title), *block.names[1:]])
 
 
 APA = Style(

@@ -74,6 +74,7 @@ def title_case(title: str) -> str:
     """Minor words, units after a number, and names such as x1 or mmHg stay as they are."""
 
     def capital(word: re.Match[str]) -> str:
-        return word[0] if word[0] in _MINOR_WORDS and word.start() else word[0].capitalize()
+        opens = title[: word.start()][-1:] in ("", "“")
+        return word[0] if word[0] in _MINOR_WORDS and not opens else word[0].capitalize()
 
-    return re.sub(r"(?<![^ -])(?<!\d )[a-z]+(?=$|[ ,:'’-])", capital, title)
+    return re.sub(r"(?<![^ “-])(?<!\d )[a-z]+(?=$|[ ,:?”'’-])", capital, title)
