@@ -69,7 +69,7 @@ def shared_forest_plot(
     several = len(models) > 1
     height = 90 + 24 * several + (18 + 12 * len(models)) * len(labels)
     figure = new_figure(
-        question_quoter(first.naming)(f"{what} for {odds_name(first)}{interval}{cut}"),
+        question_quoter(first.table)(f"{what} for {odds_name(first)}{interval}{cut}"),
         height=height,
         margin={"t": 30 if several else 6},
         showlegend=several,

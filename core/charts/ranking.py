@@ -76,7 +76,7 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
     lines = max(2, *(label.count("<br>") + 1 for label in labels))
     single = model.method.single_score
     event = event_words(model) if single else odds_name(model)
-    title = question_quoter(model.naming)(f"{measure_name(model)} for {event}")
+    title = question_quoter(model.table)(f"{measure_name(model)} for {event}")
     folded = wrapped(title, 28, 3) if two_lines else ""  # a phone has only the room beside the labels
     if folded:
         across["title"] = {"text": folded}

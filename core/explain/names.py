@@ -13,6 +13,7 @@ from ..model.scoring_model import ScoringModel
 from ..prepare.steps import fill_caveat
 from ..table.cases import Cases
 from ..table.naming import NO_LABELS, Naming
+from ..table.table import Table
 from .model.group_variation import intercepts_note
 from .numbers import number
 from .scored_on import prevalence_text
@@ -95,9 +96,9 @@ def capitalised(words: str) -> str:
     return words[0].upper() + words[1:] if words.partition(" ")[0].islower() else words
 
 
-def question_quoter(naming: Naming) -> Callable[[str], str]:
+def question_quoter(table: Table) -> Callable[[str], str]:
     """Puts quotation marks round each column that is a survey's question, or it would break the sentence."""
-    shown = map(naming.column, {*naming.columns, *naming.labels})
+    shown = map(table.naming.column, table.columns)
     questions = sorted((name for name in shown if "?" in name and " " in name), key=len, reverse=True)
     if not questions:
         return lambda text: text

@@ -27,9 +27,8 @@ class _ForReader:
 
 def for_reader(workspace: Workspace) -> Reword:
     """Supplies what a fit does not know as it writes: the label of each “quoted” column."""
-    naming = workspace.table.naming
-    labelled = partial(naming.in_quotes, but={model.name for model in workspace.all_models})
-    return _ForReader(labelled, question_quoter(naming))
+    labelled = partial(workspace.table.naming.in_quotes, but={model.name for model in workspace.all_models})
+    return _ForReader(labelled, question_quoter(workspace.table))
 
 
 def reworded(block: AnyBlock, reword: Reword) -> AnyBlock:

@@ -306,10 +306,11 @@ def test_apa_titles_are_in_title_case(title, wanted):
     assert title_case(title) == wanted
 
 
-def test_a_question_is_quoted_in_sentences_and_titles_but_not_in_cells_or_formulas():
-    frame = simulated(2, 80).rename(columns={"a": "How old are you?"})
-    data = Table(Table.from_frame(frame).frame, labels={"y": "Would you return?"})
-    workspace = with_model(data, "y ~ `How old are you?` + b")
+@pytest.mark.parametrize("outcome", ["y", "Would you return?"])
+def test_a_question_is_quoted_in_sentences_and_titles_but_not_in_cells_or_formulas(outcome):
+    frame = simulated(2, 80).rename(columns={"a": "How old are you?", "y": outcome})
+    data = Table(Table.from_frame(frame).frame, labels={"y": "Would you return?"} if outcome == "y" else {})
+    workspace = with_model(data, f"`{outcome}` ~ `How old are you?` + b")
     report = styled(workspace, APA, ["apa-results", "apa-table"])
     (sheet,) = blocks(report, Sheet)
     assert report.title == "Predictors of “Would You Return?”"
@@ -317,7 +318,7 @@ def test_a_question_is_quoted_in_sentences_and_titles_but_not_in_cells_or_formul
     assert "increase in “How old are you?” was" in prose(report)
     assert not re.search(r"\?(?!”)|““", prose(report) + sheet.note)
     assert sheet.rows[1][0].text == "How old are you?"
-    assert "y ~ `How old are you?` + b" in prose(styled(workspace, APA, ["apa-table"]))
+    assert " ~ `How old are you?` + b" in prose(styled(workspace, APA, ["apa-table"]))
 
 
 @pytest.mark.parametrize(

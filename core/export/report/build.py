@@ -112,7 +112,7 @@ def build_report(
         chapters[key] = written[name]
     today, model = date.today(), study.model
     kept, lacking = _said_once([chapters[key] for key in chosen], model.method.why_no_probability)
-    usual_title = question_quoter(model.naming)(style.title.format(outcome_words(model)))
+    usual_title = question_quoter(model.table)(style.title.format(outcome_words(model)))
     return Report(
         " ".join(title.split()) or style.title_case(usual_title),
         f"{study.workspace.source.name} · {today.day} {today:%B %Y}",

@@ -23,6 +23,7 @@ from .document import Layout, Picture, Printed, Report, apa_note, in_parts, prin
 _TEXT_WIDTH = 16.5  # cm, which fits A4, and Letter with margins of an inch
 _CHARACTER, _PADDING, _WIDEST_WORD = 0.165, 0.36, 4.2  # cm, in a table
 _INDENT = 0.25  # cm
+_SLACK = 1.06  # how far `_length` overstates figures
 _BOLD = 1.1  # times as wide
 _LONG_TABLE = 25  # rows; a shorter one stays on one page
 _FONT = "Times New Roman"
@@ -65,8 +66,10 @@ def report_docx(report: Report, progress: Progress = unwatched) -> bytes:
         progress(place / len(chapters))
         if title:
             document.add_heading(printable(title), 1)
-        for block, number in blocks:
+        for at, (block, number) in enumerate(blocks):
             add(document, block, number)
+            if not at and isinstance(block, str) and blocks[1:] and isinstance(blocks[1][0], Sheet):
+                document.paragraphs[-1].paragraph_format.keep_with_next = True  # it introduces the table
     document.save(file := io.BytesIO())
     return file.getvalue()
 
@@ -228,9 +231,11 @@ def _table(document: Any, sheet: Sheet, *, apa: bool = False) -> None:
                 len(lines) <= _LONG_TABLE or is_group or at < 3 or last
             )
             text = printable("\n".join(filter(None, [cell.text + cell.stars, cell.below])))
-            if across and not sheet.headings[across].is_text:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            is_figure = across and not sheet.headings[across].is_text
+            if is_figure or (cell.values and _fits(text.rpartition("(")[2], widths[across])):
                 text = re.sub(r"\([^()]{,30}\)", lambda aside: aside[0].replace(" ", "\xa0"), text)
+            if is_figure:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             elif _follows_numbers(sheet, across):
                 paragraph.paragraph_format.left_indent = Cm(_INDENT)
             for run in _write(paragraph, cell.text if text == cell.text else text).runs:
@@ -247,13 +252,14 @@ def _rule(box: Any, *, is_heading: bool) -> None:
         box._tc.tcPr.append(_element("vAlign", val="bottom"))
 
 
-def _widths(sheet: Sheet) -> list[float]:
+def _widths(sheet: Sheet, *, crowded: bool = False) -> list[float]:
     """Numbers never break. Intervals drop to a second line if they must, and words share what is left."""
     least, wanted, titled = [], [], []
     for at, heading in enumerate(sheet.headings):
         cells = [row[at] for row in sheet.rows if len(row) > max(at, 1)]
         texts = [text for cell in cells for text in (cell.text + cell.stars, cell.below)]
-        gap = " " if heading.is_text or not at else r" (?=\()"
+        in_words = heading.is_text and (crowded or not any(cell.values for cell in cells))
+        gap = " " if in_words or not at else r" (?=\()"
         pieces = [
             *(_BOLD * _length(word) for word in re.findall(r"\(.*?\)|\S+", heading.label)),
             *(_length(piece) for text in texts for piece in re.split(gap, text)),
@@ -263,6 +269,8 @@ def _widths(sheet: Sheet) -> list[float]:
         wanted.append(max([least[-1], *(_length(text) + indent for text in texts)]))
         titled.append(max(wanted[-1], min(_length(heading.label), _WIDEST_WORD)))
     low, high, whole = np.array(least), np.array(wanted), np.array(titled)
+    if low.sum() > _SLACK * _TEXT_WIDTH and not crowded:  # then an interval may break after all
+        return _widths(sheet, crowded=True)
     if whole.sum() <= _TEXT_WIDTH:
         return list(whole * min(_TEXT_WIDTH / whole.sum(), _TEXT_WIDTH if len(whole) > 3 else 1.6))
     if high.sum() <= _TEXT_WIDTH:  # headings wrap before any cell does
@@ -276,6 +284,10 @@ def _widths(sheet: Sheet) -> list[float]:
         extra = min(high[at] - low[at], max(spare, 0) / max(sharing, 1))
         shared[at], spare = low[at] + extra, spare - extra
     return list(shared * _TEXT_WIDTH / shared.sum())
+
+
+def _fits(text: str, width: float) -> bool:
+    return _length(text) <= _SLACK * width
 
 
 def _follows_numbers(sheet: Sheet, at: int) -> bool:

@@ -50,7 +50,7 @@ def _table(subject: Subject) -> list[Block]:
 
 
 def _title(subject: Subject, words: str) -> str:
-    return title_case(question_quoter(subject.model.naming)(words))
+    return title_case(question_quoter(subject.model.table)(words))
 
 
 def _heading(subject: Subject, heading: Heading) -> Heading:
