@@ -27,6 +27,13 @@ _NOTE_STOP = """(target) => {
   return { arrived: now === target, fault: unmarked ? left.outerHTML : hidden ? now.outerHTML : "" };
 }"""
 
+# As Streamlit does to a tab whose contents reach the browser later than its label.
+_DISABLE_FOR_A_MOMENT = """async (tab) => {
+  tab.removeAttribute("tabindex");
+  while (document.activeElement === tab) await new Promise(requestAnimationFrame);
+  tab.tabIndex = 0;
+}"""
+
 
 def tab_to(app, target, key="Tab"):
     """How many presses it takes. Each stop on the way must be in sight and show that it has the focus."""
@@ -115,7 +122,9 @@ def test_from_a_file_to_a_report(app):
     expect(app.row("Area under the curves", "Model 2").nth(2)).to_have_text("0.914")
     tab_to(app, app.main.get_by_role("tab", name="Curves"))
     press(app, "ArrowRight", "Enter")
-    expect(app.main.get_by_role("tab", name="Calibration", selected=True)).to_be_focused()
+    expect(tab := app.main.get_by_role("tab", name="Calibration", selected=True)).to_be_focused()
+    tab.evaluate(_DISABLE_FOR_A_MOMENT)
+    expect(tab).to_be_focused()
 
     go(app, "Report")
     tab_to(app, button(app, "Download HTML"))

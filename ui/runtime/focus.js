@@ -6,7 +6,8 @@ const GIVE_UP_MS = 300;
 
 const nameOf = (node) => node.getAttribute("aria-label") ?? node.textContent;
 const pageShown = () => `${location.pathname} ${document.querySelector("h1")?.textContent}`;
-const takesFocus = (node) => node.isConnected && !node.disabled && node.checkVisibility();
+const isEnabled = (node) => !node.disabled && (node.tabIndex >= 0 || node.hasAttribute("tabindex"));
+const takesFocus = (node) => node.isConnected && isEnabled(node) && node.checkVisibility();
 
 function placeOf(node) {
   const trail = []; // each ancestor, the nearest first, with the place of the child that led to it
@@ -18,6 +19,7 @@ function placeOf(node) {
 
 // A button with another key acts on something else, and a second Enter must not reach it.
 function successor({ node, name, key }) {
+  if (takesFocus(node)) return node;
   const alike = [...document.querySelectorAll(node.localName)].filter((one) => nameOf(one) === name && takesFocus(one));
   return alike.find((one) => key && keyOf(one) === key) ?? alike.find((one) => !one.closest(".stButton"));
 }
@@ -41,9 +43,11 @@ function keepFocus() {
   addEventListener("focusin", ({ target }) => {
     place = target.matches(":is(.stMain, .stSidebar) :focus-visible") ? placeOf(target) : null;
   });
+  // A tab is disabled for a moment while its contents are on their way.
+  addEventListener("focusout", () => place && (place.dropped = !takesFocus(place.node)));
   return setInterval(() => {
     if (!place) return;
-    if (document.activeElement !== document.body || takesFocus(place.node)) return void (busyAt = performance.now());
+    if (document.activeElement !== document.body || (takesFocus(place.node) && !place.dropped)) return void (busyAt = performance.now());
     if (!isIdle()) busyAt = performance.now();
     const waited = performance.now() - busyAt > GIVE_UP_MS;
     const next = place.page === pageShown() ? (successor(place) ?? (waited && standIn(place))) : document.querySelector(".stMain");
