@@ -18,7 +18,7 @@ def working_maps(model: Model) -> Floats:
 def contrast_maps(model: Model) -> dict[str, Floats]:
     """Those of `working_maps` whose slopes differ, by class."""
     maps = working_maps(model)
-    if len(maps) == 1 or (maps[:, 1:] == maps[0, 1:]).all():
+    if len(maps) == 1 or model.method.ordered:
         return {"": maps[0]}
     return dict(zip(model.cases.classes[1:], maps, strict=True))
 

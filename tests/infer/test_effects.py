@@ -8,6 +8,7 @@ from core import fit
 from core.errors import InputError
 from core.explain.infer.crude_sheet import crude_sheet
 from core.explain.infer.effect_sheets import margins_sheet, ratios_sheet, terms_sheet
+from core.explain.infer.effect_verdicts import crude_verdict
 from core.infer.changes import Change, Choices
 from core.infer.crude import crude_and_adjusted
 from core.infer.marginal_effects import marginal_effects
@@ -50,6 +51,17 @@ def test_frequencies_equal_repeated_rows_in_every_table(method):
         found = numbers(sheet(weighted))
         assert found
         assert found == pytest.approx(numbers(sheet(repeated)), rel=1e-4, abs=1e-7), name
+
+
+def test_a_constant_predictor_has_an_empty_crude_ratio_for_each_class():
+    frame = simulated(2).assign(k=5, y=lambda f: f.y + f.index % 2)
+    model = fit(frame, "y ~ a + k", method="multinomial")
+    found = crude_and_adjusted(model, USUAL)
+    assert [(row.outcome, np.isnan(row.estimate)) for row in found[1].crude.rows] == [
+        ("1", True),
+        ("2", True),
+    ]
+    assert "no odds ratio" in crude_verdict(model, found)
 
 
 def test_the_scale_of_sampling_weights_changes_nothing():
