@@ -152,12 +152,12 @@ class ProfileLikelihood:
             self._moves_higher(distance)
         return self.statistic(distance)
 
-    def limit(self, reach: float, side: int) -> float:
-        """The distance on one side where the statistic is `reach` squared.
+    def limit(self, reach: float, side: int, inside: float = 0.0) -> float:
+        """The distance on one side, beyond `inside`, where the statistic is `reach` squared.
 
         By Newton's method on the statistic's root, which is nearly a straight line, within a bracket.
         """
-        near, far, distance = 0.0, np.inf, reach
+        near, far, distance = inside, np.inf, inside or reach
         while distance <= _FURTHEST:
             root = np.sqrt(self.statistic(side * distance))
             near, far = (distance, far) if root < reach else (near, distance)
@@ -166,12 +166,12 @@ class ProfileLikelihood:
             if abs(step) < _LAST_STEP:
                 if not self._moves_higher(side * distance):
                     return float(side * (distance + step))
-                near, far = 0.0, np.inf
+                near, far = inside, np.inf
             elif far - near < 1e-7:
                 # The statistic jumps, so the far side is on a lower maximum than the near one.
                 if not self._moves_higher(side * far):
                     return side * distance
-                near, far, distance = 0.0, np.inf, far
+                near, far, distance = inside, np.inf, far
             elif np.isinf(far):
                 # Overshoot unless the end is near: Firth's likelihood can have a higher maximum further out.
                 distance += step if step < distance / 30 else distance / 2

@@ -36,6 +36,14 @@ def test_a_limit_is_not_left_where_the_profile_jumps_to_a_lower_maximum():
     assert max(shortfalls(skewed_table(random), random, held=True)["limits"]) < TOLERANCE
 
 
+def test_an_interval_holds_zero_where_the_test_accepts_it():
+    frame = pd.DataFrame({"x": [0] * 5 + [1, 1, 1, 30], "y": [0] * 5 + [1] * 4})
+    slope = fit(frame, "y ~ x").coefficients.iloc[1]
+    assert slope.p > 0.05
+    # The outermost roots of the profile, by R's optimize and uniroot. It dips below the cut between them.
+    assert (slope.ci_low, slope.ci_high) == pytest.approx((-0.026860, 10.177189), abs=1e-5)
+
+
 def test_a_term_is_tested_against_the_highest_maximum_without_it():
     frame = pd.read_csv(DATA / "faults/firth_default.csv")
     model, rival = fit(frame, "y ~ x + w"), Rival(frame, np.random.default_rng(0))

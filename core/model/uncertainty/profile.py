@@ -61,6 +61,11 @@ def profile_inference(
             shifts[at, 1] @ direction if low else profile.limit(reach, -1),
             shifts[at, 2] @ direction if high else profile.limit(reach, 1),
         )
+        row, side = found[varies[at]], 1 if nulls[at] > 0 else -1
+        end = 2 if side > 0 else 1
+        if row[0] < reach**2 and side * row[end] < side * nulls[at]:
+            # With several maxima the profile can rise again, and a value that the test accepts lies within.
+            row[end] = profile.limit(reach, side, abs(nulls[at]))
     statistic, lows, highs = found[:, 0], values + errors * found[:, 1], values + errors * found[:, 2]
     description = (
         "Profile penalised-likelihood intervals and tests"
