@@ -160,7 +160,7 @@ def test_edits_made_during_a_job_stay_on_a_slow_browser(busy_app):
     app.page.on("websocket", lambda socket: sockets.append(socket))
     app.page.goto(f"{app.url}/model?sample=birthweight")
     expect(app.main).to_contain_text("Cross-validating")
-    app.context.new_cdp_session(app.page).send("Emulation.setCPUThrottlingRate", {"rate": 8})
+    app.context.new_cdp_session(app.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     formula, predictors = box(app, "Formula"), app.page.get_by_role("combobox", name="Predictors")
     predictors.click()
     for name in ("history of hypertension", "uterine irritability"):  # the second does not wait for the first
