@@ -23,7 +23,7 @@ def rare_values(naming: Step | Condition, name: str, columns: Iterable[pd.Series
             if (held := holds_any(column, [value])).any():
                 # "Yes" is nobody's name, and the first day of a study is nobody's date.
                 is_limit = any(one.values == (value,) and not _drops_an_end(one, column) for one in limits)
-                if is_small(held.sum()) and not is_limit and column.nunique() > 2:
+                if is_small(int(held.sum())) and not is_limit and column.nunique() > 2:
                     yield value
                 break
 
