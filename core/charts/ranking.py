@@ -23,6 +23,7 @@ from .guides import vertical
 from .style import literal, model_colour, new_figure, whiskers, wrapped
 
 _FURTHEST = 4.0  # log-odds beyond the estimates; a longer interval runs off the picture
+_TITLE_WIDTH = 28  # characters, since a phone has only the room beside the labels
 
 Row = tuple[str, str, Ratio]  # a predictor, what is compared, and the figures
 
@@ -76,9 +77,10 @@ def ranking_plot(model: Model, rows: list[Row], colour: int, two_lines: bool) ->
     lines = max(2, *(label.count("<br>") + 1 for label in labels))
     single = model.method.single_score
     event = event_words(model) if single else odds_name(model)
-    title = question_quoter(model.table)(f"{measure_name(model)} for {event}")
-    folded = wrapped(title, 28, 3) if two_lines else ""  # a phone has only the room beside the labels
-    if folded:
+    opening, event = f"{measure_name(model)} for", question_quoter(model.table)(event)
+    title, folded = f"{opening} {event}", ""
+    if two_lines and len(title) > _TITLE_WIDTH:
+        folded = f"{wrapped(opening, _TITLE_WIDTH, 2)}<br>{wrapped(event, _TITLE_WIDTH, 3)}"
         across["title"] = {"text": folded}
     figure = new_figure(
         title + f", with {interval_name(model.spec.confidence)}" * (model.has_errors and not two_lines),
