@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from ..design.matrix import DesignColumn, Part
 from ..errors import quoted
@@ -17,6 +18,9 @@ from ..table.table import Table
 from .model.group_variation import intercepts_note
 from .numbers import number
 from .scored_on import prevalence_text
+
+# A page asks for one with every notice, and a table can have thousands of columns.
+_QUOTERS: WeakKeyDictionary[Table, Callable[[str], str]] = WeakKeyDictionary()
 
 
 def class_words(model: Model | ScoringModel, level: str) -> str:
@@ -98,6 +102,12 @@ def capitalised(words: str) -> str:
 
 def question_quoter(table: Table) -> Callable[[str], str]:
     """Puts quotation marks round each column that is a survey's question, or it would break the sentence."""
+    if table not in _QUOTERS:
+        _QUOTERS[table] = _quoter(table)
+    return _QUOTERS[table]
+
+
+def _quoter(table: Table) -> Callable[[str], str]:
     shown = map(table.naming.column, table.columns)
     questions = sorted((name for name in shown if "?" in name and " " in name), key=len, reverse=True)
     if not questions:
