@@ -1,7 +1,6 @@
 """A script stops on a changed file, and runs on the right one wherever it is started."""
 
 import os
-import shutil
 import subprocess
 from dataclasses import replace
 
@@ -14,8 +13,7 @@ from core.table.split import ColumnSplit
 from tests.export.code.analyses import ANALYSES, Analysis
 from tests.export.code.running import run_python, run_r
 from tests.export.code.study_files import study
-
-needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+from tests.support import needs_r
 
 
 def balanced():

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import warnings
 
@@ -21,10 +20,10 @@ from core.web.assets import bundle
 from core.web.expressions import Recipe
 from tests.export.code.databases import each_database
 from tests.prepare.random_expressions import Expressions, awkward_table
+from tests.support import needs_node, needs_r
 
 TABLE = awkward_table()
 PLAIN = TABLE.frame.astype({"g": object, "h": object, "ok": object, "big": int})
-needs_r = pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +78,7 @@ def test_sql(cases, database):
         assert_same(found[step.into], wanted, text)
 
 
-@pytest.mark.skipif(shutil.which("node") is None, reason="Node.js is not installed")
+@needs_node
 def test_the_calculator(cases):
     inputs = [Input(name, 0, ("any",) * (TABLE.kind(name) == "categorical")) for name in TABLE.columns]
     made = [{"tree": tree} for _, tree in Recipe(inputs, (step for _, step, _ in cases)).made]

@@ -7,7 +7,7 @@ import pytest
 from core import fit
 from core.export.code import script
 from tests.export.code.running import run_python, run_r
-from tests.support import DATA, table
+from tests.support import DATA, needs_r, table
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def test_python(model, tmp_path):
     assert list(found["estimates"]) == pytest.approx(model.estimates, rel=1e-5)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_r(model, tmp_path):
     (tmp_path / "analysis.R").write_text(script("r", model.assessment), "utf-8")
     (found,) = run_r([tmp_path])

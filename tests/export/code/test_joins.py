@@ -16,7 +16,7 @@ from core.workspace.additions import add_table
 from core.workspace.edits import add_step
 from tests.export.code.databases import each_database
 from tests.export.code.running import assert_same, probabilities, run_python, run_r
-from tests.support import zipped
+from tests.support import needs_r, zipped
 from tests.workspace.loans import (
     FIRST,
     FORMULA,
@@ -93,7 +93,7 @@ def test_the_python_script_gives_the_same_numbers(scenario, tmp_path):
     assert_same(run_python(script("python", assessment), folder_of(scenario, tmp_path)), assessment)
 
 
-@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+@needs_r
 def test_the_r_script_gives_the_same_numbers(tmp_path, subtests):
     folders = [folder_of(scenario, tmp_path) for scenario in SCENARIOS]
     for folder in folders:
