@@ -14,7 +14,7 @@ from .wald import critical_value
 _WORTH_A_BATCH = 0.05  # combinations for each coefficient
 
 
-def likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, Higher | None]:
+def _likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, Higher | None]:
     """What the estimate maximises, and the search for its other maxima where it may have any."""
     method = estimate.method
     assert method.objective
@@ -24,7 +24,7 @@ def likelihood_of(problem: Problem, estimate: Estimate) -> tuple[Objective, High
 
 def profile_ratio(problem: Problem, estimate: Estimate, held: Floats, aside: Floats | None = None) -> float:
     """Twice what holding some combinations at 0 costs, beyond the cost of those of them that are `aside`."""
-    objective, higher = likelihood_of(problem, estimate)
+    objective, higher = _likelihood_of(problem, estimate)
     whitening = np.linalg.cholesky(estimate.covariance)
 
     def top(zeros: Floats | None) -> float:
@@ -41,7 +41,7 @@ def profile_inference(
     problem: Problem, estimate: Estimate, combinations: Floats, values: Floats
 ) -> Inference:
     """`values` are the combinations' estimates, which may include a fixed shift."""
-    objective, higher = likelihood_of(problem, estimate)
+    objective, higher = _likelihood_of(problem, estimate)
     reach, maximum = critical_value(problem.spec.confidence), objective(estimate.params)[0]
     whitening = np.asarray(np.linalg.cholesky(estimate.covariance), float)
     loadings = combinations @ whitening
