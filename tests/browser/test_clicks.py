@@ -25,6 +25,17 @@ assessment.cross_validated = endless
 main()
 """
 
+# Toggles a fold, and looks at the instant between the end of its animation and the next frame.
+TOGGLE_AND_POINT = """async summary => {
+  const fold = summary.parentElement, inner = fold.querySelector("summary:not(:scope > *)");
+  summary.click();
+  await Promise.resolve();
+  fold.getAnimations().forEach((animation) => animation.finish());
+  const { x, y, width, height } = inner.getBoundingClientRect();
+  const inReach = inner.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  return { inReach, takesRoom: fold.offsetHeight > 1.5 * summary.offsetHeight };
+}"""
+
 
 def box(app, label):
     return app.main.get_by_label(label, exact=True).and_(app.page.locator("input")).first
@@ -144,6 +155,15 @@ def test_a_download_is_of_what_is_on_screen(app):
     assert "shows individual rows" in downloaded(app, "Download HTML")
     rows.click()
     assert "shows individual rows" not in downloaded(app, "Download HTML")
+
+
+def test_a_fold_lets_no_click_fall_through_as_it_opens_or_closes(app):
+    app.open("model?sample=birthweight")
+    more = app.main.locator("summary").filter(has_text="More options")
+    more.evaluate("summary => summary.scrollIntoView({ block: 'center' })")
+    assert more.evaluate(TOGGLE_AND_POINT) == {"inReach": True, "takesRoom": True}
+    app.settle()
+    assert more.evaluate(TOGGLE_AND_POINT) == {"inReach": False, "takesRoom": False}
 
 
 @pytest.fixture
