@@ -154,7 +154,7 @@ def _cells(model: Model, frame: pd.DataFrame, fit: BinaryFit, pair: Candidate) -
         {
             "observed": group_means(cell, fit.events, fit.weight),
             "model": group_means(cell, fit.probability, fit.weight),
-            "rows": np.bincount(cell, model.cases.individuals * (fit.weight > 0)),
+            "rows": model.cases.people_in(np.where(fit.weight > 0, cell, -1), cell.max() + 1),
         }
     )
     rates["line"], rates["across"] = np.divmod(np.arange(len(rates)), len(across.groups))

@@ -117,7 +117,7 @@ def _observed_rates(model: Model, coding: Coding) -> dict[str, pd.DataFrame]:
         if isinstance(coding, Numeric)
         else list(coding.levels)
     )
-    shown = pd.DataFrame({"x": x, "size": np.bincount(groups, cases.individuals)[used]})
+    shown = pd.DataFrame({"x": x, "size": cases.people_in(groups)[used]})
     return {
         level: shown.assign(rate=np.bincount(groups, weight * (cases.outcome == at))[used] / size[used])
         for at, level in enumerate(cases.classes)

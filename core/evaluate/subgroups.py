@@ -9,7 +9,7 @@ from ..arrays import Ints
 from ..errors import InputError, named, quoted
 from ..lazy import cached_property
 from ..table.columns import as_categorical
-from ..table.rounding import is_small
+from ..table.rounding import is_small, people
 from .fairness import fairness
 from .row_values import row_values
 from .scores import Scores
@@ -49,7 +49,10 @@ class Subgroups:
 
     def without_small(self) -> "Subgroups":
         """What is left out could be worked out from the whole, so together it must not be small either."""
-        sizes = {level: part.size for level, part in self.parts.items()}
+        rows = individuals = np.array([part.size for part in self.parts.values()], float)
+        if self.whole.cases.sample_design.has_trials:  # folds share out a row's trials
+            rows = np.array([len(np.unique(part.cases.rows)) for part in self.parts.values()], float)
+        sizes = dict(zip(self.parts, people(rows, individuals), strict=True))
         hidden: list[str | None] = []
         for level in sorted(sizes, key=sizes.__getitem__):
             if is_small(sizes[level]) or is_small(sum(sizes[one] for one in hidden)):

@@ -26,6 +26,7 @@ class Groups:
     missing: Floats  # the cases without a value, by class
     # Where the rows are clustered, shape (groups and then the missing, classes, 2): design effect and df.
     precision: Floats | None = None
+    people: Floats | None = None  # in each level, for leaving out small ones
 
     def precision_of(self, event: int) -> Floats | None:
         return None if self.precision is None else self.precision[:, event]
@@ -65,7 +66,7 @@ def level_groups(view: View, name: str) -> Groups:
     """Beyond MOST_GROUPS, the rarest levels share the last group."""
     codes, levels = view.levels(name)
     counts = view.crosstab(codes, len(levels))
-    totals = counts[:-1].sum(axis=1)
+    totals, people = counts[:-1].sum(axis=1), view.cases.people_in(codes, len(levels))
     used: Ints = np.flatnonzero(totals)
     if len(used) <= MOST_GROUPS:
         return Groups(
@@ -74,12 +75,14 @@ def level_groups(view: View, name: str) -> Groups:
             counts[used],
             counts[-1],
             _precision(view, codes, [*used, -1]),
+            people[used],
         )
     kept = np.sort(np.argsort(-totals, kind="stable")[: MOST_GROUPS - 1])
     rest = counts[:-1].sum(axis=0) - counts[kept].sum(axis=0)
     names = [*levels[kept], f"({len(used) - len(kept):,} rarer levels)"]
     precision = _precision(view, codes, [*kept, np.setdiff1d(used, kept), -1])
-    return Groups(names, np.empty((0, 3)), np.vstack([counts[kept], rest]), counts[-1], precision)
+    people = np.append(people[kept], people.sum() - people[kept].sum())
+    return Groups(names, np.empty((0, 3)), np.vstack([counts[kept], rest]), counts[-1], precision, people)
 
 
 def _precision(view: View, codes: Ints, places: Sequence[Ints | int]) -> Floats | None:

@@ -78,7 +78,7 @@ class ByGroup:
         shape = [len(one.levels) for one in factors]
         cell_of_row = np.ravel_multi_index([one.codes for one in factors], shape)
         cells, back = np.unique(cell_of_row, return_inverse=True)
-        sizes = np.bincount(back, self.predictor.model.cases.individuals)
+        sizes = self.predictor.model.cases.people_in(back)
         small = {cell for cell, size in zip(cells.tolist(), sizes, strict=True) if is_small(size)}
 
         def screened(row: AdjustedProbability) -> AdjustedProbability:

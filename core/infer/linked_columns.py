@@ -141,7 +141,7 @@ def _can_move(model: Model, column: pd.Series) -> bool:
         return bool(np.isfinite(as_numbers(column)).all())
     if column.hasnans:
         return False
-    sizes = np.bincount(column.cat.codes, model.cases.individuals)
+    sizes = model.cases.people_in(column.cat.codes.to_numpy())
     sizes = sizes[sizes > 0]
     return column.name in model.spec.predictors or bool(
         len(sizes) <= _MOST_LEVELS and sizes.min() >= LEAST_GROUP

@@ -81,7 +81,8 @@ class Disclosure:
             else:
                 given = self.model.table.column(source_columns(learnt, [column])[0])
                 values = as_numbers(given)[self.model.cases.rows]
-            self._roundings[column] = Rounding.of(values, self._individuals)
+            # A row of trials may be one person's attempts, so it holds its values once.
+            self._roundings[column] = Rounding.of(values, self.model.cases.counts)
         return self._roundings[column]
 
     @cached_property
@@ -169,13 +170,14 @@ class Disclosure:
 
     def _level_counts(self, coding: Coding) -> pd.Series | None:
         """A number with two values counts as levels."""
-        column = self._frame[coding.variable.column]
+        column, cases = self._frame[coding.variable.column], self.model.cases
         if isinstance(coding, Factor):
-            counts = np.bincount(coding.codes(column) + 1, self._individuals, len(coding.levels) + 1)
-            return pd.Series(counts[1:], coding.levels)
-        ends = [self._individuals[as_numbers(column) == end].sum() for end in (coding.low, coding.high)]
-        two_valued = sum(ends) == self._individuals[column.notna().to_numpy()].sum()
-        return pd.Series(ends, [level_name(coding.low), level_name(coding.high)]) if two_valued else None
+            return pd.Series(cases.people_in(coding.codes(column), len(coding.levels)), coding.levels)
+        values = as_numbers(column)
+        codes = np.select([values == coding.low, values == coding.high], [0, 1], -1)
+        if coding.low == coding.high or not np.isnan(values[codes < 0]).all():
+            return None
+        return pd.Series(cases.people_in(codes, 2), [level_name(coding.low), level_name(coding.high)])
 
     @cached_property
     def _rare_columns(self) -> Flags:
@@ -220,7 +222,8 @@ class Disclosure:
 
     def _level_sizes(self, column: pd.Series) -> pd.Series:
         """The individuals in each level that occurs, of a column of the training cases."""
-        return pd.Series(self._individuals, column.index).groupby(column, observed=True).sum()
+        codes, levels = pd.factorize(column)
+        return pd.Series(self.model.cases.people_in(codes, len(levels)), levels)
 
     def _rounded_coding(self, coding: Coding) -> Coding:
         if isinstance(coding, Factor) or coding.variable.transform == "ns":

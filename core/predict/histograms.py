@@ -27,11 +27,11 @@ class RowWeights:
     weight: Floats
     individuals: Floats
     group: Ints | None = None
+    holders: Ints | None = None  # of its values, for rounding: a row of trials may be one person
 
     def take(self, at: Ints | Flags) -> "RowWeights":
-        return RowWeights(
-            self.weight[at], self.individuals[at], None if self.group is None else self.group[at]
-        )
+        group, holders = (None if one is None else one[at] for one in (self.group, self.holders))
+        return RowWeights(self.weight[at], self.individuals[at], group, holders)
 
     @cached_property
     def size(self) -> int:
@@ -107,7 +107,7 @@ class Baseline:
             weight = weight * (np.array([1 - prevalence, prevalence]) / cases.class_totals)[cases.outcome]
         # A row's trials share its predictors, so they are no more evidence of those than one row is.
         group = cases.rows if cases.group is None and cases.sample_design.has_trials else cases.units.codes
-        sample = RowWeights(weight, cases.individuals.astype(float), group)
+        sample = RowWeights(weight, cases.individuals.astype(float), group, cases.counts)
         frame = assessment.model.table.take(cases.rows, model.inputs)
         scores = scores_of(model, frame)
         scored = scores.notna().all(axis=1).to_numpy()
@@ -168,7 +168,7 @@ def _of_numbers(column: pd.Series, sample: RowWeights, rounded: bool, is_score: 
 
 
 def _round_edges(edges: Floats, values: Floats, sample: RowWeights) -> Floats:
-    rounding = Rounding(values, sample.individuals.astype(np.int64))
+    rounding = Rounding.of(values, sample.holders)
     edges = np.unique([rounding.near(edge) for edge in edges.tolist()])
     below = np.bincount(np.searchsorted(edges, values), sample.individuals, len(edges) + 1).cumsum()
     return edges_far_enough_apart(edges, below)

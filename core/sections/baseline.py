@@ -83,8 +83,9 @@ def _table_one(
 ) -> Sheet:
     view, spec, factors = _training_view(model), model.spec, tuple(factor_columns(model.spec))
     if exposure and exposure != spec.outcome:
-        view, names = view.by_exposure(exposure), tuple(name for name in names if name != exposure)
-        if not with_rows and without_rows.any_small(view.cases.class_totals):
+        whole, view = view, view.by_exposure(exposure)
+        names = tuple(name for name in names if name != exposure)
+        if not with_rows and without_rows.any_small(whole.cases.people_in(whole.levels(exposure)[0])):
             raise InputError(
                 f"A level of {quoted(exposure)} has fewer than {LEAST_GROUP} rows, whose values its column "
                 "would show. Merge it with another."

@@ -50,7 +50,7 @@ def characteristic(found: Characteristic) -> Characteristic:
             for one in found.spreads
         )
         return replace(found, spreads=list(blank), p=np.nan, test="")
-    if (groups := found.groups) is None or not any_small(sizes := groups.counts.sum(axis=1)):
+    if (groups := found.groups) is None or (sizes := groups.people) is None or not any_small(sizes):
         return found
     pooled, name = sizes < LEAST_GROUP, "rarer levels"
     if sizes[pooled].sum() < LEAST_GROUP and not pooled.all():
@@ -61,7 +61,7 @@ def characteristic(found: Characteristic) -> Characteristic:
         None if one is None else np.vstack([one[~pooled], one[pooled].sum(axis=0)])
         for one in (groups.counts, found.weighted)
     )
-    groups = replace(groups, names=names, counts=np.asarray(counts))
+    groups = replace(groups, names=names, counts=np.asarray(counts), people=None)
     return replace(found, groups=groups, weighted=weighted, p=np.nan, test="")
 
 

@@ -14,6 +14,7 @@ from ..errors import InputError, counted, quoted
 from ..lazy import cached_property
 from .columns import as_categorical, as_numbers, level_name
 from .references import ColumnName
+from .rounding import people
 from .sample_design import SampleDesign, WeightKind
 from .survey import Survey, nested_codes, survey_of
 from .table import Table
@@ -119,6 +120,14 @@ class Cases:
             if self.sample_design.has_trials
             else self.individuals
         )
+
+    def people_in(self, groups: Ints, length: int = 0) -> Floats:
+        """For each group, by `people`. A case in no group has -1."""
+        rows, individuals = (
+            np.bincount(np.asarray(groups, np.intp) + 1, each, length + 1)[1:].astype(float)
+            for each in (self.counts, self.individuals)
+        )
+        return people(rows, individuals)
 
     @property
     def n(self) -> int:

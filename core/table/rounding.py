@@ -19,6 +19,15 @@ def is_small(count: float) -> bool:
     return bool(0 < count < LEAST_GROUP)
 
 
+def people(rows: Floats, individuals: Floats) -> Floats:
+    """The size of each of some groups, for `is_small`. The two counts differ only with trials.
+
+    A row of trials may be one person's attempts, or a whole group. It is taken for a person unless the
+    average group has few rows.
+    """
+    return rows if rows.sum() >= LEAST_GROUP * np.count_nonzero(rows) else individuals
+
+
 def edges_far_enough_apart(edges: Floats, below: Floats, least: int = LEAST_GROUP) -> Floats:
     """With `least` individuals in every range. `below` counts those under each edge, and then all."""
     *counts, total = below

@@ -36,7 +36,7 @@ from core.workspace.storage.project import open_project, project_bytes
 from core.workspace.storage.strip_data import without_data
 from core.workspace.workspace import Workspace
 from tests.export.reports import blocks, prose, report_of, study_of, table_rows, with_model
-from tests.support import ROOT
+from tests.support import ROOT, table
 
 PRIVATE = ROOT / "tests" / "data" / "faults" / "private.csv"
 
@@ -70,6 +70,12 @@ def workspace_of(formula, *steps, split=None, **options):
     typed = Decision(cases=((TypedValue("income", 48_732_117.0),),))
     start = Workspace(Table.from_frame(people()), steps, split=split, decision=typed)
     return with_model(start, formula, **options)
+
+
+def attempts_of(formula):
+    """Each person has twenty tries."""
+    frame = people().assign(right=lambda rows: rows.hiv * 8 + np.arange(401) % 9, tries=20)
+    return with_model(Table.from_frame(frame), formula, trials="tries")
 
 
 def texts_in(data):
@@ -116,6 +122,7 @@ MODELS = {
     "a fill": lambda: workspace_of("hiv ~ savings + town", FillMedian("savings"), FillLevel("town")),
     "bins": lambda: workspace_of("hiv ~ band", QuantileBins("income", "band")),
     "an outlier removed": lambda: workspace_of("hiv ~ income", MarkMissing("income", ("48732117",))),
+    "trials": lambda: attempts_of("right ~ income + job"),
 }
 NEEDING_EXACT_VALUES = ("a spline", "a fill", "bins", "an outlier removed")
 
@@ -319,6 +326,28 @@ def test_a_yes_no_column_is_named_though_it_cannot_be_pooled():
     found = disclosures(with_model(table, "hiv ~ famous"))
     assert [notice.columns for notice in rare_level_notices(found.values())] == [("famous",)]
     assert pooling_for("famous", found) is None
+
+
+def test_one_persons_many_trials_hide_neither_their_level_nor_a_knot():
+    found = disclosures(attempts_of("right ~ ns(income, 3) + job")).values()
+    assert "“mayor” has" in rare_level_notices(found)[0].message
+    assert "the knots of ns(income, 3)" in exact_value_notices(found)[0].message
+
+
+def test_a_level_of_a_table_of_groups_counts_its_trials():
+    frame = pd.DataFrame({"cured": [12, 30, 1], "treated": [40, 50, 3], "drug": list("abc")})
+    workspace = with_model(Table.from_frame(frame), "cured ~ drug", trials="treated")
+    (notice,) = rare_level_notices(disclosures(workspace).values())
+    assert "“c” has" in notice.message and "“a”" not in notice.message
+
+
+def test_a_table_of_groups_keeps_its_observed_rates():
+    workspace = with_model(table("menarche"), "Menarche ~ Age", trials="Total")
+    shown, every = (
+        blocks(report_of(workspace, "estimates", with_rows=rows), Picture)[-1].figures[0].data[-1].y
+        for rows in (False, True)
+    )
+    assert len(every) > 5 and list(shown) == list(every)
 
 
 def test_counts_stand_for_their_individuals():

@@ -37,7 +37,7 @@ from tests.export.reports import (
     table_rows,
     with_model,
 )
-from tests.export.test_disclosure import MODELS, SECRETS, drawn_numbers, numbers_in, texts_in
+from tests.export.test_disclosure import MODELS, SECRETS, attempts_of, drawn_numbers, numbers_in, texts_in
 from tests.export.test_report import varied
 from tests.support import DATA, simulated, table
 
@@ -251,6 +251,16 @@ def test_without_rows_a_small_subgroup_goes_with_the_next_smallest():
     for with_rows, levels in ((False, ["0", "1"]), (True, ["0", "1", "2", "3"])):
         report = styled(workspace, PREDICTION, [], with_rows, subgroup="ptl")
         assert [row[0].text for row in blocks(report, Sheet)[0].rows] == [*levels, "All"]
+
+
+def test_one_persons_trials_are_no_subgroup_and_no_column_of_table_one():
+    workspace = attempts_of("right ~ income")
+    for with_rows in (False, True):
+        reports = (
+            styled(workspace, PREDICTION, [], with_rows, subgroup="job"),
+            styled(workspace, ASSOCIATION, ["table-1"], with_rows, exposure="job"),
+        )
+        assert ["mayor" in texts_in(rendered(one, "xlsx")) for one in reports] == [with_rows] * 2
 
 
 def test_missing_values_are_counted_for_each_predictor():
