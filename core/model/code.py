@@ -31,6 +31,10 @@ class Code(Protocol):
     def condition_number(self) -> float:
         """How many times the design in its own units magnifies rounding, roughly."""
 
+    @property
+    def flatness(self) -> float:
+        """How little the data settle the rows' linear predictors. It is usually 4 to 100."""
+
     def add(self, *lines: str) -> None: ...
 
     def let(self, variable: str, value: str) -> None: ...
@@ -162,4 +166,5 @@ class Program(Generic[Language]):
     repeats_rows: bool = False  # it would take a frequency for another kind of weight
     rescales: bool = False  # it standardises the columns when `rescale` says so
     worst_condition: float = math.inf  # of columns of one size, at which it still holds six digits
+    most_flatness: float = math.inf  # of a likelihood whose maximum its solver still finds
     accuracy: float = 1e-6  # to which its solver finds estimates and probabilities

@@ -25,7 +25,7 @@ from ...table.split import ColumnSplit, DateSplit, draws_individuals, training_m
 from ...table.step import LearntStep, Step
 from ...table.subset import Subset
 from . import predictors
-from .conditioning import condition_number, refuse_imprecise
+from .conditioning import condition_number, refuse_flat, refuse_imprecise
 from .imputations import auxiliary_columns, rests_on_originals, write_mice, write_unstack
 from .points import woe_column
 from .programs import PythonScript, RScript, Script
@@ -58,6 +58,7 @@ def write_analysis(
 ) -> ScriptFit:
     model, spec = assessment.model, assessment.model.spec
     refuse_imprecise(model, script.syntax.name, program.worst_condition)
+    refuse_flat(model, script.syntax.name, program.most_flatness)
     filters = _prepare(script, assessment, reading)
     weight = _role(script, model, spec.weighting.column if spec.weighting else None, numeric=True)
     cluster = _role(script, model, _cluster_column(model), numeric=False)

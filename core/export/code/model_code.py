@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 from . import wording
 from .analysis import ScriptFit
-from .conditioning import condition_number
+from .conditioning import condition_number, flatness
 from .predictors import weighted_sum
 from .programs import Script
 from .syntax import call, number, packed
@@ -24,6 +24,10 @@ class ModelCode(Generic[Lines]):
     @property
     def condition_number(self) -> float:
         return condition_number(self.model)
+
+    @property
+    def flatness(self) -> float:
+        return flatness(self.model)
 
     @property
     def sampled(self) -> bool:

@@ -44,7 +44,7 @@ def r_log_likelihood(curve: str, penalty: str = "") -> tuple[str, str]:
 
 def needs_glm(python: PythonCode) -> bool:
     """Logit and Probit take no weights, and have no careful solver."""
-    return bool(python.weights or python.trials or python.condition_number > AWKWARD)
+    return bool(python.weights or python.trials or max(python.condition_number, python.flatness) > AWKWARD)
 
 
 def python_table(python: PythonCode, curve: str, covariance: str) -> None:

@@ -42,9 +42,12 @@ def by_statsmodels(problem: Problem, own: Estimate, model_of: Callable[[Problem]
     checkpoint()
     with np.errstate(all="ignore"):
         # Probabilities that round to 0 or 1 can leave it with no derivatives, or wrong ones.
-        if not _is_flat_at(model, own):
+        if not _is_flat_at(model, own) or _has_wild_curvature(model, own, problem):
             return own
-        fitted = model.fit(own.params, **_NEWTON)
+        try:
+            fitted = model.fit(own.params, **_NEWTON)
+        except np.linalg.LinAlgError:
+            return own
     params, covariance = np.ravel(fitted.params, order="F"), np.asarray(fitted.cov_params())
     if not _agree(own, params, covariance):
         return own
@@ -54,6 +57,12 @@ def by_statsmodels(problem: Problem, own: Estimate, model_of: Callable[[Problem]
 def _is_flat_at(model: Any, own: Estimate) -> bool:
     score = model.score(own.params)
     return bool(np.isfinite(model.loglike(own.params)) and score @ own.covariance @ score < _AGREEMENT**2)
+
+
+def _has_wild_curvature(model: Any, own: Estimate, problem: Problem) -> bool:
+    """No row's can pass its weight. GLM's does for a far-out value, and it then prints a warning."""
+    is_glm = hasattr(model, "family")
+    return is_glm and not (np.abs(model.hessian_factor(own.params)) < 2 * problem.weight).all()
 
 
 def _agree(own: Estimate, params: Floats, covariance: Floats) -> bool:

@@ -19,6 +19,7 @@ from ..code import Program, PythonCode, RCode, SqlCode
 from ..method import CATEGORICAL, Classes, Method, Problem, Words
 from ..parameters import Layout, Parameter
 from ..scale import LOG_ODDS
+from .binary import AWKWARD, SPECIAL
 from .classes import (
     ACCEPTS,
     WORST_CONDITION,
@@ -32,8 +33,16 @@ from .classes import (
 )
 from .library import by_statsmodels, multinomial_model
 
+_FAR_LOG_ODDS = 300  # a search that passes twice as far overflows
+_FAR = '''
+class FarMNLogit(sm.MNLogit):
+    """For a row so far out that statsmodels' own probabilities overflow."""
+
+    def cdf(self, z):
+        return special.softmax(np.c_[np.zeros(len(z)), z], axis=1).clip(1e-300)
+'''
 _WEIGHTED = '''
-class WeightedMNLogit(sm.MNLogit):
+class WeightedMNLogit({base}):
     """With the weights `w`, which statsmodels' own does not take."""
 
     def loglike(self, b):
@@ -135,11 +144,15 @@ def _r(r: RCode) -> str:
 
 def _python(python: PythonCode) -> str:
     python_standardised(python)
-    python.imports("import statsmodels.api as sm")
+    python.imports("import statsmodels.api as sm", SPECIAL)
+    kind, model = "sm.MNLogit", python.model
+    if _log_probabilities(model.problem.matrix, model.estimate.params).min() < -_FAR_LOG_ODDS:
+        python.define(_FAR)
+        kind = "FarMNLogit"
     if python.weights:
         python.imports("from statsmodels.tools.numdiff import approx_fprime")
-        python.define(_WEIGHTED)
-    kind = "WeightedMNLogit" if python.weights else "sm.MNLogit"
+        python.define(_WEIGHTED.format(base=kind))
+        kind = "WeightedMNLogit"
     python.let("model", f"{kind}(y, np.c_[np.ones(len(y)), Z]).fit(maxiter=200)")
     python.let("params", 'model.params.ravel("F")')
     scores = "model.model.score_obs(params{})" + " * w[:, None]" * bool(python.weights)
@@ -155,7 +168,8 @@ def _python(python: PythonCode) -> str:
         python.add("\ndef log_likelihood(b):", "    return model.model.loglike(np.linalg.solve(change, b))\n")
     python.let("covariance", "change @ covariance @ change.T")
     python.table("log_likelihood")
-    return "model.predict(np.c_[np.ones(len(data)), (data[columns].to_numpy(float) - centre) @ rotation])"
+    python.let("rows", "np.c_[np.ones(len(data)), (data[columns].to_numpy(float) - centre) @ rotation]")
+    return "special.softmax(np.c_[np.zeros(len(data)), rows @ model.params], axis=1)"
 
 
 def _sql(sql: SqlCode, estimates: Floats, classes: int) -> list[str]:
@@ -197,6 +211,6 @@ MULTINOMIAL: Method = Method(
     gradients=_gradients,
     information=lambda *cases_and_params: _point(*cases_and_params).information,
     maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
-    r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION),
-    python=Program(_python, worst_condition=WORST_CONDITION),
+    r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION, most_flatness=AWKWARD),
+    python=Program(_python, worst_condition=WORST_CONDITION, most_flatness=1e10),
 )

@@ -21,7 +21,7 @@ from ..code import Program, PythonCode, RCode, SqlCode
 from ..method import CATEGORICAL, Classes, Method, Problem, Words
 from ..parameters import Layout, Parameter
 from ..scale import LOG_ODDS
-from .binary import SPECIAL
+from .binary import AWKWARD, SPECIAL
 from .classes import (
     ACCEPTS,
     WORST_CONDITION,
@@ -230,6 +230,6 @@ ORDINAL: Method = Method(
     gradients=_gradients,
     information=lambda *cases_and_params: _point(*cases_and_params).information,
     maximum=lambda matrix, cases: _newton(matrix, cases.outcome, cases.weight).last.log_likelihood,
-    r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION),
-    python=Program(_python, worst_condition=WORST_CONDITION),
+    r=Program(_r, takes_formula=True, rescales=True, worst_condition=WORST_CONDITION, most_flatness=AWKWARD),
+    python=Program(_python, worst_condition=WORST_CONDITION, most_flatness=AWKWARD),
 )
