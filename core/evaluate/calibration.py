@@ -129,7 +129,8 @@ class Calibration:
         params, covariance = solution.last.params, solution.last.covariance
         if scores.cases.sample_design.complications or scores.reweighted:
             residuals = events - expit(matrix @ params + (0 if offset is None else offset))
-            covariance = covariance @ population_variance(scores, matrix * residuals[:, None]) @ covariance
+            # Row by row: with a far-out score, a product of three matrices is all rounding.
+            covariance = population_variance(scores, matrix @ covariance * residuals[:, None])
         return params, covariance
 
     @cached_property

@@ -17,7 +17,7 @@ from .scales import reported_classes
 
 _Effect = tuple[Floats, Floats]  # one a class reported, and their gradients
 
-_NUDGE = 1e-4  # of an SD. A central difference errs by about the square of this.
+_NUDGE = 1e-4  # of a typical distance from the median. A central difference errs by about the square of this.
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,10 @@ def _slope(predictor: Predictor, averages: Averages, weight: Floats) -> Average 
     """None where some row has no slope, as a square root has none at 0, or a step at its edge."""
     if not predictor.links.is_smooth(predictor.name, predictor.followers):
         return None
-    values, nudge = predictor.numbers, np.full(len(weight), _NUDGE * predictor.sd)
+    values = predictor.numbers
+    # Not of the SD, which one far-out value can make larger than the range of all the others.
+    distances = np.abs(values - np.median(values))
+    nudge = _NUDGE * np.maximum(distances, np.median(distances[distances > 0]) if distances.any() else 0)
     variables = [coding.variable for coding in predictor.codings]
     if any(v.transform in ("log", "sqrt") or v.order < 0 or v.order % 1 for v in variables):
         nudge = np.minimum(nudge, _NUDGE * np.abs(values))

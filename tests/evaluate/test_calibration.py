@@ -37,6 +37,16 @@ def test_the_curve_does_not_swing_across_gaps_between_the_scores():
     assert curve.observed.iloc[[0, -1]].tolist() == pytest.approx([0.10420302, 0.89877809])
 
 
+def test_one_far_score_leaves_the_robust_band_its_width():
+    random = np.random.default_rng(1)
+    log_odds, outcome = random.normal(0, 0.003, 240), random.random(240) < 0.5
+    log_odds[0], outcome[0] = -4, False
+    robust, plain = (
+        Calibration(scores_of(outcome, expit(log_odds), weight)).curve for weight in (np.ones(240), None)
+    )
+    assert ((robust.high - robust.low) / (plain.high - plain.low)).between(0.7, 1.3).all()
+
+
 def test_frequencies_equal_repeated_rows():
     counted, written_out = (
         Calibration(folded(assessment).out_of_fold)
