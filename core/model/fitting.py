@@ -2,22 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Flags, Floats
-from ..design.basis import standardise
 from ..design.coding import Coding
 from ..design.factoring import working_basis
 from ..design.matrix import Design, TooWideError, learn_design
 from ..design.terms import Variable, columns_of, term_label
 from ..errors import InputError, Notice, counted, listed, named, quoted
 from ..impute.completed import Completed
-from ..jobs import Progress, checkpoint, stage, unwatched
+from ..jobs import Progress, stage, unwatched
 from ..prepare.replay import source_columns
 from ..prepare.steps import learnt_notices
 from ..table.cases import TRIAL_CLASSES, Cases, cases_of
@@ -27,6 +24,7 @@ from ..table.split import Split, divided
 from ..table.step import LearntStep, Step
 from ..table.table import Table
 from .binning import bin_notices, learn_bins
+from .far_rows import estimated
 from .fitted import Model
 from .grouping import in_groups, spec_in_groups
 from .imputing import imputations
@@ -35,12 +33,9 @@ from .method import Estimate, Method, Problem
 from .methods import method_named
 from .pooled_fit import design_rows, filling_design, imputation_notices, pooled_estimate
 from .rules import refuse_impossible
-from .separation import SeparatedError, StalledError
 from .spec import Spec
 from .uncertainty.sandwich import with_robust_errors
 from .updating import original_spec, with_updates
-
-_FAR = 1e4  # times a column's typical distance from its median
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +117,7 @@ def fit_model(
             pooled_estimate(setup.problem, completed, fit_one, stage(progress, 4, 5)),
         )
     else:
-        problem, estimate = _estimated(method, setup, progress)
+        problem, estimate = estimated(method, setup.problem, setup.frame, progress)
         estimate = _with_errors(method, problem, estimate, setup.frame)
     caveat = spec.search.caveat(spec.terms) if spec.search and method.has_errors else ""
     notices = (*estimate.notices, *setup.notices, *([Notice("searched", caveat)] if caveat else []))
@@ -197,56 +192,6 @@ def _learnt_design(
         spec.terms, rows, counts, spec.categorical, references, spec.truncated_powers, supervised, most
     )
     return filling_design(design, frame, completed, cases) if spec.imputation else design
-
-
-def _estimated(method: Method, setup: Setup, progress: Progress) -> tuple[Problem, Estimate]:
-    """One far-out value squeezes the others to rounding, which then passes for separation."""
-    try:
-        estimate = method.estimate(replace(setup.problem, progress=progress))
-    except (SeparatedError, StalledError):
-        if (found := _despite_far_rows(method, setup)) is None:
-            raise
-        return found
-    found = None if estimate.has_maximum else _despite_far_rows(method, setup)
-    return found or (setup.problem, estimate)
-
-
-def _despite_far_rows(method: Method, setup: Setup) -> tuple[Problem, Estimate] | None:
-    """Where the other rows have a maximum, so have all: theirs gives the scale and the start."""
-    problem, kept = setup.problem, setup.problem.basis.kept
-    each = enumerate(problem.design.each_column(setup.frame))
-    far = np.array([_far_out(values) for at, values in each if at in kept]).T
-    near = np.asarray(~far.any(axis=1))
-    if near.all() or not problem.cases.where(near).class_totals.all():
-        return None
-    matrix = problem.design.matrix(setup.frame)
-    basis, working = standardise(matrix[np.ix_(near, kept)])
-    if len(basis.kept) < len(kept):
-        return None
-    problem = replace(problem, basis=replace(basis, kept=kept))
-    try:
-        first = method.estimate(replace(problem, cases=problem.cases.where(near), working=working))
-    except (SeparatedError, StalledError):
-        return None
-    if not first.has_maximum:
-        return None
-    problem = replace(problem, working=problem.basis.working(matrix), start=first.params)
-    with suppress(SeparatedError, StalledError):
-        if (estimate := method.estimate(problem)).has_maximum:
-            return problem, estimate
-    columns = columns_of(c.term for c, flags in zip(problem.columns, far.T, strict=True) if flags.any())
-    raise InputError(
-        f"The fit does not converge, because of values of {named(columns)} far from all the others "
-        f"({counted(int((~near).sum()), 'row')}). Check for codes such as 999999999."
-    )
-
-
-def _far_out(values: Floats | Flags) -> Flags:
-    checkpoint()
-    if values.dtype == bool:
-        return np.zeros(len(values), bool)
-    distance = np.abs(values - np.median(values))
-    return distance > _FAR * (np.median(distance[distance > 0]) if distance.any() else 1)
 
 
 def _prepared(table: Table, cases: Cases, columns: tuple[str, ...]) -> tuple[pd.DataFrame, tuple[Step, ...]]:

@@ -157,8 +157,11 @@ class ProfileLikelihood:
 
         By Newton's method on the statistic's root, which is nearly a straight line, within a bracket.
         """
-        near, far, distance = inside, np.inf, inside or reach
-        while distance <= _FURTHEST:
+        near, far, distance, restarts = inside, np.inf, inside or reach, 0
+        while distance <= _FURTHEST and restarts < _MOST_RESTARTS:
+            if restarts > 1 and self.statistic(side * distance) >= reach**2:
+                # Each step falls off a ridge that a far row makes narrow, so only a search can bound it.
+                self._moves_higher(side * distance)
             root = np.sqrt(self.statistic(side * distance))
             near, far = (distance, far) if root < reach else (near, distance)
             fall = -side * float(self._optimum(side * distance).gradient @ self.along)
@@ -166,12 +169,12 @@ class ProfileLikelihood:
             if abs(step) < _LAST_STEP:
                 if not self._moves_higher(side * distance):
                     return float(side * (distance + step))
-                near, far = inside, np.inf
+                near, far, restarts = inside, np.inf, restarts + 1
             elif far - near < 1e-7:
                 # The statistic jumps, so the far side is on a lower maximum than the near one.
                 if not self._moves_higher(side * far):
                     return side * distance
-                near, far, distance = inside, np.inf, far
+                near, far, distance, restarts = inside, np.inf, far, restarts + 1
             elif np.isinf(far):
                 # Overshoot unless the end is near: Firth's likelihood can have a higher maximum further out.
                 distance += step if step < distance / 30 else distance / 2
