@@ -15,6 +15,8 @@ from ..model.fitted import Model
 from ..model.uncertainty.profile import profile_ratio
 from ..model.uncertainty.wald import joint_wald, likelihood_ratio_p
 
+_LONGEST_ROW = 1e4  # on the working basis, where a usual value is about 1
+
 
 @dataclass(frozen=True)
 class ModelPair:
@@ -36,7 +38,7 @@ def tested_pair(assessments: list[Assessment], first: int, second: int) -> Model
     checkpoint()
     smaller, larger = sorted((first, second), key=lambda at: assessments[at].model.problem.working.shape[1])
     small, large = assessments[smaller].model, assessments[larger].model
-    within = _spans(large.problem.matrix, small.problem.matrix)
+    within = _spans(*_matrices(large, small))
     pair = ModelPair(first, second, delong=_delong(assessments[first], assessments[second], within))
     df = len(large.estimate.params) - len(small.estimate.params)
     if not (within and df and _of_one_kind(small, large)):
@@ -71,6 +73,13 @@ def _of_one_kind(small: Model, large: Model) -> bool:
     return len(kinds) == 1 and same_groups and all(m.method.term_test for m in (small, large))
 
 
+def _matrices(large: Model, small: Model) -> tuple[Floats, Floats]:
+    """A far-out row would drown the rest. Shrinking it in both changes no relation of their columns."""
+    outer, inner = large.problem.matrix, small.problem.matrix
+    lengths = np.sqrt(np.einsum("ij,ij->i", outer, outer))[:, None]
+    return (outer, inner) if lengths.max() < _LONGEST_ROW else (outer / lengths, inner / lengths)
+
+
 def _spans(outer: Floats, inner: Floats) -> bool:
     """Judged by the columns, not their names: x is nested in poly(x, 2) and in factor(x)."""
     # If one random blend of the inner columns lies in the outer ones' span, they all do.
@@ -83,8 +92,8 @@ def _spans(outer: Floats, inner: Floats) -> bool:
 
 def _extra(small: Model, large: Model) -> Floats:
     """The combinations of the larger model's coefficients that the smaller holds at 0."""
-    outer = large.problem.matrix
-    extra = null_space(np.linalg.solve(outer.T @ outer, outer.T @ small.problem.matrix).T).T
+    outer, inner = _matrices(large, small)
+    extra = null_space(np.linalg.solve(outer.T @ outer, outer.T @ inner).T).T
     return np.vstack([extra @ to_slopes for to_slopes in contrast_maps(large).values()])
 
 

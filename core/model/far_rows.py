@@ -8,7 +8,8 @@ import pandas as pd
 from scipy.special import expit
 
 from ..arrays import Flags, Floats, Ints
-from ..design.basis import standardise
+from ..design.basis import Basis, standardise
+from ..design.coding import Numeric
 from ..design.terms import columns_of
 from ..errors import InputError, counted, named
 from ..jobs import Progress, checkpoint
@@ -17,6 +18,7 @@ from .separation import SeparatedError, StalledError
 
 # In a column's typical distances from its median. Past the second, the others are lost in rounding.
 _FAR, _TOO_FAR = 1e4, 1e8
+_SAMPLED = 10_000  # rows, which are enough for a scale
 _SAME = 0.01  # in any row's probability
 
 Fit = tuple[Problem, Estimate]
@@ -46,47 +48,63 @@ def estimated(method: Method, problem: Problem, frame: pd.DataFrame, progress: P
     return problem, replace(near[1], **own, several_maxima=several or best.several_maxima)
 
 
+def has_far_rows(problem: Problem, frame: pd.DataFrame) -> bool:
+    numbers = (values for values in problem.design.each_column(frame) if values.dtype != bool)
+    return any(_remoteness(values, np.array([values.min(), values.max()])).any() for values in numbers)
+
+
 def _on_scale_of_near_rows(method: Method, problem: Problem, frame: pd.DataFrame, stuck: bool) -> Fit | None:
     """The other rows give the scale and the start. `stuck` says that no maximum was found without them."""
-    kept = problem.basis.kept
     each = enumerate(problem.design.each_column(frame))
-    remoteness = np.array([_remoteness(values) for at, values in each if at in kept]).T
-    far = remoteness >= 1
-    near = np.asarray(~far.any(axis=1))
-    if near.all() or not problem.cases.where(near).class_totals.all():
+    remoteness = np.array([_remoteness(one, one) for at, one in each if at in problem.basis.kept]).T
+    near = np.asarray(~remoteness.any(axis=1))
+    if near.all():
         return None
-    matrix = problem.design.matrix(frame)
-    basis, working = standardise(matrix[np.ix_(near, kept)])
-    if len(basis.kept) < len(kept):
+    matrix, must_name = problem.design.matrix(frame), remoteness.max() == 2
+    if found := _of_near_rows(method, problem, matrix, near):
+        basis, first = found
+        must_name |= first.has_maximum  # where the other rows have one, so have all
+        rescaled = replace(problem, basis=basis, working=basis.working(matrix), start=first.params)
+        with suppress(InputError):
+            estimate = method.estimate(rescaled)
+            if estimate.has_maximum or (not first.has_maximum and _blamed(estimate) == _blamed(first)):
+                return rescaled, estimate
+    if not (stuck and must_name):
         return None
-    problem = replace(problem, basis=replace(basis, kept=kept))
-    try:
-        first = method.estimate(replace(problem, cases=problem.cases.where(near), working=working))
-    except InputError:
-        return None
-    problem = replace(problem, working=problem.basis.working(matrix), start=first.params)
-    with suppress(InputError):
-        estimate = method.estimate(problem)
-        # Where the other rows have a maximum, so have all. Otherwise the same terms must be to blame.
-        if estimate.has_maximum or (not first.has_maximum and _blamed(estimate) == _blamed(first)):
-            return problem, estimate
-    if not (stuck and (first.has_maximum or remoteness.max() == 2)):
-        return None
-    columns = columns_of(c.term for c, flags in zip(problem.columns, far.T, strict=True) if flags.any())
+    terms = (column.term for column, far in zip(problem.columns, remoteness.T, strict=True) if far.any())
+    numbers = {one.column for one, coding in problem.design.codings.items() if isinstance(coding, Numeric)}
+    columns = [name for name in columns_of(terms) if name in numbers]
     raise InputError(
         f"The fit does not converge, because of values of {named(columns)} far from all the others "
         f"({counted(int((~near).sum()), 'row')}). Check for codes such as 999999999."
     )
 
 
-def _remoteness(values: Floats | Flags) -> Ints:
-    """0 for a near value, 1 for a far one, and 2 for one too far."""
+def _of_near_rows(
+    method: Method, problem: Problem, matrix: Floats, near: Flags
+) -> tuple[Basis, Estimate] | None:
+    """None where they do not settle every coefficient."""
+    kept, cases = problem.basis.kept, problem.cases.where(near)
+    if not cases.class_totals.all():
+        return None
+    basis, working = standardise(matrix[np.ix_(near, kept)])
+    if len(basis.kept) < len(kept):
+        return None
+    basis = replace(basis, kept=kept)
+    with suppress(InputError):
+        return basis, method.estimate(replace(problem, basis=basis, cases=cases, working=working))
+    return None
+
+
+def _remoteness(column: Floats | Flags, values: Floats | Flags) -> Ints:
+    """Of some of a column's values: 0 for a near one, 1 for a far one, and 2 for one too far."""
     checkpoint()
-    if values.dtype == bool:
+    if column.dtype == bool:
         return np.zeros(len(values), np.int8)
-    distance = np.abs(values - np.median(values))
-    typical = np.median(distance[distance > 0]) if distance.any() else 1
-    return np.digitize(distance / typical, [_FAR, _TOO_FAR], right=True).astype(np.int8)
+    centre = np.median(column[:: len(column) // _SAMPLED + 1])
+    others = column[column != centre]
+    typical = np.median(np.abs(others[:: len(others) // _SAMPLED + 1] - centre)) if len(others) else 1
+    return np.digitize(np.abs(values - centre) / typical, [_FAR, _TOO_FAR], right=True).astype(np.int8)
 
 
 def _blamed(estimate: Estimate) -> list[tuple[str, ...]]:

@@ -17,6 +17,7 @@ from ..numerics.newton import Point, evaluate
 from ..numerics.subspaces import least_losses
 from ..table.cases import Cases
 from ..table.table import Table
+from .far_rows import has_far_rows
 from .fitted import Model
 from .fitting import fit_model
 from .method import Problem
@@ -56,7 +57,8 @@ class Submodels(Protocol):
 def submodels(table: Table, problem: Problem, frame: pd.DataFrame) -> Submodels:
     """`frame` holds the problem's rows, ready for its design."""
     method = method_named(problem.spec.method)
-    if (method.maxima or method.maximum) and _coding_is_fixed(problem.design):
+    is_shared = (method.maxima or method.maximum) and _coding_is_fixed(problem.design)
+    if is_shared and not has_far_rows(problem, frame):  # with those, each fit needs a scale of its own
         return _Subspaces(problem, frame)
     return Refits(table, problem.spec, problem.cases)
 

@@ -92,15 +92,13 @@ def _joint_estimate(model: Model, fits: list[Point]) -> Estimate:
         shared = above[max(one, other)][rows] * (1 - above[min(one, other)][rows])
         return weighted_products(matrix[rows], problem.weight[rows] * shared, matrix[rows])
 
-    cuts = range(len(fits))
+    cuts, bread = range(len(fits)), block_diag(*(fit.covariance for fit in fits))
     if model.robust:
         gradients = np.hstack([matrix * ((problem.events > cut) - above[cut])[:, None] for cut in cuts])
         if joint.jackknife:
             return jackknifed(
                 problem, joint, gradients, lambda rows: block_diag(*(between(j, j, rows) for j in cuts))
             )
-        products = meat(problem, gradients, model.estimate)
-    else:
-        products = np.block([[between(j, k) for k in cuts] for j in cuts])
-    bread = block_diag(*(fit.covariance for fit in fits))
+        return replace(joint, covariance=meat(problem, gradients @ bread, model.estimate))
+    products = np.block([[between(j, k) for k in cuts] for j in cuts])
     return replace(joint, covariance=bread @ products @ bread)

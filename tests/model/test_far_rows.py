@@ -2,11 +2,15 @@
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 
 from benchmarks.coverage.firth_maxima import TOLERANCE, shortfalls
 from core import fit
+from core.compare.comparison import compare
 from core.errors import InputError
 from core.infer.marginal_effects import marginal_effects
+from core.infer.terms import term_tests
 from tests.support import simulated
 
 
@@ -55,3 +59,25 @@ def test_a_code_does_not_change_how_a_slope_is_taken(code):
     chance = model.predict(frame).probability
     expected = np.mean(chance * (1 - chance) * (slope + product * frame.b))
     assert marginal_effects(model)[0].estimate == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("method", ["logit", "probit"])
+def test_a_code_leaves_the_tests_of_other_terms_as_they_were(method):
+    frame = with_code(999_999_999)
+    larger, smaller = (fit(frame, formula, method=method) for formula in ("y ~ a + b", "y ~ a"))
+    link = sm.families.Binomial(getattr(sm.families.links, method.title())())
+    near = [smf.glm(formula, frame[1:], family=link).fit().deviance for formula in ("y ~ a + b", "y ~ a")]
+    expected = pytest.approx(near[1] - near[0], rel=1e-6)
+    assert list(term_tests(larger).tests.values())[1].statistic == expected
+    assert (
+        compare({"larger": larger.assessment, "smaller": smaller.assessment}).pairs[0].lr_statistic
+        == expected
+    )
+
+
+def test_a_curve_that_reaches_a_code_has_robust_errors():
+    model = fit(with_code(99_999, 6, rows=100), "y ~ ns(a, 3)", se="HC1")
+    # From each row's influence, by R's qr on glm's fit. vcovHC has NaN for the last.
+    assert list(model.coefficients.se) == pytest.approx(
+        [1.4822608, 13733.698, 6865.1237, 1.4764641], rel=1e-5
+    )

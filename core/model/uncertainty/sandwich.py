@@ -52,11 +52,11 @@ def with_robust_errors(problem: Problem, estimate: Estimate, frame: pd.DataFrame
         # Such a residual is 0 whatever the outcome. The textbook variance stands in for its square.
         variance = estimate.covariance[0, 0] / bread[0, 0] / problem.weight[alone, None]
         gradients[alone] = problem.matrix[alone] * np.sqrt(variance)
-    products = meat(problem, gradients, estimate)
     cases = problem.cases
     return replace(
         estimate,
-        covariance=bread @ products @ bread,
+        # Row by row: with a far-out value, a product of three matrices is all rounding.
+        covariance=meat(problem, gradients @ bread, estimate),
         bread=bread,
         df=cases.design_df if cases.sample_design.complications else estimate.df,
         hotelling=bool(cases.sample_design.strata) and cases.group is not None,
