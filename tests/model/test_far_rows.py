@@ -81,3 +81,12 @@ def test_a_curve_that_reaches_a_code_has_robust_errors():
     assert list(model.coefficients.se) == pytest.approx(
         [1.4822608, 13733.698, 6865.1237, 1.4764641], rel=1e-5
     )
+
+
+def test_amounts_among_rounding_errors_are_not_far():
+    frame = with_code(0, rows=400)
+    owed = np.where(frame.index % 10 == 0, 20 * frame.b, 0)
+    noisy, clean = (
+        fit(frame.assign(owed=owed + noise), "y ~ a + owed + rare") for noise in (1e-13 * frame.a, 0)
+    )
+    assert noisy.estimates == pytest.approx(clean.estimates, rel=1e-5)

@@ -28,7 +28,7 @@ def postgres(code, frame, types=None, zone="Europe/Berlin", others=None):
     """
     if not POSTGRES:
         pytest.skip("Needs scripts/with-postgres")
-    frame = frame.assign(place=range(len(frame)))  # a table keeps no order
+    frame = frame.copy().assign(place=range(len(frame)))  # a table keeps no order
     session = [
         f"SET TIME ZONE '{zone}';",
         _loading("data", frame, types),
