@@ -1,5 +1,6 @@
 """Do the 95% intervals of adjusted probabilities, risk ratios and risk differences cover the population's
 values, and do Holm's pairs find a false difference in at most 5% of samples?
+A second table repeats the risk difference beside a correlated predictor.
 
 Run `python -m benchmarks.coverage.margins [--samples 1000] [--seed 1]`.
 """
@@ -87,6 +88,21 @@ def coverage(setting: Setting, samples: int, seed: int) -> np.ndarray:
     return np.asarray(np.mean(found, axis=0))
 
 
+def collinear_coverage(correlation: float, samples: int, seed: int) -> tuple[float, float]:
+    """Of a risk difference from 300 rows: the share withheld, and the share that is given and misses."""
+    random, found = np.random.default_rng(seed), []
+    for _ in range(samples):
+        x = random.normal(size=300)
+        twin = correlation * x + np.sqrt(1 - correlation**2) * random.normal(size=300)
+        frame = pd.DataFrame({"y": 1 * (random.random(300) < expit(0.3 * (x + twin))), "x": x, "twin": twin})
+        model = fit(frame, "y ~ x + twin")
+        change = risk_difference(model, *adjusted_probabilities(predictors_of(model)["x"], [-0.7, 0.7]))
+        truth = expit(0.3 * (twin + 0.7)).mean() - expit(0.3 * (twin - 0.7)).mean()
+        found.append((np.isnan(change.low), truth < change.low or truth > change.high))
+    withheld, missed = np.mean(found, axis=0)
+    return float(withheld), float(missed)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samples", type=int, default=1000)
@@ -96,6 +112,10 @@ def main() -> None:
     for setting in SETTINGS:
         shares = (f"{share:.1%}" for share in coverage(setting, options.samples, options.seed))
         print(f"| {setting.name} | {' | '.join(shares)} |", flush=True)
+    print("\n| Correlation | Withheld | Given, and misses |")
+    for correlation in (0.7, 0.9, 0.95, 0.96, 0.97, 0.98, 0.999):
+        withheld, missed = collinear_coverage(correlation, options.samples, options.seed)
+        print(f"| {correlation} | {withheld:.1%} | {missed:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

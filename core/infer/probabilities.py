@@ -18,6 +18,7 @@ from ..model.uncertainty.pooling import stacked
 from ..model.uncertainty.wald import errors_of, wald_inference
 from .averages import averaged_at
 from .changes import Setting
+from .collinear import is_too_collinear
 from .linked_columns import rows_fitted
 from .predictor import Predictor, Value, Varied
 from .scales import reported_classes
@@ -37,6 +38,11 @@ class AdjustedProbability:
     low: float
     high: float
     gradient: Floats  # by `Model.params`; of a pooled model, a row from `pooling.stacked`
+
+    @property
+    def is_too_collinear(self) -> bool:
+        """It has no interval, since other predictors follow this one too closely."""
+        return not math.isnan(self.estimate) and bool(np.isnan(self.gradient).any())
 
 
 class Contrast(NamedTuple):
@@ -132,13 +138,18 @@ def _limits(model: Model, means: Floats, gradients: Floats) -> tuple[Floats, Flo
     return expit(wald.low), expit(wald.high)
 
 
+def _averaged(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
+    means, gradients = averaged_at(varied, grid, progress)
+    return means, np.full_like(gradients, np.nan) if is_too_collinear(varied, grid) else gradients
+
+
 def _pooled(varied: Varied, grid: pd.DataFrame, progress: Progress) -> tuple[Floats, Floats]:
-    """`averaged_at`, in each imputation where there are several."""
+    """`_averaged`, in each imputation where there are several."""
     if not (count := len(varied.model.estimate.fits)):
-        return averaged_at(varied, grid, progress)
+        return _averaged(varied, grid, progress)
     return stacked(
         [
-            averaged_at(
+            _averaged(
                 Varied(one, varied.names, rows_fitted(one), varied.links), grid, stage(progress, at, count)
             )
             for at, one in enumerate(varied.model.imputations())

@@ -2,11 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
+from benchmarks.coverage.margins import collinear_coverage
 from core import fit
 from core.infer.predictor import predictors_of
 from core.infer.probabilities import adjusted_probabilities
 from core.model.methods import METHODS
+from logitlab.cli import run
 from tests.support import in_groups, simulated
 
 
@@ -57,3 +60,21 @@ def test_many_rows_give_the_same_as_their_frequencies():
         adjusted_probabilities(predictors_of(m)["a"], np.linspace(-2, 2, 60).tolist()) for m in models
     )
     assert [one.low for one in few] == pytest.approx([one.low for one in many])
+
+
+def test_an_interval_is_withheld_where_collinearity_would_make_it_miss():
+    withheld, missed = collinear_coverage(0.8, 100, 1)
+    assert withheld == 0
+    assert missed <= binom.ppf(0.99, 100, 0.05) / 100
+    assert collinear_coverage(0.9995, 20, 1) == (1, 0)
+
+
+@pytest.mark.parametrize("method", ["logit", "firth", "linear"])
+def test_the_table_says_which_predictors_follow_each_other(method, tmp_path, capsys):
+    frame = simulated(1, 300).assign(twin=lambda rows: (2.2 * rows.a).round(1))
+    frame.to_csv(tmp_path / "twins.csv", index=False)
+    formula = ["--formula", "y ~ a + twin + g", "--method", method]
+    assert not run(["fit", str(tmp_path / "twins.csv"), *formula, "--show", "margins", "--show", "risks"])
+    said = " ".join(capsys.readouterr().out.split())
+    assert ("follow “a” and “twin” too closely" in said) == (method != "linear")  # a line's are exact
+    assert "clusters" not in said

@@ -17,6 +17,7 @@ from .contrast_names import pair_label, value_label
 from .effect_sheets import averaged_over, note
 
 _NO_DIFFERENCE = " The data cannot rule out no difference."
+_TOO_COLLINEAR = " Other predictors follow this one so closely that these figures could be far off."
 
 
 def at_value(predictor: Predictor, value: Value) -> str:
@@ -84,8 +85,8 @@ def probabilities_verdict(found: ByGroup) -> str:
         return (
             f"{where} {target} is {percent(first.estimate)} with {start}, and "
             f"{percent(second.estimate)} with {at_value(predictor, second.value)}."
-            + _NO_DIFFERENCE
-            * (difference.low <= 0 <= difference.high)
+            + _NO_DIFFERENCE * (difference.low <= 0 <= difference.high)
+            + _TOO_COLLINEAR * first.is_too_collinear
         )
     changes.sort(key=lambda pair: pair[0].estimate - pair[1].estimate)
     upper, lower = changes[0], changes[-1]
@@ -98,6 +99,7 @@ def probabilities_verdict(found: ByGroup) -> str:
         f"{joint} {_move(found, *lower)}."
         + " The data cannot rule out the same change in both, in percentage points."
         * bool(interacts and gap.low <= 0 <= gap.high)
+        + _TOO_COLLINEAR * first.is_too_collinear
     )
 
 
@@ -131,8 +133,8 @@ def risks_verdict(groups: Sequence[ByGroup], measure: str) -> str:
     return (
         f"{where} probability of {target_name(predictor.model, risk.base.outcome)} is {size} with {other} "
         f"({percent(risk.other.estimate)}) {joint} with {base} ({percent(risk.base.estimate)})."
-        + _NO_DIFFERENCE
-        * (change.low <= (change is risk.ratio) <= change.high)
+        + _NO_DIFFERENCE * (change.low <= (change is risk.ratio) <= change.high)
+        + _TOO_COLLINEAR * risk.base.is_too_collinear
     )
 
 
@@ -225,6 +227,11 @@ def _remarks(model: Model, groups: Sequence[ByGroup], intervals: str) -> Iterato
         yield "A group of fewer than five is left blank."
     elif any(math.isnan(row.estimate) for found in groups for row in found.rows):
         yield "A dash marks what the rows cannot tell, such as a combination that none of them has."
-    rows = (row for found in groups for row in found.rows)
+    if close := [one.predictor.name for one in groups if any(row.is_too_collinear for row in one.rows)]:
+        yield (
+            f"Other predictors follow {named(dict.fromkeys(close))} too closely for an interval to hold. "
+            "Keep one of those that repeat each other."
+        )
+    rows = (row for found in groups for row in found.rows if not row.is_too_collinear)
     if model.has_errors and any(math.isnan(row.se) and not math.isnan(row.estimate) for row in rows):
         yield "There are too few clusters for some of the intervals."
