@@ -12,6 +12,7 @@ from ..model.fitted import Model
 from ..model.uncertainty.significance import uses_wald, wald_test
 from ..table.rounding import is_small
 from .comparable import Roundings, readable, values_at
+from .lookalikes import strongest_lookalikes
 from .predictor import Predictor, Value, predictors_of
 from .probabilities import AdjustedProbability, Contrast, adjusted_probabilities, risk_difference
 from .ranking import ComparableStep, Ranked, TermRanking, bends, ranked_step, ranking_of, shown_ratios
@@ -33,6 +34,7 @@ class ModelFinding:
     gap: Contrast | None = None  # between the ends of a single straight line
     wald_p: float = math.nan  # the coefficient table's, where that is another test of the same thing
     ratios: Sequence[Ratio] = ()  # in place of the lines, where the model has no probability
+    lookalikes: Ranked | None = None  # that together outrank the top term
 
     @property
     def top(self) -> Ranked:
@@ -49,15 +51,17 @@ def finding_of(
     ranking = ranking_of(model, stage(progress, 0, 2))
     if not ranking.ranked or not (top := ranking.ranked[0]).is_present:
         return ModelFinding(model, ranking)
-    step = ranked_step(ranking, predictors_of(model), _lead(ranking), roundings)
-    found = ModelFinding(model, ranking, step, wald_p=_table_p(model, top))
+    predictors = predictors_of(model)
+    step = ranked_step(ranking, predictors, _lead(ranking), roundings)
+    lookalikes = strongest_lookalikes(model, ranking, predictors, stage(progress, 2, 4))
+    found = ModelFinding(model, ranking, step, wald_p=_table_p(model, top), lookalikes=lookalikes)
     if not (model.method.has_probability or _tells_of_few(step, rare or {})):
         return replace(
             found, ratios=[one for one in shown_ratios(step, roundings) if not math.isnan(one.estimate)]
         )
     if model.method.why_not("margins") or _tells_of_few(step, rare or {}):
         return found
-    lines = _lines(step, roundings, stage(progress, 1, 2))
+    lines = _lines(step, roundings, stage(progress, 3, 4))
     if any(math.isnan(point.estimate) for line in lines for point in line):
         return found
     straight = len(lines) == 1 and len(lines[0]) == 2

@@ -96,32 +96,31 @@ def _ranking(model: Model, progress: Progress) -> TermRanking:
         columns = frozenset(moving([term]))
         by_columns[columns] = (*by_columns.get(columns, ()), term)
     groups = list(by_columns.values())
-    # A copy of a predictor has no estimate, and must not stand in for it while it is tested.
-    estimated = {column.term for column in model.problem.columns}
-    aliased = tuple(term for term in model.spec.terms if term not in estimated)
     if groups and not why_no_term_tests(model):
-        name, tests = group_tests(model, groups, progress, aliased)
-        tests = [
-            test if estimated & {*group} else chi_square(0, 0)
-            for group, test in zip(groups, tests, strict=True)
-        ]
-        if any(test.df for test in tests) and not any(test.df and math.isnan(test.p) for test in tests):
-            ranked = [
-                Ranked(
-                    group,
-                    moving(group),
-                    test,
-                    test.statistic * (test.df if name == "F" else 1) - test.df,  # an F is a χ² over its df
-                    all(columns - {one} in by_columns for one in columns),
-                )
-                for (columns, group), test in zip(by_columns.items(), tests, strict=True)
-            ]
-            return _sorted(ranked, name)
-    predictors = predictors_of(model)
+        ranking = ranked_by_tests(model, groups, progress)
+        tests = [one.test for one in ranking.ranked if one.test and one.test.df]
+        if tests and not any(math.isnan(test.p) for test in tests):
+            return ranking
+    predictors, estimated = predictors_of(model), {column.term for column in model.problem.columns}
     sizes = (_size(predictors, moving(group)) if estimated & {*group} else math.nan for group in groups)
     return _sorted(
         [Ranked(group, moving(group), None, size) for group, size in zip(groups, sizes, strict=True)], ""
     )
+
+
+def ranked_by_tests(model: Model, groups: list[Terms], progress: Progress) -> TermRanking:
+    """Each group's terms are tested together."""
+    moving, estimated = links_of(model).of_terms, {column.term for column in model.problem.columns}
+    # A copy of a predictor has no estimate, and must not stand in for it while it is tested.
+    aliased = tuple(term for term in model.spec.terms if term not in estimated)
+    name, tests = group_tests(model, groups, progress, aliased)
+    held, ranked = {frozenset(moving(group)) for group in groups}, []
+    for group, found in zip(groups, tests, strict=True):
+        columns, test = moving(group), found if estimated & {*group} else chi_square(0, 0)
+        score = test.statistic * (test.df if name == "F" else 1) - test.df  # an F is a χ² over its df
+        has_parts = all(frozenset(columns) - {one} in held for one in columns)
+        ranked.append(Ranked(group, columns, test, score, has_parts))
+    return _sorted(ranked, name)
 
 
 def _sorted(ranked: list[Ranked], test_name: str) -> TermRanking:

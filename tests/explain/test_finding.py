@@ -270,6 +270,33 @@ def test_a_copy_of_a_predictor_does_not_hide_it():
     assert told(frame, "y ~ a + twice + b") == told(frame, "y ~ a + b")
 
 
+def with_lookalikes(strength):
+    """`a` is in three times, with a little noise."""
+    frame = rows(0, lambda frame, _: strength * frame.a + (frame.h == "u"))
+    noise = np.random.default_rng(1).normal(0, 0.05, (2, len(frame)))
+    return frame.assign(again=frame.a + noise[0], minus=noise[1] - frame.a, id=frame.index // 4)
+
+
+@pytest.mark.parametrize("strength", [0.2, 0.4, 0.6, 1.5])
+def test_lookalikes_lead_where_their_joint_test_outranks_the_top_term(strength):
+    frame, terms = with_lookalikes(strength), ["a", "again", "minus", "h", "b"]
+    whole = glm(frame, terms).deviance
+    together = glm(frame, ["h", "b"]).deviance - whole - 3
+    alone = glm(frame, ["a", "again", "minus", "b"]).deviance - whole - 1
+    text, _ = told(frame, f"y ~ {' + '.join(terms)}")
+    opening = re.match(r"Together, (.*) matter most, .* Next comes “h”|What matters most is “h”", text)
+    assert set(re.findall(r"“(\w+)”", opening[1] or "")) == (set(terms[:3]) if together > alone else set())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"method": "firth"}, {"method": "linear"}, {"method": "ridge", "penalty": 0.01}, {"cluster": "id"}],
+)
+def test_lookalikes_are_found_however_the_model_is_fitted(options):
+    text, _ = told(with_lookalikes(1.2), "y ~ a + again + minus + h", **options)
+    assert re.match(r"Together, “\w+”, “\w+” and “\w+” matter most, .* Next comes “h”", text)
+
+
 def test_no_interaction_is_claimed_from_a_test_of_more_or_where_a_lasso_left_it_out():
     frame = rows(0, lambda frame, _: frame.a)
     text, sureness = told(frame, "y ~ a:h")

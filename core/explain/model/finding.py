@@ -71,13 +71,17 @@ def _opening(found: ModelFinding, step: ComparableStep) -> str:
             if several
             else f"No clear link shows with {name}."
         )
+    if found.lookalikes:
+        alike = listed((_name(found.model, column) for column in found.lookalikes.columns), 4)
+        return f"Together, {alike} matter most, but they are too alike to rank apart. Next comes {name}."
     if several:
         return f"What matters most is {name}."
     return "" if found.lines or found.ratios else f"The only predictor is {name}."
 
 
 def _rivals(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
-    others = (one for one in found.ranking.ranked[1:] if not set(one.columns) & set(_told(step)))
+    told = {*_told(step), *(found.lookalikes.columns if found.lookalikes else ())}
+    others = (one for one in found.ranking.ranked[1:] if told.isdisjoint(one.columns))
     close = (one for one in others if one.score >= _CLOSE * found.top.score > 0 and len(one.columns) == 1)
     if (names := [_name(found.model, one.columns[0]) for one in close]) and certainty(found) != "unclear":
         yield f"Close behind {'come' if names[1:] else 'comes'} {listed(names, 3)}."
@@ -227,8 +231,9 @@ def _evidence(found: ModelFinding, step: ComparableStep) -> Iterator[str]:
     if (found.wald_p > 2 * test.p or test.p > 2 * found.wald_p) and p != p_phrase(found.wald_p):
         p += ", by a likelihood-ratio test"  # or the table beneath would seem to contradict it
     what = "The interaction" if found.top.tests_interaction else "The link"
-    if not found.top.tests_interaction and any([*_rivals(found, step), *_other_interaction(found, step)]):
-        what += f" with {_name(model, step.predictor.name)}"  # another has been named since
+    others_named = found.lookalikes or any([*_rivals(found, step), *_other_interaction(found, step)])
+    if others_named and not found.top.tests_interaction:
+        what += f" with {_name(model, step.predictor.name)}"
     if kind == "clear":
         yield f"{what} is {'very ' * (test.p < 0.001)}unlikely to be luck ({p}){_gap(found, step)}."
     elif kind == "disputed":
