@@ -133,6 +133,7 @@ def risks_plot(model: Model, groups: Sequence[ByGroup], measure: str, colour: in
             line, label = line_label(one, risk.line), pair_label(one.predictor, risk.pair)
             if not coloured:
                 line, label = "", ", ".join(filter(None, [risk_label(one, risk), line]))
+            label += " (no interval)" * risk.base.is_too_collinear  # or a bare dot would look the surest
             series.setdefault(line, {})[label] = _risk_point(risk, measure)
     name = "Risk ratio" if measure == "ratio" else "Percentage points"
     shaded = [(line, model_colour(colour + at), points) for at, (line, points) in enumerate(series.items())]

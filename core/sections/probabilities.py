@@ -114,7 +114,8 @@ def _why_not(subject: Subject) -> str:
 def _picture(subject: Subject, found: ByGroup, name: str) -> Aggregate:
     model, predictor = subject.model, found.predictor
     marks = "Bars" if predictor.levels else "Bands"
-    notes = [f"{marks} are {interval_name(model.spec.confidence)}s."] * model.has_errors
+    has_limits = any(not math.isnan(row.low) for row in found.rows)
+    notes = [f"{marks} are {interval_name(model.spec.confidence)}s."] * has_limits
     notes += [
         f"Only the first {MOST_LINES} levels of {other.label} are shown."
         for other in found.by

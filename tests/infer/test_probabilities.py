@@ -78,3 +78,4 @@ def test_the_table_says_which_predictors_follow_each_other(method, tmp_path, cap
     said = " ".join(capsys.readouterr().out.split())
     assert ("follow “a” and “twin” too closely" in said) == (method != "linear")  # a line's are exact
     assert "clusters" not in said
+    assert ("times as high with g = " in said) == (method != "linear")

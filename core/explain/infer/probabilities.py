@@ -116,11 +116,12 @@ def _move(found: ByGroup, first: AdjustedProbability, second: AdjustedProbabilit
 
 
 def risks_verdict(groups: Sequence[ByGroup], measure: str) -> str:
-    """Quotes the largest difference."""
+    """Quotes the largest difference, of those that collinearity leaves sound if there are any."""
     known = [(one, risk) for one in groups for risk in one.risks if not math.isnan(risk.difference.estimate)]
     if not known:
         return "These rows cannot tell how the probability differs."
-    found, risk = max(known, key=lambda pair: abs(pair[1].difference.estimate))
+    sound = [pair for pair in known if not pair[1].base.is_too_collinear]
+    found, risk = max(sound or known, key=lambda pair: abs(pair[1].difference.estimate))
     predictor, change = found.predictor, risk.difference
     direction = "higher" if change.estimate > 0 else "lower"
     size, joint = f"{points(abs(100 * change.estimate))} percentage points {direction}", "than"
