@@ -21,11 +21,12 @@ def strongest_lookalikes(
 ) -> Ranked | None:
     """Those that together outrank the top term, which is not one of them."""
     present = [one for one in ranking.ranked if one.is_present]
-    interacting = {column for one in present if one.columns[1:] for column in one.columns}
-    alone = [one for one in present if one.columns[0] not in interacting]
+    alone = [one for one in present if len(one.columns) == 1]
+    if not ranking.test_name:  # under an interaction, a main effect's size means little
+        alone = [one for one in alone if not ranking.interaction_of(one.columns[0])]
     if len(alone) < 2 or len(present) < 3 or model.method.given:
         return None
-    parts, weight = _parts(model, [predictors[one.columns[0]] for one in alone])
+    parts, weight = _parts(model, alone, predictors)
     covariance = np.cov(parts, aweights=weight)
     alike = covariance**2 > _ALIKE**2 * np.outer(covariance.diagonal(), covariance.diagonal())
     labels = connected_components(alike)[1]
@@ -42,15 +43,19 @@ def strongest_lookalikes(
         )
     stronger = (one for one in together if one.score > present[0].score)
     best = max(stronger, key=lambda one: one.score, default=None)
-    return best if best and present[0].columns[0] not in best.columns else None
+    return best if best and set(best.columns).isdisjoint(present[0].columns) else None
 
 
-def _parts(model: Model, predictors: list[Predictor]) -> tuple[Floats, Floats]:
-    """Shape (predictors, some rows): what each adds to the first linear predictor. Then the rows' weights."""
-    weight = model.problem.weight
+def _parts(model: Model, alone: list[Ranked], predictors: Mapping[str, Predictor]) -> tuple[Floats, Floats]:
+    """Shape (main effects, some rows): what each adds to the first linear predictor. Then their weights."""
+    weight, parts = model.problem.weight, []
     rows = np.unique(np.linspace(0, len(weight) - 1, _ROWS).astype(int))
-    frame, slopes = predictors[0].frame.iloc[rows], working_maps(model)[0] @ model.params
-    return np.array([one.columns(frame) @ (one.to_working @ slopes) for one in predictors]), weight[rows]
+    frame, slopes = next(iter(predictors.values())).frame.iloc[rows], working_maps(model)[0] @ model.params
+    for one in alone:
+        predictor = predictors[one.columns[0]]
+        is_main = [column.term in one.terms for column in predictor.design.columns[1:]]
+        parts.append(predictor.columns(frame) @ (predictor.to_working @ slopes * is_main))
+    return np.array(parts), weight[rows]
 
 
 def _step(part: Floats, weight: Floats) -> float:

@@ -297,6 +297,11 @@ def test_lookalikes_are_found_however_the_model_is_fitted(options):
     assert re.match(r"Together, “\w+”, “\w+” and “\w+” matter most, .* Next comes “h”", text)
 
 
+def test_a_lookalike_may_be_in_an_interaction():
+    text, _ = told(with_lookalikes(1.2), "y ~ a * g + again + h")
+    assert re.match(r"Together, “a\w*” and “a\w*” matter most, .* Next comes “h”", text)
+
+
 def test_no_interaction_is_claimed_from_a_test_of_more_or_where_a_lasso_left_it_out():
     frame = rows(0, lambda frame, _: frame.a)
     text, sureness = told(frame, "y ~ a:h")
