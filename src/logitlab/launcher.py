@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from core.errors import InputError, quoted
+from core.errors import InputError
 from core.samples import folder_notices, offer_folder
 from core.table.database.connections import offer_databases
 from core.table.profile import profile_columns
@@ -53,8 +53,6 @@ def launch(options: Namespace, reading: ReadOptions, flags: list[str]) -> None:
     _allow(options.cache, "--cache", CACHE_VARIABLE)
     if options.file and options.reopen:
         raise InputError("Give either a file or --reopen.")
-    if options.file and not Path(options.file).exists():
-        raise InputError(f"{quoted(options.file)} is neither a command nor a file. See `logitlab --help`.")
     if options.file:
         serve(flags, partial(_opened, Path(options.file).absolute(), reading))
     else:

@@ -154,7 +154,7 @@ def test_the_launcher_opens_a_file_or_a_project(launched, saved, monkeypatch):
 
 
 def test_the_launcher_names_what_it_cannot_open(launched, capsys):
-    assert run(["fitt"]) == run(["--samples", "no such folder"]) == 2
+    assert run(["fitt", "data.csv", "--formula", "y ~ x"]) == run(["--samples", "no such folder"]) == 2
     refusals = capsys.readouterr().err
     assert "“fitt” is neither a command nor a file" in refusals
     assert "no folder “no such folder”" in refusals

@@ -6,9 +6,10 @@ import os
 import re
 import sys
 from importlib.metadata import version
+from pathlib import Path
 from typing import NoReturn
 
-from core.errors import InputError
+from core.errors import InputError, quoted
 from core.table.reading import ReadOptions
 
 from ..launcher import add_launch_arguments, launch
@@ -72,6 +73,8 @@ def _launch(arguments: list[str]) -> None:
     has_file = bool(others) and not others[0].startswith("-")
     parser.set_defaults(file=None)
     if has_file:
+        if not Path(others[0]).exists():
+            raise InputError(f"{quoted(others[0])} is neither a command nor a file. See `logitlab --help`.")
         add_file_arguments(parser)
     options, flags = parser.parse_known_args(arguments)
     if unknown := [word for word in flags if re.fullmatch(r"--[\w-]+(=.*)?", word)]:  # Streamlit's have a dot
