@@ -1,19 +1,27 @@
 """Predictors so alike that each hides the others' link, as weight does BMI's."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.linalg import orth
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import Floats, quantiles
+from ..arrays import Floats, Ints, quantiles
 from ..jobs import Progress
 from ..model.fitted import Model
 from .predictor import Predictor
 from .ranking import Ranked, TermRanking, ranked_by_tests
 from .scales import working_maps
 
-_ROWS = 5_000  # enough for a correlation
-_ALIKE = 0.8  # correlation of two predictors' parts of the linear predictor
+_ROWS = 2_000  # enough for a correlation
+_ALIKE = 0.8  # correlation
+
+
+class _MainEffect(NamedTuple):
+    columns: Floats  # of the design, in some rows
+    to_working: Floats
 
 
 def strongest_lookalikes(
@@ -26,38 +34,43 @@ def strongest_lookalikes(
         alone = [one for one in alone if not ranking.interaction_of(one.columns[0])]
     if len(alone) < 2 or len(present) < 3 or model.method.given:
         return None
-    parts, weight = _parts(model, alone, predictors)
-    covariance = np.cov(parts, aweights=weight)
-    alike = covariance**2 > _ALIKE**2 * np.outer(covariance.diagonal(), covariance.diagonal())
-    labels = connected_components(alike)[1]
-    places = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
+    rows = np.unique(np.linspace(0, len(model.problem.weight) - 1, _ROWS).astype(int))
+    frame, weight = next(iter(predictors.values())).frame.iloc[rows], model.problem.weight[rows]
+    effects = [_main_effect(predictors[one.columns[0]], one, frame) for one in alone]
+    places = _alike(effects, weight)
     if all(alone[own[0]] is present[0] for own in places):
         return None
     groups = {tuple(term for at in own for term in alone[at].terms): own for own in places}
     if ranking.test_name:
-        together = ranked_by_tests(model, list(groups), progress).ranked
+        together = list(ranked_by_tests(model, list(groups), progress).ranked)
     else:
-        together = tuple(
-            Ranked(terms, tuple(alone[at].columns[0] for at in own), None, _step(parts[own].sum(0), weight))
-            for terms, own in groups.items()
-        )
+        together = []
+        for terms, own in groups.items():
+            size = _size(model, [effects[at] for at in own], weight)
+            together.append(Ranked(terms, tuple(alone[at].columns[0] for at in own), None, size))
     stronger = (one for one in together if one.score > present[0].score)
     best = max(stronger, key=lambda one: one.score, default=None)
     return best if best and set(best.columns).isdisjoint(present[0].columns) else None
 
 
-def _parts(model: Model, alone: list[Ranked], predictors: Mapping[str, Predictor]) -> tuple[Floats, Floats]:
-    """Shape (main effects, some rows): what each adds to the first linear predictor. Then their weights."""
-    weight, parts = model.problem.weight, []
-    rows = np.unique(np.linspace(0, len(weight) - 1, _ROWS).astype(int))
-    frame, slopes = next(iter(predictors.values())).frame.iloc[rows], working_maps(model)[0] @ model.params
-    for one in alone:
-        predictor = predictors[one.columns[0]]
-        is_main = [column.term in one.terms for column in predictor.design.columns[1:]]
-        parts.append(predictor.columns(frame) @ (predictor.to_working @ slopes * is_main))
-    return np.array(parts), weight[rows]
+def _main_effect(predictor: Predictor, ranked: Ranked, frame: pd.DataFrame) -> _MainEffect:
+    is_main = [column.term in ranked.terms for column in predictor.design.columns[1:]]
+    return _MainEffect(predictor.columns(frame)[:, is_main], predictor.to_working[is_main])
 
 
-def _step(part: Floats, weight: Floats) -> float:
-    """Across the quartiles, as for one number."""
-    return float(np.ptp(quantiles(part, [0.25, 0.75], weight)))
+def _alike(effects: list[_MainEffect], weight: Floats) -> list[Ints]:
+    """The places of each set. A mean of squared canonical correlations serves factors and curves too."""
+    shifted = (one.columns - one.columns[0] for one in effects)  # so that a constant is exactly 0
+    axes = [orth(np.sqrt(weight)[:, None] * (one - np.average(one, 0, weight))) for one in shifted]
+    every, df = np.hstack(axes), [one.shape[1] for one in axes]
+    owner = np.repeat(np.eye(len(axes)), df, axis=0)
+    shared = owner.T @ (every.T @ every) ** 2 @ owner
+    labels = connected_components(shared > _ALIKE**2 * np.minimum.outer(df, df))[1]
+    return [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels) > 1)]
+
+
+def _size(model: Model, effects: list[_MainEffect], weight: Floats) -> float:
+    """How far they move the linear predictor together: across its quartiles, as for one number."""
+    slopes = working_maps(model)[0] @ model.params
+    moved = np.sum([one.columns @ (one.to_working @ slopes) for one in effects], axis=0)
+    return float(np.ptp(quantiles(moved, [0.25, 0.75], weight)))

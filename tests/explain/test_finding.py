@@ -297,8 +297,10 @@ def test_lookalikes_are_found_however_the_model_is_fitted(options):
     assert re.match(r"Together, “\w+”, “\w+” and “\w+” matter most, .* Next comes “h”", text)
 
 
-def test_a_lookalike_may_be_in_an_interaction():
-    text, _ = told(with_lookalikes(1.2), "y ~ a * g + again + h")
+@pytest.mark.parametrize("terms", ["a * g + again", "a + a_band", "ns(a, 3) + ns(again, 3)"])
+def test_a_lookalike_may_be_in_an_interaction_or_a_category_or_a_curve(terms):
+    frame = with_lookalikes(1).assign(a_band=lambda frame: pd.qcut(frame.a, 8, labels=[*"stuvwxyz"]))
+    text, _ = told(frame, f"y ~ {terms} + h")
     assert re.match(r"Together, “a\w*” and “a\w*” matter most, .* Next comes “h”", text)
 
 
