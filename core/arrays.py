@@ -7,6 +7,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
+_ROUNDING = 1e-9  # a difference that should be 0 is no typical distance
+_SAMPLED = 10_000  # values, which are enough for a scale
+
 
 def quantiles(values: Floats, shares: ArrayLike, weight: Floats) -> Floats:
     """R's default quantiles of the values, each repeated `weight` times."""
@@ -45,6 +48,14 @@ def _sorted_quantiles(ordered: Floats, shares: Floats) -> Floats:
 def has_more_distinct(values: Floats, count: int) -> bool:
     """Whether over `count` different values occur. The first few usually settle it, and spare a sort."""
     return len(np.unique(values[: 100 * count])) > count or len(np.unique(values)) > count
+
+
+def centre_and_scale(values: Floats | Flags) -> tuple[float, float]:
+    """About the median, and the typical distance from it of the others. No far-out value moves either."""
+    centre = np.median(values[:: len(values) // _SAMPLED + 1])
+    distances = np.abs(values - centre)
+    others = distances[distances > _ROUNDING * min(distances.max(), 1)]
+    return float(centre), float(np.median(others[:: len(others) // _SAMPLED + 1])) if len(others) else 1.0
 
 
 def share(part: float, whole: float) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, centre_and_scale
 from ..jobs import Progress, stage, unwatched
 from ..model.fitted import Model
 from ..model.uncertainty.pooling import stacked
@@ -97,8 +97,8 @@ def _slope(predictor: Predictor, averages: Averages, weight: Floats) -> Average 
         return None
     values = predictor.numbers
     # Not of the SD, which one far-out value can make larger than the range of all the others.
-    distances = np.abs(values - np.median(values))
-    nudge = _NUDGE * np.maximum(distances, np.median(distances[distances > 0]) if distances.any() else 0)
+    centre, typical = centre_and_scale(values)
+    nudge = _NUDGE * np.maximum(np.abs(values - centre), typical)
     variables = [coding.variable for coding in predictor.codings]
     if any(v.transform in ("log", "sqrt") or v.order < 0 or v.order % 1 for v in variables):
         nudge = np.minimum(nudge, _NUDGE * np.abs(values))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..arrays import Flags, Floats, Ints
+from ..arrays import Flags, Floats, Ints, centre_and_scale
 from ..design.basis import Basis, standardise
 from ..design.coding import Numeric
 from ..design.terms import columns_of
@@ -18,8 +18,6 @@ from .separation import SeparatedError, StalledError
 
 # In a column's typical distances from its median. Past the second, the others are lost in rounding.
 _FAR, _TOO_FAR = 1e4, 1e8
-_ROUNDING = 1e-9  # a difference that should be 0 is no typical distance
-_SAMPLED = 10_000  # rows, which are enough for a scale
 _SAME = 0.01  # in any row's probability
 
 Fit = tuple[Problem, Estimate]
@@ -102,10 +100,7 @@ def _remoteness(column: Floats | Flags, values: Floats | Flags) -> Ints:
     checkpoint()
     if column.dtype == bool:
         return np.zeros(len(values), np.int8)
-    centre = np.median(column[:: len(column) // _SAMPLED + 1])
-    distances = np.abs(column - centre)
-    others = distances[distances > _ROUNDING * min(distances.max(), 1)]
-    typical = np.median(others[:: len(others) // _SAMPLED + 1]) if len(others) else 1
+    centre, typical = centre_and_scale(column)
     return np.digitize(np.abs(values - centre) / typical, [_FAR, _TOO_FAR], right=True).astype(np.int8)
 
 

@@ -90,3 +90,13 @@ def test_amounts_among_rounding_errors_are_not_far():
         fit(frame.assign(owed=owed + noise), "y ~ a + owed + rare") for noise in (1e-13 * frame.a, 0)
     )
     assert noisy.estimates == pytest.approx(clean.estimates, rel=1e-5)
+
+
+def test_rounding_errors_do_not_set_the_step_of_a_slope():
+    frame = simulated(3, 400)
+    frame["owed"] = np.where(frame.index % 10 == 0, 20 * frame.b, 0) + 1e-13 * frame.a
+    model = fit(frame, "y ~ a * owed")
+    _, _, slope, product = model.estimates
+    chance = model.predict(frame).probability
+    expected = np.mean(chance * (1 - chance) * (slope + product * frame.a))
+    assert marginal_effects(model)[1].estimate == pytest.approx(expected, rel=1e-6)
