@@ -58,6 +58,11 @@ def centre_and_scale(values: Floats | Flags) -> tuple[float, float]:
     return float(centre), float(np.median(others[:: len(others) // _SAMPLED + 1])) if len(others) else 1.0
 
 
+def evenly_spaced(length: int, most: int) -> Ints:
+    """Up to `most` of so many places, from the first to the last."""
+    return np.linspace(0, length - 1, min(length, most)).round().astype(int)
+
+
 def share(part: float, whole: float) -> float:
     """A ratio that is undefined, not zero, when there is nothing to divide by."""
     return float(part / whole) if whole else np.nan

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..arrays import evenly_spaced
 from .axes import wrapped_apart
 from .guides import horizontal
 from .style import WARM_COLOUR, faded, literal, model_colour, new_figure, whiskers
@@ -16,7 +16,7 @@ _MOST_NAMED = 30
 
 def caterpillar_plot(groups: pd.DataFrame, column: str, colour: int) -> go.Figure:
     """`groups` is from `each_group`. Of very many, evenly spaced ranks are drawn, both ends included."""
-    shown = groups.iloc[np.unique(np.linspace(0, len(groups) - 1, MOST_DRAWN).round().astype(int))]
+    shown = groups.iloc[evenly_spaced(len(groups), MOST_DRAWN)]
     named = len(groups) <= _MOST_NAMED
     ticks = {
         "tickvals": list(shown.index + 1),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, evenly_spaced
 from .summary import Spread
 
 MOST_OUTLIERS = 150
@@ -27,7 +27,7 @@ def box_of(values: Floats, weight: Floats) -> Box:
     reach = 1.5 * (spread.q3 - spread.q1)
     inside = (values >= spread.q1 - reach) & (values <= spread.q3 + reach)
     beyond = np.unique(values[~inside])
-    drawn = np.linspace(0, len(beyond) - 1, min(len(beyond), MOST_OUTLIERS)).round().astype(int)
+    drawn = evenly_spaced(len(beyond), MOST_OUTLIERS)
     whiskers = float(values[inside].min()), float(values[inside].max())
     return Box(spread, whiskers, beyond[drawn], len(beyond) > MOST_OUTLIERS)
 

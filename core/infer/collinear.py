@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..arrays import evenly_spaced
 from ..model.uncertainty.wald import standard_errors
 from .predictor import Varied
 from .scales import working_maps
@@ -16,7 +17,7 @@ def is_too_collinear(varied: Varied, grid: pd.DataFrame) -> bool:
 
     So this measures what the first setting in `grid` adds to such errors, beyond the fitted rows' own.
     """
-    model, rows = varied.model, np.unique(np.linspace(0, len(varied.frame) - 1, _ROWS).astype(int))
+    model, rows = varied.model, evenly_spaced(len(varied.frame), _ROWS)
     if not model.method.scale.bounded:
         return False
     frame = varied.frame.iloc[rows]

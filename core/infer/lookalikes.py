@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.linalg import orth
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import Floats, Ints, quantiles
+from ..arrays import Floats, Ints, evenly_spaced, quantiles
 from ..jobs import Progress
 from ..model.fitted import Model
 from .predictor import Predictor
@@ -34,7 +34,7 @@ def strongest_lookalikes(
         alone = [one for one in alone if not ranking.interaction_of(one.columns[0])]
     if len(alone) < 2 or len(present) < 3 or model.method.given:
         return None
-    rows = np.unique(np.linspace(0, len(model.problem.weight) - 1, _ROWS).astype(int))
+    rows = evenly_spaced(len(model.problem.weight), _ROWS)
     frame, weight = next(iter(predictors.values())).frame.iloc[rows], model.problem.weight[rows]
     effects = [_main_effect(predictors[one.columns[0]], one, frame) for one in alone]
     places = _alike(effects, weight)

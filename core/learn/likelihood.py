@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, evenly_spaced
 from ..lazy import cached_property
 from ..numerics.newton import evaluate, newton
 from ..samples import SAMPLES
@@ -110,7 +110,7 @@ class Likelihood:
     @cached_property
     def picture(self) -> dict[str, object]:
         x, events, weight = self.x, self.material.events, self.material.weight
-        places = np.linspace(0, len(x) - 1, min(len(x), _LISTED_ROWS)).round().astype(int)
+        places = evenly_spaced(len(x), _LISTED_ROWS)
         listed = np.argsort(x, kind="stable")[places]
         return {
             "along": self.along,
