@@ -12,7 +12,7 @@ from core.numerics.stability import chance_limit, design_effect, psi
 from core.predict.histograms import Baseline
 from core.prepare.fills import FillMedian
 from tests.evaluate.batches import MOVED, NEW, OLD, saved, written
-from tests.export.test_disclosure import SECRETS, people
+from tests.export.private_table import SECRETS, people
 from tests.support import DATA, simulated
 
 

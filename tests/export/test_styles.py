@@ -25,6 +25,7 @@ from core.workspace.report_choices import ReportChoices
 from core.workspace.storage.project import project_bytes
 from core.workspace.workspace import Workspace
 from logitlab.cli import run
+from tests.export.private_table import MODELS, SECRETS, attempts_of, drawn_numbers, numbers_in, texts_in
 from tests.export.reports import (
     NAMES,
     as_word,
@@ -37,7 +38,6 @@ from tests.export.reports import (
     table_rows,
     with_model,
 )
-from tests.export.test_disclosure import MODELS, SECRETS, attempts_of, drawn_numbers, numbers_in, texts_in
 from tests.export.test_report import varied
 from tests.support import DATA, simulated, table
 
